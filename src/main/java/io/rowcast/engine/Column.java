@@ -1,0 +1,41 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.type.SqlType;
+
+/** A column of a table or of a query's result. */
+public final class Column {
+
+    private final String name;
+    private final SqlType type;
+    private final boolean generated;
+
+    Column(String name, SqlType type, boolean generated) {
+        this.name = name;
+        this.type = type;
+        this.generated = generated;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The database's name for its type, without modifiers: {@code numeric}, {@code text[]}. A domain gives its base. */
+    public String type() {
+        return type.name();
+    }
+
+    /** The class of its values. A numeric NaN or infinity is the exception: it is a {@link Double}. */
+    public Class<?> javaType() {
+        return type.kind().javaType();
+    }
+
+    /** Whether it is a table's column that the database computes from others. */
+    public boolean generated() {
+        return generated;
+    }
+
+    @Override
+    public String toString() {
+        return name + " " + type;
+    }
+}

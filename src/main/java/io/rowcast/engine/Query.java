@@ -1,0 +1,67 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.sql.SqlText;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A SELECT and the values of its placeholders, which are all {@code ?}, all {@code $1} or all {@code :name}.
+ *
+ * <p>A bind has the SQL type of its Java class. A string or null takes its type from where it stands, as a quoted
+ * literal does; a collection or array is an SQL array.
+ */
+public final class Query {
+
+    private final String sql;
+    private final @Nullable Object[] binds;
+    private final @Nullable Map<String, ? extends @Nullable Object> namedBinds;
+
+    private Query(String sql, @Nullable Object[] binds, @Nullable Map<String, ? extends @Nullable Object> namedBinds) {
+        this.sql = Objects.requireNonNull(sql, "sql");
+        this.binds = binds;
+        this.namedBinds = namedBinds;
+    }
+
+    /** Binds by position. Names count in order of first use. */
+    public static Query of(String sql, @Nullable Object... binds) {
+        return new Query(sql, binds.clone(), null);
+    }
+
+    /** Binds {@code :name} placeholders by name. */
+    public static Query named(String sql, Map<String, ? extends @Nullable Object> binds) {
+        return new Query(sql, new Object[0], new HashMap<String, @Nullable Object>(binds));
+    }
+
+    public String sql() {
+        return sql;
+    }
+
+    /** The SQL, without the binds. */
+    @Override
+    public String toString() {
+        return sql;
+    }
+
+    /** One value for each bind of the text. */
+    @Nullable
+    Object[] bindsFor(SqlText text) {
+        Map<String, ? extends @Nullable Object> named = namedBinds;
+        if (named == null) {
+            if (binds.length != text.bindCount()) {
+                throw ErrorCode.WRONG_BINDS.exception(
+                        "the query takes " + text.bindCount() + " binds, but " + binds.length + " were given");
+            }
+            return binds;
+        }
+        if (text.bindNames().size() != text.bindCount() || !named.keySet().equals(new HashSet<>(text.bindNames()))) {
+            throw ErrorCode.WRONG_BINDS.exception("the query has " + text.bindCount() + " placeholders, named "
+                    + text.bindNames() + ", but the binds are named " + new TreeSet<>(named.keySet()));
+        }
+        return text.bindNames().stream().map(named::get).toArray();
+    }
+}

@@ -1,0 +1,22 @@
+package io.rowcast.engine;
+
+import io.rowcast.Tier;
+import java.util.List;
+
+/** How the engine would serve a query. */
+public interface QueryDescription {
+
+    Tier tier();
+
+    /** The tables whose changes it needs. */
+    List<Table> tables();
+
+    /** The result's columns. */
+    List<Column> columns();
+
+    /** The table columns that its filter and its select list read. */
+    List<Column> columnsRead();
+
+    /** How the index finds it, for people to read: {@code equality on status, range on total}, or {@code fallback}. */
+    String access();
+}

@@ -1,0 +1,19 @@
+package io.rowcast.engine;
+
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+
+/**
+ * Receives a transaction's effects, on the engine's thread. For each subscription, batches come in order. A listener
+ * may unregister subscriptions, but not register or dispatch.
+ */
+public interface ResultListener {
+
+    void onBatch(Registration subscription, ChangeBatch<Row> batch);
+
+    void onUnanswered(Registration subscription, UnansweredCell cell);
+
+    /** The database would raise an error for a row. The subscription stays registered. */
+    void onFailure(Registration subscription, SubscriptionFailure failure);
+}

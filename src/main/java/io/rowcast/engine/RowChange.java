@@ -1,0 +1,44 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.type.Cells;
+import org.jspecify.annotations.Nullable;
+
+/** One insert, update, delete or truncation, made by a {@link Table}. Immutable. */
+public final class RowChange {
+
+    /** Stands for a cell that the source did not send. It is not NULL: nothing is known about it. */
+    public static final Object MISSING = Cells.MISSING;
+
+    private final Table table;
+    private final @Nullable Object @Nullable [] removed;
+    private final @Nullable Object @Nullable [] added;
+
+    RowChange(Table table, @Nullable Object @Nullable [] removed, @Nullable Object @Nullable [] added) {
+        this.table = table;
+        this.removed = removed;
+        this.added = added;
+    }
+
+    public Table table() {
+        return table;
+    }
+
+    /** Names the operation and the table, and no value. */
+    @Override
+    public String toString() {
+        if (removed == null) {
+            return (added == null ? "TRUNCATE " : "INSERT ") + table;
+        }
+        return (added == null ? "DELETE " : "UPDATE ") + table;
+    }
+
+    @Nullable
+    Object @Nullable [] removed() {
+        return removed;
+    }
+
+    @Nullable
+    Object @Nullable [] added() {
+        return added;
+    }
+}

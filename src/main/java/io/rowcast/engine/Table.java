@@ -1,0 +1,131 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.Cells;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table of a {@link Catalog}, and the factory of its row changes. Immutable and thread-safe.
+ *
+ * <p>A row is given as one cell for each column, in order. A cell is null, {@link RowChange#MISSING}, a Java value that
+ * fits the column without loss, or a string with the database's text for the value. Anything else is a {@link
+ * RowcastException} that names the column.
+ */
+public final class Table {
+
+    private final TableDefinition definition;
+    private final int number;
+    private final String sqlName;
+    private final ValueRules values;
+    private final List<Column> columns;
+
+    Table(TableDefinition definition, int number, Dialect dialect, ValueRules values) {
+        this.definition = definition;
+        this.number = number;
+        this.sqlName = dialect.quote(definition.name().schema()) + "."
+                + dialect.quote(definition.name().name());
+        this.values = values;
+        this.columns = definition.columns().stream()
+                .map(column -> new Column(column.name(), column.type(), column.generated()))
+                .toList();
+    }
+
+    public String schema() {
+        return definition.name().schema();
+    }
+
+    public String name() {
+        return definition.name().name();
+    }
+
+    /** Its schema and name, quoted for use in SQL. */
+    public String sqlName() {
+        return sqlName;
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    /** The primary key's columns; empty without one. */
+    public List<Column> key() {
+        return definition.key().stream().map(columns::get).toList();
+    }
+
+    public RowChange insert(@Nullable Object... row) {
+        return new RowChange(this, null, cells(row));
+    }
+
+    /**
+     * A changed row. A missing cell of the new row means "unchanged", and is taken from the old row.
+     *
+     * @param before null when the source sent no old row, which says that the key did not change
+     */
+    public RowChange update(@Nullable Object @Nullable [] before, @Nullable Object[] after) {
+        @Nullable Object[] added = cells(after);
+        @Nullable Object[] removed = before == null ? keyOnly(added) : cells(before);
+        for (int i = 0; i < added.length; i++) {
+            if (Cells.isMissing(added[i]) && !columns.get(i).generated()) {
+                added[i] = removed[i];
+            }
+        }
+        return new RowChange(this, removed, added);
+    }
+
+    public RowChange delete(@Nullable Object... row) {
+        return new RowChange(this, cells(row), null);
+    }
+
+    public RowChange truncate() {
+        return new RowChange(this, null, null);
+    }
+
+    @Override
+    public String toString() {
+        return definition.name().toString();
+    }
+
+    TableDefinition definition() {
+        return definition;
+    }
+
+    /** Its position in the catalog, by which the engine finds its subscriptions without a look-up. */
+    int number() {
+        return number;
+    }
+
+    private @Nullable Object[] keyOnly(@Nullable Object[] row) {
+        @Nullable Object[] image = new @Nullable Object[row.length];
+        Arrays.fill(image, Cells.MISSING);
+        for (int position : definition.key()) {
+            image[position] = row[position];
+        }
+        return image;
+    }
+
+    private @Nullable Object[] cells(@Nullable Object[] row) {
+        if (row.length != columns.size()) {
+            throw ErrorCode.INVALID_VALUE.exception(
+                    this + " has " + columns.size() + " columns, but the row has " + row.length + " cells");
+        }
+        @Nullable Object[] cells = new @Nullable Object[row.length];
+        for (int i = 0; i < row.length; i++) {
+            Object cell = row[i];
+            ColumnDefinition column = definition.columns().get(i);
+            try {
+                cells[i] = cell == null || Cells.isMissing(cell) ? cell : values.convert(column.type(), cell);
+            } catch (EvaluationException e) {
+                throw ErrorCode.INVALID_VALUE.exception(
+                        "column " + column.name() + " of " + this + ": " + e.getMessage(), e);
+            }
+        }
+        return cells;
+    }
+}

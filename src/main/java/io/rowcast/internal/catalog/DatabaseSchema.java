@@ -1,0 +1,58 @@
+package io.rowcast.internal.catalog;
+
+import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.SqlType;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables and types of one database, and the session settings that change what a query means.
+ *
+ * @param types enums, domains (as their base types) and other types that the database does not have built in
+ * @param collations collations by name, for COLLATE
+ * @param searchPath the schemas in which a bare name is looked up, in order
+ * @param majorVersion the server's major version, where answers differ between versions
+ */
+public record DatabaseSchema(
+        Map<QualifiedName, TableDefinition> tables,
+        Map<QualifiedName, SqlType> types,
+        Map<String, Collation> collations,
+        Collation defaultCollation,
+        List<String> searchPath,
+        ZoneId timeZone,
+        int majorVersion) {
+
+    public DatabaseSchema {
+        tables = Collections.unmodifiableMap(new LinkedHashMap<>(tables));
+        types = Map.copyOf(types);
+        collations = Map.copyOf(collations);
+        searchPath = List.copyOf(searchPath);
+    }
+
+    public DatabaseSchema withTimeZone(ZoneId zone) {
+        return new DatabaseSchema(tables, types, collations, defaultCollation, searchPath, zone, majorVersion);
+    }
+
+    /** A table by its stored name. Without a schema, the search path decides. */
+    public Optional<TableDefinition> table(@Nullable String schema, String name) {
+        return find(tables, schema, name);
+    }
+
+    /** A type by its stored name. Without a schema, the search path decides. */
+    public Optional<SqlType> type(@Nullable String schema, String name) {
+        return find(types, schema, name);
+    }
+
+    private <T> Optional<T> find(Map<QualifiedName, T> objects, @Nullable String schema, String name) {
+        return (schema == null ? searchPath : List.of(schema))
+                .stream()
+                        .flatMap(candidate -> Stream.ofNullable(objects.get(new QualifiedName(candidate, name))))
+                        .findFirst();
+    }
+}

@@ -1,0 +1,31 @@
+package io.rowcast.internal.dialect;
+
+import io.rowcast.internal.catalog.DatabaseSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** Everything that is particular to one kind of database. */
+public interface Dialect {
+
+    /** The name by which users choose it, such as {@code postgresql}. */
+    String name();
+
+    /** Whether it is the dialect for a JDBC driver's product name. */
+    boolean serves(String productName);
+
+    /** Reads DDL text. Statements that define no table or type are passed over. */
+    DatabaseSchema readDdl(String ddl);
+
+    /** Reads a live database, and the connection's own session settings. */
+    DatabaseSchema read(Connection connection) throws SQLException;
+
+    /** The stored form of a name as written in SQL, bare or quoted. */
+    String storedName(String written);
+
+    /** A stored name as it can be written in SQL. */
+    String quote(String stored);
+
+    ValueRules values(DatabaseSchema schema);
+
+    ExpressionRules expressions(DatabaseSchema schema);
+}

@@ -1,0 +1,52 @@
+package io.rowcast.internal.dialect.postgres;
+
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.ValueRules;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** PostgreSQL 14 and later. */
+public final class PostgresDialect implements Dialect {
+
+    @Override
+    public String name() {
+        return "postgresql";
+    }
+
+    @Override
+    public boolean serves(String productName) {
+        return productName.equals("PostgreSQL");
+    }
+
+    @Override
+    public DatabaseSchema readDdl(String ddl) {
+        throw new UnsupportedOperationException("readDdl");
+    }
+
+    @Override
+    public DatabaseSchema read(Connection connection) throws SQLException {
+        throw new UnsupportedOperationException("read");
+    }
+
+    @Override
+    public String storedName(String written) {
+        throw new UnsupportedOperationException("storedName");
+    }
+
+    @Override
+    public String quote(String stored) {
+        return '"' + stored.replace("\"", "\"\"") + '"';
+    }
+
+    @Override
+    public ValueRules values(DatabaseSchema schema) {
+        throw new UnsupportedOperationException("values");
+    }
+
+    @Override
+    public ExpressionRules expressions(DatabaseSchema schema) {
+        throw new UnsupportedOperationException("expressions");
+    }
+}

@@ -1,0 +1,33 @@
+package io.rowcast.internal.error;
+
+import io.rowcast.RowcastException;
+
+/** The values of {@link RowcastException#code()}. Programs test them, so a name never changes. */
+public enum ErrorCode {
+    /** Not one well-formed SELECT. */
+    INVALID_SQL,
+    /** DDL that cannot be read. */
+    INVALID_DDL,
+    UNSUPPORTED_DATABASE,
+    UNKNOWN_TABLE,
+    UNKNOWN_COLUMN,
+    /** The database would refuse the operand types. */
+    TYPE_MISMATCH,
+    /** A literal, bind or cell is not a value of its type. */
+    INVALID_VALUE,
+    /** The binds do not correspond to the placeholders. */
+    WRONG_BINDS,
+    /** The database may run the query, but the engine cannot keep its result exact. The detail says why. */
+    NEEDS_REREAD,
+    LIMIT_EXCEEDED,
+    /** The id belongs to a different subscription. */
+    DUPLICATE_ID;
+
+    public RowcastException exception(String detail) {
+        return new RowcastException(name(), detail, null);
+    }
+
+    public RowcastException exception(String detail, Throwable cause) {
+        return new RowcastException(name(), detail, cause);
+    }
+}

@@ -1,0 +1,5 @@
+/** The kinds of error that the core raises. */
+@NullMarked
+package io.rowcast.internal.error;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,120 @@
+package io.rowcast.throwaway;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Runs the installed PostgreSQL in a temporary folder. It refuses to run as root, so root runs it as nobody. */
+final class InstalledServer {
+
+    private static final String UNPRIVILEGED_USER = "nobody";
+
+    private final Path programs;
+    private final Path home;
+    private final int port;
+    private final boolean root = "root".equals(System.getProperty("user.name"));
+    private boolean stopped;
+
+    private InstalledServer(Path programs, Path home, int port) {
+        this.programs = programs;
+        this.home = home;
+        this.port = port;
+    }
+
+    static InstalledServer start(Path programs, Map<String, String> settings) throws IOException {
+        InstalledServer server = new InstalledServer(programs, Files.createTempDirectory("rowcast-pg"), freePort());
+        server.initialise(settings);
+        Runtime.getRuntime().addShutdownHook(new Thread(server::stopAtExit, "throwaway-postgres-stop"));
+        server.run("pg_ctl", "start", "--wait", "--pgdata=data", "--log=server.log");
+        return server;
+    }
+
+    int port() {
+        return port;
+    }
+
+    synchronized void stop() throws IOException {
+        if (stopped) {
+            return;
+        }
+        stopped = true;
+        if (Files.exists(home.resolve("data/postmaster.pid"))) {
+            run("pg_ctl", "stop", "--wait", "--mode=immediate", "--pgdata=data");
+        }
+        try (Stream<Path> files = Files.walk(home)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private void stopAtExit() {
+        try {
+            stop();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void initialise(Map<String, String> settings) throws IOException {
+        if (root) {
+            Files.setOwner(
+                    home,
+                    home.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(UNPRIVILEGED_USER));
+        }
+        // Only Linux is sure to have C.UTF-8, under which lower() and upper() know more than ASCII.
+        String locale = "Linux".equals(System.getProperty("os.name")) ? "C.UTF-8" : "C";
+        run(
+                "initdb",
+                "--pgdata=data",
+                "--username=postgres",
+                "--auth=trust",
+                "--encoding=UTF8",
+                "--locale=" + locale,
+                "--no-sync");
+        List<String> lines = new ArrayList<>(List.of("port = " + port, "unix_socket_directories = ''"));
+        settings.forEach((name, value) -> lines.add(name + " = '" + value + "'"));
+        Files.write(home.resolve("data/postgresql.conf"), lines, StandardOpenOption.APPEND);
+    }
+
+    private void run(String program, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>();
+        if (root) {
+            command.addAll(List.of("setpriv", "--reuid=" + UNPRIVILEGED_USER, "--regid=65534", "--clear-groups"));
+        }
+        command.add(programs.resolve(program).toString());
+        command.addAll(List.of(arguments));
+        Path output = home.resolve(program + ".log");
+        Process process = new ProcessBuilder(command)
+                .directory(home.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            if (process.waitFor() != 0) {
+                Path log = home.resolve("server.log");
+                throw new IOException(program + " failed: " + Files.readString(output)
+                        + (Files.exists(log) ? Files.readString(log) : ""));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("Interrupted while waiting for " + program);
+        }
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package io.rowcast.throwaway;
+
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A PostgreSQL server on a free loopback port, with logical replication on and its files in a temporary folder. It
+ * is the installed server where there is one, else zonky's embedded binaries. User {@code postgres} needs no password.
+ */
+public final class ThrowawayPostgres implements AutoCloseable {
+
+    private static final Map<String, String> DEFAULT_SETTINGS = Map.of(
+            "listen_addresses", "127.0.0.1",
+            "wal_level", "logical",
+            "max_replication_slots", "100",
+            "max_wal_senders", "50",
+            "max_connections", "200",
+            "fsync", "off",
+            // With "off", a commit reaches the stream only when the WAL writer next wakes.
+            "synchronous_commit", "on");
+
+    private static @Nullable ThrowawayPostgres shared;
+
+    private final int port;
+    private final Server server;
+    private final AtomicInteger databases = new AtomicInteger();
+
+    private ThrowawayPostgres(int port, Server server) {
+        this.port = port;
+        this.server = server;
+    }
+
+    /** One server for all the tests in this JVM. It stops when the JVM does. */
+    public static synchronized ThrowawayPostgres shared() {
+        if (shared == null) {
+            shared = start(Map.of());
+        }
+        return shared;
+    }
+
+    /** Starts a server whose {@code postgresql.conf} also has these settings. */
+    public static ThrowawayPostgres start(Map<String, String> settings) {
+        Map<String, String> all = new HashMap<>(DEFAULT_SETTINGS);
+        all.putAll(settings);
+        try {
+            Optional<Path> programs = PostgresPrograms.installedServer();
+            if (programs.isPresent()) {
+                InstalledServer installed = InstalledServer.start(programs.get(), all);
+                return new ThrowawayPostgres(installed.port(), installed::stop);
+            }
+            EmbeddedPostgres.Builder builder =
+                    EmbeddedPostgres.builder().setLocaleConfig("locale", "C").setPGStartupWait(Duration.ofMinutes(1));
+            all.forEach(builder::setServerConfig);
+            EmbeddedPostgres embedded = builder.start();
+            return new ThrowawayPostgres(embedded.getPort(), embedded::close);
+        } catch (IOException e) {
+            throw new UncheckedIOException("PostgreSQL did not start: " + e.getMessage(), e);
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** The JDBC URL of a database, with the user in it. */
+    public String url(String database) {
+        return "jdbc:postgresql://127.0.0.1:" + port + "/" + database + "?user=postgres";
+    }
+
+    public Connection connect(String database) throws SQLException {
+        return DriverManager.getConnection(url(database));
+    }
+
+    /** Creates an empty database and returns its name. */
+    public String createDatabase() {
+        String name = "db" + databases.incrementAndGet();
+        execute("postgres", "create database " + name);
+        return name;
+    }
+
+    /** Runs SQL, which may be several statements, on a connection of its own. */
+    public void execute(String database, String sql) {
+        try (Connection connection = connect(database);
+                Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
+    }
+
+    /** Stops the server and deletes its files. */
+    @Override
+    public void close() {
+        try {
+            server.stop();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private interface Server {
+        void stop() throws IOException;
+    }
+}
