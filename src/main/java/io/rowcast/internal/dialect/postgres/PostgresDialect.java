@@ -4,6 +4,7 @@ import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -42,7 +43,7 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public ValueRules values(DatabaseSchema schema) {
-        throw new UnsupportedOperationException("values");
+        return new PostgresValues(schema);
     }
 
     @Override

@@ -1,0 +1,122 @@
+package io.rowcast.internal.dialect.postgres.value;
+
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.time.Duration;
+import io.rowcast.internal.error.EvaluationException;
+import java.util.HashMap;
+import java.time.Instant;
+import io.rowcast.Interval;
+import java.util.List;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.time.OffsetDateTime;
+import io.rowcast.internal.type.SqlType;
+import java.util.UUID;
+import java.lang.reflect.Array;
+import java.sql.Date;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.time.Period;
+import java.time.ZonedDateTime;
+
+/** The SQL type of each Java class that can be bound. */
+final class BindTypes {
+
+    private static final Map<Class<?>, SqlType> BY_CLASS = new HashMap<>();
+
+    /** Each holds the values of those before it, so a list may mix them. */
+    private static final List<List<SqlType>> WIDENINGS = List.of(
+            List.of(SqlType.SMALLINT, SqlType.INTEGER, SqlType.BIGINT, SqlType.NUMERIC),
+            List.of(SqlType.SMALLINT, SqlType.INTEGER, SqlType.REAL, SqlType.DOUBLE));
+
+    static {
+        list(SqlType.BOOLEAN, Boolean.class, boolean.class);
+        list(SqlType.SMALLINT, Short.class, short.class, Byte.class);
+        list(SqlType.INTEGER, Integer.class, int.class);
+        list(SqlType.BIGINT, Long.class, long.class);
+        list(SqlType.REAL, Float.class, float.class);
+        list(SqlType.DOUBLE, Double.class, double.class);
+        list(SqlType.NUMERIC, BigDecimal.class, BigInteger.class);
+        list(SqlType.UNKNOWN, String.class, Character.class, char[].class);
+        list(SqlType.UUID, UUID.class);
+        list(SqlType.DATE, LocalDate.class, Date.class);
+        list(SqlType.TIME, LocalTime.class, Time.class);
+        list(SqlType.TIMESTAMP, LocalDateTime.class, Timestamp.class);
+        list(SqlType.TIMESTAMPTZ, Instant.class, OffsetDateTime.class, ZonedDateTime.class, java.util.Date.class);
+        list(SqlType.INTERVAL, Interval.class, Duration.class, Period.class);
+        list(SqlType.BYTEA, byte[].class);
+    }
+
+    private BindTypes() {}
+
+    private static void list(SqlType type, Class<?>... classes) {
+        for (Class<?> javaClass : classes) {
+            BY_CLASS.put(javaClass, type);
+        }
+    }
+
+    static SqlType of(@Nullable Object value) {
+        SqlType scalar = scalarType(value, 0);
+        return value != null && isContainer(value) ? SqlType.arrayOf(scalar) : scalar;
+    }
+
+    /** Whether the value is a collection or array that stands for a SQL array. */
+    static boolean isContainer(Object value) {
+        return value instanceof Collection<?> || (value.getClass().isArray() && !BY_CLASS.containsKey(value.getClass()));
+    }
+
+    /** A copy of a container's elements. */
+    static List<@Nullable Object> elements(Object container, int depth) {
+        if (depth >= ArrayText.MAX_DIMENSIONS) {
+            throw new EvaluationException("an array has at most " + ArrayText.MAX_DIMENSIONS + " dimensions");
+        }
+        if (container instanceof Collection<?> collection) {
+            return new ArrayList<>(collection);
+        }
+        List<@Nullable Object> elements = new ArrayList<>();
+        for (int i = 0; i < Array.getLength(container); i++) {
+            elements.add(Array.get(container, i));
+        }
+        return elements;
+    }
+
+    private static SqlType scalarType(@Nullable Object value, int depth) {
+        if (value == null || value instanceof Enum<?> || value instanceof CharSequence) {
+            return SqlType.UNKNOWN;
+        }
+        SqlType listed = value instanceof ByteBuffer ? SqlType.BYTEA : BY_CLASS.get(value.getClass());
+        if (listed != null) {
+            return listed;
+        }
+        if (!isContainer(value)) {
+            throw new EvaluationException(value.getClass().getName() + " has no SQL type; bind its text instead");
+        }
+        SqlType common = BY_CLASS.getOrDefault(value.getClass().getComponentType(), SqlType.UNKNOWN);
+        for (Object element : elements(value, depth)) {
+            common = common(common, scalarType(element, depth + 1));
+        }
+        return common;
+    }
+
+    private static SqlType common(SqlType a, SqlType b) {
+        if (a.equals(b) || b.equals(SqlType.UNKNOWN)) {
+            return a;
+        }
+        if (a.equals(SqlType.UNKNOWN)) {
+            return b;
+        }
+        for (List<SqlType> widening : WIDENINGS) {
+            if (widening.contains(a) && widening.contains(b)) {
+                return widening.indexOf(a) > widening.indexOf(b) ? a : b;
+            }
+        }
+        throw new EvaluationException("a list cannot mix " + a + " and " + b);
+    }
+}

@@ -1,0 +1,139 @@
+package io.rowcast.internal.dialect.postgres.value;
+
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import io.rowcast.internal.type.CodePointOrdering;
+import java.util.Comparator;
+import io.rowcast.internal.error.EvaluationException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.nio.charset.StandardCharsets;
+import java.util.TreeMap;
+/**
+ * A jsonb value as a tree: a {@link Map} in storage order, a {@link List}, a {@link String}, a {@link BigDecimal}, a
+ * {@link Boolean} or {@link Null}. Numbers in equal trees are equal.
+ */
+public final class Jsonb {
+
+    /** Building and walking a tree recurses, so its depth is limited. */
+    private static final int MAX_DEPTH = 500;
+
+    /** A short exponent stands for many digits, so how much printing may add to a text is limited. */
+    private static final int MAX_GROWTH = 1 << 24;
+
+    private static final Comparator<String> KEY_ORDER = Comparator.<String>comparingInt(
+                    key -> key.getBytes(StandardCharsets.UTF_8).length)
+            .thenComparing(CodePointOrdering.INSTANCE);
+
+    private final JsonScanner scanner;
+    private final boolean keepScale;
+    private long growth;
+
+    private Jsonb(String text, boolean keepScale) {
+        this.scanner = new JsonScanner(text);
+        this.keepScale = keepScale;
+    }
+
+    /** JSON's null. */
+    enum Null {
+        INSTANCE
+    }
+
+    /** The tree of a checked text. */
+    public static Object tree(String text) {
+        return new Jsonb(text, false).read(0);
+    }
+
+    /** The text as jsonb prints it. */
+    static String normalize(String text) {
+        if (JsonScanner.check(text)) {
+            return text;
+        }
+        StringBuilder printed = new StringBuilder(text.length() + 16);
+        print(new Jsonb(text, true).read(0), printed);
+        return printed.toString();
+    }
+
+    private Object read(int depth) {
+        char first = scanner.peek();
+        if (depth == MAX_DEPTH && (first == '{' || first == '[')) {
+            throw new EvaluationException("jsonb is nested deeper than Rowcast's limit of " + MAX_DEPTH + " levels");
+        }
+        if (first == '{') {
+            Map<String, Object> members = new TreeMap<>(KEY_ORDER);
+            while (scanner.nextMember()) {
+                members.put(scanner.readKey(), read(depth + 1));
+            }
+            return members;
+        }
+        if (first == '[') {
+            List<Object> elements = new ArrayList<>();
+            while (scanner.nextMember()) {
+                elements.add(read(depth + 1));
+            }
+            return elements;
+        }
+        return first == '"' ? scanner.readString() : scalar(scanner.readText());
+    }
+
+    private Object scalar(String written) {
+        return switch (written) {
+            case "true" -> Boolean.TRUE;
+            case "false" -> Boolean.FALSE;
+            case "null" -> Null.INSTANCE;
+            default -> number(written);
+        };
+    }
+
+    private BigDecimal number(String written) {
+        BigDecimal number = NumberText.decimal(written);
+        growth += Math.max(0, Math.max(number.precision(), number.scale()) - written.length());
+        if (growth > MAX_GROWTH) {
+            throw new EvaluationException("exponents in jsonb exceed Rowcast's limit of " + MAX_GROWTH + " digits");
+        }
+        return keepScale ? number : Numerics.stripped(number);
+    }
+
+    private static void print(Object node, StringBuilder out) {
+        String separator = "";
+        if (node instanceof Map<?, ?> members) {
+            out.append('{');
+            for (Map.Entry<?, ?> member : members.entrySet()) {
+                print(member.getKey(), out.append(separator));
+                print(member.getValue(), out.append(": "));
+                separator = ", ";
+            }
+            out.append('}');
+        } else if (node instanceof List<?> elements) {
+            out.append('[');
+            for (Object element : elements) {
+                print(element, out.append(separator));
+                separator = ", ";
+            }
+            out.append(']');
+        } else if (node instanceof String string) {
+            printString(string, out);
+        } else if (node instanceof BigDecimal number) {
+            out.append(number.toPlainString());
+        } else {
+            out.append(node == Null.INSTANCE ? "null" : node);
+        }
+    }
+
+    private static void printString(String string, StringBuilder out) {
+        out.append('"');
+        for (int i = 0; i < string.length(); i++) {
+            char c = string.charAt(i);
+            char letter = JsonScanner.escapeLetter(c);
+            if (letter != 0) {
+                out.append('\\').append(letter);
+            } else if (c < ' ') {
+                out.append("\\u").append(HexFormat.of().toHexDigits(c));
+            } else {
+                out.append(c);
+            }
+        }
+        out.append('"');
+    }
+}

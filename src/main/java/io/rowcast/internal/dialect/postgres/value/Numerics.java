@@ -1,0 +1,63 @@
+package io.rowcast.internal.dialect.postgres.value;
+
+import java.math.BigDecimal;
+import io.rowcast.internal.error.EvaluationException;
+import java.math.RoundingMode;
+import io.rowcast.internal.type.SqlType;
+/** The limits of the number types. A numeric is a {@link BigDecimal}, or a {@link Double} when it is not finite. */
+public final class Numerics {
+
+    /** The most digits that a numeric has before its point. */
+    public static final int MAX_WHOLE_DIGITS = 131_072;
+
+    /** The most digits that a numeric has after its point. */
+    public static final int MAX_SCALE = 16_383;
+
+    private static final int FEW_DIGITS = 100;
+
+    private Numerics() {}
+
+    public static EvaluationException outOfRange(SqlType type) {
+        return new EvaluationException(type + " out of range");
+    }
+
+    /** The value itself, if the integer type holds it. */
+    public static long checked(SqlType type, long value) {
+        long narrowed = switch (type.kind()) {
+            case SMALLINT -> (short) value;
+            case INTEGER -> (int) value;
+            default -> value;
+        };
+        if (narrowed != value) {
+            throw outOfRange(type);
+        }
+        return value;
+    }
+
+    /** The value with a scale of 0 or more, if numeric holds it. */
+    public static BigDecimal checked(BigDecimal value) {
+        if (value.scale() > MAX_SCALE || wholeDigits(value) > MAX_WHOLE_DIGITS) {
+            throw outOfRange(SqlType.NUMERIC);
+        }
+        return value.scale() < 0 ? value.setScale(0, RoundingMode.UNNECESSARY) : value;
+    }
+
+    /** Digits before the point; for a fraction, minus the zeros that follow the point. */
+    public static long wholeDigits(BigDecimal value) {
+        return value.signum() == 0 ? Integer.MIN_VALUE : (long) value.precision() - value.scale();
+    }
+
+    /** The same number without trailing zeros. */
+    public static BigDecimal stripped(BigDecimal value) {
+        if (value.precision() <= FEW_DIGITS) {
+            return value.stripTrailingZeros();
+        }
+        // The JDK divides once for each zero, which takes seconds for the longest numerics.
+        String digits = value.unscaledValue().toString();
+        int zeros = 0;
+        while (digits.charAt(digits.length() - 1 - zeros) == '0') {
+            zeros++;
+        }
+        return value.setScale(value.scale() - zeros, RoundingMode.UNNECESSARY);
+    }
+}

@@ -1,0 +1,85 @@
+package io.rowcast.internal.dialect.postgres.value;
+
+import io.rowcast.internal.error.EvaluationException;
+import java.time.LocalDateTime;
+import io.rowcast.internal.type.Words;
+import java.time.ZoneId;
+import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
+import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
+
+import java.time.zone.ZoneOffsetTransition;
+
+/** The ranges of dates and timestamps, and the way between a zone's clock and an instant. All work on {@link Words}. */
+public final class Timestamps {
+
+    public static final long MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
+    public static final long MICROS_PER_HOUR = 60 * MICROS_PER_MINUTE;
+
+    /** 4714-11-24 BC, which is Julian day 0. */
+    public static final long FIRST_DAY = -2_451_545;
+
+    /** 294277-01-01, the first day without timestamps. */
+    public static final long END_OF_TIMESTAMPS = 106_751_983;
+
+    /** 5874898-01-01. */
+    private static final long END_OF_DATES = 2_145_031_949;
+
+    private Timestamps() {}
+
+    public static long checkedDate(long day) {
+        if (day < FIRST_DAY || day >= END_OF_DATES) {
+            throw new EvaluationException("date out of range");
+        }
+        return day;
+    }
+
+    public static long checked(long timestamp) {
+        if (timestamp < FIRST_DAY * MICROS_PER_DAY || timestamp >= END_OF_TIMESTAMPS * MICROS_PER_DAY) {
+            throw outOfRange();
+        }
+        return timestamp;
+    }
+
+    public static EvaluationException outOfRange() {
+        return new EvaluationException("timestamp out of range");
+    }
+
+    /** A clock reading. It may lie just outside the range, because a zone's offset can still bring it back. */
+    public static long at(long day, long timeOfDay) {
+        if (day < FIRST_DAY - 1 || day > END_OF_TIMESTAMPS) {
+            throw outOfRange();
+        }
+        return day * MICROS_PER_DAY + timeOfDay;
+    }
+
+    public static long day(long timestamp) {
+        return Math.floorDiv(timestamp, MICROS_PER_DAY);
+    }
+
+    public static long timeOfDay(long timestamp) {
+        return Math.floorMod(timestamp, MICROS_PER_DAY);
+    }
+
+    /** Microseconds east of UTC at a finite instant. */
+    public static long offset(long instant, ZoneId zone) {
+        return zone.getRules().getOffset(Words.toInstant(instant)).getTotalSeconds() * MICROS_PER_SECOND;
+    }
+
+    /** What the zone's clock reads. The range is not checked. */
+    public static long toLocal(long instant, ZoneId zone) {
+        return Words.isInfinite(instant) ? instant : instant + offset(instant, zone);
+    }
+
+    /** When the zone's clock reads this. A reading that is skipped or repeated gets the later of its two instants. */
+    public static long toInstant(long local, ZoneId zone) {
+        if (Words.isInfinite(local)) {
+            return local;
+        }
+        LocalDateTime reading = Words.toTimestamp(local);
+        ZoneOffsetTransition change = zone.getRules().getTransition(reading);
+        int seconds = change == null
+                ? zone.getRules().getOffset(reading).getTotalSeconds()
+                : Math.min(change.getOffsetBefore().getTotalSeconds(), change.getOffsetAfter().getTotalSeconds());
+        return checked(local - seconds * MICROS_PER_SECOND);
+    }
+}
