@@ -4,6 +4,9 @@ import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCatalog;
+import io.rowcast.internal.dialect.postgres.catalog.LiveCatalog;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
 import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -23,17 +26,17 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public DatabaseSchema readDdl(String ddl) {
-        throw new UnsupportedOperationException("readDdl");
+        return DdlCatalog.read(ddl);
     }
 
     @Override
     public DatabaseSchema read(Connection connection) throws SQLException {
-        throw new UnsupportedOperationException("read");
+        return LiveCatalog.read(connection);
     }
 
     @Override
     public String storedName(String written) {
-        throw new UnsupportedOperationException("storedName");
+        return PostgresNames.stored(written);
     }
 
     @Override

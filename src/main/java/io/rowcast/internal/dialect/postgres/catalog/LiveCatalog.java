@@ -1,0 +1,157 @@
+package io.rowcast.internal.dialect.postgres.catalog;
+
+import java.util.ArrayList;
+import io.rowcast.internal.catalog.ColumnDefinition;
+import java.sql.Connection;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.error.ErrorCode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.internal.catalog.QualifiedName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.catalog.TableDefinition;
+import java.util.TreeMap;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+/** Reads a live database in five queries, on system catalogs that every role may read. */
+public final class LiveCatalog {
+
+    private static final int OLDEST_VERSION = 14;
+
+    private static final String SESSION_QUERY = """
+            select pg_catalog.current_schemas(false)::pg_catalog.text[] as path,
+                   pg_catalog.current_setting('TimeZone') as zone
+            """;
+
+    // One query, so that a table's columns, key and family come from one snapshot.
+    private static final String TABLES_QUERY = """
+            with recursive silent(oid) as (
+                select i.inhparent from pg_catalog.pg_inherits i join pg_catalog.pg_class p on p.oid = i.inhrelid
+                where p.relispartition and (p.relkind = 'f' or p.relkind = 'r' and p.relpersistence = 'u')
+                union
+                select i.inhparent from pg_catalog.pg_inherits i join silent s on s.oid = i.inhrelid)
+            select n.nspname, c.relname, c.relkind, c.relpersistence,
+                   rn.nspname as root_schema, r.relname as root_name,
+                   c.relkind <> 'p' and c.oid in (select inhparent from pg_catalog.pg_inherits) as inherited,
+                   c.oid in (select oid from silent) as silent_partition,
+                   a.attname, a.atttypid, a.atttypmod, a.attcollation, a.attgenerated <> '' as generated,
+                   not a.attnotnull or (c.oid, a.attnum) in (
+                       select conrelid, conkey[1] from pg_catalog.pg_constraint
+                       where contype = 'n' and not convalidated and conrelid <> 0) as nullable,
+                   pg_catalog.array_position(k.conkey, a.attnum) as key_position
+            from pg_catalog.pg_class c
+            join pg_catalog.pg_namespace n on n.oid = c.relnamespace
+            left join pg_catalog.pg_class r
+                on r.oid = case when c.relispartition then pg_catalog.pg_partition_root(c.oid)::pg_catalog.oid end
+            left join pg_catalog.pg_namespace rn on rn.oid = r.relnamespace
+            left join pg_catalog.pg_constraint k on k.conrelid = c.oid and k.contype = 'p' and not k.condeferrable
+            left join pg_catalog.pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
+            where c.relkind in ('r', 'p', 'v', 'm', 'f') and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
+            order by n.nspname, c.relname, a.attnum
+            """;
+
+    private final Map<QualifiedName, Relation> relations = new LinkedHashMap<>();
+    private List<String> searchPath = List.of();
+    private ZoneId timeZone = ZoneOffset.UTC;
+
+    private LiveCatalog() {}
+
+    /** The schema as that connection sees it. Changes nothing on the connection. */
+    public static DatabaseSchema read(Connection connection) throws SQLException {
+        int version = connection.getMetaData().getDatabaseMajorVersion();
+        if (version < OLDEST_VERSION) {
+            throw ErrorCode.UNSUPPORTED_DATABASE.exception(
+                    "the server is PostgreSQL " + version + ". Use version " + OLDEST_VERSION + " or later");
+        }
+        LiveCatalog catalog = new LiveCatalog();
+        CatalogQuery.forEachRow(connection, SESSION_QUERY, catalog::readSession);
+        // Tables first: whatever they use exists by the time that collations and types are read.
+        CatalogQuery.forEachRow(connection, TABLES_QUERY, catalog::readColumn);
+        LiveCollations collations = new LiveCollations(connection);
+        LiveTypes types = new LiveTypes(connection, collations);
+        return new DatabaseSchema(
+                catalog.tables(types),
+                types.userTypes(),
+                collations.visible(),
+                collations.defaultCollation(),
+                catalog.searchPath,
+                catalog.timeZone,
+                version);
+    }
+
+    private void readSession(ResultSet row) throws SQLException {
+        searchPath = CatalogQuery.texts(row, "path");
+        timeZone = TimeZones.parse(row.getString("zone"));
+    }
+
+    private void readColumn(ResultSet row) throws SQLException {
+        QualifiedName name = new QualifiedName(row.getString("nspname"), row.getString("relname"));
+        Relation relation = relations.get(name);
+        if (relation == null) {
+            String root = row.getString("root_name");
+            relation = new Relation(
+                    root == null ? null : new QualifiedName(row.getString("root_schema"), root),
+                    kind(row).inexactReason(name, row.getBoolean("inherited"), row.getBoolean("silent_partition")),
+                    new ArrayList<>(),
+                    new TreeMap<>());
+            relations.put(name, relation);
+        }
+        String column = row.getString("attname");
+        if (column == null) {
+            return;
+        }
+        int keyPosition = row.getInt("key_position");
+        if (keyPosition > 0) {
+            relation.key().put(keyPosition, relation.attributes().size());
+        }
+        relation.attributes()
+                .add(new Attribute(
+                        column,
+                        row.getLong("atttypid"),
+                        row.getInt("atttypmod"),
+                        row.getLong("attcollation"),
+                        row.getBoolean("nullable"),
+                        row.getBoolean("generated")));
+    }
+
+    private static RelationKind kind(ResultSet row) throws SQLException {
+        return switch (row.getString("relkind")) {
+            case "v" -> RelationKind.VIEW;
+            case "m" -> RelationKind.MATERIALIZED_VIEW;
+            case "f" -> RelationKind.FOREIGN;
+            default -> row.getString("relpersistence").equals("u") ? RelationKind.UNLOGGED : RelationKind.TABLE;
+        };
+    }
+
+    private Map<QualifiedName, TableDefinition> tables(LiveTypes types) throws SQLException {
+        Map<QualifiedName, TableDefinition> tables = new LinkedHashMap<>();
+        for (Map.Entry<QualifiedName, Relation> entry : relations.entrySet()) {
+            Relation relation = entry.getValue();
+            List<ColumnDefinition> columns = new ArrayList<>();
+            for (Attribute attribute : relation.attributes()) {
+                SqlType declared = types.resolve(attribute.type(), attribute.modifier(), attribute.collation());
+                columns.add(new ColumnDefinition(
+                        attribute.name(), BuiltInTypes.ofColumn(declared), attribute.nullable(), attribute.generated()));
+            }
+            List<Integer> key = List.copyOf(relation.key().values());
+            tables.put(
+                    entry.getKey(),
+                    new TableDefinition(entry.getKey(), columns, key, relation.root(), relation.inexactReason()));
+        }
+        return tables;
+    }
+
+    /** The key maps a place in the key to a position among the attributes. */
+    private record Relation(
+            @Nullable QualifiedName root,
+            @Nullable String inexactReason,
+            List<Attribute> attributes,
+            Map<Integer, Integer> key) {}
+
+    private record Attribute(
+            String name, long type, int modifier, long collation, boolean nullable, boolean generated) {}
+}

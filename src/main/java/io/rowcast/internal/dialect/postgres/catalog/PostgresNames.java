@@ -1,0 +1,44 @@
+package io.rowcast.internal.dialect.postgres.catalog;
+
+import java.nio.charset.StandardCharsets;
+/** How PostgreSQL stores the names that are written in SQL. */
+public final class PostgresNames {
+
+    static final String BUILT_IN_SCHEMA = "pg_catalog";
+    static final String DEFAULT_SCHEMA = "public";
+
+    private static final int MAX_BYTES = 63;
+
+    private PostgresNames() {}
+
+    /** Unquotes a quoted name and lowers the ASCII letters of a bare one, then cuts it to 63 bytes. */
+    public static String stored(String written) {
+        if (written.length() >= 2 && written.startsWith("\"") && written.endsWith("\"")) {
+            return clip(written.substring(1, written.length() - 1).replace("\"\"", "\""), MAX_BYTES);
+        }
+        char[] letters = written.toCharArray();
+        for (int i = 0; i < letters.length; i++) {
+            if (letters[i] >= 'A' && letters[i] <= 'Z') {
+                letters[i] = Character.toLowerCase(letters[i]);
+            }
+        }
+        return clip(new String(letters), MAX_BYTES);
+    }
+
+    /** The name that a constraint gets from its table's name and an ASCII suffix. */
+    static String derived(String table, String suffix) {
+        return clip(table, MAX_BYTES - suffix.length()) + suffix;
+    }
+
+    private static String clip(String name, int maxBytes) {
+        byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
+        if (bytes.length <= maxBytes) {
+            return name;
+        }
+        int end = maxBytes;
+        while ((bytes[end] & 0xC0) == 0x80) {
+            end--;
+        }
+        return new String(bytes, 0, end, StandardCharsets.UTF_8);
+    }
+}

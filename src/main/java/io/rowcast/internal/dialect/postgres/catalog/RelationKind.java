@@ -1,0 +1,39 @@
+package io.rowcast.internal.dialect.postgres.catalog;
+
+import org.jspecify.annotations.Nullable;
+import io.rowcast.internal.catalog.QualifiedName;
+/** What can be selected from, and why a query on it cannot be followed from the log. */
+enum RelationKind {
+    TABLE(null),
+    UNLOGGED("is unlogged, so its changes are not in the log"),
+    FOREIGN("is a foreign table, whose changes are not in this database's log"),
+    VIEW("is a view"),
+    MATERIALIZED_VIEW("is a materialized view");
+
+    private final @Nullable String obstacle;
+
+    RelationKind(@Nullable String obstacle) {
+        this.obstacle = obstacle;
+    }
+
+    boolean isView() {
+        return this == VIEW || this == MATERIALIZED_VIEW;
+    }
+
+    /**
+     * The reason for {@link TableDefinition#inexactReason}.
+     *
+     * @param inherited whether other tables inherit from it, other than as partitions
+     * @param silentPartition whether a partition at any depth is unlogged or foreign
+     */
+    @Nullable
+    String inexactReason(QualifiedName name, boolean inherited, boolean silentPartition) {
+        if (obstacle != null) {
+            return name + " " + obstacle;
+        }
+        if (inherited) {
+            return name + " also holds the rows of the tables that inherit from it";
+        }
+        return silentPartition ? name + " has an unlogged or foreign partition, whose changes are not in the log" : null;
+    }
+}

@@ -1,0 +1,35 @@
+package io.rowcast.internal.dialect.postgres.catalog;
+
+/**
+ * One lexical unit of DDL.
+ *
+ * @param text a name as it is stored, a string's value, or the characters as written
+ */
+record Token(Kind kind, String text, int line) {
+
+    enum Kind {
+        /** A keyword or bare name. */
+        WORD,
+        QUOTED_NAME,
+        STRING,
+        NUMBER,
+        SYMBOL
+    }
+
+    /** Whether it is that keyword or symbol. */
+    boolean is(String expected) {
+        return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equals(expected);
+    }
+
+    boolean isName() {
+        return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
+    }
+
+    /** How it changes the depth of parentheses and brackets. */
+    int nesting() {
+        if (is("(") || is("[")) {
+            return 1;
+        }
+        return is(")") || is("]") ? -1 : 0;
+    }
+}
