@@ -1,0 +1,36 @@
+package io.rowcast.spring.autoconfigure;
+
+import io.rowcast.spring.autoconfigure.RowcastProperties.Source;
+import io.rowcast.spring.internal.capture.CaptureLifecycle;
+import io.rowcast.spring.internal.capture.CaptureSettings;
+import io.rowcast.spring.internal.setup.SetupSettings;
+import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.source.Subscribers;
+import io.rowcast.spring.internal.source.debezium.DebeziumSource;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+
+/** Captures the changes of the application's database and feeds them to its subscriptions. */
+@AutoConfiguration
+@ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
+@EnableConfigurationProperties(RowcastProperties.class)
+public final class RowcastAutoConfiguration {
+
+    @Bean
+    @DependsOnDatabaseInitialization
+    CaptureLifecycle rowcastCapture(RowcastProperties properties, Subscribers subscribers, ApplicationContext context) {
+        Source source = properties.source();
+        SetupSettings setup =
+                new SetupSettings(source.setup() == Source.Setup.VERIFY, source.lockTimeout(), source.setupTimeout());
+        CaptureSettings settings =
+                new CaptureSettings(source.name(), source.tables(), setup, properties.shutdownTimeout());
+        ChangeSource.Factory sources = switch (source.type()) {
+            case AUTO -> DebeziumSource::new;
+        };
+        return new CaptureLifecycle(context, settings, subscribers, sources);
+    }
+}

@@ -1,0 +1,76 @@
+package io.rowcast.spring.autoconfigure;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Settings of change capture.
+ *
+ * @param enabled Whether Rowcast runs. When false, it neither touches the database nor calls a listener.
+ * @param shutdownTimeout Longest time that a shutdown takes. Listeners may use most of it to finish their work.
+ * @param source Where changes come from.
+ */
+@ConfigurationProperties("rowcast")
+public record RowcastProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue("10s") Duration shutdownTimeout,
+        @DefaultValue Source source) {
+
+    public RowcastProperties {
+        requireInRange("rowcast.shutdown-timeout", shutdownTimeout);
+    }
+
+    private static void requireInRange(String property, Duration timeout) {
+        // PostgreSQL takes whole milliseconds, and reads 0 as "wait for ever".
+        if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(1)) > 0) {
+            throw new IllegalArgumentException(property + " must be between 1ms and 1d, but is " + timeout);
+        }
+    }
+
+    /**
+     * Where changes come from.
+     *
+     * @param type How changes are captured.
+     * @param name Name of the replication slot and of the publication: up to 63 lower-case letters, digits and
+     *     underscores. By default it is made from the names of the application and the database.
+     * @param tables Tables to watch beside those that declared subscriptions read, named as in SQL.
+     * @param setup Whether Rowcast prepares the database, or only checks that it has been prepared.
+     * @param lockTimeout Longest time that one set-up statement waits for a lock on a table, and so holds up others.
+     * @param setupTimeout How long a start keeps trying while open transactions or another instance are in its way.
+     */
+    public record Source(
+            @DefaultValue("auto") Type type,
+            @Nullable String name,
+            @DefaultValue List<String> tables,
+            @DefaultValue("auto") Setup setup,
+            @DefaultValue("500ms") Duration lockTimeout,
+            @DefaultValue("30s") Duration setupTimeout) {
+
+        public Source {
+            if (name != null && !name.matches("[a-z0-9_]{1,63}")) {
+                throw new IllegalArgumentException("rowcast.source.name must be 1 to 63 lower-case letters, digits and"
+                        + " underscores, as PostgreSQL asks of a replication slot, but is '" + name + "'");
+            }
+            tables = List.copyOf(tables);
+            requireInRange("rowcast.source.lock-timeout", lockTimeout);
+            requireInRange("rowcast.source.setup-timeout", setupTimeout);
+        }
+
+        /** How changes are captured. */
+        public enum Type {
+            /** The usual way for the database: embedded Debezium for PostgreSQL. */
+            AUTO
+        }
+
+        /** Who prepares the database. */
+        public enum Setup {
+            /** Rowcast sets the replica identity of the watched tables and publishes them. */
+            AUTO,
+            /** Rowcast creates only the slot, and prints the SQL for whatever else is missing. */
+            VERIFY
+        }
+    }
+}

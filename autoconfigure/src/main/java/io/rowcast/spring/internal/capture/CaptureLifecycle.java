@@ -1,0 +1,143 @@
+package io.rowcast.spring.internal.capture;
+
+import io.rowcast.RowcastException;
+import io.rowcast.engine.Catalog;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.PostgresSetup;
+import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.source.Subscribers;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.logging.LoggingSystem;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Runs capture from after the schema has been migrated until shutdown. Once {@link #start} has returned, no later commit
+ * is missed. It can start again after a stop, so a paused context gives up its slot.
+ */
+public final class CaptureLifecycle implements SmartLifecycle {
+
+    private static final Log LOG = LogFactory.getLog(CaptureLifecycle.class);
+
+    /** After task executors and before the web server. */
+    private static final int PHASE = Integer.MAX_VALUE - 3072;
+
+    /** The part of the shutdown timeout that listeners cannot use, because the source needs it to store its position. */
+    private static final Duration SOURCE_SHARE = Duration.ofSeconds(2);
+
+    private final ApplicationContext context;
+    private final CaptureSettings settings;
+    private final Subscribers subscribers;
+    private final ChangeSource.Factory sources;
+
+    private volatile @Nullable ChangeSource source;
+
+    public CaptureLifecycle(
+            ApplicationContext context,
+            CaptureSettings settings,
+            Subscribers subscribers,
+            ChangeSource.Factory sources) {
+        this.context = context;
+        this.settings = settings;
+        this.subscribers = subscribers;
+        this.sources = sources;
+    }
+
+    @Override
+    public synchronized void start() {
+        if (isRunning() || (subscribers.isEmpty() && settings.tables().isEmpty())) {
+            return;
+        }
+        context.getBeanProvider(LoggingSystem.class).ifUnique(LibraryLogging::quieten);
+        try {
+            start(ApplicationDatabase.read(context));
+        } catch (SQLException e) {
+            throw new IllegalStateException("Rowcast could not prepare the database: " + e.getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Rowcast's start was interrupted", e);
+        }
+    }
+
+    private void start(ApplicationDatabase database) throws SQLException, InterruptedException {
+        Set<Table> tables = configuredTables(database.catalog());
+        String application = context.getEnvironment().getProperty("spring.application.name", "application");
+        String name = settings.name() != null ? settings.name() : DefaultSourceName.of(application, database.name());
+        PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
+        ChangeSource starting = null;
+        try {
+            tables.addAll(subscribers.start(database.catalog(), setup.keySecret()));
+            CaptureTarget target = setup.prepare(tables);
+            starting = sources.create(target, subscribers.sink());
+            starting.start(Deadline.after(settings.setup().timeout()));
+            source = starting;
+            LOG.info("Capturing changes to " + tables + " through replication slot " + name);
+        } finally {
+            if (!isRunning()) {
+                stop(starting);
+                setup.dropNewSlot();
+            }
+        }
+    }
+
+    private Set<Table> configuredTables(Catalog catalog) {
+        Set<Table> tables = new LinkedHashSet<>();
+        for (String name : settings.tables()) {
+            try {
+                tables.add(catalog.table(name));
+            } catch (RowcastException e) {
+                throw new SetupException(
+                        "rowcast.source.tables lists '" + name + "', which is not a table to watch: " + e.detail(),
+                        "Name an existing table as in SQL: orders, shop.orders or \"Orders\".",
+                        e);
+            }
+        }
+        return tables;
+    }
+
+    @Override
+    public synchronized void stop() {
+        ChangeSource running = source;
+        if (running != null) {
+            source = null;
+            stop(running);
+        }
+    }
+
+    private void stop(@Nullable ChangeSource stopping) {
+        Duration timeout = settings.shutdownTimeout();
+        Deadline deadline = Deadline.after(timeout);
+        // The slot is held while listeners finish, so that a replacement does not receive what they are working on.
+        if (stopping != null) {
+            stopping.stopFeeding();
+        }
+        try {
+            subscribers.stop(Collections.max(List.of(timeout.minus(SOURCE_SHARE), timeout.dividedBy(2))));
+        } finally {
+            if (stopping != null) {
+                stopping.close(deadline);
+            }
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return source != null;
+    }
+
+    @Override
+    public int getPhase() {
+        return PHASE;
+    }
+}

@@ -1,0 +1,35 @@
+package io.rowcast.spring.internal.setup;
+
+import java.time.Duration;
+
+/** The moment by which several waits must all be over. */
+public final class Deadline {
+
+    private final long nanos;
+
+    private Deadline(long nanos) {
+        this.nanos = nanos;
+    }
+
+    public static Deadline after(Duration timeout) {
+        return new Deadline(System.nanoTime() + timeout.toNanos());
+    }
+
+    public boolean hasPassed() {
+        return System.nanoTime() - nanos >= 0;
+    }
+
+    /** At least 1, because both the JDK and PostgreSQL read a timeout of 0 as "for ever". */
+    public long remainingMillis() {
+        return Math.max(1, Duration.ofNanos(nanos - System.nanoTime()).toMillis());
+    }
+
+    /** Sleeps before another attempt, and says whether there is to be one. */
+    boolean pause(Duration pause) throws InterruptedException {
+        if (hasPassed()) {
+            return false;
+        }
+        Thread.sleep(Math.min(pause.toMillis(), remainingMillis()));
+        return true;
+    }
+}

@@ -1,0 +1,42 @@
+package io.rowcast.spring.internal.setup;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.function.Supplier;
+import org.postgresql.Driver;
+
+/** Opens connections as the application's pool does, but outside it. It never shows its URL, which may hold a password. */
+public final class DirectConnections {
+
+    private final String url;
+    private final Supplier<Properties> properties;
+
+    public DirectConnections(String url, Supplier<Properties> properties) {
+        this.url = url;
+        this.properties = properties;
+    }
+
+    public SqlSession session() throws SQLException {
+        return new SqlSession(open(""));
+    }
+
+    /** A connection that speaks the replication protocol as well as SQL. */
+    public Connection openForReplication() throws SQLException {
+        return open("&replication=database&preferQueryMode=simple&assumeMinServerVersion=10");
+    }
+
+    public Connection open() throws SQLException {
+        return open("");
+    }
+
+    private Connection open(String parameters) throws SQLException {
+        // In the URL, because it overrides the driver's properties, and last, because the last of a name counts.
+        String full = url + (url.contains("?") ? "&" : "?") + "ApplicationName=rowcast&tcpKeepAlive=true" + parameters;
+        Connection connection = new Driver().connect(full, properties.get());
+        if (connection == null) {
+            throw new SQLException("The DataSource's URL does not start with jdbc:postgresql:");
+        }
+        return connection;
+    }
+}

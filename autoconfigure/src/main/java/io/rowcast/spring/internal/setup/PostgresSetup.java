@@ -1,0 +1,197 @@
+package io.rowcast.spring.internal.setup;
+
+import io.rowcast.engine.Table;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** One start's work on the database. It checks everything before it changes anything. */
+public final class PostgresSetup {
+
+    private static final Log LOG = LogFactory.getLog(PostgresSetup.class);
+
+    /** The advisory lock under which one instance at a time sets up a database: "rowcast" in ASCII. */
+    private static final long SETUP_LOCK = 0x726f7763617374L;
+
+    /** Lock not available, statement timed out, and deadlock detected. */
+    private static final Set<String> BLOCKED = Set.of("55P03", "57014", "40P01");
+
+    /** Lets the writers that queued behind an attempt through before the next. */
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
+
+    private static final String TRY_LATER =
+            "End those transactions, or start when the database is quieter, or raise rowcast.source.setup-timeout.";
+
+    private final DirectConnections connections;
+    private final ReplicationSlot slot;
+    private final SetupSettings settings;
+
+    private boolean slotIsNew;
+
+    public PostgresSetup(DirectConnections connections, String name, SetupSettings settings) {
+        this.connections = connections;
+        this.slot = new ReplicationSlot(name);
+        this.settings = settings;
+    }
+
+    /** The same on every start, and made from identifiers that only a user of the database can read. */
+    public byte[] keySecret() throws SQLException {
+        try (SqlSession session = connections.session()) {
+            String identity = session.texts("select system_identifier || '/' || oid from pg_control_system(),"
+                            + " pg_database where datname = current_database()")
+                    .get(0);
+            return MessageDigest.getInstance("SHA-256")
+                    .digest((identity + "/" + slot.name()).getBytes(StandardCharsets.UTF_8));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JVM has SHA-256", e);
+        }
+    }
+
+    /** Once it has returned, the slot holds every later commit to these tables. */
+    public CaptureTarget prepare(Set<Table> tables) throws SQLException, InterruptedException {
+        Deadline deadline = Deadline.after(settings.timeout());
+        try (SqlSession session = connections.session()) {
+            Server server = Server.read(session);
+            server.requireLogicalDecoding();
+            awaitTurn(session, deadline);
+            Publication publication = new Publication(session, server, slot.name());
+            boolean published = publication.exists();
+            boolean slotExists = slot.existsUsable(session);
+            if (slotExists && !published) {
+                throw slot.gap("has no publication of that name, and cannot read one that is made later");
+            }
+            Map<Table, TableState> states = inspect(session, server, publication, tables);
+            SetupPlan plan = SetupPlan.of(session, server, slot.name(), states);
+            plan.requireFeasible(settings.verifyOnly());
+            if (slotExists) {
+                slot.requireInactive(session, deadline);
+            } else {
+                slot.requireRoom(session);
+            }
+            for (Step step : plan.steps()) {
+                run(session, step, deadline);
+            }
+            if (!slotExists) {
+                createSlot(session, deadline, published);
+            }
+            return new CaptureTarget(connections, server.database(), slot, states);
+        }
+    }
+
+    /** After a failed start: a slot that nobody reads would keep the server's log for ever. */
+    public void dropNewSlot() {
+        if (slotIsNew) {
+            try (SqlSession session = connections.session()) {
+                slot.dropIfInactive(session);
+            } catch (SQLException e) {
+                LOG.warn("Could not drop replication slot " + slot.name() + ", which keeps log until it is dropped", e);
+            }
+        }
+    }
+
+    /** The lock ends with the session. */
+    private static void awaitTurn(SqlSession session, Deadline deadline) throws SQLException, InterruptedException {
+        while (!session.returnsRows("select 1 where pg_try_advisory_lock(?)", SETUP_LOCK)) {
+            if (!deadline.pause(RETRY_PAUSE)) {
+                throw new SetupException(
+                        "Another instance of Rowcast is still setting up this database.",
+                        "Start again when it has finished, or raise rowcast.source.setup-timeout.");
+            }
+        }
+    }
+
+    private static Map<Table, TableState> inspect(
+            SqlSession session, Server server, Publication publication, Set<Table> tables) throws SQLException {
+        Map<Table, TableState> states = new LinkedHashMap<>();
+        for (Table table :
+                tables.stream().sorted(Comparator.comparing(Table::sqlName)).toList()) {
+            TableState state = TableState.read(session, table.schema(), table.name())
+                    .orElseThrow(() -> new SetupException(
+                            "Table " + table + " was dropped while Rowcast was starting.",
+                            "Start again when the migration has finished."));
+            publication.requireComplete(table, state.oid());
+            TableFitness.check(session, server, table, state);
+            states.put(table, state);
+        }
+        return states;
+    }
+
+    private void run(SqlSession session, Step step, Deadline deadline) throws SQLException, InterruptedException {
+        LOG.info("Preparing for capture: " + step.sql());
+        while (!attempt(session, step)) {
+            if (!deadline.pause(RETRY_PAUSE)) {
+                throw new SetupException(
+                        "Rowcast could not lock " + step.relation() + " within "
+                                + settings.timeout().toMillis()
+                                + " ms to run " + step.sql() + ", because other transactions were using it."
+                                + oldestTransactions(session),
+                        TRY_LATER);
+            }
+        }
+    }
+
+    private boolean attempt(SqlSession session, Step step) throws SQLException {
+        long millis = settings.lockTimeout().toMillis();
+        try {
+            // A lock timeout counts for each partition; the statement timeout bounds their sum.
+            session.execute("begin; set local lock_timeout = " + millis + "; set local statement_timeout = " + millis);
+            session.execute(step.lockSql());
+            session.execute("set local statement_timeout = 0");
+            session.execute(step.sql());
+            session.execute("commit");
+            return true;
+        } catch (SQLException e) {
+            requireBlocked(e);
+            session.execute("rollback");
+            return false;
+        }
+    }
+
+    private void createSlot(SqlSession session, Deadline deadline, boolean wasPublished) throws SQLException {
+        // The earlier steps may have used up the time, and an unhindered creation needs a moment too.
+        long millis = Math.max(deadline.remainingMillis(), Duration.ofSeconds(2).toMillis());
+        session.execute("set lock_timeout = 0; set statement_timeout = " + millis);
+        try {
+            slot.create(session);
+        } catch (SQLException e) {
+            slot.requireRoom(session);
+            requireBlocked(e);
+            throw new SetupException(
+                    "Rowcast could not create replication slot " + slot.name() + " within "
+                            + settings.timeout().toMillis() + " ms, because PostgreSQL first waits for every open"
+                            + " transaction that has written." + oldestTransactions(session),
+                    TRY_LATER,
+                    e);
+        }
+        slotIsNew = true;
+        if (wasPublished) {
+            LOG.warn("Created replication slot " + slot.name() + " for a publication that already existed. If the"
+                    + " application has had this slot before, the changes since its last run are not delivered.");
+        }
+    }
+
+    private static void requireBlocked(SQLException failure) throws SQLException {
+        if (failure.getSQLState() == null || !BLOCKED.contains(failure.getSQLState())) {
+            throw failure;
+        }
+    }
+
+    private static String oldestTransactions(SqlSession session) throws SQLException {
+        List<String> processes = session.texts("""
+                select pid from pg_stat_activity
+                where pid <> pg_backend_pid() and (xact_start is not null or backend_xid is not null)
+                order by xact_start limit 5""");
+        return processes.isEmpty()
+                ? ""
+                : " The oldest open transactions are in PostgreSQL processes " + String.join(", ", processes) + ".";
+    }
+}

@@ -1,0 +1,36 @@
+package io.rowcast.spring.internal.setup;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A start that cannot succeed until somebody changes the database or the configuration. */
+public final class SetupException extends RuntimeException {
+
+    private static final long serialVersionUID = 1L;
+
+    private final String problem;
+    private final String remedy;
+
+    public SetupException(String problem, String remedy) {
+        this(problem, remedy, null);
+    }
+
+    public SetupException(String problem, String remedy, @Nullable Throwable cause) {
+        super(problem + " " + remedy, cause);
+        this.problem = problem;
+        this.remedy = remedy;
+    }
+
+    /** With a remedy that ends in a script, set off by a blank line so that it can be pasted into psql. */
+    static SetupException withSql(String problem, String instruction, List<String> statements) {
+        return new SetupException(problem, instruction + "\n\n" + String.join(";\n", statements) + ";");
+    }
+
+    String problem() {
+        return problem;
+    }
+
+    String remedy() {
+        return remedy;
+    }
+}

@@ -1,0 +1,69 @@
+package io.rowcast.spring.internal.setup;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.RowMapper;
+
+/** Runs statements on one connection, and closes it. */
+public final class SqlSession implements AutoCloseable {
+
+    private final Connection connection;
+
+    SqlSession(Connection connection) {
+        this.connection = connection;
+    }
+
+    static String quote(String identifier) {
+        return '"' + identifier.replace("\"", "\"\"") + '"';
+    }
+
+    static List<String> strings(ResultSet row, String column) throws SQLException {
+        return List.of((String[]) row.getArray(column).getArray());
+    }
+
+    <T> List<T> list(String sql, RowMapper<T> mapper, Object... binds) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (int i = 0; i < binds.length; i++) {
+                statement.setObject(i + 1, binds[i]);
+            }
+            List<T> values = new ArrayList<>();
+            try (ResultSet rows = statement.executeQuery()) {
+                while (rows.next()) {
+                    values.add(mapper.mapRow(rows, values.size()));
+                }
+            }
+            return values;
+        }
+    }
+
+    <T> Optional<T> first(String sql, RowMapper<T> mapper, Object... binds) throws SQLException {
+        return list(sql, mapper, binds).stream().findFirst();
+    }
+
+    /** The first column of each row. */
+    List<String> texts(String sql, Object... binds) throws SQLException {
+        return list(sql, (row, number) -> String.valueOf(row.getString(1)), binds);
+    }
+
+    boolean returnsRows(String sql, Object... binds) throws SQLException {
+        return !texts(sql, binds).isEmpty();
+    }
+
+    void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+}

@@ -1,0 +1,25 @@
+package io.rowcast.spring.internal.source;
+
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.Deadline;
+
+/**
+ * Feeds a sink with the transactions that follow the last released one, each whole and once, and reconnects by itself.
+ * It serves one start and one stop.
+ */
+public interface ChangeSource {
+
+    /** Returns once changes are flowing. After a failure it must still be closed. */
+    void start(Deadline deadline) throws InterruptedException;
+
+    /** Begins no further call to the sink, but goes on storing what is released. Does not block. */
+    void stopFeeding();
+
+    /** Stores what has been released and disconnects, by the deadline. */
+    void close(Deadline deadline);
+
+    /** Makes the source of one type. */
+    interface Factory {
+        ChangeSource create(CaptureTarget target, TransactionSink sink);
+    }
+}

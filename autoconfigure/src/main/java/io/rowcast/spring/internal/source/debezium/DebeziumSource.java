@@ -1,0 +1,189 @@
+package io.rowcast.spring.internal.source.debezium;
+
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.source.CaptureException;
+import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.source.TransactionSink;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one Debezium engine after another, for as long as what ends them is a lost connection. */
+public final class DebeziumSource implements ChangeSource {
+
+    private static final Log LOG = LogFactory.getLog(DebeziumSource.class);
+
+    private static final long CONFIRM_INTERVAL_MILLIS = 100;
+    private static final long FIRST_RETRY_MILLIS = 100;
+    private static final long LONGEST_RETRY_MILLIS = 5000;
+
+    private static final String SLOT_IN_USE = "55006";
+
+    /** Connection failures, refused logins, exhausted resources and operator intervention, by class of SQLSTATE. */
+    private static final List<String> PASSING_STATES = List.of("08", "28", "53", "57", SLOT_IN_USE);
+
+    private final CaptureTarget target;
+    private final TransactionFeed feed;
+    private final Thread supervisor = new Thread(this::supervise, "rowcast-source");
+    private final CompletableFuture<Void> firstStream = new CompletableFuture<>();
+    private final CountDownLatch closing = new CountDownLatch(1);
+
+    private volatile @Nullable EngineRun current;
+    private volatile Deadline closeDeadline = Deadline.after(Duration.ZERO);
+
+    public DebeziumSource(CaptureTarget target, TransactionSink sink) {
+        this.target = target;
+        this.feed = new TransactionFeed(sink);
+    }
+
+    @Override
+    public void start(Deadline deadline) throws InterruptedException {
+        // Not a daemon: an application that only listens stays alive until its context is closed.
+        supervisor.setDaemon(false);
+        supervisor.start();
+        try {
+            // Debezium loads many classes before it connects, which a short timeout is not meant to cover.
+            firstStream.get(deadline.remainingMillis() + TimeUnit.SECONDS.toMillis(30), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            throw cannotStream("it did not answer in time", e);
+        } catch (ExecutionException e) {
+            if (hasState(e, List.of(SLOT_IN_USE))) {
+                throw target.slot().inUse("another process", e);
+            }
+            throw cannotStream(reason(e), e);
+        }
+    }
+
+    @Override
+    public void stopFeeding() {
+        feed.close();
+    }
+
+    @Override
+    public void close(Deadline deadline) {
+        feed.close();
+        closeDeadline = deadline;
+        closing.countDown();
+        try {
+            supervisor.join(deadline.remainingMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        EngineRun run = current;
+        if (supervisor.isAlive() && run != null) {
+            LOG.warn("Capture did not stop in time. Transactions that listeners have finished may be delivered again.");
+            run.connections().abort();
+            supervisor.interrupt();
+        }
+    }
+
+    private void supervise() {
+        try {
+            streamUntilClosed();
+            closing.await();
+            if (firstStream.isDone() && !firstStream.isCompletedExceptionally()) {
+                try (SqlSession session = target.connections().session()) {
+                    target.slot().settleAt(session, feed.released(), closeDeadline);
+                }
+            }
+        } catch (SQLException e) {
+            LOG.warn(
+                    "Could not store the last position, so finished transactions may be delivered again: " + reason(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void streamUntilClosed() throws InterruptedException {
+        long retryMillis = FIRST_RETRY_MILLIS;
+        while (true) {
+            EngineRun run = new EngineRun(target, feed, this::streaming);
+            current = run;
+            Throwable failure = follow(run);
+            if (failure == null || firstStream.completeExceptionally(failure) || feed.isClosed()) {
+                return;
+            }
+            feed.abort();
+            if (!hasState(failure, PASSING_STATES)) {
+                reportStop(failure);
+                return;
+            }
+            retryMillis = run.hasStreamed() ? FIRST_RETRY_MILLIS : Math.min(retryMillis * 2, LONGEST_RETRY_MILLIS);
+            LOG.warn("Capture is interrupted and reconnects in " + retryMillis + " ms: " + reason(failure));
+            if (closing.await(retryMillis, TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        }
+    }
+
+    /** Passes released positions on until the run fails, or the source is closed, which gives null. */
+    private @Nullable Throwable follow(EngineRun run) throws InterruptedException {
+        try {
+            run.start();
+            boolean closed = false;
+            while (!closed && run.failure() == null) {
+                closed = closing.await(CONFIRM_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+                run.confirm(feed.released());
+            }
+            return closed ? null : run.failure();
+        } catch (SQLException | RuntimeException | LinkageError e) {
+            return Objects.requireNonNullElse(run.failure(), e);
+        } finally {
+            run.stop();
+        }
+    }
+
+    private void streaming() {
+        if (!firstStream.complete(null)) {
+            LOG.info("Capture has resumed");
+        }
+    }
+
+    private void reportStop(Throwable failure) {
+        String message = "Capture has stopped, and no listener is called until the application restarts. Replication"
+                + " slot " + target.slot().name() + " is not moved past what listeners have finished. Cause: "
+                + reason(failure);
+        LOG.error(message, failure instanceof CaptureException ? null : failure);
+    }
+
+    private static SetupException cannotStream(String reason, Throwable cause) {
+        return new SetupException(
+                "Rowcast could not start streaming from PostgreSQL: " + reason,
+                "Check that spring.datasource.url leads to the server itself and not to a pooler such as PgBouncer,"
+                        + " and that max_wal_senders leaves room for one more replication connection.",
+                cause);
+    }
+
+    private static boolean hasState(Throwable failure, List<String> prefixes) {
+        return causes(failure)
+                .map(cause -> cause instanceof SQLException sql ? sql.getSQLState() : null)
+                .anyMatch(state -> state != null && prefixes.stream().anyMatch(state::startsWith));
+    }
+
+    /** The first message that says more than Debezium's wrappers do. */
+    private static String reason(Throwable failure) {
+        Throwable telling = causes(failure)
+                .filter(cause ->
+                        cause instanceof CaptureException || cause instanceof SQLException || cause.getCause() == null)
+                .findFirst()
+                .orElse(failure);
+        return Objects.requireNonNullElse(telling.getMessage(), telling.toString());
+    }
+
+    private static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+    }
+}

@@ -1,0 +1,65 @@
+package io.rowcast.spring.internal.source.debezium;
+
+import io.rowcast.spring.internal.setup.DirectConnections;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** The connections of one engine, which can be cut whatever state the engine is in. */
+final class EngineConnections {
+
+    private static final Log LOG = LogFactory.getLog(EngineConnections.class);
+
+    /** The forms in which values are streamed must not depend on the defaults of the server, database or role. */
+    private static final String OUTPUT_FORMS =
+            "set intervalstyle = postgres; set bytea_output = hex; set extra_float_digits = 3";
+
+    private final DirectConnections connections;
+    private final List<Connection> opened = new ArrayList<>();
+
+    private boolean aborted;
+
+    EngineConnections(DirectConnections connections) {
+        this.connections = connections;
+    }
+
+    Connection open(boolean replication) throws SQLException {
+        Connection connection = replication ? connections.openForReplication() : connections.open();
+        track(connection);
+        if (replication) {
+            try (Statement statement = connection.createStatement()) {
+                statement.execute(OUTPUT_FORMS);
+            }
+        }
+        return connection;
+    }
+
+    synchronized void abort() {
+        aborted = true;
+        for (Connection connection : opened) {
+            try {
+                connection.abort(Runnable::run);
+            } catch (SQLException e) {
+                LOG.warn("Could not close a connection of Debezium's", e);
+            }
+        }
+        opened.clear();
+    }
+
+    private synchronized void track(Connection connection) throws SQLException {
+        for (Iterator<Connection> earlier = opened.iterator(); earlier.hasNext(); ) {
+            if (earlier.next().isClosed()) {
+                earlier.remove();
+            }
+        }
+        opened.add(connection);
+        if (aborted) {
+            abort();
+        }
+    }
+}

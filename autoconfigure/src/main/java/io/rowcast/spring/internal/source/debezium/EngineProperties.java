@@ -1,0 +1,82 @@
+package io.rowcast.spring.internal.source.debezium;
+
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
+
+/** Debezium's configuration. */
+final class EngineProperties {
+
+    /** Among the JDBC settings, where both the connector and the connection factory can read it. */
+    static final String RUN_ID = "rowcast.run";
+
+    /**
+     * A slot moves only past transactions that it has sent. So when the server's log has grown without any, this commits
+     * an empty one. It writes nothing on an idle server, and does not wait for a standby.
+     */
+    private static final String HEARTBEAT = """
+            select set_config('synchronous_commit', 'local', true), pg_logical_emit_message(true, 'rowcast', '')
+            from pg_replication_slots
+            where slot_name = 'SLOT' and pg_wal_lsn_diff(pg_current_wal_lsn(), restart_lsn) > 1024 * 1024""";
+
+    private EngineProperties() {}
+
+    static Properties of(String runId, CaptureTarget target) {
+        String name = target.slot().name();
+        Properties properties = new Properties();
+        properties.setProperty("name", name);
+        properties.setProperty("topic.prefix", name);
+        properties.setProperty("custom.metric.tags", "run=" + runId);
+        properties.setProperty("connector.class", TextConnector.class.getName());
+
+        properties.setProperty("database.connection.factory.class", EngineConnectionFactory.class.getName());
+        properties.setProperty("database." + RUN_ID, runId);
+        properties.setProperty("database.dbname", target.database());
+        // Debezium insists on these, but the connection factory does not read them.
+        properties.setProperty("database.hostname", "unused.invalid");
+        properties.setProperty("database.user", "unused");
+
+        properties.setProperty("plugin.name", "pgoutput");
+        properties.setProperty("slot.name", name);
+        properties.setProperty("publication.name", name);
+        properties.setProperty("publication.autocreate.mode", "disabled");
+        properties.setProperty("snapshot.mode", "configuration_based");
+        properties.setProperty("snapshot.mode.configuration.based.start.stream", "true");
+        // It stays empty, because no record is ever marked as processed.
+        properties.setProperty("offset.storage", MemoryOffsetBackingStore.class.getName());
+        // The source reconnects, because only it knows where the last whole transaction ended.
+        properties.setProperty("errors.max.retries", "0");
+        properties.setProperty("slot.max.retries", "0");
+        properties.setProperty("status.update.interval.ms", "2000");
+        properties.setProperty("heartbeat.interval.ms", "5000");
+        properties.setProperty("heartbeat.action.query", HEARTBEAT.replace("SLOT", name));
+
+        properties.setProperty(
+                "table.include.list",
+                target.tables().keySet().stream().map(EngineProperties::pattern).collect(Collectors.joining(",")));
+        properties.setProperty("table.ignore.builtin", "false");
+        properties.setProperty("provide.transaction.metadata", "true");
+        properties.setProperty("skipped.operations", "none");
+        properties.setProperty("tombstones.on.delete", "false");
+        properties.setProperty("include.unknown.datatypes", "true");
+        properties.setProperty("unavailable.value.placeholder", runId);
+        properties.setProperty("event.converting.failure.handling.mode", "fail");
+        properties.setProperty("extended.headers.enabled", "false");
+
+        properties.setProperty("poll.interval.ms", "10");
+        properties.setProperty("max.queue.size.in.bytes", String.valueOf(16 << 20));
+        properties.setProperty("record.processing.threads", "1");
+        return properties;
+    }
+
+    /** Escapes by code point, because Debezium splits the list at commas and trims each pattern. */
+    private static String pattern(Table table) {
+        return (table.schema() + "." + table.name())
+                .codePoints()
+                .mapToObj(
+                        c -> c == '_' || Character.isLetterOrDigit(c) ? Character.toString(c) : "\\x{%x}".formatted(c))
+                .collect(Collectors.joining());
+    }
+}

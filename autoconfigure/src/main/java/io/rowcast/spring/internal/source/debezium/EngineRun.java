@@ -1,0 +1,138 @@
+package io.rowcast.spring.internal.source.debezium;
+
+import io.debezium.connector.postgresql.connection.Lsn;
+import io.debezium.connector.postgresql.connection.ReplicationStream;
+import io.debezium.embedded.Connect;
+import io.debezium.engine.ChangeEvent;
+import io.debezium.engine.DebeziumEngine;
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.source.CaptureException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** One Debezium engine, from connecting until its first failure or its stop. */
+final class EngineRun {
+
+    private static final Log LOG = LogFactory.getLog(EngineRun.class);
+
+    /** Debezium makes its connector and connection factory by reflection. They find their run here, by its id. */
+    private static final Map<String, EngineRun> RUNNING = new ConcurrentHashMap<>();
+
+    private final String id = UUID.randomUUID().toString();
+    private final CaptureTarget target;
+    private final long resumeAfter;
+    private final Runnable onStreaming;
+    private final EngineConnections connections;
+    private final RecordDecoder decoder;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    private volatile @Nullable ReplicationStream stream;
+    private volatile boolean stopped;
+    private @Nullable DebeziumEngine<?> engine;
+    private long confirmed;
+
+    EngineRun(CaptureTarget target, TransactionFeed feed, Runnable onStreaming) {
+        this.target = target;
+        this.resumeAfter = feed.delivered();
+        this.onStreaming = onStreaming;
+        this.connections = new EngineConnections(target.connections());
+        // Nobody who writes rows knows the id, so no real value equals this mark.
+        this.decoder = new RecordDecoder(WatchedTable.of(target), id, feed.entrance());
+    }
+
+    static EngineRun withId(String id) {
+        EngineRun run = RUNNING.get(id);
+        if (run == null) {
+            throw new CaptureException("This engine has been stopped");
+        }
+        return run;
+    }
+
+    void start() {
+        RUNNING.put(id, this);
+        engine = DebeziumEngine.create(Connect.class)
+                .using(EngineProperties.of(id, target))
+                .using(EngineRun.class.getClassLoader())
+                .notifying((events, committer) -> decode(events))
+                .using((success, message, error) -> fail(error != null ? error : new CaptureException(message)))
+                .build();
+        Thread thread = new Thread(engine, "rowcast-debezium");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    CaptureTarget target() {
+        return target;
+    }
+
+    EngineConnections connections() {
+        return connections;
+    }
+
+    /** Where an earlier run left off, or null to start at the slot's position. */
+    @Nullable
+    Lsn resumeAfter() {
+        return resumeAfter == 0 ? null : Lsn.valueOf(resumeAfter);
+    }
+
+    void streamingOn(ReplicationStream opened) {
+        stream = opened;
+        onStreaming.run();
+    }
+
+    boolean hasStreamed() {
+        return stream != null;
+    }
+
+    @Nullable
+    Throwable failure() {
+        return failure.get();
+    }
+
+    /** Lets the slot forget all up to this position. */
+    void confirm(long position) throws SQLException {
+        ReplicationStream open = stream;
+        if (open != null && position != confirmed) {
+            open.flushLsn(Lsn.valueOf(position));
+            confirmed = position;
+        }
+    }
+
+    void stop() {
+        stopped = true;
+        RUNNING.remove(id);
+        try {
+            if (engine != null) {
+                engine.close();
+            }
+        } catch (IOException | IllegalStateException e) {
+            // It has ended by itself, or is still starting and fails now that it has no connections.
+            LOG.debug("Debezium's engine could not be closed", e);
+        } finally {
+            connections.abort();
+        }
+    }
+
+    private void decode(List<ChangeEvent<SourceRecord, SourceRecord>> events) throws InterruptedException {
+        try {
+            for (int i = 0; i < events.size() && !stopped && failure() == null; i++) {
+                decoder.decode(events.get(i).value());
+            }
+        } catch (SQLException | RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    private void fail(Throwable cause) {
+        failure.compareAndSet(null, cause);
+    }
+}

@@ -1,0 +1,66 @@
+package io.rowcast.spring.internal.source.debezium;
+
+import io.debezium.connector.postgresql.connection.Lsn;
+import io.debezium.connector.postgresql.connection.ReplicationConnection;
+import io.debezium.connector.postgresql.connection.ReplicationStream;
+import io.debezium.connector.postgresql.connection.WalPositionLocator;
+import io.debezium.connector.postgresql.spi.SlotCreationResult;
+import io.rowcast.spring.internal.source.CaptureException;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** Debezium's replication connection, starting between two transactions and never replacing a lost slot. */
+final class SlotConnection implements ReplicationConnection {
+
+    private final ReplicationConnection delegate;
+    private final EngineRun run;
+
+    SlotConnection(ReplicationConnection delegate, EngineRun run) {
+        this.delegate = delegate;
+        this.run = run;
+    }
+
+    @Override
+    public ReplicationStream startStreaming(WalPositionLocator ignored) throws SQLException, InterruptedException {
+        // The server skips the transactions that end by this position, and a new locator skips nothing more.
+        ReplicationStream stream = delegate.startStreaming(run.resumeAfter(), new WalPositionLocator());
+        run.streamingOn(stream);
+        return stream;
+    }
+
+    @Override
+    public ReplicationStream startStreaming(Lsn offset, WalPositionLocator ignored)
+            throws SQLException, InterruptedException {
+        return startStreaming(ignored);
+    }
+
+    @Override
+    public Optional<SlotCreationResult> createReplicationSlot() {
+        throw new CaptureException("replication slot " + run.target().slot().name() + " no longer exists, so the"
+                + " changes since its position are lost. Bring whatever depends on them up to date, then restart.");
+    }
+
+    @Override
+    public void initConnection() throws SQLException, InterruptedException {
+        delegate.initConnection();
+    }
+
+    @Override
+    public boolean isConnected() throws SQLException {
+        return delegate.isConnected();
+    }
+
+    @Override
+    public void reconnect() throws SQLException {
+        delegate.reconnect();
+    }
+
+    @Override
+    public void close() {
+        try {
+            delegate.close();
+        } catch (Exception e) {
+            throw new IllegalStateException("The replication connection could not be closed", e);
+        }
+    }
+}

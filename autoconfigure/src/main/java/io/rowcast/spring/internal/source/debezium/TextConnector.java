@@ -1,0 +1,42 @@
+package io.rowcast.spring.internal.source.debezium;
+
+import io.debezium.connector.postgresql.PostgresConnector;
+import io.debezium.connector.postgresql.PostgresConnectorConfig;
+import io.debezium.connector.postgresql.PostgresConnectorTask;
+import io.debezium.connector.postgresql.PostgresSchema;
+import io.debezium.connector.postgresql.connection.PostgresConnection;
+import io.debezium.connector.postgresql.connection.ReplicationConnection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.connect.connector.Task;
+
+/** Debezium's PostgreSQL connector, emitting each cell as PostgreSQL's text. Public because Debezium instantiates it. */
+public final class TextConnector extends PostgresConnector {
+
+    @Override
+    public Class<? extends Task> taskClass() {
+        return TextTask.class;
+    }
+
+    /** Debezium picks its parts by the connector's class, and warns about one that it does not know. */
+    @Override
+    public void start(Map<String, String> settings) {
+        Map<String, String> asPostgres = new HashMap<>(settings);
+        asPostgres.put("connector.class", PostgresConnector.class.getName());
+        super.start(asPostgres);
+    }
+
+    /** Debezium's task, with a decoder that knows columns only by name and a stream that its run positions. */
+    public static final class TextTask extends PostgresConnectorTask {
+
+        @Override
+        protected ReplicationConnection buildReplicationConnection(
+                PostgresConnection general, PostgresSchema schema, PostgresConnectorConfig config) throws SQLException {
+            EngineRun run = EngineRun.withId(config.getJdbcConfig().getString(EngineProperties.RUN_ID));
+            TextMetadata metadata = new TextMetadata(
+                    config.getJdbcConfig(), general, run.target().tables());
+            return new SlotConnection(super.buildReplicationConnection(metadata, schema, config), run);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.rowcast.spring.internal.source.debezium;
+
+import io.rowcast.engine.RowChange;
+import io.rowcast.spring.internal.source.TransactionSink;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.postgresql.replication.LogSequenceNumber;
+
+/** The way into the sink for one engine after another. It knows how far they have delivered and what is released. */
+final class TransactionFeed {
+
+    private final TransactionSink sink;
+    private final AtomicLong released = new AtomicLong();
+
+    /** Each engine has its own thread, and one that was told to stop may still be inside the sink. */
+    private final Lock lock = new ReentrantLock();
+
+    private volatile long delivered;
+    private volatile boolean closed;
+
+    /** Counts aborts, so that nothing more is taken from an engine that has been given up. */
+    private volatile int generation;
+
+    TransactionFeed(TransactionSink sink) {
+        this.sink = sink;
+    }
+
+    /** The end of the last transaction that the sink has taken, or 0. */
+    long delivered() {
+        return delivered;
+    }
+
+    /** The end of the last transaction that the slot may forget, or 0. */
+    long released() {
+        return released.get();
+    }
+
+    /** An entrance that works until the next abort. */
+    Entrance entrance() {
+        return new Entrance(generation);
+    }
+
+    void abort() throws InterruptedException {
+        whileOpen(generation, () -> {
+            generation = generation + 1;
+            sink.abort();
+        });
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    private void whileOpen(int expectedGeneration, SinkCall call) throws InterruptedException {
+        lock.lockInterruptibly();
+        try {
+            if (!closed && generation == expectedGeneration) {
+                call.run();
+            }
+        } catch (InterruptedException | RuntimeException e) {
+            // A sink that is being stopped may turn a caller away. The engine must outlive that, to store releases.
+            if (!closed) {
+                throw e;
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** One engine's access to the sink. */
+    final class Entrance {
+
+        private final int ownGeneration;
+
+        private Entrance(int ownGeneration) {
+            this.ownGeneration = ownGeneration;
+        }
+
+        void change(RowChange change) throws InterruptedException {
+            whileOpen(ownGeneration, () -> sink.change(change));
+        }
+
+        void commit(long end) throws InterruptedException {
+            whileOpen(ownGeneration, () -> {
+                sink.commit(LogSequenceNumber.valueOf(end).asString(), () -> released.set(end));
+                delivered = end;
+            });
+        }
+    }
+
+    private interface SinkCall {
+        void run() throws InterruptedException;
+    }
+}

@@ -1,0 +1,133 @@
+package io.rowcast.spring.internal.source.debezium;
+
+import io.rowcast.engine.Column;
+import io.rowcast.engine.RowChange;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.setup.TableState;
+import io.rowcast.spring.internal.source.CaptureException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Lays the rows of one table's records out as the catalog's columns, by name, while the table may be altered. */
+final class WatchedTable {
+
+    private static final Log LOG = LogFactory.getLog(WatchedTable.class);
+
+    private final Table table;
+    private final TableState atStart;
+    private final StateReader states;
+
+    /** For each of the catalog's columns; null for one that the stream does not carry. */
+    private final @Nullable Field[] fields;
+
+    private @Nullable Schema rowSchema;
+    private TableState state;
+    private List<String> reportedLacking = List.of();
+
+    WatchedTable(Table table, TableState atStart, StateReader states) {
+        this.table = table;
+        this.atStart = atStart;
+        this.states = states;
+        this.fields = new Field[table.columns().size()];
+        this.state = atStart;
+    }
+
+    static List<WatchedTable> of(CaptureTarget target) {
+        StateReader states = table -> {
+            try (SqlSession session = target.connections().session()) {
+                return TableState.read(session, table.schema(), table.name());
+            }
+        };
+        return target.tables().entrySet().stream()
+                .map(entry -> new WatchedTable(entry.getKey(), entry.getValue(), states))
+                .toList();
+    }
+
+    Table table() {
+        return table;
+    }
+
+    /** Debezium makes a new schema whenever the table may have been altered, or a partition is first written to. */
+    @SuppressWarnings("ReferenceEquality")
+    void describedAs(Schema schema) throws SQLException {
+        if (schema == rowSchema) {
+            return;
+        }
+        state = states.read(table).orElseThrow(() -> altered("has been dropped or renamed"));
+        for (int i = 0; i < fields.length; i++) {
+            String column = table.columns().get(i).name();
+            String type = state.columnTypes().get(column);
+            fields[i] = schema.field(column);
+            // A column that only the stream lacks is generated, or was added after this change was made.
+            if (fields[i] == null && type == null) {
+                throw altered("no longer has column " + column);
+            }
+            if (type != null && !type.equals(atStart.columnTypes().get(column))) {
+                throw altered("has a new type for column " + column);
+            }
+        }
+        reportLackingIdentity();
+        rowSchema = schema;
+    }
+
+    @Nullable
+    Object[] newRow(Struct row, String unchangedMark) {
+        @Nullable Object[] cells = new Object[fields.length];
+        for (int i = 0; i < cells.length; i++) {
+            Object cell = fields[i] == null ? RowChange.MISSING : row.getWithoutDefault(fields[i].name());
+            cells[i] = unchangedMark.equals(cell) ? RowChange.MISSING : cell;
+        }
+        return cells;
+    }
+
+    /** In a key-only old row, the cells that were left out look like NULL. */
+    @Nullable
+    Object[] oldRow(Struct row, String unchangedMark, long transactionId) {
+        @Nullable Object[] cells = newRow(row, unchangedMark);
+        if (!state.hadFullIdentityIn(transactionId) && !holdsMoreThanKeys(cells)) {
+            for (int i = 0; i < cells.length; i++) {
+                cells[i] = Objects.requireNonNullElse(cells[i], RowChange.MISSING);
+            }
+        }
+        return cells;
+    }
+
+    private boolean holdsMoreThanKeys(@Nullable Object[] cells) {
+        List<Column> columns = table.columns();
+        return IntStream.range(0, cells.length)
+                .anyMatch(i -> cells[i] instanceof String
+                        && !state.keyColumns().contains(columns.get(i).name()));
+    }
+
+    private void reportLackingIdentity() {
+        List<String> lacking = state.lackingFullIdentity();
+        if (!reportedLacking.containsAll(lacking)) {
+            LOG.warn("Updates and deletes in " + String.join(", ", lacking) + " do not log the old row, so"
+                    + " subscriptions on " + table + " that need it will report a failure. Run: "
+                    + lacking.stream().map(TableState::fullIdentitySql).collect(Collectors.joining("; ")));
+        }
+        reportedLacking = lacking;
+    }
+
+    private CaptureException altered(String how) {
+        return new CaptureException(
+                "table " + table + " " + how + ". Restart the application, so that it reads the new schema.");
+    }
+
+    /** Asks the database about a table as it is now. */
+    interface StateReader {
+        Optional<TableState> read(Table table) throws SQLException;
+    }
+}

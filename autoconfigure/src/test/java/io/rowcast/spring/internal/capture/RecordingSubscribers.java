@@ -1,0 +1,111 @@
+package io.rowcast.spring.internal.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.engine.Catalog;
+import io.rowcast.engine.RowChange;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.source.Subscribers;
+import io.rowcast.spring.internal.source.TransactionSink;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Keeps the transactions that a source sends, and releases none by itself. */
+public class RecordingSubscribers implements Subscribers, TransactionSink {
+
+    private final BlockingQueue<Committed> committed = new LinkedBlockingQueue<>();
+    private final List<RowChange> open = new ArrayList<>();
+
+    private final List<String> tables;
+
+    private volatile Catalog catalog;
+    private volatile byte[] keySecret;
+    private volatile boolean running;
+
+    /** Acts as if its subscriptions read these tables of schema public. */
+    public RecordingSubscribers(String... tables) {
+        this.tables = List.of(tables);
+    }
+
+    /** The next transaction that changed a watched table. */
+    public Committed next() throws InterruptedException {
+        Committed next = committed.poll(60, TimeUnit.SECONDS);
+        assertThat(next).as("a transaction within a minute").isNotNull();
+        return next;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public byte[] keySecret() {
+        return keySecret;
+    }
+
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return tables.isEmpty();
+    }
+
+    @Override
+    public Set<Table> start(Catalog catalog, byte[] keySecret) {
+        this.catalog = catalog;
+        this.keySecret = keySecret;
+        running = true;
+        return tables.stream()
+                .map(name -> catalog.findTable("public", name).orElseThrow())
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public TransactionSink sink() {
+        return this;
+    }
+
+    @Override
+    public void stop(Duration timeout) {
+        running = false;
+    }
+
+    @Override
+    public void change(RowChange change) throws InterruptedException {
+        open.add(change);
+    }
+
+    @Override
+    public void commit(String position, Runnable release) {
+        if (open.isEmpty()) {
+            emptyTransaction(release);
+        } else {
+            committed.add(new Committed(position, List.copyOf(open), release));
+            open.clear();
+        }
+    }
+
+    /** Heartbeats are empty, and on PostgreSQL 14 so is every transaction on other tables. */
+    protected void emptyTransaction(Runnable release) {}
+
+    @Override
+    public void abort() {
+        open.clear();
+    }
+
+    /** A transaction as the sink received it. */
+    public record Committed(String position, List<RowChange> changes, Runnable release) {
+
+        /** Each change's operation and table. */
+        public List<String> summary() {
+            return changes.stream().map(RowChange::toString).toList();
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.rowcast.spring.internal.capture;
+
+import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
+import io.rowcast.spring.internal.source.Subscribers;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** A database of its own for one test. Closing it closes the applications started on it and drops its slots. */
+public final class TestDatabase implements AutoCloseable {
+
+    private final ThrowawayPostgres server;
+    private final String name;
+    private final List<ConfigurableApplicationContext> applications = new ArrayList<>();
+
+    public TestDatabase() {
+        this(ThrowawayPostgres.shared());
+    }
+
+    public TestDatabase(ThrowawayPostgres server) {
+        this.server = server;
+        this.name = server.createDatabase();
+    }
+
+    /** Also the name of its slot and publication. */
+    public String name() {
+        return name;
+    }
+
+    public String url() {
+        return server.url(name);
+    }
+
+    public String urlWithoutUser() {
+        return url().replace("?user=postgres", "");
+    }
+
+    public Connection connect() throws SQLException {
+        return server.connect(name);
+    }
+
+    /** A connection whose transaction has run this and is still open. */
+    public Connection begin(String sql) throws SQLException {
+        Connection connection = connect();
+        connection.setAutoCommit(false);
+        run(connection, sql);
+        return connection;
+    }
+
+    public static void run(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    /** Runs each argument as one transaction. */
+    public void execute(String... transactions) {
+        for (String sql : transactions) {
+            server.execute(name, sql);
+        }
+    }
+
+    /** The first column of each row. */
+    public List<String> query(String sql) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery(sql)) {
+            List<String> values = new ArrayList<>();
+            while (rows.next()) {
+                values.add(rows.getString(1));
+            }
+            return values;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** An expression over the slot's row of pg_replication_slots; empty without a slot. */
+    public List<String> slot(String expression) {
+        return query("select " + expression + " from pg_replication_slots where slot_name = '" + name + "'");
+    }
+
+    public int majorVersion() {
+        return Integer.parseInt(query("show server_version_num").get(0)) / 10_000;
+    }
+
+    /** Starts capture alone, into these subscribers. */
+    public ConfigurableApplicationContext capture(Subscribers subscribers, String... properties) {
+        return start(capturing(subscribers), properties);
+    }
+
+    public static SpringApplicationBuilder capturing(Subscribers subscribers) {
+        return new SpringApplicationBuilder(CaptureOnly.class)
+                .initializers(context -> context.getBeanFactory().registerSingleton("subscribers", subscribers));
+    }
+
+    public ConfigurableApplicationContext start(SpringApplicationBuilder application, String... properties) {
+        ConfigurableApplicationContext context = application
+                .web(WebApplicationType.NONE)
+                .bannerMode(Banner.Mode.OFF)
+                .logStartupInfo(false)
+                .registerShutdownHook(false)
+                .properties(
+                        "spring.datasource.url=" + url(),
+                        "spring.datasource.hikari.maximum-pool-size=2",
+                        "logging.level.com.zaxxer=warn",
+                        "rowcast.source.name=" + name)
+                .properties(properties)
+                .run();
+        synchronized (applications) {
+            applications.add(context);
+        }
+        return context;
+    }
+
+    @Override
+    public void close() {
+        applications.forEach(ConfigurableApplicationContext::close);
+        query("select pg_drop_replication_slot(slot_name) from pg_replication_slots where database = '" + name + "'");
+    }
+
+    @ImportAutoConfiguration({DataSourceAutoConfiguration.class, RowcastAutoConfiguration.class})
+    static class CaptureOnly {}
+}
