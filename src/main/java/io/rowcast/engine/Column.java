@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.internal.type.SqlType;
+import java.util.Optional;
 
 /** A column of a table or of a query's result. */
 public final class Column {
@@ -27,6 +28,11 @@ public final class Column {
     /** The class of its values. A numeric NaN or infinity is the exception: it is a {@link Double}. */
     public Class<?> javaType() {
         return type.kind().javaType();
+    }
+
+    /** For an array, the class of its innermost elements. */
+    public Optional<Class<?>> elementJavaType() {
+        return Optional.ofNullable(type.element()).map(element -> element.kind().javaType());
     }
 
     /** Whether it is a table's column that the database computes from others. */

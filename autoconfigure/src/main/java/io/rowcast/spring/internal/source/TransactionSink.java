@@ -15,8 +15,8 @@ public interface TransactionSink {
      * Ends the current transaction, which may have had no changes.
      *
      * @param position where it ends in the database's log
-     * @param release run once, on any thread and in commit order, when the source may forget this transaction and all
-     *     before it; it must not block
+     * @param release run at most once, on any thread and in commit order, when the source may forget this transaction
+     *     and all before it; a later transaction's may run in its place; it must not block
      */
     void commit(String position, Runnable release) throws InterruptedException;
 
