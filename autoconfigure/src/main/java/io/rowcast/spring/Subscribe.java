@@ -1,0 +1,51 @@
+package io.rowcast.spring;
+
+import io.rowcast.Change;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Follows the result of a query.
+ *
+ * <p>On a method that takes a {@link Change} or a {@link ChangeBatch}, exactly one of {@link #value}, {@link #criteria},
+ * {@link #jpql} and {@link #sql} gives the query. The method is called in commit order, never concurrently, and at least
+ * once for each change: if it throws, it is called again.
+ *
+ * <p>On a component or a {@code @Bean} method, the bean is itself the query: a {@code Specification}, {@code
+ * PredicateSpecification} or {@code CriteriaQuery}. Its changes and batches are published as application events.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.TYPE})
+public @interface Subscribe {
+
+    /** A {@code Specification} or {@code PredicateSpecification} class. Its bean is used, or else a new instance. */
+    Class<?> value() default void.class;
+
+    /**
+     * A method of the same bean, with no parameter or a {@code CriteriaBuilder}, that returns a {@code Specification},
+     * {@code PredicateSpecification} or {@code CriteriaQuery}. It is called at start-up.
+     */
+    String criteria() default "";
+
+    /** A JPQL or HQL query, with {@code ?1} or {@code :name} parameters. */
+    String jpql() default "";
+
+    /** A query in the database's SQL, with {@code ?}, {@code $1} or {@code :name} placeholders. */
+    String sql() default "";
+
+    /**
+     * A value for each placeholder of {@link #jpql} or {@link #sql}; names count in order of first use. {@code ${...}}
+     * is resolved, and the text then takes the type of what it is compared with.
+     */
+    String[] binds() default {};
+
+    /** A name that is unique in the application. Default: {@code beanName.methodName}, or a query bean's name. */
+    String id() default "";
+
+    /** The kinds of change to deliver. */
+    Change.Kind[] on() default {Change.Kind.INSERTED, Change.Kind.UPDATED, Change.Kind.DELETED, Change.Kind.RESET};
+}

@@ -1,0 +1,55 @@
+package io.rowcast.spring.internal.delivery;
+
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.Row;
+/** One batch on its way to a recipient. After a failure it goes on from the change that failed. */
+final class BatchDelivery implements Lane.Work {
+
+    private final Recipient recipient;
+    private final ChangeBatch<Row> batch;
+    private final FailureReporter failures;
+    private @Nullable List<Change<Row>> changes;
+    private int next;
+
+    BatchDelivery(Recipient recipient, ChangeBatch<Row> batch, FailureReporter failures) {
+        this.recipient = recipient;
+        this.batch = batch;
+        this.failures = failures;
+    }
+
+    /** Rows are mapped anew for each call, so that no attempt sees what an earlier one did to an entity. */
+    @Override
+    public boolean step() throws Throwable {
+        if (changes == null) {
+            changes = mappable();
+        }
+        Recipient.Receiver<Change<?>> single = recipient.changes();
+        if (single != null && next < changes.size()) {
+            single.receive(MappedChange.of(changes.get(next), recipient.mapper()));
+            next++;
+            return false;
+        }
+        Recipient.Receiver<ChangeBatch<?>> whole = recipient.batches();
+        if (whole != null && !changes.isEmpty()) {
+            List<Change<Object>> mapped = changes.stream()
+                    .map(change -> MappedChange.of(change, recipient.mapper()))
+                    .toList();
+            whole.receive(
+                    new MappedBatch(batch.subscription(), batch.sequence(), batch.position(), mapped, batch.complete()));
+        }
+        return true;
+    }
+
+    /** No retry can supply a cell that the log lacks, so such a change is reported like any other unanswered one. */
+    private List<Change<Row>> mappable() {
+        List<Change<Row>> mappable = batch.changes().stream().filter(recipient::canMap).toList();
+        if (mappable.size() < batch.changes().size()) {
+            failures.report(FailureReporter.unanswered(
+                    batch.subscription(), "the whole row, which the row type needs", batch.position()));
+        }
+        return mappable;
+    }
+}

@@ -1,0 +1,78 @@
+package io.rowcast.spring.internal.delivery;
+
+import java.util.function.Consumer;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.spring.internal.mapping.RowMappingException;
+import io.rowcast.SubscriptionFailure;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Logs failures and tells the application, on the calling thread. No report holds a row value. */
+final class FailureReporter {
+
+    private static final Log LOG = LogFactory.getLog(FailureReporter.class);
+    private static final int MAX_CAUSES = 10;
+
+    private final Consumer<SubscriptionFailure> application;
+
+    FailureReporter(Consumer<SubscriptionFailure> application) {
+        this.application = application;
+    }
+
+    static SubscriptionFailure unanswered(String subscription, String missing, String position) {
+        return new SubscriptionFailure(
+                subscription,
+                "UNANSWERED",
+                "a change was not delivered, because the database did not log " + missing
+                        + ". The table needs REPLICA IDENTITY FULL",
+                position);
+    }
+
+    void report(SubscriptionFailure failure) {
+        report(failure, null);
+    }
+
+    void reportRetry(String subscription, String position, Throwable thrown, int attempt, Duration pause) {
+        boolean mapping = thrown instanceof RowMappingException;
+        String cause = mapping
+                ? thrown.getMessage()
+                : "the listener threw " + thrown.getClass().getName();
+        report(
+                new SubscriptionFailure(
+                        subscription,
+                        mapping ? "ROW_NOT_MAPPED" : "LISTENER_FAILED",
+                        cause + " on attempt " + attempt + "; trying again in " + pause.toMillis() + " ms",
+                        position),
+                thrown);
+    }
+
+    private void report(SubscriptionFailure failure, @Nullable Throwable thrown) {
+        LOG.error(
+                failure.code() + ": subscription '" + failure.subscription() + "' at " + failure.position() + ": "
+                        + failure.message(),
+                withoutMessages(thrown, MAX_CAUSES));
+        try {
+            application.accept(failure);
+        } catch (RuntimeException | Error e) {
+            LOG.error("A listener for SubscriptionFailure threw", withoutMessages(e, MAX_CAUSES));
+        }
+    }
+
+    /** An exception's message often quotes the row, as a constraint violation does. Its classes and frames do not. */
+    private static @Nullable Throwable withoutMessages(@Nullable Throwable thrown, int depth) {
+        return thrown == null || depth == 0
+                ? null
+                : new Withheld(thrown, withoutMessages(thrown.getCause(), depth - 1));
+    }
+
+    private static final class Withheld extends Exception {
+
+        private static final long serialVersionUID = 1L;
+
+        Withheld(Throwable original, @Nullable Throwable cause) {
+            super(original.getClass().getName() + " (its message may hold row values)", cause);
+            setStackTrace(original.getStackTrace());
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package io.rowcast.spring.internal.delivery;
+
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.Row;
+import io.rowcast.spring.internal.mapping.RowMapper;
+/**
+ * Where one subscription's results go: each change to one receiver, then the whole batch to another.
+ *
+ * @param width the number of columns in a complete row
+ */
+public record Recipient(
+        String subscription,
+        RowMapper mapper,
+        int width,
+        @Nullable Receiver<Change<?>> changes,
+        @Nullable Receiver<ChangeBatch<?>> batches) {
+
+    /** Whether the row type can be made: only a {@link Row} can say that it lacks a cell. */
+    boolean canMap(Change<Row> change) {
+        return mapper.equals(RowMapper.UNMAPPED) || (isComplete(change.row()) && isComplete(change.previous()));
+    }
+
+    private boolean isComplete(@Nullable Row row) {
+        return row == null || row.columns().size() == width;
+    }
+
+    /** A listener, which has handled the value when it returns normally. */
+    @FunctionalInterface
+    public interface Receiver<T> {
+
+        void receive(T value) throws Throwable;
+    }
+}

@@ -1,0 +1,79 @@
+package io.rowcast.spring.internal.jpa;
+
+import io.rowcast.engine.Column;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Locale;
+import io.rowcast.spring.internal.mapping.RowTypes;
+import java.time.temporal.Temporal;
+import org.hibernate.metamodel.mapping.SelectableMapping;
+import org.hibernate.sql.Template;
+import org.hibernate.sql.ast.spi.SqlSelection;
+import org.hibernate.sql.ast.tree.expression.ColumnReference;
+import org.hibernate.type.descriptor.jdbc.JdbcType;
+
+/** Where a result holds the columns and formulas of a mapping. */
+@FunctionalInterface
+interface ColumnLayout {
+
+    /**
+     * The position in the select list.
+     *
+     * @param attribute the name of the attribute that it is read for
+     * @throws RowcastException if the result lacks it
+     */
+    int position(SelectableMapping column, String attribute);
+
+    /** For SQL that Hibernate wrote. */
+    static ColumnLayout of(List<SqlSelection> selections) {
+        return (column, attribute) -> {
+            for (SqlSelection selection : selections) {
+                ColumnReference reference = selection.getExpression().getColumnReference();
+                if (reference != null
+                        && column.getSelectionExpression()
+                                .replace(Template.TEMPLATE, String.valueOf(reference.getQualifier()))
+                                .equals(reference.getColumnExpression())) {
+                    return selection.getValuesArrayPosition();
+                }
+            }
+            throw RowTypes.mismatch("Hibernate does not select attribute '" + attribute
+                    + "' with its entity. Select the attributes that you need into a record");
+        };
+    }
+
+    /** For the user's SQL: by column name, and a formula by its attribute's name. */
+    static ColumnLayout byName(List<Column> columns) {
+        List<String> names = columns.stream().map(Column::name).toList();
+        return (column, attribute) -> {
+            String name = column.isFormula() ? attribute : stored(column.getSelectionExpression());
+            int position = IntStream.range(0, names.size())
+                    .filter(i -> column.isFormula()
+                            ? RowTypes.sameWords(names.get(i), name)
+                            : names.get(i).equals(name))
+                    .findFirst()
+                    .orElseThrow(() -> RowTypes.mismatch("attribute '" + attribute + "' needs a column named '" + name
+                            + "', but the query selects " + names));
+            if (!fits(column.getJdbcMapping().getJdbcType(), columns.get(position).javaType())) {
+                throw RowTypes.mismatch("attribute '" + attribute + "' cannot be read from " + columns.get(position));
+            }
+            return position;
+        };
+    }
+
+    private static String stored(String identifier) {
+        return identifier.startsWith("\"")
+                ? identifier.substring(1, identifier.length() - 1)
+                : identifier.toLowerCase(Locale.ROOT);
+    }
+
+    private static boolean fits(JdbcType type, Class<?> cell) {
+        if (type.isNumber()) {
+            return Number.class.isAssignableFrom(cell);
+        }
+        if (type.isBoolean()) {
+            return cell == Boolean.class;
+        }
+        // A time with a zone arrives as text.
+        return Temporal.class.isAssignableFrom(cell) ? type.isTemporal() : type.isArray() == (cell == List.class);
+    }
+}

@@ -1,0 +1,88 @@
+package io.rowcast.spring.internal.jpa;
+
+import io.rowcast.engine.Column;
+import java.sql.Connection;
+import java.util.function.Function;
+import java.util.List;
+import io.rowcast.spring.internal.mapping.MappableQuery;
+import io.rowcast.spring.internal.mapping.RowMapper;
+import jakarta.persistence.criteria.Predicate;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.criteria.CriteriaBuilder;
+import jakarta.persistence.criteria.CriteriaQuery;
+import jakarta.persistence.criteria.Root;
+import org.hibernate.Session;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.query.SelectionQuery;
+import org.hibernate.query.spi.SqmQuery;
+import org.springframework.data.jpa.domain.Specification;
+
+/** The application's entities: translates queries about them, and builds them from rows. Never uses a connection. */
+public final class PersistenceUnit {
+
+    private final SessionFactoryImplementor factory;
+
+    public PersistenceUnit(EntityManagerFactory factory) {
+        this.factory = factory.unwrap(SessionFactoryImplementor.class);
+    }
+
+    public CriteriaBuilder criteriaBuilder() {
+        return factory.getCriteriaBuilder();
+    }
+
+    public boolean isEntity(Class<?> type) {
+        return factory.getMappingMetamodel().findEntityDescriptor(type) != null;
+    }
+
+    public MappableQuery translate(CriteriaQuery<?> criteria) {
+        return translate(session -> session.createSelectionQuery(criteria));
+    }
+
+    /** The caller vouches that the specification is one for this entity. */
+    public <E> MappableQuery translate(Class<E> entity, Specification<?> specification) {
+        @SuppressWarnings("unchecked")
+        Specification<E> typed = (Specification<E>) specification;
+        CriteriaQuery<E> criteria = criteriaBuilder().createQuery(entity);
+        Root<E> root = criteria.from(entity);
+        Predicate filter = typed.toPredicate(root, criteria, criteriaBuilder());
+        if (filter != null) {
+            criteria.where(filter);
+        }
+        return translate(criteria.select(root));
+    }
+
+    public MappableQuery translate(String jpql, List<String> binds) {
+        return translate(session -> {
+            SelectionQuery<?> query = session.createSelectionQuery(jpql, Object.class);
+            JpqlBinds.bind(query, jpql, binds);
+            return query;
+        });
+    }
+
+    /** Builds an entity from a result that has its columns, in any order. */
+    public RowMapper entityByColumnName(Class<?> entity, List<Column> columns) {
+        return new ModelReaders(readingSession(), ColumnLayout.byName(columns))
+                .entity(factory.getMappingMetamodel().getEntityDescriptor(entity));
+    }
+
+    private MappableQuery translate(Function<Session, SelectionQuery<?>> creator) {
+        StatementRecorder recorder = new StatementRecorder();
+        try (Session session = open(recorder.connection())) {
+            SelectionQuery<?> query = creator.apply(session);
+            query.setCacheable(false).getResultList();
+            return new TranslatedQuery(recorder.recorded(), (SqmQuery<?>) query, readingSession());
+        }
+    }
+
+    /** Hibernate's extractors take their settings from a session. This one holds nothing, so it needs no closing. */
+    private SharedSessionContractImplementor readingSession() {
+        return (SharedSessionContractImplementor) open(JdbcStub.of(Connection.class, (method, arguments) -> {
+            throw JdbcStub.unsupported(method);
+        }));
+    }
+
+    private Session open(Connection connection) {
+        return factory.withOptions().connection(connection).openSession();
+    }
+}

@@ -1,0 +1,23 @@
+package io.rowcast.spring.internal.mapping;
+
+import io.rowcast.engine.Column;
+import java.util.List;
+import io.rowcast.engine.Query;
+import org.springframework.core.ResolvableType;
+
+/** A query that is ready for the engine, and what its rows can be made into. */
+public interface MappableQuery {
+
+    Query query();
+
+    /** The row type where none is asked for: the one entity, object or scalar that is selected, or else {@link Row}. */
+    ResolvableType naturalType();
+
+    /**
+     * Prepares the mapping to a type other than {@link Row}.
+     *
+     * @param columns the result's columns, as the engine describes them
+     * @throws RowcastException if the result does not fit the type
+     */
+    RowMapper mapper(ResolvableType type, List<Column> columns);
+}
