@@ -7,7 +7,7 @@ import java.time.ZoneId;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
 /** Prints dates, times and timestamps as DateStyle ISO does. */
-final class DateTimePrinter {
+public final class DateTimePrinter {
 
     private DateTimePrinter() {}
 
@@ -53,7 +53,8 @@ final class DateTimePrinter {
         return text;
     }
 
-    private static StringBuilder appendPadded(StringBuilder text, long number, int width) {
+    /** Appends a number that is not negative, with leading zeros up to the width. */
+    public static StringBuilder appendPadded(StringBuilder text, long number, int width) {
         String digits = Long.toString(number);
         return text.append("0".repeat(Math.max(0, width - digits.length()))).append(digits);
     }

@@ -1,7 +1,6 @@
 package io.rowcast.internal.dialect.postgres.value;
 
 import io.rowcast.internal.error.EvaluationException;
-import java.time.LocalDate;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
@@ -10,7 +9,6 @@ import java.time.ZoneOffset;
 import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
-import java.time.DateTimeException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -73,29 +71,19 @@ final class DateTimeReader {
     }
 
     private static long day(Matcher fields) {
-        int year = number(fields, "year");
-        if (year == 0) {
-            throw fieldOutOfRange();
-        }
         boolean bc = "bc".equals(fields.group("era")) || "bc".equals(fields.group("lateEra"));
-        try {
-            return Words.ofDate(LocalDate.of(bc ? 1 - year : year, number(fields, "month"), number(fields, "day")));
-        } catch (DateTimeException noSuchDay) {
-            throw fieldOutOfRange();
-        }
+        return Timestamps.dayOf(number(fields, "year"), bc, number(fields, "month"), number(fields, "day"));
     }
 
     private static long timeOfDay(Matcher fields) {
-        int minute = number(fields, "minute");
-        int second = number(fields, "second");
-        long time = (number(fields, "hour") * 3600L + minute * 60L + second) * MICROS_PER_SECOND;
+        if (number(fields, "second") > 60) {
+            throw Timestamps.fieldOutOfRange();
+        }
+        long micros = number(fields, "second") * MICROS_PER_SECOND;
         if (fields.group("fraction") != null) {
-            time += (long) Math.rint(Double.parseDouble(fields.group("fraction")) * MICROS_PER_SECOND);
+            micros += (long) Math.rint(Double.parseDouble(fields.group("fraction")) * MICROS_PER_SECOND);
         }
-        if (minute > 59 || second > 60 || time > MICROS_PER_DAY) {
-            throw fieldOutOfRange();
-        }
-        return time;
+        return Timestamps.timeOf(number(fields, "hour"), number(fields, "minute"), micros);
     }
 
     private static ZoneOffset offset(Matcher fields) {
@@ -117,10 +105,6 @@ final class DateTimeReader {
     private static int number(Matcher fields, String name) {
         String digits = fields.group(name);
         return digits == null ? 0 : Integer.parseInt(digits);
-    }
-
-    private static EvaluationException fieldOutOfRange() {
-        return new EvaluationException("date/time field value out of range");
     }
 
     private static RuntimeException refusal(SqlType type, String text) {

@@ -37,6 +37,16 @@ public final class JsonScanner {
         return scanner.normal;
     }
 
+    /** Raises if any string of a checked text has an escape that stands for no character, which json lets in. */
+    public static void checkEscapes(String text) {
+        if (text.contains("\\u")) {
+            JsonScanner scanner = new JsonScanner(text);
+            while ((scanner.at = text.indexOf('"', scanner.at)) >= 0) {
+                scanner.readString();
+            }
+        }
+    }
+
     /** The letter that follows a backslash to write this character; 0 if there is none. */
     static char escapeLetter(char c) {
         int index = c == '/' ? -1 : ESCAPED.indexOf(c);

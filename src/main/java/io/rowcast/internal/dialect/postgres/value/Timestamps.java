@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.value;
 
+import java.time.LocalDate;
 import io.rowcast.internal.error.EvaluationException;
 import java.time.LocalDateTime;
 import io.rowcast.internal.type.Words;
@@ -7,6 +8,8 @@ import java.time.ZoneId;
 import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
+import java.time.DateTimeException;
+import java.time.Year;
 import java.time.zone.ZoneOffsetTransition;
 
 /** The ranges of dates and timestamps, and the way between a zone's clock and an instant. All work on {@link Words}. */
@@ -40,8 +43,33 @@ public final class Timestamps {
         return timestamp;
     }
 
-    public static EvaluationException outOfRange() {
+    private static EvaluationException outOfRange() {
         return new EvaluationException("timestamp out of range");
+    }
+
+    public static EvaluationException fieldOutOfRange() {
+        return new EvaluationException("date/time field value out of range");
+    }
+
+    /** The day with these fields, where years start at 1 in both eras. */
+    public static long dayOf(int year, boolean bc, int month, int day) {
+        if (year < 1 || year >= Year.MAX_VALUE) {
+            throw fieldOutOfRange();
+        }
+        try {
+            return Words.ofDate(LocalDate.of(bc ? 1 - year : year, month, day));
+        } catch (DateTimeException noSuchDay) {
+            throw fieldOutOfRange();
+        }
+    }
+
+    /** The time of day with these fields, up to 24:00. */
+    public static long timeOf(int hour, int minute, long micros) {
+        long time = hour * MICROS_PER_HOUR + minute * MICROS_PER_MINUTE + micros;
+        if (hour < 0 || minute < 0 || minute > 59 || time > MICROS_PER_DAY) {
+            throw fieldOutOfRange();
+        }
+        return time;
     }
 
     /** A clock reading. It may lie just outside the range, because a zone's offset can still bring it back. */

@@ -1,0 +1,91 @@
+package io.rowcast.internal.dialect.postgres.function;
+
+import io.rowcast.internal.dialect.postgres.value.JsonScanner;
+import io.rowcast.internal.dialect.postgres.value.Jsonb;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.rowcast.internal.type.SqlArray;
+import io.rowcast.internal.type.SqlType;
+import java.util.stream.Stream;
+import static io.rowcast.internal.type.SqlType.BOOLEAN;
+import static io.rowcast.internal.type.SqlType.JSONB;
+import static io.rowcast.internal.type.SqlType.TEXT;
+
+/** Whether a jsonb value contains another, or has a key. */
+final class JsonbContainment {
+
+    private JsonbContainment() {}
+
+    static void addTo(FunctionTable table) {
+        table.values("@>", List.of(JSONB, JSONB), BOOLEAN, both -> documentContains(both[0], both[1]));
+        table.values("<@", List.of(JSONB, JSONB), BOOLEAN, both -> documentContains(both[1], both[0]));
+        List<SqlType> withKeys = List.of(JSONB, SqlType.arrayOf(TEXT));
+        for (String name : List.of("?", "jsonb_exists")) {
+            table.values(name, List.of(JSONB, TEXT), BOOLEAN, both -> has((String) both[0], (String) both[1]));
+        }
+        for (String name : List.of("?|", "jsonb_exists_any")) {
+            table.values(name, withKeys, BOOLEAN, both -> keys(both[1]).anyMatch(key -> has((String) both[0], key)));
+        }
+        for (String name : List.of("?&", "jsonb_exists_all")) {
+            table.values(name, withKeys, BOOLEAN, both -> keys(both[1]).allMatch(key -> has((String) both[0], key)));
+        }
+    }
+
+    private static Stream<String> keys(Object array) {
+        return ((SqlArray) array).flatten().stream().filter(Objects::nonNull).map(String.class::cast);
+    }
+
+    /** Whether the text is a key of the object, an element of the array, or the string itself. */
+    private static boolean has(String json, String key) {
+        if (json.startsWith("{")) {
+            return JsonFunctions.member(json, key) != null;
+        }
+        return (json.startsWith("[") ? JsonFunctions.elements(json) : List.of(json))
+                .stream().anyMatch(value -> value.startsWith("\"") && new JsonScanner(value).readString().equals(key));
+    }
+
+    private static boolean documentContains(Object outerText, Object innerText) {
+        Object outer = Jsonb.tree((String) outerText);
+        Object inner = Jsonb.tree((String) innerText);
+        // Only at the top does an array contain a bare scalar.
+        return outer instanceof List<?> elements && !isContainer(inner) ? elements.contains(inner) : contains(outer, inner);
+    }
+
+    private static boolean contains(@Nullable Object outer, Object inner) {
+        if (inner instanceof Map<?, ?> wanted) {
+            return outer instanceof Map<?, ?> members && containsMembers(members, wanted);
+        }
+        if (inner instanceof List<?> wanted) {
+            return outer instanceof List<?> elements && containsElements(elements, wanted);
+        }
+        return inner.equals(outer);
+    }
+
+    private static boolean containsMembers(Map<?, ?> members, Map<?, ?> wanted) {
+        for (Map.Entry<?, ?> member : wanted.entrySet()) {
+            if (!contains(members.get(member.getKey()), member.getValue())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean containsElements(List<?> elements, List<?> wanted) {
+        for (Object each : wanted) {
+            int at = 0;
+            while (at < elements.size() && !contains(elements.get(at), each)) {
+                at++;
+            }
+            if (at == elements.size()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isContainer(Object node) {
+        return node instanceof Map || node instanceof List;
+    }
+}
