@@ -1,4 +1,54 @@
 package io.rowcast.internal.dialect;
 
-/** How a database types its operators, functions and casts. */
-public interface ExpressionRules {}
+import io.rowcast.internal.plan.ComparisonOperator;
+import io.rowcast.internal.plan.Expr;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.internal.type.SqlType;
+/**
+ * How a database types its operators, functions and casts. Thread-safe. Each method refuses with a {@link
+ * RowcastException} what the database would refuse, and what the engine cannot reproduce.
+ */
+public interface ExpressionRules {
+
+    SyntaxRules syntax();
+
+    /** A numeric literal, with its sign. */
+    Operand number(String text);
+
+    /** The operand as a boolean. The construct, such as WHERE, is named in the error. */
+    Operand condition(Operand operand, String construct);
+
+    /** The operand as a result, with a type of its own. */
+    Expr output(Operand operand);
+
+    /** Converts alternatives, such as the results of a CASE with the ELSE first, to one type. */
+    List<Operand> unify(List<Operand> alternatives, String construct);
+
+    Expr isNull(Operand operand);
+
+    Expr compare(ComparisonOperator operator, Operand left, Operand right);
+
+    /** Conditions whose OR is {@code value IN (list)}. */
+    List<Expr> in(Operand value, List<Operand> list);
+
+    /** {@code value operator ANY (array)}, or ALL. The operator is as in {@link Syntax.Kind#OPERATOR}. */
+    Expr quantified(String operator, boolean all, Operand value, Operand array);
+
+    /** An operator other than the comparisons, as in {@link Syntax.Kind#OPERATOR}. */
+    Operand operator(String operator, List<Operand> operands);
+
+    Operand function(String name, List<Operand> arguments);
+
+    /** The type that a cast names. */
+    SqlType type(String written);
+
+    Operand cast(Operand operand, String writtenType);
+
+    Operand collate(Operand operand, String collation);
+
+    /** An array constructor, and the array type to which it is cast, if it is. */
+    Operand array(List<Operand> elements, @Nullable SqlType castTo);
+
+    Operand subscript(Operand array, List<Operand> subscripts);
+}

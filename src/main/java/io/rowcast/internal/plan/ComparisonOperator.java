@@ -13,6 +13,19 @@ public enum ComparisonOperator {
     /** IS NOT DISTINCT FROM. */
     NOT_DISTINCT;
 
+    /** The comparison that a symbol of standard SQL stands for. */
+    public static Optional<ComparisonOperator> ofSymbol(String symbol) {
+        return switch (symbol) {
+            case "=" -> Optional.of(EQUAL);
+            case "<>" -> Optional.of(NOT_EQUAL);
+            case "<" -> Optional.of(LESS);
+            case "<=" -> Optional.of(LESS_OR_EQUAL);
+            case ">" -> Optional.of(GREATER);
+            case ">=" -> Optional.of(GREATER_OR_EQUAL);
+            default -> Optional.empty();
+        };
+    }
+
     /** Whether it holds for operands that compared as {@code order}. */
     public boolean holds(int order) {
         return switch (this) {

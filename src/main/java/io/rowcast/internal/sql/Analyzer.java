@@ -1,29 +1,170 @@
 package io.rowcast.internal.sql;
 
+import net.sf.jsqlparser.expression.Alias;
+import net.sf.jsqlparser.statement.select.AllColumns;
+import net.sf.jsqlparser.statement.select.AllTableColumns;
+import java.util.ArrayList;
+import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.plan.SelectPlan;
-import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.dialect.ExpressionRules;
+import java.util.stream.IntStream;
 import java.util.List;
-
+import org.jspecify.annotations.Nullable;
+import net.sf.jsqlparser.statement.select.ParenthesedSelect;
+import net.sf.jsqlparser.statement.select.PlainSelect;
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.RowcastException;
+import net.sf.jsqlparser.statement.select.SelectItem;
+import io.rowcast.internal.plan.SelectPlan;
+import java.util.Set;
+import io.rowcast.internal.type.SqlType;
+import java.nio.charset.StandardCharsets;
+import net.sf.jsqlparser.statement.Statement;
+import io.rowcast.internal.syntax.Syntax;
+import net.sf.jsqlparser.schema.Table;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.syntax.Token;
 /** Parses queries and resolves them against one schema. Every refusal is a {@link RowcastException}. */
 public final class Analyzer {
 
-    public Analyzer(Dialect dialect, DatabaseSchema schema) {}
+    private static final int MAX_SQL_BYTES = 1 << 20;
+    private static final int MAX_OUTPUTS = 1664;
+
+    private final Dialect dialect;
+    private final DatabaseSchema schema;
+    private final ExpressionRules rules;
+
+    public Analyzer(Dialect dialect, DatabaseSchema schema) {
+        this.dialect = dialect;
+        this.schema = schema;
+        this.rules = dialect.expressions(schema);
+    }
 
     /** Checks a query's size and nesting and finds its placeholders, without parsing it. */
     public SqlText scan(String sql) {
-        throw new UnsupportedOperationException("scan");
+        Placeholders placeholders = new Placeholders(StatementCheck.check(sql, tokens(sql)));
+        return new SqlText(sql, placeholders.count(), placeholders.names());
     }
 
     /** Plans a query whose binds have these types: one for each of {@link SqlText#bindCount()}. */
     public SelectPlan analyze(SqlText text, List<SqlType> bindTypes) {
-        throw new UnsupportedOperationException("analyze");
+        if (bindTypes.size() != text.bindCount()) {
+            throw ErrorCode.WRONG_BINDS.exception(
+                    "the query takes " + text.bindCount() + " binds, but " + bindTypes.size() + " were given");
+        }
+        List<Token> tokens = StatementCheck.check(text.sql(), tokens(text.sql()));
+        ParserInput input = new ParserInput(text.sql(), tokens, rules.syntax());
+        PlainSelect select = plainSelect(input.parse());
+        SyntaxReader reader = new SyntaxReader(input, new Placeholders(tokens), dialect, rules.syntax());
+        Scope scope = scope(select, reader);
+        Binder binder = new Binder(scope, rules, bindTypes);
+        List<SelectPlan.Output> outputs = new ArrayList<>();
+        for (SelectItem<?> item : select.getSelectItems()) {
+            outputs.addAll(outputs(item, reader, scope, binder));
+            if (outputs.size() > MAX_OUTPUTS) {
+                throw ErrorCode.LIMIT_EXCEEDED.exception("the query selects more than 1,664 columns, which is the limit");
+            }
+        }
+        Expr filter = select.getWhere() == null
+                ? Expr.TRUE
+                : rules.condition(binder.bind(reader.read(select.getWhere())), "WHERE").expr();
+        boolean wildcard = select.getSelectItems().size() == 1
+                && select.getSelectItem(0).getExpression() instanceof AllColumns;
+        SelectPlan plan = new SelectPlan(scope.table(), filter, outputs, wildcard);
+        PlanSize.check(plan);
+        return plan;
     }
 
     /** The table that a name, written as in SQL, stands for. */
     public TableDefinition table(String name) {
-        throw new UnsupportedOperationException("table");
+        List<Token> tokens = tokens(name);
+        boolean qualified = tokens.size() == 4 && tokens.get(1).is(".") && tokens.get(2).isName();
+        if (!tokens.get(0).isName() || !(qualified || tokens.size() == 2)) {
+            throw ErrorCode.UNKNOWN_TABLE.exception(
+                    Token.excerpt(name) + " is not a table's name. Write orders, shop.orders or \"Orders\"");
+        }
+        return table(tokens.stream()
+                .filter(Token::isName)
+                .map(token -> dialect.storedName(token.text()))
+                .toList());
+    }
+
+    private List<Token> tokens(String sql) {
+        if (sql.length() > MAX_SQL_BYTES || sql.getBytes(StandardCharsets.UTF_8).length > MAX_SQL_BYTES) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception("the query is longer than 1 MiB, which is the limit");
+        }
+        return rules.syntax().tokens(sql);
+    }
+
+    private static PlainSelect plainSelect(Statement statement) {
+        Statement inner = statement;
+        while (inner instanceof ParenthesedSelect parentheses && parentheses.getAlias() == null) {
+            inner = parentheses.getSelect();
+        }
+        if (inner instanceof PlainSelect select && select.getAlias() == null) {
+            return select;
+        }
+        throw ErrorCode.INVALID_SQL.exception("the query is not of the form SELECT ... FROM ... WHERE ...");
+    }
+
+    private Scope scope(PlainSelect select, SyntaxReader reader) {
+        if (select.getFromItem() == null) {
+            throw ErrorCode.NEEDS_REREAD.exception("it reads no table");
+        }
+        if (select.getJoins() != null && !select.getJoins().isEmpty()) {
+            throw ErrorCode.NEEDS_REREAD.exception("it joins tables");
+        }
+        if (!(select.getFromItem() instanceof Table from)) {
+            throw ErrorCode.NEEDS_REREAD.exception("its FROM clause is not the name of a table");
+        }
+        TableDefinition table = table(reader.names(from));
+        if (table.inexactReason() != null) {
+            throw ErrorCode.NEEDS_REREAD.exception(table.name() + ": " + table.inexactReason());
+        }
+        return new Scope(table, alias(from.getAlias(), reader), rules.syntax());
+    }
+
+    private TableDefinition table(List<String> parts) {
+        if (parts.size() > 2) {
+            throw ErrorCode.NEEDS_REREAD.exception("it names a database before the schema. Leave the database out");
+        }
+        String name = parts.get(parts.size() - 1);
+        return schema.table(parts.size() == 2 ? parts.get(0) : null, name).orElseThrow(() -> unknownTable(parts, name));
+    }
+
+    private RowcastException unknownTable(List<String> parts, String name) {
+        Set<QualifiedName> known = schema.tables().keySet();
+        String hint = known.stream()
+                .filter(table -> table.name().equals(name))
+                .findFirst()
+                .map(table -> " Did you mean '" + table + "'?")
+                .orElseGet(() -> Suggestions.forName(name, known.stream().map(QualifiedName::name)));
+        return ErrorCode.UNKNOWN_TABLE.exception(
+                "there is no table " + Token.excerpt(String.join(".", parts)) + "." + hint);
+    }
+
+    private List<SelectPlan.Output> outputs(SelectItem<?> item, SyntaxReader reader, Scope scope, Binder binder) {
+        String alias = alias(item.getAlias(), reader);
+        if (item.getExpression() instanceof AllColumns all) {
+            scope.requireTable(reader.names(all instanceof AllTableColumns of ? of.getTable() : null));
+            List<ColumnDefinition> columns = scope.table().columns();
+            return IntStream.range(0, columns.size())
+                    .mapToObj(i -> new SelectPlan.Output(
+                            columns.get(i).name(), new Expr.ColumnRef(i, columns.get(i).type())))
+                    .toList();
+        }
+        Syntax value = reader.read(item.getExpression());
+        Expr typed = rules.output(binder.bind(value));
+        return List.of(new SelectPlan.Output(alias == null ? rules.syntax().outputName(value) : alias, typed));
+    }
+
+    private static @Nullable String alias(@Nullable Alias alias, SyntaxReader reader) {
+        if (alias != null && alias.getAliasColumns() != null) {
+            throw ErrorCode.NEEDS_REREAD.exception("an alias renames the table's columns");
+        }
+        return alias == null ? null : reader.name(alias.getName());
     }
 }

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres;
 
+import io.rowcast.internal.dialect.postgres.typing.PostgresExpressions;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
@@ -51,6 +52,6 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public ExpressionRules expressions(DatabaseSchema schema) {
-        throw new UnsupportedOperationException("expressions");
+        return new PostgresExpressions(schema);
     }
 }

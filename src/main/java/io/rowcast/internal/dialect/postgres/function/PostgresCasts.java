@@ -184,7 +184,7 @@ public final class PostgresCasts {
                 : boxed(from, to, element.implicit(), array -> map((SqlArray) array, each -> call(element.routine(), each)));
     }
 
-    private static SqlArray map(SqlArray array, Conversion conversion) {
+    static SqlArray map(SqlArray array, Conversion conversion) {
         List<@Nullable Object> converted = new ArrayList<>(array.size());
         for (Object element : array) {
             if (element instanceof SqlArray inner) {
@@ -196,7 +196,7 @@ public final class PostgresCasts {
         return new SqlArray(converted, array.lowerBound());
     }
 
-    private static @Nullable Object call(@Nullable Routine cast, Object value) {
+    static @Nullable Object call(@Nullable Routine cast, Object value) {
         if (cast == null) {
             return value;
         }
@@ -213,7 +213,7 @@ public final class PostgresCasts {
         return new Cast(new Routine("cast", List.of(from), to, body), implicit);
     }
 
-    private interface Conversion {
+    interface Conversion {
         @Nullable
         Object apply(Object value);
     }

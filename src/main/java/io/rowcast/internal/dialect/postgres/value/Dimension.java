@@ -5,10 +5,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.type.SqlArray;
 /** One dimension of an array. */
-record Dimension(int lowerBound, int length) {
+public record Dimension(int lowerBound, int length) {
 
     /** The dimensions of a value, outermost first. An element and an empty array have none. */
-    static List<Dimension> of(@Nullable Object value) {
+    public static List<Dimension> of(@Nullable Object value) {
         List<Dimension> shape = new ArrayList<>();
         for (Object level = value; level instanceof SqlArray array && !array.isEmpty(); level = array.get(0)) {
             shape.add(new Dimension(array.lowerBound(), array.size()));
@@ -17,7 +17,7 @@ record Dimension(int lowerBound, int length) {
     }
 
     /** Whether the elements are all scalars, or all arrays of one shape that is not empty. */
-    static boolean isRectangular(List<@Nullable Object> elements) {
+    public static boolean isRectangular(List<@Nullable Object> elements) {
         if (elements.stream().noneMatch(SqlArray.class::isInstance)) {
             return true;
         }

@@ -1,0 +1,30 @@
+package io.rowcast.internal.dialect;
+
+import java.util.List;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Token;
+/** How a database's SQL is written, where databases differ. Thread-safe. */
+public interface SyntaxRules {
+
+    /** Splits a query into tokens, without comments. The last one is {@link Token.Kind#END}. */
+    List<Token> tokens(String sql);
+
+    /** The position after the longest type name that starts with the name at {@code start}. */
+    int endOfTypeName(List<Token> tokens, int start);
+
+    /**
+     * How tightly an operator binds; more is tighter, and the least is 1. Besides symbols there are {@code or}, {@code
+     * and}, {@code not}, {@code is}, {@code between}, {@code in}, {@code like}, {@code escape}, {@code at} and {@code
+     * collate}.
+     */
+    int precedence(String operator, boolean prefix);
+
+    /** Whether {@code a operator b operator c} may be written without parentheses. */
+    boolean chains(String operator);
+
+    /** The name of a result column that has no alias. */
+    String outputName(Syntax expression);
+
+    /** Whether every table has a column of this name that its row changes do not carry. */
+    boolean isSystemColumn(String name);
+}

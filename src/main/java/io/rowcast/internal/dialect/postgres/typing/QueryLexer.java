@@ -1,0 +1,229 @@
+package io.rowcast.internal.dialect.postgres.typing;
+
+import java.util.ArrayList;
+import io.rowcast.internal.error.ErrorCode;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.nio.charset.StandardCharsets;
+import io.rowcast.internal.syntax.Token;
+/** Splits a query into PostgreSQL's tokens, and the placeholders of JDBC and JPA. */
+final class QueryLexer {
+
+    private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`";
+    private static final int MAX_OPERATOR_LENGTH = 63;
+    private static final String NAME_START = "A-Za-z_\\x80-\\x{10FFFF}";
+    private static final Pattern NUMBER = Pattern.compile("(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
+    private static final Pattern DOLLAR_TAG = Pattern.compile("\\$([" + NAME_START + "][0-9" + NAME_START + "]*+)?\\$");
+
+    private final String sql;
+    private final List<Token> tokens = new ArrayList<>();
+    private int position;
+    private int brackets;
+
+    private QueryLexer(String sql) {
+        this.sql = sql;
+        this.position = sql.startsWith("\uFEFF") ? 1 : 0;
+    }
+
+    static List<Token> tokens(String sql) {
+        if (sql.indexOf(0) >= 0 || !StandardCharsets.UTF_8.newEncoder().canEncode(sql)) {
+            throw ErrorCode.INVALID_SQL.exception("the query holds a NUL character or half of a surrogate pair");
+        }
+        QueryLexer lexer = new QueryLexer(sql);
+        while (lexer.skipSpace()) {
+            lexer.token();
+        }
+        lexer.tokens.add(new Token(Token.Kind.END, "", sql.length()));
+        return lexer.tokens;
+    }
+
+    private void token() {
+        int start = position;
+        char first = at(start);
+        if (first == '\'' || ((first == 'e' || first == 'E') && at(start + 1) == '\'')) {
+            string();
+        } else if (sql.regionMatches(true, start, "u&'", 0, 3) || sql.regionMatches(true, start, "u&\"", 0, 3)) {
+            throw ErrorCode.NEEDS_REREAD.exception("it uses U& escapes. Write the characters themselves");
+        } else if (first == '"') {
+            int end = closingQuote(start, false) + 1;
+            if (end == start + 2) {
+                throw Token.syntaxError("empty quoted name", sql, start);
+            }
+            add(Token.Kind.QUOTED_NAME, end);
+        } else if (startsName(first)) {
+            add(Token.Kind.WORD, endOfName(start));
+        } else if (isDigit(first) || (first == '.' && isDigit(at(start + 1)))) {
+            add(Token.Kind.NUMBER, endOfNumber(start));
+        } else if (first == '$') {
+            dollar();
+        } else if (first == '?' && at(start + 1) != '?') {
+            add(Token.Kind.PLACEHOLDER, start + 1);
+        } else if (first == '?' || OPERATOR_CHARACTERS.indexOf(first) >= 0) {
+            operator();
+        } else if (first == ':' && startsName(at(start + 1)) && !isSliceColon(start)) {
+            add(Token.Kind.PLACEHOLDER, endOfName(start + 1));
+        } else if ("()[],.;:".indexOf(first) >= 0) {
+            brackets += first == '[' ? 1 : first == ']' ? -1 : 0;
+            add(Token.Kind.PUNCTUATION, start + (sql.startsWith("::", start) ? 2 : 1));
+        } else {
+            throw Token.syntaxError("unexpected '" + first + "'", sql, start);
+        }
+    }
+
+    private boolean isSliceColon(int colon) {
+        char before = at(colon - 1);
+        return brackets > 0 && (startsName(before) || isDigit(before) || ")]\"".indexOf(before) >= 0);
+    }
+
+    private void string() {
+        int start = position;
+        boolean escapes = at(start) != '\'';
+        StringBuilder body = new StringBuilder();
+        position += escapes ? 1 : 0;
+        int end;
+        // A string goes on in the next one if a line break lies between them.
+        do {
+            end = closingQuote(position, escapes) + 1;
+            body.append(sql, position + 1, end - 1);
+            position = end;
+        } while (skipSpace() && at(position) == '\'' && continuesString(sql.substring(end, position)));
+        String value = escapes
+                ? StringEscapes.decode(body.toString())
+                        .orElseThrow(() -> Token.syntaxError("invalid escape in the string", sql, start))
+                : body.toString().replace("''", "'");
+        tokens.add(new Token(Token.Kind.STRING, value, start));
+    }
+
+    private static boolean continuesString(String gap) {
+        return (gap.contains("\n") || gap.contains("\r")) && !gap.contains("/*");
+    }
+
+    private int closingQuote(int opening, boolean escapes) {
+        char quote = at(opening);
+        int i = opening + 1;
+        while (i < sql.length()) {
+            if (at(i) == quote && at(i + 1) != quote) {
+                return i;
+            }
+            i += at(i) == quote || (escapes && at(i) == '\\') ? 2 : 1;
+        }
+        throw Token.syntaxError("unclosed " + (quote == '"' ? "quoted name" : "string"), sql, opening);
+    }
+
+    private void dollar() {
+        int start = position;
+        if (isDigit(at(start + 1))) {
+            int end = start + 1;
+            while (isDigit(at(end))) {
+                end++;
+            }
+            add(Token.Kind.PLACEHOLDER, requireBoundary(end));
+            return;
+        }
+        Matcher tag = DOLLAR_TAG.matcher(sql).region(start, sql.length());
+        int closing = tag.lookingAt() ? sql.indexOf(tag.group(), tag.end()) : -1;
+        if (closing < 0) {
+            throw Token.syntaxError("stray '$' or unclosed dollar-quoted string", sql, start);
+        }
+        tokens.add(new Token(Token.Kind.STRING, sql.substring(tag.end(), closing), start));
+        position = closing + tag.group().length();
+    }
+
+    private void operator() {
+        int start = position;
+        int end = start;
+        while (!sql.startsWith("--", end) && !sql.startsWith("/*", end)) {
+            if (sql.startsWith("??", end)) {
+                end += 2;
+            } else if (OPERATOR_CHARACTERS.indexOf(at(end)) >= 0) {
+                end++;
+            } else {
+                break;
+            }
+            if (end - start > MAX_OPERATOR_LENGTH) {
+                throw Token.syntaxError("operator too long", sql, start);
+            }
+        }
+        // In a<-1 the minus is a sign. Only an operator with a character that standard SQL lacks may end in one.
+        if (sql.substring(start, end).chars().allMatch(character -> "+-*/<>=".indexOf(character) >= 0)) {
+            while (end > start + 1 && (at(end - 1) == '+' || at(end - 1) == '-')) {
+                end--;
+            }
+        }
+        String symbol = sql.substring(start, end).replace("??", "?");
+        if (symbol.equals("=>")) {
+            throw ErrorCode.NEEDS_REREAD.exception("it passes an argument by name");
+        }
+        tokens.add(new Token(Token.Kind.OPERATOR, symbol.equals("!=") ? "<>" : symbol, start));
+        position = end;
+    }
+
+    /** Passes over white space and comments, and tells whether more follows. */
+    private boolean skipSpace() {
+        while (position < sql.length()) {
+            if (" \t\n\r\f".indexOf(at(position)) >= 0) {
+                position++;
+            } else if (sql.startsWith("--", position)) {
+                while (position < sql.length() && at(position) != '\n' && at(position) != '\r') {
+                    position++;
+                }
+            } else if (sql.startsWith("/*", position)) {
+                skipComment();
+            } else {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void skipComment() {
+        int start = position;
+        int depth = 0;
+        do {
+            if (position >= sql.length()) {
+                throw Token.syntaxError("unclosed comment", sql, start);
+            }
+            int step = sql.startsWith("/*", position) ? 1 : sql.startsWith("*/", position) ? -1 : 0;
+            depth += step;
+            position += step == 0 ? 1 : 2;
+        } while (depth > 0);
+    }
+
+    private int endOfName(int start) {
+        int end = start;
+        while (startsName(at(end)) || isDigit(at(end)) || at(end) == '$') {
+            end++;
+        }
+        return end;
+    }
+
+    private int endOfNumber(int start) {
+        Matcher number = NUMBER.matcher(sql).region(start, sql.length());
+        return requireBoundary(number.lookingAt() ? number.end() : start + 1);
+    }
+
+    private int requireBoundary(int end) {
+        if (startsName(at(end))) {
+            throw Token.syntaxError("a letter follows a number", sql, end);
+        }
+        return end;
+    }
+
+    private void add(Token.Kind kind, int end) {
+        tokens.add(new Token(kind, sql.substring(position, end), position));
+        position = end;
+    }
+
+    private char at(int index) {
+        return index >= 0 && index < sql.length() ? sql.charAt(index) : 0;
+    }
+
+    private static boolean startsName(char character) {
+        return Character.isLetter(character) || character == '_' || character >= 0x80;
+    }
+
+    private static boolean isDigit(char character) {
+        return character >= '0' && character <= '9';
+    }
+}

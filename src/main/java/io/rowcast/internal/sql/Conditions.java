@@ -1,0 +1,37 @@
+package io.rowcast.internal.sql;
+
+import java.util.ArrayList;
+import io.rowcast.internal.plan.Expr;
+import java.util.List;
+/** Builds AND, OR and NOT, as flat as their meaning allows. */
+final class Conditions {
+
+    private Conditions() {}
+
+    static Expr not(Expr condition) {
+        return new Expr.Test(Expr.Test.Kind.NOT, condition);
+    }
+
+    static Expr all(List<Expr> conditions) {
+        return join(true, conditions);
+    }
+
+    static Expr any(List<Expr> conditions) {
+        return join(false, conditions);
+    }
+
+    static Expr join(boolean all, List<Expr> conditions) {
+        if (conditions.size() == 1) {
+            return conditions.get(0);
+        }
+        List<Expr> flat = new ArrayList<>();
+        for (Expr condition : conditions) {
+            if (condition instanceof Expr.Junction inner && inner.all() == all) {
+                flat.addAll(inner.children());
+            } else {
+                flat.add(condition);
+            }
+        }
+        return new Expr.Junction(all, flat);
+    }
+}

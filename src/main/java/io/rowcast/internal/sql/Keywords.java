@@ -1,0 +1,63 @@
+package io.rowcast.internal.sql;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+/** The reserved words: those that the parser is shown, and those that begin what the engine does not serve. */
+final class Keywords {
+
+    /** An operand, or the end of one. */
+    static final Set<String> CLOSING = Set.of("null", "true", "false", "end");
+
+    /** An operand follows each of these. */
+    static final Set<String> OPENING = Set.of(
+            "select", "from", "where", "as", "and", "or", "not", "like", "ilike", "symmetric", "asymmetric", "case",
+            "when", "then", "else", "cast", "array", "for", "placing", "both", "leading", "trailing", "in");
+
+    /** Functions whose arguments are set apart by keywords. */
+    static final Set<String> SPECIAL_FUNCTIONS = Set.of("extract", "substring", "position", "overlay", "trim");
+
+    private static final Map<String, String> UNSERVED = new HashMap<>();
+
+    static {
+        unserved("it joins tables", "join", "cross", "natural", "inner", "full", "left", "right", "lateral");
+        unserved("it groups rows", "group", "having");
+        unserved("it uses DISTINCT", "distinct");
+        unserved("it uses ORDER BY, and a result is a set of rows", "order");
+        unserved("it keeps only some rows, with LIMIT, OFFSET or FETCH", "limit", "offset", "fetch");
+        unserved("it combines queries with UNION, INTERSECT or EXCEPT", "union", "intersect", "except");
+        unserved("it has a WITH clause", "with");
+        unserved("it has a subquery", "select");
+        unserved("it uses the TABLE shorthand. Write SELECT * FROM", "table");
+        unserved("it uses a window function", "window", "over");
+        unserved("it uses an aggregate function", "filter", "within");
+        unserved("it samples the table with TABLESAMPLE", "tablesample");
+        unserved("it leaves out child tables with ONLY", "only");
+        unserved("it locks rows, with FOR UPDATE or FOR SHARE", "for");
+        unserved("it uses SIMILAR TO", "similar");
+        unserved("it uses OVERLAPS", "overlaps");
+        unserved("it passes VARIADIC arguments", "variadic");
+        for (String clock : List.of("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp")) {
+            unserved(clock + " reads the clock, so the result changes without a write. Bind the time instead", clock);
+        }
+        for (String setting : List.of(
+                "user", "current_user", "session_user", "current_role", "current_schema", "current_catalog")) {
+            unserved(setting + " depends on the session. If it is a name, put it in double quotes", setting);
+        }
+    }
+
+    private Keywords() {}
+
+    /** Why a query with this keyword needs to be read again, if it does. */
+    static @Nullable String unservedReason(String keyword) {
+        return UNSERVED.get(keyword);
+    }
+
+    private static void unserved(String reason, String... keywords) {
+        for (String keyword : keywords) {
+            UNSERVED.put(keyword, reason);
+        }
+    }
+}

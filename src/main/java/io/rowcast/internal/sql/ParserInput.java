@@ -1,0 +1,311 @@
+package io.rowcast.internal.sql;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import net.sf.jsqlparser.parser.CCJSqlParser;
+import net.sf.jsqlparser.parser.CCJSqlParserConstants;
+import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import java.util.Deque;
+import io.rowcast.internal.error.ErrorCode;
+import java.util.stream.IntStream;
+import java.util.List;
+import net.sf.jsqlparser.parser.ParseException;
+import io.rowcast.RowcastException;
+import java.util.Set;
+import net.sf.jsqlparser.statement.Statement;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.syntax.Token;
+/**
+ * A query respelled so that JSqlParser reads it as the database does.
+ *
+ * <p>JSqlParser serves many databases at once: it reserves words that ours leave free, has its own rules for quotes,
+ * knows a fixed set of operators, and groups them differently. So each name, type, string and operator is replaced by a
+ * numbered stand-in, and operators are joined to their operands by {@code +}. {@code a ->> 'b' IS NULL} becomes {@code
+ * n0 + n1 + '2' + n3}. The parser finds the structure, and {@link OperatorSequence} applies the precedence.
+ */
+final class ParserInput {
+
+    private static final List<String> INFIX_PHRASES =
+            List.of("is not distinct from", "is distinct from", "at time zone", "not in", "in");
+    private static final List<String> POSTFIX_PHRASES = List.of(
+            "is null", "is not null", "is true", "is not true", "is false", "is not false", "is unknown",
+            "is not unknown", "isnull", "notnull");
+    private static final Set<String> PHRASE_STARTS = Set.of("is", "at", "not", "in", "isnull", "notnull");
+    private static final Set<String> OTHER_TESTS = Set.of("json", "document", "normalized", "nfc", "nfd", "nfkc", "nfkd");
+    private static final Set<String> AFTER_CALL = Set.of("over", "filter", "within");
+    private static final Set<String> INTERVAL_FIELDS = Set.of("year", "month", "day", "hour", "minute", "second", "to");
+
+    private final String sql;
+    private final List<Token> tokens;
+    private final SyntaxRules rules;
+    private final StringBuilder text = new StringBuilder();
+    private final List<Token> standIns = new ArrayList<>();
+    private final int[] starts;
+
+    /** For each open parenthesis, the keyword before it. */
+    private final Deque<String> enclosing = new ArrayDeque<>();
+
+    private int next;
+    private boolean afterOperand;
+    private boolean selectSeen;
+
+    ParserInput(String sql, List<Token> tokens, SyntaxRules rules) {
+        this.sql = sql;
+        this.tokens = tokens;
+        this.rules = rules;
+        this.starts = new int[tokens.size()];
+        while (peek(0).kind() != Token.Kind.END) {
+            int first = next;
+            int start = text.length();
+            respell(peek(0));
+            Arrays.fill(starts, first, next, start);
+        }
+        starts[next] = text.length();
+    }
+
+    Statement parse() {
+        CCJSqlParser parser = CCJSqlParserUtil.newParser(text.toString());
+        try {
+            Statement statement = parser.Statement();
+            if (parser.getToken(0).kind != CCJSqlParserConstants.EOF) {
+                throw unexpected(parser.getToken(1));
+            }
+            return statement;
+        } catch (ParseException e) {
+            throw unexpected(e.currentToken == null ? parser.getToken(1) : e.currentToken.next);
+        } catch (StackOverflowError e) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception("the query nests too deeply for the parser", e);
+        }
+    }
+
+    /** What a stand-in, {@code n7} or {@code '7'}, replaced. */
+    Token original(String standIn) {
+        int end = standIn.length() - (standIn.startsWith("'") ? 1 : 0);
+        if (end < 2 || !Character.isDigit(standIn.charAt(1))) {
+            throw ErrorCode.INVALID_SQL.exception("the keyword " + Token.excerpt(standIn)
+                    + " is out of place. If it is a name, put it in double quotes");
+        }
+        return standIns.get(Integer.parseInt(standIn, 1, end, 10));
+    }
+
+    RowcastException unexpected(Token token) {
+        return token.unexpected(sql);
+    }
+
+    private RowcastException unexpected(net.sf.jsqlparser.parser.Token parsed) {
+        int position = starts.length - 1;
+        while (parsed.kind != CCJSqlParserConstants.EOF && position > 0 && starts[position] >= parsed.beginColumn) {
+            position--;
+        }
+        return unexpected(tokens.get(position));
+    }
+
+    private void respell(Token token) {
+        if (token.isName()) {
+            name(token);
+        } else if (token.kind() == Token.Kind.PUNCTUATION) {
+            punctuation(token);
+        } else if (token.is("*") && !afterOperand) {
+            pass(true);
+        } else if (token.kind() == Token.Kind.OPERATOR) {
+            operator(token.text(), 1, true);
+        } else if (afterOperand) {
+            throw unexpected(token);
+        } else {
+            next++;
+            write(token.kind() == Token.Kind.STRING ? string(token) : standIn(token), true);
+        }
+    }
+
+    private void punctuation(Token token) {
+        switch (token.text()) {
+            case "(" -> enclosing.push(peek(-1).keyword());
+            case ")" -> enclosing.pop();
+            case ":" -> throw peek(-1).is("[") || afterOperand && closesBracket()
+                    ? ErrorCode.NEEDS_REREAD.exception("it takes a slice of an array")
+                    : unexpected(token);
+            default -> {}
+        }
+        pass(token.is(")") || token.is("]"));
+        if (token.is("::")) {
+            write(typeName(""), true);
+        }
+    }
+
+    private boolean closesBracket() {
+        return tokens.subList(next, tokens.size()).stream().anyMatch(token -> token.is("]"));
+    }
+
+    private void name(Token token) {
+        String word = token.keyword();
+        if (peek(-1).is(".") || (peek(-1).is("as") && !afterOperand)) {
+            hide();
+        } else if (peek(-1).is("(") && "extract".equals(enclosing.peek())) {
+            next++;
+            write(string(token), true);
+        } else if (!(afterOperand && wordOperator(word)) && !keyword(word) && !typedLiteral()) {
+            hide();
+        }
+    }
+
+    /** Handles the operators that are spelled with words. */
+    private boolean wordOperator(String word) {
+        if (word.equals("collate")) {
+            int length = peek(2).is(".") ? 4 : 2;
+            if (!peek(length - 1).isName()) {
+                throw unexpected(peek(length - 1));
+            }
+            operator("collate " + peek(length - 1).text(), length, false);
+            return true;
+        }
+        if (word.equals("not") && (peek(1).is("between") || peek(1).is("like") || peek(1).is("ilike"))) {
+            pass(true);
+            return true;
+        }
+        if (word.equals("between")) {
+            pass(false);
+            return true;
+        }
+        if (word.equals("escape")) {
+            operator(word, 1, true);
+            return true;
+        }
+        if (!PHRASE_STARTS.contains(word) || (word.equals("in") && "position".equals(enclosing.peek()))) {
+            return false;
+        }
+        if (word.equals("is") && OTHER_TESTS.contains(peek(peek(1).is("not") ? 2 : 1).keyword())) {
+            throw ErrorCode.NEEDS_REREAD.exception("it uses IS JSON, IS DOCUMENT or IS NORMALIZED");
+        }
+        return phrase(INFIX_PHRASES, true) || phrase(POSTFIX_PHRASES, false);
+    }
+
+    private boolean phrase(List<String> phrases, boolean infix) {
+        for (String phrase : phrases) {
+            String[] words = phrase.split(" ", -1);
+            if (IntStream.range(0, words.length).allMatch(i -> peek(i).is(words[i]))) {
+                operator(phrase, words.length, infix);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean keyword(String word) {
+        boolean call = peek(1).is("(");
+        String reason = Keywords.unservedReason(word);
+        if (reason != null && !isServedHere(word, call)) {
+            throw ErrorCode.NEEDS_REREAD.exception(reason);
+        }
+        if (word.equals("select")) {
+            selectSeen = true;
+            pass(false);
+            next += peek(0).is("all") ? 1 : 0;
+        } else if (word.equals("not") && !afterOperand) {
+            operator(word, 1, true);
+        } else if (word.equals("as") && "cast".equals(enclosing.peek())) {
+            pass(false);
+            write(typeName(""), true);
+        } else if (Keywords.OPENING.contains(word) || (call && Keywords.SPECIAL_FUNCTIONS.contains(word))) {
+            if ("substring".equals(enclosing.peek()) && (word.equals("from") || word.equals("for"))) {
+                startOfSubstring(word);
+            }
+            pass(false);
+        } else if (Keywords.CLOSING.contains(word)) {
+            pass(true);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** The parser needs the FROM that {@code SUBSTRING(a FOR n)} leaves out. */
+    private void startOfSubstring(String word) {
+        enclosing.pop();
+        enclosing.push("");
+        if (word.equals("for")) {
+            write("from " + standIn(new Token(Token.Kind.NUMBER, "1", peek(0).offset())), true);
+        }
+    }
+
+    private boolean isServedHere(String word, boolean call) {
+        if (AFTER_CALL.contains(word)) {
+            return !peek(-1).is(")") || peek(1).is(",") || peek(1).is("from");
+        }
+        return switch (word) {
+            case "select" -> !selectSeen;
+            case "left", "right" -> call;
+            case "for" -> !peek(1).is("update") && !peek(1).is("share") && !enclosing.isEmpty();
+            default -> false;
+        };
+    }
+
+    /** Turns {@code date '2024-01-31'} and {@code interval '1' day} into casts. */
+    private boolean typedLiteral() {
+        int end = afterOperand ? next : rules.endOfTypeName(tokens, next);
+        if (end == next || tokens.get(end).kind() != Token.Kind.STRING) {
+            return false;
+        }
+        int after = end + 1;
+        while (peek(0).is("interval") && INTERVAL_FIELDS.contains(tokens.get(after).keyword())) {
+            after++;
+        }
+        String type = typeName(after > end + 1 ? " " + written(end + 1, after) : "");
+        next = after;
+        write("cast ( " + string(tokens.get(end)) + " as " + type + " )", true);
+        return true;
+    }
+
+    private String typeName(String suffix) {
+        Token first = peek(0);
+        if (!first.isName()) {
+            throw unexpected(first);
+        }
+        int start = next;
+        next = rules.endOfTypeName(tokens, start);
+        return standIn(new Token(Token.Kind.WORD, written(start, next) + suffix, first.offset()));
+    }
+
+    private String written(int start, int end) {
+        StringBuilder written = new StringBuilder();
+        for (int i = start; i < end; i++) {
+            boolean spaced = i > start && tokens.get(i).isName() && !tokens.get(i - 1).is(".");
+            written.append(spaced ? " " : "").append(tokens.get(i).text());
+        }
+        return written.toString();
+    }
+
+    private void operator(String spelling, int length, boolean operandFollows) {
+        String standIn = standIn(new Token(Token.Kind.OPERATOR, spelling, peek(0).offset()));
+        next += length;
+        write((afterOperand ? "+ " : "") + standIn + (operandFollows ? " +" : ""), !operandFollows);
+    }
+
+    private void hide() {
+        write(standIn(tokens.get(next++)), true);
+    }
+
+    private void pass(boolean endsOperand) {
+        write(tokens.get(next++).keyword(), endsOperand);
+    }
+
+    private void write(String piece, boolean endsOperand) {
+        text.append(piece).append(' ');
+        afterOperand = endsOperand;
+    }
+
+    private String string(Token token) {
+        return "'" + standIn(token).substring(1) + "'";
+    }
+
+    private String standIn(Token token) {
+        standIns.add(token);
+        return "n" + (standIns.size() - 1);
+    }
+
+    /** The token at a distance from the next one; the end where there is none. */
+    private Token peek(int distance) {
+        int position = next + distance;
+        return tokens.get(position < 0 || position >= tokens.size() ? tokens.size() - 1 : position);
+    }
+}

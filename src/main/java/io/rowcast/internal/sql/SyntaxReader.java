@@ -1,0 +1,239 @@
+package io.rowcast.internal.sql;
+
+import net.sf.jsqlparser.statement.select.AllColumns;
+import net.sf.jsqlparser.expression.ArrayConstructor;
+import net.sf.jsqlparser.expression.ArrayExpression;
+import java.util.ArrayList;
+import net.sf.jsqlparser.expression.BooleanValue;
+import net.sf.jsqlparser.expression.CaseExpression;
+import net.sf.jsqlparser.expression.CastExpression;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import net.sf.jsqlparser.schema.Column;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.error.ErrorCode;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.ExtractExpression;
+import net.sf.jsqlparser.expression.Function;
+import io.rowcast.internal.syntax.Syntax.Kind;
+import java.util.List;
+import net.sf.jsqlparser.expression.NullValue;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
+import net.sf.jsqlparser.expression.RowGetExpression;
+import java.util.stream.Stream;
+import net.sf.jsqlparser.expression.StringValue;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.dialect.SyntaxRules;
+import net.sf.jsqlparser.schema.Table;
+import io.rowcast.internal.syntax.Token;
+import net.sf.jsqlparser.expression.TrimFunction;
+import net.sf.jsqlparser.expression.WhenClause;
+/** Turns JSqlParser's expressions into {@link Syntax}. Whatever it does not know, it refuses. */
+final class SyntaxReader {
+
+    private final ParserInput input;
+    private final Placeholders placeholders;
+    private final Dialect dialect;
+    private final SyntaxRules rules;
+    private int depth;
+
+    SyntaxReader(ParserInput input, Placeholders placeholders, Dialect dialect, SyntaxRules rules) {
+        this.input = input;
+        this.placeholders = placeholders;
+        this.dialect = dialect;
+        this.rules = rules;
+    }
+
+    Syntax read(Expression expression) {
+        return new OperatorSequence(expression, this, input, rules).group();
+    }
+
+    List<Syntax> readAll(@Nullable List<? extends Expression> expressions) {
+        List<Syntax> all = new ArrayList<>();
+        for (Expression expression : expressions == null ? List.<Expression>of() : expressions) {
+            all.add(read(expression));
+        }
+        return all;
+    }
+
+    /** The stored name behind a stand-in. */
+    String name(String standIn) {
+        Token token = input.original(standIn);
+        if (!token.isName()) {
+            throw input.unexpected(token);
+        }
+        return stored(token.text());
+    }
+
+    /** The stored parts of a table's name, the table last. */
+    List<String> names(@Nullable Table table) {
+        List<String> names = new ArrayList<>();
+        for (String part : table == null ? List.<String>of() : table.getNameParts()) {
+            if (part == null || part.isEmpty()) {
+                throw ErrorCode.INVALID_SQL.exception("a name is missing between two dots");
+            }
+            names.add(0, name(part));
+        }
+        return names;
+    }
+
+    String stored(String written) {
+        return dialect.storedName(written);
+    }
+
+    void descend() {
+        Syntax.requireDepth(++depth);
+    }
+
+    void ascend() {
+        depth--;
+    }
+
+    /** An operand that has no operator outside its parentheses. */
+    Syntax primary(Expression expression) {
+        if (expression instanceof Column column) {
+            return column(column);
+        }
+        if (expression instanceof StringValue string) {
+            return Syntax.of(Kind.STRING, input.original(string.toString()).text());
+        }
+        if (expression instanceof NullValue) {
+            return Syntax.of(Kind.NULL, "");
+        }
+        if (expression instanceof BooleanValue truth) {
+            return Syntax.of(Kind.BOOLEAN, String.valueOf(truth.getValue()));
+        }
+        if (expression instanceof ParenthesedExpressionList<?> list && !list.isEmpty()) {
+            return list.size() == 1 ? read(list.get(0)) : new Syntax(Kind.ROW, "", readAll(list));
+        }
+        if (expression instanceof CastExpression cast && cast.getColDataType() != null && !cast.isImplicitCast()) {
+            String type = input.original(cast.getColDataType().toString()).text();
+            return Syntax.of(Kind.CAST, type, read(cast.getLeftExpression()));
+        }
+        if (expression instanceof CaseExpression choice) {
+            return choice(choice);
+        }
+        if (expression instanceof ArrayConstructor array) {
+            return new Syntax(Kind.ARRAY, "", readAll(array.getExpressions()));
+        }
+        if (expression instanceof ArrayExpression element && element.getIndexExpression() != null) {
+            return subscript(element);
+        }
+        return call(expression);
+    }
+
+    private Syntax call(Expression expression) {
+        if (expression instanceof ExtractExpression extract) {
+            Syntax field = Syntax.of(Kind.STRING, input.original(extract.getName()).keyword().isEmpty()
+                    ? input.original(extract.getName()).text()
+                    : name(extract.getName()));
+            return Syntax.of(Kind.FUNCTION, "extract", field, read(extract.getExpression()));
+        }
+        if (expression instanceof TrimFunction trim) {
+            return trim(trim);
+        }
+        if (expression instanceof Function function && function.getAttribute() == null) {
+            return function(function);
+        }
+        if (expression instanceof RowGetExpression || expression instanceof Function) {
+            throw ErrorCode.NEEDS_REREAD.exception("it reads a field of a composite value");
+        }
+        if (expression instanceof AllColumns) {
+            throw ErrorCode.NEEDS_REREAD.exception("it uses a whole row as a value");
+        }
+        throw ErrorCode.INVALID_SQL.exception("an expression is malformed: an operand or an operator is out of place");
+    }
+
+    private Syntax column(Column column) {
+        Token token = input.original(column.getColumnName());
+        List<String> table = names(column.getTable());
+        Syntax value;
+        if (token.isName()) {
+            value = new Syntax(
+                    Kind.COLUMN,
+                    stored(token.text()),
+                    table.stream().map(part -> Syntax.of(Kind.COLUMN, part)).toList());
+        } else if (!table.isEmpty()) {
+            throw input.unexpected(token);
+        } else if (token.kind() == Token.Kind.PLACEHOLDER) {
+            value = Syntax.of(Kind.BIND, String.valueOf(placeholders.indexOf(token)));
+        } else {
+            value = Syntax.of(Kind.NUMBER, token.text());
+        }
+        if (column.getArrayConstructor() == null) {
+            return value;
+        }
+        List<Syntax> subscripts = readAll(column.getArrayConstructor().getExpressions());
+        if (subscripts.size() != 1) {
+            throw ErrorCode.INVALID_SQL.exception("brackets after an array take one subscript");
+        }
+        return Syntax.of(Kind.SUBSCRIPT, "", value, subscripts.get(0));
+    }
+
+    private Syntax subscript(ArrayExpression element) {
+        Syntax array = read(element.getObjExpression());
+        boolean continues = array.kind() == Kind.SUBSCRIPT
+                && !(element.getObjExpression() instanceof ParenthesedExpressionList<?>);
+        List<Syntax> operands = new ArrayList<>(continues ? array.operands() : List.of(array));
+        operands.add(read(element.getIndexExpression()));
+        return new Syntax(Kind.SUBSCRIPT, "", operands);
+    }
+
+    private Syntax choice(CaseExpression choice) {
+        List<Syntax> operands = new ArrayList<>();
+        boolean simple = choice.getSwitchExpression() != null;
+        if (simple) {
+            operands.add(read(choice.getSwitchExpression()));
+        }
+        for (WhenClause when : choice.getWhenClauses()) {
+            operands.add(read(when.getWhenExpression()));
+            operands.add(read(when.getThenExpression()));
+        }
+        operands.add(choice.getElseExpression() == null ? Syntax.of(Kind.NULL, "") : read(choice.getElseExpression()));
+        return new Syntax(simple ? Kind.SIMPLE_CASE : Kind.CASE, "", operands);
+    }
+
+    private Syntax trim(TrimFunction trim) {
+        String name = trim.getTrimSpecification() == TrimFunction.TrimSpecification.LEADING
+                ? "ltrim"
+                : trim.getTrimSpecification() == TrimFunction.TrimSpecification.TRAILING ? "rtrim" : "btrim";
+        List<Syntax> arguments = readAll(Stream.of(trim.getExpression(), trim.getFromExpression())
+                .filter(Objects::nonNull)
+                .toList());
+        if (trim.isUsingFromKeyword()) {
+            Collections.reverse(arguments);
+        }
+        return new Syntax(Kind.FUNCTION, name, arguments);
+    }
+
+    private Syntax function(Function function) {
+        String name = function.getMultipartName().stream()
+                .map(part -> Keywords.SPECIAL_FUNCTIONS.contains(part) ? part : name(part))
+                .collect(Collectors.joining("."));
+        if (function.getNamedParameters() != null) {
+            List<Syntax> arguments = readAll(function.getNamedParameters());
+            if (name.equals("position")) {
+                Collections.reverse(arguments);
+            }
+            return new Syntax(Kind.FUNCTION, name, arguments);
+        }
+        if (function.getChainedParameters() != null
+                || function.getKeywordArguments() != null && !function.getKeywordArguments().isEmpty()
+                || function.getExtraKeyword() != null
+                || name.equals("position")) {
+            throw ErrorCode.INVALID_SQL.exception("the arguments of " + name + " are malformed");
+        }
+        List<? extends Expression> parameters = function.getParameters();
+        boolean star = parameters != null && parameters.size() == 1 && parameters.get(0) instanceof AllColumns;
+        List<Syntax> arguments = star && name.equals("count") ? List.of() : readAll(parameters);
+        Kind kind = switch (name) {
+            case "any", "some" -> Kind.ANY;
+            case "all" -> Kind.ALL;
+            case "row" -> Kind.ROW;
+            default -> Kind.FUNCTION;
+        };
+        return new Syntax(kind, name, arguments);
+    }
+}
