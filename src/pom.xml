@@ -23,6 +23,11 @@
       <version>${jsqlparser.version}</version>
     </dependency>
     <dependency>
+      <groupId>it.unimi.dsi</groupId>
+      <artifactId>fastutil-core</artifactId>
+      <version>8.5.18</version>
+    </dependency>
+    <dependency>
       <groupId>io.rowcast</groupId>
       <artifactId>rowcast-throwaway-postgres</artifactId>
       <scope>test</scope>

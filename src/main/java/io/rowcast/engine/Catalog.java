@@ -67,7 +67,7 @@ public final class Catalog {
      * @throws RowcastException if there is none
      */
     public Table table(String name) {
-        return table(new Analyzer(dialect, schema).table(name));
+        return table(analyzer().table(name));
     }
 
     /** A table by its schema and name exactly as the database stores them. */
@@ -83,12 +83,8 @@ public final class Catalog {
         return Objects.requireNonNull(tables.get(definition.name()));
     }
 
-    Dialect dialect() {
-        return dialect;
-    }
-
-    DatabaseSchema schema() {
-        return schema;
+    Analyzer analyzer() {
+        return new Analyzer(dialect, schema);
     }
 
     ValueRules values() {

@@ -1,22 +1,22 @@
 package io.rowcast.engine;
 
 import io.rowcast.Change;
+import io.rowcast.internal.stage.Effect;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What to register: a consumer, its query and options. Immutable. */
 public final class Request {
 
-    private static final Set<Change.Kind> ALL_KINDS = Set.of(Change.Kind.values());
+    private static final int ALL_KINDS = bits(Change.Kind.values());
 
     private final String consumer;
     private final Query query;
     private final @Nullable String id;
-    private final Set<Change.Kind> kinds;
+    private final int kinds;
 
-    private Request(String consumer, Query query, @Nullable String id, Set<Change.Kind> kinds) {
+    private Request(String consumer, Query query, @Nullable String id, int kinds) {
         this.consumer = Objects.requireNonNull(consumer, "consumer");
         this.query = Objects.requireNonNull(query, "query");
         this.id = id;
@@ -38,7 +38,7 @@ public final class Request {
         if (newKinds.length == 0) {
             throw new IllegalArgumentException("A subscription needs at least one kind of change");
         }
-        return new Request(consumer, query, id, Set.copyOf(Arrays.asList(newKinds)));
+        return new Request(consumer, query, id, bits(newKinds));
     }
 
     String consumer() {
@@ -54,7 +54,11 @@ public final class Request {
         return id;
     }
 
-    Set<Change.Kind> kinds() {
+    int kinds() {
         return kinds;
+    }
+
+    private static int bits(Change.Kind[] kinds) {
+        return Arrays.stream(kinds).mapToInt(Effect::bit).reduce(0, (left, right) -> left | right);
     }
 }

@@ -32,6 +32,10 @@ public final class RowChange {
         return (added == null ? "DELETE " : "UPDATE ") + table;
     }
 
+    boolean isTruncation() {
+        return removed == null && added == null;
+    }
+
     @Nullable
     Object @Nullable [] removed() {
         return removed;

@@ -1,59 +1,188 @@
 package io.rowcast.engine;
 
+import io.rowcast.RowcastException;
+import io.rowcast.internal.compile.CompiledQuery;
+import io.rowcast.internal.compile.QueryCompiler;
+import io.rowcast.internal.result.OpaqueKeys;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Signatures only, until the engine's stages are in place. One thread at a time. */
+/**
+ * Holds subscriptions, and tells which of their results each transaction changes.
+ *
+ * <pre>{@code
+ * Catalog catalog = Catalog.fromDdl("create table orders (id bigint primary key, total numeric)");
+ * SubscriptionEngine engine = new SubscriptionEngine(catalog);
+ * engine.register("billing", Query.of("select * from orders where total > ?", 100));
+ * Outcome outcome = engine.dispatch(Transaction.of("0/10", catalog.table("orders").insert(1, 250)));
+ * }</pre>
+ *
+ * <p>An engine is deterministic, reads no clock and touches no database. It is not thread-safe: use it from one thread
+ * at a time. What it hands out is immutable and may go to any thread.
+ */
 public final class SubscriptionEngine {
 
-    public SubscriptionEngine(Catalog catalog) {}
+    private final Catalog catalog;
+    private final QueryCompiler compiler;
+    private final Results results;
+    private final Subscribers subscribers;
+    private final Dispatcher dispatcher;
 
-    public SubscriptionEngine(Catalog catalog, EngineSettings settings) {}
+    public SubscriptionEngine(Catalog catalog) {
+        this(catalog, EngineSettings.defaults());
+    }
 
+    public SubscriptionEngine(Catalog catalog, EngineSettings settings) {
+        this.catalog = catalog;
+        this.compiler = new QueryCompiler(catalog.analyzer(), catalog.values(), new OpaqueKeys(settings.keySecret()));
+        this.results = new Results(catalog.tables().size());
+        this.subscribers = new Subscribers(results);
+        this.dispatcher = new Dispatcher(catalog, results, settings);
+    }
+
+    /**
+     * Checks a query and says how it would be served, without registering it.
+     *
+     * @throws RowcastException if it is wrong, or cannot be kept exact
+     */
     public QueryDescription describe(Query query) {
-        throw new UnsupportedOperationException();
+        CompiledQuery compiled = compile(query);
+        return Description.of(compiled.plan(), resultOf(compiled));
     }
 
+    /** As {@link #register(Request)}, with no options. */
     public Registration register(String consumer, Query query) {
-        throw new UnsupportedOperationException();
+        return register(Request.of(consumer, query));
     }
 
+    /**
+     * Subscribes to the transactions that begin after this call. If the consumer already has an equivalent
+     * subscription, that one is returned.
+     *
+     * @throws RowcastException if the query is wrong or cannot be kept exact, or the id is taken
+     * @throws IllegalStateException while a transaction is open
+     */
     public Registration register(Request request) {
-        throw new UnsupportedOperationException();
+        return add(request, null);
     }
 
+    /** Registers all the requests or, if one is refused, none. Returns their registrations in the same order. */
     public List<Registration> register(List<Request> requests) {
-        throw new UnsupportedOperationException();
+        return registerAll(requests, null);
     }
 
+    /** Opens a scope whose subscriptions end when it is closed. */
+    public Session openSession() {
+        return new Session(this);
+    }
+
+    /** Ends a subscription at once: it gets nothing more, even of an open transaction. Returns whether it existed. */
     public boolean unregister(String id) {
-        throw new UnsupportedOperationException();
+        Subscriber subscriber = subscribers.find(id);
+        return subscriber != null && unregisterAll(List.of(subscriber)) == 1;
     }
 
+    /** Ends all of a consumer's subscriptions, and returns their number. */
     public int unregisterConsumer(String consumer) {
-        throw new UnsupportedOperationException();
+        return unregisterAll(subscribers.ofConsumer(consumer));
     }
 
+    /** Ends every subscription to this query or an equivalent one, and returns their number. */
+    public int unregisterQuery(Query query) {
+        return unregisterAll(subscribers.ofResult(resultOf(compile(query))));
+    }
+
+    /** Ends one consumer's subscriptions to this query or an equivalent one, and returns their number. */
     public int unregisterQuery(String consumer, Query query) {
-        throw new UnsupportedOperationException();
+        return unregisterAll(subscribers.shared(consumer, resultOf(compile(query))));
     }
 
-    public OpenTransaction begin() {
-        throw new UnsupportedOperationException();
+    /** How many subscriptions there are. */
+    public int size() {
+        return subscribers.size();
     }
 
+    /**
+     * Publishes a transaction's net effects, on this thread. If the listener throws, the remaining calls are still made
+     * and the first exception is then rethrown.
+     *
+     * @throws IllegalStateException while another transaction is open
+     */
     public void dispatch(Transaction transaction, ResultListener listener) {
-        throw new UnsupportedOperationException();
+        dispatcher.dispatch(transaction, listener);
     }
 
+    /** As {@link #dispatch(Transaction, ResultListener)}, with all effects held in memory. */
     public Outcome dispatch(Transaction transaction) {
-        throw new UnsupportedOperationException();
+        OutcomeCollector collector = new OutcomeCollector();
+        dispatch(transaction, collector);
+        return collector.outcome(transaction.position());
     }
 
+    /**
+     * Opens a transaction that is fed one row change at a time, so that it need not fit in memory.
+     *
+     * @throws IllegalStateException while another transaction is open
+     */
+    public OpenTransaction begin() {
+        return dispatcher.begin();
+    }
+
+    /** What {@link #dispatch} would publish, for catching up on old transactions. Changes nothing; sequences are 0. */
     public Outcome matchRows(Transaction transaction) {
-        throw new UnsupportedOperationException();
+        return dispatcher.preview(transaction);
     }
 
+    /** As {@link #matchRows}, for one consumer, at a cost that follows the number of its own subscriptions. */
     public Outcome matchesConsumer(String consumer, Transaction transaction) {
-        throw new UnsupportedOperationException();
+        List<SharedResult> own = subscribers.ofConsumer(consumer).stream()
+                .map(subscriber -> subscriber.result)
+                .distinct()
+                .toList();
+        return dispatcher.preview(transaction, consumer, own);
+    }
+
+    List<Registration> registerAll(List<Request> requests, @Nullable Session session) {
+        List<Registration> all = new ArrayList<>(requests.size());
+        List<Subscriber> created = new ArrayList<>();
+        try {
+            for (Request request : requests) {
+                int before = size();
+                Subscriber subscriber = add(request, session);
+                all.add(subscriber);
+                if (size() > before) {
+                    created.add(subscriber);
+                }
+            }
+        } catch (RuntimeException e) {
+            unregisterAll(created);
+            if (requests.size() > 1 && e instanceof RowcastException refusal) {
+                throw new RowcastException(refusal.code(), "request " + (all.size() + 1) + ": " + refusal.detail(), e);
+            }
+            throw e;
+        }
+        return all;
+    }
+
+    int unregisterAll(List<Subscriber> ending) {
+        ending.forEach(subscribers::remove);
+        if (!dispatcher.isBusy()) {
+            results.freeRetired();
+        }
+        return ending.size();
+    }
+
+    private Subscriber add(Request request, @Nullable Session session) {
+        dispatcher.requireIdle("register");
+        return subscribers.add(request, resultOf(compile(request.query())), session);
+    }
+
+    private CompiledQuery compile(Query query) {
+        return compiler.compile(query.sql(), query::bindsFor);
+    }
+
+    private SharedResult resultOf(CompiledQuery query) {
+        return new SharedResult(query, catalog.table(query.plan().table()));
     }
 }

@@ -1,5 +1,7 @@
 package io.rowcast.internal.type;
 
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A row is an array of cells. A cell is a value, null for SQL NULL, or {@link #MISSING}. */
@@ -12,6 +14,42 @@ public final class Cells {
 
     public static boolean isMissing(@Nullable Object cell) {
         return cell == Marker.MISSING;
+    }
+
+    /** Whether two cells would print alike. Stricter than SQL equality: {@code 1.0} is not {@code 1.00}. */
+    public static boolean same(@Nullable Object left, @Nullable Object right) {
+        if (left instanceof SqlArray first && right instanceof SqlArray second) {
+            return first.lowerBound() == second.lowerBound() && sameAll(first.toArray(), second.toArray());
+        }
+        return Objects.deepEquals(left, right);
+    }
+
+    public static boolean sameAll(@Nullable Object[] left, @Nullable Object[] right) {
+        if (left.length != right.length) {
+            return false;
+        }
+        for (int i = 0; i < left.length; i++) {
+            if (!same(left[i], right[i])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A hash that agrees with {@link #same}. */
+    public static int hash(@Nullable Object cell) {
+        if (cell instanceof byte[] bytes) {
+            return Arrays.hashCode(bytes);
+        }
+        return cell instanceof SqlArray array ? hashAll(array.toArray()) : Objects.hashCode(cell);
+    }
+
+    public static int hashAll(@Nullable Object[] cells) {
+        int hash = 1;
+        for (Object cell : cells) {
+            hash = (hash + hash(cell)) * 0x9E3779B1;
+        }
+        return hash;
     }
 
     private enum Marker {

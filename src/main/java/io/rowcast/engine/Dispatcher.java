@@ -1,0 +1,174 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.index.FilterIndex;
+import io.rowcast.internal.index.Search;
+import io.rowcast.internal.match.Matcher;
+import io.rowcast.internal.stage.Stage;
+import io.rowcast.internal.stage.StagingLimits;
+import io.rowcast.internal.vm.Frame;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Takes transactions through matching and the stage to a listener, one at a time. */
+final class Dispatcher {
+
+    private final List<Table> tables;
+    private final Results results;
+    private final Matcher matcher;
+    private final StagingLimits limits;
+    private final int batchSize;
+    private boolean busy;
+
+    Dispatcher(Catalog catalog, Results results, EngineSettings settings) {
+        this.tables = catalog.tables();
+        this.results = results;
+        this.matcher = new Matcher(results.slots());
+        this.limits = new StagingLimits(settings.stagingBytes(), settings.spillDirectory());
+        this.batchSize = settings.batchSize();
+    }
+
+    /** Whether a transaction is open or being published. */
+    boolean isBusy() {
+        return busy;
+    }
+
+    void requireIdle(String action) {
+        if (busy) {
+            throw new IllegalStateException("Cannot " + action + " while a transaction is open or being published");
+        }
+    }
+
+    void dispatch(Transaction transaction, ResultListener listener) {
+        Stage stage = open();
+        try {
+            for (RowChange change : transaction.changes()) {
+                stage(change, stage);
+            }
+            publish(stage, transaction.position(), listener);
+        } finally {
+            close(stage);
+        }
+    }
+
+    OpenTransaction begin() {
+        return new Streamed(open());
+    }
+
+    /** The effects on all subscriptions, without numbering them. */
+    Outcome preview(Transaction transaction) {
+        return preview(transaction, null, this::stage);
+    }
+
+    /** The effects on one consumer's results, which are few enough to judge one by one. */
+    Outcome preview(Transaction transaction, String consumer, List<SharedResult> own) {
+        Frame frame = new Frame();
+        Map<Table, List<SharedResult>> byTable = own.stream().collect(Collectors.groupingBy(result -> result.table));
+        return preview(transaction, consumer, (change, stage) -> {
+            List<SharedResult> candidates = byTable.getOrDefault(tableOf(change), List.of());
+            if (change.isTruncation()) {
+                matcher.truncate(candidates, stage);
+            } else {
+                Search scan = (row, hits) -> candidates.forEach(result -> result.judge(row, frame, hits));
+                matcher.match(scan, change.removed(), change.added(), stage);
+            }
+        });
+    }
+
+    private Outcome preview(Transaction transaction, @Nullable String consumer, BiConsumer<RowChange, Stage> staging) {
+        OutcomeCollector collector = new OutcomeCollector();
+        try (Stage stage = new Stage(limits)) {
+            for (RowChange change : transaction.changes()) {
+                staging.accept(change, stage);
+            }
+            new Publisher(results.slots(), batchSize, transaction.position(), collector, false, consumer)
+                    .publish(stage);
+        }
+        return collector.outcome(transaction.position());
+    }
+
+    private Stage open() {
+        requireIdle("start another transaction");
+        busy = true;
+        return new Stage(limits);
+    }
+
+    private void stage(RowChange change, Stage stage) {
+        Table table = tableOf(change);
+        FilterIndex index = results.index(table);
+        if (change.isTruncation()) {
+            matcher.truncate(results.on(table), stage);
+        } else if (index != null) {
+            matcher.match(index, change.removed(), change.added(), stage);
+        }
+    }
+
+    private void publish(Stage stage, String position, ResultListener listener) {
+        if (!stage.isEmpty()) {
+            new Publisher(results.slots(), batchSize, position, listener, true, null).publish(stage);
+        }
+    }
+
+    private void close(Stage stage) {
+        busy = false;
+        results.freeRetired();
+        stage.close();
+    }
+
+    private Table tableOf(RowChange change) {
+        Table table = change.table();
+        if (table.number() >= tables.size() || tables.get(table.number()) != table) {
+            throw new IllegalArgumentException(change + " was made by a table of another catalog than this engine's");
+        }
+        return table;
+    }
+
+    private final class Streamed implements OpenTransaction {
+        private @Nullable Stage stage;
+
+        Streamed(Stage stage) {
+            this.stage = stage;
+        }
+
+        /** A change that cannot be staged ends the transaction, so that it cannot be committed in part. */
+        @Override
+        public void add(RowChange change) {
+            Stage open = requireOpen();
+            try {
+                stage(change, open);
+            } catch (RuntimeException e) {
+                close();
+                throw e;
+            }
+        }
+
+        @Override
+        public void commit(String position, ResultListener listener) {
+            Stage open = requireOpen();
+            stage = null;
+            try {
+                publish(open, position, listener);
+            } finally {
+                Dispatcher.this.close(open);
+            }
+        }
+
+        @Override
+        public void close() {
+            Stage open = stage;
+            stage = null;
+            if (open != null) {
+                Dispatcher.this.close(open);
+            }
+        }
+
+        private Stage requireOpen() {
+            if (stage == null) {
+                throw new IllegalStateException("The transaction is closed");
+            }
+            return stage;
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package io.rowcast.engine;
+
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.internal.index.Slots;
+import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.stage.Effect;
+import io.rowcast.internal.stage.Net;
+import io.rowcast.internal.stage.NetBatch;
+import io.rowcast.internal.stage.NetSink;
+import io.rowcast.internal.stage.Stage;
+import io.rowcast.internal.vm.Doubt;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers one transaction's net effects and hands them to a listener. A listener that throws stops only its own call. */
+final class Publisher implements NetSink {
+
+    private final Slots<SharedResult> results;
+    private final int batchSize;
+    private final String position;
+    private final ResultListener listener;
+    private final boolean numbered;
+    private final @Nullable String onlyConsumer;
+    private @Nullable RuntimeException firstThrown;
+
+    /** Unless {@code numbered}, every batch has sequence 0 and nothing is changed. */
+    Publisher(
+            Slots<SharedResult> results,
+            int batchSize,
+            String position,
+            ResultListener listener,
+            boolean numbered,
+            @Nullable String onlyConsumer) {
+        this.results = results;
+        this.batchSize = batchSize;
+        this.position = Objects.requireNonNull(position, "position");
+        this.listener = Objects.requireNonNull(listener, "listener");
+        this.numbered = numbered;
+        this.onlyConsumer = onlyConsumer;
+    }
+
+    void publish(Stage stage) {
+        stage.publish(this);
+        if (firstThrown != null) {
+            throw firstThrown;
+        }
+    }
+
+    @Override
+    public void accept(int slot, Net net) {
+        if (net.size() > batchSize || net.hasDoubts()) {
+            accept(slot, net.shape(), net.iterator());
+            return;
+        }
+        for (Subscriber subscriber = results.get(slot).first;
+                subscriber != null;
+                subscriber = subscriber.nextOfResult) {
+            Net wanted = net.only(subscriber.kinds);
+            if (wanted.size() > 0) {
+                deliver(subscriber, wanted, 0, true);
+            }
+        }
+    }
+
+    @Override
+    public void accept(int slot, ResultShape shape, Iterator<Effect> effects) {
+        Map<Integer, Audience> audiences = new LinkedHashMap<>();
+        for (Subscriber subscriber = results.get(slot).first;
+                subscriber != null;
+                subscriber = subscriber.nextOfResult) {
+            audiences
+                    .computeIfAbsent(subscriber.kinds, kinds -> new Audience(kinds, shape))
+                    .members
+                    .add(subscriber);
+        }
+        effects.forEachRemaining(effect -> audiences.values().forEach(audience -> audience.take(effect)));
+        audiences.values().forEach(audience -> audience.flush(true));
+    }
+
+    private boolean receives(Subscriber subscriber) {
+        return subscriber.kinds != 0 && (onlyConsumer == null || onlyConsumer.equals(subscriber.consumer));
+    }
+
+    private void deliver(Subscriber subscriber, Net net, int part, boolean complete) {
+        if (receives(subscriber)) {
+            long sequence = numbered ? ++subscriber.sequence : 0;
+            try {
+                listener.onBatch(subscriber, new NetBatch(subscriber, sequence, position, net, part, complete));
+            } catch (RuntimeException e) {
+                remember(e);
+            }
+        }
+    }
+
+    private void report(Subscriber subscriber, ResultShape shape, Effect effect) {
+        try {
+            if (effect.doubt() instanceof Doubt.Missing missing) {
+                String column = shape.columnName(missing.column());
+                listener.onUnanswered(
+                        subscriber, new UnansweredCell(subscriber.id(), column, effect.key(shape), position));
+            } else if (effect.doubt() instanceof Doubt.Failure failure) {
+                String message = "for a row of " + shape.table().name() + ": " + failure.message();
+                listener.onFailure(
+                        subscriber, new SubscriptionFailure(subscriber.id(), "EVALUATION_FAILED", message, position));
+            }
+        } catch (RuntimeException e) {
+            remember(e);
+        }
+    }
+
+    private void remember(RuntimeException thrown) {
+        if (firstThrown == null) {
+            firstThrown = thrown;
+        }
+    }
+
+    /** The subscribers of one result who want the same kinds, and so get the same batches. */
+    private final class Audience {
+        final List<Subscriber> members = new ArrayList<>();
+        private final int kinds;
+        private final ResultShape shape;
+        private final List<Effect> pending = new ArrayList<>();
+        private int part;
+
+        Audience(int kinds, ResultShape shape) {
+            this.kinds = kinds;
+            this.shape = shape;
+        }
+
+        void take(Effect effect) {
+            if (effect.doubt() != null) {
+                members.stream().filter(Publisher.this::receives).forEach(member -> report(member, shape, effect));
+            } else if (effect.isAmong(kinds)) {
+                // A full batch waits for the next effect, because only then is it known not to be the last.
+                if (pending.size() == batchSize) {
+                    flush(false);
+                }
+                pending.add(effect);
+            }
+        }
+
+        void flush(boolean complete) {
+            if (!pending.isEmpty()) {
+                Net net = new Net(shape, pending.toArray(Effect[]::new));
+                members.forEach(member -> deliver(member, net, part, complete));
+                pending.clear();
+                part++;
+            }
+        }
+    }
+}

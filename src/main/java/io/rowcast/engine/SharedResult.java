@@ -1,0 +1,20 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.compile.CompiledQuery;
+import io.rowcast.internal.match.Result;
+import org.jspecify.annotations.Nullable;
+
+/** A result and its subscribers, of whom it has at least one while it is registered. */
+final class SharedResult extends Result {
+
+    final Table table;
+
+    /** Newest first. */
+    @Nullable
+    Subscriber first;
+
+    SharedResult(CompiledQuery query, Table table) {
+        super(query);
+        this.table = table;
+    }
+}

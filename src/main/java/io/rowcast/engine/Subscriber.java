@@ -1,0 +1,79 @@
+package io.rowcast.engine;
+
+import io.rowcast.Tier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subscription. It is a node of two doubly linked lists, its result's and its consumer's, because a collection for
+ * each of a million would cost more than the index.
+ */
+final class Subscriber implements Registration, Supplier<String> {
+
+    static final String ID_PREFIX = "s";
+
+    final String consumer;
+    final SharedResult result;
+    final @Nullable Session session;
+    final @Nullable String name;
+    final long serial;
+
+    /** The kinds to deliver, as bits. None once it is unregistered. */
+    int kinds;
+
+    long sequence;
+
+    @Nullable
+    Subscriber nextOfResult;
+
+    @Nullable
+    Subscriber previousOfResult;
+
+    @Nullable
+    Subscriber nextOfConsumer;
+
+    @Nullable
+    Subscriber previousOfConsumer;
+
+    Subscriber(Request request, SharedResult result, @Nullable Session session, long serial) {
+        this.consumer = request.consumer();
+        this.result = result;
+        this.session = session;
+        this.name = request.id();
+        this.serial = serial;
+        this.kinds = request.kinds();
+    }
+
+    @Override
+    public String id() {
+        return name == null ? ID_PREFIX + serial : name;
+    }
+
+    @Override
+    public String consumer() {
+        return consumer;
+    }
+
+    @Override
+    public Tier tier() {
+        return Tier.MATCH;
+    }
+
+    /** Its id, for a batch to fetch only when asked. */
+    @Override
+    public String get() {
+        return id();
+    }
+
+    @Override
+    public String toString() {
+        return "subscription " + id() + " of " + consumer;
+    }
+
+    boolean serves(Request request, SharedResult wanted, @Nullable Session scope) {
+        return result.equals(wanted)
+                && consumer.equals(request.consumer())
+                && session == scope
+                && kinds == request.kinds();
+    }
+}

@@ -1,0 +1,176 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.error.ErrorCode;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.objects.Object2ObjectOpenHashMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An engine's subscriptions, by id, by consumer and by result. */
+final class Subscribers {
+
+    private static final Pattern GENERATED_ID = Pattern.compile(Subscriber.ID_PREFIX + "[1-9][0-9]{0,17}");
+
+    private final Results results;
+    private final Long2ObjectMap<Subscriber> bySerial = new Long2ObjectOpenHashMap<>();
+    private final Map<String, Subscriber> byName = new HashMap<>();
+    private final Map<String, Subscriber> newestOfConsumer = new Object2ObjectOpenHashMap<>();
+    private long lastSerial;
+
+    Subscribers(Results results) {
+        this.results = results;
+    }
+
+    int size() {
+        return bySerial.size() + byName.size();
+    }
+
+    @Nullable
+    Subscriber find(String id) {
+        Subscriber named = byName.get(id);
+        if (named != null || !GENERATED_ID.matcher(id).matches()) {
+            return named;
+        }
+        return bySerial.get(Long.parseLong(id, Subscriber.ID_PREFIX.length(), id.length(), 10));
+    }
+
+    List<Subscriber> ofConsumer(String consumer) {
+        return Stream.iterate(newestOfConsumer.get(consumer), Objects::nonNull, one -> one.nextOfConsumer)
+                .toList();
+    }
+
+    List<Subscriber> ofResult(SharedResult wanted) {
+        SharedResult result = results.find(wanted);
+        return result == null
+                ? List.of()
+                : Stream.iterate(result.first, Objects::nonNull, one -> one.nextOfResult)
+                        .toList();
+    }
+
+    /** One consumer's subscriptions to one result. Either list can be long, so only the shorter is searched. */
+    List<Subscriber> shared(String consumer, SharedResult wanted) {
+        SharedResult result = results.find(wanted);
+        Subscriber ofResult = result == null ? null : result.first;
+        Subscriber ofConsumer = newestOfConsumer.get(consumer);
+        while (ofResult != null && ofConsumer != null) {
+            ofResult = ofResult.nextOfResult;
+            ofConsumer = ofConsumer.nextOfConsumer;
+        }
+        return (ofConsumer == null ? ofConsumer(consumer) : ofResult(wanted))
+                .stream()
+                        .filter(subscriber -> subscriber.consumer.equals(consumer) && subscriber.result.equals(wanted))
+                        .toList();
+    }
+
+    /** The subscription that already serves the request, or else a new one. */
+    Subscriber add(Request request, SharedResult wanted, @Nullable Session session) {
+        SharedResult result = results.find(wanted);
+        Subscriber existing = findSame(request, result, session);
+        if (existing != null) {
+            return existing;
+        }
+        if (result == null) {
+            result = wanted;
+            results.add(result);
+        }
+        do {
+            lastSerial++;
+        } while (!byName.isEmpty() && byName.containsKey(Subscriber.ID_PREFIX + lastSerial));
+        Subscriber subscriber = new Subscriber(request, result, session, lastSerial);
+        if (subscriber.name == null) {
+            bySerial.put(subscriber.serial, subscriber);
+        } else {
+            byName.put(subscriber.name, subscriber);
+        }
+        if (session != null) {
+            session.members.add(subscriber);
+        }
+        link(subscriber);
+        return subscriber;
+    }
+
+    /** The subscriber keeps its link to the next, so that a walk that has reached it can go on. */
+    void remove(Subscriber subscriber) {
+        subscriber.kinds = 0;
+        if (subscriber.name == null) {
+            bySerial.remove(subscriber.serial);
+        } else {
+            byName.remove(subscriber.name);
+        }
+        if (subscriber.session != null) {
+            subscriber.session.members.remove(subscriber);
+        }
+        unlinkFromConsumer(subscriber);
+        unlinkFromResult(subscriber);
+        if (subscriber.result.first == null) {
+            results.retire(subscriber.result);
+        }
+    }
+
+    private @Nullable Subscriber findSame(Request request, @Nullable SharedResult result, @Nullable Session session) {
+        String id = request.id();
+        if (id != null) {
+            Subscriber holder = find(id);
+            if (holder != null && (result == null || !holder.serves(request, result, session))) {
+                throw ErrorCode.DUPLICATE_ID.exception("'" + id + "' is the id of a different subscription");
+            }
+            return holder;
+        }
+        if (result != null) {
+            for (Subscriber subscriber : shared(request.consumer(), result)) {
+                if (subscriber.serves(request, result, session)) {
+                    return subscriber;
+                }
+            }
+        }
+        return null;
+    }
+
+    private void link(Subscriber subscriber) {
+        Subscriber older = newestOfConsumer.put(subscriber.consumer, subscriber);
+        subscriber.nextOfConsumer = older;
+        if (older != null) {
+            older.previousOfConsumer = subscriber;
+        }
+        older = subscriber.result.first;
+        subscriber.result.first = subscriber;
+        subscriber.nextOfResult = older;
+        if (older != null) {
+            older.previousOfResult = subscriber;
+        }
+    }
+
+    private void unlinkFromConsumer(Subscriber subscriber) {
+        Subscriber newer = subscriber.previousOfConsumer;
+        Subscriber older = subscriber.nextOfConsumer;
+        if (older != null) {
+            older.previousOfConsumer = newer;
+        }
+        if (newer != null) {
+            newer.nextOfConsumer = older;
+        } else if (older != null) {
+            newestOfConsumer.put(subscriber.consumer, older);
+        } else {
+            newestOfConsumer.remove(subscriber.consumer);
+        }
+    }
+
+    private static void unlinkFromResult(Subscriber subscriber) {
+        Subscriber newer = subscriber.previousOfResult;
+        Subscriber older = subscriber.nextOfResult;
+        if (older != null) {
+            older.previousOfResult = newer;
+        }
+        if (newer == null) {
+            subscriber.result.first = older;
+        } else {
+            newer.nextOfResult = older;
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.rowcast.internal.compile;
+
+import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.index.Term;
+import io.rowcast.internal.operator.Projection;
+import io.rowcast.internal.operator.SelectList;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.result.OpaqueKeys;
+import io.rowcast.internal.sql.Analyzer;
+import io.rowcast.internal.sql.SqlText;
+import io.rowcast.internal.template.Binder;
+import io.rowcast.internal.template.Lifted;
+import io.rowcast.internal.type.SqlType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles queries against one schema, and remembers the most recently used SQL. */
+public final class QueryCompiler {
+
+    private static final int MAX_TEXTS = 4096;
+    private static final int MAX_CHARACTERS = 4 << 20;
+
+    /** One text is planned again for each combination of bind types. */
+    private static final int MAX_PLANS_PER_TEXT = 32;
+
+    private final Analyzer analyzer;
+    private final ValueRules values;
+    private final OpaqueKeys opaqueKeys;
+    private final Map<String, Known> known = new LinkedHashMap<>(16, 0.75f, true);
+    private final WeakInterner<Expr, Term> filters = new WeakInterner<>();
+    private final WeakInterner<SelectList, SelectList> selectLists = new WeakInterner<>();
+    private final WeakInterner<Projection, Projection> projections = new WeakInterner<>();
+    private long characters;
+
+    public QueryCompiler(Analyzer analyzer, ValueRules values, OpaqueKeys opaqueKeys) {
+        this.analyzer = analyzer;
+        this.values = values;
+        this.opaqueKeys = opaqueKeys;
+    }
+
+    /**
+     * Compiles a query.
+     *
+     * @param bindsFor gives one value for each bind of the text
+     */
+    public CompiledQuery compile(String sql, Function<SqlText, @Nullable Object[]> bindsFor) {
+        Known text = known.get(sql);
+        if (text == null) {
+            text = new Known(analyzer.scan(sql), new ArrayDeque<>(1));
+            known.put(sql, text);
+            characters += sql.length();
+            forgetOldest();
+        }
+        @Nullable Object[] binds = bindsFor.apply(text.text);
+        Prepared prepared = prepare(text, typesOf(binds));
+        Projection projection = prepared.projection;
+        if (projection == null) {
+            projection = project(prepared.selectList, prepared.selectBinder, binds);
+        }
+        return new CompiledQuery(prepared.plan, prepared.filter, prepared.filterBinder.bind(binds), projection);
+    }
+
+    private Prepared prepare(Known text, List<SqlType> bindTypes) {
+        for (Prepared prepared : text.plans) {
+            if (prepared.bindTypes.equals(bindTypes)) {
+                return prepared;
+            }
+        }
+        SelectPlan plan = analyzer.analyze(text.text, bindTypes);
+        Lifted filter = Lifted.from(plan.filter());
+        SelectList own = new SelectList(plan, values, opaqueKeys);
+        SelectList shared = selectLists.intern(own, first -> first);
+        Binder selectBinder = new Binder(own.cells(), values);
+        Prepared prepared = new Prepared(
+                bindTypes,
+                plan,
+                filters.intern(filter.template(), Term::of),
+                new Binder(List.of(filter), values),
+                shared,
+                selectBinder,
+                selectBinder.ignoresBinds() ? project(shared, selectBinder, new Object[0]) : null);
+        if (text.plans.size() == MAX_PLANS_PER_TEXT) {
+            text.plans.removeLast();
+        }
+        text.plans.addFirst(prepared);
+        return prepared;
+    }
+
+    private Projection project(SelectList selectList, Binder binder, @Nullable Object[] binds) {
+        return projections.intern(new Projection(selectList, binder.bind(binds)), first -> first);
+    }
+
+    private List<SqlType> typesOf(@Nullable Object[] binds) {
+        List<SqlType> types = new ArrayList<>(binds.length);
+        for (Object bind : binds) {
+            try {
+                types.add(values.typeOf(bind));
+            } catch (EvaluationException e) {
+                throw ErrorCode.INVALID_VALUE.exception("bind " + (types.size() + 1) + ": " + e.getMessage(), e);
+            }
+        }
+        return types;
+    }
+
+    private void forgetOldest() {
+        Iterator<String> oldest = known.keySet().iterator();
+        while (known.size() > MAX_TEXTS || characters > MAX_CHARACTERS) {
+            characters -= oldest.next().length();
+            oldest.remove();
+        }
+    }
+
+    private record Known(SqlText text, Deque<Prepared> plans) {}
+
+    /** The projection is null if it depends on the binds. */
+    private record Prepared(
+            List<SqlType> bindTypes,
+            SelectPlan plan,
+            Term filter,
+            Binder filterBinder,
+            SelectList selectList,
+            Binder selectBinder,
+            @Nullable Projection projection) {}
+}

@@ -1,0 +1,145 @@
+package io.rowcast.internal.index;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The filters on one table. The package's description explains the layout. */
+public final class FilterIndex implements Search {
+
+    private final Probes probes = new Probes();
+    private final Numbering<Form> formNumbers = new Numbering<>();
+    private final Map<List<Integer>, KeyTable> tablesByRegisters = new LinkedHashMap<>();
+    private final SlotMap seen = new SlotMap();
+    private final LeafScanner scanner;
+    private KeyTable[] tables = {};
+    private int overlappingFilters;
+
+    public FilterIndex(Slots<?> filters) {
+        this.scanner = new LeafScanner(filters);
+    }
+
+    /** Indexes a filter that has its slot. */
+    public void add(Filter filter) {
+        AccessPlan plan = new AccessPlan(filter.term(), filter, true);
+        if (!probes.hasRoomFor(plan.derivedProbes())) {
+            filter.columnsOnly = true;
+            plan = new AccessPlan(filter.term(), filter, false);
+        }
+        overlappingFilters += plan.isOverlapping() ? 1 : 0;
+        for (Access access : plan.accesses()) {
+            PackedAccess packed = PackedAccess.of(access, filter.slot, probes::acquire, this::acquire);
+            KeyTable table = tablesByRegisters.get(packed.keyRegisters);
+            if (table == null) {
+                table = new KeyTable(
+                        packed.keyRegisters.stream().mapToInt(Integer::intValue).toArray());
+                tablesByRegisters.put(packed.keyRegisters, table);
+                tables = tablesByRegisters.values().toArray(KeyTable[]::new);
+            }
+            table.add(packed.key, packed.posting);
+        }
+        scanner.codes = probes.registers();
+    }
+
+    public void remove(Filter filter) {
+        AccessPlan plan = new AccessPlan(filter.term(), filter, !filter.columnsOnly);
+        overlappingFilters -= plan.isOverlapping() ? 1 : 0;
+        for (Access access : plan.accesses()) {
+            PackedAccess packed = PackedAccess.of(access, filter.slot, probes::release, this::release);
+            KeyTable table = Objects.requireNonNull(tablesByRegisters.get(packed.keyRegisters));
+            table.remove(packed.key, packed.posting);
+            if (table.isEmpty()) {
+                tablesByRegisters.remove(packed.keyRegisters);
+                tables = tablesByRegisters.values().toArray(KeyTable[]::new);
+            }
+        }
+    }
+
+    @Override
+    public void find(@Nullable Object[] row, Hits hits) {
+        boolean certain = probes.load(row);
+        if (certain) {
+            search(probes.registers(), row, hits);
+        } else {
+            searchInDoubt(probes.registers(), row, hits);
+        }
+        if (hits.count > 1 && (overlappingFilters > 0 || !certain)) {
+            hits.removeRepeats(seen);
+        }
+    }
+
+    private void search(long[] codes, @Nullable Object[] row, Hits hits) {
+        for (KeyTable table : tables) {
+            int cell = table.find(codes);
+            if (cell == KeyTable.ABSENT) {
+                continue;
+            }
+            int slot = table.loneSlot(cell);
+            if (slot >= 0) {
+                hits.add(slot);
+            } else if (table.bucket(cell) instanceof long[] leaf) {
+                scanner.visit(leaf, row, hits);
+            } else if (table.bucket(cell) instanceof SortedBucket sorted) {
+                for (SortedRun run : sorted.runs()) {
+                    if (codes[run.register + 1] != 0) {
+                        run.search(codes[run.register], row, hits, scanner);
+                    }
+                }
+            }
+        }
+    }
+
+    /** A register that is in doubt prunes nothing, and the VM judges all that the others let through. */
+    private void searchInDoubt(long[] codes, @Nullable Object[] row, Hits hits) {
+        for (KeyTable table : tables) {
+            if (Arrays.stream(table.registers).anyMatch(probes::isInDoubt)) {
+                for (int cell = 0; cell < table.capacity(); cell++) {
+                    judgeCell(table, cell, codes, row, hits);
+                }
+            } else {
+                int cell = table.find(codes);
+                if (cell != KeyTable.ABSENT) {
+                    judgeCell(table, cell, codes, row, hits);
+                }
+            }
+        }
+    }
+
+    private void judgeCell(KeyTable table, int cell, long[] codes, @Nullable Object[] row, Hits hits) {
+        if (table.loneSlot(cell) >= 0) {
+            scanner.judge(table.loneSlot(cell), row, hits);
+        } else if (table.bucket(cell) instanceof long[] leaf) {
+            scanner.judgeAll(leaf, row, hits);
+        } else if (table.bucket(cell) instanceof SortedBucket sorted) {
+            for (SortedRun run : sorted.runs()) {
+                if (probes.isInDoubt(run.register)) {
+                    run.visitAll(row, hits, scanner::judgeAll);
+                } else if (codes[run.register + 1] != 0) {
+                    run.search(codes[run.register], row, hits, scanner::judgeAll);
+                }
+            }
+        }
+    }
+
+    private int acquire(Form form) {
+        int number = formNumbers.acquire(form);
+        if (number >= scanner.forms.length) {
+            scanner.forms = Arrays.copyOf(scanner.forms, 2 * number);
+        }
+        if (scanner.forms[number] == null) {
+            scanner.forms[number] = form;
+        }
+        return number;
+    }
+
+    private int release(Form form) {
+        int number = formNumbers.release(form);
+        if (!formNumbers.isUsed(number)) {
+            scanner.forms[number] = null;
+        }
+        return number;
+    }
+}

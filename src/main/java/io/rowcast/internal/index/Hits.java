@@ -1,0 +1,64 @@
+package io.rowcast.internal.index;
+
+import io.rowcast.internal.vm.Doubt;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The slots of the filters that one row matches or leaves in doubt. Reused from row to row. */
+public final class Hits {
+
+    int[] slots = new int[4 * Postings.LEAF_SIZE];
+    int count;
+    private @Nullable Map<Integer, Doubt> doubts;
+
+    public int count() {
+        return count;
+    }
+
+    public int slot(int index) {
+        return slots[index];
+    }
+
+    /** Why the filter in this slot is only a possible match, if it is. */
+    public @Nullable Doubt doubt(int slot) {
+        return doubts == null ? null : doubts.get(slot);
+    }
+
+    public void clear() {
+        count = 0;
+        doubts = null;
+    }
+
+    void add(int slot) {
+        reserve(1);
+        slots[count++] = slot;
+    }
+
+    void addInDoubt(int slot, Doubt doubt) {
+        if (doubts == null) {
+            doubts = new HashMap<>();
+        }
+        doubts.put(slot, doubt);
+        add(slot);
+    }
+
+    void reserve(int more) {
+        if (count + more > slots.length) {
+            slots = Arrays.copyOf(slots, 2 * slots.length);
+        }
+    }
+
+    void removeRepeats(SlotMap seen) {
+        seen.reset(count);
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            int slot = slots[i];
+            if (seen.put(slot, 0) == SlotMap.ABSENT) {
+                slots[kept++] = slot;
+            }
+        }
+        count = kept;
+    }
+}

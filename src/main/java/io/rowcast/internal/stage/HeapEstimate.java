@@ -1,0 +1,39 @@
+package io.rowcast.internal.stage;
+
+import io.rowcast.internal.operator.Delta;
+import io.rowcast.internal.type.SqlArray;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** Rough sizes in bytes, on the high side, by which the stage decides to spill. */
+final class HeapEstimate {
+
+    /** An entry, with its share of the arrays that group entries. */
+    static final int ENTRY = 64;
+
+    private static final int OBJECT = 48;
+
+    private HeapEstimate() {}
+
+    static long of(Delta delta) {
+        return 4 * OBJECT + ofCells(delta.removed()) + ofCells(delta.added());
+    }
+
+    private static long ofCells(@Nullable Object @Nullable [] cells) {
+        long bytes = 0;
+        for (int i = 0; cells != null && i < cells.length; i++) {
+            Object cell = cells[i];
+            bytes += cell == null ? Integer.BYTES : OBJECT;
+            if (cell instanceof String text) {
+                bytes += 2L * text.length();
+            } else if (cell instanceof byte[] binary) {
+                bytes += binary.length;
+            } else if (cell instanceof BigDecimal number) {
+                bytes += number.precision();
+            } else if (cell instanceof SqlArray array) {
+                bytes += ofCells(array.toArray());
+            }
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,125 @@
+package io.rowcast.internal.stage;
+
+import io.rowcast.Change;
+import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.type.Cells;
+import io.rowcast.internal.vm.Doubt;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a transaction has so far removed from and added to a result under one key.
+ *
+ * <p>A removal cancels the addition of the same row, not simply the last addition: with a deferred key, or none, several
+ * rows hold one key at once. A state that the transaction both made and undid leaves nothing, not even its failure.
+ */
+final class KeyLedger {
+
+    final long firstTouched;
+    private final ResultShape shape;
+    private final List<Copies> removed = new ArrayList<>(1);
+    private final List<Copies> added = new ArrayList<>(1);
+
+    KeyLedger(ResultShape shape, long firstTouched) {
+        this.shape = shape;
+        this.firstTouched = firstTouched;
+    }
+
+    /** The effect of one row taking another's place; null if nothing that is selected changed. */
+    static @Nullable Effect replace(ResultShape shape, Effect removal, Effect addition) {
+        if (addition.doubt != null || removal.doubt != null) {
+            return addition.doubt != null ? addition : removal;
+        }
+        @Nullable Object[] before = removal.cells();
+        Doubt unknown = null;
+        for (int i = 0; i < before.length; i++) {
+            Doubt doubt = ResultShape.doubtAt(before, i);
+            if (doubt == null ? !Cells.same(before[i], addition.cells()[i]) : shape.isWildcard()) {
+                return new Effect(Change.Kind.UPDATED, addition.row, before, null);
+            }
+            unknown = unknown == null ? doubt : unknown;
+        }
+        return unknown == null ? null : new Effect(Change.Kind.UPDATED, addition.row, null, unknown);
+    }
+
+    /** Takes an INSERTED or DELETED step. */
+    void add(Effect step) {
+        if (!step.adds()) {
+            for (int i = added.size() - 1; i >= 0; i--) {
+                if (undoes(step, added.get(i).step)) {
+                    take(added, i);
+                    return;
+                }
+            }
+        }
+        List<Copies> side = step.adds() ? added : removed;
+        for (Copies copies : side) {
+            if (Objects.equals(copies.step.doubt, step.doubt) && Cells.sameAll(copies.step.cells(), step.cells())) {
+                copies.count++;
+                return;
+            }
+            // One doubt stands for the whole key, and rows whose key is unknown may be many.
+            if (copies.step.doubt != null && shape.keyDoubt(step.cells()) instanceof Doubt.Missing) {
+                return;
+            }
+        }
+        side.add(new Copies(step));
+    }
+
+    void settle(Consumer<Effect> effects) {
+        for (List<Copies> side : List.of(added, removed)) {
+            for (Copies copies : side) {
+                if (copies.step.doubt != null) {
+                    effects.accept(copies.step);
+                    return;
+                }
+            }
+        }
+        while (!removed.isEmpty() && !added.isEmpty()) {
+            Effect effect = replace(shape, take(removed, 0), take(added, 0));
+            if (effect != null) {
+                effects.accept(effect);
+            }
+        }
+        List<Copies> rest = removed.isEmpty() ? added : removed;
+        while (!rest.isEmpty()) {
+            effects.accept(take(rest, 0));
+        }
+    }
+
+    private boolean undoes(Effect removal, Effect addition) {
+        boolean unanswered = removal.doubt instanceof Doubt.Missing || addition.doubt instanceof Doubt.Missing;
+        boolean identified = shape.hasUniqueKey() && shape.keyDoubt(removal.cells()) == null;
+        if (unanswered ? !identified : !Objects.equals(removal.doubt, addition.doubt)) {
+            return false;
+        }
+        for (int i = 0; i < removal.cells().length; i++) {
+            if (ResultShape.doubtAt(removal.cells(), i) == null
+                    && ResultShape.doubtAt(addition.cells(), i) == null
+                    && !Cells.same(removal.cells()[i], addition.cells()[i])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Effect take(List<Copies> side, int index) {
+        Copies copies = side.get(index);
+        if (--copies.count == 0) {
+            side.remove(index);
+        }
+        return copies.step;
+    }
+
+    private static final class Copies {
+        final Effect step;
+        long count = 1;
+
+        Copies(Effect step) {
+            this.step = step;
+        }
+    }
+}

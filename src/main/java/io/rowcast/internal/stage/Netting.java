@@ -1,0 +1,112 @@
+package io.rowcast.internal.stage;
+
+import io.rowcast.Change;
+import io.rowcast.internal.operator.Delta;
+import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.type.Cells;
+import io.rowcast.internal.vm.Doubt;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Nets one result's deltas in memory. */
+final class Netting {
+
+    private Netting() {}
+
+    static Net of(ResultShape shape, Delta delta) {
+        @Nullable Object[] removed = delta.removed();
+        @Nullable Object[] added = delta.added();
+        if (removed == null) {
+            return new Net(shape, added == null ? Effect.RESET : addition(added, delta.addedDoubt()));
+        }
+        if (added == null) {
+            return new Net(shape, removal(shape, removed, delta.removedDoubt()));
+        }
+        if (!shape.hasUniqueKey() || !shape.sameKey(removed, added)) {
+            return of(shape, List.of(delta));
+        }
+        Effect effect = KeyLedger.replace(
+                shape, removal(shape, removed, delta.removedDoubt()), addition(added, delta.addedDoubt()));
+        return effect == null ? new Net(shape) : new Net(shape, effect);
+    }
+
+    static Net of(ResultShape shape, List<Delta> deltas) {
+        List<Effect> effects = new ArrayList<>();
+        Map<Key, KeyLedger> ledgers = new LinkedHashMap<>();
+        for (Delta delta : deltas) {
+            if (delta.isReset()) {
+                ledgers.clear();
+                effects.clear();
+                effects.add(Effect.RESET);
+            }
+            split(
+                    shape,
+                    delta,
+                    step -> ledgers.computeIfAbsent(Key.of(shape, step), key -> new KeyLedger(shape, 0))
+                            .add(step));
+        }
+        ledgers.values().forEach(ledger -> ledger.settle(effects::add));
+        return new Net(shape, effects.toArray(Effect[]::new));
+    }
+
+    /** A delta as a DELETED step, then an INSERTED one. They have different keys if the row's key changed. */
+    static void split(ResultShape shape, Delta delta, Consumer<Effect> steps) {
+        @Nullable Object[] removed = delta.removed();
+        @Nullable Object[] added = delta.added();
+        Doubt addedDoubt = delta.addedDoubt();
+        if (removed != null) {
+            steps.accept(removal(shape, removed, delta.removedDoubt()));
+            // If nobody knows which row was replaced, the new one may or may not be new to the result.
+            if (addedDoubt == null && shape.keyDoubt(removed) instanceof Doubt.Missing missing) {
+                addedDoubt = missing;
+            }
+        }
+        if (added != null) {
+            steps.accept(addition(added, addedDoubt));
+        }
+    }
+
+    private static Effect addition(@Nullable Object[] row, @Nullable Doubt filterDoubt) {
+        Doubt doubt = filterDoubt;
+        for (int i = 0; doubt == null && i < row.length; i++) {
+            doubt = ResultShape.doubtAt(row, i);
+        }
+        return new Effect(Change.Kind.INSERTED, row, null, doubt);
+    }
+
+    /** A row can be known to leave although only its key is known. */
+    private static Effect removal(ResultShape shape, @Nullable Object[] row, @Nullable Doubt filterDoubt) {
+        Doubt doubt = filterDoubt == null ? shape.keyDoubt(row) : filterDoubt;
+        for (int i = 0; doubt == null && i < row.length; i++) {
+            doubt = row[i] instanceof Doubt.Failure failure ? failure : null;
+        }
+        return new Effect(Change.Kind.DELETED, row, null, doubt);
+    }
+
+    /** A row's key cells, as a map's key. */
+    static final class Key {
+        private final @Nullable Object[] cells;
+
+        private Key(@Nullable Object[] cells) {
+            this.cells = cells;
+        }
+
+        static Key of(ResultShape shape, Effect step) {
+            return new Key(shape.keyCells(step.cells()));
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key that && Cells.sameAll(cells, that.cells);
+        }
+
+        @Override
+        public int hashCode() {
+            return Cells.hashAll(cells);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.rowcast.internal.vm;
+
+import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.SqlType;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Nodes that call a {@link Routine}. */
+final class CallNodes {
+
+    private CallNodes() {}
+
+    static final class OneWord extends Node.Unboxed {
+        private final Routine.OnWord body;
+        private final Node operand;
+
+        OneWord(SqlType type, Routine.OnWord body, Node operand) {
+            super(type);
+            this.body = body;
+            this.operand = operand;
+        }
+
+        @Override
+        long word(Frame frame) {
+            long word = operand.word(frame);
+            try {
+                return frame.state == Frame.VALUE ? body.apply(word) : 0;
+            } catch (RuntimeException e) {
+                frame.fail(e);
+                return 0;
+            }
+        }
+    }
+
+    static final class TwoWords extends Node.Unboxed {
+        private final Routine.OnWords body;
+        private final Node left;
+        private final Node right;
+
+        TwoWords(SqlType type, Routine.OnWords body, Node left, Node right) {
+            super(type);
+            this.body = body;
+            this.left = left;
+            this.right = right;
+        }
+
+        @Override
+        long word(Frame frame) {
+            long first = left.word(frame);
+            int state = frame.state;
+            Doubt doubt = frame.doubt;
+            long second = right.word(frame);
+            frame.merge(state, doubt);
+            try {
+                return frame.state == Frame.VALUE ? body.apply(first, second) : 0;
+            } catch (RuntimeException e) {
+                frame.fail(e);
+                return 0;
+            }
+        }
+    }
+
+    static final class Values extends Node.Boxed {
+        private final Function<Object[], @Nullable Object> body;
+        private final boolean takesNulls;
+        private final Node[] operands;
+        private final @Nullable Object[] arguments;
+
+        Values(SqlType type, Function<Object[], @Nullable Object> body, boolean takesNulls, Node[] operands) {
+            super(type);
+            this.body = body;
+            this.takesNulls = takesNulls;
+            this.operands = operands;
+            this.arguments = new Object[operands.length];
+        }
+
+        @Override
+        Object value(Frame frame) {
+            frame.state = Frame.VALUE;
+            for (int i = 0; i < operands.length; i++) {
+                int state = frame.state;
+                Doubt doubt = frame.doubt;
+                arguments[i] = operands[i].value(frame);
+                if (takesNulls && frame.isNull()) {
+                    arguments[i] = null;
+                    frame.state = Frame.VALUE;
+                }
+                frame.merge(state, doubt);
+            }
+            if (frame.state != Frame.VALUE) {
+                return NO_VALUE;
+            }
+            try {
+                Object result = body.apply(arguments);
+                if (result != null) {
+                    return result;
+                }
+                frame.state = Frame.NULL;
+            } catch (RuntimeException e) {
+                frame.fail(e);
+            }
+            return NO_VALUE;
+        }
+    }
+
+    /** Computes an expression of the row alone once for each row, however many candidates ask. */
+    static final class OncePerRow extends Node.Boxed {
+        private final Node operand;
+        private @Nullable Object @Nullable [] row;
+        private Object value = NO_VALUE;
+        private int state;
+        private @Nullable Doubt doubt;
+
+        OncePerRow(Node operand) {
+            super(operand.type);
+            this.operand = operand;
+        }
+
+        @Override
+        Object value(Frame frame) {
+            if (frame.row != row) {
+                value = operand.value(frame);
+                state = frame.state;
+                doubt = frame.doubt;
+                row = frame.row;
+            }
+            frame.state = state;
+            frame.doubt = doubt;
+            return value;
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package io.rowcast.internal.vm;
+
+import io.rowcast.internal.plan.ComparisonOperator;
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.SqlArray;
+import io.rowcast.internal.type.TextPattern;
+import io.rowcast.internal.type.WordOrdering;
+import org.jspecify.annotations.Nullable;
+
+/** Nodes that compare values. */
+final class ComparisonNodes {
+
+    private ComparisonNodes() {}
+
+    static final class Compare extends Node.Logical {
+        private final ComparisonOperator operator;
+        private final Node left;
+        private final Node right;
+        private final Ordering ordering;
+
+        Compare(ComparisonOperator operator, Node left, Node right, Ordering ordering) {
+            this.operator = operator;
+            this.left = left;
+            this.right = right;
+            this.ordering = ordering;
+        }
+
+        @Override
+        public int truths(Frame frame) {
+            int leftState;
+            Doubt leftDoubt;
+            if (ordering instanceof WordOrdering words) {
+                long first = left.word(frame);
+                leftState = frame.state;
+                leftDoubt = frame.doubt;
+                long second = right.word(frame);
+                if (leftState == Frame.VALUE && frame.state == Frame.VALUE) {
+                    return Truths.of(operator.holds(Long.compare(words.rankOfWord(first), words.rankOfWord(second))));
+                }
+            } else {
+                Object first = left.value(frame);
+                leftState = frame.state;
+                leftDoubt = frame.doubt;
+                Object second = right.value(frame);
+                if (leftState == Frame.VALUE && frame.state == Frame.VALUE) {
+                    return compare(frame, first, second);
+                }
+            }
+            if (operator == ComparisonOperator.NOT_DISTINCT) {
+                return sameWithoutValues(frame, leftState, leftDoubt);
+            }
+            frame.merge(leftState, leftDoubt);
+            return frame.truthsWithoutValue();
+        }
+
+        private int compare(Frame frame, Object first, Object second) {
+            try {
+                return Truths.of(operator.holds(ordering.compare(first, second)));
+            } catch (RuntimeException e) {
+                frame.fail(e);
+                return Truths.ANY;
+            }
+        }
+
+        private static int sameWithoutValues(Frame frame, int leftState, @Nullable Doubt leftDoubt) {
+            if (leftState == Frame.MISSING || leftState == Frame.FAILED) {
+                frame.doubt = leftDoubt;
+            } else if (frame.state == Frame.VALUE || frame.isNull()) {
+                return Truths.of(leftState != Frame.VALUE && frame.isNull());
+            }
+            return Truths.TRUE | Truths.FALSE;
+        }
+    }
+
+    /** The right side is a {@link ValueSet} when it is constant, else an array. */
+    static final class Member extends Node.Logical {
+        private final Node value;
+        private final Node members;
+        private final Ordering ordering;
+
+        Member(Node value, Node members, Ordering ordering) {
+            this.value = value;
+            this.members = members;
+            this.ordering = ordering;
+        }
+
+        @Override
+        public int truths(Frame frame) {
+            Object found = members.value(frame);
+            if (frame.state != Frame.VALUE) {
+                int state = frame.state;
+                Doubt doubt = frame.doubt;
+                value.value(frame);
+                // A NULL value decides nothing here: against an empty array the answer is FALSE.
+                if (frame.isNull()) {
+                    frame.state = Frame.VALUE;
+                }
+                frame.merge(state, doubt);
+                return frame.truthsWithoutValue();
+            }
+            ValueSet set = found instanceof ValueSet constant ? constant : ValueSet.of((SqlArray) found, ordering);
+            int otherwise = set.hasNull() ? Truths.UNKNOWN : Truths.FALSE;
+            if (set.size() == 0) {
+                return otherwise;
+            }
+            boolean contained;
+            if (ordering instanceof WordOrdering words) {
+                contained = set.containsRank(words.rankOfWord(value.word(frame)));
+            } else {
+                Object candidate = value.value(frame);
+                contained = frame.state == Frame.VALUE && set.contains(candidate, ordering);
+            }
+            if (frame.state == Frame.VALUE) {
+                return contained ? Truths.TRUE : otherwise;
+            }
+            return frame.isNull() ? Truths.UNKNOWN : Truths.TRUE | Truths.UNKNOWN | otherwise;
+        }
+    }
+
+    static final class Like extends Node.Logical {
+        private final Node text;
+        private final Node pattern;
+
+        Like(Node text, Node pattern) {
+            this.text = text;
+            this.pattern = pattern;
+        }
+
+        @Override
+        public int truths(Frame frame) {
+            Object candidate = text.value(frame);
+            int state = frame.state;
+            Doubt doubt = frame.doubt;
+            Object compiled = pattern.value(frame);
+            frame.merge(state, doubt);
+            if (frame.state != Frame.VALUE) {
+                return frame.truthsWithoutValue();
+            }
+            try {
+                return Truths.of(((TextPattern) compiled).matches((String) candidate));
+            } catch (RuntimeException e) {
+                frame.fail(e);
+                return Truths.ANY;
+            }
+        }
+    }
+}
