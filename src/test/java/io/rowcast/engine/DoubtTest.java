@@ -1,0 +1,156 @@
+package io.rowcast.engine;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static io.rowcast.engine.EngineFixture.MISSING;
+import static io.rowcast.engine.EngineFixture.row;
+
+/** Missing cells and evaluation failures. */
+class DoubtTest {
+
+    private final EngineFixture db = new EngineFixture("""
+            create table t (id int primary key, x int, y int);
+            create table bag (x int)""");
+    private final Table table = db.table("t");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            x is null                      |   | a unanswered x
+            x = 1 and y = 1                |   |
+            x = 1 or y = 1                 |   | a unanswered x
+            x = 1 and y = 1                | 1 | a unanswered x
+            x = 1 and y = 1                | 2 |
+            x = 1 or y = 1                 | 1 | a INSERTED {id=1}
+            not (x = 1 and y = 1)          | 2 | a INSERTED {id=1}
+            not (x = 1 or y = 1)           |   |
+            x = null                       | 1 |
+            x + y > 0                      |   |
+            x not in (1, null)             | 1 |
+            x in (1, 2)                    | 1 | a unanswered x
+            x > 5 and x < 3                | 1 | a unanswered x
+            coalesce(y, x) = 1             | 1 | a INSERTED {id=1}
+            coalesce(y, x) = 1             |   | a unanswered x
+            (x = 1 and y = 1) is not true  |   | a INSERTED {id=1}
+            case when y = 1 then 1 else x end = 1 | 1 | a INSERTED {id=1}
+            1 / y > 0 and x = 1            | 0 | a unanswered x
+            """)
+    void missingCellIsUnansweredOnlyWhenItDecides(String filter, Integer y, String expected) {
+        db.subscribe("a", "select id from t where " + filter);
+
+        assertThat(db.commit(table.insert(1, MISSING, y))).isEqualTo(Stream.ofNullable(expected).toList());
+    }
+
+    @Test
+    void keyOnlyDeleteIsUnansweredForAFilterOnAnotherColumn() {
+        db.subscribe("other", "select * from t where x = 1");
+        db.subscribe("key", "select * from t where id = 7");
+        db.subscribe("spared", "select * from t where id = 8 and x = 1");
+
+        Outcome outcome = db.outcome(table.delete(7, MISSING, MISSING));
+
+        assertThat(EngineFixture.lines(outcome)).containsExactly("key DELETED {id=7}", "other unanswered x");
+        assertThat(outcome.unanswered().get(0).key()).hasToString("{id=7}");
+        assertThat(outcome.unanswered().get(0).position()).isEqualTo(outcome.position());
+        assertThatThrownBy(() -> outcome.batches().get(0).changes().get(0).row().get("x"))
+                .hasMessageContaining("did not send");
+    }
+
+    @Test
+    void updateWithoutOldRowChangesAWildcardButLeavesAListUnanswered() {
+        db.subscribe("star", "select * from t");
+        db.subscribe("list", "select id, x from t");
+        db.subscribe("key", "select id from t");
+
+        assertThat(db.commit(table.update(null, row(1, 2, 3))))
+                .containsExactly("star UPDATED {id=1, x=2, y=3} was {id=1}", "list unanswered x");
+    }
+
+    @Test
+    void unchangedCellIsTakenFromTheOldRow() {
+        db.subscribe("a", "select * from t where x = 5");
+
+        assertThat(db.commit(table.update(row(1, 5, 1), row(1, MISSING, 2))))
+                .containsExactly("a UPDATED {id=1, x=5, y=2} was {id=1, x=5, y=1}");
+    }
+
+    @Test
+    void missingSelectedCellOfANewRowIsUnanswered() {
+        db.subscribe("star", "select * from t");
+        db.subscribe("sum", "select id, y + x from t");
+        db.subscribe("spared", "select id, y from t");
+
+        assertThat(db.commit(table.insert(1, MISSING, 2)))
+                .containsExactlyInAnyOrder("star unanswered x", "sum unanswered x", "spared INSERTED {id=1, y=2}");
+    }
+
+    @Test
+    void rowThatTheTransactionMadeNeedsNoOldImage() {
+        db.subscribe("a", "select * from t where x = 1");
+
+        assertThat(db.commit(table.insert(1, 1, 1), table.update(null, row(1, 1, 2))))
+                .containsExactly("a INSERTED {id=1, x=1, y=2}");
+        assertThat(db.commit(table.insert(2, 1, 1), table.delete(2, MISSING, MISSING))).isEmpty();
+    }
+
+    @Test
+    void updateOfAnUnknownRowIsNeverAnInsert() {
+        db.subscribe("a", "select * from bag");
+
+        assertThat(db.commit(db.table("bag").update(null, row(1)))).containsOnly("a unanswered x");
+    }
+
+    @Test
+    void failureNamesItsCauseAndSparesAllOthers() {
+        db.subscribe("filter", "select id from t where 10 / x > 1");
+        db.subscribe("select", "select id, 10 / x from t");
+        db.subscribe("decided", "select id from t where 10 / x > 1 or y = 4242");
+        db.subscribe("excluded", "select 10 / x from t where 10 / x > 1 and y = 2");
+        db.subscribe("plain", "select id from t");
+
+        Outcome outcome = db.outcome(table.insert(1, 0, 4242), table.insert(2, 5, 1));
+
+        assertThat(EngineFixture.lines(outcome))
+                .containsExactlyInAnyOrder(
+                        "filter failed",
+                        "filter INSERTED {id=2}",
+                        "select failed",
+                        "select INSERTED {id=2, ?column?=2}",
+                        "decided INSERTED {id=1}",
+                        "decided INSERTED {id=2}",
+                        "plain INSERTED {id=1}",
+                        "plain INSERTED {id=2}");
+        assertThat(outcome.failures()).allSatisfy(failure -> {
+            assertThat(failure.code()).isEqualTo("EVALUATION_FAILED");
+            assertThat(failure.message()).contains("public.t", "division by zero").doesNotContain("4242");
+            assertThat(failure.position()).isEqualTo(outcome.position());
+        });
+    }
+
+    @Test
+    void failureReplacesTheWholeTransition() {
+        db.subscribe("a", "select id from t where 10 / x > 1");
+
+        assertThat(db.commit(table.update(row(1, 5, 0), row(1, 0, 0)))).containsExactly("a failed");
+        assertThat(db.commit(table.update(row(1, 0, 0), row(1, 5, 0)))).containsExactly("a failed");
+    }
+
+    @Test
+    void stateThatNobodyCouldSeeDoesNotFail() {
+        db.subscribe("a", "select id, 10 / x as share from t");
+
+        assertThat(db.commit(table.update(row(1, 5, 0), row(1, 0, 0)), table.update(row(1, 0, 0), row(1, 2, 0))))
+                .containsExactly("a UPDATED {id=1, share=5} was {id=1, share=2}");
+    }
+
+    @Test
+    void nullColumnDoesNotHideAFailureButNullConstantDoes() {
+        db.subscribe("column", "select y + 1 / x as v from t");
+        db.subscribe("constant", "select null + 1 / x as v from t");
+
+        assertThat(db.commit(table.insert(1, 0, null))).containsExactly("constant INSERTED {v=null}", "column failed");
+    }
+}

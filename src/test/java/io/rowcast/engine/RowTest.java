@@ -1,0 +1,64 @@
+package io.rowcast.engine;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import io.rowcast.Row;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.time.Period;
+
+class RowTest {
+
+    private enum State {
+        OPEN
+    }
+
+    private final EngineFixture db = new EngineFixture("""
+            create table t (id bigint primary key, price numeric, state text, "State" text, at timestamptz,
+              wait interval, term interval, data bytea, nothing int)""");
+    private final Row row = read();
+
+    @Test
+    void exactNameWinsOverOneThatIgnoresCase() {
+        assertThat(row.get("State")).isEqualTo("other");
+        assertThat(row.get("STATE")).isEqualTo("OPEN");
+        assertThat(row.get("nothing", int.class)).isNull();
+    }
+
+    @Test
+    void convertsWithoutLoss() {
+        assertThat(row.get("id", BigDecimal.class)).isEqualTo("9007199254740993");
+        assertThat(row.get("id", long.class)).isEqualTo(9007199254740993L);
+        assertThat(row.get("price", String.class)).isEqualTo("12.50");
+        assertThat(row.get("price", Double.class)).isEqualTo(12.5);
+        assertThat(row.get("state", State.class)).isEqualTo(State.OPEN);
+        assertThat(row.get("at", OffsetDateTime.class)).isEqualTo(OffsetDateTime.parse("2024-01-01T10:00Z"));
+        assertThat(row.get("wait", Duration.class)).isEqualTo(Duration.ofHours(25));
+        assertThat(row.get("term", Period.class)).isEqualTo(Period.of(1, 2, 0));
+    }
+
+    @Test
+    void refusesWhatDoesNotFitWithoutQuotingTheValue() {
+        assertThatThrownBy(() -> row.get("id", Integer.class))
+                .hasMessage("The value of column 'id', of type bigint, does not fit java.lang.Integer");
+        assertThatThrownBy(() -> row.get("price", Long.class)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> row.get("State", State.class)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> row.get("term", Duration.class)).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void subscriberCannotChangeWhatOthersSee() {
+        row.get("data", byte[].class)[0] = 9;
+
+        assertThat(row.get("data", byte[].class)).containsExactly(1);
+    }
+
+    private Row read() {
+        db.subscribe("a", "select * from t");
+        RowChange insert = db.table("t")
+                .insert(9007199254740993L, "12.50", "OPEN", "other", "2024-01-01 12:00+02", "1 day 1 hour", "14 months", new byte[] {1}, null);
+        return db.outcome(insert).batches().get(0).changes().get(0).row();
+    }
+}
