@@ -1,0 +1,114 @@
+package io.rowcast;
+
+import java.util.function.Function;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.time.Clock;
+import org.jspecify.annotations.NullMarked;
+
+class ArchitectureTest {
+
+    private static final String INTERNAL = "io.rowcast.internal.";
+
+    /** The stages, in the order of the flow. Each may use only those before it. */
+    private static final List<String> FLOW = List.of(
+            "error", "type", "catalog", "plan", "syntax", "dialect", "sql", "vm", "template", "index", "result",
+            "operator", "stage", "compile", "match");
+
+    private static final JavaClasses CORE = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("throwaway"))
+            .importPackages("io.rowcast");
+
+    @Test
+    void stagesDependInTheOrderOfTheFlow() {
+        for (int i = 0; i < FLOW.size(); i++) {
+            String[] later = Stream.concat(
+                            FLOW.stream().skip(i + 1).map(stage -> INTERNAL + stage + ".."), Stream.of("io.rowcast.engine"))
+                    .toArray(String[]::new);
+            noClasses().that().resideInAPackage(INTERNAL + FLOW.get(i) + "..")
+                    .should().dependOnClassesThat().resideInAnyPackage(later)
+                    .check(CORE);
+        }
+        classes().that().resideInAPackage(INTERNAL + ".")
+                .should().resideInAnyPackage(FLOW.stream().map(stage -> INTERNAL + stage + "..").toArray(String[]::new))
+                .check(CORE);
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("io.(**)").should().beFreeOfCycles().check(CORE);
+    }
+
+    @Test
+    void coreUsesNoFramework() {
+        classes().should().onlyDependOnClassesThat()
+                .resideInAnyPackage("", "java..", "javax.crypto..", "io.rowcast..", "org.jspecify..", "net.sf.jsqlparser..", "it.unimi.dsi.fastutil..")
+                .check(CORE);
+    }
+
+    @Test
+    void parserTypesStopAtTheAnalyzer() {
+        noClasses().that().resideOutsideOfPackage(INTERNAL + "sql..")
+                .should().dependOnClassesThat().resideInAPackage("net.sf.jsqlparser..")
+                .check(CORE);
+    }
+
+    @Test
+    void onlyTheCatalogKnowsWhichDialectsThereAre() {
+        String postgres = INTERNAL + "dialect.postgres..";
+        noClasses().that().resideOutsideOfPackage(postgres).and().doNotHaveFullyQualifiedName("io.rowcast.engine.Catalog")
+                .should().dependOnClassesThat(resideInAPackage(postgres))
+                .check(CORE);
+    }
+
+    @Test
+    void engineReadsNoClock() {
+        Set<String> clockReads = Set.of("now", "currentTimeMillis", "nanoTime");
+
+        assertThat(CORE.stream().flatMap(type -> type.getMethodCallsFromSelf().stream()))
+                .isNotEmpty()
+                .noneMatch(call -> call.getTargetOwner().isEquivalentTo(Clock.class)
+                        || (call.getTargetOwner().getPackageName().startsWith("java.") && clockReads.contains(call.getName())));
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        assertThat(CORE.stream().map(JavaClass::getPackage).distinct()).allMatch(pkg -> pkg.isAnnotatedWith(NullMarked.class));
+    }
+
+    @Test
+    void publicSignaturesShowNoInternalType() {
+        assertThat(CORE.stream()
+                        .filter(type -> !type.getName().startsWith(INTERNAL))
+                        .map(JavaClass::reflect)
+                        .filter(type -> Modifier.isPublic(type.getModifiers()))
+                        .flatMap(ArchitectureTest::signatures))
+                .isNotEmpty()
+                .noneMatch(signature -> signature.contains(INTERNAL));
+    }
+
+    private static Stream<String> signatures(Class<?> type) {
+        return Stream.of(
+                        Stream.<Executable[]>of(type.getMethods(), type.getConstructors()).flatMap(Stream::of).map(Executable::toGenericString),
+                        Stream.of(type.getFields()).map(Field::toGenericString),
+                        Stream.concat(Stream.of(type.getGenericInterfaces()), Stream.ofNullable(type.getGenericSuperclass())).map(Type::getTypeName))
+                .flatMap(Function.identity());
+    }
+}
