@@ -1,15 +1,15 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import io.rowcast.internal.error.EvaluationException;
-import java.util.List;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.type.TypeKind;
 import static io.rowcast.internal.type.SqlType.DOUBLE;
 import static io.rowcast.internal.type.SqlType.REAL;
 import static java.lang.Double.doubleToLongBits;
 import static java.lang.Double.isInfinite;
 import static java.lang.Double.longBitsToDouble;
 
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 
 /** Float arithmetic, which raises where IEEE 754 would overflow to infinity or underflow to zero. */

@@ -1,17 +1,17 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.function.Consumer;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
-import java.util.HashSet;
-import java.util.Set;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 
 /** Overloads by name. An operator is listed under its symbol, and a prefix operator has one parameter. */
 public final class FunctionTable {

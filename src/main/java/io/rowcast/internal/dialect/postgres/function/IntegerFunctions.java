@@ -1,11 +1,12 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.List;
-import io.rowcast.internal.dialect.postgres.value.Numerics;
-import io.rowcast.internal.type.SqlType;
 import static io.rowcast.internal.type.SqlType.BIGINT;
 import static io.rowcast.internal.type.SqlType.INTEGER;
 import static io.rowcast.internal.type.SqlType.SMALLINT;
+
+import io.rowcast.internal.dialect.postgres.value.Numerics;
+import io.rowcast.internal.type.SqlType;
+import java.util.List;
 
 /** Integer arithmetic, which raises when a result exceeds the wider of its operands' types. */
 final class IntegerFunctions {

@@ -1,16 +1,16 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import io.rowcast.Interval;
-import io.rowcast.internal.dialect.postgres.value.IntervalText;
-import java.util.List;
-import io.rowcast.internal.dialect.postgres.value.Numerics;
-import io.rowcast.internal.type.SqlType;
 import static io.rowcast.internal.type.SqlType.BOOLEAN;
 import static io.rowcast.internal.type.SqlType.DOUBLE;
 import static io.rowcast.internal.type.SqlType.INTERVAL;
 import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
+import io.rowcast.Interval;
+import io.rowcast.internal.dialect.postgres.value.IntervalText;
+import io.rowcast.internal.dialect.postgres.value.Numerics;
+import io.rowcast.internal.type.SqlType;
+import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 
 /** Arithmetic on intervals. */
@@ -27,7 +27,8 @@ final class Intervals {
         table.values("+", two, INTERVAL, both -> add(finite(both[0]), finite(both[1])));
         table.values("-", two, INTERVAL, both -> add(finite(both[0]), negate(finite(both[1]))));
         table.values("-", one, INTERVAL, only -> negate(finite(only[0])));
-        table.commutative("*", INTERVAL, DOUBLE, INTERVAL, (span, by) -> scale(finite(span), part -> part * (Double) by));
+        table.commutative(
+                "*", INTERVAL, DOUBLE, INTERVAL, (span, by) -> scale(finite(span), part -> part * (Double) by));
         table.values("/", List.of(INTERVAL, DOUBLE), INTERVAL, both -> divide(finite(both[0]), (Double) both[1]));
         table.values("justify_hours", one, INTERVAL, only -> justifyHours(finite(only[0])));
         table.values("justify_days", one, INTERVAL, only -> justifyDays(finite(only[0])));
@@ -50,7 +51,10 @@ final class Intervals {
     }
 
     static Interval negate(Interval span) {
-        return of(-(long) span.months(), -(long) span.days(), IntegerFunctions.subtract(INTERVAL, 0, span.microseconds()));
+        return of(
+                -(long) span.months(),
+                -(long) span.days(),
+                IntegerFunctions.subtract(INTERVAL, 0, span.microseconds()));
     }
 
     private static boolean isInfinite(Object interval) {

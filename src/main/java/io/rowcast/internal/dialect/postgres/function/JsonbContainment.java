@@ -1,17 +1,18 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import io.rowcast.internal.dialect.postgres.value.JsonScanner;
-import io.rowcast.internal.dialect.postgres.value.Jsonb;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.rowcast.internal.type.SqlArray;
-import io.rowcast.internal.type.SqlType;
-import java.util.stream.Stream;
 import static io.rowcast.internal.type.SqlType.BOOLEAN;
 import static io.rowcast.internal.type.SqlType.JSONB;
 import static io.rowcast.internal.type.SqlType.TEXT;
+
+import io.rowcast.internal.dialect.postgres.value.JsonScanner;
+import io.rowcast.internal.dialect.postgres.value.Jsonb;
+import io.rowcast.internal.type.SqlArray;
+import io.rowcast.internal.type.SqlType;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Whether a jsonb value contains another, or has a key. */
 final class JsonbContainment {
@@ -40,17 +41,21 @@ final class JsonbContainment {
     /** Whether the text is a key of the object, an element of the array, or the string itself. */
     private static boolean has(String json, String key) {
         if (json.startsWith("{")) {
-            return JsonFunctions.member(json, key) != null;
+            return !JsonFunctions.members(json, key).isEmpty();
         }
         return (json.startsWith("[") ? JsonFunctions.elements(json) : List.of(json))
-                .stream().anyMatch(value -> value.startsWith("\"") && new JsonScanner(value).readString().equals(key));
+                .stream()
+                        .anyMatch(value -> value.startsWith("\"")
+                                && new JsonScanner(value).readString().equals(key));
     }
 
     private static boolean documentContains(Object outerText, Object innerText) {
         Object outer = Jsonb.tree((String) outerText);
         Object inner = Jsonb.tree((String) innerText);
         // Only at the top does an array contain a bare scalar.
-        return outer instanceof List<?> elements && !isContainer(inner) ? elements.contains(inner) : contains(outer, inner);
+        return outer instanceof List<?> elements && !isContainer(inner)
+                ? elements.contains(inner)
+                : contains(outer, inner);
     }
 
     private static boolean contains(@Nullable Object outer, Object inner) {

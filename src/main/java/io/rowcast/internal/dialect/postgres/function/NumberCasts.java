@@ -1,16 +1,16 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.math.BigDecimal;
-import io.rowcast.internal.dialect.postgres.value.Numerics;
-import io.rowcast.internal.dialect.postgres.value.PostgresValues;
-import java.math.RoundingMode;
-import io.rowcast.internal.plan.Routine;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.type.TypeKind;
 import static java.lang.Double.doubleToLongBits;
 import static java.lang.Double.longBitsToDouble;
 
+import io.rowcast.internal.dialect.postgres.value.Numerics;
+import io.rowcast.internal.dialect.postgres.value.PostgresValues;
+import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.math.BigDecimal;
 import java.math.MathContext;
+import java.math.RoundingMode;
 
 /** The casts from one number type to another. */
 final class NumberCasts {

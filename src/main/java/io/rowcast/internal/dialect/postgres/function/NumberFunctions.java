@@ -1,19 +1,18 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.error.EvaluationException;
-import java.util.List;
-import io.rowcast.internal.dialect.postgres.value.PostgresValues;
-import io.rowcast.internal.type.SqlType;
 import static io.rowcast.internal.type.SqlType.DOUBLE;
 import static io.rowcast.internal.type.SqlType.NUMERIC;
+
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.SqlType;
+import java.util.List;
 
 /** Arithmetic and the mathematical functions. */
 public final class NumberFunctions {
 
     private NumberFunctions() {}
 
-    public static void addTo(FunctionTable table, DatabaseSchema schema, PostgresValues values) {
+    public static void addTo(FunctionTable table) {
         IntegerFunctions.addTo(table);
         FloatFunctions.addTo(table);
         NumericFunctions.addTo(table);

@@ -1,17 +1,17 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.util.List;
-import io.rowcast.internal.dialect.postgres.value.Numerics;
-import java.math.RoundingMode;
-import java.util.function.UnaryOperator;
 import static io.rowcast.internal.type.SqlType.INTEGER;
 import static io.rowcast.internal.type.SqlType.NUMERIC;
 
+import io.rowcast.internal.dialect.postgres.value.Numerics;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.UnaryOperator;
 
 /** Numeric arithmetic, with the scale that the database gives each result. */
 final class NumericFunctions {
@@ -103,7 +103,9 @@ final class NumericFunctions {
 
     private static BigDecimal multiply(BigDecimal a, BigDecimal b) {
         BigDecimal product = a.multiply(b);
-        return product.scale() > Numerics.MAX_SCALE ? product.setScale(Numerics.MAX_SCALE, RoundingMode.HALF_UP) : product;
+        return product.scale() > Numerics.MAX_SCALE
+                ? product.setScale(Numerics.MAX_SCALE, RoundingMode.HALF_UP)
+                : product;
     }
 
     private static BigDecimal wholeQuotient(BigDecimal a, BigDecimal b) {
@@ -123,7 +125,8 @@ final class NumericFunctions {
         FloatFunctions.squareRoot(value.signum());
         int wholeDigits = weight(value) * GROUP / 2 + 1;
         int scale = Math.min(Math.max(SIGNIFICANT_DIGITS - wholeDigits, value.scale()), MAX_CHOSEN_SCALE);
-        BigInteger root = value.scaleByPowerOfTen(2 * (scale + 1)).toBigInteger().sqrt();
+        BigInteger root =
+                value.scaleByPowerOfTen(2 * (scale + 1)).toBigInteger().sqrt();
         return new BigDecimal(root, scale + 1).setScale(scale, RoundingMode.HALF_UP);
     }
 

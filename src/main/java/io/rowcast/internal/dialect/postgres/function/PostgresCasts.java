@@ -1,23 +1,24 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.ArrayList;
-import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.error.EvaluationException;
+import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
+
 import io.rowcast.Interval;
-import java.util.List;
-import io.rowcast.internal.dialect.postgres.value.Modifiers;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.rowcast.internal.dialect.postgres.value.PostgresValues;
-import io.rowcast.internal.plan.Routine;
 import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.postgres.value.Modifiers;
+import io.rowcast.internal.dialect.postgres.value.PostgresValues;
+import io.rowcast.internal.dialect.postgres.value.Timestamps;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.dialect.postgres.value.Timestamps;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
 import java.time.ZoneId;
-import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The casts among the supported types. */
 public final class PostgresCasts {
@@ -60,7 +61,9 @@ public final class PostgresCasts {
     private @Nullable Cast betweenKinds(SqlType from, SqlType to) {
         TypeKind source = from.kind();
         TypeKind target = to.kind();
-        if (source == target && ((source != TypeKind.ENUM && source != TypeKind.OTHER) || from.name().equals(to.name()))) {
+        if (source == target
+                && ((source != TypeKind.ENUM && source != TypeKind.OTHER)
+                        || from.name().equals(to.name()))) {
             return new Cast(null, true);
         }
         if (isOpaque(from) || isOpaque(to)) {
@@ -70,10 +73,12 @@ public final class PostgresCasts {
             return fromText(from, to);
         }
         if (target.isText()) {
-            return boxed(from, to, false, value -> value instanceof Boolean ? value.toString() : values.format(from, value));
+            return boxed(
+                    from, to, false, value -> value instanceof Boolean ? value.toString() : values.format(from, value));
         }
         if (NUMBERS.contains(source) && NUMBERS.contains(target)) {
-            return cast(from, to, NUMBERS.indexOf(source) < NUMBERS.indexOf(target), NumberCasts.body(from, to, values));
+            return cast(
+                    from, to, NUMBERS.indexOf(source) < NUMBERS.indexOf(target), NumberCasts.body(from, to, values));
         }
         if (MOMENTS.contains(source) && MOMENTS.contains(target)) {
             return cast(from, to, MOMENTS.indexOf(source) < MOMENTS.indexOf(target), moment(source, target));
@@ -88,7 +93,9 @@ public final class PostgresCasts {
             case INTEGER ->
                 target == TypeKind.BOOLEAN ? cast(from, to, false, (Routine.OnWord) word -> word == 0 ? 0 : 1) : null;
             case TIME ->
-                target == TypeKind.INTERVAL ? boxed(from, to, true, time -> new Interval(0, 0, Words.of(from, time))) : null;
+                target == TypeKind.INTERVAL
+                        ? boxed(from, to, true, time -> new Interval(0, 0, Words.of(from, time)))
+                        : null;
             case INTERVAL, TIMESTAMP, TIMESTAMPTZ ->
                 target == TypeKind.TIME ? boxed(from, to, false, value -> timeOfDay(from, value)) : null;
             case JSON -> target == TypeKind.JSONB ? boxed(from, to, false, text -> values.convert(to, text)) : null;
@@ -112,7 +119,9 @@ public final class PostgresCasts {
         return boxed(from, to, from.kind() == TypeKind.UNKNOWN, text -> {
             try {
                 Object value = values.convert(to, text);
-                return value instanceof SqlArray array ? map(array, each -> Modifiers.apply(to.elementType(), each)) : value;
+                return value instanceof SqlArray array
+                        ? map(array, each -> Modifiers.apply(to.elementType(), each))
+                        : value;
             } catch (RowcastException notReproduced) {
                 // The text is a row's, so the query can no longer be refused: its subscription fails instead.
                 throw new EvaluationException(notReproduced.detail());
@@ -128,7 +137,8 @@ public final class PostgresCasts {
         if (!truth && !NUMBERS.contains(to.kind())) {
             return null;
         }
-        Routine fromNumeric = truth ? null : find(SqlType.NUMERIC, to).orElseThrow().routine();
+        Routine fromNumeric =
+                truth ? null : find(SqlType.NUMERIC, to).orElseThrow().routine();
         return boxed(from, to, false, json -> {
             String kind = JsonFunctions.typeOf((String) json);
             if (kind.equals(truth ? "boolean" : "number")) {
@@ -181,7 +191,11 @@ public final class PostgresCasts {
     private static Cast eachElement(SqlType from, SqlType to, Cast element) {
         return element.routine() == null
                 ? element
-                : boxed(from, to, element.implicit(), array -> map((SqlArray) array, each -> call(element.routine(), each)));
+                : boxed(
+                        from,
+                        to,
+                        element.implicit(),
+                        array -> map((SqlArray) array, each -> call(element.routine(), each)));
     }
 
     static SqlArray map(SqlArray array, Conversion conversion) {
@@ -201,7 +215,8 @@ public final class PostgresCasts {
             return value;
         }
         return cast.body() instanceof Routine.OnWord body
-                ? Words.toValue(cast.result(), body.apply(Words.of(cast.parameters().get(0), value)))
+                ? Words.toValue(
+                        cast.result(), body.apply(Words.of(cast.parameters().get(0), value)))
                 : ((Routine.OnValues) cast.body()).apply(new Object[] {value});
     }
 

@@ -1,20 +1,20 @@
 package io.rowcast.internal.dialect.postgres.function;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.error.EvaluationException;
-import io.rowcast.internal.dialect.postgres.value.PostgresValues;
-import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.dialect.postgres.value.TimeField;
-import io.rowcast.internal.dialect.postgres.value.TimeZones;
+import io.rowcast.internal.dialect.postgres.value.ZoneNames;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+
 /** The operators and functions of dates, times, timestamps and intervals. */
 public final class TemporalFunctions {
 
     private TemporalFunctions() {}
 
-    public static void addTo(FunctionTable table, DatabaseSchema schema, PostgresValues values) {
+    public static void addTo(FunctionTable table, DatabaseSchema schema) {
         Intervals.addTo(table);
         TimeArithmetic.addTo(table, schema.timeZone());
         TimeConstructors.addTo(table, schema.timeZone());
@@ -29,8 +29,9 @@ public final class TemporalFunctions {
     }
 
     static ZoneId zone(Object name) {
-        return TimeZones.named((String) name)
-                .orElseThrow(() -> FunctionTable.notReproducedFor("this time zone; use UTC or a name like Europe/Paris"));
+        return ZoneNames.named((String) name)
+                .orElseThrow(
+                        () -> FunctionTable.notReproducedFor("this time zone; use UTC or a name like Europe/Paris"));
     }
 
     static TimeField field(Object name, SqlType type) {

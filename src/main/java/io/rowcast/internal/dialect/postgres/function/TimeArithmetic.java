@@ -1,17 +1,5 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.function.BiFunction;
-import io.rowcast.internal.error.EvaluationException;
-import io.rowcast.Interval;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.function.LongUnaryOperator;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.dialect.postgres.value.Timestamps;
-import io.rowcast.internal.type.TypeKind;
-import io.rowcast.internal.type.Words;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import static io.rowcast.internal.type.SqlType.BOOLEAN;
 import static io.rowcast.internal.type.SqlType.DATE;
 import static io.rowcast.internal.type.SqlType.INTEGER;
@@ -22,6 +10,19 @@ import static io.rowcast.internal.type.SqlType.TIMESTAMPTZ;
 import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
+import io.rowcast.Interval;
+import io.rowcast.internal.dialect.postgres.value.Timestamps;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import io.rowcast.internal.type.Words;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.LongUnaryOperator;
+
 /** Sums and differences of dates, times and timestamps, and moving between zones. */
 final class TimeArithmetic {
 
@@ -31,7 +32,7 @@ final class TimeArithmetic {
         table.words("+", DATE, INTEGER, DATE, TimeArithmetic::plusDays);
         table.words("+", INTEGER, DATE, DATE, (days, date) -> plusDays(date, days));
         table.words("-", DATE, INTEGER, DATE, (date, days) -> plusDays(date, -days));
-        table.words("-", DATE, DATE, INTEGER, TimeArithmetic::difference);
+        table.words("-", DATE, DATE, INTEGER, TimeArithmetic::daysBetween);
         table.words("+", DATE, TIME, TIMESTAMP, TimeArithmetic::atTime);
         table.words("+", TIME, DATE, TIMESTAMP, (time, date) -> atTime(date, time));
         table.word("isfinite", DATE, BOOLEAN, word -> Words.isInfinite(word) ? 0 : 1);
@@ -51,13 +52,22 @@ final class TimeArithmetic {
     }
 
     private static void shifts(FunctionTable table, SqlType type, SqlType result, Shift shift) {
-        BiFunction<Object, Interval, Object> boxed = (start, span) -> Words.toValue(result, shift.apply(Words.of(type, start), span));
+        BiFunction<Object, Interval, Object> boxed =
+                (start, span) -> Words.toValue(result, shift.apply(Words.of(type, start), span));
         table.commutative("+", type, INTERVAL, result, (start, span) -> boxed.apply(start, Intervals.finite(span)));
-        table.values("-", List.of(type, INTERVAL), result, both -> boxed.apply(both[0], Intervals.negate(Intervals.finite(both[1]))));
+        table.values(
+                "-",
+                List.of(type, INTERVAL),
+                result,
+                both -> boxed.apply(both[0], Intervals.negate(Intervals.finite(both[1]))));
     }
 
     private static void between(FunctionTable table, String name, SqlType type, Distance distance) {
-        table.values(name, List.of(type, type), INTERVAL, both -> distance.apply(Words.of(type, both[0]), Words.of(type, both[1])));
+        table.values(
+                name,
+                List.of(type, type),
+                INTERVAL,
+                both -> distance.apply(Words.of(type, both[0]), Words.of(type, both[1])));
     }
 
     private static void atTimeZone(FunctionTable table, SqlType type) {
@@ -74,7 +84,11 @@ final class TimeArithmetic {
                     return Words.toValue(result, plusMicros(word, toLocal ? east : -east));
                 }
                 ZoneId zone = TemporalFunctions.zone(both[0]);
-                return Words.toValue(result, toLocal ? Timestamps.checked(Timestamps.toLocal(word, zone)) : Timestamps.toInstant(word, zone));
+                return Words.toValue(
+                        result,
+                        toLocal
+                                ? Timestamps.checked(Timestamps.toLocal(word, zone))
+                                : Timestamps.toInstant(word, zone));
             });
         }
         table.restrict("timezone", List.of(SqlType.TEXT, type), 0, TemporalFunctions::zone);
@@ -106,7 +120,8 @@ final class TimeArithmetic {
         }
         long moved = timestamp;
         if (span.months() != 0) {
-            moved = onCalendar(moved, clock, day -> Words.ofDate(Words.toDate(day).plusMonths(span.months())));
+            moved = onCalendar(
+                    moved, clock, day -> Words.ofDate(Words.toDate(day).plusMonths(span.months())));
         }
         if (span.days() != 0) {
             moved = onCalendar(moved, clock, day -> day + span.days());
@@ -116,22 +131,30 @@ final class TimeArithmetic {
 
     private static long onCalendar(long timestamp, ZoneId clock, LongUnaryOperator move) {
         long local = Timestamps.toLocal(timestamp, clock);
-        return Timestamps.toInstant(Timestamps.at(move.applyAsLong(Timestamps.day(local)), Timestamps.timeOfDay(local)), clock);
+        return Timestamps.toInstant(
+                Timestamps.at(move.applyAsLong(Timestamps.day(local)), Timestamps.timeOfDay(local)), clock);
     }
 
-    private static long difference(long a, long b) {
-        requireFinite(a, b);
-        return IntegerFunctions.subtract(SqlType.BIGINT, a, b);
+    private static long daysBetween(long a, long b) {
+        if (Words.isInfinite(a) || Words.isInfinite(b)) {
+            throw new EvaluationException("cannot subtract infinite dates");
+        }
+        return a - b;
     }
 
+    /** By its version, the database raises, or gives an infinite or a meaningless interval. */
     private static void requireFinite(long a, long b) {
         if (Words.isInfinite(a) || Words.isInfinite(b)) {
-            throw new EvaluationException("cannot subtract infinite dates or timestamps");
+            throw FunctionTable.notReproducedFor("the time to or from an infinite timestamp");
         }
     }
 
     private static Interval elapsed(long a, long b) {
-        long micros = difference(a, b);
+        requireFinite(a, b);
+        long micros = a - b;
+        if ((micros < 0) != (a < b)) {
+            throw FunctionTable.notReproducedFor("a difference of over 292,000 years");
+        }
         return Intervals.of(0, micros / MICROS_PER_DAY, micros % MICROS_PER_DAY);
     }
 

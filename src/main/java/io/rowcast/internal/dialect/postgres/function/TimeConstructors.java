@@ -1,12 +1,5 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.time.Instant;
-import io.rowcast.Interval;
-import java.util.List;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.dialect.postgres.value.Timestamps;
-import io.rowcast.internal.type.Words;
-import java.time.ZoneId;
 import static io.rowcast.internal.type.SqlType.DATE;
 import static io.rowcast.internal.type.SqlType.DOUBLE;
 import static io.rowcast.internal.type.SqlType.INTEGER;
@@ -16,6 +9,14 @@ import static io.rowcast.internal.type.SqlType.TIME;
 import static io.rowcast.internal.type.SqlType.TIMESTAMP;
 import static io.rowcast.internal.type.SqlType.TIMESTAMPTZ;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
+
+import io.rowcast.Interval;
+import io.rowcast.internal.dialect.postgres.value.Timestamps;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.Words;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
 
 /** Dates, times and intervals from numbers. */
 final class TimeConstructors {
@@ -27,11 +28,13 @@ final class TimeConstructors {
 
     static void addTo(FunctionTable table, ZoneId sessionZone) {
         List<SqlType> zoneless = FIELDS.subList(0, 6);
-        table.values("make_date", FIELDS.subList(0, 3), DATE, fields -> Words.toDate(Timestamps.checkedDate(day(fields))));
+        table.values(
+                "make_date", FIELDS.subList(0, 3), DATE, fields -> Words.toDate(Timestamps.checkedDate(day(fields))));
         table.values("make_time", FIELDS.subList(3, 6), TIME, fields -> Words.toValue(TIME, time(fields, 0)));
         table.values("make_timestamp", zoneless, TIMESTAMP, fields -> Words.toTimestamp(local(fields)));
         table.values("make_timestamptz", zoneless, TIMESTAMPTZ, fields -> instant(fields, sessionZone));
-        table.values("make_timestamptz", FIELDS, TIMESTAMPTZ, fields -> instant(fields, TemporalFunctions.zone(fields[6])));
+        table.values(
+                "make_timestamptz", FIELDS, TIMESTAMPTZ, fields -> instant(fields, TemporalFunctions.zone(fields[6])));
         table.restrict("make_timestamptz", FIELDS, 6, TemporalFunctions::zone);
         for (int count = 0; count <= COUNTS.size(); count++) {
             int given = count;
@@ -72,7 +75,9 @@ final class TimeConstructors {
         }
         long micros = counts[4] * Timestamps.MICROS_PER_HOUR + counts[5] * Timestamps.MICROS_PER_MINUTE;
         return Intervals.of(
-                counts[0] * 12 + counts[1], counts[2] * 7 + counts[3], IntegerFunctions.add(INTERVAL, micros, counts[6]));
+                counts[0] * 12 + counts[1],
+                counts[2] * 7 + counts[3],
+                IntegerFunctions.add(INTERVAL, micros, counts[6]));
     }
 
     private static long fromEpoch(double seconds) {

@@ -1,18 +1,5 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.math.BigDecimal;
-import java.util.EnumSet;
-import io.rowcast.Interval;
-import java.util.List;
-import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.dialect.postgres.value.TimeField;
-import io.rowcast.internal.dialect.postgres.value.Timestamps;
-import io.rowcast.internal.type.Words;
-import java.time.ZoneId;
 import static io.rowcast.internal.type.SqlType.DATE;
 import static io.rowcast.internal.type.SqlType.INTERVAL;
 import static io.rowcast.internal.type.SqlType.TEXT;
@@ -22,7 +9,20 @@ import static io.rowcast.internal.type.SqlType.TIMESTAMPTZ;
 import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
+import io.rowcast.Interval;
+import io.rowcast.internal.dialect.postgres.value.TimeField;
+import io.rowcast.internal.dialect.postgres.value.Timestamps;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.Words;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.time.temporal.IsoFields;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** {@code extract}, which is exact, and {@code date_part}, whose fractions round as doubles do at each step. */
 final class TimeExtraction {
@@ -121,13 +121,15 @@ final class TimeExtraction {
         // The last 30 years overflow a long, and the database then divides with less precision.
         BigDecimal micros = BigDecimal.valueOf(word).add(BigDecimal.valueOf(EPOCH_MICROS));
         return exact
-                ? NumericFunctions.divide(micros, BigDecimal.valueOf(MICROS_PER_SECOND)).setScale(6, RoundingMode.HALF_UP)
+                ? NumericFunctions.divide(micros, BigDecimal.valueOf(MICROS_PER_SECOND))
+                        .setScale(6, RoundingMode.HALF_UP)
                 : Double.valueOf(((double) word + (double) EPOCH_MICROS) / 1e6);
     }
 
     private Object julian(long day, long time) {
         return exact
-                ? NumericFunctions.divide(BigDecimal.valueOf(time), BigDecimal.valueOf(MICROS_PER_DAY)).add(BigDecimal.valueOf(day))
+                ? NumericFunctions.divide(BigDecimal.valueOf(time), BigDecimal.valueOf(MICROS_PER_DAY))
+                        .add(BigDecimal.valueOf(day))
                 : Double.valueOf((double) day + inSteps(time, 1e6) / Intervals.SECONDS_PER_DAY);
     }
 
@@ -180,11 +182,12 @@ final class TimeExtraction {
             case DECADE -> whole(years / 10);
             case CENTURY -> whole(years / 100);
             case MILLENNIUM -> whole(years / 1000);
-            case EPOCH -> plusSeconds(
-                    span.microseconds(),
-                    years * SECONDS_PER_YEAR,
-                    (long) months * Intervals.DAYS_PER_MONTH * Intervals.SECONDS_PER_DAY,
-                    (long) span.days() * Intervals.SECONDS_PER_DAY);
+            case EPOCH ->
+                plusSeconds(
+                        span.microseconds(),
+                        years * SECONDS_PER_YEAR,
+                        (long) months * Intervals.DAYS_PER_MONTH * Intervals.SECONDS_PER_DAY,
+                        (long) span.days() * Intervals.SECONDS_PER_DAY);
             default -> ofClock(INTERVAL, field, span.microseconds());
         };
     }

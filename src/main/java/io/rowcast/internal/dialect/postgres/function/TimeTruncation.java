@@ -1,22 +1,22 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import io.rowcast.internal.error.EvaluationException;
-import io.rowcast.Interval;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.dialect.postgres.value.TimeField;
-import io.rowcast.internal.dialect.postgres.value.Timestamps;
-import io.rowcast.internal.type.Words;
-import java.time.ZoneId;
 import static io.rowcast.internal.type.SqlType.INTERVAL;
 import static io.rowcast.internal.type.SqlType.TEXT;
 import static io.rowcast.internal.type.SqlType.TIMESTAMP;
 import static io.rowcast.internal.type.SqlType.TIMESTAMPTZ;
 
+import io.rowcast.Interval;
+import io.rowcast.internal.dialect.postgres.value.TimeField;
+import io.rowcast.internal.dialect.postgres.value.Timestamps;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.Words;
 import java.time.DayOfWeek;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.time.temporal.IsoFields;
+import java.util.List;
+import java.util.Map;
 
 /** {@code date_trunc} and {@code date_bin}. */
 final class TimeTruncation {
@@ -41,12 +41,24 @@ final class TimeTruncation {
         for (SqlType type : List.of(TIMESTAMP, TIMESTAMPTZ)) {
             ZoneId clock = TemporalFunctions.clock(type, sessionZone);
             table.values("date_trunc", List.of(TEXT, type), type, both -> truncate(type, both[0], both[1], clock));
-            table.values("date_bin", List.of(INTERVAL, type, type), type, all -> Words.toValue(type, bin((Interval) all[0], Words.of(type, all[1]), Words.of(type, all[2]))));
+            table.values(
+                    "date_bin",
+                    List.of(INTERVAL, type, type),
+                    type,
+                    all -> Words.toValue(type, bin((Interval) all[0], Words.of(type, all[1]), Words.of(type, all[2]))));
         }
         List<SqlType> zoned = List.of(TEXT, TIMESTAMPTZ, TEXT);
-        table.values("date_trunc", zoned, TIMESTAMPTZ, all -> truncate(TIMESTAMPTZ, all[0], all[1], TemporalFunctions.zone(all[2])));
+        table.values(
+                "date_trunc",
+                zoned,
+                TIMESTAMPTZ,
+                all -> truncate(TIMESTAMPTZ, all[0], all[1], TemporalFunctions.zone(all[2])));
         table.restrict("date_trunc", zoned, 2, TemporalFunctions::zone);
-        table.values("date_trunc", List.of(TEXT, INTERVAL), INTERVAL, both -> truncate(TemporalFunctions.field(both[0], INTERVAL), Intervals.finite(both[1])));
+        table.values(
+                "date_trunc",
+                List.of(TEXT, INTERVAL),
+                INTERVAL,
+                both -> truncate(TemporalFunctions.field(both[0], INTERVAL), Intervals.finite(both[1])));
     }
 
     private static Object truncate(SqlType type, Object unit, Object value, ZoneId clock) {

@@ -1,18 +1,18 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import io.rowcast.internal.dialect.postgres.value.DateTimePrinter;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.dialect.postgres.value.Timestamps;
-import io.rowcast.internal.type.Words;
-import java.time.ZoneId;
 import static io.rowcast.internal.type.SqlType.TEXT;
 import static io.rowcast.internal.type.SqlType.TIMESTAMP;
 import static io.rowcast.internal.type.SqlType.TIMESTAMPTZ;
 
+import io.rowcast.internal.dialect.postgres.value.DateTimePrinter;
+import io.rowcast.internal.dialect.postgres.value.Timestamps;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.Words;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.temporal.IsoFields;
+import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,12 +20,14 @@ import java.util.regex.Pattern;
 final class TimestampPattern {
 
     /** Every keyword of the database, longest first, so that one which is not reproduced is never taken for text. */
-    private static final String KEYWORDS = "A\\.D\\.|A\\.M\\.|B\\.C\\.|P\\.M\\.|AD|AM|BC|PM|CC|DAY|DDD|DD|DY|D|FF[1-6]|FX"
-            + "|HH24|HH12|HH|IDDD|ID|IW|IYYY|IYY|IY|I|J|MI|MM|MONTH|MON|MS|OF|Q|RM|SSSSS|SSSS|SS|TZH|TZM|TZ|US|WW|W"
-            + "|Y,YYY|YYYY|YYY|YY|Y";
+    private static final String KEYWORDS =
+            "A\\.D\\.|A\\.M\\.|B\\.C\\.|P\\.M\\.|AD|AM|BC|PM|CC|DAY|DDD|DD|DY|D|FF[1-6]|FX"
+                    + "|HH24|HH12|HH|IDDD|ID|IW|IYYY|IYY|IY|I|J|MI|MM|MONTH|MON|MS|OF|Q|RM|SSSSS|SSSS|SS|TZH|TZM|TZ|US|WW|W"
+                    + "|Y,YYY|YYYY|YYY|YY|Y";
 
     private static final Pattern TOKEN = Pattern.compile(
-            "(?<prefix>FM|fm|TM|tm)?+(?:(?<keyword>Day|Dy|Month|Mon|" + KEYWORDS + "|" + KEYWORDS.toLowerCase(Locale.ROOT)
+            "(?<prefix>FM|fm|TM|tm)?+(?:(?<keyword>Day|Dy|Month|Mon|" + KEYWORDS + "|"
+                    + KEYWORDS.toLowerCase(Locale.ROOT)
                     + ")(?<suffix>TH|th|SP)?|\"(?<quoted>(?:[^\"\\\\]++|\\\\.?)*+)\"?|(?:\\\\(?=\"))?(?<text>.)|$)",
             Pattern.DOTALL);
     private static final Pattern ESCAPE = Pattern.compile("\\\\(.)", Pattern.DOTALL);
@@ -46,11 +48,18 @@ final class TimestampPattern {
             table.values("to_char", List.of(type, TEXT), TEXT, both -> {
                 long word = Words.of(type, both[0]);
                 String pattern = (String) both[1];
-                return Words.isInfinite(word) || pattern.isEmpty() ? null : new TimestampPattern(word, clock).print(pattern);
+                return Words.isInfinite(word) || pattern.isEmpty()
+                        ? null
+                        : new TimestampPattern(word, clock).print(pattern);
             });
-            table.restrict("to_char", List.of(type, TEXT), 1, pattern -> new TimestampPattern(0, clock).print((String) pattern));
+            table.restrict(
+                    "to_char",
+                    List.of(type, TEXT),
+                    1,
+                    pattern -> new TimestampPattern(0, clock).print((String) pattern));
         }
-        for (SqlType type : List.of(SqlType.INTERVAL, SqlType.INTEGER, SqlType.BIGINT, SqlType.NUMERIC, SqlType.REAL, SqlType.DOUBLE)) {
+        for (SqlType type : List.of(
+                SqlType.INTERVAL, SqlType.INTEGER, SqlType.BIGINT, SqlType.NUMERIC, SqlType.REAL, SqlType.DOUBLE)) {
             table.notReproduced("to_char", List.of(type, TEXT), TEXT);
         }
     }

@@ -57,9 +57,9 @@ final class Calls {
         this.comparisons = comparisons;
         this.overloads = new Overloads(conversions);
         this.arrays = new ArrayCalls(values, conversions, comparisons);
-        NumberFunctions.addTo(table, schema, values);
-        TemporalFunctions.addTo(table, schema, values);
-        JsonFunctions.addTo(table, schema, values);
+        NumberFunctions.addTo(table);
+        TemporalFunctions.addTo(table, schema);
+        JsonFunctions.addTo(table);
         TextFunctions.addTo(table);
         ByteFunctions.addTo(table, values);
     }

@@ -1,11 +1,12 @@
 package io.rowcast.internal.dialect.postgres.value;
 
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.SqlArray;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.type.Ordering;
-import io.rowcast.internal.type.SqlArray;
+
 /** Element by element with NULL last, then by size, shape and lower bounds. */
 record ArrayOrdering(Ordering elements) implements Ordering {
 

@@ -1,13 +1,13 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and prints arrays. An instance is a cursor over one text. */
 final class ArrayText {
@@ -38,7 +38,9 @@ final class ArrayText {
         if (shape.stream().anyMatch(dimension -> dimension.lowerBound() != 1)) {
             for (Dimension dimension : shape) {
                 out.append('[').append(dimension.lowerBound());
-                out.append(':').append(dimension.lowerBound() + dimension.length() - 1).append(']');
+                out.append(':')
+                        .append(dimension.lowerBound() + dimension.length() - 1)
+                        .append(']');
             }
             out.append('=');
         }
@@ -75,7 +77,8 @@ final class ArrayText {
 
     private SqlArray readAll() {
         Matcher bounds = BOUNDS.matcher(text);
-        while (declared.size() < MAX_DIMENSIONS && bounds.region(at, text.length()).lookingAt()) {
+        while (declared.size() < MAX_DIMENSIONS
+                && bounds.region(at, text.length()).lookingAt()) {
             int lower = bounds.group(1) == null ? 1 : Integer.parseInt(bounds.group(1));
             declared.add(new Dimension(lower, Integer.parseInt(bounds.group(2)) - lower + 1));
             at = bounds.end();
@@ -107,7 +110,8 @@ final class ArrayText {
             // Versions before 17 accept some of these.
             throw Input.notReproduced(type, "give all inner arrays the same shape, with at least one element");
         }
-        return new SqlArray(elements, depth < declared.size() ? declared.get(depth).lowerBound() : 1);
+        return new SqlArray(
+                elements, depth < declared.size() ? declared.get(depth).lowerBound() : 1);
     }
 
     private @Nullable Object readElement() {

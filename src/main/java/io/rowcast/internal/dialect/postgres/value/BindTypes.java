@@ -1,30 +1,30 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.ArrayList;
+import io.rowcast.Interval;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.SqlType;
+import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.time.Duration;
-import io.rowcast.internal.error.EvaluationException;
-import java.util.HashMap;
-import java.time.Instant;
-import io.rowcast.Interval;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.time.OffsetDateTime;
-import io.rowcast.internal.type.SqlType;
-import java.util.UUID;
-import java.lang.reflect.Array;
 import java.sql.Date;
 import java.sql.Time;
 import java.sql.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The SQL type of each Java class that can be bound. */
 final class BindTypes {
@@ -69,7 +69,8 @@ final class BindTypes {
 
     /** Whether the value is a collection or array that stands for a SQL array. */
     static boolean isContainer(Object value) {
-        return value instanceof Collection<?> || (value.getClass().isArray() && !BY_CLASS.containsKey(value.getClass()));
+        return value instanceof Collection<?>
+                || (value.getClass().isArray() && !BY_CLASS.containsKey(value.getClass()));
     }
 
     /** A copy of a container's elements. */

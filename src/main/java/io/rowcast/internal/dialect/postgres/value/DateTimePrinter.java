@@ -1,10 +1,11 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.time.LocalDate;
+import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
+
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
+import java.time.LocalDate;
 import java.time.ZoneId;
-import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
 /** Prints dates, times and timestamps as DateStyle ISO does. */
 public final class DateTimePrinter {
@@ -21,7 +22,8 @@ public final class DateTimePrinter {
         }
         long offset = kind == TypeKind.TIMESTAMPTZ ? Timestamps.offset(word, zone) : 0;
         LocalDate date = Words.toDate(kind == TypeKind.DATE ? word : Timestamps.day(word + offset));
-        appendPadded(text, date.getYear() > 0 ? date.getYear() : 1 - date.getYear(), 4).append('-');
+        appendPadded(text, date.getYear() > 0 ? date.getYear() : 1 - date.getYear(), 4)
+                .append('-');
         appendPadded(text, date.getMonthValue(), 2).append('-');
         appendPadded(text, date.getDayOfMonth(), 2);
         if (kind != TypeKind.DATE) {

@@ -1,14 +1,14 @@
 package io.rowcast.internal.dialect.postgres.value;
 
+import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
+import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
+
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
-import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
-
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -59,7 +59,7 @@ final class DateTimeReader {
         if (fields.group("offset") != null) {
             zone = offset(fields);
         } else if (fields.group("zone") != null) {
-            zone = TimeZones.named(fields.group("zone")).orElseThrow(() -> refusal(type, text));
+            zone = ZoneNames.named(fields.group("zone")).orElseThrow(() -> refusal(type, text));
         }
         long day = day(fields);
         long time = timeOfDay(fields);

@@ -1,9 +1,10 @@
 package io.rowcast.internal.dialect.postgres.value;
 
+import io.rowcast.internal.type.SqlArray;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.type.SqlArray;
+
 /** One dimension of an array. */
 public record Dimension(int lowerBound, int length) {
 
@@ -22,6 +23,7 @@ public record Dimension(int lowerBound, int length) {
             return true;
         }
         List<Dimension> first = of(elements.get(0));
-        return !first.isEmpty() && elements.stream().allMatch(element -> of(element).equals(first));
+        return !first.isEmpty()
+                && elements.stream().allMatch(element -> of(element).equals(first));
     }
 }

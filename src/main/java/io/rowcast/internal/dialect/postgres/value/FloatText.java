@@ -1,9 +1,9 @@
 package io.rowcast.internal.dialect.postgres.value;
 
 import java.math.BigDecimal;
-import java.util.List;
-import java.math.RoundingMode;
 import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.List;
 
 /** Prints a float in the fewest digits that lie strictly nearer to it than to either neighbour. */
 enum FloatText {

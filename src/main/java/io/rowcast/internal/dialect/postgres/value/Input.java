@@ -1,9 +1,10 @@
 package io.rowcast.internal.dialect.postgres.value;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
-import io.rowcast.RowcastException;
 import io.rowcast.internal.type.SqlType;
+
 /** What the readers of every type share: the database's white space, and the two ways to refuse a text. */
 final class Input {
 

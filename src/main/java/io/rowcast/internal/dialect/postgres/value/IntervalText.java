@@ -1,18 +1,18 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.EnumSet;
-import io.rowcast.Interval;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.RowcastException;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
-import java.util.StringJoiner;
 import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
+import io.rowcast.Interval;
+import io.rowcast.RowcastException;
+import io.rowcast.internal.type.SqlType;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and prints intervals as IntervalStyle postgres does. An instance adds up the parts of one text. */
 public final class IntervalText {
@@ -23,9 +23,8 @@ public final class IntervalText {
     public static final Interval INFINITY = new Interval(Integer.MAX_VALUE, Integer.MAX_VALUE, Long.MAX_VALUE);
     public static final Interval MINUS_INFINITY = new Interval(Integer.MIN_VALUE, Integer.MIN_VALUE, Long.MIN_VALUE);
 
-    private static final Pattern ISO =
-            Pattern.compile("P(?=.)(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?:#H)?(?:#M)?(?:#S)?)?"
-                    .replace("#", "(-?\\d{1,15}(?:\\.\\d{1,30})?)"));
+    private static final Pattern ISO = Pattern.compile("P(?=.)(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?:#H)?(?:#M)?(?:#S)?)?"
+            .replace("#", "(-?\\d{1,15}(?:\\.\\d{1,30})?)"));
     private static final List<TimeField> ISO_UNITS = List.of(
             TimeField.YEAR,
             TimeField.MONTH,
@@ -62,7 +61,7 @@ public final class IntervalText {
                 sum.addIso(iso);
                 return sum.total(1);
             }
-            if (!Input.hasDigit(folded)) {
+            if (!Input.hasDigit(folded) && !folded.contains(".")) {
                 throw Input.invalid(SqlType.INTERVAL);
             }
             boolean ago = folded.endsWith(" ago");

@@ -1,11 +1,12 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.RoundingMode;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+
 /** Turns any of Java's numbers into a number type, or throws {@link ArithmeticException} if digits would be lost. */
 final class JavaNumbers {
 
@@ -29,7 +30,8 @@ final class JavaNumbers {
     /** The nearest float: few decimals have an exact one. */
     static Object toFloat(SqlType type, Number value) {
         double nearest = type.kind() == TypeKind.REAL ? value.floatValue() : value.doubleValue();
-        if ((Double.isInfinite(nearest) && !isNonFinite(value)) || (nearest == 0 && decimal(value).signum() != 0)) {
+        if ((Double.isInfinite(nearest) && !isNonFinite(value))
+                || (nearest == 0 && decimal(value).signum() != 0)) {
             throw Numerics.outOfRange(type);
         }
         return Words.toValue(type, Double.doubleToLongBits(nearest));
@@ -54,7 +56,8 @@ final class JavaNumbers {
             return BigDecimal.valueOf(value.longValue());
         }
         if ((value instanceof Double || value instanceof Float) && !isNonFinite(value)) {
-            return new BigDecimal((value instanceof Float ? FloatText.REAL : FloatText.DOUBLE).format(value.doubleValue()));
+            return new BigDecimal(
+                    (value instanceof Float ? FloatText.REAL : FloatText.DOUBLE).format(value.doubleValue()));
         }
         throw new ArithmeticException("not a finite number");
     }

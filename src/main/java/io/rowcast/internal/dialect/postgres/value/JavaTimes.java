@@ -1,22 +1,22 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.time.Duration;
-import java.time.Instant;
 import io.rowcast.Interval;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import org.jspecify.annotations.Nullable;
-import java.time.OffsetDateTime;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
-import java.time.ZoneOffset;
 import java.sql.Date;
 import java.sql.Time;
 import java.sql.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.Period;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import org.jspecify.annotations.Nullable;
 
 /** Turns Java's dates and times into words and intervals. Half a microsecond rounds up, as in the JDBC driver. */
 final class JavaTimes {

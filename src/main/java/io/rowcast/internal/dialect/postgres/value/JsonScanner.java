@@ -1,9 +1,10 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.Arrays;
 import io.rowcast.internal.error.EvaluationException;
-import java.util.HexFormat;
 import io.rowcast.internal.type.SqlType;
+import java.util.Arrays;
+import java.util.HexFormat;
+
 /**
  * A cursor over JSON text. It checks the syntax as it moves, without recursion and at any depth, and notes whether the
  * text is already as jsonb prints it, so that a cell from the database is not rebuilt.

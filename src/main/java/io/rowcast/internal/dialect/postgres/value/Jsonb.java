@@ -1,15 +1,16 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import io.rowcast.internal.type.CodePointOrdering;
-import java.util.Comparator;
 import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.CodePointOrdering;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.nio.charset.StandardCharsets;
 import java.util.TreeMap;
+
 /**
  * A jsonb value as a tree: a {@link Map} in storage order, a {@link List}, a {@link String}, a {@link BigDecimal}, a
  * {@link Boolean} or {@link Null}. Numbers in equal trees are equal.
@@ -27,12 +28,10 @@ public final class Jsonb {
             .thenComparing(CodePointOrdering.INSTANCE);
 
     private final JsonScanner scanner;
-    private final boolean keepScale;
     private long growth;
 
-    private Jsonb(String text, boolean keepScale) {
+    private Jsonb(String text) {
         this.scanner = new JsonScanner(text);
-        this.keepScale = keepScale;
     }
 
     /** JSON's null. */
@@ -40,9 +39,33 @@ public final class Jsonb {
         INSTANCE
     }
 
-    /** The tree of a checked text. */
+    /** The tree of a normalized text. */
     public static Object tree(String text) {
-        return new Jsonb(text, false).read(0);
+        return new Jsonb(withoutTrailingZeros(text)).read(0);
+    }
+
+    /** A normalized text with each number at its least scale, so that equal values have equal texts. */
+    static String withoutTrailingZeros(String text) {
+        StringBuilder out = new StringBuilder(text.length());
+        boolean inString = false;
+        int at = 0;
+        while (at < text.length()) {
+            char c = text.charAt(at++);
+            inString ^= c == '"';
+            if (c == '.' && !inString) {
+                int point = at - 1;
+                int end = point;
+                for (; at < text.length() && Character.isDigit(text.charAt(at)); at++) {
+                    end = text.charAt(at) == '0' ? end : at + 1;
+                }
+                out.append(text, point, end);
+            } else if (c == '\\') {
+                out.append(c).append(text.charAt(at++));
+            } else {
+                out.append(c);
+            }
+        }
+        return out.toString();
     }
 
     /** The text as jsonb prints it. */
@@ -51,7 +74,7 @@ public final class Jsonb {
             return text;
         }
         StringBuilder printed = new StringBuilder(text.length() + 16);
-        print(new Jsonb(text, true).read(0), printed);
+        print(new Jsonb(text).read(0), printed);
         return printed.toString();
     }
 
@@ -92,7 +115,7 @@ public final class Jsonb {
         if (growth > MAX_GROWTH) {
             throw new EvaluationException("exponents in jsonb exceed Rowcast's limit of " + MAX_GROWTH + " digits");
         }
-        return keepScale ? number : Numerics.stripped(number);
+        return number;
     }
 
     private static void print(Object node, StringBuilder out) {

@@ -1,13 +1,14 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
 import io.rowcast.internal.type.CodePointOrdering;
+import io.rowcast.internal.type.Ordering;
+import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import io.rowcast.internal.type.Ordering;
 import java.util.TreeMap;
+
 /** By kind of value, then by size, then member by member. */
 enum JsonbOrdering implements Ordering {
     INSTANCE;
@@ -27,7 +28,7 @@ enum JsonbOrdering implements Ordering {
 
     @Override
     public Object equalityKey(Object value) {
-        return Jsonb.tree((String) value);
+        return Jsonb.withoutTrailingZeros((String) value);
     }
 
     private static int compareNodes(Object left, Object right) {

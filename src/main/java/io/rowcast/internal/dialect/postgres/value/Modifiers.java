@@ -1,11 +1,12 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.math.BigDecimal;
-import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.Interval;
-import java.math.RoundingMode;
+import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.Words;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+
 /** What a type's length, precision and scale do to its values. */
 public final class Modifiers {
 

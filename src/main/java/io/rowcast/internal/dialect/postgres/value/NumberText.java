@@ -1,19 +1,20 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.math.BigDecimal;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
+import java.math.BigDecimal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads integers, numerics and floats. */
 final class NumberText {
 
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d++");
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)(?:e[+-]?\\d++)?");
-    private static final Pattern GROUPED_OR_RADIX = Pattern.compile("[+-]?(0[xob][\\da-f_]++|[\\d.e+-]++_[\\d._e+-]++)");
+    private static final Pattern GROUPED_OR_RADIX =
+            Pattern.compile("[+-]?(0[xob][\\da-f_]++|[\\d.e+-]++_[\\d._e+-]++)");
     private static final Pattern SPACED_EXPONENT = Pattern.compile("[+-]?[\\d.]++e\\s++[+-]?\\d++");
     private static final Pattern PLATFORM_FLOAT = Pattern.compile("[+-]?(0x.+|nan.*)");
     private static final int FIRST_VERSION_WITH_RADIX = 16;
@@ -88,7 +89,8 @@ final class NumberText {
     }
 
     private static RuntimeException refusal(SqlType type, String number, int version) {
-        return version >= FIRST_VERSION_WITH_RADIX && GROUPED_OR_RADIX.matcher(number).matches()
+        return version >= FIRST_VERSION_WITH_RADIX
+                        && GROUPED_OR_RADIX.matcher(number).matches()
                 ? Input.notReproduced(type, REMEDY)
                 : Input.invalid(type);
     }

@@ -1,9 +1,10 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.math.BigDecimal;
 import io.rowcast.internal.error.EvaluationException;
-import java.math.RoundingMode;
 import io.rowcast.internal.type.SqlType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+
 /** The limits of the number types. A numeric is a {@link BigDecimal}, or a {@link Double} when it is not finite. */
 public final class Numerics {
 

@@ -1,11 +1,12 @@
 package io.rowcast.internal.dialect.postgres.value;
 
 import io.rowcast.internal.type.CodePointOrdering;
-import java.util.Optional;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
-import java.util.UUID;
 import io.rowcast.internal.type.WordOrdering;
+import java.util.Optional;
+import java.util.UUID;
+
 /** How each type compares. Text, also inside arrays and jsonb, goes by code point; the caller minds the collation. */
 public final class PostgresOrderings {
 

@@ -1,21 +1,22 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.error.EvaluationException;
-import java.util.HexFormat;
 import io.rowcast.Interval;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TextPattern;
 import io.rowcast.internal.type.TypeKind;
-import java.util.UUID;
-import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.type.Words;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.ZoneId;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /**
  * PostgreSQL's text for each type. A text that the database may accept but whose value is not reproduced here, such as
  * {@code 'today'}, gets a {@link RowcastException} with the code {@code NEEDS_REREAD}.
@@ -37,7 +38,8 @@ public final class PostgresValues implements ValueRules {
             return ArrayText.parse(type, text, element -> parse(type.elementType(), element));
         }
         Object value = Modifiers.apply(type, read(type, text));
-        if (type.kind().isText() && ((String) value).length() < Modifiers.trimPadding(text).length()) {
+        if (type.kind().isText()
+                && ((String) value).length() < Modifiers.trimPadding(text).length()) {
             throw new EvaluationException("value too long for type " + type + "(" + type.precision() + ")");
         }
         return value;

@@ -1,14 +1,14 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.Arrays;
+import io.rowcast.Interval;
+import io.rowcast.internal.type.CodePointOrdering;
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.Words;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import io.rowcast.internal.type.CodePointOrdering;
-import io.rowcast.Interval;
+import java.util.Arrays;
 import java.util.List;
-import io.rowcast.internal.type.Ordering;
-import java.util.UUID;
-import io.rowcast.internal.type.Words;
+
 /** The orderings of the scalar types that do not fit a word. */
 enum ScalarOrdering implements Ordering {
     /** NaN is above infinity, and scale does not count. */

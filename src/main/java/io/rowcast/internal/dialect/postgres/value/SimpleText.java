@@ -1,9 +1,9 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.io.ByteArrayOutputStream;
-import java.util.HexFormat;
 import io.rowcast.internal.type.SqlType;
+import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 import java.util.UUID;
 import java.util.regex.Pattern;
 

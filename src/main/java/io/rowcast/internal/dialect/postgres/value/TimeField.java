@@ -1,10 +1,11 @@
 package io.rowcast.internal.dialect.postgres.value;
 
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+
 /** The units and fields that interval literals, {@code extract} and {@code date_trunc} name. */
 public enum TimeField {
     MICROSECOND("us usec usecs usecond useconds microsecon"),

@@ -1,15 +1,15 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.time.LocalDate;
-import io.rowcast.internal.error.EvaluationException;
-import java.time.LocalDateTime;
-import io.rowcast.internal.type.Words;
-import java.time.ZoneId;
 import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 import static io.rowcast.internal.type.Words.MICROS_PER_SECOND;
 
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.Words;
 import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.Year;
+import java.time.ZoneId;
 import java.time.zone.ZoneOffsetTransition;
 
 /** The ranges of dates and timestamps, and the way between a zone's clock and an instant. All work on {@link Words}. */
@@ -107,7 +107,9 @@ public final class Timestamps {
         ZoneOffsetTransition change = zone.getRules().getTransition(reading);
         int seconds = change == null
                 ? zone.getRules().getOffset(reading).getTotalSeconds()
-                : Math.min(change.getOffsetBefore().getTotalSeconds(), change.getOffsetAfter().getTotalSeconds());
+                : Math.min(
+                        change.getOffsetBefore().getTotalSeconds(),
+                        change.getOffsetAfter().getTotalSeconds());
         return checked(local - seconds * MICROS_PER_SECOND);
     }
 }

@@ -1,30 +1,31 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import io.rowcast.internal.error.EvaluationException;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.RowcastException;
-import java.util.Set;
-import io.rowcast.internal.type.SqlArray;
-import io.rowcast.internal.type.SqlType;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.time.ZoneId;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.SqlArray;
+import io.rowcast.internal.type.SqlType;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.sql.Date;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.DayOfWeek;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresValuesTest {
 
@@ -40,16 +41,21 @@ class PostgresValuesTest {
     void formsOfLaterVersionsAreNotCalledInvalid() {
         assertNeedsReread(() -> values.parse(SqlType.INTEGER, "1_000"));
         assertNeedsReread(() -> values.parse(SqlType.NUMERIC, "0xff"));
-        assertThat(values.format(SqlType.INTERVAL, values.parse(SqlType.INTERVAL, "-infinity"))).isEqualTo("-infinity");
+        assertThat(values.format(SqlType.INTERVAL, values.parse(SqlType.INTERVAL, "-infinity")))
+                .isEqualTo("-infinity");
     }
 
     @Test
     void aValueThatIsAlreadyRightIsNotRebuilt() {
         Map<SqlType, Object> cells = Map.of(
-                SqlType.BIGINT, 1L << 40,
-                SqlType.NUMERIC.withModifiers(10, 2), new BigDecimal("1.50"),
-                SqlType.TIMESTAMPTZ, Instant.EPOCH.plusMillis(1),
-                SqlType.JSONB, "{\"a\": [1.0, \"é\\n\", {}], \"b\": null, \"aa\": -0.5}");
+                SqlType.BIGINT,
+                1L << 40,
+                SqlType.NUMERIC.withModifiers(10, 2),
+                new BigDecimal("1.50"),
+                SqlType.TIMESTAMPTZ,
+                Instant.EPOCH.plusMillis(1),
+                SqlType.JSONB,
+                "{\"a\": [1.0, \"é\\n\", {}], \"b\": null, \"aa\": -0.5}");
         cells.forEach((type, cell) -> assertThat(values.convert(type, cell)).isSameAs(cell));
     }
 
@@ -63,8 +69,10 @@ class PostgresValuesTest {
         assertThat(values.convert(SqlType.TIME, Time.valueOf("01:02:03"))).isEqualTo(LocalTime.of(1, 2, 3));
         assertThat(values.convert(SqlType.TIMESTAMP, Timestamp.valueOf("2024-01-01 00:00:00.0000015")))
                 .isEqualTo(LocalDateTime.of(2024, 1, 1, 0, 0, 0, 2000));
-        assertThat(values.convert(SqlType.TIMESTAMPTZ, Timestamp.from(Instant.EPOCH))).isEqualTo(Instant.EPOCH);
-        assertThat(values.convert(SqlType.TIMESTAMPTZ, Instant.EPOCH.atZone(ZoneId.of("Asia/Tokyo")))).isEqualTo(Instant.EPOCH);
+        assertThat(values.convert(SqlType.TIMESTAMPTZ, Timestamp.from(Instant.EPOCH)))
+                .isEqualTo(Instant.EPOCH);
+        assertThat(values.convert(SqlType.TIMESTAMPTZ, Instant.EPOCH.atZone(ZoneId.of("Asia/Tokyo"))))
+                .isEqualTo(Instant.EPOCH);
         assertThat(values.typeOf(List.of(1, 2L))).isEqualTo(SqlType.arrayOf(SqlType.BIGINT));
         assertThat(values.typeOf(Set.of(DayOfWeek.MONDAY))).isEqualTo(SqlType.arrayOf(SqlType.UNKNOWN));
     }
@@ -87,8 +95,12 @@ class PostgresValuesTest {
         assertRefused(() -> values.convert(SqlType.SMALLINT, 40_000), "smallint out of range");
         assertRefused(() -> values.convert(SqlType.INTEGER, 1.5), "this java.lang.Double does not fit type integer");
         assertRefused(() -> values.convert(ServerAnswers.MOOD, "secret"), "invalid input value for enum mood");
-        assertRefused(() -> values.convert(SqlType.TIMESTAMP, LocalDateTime.of(300_000, 1, 1, 0, 0)), "timestamp out of range");
-        assertRefused(() -> values.parse(SqlType.VARCHAR.withModifiers(2, 0), "abc"), "value too long for type character varying(2)");
+        assertRefused(
+                () -> values.convert(SqlType.TIMESTAMP, LocalDateTime.of(300_000, 1, 1, 0, 0)),
+                "timestamp out of range");
+        assertRefused(
+                () -> values.parse(SqlType.VARCHAR.withModifiers(2, 0), "abc"),
+                "value too long for type character varying(2)");
         assertRefused(() -> values.typeOf(List.of(1, true)), "a list cannot mix integer and boolean");
         assertRefused(() -> values.typeOf(endless), "an array has at most 6 dimensions");
         assertRefused(() -> values.typeOf(new Object()), "java.lang.Object has no SQL type; bind its text instead");
@@ -107,7 +119,11 @@ class PostgresValuesTest {
     void deepJsonPassesUnlessItMustBeRebuilt() {
         String deep = "[".repeat(100_000) + "]".repeat(100_000);
         assertThat(values.convert(SqlType.JSONB, deep)).isSameAs(deep);
-        assertRefused(() -> values.convert(SqlType.JSONB, " " + deep), "jsonb is nested deeper than Rowcast's limit of 500 levels");
+        assertThat(PostgresOrderings.of(SqlType.JSONB).orElseThrow().equalityKey(deep))
+                .isEqualTo(deep);
+        assertRefused(
+                () -> values.convert(SqlType.JSONB, " " + deep),
+                "jsonb is nested deeper than Rowcast's limit of 500 levels");
     }
 
     private static void assertNeedsReread(ThrowingCallable call) {

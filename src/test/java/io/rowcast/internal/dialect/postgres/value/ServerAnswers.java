@@ -1,24 +1,24 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.ArrayList;
-import io.rowcast.internal.type.Collation;
-import java.sql.Connection;
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.error.EvaluationException;
-import java.util.function.Function;
+import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.ResultSet;
-import io.rowcast.RowcastException;
-import java.sql.SQLException;
-import io.rowcast.internal.type.SqlType;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import io.rowcast.internal.type.TypeKind;
-import java.time.ZoneId;
-import io.rowcast.throwaway.ThrowawayPostgres;
-import java.sql.PreparedStatement;
-import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
 
 /** A session on a real server that evaluates one expression over many rows, to compare Rowcast's answers with. */
 public final class ServerAnswers implements AutoCloseable {
@@ -35,7 +35,8 @@ public final class ServerAnswers implements AutoCloseable {
     private final List<String> differences = new ArrayList<>();
 
     public ServerAnswers(String zone) throws SQLException {
-        connection = ThrowawayPostgres.shared().connect(ThrowawayPostgres.shared().createDatabase());
+        connection =
+                ThrowawayPostgres.shared().connect(ThrowawayPostgres.shared().createDatabase());
         execute("set time zone '" + zone + "'; set jit = off; create type mood as enum ('sad', 'ok', 'happy')");
         schema = schema(zone, connection.getMetaData().getDatabaseMajorVersion());
         values = new PostgresValues(schema);
@@ -94,7 +95,8 @@ public final class ServerAnswers implements AutoCloseable {
             if (actual.equals(NOT_REPRODUCED)) {
                 declined.add(row);
             } else if (!actual.equals(expected.get(i)) && found++ < SHOWN) {
-                differences.add("%n%s for %.200s: server %.200s, Rowcast %.200s".formatted(expression, row, expected.get(i), actual));
+                differences.add("%n%s for %.200s: server %.200s, Rowcast %.200s"
+                        .formatted(expression, row, expected.get(i), actual));
             }
         }
         return declined;

@@ -1,29 +1,29 @@
 package io.rowcast.internal.dialect.postgres.value;
 
-import java.util.ArrayList;
+import static io.rowcast.internal.dialect.postgres.value.ServerAnswers.argument;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.SqlType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.Period;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
-import io.rowcast.internal.type.Ordering;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import io.rowcast.internal.type.SqlType;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.rowcast.internal.dialect.postgres.value.ServerAnswers.argument;
-
-import java.time.Period;
 
 class ValuesAgainstServerTest {
 
@@ -46,7 +46,12 @@ class ValuesAgainstServerTest {
         try (ServerAnswers server = new ServerAnswers("America/New_York")) {
             for (SqlType type : Samples.TYPES) {
                 List<String> texts = samples.of(type, 10);
-                read(server, type, Stream.generate(() -> samples.damage(samples.pick(texts))).limit(2000).toList());
+                read(
+                        server,
+                        type,
+                        Stream.generate(() -> samples.damage(samples.pick(texts)))
+                                .limit(2000)
+                                .toList());
             }
             assertThat(server.differences()).isEmpty();
         }
@@ -55,7 +60,9 @@ class ValuesAgainstServerTest {
     @Test
     void powersOfTwoWhoseNeighboursAreUnevenPrintAsOnTheServer() throws SQLException {
         try (ServerAnswers server = new ServerAnswers("UTC")) {
-            List<String> powers = IntStream.rangeClosed(-1074, 1023).mapToObj(n -> Double.toString(Math.scalb(1.0, n))).toList();
+            List<String> powers = IntStream.rangeClosed(-1074, 1023)
+                    .mapToObj(n -> Double.toString(Math.scalb(1.0, n)))
+                    .toList();
             read(server, SqlType.DOUBLE, powers);
             read(server, SqlType.REAL, powers);
             assertThat(server.differences()).isEmpty();
@@ -109,17 +116,25 @@ class ValuesAgainstServerTest {
     }
 
     private static List<List<String>> read(ServerAnswers server, SqlType type, List<String> texts) throws SQLException {
-        return server.compare(argument(0, type), type, texts.stream().map(List::of).toList(), row -> server.values().parse(type, row.get(0)));
+        return server.compare(
+                argument(0, type),
+                type,
+                texts.stream().map(List::of).toList(),
+                row -> server.values().parse(type, row.get(0)));
     }
 
     private void checkOrdering(ServerAnswers server, SqlType type, Ordering ordering) throws SQLException {
         List<String> texts = samples.of(type, 60);
-        List<Object> parsed = texts.stream().map(text -> server.values().parse(type, text)).toList();
+        List<Object> parsed =
+                texts.stream().map(text -> server.values().parse(type, text)).toList();
         List<Integer> places = server
                 .column(
-                        "select rank() over (order by t::" + ServerAnswers.sql(type) + ") from unnest(?::text[]) with ordinality x(t, i) order by i",
+                        "select rank() over (order by t::" + ServerAnswers.sql(type)
+                                + ") from unnest(?::text[]) with ordinality x(t, i) order by i",
                         (Object) texts.toArray(String[]::new))
-                .stream().map(Integer::valueOf).toList();
+                .stream()
+                .map(Integer::valueOf)
+                .toList();
         List<String> wrong = new ArrayList<>();
         for (int i = 0; i < texts.size(); i++) {
             for (int j = 0; j < texts.size(); j++) {
