@@ -8,11 +8,15 @@ import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import io.rowcast.internal.type.Words;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 
-/** The casts from one number type to another. */
+/** The casts from one number type to another, and between integers and bytes. */
 final class NumberCasts {
 
     private static final MathContext REAL_DIGITS = new MathContext(6, RoundingMode.HALF_EVEN);
@@ -41,6 +45,27 @@ final class NumberCasts {
             return (long) whole;
         }
         throw Numerics.outOfRange(type);
+    }
+
+    static byte[] toBytes(SqlType from, Number number) {
+        byte[] bytes =
+                ByteBuffer.allocate(Long.BYTES).putLong(number.longValue()).array();
+        return Arrays.copyOfRange(bytes, Long.BYTES - width(from), Long.BYTES);
+    }
+
+    static Object fromBytes(SqlType to, byte[] bytes) {
+        if (bytes.length > width(to)) {
+            throw Numerics.outOfRange(to);
+        }
+        return Words.toValue(to, new BigInteger(1, bytes).longValue());
+    }
+
+    private static int width(SqlType integer) {
+        return switch (integer.kind()) {
+            case SMALLINT -> Short.BYTES;
+            case INTEGER -> Integer.BYTES;
+            default -> Long.BYTES;
+        };
     }
 
     private static Object toNumeric(SqlType from, Number number) {

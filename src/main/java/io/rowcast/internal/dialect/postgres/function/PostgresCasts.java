@@ -31,6 +31,7 @@ public final class PostgresCasts {
     private static final List<TypeKind> MOMENTS = List.of(TypeKind.DATE, TypeKind.TIMESTAMP, TypeKind.TIMESTAMPTZ);
 
     private static final int FIRST_VERSION_CASTING_JSON_NULL = 18;
+    private static final int FIRST_VERSION_CASTING_BYTES = 18;
 
     private final ZoneId zone;
     private final int version;
@@ -69,7 +70,7 @@ public final class PostgresCasts {
         if (isOpaque(from) || isOpaque(to)) {
             return null;
         }
-        if (source.isText() || source == TypeKind.UNKNOWN) {
+        if (source.isText()) {
             return fromText(from, to);
         }
         if (target.isText()) {
@@ -82,6 +83,12 @@ public final class PostgresCasts {
         }
         if (MOMENTS.contains(source) && MOMENTS.contains(target)) {
             return cast(from, to, MOMENTS.indexOf(source) < MOMENTS.indexOf(target), moment(source, target));
+        }
+        if (version >= FIRST_VERSION_CASTING_BYTES && source.isInteger() && target == TypeKind.BYTEA) {
+            return boxed(from, to, false, number -> NumberCasts.toBytes(from, (Number) number));
+        }
+        if (version >= FIRST_VERSION_CASTING_BYTES && source == TypeKind.BYTEA && target.isInteger()) {
+            return boxed(from, to, false, bytes -> NumberCasts.fromBytes(to, (byte[]) bytes));
         }
         return oneOff(from, to);
     }
@@ -116,7 +123,7 @@ public final class PostgresCasts {
                     ? boxed(from, to, true, text -> Modifiers.trimPadding((String) text))
                     : new Cast(null, true);
         }
-        return boxed(from, to, from.kind() == TypeKind.UNKNOWN, text -> {
+        return boxed(from, to, false, text -> {
             try {
                 Object value = values.convert(to, text);
                 return value instanceof SqlArray array

@@ -18,7 +18,7 @@ public final class TemporalFunctions {
         Intervals.addTo(table);
         TimeArithmetic.addTo(table, schema.timeZone());
         TimeConstructors.addTo(table, schema.timeZone());
-        TimeTruncation.addTo(table, schema.timeZone());
+        new TimeTruncation(schema.majorVersion()).addTo(table, schema.timeZone());
         TimeExtraction.addTo(table, schema.timeZone(), schema.majorVersion());
         TimestampPattern.addTo(table, schema.timeZone());
     }

@@ -91,6 +91,7 @@ final class TimeArithmetic {
                                 : Timestamps.toInstant(word, zone));
             });
         }
+        table.notReproduced("timezone", List.of(type), result);
         table.restrict("timezone", List.of(SqlType.TEXT, type), 0, TemporalFunctions::zone);
     }
 

@@ -15,12 +15,15 @@ import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.temporal.IsoFields;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** {@code date_trunc} and {@code date_bin}. */
 final class TimeTruncation {
 
+    private static final Set<TimeField> UNITS = EnumSet.range(TimeField.MICROSECOND, TimeField.MILLENNIUM);
     private static final Map<TimeField, Long> MICROS = Map.of(
             TimeField.MICROSECOND, 1L,
             TimeField.MILLISECOND, 1000L,
@@ -35,9 +38,15 @@ final class TimeTruncation {
             TimeField.CENTURY, 1200,
             TimeField.MILLENNIUM, 12_000);
 
-    private TimeTruncation() {}
+    private static final int FIRST_VERSION_CHECKING_UNIT_OF_INFINITY = 18;
 
-    static void addTo(FunctionTable table, ZoneId sessionZone) {
+    private final int version;
+
+    TimeTruncation(int version) {
+        this.version = version;
+    }
+
+    void addTo(FunctionTable table, ZoneId sessionZone) {
         for (SqlType type : List.of(TIMESTAMP, TIMESTAMPTZ)) {
             ZoneId clock = TemporalFunctions.clock(type, sessionZone);
             table.values("date_trunc", List.of(TEXT, type), type, both -> truncate(type, both[0], both[1], clock));
@@ -61,9 +70,13 @@ final class TimeTruncation {
                 both -> truncate(TemporalFunctions.field(both[0], INTERVAL), Intervals.finite(both[1])));
     }
 
-    private static Object truncate(SqlType type, Object unit, Object value, ZoneId clock) {
+    private Object truncate(SqlType type, Object unit, Object value, ZoneId clock) {
         long word = Words.of(type, value);
         if (Words.isInfinite(word)) {
+            if (version >= FIRST_VERSION_CHECKING_UNIT_OF_INFINITY
+                    && !UNITS.contains(TemporalFunctions.field(unit, type))) {
+                throw TemporalFunctions.unsupportedUnit(type);
+            }
             return value;
         }
         TimeField field = TemporalFunctions.field(unit, type);

@@ -141,7 +141,8 @@ public final class IntervalText {
     private static TimeField unit(@Nullable String word, String rest) {
         if (word != null) {
             return TimeField.named(word)
-                    .orElseThrow(() -> word.equals("ago") ? notReproduced() : Input.invalid(SqlType.INTERVAL));
+                    .orElseThrow(
+                            () -> word.matches("ago|at|on|mm") ? notReproduced() : Input.invalid(SqlType.INTERVAL));
         }
         if (rest.isEmpty()) {
             return TimeField.SECOND;
