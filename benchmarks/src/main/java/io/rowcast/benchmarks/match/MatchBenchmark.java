@@ -29,6 +29,10 @@ public class MatchBenchmark {
     @Param
     EngineKind engine;
 
+    /** How long adding the subscriptions may take; 0 for no limit. */
+    @Param("0")
+    int setUpSeconds;
+
     private Trial trial;
     private double heap;
     private long events;
@@ -40,7 +44,7 @@ public class MatchBenchmark {
     public void setUp(Blackhole blackhole) {
         trial = new Trial(engine, new Workload(scenario, size, Workload.FULL_POOL));
         long empty = Gauges.liveBytes();
-        trial.subscribe();
+        trial.subscribeWithin(setUpSeconds);
         heap = Gauges.liveBytes() - empty;
         trial.check();
         trial.sendMatchesTo((subscription, row) -> {

@@ -72,6 +72,7 @@ public final class MatchSuite implements Suite {
             results.measure(
                     engine,
                     new Fork(MatchBenchmark.class, options)
+                            .param("setUpSeconds", options.quick() ? 10 : 60)
                             .iterationTime(Duration.ofMillis(options.quick() ? 400 : 1000))
                             .iterations(2, 3));
         } catch (RunnerException e) {

@@ -17,7 +17,6 @@ final class Trial implements MatchSink, AutoCloseable {
 
     static final int CHECKED_EVENTS = 500;
 
-    private static final double SET_UP_LIMIT_SECONDS = 60;
     private static final double SECONDS_BEFORE_FORECAST = 3;
 
     private final EngineKind kind;
@@ -46,11 +45,16 @@ final class Trial implements MatchSink, AutoCloseable {
     }
 
     void subscribe() {
+        subscribeWithin(0);
+    }
+
+    /** Gives up past that much CPU time, unless it is 0. */
+    void subscribeWithin(int limitSeconds) {
         long start = Gauges.cpuNanos();
         for (int added = 1; added <= workload.size(); added++) {
             engine.add(added - 1);
-            if (kind == EngineKind.RULER && added % 100 == 0) {
-                requireProgress(added, (Gauges.cpuNanos() - start) / 1e9);
+            if (limitSeconds > 0 && added % 100 == 0) {
+                requireProgress(added, (Gauges.cpuNanos() - start) / 1e9, limitSeconds);
             }
         }
     }
@@ -130,12 +134,11 @@ final class Trial implements MatchSink, AutoCloseable {
     }
 
     /** Adding only gets slower as the machine grows, so a forecast of twice the limit need not be waited out. */
-    private void requireProgress(int added, double seconds) {
+    private void requireProgress(int added, double seconds, int limit) {
         double forecast = seconds / added * workload.size();
-        if (seconds > SET_UP_LIMIT_SECONDS
-                || (seconds > SECONDS_BEFORE_FORECAST && forecast > 2 * SET_UP_LIMIT_SECONDS)) {
-            throw new SlowSetUpException(String.format(
-                    Locale.ROOT, "set-up over %.0f s (%d added in %.0f s)", SET_UP_LIMIT_SECONDS, added, seconds));
+        if (seconds > limit || (seconds > SECONDS_BEFORE_FORECAST && forecast > 2.0 * limit)) {
+            throw new SlowSetUpException(
+                    String.format(Locale.ROOT, "set-up over %d s (%d added in %.0f s)", limit, added, seconds));
         }
     }
 

@@ -21,11 +21,14 @@ final class BaseFilters {
 
     private static final int USERS_IN_LIST = 5;
 
-    private static final Shape W1 = Shape.allOf(Term.of(USER_ID, EQUAL), Term.of(STATUS, EQUAL));
-    private static final Shape W4 = new Shape(List.of(
-            List.of(Term.of(USER_ID, EQUAL), Term.of(TENANT_ID, EQUAL)),
-            List.of(Term.of(STATUS, EQUAL), Term.of(PRIORITY, AT_LEAST)),
-            List.of(Term.of(REGION, NOT_EQUAL))));
+    private static final Shape W1 =
+            Shape.allOf(Lambdas::userAndStatus, Term.of(USER_ID, EQUAL), Term.of(STATUS, EQUAL));
+    private static final Shape W4 = new Shape(
+            List.of(
+                    List.of(Term.of(USER_ID, EQUAL), Term.of(TENANT_ID, EQUAL)),
+                    List.of(Term.of(STATUS, EQUAL), Term.of(PRIORITY, AT_LEAST)),
+                    List.of(Term.of(REGION, NOT_EQUAL))),
+            Lambdas::andOfOrs);
     private static final Mix PLAIN = Mix.over(USER_ID, TENANT_ID, AMOUNT);
     private static final Mix TYPED =
             Mix.over(Field.USER_UUID, Field.TENANT_UUID, Field.CREATED_AT, Field.PRICE, Field.CODE);
@@ -94,12 +97,13 @@ final class BaseFilters {
         static Mix over(Field user, Field tenant, Field... amounts) {
             return new Mix(
                     Stream.of(amounts)
-                            .map(amount -> Shape.allOf(Term.of(tenant, EQUAL), Term.of(amount, GREATER)))
+                            .map(amount ->
+                                    Shape.allOf(Lambdas::tenantAbove, Term.of(tenant, EQUAL), Term.of(amount, GREATER)))
                             .toList(),
                     Stream.of(amounts)
-                            .map(amount -> Shape.allOf(Term.of(amount, BETWEEN)))
+                            .map(amount -> Shape.allOf(Lambdas::amountBetween, Term.of(amount, BETWEEN)))
                             .toList(),
-                    Shape.allOf(Term.in(user, USERS_IN_LIST), Term.of(STATUS, NOT_EQUAL)));
+                    Shape.allOf(Lambdas::usersExceptStatus, Term.in(user, USERS_IN_LIST), Term.of(STATUS, NOT_EQUAL)));
         }
     }
 }

@@ -1,8 +1,6 @@
 package io.rowcast.benchmarks.workload;
 
 import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -30,20 +28,9 @@ public final class Filter {
         return binds;
     }
 
-    /** The condition as lambdas over an event's slots. */
+    /** The condition as a lambda over an event's slots. */
     public Predicate<int[]> test() {
-        Predicate<int[]> all = null;
-        int at = 0;
-        for (List<Term> clause : shape.clauses()) {
-            Predicate<int[]> any = null;
-            for (Term term : clause) {
-                Predicate<int[]> test = term.test(constants, at);
-                any = any == null ? test : any.or(test);
-                at += term.constants();
-            }
-            all = all == null ? any : all.and(Objects.requireNonNull(any));
-        }
-        return Objects.requireNonNull(all);
+        return shape.test(constants);
     }
 
     @Override

@@ -32,7 +32,7 @@ final class VariedFilters {
     private static final int MOST_FURTHER_TERMS = 3;
 
     /** Matches an event if all subscriptions were ranges. With the keyed shapes, the whole comes near W3's 10.7. */
-    private static final double RANGE_MATCHES = 22;
+    private static final double RANGE_MATCHES = 36;
 
     private static final List<Term> AMOUNT_RANGE = List.of(Term.of(AMOUNT, BETWEEN));
     private static final List<List<Term>> KEYS = List.of(

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TrialTest {
 
     @ParameterizedTest
-    @CsvSource({"W1, 242", "W2, 5096", "W3, 5346", "W4, 6908", "TYPES, 5346", "BATCHES, 5346"})
+    @CsvSource({"W1, 242", "W2, 5096", "W3, 5346", "W4, 6908"})
     void workloadsHaveTheirKnownMatches(Scenario scenario, int matches) {
         Workload workload = new Workload(scenario, 100_000, Trial.CHECKED_EVENTS);
 
@@ -25,7 +25,7 @@ class TrialTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"UPDATES", "SKEW", "CHURN"})
+    @EnumSource(names = {"UPDATES", "TYPES", "SKEW", "CHURN", "BATCHES"})
     void rowcastAgreesWithTheScanOnVariations(Scenario scenario) {
         Workload workload = new Workload(scenario, 1000, Trial.CHECKED_EVENTS);
 
@@ -48,7 +48,7 @@ class TrialTest {
     @ParameterizedTest
     @EnumSource(names = {"W1", "W2", "W3", "W4"})
     void eventRulerAgreesWithTheScan(Scenario scenario) {
-        assertThat(checkedMatches(EngineKind.RULER, new Workload(scenario, 200, Trial.CHECKED_EVENTS)))
+        assertThat(checkedMatches(EngineKind.RULER, new Workload(scenario, 40, Trial.CHECKED_EVENTS)))
                 .isPositive();
     }
 

@@ -1,25 +1,57 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import java.util.stream.Collectors;
+import io.rowcast.RowcastException;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import io.rowcast.RowcastException;
 import java.util.Set;
+import java.util.stream.Collectors;
+
 /** Follows one ALTER TABLE. The table need only be known for an action that changes what the catalog holds. */
 final class AlterTable {
 
     private static final String[] HARMLESS_ACTIONS = {
-        "owner to", "enable", "disable", "force row", "no force row", "cluster on", "set without", "set (", "reset (",
-        "set tablespace", "set access method", "replica identity", "validate constraint", "alter constraint", "options",
-        "of", "not of"
+        "owner to",
+        "enable",
+        "disable",
+        "force row",
+        "no force row",
+        "cluster on",
+        "set without",
+        "set (",
+        "reset (",
+        "set tablespace",
+        "set access method",
+        "replica identity",
+        "validate constraint",
+        "alter constraint",
+        "options",
+        "of",
+        "not of"
     };
 
     private static final String[] HARMLESS_COLUMN_ACTIONS = {
-        "set default", "drop default", "set statistics", "set storage", "set compression", "set (", "reset (", "options",
-        "add generated", "set generated", "drop identity", "restart", "set start", "set increment", "set minvalue",
-        "set maxvalue", "set no", "set cache", "set cycle", "set sequence name"
+        "set default",
+        "drop default",
+        "set statistics",
+        "set storage",
+        "set compression",
+        "set (",
+        "reset (",
+        "options",
+        "add generated",
+        "set generated",
+        "drop identity",
+        "restart",
+        "set start",
+        "set increment",
+        "set minvalue",
+        "set maxvalue",
+        "set no",
+        "set cache",
+        "set cycle",
+        "set sequence name"
     };
 
     private final DraftSchema schema;

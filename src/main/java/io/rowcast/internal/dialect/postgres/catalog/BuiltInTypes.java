@@ -1,14 +1,15 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.rowcast.internal.type.SqlType;
 import java.util.stream.Stream;
-import io.rowcast.internal.type.TypeKind;
+import org.jspecify.annotations.Nullable;
+
 /** The types of {@code pg_catalog} by their stored names, and the rules by which other types are made from them. */
 final class BuiltInTypes {
 
@@ -86,15 +87,15 @@ final class BuiltInTypes {
             int first = Integer.parseInt(modifiers.get(0));
             boolean single = modifiers.size() == 1;
             int scale = single ? 0 : Integer.parseInt(modifiers.get(1));
-            boolean valid =
-                    switch (type.kind()) {
-                        case NUMERIC -> first >= 1 && first <= MAX_DIGITS && Math.abs(scale) <= MAX_DIGITS;
-                        case VARCHAR, CHAR -> single && first >= 1 && first <= MAX_LENGTH;
-                        case TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL -> single && first >= 0;
-                        default -> false;
-                    };
+            boolean valid = switch (type.kind()) {
+                case NUMERIC -> first >= 1 && first <= MAX_DIGITS && Math.abs(scale) <= MAX_DIGITS;
+                case VARCHAR, CHAR -> single && first >= 1 && first <= MAX_LENGTH;
+                case TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL -> single && first >= 0;
+                default -> false;
+            };
             if (valid) {
-                boolean temporal = type.kind() != TypeKind.NUMERIC && !type.kind().isText();
+                boolean temporal =
+                        type.kind() != TypeKind.NUMERIC && !type.kind().isText();
                 return type.withModifiers(temporal ? Math.min(first, MAX_SECOND_DIGITS) : first, scale);
             }
         }

@@ -1,10 +1,10 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import java.sql.Connection;
-import java.util.List;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 
 /** Runs queries on the system catalogs. */
 final class CatalogQuery {
@@ -31,7 +31,8 @@ final class CatalogQuery {
     }
 
     static SQLException changedMeanwhile() {
-        return new SQLException("A type was dropped while the catalog was being read. Try again", SERIALIZATION_FAILURE);
+        return new SQLException(
+                "A type was dropped while the catalog was being read. Try again", SERIALIZATION_FAILURE);
     }
 
     interface RowHandler {

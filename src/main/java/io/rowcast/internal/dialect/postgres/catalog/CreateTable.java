@@ -1,9 +1,10 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
+import io.rowcast.internal.catalog.QualifiedName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import io.rowcast.internal.catalog.QualifiedName;
+
 /** Follows the statements that create tables, views and unique indexes. */
 final class CreateTable {
 
@@ -111,8 +112,8 @@ final class CreateTable {
                 like.expect("excluding");
             }
             String option = like.name();
-            indexes = option.equals("all") || option.equals("indexes") ? including : indexes;
-            generated = option.equals("all") || option.equals("generated") ? including : generated;
+            indexes = (option.equals("all") || option.equals("indexes")) ? including : indexes;
+            generated = (option.equals("all") || option.equals("generated")) ? including : generated;
         }
         for (DraftColumn column : List.copyOf(source.columns)) {
             DraftColumn copy = column.copy(true);

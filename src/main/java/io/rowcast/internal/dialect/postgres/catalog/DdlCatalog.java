@@ -1,12 +1,12 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.type.TypeKind;
 import java.util.List;
 import java.util.function.Predicate;
-import io.rowcast.internal.catalog.QualifiedName;
-import java.util.stream.Stream;
-import io.rowcast.internal.type.TypeKind;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Reads DDL by following its statements in order. It is no validator: a statement that cannot change a table or type is
@@ -146,7 +146,9 @@ public final class DdlCatalog {
     }
 
     private void refuseIfAnyColumn(Predicate<DraftColumn> mayBeDropped, String statement, Tokens source) {
-        if (schema.tables.all().stream().flatMap(table -> table.columns.stream()).anyMatch(mayBeDropped)) {
+        if (schema.tables.all().stream()
+                .flatMap(table -> table.columns.stream())
+                .anyMatch(mayBeDropped)) {
             throw source.cannotFollow(statement);
         }
     }
@@ -167,14 +169,16 @@ public final class DdlCatalog {
     private void setConfig(Tokens arguments) {
         if (arguments.next().text().equalsIgnoreCase("search_path")) {
             arguments.expect(",");
-            Tokens path = new DdlScanner(arguments.string().replaceAll("(?<!\")\\$user", "\"\\$user\"")).nextStatement();
+            Tokens path =
+                    new DdlScanner(arguments.string().replaceAll("(?<!\")\\$user", "\"\\$user\"")).nextStatement();
             arguments.expect(",");
             setSearchPath(path == null ? new Tokens(List.of(), 1) : path);
         }
     }
 
     private void setSearchPath(Tokens path) {
-        schema.setSearchPath(path.items().stream().map(item -> item.next().text()).toList());
+        schema.setSearchPath(
+                path.items().stream().map(item -> item.next().text()).toList());
     }
 
     private static void refuseHiddenChange(Tokens tokens) {

@@ -2,9 +2,9 @@ package io.rowcast.internal.dialect.postgres.catalog;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a script into statements of tokens, as psql does. JSqlParser cannot serve here: it fails on parts of every
@@ -89,7 +89,10 @@ final class DdlScanner {
             value = unicode ? Escapes.decodeUnicode(value) : value;
             return first == '\''
                     ? new Token(Token.Kind.STRING, value, start)
-                    : new Token(Token.Kind.QUOTED_NAME, PostgresNames.stored('"' + value.replace("\"", "\"\"") + '"'), start);
+                    : new Token(
+                            Token.Kind.QUOTED_NAME,
+                            PostgresNames.stored('"' + value.replace("\"", "\"\"") + '"'),
+                            start);
         }
         String tag = take(DOLLAR_TAG);
         if (tag != null) {

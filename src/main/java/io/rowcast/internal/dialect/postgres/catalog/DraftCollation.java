@@ -1,8 +1,9 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
+import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.type.Collation;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.catalog.QualifiedName;
+
 /** A collation that DDL creates or names. */
 final class DraftCollation extends Draft {
 

@@ -2,8 +2,9 @@ package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
 import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** A column while DDL is being read. */
 final class DraftColumn {
 

@@ -1,21 +1,22 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import java.util.ArrayList;
-import io.rowcast.internal.type.Collation;
-import java.util.stream.Collectors;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import io.rowcast.internal.catalog.QualifiedName;
-import io.rowcast.internal.type.SqlType;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.rowcast.internal.catalog.TableDefinition;
-import io.rowcast.internal.type.TypeKind;
-import java.time.ZoneOffset;
+
 /** The database that the statements read so far have made. */
 final class DraftSchema {
 
@@ -52,8 +53,8 @@ final class DraftSchema {
 
     /** A table whose columns are known. */
     DraftTable table(WrittenName written, Tokens source) {
-        DraftTable table = tables.find(written)
-                .orElseThrow(() -> source.error("no earlier statement creates table " + written));
+        DraftTable table =
+                tables.find(written).orElseThrow(() -> source.error("no earlier statement creates table " + written));
         if (table.kind.isView()) {
             throw source.cannotFollow("using the columns of view " + written);
         }

@@ -1,15 +1,16 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.TableDefinition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.rowcast.internal.catalog.QualifiedName;
 import java.util.Set;
-import io.rowcast.internal.catalog.TableDefinition;
+import org.jspecify.annotations.Nullable;
+
 /** A table or view while DDL is being read. A view has no columns here. */
 final class DraftTable extends Draft {
 
@@ -127,7 +128,8 @@ final class DraftTable extends Draft {
             (partitioned ? family() : List.of(this)).forEach(member -> member.key = null);
         }
         for (DraftColumn column : columns) {
-            if (constraint.equals(column.notNullName) || constraint.equals(name.name() + "_" + column.name + "_not_null")) {
+            if (constraint.equals(column.notNullName)
+                    || constraint.equals(name.name() + "_" + column.name + "_not_null")) {
                 family().forEach(member -> member.findColumn(column.name).ifPresent(each -> each.notNull = false));
             }
         }

@@ -1,10 +1,11 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** A type that DDL creates: an enum if it has labels, a domain if it has a base, else one that is not modelled. */
 final class DraftType extends Draft {
 

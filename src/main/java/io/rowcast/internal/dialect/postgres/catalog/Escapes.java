@@ -1,8 +1,8 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import java.io.ByteArrayOutputStream;
-import java.util.Optional;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,22 +1,23 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import java.util.ArrayList;
 import io.rowcast.internal.catalog.ColumnDefinition;
-import java.sql.Connection;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.type.SqlType;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.catalog.QualifiedName;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.catalog.TableDefinition;
 import java.util.TreeMap;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a live database in five queries, on system catalogs that every role may read. */
 public final class LiveCatalog {
 
@@ -135,7 +136,10 @@ public final class LiveCatalog {
             for (Attribute attribute : relation.attributes()) {
                 SqlType declared = types.resolve(attribute.type(), attribute.modifier(), attribute.collation());
                 columns.add(new ColumnDefinition(
-                        attribute.name(), BuiltInTypes.ofColumn(declared), attribute.nullable(), attribute.generated()));
+                        attribute.name(),
+                        BuiltInTypes.ofColumn(declared),
+                        attribute.nullable(),
+                        attribute.generated()));
             }
             List<Integer> key = List.copyOf(relation.key().values());
             tables.put(

@@ -2,12 +2,13 @@ package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.type.Collation;
 import java.sql.Connection;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** A database's collations, and its default one. */
 final class LiveCollations {
 
@@ -69,7 +70,11 @@ final class LiveCollations {
         boolean deterministic = row.getBoolean("deterministic");
         return row.getBoolean("utf8")
                 ? Locales.describe(
-                        name, row.getString("provider"), row.getString("sorting"), row.getString("letters"), deterministic)
+                        name,
+                        row.getString("provider"),
+                        row.getString("sorting"),
+                        row.getString("letters"),
+                        deterministic)
                 : Locales.opaque(name, deterministic);
     }
 }

@@ -1,14 +1,15 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.catalog.QualifiedName;
-import java.sql.SQLException;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.type.TypeKind;
+
 /** The rows of {@code pg_type}, from which a column's type is put together. */
 final class LiveTypes {
 

@@ -1,10 +1,10 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.Collation.CaseRules;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import io.rowcast.internal.type.Collation.CaseRules;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -40,9 +40,10 @@ final class Locales {
         return switch (provider) {
             case "c" -> new Collation(name, deterministic, sortsByCodePoint(order), libcCase(letters));
             case "i" -> new Collation(name, deterministic, false, icuCase(order));
-            case "b" -> order.equals("PG_UNICODE_FAST")
-                    ? new Collation(name, deterministic, true, CaseRules.FULL_UNICODE)
-                    : describe(name, "c", order, order, deterministic);
+            case "b" ->
+                order.equals("PG_UNICODE_FAST")
+                        ? new Collation(name, deterministic, true, CaseRules.FULL_UNICODE)
+                        : describe(name, "c", order, order, deterministic);
             default -> opaque(name, deterministic);
         };
     }
@@ -57,13 +58,12 @@ final class Locales {
         if (name.endsWith("-x-icu") || name.equals("unicode")) {
             return describe(name, "i", name.equals("unicode") ? "und" : name, "", true);
         }
-        String locale =
-                switch (name) {
-                    case "ucs_basic" -> "C";
-                    case "pg_c_utf8" -> "C.UTF-8";
-                    case "pg_unicode_fast" -> "PG_UNICODE_FAST";
-                    default -> name;
-                };
+        String locale = switch (name) {
+            case "ucs_basic" -> "C";
+            case "pg_c_utf8" -> "C.UTF-8";
+            case "pg_unicode_fast" -> "PG_UNICODE_FAST";
+            default -> name;
+        };
         if (WELL_KNOWN.contains(name)) {
             return describe(name, "b", locale, locale, true);
         }

@@ -1,11 +1,12 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
+import io.rowcast.internal.catalog.QualifiedName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.rowcast.internal.catalog.QualifiedName;
 import java.util.stream.Stream;
+
 /** The drafts of one kind, by name. */
 final class Namespace<T extends Draft> {
 

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import java.nio.charset.StandardCharsets;
+
 /** How PostgreSQL stores the names that are written in SQL. */
 public final class PostgresNames {
 

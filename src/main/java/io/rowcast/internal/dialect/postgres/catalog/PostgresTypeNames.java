@@ -1,10 +1,11 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import io.rowcast.internal.catalog.DatabaseSchema;
-import java.util.Optional;
 import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import java.util.Optional;
+
 /** Resolves the name of a type as it is written in a cast. */
 public final class PostgresTypeNames {
 
@@ -26,7 +27,8 @@ public final class PostgresTypeNames {
                 return Optional.empty();
             }
             return BuiltInTypes.resolve(written, tokens)
-                    .or(() -> schema.type(written.name().schema(), written.name().name())
+                    .or(() -> schema.type(
+                                    written.name().schema(), written.name().name())
                             .filter(type -> written.modifiers().isEmpty() || type.kind() == TypeKind.OTHER))
                     .map(type -> written.array() ? BuiltInTypes.arrayOf(type) : type);
         } catch (RowcastException notAType) {

@@ -1,7 +1,8 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.catalog.QualifiedName;
+import org.jspecify.annotations.Nullable;
+
 /** What can be selected from, and why a query on it cannot be followed from the log. */
 enum RelationKind {
     TABLE(null),
@@ -34,6 +35,8 @@ enum RelationKind {
         if (inherited) {
             return name + " also holds the rows of the tables that inherit from it";
         }
-        return silentPartition ? name + " has an unlogged or foreign partition, whose changes are not in the log" : null;
+        return silentPartition
+                ? name + " has an unlogged or foreign partition, whose changes are not in the log"
+                : null;
     }
 }

@@ -1,12 +1,13 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import java.util.stream.Collectors;
+import io.rowcast.internal.type.SqlType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.rowcast.internal.type.SqlType;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the columns and constraints of CREATE TABLE and ALTER TABLE ADD. */
 final class TableElements {
 
@@ -19,8 +20,19 @@ final class TableElements {
             "serial8", SqlType.BIGINT);
 
     private static final String[] CLAUSES = {
-        "constraint", "not", "null", "default", "check", "unique", "primary key", "references", "generated", "collate",
-        "storage", "compression", "options"
+        "constraint",
+        "not",
+        "null",
+        "default",
+        "check",
+        "unique",
+        "primary key",
+        "references",
+        "generated",
+        "collate",
+        "storage",
+        "compression",
+        "options"
     };
 
     private final DraftSchema schema;
@@ -36,7 +48,14 @@ final class TableElements {
 
     static boolean atConstraint(Tokens tokens) {
         return tokens.atAny(
-                "constraint", "primary key", "unique", "check", "foreign key", "not null", "exclude (", "exclude using");
+                "constraint",
+                "primary key",
+                "unique",
+                "check",
+                "foreign key",
+                "not null",
+                "exclude (",
+                "exclude using");
     }
 
     /** Whether the constraint that comes next changes a key or what may be NULL. */
@@ -51,8 +70,8 @@ final class TableElements {
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElse(null);
-        DraftColumn column =
-                new DraftColumn(name, serial == null ? schema.readType(tokens) : new TypeUse(serial, null, false, null));
+        DraftColumn column = new DraftColumn(
+                name, serial == null ? schema.readType(tokens) : new TypeUse(serial, null, false, null));
         column.notNull = serial != null;
         if (!tokens.atEnd() && !tokens.atAny(CLAUSES)) {
             throw tokens.expected("a comma or a constraint after the type of '" + name + "'");
@@ -104,7 +123,8 @@ final class TableElements {
             List<String> names = indexed.stream().map(column -> column.name).toList();
             table.addKey(constraint == null ? index : constraint, names, acceptDeferrable(tokens), only, tokens);
         } else if (tokens.accept("primary key")) {
-            List<String> names = tokens.group().items().stream().map(Tokens::name).toList();
+            List<String> names =
+                    tokens.group().items().stream().map(Tokens::name).toList();
             table.addKey(constraint, names, acceptDeferrable(tokens), only, tokens);
         } else if (tokens.accept("not null") && !tokens.has("not valid")) {
             setNotNull(columns(tokens.name(), tokens), constraint);

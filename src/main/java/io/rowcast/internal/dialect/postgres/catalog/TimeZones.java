@@ -1,10 +1,10 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.error.ErrorCode;
-import java.util.Map;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.DateTimeException;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

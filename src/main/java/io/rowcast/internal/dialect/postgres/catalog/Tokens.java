@@ -1,11 +1,12 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
+import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.rowcast.internal.error.ErrorCode;
 import java.util.List;
 import java.util.Locale;
-import io.rowcast.RowcastException;
+
 /** A cursor over the tokens of one statement, or of a part of one. A phrase is keywords and symbols, between spaces. */
 final class Tokens {
 

@@ -1,13 +1,14 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import java.util.ArrayList;
+import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.type.Collation;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.rowcast.internal.catalog.QualifiedName;
 import java.util.Set;
+
 /** Follows the statements that create and alter types, domains and collations. Each reads from after its keywords. */
 final class TypeStatements {
 
@@ -98,13 +99,12 @@ final class TypeStatements {
             options.put(option.name(), option.accept("=") ? option.next().text() : "true");
         }
         String locale = options.getOrDefault("locale", "");
-        String provider =
-                switch (options.getOrDefault("provider", "libc").toLowerCase(Locale.ROOT)) {
-                    case "libc" -> "c";
-                    case "icu" -> "i";
-                    case "builtin" -> "b";
-                    default -> throw tokens.error("the provider of " + name + " must be libc, icu or builtin");
-                };
+        String provider = switch (options.getOrDefault("provider", "libc").toLowerCase(Locale.ROOT)) {
+            case "libc" -> "c";
+            case "icu" -> "i";
+            case "builtin" -> "b";
+            default -> throw tokens.error("the provider of " + name + " must be libc, icu or builtin");
+        };
         return Locales.describe(
                 name.name(),
                 provider,

@@ -1,7 +1,8 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.type.SqlType;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The type of a column or domain while DDL is being read.
  *
@@ -9,7 +10,11 @@ import io.rowcast.internal.type.SqlType;
  * @param created the type if DDL created it, which later statements may change
  * @param collation what COLLATE named, if it was written
  */
-record TypeUse(SqlType fixed, @Nullable DraftType created, boolean array, @Nullable DraftCollation collation) {
+record TypeUse(
+        SqlType fixed,
+        @Nullable DraftType created,
+        boolean array,
+        @Nullable DraftCollation collation) {
 
     TypeUse collate(DraftCollation newCollation) {
         return new TypeUse(fixed, created, array, newCollation);

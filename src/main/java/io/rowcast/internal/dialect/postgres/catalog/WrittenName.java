@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import org.jspecify.annotations.Nullable;
+
 /** The name of a table, type or collation, whose schema may be left to the search path. */
 record WrittenName(@Nullable String schema, String name) {
 

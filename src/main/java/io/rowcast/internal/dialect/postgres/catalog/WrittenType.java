@@ -1,7 +1,8 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import java.util.stream.Collectors;
 import java.util.List;
+import java.util.stream.Collectors;
+
 /**
  * A type as written in SQL, with the standard's spellings replaced by the names in {@code pg_catalog}.
  *
@@ -57,7 +58,9 @@ record WrittenType(WrittenName name, List<String> modifiers, boolean intervalFie
             modifiers = List.of();
         } else if (spelled.equals("bpchar") && modifiers.isEmpty()) {
             modifiers = List.of("1");
-        } else if (spelled.startsWith("time") && !tokens.accept("without time zone") && tokens.accept("with time zone")) {
+        } else if (spelled.startsWith("time")
+                && !tokens.accept("without time zone")
+                && tokens.accept("with time zone")) {
             name += "tz";
         }
         return new WrittenType(

@@ -1,28 +1,28 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import io.rowcast.internal.type.Collation;
-import io.rowcast.internal.catalog.ColumnDefinition;
-import java.sql.Connection;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.rowcast.internal.catalog.DatabaseSchema;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Map;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import io.rowcast.internal.type.SqlType;
-import java.nio.charset.StandardCharsets;
-import io.rowcast.internal.catalog.TableDefinition;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.SqlType;
 import io.rowcast.throwaway.PostgresPrograms;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The server is the oracle: reading a script, or its dump, must give what running it gives. */
 class CatalogAgreementTest {
@@ -45,7 +45,8 @@ class CatalogAgreementTest {
         Optional<Path> pgDump = PostgresPrograms.installed("pg_dump");
         assumeTrue(pgDump.isPresent() || "true".equals(System.getenv("CI")), "pg_dump is not installed");
         String database = run(script(file));
-        POSTGRES.execute(database, "create procedure sign_of(a int) begin atomic select case when a > 0 then 1 end; end");
+        POSTGRES.execute(
+                database, "create procedure sign_of(a int) begin atomic select case when a > 0 then 1 end; end");
         Process process = new ProcessBuilder(
                         pgDump.orElseThrow().toString(),
                         option,
@@ -69,18 +70,22 @@ class CatalogAgreementTest {
                 .contains(
                         new ColumnDefinition("ÉtÉ", SqlType.INTEGER, false, false),
                         new ColumnDefinition("twice", SqlType.BIGINT, true, true),
-                        new ColumnDefinition("tags", SqlType.arrayOf(SqlType.TEXT.withCollation(Collation.C)), false, false));
-        assertThat(live.table("shop", "events_a0").orElseThrow().partitionRoot()).hasToString("public.events");
+                        new ColumnDefinition(
+                                "tags", SqlType.arrayOf(SqlType.TEXT.withCollation(Collation.C)), false, false));
+        assertThat(live.table("shop", "events_a0").orElseThrow().partitionRoot())
+                .hasToString("public.events");
         assertThat(live.table(null, "swappable").orElseThrow().key()).isEmpty();
         assertThat(live.tables().values())
                 .filteredOn(table -> table.inexactReason() != null)
                 .extracting(table -> table.name().name())
-                .containsExactlyInAnyOrder("animal", "pet", "scratch", "named", "counted", "remote", "mixed", "mixed_1");
+                .containsExactlyInAnyOrder(
+                        "animal", "pet", "scratch", "named", "counted", "remote", "mixed", "mixed_1");
     }
 
     @Test
     void collationsOfTheServerAreWhatTheirNamesSuggest() throws Exception {
-        Map<String, Collation> live = new HashMap<>(live(POSTGRES.createDatabase()).collations());
+        Map<String, Collation> live =
+                new HashMap<>(live(POSTGRES.createDatabase()).collations());
         live.remove("default");
 
         assertThat(live).containsKey("POSIX");

@@ -1,16 +1,18 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import io.rowcast.internal.catalog.ColumnDefinition;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.rowcast.internal.catalog.DatabaseSchema;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.RowcastException;
-import io.rowcast.internal.type.SqlType;
-import org.junit.jupiter.api.Test;
-import io.rowcast.internal.type.TypeKind;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class DdlCatalogTest {
 
     @ParameterizedTest
@@ -87,7 +89,8 @@ class DdlCatalogTest {
         String script = CatalogAgreementTest.script("migrations.sql");
         for (int end = 0; end < script.length(); end += 7) {
             try {
-                assertThat(DdlCatalog.read(script.substring(0, end)).searchPath()).containsExactly("public");
+                assertThat(DdlCatalog.read(script.substring(0, end)).searchPath())
+                        .containsExactly("public");
             } catch (RowcastException refusal) {
                 assertThat(refusal).hasMessageStartingWith("INVALID_DDL: line ");
             }

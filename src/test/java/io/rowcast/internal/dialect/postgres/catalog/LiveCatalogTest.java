@@ -1,26 +1,26 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import io.rowcast.internal.type.Collation;
-import java.sql.Connection;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.rowcast.internal.catalog.DatabaseSchema;
-import java.time.Instant;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import io.rowcast.internal.type.SqlType;
-import org.junit.jupiter.api.Test;
-import io.rowcast.internal.type.TypeKind;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.type.Collation.CaseRules;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LiveCatalogTest {
 
@@ -44,8 +44,17 @@ class LiveCatalogTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "'UTC'", "'europe/paris'", "'Etc/GMT+3'", "'UTC+3'", "'GMT-05:30'", "'+04:00'", "'FOO7'", "-7", "5.75",
-                "interval '-03:30' hour to minute", "'GMT+0'"
+                "'UTC'",
+                "'europe/paris'",
+                "'Etc/GMT+3'",
+                "'UTC+3'",
+                "'GMT-05:30'",
+                "'+04:00'",
+                "'FOO7'",
+                "-7",
+                "5.75",
+                "interval '-03:30' hour to minute",
+                "'GMT+0'"
             })
     void timeZoneHasTheOffsetThatTheServerUses(String zone) throws SQLException {
         try (Connection connection = POSTGRES.connect(DATABASE);
@@ -54,7 +63,10 @@ class LiveCatalogTest {
             ResultSet offset = statement.executeQuery("select extract(timezone from '2024-07-01Z'::timestamptz)::int");
             offset.next();
 
-            assertThat(LiveCatalog.read(connection).timeZone().getRules().getOffset(Instant.parse("2024-07-01T00:00:00Z")))
+            assertThat(LiveCatalog.read(connection)
+                            .timeZone()
+                            .getRules()
+                            .getOffset(Instant.parse("2024-07-01T00:00:00Z")))
                     .isEqualTo(ZoneOffset.ofTotalSeconds(offset.getInt(1)));
         }
     }
@@ -78,7 +90,11 @@ class LiveCatalogTest {
         String ddl = "create extension citext; create table people (email citext)";
 
         assertThat(List.of(readAfter(DATABASE, ddl), DdlCatalog.read(ddl)))
-                .extracting(schema -> schema.table(null, "people").orElseThrow().columns().get(0).type())
+                .extracting(schema -> schema.table(null, "people")
+                        .orElseThrow()
+                        .columns()
+                        .get(0)
+                        .type())
                 .containsOnly(SqlType.of(TypeKind.OTHER, "citext"));
     }
 
@@ -108,7 +124,8 @@ class LiveCatalogTest {
         "b, C.UTF-8, C, true, SIMPLE_UNICODE",
         "b, PG_UNICODE_FAST, C, true, FULL_UNICODE"
     })
-    void localesThatThisServerMayLack(String provider, String order, String letters, boolean bytewise, CaseRules rules) {
+    void localesThatThisServerMayLack(
+            String provider, String order, String letters, boolean bytewise, CaseRules rules) {
         assertThat(Locales.describe("x", provider, order, letters, true))
                 .isEqualTo(new Collation("x", true, bytewise, rules));
     }

@@ -1,12 +1,14 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowcast.internal.catalog.DatabaseSchema;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class PostgresTypeNamesTest {
 
     private static final DatabaseSchema SCHEMA =
@@ -34,7 +36,9 @@ class PostgresTypeNamesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "mood", "code", "serial", "\"integer\"", "int(3)", "float(54)", "int x", "int; int", "char("})
+    @ValueSource(
+            strings = {"", "mood", "code", "serial", "\"integer\"", "int(3)", "float(54)", "int x", "int; int", "char("
+            })
     void findsNoTypeIn(String written) {
         assertThat(PostgresTypeNames.resolve(written, SCHEMA)).isEmpty();
     }
