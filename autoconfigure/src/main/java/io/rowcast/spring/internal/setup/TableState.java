@@ -11,7 +11,7 @@ import java.util.Set;
 /**
  * What PostgreSQL's catalog says about a table at one moment.
  *
- * @param columnTypes each column's base type
+ * @param columnTypes the oid of each column's type
  * @param keyColumns the columns of unique indexes, which are all that a key-only old row can hold
  * @param lackingFullIdentity the table and its partitions, quoted, as far as they do not log whole old rows
  * @param lastAltered the id of the newest transaction that altered the table or a partition, in 32 bits

@@ -65,7 +65,11 @@ final class EngineProperties {
         properties.setProperty("event.converting.failure.handling.mode", "fail");
         properties.setProperty("extended.headers.enabled", "false");
 
-        properties.setProperty("poll.interval.ms", "10");
+        // Debezium's queue wakes its reader only for a full batch, so with batches of one the interval delays nothing.
+        properties.setProperty("max.batch.size", "1");
+        properties.setProperty("poll.interval.ms", "250");
+        properties.setProperty("max.queue.size", "2048");
+        properties.setProperty("statistics.metrics.enabled", "false");
         properties.setProperty("max.queue.size.in.bytes", String.valueOf(16 << 20));
         properties.setProperty("record.processing.threads", "1");
         return properties;

@@ -3,7 +3,6 @@ package io.rowcast.spring.internal.source.debezium;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.embedded.Connect;
-import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.source.CaptureException;
@@ -62,7 +61,8 @@ final class EngineRun {
         engine = DebeziumEngine.create(Connect.class)
                 .using(EngineProperties.of(id, target))
                 .using(EngineRun.class.getClassLoader())
-                .notifying((events, committer) -> decode(events))
+                // The task calls decode itself, and leaves the engine no record.
+.notifying((events, committer) -> {})
                 .using((success, message, error) -> fail(error != null ? error : new CaptureException(message)))
                 .build();
         Thread thread = new Thread(engine, "rowcast-debezium");
@@ -122,14 +122,19 @@ final class EngineRun {
         }
     }
 
-    private void decode(List<ChangeEvent<SourceRecord, SourceRecord>> events) throws InterruptedException {
+    /** After a failure it drops what follows: nothing was released, so the slot sends it again. */
+void decode(List<SourceRecord> records) throws InterruptedException {
         try {
-            for (int i = 0; i < events.size() && !stopped && failure() == null; i++) {
-                decoder.decode(events.get(i).value());
+            for (int i = 0; i < records.size() && isDecoding(); i++) {
+                decoder.decode(records.get(i));
             }
         } catch (SQLException | RuntimeException e) {
             fail(e);
         }
+    }
+
+    boolean isDecoding() {
+        return !stopped && failure() == null;
     }
 
     private void fail(Throwable cause) {

@@ -25,7 +25,7 @@ final class SlotConnection implements ReplicationConnection {
         // The server skips the transactions that end by this position, and a new locator skips nothing more.
         ReplicationStream stream = delegate.startStreaming(run.resumeAfter(), new WalPositionLocator());
         run.streamingOn(stream);
-        return stream;
+        return new AttentiveStream(stream);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import io.debezium.connector.postgresql.PostgresConnector;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import io.debezium.connector.postgresql.PostgresConnectorTask;
@@ -10,6 +13,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.SourceRecord;
 
 /** Debezium's PostgreSQL connector, emitting each cell as PostgreSQL's text. Public because Debezium instantiates it. */
 public final class TextConnector extends PostgresConnector {
@@ -30,13 +34,27 @@ public final class TextConnector extends PostgresConnector {
     /** Debezium's task, with a decoder that knows columns only by name and a stream that its run positions. */
     public static final class TextTask extends PostgresConnectorTask {
 
+        private volatile @Nullable EngineRun run;
+
         @Override
         protected ReplicationConnection buildReplicationConnection(
                 PostgresConnection general, PostgresSchema schema, PostgresConnectorConfig config) throws SQLException {
-            EngineRun run = EngineRun.withId(config.getJdbcConfig().getString(EngineProperties.RUN_ID));
-            TextMetadata metadata = new TextMetadata(
-                    config.getJdbcConfig(), general, run.target().tables());
-            return new SlotConnection(super.buildReplicationConnection(metadata, schema, config), run);
+            EngineRun own = EngineRun.withId(config.getJdbcConfig().getString(EngineProperties.RUN_ID));
+            run = own;
+            TextMetadata metadata = new TextMetadata(config.getJdbcConfig(), general, own.target().tables());
+            return new SlotConnection(super.buildReplicationConnection(metadata, schema, config), own);
+        }
+
+        /** Gives records straight to the run. The engine would pass each through a thread pool, to transform nothing. */
+        @Override
+        public List<SourceRecord> doPoll() throws InterruptedException {
+            EngineRun own = Objects.requireNonNull(run);
+            List<SourceRecord> records;
+            do {
+                records = super.doPoll();
+                own.decode(records);
+            } while (!records.isEmpty() && own.isDecoding());
+            return List.of();
         }
     }
 }
