@@ -5,11 +5,15 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
 /** The replication slot, which keeps the log that has not been released and so is the position of capture. */
 public final class ReplicationSlot {
+
+    private static final Log LOG = LogFactory.getLog(ReplicationSlot.class);
 
     private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
@@ -72,6 +76,9 @@ public final class ReplicationSlot {
     }
 
     void requireInactive(SqlSession session, Deadline deadline) throws SQLException, InterruptedException {
+        if (awaitInactive(session, Deadline.after(Duration.ZERO)).isPresent()) {
+            LOG.info("Waiting for another process to give up replication slot " + name);
+        }
         Optional<String> reader = awaitInactive(session, deadline);
         if (reader.isPresent()) {
             throw inUse("PostgreSQL process " + reader.get(), null);

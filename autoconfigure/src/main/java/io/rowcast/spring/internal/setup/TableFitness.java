@@ -7,11 +7,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Refuses a table whose changes would not all be captured, or on which capture would make a write fail. */
 final class TableFitness {
 
     private static final String FAMILY = " in (select relid from pg_partition_tree(?::oid) union select ?::oid)";
+
+    private static final Pattern MISREAD_NAME = Pattern.compile("^\"|\"$|\"\"|''|``");
 
     private final SqlSession session;
     private final Table table;
@@ -27,7 +31,7 @@ final class TableFitness {
         TableFitness fitness = new TableFitness(session, table, state.oid());
         fitness.checkHierarchy();
         fitness.checkStorage();
-        fitness.checkColumnNames();
+        fitness.checkNames();
         if (server.majorVersion() >= 15) {
             fitness.checkColumnLists();
         }
@@ -65,7 +69,12 @@ final class TableFitness {
                 "Make %s an ordinary, logged table (ALTER TABLE ... SET LOGGED).");
     }
 
-    private void checkColumnNames() {
+    private void checkNames() {
+        if (Stream.of(table.schema(), table.name()).anyMatch(MISREAD_NAME.asPredicate())) {
+            throw refusal(
+                    "Debezium misreads a name that starts or ends with a double quote, or has a doubled quote mark.",
+                    "Rename the table or its schema.");
+        }
         Set<String> seen = new HashSet<>();
         refuse(
                 table.columns().stream()

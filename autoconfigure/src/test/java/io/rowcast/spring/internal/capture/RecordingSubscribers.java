@@ -2,19 +2,27 @@ package io.rowcast.spring.internal.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.Change;
+import io.rowcast.Row;
 import io.rowcast.engine.Catalog;
+import io.rowcast.engine.Outcome;
+import io.rowcast.engine.Query;
 import io.rowcast.engine.RowChange;
+import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
+import io.rowcast.engine.Transaction;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Keeps the transactions that a source sends, and releases none by itself. */
 public class RecordingSubscribers implements Subscribers, TransactionSink {
@@ -83,13 +91,18 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     }
 
     @Override
-    public void commit(String position, Runnable release) {
+    public void commit(String position, Runnable release) throws InterruptedException {
         if (open.isEmpty()) {
             emptyTransaction(release);
         } else {
-            committed.add(new Committed(position, List.copyOf(open), release));
+            Committed transaction = new Committed(position, List.copyOf(open), release);
             open.clear();
+            received(transaction);
         }
+    }
+
+    protected void received(Committed transaction) throws InterruptedException {
+        committed.add(transaction);
     }
 
     /** Heartbeats are empty, and on PostgreSQL 14 so is every transaction on other tables. */
@@ -102,6 +115,30 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
 
     /** A transaction as the sink received it. */
     public record Committed(String position, List<RowChange> changes, Runnable release) {
+
+        public Outcome dispatch(Catalog catalog, String sql) {
+            SubscriptionEngine engine = new SubscriptionEngine(catalog);
+            engine.register("test", Query.of(sql));
+            return engine.dispatch(Transaction.of(position, changes));
+        }
+
+        /** What a subscription with this query makes of it: kind and row, with the previous row before an update. */
+        public List<String> results(Catalog catalog, String sql) {
+            Outcome outcome = dispatch(catalog, sql);
+            return Stream.concat(
+                            outcome.batches().stream()
+                                    .flatMap(batch -> batch.changes().stream())
+                                    .map(Committed::describe),
+                            outcome.unanswered().stream().map(cell -> "UNANSWERED " + cell.column()))
+                    .toList();
+        }
+
+        public static String describe(Change<Row> change) {
+            return Stream.of(change.previous(), change.row())
+                    .filter(Objects::nonNull)
+                    .map(row -> row.columns().stream().map(row::get).toList().toString())
+                    .collect(Collectors.joining(" to ", change.kind() + " ", ""));
+        }
 
         /** Each change's operation and table. */
         public List<String> summary() {

@@ -1,6 +1,10 @@
 package io.rowcast.spring.internal.capture;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
+import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.sql.Connection;
@@ -9,12 +13,16 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.boot.diagnostics.FailureAnalyzer;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.io.support.SpringFactoriesLoader;
 
 /** A database of its own for one test. Closing it closes the applications started on it and drops its slots. */
 public final class TestDatabase implements AutoCloseable {
@@ -99,6 +107,29 @@ public final class TestDatabase implements AutoCloseable {
         return start(capturing(subscribers), properties);
     }
 
+    /** What Spring Boot reports for a start of capture, which must fail. */
+    public FailureAnalysis failureOf(Subscribers subscribers, String... properties) {
+        Throwable failure = catchThrowable(() -> capture(subscribers, properties));
+        assertThat(failure).as("the start's failure").isNotNull();
+        return analyse(failure);
+    }
+
+    public static FailureAnalysis analyse(Throwable failure) {
+        return SpringFactoriesLoader.forDefaultResourceLocation()
+                .load(FailureAnalyzer.class, (SpringFactoriesLoader.FailureHandler) (type, className, cause) -> {})
+                .stream()
+                .filter(analyzer -> analyzer.getClass().getName().startsWith("io.rowcast"))
+                .map(analyzer -> analyzer.analyze(failure))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("No analyzer explains the failure", failure));
+    }
+
+    /** Runs the SQL that ends the action, as a DBA would. */
+    public void runRemedy(FailureAnalysis failure) {
+        execute(failure.getAction().substring(failure.getAction().indexOf("\n\n")));
+    }
+
     public static SpringApplicationBuilder capturing(Subscribers subscribers) {
         return new SpringApplicationBuilder(CaptureOnly.class)
                 .initializers(context -> context.getBeanFactory().registerSingleton("subscribers", subscribers));
@@ -112,7 +143,7 @@ public final class TestDatabase implements AutoCloseable {
                 .registerShutdownHook(false)
                 .properties(
                         "spring.datasource.url=" + url(),
-                        "spring.datasource.hikari.maximum-pool-size=2",
+                        "spring.datasource.hikari.minimum-idle=1",
                         "logging.level.com.zaxxer=warn",
                         "rowcast.source.name=" + name)
                 .properties(properties)
@@ -128,6 +159,13 @@ public final class TestDatabase implements AutoCloseable {
         applications.forEach(ConfigurableApplicationContext::close);
         query("select pg_drop_replication_slot(slot_name) from pg_replication_slots where database = '" + name + "'");
     }
+
+    @ImportAutoConfiguration({
+        DataSourceAutoConfiguration.class,
+        RowcastAutoConfiguration.class,
+        RowcastSubscribersAutoConfiguration.class
+    })
+    static class Listening {}
 
     @ImportAutoConfiguration({DataSourceAutoConfiguration.class, RowcastAutoConfiguration.class})
     static class CaptureOnly {}

@@ -116,7 +116,6 @@ public final class DebeziumSource implements ChangeSource {
             if (failure == null || firstStream.completeExceptionally(failure) || feed.isClosed()) {
                 return;
             }
-            feed.abort();
             if (!hasState(failure, PASSING_STATES)) {
                 reportStop(failure);
                 return;
@@ -129,8 +128,22 @@ public final class DebeziumSource implements ChangeSource {
         }
     }
 
-    /** Passes released positions on until the run fails, or the source is closed, which gives null. */
+    /** Runs the engine until it fails, or the source is closed, which gives null. */
     private @Nullable Throwable follow(EngineRun run) throws InterruptedException {
+        try {
+            Throwable failure = confirmUntilEnd(run);
+            if (failure != null) {
+                run.connections().abort();
+                // This waits for a commit that listeners hold up. Stopping first would cut it off half delivered.
+                feed.abort();
+            }
+            return failure;
+        } finally {
+            run.stop();
+        }
+    }
+
+    private @Nullable Throwable confirmUntilEnd(EngineRun run) throws InterruptedException {
         try {
             run.start();
             boolean closed = false;
@@ -141,8 +154,6 @@ public final class DebeziumSource implements ChangeSource {
             return closed ? null : run.failure();
         } catch (SQLException | RuntimeException | LinkageError e) {
             return Objects.requireNonNullElse(run.failure(), e);
-        } finally {
-            run.stop();
         }
     }
 

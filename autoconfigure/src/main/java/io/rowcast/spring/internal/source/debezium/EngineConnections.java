@@ -31,10 +31,11 @@ final class EngineConnections {
     Connection open(boolean replication) throws SQLException {
         Connection connection = replication ? connections.openForReplication() : connections.open();
         track(connection);
-        if (replication) {
-            try (Statement statement = connection.createStatement()) {
-                statement.execute(OUTPUT_FORMS);
-            }
+        if (!replication) {
+            return HiddenTables.on(connection);
+        }
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(OUTPUT_FORMS);
         }
         return connection;
     }

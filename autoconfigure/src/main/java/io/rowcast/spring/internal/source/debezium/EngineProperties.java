@@ -60,7 +60,6 @@ final class EngineProperties {
         properties.setProperty("provide.transaction.metadata", "true");
         properties.setProperty("skipped.operations", "none");
         properties.setProperty("tombstones.on.delete", "false");
-        properties.setProperty("include.unknown.datatypes", "true");
         properties.setProperty("unavailable.value.placeholder", runId);
         properties.setProperty("event.converting.failure.handling.mode", "fail");
         properties.setProperty("extended.headers.enabled", "false");

@@ -62,7 +62,7 @@ final class EngineRun {
                 .using(EngineProperties.of(id, target))
                 .using(EngineRun.class.getClassLoader())
                 // The task calls decode itself, and leaves the engine no record.
-.notifying((events, committer) -> {})
+                .notifying((events, committer) -> {})
                 .using((success, message, error) -> fail(error != null ? error : new CaptureException(message)))
                 .build();
         Thread thread = new Thread(engine, "rowcast-debezium");
@@ -123,7 +123,7 @@ final class EngineRun {
     }
 
     /** After a failure it drops what follows: nothing was released, so the slot sends it again. */
-void decode(List<SourceRecord> records) throws InterruptedException {
+    void decode(List<SourceRecord> records) throws InterruptedException {
         try {
             for (int i = 0; i < records.size() && isDecoding(); i++) {
                 decoder.decode(records.get(i));

@@ -1,8 +1,5 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.debezium.connector.postgresql.PostgresConnector;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import io.debezium.connector.postgresql.PostgresConnectorTask;
@@ -11,9 +8,12 @@ import io.debezium.connector.postgresql.connection.PostgresConnection;
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Debezium's PostgreSQL connector, emitting each cell as PostgreSQL's text. Public because Debezium instantiates it. */
 public final class TextConnector extends PostgresConnector {
@@ -41,7 +41,8 @@ public final class TextConnector extends PostgresConnector {
                 PostgresConnection general, PostgresSchema schema, PostgresConnectorConfig config) throws SQLException {
             EngineRun own = EngineRun.withId(config.getJdbcConfig().getString(EngineProperties.RUN_ID));
             run = own;
-            TextMetadata metadata = new TextMetadata(config.getJdbcConfig(), general, own.target().tables());
+            TextMetadata metadata = new TextMetadata(
+                    config.getJdbcConfig(), general, own.target().tables());
             return new SlotConnection(super.buildReplicationConnection(metadata, schema, config), own);
         }
 

@@ -1,40 +1,231 @@
 package io.rowcast.spring.internal.source.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
+import io.rowcast.engine.RowChange;
 import io.rowcast.spring.internal.capture.RecordingSubscribers;
 import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import java.io.StringReader;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.postgresql.PGConnection;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
+@ExtendWith(OutputCaptureExtension.class)
 class DebeziumSourceTest {
+
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     @AutoClose
     private final TestDatabase database = new TestDatabase();
 
     private final RecordingSubscribers subscribers = new RecordingSubscribers("a");
 
+    @BeforeEach
+    void createTable() {
+        database.execute("create table a (id int primary key, n int default 4)");
+    }
+
+    @Test
+    void interleavedTransactionsArriveWholeInCommitOrder() throws Exception {
+        ConfigurableApplicationContext application = database.capture(subscribers);
+        try (Connection early = database.begin("insert into a values (1)");
+                Connection undone = database.begin("insert into a values (9)");
+                Connection late = database.begin("insert into a values (2)")) {
+            TestDatabase.run(early, "savepoint s; insert into a values (8); rollback to s; insert into a values (3)");
+            TestDatabase.run(late, "insert into a values (4)");
+            undone.rollback();
+            late.commit();
+            early.commit();
+        }
+
+        Committed first = subscribers.next();
+        Committed second = subscribers.next();
+        assertThat(ids(first)).containsExactly("INSERTED [2]", "INSERTED [4]");
+        assertThat(ids(second)).containsExactly("INSERTED [1]", "INSERTED [3]");
+        assertThat(database.query("select '%s'::pg_lsn < '%s'".formatted(first.position(), second.position())))
+                .containsExactly("t");
+        assertThat(application
+                        .getBean(HikariDataSource.class)
+                        .getHikariPoolMXBean()
+                        .getActiveConnections())
+                .isZero();
+    }
+
     @Test
     void restartRedeliversExactlyTheUnreleasedTransactions() throws Exception {
-        database.execute("create table a (id int primary key, n int default 4)");
-        ConfigurableApplicationContext first = database.capture(subscribers);
+        ConfigurableApplicationContext application = database.capture(subscribers);
+        byte[] keySecret = subscribers.keySecret();
         database.execute(
                 "insert into a values (1), (2)", "update a set id = 3 where id = 1; delete from a", "truncate a");
         Committed inserts = subscribers.next();
         Committed changes = subscribers.next();
         Committed truncation = subscribers.next();
         inserts.release().run();
-        first.close();
+        application.stop();
 
         assertThat(database.slot("active || ' ' || confirmed_flush_lsn"))
                 .containsExactly("false " + inserts.position());
-        database.capture(subscribers);
+        database.execute("insert into a values (5)");
+        application.start();
         Committed again = subscribers.next();
         assertThat(again.position()).isEqualTo(changes.position());
         assertThat(again.summary()).containsExactly("UPDATE public.a", "DELETE public.a", "DELETE public.a");
         assertThat(subscribers.next().position()).isEqualTo(truncation.position());
         assertThat(truncation.summary()).containsExactly("TRUNCATE public.a");
+        Committed whileStopped = subscribers.next();
+        assertThat(whileStopped.summary()).containsExactly("INSERT public.a");
+        assertThat(subscribers.keySecret()).isEqualTo(keySecret);
+
+        new Thread(whileStopped.release()).start();
+        await().atMost(PATIENCE)
+                .until(() -> database.slot("confirmed_flush_lsn").contains(whileStopped.position()));
+    }
+
+    @Test
+    void connectionLostInsideATransactionRepeatsOnlyThatOne() throws Exception {
+        int rows = 30_000;
+        AtomicInteger seen = new AtomicInteger();
+        RecordingSubscribers cutting = new RecordingSubscribers("a") {
+            @Override
+            public void change(RowChange change) throws InterruptedException {
+                super.change(change);
+                if (seen.incrementAndGet() == 100) {
+                    database.slot("pg_terminate_backend(active_pid)");
+                }
+            }
+        };
+        database.capture(cutting);
+        database.execute("insert into a values (0)");
+        // COPY gives many rows the same position in the log.
+        String lines = IntStream.rangeClosed(1, rows).mapToObj(id -> id + "\n").collect(Collectors.joining());
+        try (Connection connection = database.connect()) {
+            connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyIn("copy a (id) from stdin", new StringReader(lines));
+        }
+        database.execute("delete from a where id = 0");
+
+        assertThat(cutting.next().changes()).hasSize(1);
+        assertThat(cutting.next().changes()).hasSize(rows);
+        assertThat(cutting.next().summary()).containsExactly("DELETE public.a");
+        assertThat(seen).as("changes, with those before the cut").hasValueGreaterThan(rows + 2);
+    }
+
+    @Test
+    void connectionLostWhileListenersHoldUpACommitDoesNotRepeatIt() throws Exception {
+        CountDownLatch proceed = new CountDownLatch(1);
+        RecordingSubscribers slow = new RecordingSubscribers("a") {
+            @Override
+            protected void received(Committed transaction) throws InterruptedException {
+                super.received(transaction);
+                assertThat(proceed.await(1, TimeUnit.MINUTES)).isTrue();
+            }
+        };
+        database.capture(slow);
+        database.execute("insert into a values (1)");
+        Committed held = slow.next();
+        database.slot("pg_terminate_backend(active_pid)");
+        await().atMost(PATIENCE).until(() -> database.slot("active").contains("f"));
+        // Passing a release on is what shows the source that the connection has gone.
+        held.release().run();
+        await().atMost(PATIENCE)
+                .until(() -> database.query("select pid from pg_stat_activity where application_name = 'rowcast'"
+                                + " and datname = current_database()")
+                        .isEmpty());
+        proceed.countDown();
+        database.execute("delete from a");
+
+        assertThat(slow.next().summary()).containsExactly("DELETE public.a");
+    }
+
+    @Test
+    void slotFollowsABusyServerWhileWatchedTablesAreQuiet() {
+        database.capture(new RecordingSubscribers("a") {
+            @Override
+            protected void emptyTransaction(Runnable release) {
+                release.run();
+            }
+        });
+        try (TestDatabase neighbour = new TestDatabase()) {
+            neighbour.execute("create table noise as select repeat('x', 1000) from generate_series(1, 3000)");
+        }
+        String end = database.query("select pg_current_wal_lsn()").get(0);
+
+        await().atMost(PATIENCE)
+                .until(() ->
+                        database.slot("confirmed_flush_lsn >= '" + end + "'").contains("t"));
+    }
+
+    @Test
+    void columnsAreFoundByNameWhenOthersComeAndGo() throws Exception {
+        database.execute("alter table a add spare text, add note text");
+        ConfigurableApplicationContext application = database.capture(subscribers);
+        database.execute("alter table a add extra int default 7", "insert into a values (1, 2, 'spare', 'note', 3)");
+        assertThat(subscribers.next().results(subscribers.catalog(), "select * from a"))
+                .containsExactly("INSERTED [1, 2, spare, note]");
+
+        application.stop();
+        database.execute("alter table a drop spare, add later int default 9");
+        application.start();
+        Committed backlog = subscribers.next();
+        assertThat(backlog.results(subscribers.catalog(), "select id, note, extra from a"))
+                .containsExactly("INSERTED [1, note, 3]");
+        assertThat(backlog.results(subscribers.catalog(), "select id from a where later is null"))
+                .containsExactly("UNANSWERED later");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            alter table a alter n type bigint    | a | has a new type for column n
+            alter table a rename n to m          | a | no longer has column n
+            alter table a rename to b            | b | table public.a has been renamed to public.b
+            alter type mood add value 'secret'   | a | column mood of public.a
+            """)
+    void undecodableChangeStopsCaptureAndLosesNothing(String ddl, String table, String cause, CapturedOutput log)
+            throws Exception {
+        database.execute("create type mood as enum ('calm'); alter table a add mood mood");
+        ConfigurableApplicationContext application = database.capture(subscribers);
+        database.execute(ddl, "insert into " + table + " values (1, 2, enum_last(null::mood))");
+
+        await().atMost(PATIENCE).untilAsserted(() -> assertThat(log).contains("Capture has stopped", cause));
+        assertThat(log.getAll().lines().filter(line -> line.contains("Capture has stopped")))
+                .noneMatch(line -> line.contains("secret"));
+        application.close();
+        RecordingSubscribers restarted = new RecordingSubscribers(table);
+        database.capture(restarted);
+        assertThat(restarted.next().summary()).containsExactly("INSERT public." + table);
+    }
+
+    @Test
+    void slotDroppedWhileDisconnectedIsNotReplaced(CapturedOutput log) {
+        database.capture(subscribers);
+        database.slot("pg_terminate_backend(active_pid, 10000), pg_drop_replication_slot(slot_name)");
+
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(log).contains("Capture has stopped", "no longer exists"));
+        assertThat(database.slot("slot_name")).isEmpty();
+    }
+
+    private List<String> ids(Committed transaction) {
+        return transaction.results(subscribers.catalog(), "select id from a");
     }
 }

@@ -1,0 +1,53 @@
+package io.rowcast.spring.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.jayway.jsonpath.JsonPath;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.core.NestedExceptionUtils;
+
+class RowcastPropertiesTest {
+
+    private static final Path METADATA = Path.of("target/classes/META-INF/spring-configuration-metadata.json");
+
+    @Test
+    void everyPropertyIsDescribedToTheIdeAndInTheManual() throws IOException {
+        List<Map<String, Object>> properties = JsonPath.read(Files.readString(METADATA), "$.properties");
+        List<String> manual = Files.readAllLines(Path.of("../docs/configuration.md"));
+
+        assertThat(properties).extracting("name").contains("rowcast.enabled", "rowcast.source.setup");
+        assertThat(properties).allSatisfy(property -> {
+            assertThat(property).containsKey("description");
+            Object fallback = property.get("defaultValue");
+            String row = "| `" + property.get("name") + "` | " + (fallback == null ? "" : "`" + fallback + "`");
+            assertThat(manual).anyMatch(line -> line.startsWith(row));
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "source.name, My-Shop, lower-case letters",
+        "source.lock-timeout, 0s, between 1ms and 1d",
+        "source.setup-timeout, 2d, between 1ms and 1d",
+        "shutdown-timeout, -1s, between 1ms and 1d",
+        "source.type, wal2json, wal2json",
+        "source.setup, never, never"
+    })
+    void badValueIsRefused(String property, String value, String reason) {
+        Binder binder = new Binder(new MapConfigurationPropertySource(Map.of("rowcast." + property, value)));
+
+        assertThatThrownBy(() -> binder.bind("rowcast", RowcastProperties.class))
+                .satisfies(failure -> assertThat(NestedExceptionUtils.getMostSpecificCause(failure))
+                        .hasMessageContaining(reason));
+    }
+}
