@@ -1,0 +1,133 @@
+package io.rowcast.spring.listeners;
+
+import java.util.ArrayList;
+import io.rowcast.Change;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.springframework.context.support.GenericApplicationContext;
+import static io.rowcast.spring.listeners.Applications.eventually;
+
+import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.capture.TestDatabase;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** What a stuck listener does to the others, to the slot and to shutdown. */
+class DeliveryTest {
+
+    private final TestDatabase database = new TestDatabase();
+    private final List<Errands> started = new ArrayList<>();
+
+    @BeforeEach
+    void createTables() {
+        database.execute("create table errand (id int primary key); create table chore (id int primary key)");
+    }
+
+    @AfterEach
+    void stop() {
+        started.forEach(Errands::unblock);
+        database.close();
+    }
+
+    @Test
+    void shutdownAbandonsAStuckListenerAndItsReplacementGetsTheRow() {
+        Errands stuck = new Errands();
+        ConfigurableApplicationContext first = start(stuck, "rowcast.shutdown-timeout=4s");
+        database.execute("insert into chore values (1)", "insert into errand values (1)", "insert into chore values (2)");
+        eventually(() -> assertThat(stuck.errands).hasSize(1));
+        eventually(() -> assertThat(stuck.chores).containsExactly(1, 2));
+
+        first.close();
+
+        assertThat(database.slot("active")).containsExactly("f");
+        Errands replacement = new Errands();
+        replacement.unblock();
+        start(replacement);
+        eventually(() -> assertThat(replacement.errands).extracting(Change::row).containsExactly(1));
+        assertThat(replacement.errands.get(0).id()).isEqualTo(stuck.errands.get(0).id());
+        eventually(() -> assertThat(replacement.chores).containsExactly(2));
+    }
+
+    @Test
+    void fullQueueHoldsUpCaptureAndNothingIsReleasedUntilTheListenerFinishes() {
+        Errands errands = new Errands();
+        ConfigurableApplicationContext application =
+                start(errands, "rowcast.delivery.queue-capacity=2", "spring.aop.proxy-target-class=false");
+        database.execute("insert into errand values (1)");
+        String first = database.query("select pg_current_wal_lsn()").get(0);
+        database.execute(
+                "insert into errand values (2)",
+                "insert into chore values (1)",
+                "insert into errand values (3)",
+                "insert into errand values (4)",
+                "insert into chore values (2)");
+        String last = database.query("select pg_current_wal_lsn()").get(0);
+
+        eventually(() -> assertThat(errands.chores).containsExactly(1));
+        errands.permits.release();
+        eventually(() -> assertThat(errands.errands).hasSize(2));
+        assertThat(errands.chores).containsExactly(1);
+        assertThat(database.slot("confirmed_flush_lsn <= '" + first + "'")).containsExactly("t");
+
+        errands.unblock();
+        eventually(() -> assertThat(errands.chores).containsExactly(1, 2));
+        eventually(() -> assertThat(errands.errands).extracting(Change::row).containsExactly(1, 2, 3, 4));
+        eventually(() -> assertThat(database.slot("confirmed_flush_lsn >= '" + last + "'"))
+                .containsExactly("t"));
+
+        application.stop();
+        database.execute("insert into chore values (3)");
+        application.start();
+        eventually(() -> assertThat(errands.chores).containsExactly(1, 2, 3));
+    }
+
+    private ConfigurableApplicationContext start(Errands errands, String... properties) {
+        started.add(errands);
+        return database.start(
+                Applications.withoutJpa()
+                        .initializers(context -> ((GenericApplicationContext) context)
+                                .registerBean("errands", Errands.class, () -> errands)),
+                properties);
+    }
+
+    /** Lets the bean be a JDK proxy. */
+    interface Duties {
+
+        void errand(Change<Integer> change);
+
+        void chore(Change<Integer> change);
+    }
+
+    static class Errands implements Duties {
+
+        final List<Change<Integer>> errands = new CopyOnWriteArrayList<>();
+        final List<Integer> chores = new CopyOnWriteArrayList<>();
+        final Semaphore permits = new Semaphore(0);
+
+        @Override
+        @Subscribe(sql = "select id from errand")
+        public void errand(Change<Integer> change) {
+            errands.add(change);
+            permits.acquireUninterruptibly();
+        }
+
+        @Override
+        @Transactional
+        @Subscribe(sql = "select id from chore")
+        public void chore(Change<Integer> change) {
+            assertThat(TransactionSynchronizationManager.isActualTransactionActive())
+                    .isTrue();
+            chores.add(change.row());
+        }
+
+        void unblock() {
+            permits.release(100);
+        }
+    }
+}

@@ -1,0 +1,318 @@
+package io.rowcast.spring.listeners;
+
+import io.rowcast.engine.Catalog;
+import io.rowcast.Change;
+import java.sql.Connection;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.rowcast.Row;
+import java.sql.SQLException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Retention;
+import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
+import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.source.Subscribers;
+import io.rowcast.spring.model.Customer;
+import io.rowcast.spring.model.Inherited;
+import io.rowcast.spring.model.Purchase;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Scope;
+import org.springframework.data.jpa.domain.Specification;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.annotation.EnableTransactionManagement;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Each wrong declaration runs in a small context of its own, under one parent that has the entities. */
+class StartupFailureTest {
+
+    private static final TestDatabase DATABASE = new TestDatabase();
+    private static final String ANY = "select id from customer";
+    private static final ApplicationContextRunner RUNNER = new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(RowcastSubscribersAutoConfiguration.class));
+    private static ConfigurableApplicationContext parent;
+    private static Catalog catalog;
+
+    @BeforeAll
+    static void start() throws SQLException {
+        parent = DATABASE.start(Applications.withJpa());
+        DATABASE.execute("create table box (id int primary key, side int, sizes text[],"
+                + " area int generated always as (side * side) stored)");
+        try (Connection connection = DATABASE.connect()) {
+            catalog = Catalog.read(connection);
+        }
+    }
+
+    @AfterAll
+    static void stop() {
+        DATABASE.close();
+    }
+
+    static Stream<Class<?>> wrongBeans() {
+        return Stream.of(StartupFailureTest.class.getDeclaredClasses())
+                .filter(type -> type.isAnnotationPresent(Fails.class));
+    }
+
+    @ParameterizedTest
+    @MethodSource("wrongBeans")
+    void failureNamesTheBeanTheMethodAndTheCause(Class<?> bean) {
+        Fails expected = bean.getAnnotation(Fails.class);
+        RUNNER.withParent(parent)
+                .withUserConfiguration(Proxies.class)
+                .withBean("wrong", bean)
+                .run(context -> assertThatThrownBy(
+                                () -> context.getBean(Subscribers.class).start(catalog, new byte[] {1}))
+                        .hasMessageStartingWith(expected.code() + ": subscription '")
+                        .hasMessageContaining(bean.isAnnotationPresent(Subscribe.class) ? "(bean 'wrong')" : "(bean 'wrong', method StartupFailureTest." + bean.getSimpleName() + "#on)")
+                        .message()
+                        .containsIgnoringCase(expected.cause())
+                        .doesNotContain("s3cret"));
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void failedStartIsExplainedAndLeavesNoSlot(CapturedOutput output) {
+        assertThatThrownBy(() -> DATABASE.start(Applications.withoutJpa(Aggregate.class)))
+                .hasStackTraceContaining("NEEDS_REREAD");
+
+        assertThat(output).contains("APPLICATION FAILED TO START", "Aggregate#on", "over one table");
+        assertThat(DATABASE.slot("slot_name")).isEmpty();
+    }
+
+    @Test
+    void switchedOffThereAreNoSubscribers() {
+        RUNNER.withPropertyValues("rowcast.enabled=false")
+                .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(Subscribers.class));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"threads", "queue-capacity", "batch-size", "retry-delay", "max-retry-delay"})
+    void zeroIsRefusedFor(String property) {
+        RUNNER.withPropertyValues("rowcast.delivery." + property + "=0")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .hasMessageStartingWith("rowcast.delivery." + property + " must"));
+    }
+
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Fails {
+        String code() default "INVALID_DECLARATION";
+
+        String cause();
+    }
+
+    @EnableTransactionManagement
+    static class Proxies {}
+
+    record Box(int id, int colour) {}
+
+    record Sizes(List<Integer> sizes) {}
+
+    @Fails(cause = "one parameter")
+    static class WrongParameter {
+        @Subscribe(sql = ANY)
+        void on(Row row) {}
+    }
+
+    @Fails(cause = "returns void")
+    static class ReturnsAValue {
+        @Subscribe(sql = ANY)
+        boolean on(Change<Row> change) {
+            return true;
+        }
+    }
+
+    @Fails(cause = "@Async")
+    static class Asynchronous {
+        @Async
+        @Subscribe(sql = ANY)
+        void on(Change<Row> change) {}
+    }
+
+    @Scope("prototype")
+    @Fails(cause = "singleton")
+    static class Prototype {
+        @Subscribe(sql = ANY)
+        void on(Change<Row> change) {}
+    }
+
+    @Transactional
+    @Fails(cause = "private or final")
+    static class PrivateBehindProxy {
+        @Subscribe(sql = ANY)
+        private void on(Change<Row> change) {}
+    }
+
+    @Fails(cause = "JDK proxy")
+    static class AbsentFromInterface implements Runnable {
+        @Subscribe(sql = ANY)
+        public void on(Change<Row> change) {}
+
+        @Override
+        @Transactional
+        public void run() {}
+    }
+
+    @Fails(cause = "exactly one of")
+    static class TwoQueries {
+        @Subscribe(sql = ANY, jpql = "from Customer")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(cause = "at least one kind")
+    static class NoKinds {
+        @Subscribe(sql = ANY, on = {})
+        void on(Change<Row> change) {}
+    }
+
+    @Subscribe
+    @Fails(cause = "must be a Specification")
+    static class BeanIsNoQuery {}
+
+    @Fails(cause = "no method paid()")
+    static class MissingCriteria {
+        @Subscribe(criteria = "paid")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(cause = "names no entity")
+    static class NoEntity {
+        @Subscribe(criteria = "all")
+        void on(Change<Row> change) {}
+
+        Specification<String> all() {
+            return Specification.unrestricted();
+        }
+    }
+
+    @Fails(code = "DUPLICATE_ID", cause = "#first has the same id")
+    static class SameId {
+        @Subscribe(id = "same", sql = ANY)
+        void first(Change<Row> change) {}
+
+        @Subscribe(id = "same", sql = ANY)
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "UNKNOWN_COLUMN", cause = "sid")
+    static class UnknownColumn {
+        @Subscribe(sql = "select id from box where sid = 1")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "INVALID_QUERY", cause = "stat")
+    static class UnknownAttribute {
+        @Subscribe(jpql = "from Purchase p where p.stat = 1")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "INVALID_QUERY", cause = "select")
+    static class NotASelect {
+        @Subscribe(jpql = "delete from Customer")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "INVALID_QUERY", cause = "no.such.property")
+    static class UnresolvedBind {
+        @Subscribe(sql = ANY + " where id = ?", binds = "${no.such.property}")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "WRONG_BINDS", cause = "takes 1 binds, but 0")
+    static class MissingBind {
+        @Subscribe(jpql = "from Purchase where status = :status")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "WRONG_BINDS", cause = "bind 1 cannot be read as")
+    static class UnreadableBind {
+        @Subscribe(jpql = "from Purchase where status = :status", binds = "s3cret")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "NEEDS_REREAD", cause = "count")
+    static class Aggregate {
+        @Subscribe(sql = "select count(*) from customer")
+        void on(Change<Long> change) {}
+    }
+
+    @Fails(code = "NEEDS_REREAD", cause = "generated column 'area'")
+    static class GeneratedColumn {
+        @Subscribe(sql = "select * from box")
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "NEEDS_REREAD", cause = "join customer")
+    static class PathThroughAssociation {
+        @Subscribe(jpql = "from Purchase p where p.customer.code = 'x'")
+        void on(Change<Purchase> change) {}
+    }
+
+    @Fails(code = "NEEDS_REREAD", cause = "join vehicle")
+    static class JoinedInheritance {
+        @Subscribe(jpql = "from Truck")
+        void on(Change<Inherited.Truck> change) {}
+    }
+
+    @Fails(code = "NEEDS_REREAD", cause = "join profile_detail")
+    static class SecondaryTable {
+        @Subscribe(jpql = "from Profile")
+        void on(Change<Inherited.Profile> change) {}
+    }
+
+    @Fails(code = "WRONG_ROW_TYPE", cause = "@Lob")
+    static class LargeObject {
+        @Subscribe(jpql = "from Scan")
+        void on(Change<Inherited.Scan> change) {}
+    }
+
+    @Fails(code = "WRONG_ROW_TYPE", cause = "which is not a io.rowcast.spring.model.Customer")
+    static class OtherEntity {
+        @Subscribe(jpql = "from Purchase")
+        void on(Change<Customer> change) {}
+    }
+
+    @Fails(code = "WRONG_ROW_TYPE", cause = "needs a column named 'code'")
+    static class EntityLacksColumn {
+        @Subscribe(sql = ANY)
+        void on(Change<Customer> change) {}
+    }
+
+    @Fails(code = "WRONG_ROW_TYPE", cause = "attribute 'id' cannot be read from")
+    static class EntityColumnOfOtherType {
+        @Subscribe(sql = "select code as id, code from customer")
+        void on(Change<Customer> change) {}
+    }
+
+    @Fails(code = "WRONG_ROW_TYPE", cause = "component 'colour'")
+    static class RecordLacksColumn {
+        @Subscribe(sql = "select id, side from box")
+        void on(Change<Box> change) {}
+    }
+
+    @Fails(code = "WRONG_ROW_TYPE", cause = "is a java.util.List<java.lang.Integer>")
+    static class ComponentOfOtherType {
+        @Subscribe(sql = "select id, sizes from box")
+        void on(Change<Sizes> change) {}
+    }
+
+    @Fails(code = "WRONG_ROW_TYPE", cause = "which is not a java.lang.Long")
+    static class ScalarForTwoColumns {
+        @Subscribe(sql = "select id, side from box")
+        void on(Change<Long> change) {}
+    }
+}
