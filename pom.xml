@@ -116,6 +116,16 @@
 
   <profiles>
     <profile>
+      <!-- Compiles the modules; the sample shop's profile of the same name then runs it. -->
+      <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>process-test-classes</defaultGoal>
+      </build>
+    </profile>
+    <profile>
       <!-- The formatter check and Checkstyle on all code; the type checker on main sources. -->
       <id>lint</id>
       <build>

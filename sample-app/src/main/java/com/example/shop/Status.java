@@ -1,0 +1,7 @@
+package com.example.shop;
+
+public enum Status {
+    NEW,
+    PAID,
+    SHIPPED
+}
