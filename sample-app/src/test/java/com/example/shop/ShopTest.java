@@ -32,6 +32,7 @@ class ShopTest {
     }
 
     private static void awaitLines(CapturedOutput output, String... lines) {
-        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(output).containsSubsequence(lines));
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(output).containsSubsequence(lines));
     }
 }

@@ -1,13 +1,13 @@
 package io.rowcast.spring.autoconfigure;
 
-import io.rowcast.spring.internal.listener.DeclaredSubscribers;
-import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.engine.EngineSettings;
-import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import io.rowcast.spring.internal.delivery.DeliverySettings;
+import io.rowcast.spring.internal.listener.DeclaredSubscribers;
 import io.rowcast.spring.internal.source.Subscribers;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;

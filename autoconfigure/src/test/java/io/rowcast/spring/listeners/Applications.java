@@ -1,9 +1,9 @@
 package io.rowcast.spring.listeners;
 
-import java.time.Duration;
 import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
 import io.rowcast.spring.model.Sample;
+import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;

@@ -1,20 +1,20 @@
 package io.rowcast.spring.listeners;
 
-import java.util.ArrayList;
-import io.rowcast.Change;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.springframework.context.support.GenericApplicationContext;
 import static io.rowcast.spring.listeners.Applications.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.Change;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -39,7 +39,8 @@ class DeliveryTest {
     void shutdownAbandonsAStuckListenerAndItsReplacementGetsTheRow() {
         Errands stuck = new Errands();
         ConfigurableApplicationContext first = start(stuck, "rowcast.shutdown-timeout=4s");
-        database.execute("insert into chore values (1)", "insert into errand values (1)", "insert into chore values (2)");
+        database.execute(
+                "insert into chore values (1)", "insert into errand values (1)", "insert into chore values (2)");
         eventually(() -> assertThat(stuck.errands).hasSize(1));
         eventually(() -> assertThat(stuck.chores).containsExactly(1, 2));
 
@@ -50,7 +51,8 @@ class DeliveryTest {
         replacement.unblock();
         start(replacement);
         eventually(() -> assertThat(replacement.errands).extracting(Change::row).containsExactly(1));
-        assertThat(replacement.errands.get(0).id()).isEqualTo(stuck.errands.get(0).id());
+        assertThat(replacement.errands.get(0).id())
+                .isEqualTo(stuck.errands.get(0).id());
         eventually(() -> assertThat(replacement.chores).containsExactly(2));
     }
 

@@ -1,22 +1,11 @@
 package io.rowcast.spring.listeners;
 
-import java.util.ArrayList;
-import io.rowcast.Change;
-import io.rowcast.ChangeBatch;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.springframework.util.ReflectionUtils;
-import java.lang.reflect.Field;
 import static io.rowcast.spring.listeners.Applications.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.model.Sample;
@@ -24,7 +13,17 @@ import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
 import jakarta.persistence.criteria.Root;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TimeZone;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.assertj.core.api.recursive.comparison.RecursiveComparisonConfiguration;
 import org.hibernate.query.criteria.HibernateCriteriaBuilder;
 import org.junit.jupiter.api.AfterEach;
@@ -34,6 +33,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.util.ReflectionUtils;
 
 /** Subscribes to many queries, writes rows, and compares what the changes leave with what the EntityManager returns. */
 class HibernateAgreementTest {
@@ -55,7 +55,9 @@ class HibernateAgreementTest {
     @TestFactory
     Stream<DynamicTest> mappingsAndExpressions() throws IOException {
         lines("queries.hql").forEach(this::jpql);
-        lines("expressions.hql").forEach(expression -> jpql("select new " + Pair.class.getName() + "(s.id, " + expression + ") from Sample s"));
+        lines("expressions.hql")
+                .forEach(expression ->
+                        jpql("select new " + Pair.class.getName() + "(s.id, " + expression + ") from Sample s"));
         lines("filters.hql").forEach(filter -> jpql("select s.id from Sample s where " + filter));
         boundValues();
         CriteriaFilters.all().forEach(this::filter);
@@ -76,8 +78,10 @@ class HibernateAgreementTest {
         Sample first = Sample.examples().get(0);
         for (Field field : Sample.class.getFields()) {
             Object value = ReflectionUtils.getField(field, first);
-            if (value != null && !Set.of("loaded", "size", "address", "keptOffsetAt").contains(field.getName())) {
-                filter(field.getName() + " = bind", (sample, builder) -> builder.equal(sample.get(field.getName()), value));
+            if (value != null && !Set.of("loaded", "size").contains(field.getName())) {
+                filter(
+                        field.getName() + " = bind",
+                        (sample, builder) -> builder.equal(sample.get(field.getName()), value));
             }
         }
     }
@@ -97,22 +101,21 @@ class HibernateAgreementTest {
     private Stream<DynamicTest> compare(String... properties) {
         List<String> names = List.copyOf(queries.keySet());
         ConfigurableApplicationContext application = database.start(
-                Applications.withJpa(Received.class, Marker.class).initializers(context -> names.forEach(name -> ((GenericApplicationContext) context)
-                        .registerBean(name, Probe.class, () -> new Probe(queries.get(name))))),
+                Applications.withJpa(Received.class, Marker.class)
+                        .initializers(context -> names.forEach(name -> ((GenericApplicationContext) context)
+                                .registerBean(name, Probe.class, () -> new Probe(queries.get(name))))),
                 properties);
         EntityManagerFactory entities = application.getBean(EntityManagerFactory.class);
         Received received = application.getBean(Received.class);
         entities.runInTransaction(manager -> Sample.examples().forEach(manager::persist));
-        database.execute(
-                """
+        database.execute("""
                 insert into animal (dtype, id, name, tricks, lives)
                     values ('Dog', 1, 'Rex', 2, null), ('Cat', 2, 'Tom', null, 9), ('Puppy', 3, 'Bo', 0, null);
                 insert into seat (hall, place, free) values ('east', 1, true), ('east', 2, true), ('west', 1, false);
                 insert into customer (id) values (7);
                 insert into ticket (holder_id, serial, title) values (7, 1, 'a'), (7, 2, 'b');
                 insert into draft (id, archived) values (1, false), (2, false), (3, true);
-                insert into note (id, deleted) values (1, false), (2, false)""",
-                """
+                insert into note (id, deleted) values (1, false), (2, false)""", """
                 update sample set amount = -amount, title = title || 'S' where id = 2;
                 update seat set free = not free where place = 1;
                 update draft set archived = not archived where id > 1;
@@ -120,19 +123,21 @@ class HibernateAgreementTest {
                 insert into customer (id) values (0)""");
         // Once the slot is past the last write, every listener has finished with it.
         eventually(() -> assertThat(application.getBean(Marker.class).position).isNotNull());
-        eventually(() -> assertThat(database.slot(
-                        "confirmed_flush_lsn >= '" + application.getBean(Marker.class).position + "'"))
+        eventually(() -> assertThat(
+                        database.slot("confirmed_flush_lsn >= '" + application.getBean(Marker.class).position + "'"))
                 .containsExactly("t"));
         assertThat(received.failures).isEmpty();
-        return names.stream().map(name -> dynamicTest(name, () -> {
-            List<Object> expected = entities.callInTransaction(manager -> new ArrayList<>(manager.createQuery(queries.get(name).apply(manager.getCriteriaBuilder()))
-                    .getResultList()));
-            assertThat(received.result(name + ".on"))
-                    .as(name)
-                    .usingRecursiveFieldByFieldElementComparator(FIELDS)
-                    .containsExactlyInAnyOrderElementsOf(expected);
-            assertThat(expected).as("rows for %s", name).isNotEmpty();
-        }));
+        return names.stream()
+                .map(name -> dynamicTest(name, () -> {
+                    List<Object> expected = entities.callInTransaction(manager -> new ArrayList<>(
+                            manager.createQuery(queries.get(name).apply(manager.getCriteriaBuilder()))
+                                    .getResultList()));
+                    assertThat(received.result(name + ".on"))
+                            .as(name)
+                            .usingRecursiveFieldByFieldElementComparator(FIELDS)
+                            .containsExactlyInAnyOrderElementsOf(expected);
+                    assertThat(expected).as("rows for %s", name).isNotEmpty();
+                }));
     }
 
     private static List<String> lines(String resource) throws IOException {

@@ -1,22 +1,12 @@
 package io.rowcast.spring.listeners;
 
-import java.math.BigDecimal;
-import io.rowcast.Change;
-import io.rowcast.ChangeBatch;
-import java.util.function.Function;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.Row;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static io.rowcast.spring.listeners.Applications.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import jakarta.persistence.EntityManager;
-import jakarta.persistence.criteria.Selection;
-import jakarta.persistence.criteria.From;
-import static io.rowcast.spring.listeners.Applications.eventually;
 
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.model.Customer;
@@ -27,19 +17,29 @@ import io.rowcast.spring.model.Keyed;
 import io.rowcast.spring.model.Purchase;
 import io.rowcast.spring.model.Purchase.Status;
 import io.rowcast.spring.model.Sample;
+import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Tuple;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
+import jakarta.persistence.criteria.From;
 import jakarta.persistence.criteria.Predicate;
 import jakarta.persistence.criteria.Root;
+import jakarta.persistence.criteria.Selection;
+import java.math.BigDecimal;
+import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.LazyInitializationException;
 import org.hibernate.SessionFactory;
 import org.hibernate.stat.Statistics;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -83,7 +83,9 @@ class JpaListenersTest {
                 "update purchase set grand_total = 60",
                 "update purchase set status = 'SENT'");
         eventually(() -> assertThat(received.of("listeners.specification")).hasSize(3));
-        assertThat(statistics.getPrepareStatementCount()).as("reads while mapping").isZero();
+        assertThat(statistics.getPrepareStatementCount())
+                .as("reads while mapping")
+                .isZero();
         assertThat(statistics.getConnectCount()).as("connections while mapping").isZero();
     }
 
@@ -107,7 +109,8 @@ class JpaListenersTest {
                 "paidQuery"
             })
     void entityEntersChangesAndLeaves(String subscription) {
-        eventually(() -> assertThat(received.keys(subscription)).containsExactly("INSERTED 1", "UPDATED 1", "DELETED 1"));
+        eventually(
+                () -> assertThat(received.keys(subscription)).containsExactly("INSERTED 1", "UPDATED 1", "DELETED 1"));
         assertThat(received.rows(subscription))
                 .map(row -> ((Purchase) row).status + " " + ((Purchase) row).grandTotal)
                 .containsExactly("PAID 50.00", "PAID 60.00", "PAID 60.00");
@@ -116,7 +119,8 @@ class JpaListenersTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"listeners.byAlias", "listeners.byPosition", "listeners.byTuple", "listeners.ofEntity", "bills"})
+    @ValueSource(
+            strings = {"listeners.byAlias", "listeners.byPosition", "listeners.byTuple", "listeners.ofEntity", "bills"})
     void recordHoldsConvertedValues(String subscription) {
         Bill last = new Bill(Status.PAID, SIXTY, 7);
         eventually(() ->
@@ -125,7 +129,8 @@ class JpaListenersTest {
 
     @Test
     void scalarAndRow() {
-        eventually(() -> assertThat(received.rows("listeners.scalar")).containsExactly(Status.NEW, Status.PAID, Status.SENT));
+        eventually(() ->
+                assertThat(received.rows("listeners.scalar")).containsExactly(Status.NEW, Status.PAID, Status.SENT));
         eventually(() -> assertThat(received.rows("listeners.row"))
                 .map(row -> ((Row) row).get("grand_total"))
                 .containsExactly(FIFTY, SIXTY));
@@ -139,7 +144,9 @@ class JpaListenersTest {
     @Test
     void eventsReachOnlyListenersOfTheirRowType() {
         QueryBeans events = application.getBean(QueryBeans.class);
-        eventually(() -> assertThat(events.billBatches).map(ChangeBatch::subscription).containsExactly("bills", "bills", "bills"));
+        eventually(() -> assertThat(events.billBatches)
+                .map(ChangeBatch::subscription)
+                .containsExactly("bills", "bills", "bills"));
         eventually(() -> assertThat(events.purchaseBatches).hasSize(12));
     }
 
@@ -203,9 +210,7 @@ class JpaListenersTest {
         }
 
         static <T> CriteriaQuery<T> select(
-                CriteriaBuilder builder,
-                Class<T> type,
-                Function<Root<Purchase>, Selection<T>> selection) {
+                CriteriaBuilder builder, Class<T> type, Function<Root<Purchase>, Selection<T>> selection) {
             CriteriaQuery<T> query = builder.createQuery(type);
             Root<Purchase> purchase = query.from(Purchase.class);
             return query.select(selection.apply(purchase)).where(new Paid().toPredicate(purchase, query, builder));
@@ -313,7 +318,9 @@ class JpaListenersTest {
             received.add(change);
         }
 
-        @Subscribe(jpql = "from Purchase where status = ?2 and customer.id = ?1", binds = {"7", "${wanted.status}"})
+        @Subscribe(
+                jpql = "from Purchase where status = ?2 and customer.id = ?1",
+                binds = {"7", "${wanted.status}"})
         void positional(Change<Purchase> change) {
             received.add(change);
         }

@@ -1,11 +1,11 @@
 package io.rowcast.spring.listeners;
 
-import java.util.ArrayList;
 import io.rowcast.Change;
+import io.rowcast.SubscriptionFailure;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.rowcast.SubscriptionFailure;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.context.event.EventListener;
@@ -39,7 +39,8 @@ class Received {
     List<Object> result(String subscription) {
         Map<List<Object>, Object> result = new LinkedHashMap<>();
         for (Change<?> change : of(subscription)) {
-            List<Object> key = change.key().columns().stream().map(change.key()::get).toList();
+            List<Object> key =
+                    change.key().columns().stream().map(change.key()::get).toList();
             if (change.kind() == Change.Kind.DELETED) {
                 result.remove(key);
             } else {

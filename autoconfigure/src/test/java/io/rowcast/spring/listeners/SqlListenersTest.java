@@ -1,24 +1,23 @@
 package io.rowcast.spring.listeners;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
+import static io.rowcast.spring.listeners.Applications.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
-import java.util.List;
-import java.time.OffsetDateTime;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.springframework.stereotype.Component;
-import static io.rowcast.spring.listeners.Applications.eventually;
-
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import java.math.BigDecimal;
+import java.time.OffsetDateTime;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -26,6 +25,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
 
 /** Raw SQL in an application without JPA. Each test has tables of its own. */
@@ -37,8 +37,7 @@ class SqlListenersTest {
 
     @BeforeAll
     static void start() {
-        DATABASE.execute(
-                """
+        DATABASE.execute("""
                 create table parcel (id int primary key, state text);
                 create table locker (id int primary key, free bool);
                 create table memo (id int primary key, body text);
@@ -68,7 +67,9 @@ class SqlListenersTest {
     @Test
     void rowLeavesAndReentersTheFilter() {
         DATABASE.execute(
-                "update parcel set state = 'sent'", "update parcel set state = 'lost'", "update parcel set state = 'held'");
+                "update parcel set state = 'sent'",
+                "update parcel set state = 'lost'",
+                "update parcel set state = 'held'");
 
         eventually(() -> assertThat(received.keys("listeners.held")).containsExactly("DELETED 1", "INSERTED 1"));
         assertThat(received.rows("listeners.held"))
@@ -130,7 +131,9 @@ class SqlListenersTest {
         eventually(() -> assertThat(DATABASE.query("select id from task_done order by id"))
                 .containsExactly("1", "2", "3"));
         assertThat(received.rows("worker.work")).containsExactly(1, 2, 2, 2, 3);
-        assertThat(received.of("worker.work").subList(1, 4).stream().map(Change::id).distinct())
+        assertThat(received.of("worker.work").subList(1, 4).stream()
+                        .map(Change::id)
+                        .distinct())
                 .hasSize(1);
         assertThat(failures("worker.work"))
                 .extracting(SubscriptionFailure::message)
@@ -213,7 +216,11 @@ class SqlListenersTest {
             received.add(change);
         }
 
-        @Subscribe(id = "entering", sql = "select * from parcel where state = $1", binds = "held", on = Change.Kind.INSERTED)
+        @Subscribe(
+                id = "entering",
+                sql = "select * from parcel where state = $1",
+                binds = "held",
+                on = Change.Kind.INSERTED)
         void entering(Change<?> change) {
             received.add(change);
         }

@@ -1,19 +1,11 @@
 package io.rowcast.spring.listeners;
 
-import io.rowcast.engine.Catalog;
-import io.rowcast.Change;
-import java.sql.Connection;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.Row;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.lang.annotation.RetentionPolicy;
-import java.lang.annotation.Retention;
+
+import io.rowcast.Change;
+import io.rowcast.Row;
+import io.rowcast.engine.Catalog;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
 import io.rowcast.spring.internal.capture.TestDatabase;
@@ -21,10 +13,19 @@ import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.model.Customer;
 import io.rowcast.spring.model.Inherited;
 import io.rowcast.spring.model.Purchase;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -76,7 +77,10 @@ class StartupFailureTest {
                 .run(context -> assertThatThrownBy(
                                 () -> context.getBean(Subscribers.class).start(catalog, new byte[] {1}))
                         .hasMessageStartingWith(expected.code() + ": subscription '")
-                        .hasMessageContaining(bean.isAnnotationPresent(Subscribe.class) ? "(bean 'wrong')" : "(bean 'wrong', method StartupFailureTest." + bean.getSimpleName() + "#on)")
+                        .hasMessageContaining(
+                                bean.isAnnotationPresent(Subscribe.class)
+                                        ? "(bean 'wrong')"
+                                        : "(bean 'wrong', method StartupFailureTest." + bean.getSimpleName() + "#on)")
                         .message()
                         .containsIgnoringCase(expected.cause())
                         .doesNotContain("s3cret"));
@@ -175,7 +179,9 @@ class StartupFailureTest {
 
     @Fails(cause = "at least one kind")
     static class NoKinds {
-        @Subscribe(sql = ANY, on = {})
+        @Subscribe(
+                sql = ANY,
+                on = {})
         void on(Change<Row> change) {}
     }
 

@@ -96,10 +96,10 @@ s.dueOn - 1 month
 s.seenAt + 1 year - 2 week
 s.seenAt + s.amount hour
 s.placedAt + 90 minute
-s.placedAt + s.lasts
+s.placedAt + s.pause
 s.seenAt - s.pause
 s.opensAt + 30 second
-s.lasts * 2
+2 * s.lasts
 s.lasts by minute
 s.pause by hour
 s.seenAt - datetime 2025-01-01 00:00:00
@@ -111,4 +111,4 @@ timestampdiff(hour, s.seenAt, datetime 2025-01-01 00:00:00)
 timestampdiff(month, s.dueOn, date 2025-01-01)
 array_length(s.tags)
 array_contains(s.scores, 1)
-s.scores[1]
+array_get(s.scores, 1)

@@ -2,9 +2,10 @@ package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.Row;
+
 /** One batch on its way to a recipient. After a failure it goes on from the change that failed. */
 final class BatchDelivery implements Lane.Work {
 
@@ -37,15 +38,16 @@ final class BatchDelivery implements Lane.Work {
             List<Change<Object>> mapped = changes.stream()
                     .map(change -> MappedChange.of(change, recipient.mapper()))
                     .toList();
-            whole.receive(
-                    new MappedBatch(batch.subscription(), batch.sequence(), batch.position(), mapped, batch.complete()));
+            whole.receive(new MappedBatch(
+                    batch.subscription(), batch.sequence(), batch.position(), mapped, batch.complete()));
         }
         return true;
     }
 
     /** No retry can supply a cell that the log lacks, so such a change is reported like any other unanswered one. */
     private List<Change<Row>> mappable() {
-        List<Change<Row>> mappable = batch.changes().stream().filter(recipient::canMap).toList();
+        List<Change<Row>> mappable =
+                batch.changes().stream().filter(recipient::canMap).toList();
         if (mappable.size() < batch.changes().size()) {
             failures.report(FailureReporter.unanswered(
                     batch.subscription(), "the whole row, which the row type needs", batch.position()));

@@ -1,29 +1,29 @@
 package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.ChangeBatch;
-import java.util.function.Consumer;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.OpenTransaction;
+import io.rowcast.engine.Registration;
+import io.rowcast.engine.ResultListener;
+import io.rowcast.engine.RowChange;
+import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.engine.UnansweredCell;
+import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.rowcast.engine.OpenTransaction;
-import io.rowcast.engine.Registration;
-import io.rowcast.engine.ResultListener;
-import io.rowcast.Row;
-import io.rowcast.engine.RowChange;
-import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.engine.UnansweredCell;
-import io.rowcast.spring.internal.source.TransactionSink;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Drives the engine on the capture thread and queues its results for their recipients, from one start to one stop. */
 public final class Delivery implements TransactionSink {
@@ -159,7 +159,10 @@ public final class Delivery implements TransactionSink {
         @Override
         public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
             Route route = route(subscription);
-            put(route, new BatchDelivery(route.recipient(), batch, failures), batch.changes().size());
+            put(
+                    route,
+                    new BatchDelivery(route.recipient(), batch, failures),
+                    batch.changes().size());
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.delivery;
 
 import java.time.Duration;
+
 /**
  * The limits of delivery.
  *

@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.delivery;
 
-import java.util.function.Consumer;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.mapping.RowMappingException;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.internal.mapping.RowMappingException;
+import java.time.Duration;
+import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Logs failures and tells the application, on the calling thread. No report holds a row value. */
 final class FailureReporter {

@@ -1,11 +1,13 @@
 package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.Change;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.Row;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import org.jspecify.annotations.Nullable;
+
 /** A change whose rows are of the listener's type. */
-record MappedChange(Change<Row> source, @Nullable Object row, @Nullable Object previous) implements Change<Object> {
+record MappedChange(
+        Change<Row> source, @Nullable Object row, @Nullable Object previous) implements Change<Object> {
 
     static Change<Object> of(Change<Row> source, RowMapper mapper) {
         Row row = source.row();

@@ -2,9 +2,10 @@ package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.Row;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where one subscription's results go: each change to one receiver, then the whole batch to another.
  *

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.delivery;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * Releases transactions in commit order, each once its own work and all earlier work is done. Thread-safe.
  *

@@ -1,17 +1,17 @@
 package io.rowcast.spring.internal.jpa;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import org.jspecify.annotations.Nullable;
-import java.sql.ResultSet;
 import io.rowcast.Row;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import io.rowcast.spring.internal.mapping.RowTypes;
-import java.sql.SQLException;
-import java.nio.charset.StandardCharsets;
 import java.io.StringReader;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.type.descriptor.WrapperOptions;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one cell with Hibernate's own extractor, to which it poses as a result set. One thread at a time. */
 final class CellReader implements RowMapper {
@@ -70,7 +70,8 @@ final class CellReader implements RowMapper {
             case "getString", "getNString" -> text(cell);
             case "getCharacterStream" -> new StringReader(text(cell));
             case "getBigDecimal" -> decimal(cell);
-            case "getBytes" -> cell instanceof byte[] bytes ? bytes.clone() : text(cell).getBytes(StandardCharsets.UTF_8);
+            case "getBytes" ->
+                cell instanceof byte[] bytes ? bytes.clone() : text(cell).getBytes(StandardCharsets.UTF_8);
             case "getDate" -> DriverValues.date(cell, DriverValues.calendar(arguments));
             case "getTime" -> DriverValues.time(cell, DriverValues.calendar(arguments));
             case "getTimestamp" -> DriverValues.timestamp(cell, DriverValues.calendar(arguments));
@@ -94,7 +95,9 @@ final class CellReader implements RowMapper {
     }
 
     private static BigDecimal decimal(Object cell) {
-        return cell instanceof BigDecimal decimal ? decimal : new BigDecimal(cell.toString().strip());
+        return cell instanceof BigDecimal decimal
+                ? decimal
+                : new BigDecimal(cell.toString().strip());
     }
 
     /** The driver drops a fraction, as in the {@code extract(second from ...)} that Hibernate reads as an integer. */

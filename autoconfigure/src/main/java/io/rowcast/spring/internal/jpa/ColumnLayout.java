@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.jpa;
 
 import io.rowcast.engine.Column;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
 import io.rowcast.spring.internal.mapping.RowTypes;
 import java.time.temporal.Temporal;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
 import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.hibernate.sql.Template;
 import org.hibernate.sql.ast.spi.SqlSelection;
@@ -53,7 +53,8 @@ interface ColumnLayout {
                     .findFirst()
                     .orElseThrow(() -> RowTypes.mismatch("attribute '" + attribute + "' needs a column named '" + name
                             + "', but the query selects " + names));
-            if (!fits(column.getJdbcMapping().getJdbcType(), columns.get(position).javaType())) {
+            if (!fits(
+                    column.getJdbcMapping().getJdbcType(), columns.get(position).javaType())) {
                 throw RowTypes.mismatch("attribute '" + attribute + "' cannot be read from " + columns.get(position));
             }
             return position;

@@ -1,25 +1,25 @@
 package io.rowcast.spring.internal.jpa;
 
-import java.util.ArrayList;
-import java.time.Instant;
 import io.rowcast.Interval;
-import java.util.List;
+import java.sql.Array;
+import java.sql.Date;
+import java.sql.SQLException;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
-import java.sql.SQLException;
-import java.time.ZoneOffset;
-import java.sql.Array;
-import java.sql.Date;
-import java.sql.Time;
-import java.sql.Timestamp;
 import java.time.OffsetTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.GregorianCalendar;
+import java.util.List;
 import java.util.TimeZone;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 import org.postgresql.jdbc.TimestampUtils;
 import org.postgresql.util.PGInterval;
@@ -196,7 +196,8 @@ final class DriverValues {
         for (int i = 0; i < elements.length; i++) {
             Object element = elements[i];
             if (element != null) {
-                elements[i] = element instanceof List<?> inner ? elements(inner, calendar) : received(element, calendar);
+                elements[i] =
+                        element instanceof List<?> inner ? elements(inner, calendar) : received(element, calendar);
             }
         }
         return elements;

@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.jpa;
 
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Array;
+import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import org.jspecify.annotations.Nullable;
 
 /** The few methods of a JDBC interface that Hibernate calls. */
 @FunctionalInterface

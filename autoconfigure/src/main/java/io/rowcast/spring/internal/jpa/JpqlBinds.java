@@ -1,18 +1,18 @@
 package io.rowcast.spring.internal.jpa;
 
+import io.rowcast.RowcastException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import io.rowcast.RowcastException;
-import org.springframework.core.convert.ConversionException;
-import org.hibernate.query.sqm.SqmExpressible;
 import java.util.regex.Pattern;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.query.QueryParameter;
 import org.hibernate.query.SelectionQuery;
+import org.hibernate.query.sqm.SqmExpressible;
 import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.ConversionService;
 
 /** Gives the text of an annotation's binds the types of a JPQL query's parameters. */
@@ -32,8 +32,8 @@ final class JpqlBinds {
                 .toList();
         List<QueryParameter<?>> parameters = new ArrayList<>();
         query.getParameterMetadata().visitRegistrations(parameters::add);
-        parameters.sort(Comparator.comparing(
-                parameter -> parameter.getName() == null ? parameter.getPosition() : names.indexOf(parameter.getName())));
+        parameters.sort(Comparator.comparing(parameter ->
+                parameter.getName() == null ? parameter.getPosition() : names.indexOf(parameter.getName())));
         if (parameters.size() != binds.size()) {
             throw wrong("the query takes " + parameters.size() + " binds, but " + binds.size() + " were given");
         }
@@ -61,9 +61,8 @@ final class JpqlBinds {
 
     /** For a type that only its attribute converter knows how to make. */
     private static Optional<Object> fromColumnValue(String text, QueryParameter<?> parameter) {
-        Object type = parameter.getHibernateType() instanceof SqmExpressible<?> expressible
-                ? expressible.getSqmType()
-                : null;
+        Object type =
+                parameter.getHibernateType() instanceof SqmExpressible<?> expressible ? expressible.getSqmType() : null;
         if (!(type instanceof JdbcMapping mapping)
                 || mapping.getValueConverter() == null
                 || CONVERSIONS.canConvert(String.class, parameter.getParameterType())) {

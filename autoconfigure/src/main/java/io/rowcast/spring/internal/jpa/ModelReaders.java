@@ -1,17 +1,16 @@
 package io.rowcast.spring.internal.jpa;
 
+import io.rowcast.Row;
+import io.rowcast.spring.internal.mapping.ResultValue;
+import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.mapping.RowTypes;
 import java.util.ArrayList;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.rowcast.spring.internal.mapping.ResultValue;
-import io.rowcast.Row;
-import io.rowcast.spring.internal.mapping.RowMapper;
-import io.rowcast.spring.internal.mapping.RowTypes;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -34,6 +33,7 @@ import org.hibernate.metamodel.spi.EmbeddableInstantiator;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.property.access.spi.PropertyAccess;
 import org.hibernate.proxy.ProxyFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
 /**
@@ -62,8 +62,9 @@ final class ModelReaders {
         DiscriminatorMapping discriminator = type.getDiscriminatorMapping();
         CellReader cell = discriminator(discriminator);
         RowMapper mapper = row -> {
-            EntityMappingType indicated =
-                    discriminator.resolveDiscriminatorValue(cell.unconverted(row)).getIndicatedEntity();
+            EntityMappingType indicated = discriminator
+                    .resolveDiscriminatorValue(cell.unconverted(row))
+                    .getIndicatedEntity();
             return Objects.requireNonNull(concrete.get(indicated)).map(row);
         };
         return mapper.describedAs("any subclass of " + type.getEntityName());
@@ -74,7 +75,8 @@ final class ModelReaders {
         return attributes(type).stream()
                 .filter(part -> RowTypes.sameWords(part.getPartName(), name))
                 .findFirst()
-                .map(part -> new ResultValue(name, ResolvableType.forClass(part.getJavaType().getJavaTypeClass()), reader(part)));
+                .map(part -> new ResultValue(
+                        name, ResolvableType.forClass(part.getJavaType().getJavaTypeClass()), reader(part)));
     }
 
     RowMapper embeddable(EmbeddableMappingType type, String name) {

@@ -1,16 +1,16 @@
 package io.rowcast.spring.internal.jpa;
 
 import io.rowcast.engine.Column;
-import java.sql.Connection;
-import java.util.function.Function;
-import java.util.List;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
-import jakarta.persistence.criteria.Predicate;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
+import jakarta.persistence.criteria.Predicate;
 import jakarta.persistence.criteria.Root;
+import java.sql.Connection;
+import java.util.List;
+import java.util.function.Function;
 import org.hibernate.Session;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.jpa;
 
-import java.sql.Connection;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.rowcast.engine.Query;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
-import java.sql.PreparedStatement;
+import org.jspecify.annotations.Nullable;
 
 /** A connection that runs nothing. It notes the SQL and binds of one statement, and answers it with no rows. */
 final class StatementRecorder {

@@ -1,17 +1,16 @@
 package io.rowcast.spring.internal.jpa;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import io.rowcast.engine.Column;
-import java.util.List;
-import io.rowcast.spring.internal.mapping.MappableQuery;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.engine.Query;
-import io.rowcast.spring.internal.mapping.ResultValue;
 import io.rowcast.Row;
+import io.rowcast.engine.Column;
+import io.rowcast.engine.Query;
+import io.rowcast.spring.internal.mapping.MappableQuery;
+import io.rowcast.spring.internal.mapping.ResultValue;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import io.rowcast.spring.internal.mapping.RowTypes;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.JdbcMapping;
@@ -32,6 +31,7 @@ import org.hibernate.sql.ast.tree.select.SelectStatement;
 import org.hibernate.sql.results.graph.DomainResult;
 import org.hibernate.sql.results.graph.embeddable.EmbeddableResultGraphNode;
 import org.hibernate.sql.results.graph.entity.EntityResult;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
 /**
@@ -57,7 +57,14 @@ final class TranslatedQuery implements MappableQuery {
         SqmSelectClause original = statement.getQueryPart().getFirstQuerySpec().getSelectClause();
         SqmSelectClause flat = new SqmSelectClause(original.isDistinct(), statement.nodeBuilder());
         List<Item> selected = original.getSelections().isEmpty()
-                ? List.of(item(statement.getQueryPart().getFirstQuerySpec().getRootList().get(0), null, flat))
+                ? List.of(item(
+                        statement
+                                .getQueryPart()
+                                .getFirstQuerySpec()
+                                .getRootList()
+                                .get(0),
+                        null,
+                        flat))
                 : items(original.getSelections(), flat);
         this.tuple = selected.size() != 1 || selected.get(0).isTuple();
         this.items = selected.size() == 1 && tuple ? selected.get(0).parts() : selected;

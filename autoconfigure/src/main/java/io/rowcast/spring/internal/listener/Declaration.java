@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.listener;
 
-import org.jspecify.annotations.Nullable;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.Subscribe;
 import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
 /**

@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.listener;
 
+import io.rowcast.spring.Subscribe;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.Subscribe;
-import java.lang.reflect.Method;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
@@ -41,7 +41,8 @@ final class DeclarationScanner {
     }
 
     private static @Nullable Class<?> targetClass(ConfigurableListableBeanFactory beans, String name) {
-        Object singleton = beans.containsSingleton(name) && !beans.isFactoryBean(name) ? beans.getSingleton(name) : null;
+        Object singleton =
+                beans.containsSingleton(name) && !beans.isFactoryBean(name) ? beans.getSingleton(name) : null;
         Class<?> type = singleton == null
                 ? AutoProxyUtils.determineTargetClass(beans, name)
                 : AopProxyUtils.ultimateTargetClass(singleton);

@@ -1,22 +1,22 @@
 package io.rowcast.spring.internal.listener;
 
-import java.util.Arrays;
-import io.rowcast.engine.Column;
-import java.util.List;
-import io.rowcast.spring.internal.mapping.MappableQuery;
-import java.util.Optional;
-import io.rowcast.spring.internal.jpa.PersistenceUnit;
-import io.rowcast.engine.Query;
-import io.rowcast.spring.internal.mapping.ResultValue;
 import io.rowcast.Row;
+import io.rowcast.engine.Column;
+import io.rowcast.engine.Query;
+import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.jpa.PersistenceUnit;
+import io.rowcast.spring.internal.mapping.MappableQuery;
+import io.rowcast.spring.internal.mapping.ResultValue;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import io.rowcast.spring.internal.mapping.RowTypes;
-import java.util.stream.Stream;
-import io.rowcast.spring.Subscribe;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
 import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -130,8 +130,8 @@ final class DeclaredQueries {
                 .findFirst()
                 .orElse(rowType);
         if (!unit.isEntity(entity)) {
-            throw Declaration.invalid("the specification's type names no entity. Declare it as "
-                    + kind.getSimpleName() + "<YourEntity>");
+            throw Declaration.invalid(
+                    "the specification's type names no entity. Declare it as " + kind.getSimpleName() + "<YourEntity>");
         }
         return unit.translate(entity, specification);
     }

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.listener;
 
 import io.rowcast.RowcastException;
+
 /** A declared subscription cannot start. The message names the bean, the method and the cause. */
 final class InvalidSubscriptionException extends RuntimeException {
 

@@ -2,13 +2,13 @@ package io.rowcast.spring.internal.listener;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
-import java.util.Optional;
-import io.rowcast.spring.internal.mapping.RowMapper;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.mapping.RowMapper;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Optional;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;

@@ -1,22 +1,22 @@
 package io.rowcast.spring.internal.mapping;
 
+import io.rowcast.Interval;
+import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
-import java.util.function.Function;
-import java.util.HashMap;
 import java.time.Instant;
-import io.rowcast.Interval;
-import java.util.List;
-import java.util.Map;
 import java.time.OffsetDateTime;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.function.UnaryOperator;
 import java.time.ZoneOffset;
-import java.lang.reflect.Array;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 

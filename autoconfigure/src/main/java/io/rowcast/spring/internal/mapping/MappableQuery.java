@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.mapping;
 
 import io.rowcast.engine.Column;
-import java.util.List;
 import io.rowcast.engine.Query;
+import java.util.List;
 import org.springframework.core.ResolvableType;
 
 /** A query that is ready for the engine, and what its rows can be made into. */

@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.mapping;
 
-import java.util.ArrayList;
 import io.rowcast.engine.Column;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.core.ResolvableType;

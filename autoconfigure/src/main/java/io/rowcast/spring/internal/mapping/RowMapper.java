@@ -1,8 +1,9 @@
 package io.rowcast.spring.internal.mapping;
 
+import io.rowcast.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.Row;
+
 /** Makes a value from the cells of a row. One thread at a time. */
 @FunctionalInterface
 public interface RowMapper {

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.mapping;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
 import io.rowcast.RowcastException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.springframework.beans.BeanUtils;
 import org.springframework.core.ResolvableType;
 
@@ -30,7 +30,8 @@ public final class RowTypes {
         boolean byPosition = components != null
                 && components.length == values.size()
                 && Arrays.stream(components)
-                        .anyMatch(component -> named(component.getName(), values).size() != 1);
+                        .anyMatch(
+                                component -> named(component.getName(), values).size() != 1);
         return byPosition ? scalar(type, values).orElseGet(() -> canonical(type, values)) : byName(type, values);
     }
 
@@ -40,9 +41,13 @@ public final class RowTypes {
         Constructor<?> constructor = Arrays.stream(type.getDeclaredConstructors())
                 .filter(candidate -> candidate.getParameterCount() == arguments.size())
                 .filter(candidate -> IntStream.range(0, arguments.size())
-                        .allMatch(i -> arguments.get(i).as(parameter(owner, candidate, i)).isPresent()))
+                        .allMatch(i -> arguments
+                                .get(i)
+                                .as(parameter(owner, candidate, i))
+                                .isPresent()))
                 .max(Comparator.comparingLong(candidate -> IntStream.range(0, arguments.size())
-                        .filter(i -> parameter(owner, candidate, i).isAssignableFrom(arguments.get(i).type()))
+                        .filter(i -> parameter(owner, candidate, i)
+                                .isAssignableFrom(arguments.get(i).type()))
                         .count()))
                 .orElseThrow(() -> mismatch(type.getName() + " has no constructor for " + arguments));
         return calling(owner, constructor, arguments);

@@ -1,11 +1,13 @@
 package io.rowcast.spring.internal.delivery;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+
 class ReleaseOrderTest {
 
     private final ReleaseOrder order = new ReleaseOrder();
