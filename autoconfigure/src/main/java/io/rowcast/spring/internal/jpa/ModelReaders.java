@@ -242,6 +242,8 @@ final class ModelReaders {
         return true;
     }
 
+    // The setter has no successor in Hibernate 7.
+    @SuppressWarnings("removal")
     private static void tellParent(AttributeMapping attribute, @Nullable Object value, Object parent) {
         if (value != null && attribute instanceof EmbeddableValuedModelPart embedded) {
             PropertyAccess access = embedded.getParentInjectionAttributePropertyAccess();

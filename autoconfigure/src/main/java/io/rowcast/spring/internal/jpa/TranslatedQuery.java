@@ -96,7 +96,7 @@ final class TranslatedQuery implements MappableQuery {
             if (!first.parts().isEmpty()) {
                 return RowTypes.byNameOrPosition(type, values(first.parts()));
             }
-            if (leaves.get(first.leaf()) instanceof EntityResult entity) {
+            if (leaves.get(first.leaf()) instanceof EntityResult<?> entity) {
                 return RowTypes.byName(type, attributesOrCells(type, entityType(entity), columns));
             }
         }
@@ -139,7 +139,7 @@ final class TranslatedQuery implements MappableQuery {
             return RowTypes.constructed(constructed, values(item.parts()));
         }
         DomainResult<?> leaf = leaves.get(item.leaf());
-        if (leaf instanceof EntityResult entity) {
+        if (leaf instanceof EntityResult<?> entity) {
             return readers.entity(entityType(entity));
         }
         if (leaf instanceof EmbeddableResultGraphNode embedded) {
@@ -152,7 +152,7 @@ final class TranslatedQuery implements MappableQuery {
         return new CellReader(position, mapping, session, item.name());
     }
 
-    private static EntityMappingType entityType(EntityResult entity) {
+    private static EntityMappingType entityType(EntityResult<?> entity) {
         return entity.getEntityValuedModelPart().getEntityMappingType();
     }
 
