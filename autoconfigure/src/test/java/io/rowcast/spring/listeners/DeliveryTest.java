@@ -13,6 +13,7 @@ import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.transaction.annotation.Transactional;
@@ -61,6 +62,7 @@ class DeliveryTest {
         Errands errands = new Errands();
         ConfigurableApplicationContext application =
                 start(errands, "rowcast.delivery.queue-capacity=2", "spring.aop.proxy-target-class=false");
+        assertThat(AopUtils.isJdkDynamicProxy(application.getBean("errands"))).isTrue();
         database.execute("insert into errand values (1)");
         String first = database.query("select pg_current_wal_lsn()").get(0);
         database.execute(

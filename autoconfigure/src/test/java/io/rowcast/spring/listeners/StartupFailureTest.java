@@ -31,6 +31,8 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.ProxyType;
+import org.springframework.context.annotation.Proxyable;
 import org.springframework.context.annotation.Scope;
 import org.springframework.data.jpa.domain.Specification;
 import org.springframework.scheduling.annotation.Async;
@@ -67,7 +69,7 @@ class StartupFailureTest {
                 .filter(type -> type.isAnnotationPresent(Fails.class));
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(name = "{0}")
     @MethodSource("wrongBeans")
     void failureNamesTheBeanTheMethodAndTheCause(Class<?> bean) {
         Fails expected = bean.getAnnotation(Fails.class);
@@ -75,7 +77,8 @@ class StartupFailureTest {
                 .withUserConfiguration(Proxies.class)
                 .withBean("wrong", bean)
                 .run(context -> assertThatThrownBy(
-                                () -> context.getBean(Subscribers.class).start(catalog, new byte[] {1}))
+                                () -> context.getBean(Subscribers.class).start(catalog, new byte[] {1}),
+                                bean.getSimpleName())
                         .hasMessageStartingWith(expected.code() + ": subscription '")
                         .hasMessageContaining(
                                 bean.isAnnotationPresent(Subscribe.class)
@@ -161,6 +164,7 @@ class StartupFailureTest {
         private void on(Change<Row> change) {}
     }
 
+    @Proxyable(ProxyType.INTERFACES)
     @Fails(cause = "JDK proxy")
     static class AbsentFromInterface implements Runnable {
         @Subscribe(sql = ANY)

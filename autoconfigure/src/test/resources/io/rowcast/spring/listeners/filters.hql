@@ -2,7 +2,7 @@ s.active
 not s.active or s.title is null
 s.named in (RED, BLUE)
 s.ordinal <> GREEN
-s.nativeEnum > RED
+s.nativeEnum < RED
 s.approved = true
 s.amount not between 0 and 10
 s.title like '%\_%' escape '\'

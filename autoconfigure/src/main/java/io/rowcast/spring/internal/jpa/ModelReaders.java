@@ -73,7 +73,7 @@ final class ModelReaders {
     /** One attribute of an entity, if it has one of that name. */
     Optional<ResultValue> attribute(EntityMappingType type, String name) {
         return attributes(type).stream()
-                .filter(part -> RowTypes.sameWords(part.getPartName(), name))
+                .filter(part -> RowTypes.sameWords(name(part), name))
                 .findFirst()
                 .map(part -> new ResultValue(
                         name, ResolvableType.forClass(part.getJavaType().getJavaTypeClass()), reader(part)));
@@ -111,7 +111,7 @@ final class ModelReaders {
             Object entity = type.getRepresentationStrategy().getInstantiator().instantiate();
             for (int i = 0; i < readers.size(); i++) {
                 Object value = readers.get(i).map(row);
-                attributes.get(i).setValue(entity, value);
+                set(attributes.get(i).getPropertyAccess(), entity, value);
                 tellParent(attributes.get(i), value, entity);
             }
             session.getFactory().getEventEngine().getCallbackRegistry().postLoad(entity);
@@ -138,7 +138,7 @@ final class ModelReaders {
     }
 
     private RowMapper reader(ModelPart part) {
-        String name = part.getPartName();
+        String name = name(part);
         RowMapper reader;
         if (part instanceof PluralAttributeMapping plural) {
             reader = collection(plural.getCollectionDescriptor());
@@ -173,15 +173,16 @@ final class ModelReaders {
         return row -> type.findSubtypeByDiscriminator(cell.unconverted(row)).getInstantiator();
     }
 
-    private static RowMapper collection(CollectionPersister persister) {
+    private RowMapper collection(CollectionPersister persister) {
         if (persister.isArray()) {
             throw RowTypes.mismatch(persister.getRole()
                     + " is an array in another table, which cannot be left unloaded. Make it a List, or take a record");
         }
         return row -> {
             PersistentCollection<?> collection =
-                    persister.getCollectionSemantics().instantiateWrapper(null, persister, null);
+                    persister.getCollectionSemantics().instantiateWrapper(null, persister, session);
             collection.setSnapshot(null, persister.getRole(), null);
+            collection.unsetSession(session);
             return collection;
         };
     }
@@ -242,14 +243,23 @@ final class ModelReaders {
         return true;
     }
 
-    // The setter has no successor in Hibernate 7.
-    @SuppressWarnings("removal")
     private static void tellParent(AttributeMapping attribute, @Nullable Object value, Object parent) {
         if (value != null && attribute instanceof EmbeddableValuedModelPart embedded) {
             PropertyAccess access = embedded.getParentInjectionAttributePropertyAccess();
             if (access != null) {
-                access.getSetter().set(value, parent);
+                set(access, value, parent);
             }
         }
+    }
+
+    // The setter has no successor in Hibernate 7.
+    @SuppressWarnings("removal")
+    private static void set(PropertyAccess access, Object target, @Nullable Object value) {
+        access.getSetter().set(target, value);
+    }
+
+    /** An id's part is called "{id}", whatever its attribute is. */
+    private static String name(ModelPart part) {
+        return part instanceof AttributeMapping attribute ? attribute.getAttributeName() : part.getPartName();
     }
 }
