@@ -1,8 +1,10 @@
 package com.example.shop;
 
 import io.rowcast.throwaway.ThrowawayPostgres;
+import java.time.Duration;
 import java.util.Map;
 import org.springframework.boot.SpringApplication;
+import org.springframework.scheduling.TaskScheduler;
 
 /** What {@code mvn -Pdemo} runs: the shop, on a PostgreSQL that is deleted when it ends. */
 public final class ShopDemo {
@@ -15,10 +17,16 @@ public final class ShopDemo {
     public static void main(String[] arguments) {
         ThrowawayPostgres postgres = ThrowawayPostgres.start(Map.of());
         System.setProperty("spring.datasource.url", postgres.url("postgres"));
-        SpringApplication.run(ShopApplication.class, arguments);
+        SpringApplication.run(ShopApplication.class, arguments)
+                .getBean(TaskScheduler.class)
+                // Again and again, because the orders soon push it off the screen.
+                .scheduleWithFixedDelay(() -> printHelp(postgres.port()), Duration.ofSeconds(10));
+    }
+
+    private static void printHelp(int port) {
         System.out.printf(
                 "%nThe shop is running; Ctrl-C ends it. To write an order yourself, in another terminal:%n%n"
                         + "    psql -h 127.0.0.1 -p %d -U postgres%n    %s%n%n",
-                postgres.port(), SAMPLE_UPDATE);
+                port, SAMPLE_UPDATE);
     }
 }

@@ -6,16 +6,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.Change;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.model.Customer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.data.jpa.domain.Specification;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -91,6 +97,23 @@ class DeliveryTest {
         eventually(() -> assertThat(errands.chores).containsExactly(1, 2, 3));
     }
 
+    @Test
+    void eventsAreHeardDuringShutdownAndFromTheFirstMomentOfALazyStart() {
+        ConfigurableApplicationContext first = database.start(Applications.withJpa(Newcomers.class));
+        Newcomers before = first.getBean(Newcomers.class);
+        database.execute("insert into customer (id) values (1), (2), (3)");
+        eventually(() -> assertThat(before.ids).containsExactly(1L));
+
+        first.close();
+
+        assertThat(before.ids).containsExactly(1L, 2L, 3L);
+        database.execute("insert into customer (id) values (4)");
+        ConfigurableApplicationContext second = database.start(
+                Applications.withJpa(Newcomers.class).properties("spring.jpa.hibernate.ddl-auto=none"),
+                "spring.main.lazy-initialization=true");
+        eventually(() -> assertThat(second.getBean(Newcomers.class).ids).containsExactly(4L));
+    }
+
     private ConfigurableApplicationContext start(Errands errands, String... properties) {
         started.add(errands);
         return database.start(
@@ -98,6 +121,30 @@ class DeliveryTest {
                         .initializers(context -> ((GenericApplicationContext) context)
                                 .registerBean("errands", Errands.class, () -> errands)),
                 properties);
+    }
+
+    /** Holds its first event until the context closes. */
+    static class Newcomers {
+
+        final List<Long> ids = new CopyOnWriteArrayList<>();
+        private final CountDownLatch closing = new CountDownLatch(1);
+
+        @Bean
+        @Subscribe
+        static Specification<Customer> everyone() {
+            return Specification.unrestricted();
+        }
+
+        @EventListener
+        void on(Change<Customer> change) throws InterruptedException {
+            ids.add(change.row().getId());
+            closing.await();
+        }
+
+        @EventListener(ContextClosedEvent.class)
+        void close() {
+            closing.countDown();
+        }
     }
 
     /** Lets the bean be a JDK proxy. */

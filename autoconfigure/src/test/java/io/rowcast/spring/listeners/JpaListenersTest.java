@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.LazyInitializationException;
 import org.hibernate.SessionFactory;
+import org.hibernate.TransientPropertyValueException;
 import org.hibernate.stat.Statistics;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -175,6 +176,7 @@ class JpaListenersTest {
         try (EntityManager manager = entities.createEntityManager()) {
             manager.getTransaction().begin();
             purchase.payer = null;
+            purchase.receipt = null;
             Purchase merged = manager.merge(purchase);
             manager.flush();
             assertThat(merged.labels).containsExactly("gift");
@@ -182,6 +184,14 @@ class JpaListenersTest {
 
             manager.getTransaction().rollback();
         }
+    }
+
+    @Test
+    void referenceWithoutAnIdIsNeverWrittenBack() {
+        Purchase purchase = (Purchase) received.rows("listeners.specification").get(1);
+
+        assertThatThrownBy(() -> entities.runInTransaction(manager -> manager.merge(purchase)))
+                .hasRootCauseInstanceOf(TransientPropertyValueException.class);
     }
 
     @Test
