@@ -53,9 +53,10 @@ final class JsonbContainment {
         Object outer = Jsonb.tree((String) outerText);
         Object inner = Jsonb.tree((String) innerText);
         // Only at the top does an array contain a bare scalar.
-        return outer instanceof List<?> elements && !isContainer(inner)
-                ? elements.contains(inner)
-                : contains(outer, inner);
+        if (outer instanceof List<?> elements && !isContainer(inner)) {
+            return elements.contains(inner);
+        }
+        return contains(outer, inner);
     }
 
     private static boolean contains(@Nullable Object outer, Object inner) {

@@ -10,6 +10,7 @@ import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.Words;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.temporal.ChronoField;
 import java.time.temporal.IsoFields;
 import java.util.List;
 import java.util.Locale;
@@ -135,7 +136,7 @@ final class TimestampPattern {
     }
 
     private String fraction(int digits) {
-        return padded(local.toLocalTime().getNano(), 9).substring(0, digits);
+        return padded(local.get(ChronoField.NANO_OF_SECOND), 9).substring(0, digits);
     }
 
     private String number(int value, int width) {

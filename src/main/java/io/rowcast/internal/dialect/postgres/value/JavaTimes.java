@@ -16,6 +16,7 @@ import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import org.jspecify.annotations.Nullable;
 
 /** Turns Java's dates and times into words and intervals. Half a microsecond rounds up, as in the JDBC driver. */
@@ -74,7 +75,8 @@ final class JavaTimes {
         if (!(value instanceof LocalTime time)) {
             return null;
         }
-        return time.getNano() % 1000 == 0 ? time : Words.toValue(SqlType.TIME, micros(time.toNanoOfDay()));
+        long nanos = time.toNanoOfDay();
+        return nanos % 1000 == 0 ? time : Words.toValue(SqlType.TIME, micros(nanos));
     }
 
     private static @Nullable Object timestamp(Object value) {
@@ -84,7 +86,7 @@ final class JavaTimes {
         if (timestamp.equals(LocalDateTime.MAX) || timestamp.equals(LocalDateTime.MIN)) {
             return timestamp;
         }
-        int nano = timestamp.toLocalTime().getNano();
+        int nano = timestamp.get(ChronoField.NANO_OF_SECOND);
         long word = word(timestamp.toEpochSecond(ZoneOffset.UTC), nano);
         return nano % 1000 == 0 ? timestamp : Words.toTimestamp(word);
     }

@@ -21,7 +21,7 @@ public final class Jsonb {
     private static final int MAX_DEPTH = 500;
 
     /** A short exponent stands for many digits, so how much printing may add to a text is limited. */
-    private static final int MAX_GROWTH = 1 << 24;
+    private static final int MAX_GROWTH = 1_000_000;
 
     private static final Comparator<String> KEY_ORDER = Comparator.<String>comparingInt(
                     key -> key.getBytes(StandardCharsets.UTF_8).length)
@@ -102,8 +102,8 @@ public final class Jsonb {
 
     private Object scalar(String written) {
         return switch (written) {
-            case "true" -> Boolean.TRUE;
-            case "false" -> Boolean.FALSE;
+            case "true" -> true;
+            case "false" -> false;
             case "null" -> Null.INSTANCE;
             default -> number(written);
         };

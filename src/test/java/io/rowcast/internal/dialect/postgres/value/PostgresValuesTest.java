@@ -112,7 +112,7 @@ class PostgresValuesTest {
         assertRefused(() -> values.convert(SqlType.NUMERIC, new BigDecimal("1e-999999999")), "numeric out of range");
         assertRefused(
                 () -> values.parse(SqlType.JSONB, "[" + "1e131071,".repeat(200) + "1]"),
-                "exponents in jsonb exceed Rowcast's limit of 16777216 digits");
+                "exponents in jsonb exceed Rowcast's limit of 1000000 digits");
     }
 
     @Test
