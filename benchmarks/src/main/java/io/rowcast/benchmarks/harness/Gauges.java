@@ -1,6 +1,7 @@
 package io.rowcast.benchmarks.harness;
 
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 
 /** Readings that other work on the machine hardly disturbs. */
 public final class Gauges {
@@ -17,6 +18,10 @@ public final class Gauges {
         // The second takes what only the first one's cleared references kept.
         ManagementFactory.getMemoryMXBean().gc();
         ManagementFactory.getMemoryMXBean().gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        // As the collection left it: the current figure also counts allocation buffers, megabytes each.
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
     }
 }

@@ -46,7 +46,8 @@ public final class MatchSuite implements Suite {
             Results results = new Results(scenario, size);
             for (EngineKind engine : engines) {
                 if (engine.isContender()) {
-                    Fork fork = new Fork(MatchBenchmark.class, options).iterationTime(Duration.ofSeconds(1));
+                    Fork fork = new Fork(MatchBenchmark.class, options)
+                            .iterationTime(Duration.ofMillis(options.quick() ? 700 : 1000));
                     results.measure(engine, options.quick() ? fork.iterations(3, 3) : fork.iterations(5, 7));
                 }
             }
