@@ -84,6 +84,27 @@
 
   <profiles>
     <profile>
+      <!-- Maven gets here when the demo has been stopped, and should then have nothing left to do. -->
+      <id>demo</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- What the run script builds. Esper is GPL-2.0, so no other build fetches it or links to it. -->
       <id>esper</id>
       <dependencies>

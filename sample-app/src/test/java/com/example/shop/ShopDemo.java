@@ -4,6 +4,10 @@ import io.rowcast.throwaway.ThrowawayPostgres;
 import java.time.Duration;
 import java.util.Map;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.scheduling.TaskScheduler;
 
 /** What {@code mvn -Pdemo} runs: the shop, on a PostgreSQL that is deleted when it ends. */
@@ -15,12 +19,20 @@ public final class ShopDemo {
     private ShopDemo() {}
 
     public static void main(String[] arguments) {
-        ThrowawayPostgres postgres = ThrowawayPostgres.start(Map.of());
-        System.setProperty("spring.datasource.url", postgres.url("postgres"));
-        SpringApplication.run(ShopApplication.class, arguments)
-                .getBean(TaskScheduler.class)
-                // Again and again, because the orders soon push it off the screen.
+        SpringApplication shop = new SpringApplication(ShopApplication.class);
+        shop.addInitializers(ShopDemo::provideDatabase);
+        shop.run(arguments);
+    }
+
+    private static void provideDatabase(ConfigurableApplicationContext shop) {
+        // Boot runs these handlers once the shop has closed, so it never finds its database gone.
+        ThrowawayPostgres postgres = ThrowawayPostgres.start(Map.of(), SpringApplication.getShutdownHandlers()::add);
+        TestPropertyValues.of("spring.datasource.url=" + postgres.url("postgres"))
+                .applyTo(shop);
+        // Again and again, because the orders soon push it off the screen.
+        ApplicationListener<ApplicationReadyEvent> help = ready -> shop.getBean(TaskScheduler.class)
                 .scheduleWithFixedDelay(() -> printHelp(postgres.port()), Duration.ofSeconds(10));
+        shop.addApplicationListener(help);
     }
 
     private static void printHelp(int port) {

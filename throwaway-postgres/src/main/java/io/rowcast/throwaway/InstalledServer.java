@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Runs the installed PostgreSQL in a temporary folder. It refuses to run as root, so root runs it as nobody. */
@@ -31,10 +32,11 @@ final class InstalledServer {
         this.port = port;
     }
 
-    static InstalledServer start(Path programs, Map<String, String> settings) throws IOException {
+    static InstalledServer start(Path programs, Map<String, String> settings, Consumer<Runnable> atExit)
+            throws IOException {
         InstalledServer server = new InstalledServer(programs, Files.createTempDirectory("rowcast-pg"), freePort());
         server.initialise(settings);
-        Runtime.getRuntime().addShutdownHook(new Thread(server::stopAtExit, "throwaway-postgres-stop"));
+        atExit.accept(server::stopAtExit);
         server.run("pg_ctl", "start", "--wait", "--pgdata=data", "--log=server.log");
         return server;
     }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,19 +53,27 @@ public final class ThrowawayPostgres implements AutoCloseable {
 
     /** Starts a server whose {@code postgresql.conf} also has these settings. */
     public static ThrowawayPostgres start(Map<String, String> settings) {
+        return start(
+                settings, stop -> Runtime.getRuntime().addShutdownHook(new Thread(stop, "throwaway-postgres-stop")));
+    }
+
+    /** Starts a server and hands over the task that stops it, for a caller that orders its own shutdown. */
+    public static ThrowawayPostgres start(Map<String, String> settings, Consumer<Runnable> atExit) {
         Map<String, String> all = new HashMap<>(DEFAULT_SETTINGS);
         all.putAll(settings);
         try {
             Optional<Path> programs = PostgresPrograms.installedServer();
             if (programs.isPresent()) {
-                InstalledServer installed = InstalledServer.start(programs.get(), all);
+                InstalledServer installed = InstalledServer.start(programs.get(), all, atExit);
                 return new ThrowawayPostgres(installed.port(), installed::stop);
             }
             EmbeddedPostgres.Builder builder =
                     EmbeddedPostgres.builder().setLocaleConfig("locale", "C").setPGStartupWait(Duration.ofMinutes(1));
             all.forEach(builder::setServerConfig);
-            EmbeddedPostgres embedded = builder.start();
-            return new ThrowawayPostgres(embedded.getPort(), embedded::close);
+            EmbeddedPostgres embedded = builder.setRegisterShutdownHook(false).start();
+            ThrowawayPostgres postgres = new ThrowawayPostgres(embedded.getPort(), embedded::close);
+            atExit.accept(postgres::close);
+            return postgres;
         } catch (IOException e) {
             throw new UncheckedIOException("PostgreSQL did not start: " + e.getMessage(), e);
         }
