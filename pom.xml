@@ -161,7 +161,8 @@
                 <configuration>
                   <compilerArgs combine.children="append">
                     <!-- "processing" only says that no processor claims an annotation such as @Nullable. -->
-                    <arg>-Xlint:all,-processing</arg>
+                    <!-- "classfile" is about libraries whose own annotations, such as Kotlin's, are absent. -->
+                    <arg>-Xlint:all,-processing,-classfile</arg>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

@@ -88,6 +88,13 @@
       <version>${debezium.version}</version>
     </dependency>
     <dependency>
+      <!-- Hibernate and the driver are annotated with it, and javac warns when it is absent. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
       <scope>test</scope>
