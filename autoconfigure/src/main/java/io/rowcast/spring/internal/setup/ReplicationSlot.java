@@ -51,6 +51,15 @@ public final class ReplicationSlot {
                 cause);
     }
 
+    /** Before a reconnection, which must never start afresh from a later position. */
+    public void requireUsable(SqlSession session) throws SQLException {
+        if (!existsUsable(session)) {
+            throw new SetupException(
+                    "Replication slot " + name + " no longer exists. Changes since its position cannot be delivered.",
+                    "Bring whatever depends on those changes up to date, then restart the application.");
+        }
+    }
+
     /** Whether it exists. Fails if it does but cannot serve this database. */
     boolean existsUsable(SqlSession session) throws SQLException {
         Optional<State> found = session.first("""

@@ -24,7 +24,7 @@ import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.support.SpringFactoriesLoader;
 
-/** A database of its own for one test. Closing it closes the applications started on it and drops its slots. */
+/** A database of its own for one test. Closing it closes the applications started on it and drops it and its slots. */
 public final class TestDatabase implements AutoCloseable {
 
     private final ThrowawayPostgres server;
@@ -158,6 +158,7 @@ public final class TestDatabase implements AutoCloseable {
     public void close() {
         applications.forEach(ConfigurableApplicationContext::close);
         query("select pg_drop_replication_slot(slot_name) from pg_replication_slots where database = '" + name + "'");
+        server.execute("postgres", "drop database " + name + " with (force)");
     }
 
     @ImportAutoConfiguration({

@@ -32,8 +32,8 @@ public final class DebeziumSource implements ChangeSource {
 
     private static final String SLOT_IN_USE = "55006";
 
-    /** Connection failures, refused logins, exhausted resources and operator intervention, by class of SQLSTATE. */
-    private static final List<String> PASSING_STATES = List.of("08", "28", "53", "57", SLOT_IN_USE);
+    /** Connection failures, refused logins, exhausted resources, busy objects and operator intervention, by class of SQLSTATE. */
+    private static final List<String> PASSING_STATES = List.of("08", "28", "53", "55", "57");
 
     private final CaptureTarget target;
     private final TransactionFeed feed;
@@ -167,7 +167,8 @@ public final class DebeziumSource implements ChangeSource {
         String message = "Capture has stopped, and no listener is called until the application restarts. Replication"
                 + " slot " + target.slot().name() + " is not moved past what listeners have finished. Cause: "
                 + reason(failure);
-        LOG.error(message, failure instanceof CaptureException ? null : failure);
+        boolean explained = failure instanceof CaptureException || failure instanceof SetupException;
+        LOG.error(message, explained ? null : failure);
     }
 
     private static SetupException cannotStream(String reason, Throwable cause) {

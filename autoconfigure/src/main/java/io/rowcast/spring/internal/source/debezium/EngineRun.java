@@ -5,6 +5,7 @@ import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.source.CaptureException;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -56,7 +57,11 @@ final class EngineRun {
         return run;
     }
 
-    void start() {
+    void start() throws SQLException {
+        // An outage or a lost slot thus costs one line of log, and not an engine with its stack traces.
+        try (SqlSession session = target.connections().session()) {
+            target.slot().requireUsable(session);
+        }
         RUNNING.put(id, this);
         engine = DebeziumEngine.create(Connect.class)
                 .using(EngineProperties.of(id, target))

@@ -5,9 +5,9 @@ import io.debezium.connector.postgresql.connection.ReplicationConnection;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.connector.postgresql.connection.WalPositionLocator;
 import io.debezium.connector.postgresql.spi.SlotCreationResult;
-import io.rowcast.spring.internal.source.CaptureException;
 import java.sql.SQLException;
 import java.util.Optional;
+import org.postgresql.util.PSQLState;
 
 /** Debezium's replication connection, starting between two transactions and never replacing a lost slot. */
 final class SlotConnection implements ReplicationConnection {
@@ -34,10 +34,10 @@ final class SlotConnection implements ReplicationConnection {
         return startStreaming(ignored);
     }
 
+    /** Debezium also comes here when it lost its connection while looking for the slot. The next run finds out which. */
     @Override
-    public Optional<SlotCreationResult> createReplicationSlot() {
-        throw new CaptureException("replication slot " + run.target().slot().name() + " no longer exists, so the"
-                + " changes since its position are lost. Bring whatever depends on them up to date, then restart.");
+    public Optional<SlotCreationResult> createReplicationSlot() throws SQLException {
+        throw new SQLException("Debezium did not find the replication slot", PSQLState.CONNECTION_FAILURE.getState());
     }
 
     @Override

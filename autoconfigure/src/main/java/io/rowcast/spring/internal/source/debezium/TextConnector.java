@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import io.debezium.config.Configuration;
 import io.debezium.connector.postgresql.PostgresConnector;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import io.debezium.connector.postgresql.PostgresConnectorTask;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,10 @@ public final class TextConnector extends PostgresConnector {
         asPostgres.put("connector.class", PostgresConnector.class.getName());
         super.start(asPostgres);
     }
+
+    /** The run has just connected. Debezium's check would report an outage as a wrong configuration, without its cause. */
+    @Override
+    protected void validateConnection(Map<String, ConfigValue> values, Configuration configuration) {}
 
     /** Debezium's task, with a decoder that knows columns only by name and a stream that its run positions. */
     public static final class TextTask extends PostgresConnectorTask {

@@ -8,6 +8,7 @@ import io.rowcast.engine.RowChange;
 import io.rowcast.spring.internal.capture.RecordingSubscribers;
 import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.StringReader;
 import java.sql.Connection;
 import java.time.Duration;
@@ -158,6 +159,15 @@ class DebeziumSourceTest {
     }
 
     @Test
+    void captureResumesAfterTheDatabaseHasRefusedConnections(CapturedOutput log) throws Exception {
+        database.capture(subscribers);
+        outage(log, "select 1");
+        database.execute("insert into a values (2)");
+
+        assertThat(ids(subscribers.next())).containsExactly("INSERTED [2]");
+    }
+
+    @Test
     void slotFollowsABusyServerWhileWatchedTablesAreQuiet() {
         database.capture(new RecordingSubscribers("a") {
             @Override
@@ -218,11 +228,25 @@ class DebeziumSourceTest {
     @Test
     void slotDroppedWhileDisconnectedIsNotReplaced(CapturedOutput log) {
         database.capture(subscribers);
-        database.slot("pg_terminate_backend(active_pid, 10000), pg_drop_replication_slot(slot_name)");
+        outage(log, "select pg_drop_replication_slot('" + database.name() + "')");
 
         await().atMost(PATIENCE)
                 .untilAsserted(() -> assertThat(log).contains("Capture has stopped", "no longer exists"));
         assertThat(database.slot("slot_name")).isEmpty();
+    }
+
+    /** Shuts everybody out of the database until capture has failed to reconnect, and runs the SQL before the end. */
+    private void outage(CapturedOutput log, String meanwhile) {
+        ThrowawayPostgres server = ThrowawayPostgres.shared();
+        String allow = "alter database " + database.name() + " allow_connections ";
+        server.execute("postgres", allow + false);
+        server.execute(
+                "postgres",
+                "select pg_terminate_backend(pid, 10000) from pg_stat_activity where datname = '" + database.name()
+                        + "'");
+        await().atMost(PATIENCE).untilAsserted(() -> assertThat(log).contains("not currently accepting connections"));
+        server.execute("postgres", meanwhile);
+        server.execute("postgres", allow + true);
     }
 
     private List<String> ids(Committed transaction) {
