@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.source.debezium;
 
 import io.rowcast.engine.RowChange;
 import io.rowcast.spring.internal.source.TransactionSink;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -20,7 +21,7 @@ final class TransactionFeed {
     private volatile boolean closed;
 
     /** Counts aborts, so that nothing more is taken from an engine that has been given up. */
-    private volatile int generation;
+    private final AtomicInteger generation = new AtomicInteger();
 
     TransactionFeed(TransactionSink sink) {
         this.sink = sink;
@@ -38,12 +39,12 @@ final class TransactionFeed {
 
     /** An entrance that works until the next abort. */
     Entrance entrance() {
-        return new Entrance(generation);
+        return new Entrance(generation.get());
     }
 
     void abort() throws InterruptedException {
-        whileOpen(generation, () -> {
-            generation = generation + 1;
+        whileOpen(generation.get(), () -> {
+            generation.incrementAndGet();
             sink.abort();
         });
     }
@@ -59,7 +60,7 @@ final class TransactionFeed {
     private void whileOpen(int expectedGeneration, SinkCall call) throws InterruptedException {
         lock.lockInterruptibly();
         try {
-            if (!closed && generation == expectedGeneration) {
+            if (!closed && generation.get() == expectedGeneration) {
                 call.run();
             }
         } catch (InterruptedException | RuntimeException e) {
