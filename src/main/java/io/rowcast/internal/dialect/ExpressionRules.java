@@ -2,9 +2,10 @@ package io.rowcast.internal.dialect;
 
 import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.type.SqlType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.type.SqlType;
+
 /**
  * How a database types its operators, functions and casts. Thread-safe. Each method refuses with a {@link
  * RowcastException} what the database would refuse, and what the engine cannot reproduce.

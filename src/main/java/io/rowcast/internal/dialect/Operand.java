@@ -1,13 +1,14 @@
 package io.rowcast.internal.dialect;
 
-import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An expression while it is being typed.
  *
@@ -15,8 +16,7 @@ import io.rowcast.internal.type.TypeKind;
  * @param collation null for the database's default
  * @param variable whether it reads a column
  */
-public record Operand(
-        Expr expr, SqlType type, @Nullable Collation collation, Derivation derivation, boolean variable) {
+public record Operand(Expr expr, SqlType type, @Nullable Collation collation, Derivation derivation, boolean variable) {
 
     /** Where a collation comes from, in rising order of strength. */
     public enum Derivation {

@@ -1,8 +1,9 @@
 package io.rowcast.internal.dialect;
 
-import java.util.List;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
+import java.util.List;
+
 /** How a database's SQL is written, where databases differ. Thread-safe. */
 public interface SyntaxRules {
 
@@ -12,10 +13,13 @@ public interface SyntaxRules {
     /** The position after the longest type name that starts with the name at {@code start}. */
     int endOfTypeName(List<Token> tokens, int start);
 
+    /** The type, as a cast would name it, of a literal that is written after a type's name. */
+    String literalType(String writtenType);
+
     /**
      * How tightly an operator binds; more is tighter, and the least is 1. Besides symbols there are {@code or}, {@code
-     * and}, {@code not}, {@code is}, {@code between}, {@code in}, {@code like}, {@code escape}, {@code at} and {@code
-     * collate}.
+     * and}, {@code not}, {@code is}, {@code between}, {@code in}, {@code like}, {@code escape}, {@code at}, {@code
+     * collate}, and {@code [} for a subscript.
      */
     int precedence(String operator, boolean prefix);
 

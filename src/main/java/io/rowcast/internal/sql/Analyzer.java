@@ -1,32 +1,33 @@
 package io.rowcast.internal.sql;
 
-import net.sf.jsqlparser.expression.Alias;
-import net.sf.jsqlparser.statement.select.AllColumns;
-import net.sf.jsqlparser.statement.select.AllTableColumns;
-import java.util.ArrayList;
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
-import io.rowcast.internal.dialect.ExpressionRules;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import net.sf.jsqlparser.statement.select.ParenthesedSelect;
-import net.sf.jsqlparser.statement.select.PlainSelect;
-import io.rowcast.internal.catalog.QualifiedName;
-import io.rowcast.RowcastException;
-import net.sf.jsqlparser.statement.select.SelectItem;
 import io.rowcast.internal.plan.SelectPlan;
-import java.util.Set;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
 import java.nio.charset.StandardCharsets;
-import net.sf.jsqlparser.statement.Statement;
-import io.rowcast.internal.syntax.Syntax;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import net.sf.jsqlparser.expression.Alias;
 import net.sf.jsqlparser.schema.Table;
-import io.rowcast.internal.catalog.TableDefinition;
-import io.rowcast.internal.syntax.Token;
+import net.sf.jsqlparser.statement.Statement;
+import net.sf.jsqlparser.statement.select.AllColumns;
+import net.sf.jsqlparser.statement.select.AllTableColumns;
+import net.sf.jsqlparser.statement.select.ParenthesedSelect;
+import net.sf.jsqlparser.statement.select.PlainSelect;
+import net.sf.jsqlparser.statement.select.SelectItem;
+import org.jspecify.annotations.Nullable;
+
 /** Parses queries and resolves them against one schema. Every refusal is a {@link RowcastException}. */
 public final class Analyzer {
 
@@ -65,14 +66,16 @@ public final class Analyzer {
         for (SelectItem<?> item : select.getSelectItems()) {
             outputs.addAll(outputs(item, reader, scope, binder));
             if (outputs.size() > MAX_OUTPUTS) {
-                throw ErrorCode.LIMIT_EXCEEDED.exception("the query selects more than 1,664 columns, which is the limit");
+                throw ErrorCode.LIMIT_EXCEEDED.exception(
+                        "the query selects more than 1,664 columns, which is the limit");
             }
         }
         Expr filter = select.getWhere() == null
                 ? Expr.TRUE
-                : rules.condition(binder.bind(reader.read(select.getWhere())), "WHERE").expr();
-        boolean wildcard = select.getSelectItems().size() == 1
-                && select.getSelectItem(0).getExpression() instanceof AllColumns;
+                : rules.condition(binder.bind(reader.read(select.getWhere())), "WHERE")
+                        .expr();
+        boolean wildcard =
+                select.getSelectItems().size() == 1 && select.getSelectItem(0).getExpression() instanceof AllColumns;
         SelectPlan plan = new SelectPlan(scope.table(), filter, outputs, wildcard);
         PlanSize.check(plan);
         return plan;
@@ -81,7 +84,8 @@ public final class Analyzer {
     /** The table that a name, written as in SQL, stands for. */
     public TableDefinition table(String name) {
         List<Token> tokens = tokens(name);
-        boolean qualified = tokens.size() == 4 && tokens.get(1).is(".") && tokens.get(2).isName();
+        boolean qualified =
+                tokens.size() == 4 && tokens.get(1).is(".") && tokens.get(2).isName();
         if (!tokens.get(0).isName() || !(qualified || tokens.size() == 2)) {
             throw ErrorCode.UNKNOWN_TABLE.exception(
                     Token.excerpt(name) + " is not a table's name. Write orders, shop.orders or \"Orders\"");
@@ -112,13 +116,13 @@ public final class Analyzer {
 
     private Scope scope(PlainSelect select, SyntaxReader reader) {
         if (select.getFromItem() == null) {
-            throw ErrorCode.NEEDS_REREAD.exception("it reads no table");
+            throw ErrorCode.NEEDS_REREAD.exception("the query reads no table");
         }
         if (select.getJoins() != null && !select.getJoins().isEmpty()) {
-            throw ErrorCode.NEEDS_REREAD.exception("it joins tables");
+            throw ErrorCode.NEEDS_REREAD.exception("the query joins tables");
         }
         if (!(select.getFromItem() instanceof Table from)) {
-            throw ErrorCode.NEEDS_REREAD.exception("its FROM clause is not the name of a table");
+            throw ErrorCode.NEEDS_REREAD.exception("the query's FROM clause is not the name of a table");
         }
         TableDefinition table = table(reader.names(from));
         if (table.inexactReason() != null) {
@@ -129,7 +133,8 @@ public final class Analyzer {
 
     private TableDefinition table(List<String> parts) {
         if (parts.size() > 2) {
-            throw ErrorCode.NEEDS_REREAD.exception("it names a database before the schema. Leave the database out");
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the query names a database before the schema. Leave the database out");
         }
         String name = parts.get(parts.size() - 1);
         return schema.table(parts.size() == 2 ? parts.get(0) : null, name).orElseThrow(() -> unknownTable(parts, name));
@@ -153,7 +158,8 @@ public final class Analyzer {
             List<ColumnDefinition> columns = scope.table().columns();
             return IntStream.range(0, columns.size())
                     .mapToObj(i -> new SelectPlan.Output(
-                            columns.get(i).name(), new Expr.ColumnRef(i, columns.get(i).type())))
+                            columns.get(i).name(),
+                            new Expr.ColumnRef(i, columns.get(i).type())))
                     .toList();
         }
         Syntax value = reader.read(item.getExpression());

@@ -1,18 +1,19 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
-import io.rowcast.internal.plan.ComparisonOperator;
-import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.ComparisonOperator;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.dialect.Operand;
 import java.util.Optional;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.syntax.Syntax;
-import io.rowcast.internal.type.TypeKind;
+import org.jspecify.annotations.Nullable;
+
 /** Resolves and types {@link Syntax}. It knows what the SQL standard fixes, and asks the dialect for the rest. */
 final class Binder {
 
@@ -53,8 +54,9 @@ final class Binder {
             case SIMPLE_CASE -> choice(bind(syntax.operand(0)), operands.subList(1, operands.size()));
             case ARRAY -> array(syntax, null);
             case SUBSCRIPT -> rules.subscript(bind(syntax.operand(0)), bindAll(operands.subList(1, operands.size())));
-            case ROW -> throw ErrorCode.NEEDS_REREAD.exception("it uses a row value other than in a comparison");
-            case ANY, ALL -> throw ErrorCode.INVALID_SQL.exception("ANY and ALL take one array, and follow an operator");
+            case ROW -> throw ErrorCode.NEEDS_REREAD.exception("the query uses a row value other than in a comparison");
+            case ANY, ALL ->
+                throw ErrorCode.INVALID_SQL.exception("ANY and ALL take one array, and follow an operator");
         };
     }
 

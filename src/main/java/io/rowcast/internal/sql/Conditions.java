@@ -1,8 +1,9 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
 import io.rowcast.internal.plan.Expr;
+import java.util.ArrayList;
 import java.util.List;
+
 /** Builds AND, OR and NOT, as flat as their meaning allows. */
 final class Conditions {
 

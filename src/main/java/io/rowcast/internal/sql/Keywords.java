@@ -3,8 +3,9 @@ package io.rowcast.internal.sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** The reserved words: those that the parser is shown, and those that begin what the engine does not serve. */
 final class Keywords {
 
@@ -13,8 +14,28 @@ final class Keywords {
 
     /** An operand follows each of these. */
     static final Set<String> OPENING = Set.of(
-            "select", "from", "where", "as", "and", "or", "not", "like", "ilike", "symmetric", "asymmetric", "case",
-            "when", "then", "else", "cast", "array", "for", "placing", "both", "leading", "trailing", "in");
+            "select",
+            "from",
+            "where",
+            "as",
+            "and",
+            "or",
+            "not",
+            "like",
+            "ilike",
+            "symmetric",
+            "asymmetric",
+            "case",
+            "when",
+            "then",
+            "else",
+            "cast",
+            "for",
+            "placing",
+            "both",
+            "leading",
+            "trailing",
+            "in");
 
     /** Functions whose arguments are set apart by keywords. */
     static final Set<String> SPECIAL_FUNCTIONS = Set.of("extract", "substring", "position", "overlay", "trim");
@@ -22,28 +43,29 @@ final class Keywords {
     private static final Map<String, String> UNSERVED = new HashMap<>();
 
     static {
-        unserved("it joins tables", "join", "cross", "natural", "inner", "full", "left", "right", "lateral");
-        unserved("it groups rows", "group", "having");
-        unserved("it uses DISTINCT", "distinct");
-        unserved("it uses ORDER BY, and a result is a set of rows", "order");
-        unserved("it keeps only some rows, with LIMIT, OFFSET or FETCH", "limit", "offset", "fetch");
-        unserved("it combines queries with UNION, INTERSECT or EXCEPT", "union", "intersect", "except");
-        unserved("it has a WITH clause", "with");
-        unserved("it has a subquery", "select");
-        unserved("it uses the TABLE shorthand. Write SELECT * FROM", "table");
-        unserved("it uses a window function", "window", "over");
-        unserved("it uses an aggregate function", "filter", "within");
-        unserved("it samples the table with TABLESAMPLE", "tablesample");
-        unserved("it leaves out child tables with ONLY", "only");
-        unserved("it locks rows, with FOR UPDATE or FOR SHARE", "for");
-        unserved("it uses SIMILAR TO", "similar");
-        unserved("it uses OVERLAPS", "overlaps");
-        unserved("it passes VARIADIC arguments", "variadic");
-        for (String clock : List.of("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp")) {
+        unserved("the query joins tables", "join", "cross", "natural", "inner", "full", "left", "right", "lateral");
+        unserved("the query groups rows", "group", "having");
+        unserved("the query uses DISTINCT", "distinct");
+        unserved("the query uses ORDER BY, and a result is a set of rows", "order");
+        unserved("the query keeps only some rows, with LIMIT, OFFSET or FETCH", "limit", "offset", "fetch");
+        unserved("the query combines queries with UNION, INTERSECT or EXCEPT", "union", "intersect", "except");
+        unserved("the query has a WITH clause", "with");
+        unserved("the query has a subquery", "select");
+        unserved("the query uses the TABLE shorthand. Write SELECT * FROM", "table");
+        unserved("the query uses a window function", "window", "over");
+        unserved("the query uses an aggregate function", "filter", "within");
+        unserved("the query samples the table with TABLESAMPLE", "tablesample");
+        unserved("the query leaves out child tables with ONLY", "only");
+        unserved("the query locks rows, with FOR UPDATE or FOR SHARE", "for");
+        unserved("the query uses SIMILAR TO", "similar");
+        unserved("the query uses OVERLAPS", "overlaps");
+        unserved("the query passes VARIADIC arguments", "variadic");
+        for (String clock :
+                List.of("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp")) {
             unserved(clock + " reads the clock, so the result changes without a write. Bind the time instead", clock);
         }
-        for (String setting : List.of(
-                "user", "current_user", "session_user", "current_role", "current_schema", "current_catalog")) {
+        for (String setting :
+                List.of("user", "current_user", "session_user", "current_role", "current_schema", "current_catalog")) {
             unserved(setting + " depends on the session. If it is a name, put it in double quotes", setting);
         }
     }

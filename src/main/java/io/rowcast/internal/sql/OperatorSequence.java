@@ -1,26 +1,27 @@
 package io.rowcast.internal.sql;
 
-import net.sf.jsqlparser.expression.operators.arithmetic.Addition;
-import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Syntax.Kind;
+import io.rowcast.internal.syntax.Token;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import net.sf.jsqlparser.expression.operators.relational.Between;
-import net.sf.jsqlparser.expression.BinaryExpression;
-import net.sf.jsqlparser.schema.Column;
 import java.util.Deque;
-import io.rowcast.internal.error.ErrorCode;
-import net.sf.jsqlparser.expression.Expression;
-import io.rowcast.internal.syntax.Syntax.Kind;
-import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import net.sf.jsqlparser.expression.BinaryExpression;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.operators.arithmetic.Addition;
+import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
+import net.sf.jsqlparser.expression.operators.relational.Between;
+import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
-import io.rowcast.internal.syntax.Syntax;
-import io.rowcast.internal.dialect.SyntaxRules;
-import io.rowcast.internal.syntax.Token;
+import net.sf.jsqlparser.schema.Column;
+import org.jspecify.annotations.Nullable;
+
 /** Lays out a run of operands and operators in written order, and groups it by the database's precedence. */
 final class OperatorSequence {
 
@@ -56,7 +57,11 @@ final class OperatorSequence {
     }
 
     Syntax group() {
-        return group(0);
+        Syntax whole = group(0);
+        if (next < items.size()) {
+            throw input.unexpected(upcoming());
+        }
+        return whole;
     }
 
     private List<Item> split(Expression expression) {
@@ -70,10 +75,13 @@ final class OperatorSequence {
             return infix(or, "or");
         }
         if (expression instanceof LikeExpression like) {
-            return infix(like, (like.isNot() ? "not " : "") + like.getLikeKeyWord().name().toLowerCase(Locale.ROOT));
+            return infix(
+                    like,
+                    (like.isNot() ? "not " : "") + like.getLikeKeyWord().name().toLowerCase(Locale.ROOT));
         }
         if (expression instanceof Between between) {
-            String spelling = (between.isNot() ? "not " : "") + "between" + (between.isUsingSymmetric() ? " symmetric" : "");
+            String spelling =
+                    (between.isNot() ? "not " : "") + "between" + (between.isUsingSymmetric() ? " symmetric" : "");
             return List.of(
                     operand(between.getLeftExpression()),
                     operator(spelling, between.getBetweenExpressionStart()),
@@ -82,9 +90,6 @@ final class OperatorSequence {
         if (expression instanceof Column column && column.getTable() == null) {
             Token token = input.original(column.getColumnName());
             if (token.kind() == Token.Kind.OPERATOR) {
-                if (column.getArrayConstructor() != null) {
-                    throw input.unexpected(token);
-                }
                 return List.of(new Item(token, null));
             }
         }
@@ -110,7 +115,7 @@ final class OperatorSequence {
     private Syntax group(int floor) {
         reader.descend();
         Syntax left = first();
-        while (next < items.size() && precedence(upcoming()) > floor) {
+        while (!left.isQuantifier() && next < items.size() && precedence(upcoming()) > floor) {
             left = extend(left, items.get(next++));
         }
         reader.ascend();
@@ -145,17 +150,20 @@ final class OperatorSequence {
             case "or" -> junction(Kind.OR, left, operator);
             case "is" -> test(left, spelling, level);
             case "in" -> in(left, operator);
-            case "between" -> Syntax.of(
-                    Kind.BETWEEN,
-                    spelling.substring("between".length()).strip(),
-                    left,
-                    reader.read(Objects.requireNonNull(item.expression())),
-                    group(level));
+            case "between" ->
+                Syntax.of(
+                        Kind.BETWEEN,
+                        spelling.substring("between".length()).strip(),
+                        left,
+                        reader.read(Objects.requireNonNull(item.expression())),
+                        group(level));
             case "like" -> like(left, spelling, negated, level);
             case "at" -> Syntax.of(Kind.FUNCTION, "timezone", group(level), left);
             case "collate" -> Syntax.of(Kind.COLLATE, reader.stored(spelling.substring("collate ".length())), left);
+            case "::" -> Syntax.of(Kind.CAST, spelling.substring(":: ".length()), left);
+            case "[" -> subscripts(left);
             case "escape" -> throw input.unexpected(operator);
-            default -> symbol(left, spelling, level);
+            default -> Syntax.of(Kind.OPERATOR, spelling, left, rightOperand(spelling, level));
         };
         return negated ? Syntax.of(Kind.NOT, "", result) : result;
     }
@@ -170,8 +178,9 @@ final class OperatorSequence {
 
     private Syntax test(Syntax left, String spelling, int level) {
         return switch (spelling) {
-            case "is not distinct from" -> Syntax.of(Kind.NOT_DISTINCT, "", left, group(level));
-            case "is distinct from" -> Syntax.of(Kind.NOT, "", Syntax.of(Kind.NOT_DISTINCT, "", left, group(level)));
+            case "is not distinct from" -> Syntax.of(Kind.NOT_DISTINCT, "", left, rightOperand("is", level));
+            case "is distinct from" ->
+                Syntax.of(Kind.NOT, "", Syntax.of(Kind.NOT_DISTINCT, "", left, rightOperand("is", level)));
             case "isnull" -> Syntax.of(Kind.IS, "null", left);
             case "notnull" -> Syntax.of(Kind.IS, "not null", left);
             default -> Syntax.of(Kind.IS, spelling.substring("is ".length()), left);
@@ -188,6 +197,14 @@ final class OperatorSequence {
         return new Syntax(Kind.IN, "", operands);
     }
 
+    private Syntax subscripts(Syntax array) {
+        List<Syntax> operands = new ArrayList<>(List.of(array));
+        do {
+            operands.add(first());
+        } while (takes("["));
+        return new Syntax(Kind.SUBSCRIPT, "", operands);
+    }
+
     private Syntax like(Syntax left, String spelling, boolean negated, int level) {
         int escapeLevel = Math.max(level, rules.precedence("escape", false));
         Syntax pattern = group(escapeLevel);
@@ -200,12 +217,15 @@ final class OperatorSequence {
                 : Syntax.of(Kind.OPERATOR, spelling, left, pattern);
     }
 
-    private Syntax symbol(Syntax left, String spelling, int level) {
+    private Syntax rightOperand(String spelling, int level) {
         Syntax right = group(level);
-        if (!rules.chains(spelling) && !right.isQuantifier() && next < items.size() && precedence(upcoming()) == level) {
+        if (!rules.chains(spelling)
+                && !right.isQuantifier()
+                && next < items.size()
+                && precedence(upcoming()) == level) {
             throw input.unexpected(upcoming());
         }
-        return Syntax.of(Kind.OPERATOR, spelling, left, right);
+        return right;
     }
 
     private boolean takes(String spelling) {

@@ -1,21 +1,24 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.RowcastException;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Token;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
-import java.util.Deque;
-import io.rowcast.internal.error.ErrorCode;
-import java.util.stream.IntStream;
-import java.util.List;
 import net.sf.jsqlparser.parser.ParseException;
-import io.rowcast.RowcastException;
-import java.util.Set;
 import net.sf.jsqlparser.statement.Statement;
-import io.rowcast.internal.dialect.SyntaxRules;
-import io.rowcast.internal.syntax.Token;
+
 /**
  * A query respelled so that JSqlParser reads it as the database does.
  *
@@ -26,13 +29,25 @@ import io.rowcast.internal.syntax.Token;
  */
 final class ParserInput {
 
+    private static final Pattern STAND_IN = Pattern.compile("[n']([0-9]+)'?");
+    private static final String SUBSCRIPT = "[";
+    private static final String ARRAY = "array";
     private static final List<String> INFIX_PHRASES =
             List.of("is not distinct from", "is distinct from", "at time zone", "not in", "in");
     private static final List<String> POSTFIX_PHRASES = List.of(
-            "is null", "is not null", "is true", "is not true", "is false", "is not false", "is unknown",
-            "is not unknown", "isnull", "notnull");
+            "is null",
+            "is not null",
+            "is true",
+            "is not true",
+            "is false",
+            "is not false",
+            "is unknown",
+            "is not unknown",
+            "isnull",
+            "notnull");
     private static final Set<String> PHRASE_STARTS = Set.of("is", "at", "not", "in", "isnull", "notnull");
-    private static final Set<String> OTHER_TESTS = Set.of("json", "document", "normalized", "nfc", "nfd", "nfkc", "nfkd");
+    private static final Set<String> OTHER_TESTS =
+            Set.of("json", "document", "normalized", "nfc", "nfd", "nfkc", "nfkd");
     private static final Set<String> AFTER_CALL = Set.of("over", "filter", "within");
     private static final Set<String> INTERVAL_FIELDS = Set.of("year", "month", "day", "hour", "minute", "second", "to");
 
@@ -43,7 +58,7 @@ final class ParserInput {
     private final List<Token> standIns = new ArrayList<>();
     private final int[] starts;
 
-    /** For each open parenthesis, the keyword before it. */
+    /** For each open parenthesis, the keyword before it; for a bracket, what it is for. */
     private final Deque<String> enclosing = new ArrayDeque<>();
 
     private int next;
@@ -81,12 +96,16 @@ final class ParserInput {
 
     /** What a stand-in, {@code n7} or {@code '7'}, replaced. */
     Token original(String standIn) {
-        int end = standIn.length() - (standIn.startsWith("'") ? 1 : 0);
-        if (end < 2 || !Character.isDigit(standIn.charAt(1))) {
-            throw ErrorCode.INVALID_SQL.exception("the keyword " + Token.excerpt(standIn)
-                    + " is out of place. If it is a name, put it in double quotes");
+        Matcher parts = STAND_IN.matcher(standIn);
+        if (!parts.lookingAt()) {
+            throw ErrorCode.INVALID_SQL.exception(
+                    Token.excerpt(standIn) + " is out of place. If it is a name, put it in double quotes");
         }
-        return standIns.get(Integer.parseInt(standIn, 1, end, 10));
+        Token token = standIns.get(Integer.parseInt(parts.group(1)));
+        if (parts.end() < standIn.length()) {
+            throw Token.syntaxError("unexpected text after " + Token.excerpt(token.text()), sql, token.offset());
+        }
+        return token;
     }
 
     RowcastException unexpected(Token token) {
@@ -120,26 +139,50 @@ final class ParserInput {
 
     private void punctuation(Token token) {
         switch (token.text()) {
-            case "(" -> enclosing.push(peek(-1).keyword());
-            case ")" -> enclosing.pop();
-            case ":" -> throw peek(-1).is("[") || afterOperand && closesBracket()
-                    ? ErrorCode.NEEDS_REREAD.exception("it takes a slice of an array")
-                    : unexpected(token);
-            default -> {}
-        }
-        pass(token.is(")") || token.is("]"));
-        if (token.is("::")) {
-            write(typeName(""), true);
+            case "(" -> {
+                enclosing.push(peek(-1).keyword());
+                // The parser takes a condition as the operand of a CAST only in parentheses. AS closes them.
+                write(peek(-1).is("cast") ? "( (" : "(", false);
+                next++;
+            }
+            case "[" -> bracket(token);
+            case ")", "]" -> {
+                enclosing.pop();
+                next++;
+                write(")", true);
+            }
+            case "::" -> {
+                if (!afterOperand) {
+                    throw unexpected(token);
+                }
+                next++;
+                operator(":: " + typeName(), 0, false);
+            }
+            case ":" ->
+                throw SUBSCRIPT.equals(enclosing.peek())
+                        ? ErrorCode.NEEDS_REREAD.exception("the query takes a slice of an array")
+                        : unexpected(token);
+            default -> pass(false);
         }
     }
 
-    private boolean closesBracket() {
-        return tokens.subList(next, tokens.size()).stream().anyMatch(token -> token.is("]"));
+    /** A subscript becomes an operator, and an array constructor a call of the stand-in for its bracket. */
+    private void bracket(Token token) {
+        if (afterOperand) {
+            enclosing.push(SUBSCRIPT);
+            operator(SUBSCRIPT, 1, true);
+        } else if (peek(-1).is(ARRAY) || ARRAY.equals(enclosing.peek())) {
+            enclosing.push(ARRAY);
+            hide();
+        } else {
+            throw unexpected(token);
+        }
+        write("(", false);
     }
 
     private void name(Token token) {
         String word = token.keyword();
-        if (peek(-1).is(".") || (peek(-1).is("as") && !afterOperand)) {
+        if (peek(-1).is(".") || (afterOperand ? isBareLabel(word) : peek(-1).is("as"))) {
             hide();
         } else if (peek(-1).is("(") && "extract".equals(enclosing.peek())) {
             next++;
@@ -147,6 +190,14 @@ final class ParserInput {
         } else if (!(afterOperand && wordOperator(word)) && !keyword(word) && !typedLiteral()) {
             hide();
         }
+    }
+
+    /** Even a keyword is a column's alias if nothing follows it in the select list. */
+    private boolean isBareLabel(String word) {
+        return enclosing.isEmpty()
+                && (peek(1).is(",") || peek(1).is("from"))
+                && !word.equals("end")
+                && !POSTFIX_PHRASES.contains(word);
     }
 
     /** Handles the operators that are spelled with words. */
@@ -174,8 +225,9 @@ final class ParserInput {
         if (!PHRASE_STARTS.contains(word) || (word.equals("in") && "position".equals(enclosing.peek()))) {
             return false;
         }
-        if (word.equals("is") && OTHER_TESTS.contains(peek(peek(1).is("not") ? 2 : 1).keyword())) {
-            throw ErrorCode.NEEDS_REREAD.exception("it uses IS JSON, IS DOCUMENT or IS NORMALIZED");
+        if (word.equals("is")
+                && OTHER_TESTS.contains(peek(peek(1).is("not") ? 2 : 1).keyword())) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query uses IS JSON, IS DOCUMENT or IS NORMALIZED");
         }
         return phrase(INFIX_PHRASES, true) || phrase(POSTFIX_PHRASES, false);
     }
@@ -204,8 +256,11 @@ final class ParserInput {
         } else if (word.equals("not") && !afterOperand) {
             operator(word, 1, true);
         } else if (word.equals("as") && "cast".equals(enclosing.peek())) {
+            write(")", true);
             pass(false);
-            write(typeName(""), true);
+            write(standIn(new Token(Token.Kind.WORD, typeName(), peek(0).offset())), true);
+        } else if (word.equals(ARRAY) && !afterOperand && peek(1).is("[")) {
+            next++;
         } else if (Keywords.OPENING.contains(word) || (call && Keywords.SPECIAL_FUNCTIONS.contains(word))) {
             if ("substring".equals(enclosing.peek()) && (word.equals("from") || word.equals("for"))) {
                 startOfSubstring(word);
@@ -230,7 +285,7 @@ final class ParserInput {
 
     private boolean isServedHere(String word, boolean call) {
         if (AFTER_CALL.contains(word)) {
-            return !peek(-1).is(")") || peek(1).is(",") || peek(1).is("from");
+            return !peek(-1).is(")");
         }
         return switch (word) {
             case "select" -> !selectSeen;
@@ -247,30 +302,36 @@ final class ParserInput {
             return false;
         }
         int after = end + 1;
-        while (peek(0).is("interval") && INTERVAL_FIELDS.contains(tokens.get(after).keyword())) {
+        while (peek(0).is("interval")
+                && INTERVAL_FIELDS.contains(tokens.get(after).keyword())) {
             after++;
         }
-        String type = typeName(after > end + 1 ? " " + written(end + 1, after) : "");
+        String name = rules.literalType((written(next, end) + " " + written(end + 1, after)).strip());
+        String type = standIn(new Token(Token.Kind.WORD, name, peek(0).offset()));
         next = after;
         write("cast ( " + string(tokens.get(end)) + " as " + type + " )", true);
         return true;
     }
 
-    private String typeName(String suffix) {
+    private String typeName() {
         Token first = peek(0);
         if (!first.isName()) {
             throw unexpected(first);
         }
         int start = next;
         next = rules.endOfTypeName(tokens, start);
-        return standIn(new Token(Token.Kind.WORD, written(start, next) + suffix, first.offset()));
+        return written(start, next);
     }
 
     private String written(int start, int end) {
         StringBuilder written = new StringBuilder();
         for (int i = start; i < end; i++) {
-            boolean spaced = i > start && tokens.get(i).isName() && !tokens.get(i - 1).is(".");
-            written.append(spaced ? " " : "").append(tokens.get(i).text());
+            Token token = tokens.get(i);
+            boolean spaced = i > start
+                    && (token.isName()
+                            ? !tokens.get(i - 1).is(".")
+                            : token.kind() == tokens.get(i - 1).kind());
+            written.append(spaced ? " " : "").append(token.text());
         }
         return written.toString();
     }

@@ -1,12 +1,13 @@
 package io.rowcast.internal.sql;
 
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Token;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.rowcast.internal.syntax.Token;
+
 /** Numbers the placeholders of a query. */
 final class Placeholders {
 

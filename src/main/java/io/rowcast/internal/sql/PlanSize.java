@@ -4,6 +4,7 @@ import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.syntax.Syntax;
+
 /**
  * Bounds a plan as later passes see it. BETWEEN, IN, NULLIF and a simple CASE repeat an operand, so a short query that
  * nests them can stand for a huge tree.

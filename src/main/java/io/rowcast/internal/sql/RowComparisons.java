@@ -1,12 +1,13 @@
 package io.rowcast.internal.sql;
 
-import io.rowcast.internal.plan.ComparisonOperator;
-import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.dialect.ExpressionRules;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.ComparisonOperator;
+import io.rowcast.internal.plan.Expr;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Writes comparisons of row values in terms of their fields. A plain value is a row of one field. */
 final class RowComparisons {
 
@@ -37,7 +38,8 @@ final class RowComparisons {
 
     Expr in(List<Operand> value, List<List<Operand>> list) {
         if (value.size() == 1 && list.stream().allMatch(row -> row.size() == 1)) {
-            return Conditions.any(rules.in(value.get(0), list.stream().map(row -> row.get(0)).toList()));
+            return Conditions.any(
+                    rules.in(value.get(0), list.stream().map(row -> row.get(0)).toList()));
         }
         return Conditions.any(list.stream()
                 .map(row -> compare(ComparisonOperator.EQUAL, value, row))

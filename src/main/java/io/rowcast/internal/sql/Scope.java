@@ -1,13 +1,14 @@
 package io.rowcast.internal.sql;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
-import io.rowcast.internal.error.ErrorCode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.SyntaxRules;
-import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The table that a query reads, under the name by which its expressions know it. */
 final class Scope {
 
@@ -32,10 +33,11 @@ final class Scope {
             return Operand.column(position, table.columns().get(position).type());
         }
         if (rules.isSystemColumn(name)) {
-            throw ErrorCode.NEEDS_REREAD.exception("it reads the system column " + name + ", which changes do not carry");
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the query reads the system column " + name + ", which changes do not carry");
         }
         if (qualifier.isEmpty() && name.equals(visibleName())) {
-            throw ErrorCode.NEEDS_REREAD.exception("it uses a whole row as a value");
+            throw ErrorCode.NEEDS_REREAD.exception("the query uses a whole row as a value");
         }
         throw ErrorCode.UNKNOWN_COLUMN.exception("the query reads " + Token.excerpt(name) + ", which " + table.name()
                 + " lacks." + Suggestions.forName(name, table.columns().stream().map(ColumnDefinition::name)));

@@ -1,13 +1,14 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Token;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import io.rowcast.internal.error.ErrorCode;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.rowcast.internal.syntax.Token;
+
 /** Makes sure, before the parser runs, that tokens are one SELECT of a depth that it can bear. */
 final class StatementCheck {
 
@@ -26,14 +27,15 @@ final class StatementCheck {
         }
         List<Token> tokens = new ArrayList<>(all.subList(0, end));
         tokens.add(all.get(all.size() - 1));
-        Token first = tokens.stream().filter(token -> !token.is("(")).findFirst().orElseThrow();
+        Token first =
+                tokens.stream().filter(token -> !token.is("(")).findFirst().orElseThrow();
         if (!QUERIES.contains(first.keyword())) {
             throw ErrorCode.INVALID_SQL.exception("a subscription needs a SELECT, but the query "
                     + (end == 0 ? "is empty" : "starts with " + Token.excerpt(first.text())));
         }
         checkNesting(sql, tokens, first.is("with"));
         if (first.is("values")) {
-            throw ErrorCode.NEEDS_REREAD.exception("it reads no table");
+            throw ErrorCode.NEEDS_REREAD.exception("the query reads no table");
         }
         return tokens;
     }
@@ -45,7 +47,8 @@ final class StatementCheck {
             boolean label = token.isName() && (previous.equals(".") || previous.equals("as"));
             String keyword = label ? "" : token.keyword();
             if (keyword.equals(";")) {
-                throw Token.syntaxError("a subscription takes one statement, but a second follows", sql, token.offset());
+                throw Token.syntaxError(
+                        "a subscription takes one statement, but a second follows", sql, token.offset());
             }
             boolean startsStatement = hasWith && (previous.equals("(") || previous.equals(")"));
             if (keyword.equals("into") || (startsStatement && WRITES.contains(keyword))) {

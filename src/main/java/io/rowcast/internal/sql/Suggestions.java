@@ -1,9 +1,10 @@
 package io.rowcast.internal.sql;
 
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** Finds the name that a misspelt one was meant to be. */
 final class Suggestions {
 

@@ -1,35 +1,34 @@
 package io.rowcast.internal.sql;
 
-import net.sf.jsqlparser.statement.select.AllColumns;
-import net.sf.jsqlparser.expression.ArrayConstructor;
-import net.sf.jsqlparser.expression.ArrayExpression;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Syntax.Kind;
+import io.rowcast.internal.syntax.Token;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import net.sf.jsqlparser.schema.Column;
-import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.error.ErrorCode;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.ExtractExpression;
 import net.sf.jsqlparser.expression.Function;
-import io.rowcast.internal.syntax.Syntax.Kind;
-import java.util.List;
 import net.sf.jsqlparser.expression.NullValue;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
 import net.sf.jsqlparser.expression.RowGetExpression;
-import java.util.stream.Stream;
 import net.sf.jsqlparser.expression.StringValue;
-import io.rowcast.internal.syntax.Syntax;
-import io.rowcast.internal.dialect.SyntaxRules;
-import net.sf.jsqlparser.schema.Table;
-import io.rowcast.internal.syntax.Token;
 import net.sf.jsqlparser.expression.TrimFunction;
 import net.sf.jsqlparser.expression.WhenClause;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
+import net.sf.jsqlparser.schema.Column;
+import net.sf.jsqlparser.schema.Table;
+import net.sf.jsqlparser.statement.select.AllColumns;
+import org.jspecify.annotations.Nullable;
+
 /** Turns JSqlParser's expressions into {@link Syntax}. Whatever it does not know, it refuses. */
 final class SyntaxReader {
 
@@ -115,20 +114,13 @@ final class SyntaxReader {
         if (expression instanceof CaseExpression choice) {
             return choice(choice);
         }
-        if (expression instanceof ArrayConstructor array) {
-            return new Syntax(Kind.ARRAY, "", readAll(array.getExpressions()));
-        }
-        if (expression instanceof ArrayExpression element && element.getIndexExpression() != null) {
-            return subscript(element);
-        }
         return call(expression);
     }
 
     private Syntax call(Expression expression) {
         if (expression instanceof ExtractExpression extract) {
-            Syntax field = Syntax.of(Kind.STRING, input.original(extract.getName()).keyword().isEmpty()
-                    ? input.original(extract.getName()).text()
-                    : name(extract.getName()));
+            Token written = input.original(extract.getName());
+            Syntax field = Syntax.of(Kind.STRING, written.isName() ? stored(written.text()) : written.text());
             return Syntax.of(Kind.FUNCTION, "extract", field, read(extract.getExpression()));
         }
         if (expression instanceof TrimFunction trim) {
@@ -138,10 +130,10 @@ final class SyntaxReader {
             return function(function);
         }
         if (expression instanceof RowGetExpression || expression instanceof Function) {
-            throw ErrorCode.NEEDS_REREAD.exception("it reads a field of a composite value");
+            throw ErrorCode.NEEDS_REREAD.exception("the query reads a field of a composite value");
         }
         if (expression instanceof AllColumns) {
-            throw ErrorCode.NEEDS_REREAD.exception("it uses a whole row as a value");
+            throw ErrorCode.NEEDS_REREAD.exception("the query uses a whole row as a value");
         }
         throw ErrorCode.INVALID_SQL.exception("an expression is malformed: an operand or an operator is out of place");
     }
@@ -149,36 +141,18 @@ final class SyntaxReader {
     private Syntax column(Column column) {
         Token token = input.original(column.getColumnName());
         List<String> table = names(column.getTable());
-        Syntax value;
         if (token.isName()) {
-            value = new Syntax(
+            return new Syntax(
                     Kind.COLUMN,
                     stored(token.text()),
                     table.stream().map(part -> Syntax.of(Kind.COLUMN, part)).toList());
-        } else if (!table.isEmpty()) {
+        }
+        if (!table.isEmpty()) {
             throw input.unexpected(token);
-        } else if (token.kind() == Token.Kind.PLACEHOLDER) {
-            value = Syntax.of(Kind.BIND, String.valueOf(placeholders.indexOf(token)));
-        } else {
-            value = Syntax.of(Kind.NUMBER, token.text());
         }
-        if (column.getArrayConstructor() == null) {
-            return value;
-        }
-        List<Syntax> subscripts = readAll(column.getArrayConstructor().getExpressions());
-        if (subscripts.size() != 1) {
-            throw ErrorCode.INVALID_SQL.exception("brackets after an array take one subscript");
-        }
-        return Syntax.of(Kind.SUBSCRIPT, "", value, subscripts.get(0));
-    }
-
-    private Syntax subscript(ArrayExpression element) {
-        Syntax array = read(element.getObjExpression());
-        boolean continues = array.kind() == Kind.SUBSCRIPT
-                && !(element.getObjExpression() instanceof ParenthesedExpressionList<?>);
-        List<Syntax> operands = new ArrayList<>(continues ? array.operands() : List.of(array));
-        operands.add(read(element.getIndexExpression()));
-        return new Syntax(Kind.SUBSCRIPT, "", operands);
+        return token.kind() == Token.Kind.PLACEHOLDER
+                ? Syntax.of(Kind.BIND, String.valueOf(placeholders.indexOf(token)))
+                : Syntax.of(Kind.NUMBER, token.text());
     }
 
     private Syntax choice(CaseExpression choice) {
@@ -208,10 +182,16 @@ final class SyntaxReader {
         return new Syntax(Kind.FUNCTION, name, arguments);
     }
 
+    private String functionName(String part) {
+        if (Keywords.SPECIAL_FUNCTIONS.contains(part)) {
+            return part;
+        }
+        return input.original(part).is("[") ? "[" : name(part);
+    }
+
     private Syntax function(Function function) {
-        String name = function.getMultipartName().stream()
-                .map(part -> Keywords.SPECIAL_FUNCTIONS.contains(part) ? part : name(part))
-                .collect(Collectors.joining("."));
+        String name =
+                function.getMultipartName().stream().map(this::functionName).collect(Collectors.joining("."));
         if (function.getNamedParameters() != null) {
             List<Syntax> arguments = readAll(function.getNamedParameters());
             if (name.equals("position")) {
@@ -220,18 +200,23 @@ final class SyntaxReader {
             return new Syntax(Kind.FUNCTION, name, arguments);
         }
         if (function.getChainedParameters() != null
-                || function.getKeywordArguments() != null && !function.getKeywordArguments().isEmpty()
+                || (function.getKeywordArguments() != null
+                        && !function.getKeywordArguments().isEmpty())
                 || function.getExtraKeyword() != null
                 || name.equals("position")) {
             throw ErrorCode.INVALID_SQL.exception("the arguments of " + name + " are malformed");
         }
         List<? extends Expression> parameters = function.getParameters();
         boolean star = parameters != null && parameters.size() == 1 && parameters.get(0) instanceof AllColumns;
-        List<Syntax> arguments = star && name.equals("count") ? List.of() : readAll(parameters);
+        List<Syntax> arguments = parameters instanceof ParenthesedExpressionList<?> only
+                // The parser hands over f((a, b)) as if it were f(a, b).
+                ? List.of(read(only))
+                : star && name.equals("count") ? List.of() : readAll(parameters);
         Kind kind = switch (name) {
             case "any", "some" -> Kind.ANY;
             case "all" -> Kind.ALL;
             case "row" -> Kind.ROW;
+            case "[" -> Kind.ARRAY;
             default -> Kind.FUNCTION;
         };
         return new Syntax(kind, name, arguments);

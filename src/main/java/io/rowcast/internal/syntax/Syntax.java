@@ -2,6 +2,7 @@ package io.rowcast.internal.syntax;
 
 import io.rowcast.internal.error.ErrorCode;
 import java.util.List;
+
 /** An expression as written, grouped by the database's precedence and not yet typed. Names are in stored form. */
 public final class Syntax {
 
@@ -58,7 +59,8 @@ public final class Syntax {
         this.kind = kind;
         this.text = text;
         this.operands = List.copyOf(operands);
-        this.depth = 1 + operands.stream().mapToInt(operand -> operand.depth).max().orElse(0);
+        this.depth =
+                1 + operands.stream().mapToInt(operand -> operand.depth).max().orElse(0);
         requireDepth(depth);
     }
 

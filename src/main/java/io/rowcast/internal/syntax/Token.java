@@ -1,8 +1,9 @@
 package io.rowcast.internal.syntax;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import java.util.Locale;
-import io.rowcast.RowcastException;
+
 /**
  * One token of a query.
  *

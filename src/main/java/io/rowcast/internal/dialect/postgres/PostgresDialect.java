@@ -1,6 +1,5 @@
 package io.rowcast.internal.dialect.postgres;
 
-import io.rowcast.internal.dialect.postgres.typing.PostgresExpressions;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
@@ -8,6 +7,7 @@ import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.postgres.catalog.DdlCatalog;
 import io.rowcast.internal.dialect.postgres.catalog.LiveCatalog;
 import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
+import io.rowcast.internal.dialect.postgres.typing.PostgresExpressions;
 import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -85,7 +85,10 @@ final class DdlScanner {
             while (first == '\'' && take(STRING_CONTINUES) != null) {
                 body.append(quoted(first, cStyle));
             }
-            String value = cStyle ? Escapes.decodeCStyle(body.toString()) : body.toString();
+            String value = cStyle
+                    ? Escapes.decodeCStyle(body.toString())
+                            .orElseThrow(() -> Tokens.error(start, "invalid escape in a string"))
+                    : body.toString();
             value = unicode ? Escapes.decodeUnicode(value) : value;
             return first == '\''
                     ? new Token(Token.Kind.STRING, value, start)

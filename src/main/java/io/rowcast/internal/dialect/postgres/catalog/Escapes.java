@@ -2,55 +2,71 @@ package io.rowcast.internal.dialect.postgres.catalog;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Optional;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Decodes the backslash escapes of {@code E'…'} and {@code U&'…'} constants. */
-final class Escapes {
+public final class Escapes {
 
-    // Octal and hexadecimal escapes are bytes, so a run of them is decoded together.
-    private static final String BYTE = "\\\\(?:([0-7]{1,3})|x(\\p{XDigit}{1,2}))";
-    private static final Pattern ONE_BYTE = Pattern.compile(BYTE);
     private static final Pattern C_STYLE = Pattern.compile(
-            "(?:" + BYTE + ")++|\\\\(?:u(\\p{XDigit}{4})|U(00(?:0\\p{XDigit}|10)\\p{XDigit}{4})|(.))", Pattern.DOTALL);
+            "\\\\(?:(?<octal>[0-7]{1,3})|x(?<hex>\\p{XDigit}{1,2})"
+                    + "|(?<pair>u[dD][89abAB]\\p{XDigit}{2}\\\\u[dD][c-fC-F]\\p{XDigit}{2})"
+                    + "|(?<unicode>u\\p{XDigit}{4}|U\\p{XDigit}{8})|(?<other>.))",
+            Pattern.DOTALL);
+
     private static final Pattern UNICODE =
             Pattern.compile("\\\\(?:(\\p{XDigit}{4})|\\+((?:0\\p{XDigit}|10)\\p{XDigit}{4})|\\\\)");
 
     private Escapes() {}
 
-    static String decodeCStyle(String text) {
-        return C_STYLE.matcher(text).replaceAll(escape -> Matcher.quoteReplacement(cStyle(escape)));
+    /** The string's value; empty if its escapes do not make valid text. */
+    public static Optional<String> decodeCStyle(String body) {
+        // Octal and hexadecimal escapes are single bytes of UTF-8, so the text is put together from bytes.
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Matcher escape = C_STYLE.matcher(body);
+        int done = 0;
+        while (escape.find()) {
+            bytes.writeBytes(body.substring(done, escape.start()).getBytes(StandardCharsets.UTF_8));
+            done = escape.end();
+            if (escape.group("octal") != null) {
+                bytes.write(Integer.parseInt(escape.group("octal"), 8));
+            } else if (escape.group("hex") != null) {
+                bytes.write(Integer.parseInt(escape.group("hex"), 16));
+            } else {
+                int codePoint = codePoint(escape);
+                if (!Character.isValidCodePoint(codePoint) || Character.getType(codePoint) == Character.SURROGATE) {
+                    return Optional.empty();
+                }
+                bytes.writeBytes(Character.toString(codePoint).getBytes(StandardCharsets.UTF_8));
+            }
+        }
+        bytes.writeBytes(body.substring(done).getBytes(StandardCharsets.UTF_8));
+        String text = bytes.toString(StandardCharsets.UTF_8);
+        boolean valid =
+                text.indexOf(0) < 0 && Arrays.equals(text.getBytes(StandardCharsets.UTF_8), bytes.toByteArray());
+        return valid ? Optional.of(text) : Optional.empty();
     }
 
     static String decodeUnicode(String text) {
-        return UNICODE.matcher(text)
-                .replaceAll(
-                        escape -> Matcher.quoteReplacement(codePoint(escape, 1).orElse("\\")));
+        return UNICODE.matcher(text).replaceAll(escape -> {
+            String digits = escape.group(1) == null ? escape.group(2) : escape.group(1);
+            return Matcher.quoteReplacement(digits == null ? "\\" : Character.toString(Integer.parseInt(digits, 16)));
+        });
     }
 
-    private static String cStyle(MatchResult escape) {
-        String letter = escape.group(5);
-        if (letter != null) {
-            int control = "bfnrt".indexOf(letter);
-            return control < 0 ? letter : "\b\f\n\r\t".substring(control, control + 1);
+    private static int codePoint(Matcher escape) {
+        String pair = escape.group("pair");
+        if (pair != null) {
+            return Character.toCodePoint(
+                    (char) Integer.parseInt(pair, 1, 5, 16), (char) Integer.parseInt(pair, 7, 11, 16));
         }
-        return codePoint(escape, 3).orElseGet(() -> bytes(escape.group()));
-    }
-
-    private static Optional<String> codePoint(MatchResult escape, int shortGroup) {
-        return Optional.ofNullable(escape.group(shortGroup))
-                .or(() -> Optional.ofNullable(escape.group(shortGroup + 1)))
-                .map(digits -> Character.toString(Integer.parseInt(digits, 16)));
-    }
-
-    private static String bytes(String run) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        ONE_BYTE.matcher(run)
-                .results()
-                .forEach(one -> bytes.write(
-                        one.group(1) == null ? Integer.parseInt(one.group(2), 16) : Integer.parseInt(one.group(1), 8)));
-        return bytes.toString(StandardCharsets.UTF_8);
+        if (escape.group("unicode") != null) {
+            return Integer.parseUnsignedInt(escape.group("unicode").substring(1), 16);
+        }
+        int letter = escape.group("other").codePointAt(0);
+        int control = "bfnrt".indexOf(letter);
+        return letter == 'u' || letter == 'U' ? -1 : control < 0 ? letter : "\b\f\n\r\t".charAt(control);
     }
 }

@@ -1,24 +1,25 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.BiPredicate;
-import java.util.Collections;
-import java.util.stream.Collectors;
+import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.postgres.value.Dimension;
 import io.rowcast.internal.error.EvaluationException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.rowcast.internal.type.Ordering;
-import java.util.function.Predicate;
 import io.rowcast.internal.plan.Routine;
-import java.util.Set;
+import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
-import java.util.stream.Stream;
 import io.rowcast.internal.type.TypeKind;
-import io.rowcast.internal.dialect.ValueRules;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Makes the routines on arrays, each for one element type. */
 public final class ArrayFunctions {
 
@@ -30,8 +31,10 @@ public final class ArrayFunctions {
     /** {@code ARRAY[...]}. Where the elements are arrays, the result has their type and one more dimension. */
     public static Routine constructor(SqlType element, int count) {
         boolean nested = element.kind() == TypeKind.ARRAY;
-        Routine.NullAware body = arguments -> nested ? stack(Arrays.asList(arguments)) : SqlArray.of(Arrays.asList(arguments));
-        return new Routine("array", Collections.nCopies(count, element), nested ? element : SqlType.arrayOf(element), body);
+        Routine.NullAware body =
+                arguments -> nested ? stack(Arrays.asList(arguments)) : SqlArray.of(Arrays.asList(arguments));
+        return new Routine(
+                "array", Collections.nCopies(count, element), nested ? element : SqlType.arrayOf(element), body);
     }
 
     /** Applies a routine of one parameter to each element. */
@@ -86,7 +89,10 @@ public final class ArrayFunctions {
         Routine.OnValues body = arguments -> {
             List<Dimension> shape = Dimension.of(arguments[0]);
             if (name.equals("cardinality")) {
-                return shape.stream().map(Dimension::length).reduce((one, other) -> one * other).orElse(0);
+                return shape.stream()
+                        .map(Dimension::length)
+                        .reduce((one, other) -> one * other)
+                        .orElse(0);
             }
             int number = whole ? shape.size() : (Integer) arguments[1];
             if (number < 1 || number > shape.size()) {
@@ -108,8 +114,12 @@ public final class ArrayFunctions {
         int container = symbol.equals("<@") ? 1 : 0;
         Routine.OnValues body = arguments -> {
             Set<Object> held = ((SqlArray) arguments[container])
-                    .flatten().stream().filter(Objects::nonNull).map(equality::equalityKey).collect(Collectors.toSet());
-            Predicate<@Nullable Object> isHeld = element -> element != null && held.contains(equality.equalityKey(element));
+                    .flatten().stream()
+                            .filter(Objects::nonNull)
+                            .map(equality::equalityKey)
+                            .collect(Collectors.toSet());
+            Predicate<@Nullable Object> isHeld =
+                    element -> element != null && held.contains(equality.equalityKey(element));
             Stream<@Nullable Object> sought = ((SqlArray) arguments[1 - container]).flatten().stream();
             return symbol.equals("&&") ? sought.anyMatch(isHeld) : sought.allMatch(isHeld);
         };
@@ -200,7 +210,8 @@ public final class ArrayFunctions {
         if (left.isEmpty() || right.isEmpty()) {
             return left.isEmpty() ? right : left;
         }
-        int deeper = Integer.compare(Dimension.of(left).size(), Dimension.of(right).size());
+        int deeper =
+                Integer.compare(Dimension.of(left).size(), Dimension.of(right).size());
         List<@Nullable Object> joined = new ArrayList<>(deeper < 0 ? List.<Object>of(left) : left);
         joined.addAll(deeper > 0 ? List.<Object>of(right) : right);
         return rectangular(joined, (deeper < 0 ? right : left).lowerBound());
@@ -222,6 +233,6 @@ public final class ArrayFunctions {
     }
 
     private static boolean isSame(@Nullable Object one, @Nullable Object other, Ordering equality) {
-        return one == null || other == null ? one == null && other == null : equality.compare(one, other) == 0;
+        return (one == null || other == null) ? Objects.equals(one, other) : equality.compare(one, other) == 0;
     }
 }

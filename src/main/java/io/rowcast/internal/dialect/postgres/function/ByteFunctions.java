@@ -1,16 +1,17 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
+import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.EvaluationException;
-import java.util.function.Function;
-import java.util.HexFormat;
-import java.util.List;
+import io.rowcast.internal.type.SqlType;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import io.rowcast.internal.type.SqlType;
-import java.nio.charset.StandardCharsets;
-import io.rowcast.internal.dialect.ValueRules;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+
 /** The functions on {@code bytea}, and digests. */
 public final class ByteFunctions {
 
@@ -25,25 +26,38 @@ public final class ByteFunctions {
         unary(table, "octet_length", INTEGER, bytes -> bytes.length);
         unary(table, "bit_length", INTEGER, bytes -> bytes.length * Byte.SIZE);
         unary(table, "md5", SqlType.TEXT, ByteFunctions::md5);
-        table.values("md5", List.of(SqlType.TEXT), SqlType.TEXT, args ->
-                md5(((String) args[0]).getBytes(StandardCharsets.UTF_8)));
+        table.values(
+                "md5",
+                List.of(SqlType.TEXT),
+                SqlType.TEXT,
+                args -> md5(((String) args[0]).getBytes(StandardCharsets.UTF_8)));
         for (int bits : new int[] {224, 256, 384, 512}) {
             unary(table, "sha" + bits, BYTEA, bytes -> digest("SHA-" + bits, bytes));
         }
         table.values("||", List.of(BYTEA, BYTEA), BYTEA, args -> concat((byte[]) args[0], (byte[]) args[1]));
         for (String name : List.of("substring", "substr")) {
-            table.values(name, List.of(BYTEA, INTEGER), BYTEA, args ->
-                    slice((byte[]) args[0], (Integer) args[1], Long.MAX_VALUE));
-            table.values(name, List.of(BYTEA, INTEGER, INTEGER), BYTEA, args ->
-                    slice((byte[]) args[0], (Integer) args[1], TextFunctions.end((Integer) args[1], (Integer) args[2])));
+            table.values(
+                    name,
+                    List.of(BYTEA, INTEGER),
+                    BYTEA,
+                    args -> slice((byte[]) args[0], (Integer) args[1], Long.MAX_VALUE));
+            table.values(
+                    name,
+                    List.of(BYTEA, INTEGER, INTEGER),
+                    BYTEA,
+                    args -> slice((byte[]) args[0], (Integer) args[1], TextFunctions.end((Integer) args[1], (Integer)
+                            args[2])));
         }
-        table.values("position", List.of(BYTEA, BYTEA), INTEGER, args ->
-                new TextSearch(asText(args[1])).indexIn(asText(args[0]), 0) + 1);
+        table.values(
+                "position",
+                List.of(BYTEA, BYTEA),
+                INTEGER,
+                args -> new TextSearch(asText(args[1])).indexIn(asText(args[0]), 0) + 1);
         table.values("get_byte", List.of(BYTEA, INTEGER), INTEGER, args -> get((byte[]) args[0], (Integer) args[1]));
         // The format is always 'hex': the analyzer refuses any other.
         table.values("encode", List.of(BYTEA, SqlType.TEXT), SqlType.TEXT, args -> encode((byte[]) args[0]));
-        table.values("decode", List.of(SqlType.TEXT, SqlType.TEXT), BYTEA, args ->
-                values.parse(BYTEA, "\\x" + args[0]));
+        table.values(
+                "decode", List.of(SqlType.TEXT, SqlType.TEXT), BYTEA, args -> values.parse(BYTEA, "\\x" + args[0]));
         for (String name : List.of("btrim", "ltrim", "rtrim")) {
             table.notReproduced(name, List.of(BYTEA, BYTEA), BYTEA);
         }
@@ -74,7 +88,10 @@ public final class ByteFunctions {
 
     private static byte[] concat(byte[] left, byte[] right) {
         TextFunctions.requireFits((long) left.length + right.length);
-        return ByteBuffer.allocate(left.length + right.length).put(left).put(right).array();
+        return ByteBuffer.allocate(left.length + right.length)
+                .put(left)
+                .put(right)
+                .array();
     }
 
     private static byte[] slice(byte[] bytes, int start, long end) {

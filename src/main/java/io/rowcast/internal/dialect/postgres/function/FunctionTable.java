@@ -50,6 +50,11 @@ public final class FunctionTable {
         }
     }
 
+    /** Whether {@link #checkConstant} can refuse a value of this parameter. */
+    public boolean isRestricted(Routine routine, int position) {
+        return restrictions.containsKey(new Parameter(routine.name(), routine.parameters(), position));
+    }
+
     /** Every overload, in no order. */
     List<Routine> all() {
         return overloads.values().stream().flatMap(List::stream).toList();

@@ -1,20 +1,22 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.SqlType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import io.rowcast.internal.plan.Routine;
-import io.rowcast.internal.type.SqlType;
 import java.util.function.UnaryOperator;
+
 /** {@code lower}, {@code upper} and {@code initcap}, under each kind of collation. */
 public final class LetterCase {
 
     private static final int CAPITAL_SIGMA = 0x3A3;
 
     /** Punctuation that Unicode passes over when it looks for the end of a word. */
-    private static final String WITHIN_WORDS = "'.:\u00B7\u0387\u055F\u05F4\u2018\u2019\u2024\u2027\uFE13\uFE52\uFE55\uFF07\uFF0E\uFF1A";
+    private static final String WITHIN_WORDS =
+            "'.:\u00B7\u0387\u055F\u05F4\u2018\u2019\u2024\u2027\uFE13\uFE52\uFE55\uFF07\uFF0E\uFF1A";
 
     private LetterCase() {}
 
@@ -79,7 +81,10 @@ public final class LetterCase {
         for (int i = 0; i < codePoints.length; i++) {
             requireKnown(codePoints[i]);
             String letter = Character.toString(codePoints[i]);
-            if (lower && codePoints[i] == CAPITAL_SIGMA && casedBeside(codePoints, i, -1) && !casedBeside(codePoints, i, 1)) {
+            if (lower
+                    && codePoints[i] == CAPITAL_SIGMA
+                    && casedBeside(codePoints, i, -1)
+                    && !casedBeside(codePoints, i, 1)) {
                 changed.append('\u03C2');
             } else {
                 changed.append(lower ? letter.toLowerCase(Locale.ROOT) : letter.toUpperCase(Locale.ROOT));
@@ -92,7 +97,9 @@ public final class LetterCase {
         for (int i = position + step; i >= 0 && i < codePoints.length; i += step) {
             int codePoint = codePoints[i];
             if (!isIgnoredInWords(codePoint)) {
-                return Character.isLowerCase(codePoint) || Character.isUpperCase(codePoint) || Character.isTitleCase(codePoint);
+                return Character.isLowerCase(codePoint)
+                        || Character.isUpperCase(codePoint)
+                        || Character.isTitleCase(codePoint);
             }
         }
         return false;

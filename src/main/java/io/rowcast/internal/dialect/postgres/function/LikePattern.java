@@ -1,13 +1,14 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.rowcast.internal.error.EvaluationException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TextPattern;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A LIKE pattern whose escape is the backslash.
  *
@@ -16,9 +17,8 @@ import io.rowcast.internal.type.TextPattern;
  */
 public final class LikePattern implements TextPattern {
 
-    public static final Routine COMPILE =
-            new Routine("like", List.of(SqlType.TEXT), SqlType.PATTERN, (Routine.OnValues)
-                    arguments -> new LikePattern((String) arguments[0]));
+    public static final Routine COMPILE = new Routine("like", List.of(SqlType.TEXT), SqlType.PATTERN, (Routine.OnValues)
+            arguments -> new LikePattern((String) arguments[0]));
 
     /** Rewrites a pattern that has another escape, or none, to use the backslash. */
     public static final Routine ESCAPE =
@@ -36,7 +36,7 @@ public final class LikePattern implements TextPattern {
     /** It ends in an escape. It matches nothing, and the segments tell for which texts the database raises. */
     private final boolean dangling;
 
-    public LikePattern(String source) {
+    LikePattern(String source) {
         this.source = source;
         int[] written = source.codePoints().toArray();
         int[] parts = new int[written.length + 1];
@@ -44,7 +44,9 @@ public final class LikePattern implements TextPattern {
         boolean escaped = false;
         for (int codePoint : written) {
             if (escaped || codePoint != '\\') {
-                parts[count++] = escaped ? codePoint : codePoint == '%' ? ANY_TEXT : codePoint == '_' ? LikeSegment.ANY : codePoint;
+                parts[count++] = escaped
+                        ? codePoint
+                        : codePoint == '%' ? ANY_TEXT : codePoint == '_' ? LikeSegment.ANY : codePoint;
             }
             escaped = !escaped && codePoint == '\\';
         }

@@ -1,8 +1,9 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.Arrays;
 import io.rowcast.internal.error.EvaluationException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /** What a LIKE pattern has between two {@code %}: code points, of which some may be {@link #ANY}. */
 final class LikeSegment {
 
@@ -31,9 +32,11 @@ final class LikeSegment {
         this.literalLength = text.length();
         if (floating && hasAny && codePoints.length > MAX_SEARCHED_WITH_ANY) {
             throw new EvaluationException(
-                    "a part of a LIKE pattern that has _ and lies between two % exceeds the limit of 1,024 characters");
+                    "between two percent signs, a LIKE pattern with _ exceeds the limit of 1,024 characters");
         }
-        this.alphabet = floating && hasAny ? Arrays.stream(codePoints).distinct().sorted().toArray() : new int[0];
+        this.alphabet = floating && hasAny
+                ? Arrays.stream(codePoints).distinct().sorted().toArray()
+                : new int[0];
         this.accepted = new long[alphabet.length][(codePoints.length + Long.SIZE - 1) / Long.SIZE];
         for (int letter = 0; letter < alphabet.length; letter++) {
             for (int i = 0; i < codePoints.length; i++) {

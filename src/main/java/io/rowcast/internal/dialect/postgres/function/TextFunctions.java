@@ -1,16 +1,17 @@
 package io.rowcast.internal.dialect.postgres.function;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.util.BitSet;
 import io.rowcast.internal.error.EvaluationException;
-import java.util.function.Function;
+import io.rowcast.internal.type.SqlType;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PrimitiveIterator;
-import io.rowcast.internal.type.SqlType;
-import java.nio.charset.StandardCharsets;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
 /** The functions on text that no collation changes. Positions and lengths count code points. */
 public final class TextFunctions {
 
@@ -48,14 +49,20 @@ public final class TextFunctions {
     private static void addSlices(FunctionTable table) {
         for (String name : List.of("substring", "substr")) {
             counted(table, name, (text, start) -> slice(text, start, Long.MAX_VALUE));
-            table.values(name, List.of(TEXT, INTEGER, INTEGER), TEXT, args ->
-                    slice((String) args[0], (Integer) args[1], end((Integer) args[1], (Integer) args[2])));
+            table.values(
+                    name,
+                    List.of(TEXT, INTEGER, INTEGER),
+                    TEXT,
+                    args -> slice((String) args[0], (Integer) args[1], end((Integer) args[1], (Integer) args[2])));
         }
         // These take a regular expression. They are listed so that a string argument picks them, as in the database.
         table.notReproduced("substring", List.of(TEXT, TEXT), TEXT);
         table.notReproduced("substring", List.of(TEXT, TEXT, TEXT), TEXT);
         counted(table, "left", (text, count) -> slice(text, 1, 1L + (count < 0 ? length(text) + count : count)));
-        counted(table, "right", (text, count) -> slice(text, 1L + (count < 0 ? -count : length(text) - count), Long.MAX_VALUE));
+        counted(
+                table,
+                "right",
+                (text, count) -> slice(text, 1L + (count < 0 ? -count : length(text) - count), Long.MAX_VALUE));
         for (String name : List.of("btrim", "ltrim", "rtrim")) {
             boolean leading = !name.equals("rtrim");
             boolean trailing = !name.equals("ltrim");
@@ -69,10 +76,16 @@ public final class TextFunctions {
         binary(table, "strpos", INTEGER, TextFunctions::position);
         binary(table, "starts_with", SqlType.BOOLEAN, String::startsWith);
         binary(table, "^@", SqlType.BOOLEAN, String::startsWith);
-        table.values("replace", List.of(TEXT, TEXT, TEXT), TEXT, args ->
-                join((String) args[2], split((String) args[0], (String) args[1])));
-        table.values("split_part", List.of(TEXT, TEXT, INTEGER), TEXT, args ->
-                part(split((String) args[0], (String) args[1]), (Integer) args[2]));
+        table.values(
+                "replace",
+                List.of(TEXT, TEXT, TEXT),
+                TEXT,
+                args -> join((String) args[2], split((String) args[0], (String) args[1])));
+        table.values(
+                "split_part",
+                List.of(TEXT, TEXT, INTEGER),
+                TEXT,
+                args -> part(split((String) args[0], (String) args[1]), (Integer) args[2]));
     }
 
     private static void addEdits(FunctionTable table) {
@@ -88,22 +101,35 @@ public final class TextFunctions {
         for (String name : List.of("lpad", "rpad")) {
             boolean left = name.equals("lpad");
             counted(table, name, (text, length) -> pad(text, length, " ", left));
-            table.values(name, List.of(TEXT, INTEGER, TEXT), TEXT, args ->
-                    pad((String) args[0], (Integer) args[1], (String) args[2], left));
+            table.values(
+                    name,
+                    List.of(TEXT, INTEGER, TEXT),
+                    TEXT,
+                    args -> pad((String) args[0], (Integer) args[1], (String) args[2], left));
         }
-        table.values("translate", List.of(TEXT, TEXT, TEXT), TEXT, args ->
-                translate((String) args[0], (String) args[1], (String) args[2]));
-        table.values("overlay", List.of(TEXT, TEXT, INTEGER), TEXT, args ->
-                overlay((String) args[0], (String) args[1], (Integer) args[2], length((String) args[1])));
-        table.values("overlay", List.of(TEXT, TEXT, INTEGER, INTEGER), TEXT, args ->
-                overlay((String) args[0], (String) args[1], (Integer) args[2], (Integer) args[3]));
+        table.values(
+                "translate",
+                List.of(TEXT, TEXT, TEXT),
+                TEXT,
+                args -> translate((String) args[0], (String) args[1], (String) args[2]));
+        table.values(
+                "overlay",
+                List.of(TEXT, TEXT, INTEGER),
+                TEXT,
+                args -> overlay((String) args[0], (String) args[1], (Integer) args[2], length((String) args[1])));
+        table.values(
+                "overlay",
+                List.of(TEXT, TEXT, INTEGER, INTEGER),
+                TEXT,
+                args -> overlay((String) args[0], (String) args[1], (Integer) args[2], (Integer) args[3]));
     }
 
     private static void unary(FunctionTable table, String name, SqlType result, Function<String, Object> body) {
         table.values(name, List.of(TEXT), result, args -> body.apply((String) args[0]));
     }
 
-    private static void binary(FunctionTable table, String name, SqlType result, BiFunction<String, String, Object> body) {
+    private static void binary(
+            FunctionTable table, String name, SqlType result, BiFunction<String, String, Object> body) {
         table.values(name, List.of(TEXT, TEXT), result, args -> body.apply((String) args[0], (String) args[1]));
     }
 
@@ -120,7 +146,9 @@ public final class TextFunctions {
     }
 
     private static String character(int codePoint) {
-        if (codePoint == 0 || !Character.isValidCodePoint(codePoint) || Character.getType(codePoint) == Character.SURROGATE) {
+        if (codePoint == 0
+                || !Character.isValidCodePoint(codePoint)
+                || Character.getType(codePoint) == Character.SURROGATE) {
             throw new EvaluationException("the argument of chr is not a character");
         }
         return Character.toString(codePoint);
@@ -168,7 +196,9 @@ public final class TextFunctions {
         List<String> parts = new ArrayList<>();
         TextSearch search = new TextSearch(separator);
         int start = 0;
-        for (int end = separator.isEmpty() ? -1 : search.indexIn(text, 0); end >= 0; end = search.indexIn(text, start)) {
+        for (int end = separator.isEmpty() ? -1 : search.indexIn(text, 0);
+                end >= 0;
+                end = search.indexIn(text, start)) {
             parts.add(end == start ? "" : text.substring(start, end));
             start = end + separator.length();
         }
@@ -202,11 +232,13 @@ public final class TextFunctions {
     private static String translate(String text, String from, String to) {
         Map<Integer, String> replacements = new HashMap<>();
         PrimitiveIterator.OfInt targets = to.codePoints().iterator();
-        from.codePoints().forEachOrdered(codePoint ->
-                replacements.putIfAbsent(codePoint, targets.hasNext() ? Character.toString(targets.nextInt()) : ""));
+        from.codePoints()
+                .forEachOrdered(codePoint -> replacements.putIfAbsent(
+                        codePoint, targets.hasNext() ? Character.toString(targets.nextInt()) : ""));
         StringBuilder translated = new StringBuilder(text.length());
-        text.codePoints().forEachOrdered(codePoint ->
-                translated.append(replacements.getOrDefault(codePoint, Character.toString(codePoint))));
+        text.codePoints()
+                .forEachOrdered(codePoint ->
+                        translated.append(replacements.getOrDefault(codePoint, Character.toString(codePoint))));
         return translated.toString();
     }
 

@@ -1,13 +1,14 @@
 package io.rowcast.internal.dialect.postgres.function;
 
+import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import io.rowcast.internal.type.Ordering;
-import io.rowcast.internal.plan.Routine;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.dialect.ValueRules;
+
 /** The functions that take any number of arguments and pass over NULLs. Each call gets a routine for its own types. */
 public final class VariadicFunctions {
 

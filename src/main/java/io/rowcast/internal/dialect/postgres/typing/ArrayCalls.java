@@ -1,20 +1,21 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import io.rowcast.internal.dialect.postgres.function.ArrayFunctions;
-import java.util.ArrayList;
-import java.util.Comparator;
-import io.rowcast.internal.plan.ComparisonOperator;
-import io.rowcast.internal.error.ErrorCode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.rowcast.internal.dialect.Operand;
-import java.util.Optional;
-import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.dialect.postgres.function.ArrayFunctions;
 import io.rowcast.internal.dialect.postgres.value.PostgresValues;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Types what works on an array of any element type: constructors, subscripts, operators and functions. */
 final class ArrayCalls {
 
@@ -45,7 +46,7 @@ final class ArrayCalls {
 
     Operand subscript(Operand array, List<Operand> subscripts) {
         if (array.kind() == TypeKind.JSONB) {
-            throw ErrorCode.NEEDS_REREAD.exception("it subscripts jsonb. The operator -> is served");
+            throw ErrorCode.NEEDS_REREAD.exception("the query subscripts jsonb. The operator -> is served");
         }
         List<Operand> arguments = new ArrayList<>(List.of(array));
         for (Operand subscript : subscripts) {
@@ -61,11 +62,12 @@ final class ArrayCalls {
         return Optional.ofNullable(
                 switch (symbol) {
                     case "@>", "<@", "&&" -> containment(symbol, operands);
-                    case "||" -> join(
-                            isElement(operands.get(0))
-                                    ? "array_prepend"
-                                    : isElement(operands.get(1)) ? "array_append" : "array_cat",
-                            operands);
+                    case "||" ->
+                        join(
+                                isElement(operands.get(0))
+                                        ? "array_prepend"
+                                        : isElement(operands.get(1)) ? "array_append" : "array_cat",
+                                operands);
                     default -> null;
                 });
     }
@@ -77,7 +79,11 @@ final class ArrayCalls {
                     case "cardinality", "array_ndims", "array_length", "array_lower", "array_upper" ->
                         apply(name, ArrayFunctions.measure(name, typeOf(first)), arguments, true);
                     case "array_to_string" ->
-                        apply(name, ArrayFunctions.toText(typeOf(first), arguments.size() > 2, values), arguments, true);
+                        apply(
+                                name,
+                                ArrayFunctions.toText(typeOf(first), arguments.size() > 2, values),
+                                arguments,
+                                true);
                     case "array_cat", "array_append", "array_prepend" -> join(name, arguments);
                     case "array_position", "array_remove" -> search(name, arguments);
                     default -> null;
@@ -90,7 +96,8 @@ final class ArrayCalls {
                 .filter(operand -> operand.kind() == TypeKind.ARRAY)
                 .min(Comparator.comparing(operand -> Conversions.isUntyped(operand.type())))
                 .orElseThrow());
-        if (!operands.stream().allMatch(side -> Conversions.isUntyped(side.type()) || Conversions.same(side.type(), type))) {
+        if (!operands.stream()
+                .allMatch(side -> Conversions.isUntyped(side.type()) || Conversions.same(side.type(), type))) {
             throw Calls.mismatch(symbol, operands, true);
         }
         return apply(symbol, ArrayFunctions.containment(symbol, type, equality(type, operands)), operands, true);

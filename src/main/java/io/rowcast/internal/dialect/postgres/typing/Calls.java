@@ -1,40 +1,59 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import java.util.ArrayList;
-import io.rowcast.internal.dialect.postgres.function.ByteFunctions;
-import java.util.stream.Collectors;
-import io.rowcast.internal.plan.ComparisonOperator;
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.dialect.postgres.function.ByteFunctions;
 import io.rowcast.internal.dialect.postgres.function.FunctionTable;
 import io.rowcast.internal.dialect.postgres.function.JsonFunctions;
-import java.util.List;
-import java.util.Locale;
 import io.rowcast.internal.dialect.postgres.function.NumberFunctions;
-import io.rowcast.internal.dialect.Operand;
-import java.util.Optional;
-import io.rowcast.internal.type.Ordering;
-import io.rowcast.internal.dialect.postgres.value.PostgresValues;
-import io.rowcast.internal.plan.Routine;
-import io.rowcast.RowcastException;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.dialect.postgres.function.TemporalFunctions;
 import io.rowcast.internal.dialect.postgres.function.TextFunctions;
-import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.dialect.postgres.function.VariadicFunctions;
+import io.rowcast.internal.dialect.postgres.value.PostgresValues;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.ComparisonOperator;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /** Types calls of functions and operators. */
 final class Calls {
 
     private static final int MAX_ARGUMENTS = 100;
     private static final Set<String> AGGREGATES = Set.of(
-            "count", "sum", "avg", "min", "max", "every", "bool_and", "bool_or", "array_agg", "string_agg", "json_agg",
-            "jsonb_agg", "stddev", "stddev_pop", "stddev_samp", "variance", "var_pop", "var_samp");
+            "count",
+            "sum",
+            "avg",
+            "min",
+            "max",
+            "every",
+            "bool_and",
+            "bool_or",
+            "array_agg",
+            "string_agg",
+            "json_agg",
+            "jsonb_agg",
+            "stddev",
+            "stddev_pop",
+            "stddev_samp",
+            "variance",
+            "var_pop",
+            "var_samp");
     private static final Set<String> CLOCKS =
             Set.of("now", "clock_timestamp", "statement_timestamp", "transaction_timestamp", "timeofday");
     private static final Set<String> VOLATILE = Set.of("random", "gen_random_uuid", "nextval", "currval");
-    private static final Set<String> SEARCHES = Set.of("position", "strpos", "replace", "split_part", "starts_with", "^@");
+    private static final Set<String> SEARCHES =
+            Set.of("position", "strpos", "replace", "split_part", "starts_with", "^@");
+    private static final Set<String> CONTAINMENTS = Set.of("@>", "<@");
     private static final Set<String> REGULAR_EXPRESSIONS = Set.of("~", "~*", "!~", "!~*");
 
     private final FunctionTable table = new FunctionTable();
@@ -70,13 +89,18 @@ final class Calls {
 
     Operand operator(String symbol, List<Operand> operands) {
         if (operands.size() == 2 && REGULAR_EXPRESSIONS.contains(symbol)) {
-            throw ErrorCode.NEEDS_REREAD.exception("it matches a regular expression. LIKE and ILIKE are served");
+            throw ErrorCode.NEEDS_REREAD.exception("the query matches a regular expression. LIKE and ILIKE are served");
         }
         if (operands.size() == 2 && operands.stream().anyMatch(operand -> operand.kind() == TypeKind.ARRAY)) {
             Optional<Operand> onArrays = arrays.operator(symbol, operands);
             if (onArrays.isPresent()) {
                 return onArrays.get();
             }
+        }
+        if (CONTAINMENTS.contains(symbol)
+                && operands.stream().allMatch(operand -> operand.kind() == TypeKind.UNKNOWN)) {
+            // The table has these for jsonb alone, but the database also for arrays and ranges.
+            throw ambiguous(symbol, operands, true);
         }
         if (symbol.equals("||") && joinsTextWithAnother(operands)) {
             return resolve(symbol, conversions.convertAll(operands, SqlType.TEXT), true);
@@ -93,7 +117,8 @@ final class Calls {
         return switch (name) {
             case "coalesce" -> {
                 List<Operand> unified = conversions.unify(arguments, "COALESCE");
-                yield Operand.of(new Expr.Coalesce(Operand.exprs(unified), unified.get(0).type()), unified);
+                yield Operand.of(
+                        new Expr.Coalesce(Operand.exprs(unified), unified.get(0).type()), unified);
             }
             case "nullif" -> {
                 requireCount(name, arguments, 2);
@@ -118,7 +143,7 @@ final class Calls {
 
     private static void refuseChangeable(String name) {
         if (AGGREGATES.contains(name)) {
-            throw ErrorCode.NEEDS_REREAD.exception("it uses the aggregate function " + name);
+            throw ErrorCode.NEEDS_REREAD.exception("the query uses the aggregate function " + name);
         }
         if (CLOCKS.contains(name)) {
             throw ErrorCode.NEEDS_REREAD.exception(
@@ -141,13 +166,16 @@ final class Calls {
     private Operand extreme(String name, List<Operand> unified) {
         SqlType type = unified.get(0).type();
         Ordering ordering = comparisons.ordering(ComparisonOperator.LESS, type, unified);
-        return Conversions.call(VariadicFunctions.extreme(name.equals("greatest"), type, unified.size(), ordering), unified);
+        return Conversions.call(
+                VariadicFunctions.extreme(name.equals("greatest"), type, unified.size(), ordering), unified);
     }
 
     private Operand concat(String name, List<Operand> arguments) {
         boolean separated = name.equals("concat_ws");
         if (arguments.size() > MAX_ARGUMENTS
-                || (separated && (arguments.size() < 2 || !conversions.isImplicit(arguments.get(0).type(), SqlType.TEXT)))) {
+                || (separated
+                        && (arguments.size() < 2
+                                || !conversions.isImplicit(arguments.get(0).type(), SqlType.TEXT)))) {
             throw mismatch(name, arguments, false);
         }
         List<Operand> typed = new ArrayList<>();
@@ -192,25 +220,43 @@ final class Calls {
             throw mismatch(name, arguments, operator);
         }
         if (best.size() > 1) {
-            throw ErrorCode.TYPE_MISMATCH.exception(
-                    describe(name, types(arguments), operator) + " is ambiguous. Add a cast");
+            throw ambiguous(name, arguments, operator);
         }
         return best.get(0);
     }
 
     private Operand apply(Routine routine, List<Operand> arguments) {
-        List<Operand> typed = conversions.convertEach(arguments, routine.parameters());
+        List<Operand> typed = new ArrayList<>(conversions.convertEach(arguments, routine.parameters()));
         for (int i = 0; i < typed.size(); i++) {
-            if (typed.get(i).expr() instanceof Expr.Constant constant && constant.value() != null) {
-                table.checkConstant(routine, i, constant.value());
+            if (!typed.get(i).variable() && table.isRestricted(routine, i)) {
+                typed.set(i, checked(routine, i, typed.get(i)));
             }
         }
         return Conversions.call(routine, typed);
     }
 
+    /** The engine computes what reads no column at registration, so a bound zone or pattern is refused there. */
+    private Operand checked(Routine routine, int position, Operand argument) {
+        Routine.OnValues check = value -> {
+            table.checkConstant(routine, position, value[0]);
+            return value[0];
+        };
+        if (argument.expr() instanceof Expr.Constant constant && constant.value() != null) {
+            table.checkConstant(routine, position, constant.value());
+            return argument;
+        }
+        String name = "argument " + position + " of " + routine.name() + routine.parameters();
+        return Conversions.call(new Routine(name, List.of(argument.type()), argument.type(), check), List.of(argument));
+    }
+
     static RowcastException mismatch(String name, List<Operand> arguments, boolean operator) {
         return ErrorCode.TYPE_MISMATCH.exception(
                 describe(name, types(arguments), operator) + " does not exist. Check the operands, or add a cast");
+    }
+
+    private static RowcastException ambiguous(String name, List<Operand> arguments, boolean operator) {
+        return ErrorCode.TYPE_MISMATCH.exception(
+                describe(name, types(arguments), operator) + " is ambiguous. Add a cast");
     }
 
     private static List<SqlType> types(List<Operand> operands) {
@@ -219,7 +265,8 @@ final class Calls {
 
     private static String describe(String name, List<SqlType> types, boolean operator) {
         if (operator) {
-            return "the operator " + (types.size() == 2 ? types.get(0) + " " : "") + name + " " + types.get(types.size() - 1);
+            return "the operator " + (types.size() == 2 ? types.get(0) + " " : "") + name + " "
+                    + types.get(types.size() - 1);
         }
         return types.stream().map(SqlType::name).collect(Collectors.joining(", ", "the function " + name + "(", ")"));
     }

@@ -1,14 +1,15 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import io.rowcast.internal.type.Collation;
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.postgres.function.LetterCase;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Collation;
 import java.util.List;
 import java.util.Objects;
-import io.rowcast.internal.dialect.Operand;
-import io.rowcast.internal.plan.Routine;
-import io.rowcast.RowcastException;
+
 /** Finds the collation under which an operation runs, and refuses those whose effect the engine cannot reproduce. */
 final class Collations {
 
@@ -23,7 +24,9 @@ final class Collations {
             Conversions.requireModelled(operand.type());
             throw ErrorCode.TYPE_MISMATCH.exception("COLLATE needs text, not " + operand.type());
         }
-        Collation collation = name.equals("default") ? schema.defaultCollation() : schema.collations().get(name);
+        Collation collation = name.equals("default")
+                ? schema.defaultCollation()
+                : schema.collations().get(name);
         if (collation == null) {
             throw ErrorCode.NEEDS_REREAD.exception("the catalog has no collation \"" + name + "\"");
         }
@@ -64,7 +67,7 @@ final class Collations {
     }
 
     private static RowcastException refusal(String verb, Collation collation) {
-        return ErrorCode.NEEDS_REREAD.exception("it " + verb + " text under the collation \"" + collation.name()
+        return ErrorCode.NEEDS_REREAD.exception("the query " + verb + " text under the collation \"" + collation.name()
                 + "\", which the engine cannot reproduce. COLLATE \"C\" goes by code point");
     }
 }

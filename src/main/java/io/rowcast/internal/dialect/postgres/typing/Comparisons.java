@@ -1,21 +1,22 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
+import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.postgres.function.ArrayFunctions;
-import java.util.ArrayList;
-import io.rowcast.internal.plan.ComparisonOperator;
+import io.rowcast.internal.dialect.postgres.value.PostgresOrderings;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Expr;
-import java.util.List;
-import io.rowcast.internal.dialect.Operand;
-import java.util.Optional;
-import io.rowcast.internal.type.Ordering;
-import io.rowcast.internal.dialect.postgres.value.PostgresOrderings;
 import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
-import java.util.stream.Stream;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** Types comparisons, IN, ANY and ALL. A column stays bare where its ordering allows, so that the index can use it. */
 final class Comparisons {
 
@@ -52,7 +53,8 @@ final class Comparisons {
         Optional<SqlType> common = fixed.size() < 2
                 ? Optional.empty()
                 : conversions
-                        .commonType(Stream.concat(Stream.of(value), fixed.stream()).toList())
+                        .commonType(
+                                Stream.concat(Stream.of(value), fixed.stream()).toList())
                         .filter(type -> type.kind() != TypeKind.ARRAY);
         List<Expr> conditions = new ArrayList<>();
         common.ifPresent(type -> {
@@ -96,7 +98,8 @@ final class Comparisons {
 
     /** The result has the type that the left side has in the comparison. */
     Operand nullIf(Operand left, Operand right) {
-        Operand value = conversions.convert(left, signature(left.type(), right.type()).left());
+        Operand value =
+                conversions.convert(left, signature(left.type(), right.type()).left());
         Expr equal = compare(ComparisonOperator.EQUAL, left, right);
         Expr nothing = new Expr.Constant(null, value.type(), false);
         return Operand.of(new Expr.Choice(List.of(equal, nothing, value.expr()), value.type()), List.of(left, right));
@@ -140,9 +143,8 @@ final class Comparisons {
         TypeKind one = left.kind();
         TypeKind other = right.kind();
         if (one.isText() && other.isText()) {
-            boolean padded = (one == TypeKind.CHAR || other == TypeKind.CHAR)
-                    && one != TypeKind.TEXT
-                    && other != TypeKind.TEXT;
+            boolean padded =
+                    (one == TypeKind.CHAR || other == TypeKind.CHAR) && one != TypeKind.TEXT && other != TypeKind.TEXT;
             return Signature.of(padded ? SqlType.CHAR : SqlType.TEXT);
         }
         if (Conversions.same(left, right) || (one.isInteger() && other.isInteger())) {

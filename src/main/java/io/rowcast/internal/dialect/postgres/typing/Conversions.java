@@ -1,21 +1,22 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import java.util.EnumSet;
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.dialect.postgres.function.PostgresCasts;
+import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Expr;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.rowcast.internal.dialect.Operand;
-import java.util.Optional;
-import io.rowcast.internal.dialect.postgres.function.PostgresCasts;
-import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import io.rowcast.internal.plan.Routine;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
+
 /** Gives literals and binds their types, and converts between types. */
 final class Conversions {
 
@@ -87,7 +88,7 @@ final class Conversions {
     static void requireModelled(SqlType type) {
         if (type.kind() == TypeKind.OTHER) {
             throw ErrorCode.NEEDS_REREAD.exception(
-                    "it computes with type " + type + ", which can only be selected or tested for NULL");
+                    "the query computes with type " + type + ", which can only be selected or tested for NULL");
         }
     }
 
@@ -100,7 +101,9 @@ final class Conversions {
             return from.kind() != TypeKind.ARRAY || to.kind() == TypeKind.ARRAY;
         }
         return same(from, to)
-                || casts.find(bare(from), bare(to)).filter(PostgresCasts.Cast::implicit).isPresent();
+                || casts.find(bare(from), bare(to))
+                        .filter(PostgresCasts.Cast::implicit)
+                        .isPresent();
     }
 
     /** The type to which all convert, as PostgreSQL picks it for CASE, IN and the like. Their order counts. */
@@ -128,7 +131,10 @@ final class Conversions {
         SqlType common = commonType(operands).orElseThrow(() -> {
             operands.forEach(operand -> requireModelled(operand.type()));
             return ErrorCode.TYPE_MISMATCH.exception(construct + " cannot mix the types "
-                    + operands.stream().map(operand -> operand.type().name()).distinct().toList() + ". Add a cast");
+                    + operands.stream()
+                            .map(operand -> operand.type().name())
+                            .distinct()
+                            .toList() + ". Add a cast");
         });
         return convertAll(operands, common);
     }
@@ -167,7 +173,8 @@ final class Conversions {
             return values.parse(type, text);
         } catch (EvaluationException e) {
             throw ErrorCode.INVALID_VALUE.exception(
-                    "the literal " + Token.excerpt(text) + " is not a value of type " + type + ": " + e.getMessage(), e);
+                    "the literal " + Token.excerpt(text) + " is not a value of type " + type + ": " + e.getMessage(),
+                    e);
         }
     }
 

@@ -1,14 +1,16 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
+import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.postgres.function.ArrayFunctions;
+import io.rowcast.internal.dialect.postgres.function.LikePattern;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
-import io.rowcast.internal.dialect.postgres.function.LikePattern;
-import java.util.List;
-import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TextPattern;
 import io.rowcast.internal.type.TypeKind;
+import java.util.List;
+
 /** Types LIKE and ILIKE. */
 final class Likes {
 
@@ -49,11 +51,12 @@ final class Likes {
             value = Conversions.call(lower, List.of(value));
             patterns = Conversions.call(ArrayFunctions.mapping(lower), List.of(patterns));
         }
+        patterns = Conversions.call(ArrayFunctions.mapping(LikePattern.COMPILE), List.of(patterns));
         Routine any = ArrayFunctions.any(
                 all ? "not like" : "like",
                 SqlType.TEXT,
                 patterns.type(),
-                (text, pattern) -> new LikePattern((String) pattern).matches((String) text) != all);
+                (text, pattern) -> ((TextPattern) pattern).matches((String) text) != all);
         Expr found = new Expr.Call(any, List.of(value.expr(), patterns.expr()));
         return all ? new Expr.Test(Expr.Test.Kind.NOT, found) : found;
     }
@@ -71,7 +74,7 @@ final class Likes {
     private void requireText(SqlType type) {
         Conversions.requireModelled(type);
         if (type.kind() == TypeKind.BYTEA) {
-            throw ErrorCode.NEEDS_REREAD.exception("it uses LIKE on bytea");
+            throw ErrorCode.NEEDS_REREAD.exception("the query uses LIKE on bytea");
         }
         if (!conversions.isImplicit(type, SqlType.TEXT)) {
             throw ErrorCode.TYPE_MISMATCH.exception("LIKE needs text, not " + type + ". Add a cast");

@@ -1,16 +1,17 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import java.util.ArrayList;
-import java.util.function.BiPredicate;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlType;
-import java.util.function.ToIntFunction;
 import io.rowcast.internal.type.TypeKind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** Picks among the overloads of a function or operator, by the rules of the manual's chapter on type conversion. */
 final class Overloads {
 
@@ -23,7 +24,9 @@ final class Overloads {
     /** The best overloads: none if none fits, and several if the call is ambiguous. */
     List<Routine> best(List<Routine> overloads, List<SqlType> arguments, boolean operator) {
         List<Routine> fitting = accepting(overloads, arguments);
-        List<SqlType> known = arguments.stream().filter(type -> type.kind() != TypeKind.UNKNOWN).toList();
+        List<SqlType> known = arguments.stream()
+                .filter(type -> type.kind() != TypeKind.UNKNOWN)
+                .toList();
         List<SqlType> assumed = known.stream().map(SqlType::name).distinct().count() == 1
                 ? Collections.nCopies(arguments.size(), known.get(0))
                 : arguments;
@@ -66,9 +69,8 @@ final class Overloads {
             Map<Conversions.Category, List<SqlType>> offered = candidates.stream()
                     .map(routine -> routine.parameters().get(position))
                     .collect(Collectors.groupingBy(Conversions::category));
-            List<SqlType> category = offered.size() == 1
-                    ? offered.values().iterator().next()
-                    : offered.get(Conversions.Category.STRING);
+            List<SqlType> category =
+                    offered.size() == 1 ? offered.values().iterator().next() : offered.get(Conversions.Category.STRING);
             if (category == null) {
                 return candidates;
             }
@@ -86,6 +88,8 @@ final class Overloads {
 
     private static <T> List<T> keepHighest(List<T> candidates, ToIntFunction<T> score) {
         int highest = candidates.stream().mapToInt(score).max().orElse(0);
-        return candidates.stream().filter(candidate -> score.applyAsInt(candidate) == highest).toList();
+        return candidates.stream()
+                .filter(candidate -> score.applyAsInt(candidate) == highest)
+                .toList();
     }
 }

@@ -1,26 +1,27 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import java.math.BigDecimal;
-import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.dialect.ExpressionRules;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.dialect.Operand;
-import java.util.regex.Pattern;
-import io.rowcast.internal.dialect.postgres.function.PostgresCasts;
-import io.rowcast.internal.dialect.postgres.catalog.PostgresTypeNames;
-import io.rowcast.internal.dialect.postgres.value.PostgresValues;
-import io.rowcast.internal.plan.Routine;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresTypeNames;
+import io.rowcast.internal.dialect.postgres.function.PostgresCasts;
+import io.rowcast.internal.dialect.postgres.value.PostgresValues;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.ComparisonOperator;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** PostgreSQL's typing of expressions, for one schema. */
 public final class PostgresExpressions implements ExpressionRules {
 
@@ -90,10 +91,11 @@ public final class PostgresExpressions implements ExpressionRules {
         boolean mayBeComposite = type.kind() == TypeKind.OTHER
                 && !type.name().endsWith("[]")
                 && !SCALAR_EXTENSIONS.contains(type.name().substring(type.name().indexOf('.') + 1))
-                && (schema.types().containsValue(type) || PostgresTypeNames.resolve(type.name(), schema).isEmpty());
+                && (schema.types().containsValue(type)
+                        || PostgresTypeNames.resolve(type.name(), schema).isEmpty());
         if (mayBeComposite) {
             throw ErrorCode.NEEDS_REREAD.exception(
-                    "it tests type " + type + " for NULL, and for a composite type that tests each field");
+                    "the query tests type " + type + " for NULL, and for a composite type that tests each field");
         }
         return new Expr.Test(Expr.Test.Kind.IS_NULL, output(operand));
     }
@@ -127,13 +129,14 @@ public final class PostgresExpressions implements ExpressionRules {
         return switch (operator) {
             case "like", "~~" -> likes.quantified(false, all, value, array);
             case "ilike", "~~*" -> likes.quantified(true, all, value, array);
-            default -> comparisons.quantified(
-                    ComparisonOperator.ofSymbol(operator)
-                            .orElseThrow(() -> ErrorCode.NEEDS_REREAD.exception(
-                                    "it uses ANY or ALL with the operator " + operator)),
-                    all,
-                    value,
-                    array);
+            default ->
+                comparisons.quantified(
+                        ComparisonOperator.ofSymbol(operator)
+                                .orElseThrow(() -> ErrorCode.NEEDS_REREAD.exception(
+                                        "the query uses ANY or ALL with the operator " + operator)),
+                        all,
+                        value,
+                        array);
         };
     }
 
@@ -142,8 +145,12 @@ public final class PostgresExpressions implements ExpressionRules {
         return switch (operands.size() > 1 ? operator : "") {
             case "like", "~~" -> likes.like(false, operands);
             case "ilike", "~~*" -> likes.like(true, operands);
-            case "!~~", "!~~*" -> Operand.of(
-                    new Expr.Test(Expr.Test.Kind.NOT, likes.like(operator.endsWith("*"), operands).expr()), operands);
+            case "!~~", "!~~*" ->
+                Operand.of(
+                        new Expr.Test(
+                                Expr.Test.Kind.NOT,
+                                likes.like(operator.endsWith("*"), operands).expr()),
+                        operands);
             default -> calls.operator(operator, operands);
         };
     }
@@ -167,7 +174,7 @@ public final class PostgresExpressions implements ExpressionRules {
                         && !base.name().endsWith(name));
         if (domain) {
             throw ErrorCode.NEEDS_REREAD.exception(
-                    "it casts to the domain " + name + ", whose constraints the engine cannot check");
+                    "the query casts to the domain " + name + ", whose constraints the engine cannot check");
         }
         return type;
     }

@@ -1,13 +1,14 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import java.util.stream.Collectors;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Token;
 import java.util.List;
 import java.util.Optional;
-import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
 import java.util.Set;
-import io.rowcast.internal.syntax.Syntax;
-import io.rowcast.internal.dialect.SyntaxRules;
-import io.rowcast.internal.syntax.Token;
+import java.util.stream.Collectors;
+
 /** PostgreSQL's tokens, type names, precedence and names for result columns. */
 final class PostgresSyntax implements SyntaxRules {
 
@@ -17,12 +18,10 @@ final class PostgresSyntax implements SyntaxRules {
             Set.of("precision", "varying", "year", "month", "day", "hour", "minute", "second", "to");
     private static final Set<String> COMPOUND_TYPES = Set.of("double", "character", "char", "bit", "interval");
 
-    
     private final int majorVersion;
 
     PostgresSyntax(int majorVersion) {
         this.majorVersion = majorVersion;
-        
     }
 
     @Override
@@ -37,7 +36,8 @@ final class PostgresSyntax implements SyntaxRules {
         if (tokens.get(end).is(".") && tokens.get(end + 1).isName()) {
             end += 2;
         }
-        while (COMPOUND_TYPES.contains(first) && TYPE_WORDS.contains(tokens.get(end).keyword())) {
+        while (COMPOUND_TYPES.contains(first)
+                && TYPE_WORDS.contains(tokens.get(end).keyword())) {
             end++;
         }
         end = afterNumbers(tokens, end, "(", ")");
@@ -53,16 +53,24 @@ final class PostgresSyntax implements SyntaxRules {
         return end;
     }
 
+    /** Without a length, {@code char} means {@code char(1)} in a cast, but any length before a literal. */
+    @Override
+    public String literalType(String writtenType) {
+        return writtenType.matches("(?i)char(acter)?") ? "bpchar" : writtenType;
+    }
+
     /** The position after a bracketed list of numbers, or {@code start} if there is none. */
     private static int afterNumbers(List<Token> tokens, int start, String opening, String closing) {
         if (!tokens.get(start).is(opening)) {
             return start;
         }
         int end = start + 1;
-        while (tokens.get(end).kind() == Token.Kind.NUMBER || tokens.get(end).is(",") || tokens.get(end).is("-")) {
+        while (tokens.get(end).kind() == Token.Kind.NUMBER
+                || tokens.get(end).is(",")
+                || tokens.get(end).is("-")) {
             end++;
         }
-        return tokens.get(end).is(closing) ? end + 1 : start;
+        return tokens.get(end).is(closing) && (end > start + 1 || closing.equals("]")) ? end + 1 : start;
     }
 
     @Override
@@ -80,13 +88,14 @@ final class PostgresSyntax implements SyntaxRules {
             case "^" -> 11;
             case "at" -> 12;
             case "collate" -> 13;
+            case "::", "[" -> 15;
             default -> 8;
         };
     }
 
     @Override
     public boolean chains(String operator) {
-        return precedence(operator, false) != COMPARISON;
+        return precedence(operator, false) != COMPARISON && !operator.equals("is");
     }
 
     @Override
@@ -103,10 +112,12 @@ final class PostgresSyntax implements SyntaxRules {
     private Optional<String> ownName(Syntax expression) {
         return switch (expression.kind()) {
             case COLUMN -> Optional.of(expression.text());
-            case FUNCTION -> Optional.of(expression.text().substring(expression.text().lastIndexOf('.') + 1));
+            case FUNCTION ->
+                Optional.of(expression.text().substring(expression.text().lastIndexOf('.') + 1));
             case ARRAY -> Optional.of("array");
             case CAST, COLLATE, SUBSCRIPT -> ownName(expression.operand(0));
-            case CASE, SIMPLE_CASE -> ownName(expression.operand(expression.operands().size() - 1));
+            case CASE, SIMPLE_CASE ->
+                ownName(expression.operand(expression.operands().size() - 1));
             default -> Optional.empty();
         };
     }
@@ -132,7 +143,8 @@ final class PostgresSyntax implements SyntaxRules {
             case "bigint" -> "int8";
             case "real" -> "float4";
             case "double" -> "float8";
-            case "float" -> words.contains("(") && Double.parseDouble(tokens.get(2).text()) <= 24 ? "float4" : "float8";
+            case "float" ->
+                words.contains("(") && Double.parseDouble(tokens.get(2).text()) <= 24 ? "float4" : "float8";
             case "decimal", "dec" -> "numeric";
             case "boolean" -> "bool";
             case "char", "character" -> words.contains("varying") ? "varchar" : "bpchar";

@@ -1,12 +1,14 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import java.util.ArrayList;
+import io.rowcast.internal.dialect.postgres.catalog.Escapes;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Token;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
-import io.rowcast.internal.syntax.Token;
+
 /** Splits a query into PostgreSQL's tokens, and the placeholders of JDBC and JPA. */
 final class QueryLexer {
 
@@ -44,7 +46,7 @@ final class QueryLexer {
         if (first == '\'' || ((first == 'e' || first == 'E') && at(start + 1) == '\'')) {
             string();
         } else if (sql.regionMatches(true, start, "u&'", 0, 3) || sql.regionMatches(true, start, "u&\"", 0, 3)) {
-            throw ErrorCode.NEEDS_REREAD.exception("it uses U& escapes. Write the characters themselves");
+            throw ErrorCode.NEEDS_REREAD.exception("the query uses U& escapes. Write the characters themselves");
         } else if (first == '"') {
             int end = closingQuote(start, false) + 1;
             if (end == start + 2) {
@@ -88,10 +90,11 @@ final class QueryLexer {
             body.append(sql, position + 1, end - 1);
             position = end;
         } while (skipSpace() && at(position) == '\'' && continuesString(sql.substring(end, position)));
+        String text = body.toString().replace("''", "'");
         String value = escapes
-                ? StringEscapes.decode(body.toString())
+                ? Escapes.decodeCStyle(text)
                         .orElseThrow(() -> Token.syntaxError("invalid escape in the string", sql, start))
-                : body.toString().replace("''", "'");
+                : text;
         tokens.add(new Token(Token.Kind.STRING, value, start));
     }
 
@@ -153,7 +156,7 @@ final class QueryLexer {
         }
         String symbol = sql.substring(start, end).replace("??", "?");
         if (symbol.equals("=>")) {
-            throw ErrorCode.NEEDS_REREAD.exception("it passes an argument by name");
+            throw ErrorCode.NEEDS_REREAD.exception("the query passes an argument by name");
         }
         tokens.add(new Token(Token.Kind.OPERATOR, symbol.equals("!=") ? "<>" : symbol, start));
         position = end;
