@@ -1,0 +1,81 @@
+package io.rowcast.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Queries just within the limits pass through every stage of the engine. */
+class LargeQueryTest {
+
+    private final Catalog catalog = Catalog.fromDdl("create table t (a integer primary key, s text)");
+
+    static Stream<String> conditionsTrueOnlyFor7() {
+        return Stream.of(
+                numbers(10_000).collect(Collectors.joining(", ", "a in (", ")")),
+                numbers(2000).map(number -> "a = " + number).collect(Collectors.joining(" or ")),
+                numbers(2000).map(number -> "(a, 1) = (" + number + ", 1)").collect(Collectors.joining(" or ")),
+                numbers(2000).map(number -> "a + 1 <> " + number).collect(Collectors.joining(" and ")),
+                nested("(", "a = 7", ")"),
+                nested("(a > 0 and (a < 0 or ", "a = 7", "))", 64),
+                nested("not (", "a = 7", ")"),
+                nested("(", "a", " + 1)") + " = 135",
+                nested("abs(", "a", ")") + " = 7",
+                nested("coalesce(", "a", ", 0)") + " = 7",
+                nested("cast(", "a", " as bigint)") + " = 7",
+                nested("case when ", "a = 7", " then true end"),
+                nested("case when a > 0 then ", "a = 7", " end"),
+                nested("true in (", "a = 7", ")"),
+                nested("true between true and (", "a = 7", ")"),
+                nested("trim(", "s", ")") + " = '7'",
+                nested("substring(", "s", " from 1)") + " = '7'",
+                nested("(array[", "a", "])[1]", 64) + " = 7",
+                "a" + " + 0".repeat(390) + " = 7",
+                "a" + "::int".repeat(390) + " = 7",
+                "not ".repeat(390) + "a = 7");
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource("conditionsTrueOnlyFor7")
+    void matches(String condition) {
+        assertThat(matchingKeys(Query.of("select a from t where " + condition))).containsExactly(7);
+    }
+
+    @Test
+    void takesTheMostBinds() {
+        Object[] binds = numbers(65_535).map(Integer::valueOf).toArray();
+        String placeholders = String.join(",", Collections.nCopies(binds.length, "?"));
+
+        assertThat(matchingKeys(Query.of("select a from t where a in (" + placeholders + ")", binds)))
+                .containsExactly(7);
+    }
+
+    private List<@Nullable Object> matchingKeys(Query query) {
+        SubscriptionEngine engine = new SubscriptionEngine(catalog);
+        engine.register("large", query);
+        Table table = catalog.table("t");
+        return engine.dispatch(Transaction.of("0/1", table.insert(7, "7"), table.insert(8, "8"))).batches().stream()
+                .flatMap(batch -> batch.changes().stream())
+                .map(change -> change.key().get(0))
+                .toList();
+    }
+
+    private static Stream<String> numbers(int count) {
+        return IntStream.range(0, count).mapToObj(i -> String.valueOf(2 * i + 1));
+    }
+
+    private static String nested(String opening, String core, String closing) {
+        return nested(opening, core, closing, 128);
+    }
+
+    private static String nested(String opening, String core, String closing, int depth) {
+        return opening.repeat(depth) + core + closing.repeat(depth);
+    }
+}
