@@ -128,8 +128,8 @@ final class DifferentialRun {
         return tolerated;
     }
 
-    int followedCount() {
-        return followed.size();
+    List<SampleQuery> followed() {
+        return followed.values().stream().map(Followed::query).toList();
     }
 
     int rowsCompared() {

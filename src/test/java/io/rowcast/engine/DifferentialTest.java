@@ -37,7 +37,7 @@ class DifferentialTest {
             assertThat(run.differences()).isEmpty();
             assertThat(run.refusals()).hasSizeLessThan(QUERIES / 50);
             assertThat(run.tolerated()).hasSizeLessThan(QUERIES / 100);
-            assertThat(run.followedCount()).isGreaterThan(QUERIES * 85 / 100);
+            assertThat(run.followed()).hasSizeGreaterThan(QUERIES * 85 / 100);
             assertThat(run.rowsCompared()).isGreaterThan(QUERIES * 2);
             assertThat(run.errorsShared()).isGreaterThan(4 * run.errorsSkipped());
         }

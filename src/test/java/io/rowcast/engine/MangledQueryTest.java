@@ -42,8 +42,8 @@ class MangledQueryTest {
             run.dispatch(new SampleWriter(database).insertInTurn(4));
 
             assertThat(run.differences()).isEmpty();
-            assertThat(run.followedCount()).isGreaterThan(50);
-            assertThat(run.tolerated()).hasSizeLessThan(run.followedCount() / 10);
+            assertThat(run.followed()).hasSizeGreaterThan(50);
+            assertThat(run.tolerated()).hasSizeLessThan(run.followed().size() / 10);
         }
     }
 }

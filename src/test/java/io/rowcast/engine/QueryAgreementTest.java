@@ -28,7 +28,8 @@ class QueryAgreementTest {
         DifferentialRun run = run(items);
 
         assertThat(run.refusals()).isEmpty();
-        assertThat(run.followedCount()).isEqualTo(items.size());
+        assertThat(items.stream().map(SampleQuery::selecting).map(SampleQuery::inlined))
+                .isSubsetOf(run.followed().stream().map(SampleQuery::inlined).toList());
     }
 
     @ParameterizedTest
@@ -55,7 +56,7 @@ class QueryAgreementTest {
                 .flatMap(left -> operands.stream().map(right -> String.format(form, left, right)))
                 .toList());
 
-        assertThat(run.followedCount())
+        assertThat(run.followed().size())
                 .isGreaterThan(Math.max(50, 4 * run.refusals().size()));
     }
 

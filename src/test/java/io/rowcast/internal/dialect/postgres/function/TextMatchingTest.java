@@ -15,8 +15,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -119,6 +121,10 @@ class TextMatchingTest {
                                 .mapToObj(codePoint ->
                                         Character.toString(codePoint) + "aA" + Character.toString(codePoint)),
                         words(List.of("Σ", "A", "1", ".", "\u0301"), 4).stream())
+                .filter(text -> (text + text.toUpperCase(Locale.ROOT))
+                        .codePoints()
+                        .mapToObj(Character.UnicodeBlock::of)
+                        .noneMatch(TextMatchingTest::isRecent))
                 .toList();
 
         for (String name : List.of("lower", "upper", "initcap")) {
@@ -135,6 +141,11 @@ class TextMatchingTest {
                         .isEmpty();
             }
         }
+    }
+
+    /** A server's libraries may be older than these letters, which date from Unicode 11 or later. */
+    private static boolean isRecent(Character.UnicodeBlock block) {
+        return Set.of("GEORGIAN_EXTENDED", "LATIN_EXTENDED_D", "MEDEFAIDRIN").contains(String.valueOf(block));
     }
 
     private static void assertAgreement(List<String> texts, List<String> patterns) throws SQLException {
