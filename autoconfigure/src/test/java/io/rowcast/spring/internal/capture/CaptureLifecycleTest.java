@@ -27,11 +27,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.ApplicationRunner;
-import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.data.jpa.autoconfigure.DataJpaRepositoriesAutoConfiguration;
 import org.springframework.boot.flyway.autoconfigure.FlywayAutoConfiguration;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceInitializationAutoConfiguration;
@@ -64,8 +62,7 @@ class CaptureLifecycleTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {"spring.main.lazy-initialization=true", "spring.data.jpa.repositories.bootstrap-mode=deferred"})
+    @ValueSource(strings = {"spring.main.lazy-initialization=true", "spring.jpa.bootstrap=async"})
     void startsAfterHibernateHasMadeItsTables(String delay) throws Exception {
         ConfigurableApplicationContext application =
                 database.start(withRunner(Generated.class), delay, "spring.jpa.hibernate.ddl-auto=create");
@@ -146,12 +143,7 @@ class CaptureLifecycleTest {
     @ImportAutoConfiguration({FlywayAutoConfiguration.class, DataSourceInitializationAutoConfiguration.class})
     static class Migrated {}
 
-    @ImportAutoConfiguration({
-        TaskExecutionAutoConfiguration.class,
-        HibernateJpaAutoConfiguration.class,
-        DataJpaRepositoriesAutoConfiguration.class
-    })
-    @AutoConfigurationPackage
+    @ImportAutoConfiguration({TaskExecutionAutoConfiguration.class, HibernateJpaAutoConfiguration.class})
     static class Generated {
 
         @Bean
