@@ -75,9 +75,9 @@ class DeliveryTest {
                 "insert into errand values (2)",
                 "insert into chore values (1)",
                 "insert into errand values (3)",
-                "insert into errand values (4)",
-                "insert into chore values (2)");
-        String last = database.query("select pg_current_wal_lsn()").get(0);
+                "insert into errand values (4)");
+        String beforeLast = database.query("select pg_current_wal_lsn()").get(0);
+        database.execute("insert into chore values (2)");
 
         eventually(() -> assertThat(errands.chores).containsExactly(1));
         errands.permits.release();
@@ -88,7 +88,7 @@ class DeliveryTest {
         errands.unblock();
         eventually(() -> assertThat(errands.chores).containsExactly(1, 2));
         eventually(() -> assertThat(errands.errands).extracting(Change::row).containsExactly(1, 2, 3, 4));
-        eventually(() -> assertThat(database.slot("confirmed_flush_lsn >= '" + last + "'"))
+        eventually(() -> assertThat(database.slot("confirmed_flush_lsn > '" + beforeLast + "'"))
                 .containsExactly("t"));
 
         application.stop();

@@ -113,6 +113,8 @@ class HibernateAgreementTest {
                     values ('Dog', 1, 'Rex', 2, null), ('Cat', 2, 'Tom', null, 9), ('Puppy', 3, 'Bo', 0, null);
                 insert into seat (hall, place, free) values ('east', 1, true), ('east', 2, true), ('west', 1, false);
                 insert into customer (id) values (7);
+                insert into poster (id, slogan, frame_dtype, width, carats)
+                    values (1, 'Go', 'GildedFrame', 3, 18), (2, null, 'Frame', 4, null);
                 insert into ticket (holder_id, serial, title) values (7, 1, 'a'), (7, 2, 'b');
                 insert into draft (id, archived) values (1, false), (2, false), (3, true);
                 insert into note (id, deleted) values (1, false), (2, false)""", """

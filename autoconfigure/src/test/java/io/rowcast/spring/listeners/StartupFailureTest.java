@@ -284,6 +284,12 @@ class StartupFailureTest {
         void on(Change<Inherited.Profile> change) {}
     }
 
+    @Fails(code = "WRONG_ROW_TYPE", cause = "cannot proxy")
+    static class FinalTarget {
+        @Subscribe(jpql = "from Stamp")
+        void on(Change<?> change) {}
+    }
+
     @Fails(code = "WRONG_ROW_TYPE", cause = "@Lob")
     static class LargeObject {
         @Subscribe(jpql = "from Scan")

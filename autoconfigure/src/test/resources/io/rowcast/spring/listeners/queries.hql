@@ -15,3 +15,4 @@ select s.id from Seat s where s.id.hall = 'east'
 select new io.rowcast.spring.listeners.HibernateAgreementTest$Pair(t.holder.id, t.title) from Ticket t where t.serial = 2
 from Draft
 from Note
+from Poster
