@@ -1,15 +1,10 @@
 package io.rowcast;
 
-import java.util.function.Function;
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -20,7 +15,12 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.time.Clock;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
 
@@ -28,8 +28,21 @@ class ArchitectureTest {
 
     /** The stages, in the order of the flow. Each may use only those before it. */
     private static final List<String> FLOW = List.of(
-            "error", "type", "catalog", "plan", "syntax", "dialect", "sql", "vm", "template", "index", "result",
-            "operator", "stage", "compile", "match");
+            "error",
+            "type",
+            "catalog",
+            "plan",
+            "syntax",
+            "dialect",
+            "sql",
+            "vm",
+            "template",
+            "index",
+            "result",
+            "operator",
+            "stage",
+            "compile",
+            "match");
 
     private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -40,14 +53,23 @@ class ArchitectureTest {
     void stagesDependInTheOrderOfTheFlow() {
         for (int i = 0; i < FLOW.size(); i++) {
             String[] later = Stream.concat(
-                            FLOW.stream().skip(i + 1).map(stage -> INTERNAL + stage + ".."), Stream.of("io.rowcast.engine"))
+                            FLOW.stream().skip(i + 1).map(stage -> INTERNAL + stage + ".."),
+                            Stream.of("io.rowcast.engine"))
                     .toArray(String[]::new);
-            noClasses().that().resideInAPackage(INTERNAL + FLOW.get(i) + "..")
-                    .should().dependOnClassesThat().resideInAnyPackage(later)
+            noClasses()
+                    .that()
+                    .resideInAPackage(INTERNAL + FLOW.get(i) + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(later)
                     .check(CORE);
         }
-        classes().that().resideInAPackage(INTERNAL + ".")
-                .should().resideInAnyPackage(FLOW.stream().map(stage -> INTERNAL + stage + "..").toArray(String[]::new))
+        classes()
+                .that()
+                .resideInAPackage(INTERNAL + ".")
+                .should()
+                .resideInAnyPackage(
+                        FLOW.stream().map(stage -> INTERNAL + stage + "..").toArray(String[]::new))
                 .check(CORE);
     }
 
@@ -58,23 +80,41 @@ class ArchitectureTest {
 
     @Test
     void coreUsesNoFramework() {
-        classes().should().onlyDependOnClassesThat()
-                .resideInAnyPackage("", "java..", "javax.crypto..", "io.rowcast..", "org.jspecify..", "net.sf.jsqlparser..", "it.unimi.dsi.fastutil..")
+        classes()
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "",
+                        "java..",
+                        "javax.crypto..",
+                        "io.rowcast..",
+                        "org.jspecify..",
+                        "net.sf.jsqlparser..",
+                        "it.unimi.dsi.fastutil..")
                 .check(CORE);
     }
 
     @Test
     void parserTypesStopAtTheAnalyzer() {
-        noClasses().that().resideOutsideOfPackage(INTERNAL + "sql..")
-                .should().dependOnClassesThat().resideInAPackage("net.sf.jsqlparser..")
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(INTERNAL + "sql..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("net.sf.jsqlparser..")
                 .check(CORE);
     }
 
     @Test
     void onlyTheCatalogKnowsWhichDialectsThereAre() {
         String postgres = INTERNAL + "dialect.postgres..";
-        noClasses().that().resideOutsideOfPackage(postgres).and().doNotHaveFullyQualifiedName("io.rowcast.engine.Catalog")
-                .should().dependOnClassesThat(resideInAPackage(postgres))
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(postgres)
+                .and()
+                .doNotHaveFullyQualifiedName("io.rowcast.engine.Catalog")
+                .should()
+                .dependOnClassesThat(resideInAPackage(postgres))
                 .check(CORE);
     }
 
@@ -85,12 +125,14 @@ class ArchitectureTest {
         assertThat(CORE.stream().flatMap(type -> type.getMethodCallsFromSelf().stream()))
                 .isNotEmpty()
                 .noneMatch(call -> call.getTargetOwner().isEquivalentTo(Clock.class)
-                        || (call.getTargetOwner().getPackageName().startsWith("java.") && clockReads.contains(call.getName())));
+                        || (call.getTargetOwner().getPackageName().startsWith("java.")
+                                && clockReads.contains(call.getName())));
     }
 
     @Test
     void everyPackageIsNullMarked() {
-        assertThat(CORE.stream().map(JavaClass::getPackage).distinct()).allMatch(pkg -> pkg.isAnnotatedWith(NullMarked.class));
+        assertThat(CORE.stream().map(JavaClass::getPackage).distinct())
+                .allMatch(pkg -> pkg.isAnnotatedWith(NullMarked.class));
     }
 
     @Test
@@ -106,9 +148,14 @@ class ArchitectureTest {
 
     private static Stream<String> signatures(Class<?> type) {
         return Stream.of(
-                        Stream.<Executable[]>of(type.getMethods(), type.getConstructors()).flatMap(Stream::of).map(Executable::toGenericString),
+                        Stream.<Executable[]>of(type.getMethods(), type.getConstructors())
+                                .flatMap(Stream::of)
+                                .map(Executable::toGenericString),
                         Stream.of(type.getFields()).map(Field::toGenericString),
-                        Stream.concat(Stream.of(type.getGenericInterfaces()), Stream.ofNullable(type.getGenericSuperclass())).map(Type::getTypeName))
+                        Stream.concat(
+                                        Stream.of(type.getGenericInterfaces()),
+                                        Stream.ofNullable(type.getGenericSuperclass()))
+                                .map(Type::getTypeName))
                 .flatMap(Function.identity());
     }
 }

@@ -19,14 +19,16 @@ final class Dispatcher {
     private final Results results;
     private final Matcher matcher;
     private final StagingLimits limits;
+    private final Stage stage;
     private final int batchSize;
     private boolean busy;
 
     Dispatcher(Catalog catalog, Results results, EngineSettings settings) {
         this.tables = catalog.tables();
         this.results = results;
-        this.matcher = new Matcher(results.slots());
+        this.matcher = new Matcher(results.routes());
         this.limits = new StagingLimits(settings.stagingBytes(), settings.spillDirectory());
+        this.stage = new Stage(limits);
         this.batchSize = settings.batchSize();
     }
 
@@ -42,76 +44,75 @@ final class Dispatcher {
     }
 
     void dispatch(Transaction transaction, ResultListener listener) {
-        Stage stage = open();
+        open();
         try {
             for (RowChange change : transaction.changes()) {
-                stage(change, stage);
+                route(change, stage);
             }
-            publish(stage, transaction.position(), listener);
+            publish(transaction.position(), listener);
         } finally {
-            close(stage);
+            finish();
         }
     }
 
     OpenTransaction begin() {
-        return new Streamed(open());
+        open();
+        return new Streamed();
     }
 
     /** The effects on all subscriptions, without numbering them. */
     Outcome preview(Transaction transaction) {
-        return preview(transaction, null, this::stage);
+        return preview(transaction, null, this::route);
     }
 
     /** The effects on one consumer's results, which are few enough to judge one by one. */
     Outcome preview(Transaction transaction, String consumer, List<SharedResult> own) {
         Frame frame = new Frame();
         Map<Table, List<SharedResult>> byTable = own.stream().collect(Collectors.groupingBy(result -> result.table));
-        return preview(transaction, consumer, (change, stage) -> {
+        return preview(transaction, consumer, (change, scratch) -> {
             List<SharedResult> candidates = byTable.getOrDefault(tableOf(change), List.of());
             if (change.isTruncation()) {
-                matcher.truncate(candidates, stage);
+                matcher.truncate(candidates, scratch);
             } else {
                 Search scan = (row, hits) -> candidates.forEach(result -> result.judge(row, frame, hits));
-                matcher.match(scan, change.removed(), change.added(), stage);
+                matcher.match(scan, change.removed(), change.added(), scratch);
             }
         });
     }
 
     private Outcome preview(Transaction transaction, @Nullable String consumer, BiConsumer<RowChange, Stage> staging) {
         OutcomeCollector collector = new OutcomeCollector();
-        try (Stage stage = new Stage(limits)) {
+        try (Stage scratch = new Stage(limits)) {
             for (RowChange change : transaction.changes()) {
-                staging.accept(change, stage);
+                staging.accept(change, scratch);
             }
-            new Publisher(results.slots(), batchSize, transaction.position(), collector, false, consumer)
-                    .publish(stage);
+            new Publisher(results, batchSize, transaction.position(), collector, false, consumer).publish(scratch);
         }
         return collector.outcome(transaction.position());
     }
 
-    private Stage open() {
+    private void open() {
         requireIdle("start another transaction");
         busy = true;
-        return new Stage(limits);
     }
 
-    private void stage(RowChange change, Stage stage) {
+    private void route(RowChange change, Stage target) {
         Table table = tableOf(change);
         FilterIndex index = results.index(table);
         if (change.isTruncation()) {
-            matcher.truncate(results.on(table), stage);
+            matcher.truncate(results.on(table), target);
         } else if (index != null) {
-            matcher.match(index, change.removed(), change.added(), stage);
+            matcher.match(index, change.removed(), change.added(), target);
         }
     }
 
-    private void publish(Stage stage, String position, ResultListener listener) {
+    private void publish(String position, ResultListener listener) {
         if (!stage.isEmpty()) {
-            new Publisher(results.slots(), batchSize, position, listener, true, null).publish(stage);
+            new Publisher(results, batchSize, position, listener, true, null).publish(stage);
         }
     }
 
-    private void close(Stage stage) {
+    private void finish() {
         busy = false;
         results.freeRetired();
         stage.close();
@@ -126,18 +127,14 @@ final class Dispatcher {
     }
 
     private final class Streamed implements OpenTransaction {
-        private @Nullable Stage stage;
-
-        Streamed(Stage stage) {
-            this.stage = stage;
-        }
+        private boolean closed;
 
         /** A change that cannot be staged ends the transaction, so that it cannot be committed in part. */
         @Override
         public void add(RowChange change) {
-            Stage open = requireOpen();
+            requireOpen();
             try {
-                stage(change, open);
+                route(change, stage);
             } catch (RuntimeException e) {
                 close();
                 throw e;
@@ -146,29 +143,27 @@ final class Dispatcher {
 
         @Override
         public void commit(String position, ResultListener listener) {
-            Stage open = requireOpen();
-            stage = null;
+            requireOpen();
+            closed = true;
             try {
-                publish(open, position, listener);
+                publish(position, listener);
             } finally {
-                Dispatcher.this.close(open);
+                finish();
             }
         }
 
         @Override
         public void close() {
-            Stage open = stage;
-            stage = null;
-            if (open != null) {
-                Dispatcher.this.close(open);
+            if (!closed) {
+                closed = true;
+                finish();
             }
         }
 
-        private Stage requireOpen() {
-            if (stage == null) {
+        private void requireOpen() {
+            if (closed) {
                 throw new IllegalStateException("The transaction is closed");
             }
-            return stage;
         }
     }
 }

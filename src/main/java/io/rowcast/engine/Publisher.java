@@ -1,7 +1,6 @@
 package io.rowcast.engine;
 
 import io.rowcast.SubscriptionFailure;
-import io.rowcast.internal.index.Slots;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.Net;
@@ -20,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Numbers one transaction's net effects and hands them to a listener. A listener that throws stops only its own call. */
 final class Publisher implements NetSink {
 
-    private final Slots<SharedResult> results;
+    private final Results results;
+    private final SoleSubscribers sole;
     private final int batchSize;
     private final String position;
     private final ResultListener listener;
@@ -30,13 +30,14 @@ final class Publisher implements NetSink {
 
     /** Unless {@code numbered}, every batch has sequence 0 and nothing is changed. */
     Publisher(
-            Slots<SharedResult> results,
+            Results results,
             int batchSize,
             String position,
             ResultListener listener,
             boolean numbered,
             @Nullable String onlyConsumer) {
         this.results = results;
+        this.sole = results.soleSubscribers();
         this.batchSize = batchSize;
         this.position = Objects.requireNonNull(position, "position");
         this.listener = Objects.requireNonNull(listener, "listener");
@@ -52,14 +53,26 @@ final class Publisher implements NetSink {
     }
 
     @Override
-    public void accept(int slot, Net net) {
-        if (net.size() > batchSize || net.hasDoubts()) {
-            accept(slot, net.shape(), net.iterator());
+    public void accept(int[] slots, int from, int to, Net net) {
+        if (net.size() == 0) {
             return;
         }
-        for (Subscriber subscriber = results.get(slot).first;
-                subscriber != null;
-                subscriber = subscriber.nextOfResult) {
+        boolean oneBatch = net.size() <= batchSize && !net.hasDoubts();
+        for (int i = from; i < to; i++) {
+            int slot = slots[i];
+            Subscriber only = sole.at(slot);
+            if (!oneBatch) {
+                accept(slot, net.shape(), net.stream().iterator());
+            } else if (only != null && numbered) {
+                call(only, new NetBatch(only, sole.nextSequence(slot), position, net, 0, true));
+            } else {
+                deliverToEach(slot, net);
+            }
+        }
+    }
+
+    private void deliverToEach(int slot, Net net) {
+        for (Subscriber subscriber = results.at(slot).first; subscriber != null; subscriber = subscriber.nextOfResult) {
             Net wanted = net.only(subscriber.kinds);
             if (wanted.size() > 0) {
                 deliver(subscriber, wanted, 0, true);
@@ -70,9 +83,7 @@ final class Publisher implements NetSink {
     @Override
     public void accept(int slot, ResultShape shape, Iterator<Effect> effects) {
         Map<Integer, Audience> audiences = new LinkedHashMap<>();
-        for (Subscriber subscriber = results.get(slot).first;
-                subscriber != null;
-                subscriber = subscriber.nextOfResult) {
+        for (Subscriber subscriber = results.at(slot).first; subscriber != null; subscriber = subscriber.nextOfResult) {
             audiences
                     .computeIfAbsent(subscriber.kinds, kinds -> new Audience(kinds, shape))
                     .members
@@ -88,12 +99,16 @@ final class Publisher implements NetSink {
 
     private void deliver(Subscriber subscriber, Net net, int part, boolean complete) {
         if (receives(subscriber)) {
-            long sequence = numbered ? ++subscriber.sequence : 0;
-            try {
-                listener.onBatch(subscriber, new NetBatch(subscriber, sequence, position, net, part, complete));
-            } catch (RuntimeException e) {
-                remember(e);
-            }
+            long sequence = numbered ? sole.nextSequence(subscriber) : 0;
+            call(subscriber, new NetBatch(subscriber, sequence, position, net, part, complete));
+        }
+    }
+
+    private void call(Subscriber subscriber, NetBatch batch) {
+        try {
+            listener.onBatch(subscriber, batch);
+        } catch (RuntimeException e) {
+            remember(e);
         }
     }
 
@@ -101,8 +116,7 @@ final class Publisher implements NetSink {
         try {
             if (effect.doubt() instanceof Doubt.Missing missing) {
                 String column = shape.columnName(missing.column());
-                listener.onUnanswered(
-                        subscriber, new UnansweredCell(subscriber.id(), column, effect.key(shape), position));
+                listener.onUnanswered(subscriber, new UnansweredCell(subscriber.id(), column, effect.key(), position));
             } else if (effect.doubt() instanceof Doubt.Failure failure) {
                 String message = "for a row of " + shape.table().name() + ": " + failure.message();
                 listener.onFailure(
@@ -146,7 +160,7 @@ final class Publisher implements NetSink {
 
         void flush(boolean complete) {
             if (!pending.isEmpty()) {
-                Net net = new Net(shape, pending.toArray(Effect[]::new));
+                Net net = Net.of(shape, pending);
                 members.forEach(member -> deliver(member, net, part, complete));
                 pending.clear();
                 part++;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** What to register: a consumer, its query and options. Immutable. */
 public final class Request {
 
-    private static final int ALL_KINDS = bits(Change.Kind.values());
+    static final int ALL_KINDS = bits(Change.Kind.values());
 
     private final String consumer;
     private final Query query;

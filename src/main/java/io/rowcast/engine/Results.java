@@ -2,6 +2,7 @@ package io.rowcast.engine;
 
 import io.rowcast.internal.index.FilterIndex;
 import io.rowcast.internal.index.Slots;
+import io.rowcast.internal.match.Routes;
 import it.unimi.dsi.fastutil.objects.ObjectOpenHashSet;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Results {
 
     private final Slots<SharedResult> slots = new Slots<>();
+    private final SoleSubscribers soleSubscribers = new SoleSubscribers();
+    private final Routes routes = new Routes(soleSubscribers::touch);
     private final ObjectOpenHashSet<SharedResult> distinct = new ObjectOpenHashSet<>();
     private final @Nullable FilterIndex[] indexes;
 
@@ -22,8 +25,16 @@ final class Results {
         this.indexes = new FilterIndex[tableCount];
     }
 
-    Slots<SharedResult> slots() {
-        return slots;
+    SharedResult at(int slot) {
+        return slots.get(slot);
+    }
+
+    Routes routes() {
+        return routes;
+    }
+
+    SoleSubscribers soleSubscribers() {
+        return soleSubscribers;
     }
 
     @Nullable
@@ -50,6 +61,7 @@ final class Results {
             indexes[result.table.number()] = index;
         }
         slots.add(result);
+        routes.add(result);
         distinct.add(result);
         index.add(result);
     }
@@ -63,6 +75,7 @@ final class Results {
 
     void freeRetired() {
         if (!retired.isEmpty()) {
+            retired.forEach(routes::remove);
             retired.forEach(slots::remove);
             retired.clear();
         }

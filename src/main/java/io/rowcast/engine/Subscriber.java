@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Subscriber implements Registration, Supplier<String> {
 
-    static final String ID_PREFIX = "s";
-
     final String consumer;
     final SharedResult result;
     final @Nullable Session session;
@@ -21,6 +19,7 @@ final class Subscriber implements Registration, Supplier<String> {
     /** The kinds to deliver, as bits. None once it is unregistered. */
     int kinds;
 
+    /** Out of date while {@link SoleSubscribers} has it. */
     long sequence;
 
     @Nullable
@@ -46,7 +45,7 @@ final class Subscriber implements Registration, Supplier<String> {
 
     @Override
     public String id() {
-        return name == null ? ID_PREFIX + serial : name;
+        return name == null ? SubscriberIds.id(serial) : name;
     }
 
     @Override

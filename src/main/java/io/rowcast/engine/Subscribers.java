@@ -1,43 +1,31 @@
 package io.rowcast.engine;
 
 import io.rowcast.internal.error.ErrorCode;
-import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Object2ObjectOpenHashMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An engine's subscriptions, by id, by consumer and by result. */
 final class Subscribers {
 
-    private static final Pattern GENERATED_ID = Pattern.compile(Subscriber.ID_PREFIX + "[1-9][0-9]{0,17}");
-
     private final Results results;
-    private final Long2ObjectMap<Subscriber> bySerial = new Long2ObjectOpenHashMap<>();
-    private final Map<String, Subscriber> byName = new HashMap<>();
+    private final SubscriberIds ids = new SubscriberIds();
     private final Map<String, Subscriber> newestOfConsumer = new Object2ObjectOpenHashMap<>();
-    private long lastSerial;
 
     Subscribers(Results results) {
         this.results = results;
     }
 
     int size() {
-        return bySerial.size() + byName.size();
+        return ids.size();
     }
 
     @Nullable
     Subscriber find(String id) {
-        Subscriber named = byName.get(id);
-        if (named != null || !GENERATED_ID.matcher(id).matches()) {
-            return named;
-        }
-        return bySerial.get(Long.parseLong(id, Subscriber.ID_PREFIX.length(), id.length(), 10));
+        return ids.find(id);
     }
 
     List<Subscriber> ofConsumer(String consumer) {
@@ -75,39 +63,31 @@ final class Subscribers {
         if (existing != null) {
             return existing;
         }
+        long serial = ids.nextSerial();
         if (result == null) {
             result = wanted;
             results.add(result);
         }
-        do {
-            lastSerial++;
-        } while (!byName.isEmpty() && byName.containsKey(Subscriber.ID_PREFIX + lastSerial));
-        Subscriber subscriber = new Subscriber(request, result, session, lastSerial);
-        if (subscriber.name == null) {
-            bySerial.put(subscriber.serial, subscriber);
-        } else {
-            byName.put(subscriber.name, subscriber);
-        }
+        Subscriber subscriber = new Subscriber(request, result, session, serial);
+        ids.add(subscriber);
         if (session != null) {
             session.members.add(subscriber);
         }
         link(subscriber);
+        results.soleSubscribers().update(result);
         return subscriber;
     }
 
     /** The subscriber keeps its link to the next, so that a walk that has reached it can go on. */
     void remove(Subscriber subscriber) {
         subscriber.kinds = 0;
-        if (subscriber.name == null) {
-            bySerial.remove(subscriber.serial);
-        } else {
-            byName.remove(subscriber.name);
-        }
+        ids.remove(subscriber);
         if (subscriber.session != null) {
             subscriber.session.members.remove(subscriber);
         }
         unlinkFromConsumer(subscriber);
         unlinkFromResult(subscriber);
+        results.soleSubscribers().update(subscriber.result);
         if (subscriber.result.first == null) {
             results.retire(subscriber.result);
         }

@@ -1,13 +1,14 @@
 package io.rowcast.engine;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.rowcast.engine.EngineFixture.MISSING;
 import static io.rowcast.engine.EngineFixture.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Missing cells and evaluation failures. */
 class DoubtTest {
@@ -41,7 +42,8 @@ class DoubtTest {
     void missingCellIsUnansweredOnlyWhenItDecides(String filter, Integer y, String expected) {
         db.subscribe("a", "select id from t where " + filter);
 
-        assertThat(db.commit(table.insert(1, MISSING, y))).isEqualTo(Stream.ofNullable(expected).toList());
+        assertThat(db.commit(table.insert(1, MISSING, y)))
+                .isEqualTo(Stream.ofNullable(expected).toList());
     }
 
     @Test
@@ -93,7 +95,8 @@ class DoubtTest {
 
         assertThat(db.commit(table.insert(1, 1, 1), table.update(null, row(1, 1, 2))))
                 .containsExactly("a INSERTED {id=1, x=1, y=2}");
-        assertThat(db.commit(table.insert(2, 1, 1), table.delete(2, MISSING, MISSING))).isEmpty();
+        assertThat(db.commit(table.insert(2, 1, 1), table.delete(2, MISSING, MISSING)))
+                .isEmpty();
     }
 
     @Test
@@ -125,7 +128,9 @@ class DoubtTest {
                         "plain INSERTED {id=2}");
         assertThat(outcome.failures()).allSatisfy(failure -> {
             assertThat(failure.code()).isEqualTo("EVALUATION_FAILED");
-            assertThat(failure.message()).contains("public.t", "division by zero").doesNotContain("4242");
+            assertThat(failure.message())
+                    .contains("public.t", "division by zero")
+                    .doesNotContain("4242");
             assertThat(failure.position()).isEqualTo(outcome.position());
         });
     }

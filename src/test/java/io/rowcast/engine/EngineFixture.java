@@ -1,10 +1,11 @@
 package io.rowcast.engine;
 
-import java.util.ArrayList;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
-import java.util.List;
 import io.rowcast.Row;
+import java.util.ArrayList;
+import java.util.List;
+
 /** An engine over some DDL, whose outcomes read as short lines of text. */
 final class EngineFixture {
 

@@ -1,26 +1,25 @@
 package io.rowcast.engine;
 
-import java.util.TreeMap;
+import static io.rowcast.engine.EngineFixture.MISSING;
+import static io.rowcast.engine.EngineFixture.lines;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.time.LocalDateTime;
 import java.util.Locale;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.rowcast.engine.EngineFixture.MISSING;
-import static io.rowcast.engine.EngineFixture.lines;
 
 /**
  * The index never hides, and never adds to, what a linear scan finds. {@code matchesConsumer} is that scan: it runs each
@@ -32,8 +31,10 @@ class IndexPropertyTest {
             create table t (id int primary key, few int, n bigint, f double precision, d numeric, s text, u uuid,
               at timestamp, flag boolean)""";
     private static final List<String> COLUMNS = List.of("few", "n", "f", "d", "s", "u", "at");
-    private static final List<String> OPERATORS = List.of("=", "=", "<>", "<", "<=", ">", ">=", "is distinct from", "is not distinct from");
-    private static final List<String> PREFIXES = List.of("", "a", "é", "\uFFFD", "😀", "customer-0000", "https://example.test/ü/");
+    private static final List<String> OPERATORS =
+            List.of("=", "=", "<>", "<", "<=", ">", ">=", "is distinct from", "is not distinct from");
+    private static final List<String> PREFIXES =
+            List.of("", "a", "é", "\uFFFD", "😀", "customer-0000", "https://example.test/ü/");
 
     private final EngineFixture db = new EngineFixture(DDL);
     private final Table table = db.table("t");
@@ -82,9 +83,16 @@ class IndexPropertyTest {
     @Test
     void filtersTooWideToInlineAreStillMatched() {
         random = new SplittableRandom(8);
-        Template exclusions = Stream.generate(() -> compare("n", "<>")).limit(40).reduce((a, b) -> join("and", a, b)).orElseThrow();
-        Template choices = Stream.generate(() -> compare("few", "=")).limit(20).reduce((a, b) -> join("or", a, b)).orElseThrow();
-        List<Template> templates = List.of(exclusions, join("and", choices, exclusions), join("and", in("s", ""), choices));
+        Template exclusions = Stream.generate(() -> compare("n", "<>"))
+                .limit(40)
+                .reduce((a, b) -> join("and", a, b))
+                .orElseThrow();
+        Template choices = Stream.generate(() -> compare("few", "="))
+                .limit(20)
+                .reduce((a, b) -> join("or", a, b))
+                .orElseThrow();
+        List<Template> templates =
+                List.of(exclusions, join("and", choices, exclusions), join("and", in("s", ""), choices));
 
         churn(() -> pick(templates), 60, 40);
     }
@@ -98,7 +106,8 @@ class IndexPropertyTest {
                     add(templates.get());
                 } else {
                     Collections.swap(registered, random.nextInt(registered.size()), registered.size() - 1);
-                    assertThat(db.engine.unregister(registered.remove(registered.size() - 1))).isTrue();
+                    assertThat(db.engine.unregister(registered.remove(registered.size() - 1)))
+                            .isTrue();
                 }
             }
             for (int i = 0; i < rowsPerStep; i++) {
@@ -112,7 +121,8 @@ class IndexPropertyTest {
         String id = "q" + descriptions.size();
         List<Object> binds = template.binds.get();
         descriptions.put(id, template.sql + " with " + binds);
-        db.engine.register(Request.of("all", Query.of("select id from t where " + template.sql, binds.toArray())).withId(id));
+        db.engine.register(Request.of("all", Query.of("select id from t where " + template.sql, binds.toArray()))
+                .withId(id));
         registered.add(id);
     }
 
@@ -129,7 +139,8 @@ class IndexPropertyTest {
         scanned.forEach(line -> differing.merge(line, 1, Integer::sum));
         indexed.forEach(line -> differing.merge(line, -1, Integer::sum));
         differing.values().removeIf(surplus -> surplus == 0);
-        assertThat(differing.keySet().stream().map(line -> line + ": " + descriptions.get(line.substring(0, line.indexOf(' ')))))
+        assertThat(differing.keySet().stream()
+                        .map(line -> line + ": " + descriptions.get(line.substring(0, line.indexOf(' ')))))
                 .as("%s from %s to %s", change, Arrays.toString(before), Arrays.toString(after))
                 .isEmpty();
         matches += indexed.size();
@@ -151,7 +162,16 @@ class IndexPropertyTest {
             case 0, 1, 2 -> compare(column, pick(OPERATORS));
             case 3, 4 -> range(column);
             case 5 -> in(column, pick(List.of("", "", "not ")));
-            case 6 -> fixed(pick(List.of(column + " is null", column + " is not null", "flag", "not flag", "flag is not true", "few < n", "1 = 1", "1 = 0")));
+            case 6 ->
+                fixed(pick(List.of(
+                        column + " is null",
+                        column + " is not null",
+                        "flag",
+                        "not flag",
+                        "flag is not true",
+                        "few < n",
+                        "1 = 1",
+                        "1 = 0")));
             case 7 -> new Template("s like ?", () -> List.of(text() + pick(List.of("%", "%", "", "_", "%1", "\\"))));
             case 8 -> new Template("12 / few > ? ", () -> List.of(random.nextInt(8)));
             case 9 -> new Template("upper(s) >= upper(?)", () -> List.of(text()));
@@ -160,7 +180,10 @@ class IndexPropertyTest {
             case 18 -> join("and", template(depth - 1), join("and", template(depth - 1), template(depth - 1)));
             default -> {
                 Template inner = template(depth - 1);
-                yield new Template(pick(List.of("not (%s)", "(%s) is true", "(%s) is null")).replace("%s", inner.sql), inner.binds);
+                yield new Template(
+                        pick(List.of("not (%s)", "(%s) is true", "(%s) is null"))
+                                .replace("%s", inner.sql),
+                        inner.binds);
             }
         };
     }
@@ -179,7 +202,9 @@ class IndexPropertyTest {
             String prefix = pick(PREFIXES);
             return random.nextInt(10) == 0
                     ? Arrays.asList(value(column), value(column))
-                    : List.of(nth(column, low, prefix), nth(column, low + random.nextInt(1 << random.nextInt(10)), prefix));
+                    : List.of(
+                            nth(column, low, prefix),
+                            nth(column, low + random.nextInt(1 << random.nextInt(10)), prefix));
         });
     }
 
@@ -193,7 +218,8 @@ class IndexPropertyTest {
     private static Template join(String operator, Template left, Template right) {
         return new Template(
                 "(" + left.sql + " " + operator + " " + right.sql + ")",
-                () -> Stream.concat(left.binds.get().stream(), right.binds.get().stream()).toList());
+                () -> Stream.concat(left.binds.get().stream(), right.binds.get().stream())
+                        .toList());
     }
 
     /** As text, so that a bind takes its column's type and a template is planned once. */
@@ -204,14 +230,26 @@ class IndexPropertyTest {
         if (random.nextInt(8) > 0) {
             return nth(column, random.nextInt(random.nextBoolean() ? 12 : 1000), pick(PREFIXES));
         }
-        return pick(switch (column) {
-            case "n" -> List.of("" + Long.MIN_VALUE, "" + Long.MAX_VALUE, "-1");
-            case "f" -> List.of("NaN", "Infinity", "-Infinity", "-0", "0", "-1e-300");
-            case "d" -> List.of("NaN", "Infinity", "-Infinity", "1.0", "1.00", "1.00000000000000000001", "1e400");
-            case "s" -> List.of("", "Aa-collides", "BB-collides", "customer-", "https://example.test/");
-            case "at" -> List.of("infinity", "-infinity");
-            default -> List.of(nth(column, 0, ""));
-        });
+        return pick(
+                switch (column) {
+                    case "n" ->
+                        List.of(
+                                "" + Long.MIN_VALUE,
+                                "" + Long.MAX_VALUE,
+                                "-1",
+                                "2147483646",
+                                "2147483647",
+                                "2147483648",
+                                "-2147483647",
+                                "-2147483648",
+                                "-2147483649");
+                    case "f" -> List.of("NaN", "Infinity", "-Infinity", "-0", "0", "-1e-300");
+                    case "d" ->
+                        List.of("NaN", "Infinity", "-Infinity", "1.0", "1.00", "1.00000000000000000001", "1e400");
+                    case "s" -> List.of("", "Aa-collides", "BB-collides", "customer-", "https://example.test/");
+                    case "at" -> List.of("infinity", "-infinity");
+                    default -> List.of(nth(column, 0, ""));
+                });
     }
 
     private static String nth(String column, int n, String prefix) {

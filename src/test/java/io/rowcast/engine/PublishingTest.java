@@ -1,41 +1,49 @@
 package io.rowcast.engine;
 
-import java.util.ArrayList;
-import io.rowcast.Change;
-import io.rowcast.ChangeBatch;
-import java.util.function.Consumer;
-import java.util.List;
-import io.rowcast.Row;
-import java.util.stream.Stream;
-import io.rowcast.SubscriptionFailure;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.rowcast.engine.EngineFixture.MISSING;
 import static io.rowcast.engine.EngineFixture.lines;
 import static io.rowcast.engine.EngineFixture.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Batches, their numbers, and what is visible when. */
 class PublishingTest {
 
     private static final String DDL = "create table t (id int primary key, n int)";
 
-    private final EngineFixture db = new EngineFixture(DDL, EngineSettings.defaults().withBatchSize(2));
+    private final EngineFixture db =
+            new EngineFixture(DDL, EngineSettings.defaults().withBatchSize(2));
     private final SubscriptionEngine engine = db.engine;
     private final Table table = db.table("t");
 
     @Test
     void largeTransactionSpansBatchesOfWhichOnlyTheLastIsComplete() {
         db.subscribe("all", "select * from t");
-        engine.register(Request.of("c", Query.of("select * from t")).withId("new").on(Change.Kind.INSERTED));
+        engine.register(
+                Request.of("c", Query.of("select * from t")).withId("new").on(Change.Kind.INSERTED));
 
         Outcome first = db.outcome(
                 table.insert(1, 0), table.insert(2, 0), table.delete(7, 0), table.delete(8, 0), table.delete(9, 0));
 
-        assertThat(summaries(first)).containsExactlyInAnyOrder("all #1 x2", "all #2 x2", "all #3 x1 complete", "new #1 x2 complete");
-        assertThat(first.batches().stream().flatMap(batch -> batch.changes().stream()).map(Change::id)).doesNotHaveDuplicates();
+        assertThat(summaries(first))
+                .containsExactlyInAnyOrder("all #1 x2", "all #2 x2", "all #3 x1 complete", "new #1 x2 complete");
+        assertThat(first.batches().stream()
+                        .flatMap(batch -> batch.changes().stream())
+                        .map(Change::id))
+                .doesNotHaveDuplicates();
         assertThat(summaries(db.outcome(table.delete(1, 0)))).containsExactly("all #4 x1 complete");
-        assertThat(summaries(db.outcome(table.insert(1, 0)))).containsExactlyInAnyOrder("all #5 x1 complete", "new #2 x1 complete");
+        assertThat(summaries(db.outcome(table.insert(1, 0))))
+                .containsExactlyInAnyOrder("all #5 x1 complete", "new #2 x1 complete");
     }
 
     @Test
@@ -69,7 +77,8 @@ class PublishingTest {
         OpenTransaction open = engine.begin();
         open.add(table.insert(1, 0));
 
-        assertThatThrownBy(() -> open.add(Catalog.fromDdl(DDL).table("t").insert(2, 0))).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> open.add(Catalog.fromDdl(DDL).table("t").insert(2, 0)))
+                .isInstanceOf(IllegalArgumentException.class);
 
         assertThatThrownBy(() -> open.commit("0/1", new OutcomeCollector())).hasMessageContaining("closed");
         assertThat(db.commit(table.insert(3, 0))).hasSize(1);
@@ -132,13 +141,17 @@ class PublishingTest {
 
         assertThat(all.position()).isEqualTo(old.position());
         assertThat(lines(all))
-                .containsExactlyInAnyOrder("hit INSERTED {id=1}", "twin INSERTED {id=1}", "doubt unanswered n", "doubt failed");
+                .containsExactlyInAnyOrder(
+                        "hit INSERTED {id=1}", "twin INSERTED {id=1}", "doubt unanswered n", "doubt failed");
         assertThat(lines(engine.matchesConsumer("hit", old))).containsExactly("hit INSERTED {id=1}");
         assertThat(lines(engine.matchesConsumer("doubt", old))).containsExactly("doubt unanswered n", "doubt failed");
         assertThat(engine.matchesConsumer("hit", old).matched()).isTrue();
         assertThat(engine.matchesConsumer("miss", old).matched()).isFalse();
-        assertThat(lines(engine.matchesConsumer("miss", db.transaction(table.truncate())))).containsExactly("miss RESET");
-        assertThat(engine.dispatch(old).batches()).extracting(ChangeBatch::sequence).containsExactly(1L, 1L);
+        assertThat(lines(engine.matchesConsumer("miss", db.transaction(table.truncate()))))
+                .containsExactly("miss RESET");
+        assertThat(engine.dispatch(old).batches())
+                .extracting(ChangeBatch::sequence)
+                .containsExactly(1L, 1L);
     }
 
     private void dispatch(Consumer<Registration> onBatch) {
@@ -166,8 +179,8 @@ class PublishingTest {
 
     private static List<String> summaries(Outcome outcome) {
         return outcome.batches().stream()
-                .map(batch -> batch.subscription() + " #" + batch.sequence() + " x" + batch.changes().size()
-                        + (batch.complete() ? " complete" : ""))
+                .map(batch -> batch.subscription() + " #" + batch.sequence() + " x"
+                        + batch.changes().size() + (batch.complete() ? " complete" : ""))
                 .toList();
     }
 }

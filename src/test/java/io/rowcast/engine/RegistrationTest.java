@@ -1,15 +1,17 @@
 package io.rowcast.engine;
 
-import io.rowcast.ChangeBatch;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.rowcast.Tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.ChangeBatch;
+import io.rowcast.Tier;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class RegistrationTest {
 
     private final EngineFixture db = new EngineFixture("""
@@ -60,7 +62,8 @@ class RegistrationTest {
         assertThat(List.of(
                         Query.of("select * from t where b > ? and s = ?", 100, "x"),
                         Query.of("select * from t where b > $2 and s = $1", "x", 100L),
-                        Query.named("select * from t where s = :text and b > :least", Map.of("least", 100, "text", "x"))))
+                        Query.named(
+                                "select * from t where s = :text and b > :least", Map.of("least", 100, "text", "x"))))
                 .allSatisfy(query -> assertThat(engine.register("c", query)).isSameAs(literal));
     }
 
@@ -75,7 +78,11 @@ class RegistrationTest {
         queries.forEach(query -> engine.register("c", query));
 
         assertThat(db.commit(insert))
-                .containsExactlyInAnyOrder("s1 INSERTED {id=1}", "s3 INSERTED {other=1}", "s4 INSERTED {?column?=2}", "s5 INSERTED {?column?=3}");
+                .containsExactlyInAnyOrder(
+                        "s1 INSERTED {id=1}",
+                        "s3 INSERTED {other=1}",
+                        "s4 INSERTED {?column?=2}",
+                        "s5 INSERTED {?column?=3}");
     }
 
     @Test
@@ -100,11 +107,14 @@ class RegistrationTest {
         Registration kept = register("eve", "a = 1");
 
         assertThat(engine.unregisterConsumer("ann")).isEqualTo(2);
-        assertThat(engine.unregisterQuery("bob", Query.of("SELECT * FROM t WHERE ? = a", 1))).isOne();
-        assertThat(engine.unregisterQuery(Query.of("select * from t where b = 1"))).isEqualTo(2);
+        assertThat(engine.unregisterQuery("bob", Query.of("SELECT * FROM t WHERE ? = a", 1)))
+                .isOne();
+        assertThat(engine.unregisterQuery(Query.of("select * from t where b = 1")))
+                .isEqualTo(2);
 
         assertThat(engine.unregisterConsumer("nobody")).isZero();
-        assertThat(engine.unregisterQuery(Query.of("select * from t where b = 7"))).isZero();
+        assertThat(engine.unregisterQuery(Query.of("select * from t where b = 7")))
+                .isZero();
         assertThat(receivers()).containsExactly(kept.id());
     }
 
@@ -137,14 +147,42 @@ class RegistrationTest {
 
     @Test
     void chosenIdsNeverCollide() {
-        Registration chosen = db.subscribe("s2", "select * from t");
+        Registration chosen = db.subscribe("s1", "select * from t");
         Registration generated = register("c", "a = 1");
 
         assertThat(generated.id()).isNotEqualTo(chosen.id());
-        assertThat(db.subscribe("s2", "SELECT * FROM t")).isSameAs(chosen);
-        assertThatThrownBy(() -> db.subscribe("s2", "select a from t")).hasMessageStartingWith("DUPLICATE_ID");
-        assertThatThrownBy(() -> db.subscribe(generated.id(), "select a from t")).hasMessageStartingWith("DUPLICATE_ID");
+        assertThat(db.subscribe("s1", "SELECT * FROM t")).isSameAs(chosen);
+        assertThatThrownBy(() -> db.subscribe("s1", "select a from t")).hasMessageStartingWith("DUPLICATE_ID");
+        assertThatThrownBy(() -> db.subscribe(generated.id(), "select a from t"))
+                .hasMessageStartingWith("DUPLICATE_ID");
         assertThat(engine.size()).isEqualTo(2);
+    }
+
+    @Test
+    void idOfAnEndedSubscriptionIsNeverGivenAgain() {
+        String ended = register("c", "a = 1").id();
+        engine.unregister(ended);
+
+        Registration next = register("c", "a = 1");
+
+        assertThat(next.id()).isNotEqualTo(ended);
+        assertThat(engine.unregister(ended)).isFalse();
+        assertThat(engine.unregister(next.id())).isTrue();
+    }
+
+    @Test
+    void sequenceGoesOnWhileOthersJoinAndLeave() {
+        db.subscribe("first", "select * from t");
+        db.outcome(insert);
+        db.subscribe("second", "select * from t");
+        assertThat(db.outcome(insert).batches())
+                .extracting(ChangeBatch::sequence)
+                .containsExactly(1L, 2L);
+        engine.unregister("second");
+
+        assertThat(db.outcome(insert).batches())
+                .extracting(ChangeBatch::sequence)
+                .containsExactly(3L);
     }
 
     @Test
@@ -173,7 +211,8 @@ class RegistrationTest {
             a = null                                 | none: the filter is never true
             """)
     void describesHowTheIndexFindsAQuery(String filter, String access) {
-        assertThat(engine.describe(Query.of("select id from t where " + filter)).access()).isEqualTo(access);
+        assertThat(engine.describe(Query.of("select id from t where " + filter)).access())
+                .isEqualTo(access);
         assertThat(engine.size()).isZero();
     }
 
@@ -192,6 +231,8 @@ class RegistrationTest {
     }
 
     private List<String> receivers() {
-        return db.outcome(insert).batches().stream().map(ChangeBatch::subscription).toList();
+        return db.outcome(insert).batches().stream()
+                .map(ChangeBatch::subscription)
+                .toList();
     }
 }

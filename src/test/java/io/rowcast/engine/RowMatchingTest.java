@@ -1,13 +1,14 @@
 package io.rowcast.engine;
 
-import io.rowcast.Change;
-import java.util.List;
-import io.rowcast.Row;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
+import static io.rowcast.engine.EngineFixture.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.rowcast.engine.EngineFixture.row;
+
+import io.rowcast.Change;
+import io.rowcast.Row;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class RowMatchingTest {
 
@@ -26,7 +27,8 @@ class RowMatchingTest {
 
         assertThat(db.commit(parcel.update(row(1, "held", 1), row(1, "sent", 1))))
                 .containsExactly("held DELETED {id=1, state=held}");
-        assertThat(db.commit(parcel.update(row(1, "sent", 1), row(1, "lost", 1)))).isEmpty();
+        assertThat(db.commit(parcel.update(row(1, "sent", 1), row(1, "lost", 1))))
+                .isEmpty();
         assertThat(db.commit(parcel.update(row(1, "lost", 1), row(1, "held", 1))))
                 .containsExactly("held INSERTED {id=1, state=held}");
     }
@@ -38,7 +40,8 @@ class RowMatchingTest {
 
         assertThat(db.commit(parcel.update(row(1, "held", 1), row(1, "held", 2))))
                 .containsExactly("all UPDATED {id=1, state=held, weight=2} was {id=1, state=held, weight=1}");
-        assertThat(db.commit(parcel.update(row(1, "held", 2), row(1, "held", 2)))).isEmpty();
+        assertThat(db.commit(parcel.update(row(1, "held", 2), row(1, "held", 2))))
+                .isEmpty();
     }
 
     @Test
@@ -74,9 +77,11 @@ class RowMatchingTest {
     void rowsMaySwapADeferredKey() {
         db.subscribe("a", "select id, state from parcel");
 
-        assertThat(db.commit(parcel.update(row(1, "a", 0), row(2, "a", 0)), parcel.update(row(2, "b", 0), row(1, "b", 0))))
+        assertThat(db.commit(
+                        parcel.update(row(1, "a", 0), row(2, "a", 0)), parcel.update(row(2, "b", 0), row(1, "b", 0))))
                 .containsExactly(
-                        "a UPDATED {id=1, state=b} was {id=1, state=a}", "a UPDATED {id=2, state=a} was {id=2, state=b}");
+                        "a UPDATED {id=1, state=b} was {id=1, state=a}",
+                        "a UPDATED {id=2, state=a} was {id=2, state=b}");
     }
 
     @Test
@@ -128,7 +133,10 @@ class RowMatchingTest {
         db.subscribe("a", "select place from scan");
 
         List<Change<Row>> twins = onlyChanges(db.outcome(scan.insert("dock", 1), scan.insert("dock", 2)));
-        assertThat(twins).hasSize(2).extracting(Change::key).containsOnly(twins.get(0).key());
+        assertThat(twins)
+                .hasSize(2)
+                .extracting(Change::key)
+                .containsOnly(twins.get(0).key());
         assertThat(db.commit(scan.update(row("dock", 1), row("dock", 3)))).isEmpty();
         assertThat(db.commit(scan.delete("dock", 2), scan.insert("dock", 4))).isEmpty();
         assertThat(db.commit(scan.delete("dock", 3))).containsExactly("a DELETED {place=dock}");
@@ -144,7 +152,8 @@ class RowMatchingTest {
     }
 
     private static List<Row> hiddenKeys(String secret) {
-        EngineFixture fixture = new EngineFixture(DDL, EngineSettings.defaults().withKeySecret(secret.getBytes(StandardCharsets.UTF_8)));
+        EngineFixture fixture = new EngineFixture(
+                DDL, EngineSettings.defaults().withKeySecret(secret.getBytes(StandardCharsets.UTF_8)));
         fixture.subscribe("a", "select state from parcel");
         Table table = fixture.table("parcel");
         return onlyChanges(fixture.outcome(table.insert(1, "same", 1), table.insert(2, "same", 1))).stream()

@@ -1,13 +1,14 @@
 package io.rowcast.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.Row;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.OffsetDateTime;
-import io.rowcast.Row;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Period;
+import org.junit.jupiter.api.Test;
 
 class RowTest {
 
@@ -58,7 +59,16 @@ class RowTest {
     private Row read() {
         db.subscribe("a", "select * from t");
         RowChange insert = db.table("t")
-                .insert(9007199254740993L, "12.50", "OPEN", "other", "2024-01-01 12:00+02", "1 day 1 hour", "14 months", new byte[] {1}, null);
+                .insert(
+                        9007199254740993L,
+                        "12.50",
+                        "OPEN",
+                        "other",
+                        "2024-01-01 12:00+02",
+                        "1 day 1 hour",
+                        "14 months",
+                        new byte[] {1},
+                        null);
         return db.outcome(insert).batches().get(0).changes().get(0).row();
     }
 }

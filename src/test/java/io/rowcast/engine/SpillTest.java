@@ -1,28 +1,29 @@
 package io.rowcast.engine;
 
-import java.util.ArrayList;
-import io.rowcast.Change;
-import io.rowcast.ChangeBatch;
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.rowcast.Row;
-import java.util.SplittableRandom;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import io.rowcast.SubscriptionFailure;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import java.io.UncheckedIOException;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.rowcast.engine.EngineFixture.MISSING;
 import static io.rowcast.engine.EngineFixture.lines;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SpillTest {
 
@@ -64,7 +65,8 @@ class SpillTest {
                 .isInstanceOf(UncheckedIOException.class)
                 .hasMessageContaining("absent");
 
-        assertThat(db.outcome(table.insert(1, 1, "x")).batches().get(0).sequence()).isOne();
+        assertThat(db.outcome(table.insert(1, 1, "x")).batches().get(0).sequence())
+                .isOne();
     }
 
     @Test
@@ -85,7 +87,10 @@ class SpillTest {
     }
 
     private EngineSettings settings(long stagingBytes) {
-        return EngineSettings.defaults().withBatchSize(7).withStagingBytes(stagingBytes).withSpillDirectory(directory);
+        return EngineSettings.defaults()
+                .withBatchSize(7)
+                .withStagingBytes(stagingBytes)
+                .withSpillDirectory(directory);
     }
 
     private static List<Row> wideRows(EngineSettings settings) {
@@ -93,11 +98,40 @@ class SpillTest {
         db.subscribe("a", "select * from wide");
         Table wide = db.table("wide");
         Outcome outcome = db.outcome(
-                wide.insert(1, 2, "0.1", "-0", "1.2300", true, new UUID(-1, 2), "ok", "0044-03-15 BC", "24:00",
-                        "2024-02-29 01:02:03.456789", "1969-12-31 23:59:59.5+00", "1 mon -2 days 00:00:03",
-                        new byte[] {0, -1}, "{\"é😀\": 1.0}", "[0:1][1:2]={{1,NULL},{3,4}}"),
-                wide.insert(Long.MIN_VALUE, null, "NaN", "Infinity", "NaN", false, null, null, "infinity", "00:00",
-                        "-infinity", "infinity", null, new byte[0], "null", "{}"));
+                wide.insert(
+                        1,
+                        2,
+                        "0.1",
+                        "-0",
+                        "1.2300",
+                        true,
+                        new UUID(-1, 2),
+                        "ok",
+                        "0044-03-15 BC",
+                        "24:00",
+                        "2024-02-29 01:02:03.456789",
+                        "1969-12-31 23:59:59.5+00",
+                        "1 mon -2 days 00:00:03",
+                        new byte[] {0, -1},
+                        "{\"é😀\": 1.0}",
+                        "[0:1][1:2]={{1,NULL},{3,4}}"),
+                wide.insert(
+                        Long.MIN_VALUE,
+                        null,
+                        "NaN",
+                        "Infinity",
+                        "NaN",
+                        false,
+                        null,
+                        null,
+                        "infinity",
+                        "00:00",
+                        "-infinity",
+                        "infinity",
+                        null,
+                        new byte[0],
+                        "null",
+                        "{}"));
         return outcome.batches().get(0).changes().stream().map(Change::row).toList();
     }
 
@@ -112,10 +146,13 @@ class SpillTest {
         SplittableRandom random = new SplittableRandom(seed);
         List<String> effects = new ArrayList<>();
         for (int round = 0; round < 5; round++) {
-            Outcome outcome = db.outcome(Stream.generate(() -> change(db, random)).limit(300).toArray(RowChange[]::new));
+            Outcome outcome = db.outcome(
+                    Stream.generate(() -> change(db, random)).limit(300).toArray(RowChange[]::new));
             List<String> all = lines(outcome);
-            outcome.batches().forEach(batch -> batch.changes()
-                    .forEach(change -> all.add(batch.subscription() + " " + change.id() + " " + batch.sequence() + batch.complete())));
+            outcome.batches()
+                    .forEach(batch -> batch.changes()
+                            .forEach(change -> all.add(batch.subscription() + " " + change.id() + " " + batch.sequence()
+                                    + batch.complete())));
             // Only the order within a subscription is promised, and this sort is stable.
             all.sort(Comparator.comparing(line -> line.substring(0, line.indexOf(' '))));
             effects.addAll(all);

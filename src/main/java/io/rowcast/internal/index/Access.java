@@ -15,7 +15,7 @@ final class Access {
     /** Equalities that are hashed together. */
     final List<Atom> keys = new ArrayList<>(2);
 
-    /** The range by which a large bucket is sorted. */
+    /** The range by which a large bucket is sorted. Without one, any atom takes its place in the posting. */
     @Nullable
     Atom lead;
 
@@ -45,6 +45,12 @@ final class Access {
             List<Atom> split = Ranges.splitSharedPrefix(lead);
             lead = null;
             split.forEach(this::add);
+        }
+        for (int i = 0; lead == null && i < clauses.size(); i++) {
+            if (clauses.get(i).size() == 1) {
+                lead = clauses.remove(i).get(0);
+                inlineAtoms--;
+            }
         }
     }
 

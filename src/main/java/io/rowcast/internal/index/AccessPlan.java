@@ -72,7 +72,7 @@ final class AccessPlan {
             };
             parts.add(kind + name(key.probe().operand(), table));
         }
-        if (access.lead != null) {
+        if (access.lead != null && access.lead.role() != Guard.Role.CHECK) {
             parts.add("range on " + name(access.lead.probe().operand(), table));
         }
         return parts.isEmpty() ? "fallback" : String.join(", ", parts);

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The filters on one table. The package's description explains the layout. */
@@ -13,6 +14,7 @@ public final class FilterIndex implements Search {
     private final Probes probes = new Probes();
     private final Numbering<Form> formNumbers = new Numbering<>();
     private final Map<List<Integer>, KeyTable> tablesByRegisters = new LinkedHashMap<>();
+    private final Leaves leaves = new Leaves();
     private final SlotMap seen = new SlotMap();
     private final LeafScanner scanner;
     private KeyTable[] tables = {};
@@ -31,7 +33,7 @@ public final class FilterIndex implements Search {
         }
         overlappingFilters += plan.isOverlapping() ? 1 : 0;
         for (Access access : plan.accesses()) {
-            PackedAccess packed = PackedAccess.of(access, filter.slot, probes::acquire, this::acquire);
+            PackedAccess packed = new PackedAccess(access, filter.slot, probes::acquire, this::acquire);
             KeyTable table = tablesByRegisters.get(packed.keyRegisters);
             if (table == null) {
                 table = new KeyTable(
@@ -48,7 +50,7 @@ public final class FilterIndex implements Search {
         AccessPlan plan = new AccessPlan(filter.term(), filter, !filter.columnsOnly);
         overlappingFilters -= plan.isOverlapping() ? 1 : 0;
         for (Access access : plan.accesses()) {
-            PackedAccess packed = PackedAccess.of(access, filter.slot, probes::release, this::release);
+            PackedAccess packed = new PackedAccess(access, filter.slot, probes::release, this::release);
             KeyTable table = Objects.requireNonNull(tablesByRegisters.get(packed.keyRegisters));
             table.remove(packed.key, packed.posting);
             if (table.isEmpty()) {
@@ -60,6 +62,7 @@ public final class FilterIndex implements Search {
 
     @Override
     public void find(@Nullable Object[] row, Hits hits) {
+        leaves.count = 0;
         boolean certain = probes.load(row);
         if (certain) {
             search(probes.registers(), row, hits);
@@ -74,53 +77,53 @@ public final class FilterIndex implements Search {
     private void search(long[] codes, @Nullable Object[] row, Hits hits) {
         for (KeyTable table : tables) {
             int cell = table.find(codes);
-            if (cell == KeyTable.ABSENT) {
-                continue;
+            if (cell != KeyTable.ABSENT) {
+                gather(table, cell, codes, true, hits);
             }
-            int slot = table.loneSlot(cell);
-            if (slot >= 0) {
-                hits.add(slot);
-            } else if (table.bucket(cell) instanceof long[] leaf) {
-                scanner.visit(leaf, row, hits);
-            } else if (table.bucket(cell) instanceof SortedBucket sorted) {
-                for (SortedRun run : sorted.runs()) {
-                    if (codes[run.register + 1] != 0) {
-                        run.search(codes[run.register], row, hits, scanner);
-                    }
-                }
+        }
+        if (leaves.count > 0) {
+            leaves.prefetch();
+            for (int i = 0; i < leaves.count; i++) {
+                scanner.scan(leaves.items[i], row, hits);
             }
         }
     }
 
     /** A register that is in doubt prunes nothing, and the VM judges all that the others let through. */
     private void searchInDoubt(long[] codes, @Nullable Object[] row, Hits hits) {
+        Hits lone = new Hits();
         for (KeyTable table : tables) {
-            if (Arrays.stream(table.registers).anyMatch(probes::isInDoubt)) {
-                for (int cell = 0; cell < table.capacity(); cell++) {
-                    judgeCell(table, cell, codes, row, hits);
-                }
-            } else {
-                int cell = table.find(codes);
-                if (cell != KeyTable.ABSENT) {
-                    judgeCell(table, cell, codes, row, hits);
-                }
-            }
+            boolean anyKey = Arrays.stream(table.registers).anyMatch(probes::isInDoubt);
+            (anyKey ? IntStream.range(0, table.capacity()) : IntStream.of(table.find(codes)))
+                    .filter(cell -> cell != KeyTable.ABSENT)
+                    .forEach(cell -> gather(table, cell, codes, false, lone));
+        }
+        for (int i = 0; i < lone.count; i++) {
+            scanner.judge(lone.slots[i], row, hits);
+        }
+        for (int i = 0; i < leaves.count; i++) {
+            scanner.judgeAll(leaves.items[i], row, hits);
         }
     }
 
-    private void judgeCell(KeyTable table, int cell, long[] codes, @Nullable Object[] row, Hits hits) {
-        if (table.loneSlot(cell) >= 0) {
-            scanner.judge(table.loneSlot(cell), row, hits);
-        } else if (table.bucket(cell) instanceof long[] leaf) {
-            scanner.judgeAll(leaf, row, hits);
-        } else if (table.bucket(cell) instanceof SortedBucket sorted) {
+    /** Adds a cell's lone posting to the hits, or its leaves to those to scan. */
+    private void gather(KeyTable table, int cell, long[] codes, boolean certain, Hits hits) {
+        int slot = table.loneSlot(cell);
+        if (slot >= 0) {
+            hits.add(slot);
+            return;
+        }
+        Object bucket = table.bucket(cell);
+        if (bucket instanceof SortedBucket sorted) {
             for (SortedRun run : sorted.runs()) {
-                if (probes.isInDoubt(run.register)) {
-                    run.visitAll(row, hits, scanner::judgeAll);
-                } else if (codes[run.register + 1] != 0) {
-                    run.search(codes[run.register], row, hits, scanner::judgeAll);
+                if (!certain && probes.isInDoubt(run.register)) {
+                    run.gatherAll(leaves);
+                } else if (Atoms.nullity(codes, run.register) == 0) {
+                    run.search(codes[run.register], leaves);
                 }
             }
+        } else if (bucket != null) {
+            leaves.add((long[]) bucket);
         }
     }
 

@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the postings of the leaves that one row reaches. The hottest code in the engine: it allocates nothing, and does
- * not branch on whether an atom holds.
+ * not branch on whether an atom holds. Postings are bits of a mask, from which each test clears those that fail.
  */
-final class LeafScanner implements LeafVisitor {
+final class LeafScanner {
 
     private final Slots<?> filters;
     private final Frame frame = new Frame();
@@ -21,33 +21,35 @@ final class LeafScanner implements LeafVisitor {
         this.filters = filters;
     }
 
-    @Override
-    public void visit(long[] leaf, @Nullable Object[] row, Hits hits) {
-        long[] registers = codes;
-        int stride = Postings.stride(leaf);
-        long passed = 0;
-        for (int at = leaf.length - stride; at > 0; at -= stride) {
-            int register = Postings.register(leaf[at]);
-            long inRange = Postings.within(registers[register], leaf[at + Postings.START], leaf[at + Postings.SPAN]);
-            passed = passed << 1 | (inRange & registers[register + 1]);
-        }
+    void scan(long[] leaf, @Nullable Object[] row, Hits hits) {
         hits.reserve(Postings.LEAF_SIZE);
-        for (; passed != 0; passed &= passed - 1) {
-            int at = Postings.FIRST + Long.numberOfTrailingZeros(passed) * stride;
-            long header = leaf[at];
-            int number = Postings.form(header);
-            int matches = 1;
-            if (number != 0) {
-                Form form = forms[number];
-                matches = passesAtoms(form, leaf, at);
-                if (!form.conclusive && matches != 0) {
-                    conclude(form, leaf, at, row, hits);
-                    continue;
+        if (!Postings.isUniform(leaf)) {
+            scanMixed(leaf, row, hits);
+            return;
+        }
+        long header = leaf[Postings.FIRST];
+        long passed = column(leaf, 0, Postings.register(header));
+        int number = Postings.form(header);
+        if (number != 0 && passed != 0) {
+            Form form = forms[number];
+            long any = 0;
+            for (int i = 0; i < form.registers.length; i++) {
+                any |= column(leaf, i + 1, form.registers[i]);
+                if ((form.clauseEnds >>> i & 1) != 0) {
+                    passed &= any;
+                    any = 0;
                 }
             }
-            hits.slots[hits.count] = Postings.slot(header);
-            hits.count += matches;
+            for (; !form.conclusive && passed != 0; passed &= passed - 1) {
+                conclude(form, leaf, offsetOfLowest(passed, leaf), row, hits);
+            }
         }
+        int[] slots = hits.slots;
+        int count = hits.count;
+        for (; passed != 0; passed &= passed - 1) {
+            slots[count++] = Postings.slot(leaf[offsetOfLowest(passed, leaf)]);
+        }
+        hits.count = count;
     }
 
     /** Hands every posting of a leaf to the VM. */
@@ -61,19 +63,69 @@ final class LeafScanner implements LeafVisitor {
         filters.get(slot).judge(row, frame, hits);
     }
 
-    private int passesAtoms(Form form, long[] leaf, int at) {
-        long[] registers = codes;
-        int[] atoms = form.registers;
+    /** Tests one atom across a uniform leaf, with its register in a processor's register. */
+    private long column(long[] leaf, int atom, int register) {
+        int stride = Postings.stride(leaf);
+        long code = codes[register];
+        long state = codes[register + 1];
+        long passed = 0;
+        int index = 0;
+        if (Postings.isWide(leaf)) {
+            for (int at = Postings.FIRST + 1 + 2 * atom; at < leaf.length; at += stride) {
+                passed |= Atoms.holdsWide(code, state, leaf[at], leaf[at + 1]) << index++;
+            }
+        } else {
+            for (int at = Postings.FIRST + 1 + atom; at < leaf.length; at += stride) {
+                passed |= Atoms.holdsNarrow(state, leaf[at]) << index++;
+            }
+        }
+        return passed;
+    }
+
+    private void scanMixed(long[] leaf, @Nullable Object[] row, Hits hits) {
+        int stride = Postings.stride(leaf);
+        long passed = 0;
+        for (int at = Postings.FIRST, index = 0; at < leaf.length; at += stride) {
+            passed |= holds(leaf, at, 0, Postings.register(leaf[at])) << index++;
+        }
+        for (; passed != 0; passed &= passed - 1) {
+            int at = offsetOfLowest(passed, leaf);
+            int number = Postings.form(leaf[at]);
+            int matches = 1;
+            if (number != 0) {
+                Form form = forms[number];
+                matches = passesInlineAtoms(form, leaf, at);
+                if (!form.conclusive && matches != 0) {
+                    conclude(form, leaf, at, row, hits);
+                    continue;
+                }
+            }
+            hits.slots[hits.count] = Postings.slot(leaf[at]);
+            hits.count += matches;
+        }
+    }
+
+    private int passesInlineAtoms(Form form, long[] leaf, int at) {
         long all = 1;
         long any = 0;
-        for (int i = 0; i < atoms.length; i++) {
-            int constants = at + Postings.ATOMS + 2 * i;
-            any |= Postings.within(registers[atoms[i]], leaf[constants], leaf[constants + 1]) & registers[atoms[i] + 1];
-            long goesOn = ~form.clauseEnds >>> i & 1;
+        for (int i = 0; i < form.registers.length; i++) {
+            any |= holds(leaf, at, i + 1, form.registers[i]);
+            long goesOn = (~form.clauseEnds >>> i) & 1;
             all &= any | goesOn;
             any &= goesOn;
         }
         return (int) all;
+    }
+
+    private long holds(long[] leaf, int at, int atom, int register) {
+        return Postings.isWide(leaf)
+                ? Atoms.holdsWide(
+                        codes[register], codes[register + 1], leaf[at + 1 + 2 * atom], leaf[at + 2 + 2 * atom])
+                : Atoms.holdsNarrow(codes[register + 1], leaf[at + 1 + atom]);
+    }
+
+    private static int offsetOfLowest(long postings, long[] leaf) {
+        return Postings.FIRST + Long.numberOfTrailingZeros(postings) * Postings.stride(leaf);
     }
 
     private void conclude(Form form, long[] leaf, int at, @Nullable Object[] row, Hits hits) {
@@ -99,9 +151,8 @@ final class LeafScanner implements LeafVisitor {
     private boolean ties(Form form, long[] leaf, int at) {
         for (int atoms = form.inexact; atoms != 0; atoms &= atoms - 1) {
             int atom = Integer.numberOfTrailingZeros(atoms);
-            int register = atom == 0 ? Postings.register(leaf[at]) : form.registers[atom - 1];
-            long offset = codes[register] - leaf[at + Postings.START + 2 * atom];
-            if (offset == 0 || offset == leaf[at + Postings.SPAN + 2 * atom]) {
+            long code = codes[atom == 0 ? Postings.register(leaf[at]) : form.registers[atom - 1]];
+            if (code == Postings.start(leaf, at, atom) || code == Postings.end(leaf, at, atom)) {
                 return true;
             }
         }

@@ -15,16 +15,10 @@ final class PackedAccess {
     final long[] key;
     final long[] posting;
 
-    private PackedAccess(List<Integer> keyRegisters, long[] key, long[] posting) {
-        this.keyRegisters = keyRegisters;
-        this.key = key;
-        this.posting = posting;
-    }
-
     /** Asks for the number of each atom's probe once, and for that of the form once unless it is bare. */
-    static PackedAccess of(Access access, int slot, ToIntFunction<Probe> registers, ToIntFunction<Form> forms) {
-        List<Integer> keyRegisters = new ArrayList<>(access.keys.size());
-        long[] key = new long[access.keys.size()];
+    PackedAccess(Access access, int slot, ToIntFunction<Probe> registers, ToIntFunction<Form> forms) {
+        keyRegisters = new ArrayList<>(access.keys.size());
+        key = new long[access.keys.size()];
         for (Atom atom : access.keys) {
             int register = registers.applyAsInt(atom.probe());
             int at = -Collections.binarySearch(keyRegisters, register) - 1;
@@ -32,12 +26,12 @@ final class PackedAccess {
             keyRegisters.add(at, register);
             key[at] = atom.start();
         }
-        long[] posting = new long[Postings.ATOMS + 2 * access.inlineAtoms()];
+        long[] bounds = new long[2 + 2 * access.inlineAtoms()];
         int leadRegister = Probes.ALWAYS;
         int inexact = 0;
         if (access.lead != null) {
             leadRegister = registers.applyAsInt(access.lead.probe());
-            inexact = write(access.lead, 0, posting);
+            inexact = write(access.lead, 0, bounds);
         }
         int[] atomRegisters = new int[access.inlineAtoms()];
         int count = 0;
@@ -45,19 +39,18 @@ final class PackedAccess {
         for (List<Atom> clause : access.clauses) {
             for (Atom atom : clause) {
                 atomRegisters[count++] = registers.applyAsInt(atom.probe());
-                inexact |= write(atom, count, posting);
+                inexact |= write(atom, count, bounds);
             }
             clauseEnds |= 1 << (count - 1);
         }
         Form form = new Form(atomRegisters, clauseEnds, inexact, access.remainder, access.partial);
-        posting[0] = Postings.header(slot, leadRegister, form.isBare() ? 0 : forms.applyAsInt(form));
-        return new PackedAccess(keyRegisters, key, posting);
+        posting = Postings.of(slot, leadRegister, form.isBare() ? 0 : forms.applyAsInt(form), bounds);
     }
 
     /** Returns the atom's bit if it is inexact. */
-    private static int write(Atom atom, int position, long[] posting) {
-        posting[Postings.START + 2 * position] = atom.start();
-        posting[Postings.SPAN + 2 * position] = atom.span();
+    private static int write(Atom atom, int position, long[] bounds) {
+        bounds[2 * position] = atom.start();
+        bounds[2 * position + 1] = atom.span();
         return atom.exact() ? 0 : 1 << position;
     }
 }

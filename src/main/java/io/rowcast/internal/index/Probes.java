@@ -13,10 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The registers of one table, and the probes that fill them from a row.
- *
- * <p>A register is an even offset into one array: the code is there, and the next word is 1 if the operand has a value,
- * else 0. Register {@link #ALWAYS} holds a valid 0.
+ * The registers of one table, laid out as {@link Atoms} describes, and the probes that fill them from a row. Register
+ * {@link #ALWAYS} holds 0.
  */
 final class Probes {
 
@@ -31,7 +29,7 @@ final class Probes {
     private final Numbering<Probe> numbers = new Numbering<>();
     private final Frame frame = new Frame();
     private Loader[] loaders = {};
-    private long[] registers = {0, 1};
+    private long[] registers = {0, Atoms.stateOf(0)};
     private final BitSet inDoubt = new BitSet();
 
     long[] registers() {
@@ -50,16 +48,17 @@ final class Probes {
         for (Loader loader : loaders) {
             Object cell = loader.column >= 0 ? row[loader.column] : loader.evaluate(frame, row);
             long code;
-            long valid = 1;
             if (loader.integer && cell instanceof Integer number) {
                 code = number;
             } else if (loader.integer && cell instanceof Long number) {
                 code = number;
             } else if (loader.text && cell instanceof String text) {
                 code = Probe.textCode(text);
-            } else if (cell == null) {
+            } else if (cell == null && loader.nullness) {
                 code = 1;
-                valid = loader.nullness ? 1 : 0;
+            } else if (cell == null) {
+                out[loader.register + 1] = Atoms.NULL_STATE;
+                continue;
             } else if (Cells.isMissing(cell)) {
                 if (certain) {
                     inDoubt.clear();
@@ -71,7 +70,7 @@ final class Probes {
                 code = loader.probe.encode(cell);
             }
             out[loader.register] = code;
-            out[loader.register + 1] = valid;
+            out[loader.register + 1] = Atoms.stateOf(code);
         }
         return certain;
     }

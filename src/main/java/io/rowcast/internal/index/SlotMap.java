@@ -1,7 +1,5 @@
 package io.rowcast.internal.index;
 
-import java.util.Arrays;
-
 /**
  * A scratch map from slots to numbers that are not negative. It is sized for each use, so that the usual few entries
  * stay in the processor's first cache where an array over all slots would not.
@@ -10,43 +8,54 @@ public final class SlotMap {
 
     public static final int ABSENT = -1;
 
-    private static final int MIN_CAPACITY = 64;
+    /** Roomy, so that a probe seldom meets another slot and its branch is predictable. */
+    private static final int MIN_CAPACITY = 256;
 
-    /** The value in the high half, and the slot plus one in the low half. */
+    private static final int LAST_USE = (1 << (Integer.SIZE - Postings.SLOT_BITS)) - 1;
+
+    /** The value in the high half; the use that wrote it and the slot in the low half. */
     private long[] cells = new long[MIN_CAPACITY];
 
-    private int mask;
+    /** Cells of earlier uses count as free, which spares clearing them each time. */
+    private int use;
 
     /** Empties it, for at most this many slots. */
     public void reset(int expected) {
         int capacity = Math.max(MIN_CAPACITY, Integer.highestOneBit(expected) * 4);
-        if (capacity > cells.length) {
+        if (use++ == LAST_USE || capacity > cells.length) {
             cells = new long[capacity];
-        } else {
-            Arrays.fill(cells, 0, capacity, 0);
+            use = 1;
         }
-        mask = capacity - 1;
     }
 
     /** Returns the slot's earlier value, or {@link #ABSENT}. */
     public int put(int slot, int value) {
         int cell = locate(slot);
-        long earlier = cells[cell];
-        cells[cell] = (long) value << 32 | (slot + 1);
-        return valueOf(earlier);
+        int earlier = valueAt(cell);
+        cells[cell] = (long) value << Integer.SIZE | Integer.toUnsignedLong(key(slot));
+        return earlier;
     }
 
     public int get(int slot) {
-        return valueOf(cells[locate(slot)]);
+        return valueAt(locate(slot));
     }
 
-    private static int valueOf(long cell) {
-        return cell == 0 ? ABSENT : (int) (cell >>> 32);
+    private int key(int slot) {
+        return use << Postings.SLOT_BITS | slot;
+    }
+
+    private boolean isTaken(int cell) {
+        return (int) cells[cell] >>> Postings.SLOT_BITS == use;
+    }
+
+    private int valueAt(int cell) {
+        return isTaken(cell) ? (int) (cells[cell] >>> Integer.SIZE) : ABSENT;
     }
 
     private int locate(int slot) {
-        int cell = (int) (slot * 0x9E3779B97F4A7C15L >>> 32) & mask;
-        while (cells[cell] != 0 && (int) cells[cell] != slot + 1) {
+        int mask = cells.length - 1;
+        int cell = (int) ((slot * 0x9E3779B97F4A7C15L) >>> Integer.SIZE) & mask;
+        while (isTaken(cell) && (int) cells[cell] != key(slot)) {
             cell = (cell + 1) & mask;
         }
         return cell;

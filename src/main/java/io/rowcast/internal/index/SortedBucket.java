@@ -13,8 +13,8 @@ final class SortedBucket {
     SortedBucket(long[] leaf) {
         // Widest first, so that narrow ranges find a run to join.
         IntStream.range(0, Postings.count(leaf))
-                .mapToObj(index -> Postings.get(leaf, index))
-                .sorted(Comparator.comparingInt(posting -> -SortedRun.widthClass(posting, 0)))
+                .mapToObj(index -> Postings.slice(leaf, index, index + 1))
+                .sorted(Comparator.comparingInt(posting -> -SortedRun.widthClass(posting, Postings.FIRST)))
                 .forEach(this::add);
     }
 

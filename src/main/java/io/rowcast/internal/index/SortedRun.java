@@ -1,7 +1,6 @@
 package io.rowcast.internal.index;
 
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Postings with leading ranges of similar width on one register, sorted by where they start: a two-level B-tree.
@@ -36,33 +35,33 @@ final class SortedRun {
     private long widest;
 
     SortedRun(long[] posting) {
-        this.register = Postings.register(posting[0]);
-        this.widthClass = widthClass(posting, 0);
+        this.register = Postings.register(posting[Postings.FIRST]);
+        this.widthClass = widthClass(posting, Postings.FIRST);
         this.mirror = widthClass == UP_TO ? -1 : 0;
     }
 
     static int widthClass(long[] postings, int at) {
-        long start = postings[at + Postings.START];
-        long span = postings[at + Postings.SPAN];
-        if (start + span == Long.MAX_VALUE) {
+        long start = Postings.start(postings, at, 0);
+        long span = span(postings, at);
+        if (span == -1 || start + span == Long.MAX_VALUE) {
             return FROM;
         }
         return start == Long.MIN_VALUE ? UP_TO : (Long.SIZE - Long.numberOfLeadingZeros(span)) / CLASS_BITS;
     }
 
-    /** Visits the leaves that may have a range that holds the code. */
-    void search(long code, @Nullable Object[] row, Hits hits, LeafVisitor visitor) {
+    /** Gathers the leaves that may have a range that holds the code. */
+    void search(long code, Leaves found) {
         long point = code ^ mirror;
         long[] starts = firstStarts;
         int leaf = 0;
         for (int length = leafCount; length > 1; ) {
             int half = length >>> 1;
-            leaf += half & -(int) Postings.within(starts[leaf + half], Long.MIN_VALUE, point - Long.MIN_VALUE);
+            leaf += half & -(int) Atoms.atMostUnsigned(starts[leaf + half] - Long.MIN_VALUE, point - Long.MIN_VALUE);
             length -= half;
         }
         for (; leaf >= 0 && starts[leaf] <= point; leaf--) {
             if (lastEnds[leaf] >= point) {
-                visitor.visit(leaves[leaf], row, hits);
+                found.add(leaves[leaf]);
             }
             if (Long.compareUnsigned(point - starts[leaf], widest) > 0) {
                 return;
@@ -70,16 +69,16 @@ final class SortedRun {
         }
     }
 
-    void visitAll(@Nullable Object[] row, Hits hits, LeafVisitor visitor) {
+    void gatherAll(Leaves found) {
         for (int leaf = 0; leaf < leafCount; leaf++) {
-            visitor.visit(leaves[leaf], row, hits);
+            found.add(leaves[leaf]);
         }
     }
 
     /** Whether the posting can be here: it is of this class, or of a narrower one. */
     boolean mayHold(long[] posting) {
-        int other = widthClass(posting, 0);
-        return register == Postings.register(posting[0])
+        int other = widthClass(posting, Postings.FIRST);
+        return register == Postings.register(posting[Postings.FIRST])
                 && (other == widthClass || (other < widthClass && widthClass < FROM));
     }
 
@@ -88,7 +87,7 @@ final class SortedRun {
      * where that adds little to the window: while a quarter of its neighbours are of this class.
      */
     boolean welcomes(long[] posting) {
-        if (widthClass(posting, 0) == widthClass) {
+        if (widthClass(posting, Postings.FIRST) == widthClass) {
             return true;
         }
         long[] leaf = leaves[leafFor(posting)];
@@ -100,8 +99,9 @@ final class SortedRun {
     }
 
     void add(long[] posting) {
-        if (Long.compareUnsigned(posting[Postings.SPAN], widest) > 0) {
-            widest = posting[Postings.SPAN];
+        long span = span(posting, Postings.FIRST);
+        if (Long.compareUnsigned(span, widest) > 0) {
+            widest = span;
         }
         int target = leafFor(posting);
         long[] leaf = leaves[target];
@@ -137,7 +137,7 @@ final class SortedRun {
         if (leafCount > 1
                 && (shrunk.length == Postings.FIRST
                         || Postings.count(leaves[left]) + Postings.count(leaves[left + 1]) <= Postings.LEAF_SIZE / 2)) {
-            set(left, Postings.concatenate(leaves[left], leaves[left + 1]));
+            set(left, Postings.insert(leaves[left + 1], 0, leaves[left]));
             move(left + 2, left + 1);
             leaves[leafCount] = Postings.EMPTY_LEAF;
             if (leafCount * 4 < leaves.length) {
@@ -153,7 +153,7 @@ final class SortedRun {
 
     /** The last leaf that starts at or before the posting, or the first. */
     private int leafFor(long[] posting) {
-        long start = start(posting, 0);
+        long start = start(posting, Postings.FIRST);
         int low = 0;
         int high = leafCount - 1;
         while (low < high) {
@@ -170,21 +170,28 @@ final class SortedRun {
 
     /** The header breaks ties, so that removal is a search even among a million equal ranges. */
     private int compare(long[] leaf, int at, long[] posting) {
-        int order = Long.compare(start(leaf, at), start(posting, 0));
-        if (order == 0) {
-            order = Long.compare(leaf[at], posting[0]);
-        }
-        return order != 0 ? order : Long.compare(leaf[at + Postings.SPAN], posting[Postings.SPAN]);
+        int order = Long.compare(start(leaf, at), start(posting, Postings.FIRST));
+        return order != 0 ? order : Postings.compareIdentity(leaf, at, posting);
     }
 
     private long start(long[] postings, int at) {
-        return (postings[at + Postings.START] + (postings[at + Postings.SPAN] & mirror)) ^ mirror;
+        if (span(postings, at) == -1) {
+            return Long.MIN_VALUE;
+        }
+        return mirror == 0 ? Postings.start(postings, at, 0) : ~Postings.end(postings, at, 0);
+    }
+
+    /** Unsigned. A range that wraps around counts as one that covers everything. */
+    private static long span(long[] postings, int at) {
+        long start = Postings.start(postings, at, 0);
+        long end = Postings.end(postings, at, 0);
+        return end < start ? -1 : end - start;
     }
 
     private void set(int index, long[] leaf) {
         long lastEnd = Long.MIN_VALUE;
         for (int at = Postings.FIRST; at < leaf.length; at += Postings.stride(leaf)) {
-            lastEnd = Math.max(lastEnd, start(leaf, at) + leaf[at + Postings.SPAN]);
+            lastEnd = Math.max(lastEnd, start(leaf, at) + span(leaf, at));
         }
         leaves[index] = leaf;
         lastEnds[index] = lastEnd;

@@ -3,7 +3,6 @@ package io.rowcast.internal.match;
 import io.rowcast.internal.index.Hits;
 import io.rowcast.internal.index.Search;
 import io.rowcast.internal.index.SlotMap;
-import io.rowcast.internal.index.Slots;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.stage.Stage;
 import io.rowcast.internal.vm.Doubt;
@@ -16,13 +15,13 @@ public final class Matcher {
     private static final int IN_BOTH = 1;
     private static final int IN_OLD = 0;
 
-    private final Slots<? extends Result> results;
+    private final Routes routes;
     private final Hits oldHits = new Hits();
     private final Hits newHits = new Hits();
     private final SlotMap sides = new SlotMap();
 
-    public Matcher(Slots<? extends Result> results) {
-        this.results = results;
+    public Matcher(Routes routes) {
+        this.routes = routes;
     }
 
     /** An insert, update or delete. Either image may be null, but not both. */
@@ -36,11 +35,12 @@ public final class Matcher {
         if (added != null) {
             search.find(added, newHits);
         }
-        int count = oldHits.count() + newHits.count();
-        if (count == 0) {
+        if (oldHits.count() + newHits.count() == 0) {
             return;
         }
-        stage.beginChange(count);
+        routes.prefetch(oldHits);
+        routes.prefetch(newHits);
+        stage.beginChange();
         if (oldHits.count() == 0) {
             applyToAll(newHits, new Delta(null, added), stage);
         } else if (newHits.count() == 0) {
@@ -52,9 +52,9 @@ public final class Matcher {
 
     /** Every result of a truncated table is emptied, whatever its filter. */
     public void truncate(List<? extends Result> emptied, Stage stage) {
-        stage.beginChange(emptied.size());
+        stage.beginChange();
         for (Result result : emptied) {
-            result.apply(Delta.RESET, stage);
+            routes.apply(result.slot(), Delta.RESET, stage);
         }
     }
 
@@ -95,6 +95,6 @@ public final class Matcher {
         Doubt oldDoubt = oldHits.doubt(slot);
         Doubt newDoubt = newHits.doubt(slot);
         boolean sure = oldDoubt == null && newDoubt == null;
-        results.get(slot).apply(sure ? delta : new Delta(delta.removed(), delta.added(), oldDoubt, newDoubt), stage);
+        routes.apply(slot, sure ? delta : new Delta(delta.removed(), delta.added(), oldDoubt, newDoubt), stage);
     }
 }

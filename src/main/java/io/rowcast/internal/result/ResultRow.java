@@ -1,9 +1,7 @@
 package io.rowcast.internal.result;
 
 import io.rowcast.Row;
-import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.type.Cells;
-import io.rowcast.internal.type.SqlType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -12,18 +10,19 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A view of cells. Rows are equal when they have the same columns and values, so a key can be a map's key. */
-final class ResultRow implements Row {
+public final class ResultRow implements Row {
 
-    private final List<String> names;
-    private final List<SqlType> types;
+    private final RowLayout layout;
     private final @Nullable Object[] cells;
-    private final ValueRules values;
 
-    ResultRow(List<String> names, List<SqlType> types, @Nullable Object[] cells, ValueRules values) {
-        this.names = names;
-        this.types = types;
+    ResultRow(RowLayout layout, @Nullable Object[] cells) {
+        this.layout = layout;
         this.cells = cells;
-        this.values = values;
+    }
+
+    /** All cells, hidden ones too. Not to be changed. */
+    public @Nullable Object[] cells() {
+        return cells;
     }
 
     @Override
@@ -38,17 +37,17 @@ final class ResultRow implements Row {
         if (value == null) {
             return null;
         }
-        return JavaValues.convert(value, type, () -> values.format(types.get(position), value))
+        return JavaValues.convert(value, type, () -> layout.format(position, value))
                 .orElseThrow(() -> new IllegalArgumentException("The value of column '" + name + "', of type "
-                        + types.get(position) + ", does not fit " + type.getName()));
+                        + layout.types().get(position) + ", does not fit " + type.getName()));
     }
 
     @Override
     public @Nullable Object get(int position) {
-        Objects.checkIndex(position, names.size());
+        Objects.checkIndex(position, layout.names().size());
         if (!isKnown(position)) {
-            throw new IllegalArgumentException(
-                    "The source did not send the old value of column '" + names.get(position) + "'");
+            throw new IllegalArgumentException("The source did not send the old value of column '"
+                    + layout.names().get(position) + "'");
         }
         // The same cells serve every subscriber.
         return cells[position] instanceof byte[] bytes ? bytes.clone() : cells[position];
@@ -56,14 +55,16 @@ final class ResultRow implements Row {
 
     @Override
     public List<String> columns() {
-        return IntStream.range(0, names.size()).allMatch(this::isKnown)
-                ? names
-                : known().mapToObj(names::get).toList();
+        return IntStream.range(0, layout.names().size()).allMatch(this::isKnown)
+                ? layout.names()
+                : known().mapToObj(layout.names()::get).toList();
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof ResultRow that && names.equals(that.names) && Cells.sameAll(visible(), that.visible());
+        return other instanceof ResultRow that
+                && layout.names().equals(that.layout.names())
+                && Cells.sameAll(visible(), that.visible());
     }
 
     @Override
@@ -75,17 +76,19 @@ final class ResultRow implements Row {
     public String toString() {
         return known().mapToObj(position -> {
                     Object cell = cells[position];
-                    return names.get(position) + "=" + (cell == null ? null : values.format(types.get(position), cell));
+                    return layout.names().get(position) + "=" + (cell == null ? null : layout.format(position, cell));
                 })
                 .collect(Collectors.joining(", ", "{", "}"));
     }
 
     private @Nullable Object[] visible() {
-        return cells.length == names.size() ? cells : Arrays.copyOf(cells, names.size());
+        return cells.length == layout.names().size()
+                ? cells
+                : Arrays.copyOf(cells, layout.names().size());
     }
 
     private IntStream known() {
-        return IntStream.range(0, names.size()).filter(this::isKnown);
+        return IntStream.range(0, layout.names().size()).filter(this::isKnown);
     }
 
     private boolean isKnown(int position) {
@@ -93,15 +96,15 @@ final class ResultRow implements Row {
     }
 
     private int positionOf(String name) {
-        int exact = names.indexOf(name);
+        int exact = layout.names().indexOf(name);
         if (exact >= 0) {
             return exact;
         }
-        for (int position = 0; position < names.size(); position++) {
-            if (names.get(position).equalsIgnoreCase(name)) {
+        for (int position = 0; position < layout.names().size(); position++) {
+            if (layout.names().get(position).equalsIgnoreCase(name)) {
                 return position;
             }
         }
-        throw new IllegalArgumentException("There is no column '" + name + "' among " + names);
+        throw new IllegalArgumentException("There is no column '" + name + "' among " + layout.names());
     }
 }

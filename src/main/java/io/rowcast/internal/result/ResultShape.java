@@ -17,21 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ResultShape {
 
-    private static final List<String> OPAQUE_KEY = List.of("rowcast_key");
-    private static final List<SqlType> OPAQUE_KEY_TYPE = List.of(SqlType.TEXT);
-
     private final TableDefinition table;
-    private final List<String> names;
-    private final List<SqlType> types;
+    private final RowLayout layout;
     private final int[] key;
     private final boolean wildcard;
-    private final ValueRules values;
     private final OpaqueKeys opaqueKeys;
 
-    /** The names of the key's columns; empty if subscribers get an opaque key. */
-    private final List<String> keyNames;
-
-    private final List<SqlType> keyTypes;
+    /** It has no names if subscribers get an opaque key. */
+    private final RowLayout keyLayout;
 
     /**
      * Describes rows.
@@ -48,16 +41,14 @@ public final class ResultShape {
             ValueRules values,
             OpaqueKeys opaqueKeys) {
         this.table = table;
-        this.names = List.copyOf(names);
-        this.types = List.copyOf(types);
+        this.layout = new RowLayout(List.copyOf(names), List.copyOf(types), values);
         this.key = key.stream().mapToInt(Integer::intValue).toArray();
         this.wildcard = wildcard;
-        this.values = values;
         this.opaqueKeys = opaqueKeys;
-        this.keyTypes = key.stream().map(types::get).toList();
-        this.keyNames = types.size() > names.size()
+        List<String> keyNames = types.size() > names.size()
                 ? List.of()
                 : table.key().stream().map(this::columnName).toList();
+        this.keyLayout = new RowLayout(keyNames, key.stream().map(types::get).toList(), values);
     }
 
     /** Why a cell has no answer, if it has none. */
@@ -75,14 +66,6 @@ public final class ResultShape {
 
     public String columnName(int tablePosition) {
         return table.columns().get(tablePosition).name();
-    }
-
-    public List<String> names() {
-        return names;
-    }
-
-    public SqlType type(int position) {
-        return types.get(position);
     }
 
     /** Whether a key names at most one row. If not, equal rows share a key. */
@@ -123,24 +106,25 @@ public final class ResultShape {
         return null;
     }
 
-    public Row row(@Nullable Object[] cells) {
-        return new ResultRow(names, types, cells, values);
+    public ResultRow row(@Nullable Object[] cells) {
+        return new ResultRow(layout, cells);
     }
 
     /** A row's key. It has no columns when there is no row, or a cell of the key is in doubt. */
     public Row key(@Nullable Object @Nullable [] row) {
         if (row == null || keyDoubt(row) != null) {
-            return new ResultRow(List.of(), List.of(), new Object[0], values);
+            return new ResultRow(new RowLayout(List.of(), List.of(), layout.values()), new Object[0]);
         }
         @Nullable Object[] cells = keyCells(row);
-        if (!keyNames.isEmpty()) {
-            return new ResultRow(keyNames, keyTypes, cells, values);
+        if (!keyLayout.names().isEmpty()) {
+            return new ResultRow(keyLayout, cells);
         }
         List<@Nullable String> parts = new ArrayList<>(List.of(table.name().toString()));
         for (int i = 0; i < cells.length; i++) {
             Object cell = cells[i];
-            parts.add(cell == null ? null : values.format(keyTypes.get(i), cell));
+            parts.add(cell == null ? null : keyLayout.format(i, cell));
         }
-        return new ResultRow(OPAQUE_KEY, OPAQUE_KEY_TYPE, new Object[] {opaqueKeys.of(parts)}, values);
+        RowLayout opaque = new RowLayout(List.of("rowcast_key"), List.of(SqlType.TEXT), layout.values());
+        return new ResultRow(opaque, new Object[] {opaqueKeys.of(parts)});
     }
 }

@@ -2,30 +2,38 @@ package io.rowcast.internal.stage;
 
 import io.rowcast.Change;
 import io.rowcast.Row;
+import io.rowcast.internal.result.ResultRow;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.vm.Doubt;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What a transaction did to one row of a result, after netting. Immutable. */
-public final class Effect {
-
-    static final Effect RESET = new Effect(Change.Kind.RESET, null, null, null);
+/** What a transaction did to one row of a result. */
+public final class Effect extends Net {
 
     final Change.Kind kind;
-    final @Nullable Object @Nullable [] row;
-    final @Nullable Object @Nullable [] previous;
+
+    /** Null for a RESET. */
+    final @Nullable ResultRow row;
+
+    final @Nullable ResultRow previous;
     final @Nullable Doubt doubt;
 
     Effect(
+            ResultShape shape,
             Change.Kind kind,
             @Nullable Object @Nullable [] row,
             @Nullable Object @Nullable [] previous,
             @Nullable Doubt doubt) {
+        super(shape, 1, doubt == null ? bit(kind) : IN_DOUBT);
         this.kind = kind;
-        this.row = row;
-        this.previous = previous;
+        this.row = row == null ? null : shape.row(row);
+        this.previous = previous == null ? null : shape.row(previous);
         this.doubt = doubt;
+    }
+
+    static Effect reset(ResultShape shape) {
+        return new Effect(shape, Change.Kind.RESET, null, null, null);
     }
 
     /** The bit of a kind in a set of kinds. */
@@ -39,12 +47,13 @@ public final class Effect {
         return doubt;
     }
 
-    public boolean isAmong(int kinds) {
-        return (bit(kind) & kinds) != 0;
+    public Row key() {
+        return shape.key(row == null ? null : row.cells());
     }
 
-    public Row key(ResultShape shape) {
-        return shape.key(row);
+    @Override
+    Effect get(int index) {
+        return this;
     }
 
     boolean adds() {
@@ -53,6 +62,6 @@ public final class Effect {
 
     @Nullable
     Object[] cells() {
-        return Objects.requireNonNull(row);
+        return Objects.requireNonNull(row).cells();
     }
 }

@@ -2,6 +2,7 @@ package io.rowcast.internal.stage;
 
 import io.rowcast.Change;
 import io.rowcast.Interval;
+import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
@@ -94,8 +95,8 @@ final class EffectCodec {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
         try (DataOutputStream out = new DataOutputStream(bytes)) {
             out.writeByte(KINDS.indexOf(effect.kind));
-            writeCell(out, effect.row);
-            writeCell(out, effect.previous);
+            writeCell(out, effect.row == null ? null : effect.row.cells());
+            writeCell(out, effect.previous == null ? null : effect.previous.cells());
             writeCell(out, effect.doubt);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -103,10 +104,10 @@ final class EffectCodec {
         return bytes.toByteArray();
     }
 
-    static Effect decode(byte[] bytes) {
+    static Effect decode(ResultShape shape, byte[] bytes) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
-            return new Effect(
-                    KINDS.get(in.readByte()), (Object[]) readCell(in), (Object[]) readCell(in), (Doubt) readCell(in));
+            return new Effect(shape, KINDS.get(in.readByte()), (Object[]) readCell(in), (Object[]) readCell(in), (Doubt)
+                    readCell(in));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

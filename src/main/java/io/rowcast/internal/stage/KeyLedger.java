@@ -38,11 +38,11 @@ final class KeyLedger {
         for (int i = 0; i < before.length; i++) {
             Doubt doubt = ResultShape.doubtAt(before, i);
             if (doubt == null ? !Cells.same(before[i], addition.cells()[i]) : shape.isWildcard()) {
-                return new Effect(Change.Kind.UPDATED, addition.row, before, null);
+                return new Effect(shape, Change.Kind.UPDATED, addition.cells(), before, null);
             }
             unknown = unknown == null ? doubt : unknown;
         }
-        return unknown == null ? null : new Effect(Change.Kind.UPDATED, addition.row, null, unknown);
+        return unknown == null ? null : new Effect(shape, Change.Kind.UPDATED, addition.cells(), null, unknown);
     }
 
     /** Takes an INSERTED or DELETED step. */

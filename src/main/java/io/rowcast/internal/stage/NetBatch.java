@@ -4,7 +4,9 @@ import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import java.util.AbstractList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.RandomAccess;
 import java.util.function.Supplier;
@@ -72,6 +74,34 @@ public final class NetBatch implements ChangeBatch<Row> {
         public int size() {
             return net.size();
         }
+
+        /** Unlike the inherited one it does not hold this list, so the compiler can do without allocating either. */
+        @Override
+        public Iterator<Change<Row>> iterator() {
+            return new Cursor(NetBatch.this);
+        }
+    }
+
+    private static final class Cursor implements Iterator<Change<Row>> {
+        private final NetBatch batch;
+        private int next;
+
+        Cursor(NetBatch batch) {
+            this.batch = batch;
+        }
+
+        @Override
+        public boolean hasNext() {
+            return next < batch.net.size();
+        }
+
+        @Override
+        public Change<Row> next() {
+            if (!hasNext()) {
+                throw new NoSuchElementException();
+            }
+            return new NetChange(batch, next++);
+        }
     }
 
     private record NetChange(NetBatch batch, int index) implements Change<Row> {
@@ -99,17 +129,17 @@ public final class NetBatch implements ChangeBatch<Row> {
 
         @Override
         public Row key() {
-            return effect().key(batch.net.shape);
+            return effect().key();
         }
 
         @Override
         public @Nullable Row row() {
-            return view(effect().row);
+            return effect().row;
         }
 
         @Override
         public @Nullable Row previous() {
-            return view(effect().previous);
+            return effect().previous;
         }
 
         /** Holds no row value, so that it is safe to log. */
@@ -119,11 +149,7 @@ public final class NetBatch implements ChangeBatch<Row> {
         }
 
         private Effect effect() {
-            return batch.net.effects[index];
-        }
-
-        private @Nullable Row view(@Nullable Object @Nullable [] cells) {
-            return cells == null ? null : batch.net.shape.row(cells);
+            return batch.net.get(index);
         }
     }
 }

@@ -21,17 +21,17 @@ final class Netting {
         @Nullable Object[] removed = delta.removed();
         @Nullable Object[] added = delta.added();
         if (removed == null) {
-            return new Net(shape, added == null ? Effect.RESET : addition(added, delta.addedDoubt()));
+            return added == null ? Effect.reset(shape) : addition(shape, added, delta.addedDoubt());
         }
         if (added == null) {
-            return new Net(shape, removal(shape, removed, delta.removedDoubt()));
+            return removal(shape, removed, delta.removedDoubt());
         }
         if (!shape.hasUniqueKey() || !shape.sameKey(removed, added)) {
             return of(shape, List.of(delta));
         }
         Effect effect = KeyLedger.replace(
-                shape, removal(shape, removed, delta.removedDoubt()), addition(added, delta.addedDoubt()));
-        return effect == null ? new Net(shape) : new Net(shape, effect);
+                shape, removal(shape, removed, delta.removedDoubt()), addition(shape, added, delta.addedDoubt()));
+        return effect == null ? Net.of(shape, List.of()) : effect;
     }
 
     static Net of(ResultShape shape, List<Delta> deltas) {
@@ -41,7 +41,7 @@ final class Netting {
             if (delta.isReset()) {
                 ledgers.clear();
                 effects.clear();
-                effects.add(Effect.RESET);
+                effects.add(Effect.reset(shape));
             }
             split(
                     shape,
@@ -50,7 +50,7 @@ final class Netting {
                             .add(step));
         }
         ledgers.values().forEach(ledger -> ledger.settle(effects::add));
-        return new Net(shape, effects.toArray(Effect[]::new));
+        return Net.of(shape, effects);
     }
 
     /** A delta as a DELETED step, then an INSERTED one. They have different keys if the row's key changed. */
@@ -66,16 +66,16 @@ final class Netting {
             }
         }
         if (added != null) {
-            steps.accept(addition(added, addedDoubt));
+            steps.accept(addition(shape, added, addedDoubt));
         }
     }
 
-    private static Effect addition(@Nullable Object[] row, @Nullable Doubt filterDoubt) {
+    private static Effect addition(ResultShape shape, @Nullable Object[] row, @Nullable Doubt filterDoubt) {
         Doubt doubt = filterDoubt;
         for (int i = 0; doubt == null && i < row.length; i++) {
             doubt = ResultShape.doubtAt(row, i);
         }
-        return new Effect(Change.Kind.INSERTED, row, null, doubt);
+        return new Effect(shape, Change.Kind.INSERTED, row, null, doubt);
     }
 
     /** A row can be known to leave although only its key is known. */
@@ -84,7 +84,7 @@ final class Netting {
         for (int i = 0; doubt == null && i < row.length; i++) {
             doubt = row[i] instanceof Doubt.Failure failure ? failure : null;
         }
-        return new Effect(Change.Kind.DELETED, row, null, doubt);
+        return new Effect(shape, Change.Kind.DELETED, row, null, doubt);
     }
 
     /** A row's key cells, as a map's key. */

@@ -55,7 +55,7 @@ final class SpilledStage implements AutoCloseable {
 
                 @Override
                 public Effect next() {
-                    return EffectCodec.decode(effects.next().payload());
+                    return EffectCodec.decode(shapes.get(slot), effects.next().payload());
                 }
             });
         }
@@ -75,7 +75,7 @@ final class SpilledStage implements AutoCloseable {
             lastReset = steps.next().minor();
         }
         if (lastReset >= 0) {
-            byFirstTouch.add(slot, lastReset, EffectCodec.encode(Effect.RESET));
+            byFirstTouch.add(slot, lastReset, EffectCodec.encode(Effect.reset(shape)));
         }
         while (steps.hasNext() && steps.peek().major() >>> 32 == slot) {
             long sameHash = steps.peek().major();
@@ -83,7 +83,7 @@ final class SpilledStage implements AutoCloseable {
             while (steps.isAt(sameHash)) {
                 ExternalSort.Item item = steps.next();
                 if (item.minor() > lastReset) {
-                    Effect step = EffectCodec.decode(item.payload());
+                    Effect step = EffectCodec.decode(shape, item.payload());
                     ledgers.computeIfAbsent(Netting.Key.of(shape, step), key -> new KeyLedger(shape, item.minor()))
                             .add(step);
                 }

@@ -6,53 +6,54 @@ import io.rowcast.internal.operator.DeltaSink;
 import io.rowcast.internal.result.ResultShape;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The output of one transaction, before its commit.
+ * The output of one transaction at a time, before its commit.
  *
- * <p>An entry is one {@code long}: a result's slot, and the number of a delta that any number of entries share. So a
- * match costs no object here, and results on which a row had the same effect share one {@link Net}.
+ * <p>An entry is just a result's slot. Consecutive entries with the same delta form a run, so a match costs no object
+ * here, and results on which a row had the same effect share one {@link Net}.
  */
 public final class Stage implements DeltaSink, AutoCloseable {
 
-    private static final long[] NO_ENTRIES = {};
-    private static final Staged[] NO_DELTAS = {};
+    /** Arrays that a large transaction grew past this are let go when it ends. */
+    private static final int KEPT_ENTRIES = 1 << 14;
+
+    private static final int FIRST_CAPACITY = 64;
 
     private final StagingLimits limits;
+    private final SlotMap latestEntries = new SlotMap();
 
-    private long[] entries = NO_ENTRIES;
+    private int[] slots = new int[FIRST_CAPACITY];
     private int entryCount;
-    private Staged[] deltas = NO_DELTAS;
-    private int deltaCount;
+    private @Nullable Run firstRun;
+    private @Nullable Run lastRun;
+
+    /** Whether a result may have several entries. */
+    private boolean repeats;
 
     private int slot;
     private @Nullable ResultShape shape;
-
-    /** Whether entries come from several row changes, so that those of one result may lie apart. */
-    private boolean scattered;
-
-    private int deltasWeighed;
-    private long deltaBytes;
+    private @Nullable Run lastWeighed;
+    private long runBytes;
     private @Nullable SpilledStage spilled;
 
     public Stage(StagingLimits limits) {
         this.limits = limits;
     }
 
-    /** Call before each row change that has output, with the number of results that it may concern. */
-    public void beginChange(int results) {
+    /** Call before each row change that may have output. */
+    public void beginChange() {
         if (entryCount > 0) {
-            makeRoom();
-        }
-        if (entryCount + results > entries.length) {
-            entries = Arrays.copyOf(entries, Math.max(entryCount + results, 2 * entryCount));
+            repeats = true;
+            spillIfLarge();
         }
     }
 
-    /** The sink for one result. A change gives each result all its deltas together. */
+    /** The sink for one result. A row change gives each result all its deltas together. */
     public DeltaSink of(int resultSlot, ResultShape resultShape) {
         slot = resultSlot;
         if (shape != resultShape) {
@@ -63,55 +64,120 @@ public final class Stage implements DeltaSink, AutoCloseable {
 
     @Override
     public void accept(Delta delta) {
-        if (deltaCount == 0 || deltas[deltaCount - 1].delta != delta || deltas[deltaCount - 1].shape != shape) {
-            if (deltaCount == deltas.length) {
-                deltas = Arrays.copyOf(deltas, 2 * deltaCount + 4);
-            }
-            deltas[deltaCount++] = new Staged(delta, Objects.requireNonNull(shape));
+        int entry = entryCount;
+        Run run = lastRun;
+        if (run == null || run.delta != delta || run.shape != shape) {
+            run = startRun(delta);
         }
-        if (entryCount == entries.length) {
-            entries = Arrays.copyOf(entries, 2 * entryCount + 1);
+        if (entry == slots.length) {
+            slots = Arrays.copyOf(slots, 2 * entry);
         }
-        entries[entryCount++] = (long) (deltaCount - 1) << 32 | slot;
+        if (entry > 0 && slots[entry - 1] == slot) {
+            repeats = true;
+        }
+        slots[entry] = slot;
+        entryCount = entry + 1;
+        run.end = entry + 1;
     }
 
     public boolean isEmpty() {
         return entryCount == 0 && spilled == null;
     }
 
-    /** Nets what was staged and hands it over. Call once. */
+    /** Nets what was staged and hands it over. Call once for a transaction. */
     public void publish(NetSink sink) {
         if (spilled != null) {
             spill().publish(sink);
-            return;
-        }
-        long[] grouped = scattered ? groupByResult() : entries;
-        for (int first = 0; first < entryCount; ) {
-            int end = first + 1;
-            while (end < entryCount && slotOf(grouped[end]) == slotOf(grouped[first])) {
-                end++;
+        } else if (repeats) {
+            publishGrouped(sink);
+        } else {
+            for (Run run = firstRun; run != null; run = run.next) {
+                sink.accept(slots, run.start, run.end, Netting.of(run.shape, run.delta));
             }
-            Net net = end - first == 1 ? stagedOf(grouped[first]).alone() : net(grouped, first, end);
-            if (net.size() > 0) {
-                sink.accept(slotOf(grouped[first]), net);
-            }
-            first = end;
         }
     }
 
+    /** Discards the transaction, and is ready for the next. */
     @Override
     public void close() {
-        if (spilled != null) {
-            spilled.close();
+        if (isEmpty()) {
+            return;
+        }
+        forgetEntries();
+        repeats = false;
+        if (slots.length > KEPT_ENTRIES) {
+            slots = new int[FIRST_CAPACITY];
+        }
+        SpilledStage files = spilled;
+        if (files != null) {
+            spilled = null;
+            files.close();
         }
     }
 
-    private void makeRoom() {
-        scattered = true;
-        for (; deltasWeighed < deltaCount; deltasWeighed++) {
-            deltaBytes += HeapEstimate.of(deltas[deltasWeighed].delta);
+    private Run startRun(Delta delta) {
+        Run run = new Run(delta, Objects.requireNonNull(shape), entryCount);
+        if (lastRun == null) {
+            firstRun = run;
+        } else {
+            lastRun.next = run;
         }
-        if (deltaBytes + (long) HeapEstimate.ENTRY * entryCount > limits.bytes() / 2) {
+        lastRun = run;
+        return run;
+    }
+
+    /** Each result is published at its first entry. Most have no other, and go out with the rest of their run. */
+    private void publishGrouped(NetSink sink) {
+        // For each entry: 0 if it is its result's last, else the result's next entry.
+        int[] following = new int[entryCount];
+        BitSet repeated = new BitSet(entryCount);
+        latestEntries.reset(entryCount);
+        for (int entry = 0; entry < entryCount; entry++) {
+            int earlier = latestEntries.put(slots[entry], entry);
+            if (earlier != SlotMap.ABSENT) {
+                following[earlier] = entry;
+                repeated.set(earlier);
+                repeated.set(entry);
+            }
+        }
+        Delta[] deltas = new Delta[repeated.isEmpty() ? 0 : entryCount];
+        for (Run run = firstRun; run != null && deltas.length > 0; run = run.next) {
+            Arrays.fill(deltas, run.start, run.end, run.delta);
+        }
+        for (Run run = firstRun; run != null; run = run.next) {
+            Net alone = Netting.of(run.shape, run.delta);
+            int from = run.start;
+            for (int entry = from; entry < run.end; entry++) {
+                if (repeated.get(entry)) {
+                    sink.accept(slots, from, entry, alone);
+                    from = entry + 1;
+                    if (deltas[entry] != null) {
+                        sink.accept(slots, entry, from, Netting.of(run.shape, takeChain(entry, following, deltas)));
+                    }
+                }
+            }
+            sink.accept(slots, from, run.end, alone);
+        }
+    }
+
+    /** A result's deltas, from its first entry on. They are cleared, so that its later entries are passed over. */
+    private static List<Delta> takeChain(int first, int[] following, @Nullable Delta[] deltas) {
+        List<Delta> chain = new ArrayList<>(2);
+        int entry = first;
+        do {
+            chain.add(deltas[entry]);
+            deltas[entry] = null;
+            entry = following[entry];
+        } while (entry != 0);
+        return chain;
+    }
+
+    private void spillIfLarge() {
+        for (Run run = lastWeighed == null ? firstRun : lastWeighed.next; run != null; run = run.next) {
+            runBytes += HeapEstimate.of(run.delta);
+        }
+        lastWeighed = lastRun;
+        if (runBytes + (long) HeapEstimate.ENTRY * entryCount > limits.bytes() / 2) {
             spill();
         }
     }
@@ -121,76 +187,36 @@ public final class Stage implements DeltaSink, AutoCloseable {
         if (spilled == null) {
             spilled = new SpilledStage(new StagingLimits(limits.bytes() / 2, limits.directory()));
         }
-        for (int i = 0; i < entryCount; i++) {
-            Staged staged = stagedOf(entries[i]);
-            spilled.add(slotOf(entries[i]), staged.shape, staged.delta);
+        for (Run run = firstRun; run != null; run = run.next) {
+            for (int entry = run.start; entry < run.end; entry++) {
+                spilled.add(slots[entry], run.shape, run.delta);
+            }
         }
-        Arrays.fill(deltas, 0, deltaCount, null);
-        entryCount = 0;
-        deltaCount = 0;
-        deltasWeighed = 0;
-        deltaBytes = 0;
+        forgetEntries();
         return spilled;
     }
 
-    /** A counting sort that keeps each result's entries in order, and the results in the order first touched. */
-    private long[] groupByResult() {
-        SlotMap groups = new SlotMap();
-        groups.reset(entryCount);
-        int[] groupOfEntry = new int[entryCount];
-        int[] starts = new int[entryCount + 1];
-        int groupCount = 0;
-        for (int i = 0; i < entryCount; i++) {
-            int group = groups.get(slotOf(entries[i]));
-            if (group == SlotMap.ABSENT) {
-                group = groupCount++;
-                groups.put(slotOf(entries[i]), group);
-            }
-            groupOfEntry[i] = group;
-            starts[group + 1]++;
-        }
-        for (int group = 1; group < groupCount; group++) {
-            starts[group] += starts[group - 1];
-        }
-        long[] grouped = new long[entryCount];
-        for (int i = 0; i < entryCount; i++) {
-            grouped[starts[groupOfEntry[i]]++] = entries[i];
-        }
-        return grouped;
+    private void forgetEntries() {
+        entryCount = 0;
+        firstRun = null;
+        lastRun = null;
+        lastWeighed = null;
+        runBytes = 0;
     }
 
-    private Net net(long[] grouped, int first, int end) {
-        List<Delta> all = new ArrayList<>(end - first);
-        for (int i = first; i < end; i++) {
-            all.add(stagedOf(grouped[i]).delta);
-        }
-        return Netting.of(stagedOf(grouped[first]).shape, all);
-    }
-
-    private Staged stagedOf(long entry) {
-        return deltas[(int) (entry >>> 32)];
-    }
-
-    private static int slotOf(long entry) {
-        return (int) entry;
-    }
-
-    private static final class Staged {
+    private static final class Run {
         final Delta delta;
         final ResultShape shape;
-        private @Nullable Net alone;
+        final int start;
+        int end;
 
-        Staged(Delta delta, ResultShape shape) {
+        @Nullable
+        Run next;
+
+        Run(Delta delta, ResultShape shape, int start) {
             this.delta = delta;
             this.shape = shape;
-        }
-
-        /** The net effect on a result that got no other delta. */
-        Net alone() {
-            if (alone == null) {
-                alone = Netting.of(shape, delta);
-            }
-            return alone;
+            this.start = start;
         }
     }
 }

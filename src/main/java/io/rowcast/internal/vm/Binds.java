@@ -9,8 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of a program's parameters. A word type's value is in {@code words} and any other in {@code objects}, at
- * the parameter's number. An array that nothing needs is shared and empty, because an engine holds a million of these.
+ * The values of a program's parameters. A word type's value is in {@code words} and any other in {@code objects}, at the parameter's number. Each array ends at its last entry, because an engine holds a million of these.
  */
 public class Binds {
 
@@ -42,16 +41,14 @@ public class Binds {
     public static Binds of(List<SqlType> types, @Nullable Object[] values) {
         long[] words = NO_WORDS;
         @Nullable Object[] objects = NO_OBJECTS;
-        for (int i = 0; i < values.length; i++) {
+        for (int i = values.length - 1; i >= 0; i--) {
             Object value = values[i];
-            if (value != null
-                    && !(value instanceof Doubt)
-                    && types.get(i).kind().isWord()) {
-                words = words.length == 0 ? new long[values.length] : words;
-                words[i] =
-                        types.get(i).kind().isInteger() ? ((Number) value).longValue() : Words.of(types.get(i), value);
+            SqlType type = types.get(i);
+            if (value != null && !(value instanceof Doubt) && type.kind().isWord()) {
+                words = words.length == 0 ? new long[i + 1] : words;
+                words[i] = type.kind().isInteger() ? ((Number) value).longValue() : Words.of(type, value);
             } else {
-                objects = objects.length == 0 ? new Object[values.length] : objects;
+                objects = objects.length == 0 ? new Object[i + 1] : objects;
                 objects[i] = value == null ? Absent.NULL : value;
             }
         }
@@ -68,25 +65,19 @@ public class Binds {
     }
 
     public final boolean isNull(int parameter) {
-        return objects.length != 0 && objects[parameter] == Absent.NULL;
+        return parameter < objects.length && objects[parameter] == Absent.NULL;
     }
 
     /** Why the constant expression behind a parameter has no value, if it failed. */
     public final @Nullable Doubt failure(int parameter) {
-        return objects.length != 0 && objects[parameter] instanceof Doubt doubt ? doubt : null;
+        return parameter < objects.length && objects[parameter] instanceof Doubt doubt ? doubt : null;
     }
 
     /** These parameters, numbered from 0. */
     public final Binds slice(int first, int count) {
-        long[] someWords = new long[count];
-        @Nullable Object[] someObjects = new Object[count];
-        if (words.length != 0) {
-            System.arraycopy(words, first, someWords, 0, count);
-        }
-        if (objects.length != 0) {
-            System.arraycopy(objects, first, someObjects, 0, count);
-        }
-        return new Binds(someWords, someObjects);
+        return new Binds(
+                first < words.length ? Arrays.copyOfRange(words, first, first + count) : new long[count],
+                first < objects.length ? Arrays.copyOfRange(objects, first, first + count) : new Object[count]);
     }
 
     public final boolean sameValues(Binds other) {
