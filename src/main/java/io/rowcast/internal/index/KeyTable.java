@@ -145,7 +145,7 @@ final class KeyTable {
     }
 
     private int home(long tag) {
-        return (int) (tag * GOLDEN >>> Long.numberOfLeadingZeros(cells.length - 1L));
+        return (int) ((tag * GOLDEN) >>> Long.numberOfLeadingZeros(cells.length - 1L));
     }
 
     private static long mix(long hash, long code) {
@@ -196,7 +196,7 @@ final class KeyTable {
     }
 
     private void set(int cell, int payload, @Nullable Object bucket) {
-        cells[cell] = cells[cell] & ~(long) BUCKET | payload;
+        cells[cell] = (cells[cell] & ~(long) BUCKET) | payload;
         if (bucket != null && buckets.length == 0) {
             buckets = new Object[capacity()];
         }

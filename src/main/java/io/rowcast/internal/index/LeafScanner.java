@@ -110,7 +110,7 @@ final class LeafScanner {
         long any = 0;
         for (int i = 0; i < form.registers.length; i++) {
             any |= holds(leaf, at, i + 1, form.registers[i]);
-            long goesOn = (~form.clauseEnds >>> i) & 1;
+            long goesOn = (~form.clauseEnds >>> i) & 1L;
             all &= any | goesOn;
             any &= goesOn;
         }

@@ -83,7 +83,7 @@ record Probe(Operand operand, Encoding encoding, Ordering ordering, int offset) 
 
     @Override
     public int hashCode() {
-        return operand.hashCode() * 31 + encoding.ordinal() + 8 * offset;
+        return operand.hashCode() * 31 + encoding.hashCode() + offset;
     }
 
     @Override

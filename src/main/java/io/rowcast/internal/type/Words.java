@@ -5,6 +5,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 
 /**
  * The unboxed form of the types that fit a {@code long}.
@@ -95,7 +96,7 @@ public final class Words {
                 ? MINUS_INFINITY
                 : micros(
                         timestamp.toEpochSecond(ZoneOffset.UTC),
-                        timestamp.toLocalTime().getNano());
+                        timestamp.get(ChronoField.NANO_OF_SECOND));
     }
 
     public static LocalDateTime toTimestamp(long word) {
