@@ -1,19 +1,19 @@
 package io.rowcast.spring;
 
-import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 
 class ArchitectureTest {
@@ -21,7 +21,8 @@ class ArchitectureTest {
     private static final String INTERNAL = "io.rowcast.spring.internal.";
 
     /** The stages, in the order of the flow. Each may use only those before it. */
-    private static final List<String> FLOW = List.of("setup", "source", "capture", "mapping", "jpa", "delivery", "listener");
+    private static final List<String> FLOW =
+            List.of("setup", "source", "capture", "mapping", "jpa", "delivery", "listener");
 
     private static final JavaClasses STARTER = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -29,32 +30,54 @@ class ArchitectureTest {
 
     @Test
     void stagesDependInTheOrderOfTheFlow() {
-        List<String> packages = FLOW.stream().map(stage -> INTERNAL + stage + "..").toList();
+        List<String> packages =
+                FLOW.stream().map(stage -> INTERNAL + stage + "..").toList();
         for (int i = 0; i + 1 < packages.size(); i++) {
-            noClasses().that().resideInAPackage(packages.get(i))
-                    .should().dependOnClassesThat().resideInAnyPackage(packages.stream().skip(i + 1).toArray(String[]::new))
+            noClasses()
+                    .that()
+                    .resideInAPackage(packages.get(i))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages.stream().skip(i + 1).toArray(String[]::new))
                     .check(STARTER);
         }
-        classes().that().resideInAPackage(INTERNAL + ".").should().resideInAnyPackage(packages.toArray(String[]::new)).check(STARTER);
+        classes()
+                .that()
+                .resideInAPackage(INTERNAL + ".")
+                .should()
+                .resideInAnyPackage(packages.toArray(String[]::new))
+                .check(STARTER);
         slices().matching("io.rowcast.(**)").should().beFreeOfCycles().check(STARTER);
     }
 
     @Test
     void starterUsesOnlyThePublicEngine() {
-        noClasses().should().dependOnClassesThat().resideInAPackage("io.rowcast.internal..").check(STARTER);
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.rowcast.internal..")
+                .check(STARTER);
     }
 
     @Test
     void debeziumStaysInItsSource() {
-        noClasses().that().resideOutsideOfPackage(INTERNAL + "source.debezium..")
-                .should().dependOnClassesThat().resideInAnyPackage("io.debezium..", "org.apache.kafka..")
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(INTERNAL + "source.debezium..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.debezium..", "org.apache.kafka..")
                 .check(STARTER);
     }
 
     @Test
     void publicTypesShowNoInternalType() {
-        noClasses().that().resideInAPackage("io.rowcast.spring")
-                .should().dependOnClassesThat().resideInAPackage(INTERNAL + ".")
+        noClasses()
+                .that()
+                .resideInAPackage("io.rowcast.spring")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(INTERNAL + ".")
                 .check(STARTER);
         noMethods().that().areAnnotatedWith(Bean.class).should().bePublic().check(STARTER);
         assertThat(STARTER.stream()
@@ -66,6 +89,7 @@ class ArchitectureTest {
 
     @Test
     void everyPackageIsNullMarked() {
-        assertThat(STARTER.stream().map(JavaClass::getPackage).distinct()).allMatch(pkg -> pkg.isAnnotatedWith(NullMarked.class));
+        assertThat(STARTER.stream().map(JavaClass::getPackage).distinct())
+                .allMatch(pkg -> pkg.isAnnotatedWith(NullMarked.class));
     }
 }

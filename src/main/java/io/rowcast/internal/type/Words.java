@@ -94,9 +94,7 @@ public final class Words {
         }
         return timestamp.equals(LocalDateTime.MIN)
                 ? MINUS_INFINITY
-                : micros(
-                        timestamp.toEpochSecond(ZoneOffset.UTC),
-                        timestamp.get(ChronoField.NANO_OF_SECOND));
+                : micros(timestamp.toEpochSecond(ZoneOffset.UTC), timestamp.get(ChronoField.NANO_OF_SECOND));
     }
 
     public static LocalDateTime toTimestamp(long word) {
