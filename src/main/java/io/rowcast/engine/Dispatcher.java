@@ -71,11 +71,11 @@ final class Dispatcher {
         Map<Table, List<SharedResult>> byTable = own.stream().collect(Collectors.groupingBy(result -> result.table));
         return preview(transaction, consumer, (change, scratch) -> {
             List<SharedResult> candidates = byTable.getOrDefault(tableOf(change), List.of());
-            if (change.isTruncation()) {
+            if (change.delta().isReset()) {
                 matcher.truncate(candidates, scratch);
             } else {
                 Search scan = (row, hits) -> candidates.forEach(result -> result.judge(row, frame, hits));
-                matcher.match(scan, change.removed(), change.added(), scratch);
+                matcher.match(scan, change.delta(), scratch);
             }
         });
     }
@@ -99,10 +99,10 @@ final class Dispatcher {
     private void route(RowChange change, Stage target) {
         Table table = tableOf(change);
         FilterIndex index = results.index(table);
-        if (change.isTruncation()) {
+        if (change.delta().isReset()) {
             matcher.truncate(results.on(table), target);
         } else if (index != null) {
-            matcher.match(index, change.removed(), change.added(), target);
+            matcher.match(index, change.delta(), target);
         }
     }
 

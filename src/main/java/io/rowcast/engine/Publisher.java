@@ -58,6 +58,9 @@ final class Publisher implements NetSink {
             return;
         }
         boolean oneBatch = net.size() <= batchSize && !net.hasDoubts();
+        if (to - from > 1) {
+            sole.prefetch(slots, from, to);
+        }
         for (int i = from; i < to; i++) {
             int slot = slots[i];
             Subscriber only = sole.at(slot);

@@ -14,7 +14,7 @@ final class Results {
 
     private final Slots<SharedResult> slots = new Slots<>();
     private final SoleSubscribers soleSubscribers = new SoleSubscribers();
-    private final Routes routes = new Routes(soleSubscribers::touch);
+    private final Routes routes = new Routes();
     private final ObjectOpenHashSet<SharedResult> distinct = new ObjectOpenHashSet<>();
     private final @Nullable FilterIndex[] indexes;
 

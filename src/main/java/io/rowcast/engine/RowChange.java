@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.type.Cells;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +11,11 @@ public final class RowChange {
     public static final Object MISSING = Cells.MISSING;
 
     private final Table table;
-    private final @Nullable Object @Nullable [] removed;
-    private final @Nullable Object @Nullable [] added;
+    private final Delta delta;
 
     RowChange(Table table, @Nullable Object @Nullable [] removed, @Nullable Object @Nullable [] added) {
         this.table = table;
-        this.removed = removed;
-        this.added = added;
+        this.delta = new Delta(removed, added);
     }
 
     public Table table() {
@@ -26,23 +25,13 @@ public final class RowChange {
     /** Names the operation and the table, and no value. */
     @Override
     public String toString() {
-        if (removed == null) {
-            return (added == null ? "TRUNCATE " : "INSERT ") + table;
+        if (delta.removed() == null) {
+            return (delta.added() == null ? "TRUNCATE " : "INSERT ") + table;
         }
-        return (added == null ? "DELETE " : "UPDATE ") + table;
+        return (delta.added() == null ? "DELETE " : "UPDATE ") + table;
     }
 
-    boolean isTruncation() {
-        return removed == null && added == null;
-    }
-
-    @Nullable
-    Object @Nullable [] removed() {
-        return removed;
-    }
-
-    @Nullable
-    Object @Nullable [] added() {
-        return added;
+    Delta delta() {
+        return delta;
     }
 }

@@ -12,14 +12,21 @@ final class SoleSubscribers {
     private @Nullable Subscriber[] subscribers = new Subscriber[16];
     private long[] sequences = new long[16];
 
+    @SuppressWarnings("UnusedVariable") // Only written, so that the compiler cannot drop the reads.
+    private long touched;
+
     @Nullable
     Subscriber at(int slot) {
         return subscribers[slot];
     }
 
-    /** Reads a slot's entries, for no other purpose than to bring them into the cache. */
-    long touch(int slot) {
-        return sequences[slot] + (subscribers[slot] == null ? 0 : 1);
+    /** Java has no prefetch. A tight loop of reads lets the cache misses of many slots overlap in the same way. */
+    void prefetch(int[] slots, int from, int to) {
+        long sum = 0;
+        for (int i = from; i < to; i++) {
+            sum += sequences[slots[i]] + (subscribers[slots[i]] == null ? 0 : 1);
+        }
+        touched = sum;
     }
 
     long nextSequence(int slot) {

@@ -3,6 +3,7 @@ package io.rowcast.internal.index;
 import io.rowcast.internal.index.Guard.Atom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One way by which rows reach a filter: what a posting says, before it is packed. */
@@ -69,13 +70,21 @@ final class Access {
     }
 
     private void add(Atom atom) {
-        if (atom.role().isEquality() && keys.size() < MAX_KEYS && !isKey(atom.probe())) {
+        boolean equality = atom.role() == Guard.Role.KEY;
+        if (equality && atom.low() instanceof UUID uuid) {
+            for (Probe.Encoding half : List.of(Probe.Encoding.UUID_HIGH, Probe.Encoding.UUID_LOW)) {
+                Probe probe = atom.probe().as(half, 0);
+                add(Atom.equal(probe, probe.encode(uuid), null));
+            }
+            return;
+        }
+        if (equality && keys.size() < MAX_KEYS && !isKey(atom.probe())) {
             keys.add(atom);
             partial |= !atom.exact();
             return;
         }
         Atom inline = atom;
-        if (!atom.role().isEquality() && atom.role().selectivity > (lead == null ? 0 : lead.role().selectivity)) {
+        if (!equality && Selectivity.of(atom) > (lead == null ? 0 : Selectivity.of(lead))) {
             inline = lead;
             lead = atom;
         }

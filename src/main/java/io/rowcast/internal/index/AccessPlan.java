@@ -6,6 +6,7 @@ import io.rowcast.internal.template.Templates;
 import io.rowcast.internal.vm.Binds;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,6 +19,8 @@ final class AccessPlan {
 
     /** Every branch repeats the conditions around it, so past this many the VM judges them. */
     private static final int MAX_REPEATED = 24;
+
+    private static final int NARROW_KEY_BITS = 10;
 
     private final List<Access> accesses = new ArrayList<>(2);
     private final boolean derivedProbes;
@@ -63,7 +66,7 @@ final class AccessPlan {
     }
 
     private static String describe(Access access, TableDefinition table) {
-        List<String> parts = new ArrayList<>();
+        Set<String> parts = new LinkedHashSet<>();
         for (Guard.Atom key : access.keys) {
             String kind = switch (key.probe().encoding()) {
                 case NULLNESS -> "IS NULL on ";
@@ -105,42 +108,25 @@ final class AccessPlan {
 
     /** The position, among the first {@code candidates} conjuncts, of the OR to expand; or -1. */
     private static int chooseAnchor(List<Guard> conjuncts, int candidates) {
-        int without = 0;
+        int keyBits = 0;
+        int leadBits = 0;
         for (Guard conjunct : conjuncts) {
-            if (conjunct instanceof Guard.Atom atom) {
-                without = Math.max(without, atom.role().selectivity);
+            if (conjunct instanceof Guard.Atom atom && atom.role() == Guard.Role.KEY) {
+                keyBits += Selectivity.of(atom);
+            } else if (conjunct instanceof Guard.Atom atom) {
+                leadBits = Math.max(leadBits, Selectivity.of(atom));
             }
         }
         int best = -1;
-        int bestSelectivity = Math.max(0, without - 1);
-        int bestBranches = 0;
+        // Expanding multiplies the postings, so it must add more when the rest already narrows the search well.
+        int bestBits = keyBits >= NARROW_KEY_BITS ? NARROW_KEY_BITS / 2 : Math.min(keyBits + leadBits, 1);
         for (int i = 0; i < candidates; i++) {
-            if (conjuncts.get(i) instanceof Guard.AnyOf any) {
-                int selectivity = selectivity(any);
-                if (selectivity > bestSelectivity
-                        || (selectivity == bestSelectivity && any.parts().size() < bestBranches)) {
-                    best = i;
-                    bestSelectivity = selectivity;
-                    bestBranches = any.parts().size();
-                }
+            int bits = conjuncts.get(i) instanceof Guard.AnyOf any ? Selectivity.of(any) : 0;
+            if (bits > bestBits) {
+                best = i;
+                bestBits = bits;
             }
         }
         return best;
-    }
-
-    /** An AND is as selective as its best part, and an OR as its worst. */
-    private static int selectivity(Guard guard) {
-        int result = guard instanceof Guard.Atom atom ? atom.role().selectivity : 0;
-        if (guard instanceof Guard.AllOf all) {
-            for (Guard part : all.parts()) {
-                result = Math.max(result, selectivity(part));
-            }
-        } else if (guard instanceof Guard.AnyOf any) {
-            result = Integer.MAX_VALUE;
-            for (Guard part : any.parts()) {
-                result = Math.min(result, selectivity(part));
-            }
-        }
-        return result;
     }
 }

@@ -42,7 +42,7 @@ final class Atoms {
     }
 
     /** 1 if {@code left <= right} as unsigned numbers, else 0. */
-    static long atMostUnsigned(long left, long right) {
+    private static long atMostUnsigned(long left, long right) {
         return ~((~right & left) | ((~right | left) & (right - left))) >>> 63;
     }
 

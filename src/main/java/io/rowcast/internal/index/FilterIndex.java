@@ -75,10 +75,17 @@ public final class FilterIndex implements Search {
     }
 
     private void search(long[] codes, @Nullable Object[] row, Hits hits) {
-        for (KeyTable table : tables) {
-            int cell = table.find(codes);
-            if (cell != KeyTable.ABSENT) {
-                gather(table, cell, codes, true, hits);
+        for (int first = 0; first < tables.length; first += Long.SIZE) {
+            long sought = 0;
+            for (int i = first; i < Math.min(tables.length, first + Long.SIZE); i++) {
+                sought |= tables[i].seek(codes) ? 1L << i : 0;
+            }
+            for (; sought != 0; sought &= sought - 1) {
+                KeyTable table = tables[first + Long.numberOfTrailingZeros(sought)];
+                int cell = table.found(codes);
+                if (cell != KeyTable.ABSENT) {
+                    gather(table, cell, codes, true, hits);
+                }
             }
         }
         if (leaves.count > 0) {
@@ -113,8 +120,9 @@ public final class FilterIndex implements Search {
             hits.add(slot);
             return;
         }
-        Object bucket = table.bucket(cell);
-        if (bucket instanceof SortedBucket sorted) {
+        long[] leaf = table.leaf(cell);
+        SortedBucket sorted = leaf == null ? table.sorted(cell) : null;
+        if (sorted != null) {
             for (SortedRun run : sorted.runs()) {
                 if (!certain && probes.isInDoubt(run.register)) {
                     run.gatherAll(leaves);
@@ -122,8 +130,8 @@ public final class FilterIndex implements Search {
                     run.search(codes[run.register], leaves);
                 }
             }
-        } else if (bucket != null) {
-            leaves.add((long[]) bucket);
+        } else if (leaf != null) {
+            leaves.add(leaf);
         }
     }
 

@@ -1,6 +1,5 @@
 package io.rowcast.internal.index;
 
-import io.rowcast.internal.type.TypeKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,8 @@ sealed interface Guard {
      * is unsigned and wraps around, which is how {@code <>} is said.
      *
      * @param exact whether that settles the condition; if not, it does except for a code at either end
-     * @param lowText for a range of texts, its lower bound
-     * @param highText for a range of texts, its upper bound, or the prefix of the last text in it
+     * @param low the value of an equality, or the lower bound of a range, unless it is of a word type
+     * @param high likewise the upper bound, or the prefix of the last text in it
      */
     record Atom(
             Probe probe,
@@ -36,14 +35,11 @@ sealed interface Guard {
             long start,
             long span,
             boolean exact,
-            @Nullable String lowText,
-            @Nullable String highText)
-            implements Guard {
+            @Nullable Object low,
+            @Nullable Object high) implements Guard {
 
-        static Atom equal(Probe probe, long code) {
-            boolean twoValued = probe.encoding() == Probe.Encoding.NULLNESS
-                    || probe.operand().template().type().kind() == TypeKind.BOOLEAN;
-            return new Atom(probe, twoValued ? Role.FLAG : Role.KEY, code, 0, probe.isExact(code), null, null);
+        static Atom equal(Probe probe, long code, @Nullable Object value) {
+            return new Atom(probe, Role.KEY, code, 0, probe.isExact(code), value, null);
         }
 
         static Atom unequal(Probe probe, long code) {
@@ -57,25 +53,14 @@ sealed interface Guard {
         }
     }
 
-    /** What the index can do with an atom, with a guess at how much it narrows the search. */
+    /** What the index can do with an atom. */
     enum Role {
-        KEY(4),
-        RANGE(3),
-        /** An equality on something with two values. */
-        FLAG(1),
-        FROM(1),
-        UP_TO(1),
+        /** An equality. */
+        KEY,
+        RANGE,
+        FROM,
+        UP_TO,
         /** Cannot be looked up. */
-        CHECK(0);
-
-        final int selectivity;
-
-        Role(int selectivity) {
-            this.selectivity = selectivity;
-        }
-
-        boolean isEquality() {
-            return this == KEY || this == FLAG;
-        }
+        CHECK
     }
 }

@@ -79,7 +79,7 @@ final class GuardBuilder {
             return withConstant(term, subject, term.lastParameter());
         }
         if (subject instanceof Expr.ColumnRef) {
-            return Guard.Atom.equal(Probe.forEquality(term.operand(binds), BOOLEANS), term.isNegated() ? 0 : 1);
+            return Guard.Atom.equal(Probe.forEquality(term.operand(binds), BOOLEANS), term.isNegated() ? 0 : 1, null);
         }
         if (Term.isTest(subject, Expr.Test.Kind.IS_NULL) && canProbe(subject)) {
             return nullness(term.operand(binds), !term.isNegated());
@@ -140,16 +140,16 @@ final class GuardBuilder {
         }
         Operand operand = term.operand(binds);
         Probe probe = equality ? Probe.forEquality(operand, ordering) : Probe.forOrder(operand, ordering);
+        Object value = ordering instanceof WordOrdering ? null : binds.object(parameter);
         long code = ordering instanceof WordOrdering words
                 ? words.rankOfWord(binds.word(parameter))
                 : probe.encode(binds.object(parameter));
         if (equality) {
             return operator == ComparisonOperator.EQUAL
-                    ? Guard.Atom.equal(probe, code)
+                    ? Guard.Atom.equal(probe, code, value)
                     : Guard.Atom.unequal(probe, code);
         }
-        String text = ordering instanceof CodePointOrdering ? (String) binds.object(parameter) : null;
-        return Ranges.bound(probe, operator, code, text);
+        return Ranges.bound(probe, operator, code, value);
     }
 
     private Guard membership(Term term, Ordering ordering, ValueSet set) {
@@ -164,8 +164,9 @@ final class GuardBuilder {
         List<Guard> atoms = new ArrayList<>(set.size());
         boolean exact = true;
         for (int i = 0; i < set.size(); i++) {
-            long code = ordering instanceof WordOrdering ? set.rank(i) : probe.encode(set.value(i));
-            atoms.add(negated ? Guard.Atom.unequal(probe, code) : Guard.Atom.equal(probe, code));
+            Object value = ordering instanceof WordOrdering ? null : set.value(i);
+            long code = value == null ? set.rank(i) : probe.encode(value);
+            atoms.add(negated ? Guard.Atom.unequal(probe, code) : Guard.Atom.equal(probe, code, value));
             exact &= probe.isExact(code);
         }
         return negated ? allOf(atoms) : anyOf(atoms, exact, term);
@@ -178,7 +179,7 @@ final class GuardBuilder {
         Operand operand = term.operand(binds);
         if (pattern.matchesOnlyPrefix()) {
             Probe probe = Probe.forEquality(operand, CodePointOrdering.INSTANCE);
-            return Guard.Atom.equal(probe, probe.encode(pattern.prefix()));
+            return Guard.Atom.equal(probe, probe.encode(pattern.prefix()), null);
         }
         Guard range = Ranges.prefix(Probe.forOrder(operand, CodePointOrdering.INSTANCE), pattern.prefix());
         return pattern.matchesAllWithPrefix() ? range : new Guard.AllOf(List.of(range, new Guard.Opaque(term)));
@@ -187,7 +188,7 @@ final class GuardBuilder {
     private static Guard nullness(Operand operand, boolean isNull) {
         Probe probe = Probe.forNullness(operand);
         // Few columns are mostly NULL, so IS NOT NULL is not worth a look-up.
-        return isNull ? Guard.Atom.equal(probe, 1) : Guard.Atom.unequal(probe, 1);
+        return isNull ? Guard.Atom.equal(probe, 1, null) : Guard.Atom.unequal(probe, 1);
     }
 
     private static Guard never(Term term) {

@@ -17,8 +17,13 @@ public final class Hits {
         return count;
     }
 
-    public int slot(int index) {
-        return slots[index];
+    /** The first {@link #count} are hits. */
+    public int[] slots() {
+        return slots;
+    }
+
+    public boolean hasDoubts() {
+        return doubts != null;
     }
 
     /** Why the filter in this slot is only a possible match, if it is. */
@@ -29,6 +34,23 @@ public final class Hits {
     public void clear() {
         count = 0;
         doubts = null;
+    }
+
+    /** Puts first the slots that other hits have too, and returns their number. */
+    public int moveToFront(Hits other, SlotMap scratch) {
+        scratch.reset(other.count);
+        for (int i = 0; i < other.count; i++) {
+            scratch.put(other.slots[i], 0);
+        }
+        int shared = 0;
+        for (int i = 0; i < count; i++) {
+            int slot = slots[i];
+            if (scratch.get(slot) != SlotMap.ABSENT) {
+                slots[i] = slots[shared];
+                slots[shared++] = slot;
+            }
+        }
+        return shared;
     }
 
     void add(int slot) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Open addressing with linear probing. A look-up costs what its cache misses cost, so a cell is a single word: a tag
  * and a payload. While the codes are small, as ids, enums and short texts are, the tag is the key itself, packed.
  * Otherwise it is a hash, and the key is in a parallel array. A lone posting with nothing more to check is its own
- * payload; otherwise another parallel array holds a leaf or a {@link SortedBucket}.
+ * payload; otherwise other parallel arrays hold its leaf or {@link SortedBucket}.
  */
 final class KeyTable {
 
@@ -23,7 +23,7 @@ final class KeyTable {
 
     private static final int MIN_CAPACITY = 4;
     private static final long GOLDEN = 0x9E3779B97F4A7C15L;
-    private static final Object[] NO_BUCKETS = {};
+    private static final long TAG_MASK = (1L << TAG_BITS) - 1;
 
     final int[] registers;
 
@@ -32,28 +32,61 @@ final class KeyTable {
 
     private long[] cells = new long[MIN_CAPACITY];
     private long[] keys = {};
-    private @Nullable Object[] buckets = NO_BUCKETS;
+    private long[][] leaves = {};
+    private @Nullable SortedBucket[] sorted = {};
+    private long sought;
+
+    @SuppressWarnings("UnusedVariable") // Only written, so that the compiler cannot drop the reads.
+    private long touched;
+
+    private KeyFilter filter = new KeyFilter(MIN_CAPACITY);
     private int size;
+
+    /** Keys removed since the filter was built. */
+    private int stale;
 
     KeyTable(int[] registers) {
         this.registers = registers;
         this.widths = new int[registers.length];
     }
 
-    /** The cell for the key that is in the registers, or {@link #ABSENT}. */
-    int find(long[] codes) {
+    /**
+     * Starts a look-up for the key that is in the registers, and brings its cell into the cache. Starting them all before
+     * finishing any lets the misses of all tables overlap.
+     *
+     * @return false if the key is surely absent
+     */
+    boolean seek(long[] codes) {
         int[] bits = widths;
-        if (bits == null) {
-            return findHashed(codes);
-        }
         long tag = 0;
         long unfit = 0;
-        for (int i = 0; i < bits.length; i++) {
+        for (int i = 0; i < registers.length; i++) {
             long code = codes[registers[i]];
-            unfit |= code >>> bits[i] | Atoms.nullity(codes, registers[i]);
-            tag = tag << bits[i] | code;
+            unfit |= Atoms.nullity(codes, registers[i]) | (bits == null ? 0 : code >>> bits[i]);
+            tag = extend(tag, i, code);
         }
-        return unfit == 0 ? next(tag, home(tag)) : ABSENT;
+        sought = tag & TAG_MASK;
+        if (unfit != 0 || !filter.mayHave(sought * GOLDEN)) {
+            return false;
+        }
+        int home = home(sought);
+        touched = cells[home] + (leaf(home) == null ? 0 : 1);
+        return true;
+    }
+
+    /** Finishes the look-up: the key's cell, or {@link #ABSENT}. */
+    int found(long[] codes) {
+        long[] all = cells;
+        for (int cell = home(sought); all[cell] != 0; cell = (cell + 1) & (all.length - 1)) {
+            if (all[cell] >>> PAYLOAD_BITS == sought && (widths != null || hasKey(cell, codes))) {
+                return cell;
+            }
+        }
+        return ABSENT;
+    }
+
+    int find(long[] codes) {
+        return seek(codes) ? found(codes) : ABSENT;
     }
 
     /** The slot of the cell's lone posting; negative if it has a bucket or nothing. */
@@ -62,10 +95,13 @@ final class KeyTable {
         return payload == BUCKET ? -1 : payload - 1;
     }
 
-    /** The cell's leaf or {@link SortedBucket}, if it has one. */
+    long @Nullable [] leaf(int cell) {
+        return cell < leaves.length ? leaves[cell] : null;
+    }
+
     @Nullable
-    Object bucket(int cell) {
-        return cell < buckets.length ? buckets[cell] : null;
+    SortedBucket sorted(int cell) {
+        return cell < sorted.length ? sorted[cell] : null;
     }
 
     int capacity() {
@@ -83,8 +119,9 @@ final class KeyTable {
             cell = claim(key);
             size++;
         }
-        if (bucket(cell) instanceof SortedBucket sorted) {
-            sorted.add(posting);
+        SortedBucket bucket = sorted(cell);
+        if (bucket != null) {
+            bucket.add(posting);
         } else {
             long[] leaf = leafAt(cell);
             store(cell, Postings.insert(leaf, Postings.count(leaf), posting));
@@ -93,9 +130,10 @@ final class KeyTable {
 
     void remove(long[] key, long[] posting) {
         int cell = locate(key);
-        if (bucket(cell) instanceof SortedBucket sorted) {
-            sorted.remove(posting);
-            if (sorted.runs().length == 0) {
+        SortedBucket bucket = sorted(cell);
+        if (bucket != null) {
+            bucket.remove(posting);
+            if (bucket.runs().length == 0) {
                 free(cell);
             }
             return;
@@ -112,45 +150,25 @@ final class KeyTable {
         }
     }
 
-    private int findHashed(long[] codes) {
-        long hash = 0;
-        for (int register : registers) {
-            if (Atoms.nullity(codes, register) != 0) {
-                return ABSENT;
-            }
-            hash = mix(hash, codes[register]);
+    private boolean hasKey(int cell, long[] codes) {
+        long difference = 0;
+        for (int i = 0; i < registers.length; i++) {
+            difference |= keys[cell * registers.length + i] ^ codes[registers[i]];
         }
-        long tag = hash >>> PAYLOAD_BITS;
-        for (int cell = next(tag, home(tag)); cell != ABSENT; cell = next(tag, cell + 1)) {
-            long difference = 0;
-            for (int i = 0; i < registers.length; i++) {
-                difference |= keys[cell * registers.length + i] ^ codes[registers[i]];
-            }
-            if (difference == 0) {
-                return cell;
-            }
-        }
-        return ABSENT;
+        return difference == 0;
     }
 
-    /** The first cell from this one on that has the tag, before a free one. */
-    private int next(long tag, int from) {
-        long[] all = cells;
-        for (int cell = from & (all.length - 1); all[cell] != 0; cell = (cell + 1) & (all.length - 1)) {
-            if (all[cell] >>> PAYLOAD_BITS == tag) {
-                return cell;
-            }
+    /** Adds a key's next code to its tag. */
+    private long extend(long tag, int index, long code) {
+        if (widths != null) {
+            return tag << widths[index] | code;
         }
-        return ABSENT;
+        long mixed = (tag + code) * GOLDEN;
+        return mixed ^ mixed >>> 32;
     }
 
     private int home(long tag) {
         return (int) ((tag * GOLDEN) >>> Long.numberOfLeadingZeros(cells.length - 1L));
-    }
-
-    private static long mix(long hash, long code) {
-        long mixed = (hash + code) * GOLDEN;
-        return (mixed ^ mixed >>> 32) * 0xD6E8FEB86659FD93L;
     }
 
     private int locate(long[] key) {
@@ -165,9 +183,10 @@ final class KeyTable {
     private int claim(long[] key) {
         long tag = 0;
         for (int i = 0; i < key.length; i++) {
-            tag = widths == null ? mix(tag, key[i]) : tag << widths[i] | key[i];
+            tag = extend(tag, i, key[i]);
         }
-        tag = widths == null ? tag >>> PAYLOAD_BITS : tag;
+        tag &= TAG_MASK;
+        filter.add(tag * GOLDEN);
         int cell = home(tag);
         while (cells[cell] != 0) {
             cell = (cell + 1) & (capacity() - 1);
@@ -180,7 +199,8 @@ final class KeyTable {
     }
 
     private long[] leafAt(int cell) {
-        if (bucket(cell) instanceof long[] leaf) {
+        long[] leaf = leaf(cell);
+        if (leaf != null) {
             return leaf;
         }
         return loneSlot(cell) < 0 ? Postings.EMPTY_LEAF : Postings.lone(loneSlot(cell));
@@ -189,20 +209,27 @@ final class KeyTable {
     private void store(int cell, long[] leaf) {
         int lone = Postings.loneSlot(leaf);
         if (lone >= 0) {
-            set(cell, lone + 1, null);
+            set(cell, lone + 1, null, null);
+        } else if (Postings.count(leaf) > Postings.LEAF_SIZE) {
+            set(cell, BUCKET, null, new SortedBucket(leaf));
         } else {
-            set(cell, BUCKET, Postings.count(leaf) > Postings.LEAF_SIZE ? new SortedBucket(leaf) : leaf);
+            set(cell, BUCKET, leaf, null);
         }
     }
 
-    private void set(int cell, int payload, @Nullable Object bucket) {
+    private void set(int cell, int payload, long @Nullable [] leaf, @Nullable SortedBucket bucket) {
         cells[cell] = (cells[cell] & ~(long) BUCKET) | payload;
-        if (bucket != null && buckets.length == 0) {
-            buckets = new Object[capacity()];
+        leaves = with(leaves, cell, leaf);
+        sorted = with(sorted, cell, bucket);
+    }
+
+    /** A parallel array is empty until some cell needs it. */
+    private <T> @Nullable T[] with(@Nullable T[] parallel, int cell, @Nullable T value) {
+        @Nullable T[] array = value != null && parallel.length == 0 ? Arrays.copyOf(parallel, capacity()) : parallel;
+        if (array.length > 0) {
+            array[cell] = value;
         }
-        if (buckets.length > 0) {
-            buckets[cell] = bucket;
-        }
+        return array;
     }
 
     /** Moves later cells back into the gap, so that no tombstones pile up. */
@@ -212,17 +239,19 @@ final class KeyTable {
         for (int cell = (gap + 1) & mask; cells[cell] != 0; cell = (cell + 1) & mask) {
             if (((cell - home(cells[cell] >>> PAYLOAD_BITS)) & mask) >= ((cell - gap) & mask)) {
                 cells[gap] = cells[cell];
-                set(gap, (int) cells[cell] & BUCKET, bucket(cell));
+                set(gap, (int) cells[cell] & BUCKET, leaf(cell), sorted(cell));
                 if (widths == null) {
                     System.arraycopy(keys, cell * registers.length, keys, gap * registers.length, registers.length);
                 }
                 gap = cell;
             }
         }
-        set(gap, 0, null);
+        set(gap, 0, null, null);
         cells[gap] = 0;
         if (--size * 8 < capacity() && capacity() > MIN_CAPACITY) {
             rehash(capacity() / 2, widths);
+        } else if (++stale > capacity()) {
+            rehash(capacity(), widths);
         }
     }
 
@@ -244,11 +273,15 @@ final class KeyTable {
         int[] oldWidths = widths;
         long[] oldCells = cells;
         long[] oldKeys = keys;
-        @Nullable Object[] oldBuckets = buckets;
+        long[][] oldLeaves = leaves;
+        @Nullable SortedBucket[] oldSorted = sorted;
         widths = newWidths;
         cells = new long[capacity];
         keys = new long[newWidths == null ? capacity * registers.length : 0];
-        buckets = NO_BUCKETS;
+        leaves = new long[0][];
+        sorted = new SortedBucket[0];
+        filter = new KeyFilter(capacity);
+        stale = 0;
         long[] key = new long[registers.length];
         for (int old = 0; old < oldCells.length; old++) {
             if (oldCells[old] == 0) {
@@ -259,7 +292,11 @@ final class KeyTable {
                 key[i] = oldWidths == null ? oldKeys[old * key.length + i] : tag & ((1L << oldWidths[i]) - 1);
                 tag >>>= oldWidths == null ? 0 : oldWidths[i];
             }
-            set(claim(key), (int) oldCells[old] & BUCKET, old < oldBuckets.length ? oldBuckets[old] : null);
+            set(
+                    claim(key),
+                    (int) oldCells[old] & BUCKET,
+                    old < oldLeaves.length ? oldLeaves[old] : null,
+                    old < oldSorted.length ? oldSorted[old] : null);
         }
     }
 }

@@ -69,14 +69,13 @@ final class LeafScanner {
         long code = codes[register];
         long state = codes[register + 1];
         long passed = 0;
-        int index = 0;
         if (Postings.isWide(leaf)) {
-            for (int at = Postings.FIRST + 1 + 2 * atom; at < leaf.length; at += stride) {
-                passed |= Atoms.holdsWide(code, state, leaf[at], leaf[at + 1]) << index++;
+            for (int at = leaf.length - stride + 1 + 2 * atom; at > 0; at -= stride) {
+                passed += passed + Atoms.holdsWide(code, state, leaf[at], leaf[at + 1]);
             }
         } else {
-            for (int at = Postings.FIRST + 1 + atom; at < leaf.length; at += stride) {
-                passed |= Atoms.holdsNarrow(state, leaf[at]) << index++;
+            for (int at = leaf.length - stride + 1 + atom; at > 0; at -= stride) {
+                passed += passed + Atoms.holdsNarrow(state, leaf[at]);
             }
         }
         return passed;

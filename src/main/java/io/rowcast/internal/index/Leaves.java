@@ -32,9 +32,10 @@ final class Leaves {
         }
         for (int i = 0; i < some; i++) {
             long[] leaf = items[i];
-            for (int at = leaf.length - 1; at > 0; at -= WORDS_PER_CACHE_LINE) {
+            for (int at = WORDS_PER_CACHE_LINE - 1; at < leaf.length; at += WORDS_PER_CACHE_LINE) {
                 sum += leaf[at];
             }
+            sum += leaf[leaf.length - 1];
         }
         touched = sum;
     }

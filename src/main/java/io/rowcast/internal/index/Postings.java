@@ -21,7 +21,7 @@ final class Postings {
     static final int FIRST = 1;
 
     static final int SLOT_BITS = 26;
-    private static final int REGISTER_BITS = 14;
+    private static final int REGISTER_BITS = 15;
     private static final int FORM_SHIFT = SLOT_BITS + REGISTER_BITS;
 
     private static final long MIXED = 1L << Integer.SIZE;

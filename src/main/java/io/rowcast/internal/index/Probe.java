@@ -3,6 +3,7 @@ package io.rowcast.internal.index;
 import io.rowcast.internal.type.CodePointOrdering;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.WordOrdering;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,9 @@ record Probe(Operand operand, Encoding encoding, Ordering ordering, int offset) 
         TEXT_CODE,
         /** Equal for equal values. */
         HASH,
+        /** The halves of a UUID, which together are exact. */
+        UUID_HIGH,
+        UUID_LOW,
         /** Equal for texts with the same prefix. */
         PREFIX_HASH,
         /** The rank of a text after its prefix. */
@@ -50,8 +54,8 @@ record Probe(Operand operand, Encoding encoding, Ordering ordering, int offset) 
         return new Probe(operand, Encoding.NULLNESS, CodePointOrdering.INSTANCE, 0);
     }
 
-    Probe afterPrefix(Encoding prefixEncoding, int length) {
-        return new Probe(operand, prefixEncoding, ordering, length);
+    Probe as(Encoding newEncoding, int newOffset) {
+        return new Probe(operand, newEncoding, ordering, newOffset);
     }
 
     /** Whether there can be any number of such probes on a table, and not just a few for each column. */
@@ -62,7 +66,7 @@ record Probe(Operand operand, Encoding encoding, Ordering ordering, int offset) 
     /** Whether only equal values have this code. */
     boolean isExact(long code) {
         return switch (encoding) {
-            case INTEGER, NULLNESS -> true;
+            case INTEGER, NULLNESS, UUID_HIGH, UUID_LOW -> true;
             case RANK -> ordering instanceof WordOrdering;
             case TEXT_CODE -> code >= 0;
             case HASH, PREFIX_HASH, SUFFIX_RANK -> false;
@@ -75,6 +79,8 @@ record Probe(Operand operand, Encoding encoding, Ordering ordering, int offset) 
             case RANK -> ordering.rank(value);
             case TEXT_CODE -> textCode((String) value);
             case HASH -> ordering.equalityKey(value).hashCode();
+            case UUID_HIGH -> ((UUID) value).getMostSignificantBits();
+            case UUID_LOW -> ((UUID) value).getLeastSignificantBits();
             case PREFIX_HASH -> prefixHash((String) value);
             case SUFFIX_RANK -> CodePointOrdering.rank((String) value, offset, false);
             case NULLNESS -> 0;

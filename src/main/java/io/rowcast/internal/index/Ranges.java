@@ -23,7 +23,7 @@ final class Ranges {
 
     private Ranges() {}
 
-    static Atom bound(Probe probe, ComparisonOperator operator, long code, @Nullable String text) {
+    static Atom bound(Probe probe, ComparisonOperator operator, long code, @Nullable Object value) {
         boolean exact = probe.isExact(code);
         boolean lower = operator.holds(1);
         long edge = code;
@@ -33,8 +33,8 @@ final class Ranges {
             edge += exact ? (lower ? 1 : -1) : 0;
         }
         return lower
-                ? new Atom(probe, Role.FROM, edge, Long.MAX_VALUE - edge, exact, text, null)
-                : new Atom(probe, Role.UP_TO, Long.MIN_VALUE, edge - Long.MIN_VALUE, exact, null, text);
+                ? new Atom(probe, Role.FROM, edge, Long.MAX_VALUE - edge, exact, value, null)
+                : new Atom(probe, Role.UP_TO, Long.MIN_VALUE, edge - Long.MIN_VALUE, exact, null, value);
     }
 
     /** The texts that start with a prefix. */
@@ -56,15 +56,7 @@ final class Ranges {
                     boolean exact = from.exact() && upTo.exact();
                     long span = upTo.end() - from.start();
                     conjuncts.set(
-                            i,
-                            new Atom(
-                                    from.probe(),
-                                    Role.RANGE,
-                                    from.start(),
-                                    span,
-                                    exact,
-                                    from.lowText(),
-                                    upTo.highText()));
+                            i, new Atom(from.probe(), Role.RANGE, from.start(), span, exact, from.low(), upTo.high()));
                     conjuncts.set(j, Guard.ALWAYS);
                     break;
                 }
@@ -79,9 +71,10 @@ final class Ranges {
      * follows. Without this all such ranges would have one rank. Any other atom is returned alone.
      */
     static List<Atom> splitSharedPrefix(Atom range) {
-        String low = range.lowText();
-        String high = range.highText();
-        if (low == null || high == null || Math.max(low.length(), high.length()) <= Long.BYTES) {
+        if (!(range.probe().ordering() instanceof CodePointOrdering)
+                || !(range.low() instanceof String low)
+                || !(range.high() instanceof String high)
+                || Math.max(low.length(), high.length()) <= Long.BYTES) {
             return List.of(range);
         }
         int shared = 0;
@@ -94,9 +87,9 @@ final class Ranges {
             return List.of(range);
         }
         int length = shared - shared % PREFIX_STEP;
-        Probe prefix = range.probe().afterPrefix(Probe.Encoding.PREFIX_HASH, length);
-        Probe suffix = range.probe().afterPrefix(Probe.Encoding.SUFFIX_RANK, length);
-        return List.of(Atom.equal(prefix, prefix.encode(low)), textRange(suffix, low, high));
+        Probe prefix = range.probe().as(Probe.Encoding.PREFIX_HASH, length);
+        Probe suffix = range.probe().as(Probe.Encoding.SUFFIX_RANK, length);
+        return List.of(Atom.equal(prefix, prefix.encode(low), null), textRange(suffix, low, high));
     }
 
     /** From {@code low} to the last text that starts with {@code high}. */

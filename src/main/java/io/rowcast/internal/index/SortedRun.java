@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * Postings with leading ranges of similar width on one register, sorted by where they start: a two-level B-tree.
  *
- * <p>A range that holds a code starts at most {@link #widest} before it, so a search is one binary search and a walk
+ * <p>A range that holds a code starts at most {@link #widest} before it, so a search is one descent and a walk
  * back over that window. Similar widths keep the window close to the matches, however the codes are distributed. Ranges
  * without a lower bound are kept mirrored, which makes them ranges without an upper one.
  */
@@ -19,6 +19,9 @@ final class SortedRun {
 
     /** The widths in one class differ by at most 2 to this power. */
     private static final int CLASS_BITS = 3;
+
+    private static final int LEAF_WORDS = 32;
+    private static final int MIN_LEAF_SIZE = 8;
 
     final int register;
     final int widthClass;
@@ -54,11 +57,16 @@ final class SortedRun {
         long point = code ^ mirror;
         long[] starts = firstStarts;
         int leaf = 0;
-        for (int length = leafCount; length > 1; ) {
-            int half = length >>> 1;
-            leaf += half & -(int) Atoms.atMostUnsigned(starts[leaf + half] - Long.MIN_VALUE, point - Long.MIN_VALUE);
-            length -= half;
+        int length = leafCount;
+        // By quarters, because the three reads of a step overlap where two steps of a binary search would not.
+        for (int quarter = length >>> 2; quarter > 0; length -= 3 * quarter, quarter = length >>> 2) {
+            leaf += quarter
+                    * (atMost(starts[leaf + quarter], point)
+                            + atMost(starts[leaf + 2 * quarter], point)
+                            + atMost(starts[leaf + 3 * quarter], point));
         }
+        int last = leaf + length - 1;
+        leaf = Math.min(last, leaf + atMost(starts[Math.min(leaf + 1, last)], point) + atMost(starts[last], point));
         for (; leaf >= 0 && starts[leaf] <= point; leaf--) {
             if (lastEnds[leaf] >= point) {
                 found.add(leaves[leaf]);
@@ -113,7 +121,7 @@ final class SortedRun {
         }
         long[] grown = Postings.insert(leaf, index, posting);
         int count = Postings.count(grown);
-        if (count <= Postings.LEAF_SIZE) {
+        if (count <= capacity(grown)) {
             set(target, grown);
             return;
         }
@@ -136,7 +144,7 @@ final class SortedRun {
         int left = Math.max(0, target - 1);
         if (leafCount > 1
                 && (shrunk.length == Postings.FIRST
-                        || Postings.count(leaves[left]) + Postings.count(leaves[left + 1]) <= Postings.LEAF_SIZE / 2)) {
+                        || Postings.count(leaves[left]) + Postings.count(leaves[left + 1]) <= capacity(shrunk) / 2)) {
             set(left, Postings.insert(leaves[left + 1], 0, leaves[left]));
             move(left + 2, left + 1);
             leaves[leafCount] = Postings.EMPTY_LEAF;
@@ -149,6 +157,17 @@ final class SortedRun {
 
     boolean isEmpty() {
         return leaves[0].length == Postings.FIRST;
+    }
+
+    /** 1 if {@code left <= right}, else 0, without a branch that could not be predicted. */
+    private static int atMost(long left, long right) {
+        long difference = right - left;
+        return (int) (~(difference ^ ((right ^ left) & (difference ^ right))) >>> 63);
+    }
+
+    /** A search reads whole leaves for the few postings in its window, so long postings get short leaves. */
+    private static int capacity(long[] leaf) {
+        return Math.max(MIN_LEAF_SIZE, LEAF_WORDS / Postings.stride(leaf));
     }
 
     /** The last leaf that starts at or before the posting, or the first. */

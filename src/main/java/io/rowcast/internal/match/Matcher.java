@@ -5,28 +5,25 @@ import io.rowcast.internal.index.Search;
 import io.rowcast.internal.index.SlotMap;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.stage.Stage;
-import io.rowcast.internal.vm.Doubt;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a change of a table's row into deltas for the results whose filter its old or its new image passes. */
 public final class Matcher {
 
-    private static final int IN_BOTH = 1;
-    private static final int IN_OLD = 0;
-
     private final Routes routes;
     private final Hits oldHits = new Hits();
     private final Hits newHits = new Hits();
-    private final SlotMap sides = new SlotMap();
+    private final SlotMap seen = new SlotMap();
 
     public Matcher(Routes routes) {
         this.routes = routes;
     }
 
-    /** An insert, update or delete. Either image may be null, but not both. */
-    public void match(
-            Search search, @Nullable Object @Nullable [] removed, @Nullable Object @Nullable [] added, Stage stage) {
+    /** An insert, update or delete. */
+    public void match(Search search, Delta change, Stage stage) {
+        @Nullable Object[] removed = change.removed();
+        @Nullable Object[] added = change.added();
         oldHits.clear();
         newHits.clear();
         if (removed != null) {
@@ -38,63 +35,33 @@ public final class Matcher {
         if (oldHits.count() + newHits.count() == 0) {
             return;
         }
-        routes.prefetch(oldHits);
-        routes.prefetch(newHits);
         stage.beginChange();
-        if (oldHits.count() == 0) {
-            applyToAll(newHits, new Delta(null, added), stage);
-        } else if (newHits.count() == 0) {
-            applyToAll(oldHits, new Delta(removed, null), stage);
-        } else {
-            join(removed, added, stage);
+        if (removed == null || added == null) {
+            Hits hits = removed == null ? newHits : oldHits;
+            apply(hits, 0, hits.count(), change, stage);
+            return;
         }
+        int staying = oldHits.moveToFront(newHits, seen);
+        newHits.moveToFront(oldHits, seen);
+        apply(newHits, staying, newHits.count(), change.withoutRemoved(), stage);
+        apply(oldHits, 0, staying, change, stage);
+        apply(oldHits, staying, oldHits.count(), change.withoutAdded(), stage);
     }
 
     /** Every result of a truncated table is emptied, whatever its filter. */
     public void truncate(List<? extends Result> emptied, Stage stage) {
         stage.beginChange();
-        for (Result result : emptied) {
-            routes.apply(result.slot(), Delta.RESET, stage);
-        }
+        routes.apply(emptied.stream().mapToInt(Result::slot).toArray(), 0, emptied.size(), Delta.RESET, stage);
     }
 
-    private void applyToAll(Hits hits, Delta delta, Stage stage) {
-        for (int i = 0; i < hits.count(); i++) {
-            apply(hits.slot(i), delta, stage);
+    private void apply(Hits hits, int from, int to, Delta delta, Stage stage) {
+        if (!oldHits.hasDoubts() && !newHits.hasDoubts()) {
+            routes.apply(hits.slots(), from, to, delta, stage);
+            return;
         }
-    }
-
-    /** Three passes, so that results with the same delta follow each other and share its projection and netting. */
-    private void join(@Nullable Object @Nullable [] removed, @Nullable Object @Nullable [] added, Stage stage) {
-        sides.reset(oldHits.count());
-        for (int i = 0; i < oldHits.count(); i++) {
-            sides.put(oldHits.slot(i), IN_OLD);
+        for (int i = from; i < to; i++) {
+            int slot = hits.slots()[i];
+            routes.apply(hits.slots(), i, i + 1, delta.inDoubt(oldHits.doubt(slot), newHits.doubt(slot)), stage);
         }
-        Delta entering = new Delta(null, added);
-        for (int i = 0; i < newHits.count(); i++) {
-            int slot = newHits.slot(i);
-            if (sides.get(slot) == SlotMap.ABSENT) {
-                apply(slot, entering, stage);
-            } else {
-                sides.put(slot, IN_BOTH);
-            }
-        }
-        applyToOld(IN_BOTH, new Delta(removed, added), stage);
-        applyToOld(IN_OLD, new Delta(removed, null), stage);
-    }
-
-    private void applyToOld(int side, Delta delta, Stage stage) {
-        for (int i = 0; i < oldHits.count(); i++) {
-            if (sides.get(oldHits.slot(i)) == side) {
-                apply(oldHits.slot(i), delta, stage);
-            }
-        }
-    }
-
-    private void apply(int slot, Delta delta, Stage stage) {
-        Doubt oldDoubt = oldHits.doubt(slot);
-        Doubt newDoubt = newHits.doubt(slot);
-        boolean sure = oldDoubt == null && newDoubt == null;
-        routes.apply(slot, sure ? delta : new Delta(delta.removed(), delta.added(), oldDoubt, newDoubt), stage);
     }
 }

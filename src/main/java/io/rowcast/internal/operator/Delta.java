@@ -1,5 +1,6 @@
 package io.rowcast.internal.operator;
 
+import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.vm.Doubt;
 import org.jspecify.annotations.Nullable;
 
@@ -13,23 +14,18 @@ public final class Delta {
 
     private final @Nullable Object @Nullable [] removed;
     private final @Nullable Object @Nullable [] added;
-    private final @Nullable Doubt removedDoubt;
-    private final @Nullable Doubt addedDoubt;
+
+    /** Null if every cell has an answer and the filter is sure of both rows. */
+    private final @Nullable Doubts doubts;
 
     public Delta(@Nullable Object @Nullable [] removed, @Nullable Object @Nullable [] added) {
-        this(removed, added, null, null);
+        this(removed, added, isAnswered(removed) && isAnswered(added) ? null : new Doubts(null, null));
     }
 
-    /** A doubt says that the row may or may not have passed the filter. */
-    public Delta(
-            @Nullable Object @Nullable [] removed,
-            @Nullable Object @Nullable [] added,
-            @Nullable Doubt removedDoubt,
-            @Nullable Doubt addedDoubt) {
+    private Delta(@Nullable Object @Nullable [] removed, @Nullable Object @Nullable [] added, @Nullable Doubts doubts) {
         this.removed = removed;
         this.added = added;
-        this.removedDoubt = removedDoubt;
-        this.addedDoubt = addedDoubt;
+        this.doubts = doubts;
     }
 
     public @Nullable Object @Nullable [] removed() {
@@ -40,15 +36,45 @@ public final class Delta {
         return added;
     }
 
+    /** Why the removed row may not have passed the filter. */
     public @Nullable Doubt removedDoubt() {
-        return removedDoubt;
+        return doubts == null ? null : doubts.removed;
     }
 
+    /** Why the added row may not pass the filter. */
     public @Nullable Doubt addedDoubt() {
-        return addedDoubt;
+        return doubts == null ? null : doubts.added;
+    }
+
+    /** Whether nothing about it is in doubt, so that its cells need no look. */
+    public boolean isCertain() {
+        return doubts == null;
     }
 
     public boolean isReset() {
         return removed == null && added == null;
     }
+
+    public Delta withoutRemoved() {
+        return new Delta(null, added, doubts);
+    }
+
+    public Delta withoutAdded() {
+        return new Delta(removed, null, doubts);
+    }
+
+    public Delta inDoubt(@Nullable Doubt ofRemoved, @Nullable Doubt ofAdded) {
+        return ofRemoved == null && ofAdded == null ? this : new Delta(removed, added, new Doubts(ofRemoved, ofAdded));
+    }
+
+    private static boolean isAnswered(@Nullable Object @Nullable [] row) {
+        for (int i = 0; row != null && i < row.length; i++) {
+            if (ResultShape.doubtAt(row, i) != null) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private record Doubts(@Nullable Doubt removed, @Nullable Doubt added) {}
 }

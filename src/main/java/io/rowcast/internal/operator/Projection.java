@@ -30,8 +30,8 @@ public final class Projection implements Operator {
             return;
         }
         if (input != lastInput) {
-            lastOutput = new Delta(
-                    project(input.removed()), project(input.added()), input.removedDoubt(), input.addedDoubt());
+            lastOutput = new Delta(project(input.removed()), project(input.added()))
+                    .inDoubt(input.removedDoubt(), input.addedDoubt());
             lastInput = input;
         }
         output.accept(lastOutput);

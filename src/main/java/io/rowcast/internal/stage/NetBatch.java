@@ -50,7 +50,7 @@ public final class NetBatch implements ChangeBatch<Row> {
 
     @Override
     public List<Change<Row>> changes() {
-        return new Changes();
+        return new Changes(subscription, position, net, part);
     }
 
     @Override
@@ -64,10 +64,25 @@ public final class NetBatch implements ChangeBatch<Row> {
         return "batch " + sequence + " of " + subscription() + " at " + position + ", " + net.size() + " changes";
     }
 
-    private final class Changes extends AbstractList<Change<Row>> implements RandomAccess {
+    // These three copy the batch's fields and do not point to each other. Only then can the compiler do without
+    // allocating any of them, or the batch, for a listener that just loops over the changes.
+
+    private static final class Changes extends AbstractList<Change<Row>> implements RandomAccess {
+        private final Supplier<String> subscription;
+        private final String position;
+        private final Net net;
+        private final int part;
+
+        Changes(Supplier<String> subscription, String position, Net net, int part) {
+            this.subscription = subscription;
+            this.position = position;
+            this.net = net;
+            this.part = part;
+        }
+
         @Override
         public Change<Row> get(int index) {
-            return new NetChange(NetBatch.this, Objects.checkIndex(index, size()));
+            return new NetChange(subscription, position, part, index, net.get(Objects.checkIndex(index, size())));
         }
 
         @Override
@@ -75,24 +90,29 @@ public final class NetBatch implements ChangeBatch<Row> {
             return net.size();
         }
 
-        /** Unlike the inherited one it does not hold this list, so the compiler can do without allocating either. */
         @Override
         public Iterator<Change<Row>> iterator() {
-            return new Cursor(NetBatch.this);
+            return new Cursor(subscription, position, net, part);
         }
     }
 
     private static final class Cursor implements Iterator<Change<Row>> {
-        private final NetBatch batch;
+        private final Supplier<String> subscription;
+        private final String position;
+        private final Net net;
+        private final int part;
         private int next;
 
-        Cursor(NetBatch batch) {
-            this.batch = batch;
+        Cursor(Supplier<String> subscription, String position, Net net, int part) {
+            this.subscription = subscription;
+            this.position = position;
+            this.net = net;
+            this.part = part;
         }
 
         @Override
         public boolean hasNext() {
-            return next < batch.net.size();
+            return next < net.size();
         }
 
         @Override
@@ -100,21 +120,23 @@ public final class NetBatch implements ChangeBatch<Row> {
             if (!hasNext()) {
                 throw new NoSuchElementException();
             }
-            return new NetChange(batch, next++);
+            int index = next++;
+            return new NetChange(subscription, position, part, index, net.get(index));
         }
     }
 
-    private record NetChange(NetBatch batch, int index) implements Change<Row> {
+    private record NetChange(Supplier<String> subscriber, String position, int part, int index, Effect effect)
+            implements Change<Row> {
 
         /** Made of what the source repeats when it sends the transaction again, which the sequence is not. */
         @Override
         public String id() {
-            return subscription() + "@" + batch.position + ":" + batch.part + "." + index;
+            return subscription() + "@" + position + ":" + part + "." + index;
         }
 
         @Override
         public String subscription() {
-            return batch.subscription();
+            return subscriber.get();
         }
 
         @Override
@@ -146,10 +168,6 @@ public final class NetBatch implements ChangeBatch<Row> {
         @Override
         public String toString() {
             return kind() + " " + id();
-        }
-
-        private Effect effect() {
-            return batch.net.get(index);
         }
     }
 }

@@ -21,16 +21,16 @@ final class Netting {
         @Nullable Object[] removed = delta.removed();
         @Nullable Object[] added = delta.added();
         if (removed == null) {
-            return added == null ? Effect.reset(shape) : addition(shape, added, delta.addedDoubt());
+            return added == null ? Effect.reset(shape) : addition(shape, added, delta, delta.addedDoubt());
         }
         if (added == null) {
-            return removal(shape, removed, delta.removedDoubt());
+            return removal(shape, removed, delta);
         }
         if (!shape.hasUniqueKey() || !shape.sameKey(removed, added)) {
             return of(shape, List.of(delta));
         }
         Effect effect = KeyLedger.replace(
-                shape, removal(shape, removed, delta.removedDoubt()), addition(shape, added, delta.addedDoubt()));
+                shape, removal(shape, removed, delta), addition(shape, added, delta, delta.addedDoubt()));
         return effect == null ? Net.of(shape, List.of()) : effect;
     }
 
@@ -59,29 +59,30 @@ final class Netting {
         @Nullable Object[] added = delta.added();
         Doubt addedDoubt = delta.addedDoubt();
         if (removed != null) {
-            steps.accept(removal(shape, removed, delta.removedDoubt()));
+            steps.accept(removal(shape, removed, delta));
             // If nobody knows which row was replaced, the new one may or may not be new to the result.
             if (addedDoubt == null && shape.keyDoubt(removed) instanceof Doubt.Missing missing) {
                 addedDoubt = missing;
             }
         }
         if (added != null) {
-            steps.accept(addition(shape, added, addedDoubt));
+            steps.accept(addition(shape, added, delta, addedDoubt));
         }
     }
 
-    private static Effect addition(ResultShape shape, @Nullable Object[] row, @Nullable Doubt filterDoubt) {
+    private static Effect addition(
+            ResultShape shape, @Nullable Object[] row, Delta delta, @Nullable Doubt filterDoubt) {
         Doubt doubt = filterDoubt;
-        for (int i = 0; doubt == null && i < row.length; i++) {
+        for (int i = 0; !delta.isCertain() && doubt == null && i < row.length; i++) {
             doubt = ResultShape.doubtAt(row, i);
         }
         return new Effect(shape, Change.Kind.INSERTED, row, null, doubt);
     }
 
     /** A row can be known to leave although only its key is known. */
-    private static Effect removal(ResultShape shape, @Nullable Object[] row, @Nullable Doubt filterDoubt) {
-        Doubt doubt = filterDoubt == null ? shape.keyDoubt(row) : filterDoubt;
-        for (int i = 0; doubt == null && i < row.length; i++) {
+    private static Effect removal(ResultShape shape, @Nullable Object[] row, Delta delta) {
+        Doubt doubt = delta.isCertain() || delta.removedDoubt() != null ? delta.removedDoubt() : shape.keyDoubt(row);
+        for (int i = 0; !delta.isCertain() && doubt == null && i < row.length; i++) {
             doubt = row[i] instanceof Doubt.Failure failure ? failure : null;
         }
         return new Effect(shape, Change.Kind.DELETED, row, null, doubt);

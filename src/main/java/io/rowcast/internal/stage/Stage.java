@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An entry is just a result's slot. Consecutive entries with the same delta form a run, so a match costs no object
  * here, and results on which a row had the same effect share one {@link Net}.
  */
-public final class Stage implements DeltaSink, AutoCloseable {
+public final class Stage implements AutoCloseable {
 
     /** Arrays that a large transaction grew past this are let go when it ends. */
     private static final int KEPT_ENTRIES = 1 << 14;
@@ -35,8 +34,6 @@ public final class Stage implements DeltaSink, AutoCloseable {
     /** Whether a result may have several entries. */
     private boolean repeats;
 
-    private int slot;
-    private @Nullable ResultShape shape;
     private @Nullable Run lastWeighed;
     private long runBytes;
     private @Nullable SpilledStage spilled;
@@ -53,31 +50,18 @@ public final class Stage implements DeltaSink, AutoCloseable {
         }
     }
 
-    /** The sink for one result. A row change gives each result all its deltas together. */
-    public DeltaSink of(int resultSlot, ResultShape resultShape) {
-        slot = resultSlot;
-        if (shape != resultShape) {
-            shape = resultShape;
-        }
-        return this;
-    }
+    /** The sink for the results in part of an array, which no other call names for this row change. */
+    public DeltaSink of(int[] resultSlots, int from, int to, ResultShape shape) {
+        return new DeltaSink() {
+            private boolean used;
 
-    @Override
-    public void accept(Delta delta) {
-        int entry = entryCount;
-        Run run = lastRun;
-        if (run == null || run.delta != delta || run.shape != shape) {
-            run = startRun(delta);
-        }
-        if (entry == slots.length) {
-            slots = Arrays.copyOf(slots, 2 * entry);
-        }
-        if (entry > 0 && slots[entry - 1] == slot) {
-            repeats = true;
-        }
-        slots[entry] = slot;
-        entryCount = entry + 1;
-        run.end = entry + 1;
+            @Override
+            public void accept(Delta delta) {
+                repeats |= used;
+                used = true;
+                append(resultSlots, from, to - from, new Run(delta, shape, entryCount, entryCount + to - from));
+            }
+        };
     }
 
     public boolean isEmpty() {
@@ -115,15 +99,22 @@ public final class Stage implements DeltaSink, AutoCloseable {
         }
     }
 
-    private Run startRun(Delta delta) {
-        Run run = new Run(delta, Objects.requireNonNull(shape), entryCount);
+    private void append(int[] resultSlots, int from, int count, Run run) {
+        if (run.end > slots.length) {
+            slots = Arrays.copyOf(slots, 2 * run.end);
+        }
+        if (count == 1) {
+            slots[run.start] = resultSlots[from];
+        } else {
+            System.arraycopy(resultSlots, from, slots, run.start, count);
+        }
+        entryCount = run.end;
         if (lastRun == null) {
             firstRun = run;
         } else {
             lastRun.next = run;
         }
         lastRun = run;
-        return run;
     }
 
     /** Each result is published at its first entry. Most have no other, and go out with the rest of their run. */
@@ -208,15 +199,16 @@ public final class Stage implements DeltaSink, AutoCloseable {
         final Delta delta;
         final ResultShape shape;
         final int start;
-        int end;
+        final int end;
 
         @Nullable
         Run next;
 
-        Run(Delta delta, ResultShape shape, int start) {
+        Run(Delta delta, ResultShape shape, int start, int end) {
             this.delta = delta;
             this.shape = shape;
             this.start = start;
+            this.end = end;
         }
     }
 }
