@@ -5,7 +5,6 @@ import io.rowcast.internal.operator.Operator;
 import io.rowcast.internal.stage.Stage;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Routes {
 
-    private final Map<Operator, Integer> users = new IdentityHashMap<>();
+    private final IdentityHashMap<Operator, Integer> users = new IdentityHashMap<>();
     private Operator[] operators = new Operator[16];
 
     /** The operator of every result, while they all share one. Then not even the array is read. */
