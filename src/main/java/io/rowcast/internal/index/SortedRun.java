@@ -18,7 +18,7 @@ final class SortedRun {
     private static final int UP_TO = 101;
 
     /** The widths in one class differ by at most 2 to this power. */
-    private static final int CLASS_BITS = 3;
+    private static final int CLASS_BITS = 4;
 
     private static final int LEAF_WORDS = 32;
     private static final int MIN_LEAF_SIZE = 8;
