@@ -30,8 +30,11 @@ final class DifferentialRun {
 
     private record Followed(SampleQuery query, List<Column> columns, StrictFold fold) {}
 
-    /** What the engine makes of one row image alone: the result rows, and the subscriptions that fail on it. */
-    private record Probe(Map<String, Row> rows, Set<String> failing) {}
+    /**
+     * What the engine makes of one row image alone: the result rows, the subscriptions that fail on it, and those among
+     * them that say they do not reproduce it.
+     */
+    private record Probe(Map<String, Row> rows, Set<String> failing, Set<String> declining) {}
 
     private final SampleDatabase database;
     private final SubscriptionEngine engine;
@@ -94,7 +97,7 @@ final class DifferentialRun {
         assertThat(outcome.unanswered()).isEmpty();
         Map<String, List<ChangeBatch<Row>>> batches =
                 outcome.batches().stream().collect(Collectors.groupingBy(ChangeBatch::subscription));
-        Set<String> failed = failing(outcome);
+        Set<String> failed = failing(outcome, "");
         List<List<@Nullable String>> images = writes.stream()
                 .flatMap(write -> Stream.of(write.before(), write.after()))
                 .filter(Objects::nonNull)
@@ -141,7 +144,7 @@ final class DifferentialRun {
         return errorsShared;
     }
 
-    /** How often only one side raised, in a query that lets the other skip the operand. */
+    /** How often only one side raised, because the other could skip the operand or the engine declined the row. */
     int errorsSkipped() {
         return errorsSkipped;
     }
@@ -195,6 +198,8 @@ final class DifferentialRun {
             boolean raises = answer.raising().contains(key);
             if (fails && raises) {
                 errorsShared++;
+            } else if (probe(image).declining().contains(id)) {
+                errorsSkipped++;
             } else if (fails != raises
                     && SKIPS_OPERANDS.matcher(subscription.query().inlined()).find()) {
                 errorsSkipped++;
@@ -224,12 +229,13 @@ final class DifferentialRun {
             outcome.batches()
                     .forEach(batch -> rows.put(
                             batch.subscription(), batch.changes().get(0).row()));
-            return new Probe(rows, failing(outcome));
+            return new Probe(rows, failing(outcome, ""), failing(outcome, "Rowcast does not reproduce"));
         });
     }
 
-    private static Set<String> failing(Outcome outcome) {
+    private static Set<String> failing(Outcome outcome, String words) {
         return outcome.failures().stream()
+                .filter(failure -> failure.message().contains(words))
                 .map(SubscriptionFailure::subscription)
                 .collect(Collectors.toSet());
     }

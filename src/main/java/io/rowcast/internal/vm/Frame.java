@@ -53,7 +53,10 @@ public final class Frame {
         doubt = cause;
     }
 
-    /** Any exception counts, so that one subscription's expression can never stop the others. */
+    /**
+     * Any exception counts, so that one subscription's expression can never stop the others. Only a refusal of a
+     * constant goes on, to whoever registers it.
+     */
     void fail(RuntimeException exception) {
         String message;
         if (exception instanceof EvaluationException) {
@@ -62,7 +65,7 @@ public final class Frame {
             if (row == NO_ROW) {
                 throw refusal;
             }
-            message = "only the database can evaluate this value (" + refusal.code() + ")";
+            message = refusal.detail();
         } else {
             // Its message may quote a value.
             message = "evaluation ended with " + exception.getClass().getName();

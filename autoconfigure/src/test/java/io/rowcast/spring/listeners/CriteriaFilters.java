@@ -40,7 +40,7 @@ final class CriteriaFilters {
         all.put("quotient", (s, cb) -> cb.lt(cb.quot(s.get("price"), new BigDecimal("3")), new BigDecimal("6.66")));
         all.put("mod", (s, cb) -> cb.equal(cb.mod(s.get("amount"), 2), 1));
         all.put("round", (s, cb) -> cb.equal(cb.round(s.<BigDecimal>get("price"), 1), new BigDecimal("20.0")));
-
+        all.put("round a double", (s, cb) -> cb.equal(cb.round(s.<Double>get("weight"), 1), 2.5));
         all.put("between", (s, cb) -> cb.between(s.get("placedAt"), instant, instant.plusSeconds(9_000_000)));
         all.put("coalesce", (s, cb) -> cb.equal(cb.coalesce(s.get("amount"), 0), 0));
         all.put("nullif", (s, cb) -> cb.isNull(cb.nullif(s.get("title"), "")));

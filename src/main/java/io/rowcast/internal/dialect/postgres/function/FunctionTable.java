@@ -1,7 +1,7 @@
 package io.rowcast.internal.dialect.postgres.function;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
@@ -19,10 +19,11 @@ public final class FunctionTable {
     private final Map<String, List<Routine>> overloads = new HashMap<>();
     private final Set<Routine> notReproduced = new HashSet<>();
     private final Map<Parameter, Consumer<Object>> restrictions = new HashMap<>();
+    private final Set<Parameter> constantOnly = new HashSet<>();
 
-    /** For a row on which the database may have an answer that is not known here. */
-    static EvaluationException notReproducedFor(String what) {
-        return new EvaluationException("Rowcast does not reproduce " + what);
+    /** The database may have an answer that is not known here. It refuses a constant, and fails a row. */
+    static RowcastException notReproducedFor(String what) {
+        return ErrorCode.NEEDS_REREAD.exception("Rowcast does not reproduce " + what);
     }
 
     public List<Routine> overloads(String name) {
@@ -41,13 +42,14 @@ public final class FunctionTable {
      */
     public void checkConstant(Routine routine, int position, Object value) {
         Consumer<Object> check = restrictions.get(new Parameter(routine.name(), routine.parameters(), position));
-        try {
-            if (check != null) {
-                check.accept(value);
-            }
-        } catch (EvaluationException refused) {
-            throw ErrorCode.NEEDS_REREAD.exception(String.valueOf(refused.getMessage()));
+        if (check != null) {
+            check.accept(value);
         }
+    }
+
+    /** Whether so few values of this parameter are reproduced that a row must not supply it. */
+    public boolean needsConstant(Routine routine, int position) {
+        return constantOnly.contains(new Parameter(routine.name(), routine.parameters(), position));
     }
 
     /** Whether {@link #checkConstant} can refuse a value of this parameter. */
@@ -71,6 +73,10 @@ public final class FunctionTable {
     /** Gives {@link #checkConstant} a check, which throws {@link #notReproducedFor}. */
     void restrict(String name, List<SqlType> parameters, int position, Consumer<Object> check) {
         restrictions.put(new Parameter(name, parameters, position), check);
+    }
+
+    void requireConstant(String name, List<SqlType> parameters, int position) {
+        constantOnly.add(new Parameter(name, parameters, position));
     }
 
     /** Lists an operator on two different types in both orders. */

@@ -27,8 +27,7 @@ final class Intervals {
         table.values("+", two, INTERVAL, both -> add(finite(both[0]), finite(both[1])));
         table.values("-", two, INTERVAL, both -> add(finite(both[0]), negate(finite(both[1]))));
         table.values("-", one, INTERVAL, only -> negate(finite(only[0])));
-        table.commutative(
-                "*", INTERVAL, DOUBLE, INTERVAL, (span, by) -> scale(finite(span), part -> part * (Double) by));
+        table.commutative("*", INTERVAL, DOUBLE, INTERVAL, (span, by) -> multiply(finite(span), (Double) by));
         table.values("/", List.of(INTERVAL, DOUBLE), INTERVAL, both -> divide(finite(both[0]), (Double) both[1]));
         table.values("justify_hours", one, INTERVAL, only -> justifyHours(finite(only[0])));
         table.values("justify_days", one, INTERVAL, only -> justifyDays(finite(only[0])));
@@ -66,6 +65,13 @@ final class Intervals {
                 (long) a.months() + b.months(),
                 (long) a.days() + b.days(),
                 IntegerFunctions.add(INTERVAL, a.microseconds(), b.microseconds()));
+    }
+
+    private static Interval multiply(Interval span, double factor) {
+        if (Double.isInfinite(factor)) {
+            throw FunctionTable.notReproducedFor("infinite intervals");
+        }
+        return scale(span, part -> part * factor);
     }
 
     private static Interval divide(Interval span, double divisor) {

@@ -12,15 +12,13 @@ public final class NumberFunctions {
 
     private NumberFunctions() {}
 
-    public static void addTo(FunctionTable table) {
+    public static void addTo(FunctionTable table, int majorVersion) {
         IntegerFunctions.addTo(table);
         FloatFunctions.addTo(table);
         NumericFunctions.addTo(table);
+        new Powers(majorVersion).addTo(table);
         // Their last digit depends on the server's C library for floats, and on its version for numerics.
         for (SqlType type : List.of(DOUBLE, NUMERIC)) {
-            for (String name : List.of("^", "pow", "power")) {
-                table.notReproduced(name, List.of(type, type), type);
-            }
             for (String name : List.of("exp", "ln", "log", "log10")) {
                 table.notReproduced(name, List.of(type), type);
             }

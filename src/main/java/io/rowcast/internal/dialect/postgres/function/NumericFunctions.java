@@ -17,10 +17,10 @@ import java.util.function.UnaryOperator;
 final class NumericFunctions {
 
     /** The database computes in groups of this many digits, and chooses scales by them. */
-    private static final int GROUP = 4;
+    static final int GROUP = 4;
 
-    private static final int SIGNIFICANT_DIGITS = 16;
-    private static final int MAX_CHOSEN_SCALE = 1000;
+    static final int SIGNIFICANT_DIGITS = 16;
+    static final int MAX_CHOSEN_SCALE = 1000;
 
     private NumericFunctions() {}
 
@@ -90,7 +90,7 @@ final class NumericFunctions {
         return operand instanceof BigDecimal number ? number.signum() : (Double) operand;
     }
 
-    private static Object numeric(double result) {
+    static Object numeric(double result) {
         return Double.isFinite(result) ? BigDecimal.valueOf((long) result) : Double.valueOf(result);
     }
 
@@ -131,7 +131,7 @@ final class NumericFunctions {
     }
 
     /** The position of the first group that is not zero; 0 is the group before the point. */
-    private static int weight(BigDecimal value) {
+    static int weight(BigDecimal value) {
         return value.signum() == 0 ? 0 : Math.floorDiv(value.precision() - value.scale() - 1, GROUP);
     }
 

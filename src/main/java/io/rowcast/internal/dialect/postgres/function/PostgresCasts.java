@@ -3,7 +3,6 @@ package io.rowcast.internal.dialect.postgres.function;
 import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 
 import io.rowcast.Interval;
-import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.postgres.value.Modifiers;
 import io.rowcast.internal.dialect.postgres.value.PostgresValues;
@@ -74,8 +73,7 @@ public final class PostgresCasts {
             return fromText(from, to);
         }
         if (target.isText()) {
-            return boxed(
-                    from, to, false, value -> value instanceof Boolean ? value.toString() : values.format(from, value));
+            return boxed(from, to, false, value -> print(from, value));
         }
         if (NUMBERS.contains(source) && NUMBERS.contains(target)) {
             return cast(
@@ -117,6 +115,15 @@ public final class PostgresCasts {
                 : type.kind() == TypeKind.OTHER || type.kind() == TypeKind.PATTERN;
     }
 
+    private String print(SqlType from, Object value) {
+        String text = value instanceof Boolean ? value.toString() : values.format(from, value);
+        // Hex and quoting double a text, so nested casts could fill the heap.
+        if (!(value instanceof String)) {
+            TextFunctions.requireFits(text.length());
+        }
+        return text;
+    }
+
     private Cast fromText(SqlType from, SqlType to) {
         if (to.kind().isText()) {
             return from.kind() == TypeKind.CHAR
@@ -124,15 +131,10 @@ public final class PostgresCasts {
                     : new Cast(null, true);
         }
         return boxed(from, to, false, text -> {
-            try {
-                Object value = values.convert(to, text);
-                return value instanceof SqlArray array
-                        ? map(array, each -> Modifiers.apply(to.elementType(), each))
-                        : value;
-            } catch (RowcastException notReproduced) {
-                // The text is a row's, so the query can no longer be refused: its subscription fails instead.
-                throw new EvaluationException(notReproduced.detail());
-            }
+            Object value = values.convert(to, text);
+            return value instanceof SqlArray array
+                    ? map(array, each -> Modifiers.apply(to.elementType(), each))
+                    : value;
         });
     }
 

@@ -76,7 +76,7 @@ final class Calls {
         this.comparisons = comparisons;
         this.overloads = new Overloads(conversions);
         this.arrays = new ArrayCalls(values, conversions, comparisons);
-        NumberFunctions.addTo(table);
+        NumberFunctions.addTo(table, schema.majorVersion());
         TemporalFunctions.addTo(table, schema);
         JsonFunctions.addTo(table);
         TextFunctions.addTo(table);
@@ -228,6 +228,14 @@ final class Calls {
     private Operand apply(Routine routine, List<Operand> arguments) {
         List<Operand> typed = new ArrayList<>(conversions.convertEach(arguments, routine.parameters()));
         for (int i = 0; i < typed.size(); i++) {
+            if (typed.get(i).variable() && table.needsConstant(routine, i)) {
+                throw ErrorCode.NEEDS_REREAD.exception("the engine reproduces "
+                        + describe(
+                                routine.name(),
+                                routine.parameters(),
+                                !Character.isLetter(routine.name().charAt(0)))
+                        + " only where argument " + (i + 1) + " is a constant or a bind");
+            }
             if (!typed.get(i).variable() && table.isRestricted(routine, i)) {
                 typed.set(i, checked(routine, i, typed.get(i)));
             }

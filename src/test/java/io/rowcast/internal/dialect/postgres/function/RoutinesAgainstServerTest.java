@@ -31,6 +31,7 @@ class RoutinesAgainstServerTest {
     private static final int CALLS = Integer.getInteger("rowcast.calls", 300);
 
     private static final Set<String> SHARED_WITH_TEXT = Set.of("||", "~");
+    private static final Set<String> POWERS = Set.of("^", "pow", "power");
     private static final List<String> UNITS = Samples.split(
             "microseconds|ms|second|minute|mm|HOUR|day|week|month|quarter|year"
                     + "|decade|century|millennium|epoch|dow|isodow|doy|isoyear|julian|timezone|timezone_hour|timezone_minute");
@@ -66,6 +67,29 @@ class RoutinesAgainstServerTest {
                     assertThat(declined).as("%s declined", call(routine)).hasSizeLessThan(CALLS / 3);
                 }
             }
+            assertThat(server.differences()).isEmpty();
+        }
+    }
+
+    /** Halves, powers of ten and their neighbours are where a scale or a last digit could tip. */
+    @Test
+    void numericPowersOnTheEdgeAnswerAsTheServerOrDecline() throws SQLException {
+        List<String> bases = Samples.split(
+                "0|0.00|0.5|-0.5|1.5|2|5|0.05|0.25|10|-100|0.1|0.001|1e30|1e-30|10.00|12.345|99.99"
+                        + "|9.9999999999999999999|10.000000000000000001|3.1622776601683793|1.0000001|0.000000005|123456789.5|1e200|999999.99|9999999999.99|0.9999999999|316227.766016838");
+        List<List<String>> rows = bases.stream()
+                .flatMap(base -> IntStream.concat(IntStream.rangeClosed(-20, 20), IntStream.of(365, 1000, -1000))
+                        .mapToObj(exponent -> List.of(base, String.valueOf(exponent))))
+                .toList();
+        try (ServerAnswers server = new ServerAnswers("UTC")) {
+            Routine power = table(server.schema()).overloads("power").stream()
+                    .filter(routine -> routine.result().equals(SqlType.NUMERIC))
+                    .findFirst()
+                    .orElseThrow();
+
+            assertThat(server.compare(call(power), power.result(), rows, row -> apply(server, power, row)))
+                    .as("declined")
+                    .hasSizeLessThan(rows.size() / 10);
             assertThat(server.differences()).isEmpty();
         }
     }
@@ -132,7 +156,7 @@ class RoutinesAgainstServerTest {
 
     private static FunctionTable table(DatabaseSchema schema) {
         FunctionTable table = new FunctionTable();
-        NumberFunctions.addTo(table);
+        NumberFunctions.addTo(table, schema.majorVersion());
         TemporalFunctions.addTo(table, schema);
         JsonFunctions.addTo(table);
         return table;
@@ -199,6 +223,14 @@ class RoutinesAgainstServerTest {
         if (type.equals(SqlType.DOUBLE)
                 && (name.startsWith("make_") || routine.result().equals(SqlType.INTERVAL))) {
             return Samples.split("0|1|-1|0.1|0.3|1.5|-2.25|7|0.999999|33.333333|59.9999995|60|1000|NaN");
+        }
+        if (POWERS.contains(name)) {
+            boolean numeric = type.equals(SqlType.NUMERIC);
+            if (position == 1) {
+                return Samples.split(
+                        numeric ? "0|1|-1|2|-2|3|3.0|-3|4|7|-10|17|2.00000000000000000000|40" : "0|1|2|3|-1|7|22");
+            }
+            return numeric ? samples.of(type, 200) : Samples.split("0|-0|1|-1|2|-2|0.5|1.5|10|-10|3|1024");
         }
         return samples.of(type, 20);
     }
