@@ -100,6 +100,29 @@ class DebeziumSourceTest {
                 .until(() -> database.slot("confirmed_flush_lsn").contains(whileStopped.position()));
     }
 
+    /** The second commit starts in the log exactly where the first ends, which is where capture resumes. */
+    @Test
+    void commitRightAfterTheReleasedOneIsNotTakenForIt() throws Exception {
+        ConfigurableApplicationContext application = database.capture(subscribers);
+        try (Connection early = database.begin("insert into a values (1)");
+                Connection late = database.begin("insert into a values (2)")) {
+            late.commit();
+            early.commit();
+        }
+        Committed released = subscribers.next();
+        Committed pending = subscribers.next();
+        released.release().run();
+        application.stop();
+
+        database.execute("insert into a values (3)");
+        application.start();
+
+        Committed again = subscribers.next();
+        assertThat(ids(again)).containsExactly("INSERTED [1]");
+        assertThat(again.position()).isEqualTo(pending.position());
+        assertThat(ids(subscribers.next())).containsExactly("INSERTED [3]");
+    }
+
     @Test
     void connectionLostInsideATransactionRepeatsOnlyThatOne() throws Exception {
         int rows = 30_000;
