@@ -27,12 +27,14 @@ public final class Catalog {
     private final Dialect dialect;
     private final DatabaseSchema schema;
     private final ValueRules values;
+    private final Analyzer analyzer;
     private final Map<QualifiedName, Table> tables = new LinkedHashMap<>();
 
     private Catalog(Dialect dialect, DatabaseSchema schema) {
         this.dialect = dialect;
         this.schema = schema;
         this.values = dialect.values(schema);
+        this.analyzer = new Analyzer(dialect, schema);
         for (TableDefinition definition : schema.tables().values()) {
             tables.put(definition.name(), new Table(definition, tables.size(), dialect, values));
         }
@@ -67,7 +69,7 @@ public final class Catalog {
      * @throws RowcastException if there is none
      */
     public Table table(String name) {
-        return table(analyzer().table(name));
+        return table(analyzer.table(name));
     }
 
     /** A table by its schema and name exactly as the database stores them. */
@@ -84,7 +86,7 @@ public final class Catalog {
     }
 
     Analyzer analyzer() {
-        return new Analyzer(dialect, schema);
+        return analyzer;
     }
 
     ValueRules values() {

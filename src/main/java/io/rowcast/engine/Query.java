@@ -27,9 +27,13 @@ public final class Query {
         this.namedBinds = namedBinds;
     }
 
-    /** Binds by position. Names count in order of first use. */
-    public static Query of(String sql, @Nullable Object... binds) {
-        return new Query(sql, binds.clone(), null);
+    /**
+     * Binds by position. Names count in order of first use. Java spreads a lone {@code String[]} into one bind for each
+     * element, so give an SQL array as a list.
+     */
+    public static Query of(String sql, @Nullable Object @Nullable ... binds) {
+        // Java hands over a lone null as no array at all.
+        return new Query(sql, binds == null ? new Object[1] : binds.clone(), null);
     }
 
     /** Binds {@code :name} placeholders by name. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds subscribers by id. A generated id holds the subscriber's place in an array, which costs a sixth of a map's entry,
- * and a count of removals, so that no id is ever given twice.
+ * and a generation, so that no id is ever given twice.
  */
 final class SubscriberIds {
 
@@ -72,7 +72,10 @@ final class SubscriberIds {
         } else {
             generated.set(place(subscriber.serial), null);
             freePlaces.push(place(subscriber.serial));
-            generation++;
+            // An older one's place has had no id of this generation. Counting each would use up the digits in months.
+            if (subscriber.serial / PLACES == generation) {
+                generation++;
+            }
         }
     }
 

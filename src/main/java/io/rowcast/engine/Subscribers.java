@@ -2,6 +2,7 @@ package io.rowcast.engine;
 
 import io.rowcast.internal.error.ErrorCode;
 import it.unimi.dsi.fastutil.objects.Object2ObjectOpenHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -102,12 +103,23 @@ final class Subscribers {
             }
             return holder;
         }
-        if (result != null) {
-            for (Subscriber subscriber : shared(request.consumer(), result)) {
-                if (subscriber.serves(request, result, session)) {
-                    return subscriber;
+        return result == null ? null : findUnnamed(request, result, session);
+    }
+
+    /** It would be among its result's, its consumer's and its session's. Any of them can be long, so all go in step. */
+    private @Nullable Subscriber findUnnamed(Request request, SharedResult result, @Nullable Session session) {
+        Subscriber ofResult = result.first;
+        Subscriber ofConsumer = newestOfConsumer.get(request.consumer());
+        Iterator<Subscriber> ofSession = session == null ? null : session.members.iterator();
+        while (ofResult != null && ofConsumer != null && (ofSession == null || ofSession.hasNext())) {
+            for (Subscriber candidate :
+                    List.of(ofResult, ofConsumer, ofSession == null ? ofResult : ofSession.next())) {
+                if (candidate.serves(request, result, session)) {
+                    return candidate;
                 }
             }
+            ofResult = ofResult.nextOfResult;
+            ofConsumer = ofConsumer.nextOfConsumer;
         }
         return null;
     }

@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.compile.QueryCompiler;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.result.OpaqueKeys;
 import java.util.ArrayList;
 import java.util.List;
@@ -158,7 +159,7 @@ public final class SubscriptionEngine {
         } catch (RuntimeException e) {
             unregisterAll(created);
             if (requests.size() > 1 && e instanceof RowcastException refusal) {
-                throw new RowcastException(refusal.code(), "request " + (all.size() + 1) + ": " + refusal.detail(), e);
+                throw ErrorCode.about("request " + (all.size() + 1), refusal);
             }
             throw e;
         }

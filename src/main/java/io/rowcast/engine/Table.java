@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
@@ -124,6 +125,8 @@ public final class Table {
             } catch (EvaluationException e) {
                 throw ErrorCode.INVALID_VALUE.exception(
                         "column " + column.name() + " of " + this + ": " + e.getMessage(), e);
+            } catch (RowcastException refusal) {
+                throw ErrorCode.about("column " + column.name() + " of " + this, refusal);
             }
         }
         return cells;

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,6 +78,13 @@ class BoundValuesTest {
     })
     void refusesTheBindAtRegistration(String condition, String bind, String code) {
         assertThatThrownBy(() -> engineFor(condition, bind)).hasMessageStartingWith(code);
+    }
+
+    @Test
+    void textThatIsNotReproducedIsTracedToItsBindOrColumn() {
+        assertThatThrownBy(() -> engineFor("placed > ?", "now")).hasMessageStartingWith("NEEDS_REREAD: bind 1: ");
+        assertThatThrownBy(() -> catalog.table("orders").insert(1, null, null, "now", null))
+                .hasMessageStartingWith("NEEDS_REREAD: column placed of public.orders: ");
     }
 
     private SubscriptionEngine engineFor(String condition, @Nullable Object bind) {

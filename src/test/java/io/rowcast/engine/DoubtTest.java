@@ -5,10 +5,12 @@ import static io.rowcast.engine.EngineFixture.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Missing cells and evaluation failures. */
 class DoubtTest {
@@ -135,12 +137,62 @@ class DoubtTest {
         });
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"doc not in ('1', '2', '3', '4', '5', '6', '7')", "'1' = any(docs)", "doc > '1'"})
+    void valueThatCannotBeComparedSparesAllOthers(String filter) {
+        EngineFixture json = new EngineFixture("create table j (id int primary key, doc jsonb, docs jsonb[])");
+        json.subscribe("a", "select id from j where " + filter);
+        json.subscribe("plain", "select id from j");
+        String deep = "[".repeat(600) + "]".repeat(600);
+
+        assertThat(json.commit(json.table("j").insert(1, deep, List.of("2", deep))))
+                .containsExactly("plain INSERTED {id=1}", "a failed");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"note::date is null", "timestamp '2024-01-01' at time zone note is null"})
+    void valueThatOnlyTheDatabaseCanReadSaysSo(String filter) {
+        EngineFixture notes = new EngineFixture("create table n (id int primary key, note text)");
+        notes.subscribe("a", "select id from n where " + filter);
+
+        assertThat(notes.outcome(notes.table("n").insert(1, "01/02/2024")).failures())
+                .singleElement()
+                .satisfies(failure -> assertThat(failure.message())
+                        .contains("Rowcast does not reproduce")
+                        .doesNotContain("01/02"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            (array[ | ])::text
+            substr( | ::bytea::text, 3)
+            """)
+    void textThatDoublesAtEachStepFailsBeforeItFillsTheHeap(String opening, String closing) {
+        db.subscribe("a", "select " + opening.repeat(50) + "(x || ' ')" + closing.repeat(50) + " from t");
+        db.subscribe("plain", "select id from t");
+
+        assertThat(db.commit(table.insert(1, 1, 1))).containsExactly("plain INSERTED {id=1}", "a failed");
+    }
+
     @Test
     void failureReplacesTheWholeTransition() {
         db.subscribe("a", "select id from t where 10 / x > 1");
 
         assertThat(db.commit(table.update(row(1, 5, 0), row(1, 0, 0)))).containsExactly("a failed");
         assertThat(db.commit(table.update(row(1, 0, 0), row(1, 5, 0)))).containsExactly("a failed");
+    }
+
+    @Test
+    void doubtAboutOneRowOfABagSparesThoseThatLookTheSame() {
+        db.subscribe("a", "select 7 as v from bag where 10 / x > 1");
+        Table bag = db.table("bag");
+
+        assertThat(db.commit(bag.insert(0), bag.insert(1), bag.insert(2)))
+                .containsExactly("a INSERTED {v=7}", "a INSERTED {v=7}", "a failed");
+        assertThat(db.commit(bag.delete(1), bag.delete(MISSING))).containsExactly("a DELETED {v=7}", "a unanswered x");
+        assertThat(db.commit(bag.update(row(2), row(0)))).containsExactly("a failed");
+        assertThat(db.commit(bag.update(row(MISSING), row(1)), bag.insert(2)))
+                .containsExactly("a INSERTED {v=7}", "a unanswered x");
     }
 
     @Test

@@ -39,6 +39,10 @@ class LargeQueryTest {
                 nested("(array[", "a", "])[1]", 64) + " = 7",
                 "a" + " + 0".repeat(390) + " = 7",
                 "a" + "::int".repeat(390) + " = 7",
+                "(a" + ", 0".repeat(190) + ") between (7" + ", 0".repeat(190) + ") and (7" + ", 0".repeat(190) + ")",
+                "s" + " || ''".repeat(390) + " = '7'",
+                "s" + "::varchar(9)::char(8)".repeat(195) + " = '7'",
+                "a = 7" + " is true".repeat(390),
                 "not ".repeat(390) + "a = 7");
     }
 
@@ -46,6 +50,22 @@ class LargeQueryTest {
     @MethodSource("conditionsTrueOnlyFor7")
     void matches(String condition) {
         assertThat(matchingKeys(Query.of("select a from t where " + condition))).containsExactly(7);
+    }
+
+    /** Comparing two plans and judging a row without the index both recurse further than matching does. */
+    @ParameterizedTest(name = "{index}")
+    @MethodSource("conditionsTrueOnlyFor7")
+    void isDeduplicatedLeftUnansweredAndUnregistered(String condition) {
+        SubscriptionEngine engine = new SubscriptionEngine(catalog);
+        String sql = "select a, " + condition + " from t where " + condition;
+        Registration first = engine.register("large", Query.of(sql));
+        RowChange unknown = catalog.table("t").insert(RowChange.MISSING, RowChange.MISSING);
+
+        assertThat(engine.register("large", Query.of(sql + " "))).isSameAs(first);
+        assertThat(engine.describe(Query.of(sql)).columnsRead()).isNotEmpty();
+        assertThat(engine.dispatch(Transaction.of("0/1", unknown)).unanswered()).hasSize(1);
+        assertThat(engine.unregisterQuery(Query.of(sql))).isOne();
+        assertThat(engine.dispatch(Transaction.of("0/2", unknown)).unanswered()).isEmpty();
     }
 
     @Test

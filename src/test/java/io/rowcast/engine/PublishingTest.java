@@ -8,8 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
-import io.rowcast.Row;
-import io.rowcast.SubscriptionFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -155,22 +153,8 @@ class PublishingTest {
     }
 
     private void dispatch(Consumer<Registration> onBatch) {
-        engine.dispatch(db.transaction(table.insert(1, 0)), new ResultListener() {
-            @Override
-            public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
-                onBatch.accept(subscription);
-            }
-
-            @Override
-            public void onUnanswered(Registration subscription, UnansweredCell cell) {
-                throw new AssertionError(cell);
-            }
-
-            @Override
-            public void onFailure(Registration subscription, SubscriptionFailure failure) {
-                throw new AssertionError(failure);
-            }
-        });
+        BatchListener listener = (subscription, batch) -> onBatch.accept(subscription);
+        engine.dispatch(db.transaction(table.insert(1, 0)), listener);
     }
 
     private static String firstId(Outcome outcome) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.ChangeBatch;
 import io.rowcast.Tier;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -133,6 +134,50 @@ class RegistrationTest {
         assertThatThrownBy(() -> session.register("c", query)).hasMessageContaining("closed");
     }
 
+    /** Searching the consumer's or the result's subscribers for each would take minutes. */
+    @Test
+    void oneConsumerMayHaveTheSameQueryInManySessions() {
+        Query query = Query.of("select * from t");
+        List<Session> sessions =
+                Stream.generate(engine::openSession).limit(100_000).toList();
+        List<Registration> first =
+                sessions.stream().map(session -> session.register("web", query)).toList();
+
+        assertThat(sessions.stream()
+                        .map(session -> session.register("web", query))
+                        .toList())
+                .isEqualTo(first);
+        assertThat(engine.size()).isEqualTo(sessions.size());
+        sessions.forEach(Session::close);
+        assertThat(receivers()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            a > power(10, -1)                          | cannot hold exactly
+            a > power(10, 23)                          | cannot hold exactly
+            a > power(2, 0.5)                          | whole number
+            power(a::numeric, 1.5) > 1                 | whole number
+            power(a, 2) > 1                            | argument 1 is a constant
+            2.0 ^ a > 1                                | argument 2 is a constant
+            a > extract(day from 'today'::text::date)  | this form of date
+            ln(a) > 1                                  | does not reproduce
+            a > extract(day from timestamp 'infinity' - timestamp '2024-01-01') | infinite timestamp
+            """)
+    void whatOnlyTheDatabaseCanComputeIsRefusedBeforeAnyRow(String filter, String reason) {
+        assertThatThrownBy(() -> register("c", filter))
+                .hasMessageStartingWith("NEEDS_REREAD")
+                .hasMessageContaining(reason);
+        assertThat(engine.size()).isZero();
+    }
+
+    @Test
+    void loneNullIsOneBind() {
+        engine.register("c", Query.of("select * from t where ?::int is null", (Object[]) null));
+
+        assertThat(receivers()).hasSize(1);
+    }
+
     @Test
     void manyAreRegisteredAllOrNone() {
         Registration earlier = register("c", "a = 1");
@@ -168,6 +213,17 @@ class RegistrationTest {
         assertThat(next.id()).isNotEqualTo(ended);
         assertThat(engine.unregister(ended)).isFalse();
         assertThat(engine.unregister(next.id())).isTrue();
+    }
+
+    @Test
+    void idsStayUniqueAndShortUnderTurnover() {
+        List<String> ids = new ArrayList<>();
+        for (int i = 0; i < 5000; i++) {
+            ids.add(register("c" + i, "a = 1").id());
+            assertThat(i < 100 || engine.unregister(ids.get(i - 100))).isTrue();
+        }
+
+        assertThat(ids).doesNotHaveDuplicates().allMatch(id -> id.length() <= 11);
     }
 
     @Test

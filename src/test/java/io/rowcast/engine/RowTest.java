@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.Period;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class RowTest {
@@ -19,7 +20,7 @@ class RowTest {
     private final EngineFixture db = new EngineFixture("""
             create table t (id bigint primary key, price numeric, state text, "State" text, at timestamptz,
               wait interval, term interval, data bytea, nothing int)""");
-    private final Row row = read();
+    private final Row row = selecting("*");
 
     @Test
     void exactNameWinsOverOneThatIgnoresCase() {
@@ -54,10 +55,40 @@ class RowTest {
         row.get("data", byte[].class)[0] = 9;
 
         assertThat(row.get("data", byte[].class)).containsExactly(1);
+
+        Row arrays = selecting("array[[data]] as all_data");
+        firstBytes(arrays)[0] = 9;
+        assertThat(firstBytes(arrays)).containsExactly(1);
     }
 
-    private Row read() {
-        db.subscribe("a", "select * from t");
+    @Test
+    void floatKeepsItsValueAndNothingOverflowsToInfinity() {
+        Row numbers =
+                selecting("2147483648::real as whole, 0.002::float8 as part, 1e300::float8 as large, 1e400 as huge,"
+                        + " 'infinity'::numeric as endless");
+
+        assertThat(numbers.get("whole", Long.class)).isEqualTo(2147483648L);
+        assertThat(numbers.get("part", BigDecimal.class)).isEqualTo("0.002");
+        assertThat(numbers.get("endless", Float.class)).isEqualTo(Float.POSITIVE_INFINITY);
+        assertThatThrownBy(() -> numbers.get("large", Float.class)).hasMessageContaining("does not fit");
+        assertThatThrownBy(() -> numbers.get("huge", Double.class)).hasMessageContaining("does not fit");
+    }
+
+    @Test
+    void infiniteInstantsConvertAsWithTheDriver() {
+        Row ends = selecting("timestamptz 'infinity' as never, timestamptz '-infinity' as always");
+
+        assertThat(ends.get("never", OffsetDateTime.class)).isEqualTo(OffsetDateTime.MAX);
+        assertThat(ends.get("always", OffsetDateTime.class)).isEqualTo(OffsetDateTime.MIN);
+    }
+
+    private static byte[] firstBytes(Row arrays) {
+        return (byte[]) ((List<?>) ((List<?>) arrays.get(0)).get(0)).get(0);
+    }
+
+    private Row selecting(String list) {
+        db.engine.unregister("a");
+        db.subscribe("a", "select " + list + " from t");
         RowChange insert = db.table("t")
                 .insert(
                         9007199254740993L,

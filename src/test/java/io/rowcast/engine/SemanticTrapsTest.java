@@ -66,6 +66,11 @@ class SemanticTrapsTest {
             ts | '2023-01-01 12:00'     | ts = '2023-01-01 12:00+02'::timestamp | true
             iv | '1 mon'                | iv = '30 days'                        | true
             jb | '{"a":1.0,"b":2}'      | jb = '{"b":2,"a":1}'                  | true
+            ia | '{{1,2},{3,4}}'        | 4 = any(ia)                           | true
+            ia | '{{1,null},{3,4}}'     | 5 = any(ia)                           | null
+            ia | '{null,1}'             | 1 = any(ia)                           | true
+            ia | '{}'                   | i4 <> all(ia)                         | true
+            ia | '{1}'                  | i4 <> all(ia)                         | null
             d  | '5874897-12-31'        | d < timestamp 'infinity'              | true
             """)
     void hasItsTruth(String column, String value, String condition, String truth) throws SQLException {

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
-import io.rowcast.SubscriptionFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -178,7 +177,7 @@ class SpillTest {
         };
     }
 
-    static final class MillionRows implements ResultListener {
+    static final class MillionRows implements BatchListener {
         private int received;
         private boolean ordered = true;
 
@@ -199,16 +198,6 @@ class SpillTest {
         @Override
         public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
             batch.changes().forEach(change -> ordered &= change.row().get("id").equals(received++));
-        }
-
-        @Override
-        public void onUnanswered(Registration subscription, UnansweredCell cell) {
-            throw new AssertionError(cell);
-        }
-
-        @Override
-        public void onFailure(Registration subscription, SubscriptionFailure failure) {
-            throw new AssertionError(failure);
         }
     }
 }

@@ -13,6 +13,7 @@ import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.sql.SqlText;
 import io.rowcast.internal.template.Binder;
 import io.rowcast.internal.template.Lifted;
+import io.rowcast.internal.template.Templates;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,7 +29,11 @@ import org.jspecify.annotations.Nullable;
 public final class QueryCompiler {
 
     private static final int MAX_TEXTS = 4096;
-    private static final int MAX_CHARACTERS = 4 << 20;
+
+    /** In characters. Plans count too, because a short text can expand to a huge one. */
+    private static final int MAX_WEIGHT = 4 << 20;
+
+    private static final int WEIGHT_OF_OPERATION = 8;
 
     /** One text is planned again for each combination of bind types. */
     private static final int MAX_PLANS_PER_TEXT = 32;
@@ -40,7 +45,7 @@ public final class QueryCompiler {
     private final WeakInterner<Expr, Term> filters = new WeakInterner<>();
     private final WeakInterner<SelectList, SelectList> selectLists = new WeakInterner<>();
     private final WeakInterner<Projection, Projection> projections = new WeakInterner<>();
-    private long characters;
+    private long weight;
 
     public QueryCompiler(Analyzer analyzer, ValueRules values, OpaqueKeys opaqueKeys) {
         this.analyzer = analyzer;
@@ -55,14 +60,14 @@ public final class QueryCompiler {
      */
     public CompiledQuery compile(String sql, Function<SqlText, @Nullable Object[]> bindsFor) {
         Known text = known.get(sql);
-        if (text == null) {
-            text = new Known(analyzer.scan(sql), new ArrayDeque<>(1));
-            known.put(sql, text);
-            characters += sql.length();
-            forgetOldest();
+        SqlText scanned = text == null ? analyzer.scan(sql) : text.text;
+        @Nullable Object[] binds = bindsFor.apply(scanned);
+        List<SqlType> bindTypes = typesOf(binds);
+        Prepared prepared = text == null ? null : text.planFor(bindTypes);
+        if (prepared == null) {
+            prepared = prepare(scanned, bindTypes);
+            remember(scanned, prepared);
         }
-        @Nullable Object[] binds = bindsFor.apply(text.text);
-        Prepared prepared = prepare(text, typesOf(binds));
         Projection projection = prepared.projection;
         if (projection == null) {
             projection = project(prepared.selectList, prepared.selectBinder, binds);
@@ -70,30 +75,25 @@ public final class QueryCompiler {
         return new CompiledQuery(prepared.plan, prepared.filter, prepared.filterBinder.bind(binds), projection);
     }
 
-    private Prepared prepare(Known text, List<SqlType> bindTypes) {
-        for (Prepared prepared : text.plans) {
-            if (prepared.bindTypes.equals(bindTypes)) {
-                return prepared;
-            }
-        }
-        SelectPlan plan = analyzer.analyze(text.text, bindTypes);
+    private Prepared prepare(SqlText text, List<SqlType> bindTypes) {
+        SelectPlan plan = analyzer.analyze(text, bindTypes);
         Lifted filter = Lifted.from(plan.filter());
         SelectList own = new SelectList(plan, values, opaqueKeys);
         SelectList shared = selectLists.intern(own, first -> first);
         Binder selectBinder = new Binder(own.cells(), values);
-        Prepared prepared = new Prepared(
+        int operations = Templates.size(plan.filter())
+                + plan.outputs().stream()
+                        .mapToInt(output -> Templates.size(output.value()))
+                        .sum();
+        return new Prepared(
                 bindTypes,
                 plan,
                 filters.intern(filter.template(), Term::of),
                 new Binder(List.of(filter), values),
                 shared,
                 selectBinder,
-                selectBinder.ignoresBinds() ? project(shared, selectBinder, new Object[0]) : null);
-        if (text.plans.size() == MAX_PLANS_PER_TEXT) {
-            text.plans.removeLast();
-        }
-        text.plans.addFirst(prepared);
-        return prepared;
+                selectBinder.hasParameters() ? null : project(shared, selectBinder, new Object[0]),
+                text.sql().length() + bindTypes.size() + WEIGHT_OF_OPERATION * operations);
     }
 
     private Projection project(SelectList selectList, Binder binder, @Nullable Object[] binds) {
@@ -112,17 +112,34 @@ public final class QueryCompiler {
         return types;
     }
 
-    private void forgetOldest() {
-        Iterator<String> oldest = known.keySet().iterator();
-        while (known.size() > MAX_TEXTS || characters > MAX_CHARACTERS) {
-            characters -= oldest.next().length();
+    private void remember(SqlText text, Prepared prepared) {
+        Deque<Prepared> plans = known.computeIfAbsent(text.sql(), sql -> new Known(text, new ArrayDeque<>(1))).plans;
+        if (plans.size() == MAX_PLANS_PER_TEXT) {
+            weight -= plans.removeLast().weight;
+        }
+        plans.addFirst(prepared);
+        weight += prepared.weight;
+        Iterator<Known> oldest = known.values().iterator();
+        while (known.size() > MAX_TEXTS || weight > MAX_WEIGHT) {
+            weight -= oldest.next().plans.stream().mapToLong(Prepared::weight).sum();
             oldest.remove();
         }
     }
 
-    private record Known(SqlText text, Deque<Prepared> plans) {}
+    private record Known(SqlText text, Deque<Prepared> plans) {
 
-    /** The projection is null if it depends on the binds. */
+        @Nullable
+        Prepared planFor(List<SqlType> bindTypes) {
+            for (Prepared prepared : plans) {
+                if (prepared.bindTypes.equals(bindTypes)) {
+                    return prepared;
+                }
+            }
+            return null;
+        }
+    }
+
+    /** The projection is null if it has constants or binds, whose values may be of any size. */
     private record Prepared(
             List<SqlType> bindTypes,
             SelectPlan plan,
@@ -130,5 +147,6 @@ public final class QueryCompiler {
             Binder filterBinder,
             SelectList selectList,
             Binder selectBinder,
-            @Nullable Projection projection) {}
+            @Nullable Projection projection,
+            int weight) {}
 }

@@ -23,6 +23,11 @@ public enum ErrorCode {
     /** The id belongs to a different subscription. */
     DUPLICATE_ID;
 
+    /** The same refusal, saying which of several things it concerns. */
+    public static RowcastException about(String subject, RowcastException refusal) {
+        return new RowcastException(refusal.code(), subject + ": " + refusal.detail(), refusal);
+    }
+
     public RowcastException exception(String detail) {
         return new RowcastException(name(), detail, null);
     }

@@ -40,16 +40,16 @@ final class JavaValues {
             return Optional.of(boxed.cast(value));
         }
         try {
-            return Optional.ofNullable(boxed == String.class ? text.get() : convert(value, boxed))
+            return Optional.ofNullable(boxed == String.class ? text.get() : other(value, boxed, text))
                     .map(boxed::cast);
         } catch (ArithmeticException | NumberFormatException | DateTimeException doesNotFit) {
             return Optional.empty();
         }
     }
 
-    private static @Nullable Object convert(Object value, Class<?> type) {
+    private static @Nullable Object other(Object value, Class<?> type, Supplier<String> text) {
         if (value instanceof Number number) {
-            return number(number, type);
+            return number(number, type, text);
         }
         if (value instanceof String label && type.isEnum()) {
             return Arrays.stream(type.getEnumConstants())
@@ -59,8 +59,8 @@ final class JavaValues {
         }
         if (value instanceof Instant instant) {
             return type == OffsetDateTime.class
-                    ? instant.atOffset(ZoneOffset.UTC)
-                    : type == ZonedDateTime.class ? instant.atZone(ZoneOffset.UTC) : null;
+                    ? withOffset(instant)
+                    : type == ZonedDateTime.class ? withOffset(instant).toZonedDateTime() : null;
         }
         if (value instanceof Interval interval) {
             if (type == Duration.class && interval.months() == 0) {
@@ -73,14 +73,31 @@ final class JavaValues {
         return null;
     }
 
-    private static @Nullable Object number(Number number, Class<?> type) {
-        if (type == Double.class) {
-            return number.doubleValue();
+    /** The infinities are those of the JDBC driver. */
+    private static OffsetDateTime withOffset(Instant instant) {
+        if (instant.equals(Instant.MAX)) {
+            return OffsetDateTime.MAX;
         }
-        if (type == Float.class) {
-            return number.floatValue();
+        return instant.equals(Instant.MIN) ? OffsetDateTime.MIN : instant.atOffset(ZoneOffset.UTC);
+    }
+
+    private static @Nullable Object number(Number number, Class<?> type, Supplier<String> text) {
+        boolean floating = number instanceof Double || number instanceof Float;
+        if (type == Double.class || type == Float.class) {
+            double nearest = type == Float.class ? number.floatValue() : number.doubleValue();
+            if (Double.isInfinite(nearest) && !(floating && Double.isInfinite(number.doubleValue()))) {
+                return null;
+            }
+            return type == Float.class ? (Object) (float) nearest : (Object) nearest;
         }
         Function<BigDecimal, Object> exact = EXACT_NUMBERS.get(type);
-        return exact == null ? null : exact.apply(new BigDecimal(number.toString()));
+        if (exact == null) {
+            return null;
+        }
+        // The shortest text of a large float is not the whole number that it holds.
+        return exact.apply(
+                floating && type != BigDecimal.class
+                        ? new BigDecimal(number.doubleValue())
+                        : new BigDecimal(text.get()));
     }
 }

@@ -2,6 +2,9 @@ package io.rowcast.internal.result;
 
 import io.rowcast.Row;
 import io.rowcast.internal.type.Cells;
+import io.rowcast.internal.type.SqlArray;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -49,8 +52,9 @@ public final class ResultRow implements Row {
             throw new IllegalArgumentException("The source did not send the old value of column '"
                     + layout.names().get(position) + "'");
         }
-        // The same cells serve every subscriber.
-        return cells[position] instanceof byte[] bytes ? bytes.clone() : cells[position];
+        SqlType element = layout.types().get(position).element();
+        boolean holdsBytes = element == null ? cells[position] instanceof byte[] : element.kind() == TypeKind.BYTEA;
+        return holdsBytes ? copyOfBytes(cells[position]) : cells[position];
     }
 
     @Override
@@ -79,6 +83,14 @@ public final class ResultRow implements Row {
                     return layout.names().get(position) + "=" + (cell == null ? null : layout.format(position, cell));
                 })
                 .collect(Collectors.joining(", ", "{", "}"));
+    }
+
+    /** The same cells serve every subscriber, and nothing else in them can be changed. */
+    private static @Nullable Object copyOfBytes(@Nullable Object cell) {
+        if (cell instanceof SqlArray array) {
+            return new SqlArray(array.stream().map(ResultRow::copyOfBytes).toList(), array.lowerBound());
+        }
+        return cell instanceof byte[] bytes ? bytes.clone() : cell;
     }
 
     private @Nullable Object[] visible() {

@@ -28,7 +28,7 @@ import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.SelectItem;
 import org.jspecify.annotations.Nullable;
 
-/** Parses queries and resolves them against one schema. Every refusal is a {@link RowcastException}. */
+/** Parses queries and resolves them against one schema. Thread-safe. Every refusal is a {@link RowcastException}. */
 public final class Analyzer {
 
     private static final int MAX_SQL_BYTES = 1 << 20;

@@ -70,13 +70,18 @@ final class KeyLedger {
     }
 
     void settle(Consumer<Effect> effects) {
-        for (List<Copies> side : List.of(added, removed)) {
-            for (Copies copies : side) {
-                if (copies.step.doubt != null) {
-                    effects.accept(copies.step);
-                    return;
-                }
+        Effect doubtful = firstInDoubt(added);
+        doubtful = doubtful == null ? firstInDoubt(removed) : doubtful;
+        long additionsInDoubt = 0;
+        long removalsInDoubt = 0;
+        if (doubtful != null) {
+            effects.accept(doubtful);
+            if (shape.hasUniqueKey()) {
+                return;
             }
+            // Other rows share the key, and their changes are certain.
+            additionsInDoubt = takeDoubts(added);
+            removalsInDoubt = takeDoubts(removed);
         }
         while (!removed.isEmpty() && !added.isEmpty()) {
             Effect effect = replace(shape, take(removed, 0), take(added, 0));
@@ -85,9 +90,33 @@ final class KeyLedger {
             }
         }
         List<Copies> rest = removed.isEmpty() ? added : removed;
+        // A doubt replaces its row's whole transition, so also one step on the other side.
+        long replaced = removed.isEmpty() ? removalsInDoubt : additionsInDoubt;
         while (!rest.isEmpty()) {
-            effects.accept(take(rest, 0));
+            Effect step = take(rest, 0);
+            if (replaced-- <= 0) {
+                effects.accept(step);
+            }
         }
+    }
+
+    private static @Nullable Effect firstInDoubt(List<Copies> side) {
+        for (Copies copies : side) {
+            if (copies.step.doubt != null) {
+                return copies.step;
+            }
+        }
+        return null;
+    }
+
+    /** Removes the steps that are in doubt, and returns their number. */
+    private static long takeDoubts(List<Copies> side) {
+        long count = side.stream()
+                .filter(copies -> copies.step.doubt != null)
+                .mapToLong(copies -> copies.count)
+                .sum();
+        side.removeIf(copies -> copies.step.doubt != null);
+        return count;
     }
 
     private boolean undoes(Effect removal, Effect addition) {

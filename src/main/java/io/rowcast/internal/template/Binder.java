@@ -1,5 +1,6 @@
 package io.rowcast.internal.template;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
@@ -41,15 +42,14 @@ public final class Binder {
         }
     }
 
-    /** Whether the result is the same whatever the query's binds are. */
-    public boolean ignoresBinds() {
-        return inputs.isEmpty();
+    public boolean hasParameters() {
+        return !constants.isEmpty();
     }
 
     /**
      * A constant whose evaluation fails, such as {@code 1/0}, becomes a parameter that fails wherever it is read.
      *
-     * @throws RowcastException if a bind is not a value of its type
+     * @throws RowcastException if a bind is not a value of its type, or only the database can compute a constant
      */
     public Binds bind(@Nullable Object[] queryBinds) {
         @Nullable Object[] converted = new Object[inputs.size()];
@@ -90,6 +90,8 @@ public final class Binder {
         } catch (EvaluationException e) {
             throw ErrorCode.INVALID_VALUE.exception(
                     "bind " + (bind.index() + 1) + " is not a value of type " + bind.type() + ": " + e.getMessage(), e);
+        } catch (RowcastException refusal) {
+            throw ErrorCode.about("bind " + (bind.index() + 1), refusal);
         }
     }
 }

@@ -28,6 +28,15 @@ public final class Templates {
         return leaves(template, Expr.Bind.class).size();
     }
 
+    /** How many nodes it has. One that it repeats counts each time. */
+    public static int size(Expr expression) {
+        int size = 1;
+        for (Expr child : expression.children()) {
+            size += size(child);
+        }
+        return size;
+    }
+
     static Expr replaceBinds(Expr expression, UnaryOperator<Expr.Bind> replacement) {
         if (expression instanceof Expr.Bind bind) {
             return replacement.apply(bind);

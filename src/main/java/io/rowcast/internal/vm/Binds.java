@@ -9,7 +9,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of a program's parameters. A word type's value is in {@code words} and any other in {@code objects}, at the parameter's number. Each array ends at its last entry, because an engine holds a million of these.
+ * The values of a program's parameters. A word type's value is in {@code words} and any other in {@code
+ * objects}, at the parameter's number. Each array ends at its last entry, because an engine holds a million of these.
  */
 public class Binds {
 

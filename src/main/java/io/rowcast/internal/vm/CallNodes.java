@@ -2,6 +2,7 @@ package io.rowcast.internal.vm;
 
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlType;
+import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -87,9 +88,13 @@ final class CallNodes {
                 }
                 frame.merge(state, doubt);
             }
-            if (frame.state != Frame.VALUE) {
-                return NO_VALUE;
-            }
+            Object result = frame.state == Frame.VALUE ? call(frame) : NO_VALUE;
+            // A program outlives its subscriptions in the compiler's cache, and must not keep their values.
+            Arrays.fill(arguments, null);
+            return result;
+        }
+
+        private Object call(Frame frame) {
             try {
                 Object result = body.apply(arguments);
                 if (result != null) {

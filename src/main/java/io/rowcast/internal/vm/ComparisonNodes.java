@@ -98,18 +98,59 @@ final class ComparisonNodes {
                 frame.merge(state, doubt);
                 return frame.truthsWithoutValue();
             }
-            ValueSet set = found instanceof ValueSet constant ? constant : ValueSet.of((SqlArray) found, ordering);
+            return found instanceof ValueSet set ? inSet(frame, set) : inArray(frame, (SqlArray) found);
+        }
+
+        private int inSet(Frame frame, ValueSet set) {
             int otherwise = set.hasNull() ? Truths.UNKNOWN : Truths.FALSE;
             if (set.size() == 0) {
                 return otherwise;
             }
-            boolean contained;
+            boolean contained = false;
             if (ordering instanceof WordOrdering words) {
                 contained = set.containsRank(words.rankOfWord(value.word(frame)));
             } else {
                 Object candidate = value.value(frame);
-                contained = frame.state == Frame.VALUE && set.contains(candidate, ordering);
+                try {
+                    contained = frame.state == Frame.VALUE && set.contains(candidate, ordering);
+                } catch (RuntimeException e) {
+                    frame.fail(e);
+                }
             }
+            return conclude(frame, contained, otherwise);
+        }
+
+        /** A row's own array is scanned where it is: sorting it would be done again for every candidate. */
+        private int inArray(Frame frame, SqlArray array) {
+            if (array.isEmpty()) {
+                return Truths.FALSE;
+            }
+            Object candidate = value.value(frame);
+            int truths = Truths.FALSE;
+            try {
+                truths = frame.state == Frame.VALUE ? scan(array, candidate) : truths;
+            } catch (RuntimeException e) {
+                frame.fail(e);
+            }
+            return conclude(frame, truths == Truths.TRUE, truths);
+        }
+
+        private int scan(SqlArray array, Object candidate) {
+            int otherwise = Truths.FALSE;
+            for (int i = 0; i < array.size(); i++) {
+                Object element = array.get(i);
+                int truths = element instanceof SqlArray inner
+                        ? scan(inner, candidate)
+                        : element == null ? Truths.UNKNOWN : Truths.of(ordering.compare(candidate, element) == 0);
+                if (truths == Truths.TRUE) {
+                    return truths;
+                }
+                otherwise = truths == Truths.UNKNOWN ? truths : otherwise;
+            }
+            return otherwise;
+        }
+
+        private static int conclude(Frame frame, boolean contained, int otherwise) {
             if (frame.state == Frame.VALUE) {
                 return contained ? Truths.TRUE : otherwise;
             }
