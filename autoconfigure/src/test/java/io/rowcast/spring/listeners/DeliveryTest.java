@@ -1,5 +1,6 @@
 package io.rowcast.spring.listeners;
 
+import io.rowcast.SubscriptionFailure;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -98,6 +99,24 @@ class DeliveryTest {
     }
 
     @Test
+    void everySubscriptionHearsThatCaptureHasStoppedEvenIfItsListenerIsStuck() {
+        Errands stuck = new Errands();
+        Received received = start(stuck).getBean(Received.class);
+        database.execute("insert into errand values (1)");
+        eventually(() -> assertThat(stuck.errands).hasSize(1));
+
+        database.execute("alter table chore alter id type bigint", "insert into chore values (1)");
+
+        eventually(() -> assertThat(received.failures)
+                .extracting(SubscriptionFailure::subscription)
+                .containsExactlyInAnyOrder("errands.errand", "errands.chore"));
+        assertThat(received.failures).allSatisfy(failure -> {
+            assertThat(failure.code()).isEqualTo("CAPTURE_STOPPED");
+            assertThat(failure.message()).contains("public.chore has a new type for column id");
+        });
+    }
+
+    @Test
     void eventsAreHeardDuringShutdownAndFromTheFirstMomentOfALazyStart() {
         ConfigurableApplicationContext first = database.start(Applications.withJpa(Newcomers.class));
         Newcomers before = first.getBean(Newcomers.class);
@@ -117,7 +136,7 @@ class DeliveryTest {
     private ConfigurableApplicationContext start(Errands errands, String... properties) {
         started.add(errands);
         return database.start(
-                Applications.withoutJpa()
+                Applications.withoutJpa(Received.class)
                         .initializers(context -> ((GenericApplicationContext) context)
                                 .registerBean("errands", Errands.class, () -> errands)),
                 properties);

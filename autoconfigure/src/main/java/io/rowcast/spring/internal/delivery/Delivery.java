@@ -114,6 +114,13 @@ public final class Delivery implements TransactionSink {
         }
     }
 
+    /** Past the queues, where a failing listener would keep the news from the application. */
+    @Override
+    public void ended(String reason, String position) {
+        pool.execute(() -> routes.keySet()
+                .forEach(id -> failures.publish(new SubscriptionFailure(id, "CAPTURE_STOPPED", reason, position))));
+    }
+
     /** Lets listeners finish what is queued for at most this long, then interrupts them and releases nothing more. */
     public void stop(Duration timeout) {
         long deadline = System.nanoTime() + timeout.toNanos();

@@ -47,16 +47,21 @@ final class FailureReporter {
                 thrown);
     }
 
-    private void report(SubscriptionFailure failure, @Nullable Throwable thrown) {
-        LOG.error(
-                failure.code() + ": subscription '" + failure.subscription() + "' at " + failure.position() + ": "
-                        + failure.message(),
-                withoutMessages(thrown, MAX_CAUSES));
+    /** For a failure that has been logged already. */
+    void publish(SubscriptionFailure failure) {
         try {
             application.accept(failure);
         } catch (RuntimeException | Error e) {
             LOG.error("A listener for SubscriptionFailure threw", withoutMessages(e, MAX_CAUSES));
         }
+    }
+
+    private void report(SubscriptionFailure failure, @Nullable Throwable thrown) {
+        LOG.error(
+                failure.code() + ": subscription '" + failure.subscription() + "' at " + failure.position() + ": "
+                        + failure.message(),
+                withoutMessages(thrown, MAX_CAUSES));
+        publish(failure);
     }
 
     /** An exception's message often quotes the row, as a constraint violation does. Its classes and frames do not. */

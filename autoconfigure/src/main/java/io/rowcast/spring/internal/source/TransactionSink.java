@@ -22,4 +22,12 @@ public interface TransactionSink {
 
     /** Discards the current transaction, if there is one, because the source will send it again. */
     void abort();
+
+    /**
+     * No transaction follows until the next start. Does not block.
+     *
+     * @param reason the cause and remedy, without row values
+     * @param position where the last transaction that the sink has taken ends
+     */
+    void ended(String reason, String position);
 }

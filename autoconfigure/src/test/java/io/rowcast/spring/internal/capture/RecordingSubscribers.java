@@ -35,6 +35,7 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     private volatile Catalog catalog;
     private volatile byte[] keySecret;
     private volatile boolean running;
+    private volatile String endReason;
 
     /** Acts as if its subscriptions read these tables of schema public. */
     public RecordingSubscribers(String... tables) {
@@ -54,6 +55,11 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
 
     public byte[] keySecret() {
         return keySecret;
+    }
+
+    /** Why capture has stopped for good; null while it has not. */
+    public String endReason() {
+        return endReason;
     }
 
     public boolean isRunning() {
@@ -111,6 +117,11 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     @Override
     public void abort() {
         open.clear();
+    }
+
+    @Override
+    public void ended(String reason, String position) {
+        endReason = reason;
     }
 
     /** A transaction as the sink received it. */

@@ -163,12 +163,13 @@ public final class DebeziumSource implements ChangeSource {
         }
     }
 
-    private void reportStop(Throwable failure) {
-        String message = "Capture has stopped, and no listener is called until the application restarts. Replication"
-                + " slot " + target.slot().name() + " is not moved past what listeners have finished. Cause: "
-                + reason(failure);
+    private void reportStop(Throwable failure) throws InterruptedException {
+        String message = "Capture has stopped, and no later change is delivered until the application restarts."
+                + " Replication slot " + target.slot().name() + " is not moved past what listeners have finished."
+                + " Cause: " + reason(failure);
         boolean explained = failure instanceof CaptureException || failure instanceof SetupException;
         LOG.error(message, explained ? null : failure);
+        feed.end(message);
     }
 
     private static SetupException cannotStream(String reason, Throwable cause) {

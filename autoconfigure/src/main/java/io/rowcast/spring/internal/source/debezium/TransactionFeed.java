@@ -49,12 +49,20 @@ final class TransactionFeed {
         });
     }
 
+    void end(String reason) throws InterruptedException {
+        whileOpen(generation.get(), () -> sink.ended(reason, position(delivered)));
+    }
+
     void close() {
         closed = true;
     }
 
     boolean isClosed() {
         return closed;
+    }
+
+    private static String position(long lsn) {
+        return LogSequenceNumber.valueOf(lsn).asString();
     }
 
     private void whileOpen(int expectedGeneration, SinkCall call) throws InterruptedException {
@@ -88,7 +96,7 @@ final class TransactionFeed {
 
         void commit(long end) throws InterruptedException {
             whileOpen(ownGeneration, () -> {
-                sink.commit(LogSequenceNumber.valueOf(end).asString(), () -> released.set(end));
+                sink.commit(position(end), () -> released.set(end));
                 delivered = end;
             });
         }
