@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Runs the installed PostgreSQL in a temporary folder. It refuses to run as root, so root runs it as nobody. */
-final class InstalledServer {
+final class InstalledServer implements Server {
 
     private static final String UNPRIVILEGED_USER = "nobody";
 
@@ -37,7 +37,7 @@ final class InstalledServer {
         InstalledServer server = new InstalledServer(programs, Files.createTempDirectory("rowcast-pg"), freePort());
         server.initialise(settings);
         atExit.accept(server::stopAtExit);
-        server.run("pg_ctl", "start", "--wait", "--pgdata=data", "--log=server.log");
+        server.launch();
         return server;
     }
 
@@ -45,7 +45,14 @@ final class InstalledServer {
         return port;
     }
 
-    synchronized void stop() throws IOException {
+    @Override
+    public synchronized void restart() throws IOException {
+        run("pg_ctl", "stop", "--wait", "--mode=fast", "--pgdata=data");
+        launch();
+    }
+
+    @Override
+    public synchronized void stop() throws IOException {
         if (stopped) {
             return;
         }
@@ -58,6 +65,10 @@ final class InstalledServer {
                 Files.delete(file);
             }
         }
+    }
+
+    private void launch() throws IOException {
+        run("pg_ctl", "start", "--wait", "--pgdata=data", "--log=server.log");
     }
 
     private void stopAtExit() {

@@ -65,7 +65,7 @@ public final class ThrowawayPostgres implements AutoCloseable {
             Optional<Path> programs = PostgresPrograms.installedServer();
             if (programs.isPresent()) {
                 InstalledServer installed = InstalledServer.start(programs.get(), all, atExit);
-                return new ThrowawayPostgres(installed.port(), installed::stop);
+                return new ThrowawayPostgres(installed.port(), installed);
             }
             EmbeddedPostgres.Builder builder =
                     EmbeddedPostgres.builder().setLocaleConfig("locale", "C").setPGStartupWait(Duration.ofMinutes(1));
@@ -109,6 +109,11 @@ public final class ThrowawayPostgres implements AutoCloseable {
         }
     }
 
+    /** Shuts an installed server down as an administrator would, and starts it again on the same port. */
+    public void restart() throws IOException {
+        server.restart();
+    }
+
     /** Stops the server and deletes its files. */
     @Override
     public void close() {
@@ -117,9 +122,5 @@ public final class ThrowawayPostgres implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private interface Server {
-        void stop() throws IOException;
     }
 }

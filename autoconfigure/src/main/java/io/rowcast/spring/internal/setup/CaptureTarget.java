@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.setup;
 
+import java.sql.SQLException;
+import java.util.List;
 import io.rowcast.engine.Table;
 import java.util.Map;
 
@@ -10,4 +12,16 @@ import java.util.Map;
  * @param tables the watched tables, each with its state at the start
  */
 public record CaptureTarget(
-        DirectConnections connections, String database, ReplicationSlot slot, Map<Table, TableState> tables) {}
+        DirectConnections connections, String database, ReplicationSlot slot, Map<Table, TableState> tables) {
+
+    /** The watched tables that no longer exist, whether or not another has taken the name. Takes no lock on them. */
+    public List<Table> droppedTables(SqlSession session) throws SQLException {
+        long[] oids = tables.values().stream().mapToLong(TableState::oid).toArray();
+        List<Long> existing = session.list(
+                "select oid::bigint from pg_class where oid = any (?::oid[])", (row, number) -> row.getLong(1), oids);
+        return tables.entrySet().stream()
+                .filter(table -> !existing.contains(table.getValue().oid()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+}

@@ -18,7 +18,7 @@ public final class DirectConnections {
     }
 
     public SqlSession session() throws SQLException {
-        return new SqlSession(open(""));
+        return new SqlSession(open());
     }
 
     /** A connection that speaks the replication protocol as well as SQL. */

@@ -15,7 +15,7 @@ public final class SqlSession implements AutoCloseable {
 
     private final Connection connection;
 
-    SqlSession(Connection connection) {
+    public SqlSession(Connection connection) {
         this.connection = connection;
     }
 

@@ -2,14 +2,12 @@ package io.rowcast.spring.internal.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
-import io.rowcast.throwaway.PostgresPrograms;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +16,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
@@ -71,10 +68,8 @@ class PgbenchTest {
 
     @Test
     void subscriptionsReceiveExactlyTheChangesThatSqlDerives(@TempDir Path folder) throws Exception {
-        Optional<Path> pgbench = PostgresPrograms.installed("pgbench");
-        boolean required = "true".equals(System.getenv("CI")) && !Boolean.getBoolean(PostgresPrograms.IGNORE_INSTALLED);
-        assumeTrue(pgbench.isPresent() || required, "pgbench is not installed");
-        run(pgbench.orElseThrow(), folder, "--initialize");
+        Path pgbench = TestDatabase.installedProgram("pgbench");
+        run(pgbench, folder, "--initialize");
         database.execute(AUDIT);
         for (String table : List.of("accounts", "tellers", "branches", "history")) {
             database.execute("create trigger audit after insert or update or delete on pgbench_" + table
@@ -84,7 +79,7 @@ class PgbenchTest {
                 .getBean(Bank.class);
 
         run(
-                pgbench.orElseThrow(),
+                pgbench,
                 folder,
                 "--client=" + CLIENTS,
                 "--transactions=" + TRANSACTIONS_PER_CLIENT,

@@ -1,5 +1,9 @@
 package io.rowcast.spring.internal.capture;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import io.rowcast.throwaway.PostgresPrograms;
+import java.util.Optional;
+import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -38,6 +42,14 @@ public final class TestDatabase implements AutoCloseable {
     public TestDatabase(ThrowawayPostgres server) {
         this.server = server;
         this.name = server.createDatabase();
+    }
+
+    /** One of PostgreSQL's programs. Without it the test is skipped, except in CI, where it fails. */
+    public static Path installedProgram(String name) {
+        Optional<Path> program = PostgresPrograms.installed(name);
+        boolean required = "true".equals(System.getenv("CI")) && !Boolean.getBoolean(PostgresPrograms.IGNORE_INSTALLED);
+        assumeTrue(program.isPresent() || required, name + " is not installed");
+        return program.orElseThrow();
     }
 
     /** Also the name of its slot and publication. */

@@ -26,6 +26,7 @@ public final class DebeziumSource implements ChangeSource {
 
     private static final Log LOG = LogFactory.getLog(DebeziumSource.class);
 
+    private static final Duration CHECK_INTERVAL = Duration.ofSeconds(2);
     private static final long CONFIRM_INTERVAL_MILLIS = 100;
     private static final long FIRST_RETRY_MILLIS = 100;
     private static final long LONGEST_RETRY_MILLIS = 5000;
@@ -147,7 +148,12 @@ public final class DebeziumSource implements ChangeSource {
         try {
             run.start();
             boolean closed = false;
+            Deadline nextCheck = Deadline.after(CHECK_INTERVAL);
             while (!closed && run.failure() == null) {
+                if (nextCheck.hasPassed()) {
+                    run.checkDatabase();
+                    nextCheck = Deadline.after(CHECK_INTERVAL);
+                }
                 closed = closing.await(CONFIRM_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
                 run.confirm(feed.released());
             }

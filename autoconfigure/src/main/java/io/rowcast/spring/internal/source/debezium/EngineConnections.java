@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.setup.DirectConnections;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,6 +19,8 @@ final class EngineConnections {
     /** The forms in which values are streamed must not depend on the defaults of the server, database or role. */
     private static final String OUTPUT_FORMS =
             "set intervalstyle = postgres; set bytea_output = hex; set extra_float_digits = 3";
+
+    private static final int SILENCE_MILLIS = 30_000;
 
     private final DirectConnections connections;
     private final List<Connection> opened = new ArrayList<>();
@@ -38,6 +41,14 @@ final class EngineConnections {
             statement.execute(OUTPUT_FORMS);
         }
         return connection;
+    }
+
+    /** For short questions, which fail when the server or the network stays silent. */
+    SqlSession session() throws SQLException {
+        Connection connection = connections.open();
+        track(connection);
+        connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+        return new SqlSession(connection);
     }
 
     synchronized void abort() {

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import io.rowcast.engine.Table;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.embedded.Connect;
@@ -38,6 +39,7 @@ final class EngineRun {
     private volatile @Nullable ReplicationStream stream;
     private volatile boolean stopped;
     private @Nullable DebeziumEngine<?> engine;
+    private @Nullable SqlSession session;
     private long confirmed;
 
     EngineRun(CaptureTarget target, TransactionFeed feed, Runnable onStreaming) {
@@ -59,9 +61,7 @@ final class EngineRun {
 
     void start() throws SQLException {
         // An outage or a lost slot thus costs one line of log, and not an engine with its stack traces.
-        try (SqlSession session = target.connections().session()) {
-            target.slot().requireUsable(session);
-        }
+        target.slot().requireUsable(session());
         RUNNING.put(id, this);
         engine = DebeziumEngine.create(Connect.class)
                 .using(EngineProperties.of(id, target))
@@ -112,6 +112,18 @@ final class EngineRun {
         }
     }
 
+    /**
+     * Notices what the stream does not show. One such thing is a server that is shutting down: it waits for the stream
+     * to be confirmed or closed, and Debezium does neither while a listener holds it up.
+     */
+    void checkDatabase() throws SQLException {
+        List<Table> dropped = target.droppedTables(session());
+        if (!dropped.isEmpty()) {
+            throw new CaptureException("table " + dropped.get(0) + " has been dropped. If it is created again, its"
+                    + " changes are captured only from the next start. Restart the application.");
+        }
+    }
+
     void stop() {
         stopped = true;
         RUNNING.remove(id);
@@ -140,6 +152,14 @@ final class EngineRun {
 
     boolean isDecoding() {
         return !stopped && failure() == null;
+    }
+
+    /** It ends with the engine's connections. */
+    private SqlSession session() throws SQLException {
+        if (session == null) {
+            session = connections.session();
+        }
+        return session;
     }
 
     private void fail(Throwable cause) {

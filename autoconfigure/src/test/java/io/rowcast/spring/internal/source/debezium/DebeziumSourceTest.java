@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -157,13 +158,7 @@ class DebeziumSourceTest {
     @Test
     void connectionLostWhileListenersHoldUpACommitDoesNotRepeatIt() throws Exception {
         CountDownLatch proceed = new CountDownLatch(1);
-        RecordingSubscribers slow = new RecordingSubscribers("a") {
-            @Override
-            protected void received(Committed transaction) throws InterruptedException {
-                super.received(transaction);
-                assertThat(proceed.await(1, TimeUnit.MINUTES)).isTrue();
-            }
-        };
+        RecordingSubscribers slow = holdingCommitsUntil(proceed);
         database.capture(slow);
         database.execute("insert into a values (1)");
         Committed held = slow.next();
@@ -179,6 +174,39 @@ class DebeziumSourceTest {
         database.execute("delete from a");
 
         assertThat(slow.next().summary()).containsExactly("DELETE public.a");
+    }
+
+    @Test
+    void serverCanRestartWhileListenersHoldUpACommit() throws Exception {
+        TestDatabase.installedProgram("postgres");
+        CountDownLatch proceed = new CountDownLatch(1);
+        RecordingSubscribers slow = holdingCommitsUntil(proceed);
+        try (ThrowawayPostgres server = ThrowawayPostgres.start(Map.of());
+                TestDatabase restarting = new TestDatabase(server)) {
+            restarting.execute("create table a (id int primary key)");
+            restarting.capture(slow);
+            restarting.execute("insert into a values (1)", "update a set id = 2");
+            slow.next();
+
+            server.restart();
+            restarting.execute("delete from a");
+            proceed.countDown();
+
+            assertThat(slow.next().summary()).containsExactly("UPDATE public.a");
+            assertThat(slow.next().summary()).containsExactly("DELETE public.a");
+            server.restart();
+            restarting.execute("truncate a");
+            assertThat(slow.next().summary()).containsExactly("TRUNCATE public.a");
+        }
+    }
+
+    @Test
+    void tableThatIsDroppedAndCreatedAgainStopsCapture() {
+        database.capture(subscribers);
+        database.execute("drop table a; create table a (id int primary key, n int)");
+
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(subscribers.endReason()).contains("public.a has been dropped"));
     }
 
     @Test
@@ -256,6 +284,16 @@ class DebeziumSourceTest {
         await().atMost(PATIENCE)
                 .untilAsserted(() -> assertThat(log).contains("Capture has stopped", "no longer exists"));
         assertThat(database.slot("slot_name")).isEmpty();
+    }
+
+    private static RecordingSubscribers holdingCommitsUntil(CountDownLatch proceed) {
+        return new RecordingSubscribers("a") {
+            @Override
+            protected void received(Committed transaction) throws InterruptedException {
+                super.received(transaction);
+                assertThat(proceed.await(2, TimeUnit.MINUTES)).isTrue();
+            }
+        };
     }
 
     /** Shuts everybody out of the database until capture has failed to reconnect, and runs the SQL before the end. */

@@ -1,0 +1,14 @@
+package io.rowcast.throwaway;
+
+import java.io.IOException;
+
+/** A running PostgreSQL. */
+interface Server {
+
+    /** Also deletes its files. */
+    void stop() throws IOException;
+
+    default void restart() throws IOException {
+        throw new IOException("Only an installed PostgreSQL can be restarted");
+    }
+}
