@@ -1,5 +1,8 @@
 package io.rowcast.spring.listeners;
 
+import org.springframework.boot.logging.LoggingSystem;
+import org.springframework.boot.logging.LogLevel;
+import java.sql.SQLException;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -48,6 +51,7 @@ class SqlListenersTest {
                 create table share (id int primary key, parts int);
                 create table signal (id int primary key, state text);
                 create table visit (id int primary key, page text);
+                create table complaint (id int primary key);
                 create table tick (id int primary key);
                 insert into parcel values (1, 'held');
                 insert into locker values (5, true)""");
@@ -140,7 +144,23 @@ class SqlListenersTest {
                 .containsExactly(
                         "the listener threw java.lang.IllegalStateException on attempt 1; trying again in 10 ms",
                         "the listener threw java.lang.IllegalStateException on attempt 2; trying again in 20 ms");
-        assertThat(output).contains("LISTENER_FAILED", "Worker.work(").doesNotContain("confidential");
+        assertThat(output)
+                .contains("LISTENER_FAILED", "Worker.work(", "SQLSTATE 23505", "logging.level.io.rowcast=trace")
+                .doesNotContain("confidential");
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void traceLevelShowsTheMessageOfAListenersException(CapturedOutput output) {
+        LoggingSystem logging = application.getBean(LoggingSystem.class);
+        logging.setLogLevel("io.rowcast", LogLevel.TRACE);
+        try {
+            DATABASE.execute("insert into complaint values (1)");
+
+            eventually(() -> assertThat(output).contains("IllegalStateException: complaint 1 is unfounded"));
+        } finally {
+            logging.setLogLevel("io.rowcast", null);
+        }
     }
 
     @Test
@@ -255,6 +275,14 @@ class SqlListenersTest {
             batches.add(batch);
         }
 
+        @Subscribe(sql = "select id from complaint")
+        void complaint(Change<Integer> change) {
+            received.add(change);
+            if (received.of(change.subscription()).size() == 1) {
+                throw new IllegalStateException("complaint " + change.row() + " is unfounded");
+            }
+        }
+
         @Subscribe(sql = "select 100 / parts from share")
         void share(Change<Integer> change) {
             received.add(change);
@@ -293,7 +321,7 @@ class SqlListenersTest {
             received.add(change);
             jdbc.update("insert into task_done values (?)", change.row());
             if (change.row() == 2 && failuresLeft.getAndDecrement() > 0) {
-                throw new IllegalStateException("confidential");
+                throw new IllegalStateException("confidential", new SQLException("confidential", "23505"));
             }
         }
     }

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.delivery;
 
+import java.sql.SQLException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.mapping.RowMappingException;
 import java.time.Duration;
@@ -8,7 +9,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Logs failures and tells the application, on the calling thread. No report holds a row value. */
+/** Logs failures and tells the application, on the calling thread. Only the log at TRACE may hold row values. */
 final class FailureReporter {
 
     private static final Log LOG = LogFactory.getLog(FailureReporter.class);
@@ -25,7 +26,8 @@ final class FailureReporter {
                 subscription,
                 "UNANSWERED",
                 "a change was not delivered, because the database did not log " + missing
-                        + ". The table needs REPLICA IDENTITY FULL",
+                        + ". Either a column was added after the change was made, or the table or its partition lacked"
+                        + " REPLICA IDENTITY FULL",
                 position);
     }
 
@@ -52,7 +54,7 @@ final class FailureReporter {
         try {
             application.accept(failure);
         } catch (RuntimeException | Error e) {
-            LOG.error("A listener for SubscriptionFailure threw", withoutMessages(e, MAX_CAUSES));
+            LOG.error("A listener for SubscriptionFailure threw", loggable(e));
         }
     }
 
@@ -60,11 +62,15 @@ final class FailureReporter {
         LOG.error(
                 failure.code() + ": subscription '" + failure.subscription() + "' at " + failure.position() + ": "
                         + failure.message(),
-                withoutMessages(thrown, MAX_CAUSES));
+                loggable(thrown));
         publish(failure);
     }
 
     /** An exception's message often quotes the row, as a constraint violation does. Its classes and frames do not. */
+    private static @Nullable Throwable loggable(@Nullable Throwable thrown) {
+        return LOG.isTraceEnabled() ? thrown : withoutMessages(thrown, MAX_CAUSES);
+    }
+
     private static @Nullable Throwable withoutMessages(@Nullable Throwable thrown, int depth) {
         return thrown == null || depth == 0
                 ? null
@@ -76,7 +82,11 @@ final class FailureReporter {
         private static final long serialVersionUID = 1L;
 
         Withheld(Throwable original, @Nullable Throwable cause) {
-            super(original.getClass().getName() + " (its message may hold row values)", cause);
+            super(
+                    original.getClass().getName()
+                            + (original instanceof SQLException sql ? ", SQLSTATE " + sql.getSQLState() : "")
+                            + " (for its message, which may hold row values, set logging.level.io.rowcast=trace)",
+                    cause);
             setStackTrace(original.getStackTrace());
         }
     }
