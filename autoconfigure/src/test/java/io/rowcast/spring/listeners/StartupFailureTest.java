@@ -1,5 +1,7 @@
 package io.rowcast.spring.listeners;
 
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import java.util.concurrent.CopyOnWriteArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -43,6 +45,8 @@ import org.springframework.transaction.annotation.Transactional;
 class StartupFailureTest {
 
     private static final TestDatabase DATABASE = new TestDatabase();
+    private static final String BOX = "create table box (id int primary key, side int, sizes text[],"
+            + " area int generated always as (side * side) stored)";
     private static final String ANY = "select id from customer";
     private static final ApplicationContextRunner RUNNER = new ApplicationContextRunner()
             .withConfiguration(AutoConfigurations.of(RowcastSubscribersAutoConfiguration.class));
@@ -52,8 +56,7 @@ class StartupFailureTest {
     @BeforeAll
     static void start() throws SQLException {
         parent = DATABASE.start(Applications.withJpa());
-        DATABASE.execute("create table box (id int primary key, side int, sizes text[],"
-                + " area int generated always as (side * side) stored)");
+        DATABASE.execute(BOX);
         try (Connection connection = DATABASE.connect()) {
             catalog = Catalog.read(connection);
         }
@@ -77,7 +80,7 @@ class StartupFailureTest {
                 .withUserConfiguration(Proxies.class)
                 .withBean("wrong", bean)
                 .run(context -> assertThatThrownBy(
-                                () -> context.getBean(Subscribers.class).start(catalog, new byte[] {1}),
+                                () -> context.getBean(Subscribers.class).start(catalog, new byte[] {1}, false),
                                 bean.getSimpleName())
                         .hasMessageStartingWith(expected.code() + ": subscription '")
                         .hasMessageContaining(
@@ -97,6 +100,22 @@ class StartupFailureTest {
 
         assertThat(output).contains("APPLICATION FAILED TO START", "Aggregate#on", "over one table");
         assertThat(DATABASE.slot("slot_name")).isEmpty();
+    }
+
+    @Test
+    void generatedColumnIsServedWhereTheServerPublishesIt() {
+        SpringApplicationBuilder application = Applications.withoutJpa(Areas.class);
+        if (DATABASE.majorVersion() < 18) {
+            assertThatThrownBy(() -> DATABASE.start(application)).hasStackTraceContaining("generated column 'area'");
+            return;
+        }
+        try (TestDatabase own = new TestDatabase()) {
+            own.execute(BOX);
+            Areas areas = own.start(application).getBean(Areas.class);
+            own.execute("insert into box values (1, 3)", "update box set side = 4", "update box set side = 1");
+
+            Applications.eventually(() -> assertThat(areas.seen).containsExactly("INSERTED 9", "UPDATED 16", "DELETED 16"));
+        }
     }
 
     @Test
@@ -124,6 +143,16 @@ class StartupFailureTest {
 
     @EnableTransactionManagement
     static class Proxies {}
+
+    static class Areas {
+
+        final List<String> seen = new CopyOnWriteArrayList<>();
+
+        @Subscribe(sql = "select area from box where area > 5")
+        void on(Change<Integer> change) {
+            seen.add(change.kind() + " " + change.row());
+        }
+    }
 
     record Box(int id, int colour) {}
 

@@ -77,7 +77,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
         PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
         ChangeSource starting = null;
         try {
-            tables.addAll(subscribers.start(database.catalog(), setup.keySecret()));
+            tables.addAll(subscribers.start(database.catalog(), setup.keySecret(), setup.publishesGeneratedColumns()));
             CaptureTarget target = setup.prepare(tables);
             starting = sources.create(target, subscribers.sink());
             starting.start(Deadline.after(settings.setup().timeout()));

@@ -61,7 +61,7 @@ public final class DeclaredSubscribers implements Subscribers {
     }
 
     @Override
-    public Set<Table> start(Catalog catalog, byte[] keySecret) {
+    public Set<Table> start(Catalog catalog, byte[] keySecret, boolean generatedColumns) {
         SubscriptionEngine engine = new SubscriptionEngine(catalog, engineSettings.withKeySecret(keySecret));
         Map<String, Declaration> byId = new HashMap<>();
         List<Recipient> recipients = new ArrayList<>();
@@ -72,7 +72,7 @@ public final class DeclaredSubscribers implements Subscribers {
                 if (other != null) {
                     throw new RowcastException("DUPLICATE_ID", other.origin() + " has the same id", null);
                 }
-                recipients.add(register(declaration, engine, tables));
+                recipients.add(register(declaration, engine, generatedColumns, tables));
             } catch (RuntimeException e) {
                 throw new InvalidSubscriptionException(declaration, e);
             }
@@ -94,13 +94,16 @@ public final class DeclaredSubscribers implements Subscribers {
         }
     }
 
-    private Recipient register(Declaration declaration, SubscriptionEngine engine, Set<Table> tables) {
+    private Recipient register(Declaration declaration, SubscriptionEngine engine, boolean generatedColumns, Set<Table> tables) {
         Method method = declaration.listener();
         ListenerMethod listener = method == null ? null : new ListenerMethod(declaration, method, context);
         Optional<ResolvableType> asked = listener == null ? Optional.empty() : listener.rowType();
         MappableQuery query = new DeclaredQueries(context.getBeanFactory(), context.getEnvironment())
                 .resolve(declaration, asked.orElse(ResolvableType.NONE).toClass());
         QueryDescription description = describe(engine, query.query());
+        if (!generatedColumns) {
+            refuseGeneratedColumns(description);
+        }
         ResolvableType rowType = asked.orElseGet(query::naturalType);
         RowMapper mapper =
                 rowType.toClass() == Row.class ? RowMapper.UNMAPPED : query.mapper(rowType, description.columns());
@@ -119,23 +122,25 @@ public final class DeclaredSubscribers implements Subscribers {
     }
 
     private static QueryDescription describe(SubscriptionEngine engine, Query query) {
-        QueryDescription description;
         try {
-            description = engine.describe(query);
+            return engine.describe(query);
         } catch (RowcastException e) {
             // The user may never have seen the SQL, if Hibernate wrote it.
             throw new RowcastException(e.code(), e.detail() + ". The SQL is: " + query.sql(), e);
         }
+    }
+
+    private static void refuseGeneratedColumns(QueryDescription description) {
         for (Column column : description.columnsRead()) {
             if (column.generated()) {
                 throw new RowcastException(
                         InvalidSubscriptionException.NEEDS_REREAD,
-                        "the query reads generated column '" + column.name() + "', which the database leaves out of"
-                                + " its change stream. Select the other columns by name, and repeat its expression",
+                        "the query reads generated column '" + column.name() + "', which PostgreSQL before 18 leaves"
+                                + " out of its change stream. Select the other columns by name, and repeat its"
+                                + " expression",
                         null);
             }
         }
-        return description;
     }
 
     /** The event carries its row type, which is how {@code Change<Order>} finds only its own listeners. */

@@ -56,6 +56,13 @@ public final class PostgresSetup {
         }
     }
 
+    /** Where it is true, {@link #prepare} refuses a table or a publication that would leave one out. */
+    public boolean publishesGeneratedColumns() throws SQLException {
+        try (SqlSession session = connections.session()) {
+            return Server.read(session).publishesGeneratedColumns();
+        }
+    }
+
     /** Once it has returned, the slot holds every later commit to these tables. */
     public CaptureTarget prepare(Set<Table> tables) throws SQLException, InterruptedException {
         Deadline deadline = Deadline.after(settings.timeout());

@@ -15,9 +15,10 @@ public interface Subscribers {
      * Compiles and registers every declared subscription, and starts delivery. A wrong one fails the start.
      *
      * @param keySecret the secret for opaque row keys, which is the same on every start
+     * @param generatedColumns whether changes carry the values of generated columns
      * @return the tables that they read
      */
-    Set<Table> start(Catalog catalog, byte[] keySecret);
+    Set<Table> start(Catalog catalog, byte[] keySecret, boolean generatedColumns);
 
     /** Where the source sends transactions, between a start and a stop. */
     TransactionSink sink();

@@ -72,7 +72,7 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     }
 
     @Override
-    public Set<Table> start(Catalog catalog, byte[] keySecret) {
+    public Set<Table> start(Catalog catalog, byte[] keySecret, boolean generatedColumns) {
         this.catalog = catalog;
         this.keySecret = keySecret;
         running = true;
