@@ -1,5 +1,6 @@
 package io.rowcast.spring.listeners;
 
+import org.springframework.samples.Clinic;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import java.util.concurrent.CopyOnWriteArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -116,6 +117,12 @@ class StartupFailureTest {
 
             Applications.eventually(() -> assertThat(areas.seen).containsExactly("INSERTED 9", "UPDATED 16", "DELETED 16"));
         }
+    }
+
+    @Test
+    void declarationUnderSpringsOwnPackageIsNotOverlooked() {
+        RUNNER.withBean(Clinic.class)
+                .run(context -> assertThat(context.getBean(Subscribers.class).isEmpty()).isFalse());
     }
 
     @Test

@@ -50,15 +50,21 @@ final class DeclarationScanner {
     }
 
     private static Map<Method, Subscribe> listeners(Class<?> type) {
-        // Some of Spring's own classes have methods whose parameter types are not on the class path.
-        if (!AnnotationUtils.isCandidateClass(type, Subscribe.class)
-                || type.getName().startsWith("org.springframework.")) {
+        if (!AnnotationUtils.isCandidateClass(type, Subscribe.class)) {
             return Map.of();
         }
         MethodIntrospector.MetadataLookup<Subscribe> lookup =
                 method -> AnnotatedElementUtils.hasAnnotation(method, Bean.class)
                         ? null
                         : AnnotatedElementUtils.findMergedAnnotation(method, Subscribe.class);
-        return MethodIntrospector.selectMethods(type, lookup);
+        try {
+            return MethodIntrospector.selectMethods(type, lookup);
+        } catch (IllegalStateException | NoClassDefFoundError e) {
+            // Some of Spring's own classes have methods whose parameter types are not on the class path.
+            if (type.getName().startsWith("org.springframework.")) {
+                return Map.of();
+            }
+            throw e;
+        }
     }
 }
