@@ -60,9 +60,9 @@ final class RecordDecoder {
                 case "c" -> table.insert(watched.newRow(after, unchangedMark));
                 case "u" ->
                     table.update(
-                            before == null ? null : watched.oldRow(before, unchangedMark, transactionId),
+                            before == null ? null : watched.oldRow(before, after, unchangedMark, transactionId),
                             watched.newRow(after, unchangedMark));
-                case "d" -> table.delete(watched.oldRow(before, unchangedMark, transactionId));
+                case "d" -> table.delete(watched.oldRow(before, null, unchangedMark, transactionId));
                 case "t" -> table.truncate();
                 default -> throw new CaptureException("Debezium sent the unknown operation '" + operation + "'.");
             };

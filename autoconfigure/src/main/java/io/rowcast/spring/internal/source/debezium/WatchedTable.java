@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import org.postgresql.core.Oid;
+import java.util.stream.Stream;
+import java.util.Set;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
@@ -24,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class WatchedTable {
 
     private static final Log LOG = LogFactory.getLog(WatchedTable.class);
+
+    /** The oids of key types whose values are never stored out of line. */
+    private static final Set<String> INLINE_TYPES = Stream.of(Oid.INT2, Oid.INT4, Oid.INT8, Oid.UUID)
+            .map(String::valueOf)
+            .collect(Collectors.toUnmodifiableSet());
 
     private final Table table;
     private final TableState atStart;
@@ -92,11 +100,17 @@ final class WatchedTable {
         return cells;
     }
 
-    /** In a key-only old row, the cells that were left out look like NULL. */
+    /**
+     * In a key-only old row, the cells that were left out look like NULL.
+     *
+     * @param successor the new row of an update; null for a delete
+     */
     @Nullable
-    Object[] oldRow(Struct row, String unchangedMark, long transactionId) {
+    Object[] oldRow(Struct row, @Nullable Struct successor, String unchangedMark, long transactionId) {
         @Nullable Object[] cells = newRow(row, unchangedMark);
-        if (!state.hadFullIdentityIn(transactionId) && !holdsMoreThanKeys(cells)) {
+        if (!state.hadFullIdentityIn(transactionId)
+                && !holdsMoreThanKeys(cells)
+                && (successor == null || !keepsItsKey(cells, newRow(successor, unchangedMark)))) {
             for (int i = 0; i < cells.length; i++) {
                 cells[i] = Objects.requireNonNullElse(cells[i], RowChange.MISSING);
             }
@@ -109,6 +123,24 @@ final class WatchedTable {
         return IntStream.range(0, cells.length)
                 .anyMatch(i -> cells[i] instanceof String
                         && !state.keyColumns().contains(columns.get(i).name()));
+    }
+
+    /** An update logs a key-only old row only if the key has changed, or is stored out of line. */
+    private boolean keepsItsKey(@Nullable Object[] before, @Nullable Object[] after) {
+        boolean hasKey = false;
+        for (int i = 0; i < before.length; i++) {
+            String column = table.columns().get(i).name();
+            Object cell = before[i];
+            if (cell != null && state.keyColumns().contains(column)) {
+                if (!(cell instanceof String
+                        && cell.equals(after[i])
+                        && INLINE_TYPES.contains(state.columnTypes().getOrDefault(column, "")))) {
+                    return false;
+                }
+                hasKey = true;
+            }
+        }
+        return hasKey;
     }
 
     private void reportLackingIdentity() {

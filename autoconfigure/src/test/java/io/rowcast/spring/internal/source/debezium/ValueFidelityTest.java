@@ -163,6 +163,23 @@ class ValueFidelityTest {
     }
 
     @Test
+    void oldRowOfNullsStaysKnownWhenAMigrationOvertakesIt() throws Exception {
+        database.execute("create table sample (id int primary key, done date); insert into sample values (1), (2)");
+        ConfigurableApplicationContext application = database.capture(subscribers);
+        application.stop();
+        database.execute(
+                "update sample set done = '2025-01-01' where id = 1",
+                "alter table sample replica identity default",
+                "update sample set id = 3 where id = 2",
+                "alter table sample add note text");
+        application.start();
+
+        String pending = "select id from sample where done is null";
+        assertThat(results(subscribers.next(), pending)).isEqualTo("DELETED [1]");
+        assertThat(results(subscribers.next(), pending)).contains("UNANSWERED done");
+    }
+
+    @Test
     void untouchedLargeValueSurvivesUpdatesAndKeyChanges() throws Exception {
         String body = "A".repeat(20_000);
         database.execute(
