@@ -115,6 +115,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-liquibase</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.rowcast</groupId>
       <artifactId>rowcast-throwaway-postgres</artifactId>
       <scope>test</scope>

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.capture;
 
+import org.springframework.boot.liquibase.autoconfigure.LiquibaseAutoConfiguration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -59,6 +60,21 @@ class CaptureLifecycleTest {
 
         assertThat(application.getBean(Errands.class).next()).isEqualTo(2);
         assertThat(database.query("select id from errand order by id")).containsExactly("1", "2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void startsAfterLiquibaseAndBeforeRunners(boolean lazy, @TempDir Path scripts) throws Exception {
+        Path changes = Files.writeString(
+                scripts.resolve("changes.sql"), "--liquibase formatted sql\n--changeset shop:1\n" + TABLE);
+
+        ConfigurableApplicationContext application = database.start(
+                withRunner(ChangeLogged.class),
+                "spring.main.lazy-initialization=" + lazy,
+                "spring.liquibase.analytics-enabled=false",
+                "spring.liquibase.change-log=" + changes.toUri());
+
+        assertThat(application.getBean(Errands.class).next()).isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -142,6 +158,9 @@ class CaptureLifecycleTest {
 
     @ImportAutoConfiguration({FlywayAutoConfiguration.class, DataSourceInitializationAutoConfiguration.class})
     static class Migrated {}
+
+    @ImportAutoConfiguration(LiquibaseAutoConfiguration.class)
+    static class ChangeLogged {}
 
     @ImportAutoConfiguration({TaskExecutionAutoConfiguration.class, HibernateJpaAutoConfiguration.class})
     static class Generated {

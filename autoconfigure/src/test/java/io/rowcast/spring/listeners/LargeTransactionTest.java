@@ -1,0 +1,80 @@
+package io.rowcast.spring.listeners;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.capture.TestDatabase;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+class LargeTransactionTest {
+
+    private static final int ROWS = 100_000;
+    private static final int ROW_BYTES = 2000;
+
+    @AutoClose
+    private final TestDatabase database = new TestDatabase();
+
+    @Test
+    void transactionLargerThanTheHeapArrivesWhole(@TempDir Path folder) throws Exception {
+        database.execute("create table reading (id int primary key, body text)");
+        Path output = folder.resolve("output.txt");
+        Process application = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx128m",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+ExitOnOutOfMemoryError",
+                        "-Djava.io.tmpdir=" + folder,
+                        "-classpath",
+                        System.getProperty("java.class.path"),
+                        Meter.class.getName(),
+                        "--spring.datasource.url=" + database.url())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            application.waitFor(3, TimeUnit.MINUTES);
+        } finally {
+            application.destroyForcibly().waitFor();
+        }
+
+        assertThat(Files.readString(output)).contains("Received " + (long) ROWS * ROW_BYTES + " characters");
+    }
+
+    /** Writes the transaction and measures what comes back, in a JVM of its own. */
+    static class Meter {
+
+        private final CountDownLatch complete = new CountDownLatch(1);
+        private long characters;
+
+        public static void main(String[] arguments) throws InterruptedException {
+            try (ConfigurableApplicationContext application =
+                    Applications.withoutJpa(Meter.class).run(arguments)) {
+                application
+                        .getBean(JdbcTemplate.class)
+                        .update("insert into reading select generate_series(1, ?), repeat('x', ?)", ROWS, ROW_BYTES);
+                Meter meter = application.getBean(Meter.class);
+                meter.complete.await();
+                System.out.println("Received " + meter.characters + " characters");
+            }
+        }
+
+        @Subscribe(sql = "select body from reading")
+        void on(ChangeBatch<String> batch) {
+            characters += batch.changes().stream().map(Change::row).mapToLong(String::length).sum();
+            if (batch.complete()) {
+                complete.countDown();
+            }
+        }
+    }
+}
