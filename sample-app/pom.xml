@@ -56,6 +56,7 @@
       <properties>
         <!-- ShopDemo is among the test sources, where the throwaway PostgreSQL is. -->
         <maven.test.skip>false</maven.test.skip>
+        <rowcast.postgres.embedded>false</rowcast.postgres.embedded>
       </properties>
       <build>
         <plugins>
@@ -71,6 +72,9 @@
                 </goals>
                 <configuration>
                   <mainClass>com.example.shop.ShopDemo</mainClass>
+                  <systemPropertyVariables>
+                    <rowcast.postgres.embedded>${rowcast.postgres.embedded}</rowcast.postgres.embedded>
+                  </systemPropertyVariables>
                 </configuration>
               </execution>
             </executions>

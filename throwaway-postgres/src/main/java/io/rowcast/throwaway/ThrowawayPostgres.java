@@ -1,5 +1,6 @@
 package io.rowcast.throwaway;
 
+import java.io.File;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -69,6 +70,9 @@ public final class ThrowawayPostgres implements AutoCloseable {
             }
             EmbeddedPostgres.Builder builder =
                     EmbeddedPostgres.builder().setLocaleConfig("locale", "C").setPGStartupWait(Duration.ofMinutes(1));
+            // zonky's own folder is shared, and belongs to whichever user came first.
+            builder.setOverrideWorkingDirectory(new File(
+                    System.getProperty("java.io.tmpdir"), "rowcast-pg-programs-" + System.getProperty("user.name")));
             all.forEach(builder::setServerConfig);
             EmbeddedPostgres embedded = builder.setRegisterShutdownHook(false).start();
             ThrowawayPostgres postgres = new ThrowawayPostgres(embedded.getPort(), embedded::close);

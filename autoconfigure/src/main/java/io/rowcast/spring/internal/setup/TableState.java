@@ -24,7 +24,7 @@ public record TableState(
         long lastAltered) {
 
     /** The table whose oid is {@code t.oid}, and its partitions at every level. */
-    static final String FAMILY = "(select t.oid union select relid from pg_partition_tree(t.oid))";
+    private static final String FAMILY = "(select t.oid union select relid from pg_partition_tree(t.oid))";
 
     private static final String QUERY = """
             select t.oid::bigint as oid,
