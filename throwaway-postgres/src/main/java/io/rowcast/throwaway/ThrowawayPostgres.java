@@ -1,7 +1,7 @@
 package io.rowcast.throwaway;
 
-import java.io.File;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.rowcast.spring.listeners;
 
-import io.rowcast.SubscriptionFailure;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Change;
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.model.Customer;

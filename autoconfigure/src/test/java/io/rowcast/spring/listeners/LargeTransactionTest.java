@@ -71,7 +71,10 @@ class LargeTransactionTest {
 
         @Subscribe(sql = "select body from reading")
         void on(ChangeBatch<String> batch) {
-            characters += batch.changes().stream().map(Change::row).mapToLong(String::length).sum();
+            characters += batch.changes().stream()
+                    .map(Change::row)
+                    .mapToLong(String::length)
+                    .sum();
             if (batch.complete()) {
                 complete.countDown();
             }

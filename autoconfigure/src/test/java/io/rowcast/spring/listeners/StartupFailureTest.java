@@ -1,8 +1,5 @@
 package io.rowcast.spring.listeners;
 
-import org.springframework.samples.Clinic;
-import org.springframework.boot.builder.SpringApplicationBuilder;
-import java.util.concurrent.CopyOnWriteArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,6 +18,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -30,6 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -38,6 +37,7 @@ import org.springframework.context.annotation.ProxyType;
 import org.springframework.context.annotation.Proxyable;
 import org.springframework.context.annotation.Scope;
 import org.springframework.data.jpa.domain.Specification;
+import org.springframework.samples.Clinic;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
@@ -115,14 +115,16 @@ class StartupFailureTest {
             Areas areas = own.start(application).getBean(Areas.class);
             own.execute("insert into box values (1, 3)", "update box set side = 4", "update box set side = 1");
 
-            Applications.eventually(() -> assertThat(areas.seen).containsExactly("INSERTED 9", "UPDATED 16", "DELETED 16"));
+            Applications.eventually(
+                    () -> assertThat(areas.seen).containsExactly("INSERTED 9", "UPDATED 16", "DELETED 16"));
         }
     }
 
     @Test
     void declarationUnderSpringsOwnPackageIsNotOverlooked() {
         RUNNER.withBean(Clinic.class)
-                .run(context -> assertThat(context.getBean(Subscribers.class).isEmpty()).isFalse());
+                .run(context ->
+                        assertThat(context.getBean(Subscribers.class).isEmpty()).isFalse());
     }
 
     @Test

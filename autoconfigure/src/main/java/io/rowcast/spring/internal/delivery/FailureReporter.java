@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.delivery;
 
-import java.sql.SQLException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.mapping.RowMappingException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;

@@ -94,7 +94,8 @@ public final class DeclaredSubscribers implements Subscribers {
         }
     }
 
-    private Recipient register(Declaration declaration, SubscriptionEngine engine, boolean generatedColumns, Set<Table> tables) {
+    private Recipient register(
+            Declaration declaration, SubscriptionEngine engine, boolean generatedColumns, Set<Table> tables) {
         Method method = declaration.listener();
         ListenerMethod listener = method == null ? null : new ListenerMethod(declaration, method, context);
         Optional<ResolvableType> asked = listener == null ? Optional.empty() : listener.rowType();

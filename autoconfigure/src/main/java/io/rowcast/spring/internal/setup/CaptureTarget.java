@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.setup;
 
+import io.rowcast.engine.Table;
 import java.sql.SQLException;
 import java.util.List;
-import io.rowcast.engine.Table;
 import java.util.Map;
 
 /**

@@ -78,12 +78,7 @@ class PgbenchTest {
         Bank bank = database.start(new SpringApplicationBuilder(TestDatabase.Listening.class, Bank.class))
                 .getBean(Bank.class);
 
-        run(
-                pgbench,
-                folder,
-                "--client=" + CLIENTS,
-                "--transactions=" + TRANSACTIONS_PER_CLIENT,
-                "--random-seed=1");
+        run(pgbench, folder, "--client=" + CLIENTS, "--transactions=" + TRANSACTIONS_PER_CLIENT, "--random-seed=1");
         Map<String, List<String>> expected = new HashMap<>();
         for (String query : List.of(ACCOUNTS, TELLERS, QUIET_TELLERS, BRANCHES, HISTORY)) {
             List<String> changes = new ArrayList<>(expectedChanges(query));

@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

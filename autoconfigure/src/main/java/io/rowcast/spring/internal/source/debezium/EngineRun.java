@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.rowcast.engine.Table;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
+import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.source.CaptureException;

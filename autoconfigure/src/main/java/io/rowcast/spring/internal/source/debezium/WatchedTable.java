@@ -1,8 +1,5 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import org.postgresql.core.Oid;
-import java.util.stream.Stream;
-import java.util.Set;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
@@ -14,14 +11,17 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
 
 /** Lays the rows of one table's records out as the catalog's columns, by name, while the table may be altered. */
 final class WatchedTable {
