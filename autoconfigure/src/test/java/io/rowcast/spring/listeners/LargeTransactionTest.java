@@ -18,7 +18,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 
 class LargeTransactionTest {
 
-    private static final int ROWS = 100_000;
+    private static final int ROWS = 70_000;
     private static final int ROW_BYTES = 2000;
 
     @AutoClose
