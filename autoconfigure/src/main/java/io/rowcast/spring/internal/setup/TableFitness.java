@@ -55,9 +55,9 @@ final class TableFitness {
         if (table.key().isEmpty()
                 && session.returnsRows("select 1 from pg_class where oid = ?::oid and relkind = 'p'", oid)) {
             throw refusal(
-                    "it is partitioned and has no primary key. Once it is published, PostgreSQL would refuse updates"
-                            + " and deletes in every partition that is created later.",
-                    "Add a primary key to " + table + ".");
+                    "it is partitioned and has no primary key, or a deferrable one. Once it is published, PostgreSQL"
+                            + " would refuse updates and deletes in every partition that is created later.",
+                    "Give " + table + " a primary key that is not deferrable.");
         }
     }
 

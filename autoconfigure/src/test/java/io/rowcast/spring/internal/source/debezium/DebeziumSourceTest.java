@@ -185,14 +185,15 @@ class DebeziumSourceTest {
                 TestDatabase restarting = new TestDatabase(server)) {
             restarting.execute("create table a (id int primary key)");
             restarting.capture(slow);
-            restarting.execute("insert into a values (1)", "update a set id = 2");
+            // Enough to fill Debezium's queue, so that it does not notice the shutdown either.
+            restarting.execute("insert into a values (0)", "insert into a select generate_series(1, 5000)");
             slow.next();
 
             server.restart();
-            restarting.execute("delete from a");
+            restarting.execute("delete from a where id = 0");
             proceed.countDown();
 
-            assertThat(slow.next().summary()).containsExactly("UPDATE public.a");
+            assertThat(slow.next().changes()).hasSize(5000);
             assertThat(slow.next().summary()).containsExactly("DELETE public.a");
             server.restart();
             restarting.execute("truncate a");
