@@ -6,11 +6,12 @@ import io.rowcast.internal.match.Matcher;
 import io.rowcast.internal.stage.Stage;
 import io.rowcast.internal.stage.StagingLimits;
 import io.rowcast.internal.vm.Frame;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Takes transactions through matching and the stage to a listener, one at a time. */
 final class Dispatcher {
@@ -62,14 +63,17 @@ final class Dispatcher {
 
     /** The effects on all subscriptions, without numbering them. */
     Outcome preview(Transaction transaction) {
-        return preview(transaction, null, this::route);
+        return preview(transaction, SharedResult::subscribers, this::route);
     }
 
     /** The effects on one consumer's results, which are few enough to judge one by one. */
-    Outcome preview(Transaction transaction, String consumer, List<SharedResult> own) {
+    Outcome preview(Transaction transaction, List<Subscriber> own) {
+        Map<SharedResult, List<Subscriber>> byResult =
+                own.stream().collect(Collectors.groupingBy(one -> one.result, LinkedHashMap::new, Collectors.toList()));
         Frame frame = new Frame();
-        Map<Table, List<SharedResult>> byTable = own.stream().collect(Collectors.groupingBy(result -> result.table));
-        return preview(transaction, consumer, (change, scratch) -> {
+        Map<Table, List<SharedResult>> byTable =
+                byResult.keySet().stream().collect(Collectors.groupingBy(result -> result.table));
+        return preview(transaction, result -> byResult.getOrDefault(result, List.of()), (change, scratch) -> {
             List<SharedResult> candidates = byTable.getOrDefault(tableOf(change), List.of());
             if (change.delta().isReset()) {
                 matcher.truncate(candidates, scratch);
@@ -80,13 +84,16 @@ final class Dispatcher {
         });
     }
 
-    private Outcome preview(Transaction transaction, @Nullable String consumer, BiConsumer<RowChange, Stage> staging) {
+    private Outcome preview(
+            Transaction transaction,
+            Function<SharedResult, List<Subscriber>> audience,
+            BiConsumer<RowChange, Stage> staging) {
         OutcomeCollector collector = new OutcomeCollector();
         try (Stage scratch = new Stage(limits)) {
             for (RowChange change : transaction.changes()) {
                 staging.accept(change, scratch);
             }
-            new Publisher(results, batchSize, transaction.position(), collector, false, consumer).publish(scratch);
+            new Publisher(results, batchSize, transaction.position(), collector, audience).publish(scratch);
         }
         return collector.outcome(transaction.position());
     }
@@ -108,7 +115,7 @@ final class Dispatcher {
 
     private void publish(String position, ResultListener listener) {
         if (!stage.isEmpty()) {
-            new Publisher(results, batchSize, position, listener, true, null).publish(stage);
+            new Publisher(results, batchSize, position, listener, null).publish(stage);
         }
     }
 
@@ -135,7 +142,7 @@ final class Dispatcher {
             requireOpen();
             try {
                 route(change, stage);
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 close();
                 throw e;
             }

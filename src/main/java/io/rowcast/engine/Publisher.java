@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers one transaction's net effects and hands them to a listener. A listener that throws stops only its own call. */
@@ -24,25 +25,22 @@ final class Publisher implements NetSink {
     private final int batchSize;
     private final String position;
     private final ResultListener listener;
-    private final boolean numbered;
-    private final @Nullable String onlyConsumer;
+    private final @Nullable Function<SharedResult, List<Subscriber>> preview;
     private @Nullable RuntimeException firstThrown;
 
-    /** Unless {@code numbered}, every batch has sequence 0 and nothing is changed. */
+    /** With a {@code preview}, only the subscribers that it names are told, with sequence 0, and nothing is changed. */
     Publisher(
             Results results,
             int batchSize,
             String position,
             ResultListener listener,
-            boolean numbered,
-            @Nullable String onlyConsumer) {
+            @Nullable Function<SharedResult, List<Subscriber>> preview) {
         this.results = results;
         this.sole = results.soleSubscribers();
         this.batchSize = batchSize;
         this.position = Objects.requireNonNull(position, "position");
         this.listener = Objects.requireNonNull(listener, "listener");
-        this.numbered = numbered;
-        this.onlyConsumer = onlyConsumer;
+        this.preview = preview;
     }
 
     void publish(Stage stage) {
@@ -64,9 +62,9 @@ final class Publisher implements NetSink {
         for (int i = from; i < to; i++) {
             int slot = slots[i];
             Subscriber only = sole.at(slot);
-            if (!oneBatch) {
+            if (!oneBatch || preview != null) {
                 accept(slot, net.shape(), net.stream().iterator());
-            } else if (only != null && numbered) {
+            } else if (only != null) {
                 call(only, new NetBatch(only, sole.nextSequence(slot), position, net, 0, true));
             } else {
                 deliverToEach(slot, net);
@@ -86,7 +84,8 @@ final class Publisher implements NetSink {
     @Override
     public void accept(int slot, ResultShape shape, Iterator<Effect> effects) {
         Map<Integer, Audience> audiences = new LinkedHashMap<>();
-        for (Subscriber subscriber = results.at(slot).first; subscriber != null; subscriber = subscriber.nextOfResult) {
+        SharedResult result = results.at(slot);
+        for (Subscriber subscriber : preview == null ? result.subscribers() : preview.apply(result)) {
             audiences
                     .computeIfAbsent(subscriber.kinds, kinds -> new Audience(kinds, shape))
                     .members
@@ -96,13 +95,9 @@ final class Publisher implements NetSink {
         audiences.values().forEach(audience -> audience.flush(true));
     }
 
-    private boolean receives(Subscriber subscriber) {
-        return subscriber.kinds != 0 && (onlyConsumer == null || onlyConsumer.equals(subscriber.consumer));
-    }
-
     private void deliver(Subscriber subscriber, Net net, int part, boolean complete) {
-        if (receives(subscriber)) {
-            long sequence = numbered ? sole.nextSequence(subscriber) : 0;
+        if (subscriber.isRegistered()) {
+            long sequence = preview == null ? sole.nextSequence(subscriber) : 0;
             call(subscriber, new NetBatch(subscriber, sequence, position, net, part, complete));
         }
     }
@@ -151,7 +146,7 @@ final class Publisher implements NetSink {
 
         void take(Effect effect) {
             if (effect.doubt() != null) {
-                members.stream().filter(Publisher.this::receives).forEach(member -> report(member, shape, effect));
+                members.stream().filter(Subscriber::isRegistered).forEach(member -> report(member, shape, effect));
             } else if (effect.isAmong(kinds)) {
                 // A full batch waits for the next effect, because only then is it known not to be the last.
                 if (pending.size() == batchSize) {

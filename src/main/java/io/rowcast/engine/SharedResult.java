@@ -2,6 +2,9 @@ package io.rowcast.engine;
 
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.match.Result;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A result and its subscribers, of whom it has at least one while it is registered. */
@@ -16,5 +19,9 @@ final class SharedResult extends Result {
     SharedResult(CompiledQuery query, Table table) {
         super(query);
         this.table = table;
+    }
+
+    List<Subscriber> subscribers() {
+        return Stream.iterate(first, Objects::nonNull, one -> one.nextOfResult).toList();
     }
 }

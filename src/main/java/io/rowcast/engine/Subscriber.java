@@ -69,6 +69,10 @@ final class Subscriber implements Registration, Supplier<String> {
         return "subscription " + id() + " of " + consumer;
     }
 
+    boolean isRegistered() {
+        return kinds != 0;
+    }
+
     boolean serves(Request request, SharedResult wanted, @Nullable Session scope) {
         return result.equals(wanted)
                 && consumer.equals(request.consumer())

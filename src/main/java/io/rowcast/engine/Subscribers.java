@@ -36,10 +36,7 @@ final class Subscribers {
 
     List<Subscriber> ofResult(SharedResult wanted) {
         SharedResult result = results.find(wanted);
-        return result == null
-                ? List.of()
-                : Stream.iterate(result.first, Objects::nonNull, one -> one.nextOfResult)
-                        .toList();
+        return result == null ? List.of() : result.subscribers();
     }
 
     /** One consumer's subscriptions to one result. Either list can be long, so only the shorter is searched. */

@@ -137,11 +137,7 @@ public final class SubscriptionEngine {
 
     /** As {@link #matchRows}, for one consumer, at a cost that follows the number of its own subscriptions. */
     public Outcome matchesConsumer(String consumer, Transaction transaction) {
-        List<SharedResult> own = subscribers.ofConsumer(consumer).stream()
-                .map(subscriber -> subscriber.result)
-                .distinct()
-                .toList();
-        return dispatcher.preview(transaction, consumer, own);
+        return dispatcher.preview(transaction, subscribers.ofConsumer(consumer));
     }
 
     List<Registration> registerAll(List<Request> requests, @Nullable Session session) {

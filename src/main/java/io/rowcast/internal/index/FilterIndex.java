@@ -69,7 +69,7 @@ public final class FilterIndex implements Search {
         } else {
             searchInDoubt(probes.registers(), row, hits);
         }
-        if (hits.count > 1 && (overlappingFilters > 0 || !certain)) {
+        if (hits.count > 1 && overlappingFilters > 0) {
             hits.removeRepeats(seen);
         }
     }
@@ -98,18 +98,19 @@ public final class FilterIndex implements Search {
 
     /** A register that is in doubt prunes nothing, and the VM judges all that the others let through. */
     private void searchInDoubt(long[] codes, @Nullable Object[] row, Hits hits) {
-        Hits lone = new Hits();
+        Hits candidates = new Hits();
         for (KeyTable table : tables) {
             boolean anyKey = Arrays.stream(table.registers).anyMatch(probes::isInDoubt);
             (anyKey ? IntStream.range(0, table.capacity()) : IntStream.of(table.find(codes)))
                     .filter(cell -> cell != KeyTable.ABSENT)
-                    .forEach(cell -> gather(table, cell, codes, false, lone));
-        }
-        for (int i = 0; i < lone.count; i++) {
-            scanner.judge(lone.slots[i], row, hits);
+                    .forEach(cell -> gather(table, cell, codes, false, candidates));
         }
         for (int i = 0; i < leaves.count; i++) {
-            scanner.judgeAll(leaves.items[i], row, hits);
+            Postings.addSlots(leaves.items[i], candidates);
+        }
+        candidates.removeRepeats(seen);
+        for (int i = 0; i < candidates.count; i++) {
+            scanner.judge(candidates.slots[i], row, hits);
         }
     }
 

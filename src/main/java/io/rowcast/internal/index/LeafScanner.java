@@ -52,13 +52,6 @@ final class LeafScanner {
         hits.count = count;
     }
 
-    /** Hands every posting of a leaf to the VM. */
-    void judgeAll(long[] leaf, @Nullable Object[] row, Hits hits) {
-        for (int at = Postings.FIRST; at < leaf.length; at += Postings.stride(leaf)) {
-            judge(Postings.slot(leaf[at]), row, hits);
-        }
-    }
-
     void judge(int slot, @Nullable Object[] row, Hits hits) {
         filters.get(slot).judge(row, frame, hits);
     }

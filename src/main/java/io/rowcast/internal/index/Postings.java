@@ -82,6 +82,12 @@ final class Postings {
         return (leaf.length - FIRST) / stride(leaf);
     }
 
+    static void addSlots(long[] leaf, Hits hits) {
+        for (int at = FIRST; at < leaf.length; at += stride(leaf)) {
+            hits.add(slot(leaf[at]));
+        }
+    }
+
     /** Where an atom of the posting at this offset starts. Atom 0 is the leading one. */
     static long start(long[] leaf, int at, int atom) {
         return isWide(leaf) ? leaf[at + 1 + 2 * atom] : Atoms.startOf(leaf[at + 1 + atom]);
