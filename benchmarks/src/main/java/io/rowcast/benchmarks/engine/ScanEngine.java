@@ -38,10 +38,13 @@ final class ScanEngine implements Engine {
     public void send(int transaction) {
         int rows = workload.rowsPerTransaction();
         for (int event = transaction * rows; event < (transaction + 1) * rows; event++) {
-            for (int subscription = 0; subscription < tests.size(); subscription++) {
+            int[] row = workload.newRow(event);
+            int[] oldRow = workload.updates() ? workload.oldRow(event) : null;
+            int count = tests.size();
+            for (int subscription = 0; subscription < count; subscription++) {
                 Predicate<int[]> test = tests.get(subscription);
-                if (test != null && workload.concerns(test, event)) {
-                    sink.accept(subscription, workload.newRow(event));
+                if (test != null && (test.test(row) || (oldRow != null && test.test(oldRow)))) {
+                    sink.accept(subscription, row);
                 }
             }
         }
