@@ -1,5 +1,6 @@
 package io.rowcast.internal.type;
 
+import java.util.UUID;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

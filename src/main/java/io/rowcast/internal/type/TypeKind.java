@@ -1,5 +1,6 @@
 package io.rowcast.internal.type;
 
+import java.util.UUID;
 import io.rowcast.Interval;
 import java.math.BigDecimal;
 import java.time.Instant;
