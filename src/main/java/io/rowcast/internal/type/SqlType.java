@@ -1,6 +1,5 @@
 package io.rowcast.internal.type;
 
-import java.util.UUID;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

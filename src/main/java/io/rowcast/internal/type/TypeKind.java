@@ -1,6 +1,5 @@
 package io.rowcast.internal.type;
 
-import java.util.UUID;
 import io.rowcast.Interval;
 import java.math.BigDecimal;
 import java.time.Instant;
