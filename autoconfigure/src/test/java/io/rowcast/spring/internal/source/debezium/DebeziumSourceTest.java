@@ -137,6 +137,8 @@ class DebeziumSourceTest {
                 }
             }
         };
+        // The transaction must not fit in the sockets' buffers, or it could arrive whole despite the cut.
+        database.execute("alter table a add padding text default repeat('x', 1500)");
         database.capture(cutting);
         database.execute("insert into a values (0)");
         // COPY gives many rows the same position in the log.
