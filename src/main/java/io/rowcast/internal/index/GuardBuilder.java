@@ -140,10 +140,14 @@ final class GuardBuilder {
         }
         Operand operand = term.operand(binds);
         Probe probe = equality ? Probe.forEquality(operand, ordering) : Probe.forOrder(operand, ordering);
-        Object value = ordering instanceof WordOrdering ? null : binds.object(parameter);
-        long code = ordering instanceof WordOrdering words
-                ? words.rankOfWord(binds.word(parameter))
-                : probe.encode(binds.object(parameter));
+        Object value = null;
+        long code;
+        if (ordering instanceof WordOrdering words) {
+            code = words.rankOfWord(binds.word(parameter));
+        } else {
+            value = binds.object(parameter);
+            code = probe.encode(value);
+        }
         if (equality) {
             return operator == ComparisonOperator.EQUAL
                     ? Guard.Atom.equal(probe, code, value)

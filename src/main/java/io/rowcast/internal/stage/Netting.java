@@ -81,9 +81,12 @@ final class Netting {
 
     /** A row can be known to leave although only its key is known. */
     private static Effect removal(ResultShape shape, @Nullable Object[] row, Delta delta) {
-        Doubt doubt = delta.isCertain() || delta.removedDoubt() != null ? delta.removedDoubt() : shape.keyDoubt(row);
-        for (int i = 0; !delta.isCertain() && doubt == null && i < row.length; i++) {
-            doubt = row[i] instanceof Doubt.Failure failure ? failure : null;
+        Doubt doubt = delta.removedDoubt();
+        if (doubt == null && !delta.isCertain()) {
+            doubt = shape.keyDoubt(row);
+            for (int i = 0; doubt == null && i < row.length; i++) {
+                doubt = row[i] instanceof Doubt.Failure failure ? failure : null;
+            }
         }
         return new Effect(shape, Change.Kind.DELETED, row, null, doubt);
     }
