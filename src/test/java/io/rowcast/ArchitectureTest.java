@@ -35,6 +35,7 @@ class ArchitectureTest {
             "syntax",
             "dialect",
             "sql",
+            "read",
             "vm",
             "template",
             "index",

@@ -6,9 +6,16 @@ import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.template.Templates;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The description of a query that the engine can serve. */
-record Description(Tier tier, List<Table> tables, List<Column> columns, List<Column> columnsRead, String access)
+record Description(
+        Tier tier,
+        @Nullable String reason,
+        List<Table> tables,
+        List<Column> columns,
+        List<Column> columnsRead,
+        String access)
         implements QueryDescription {
 
     static Description of(SelectPlan plan, SharedResult result) {
@@ -24,6 +31,6 @@ record Description(Tier tier, List<Table> tables, List<Column> columns, List<Col
                 .sorted()
                 .map(table.columns()::get)
                 .toList();
-        return new Description(Tier.MATCH, List.of(table), columns, read, result.describeAccess(plan.table()));
+        return new Description(Tier.MATCH, null, List.of(table), columns, read, result.describeAccess(plan.table()));
     }
 }

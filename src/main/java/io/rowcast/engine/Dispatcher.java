@@ -150,6 +150,11 @@ final class Dispatcher {
 
         @Override
         public void commit(String position, ResultListener listener) {
+            commit(position, -1, listener);
+        }
+
+        @Override
+        public void commit(String position, long transactionId, ResultListener listener) {
             requireOpen();
             closed = true;
             try {

@@ -1,25 +1,28 @@
 package io.rowcast.engine;
 
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The limits and the secret of a {@link SubscriptionEngine}. Immutable. */
+/** The limits and the secret of a {@link SubscriptionEngine}, and what its source leaves out. Immutable. */
 public final class EngineSettings {
+    private static final EngineSettings DEFAULTS = new EngineSettings();
 
-    private static final EngineSettings DEFAULTS = new EngineSettings(1000, 32L << 20, null, null);
+    private int batchSize = 1000;
+    private long stagingBytes = 32L << 20;
+    private long queueHeapBytes = 32L << 20;
+    private long queueDiskBytes = 16L << 30;
+    private int rereadRows = 100_000;
+    private long rereadBytes = 64L << 20;
+    private long rereadTotalBytes = Runtime.getRuntime().maxMemory() / 4;
+    private @Nullable Path spillDirectory;
+    private byte @Nullable [] keySecret;
+    private boolean generatedColumns = true;
+    private Set<Table> partialOldRows = Set.of();
 
-    private final int batchSize;
-    private final long stagingBytes;
-    private final @Nullable Path spillDirectory;
-    private final byte @Nullable [] keySecret;
-
-    private EngineSettings(
-            int batchSize, long stagingBytes, @Nullable Path spillDirectory, byte @Nullable [] keySecret) {
-        this.batchSize = batchSize;
-        this.stagingBytes = stagingBytes;
-        this.spillDirectory = spillDirectory;
-        this.keySecret = keySecret;
-    }
+    private EngineSettings() {}
 
     public static EngineSettings defaults() {
         return DEFAULTS;
@@ -28,18 +31,44 @@ public final class EngineSettings {
     /** The most changes in one batch. Default: 1,000. */
     public EngineSettings withBatchSize(int changes) {
         requirePositive(changes, "batch size");
-        return new EngineSettings(changes, stagingBytes, spillDirectory, keySecret);
+        return with(copy -> copy.batchSize = changes);
     }
 
     /** About how much heap a transaction's staged effects may take before they spill to disk. Default: 32 MiB. */
     public EngineSettings withStagingBytes(long bytes) {
         requirePositive(bytes, "staging size");
-        return new EngineSettings(batchSize, bytes, spillDirectory, keySecret);
+        return with(copy -> copy.stagingBytes = bytes);
     }
 
-    /** Where they spill. Default: the JVM's temporary folder. */
+    /** The room for all snapshots, held changes and backlogs together. Default: 32 MiB of heap, then 16 GiB of disk. */
+    public EngineSettings withQueueBytes(long heap, long disk) {
+        requirePositive(heap, "queues' heap");
+        requirePositive(disk, "queues' disk space");
+        return with(copy -> {
+            copy.queueHeapBytes = heap;
+            copy.queueDiskBytes = disk;
+        });
+    }
+
+    /** The largest answer of a REREAD query, which is kept on the heap. Default: 100,000 rows and 64 MiB. */
+    public EngineSettings withRereadLimit(int rows, long bytes) {
+        requirePositive(rows, "re-read's row limit");
+        requirePositive(bytes, "re-read's size limit");
+        return with(copy -> {
+            copy.rereadRows = rows;
+            copy.rereadBytes = bytes;
+        });
+    }
+
+    /** The room for the answers of all REREAD queries together. Default: a quarter of the heap. */
+    public EngineSettings withRereadTotalBytes(long bytes) {
+        requirePositive(bytes, "room for re-reads");
+        return with(copy -> copy.rereadTotalBytes = bytes);
+    }
+
+    /** Where transactions and queues spill. Default: the JVM's temporary folder. */
     public EngineSettings withSpillDirectory(Path directory) {
-        return new EngineSettings(batchSize, stagingBytes, directory, keySecret);
+        return with(copy -> copy.spillDirectory = directory);
     }
 
     /**
@@ -48,7 +77,17 @@ public final class EngineSettings {
      */
     public EngineSettings withKeySecret(byte[] secret) {
         requirePositive(secret.length, "key secret's length");
-        return new EngineSettings(batchSize, stagingBytes, spillDirectory, secret.clone());
+        return with(copy -> copy.keySecret = secret.clone());
+    }
+
+    /** Says that the source leaves generated columns out. A query on one that the engine cannot compute needs REREAD. */
+    public EngineSettings withoutGeneratedColumns() {
+        return with(copy -> copy.generatedColumns = false);
+    }
+
+    /** Says that the source sends only the key of these tables' old rows. A query on one of them needs REREAD. */
+    public EngineSettings withPartialOldRows(Collection<Table> tables) {
+        return with(copy -> copy.partialOldRows = Set.copyOf(tables));
     }
 
     int batchSize() {
@@ -59,12 +98,57 @@ public final class EngineSettings {
         return stagingBytes;
     }
 
+    long queueHeapBytes() {
+        return queueHeapBytes;
+    }
+
+    long queueDiskBytes() {
+        return queueDiskBytes;
+    }
+
+    int rereadRows() {
+        return rereadRows;
+    }
+
+    long rereadBytes() {
+        return rereadBytes;
+    }
+
+    long rereadTotalBytes() {
+        return rereadTotalBytes;
+    }
+
     Path spillDirectory() {
         return spillDirectory == null ? Path.of(System.getProperty("java.io.tmpdir")) : spillDirectory;
     }
 
     byte @Nullable [] keySecret() {
         return keySecret;
+    }
+
+    boolean generatedColumns() {
+        return generatedColumns;
+    }
+
+    Set<Table> partialOldRows() {
+        return partialOldRows;
+    }
+
+    private EngineSettings with(Consumer<EngineSettings> change) {
+        EngineSettings copy = new EngineSettings();
+        copy.batchSize = batchSize;
+        copy.stagingBytes = stagingBytes;
+        copy.queueHeapBytes = queueHeapBytes;
+        copy.queueDiskBytes = queueDiskBytes;
+        copy.rereadRows = rereadRows;
+        copy.rereadBytes = rereadBytes;
+        copy.rereadTotalBytes = rereadTotalBytes;
+        copy.spillDirectory = spillDirectory;
+        copy.keySecret = keySecret;
+        copy.generatedColumns = generatedColumns;
+        copy.partialOldRows = partialOldRows;
+        change.accept(copy);
+        return copy;
     }
 
     private static void requirePositive(long value, String name) {

@@ -15,6 +15,9 @@ public interface OpenTransaction extends AutoCloseable {
      */
     void commit(String position, ResultListener listener);
 
+    /** The same, with the id by which a {@link Fence} knows the transaction. */
+    void commit(String position, long transactionId, ResultListener listener);
+
     @Override
     void close();
 }

@@ -2,11 +2,16 @@ package io.rowcast.engine;
 
 import io.rowcast.Tier;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How the engine would serve a query. */
 public interface QueryDescription {
 
     Tier tier();
+
+    /** Why the tier is REREAD; null for any other. */
+    @Nullable
+    String reason();
 
     /** The tables whose changes it needs. */
     List<Table> tables();

@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.Tier;
+import org.jspecify.annotations.Nullable;
 
 /** A registered subscription. The engine hands out one instance for each, so it can be a map's key. */
 public interface Registration {
@@ -9,5 +10,10 @@ public interface Registration {
 
     String consumer();
 
+    /** It may change to REREAD, if the request allows that. Any thread may ask. */
     Tier tier();
+
+    /** Why the tier is REREAD; null for any other. */
+    @Nullable
+    String reason();
 }

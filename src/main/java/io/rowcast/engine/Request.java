@@ -8,29 +8,30 @@ import org.jspecify.annotations.Nullable;
 
 /** What to register: a consumer, its query and options. Immutable. */
 public final class Request {
-
     static final int ALL_KINDS = bits(Change.Kind.values());
 
     private final String consumer;
     private final Query query;
     private final @Nullable String id;
     private final int kinds;
+    private final ReadOptions reads;
 
-    private Request(String consumer, Query query, @Nullable String id, int kinds) {
+    private Request(String consumer, Query query, @Nullable String id, int kinds, ReadOptions reads) {
         this.consumer = Objects.requireNonNull(consumer, "consumer");
         this.query = Objects.requireNonNull(query, "query");
         this.id = id;
         this.kinds = kinds;
+        this.reads = reads;
     }
 
     /** The consumer is any name for whoever receives the results. */
     public static Request of(String consumer, Query query) {
-        return new Request(consumer, query, null, ALL_KINDS);
+        return new Request(consumer, query, null, ALL_KINDS, ReadOptions.NONE);
     }
 
     /** Gives the subscription this id, and not one that the engine makes up. */
     public Request withId(String newId) {
-        return new Request(consumer, query, Objects.requireNonNull(newId, "id"), kinds);
+        return new Request(consumer, query, Objects.requireNonNull(newId, "id"), kinds, reads);
     }
 
     /** Delivers only these kinds of change. */
@@ -38,7 +39,40 @@ public final class Request {
         if (newKinds.length == 0) {
             throw new IllegalArgumentException("A subscription needs at least one kind of change");
         }
-        return new Request(consumer, query, id, bits(newKinds));
+        return new Request(consumer, query, id, bits(newKinds), reads);
+    }
+
+    /**
+     * Says that the caller answers {@link SubscriptionEngine#nextRead}. The engine then settles missing cells, brings a
+     * row back once it no longer fails, and can suspend and reset the subscription. The options below imply it.
+     */
+    public Request withReads() {
+        return with(reads.enabled());
+    }
+
+    /** Delivers the current rows first. */
+    public Request withSnapshot() {
+        return with(reads.enabled().withSnapshot());
+    }
+
+    /** Leaves out the transactions that the fence sees, however late they are dispatched. */
+    public Request after(Fence fence) {
+        return with(reads.enabled().after(fence));
+    }
+
+    /** Lets the engine use tier REREAD for a filter on one table, where the source's changes lack what it needs. */
+    public Request allowReread() {
+        return with(reads.enabled().allowingReread());
+    }
+
+    /**
+     * Serves a query that the engine has refused by tier REREAD.
+     *
+     * @param inspection of this request's query
+     * @param reason the detail of that refusal
+     */
+    public Request reread(Inspection inspection, String reason) {
+        return with(reads.enabled().allowingReread().inspected(inspection.plan(), reason));
     }
 
     String consumer() {
@@ -56,6 +90,14 @@ public final class Request {
 
     int kinds() {
         return kinds;
+    }
+
+    ReadOptions reads() {
+        return reads;
+    }
+
+    private Request with(ReadOptions newReads) {
+        return new Request(consumer, query, id, kinds, newReads);
     }
 
     private static int bits(Change.Kind[] kinds) {

@@ -14,6 +14,16 @@ public interface ResultListener {
 
     void onUnanswered(Registration subscription, UnansweredCell cell);
 
-    /** The database would raise an error for a row. The subscription stays registered. */
+    /** The database would raise an error for a row, or a read has failed. The subscription stays registered. */
     void onFailure(Registration subscription, SubscriptionFailure failure);
+
+    /** A snapshot. Override this to read it on another thread, at the consumer's pace: it may be large. */
+    default void onBatches(Registration subscription, BatchRun batches) {
+        try (batches) {
+            batches.forEachRemaining(batch -> onBatch(subscription, batch));
+        }
+    }
+
+    /** What a failure reported has been mended, and the subscription's batches are exact again. */
+    default void onRecovered(Registration subscription) {}
 }

@@ -58,6 +58,11 @@ final class Subscriber implements Registration, Supplier<String> {
         return Tier.MATCH;
     }
 
+    @Override
+    public @Nullable String reason() {
+        return null;
+    }
+
     /** Its id, for a batch to fetch only when asked. */
     @Override
     public String get() {

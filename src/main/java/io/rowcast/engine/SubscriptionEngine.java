@@ -52,6 +52,41 @@ public final class SubscriptionEngine {
         return Description.of(compiled.plan(), resultOf(compiled));
     }
 
+    /** As {@link #describe(Query)}, under the request's options. Any thread may call either, while the engine goes on. */
+    public QueryDescription describe(Request request) {
+        return describe(request.query());
+    }
+
+    /**
+     * The next read that the engine waits for, in the order asked; null if there is none. Any call that registers, resets,
+     * dispatches, refreshes or ends a read or a transaction can make it want another.
+     */
+    public @Nullable Read nextRead() {
+        return null;
+    }
+
+    /** Asks for a read of each REREAD query whose answer can change without a write. Call it on a timer. */
+    public void refresh() {}
+
+    /** Runs the action, in a call of the engine, once every read that is wanted now has been installed or has failed. */
+    public void afterWantedReads(Runnable action) {
+        action.run();
+    }
+
+    /** Publishes nothing more for a subscription {@linkplain Request#withReads with reads}, until it is reset. */
+    public void suspend(String id) {}
+
+    /**
+     * Starts a subscription {@linkplain Request#withReads with reads} afresh. It gets a RESET whose cause is GAP, and then
+     * the current rows if it asked for a snapshot. Its sequence goes on.
+     */
+    public void reset(String id, ResultListener listener) {}
+
+    /** A queue for one subscription's results, which is full at about this many bytes, snapshots apart. */
+    public Backlog openBacklog(long maxBytes) {
+        throw new UnsupportedOperationException();
+    }
+
     /** As {@link #register(Request)}, with no options. */
     public Registration register(String consumer, Query query) {
         return register(Request.of(consumer, query));

@@ -9,6 +9,7 @@ import io.rowcast.engine.Catalog;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.model.Customer;
 import io.rowcast.spring.model.Inherited;
@@ -81,7 +82,8 @@ class StartupFailureTest {
                 .withUserConfiguration(Proxies.class)
                 .withBean("wrong", bean)
                 .run(context -> assertThatThrownBy(
-                                () -> context.getBean(Subscribers.class).start(catalog, new byte[] {1}, false),
+                                () -> context.getBean(Subscribers.class)
+                                        .plan(new SourceDatabase(catalog, null, new byte[] {1}, false)),
                                 bean.getSimpleName())
                         .hasMessageStartingWith(expected.code() + ": subscription '")
                         .hasMessageContaining(

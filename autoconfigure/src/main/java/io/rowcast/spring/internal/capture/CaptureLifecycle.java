@@ -8,6 +8,7 @@ import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.PostgresSetup;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -77,7 +78,13 @@ public final class CaptureLifecycle implements SmartLifecycle {
         PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
         ChangeSource starting = null;
         try {
-            tables.addAll(subscribers.start(database.catalog(), setup.keySecret(), setup.publishesGeneratedColumns()));
+            tables.addAll(subscribers
+                    .plan(new SourceDatabase(
+                            database.catalog(),
+                            database.connections(),
+                            setup.keySecret(),
+                            setup.publishesGeneratedColumns()))
+                    .tables());
             CaptureTarget target = setup.prepare(tables);
             starting = sources.create(target, subscribers.sink());
             starting.start(Deadline.after(settings.setup().timeout()));

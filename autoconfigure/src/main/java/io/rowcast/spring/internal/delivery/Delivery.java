@@ -72,7 +72,7 @@ public final class Delivery implements TransactionSink {
     }
 
     @Override
-    public void commit(String position, Runnable release) throws InterruptedException {
+    public void commit(String position, long transactionId, Runnable release) throws InterruptedException {
         engineLock.lock();
         ReleaseOrder.Ticket ticket = releases.open();
         boolean queued = false;

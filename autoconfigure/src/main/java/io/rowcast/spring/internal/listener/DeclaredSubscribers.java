@@ -4,7 +4,6 @@ import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.RowcastException;
-import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.EngineSettings;
 import io.rowcast.engine.Query;
@@ -17,7 +16,10 @@ import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
+import io.rowcast.spring.internal.source.TableNeeds;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -61,8 +63,13 @@ public final class DeclaredSubscribers implements Subscribers {
     }
 
     @Override
-    public Set<Table> start(Catalog catalog, byte[] keySecret, boolean generatedColumns) {
-        SubscriptionEngine engine = new SubscriptionEngine(catalog, engineSettings.withKeySecret(keySecret));
+    public void start(Capture capture) {}
+
+    @Override
+    public TableNeeds plan(SourceDatabase database) {
+        boolean generatedColumns = database.generatedColumns();
+        SubscriptionEngine engine =
+                new SubscriptionEngine(database.catalog(), engineSettings.withKeySecret(database.keySecret()));
         Map<String, Declaration> byId = new HashMap<>();
         List<Recipient> recipients = new ArrayList<>();
         Set<Table> tables = new LinkedHashSet<>();
@@ -78,7 +85,7 @@ public final class DeclaredSubscribers implements Subscribers {
             }
         }
         delivery = new Delivery(engine, recipients, context::publishEvent, deliverySettings, threads());
-        return tables;
+        return new TableNeeds(tables, tables);
     }
 
     @Override

@@ -1,9 +1,6 @@
 package io.rowcast.spring.internal.source;
 
-import io.rowcast.engine.Catalog;
-import io.rowcast.engine.Table;
 import java.time.Duration;
-import java.util.Set;
 
 /** All that follows the source: the engine with its subscriptions, and delivery. It can start again after a stop. */
 public interface Subscribers {
@@ -11,20 +8,17 @@ public interface Subscribers {
     /** Whether the application declares no subscription. Needs no database. */
     boolean isEmpty();
 
-    /**
-     * Compiles and registers every declared subscription, and starts delivery. A wrong one fails the start.
-     *
-     * @param keySecret the secret for opaque row keys, which is the same on every start
-     * @param generatedColumns whether changes carry the values of generated columns
-     * @return the tables that they read
-     */
-    Set<Table> start(Catalog catalog, byte[] keySecret, boolean generatedColumns);
+    /** Compiles every declared subscription, before the database is prepared. A wrong one fails the start. */
+    TableNeeds plan(SourceDatabase database);
+
+    /** Registers what was planned and starts delivery. The slot exists, and the source has not started yet. */
+    void start(Capture capture);
 
     /** Where the source sends transactions, between a start and a stop. */
     TransactionSink sink();
 
     /**
-     * Takes no more transactions and lets listeners finish what is queued, for at most this long; then interrupts and
+     * May follow a plan that never started. Takes no more transactions and lets listeners finish what is queued, for at most this long; then interrupts and
      * abandons them. What they did not finish is never released.
      */
     void stop(Duration timeout);

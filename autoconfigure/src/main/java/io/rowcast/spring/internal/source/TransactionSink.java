@@ -12,13 +12,13 @@ public interface TransactionSink {
     void change(RowChange change) throws InterruptedException;
 
     /**
-     * Ends the current transaction, which may have had no changes.
+     * Ends the current transaction, which may have had no changes. Other connections can see it by now.
      *
      * @param position where it ends in the database's log
      * @param release run at most once, on any thread and in commit order, when the source may forget this transaction
      *     and all before it; a later transaction's may run in its place; it must not block
      */
-    void commit(String position, Runnable release) throws InterruptedException;
+    void commit(String position, long transactionId, Runnable release) throws InterruptedException;
 
     /** Discards the current transaction, if there is one, because the source will send it again. */
     void abort();

@@ -11,7 +11,10 @@ import io.rowcast.engine.RowChange;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
 import io.rowcast.engine.Transaction;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
+import io.rowcast.spring.internal.source.TableNeeds;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -72,13 +75,18 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     }
 
     @Override
-    public Set<Table> start(Catalog catalog, byte[] keySecret, boolean generatedColumns) {
+    public void start(Capture capture) {}
+
+    @Override
+    public TableNeeds plan(SourceDatabase database) {
+        Catalog catalog = database.catalog();
         this.catalog = catalog;
-        this.keySecret = keySecret;
+        this.keySecret = database.keySecret();
         running = true;
-        return tables.stream()
+        Set<Table> read = tables.stream()
                 .map(name -> catalog.findTable("public", name).orElseThrow())
                 .collect(Collectors.toSet());
+        return new TableNeeds(read, read);
     }
 
     @Override
@@ -97,7 +105,7 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     }
 
     @Override
-    public void commit(String position, Runnable release) throws InterruptedException {
+    public void commit(String position, long transactionId, Runnable release) throws InterruptedException {
         if (open.isEmpty()) {
             emptyTransaction(release);
         } else {

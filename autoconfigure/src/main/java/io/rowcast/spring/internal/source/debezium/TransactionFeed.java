@@ -96,7 +96,7 @@ final class TransactionFeed {
 
         void commit(long end) throws InterruptedException {
             whileOpen(ownGeneration, () -> {
-                sink.commit(position(end), () -> released.set(end));
+                sink.commit(position(end), -1, () -> released.set(end));
                 delivered = end;
             });
         }

@@ -1,0 +1,24 @@
+package io.rowcast.spring;
+
+import io.rowcast.ChangeBatch;
+import io.rowcast.RowcastException;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** Subscribes to queries while the application runs. Thread-safe. */
+public interface Rowcast {
+    /**
+     * Follows a query on watched tables. Once this returns, no later commit is missed. The consumer is called in order,
+     * never concurrently, and again if it throws.
+     *
+     * @throws RowcastException if the query is wrong, past a limit, or reads a table that is not watched
+     */
+    <T> Subscription subscribe(LiveQuery<T> query, Consumer<ChangeBatch<T>> batchConsumer);
+
+    /**
+     * Returns once all that was committed before the call has been delivered.
+     *
+     * @throws RowcastException with the code {@code TIMEOUT}, naming what is behind
+     */
+    void sync(Duration timeout);
+}

@@ -1,0 +1,33 @@
+package io.rowcast.spring;
+
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.Tier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A query that is being followed. Thread-safe. */
+public interface Subscription extends AutoCloseable {
+    String id();
+
+    Tier tier();
+
+    /** Why the tier is REREAD; null for any other. */
+    @Nullable
+    String reason();
+
+    /** The query, with placeholders. */
+    String sql();
+
+    List<@Nullable Object> binds();
+
+    /** What keeps it from being exact at the moment; null if nothing does. */
+    @Nullable
+    SubscriptionFailure failure();
+
+    /** Stops delivery. No call of the consumer begins after this. */
+    @Override
+    void close();
+
+    /** Stops delivery, and forgets whatever is kept for the subscription. */
+    void delete();
+}

@@ -1,0 +1,34 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.engine.Backlog;
+import io.rowcast.engine.Column;
+import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.mapping.RowMapper;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subscription whose batches and failures wait until they are pulled, on disk if need be. Past its quota it is
+ * suspended, and once it has been drained it goes on with a RESET. Thread-safe.
+ */
+public interface Feed extends Subscription {
+    List<Column> columns();
+
+    /** Makes the query's row type. It is {@link RowMapper#UNMAPPED} for SQL without a mapping. */
+    RowMapper mapper();
+
+    /** Removes the oldest entry. Null if there is none. It may read the disk, but waits for nothing else. */
+    Backlog.@Nullable Entry poll();
+
+    /** Whether so much waits that it has been suspended. */
+    boolean isSuspended();
+
+    /** Whether it is closed, or Rowcast has stopped, so that nothing more will come. */
+    boolean hasEnded();
+
+    /**
+     * Sets what is run when an entry has been added, or the feed has been suspended or has ended. It is run in the engine's
+     * turn, so it must only schedule work.
+     */
+    void onChange(Runnable signal);
+}

@@ -1,0 +1,22 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.RowcastException;
+import io.rowcast.engine.Query;
+import io.rowcast.spring.LiveQuery;
+
+/**
+ * Opens subscriptions whose consumer pulls. Thread-safe. When a call returns, no later commit is missed.
+ *
+ * <p>A refusal is a {@link RowcastException}. Its code is {@code UNAVAILABLE} while changes are not being captured or the
+ * database cannot be reached, and {@code LIMIT_EXCEEDED} for a query that is past a limit.
+ */
+public interface Feeds {
+    /** A query that the application made for a client. Refused on a table with row security. */
+    Feed open(LiveQuery<?> query);
+
+    /** SQL that the application's configuration names. Refused on a table with row security. */
+    Feed openNamed(Query query, boolean snapshot);
+
+    /** SQL from a client, which must pass {@link io.rowcast.engine.JdbcReader#checkUntrusted}. */
+    Feed openUntrusted(Query query, boolean snapshot);
+}

@@ -1,0 +1,78 @@
+package io.rowcast.engine;
+
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Which transactions a read saw, and where the database's log ended just after. Immutable. */
+public final class Fence {
+    private static final Pattern SNAPSHOT = Pattern.compile("(\\d{1,19}):(\\d{1,19}):([\\d,]*)");
+    private static final Pattern POSITION = Pattern.compile("\\p{XDigit}{1,8}/\\p{XDigit}{1,8}");
+
+    private final long firstUnfinished;
+    private final long firstUnstarted;
+    private final long[] running;
+    private final String position;
+    private final long end;
+
+    private Fence(long firstUnfinished, long firstUnstarted, long[] running, String position) {
+        this.firstUnfinished = firstUnfinished;
+        this.firstUnstarted = firstUnstarted;
+        this.running = running;
+        this.position = position;
+        this.end = parse(position);
+    }
+
+    /**
+     * A PostgreSQL fence.
+     *
+     * @param snapshot the text of {@code pg_current_snapshot()}
+     * @param position the text of {@code pg_current_wal_insert_lsn()}, read after it
+     */
+    public static Fence postgres(String snapshot, String position) {
+        Matcher parts = SNAPSHOT.matcher(snapshot);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("A snapshot is written as 740:745:742, but this is " + snapshot);
+        }
+        long[] running = Arrays.stream(parts.group(3).split(",", -1))
+                .filter(id -> !id.isEmpty())
+                .mapToLong(Long::parseLong)
+                .sorted()
+                .toArray();
+        return new Fence(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), running, position);
+    }
+
+    public String position() {
+        return position;
+    }
+
+    /** Whether a committed transaction was visible. Only the id's low 32 bits count, since a change stream has no more. */
+    public boolean sees(long transactionId) {
+        long id = firstUnstarted + lead(transactionId);
+        return id < firstUnfinished || (id < firstUnstarted && Arrays.binarySearch(running, id) < 0);
+    }
+
+    /** Whether a transaction that ends at this position committed after the read began, as all later ones then did. */
+    public boolean isPassedBy(String transactionPosition) {
+        return Long.compareUnsigned(parse(transactionPosition), end) > 0;
+    }
+
+    @Override
+    public String toString() {
+        return "fence at " + position;
+    }
+
+    /** How far an id is ahead of all that the read could see. */
+    int lead(long transactionId) {
+        return (int) (transactionId - firstUnstarted);
+    }
+
+    private static long parse(String position) {
+        if (!POSITION.matcher(position).matches()) {
+            throw new IllegalArgumentException("A position is written as 0/1A2B3C8, but this is " + position);
+        }
+        int slash = position.indexOf('/');
+        return Long.parseLong(position, 0, slash, 16) << 32
+                | Long.parseLong(position, slash + 1, position.length(), 16);
+    }
+}

@@ -1,0 +1,60 @@
+package io.rowcast.engine;
+
+import io.rowcast.RowcastException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * Asks the database what an engine cannot know. It takes the connection over, and gives it the search path and the time
+ * zone of the catalog. It never writes. One thread at a time, which need not be the engine's.
+ */
+public final class JdbcReader {
+    /** No statement runs for longer than the timeout. The caller closes the connection. */
+    public JdbcReader(Catalog catalog, Connection connection, Duration timeout) throws SQLException {}
+
+    /** What has been committed by now. */
+    public Fence fence() throws SQLException {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * Finds a query's columns, key and tables, without running it.
+     *
+     * @throws RowcastException if it is not one SELECT, or the database refuses it
+     */
+    public Inspection inspect(Query query) throws SQLException {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * Makes sure, without running it, that SQL from a stranger only reads these tables, none of them under row security,
+     * and calls only harmless functions.
+     *
+     * @throws RowcastException if it does anything else, or the database refuses it
+     */
+    public void checkUntrusted(Query query, Collection<Table> readable) throws SQLException {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Those of the tables that have row security now, on themselves or on a partition. */
+    public List<Table> withRowSecurity(Collection<Table> tables) throws SQLException {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * Runs a read in one repeatable-read transaction, and gives it the rows through a cursor.
+     *
+     * @param begin takes the fence to {@link Read#begin}, in the engine's turn, and returns its answer
+     * @return false if the fence was refused, and nothing was read
+     * @throws RowcastException if the database refuses the query, raises an error for a row or takes too long, or the
+     *     answer is too large. Its detail holds no row value
+     * @throws SQLException if the connection fails
+     */
+    public boolean run(Read read, Predicate<Fence> begin) throws SQLException {
+        throw new UnsupportedOperationException();
+    }
+}

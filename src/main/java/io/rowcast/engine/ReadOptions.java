@@ -1,0 +1,35 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.read.RereadPlan;
+import org.jspecify.annotations.Nullable;
+
+/** How a request lets the engine use the database. */
+record ReadOptions(
+        boolean reads,
+        boolean snapshot,
+        boolean rereadAllowed,
+        @Nullable Fence start,
+        @Nullable RereadPlan plan,
+        @Nullable String reason) {
+    static final ReadOptions NONE = new ReadOptions(false, false, false, null, null, null);
+
+    ReadOptions enabled() {
+        return new ReadOptions(true, snapshot, rereadAllowed, start, plan, reason);
+    }
+
+    ReadOptions withSnapshot() {
+        return new ReadOptions(reads, true, rereadAllowed, start, plan, reason);
+    }
+
+    ReadOptions allowingReread() {
+        return new ReadOptions(reads, snapshot, true, start, plan, reason);
+    }
+
+    ReadOptions after(Fence fence) {
+        return new ReadOptions(reads, snapshot, rereadAllowed, fence, plan, reason);
+    }
+
+    ReadOptions inspected(RereadPlan newPlan, String newReason) {
+        return new ReadOptions(reads, snapshot, rereadAllowed, start, newPlan, newReason);
+    }
+}

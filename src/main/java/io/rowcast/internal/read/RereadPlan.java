@@ -1,0 +1,38 @@
+package io.rowcast.internal.read;
+
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.type.SqlType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to follow a query that only the database can answer.
+ *
+ * @param identity equal for queries that must have the same answer
+ * @param statement gives the query's columns, then any key columns that it hides
+ * @param names of the query's own columns
+ * @param types of all the statement's columns
+ * @param key the positions of the columns that tell rows apart, none if there is at most one row; null if unknown
+ * @param triggers at least one for each table that the query reads, directly or through views
+ * @param timed whether the answer can change without a write, as it does with the clock
+ * @param readsUnknownTables whether it calls a function that may read any table
+ */
+public record RereadPlan(
+        Object identity,
+        ReadStatement statement,
+        List<String> names,
+        List<SqlType> types,
+        @Nullable List<Integer> key,
+        List<Trigger> triggers,
+        boolean timed,
+        boolean readsUnknownTables) {
+
+    /**
+     * The changes of one table that can change the answer.
+     *
+     * @param table a partition's root, never the partition
+     * @param sql a MATCH query on it, whose result changes whenever the answer may; null for every change
+     * @param binds as the program gave them, one for each bind of that text
+     */
+    public record Trigger(TableDefinition table, @Nullable String sql, List<@Nullable Object> binds) {}
+}
