@@ -7,9 +7,11 @@ import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.PostgresSetup;
 import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
+import io.rowcast.spring.internal.source.TableNeeds;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -43,6 +45,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private final ChangeSource.Factory sources;
 
     private volatile @Nullable ChangeSource source;
+    private volatile boolean nothingToWatch;
+    private @Nullable Nudger nudger;
 
     public CaptureLifecycle(
             ApplicationContext context,
@@ -57,7 +61,11 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     @Override
     public synchronized void start() {
-        if (isRunning() || (subscribers.isEmpty() && settings.tables().isEmpty())) {
+        if (isRunning()) {
+            return;
+        }
+        nothingToWatch = subscribers.isEmpty() && settings.tables().isEmpty();
+        if (nothingToWatch) {
             return;
         }
         context.getBeanProvider(LoggingSystem.class).ifUnique(LibraryLogging::quieten);
@@ -78,14 +86,13 @@ public final class CaptureLifecycle implements SmartLifecycle {
         PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
         ChangeSource starting = null;
         try {
-            tables.addAll(subscribers
-                    .plan(new SourceDatabase(
-                            database.catalog(),
-                            database.connections(),
-                            setup.keySecret(),
-                            setup.publishesGeneratedColumns()))
-                    .tables());
-            CaptureTarget target = setup.prepare(tables);
+            TableNeeds needs = subscribers.plan(new SourceDatabase(
+                    database.catalog(), database.connections(), setup.keySecret(), setup.publishesGeneratedColumns()));
+            tables.addAll(needs.tables());
+            CaptureTarget target = setup.prepare(database.catalog(), tables, needs.withFullOldRows());
+            nudger = new Nudger(database.connections());
+            subscribers.start(
+                    new PreparedCapture(Collections.unmodifiableSet(tables), target.partialOldRows(), nudger));
             starting = sources.create(target, subscribers.sink());
             starting.start(Deadline.after(settings.setup().timeout()));
             source = starting;
@@ -132,10 +139,22 @@ public final class CaptureLifecycle implements SmartLifecycle {
         try {
             subscribers.stop(Collections.max(List.of(timeout.minus(SOURCE_SHARE), timeout.dividedBy(2))));
         } finally {
+            if (nudger != null) {
+                nudger.close();
+            }
             if (stopping != null) {
                 stopping.close(deadline);
             }
         }
+    }
+
+    /** Does not block. */
+    public CaptureState state() {
+        ChangeSource running = source;
+        if (running != null) {
+            return running.state();
+        }
+        return nothingToWatch ? CaptureState.NOTHING_TO_WATCH : CaptureState.STOPPED;
     }
 
     @Override

@@ -2,12 +2,15 @@ package io.rowcast.spring.internal.setup;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Properties;
 import java.util.function.Supplier;
 import org.postgresql.Driver;
 
 /** Opens connections as the application's pool does, but outside it. It never shows its URL, which may hold a password. */
 public final class DirectConnections {
+
+    static final String APPLICATION_NAME = "rowcast";
 
     private final String url;
     private final Supplier<Properties> properties;
@@ -30,9 +33,15 @@ public final class DirectConnections {
         return open("");
     }
 
+    /** A connection that fails when the server stays silent for this many whole seconds, also while logging in. */
+    public Connection open(Duration silence) throws SQLException {
+        return open("&socketTimeout=" + silence.toSeconds());
+    }
+
     private Connection open(String parameters) throws SQLException {
         // In the URL, because it overrides the driver's properties, and last, because the last of a name counts.
-        String full = url + (url.contains("?") ? "&" : "?") + "ApplicationName=rowcast&tcpKeepAlive=true" + parameters;
+        String full = url + (url.contains("?") ? "&" : "?") + "ApplicationName=" + APPLICATION_NAME
+                + "&tcpKeepAlive=true" + parameters;
         Connection connection = new Driver().connect(full, properties.get());
         if (connection == null) {
             throw new SQLException("The DataSource's URL does not start with jdbc:postgresql:");

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.setup;
 
+import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -63,12 +65,24 @@ public final class PostgresSetup {
         }
     }
 
-    /** Once it has returned, the slot holds every later commit to these tables. */
-    public CaptureTarget prepare(Set<Table> tables) throws SQLException, InterruptedException {
+    /**
+     * Once it has returned, each row of these tables is either visible to a snapshot or will be sent by the slot.
+     *
+     * @param withFullOldRows those that cannot do without a full replica identity
+     */
+    public CaptureTarget prepare(Catalog catalog, Set<Table> tables, Set<Table> withFullOldRows)
+            throws SQLException, InterruptedException {
+        if (tables.isEmpty()) {
+            throw new SetupException(
+                    "The declared subscriptions read no table, so Rowcast has nothing to watch.",
+                    "Subscribe to a query on a table, or list one in rowcast.source.tables.");
+        }
         Deadline deadline = Deadline.after(settings.timeout());
         try (SqlSession session = connections.session()) {
             Server server = Server.read(session);
             server.requireLogicalDecoding();
+            // A wait for an absent standby would outlast every timeout.
+            session.execute("set synchronous_commit = local");
             awaitTurn(session, deadline);
             Publication publication = new Publication(session, server, slot.name());
             boolean published = publication.exists();
@@ -77,10 +91,12 @@ public final class PostgresSetup {
                 throw slot.gap("has no publication of that name, and cannot read one that is made later");
             }
             Map<Table, TableState> states = inspect(session, server, publication, tables);
-            SetupPlan plan = SetupPlan.of(session, server, slot.name(), states);
+            Set<Table> partial = leftPartial(states, withFullOldRows);
+            SetupPlan plan = SetupPlan.of(session, server, slot.name(), states, partial);
             plan.requireFeasible(settings.verifyOnly());
             if (slotExists) {
                 slot.requireInactive(session, deadline);
+                awaitEarlierWriters(session, server, states, deadline);
             } else {
                 slot.requireRoom(session);
             }
@@ -90,7 +106,8 @@ public final class PostgresSetup {
             if (!slotExists) {
                 createSlot(session, deadline, published);
             }
-            return new CaptureTarget(connections, server.database(), slot, states);
+            warn(session, plan, partial);
+            return new CaptureTarget(connections, server.database(), catalog, slot, states, partial);
         }
     }
 
@@ -130,6 +147,47 @@ public final class PostgresSetup {
             states.put(table, state);
         }
         return states;
+    }
+
+    private Set<Table> leftPartial(Map<Table, TableState> states, Set<Table> withFullOldRows) {
+        return states.entrySet().stream()
+                .filter(table -> table.getValue().identified()
+                        && !table.getValue().lackingFullIdentity().isEmpty())
+                .map(Map.Entry::getKey)
+                .filter(table -> settings.verifyOnly() && !table.key().isEmpty() && !withFullOldRows.contains(table))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Publishing a table here waits for its writers, and so does a new slot. A DBA's ALTER PUBLICATION may not have. */
+    private void awaitEarlierWriters(
+            SqlSession session, Server server, Map<Table, TableState> states, Deadline deadline)
+            throws SQLException, InterruptedException {
+        for (Map.Entry<Table, TableState> table : states.entrySet()) {
+            EarlierWriters writers = EarlierWriters.of(
+                    session, server, slot.name(), table.getValue().oid());
+            while (!writers.haveEnded()) {
+                if (!deadline.pause(RETRY_PAUSE)) {
+                    throw new SetupException(
+                            "Table " + table.getKey() + " has only just been published, and transactions that may"
+                                    + " have written to it before are still open after "
+                                    + settings.timeout().toMillis() + " ms. Their rows would be missed."
+                                    + oldestTransactions(session),
+                            TRY_LATER);
+                }
+            }
+        }
+    }
+
+    private static void warn(SqlSession session, SetupPlan plan, Set<Table> partial) throws SQLException {
+        if (!partial.isEmpty()) {
+            LOG.warn("Updates and deletes in " + partial + " log only the key of the old row, so queries on these"
+                    + " tables are re-read. To have them matched from the changes, have the owner run this, then"
+                    + " restart:\n\n" + String.join(";\n", plan.optionalScript()) + ";");
+        }
+        SynchronousStandbys standbys = SynchronousStandbys.read(session);
+        if (standbys.includeRowcast()) {
+            LOG.warn(standbys.warning());
+        }
     }
 
     private void run(SqlSession session, Step step, Deadline deadline) throws SQLException, InterruptedException {

@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The DDL that the watched tables still need: every replica identity, and only then the publication. */
 final class SetupPlan {
@@ -15,6 +16,7 @@ final class SetupPlan {
     private final Server server;
     private final String name;
     private final List<Step> steps = new ArrayList<>();
+    private final List<Step> optionalSteps = new ArrayList<>();
 
     private SetupPlan(SqlSession session, Server server, String name) {
         this.session = session;
@@ -22,13 +24,16 @@ final class SetupPlan {
         this.name = name;
     }
 
-    static SetupPlan of(SqlSession session, Server server, String name, Map<Table, TableState> tables)
+    /** The partial tables may keep the identity that they have. */
+    static SetupPlan of(
+            SqlSession session, Server server, String name, Map<Table, TableState> tables, Set<Table> partial)
             throws SQLException {
         SetupPlan plan = new SetupPlan(session, server, name);
-        for (TableState state : tables.values()) {
-            for (String relation : state.lackingFullIdentity()) {
+        for (Map.Entry<Table, TableState> table : tables.entrySet()) {
+            List<Step> steps = partial.contains(table.getKey()) ? plan.optionalSteps : plan.steps;
+            for (String relation : table.getValue().lackingFullIdentity()) {
                 // ONLY, so that a partition's turn does not lock its siblings.
-                plan.steps.add(new Step(
+                steps.add(new Step(
                         "ONLY " + relation,
                         "ACCESS EXCLUSIVE",
                         TableState.fullIdentitySql(relation),
@@ -41,6 +46,11 @@ final class SetupPlan {
 
     List<Step> steps() {
         return steps;
+    }
+
+    /** The SQL that would give the partial tables a full identity. */
+    List<String> optionalScript() {
+        return optionalSteps.stream().flatMap(step -> step.script().stream()).toList();
     }
 
     /** Fails with the SQL for a DBA, unless the role can do all that is left and is allowed to. */
@@ -57,9 +67,10 @@ final class SetupPlan {
         }
         String instruction = "Have a superuser run this in database " + server.database() + ", then start again:";
         if (verifyOnly && !script.isEmpty()) {
+            script.addAll(0, optionalScript());
             throw SetupException.withSql(
                     "Database " + server.database() + " is not prepared for capture, and with"
-                            + " rowcast.source.setup=verify Rowcast does not prepare it.",
+                            + " rowcast.source.setup=verify Rowcast does not prepare it." + optionalNote(),
                     instruction,
                     script);
         }
@@ -70,6 +81,13 @@ final class SetupPlan {
                     instruction,
                     script);
         }
+    }
+
+    private String optionalNote() {
+        return optionalSteps.isEmpty()
+                ? ""
+                : " These statements may be left out, at the price of re-reading the queries on their tables: "
+                        + optionalSteps.stream().map(Step::sql).collect(Collectors.joining("; ")) + ".";
     }
 
     private void publish(Set<Table> tables) throws SQLException {

@@ -63,6 +63,13 @@ final class TableFitness {
 
     private void checkStorage() throws SQLException {
         refuse(
+                session.texts(
+                        "select case relkind when 'v' then 'view' else 'materialized view' end from pg_class"
+                                + " where oid = ?::oid and relkind in ('v', 'm')",
+                        oid),
+                "it is a %s, and PostgreSQL logs changes only for tables.",
+                "Watch the tables that the %s reads instead.");
+        refuse(
                 inFamily("select oid::regclass::text from pg_class where"
                         + " (relpersistence <> 'p' or relkind not in ('r', 'p')) and oid" + FAMILY),
                 "PostgreSQL does not log the changes of %s.",

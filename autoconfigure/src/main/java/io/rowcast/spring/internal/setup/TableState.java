@@ -14,6 +14,8 @@ import java.util.Set;
  * @param columnTypes the oid of each column's type
  * @param keyColumns the columns of unique indexes, which are all that a key-only old row can hold
  * @param lackingFullIdentity the table and its partitions, quoted, as far as they do not log whole old rows
+ * @param identified whether each of them logs at least a key of the old row
+ * @param identifiedByIndex whether any of them logs the columns of a chosen index in place of the primary key
  * @param lastAltered the id of the newest transaction that altered the table or a partition, in 32 bits
  */
 public record TableState(
@@ -21,6 +23,8 @@ public record TableState(
         Map<String, String> columnTypes,
         Set<String> keyColumns,
         List<String> lackingFullIdentity,
+        boolean identified,
+        boolean identifiedByIndex,
         long lastAltered) {
 
     /** The table whose oid is {@code t.oid}, and its partitions at every level. */
@@ -38,6 +42,11 @@ public record TableState(
                    array(select format('%I.%I', nspname, relname) from pg_class c
                          join pg_namespace n on n.oid = relnamespace
                          where c.oid in FAMILY and relreplident <> 'f' order by c.oid) as lacking,
+                   (select bool_and(relreplident = 'f' or exists (
+                                select from pg_index where indrelid = c.oid and indisvalid and indimmediate
+                                and (relreplident = 'd' and indisprimary or relreplident = 'i' and indisreplident)))
+                    from pg_class c where c.oid in FAMILY) as identified,
+                   exists (select from pg_class where oid in FAMILY and relreplident = 'i') as by_index,
                    (select c.xmin::text::bigint from pg_class c where c.oid in FAMILY
                     order by age(c.xmin) < 0, age(c.xmin) limit 1) as last_altered
             from pg_class t join pg_namespace s on s.oid = t.relnamespace
@@ -60,6 +69,8 @@ public record TableState(
                 Map.copyOf(columnTypes),
                 Set.copyOf(SqlSession.strings(row, "key_columns")),
                 SqlSession.strings(row, "lacking"),
+                row.getBoolean("identified"),
+                row.getBoolean("by_index"),
                 row.getLong("last_altered"));
     }
 

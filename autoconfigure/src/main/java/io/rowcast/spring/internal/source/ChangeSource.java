@@ -12,6 +12,9 @@ public interface ChangeSource {
     /** Returns once changes are flowing. After a failure it must still be closed. */
     void start(Deadline deadline) throws InterruptedException;
 
+    /** Capturing, reconnecting or failed, between a start and a stop. Does not block. */
+    CaptureState state();
+
     /** Begins no further call to the sink, but goes on storing what is released. Does not block. */
     void stopFeeding();
 

@@ -36,6 +36,7 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     private final List<String> tables;
 
     private volatile Catalog catalog;
+    private volatile Capture capture;
     private volatile byte[] keySecret;
     private volatile boolean running;
     private volatile String endReason;
@@ -54,6 +55,10 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
 
     public Catalog catalog() {
         return catalog;
+    }
+
+    public Capture capture() {
+        return capture;
     }
 
     public byte[] keySecret() {
@@ -75,7 +80,9 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     }
 
     @Override
-    public void start(Capture capture) {}
+    public void start(Capture capture) {
+        this.capture = capture;
+    }
 
     @Override
     public TableNeeds plan(SourceDatabase database) {
@@ -109,7 +116,7 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
         if (open.isEmpty()) {
             emptyTransaction(release);
         } else {
-            Committed transaction = new Committed(position, List.copyOf(open), release);
+            Committed transaction = new Committed(position, transactionId, List.copyOf(open), release);
             open.clear();
             received(transaction);
         }
@@ -133,7 +140,7 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     }
 
     /** A transaction as the sink received it. */
-    public record Committed(String position, List<RowChange> changes, Runnable release) {
+    public record Committed(String position, long id, List<RowChange> changes, Runnable release) {
 
         public Outcome dispatch(Catalog catalog, String sql) {
             SubscriptionEngine engine = new SubscriptionEngine(catalog);

@@ -183,7 +183,8 @@ class SetupFailureAnalyzerTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             14 | alter table t set unlogged                                    | t | does not log the changes of t
-            14 | create view u as select * from t                              | u | does not log the changes of u
+            14 | create view u as select * from t                              | u | it is a view
+            14 | create materialized view u as select * from t                 | u | it is a materialized view
             14 | create table heir () inherits (t)                             | t | include those of heir
             14 | alter table t add "Note" text                                 | t | differs only in case
             14 | create table "a``b" (id int)                                  | a``b | misreads a name

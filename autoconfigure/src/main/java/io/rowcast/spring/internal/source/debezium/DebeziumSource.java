@@ -5,6 +5,7 @@ import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.source.CaptureException;
+import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.sql.SQLException;
@@ -43,6 +44,7 @@ public final class DebeziumSource implements ChangeSource {
     private final CountDownLatch closing = new CountDownLatch(1);
 
     private volatile @Nullable EngineRun current;
+    private volatile boolean failed;
     private volatile Deadline closeDeadline = Deadline.after(Duration.ZERO);
 
     public DebeziumSource(CaptureTarget target, TransactionSink sink) {
@@ -66,6 +68,17 @@ public final class DebeziumSource implements ChangeSource {
             }
             throw cannotStream(reason(e), e);
         }
+    }
+
+    @Override
+    public CaptureState state() {
+        if (failed) {
+            return CaptureState.FAILED;
+        }
+        EngineRun run = current;
+        return run != null && run.hasStreamed() && run.isDecoding()
+                ? CaptureState.CAPTURING
+                : CaptureState.RECONNECTING;
     }
 
     @Override
@@ -159,7 +172,8 @@ public final class DebeziumSource implements ChangeSource {
             }
             return closed ? null : run.failure();
         } catch (SQLException | RuntimeException | LinkageError e) {
-            return Objects.requireNonNullElse(run.failure(), e);
+            run.fail(e);
+            return run.failure();
         }
     }
 
@@ -174,6 +188,7 @@ public final class DebeziumSource implements ChangeSource {
                 + " Replication slot " + target.slot().name() + " is not moved past what listeners have finished."
                 + " Cause: " + reason(failure);
         boolean explained = failure instanceof CaptureException || failure instanceof SetupException;
+        failed = true;
         LOG.error(message, explained ? null : failure);
         feed.end(message);
     }

@@ -154,15 +154,16 @@ final class EngineRun {
         return !stopped && failure() == null;
     }
 
+    /** The first cause counts. */
+    void fail(Throwable cause) {
+        failure.compareAndSet(null, cause);
+    }
+
     /** It ends with the engine's connections. */
     private SqlSession session() throws SQLException {
         if (session == null) {
             session = connections.session();
         }
         return session;
-    }
-
-    private void fail(Throwable cause) {
-        failure.compareAndSet(null, cause);
     }
 }

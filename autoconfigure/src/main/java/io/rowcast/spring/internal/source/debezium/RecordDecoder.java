@@ -36,7 +36,11 @@ final class RecordDecoder {
         if (value.schema().field("before") != null) {
             decodeChange(value);
         } else if (value.schema().field("status") != null && "END".equals(value.getString("status"))) {
-            feed.commit((Long) Objects.requireNonNull(record.sourceOffset().get("lsn_commit")));
+            // Debezium writes a transaction's id as xid:lsn.
+            String id = value.getString("id");
+            feed.commit(
+                    (Long) Objects.requireNonNull(record.sourceOffset().get("lsn_commit")),
+                    Long.parseLong(id, 0, id.indexOf(':'), 10));
         }
     }
 
@@ -60,7 +64,9 @@ final class RecordDecoder {
                 case "c" -> table.insert(watched.newRow(after, unchangedMark));
                 case "u" ->
                     table.update(
-                            before == null ? null : watched.oldRow(before, after, unchangedMark, transactionId),
+                            before == null
+                                    ? watched.absentOldRow()
+                                    : watched.oldRow(before, after, unchangedMark, transactionId),
                             watched.newRow(after, unchangedMark));
                 case "d" -> table.delete(watched.oldRow(before, null, unchangedMark, transactionId));
                 case "t" -> table.truncate();

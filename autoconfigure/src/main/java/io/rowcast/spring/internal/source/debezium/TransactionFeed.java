@@ -94,9 +94,9 @@ final class TransactionFeed {
             whileOpen(ownGeneration, () -> sink.change(change));
         }
 
-        void commit(long end) throws InterruptedException {
+        void commit(long end, long transactionId) throws InterruptedException {
             whileOpen(ownGeneration, () -> {
-                sink.commit(position(end), -1, () -> released.set(end));
+                sink.commit(position(end), transactionId, () -> released.set(end));
                 delivered = end;
             });
         }

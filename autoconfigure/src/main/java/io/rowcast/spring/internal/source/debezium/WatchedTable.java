@@ -8,6 +8,7 @@ import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.setup.TableState;
 import io.rowcast.spring.internal.source.CaptureException;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -42,14 +43,16 @@ final class WatchedTable {
 
     private @Nullable Schema rowSchema;
     private TableState state;
-    private List<String> reportedLacking = List.of();
+    private List<String> reportedLacking;
 
-    WatchedTable(Table table, TableState atStart, StateReader states) {
+    /** A partial table's lack of a full identity has been reported by set-up. */
+    WatchedTable(Table table, TableState atStart, boolean partial, StateReader states) {
         this.table = table;
         this.atStart = atStart;
         this.states = states;
         this.fields = new Field[table.columns().size()];
         this.state = atStart;
+        this.reportedLacking = partial ? atStart.lackingFullIdentity() : List.of();
     }
 
     static List<WatchedTable> of(CaptureTarget target) {
@@ -59,7 +62,11 @@ final class WatchedTable {
             }
         };
         return target.tables().entrySet().stream()
-                .map(entry -> new WatchedTable(entry.getKey(), entry.getValue(), states))
+                .map(entry -> new WatchedTable(
+                        entry.getKey(),
+                        entry.getValue(),
+                        target.partialOldRows().contains(entry.getKey()),
+                        states))
                 .toList();
     }
 
@@ -115,6 +122,17 @@ final class WatchedTable {
                 cells[i] = Objects.requireNonNullElse(cells[i], RowChange.MISSING);
             }
         }
+        return cells;
+    }
+
+    /** For an update without an old row. Null says that the primary key is unchanged, which an index does not vouch for. */
+    @Nullable
+    Object @Nullable [] absentOldRow() {
+        if (!state.identifiedByIndex() && !atStart.identifiedByIndex()) {
+            return null;
+        }
+        @Nullable Object[] cells = new Object[fields.length];
+        Arrays.fill(cells, RowChange.MISSING);
         return cells;
     }
 

@@ -33,16 +33,18 @@ class RecordDecoderTest {
             .field("source", SOURCE)
             .field("op", Schema.STRING_SCHEMA)
             .build();
-    private static final Schema BOUNDARY =
-            SchemaBuilder.struct().field("status", Schema.STRING_SCHEMA).build();
+    private static final Schema BOUNDARY = SchemaBuilder.struct()
+            .field("status", Schema.STRING_SCHEMA)
+            .field("id", Schema.STRING_SCHEMA)
+            .build();
     private static final Schema HEARTBEAT =
             SchemaBuilder.struct().field("ts_ms", Schema.INT64_SCHEMA).build();
 
     @Test
     void tombstonesAndHeartbeatsChangeNothingAndThePositionAdvances() throws Exception {
         Catalog catalog = Catalog.fromDdl("create table badge (id int primary key)");
-        TableState state = new TableState(1, Map.of("id", "23"), Set.of("id"), List.of(), 1);
-        WatchedTable badge = new WatchedTable(catalog.table("badge"), state, table -> Optional.of(state));
+        TableState state = new TableState(1, Map.of("id", "23"), Set.of("id"), List.of(), true, false, 1);
+        WatchedTable badge = new WatchedTable(catalog.table("badge"), state, false, table -> Optional.of(state));
         RecordingSubscribers sink = new RecordingSubscribers();
         TransactionFeed feed = new TransactionFeed(sink);
         RecordDecoder decoder = new RecordDecoder(List.of(badge), "unchanged", feed.entrance());
@@ -53,11 +55,13 @@ class RecordDecoderTest {
         decoder.decode(record(null, null));
         decoder.decode(record(HEARTBEAT, new Struct(HEARTBEAT).put("ts_ms", 0L)));
         decoder.decode(change("c", "after", "2"));
-        decoder.decode(record(BOUNDARY, new Struct(BOUNDARY).put("status", "END")));
+        decoder.decode(
+                record(BOUNDARY, new Struct(BOUNDARY).put("status", "END").put("id", "3221225474:4322407368")));
 
         Committed transaction = sink.next();
         assertThat(transaction.results(catalog, "select * from badge")).containsExactly("DELETED [1]", "INSERTED [2]");
         assertThat(transaction.position()).isEqualTo("1/1A2B3C8");
+        assertThat(transaction.id()).isEqualTo(3221225474L);
         assertThat(feed.released()).isZero();
         transaction.release().run();
         assertThat(feed.released()).isEqualTo(0x1_01A2_B3C8L);

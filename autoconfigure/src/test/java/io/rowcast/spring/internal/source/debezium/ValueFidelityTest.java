@@ -251,7 +251,8 @@ class ValueFidelityTest {
                 texts[i] = row.getString(i + 1);
             }
             RowChange insert = subscribers.catalog().table("sample").insert(texts);
-            return cells(only(new Committed("0/1", List.of(insert), () -> {})).row());
+            return cells(
+                    only(new Committed("0/1", 1, List.of(insert), () -> {})).row());
         }
     }
 

@@ -1,0 +1,14 @@
+package io.rowcast.spring.internal.source;
+
+/** Whether changes are being captured, and if not, why. */
+public enum CaptureState {
+    /** The application declares no subscription and lists no table. */
+    NOTHING_TO_WATCH,
+    /** Before the start has finished, or after a stop. */
+    STOPPED,
+    CAPTURING,
+    /** The connection was lost. No change is, and capture resumes by itself. */
+    RECONNECTING,
+    /** Capture has met something that only a restart cures. */
+    FAILED
+}
