@@ -36,7 +36,7 @@ public final class Catalog {
         this.values = dialect.values(schema);
         this.analyzer = new Analyzer(dialect, schema);
         for (TableDefinition definition : schema.tables().values()) {
-            tables.put(definition.name(), new Table(definition, tables.size(), dialect, values));
+            tables.put(definition.name(), new Table(definition, tables.size(), dialect, values, analyzer));
         }
     }
 

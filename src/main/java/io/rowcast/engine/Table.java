@@ -7,6 +7,7 @@ import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.type.Cells;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A row is given as one cell for each column, in order. A cell is null, {@link RowChange#MISSING}, a Java value that
  * fits the column without loss, or a string with the database's text for the value. Anything else is a {@link
- * RowcastException} that names the column.
+ * RowcastException} that names the column. A missing cell of a generated column is computed from the others, where
+ * the engine can do so exactly.
  */
 public final class Table {
 
@@ -26,8 +28,9 @@ public final class Table {
     private final String sqlName;
     private final ValueRules values;
     private final List<Column> columns;
+    private final @Nullable GeneratedCells generated;
 
-    Table(TableDefinition definition, int number, Dialect dialect, ValueRules values) {
+    Table(TableDefinition definition, int number, Dialect dialect, ValueRules values, Analyzer analyzer) {
         this.definition = definition;
         this.number = number;
         this.sqlName = dialect.quote(definition.name().schema()) + "."
@@ -36,6 +39,7 @@ public final class Table {
         this.columns = definition.columns().stream()
                 .map(column -> new Column(column.name(), column.type(), column.generated()))
                 .toList();
+        this.generated = GeneratedCells.of(definition, analyzer);
     }
 
     public String schema() {
@@ -61,7 +65,7 @@ public final class Table {
     }
 
     public RowChange insert(@Nullable Object... row) {
-        return new RowChange(this, null, cells(row));
+        return new RowChange(this, null, completed(cells(row)));
     }
 
     /**
@@ -71,17 +75,17 @@ public final class Table {
      */
     public RowChange update(@Nullable Object @Nullable [] before, @Nullable Object[] after) {
         @Nullable Object[] added = cells(after);
-        @Nullable Object[] removed = before == null ? keyOnly(added) : cells(before);
+        @Nullable Object[] removed = before == null ? keyOnly(completed(added)) : cells(before);
         for (int i = 0; i < added.length; i++) {
             if (Cells.isMissing(added[i]) && !columns.get(i).generated()) {
                 added[i] = removed[i];
             }
         }
-        return new RowChange(this, removed, added);
+        return new RowChange(this, completed(removed), completed(added));
     }
 
     public RowChange delete(@Nullable Object... row) {
-        return new RowChange(this, cells(row), null);
+        return new RowChange(this, completed(cells(row)), null);
     }
 
     public RowChange truncate() {
@@ -100,6 +104,18 @@ public final class Table {
     /** Its position in the catalog, by which the engine finds its subscriptions without a look-up. */
     int number() {
         return number;
+    }
+
+    /** Whether a missing cell of this column is computed, given the cells that its expression reads. */
+    boolean computes(int position) {
+        return generated != null && generated.computes(position);
+    }
+
+    private @Nullable Object[] completed(@Nullable Object[] row) {
+        if (generated != null) {
+            generated.complete(row);
+        }
+        return row;
     }
 
     private @Nullable Object[] keyOnly(@Nullable Object[] row) {

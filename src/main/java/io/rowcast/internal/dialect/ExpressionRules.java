@@ -46,6 +46,9 @@ public interface ExpressionRules {
 
     Operand cast(Operand operand, String writtenType);
 
+    /** The operand as a column of this type stores it, given that the database accepted it. */
+    Expr stored(Operand operand, SqlType column);
+
     Operand collate(Operand operand, String collation);
 
     /** An array constructor, and the array type to which it is cast, if it is. */

@@ -20,6 +20,8 @@ public enum ErrorCode {
     /** The database may run the query, but the engine cannot keep its result exact. The detail says why. */
     NEEDS_REREAD,
     LIMIT_EXCEEDED,
+    /** SQL from a client does something other than read the tables that it may read. */
+    NOT_ALLOWED,
     /** The id belongs to a different subscription. */
     DUPLICATE_ID;
 

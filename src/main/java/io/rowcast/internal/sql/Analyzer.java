@@ -16,6 +16,7 @@ import io.rowcast.internal.type.SqlType;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import net.sf.jsqlparser.expression.Alias;
@@ -79,6 +80,44 @@ public final class Analyzer {
         SelectPlan plan = new SelectPlan(scope.table(), filter, outputs, wildcard);
         PlanSize.check(plan);
         return plan;
+    }
+
+    /** What a generated column holds, in terms of the row's other cells; empty unless the engine can be exact. */
+    public Optional<Expr> generation(TableDefinition table, int position) {
+        ColumnDefinition column = table.columns().get(position);
+        if (column.expression() == null) {
+            return Optional.empty();
+        }
+        try {
+            String sql = withoutPlaceholders("select (" + column.expression() + ")");
+            List<Token> tokens = StatementCheck.check(sql, tokens(sql));
+            ParserInput input = new ParserInput(sql, tokens, rules.syntax());
+            Placeholders placeholders = new Placeholders(tokens);
+            if (placeholders.count() > 0) {
+                return Optional.empty();
+            }
+            Syntax syntax = new SyntaxReader(input, placeholders, dialect, rules.syntax())
+                    .read(plainSelect(input.parse()).getSelectItem(0).getExpression());
+            Binder binder = new Binder(new Scope(table, null, rules.syntax()), rules, List.of());
+            Expr value = rules.stored(binder.bind(syntax), column.type());
+            PlanSize.check(new SelectPlan(table, value, List.of(), false));
+            return Optional.of(value);
+        } catch (RowcastException onlyTheDatabaseCan) {
+            return Optional.empty();
+        }
+    }
+
+    /** Respells SQL that the database wrote, in which a question mark belongs to an operator. */
+    private String withoutPlaceholders(String sql) {
+        StringBuilder respelled = new StringBuilder();
+        int done = 0;
+        for (Token token : tokens(sql)) {
+            if (token.kind() == Token.Kind.PLACEHOLDER && token.text().equals("?")) {
+                respelled.append(sql, done, token.offset()).append('?');
+                done = token.offset();
+            }
+        }
+        return respelled.append(sql, done, sql.length()).toString();
     }
 
     /** The table that a name, written as in SQL, stands for. */

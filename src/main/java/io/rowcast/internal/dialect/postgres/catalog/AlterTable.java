@@ -2,10 +2,8 @@ package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.RowcastException;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Follows one ALTER TABLE. The table need only be known for an action that changes what the catalog holds. */
@@ -165,10 +163,10 @@ final class AlterTable {
         } else if (action.atAny("set not null", "drop not null")) {
             columns.forEach(each -> each.notNull = action.at("set"));
         } else if (action.at("drop expression")) {
-            columns.forEach(each -> each.generatedFrom = null);
+            columns.forEach(each -> each.generation = null);
         } else if (action.accept("set expression as")) {
-            Set<String> names = TableElements.namesIn(action.group());
-            columns.forEach(each -> each.generatedFrom = new HashSet<>(names));
+            Generation generation = Generation.read(action);
+            columns.forEach(each -> each.generation = generation);
         } else {
             throw unknown(action);
         }
@@ -184,8 +182,8 @@ final class AlterTable {
         elements().columns(from, action).forEach(column -> column.name = to);
         for (DraftTable member : table().family()) {
             for (DraftColumn column : member.columns) {
-                if (column.generatedFrom != null && column.generatedFrom.remove(from)) {
-                    column.generatedFrom.add(to);
+                if (column.generation != null) {
+                    column.generation = column.generation.withColumnRenamed(from, to);
                 }
             }
         }

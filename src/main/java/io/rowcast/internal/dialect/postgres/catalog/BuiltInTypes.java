@@ -59,6 +59,11 @@ final class BuiltInTypes {
                 : declared;
     }
 
+    /** Whether storing a value does more to it than a cast to {@link #ofColumn} does. */
+    static boolean dropsFields(SqlType declared) {
+        return !ofColumn(declared).equals(declared);
+    }
+
     /** An array whose elements are not modelled has a delimiter of their choosing, so it stays text as a whole. */
     static SqlType arrayOf(SqlType element) {
         return element.kind() == TypeKind.OTHER || element.kind() == TypeKind.ARRAY

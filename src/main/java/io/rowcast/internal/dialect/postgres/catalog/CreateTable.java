@@ -118,7 +118,7 @@ final class CreateTable {
         for (DraftColumn column : List.copyOf(source.columns)) {
             DraftColumn copy = column.copy(true);
             if (!generated) {
-                copy.generatedFrom = null;
+                copy.generation = null;
             }
             table.merge(copy);
         }

@@ -134,7 +134,7 @@ public final class DdlCatalog {
             }
         } else if (cascade && tokens.at("extension")) {
             refuseIfAnyColumn(
-                    column -> column.type.build().kind() == TypeKind.OTHER || column.generatedFrom != null,
+                    column -> column.type.build().kind() == TypeKind.OTHER || column.generation != null,
                     "DROP EXTENSION … CASCADE",
                     tokens);
         }

@@ -72,11 +72,21 @@ final class DdlScanner {
     }
 
     private @Nullable Token nextToken() {
+        int previousEnd = position;
         skipBlanks();
         if (position == text.length()) {
             return null;
         }
+        int first = position;
         int start = line;
+        Lexeme lexeme = lexeme(start);
+        String written = (first > previousEnd ? " " : "") + text.substring(first, position);
+        return new Token(lexeme.kind(), lexeme.text(), start, written);
+    }
+
+    private record Lexeme(Token.Kind kind, String text) {}
+
+    private Lexeme lexeme(int start) {
         boolean unicode = acceptPrefix("u&", '\'') || acceptPrefix("u&", '"');
         boolean cStyle = acceptPrefix("e", '\'');
         char first = text.charAt(position);
@@ -91,11 +101,8 @@ final class DdlScanner {
                     : body.toString();
             value = unicode ? Escapes.decodeUnicode(value) : value;
             return first == '\''
-                    ? new Token(Token.Kind.STRING, value, start)
-                    : new Token(
-                            Token.Kind.QUOTED_NAME,
-                            PostgresNames.stored('"' + value.replace("\"", "\"\"") + '"'),
-                            start);
+                    ? new Lexeme(Token.Kind.STRING, value)
+                    : new Lexeme(Token.Kind.QUOTED_NAME, PostgresNames.stored('"' + value.replace("\"", "\"\"") + '"'));
         }
         String tag = take(DOLLAR_TAG);
         if (tag != null) {
@@ -105,18 +112,18 @@ final class DdlScanner {
             }
             String body = text.substring(position, end);
             advanceTo(end + tag.length());
-            return new Token(Token.Kind.STRING, body, start);
+            return new Lexeme(Token.Kind.STRING, body);
         }
         String word = take(WORD);
         if (word != null) {
-            return new Token(Token.Kind.WORD, PostgresNames.stored(word), start);
+            return new Lexeme(Token.Kind.WORD, PostgresNames.stored(word));
         }
         String number = take(NUMBER);
         if (number != null) {
-            return new Token(Token.Kind.NUMBER, number, start);
+            return new Lexeme(Token.Kind.NUMBER, number);
         }
         position++;
-        return new Token(Token.Kind.SYMBOL, String.valueOf(first), start);
+        return new Lexeme(Token.Kind.SYMBOL, String.valueOf(first));
     }
 
     private boolean acceptPrefix(String prefix, char quote) {

@@ -1,8 +1,6 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
-import java.util.HashSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A column while DDL is being read. */
@@ -16,9 +14,9 @@ final class DraftColumn {
     @Nullable
     String notNullName;
 
-    /** The names in its generation expression; null unless it is generated. */
+    /** Null unless it is generated. */
     @Nullable
-    Set<String> generatedFrom;
+    Generation generation;
 
     /** Whether its table declares it, so that it outlives a parent's column of the same name. */
     boolean local = true;
@@ -32,16 +30,21 @@ final class DraftColumn {
         DraftColumn copy = new DraftColumn(name, type);
         copy.notNull = notNull;
         copy.notNullName = notNullName;
-        copy.generatedFrom = generatedFrom == null ? null : new HashSet<>(generatedFrom);
+        copy.generation = generation;
         copy.local = newLocal;
         return copy;
     }
 
     boolean isGeneratedFrom(String other) {
-        return generatedFrom != null && generatedFrom.contains(other);
+        return generation != null && generation.mentions(other);
     }
 
     ColumnDefinition build() {
-        return new ColumnDefinition(name, BuiltInTypes.ofColumn(type.build()), !notNull, generatedFrom != null);
+        return new ColumnDefinition(
+                name,
+                BuiltInTypes.ofColumn(type.build()),
+                !notNull,
+                generation != null,
+                generation == null || BuiltInTypes.dropsFields(type.build()) ? null : generation.sql());
     }
 }

@@ -58,8 +58,8 @@ final class DraftTable extends Draft {
         }
         present.notNull |= added.notNull;
         present.local |= added.local;
-        if (added.generatedFrom != null) {
-            present.generatedFrom = added.generatedFrom;
+        if (added.generation != null) {
+            present.generation = added.generation;
         }
     }
 

@@ -28,7 +28,8 @@ public final class LiveCatalog {
                    pg_catalog.current_setting('TimeZone') as zone
             """;
 
-    // One query, so that a table's columns, key and family come from one snapshot.
+    // One query, so that a table's columns, key and family come from one snapshot. Built-in functions and
+    // operators have numbers below 10,000; any other might be mistaken for the built-in one of its name.
     private static final String TABLES_QUERY = """
             with recursive silent(oid) as (
                 select i.inhparent from pg_catalog.pg_inherits i join pg_catalog.pg_class p on p.oid = i.inhrelid
@@ -40,6 +41,8 @@ public final class LiveCatalog {
                    c.relkind <> 'p' and c.oid in (select inhparent from pg_catalog.pg_inherits) as inherited,
                    c.oid in (select oid from silent) as silent_partition,
                    a.attname, a.atttypid, a.atttypmod, a.attcollation, a.attgenerated <> '' as generated,
+                   case when d.adbin::pg_catalog.text !~ ':(funcid|opno) [0-9]{5}'
+                       then pg_catalog.pg_get_expr(d.adbin, d.adrelid) end as expression,
                    not a.attnotnull or (c.oid, a.attnum) in (
                        select conrelid, conkey[1] from pg_catalog.pg_constraint
                        where contype = 'n' and not convalidated and conrelid <> 0) as nullable,
@@ -51,6 +54,7 @@ public final class LiveCatalog {
             left join pg_catalog.pg_namespace rn on rn.oid = r.relnamespace
             left join pg_catalog.pg_constraint k on k.conrelid = c.oid and k.contype = 'p' and not k.condeferrable
             left join pg_catalog.pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
+            left join pg_catalog.pg_attrdef d on d.adrelid = c.oid and d.adnum = a.attnum and a.attgenerated <> ''
             where c.relkind in ('r', 'p', 'v', 'm', 'f') and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
             order by n.nspname, c.relname, a.attnum
             """;
@@ -116,7 +120,8 @@ public final class LiveCatalog {
                         row.getInt("atttypmod"),
                         row.getLong("attcollation"),
                         row.getBoolean("nullable"),
-                        row.getBoolean("generated")));
+                        row.getBoolean("generated"),
+                        row.getString("expression")));
     }
 
     private static RelationKind kind(ResultSet row) throws SQLException {
@@ -139,7 +144,8 @@ public final class LiveCatalog {
                         attribute.name(),
                         BuiltInTypes.ofColumn(declared),
                         attribute.nullable(),
-                        attribute.generated()));
+                        attribute.generated(),
+                        BuiltInTypes.dropsFields(declared) ? null : attribute.expression()));
             }
             List<Integer> key = List.copyOf(relation.key().values());
             tables.put(
@@ -157,5 +163,11 @@ public final class LiveCatalog {
             Map<Integer, Integer> key) {}
 
     private record Attribute(
-            String name, long type, int modifier, long collation, boolean nullable, boolean generated) {}
+            String name,
+            long type,
+            int modifier,
+            long collation,
+            boolean nullable,
+            boolean generated,
+            @Nullable String expression) {}
 }

@@ -4,8 +4,9 @@ package io.rowcast.internal.dialect.postgres.catalog;
  * One lexical unit of DDL.
  *
  * @param text a name as it is stored, a string's value, or the characters as written
+ * @param written the characters as written, after a space if anything lay between it and the token before
  */
-record Token(Kind kind, String text, int line) {
+record Token(Kind kind, String text, int line, String written) {
 
     enum Kind {
         /** A keyword or bare name. */

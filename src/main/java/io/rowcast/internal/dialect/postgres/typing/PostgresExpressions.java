@@ -193,6 +193,13 @@ public final class PostgresExpressions implements ExpressionRules {
         return conversions.convert(operand, type(writtenType));
     }
 
+    /** An assignment differs from a cast only in raising an error where the cast would cut a text. */
+    @Override
+    public Expr stored(Operand operand, SqlType column) {
+        Conversions.requireModelled(column);
+        return output(conversions.convert(operand, column));
+    }
+
     @Override
     public Operand collate(Operand operand, String collation) {
         return collations.collate(operand, collation);

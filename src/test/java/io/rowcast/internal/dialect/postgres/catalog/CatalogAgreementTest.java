@@ -68,10 +68,10 @@ class CatalogAgreementTest {
         assertThat(lines.key()).containsExactly(1, 0);
         assertThat(lines.columns())
                 .contains(
-                        new ColumnDefinition("ÉtÉ", SqlType.INTEGER, false, false),
-                        new ColumnDefinition("twice", SqlType.BIGINT, true, true),
+                        new ColumnDefinition("ÉtÉ", SqlType.INTEGER, false, false, null),
+                        new ColumnDefinition("twice", SqlType.BIGINT, true, true, "(\"Line No\" * 2)"),
                         new ColumnDefinition(
-                                "tags", SqlType.arrayOf(SqlType.TEXT.withCollation(Collation.C)), false, false));
+                                "tags", SqlType.arrayOf(SqlType.TEXT.withCollation(Collation.C)), false, false, null));
         assertThat(live.table("shop", "events_a0").orElseThrow().partitionRoot())
                 .hasToString("public.events");
         assertThat(live.table(null, "swappable").orElseThrow().key()).isEmpty();
@@ -101,7 +101,9 @@ class CatalogAgreementTest {
                     .as("%s", name)
                     .usingRecursiveComparison()
                     .ignoringFieldsMatchingRegexes(
-                            String.valueOf(expected.inexactReason()).endsWith("view") ? "columns" : "")
+                            String.valueOf(expected.inexactReason()).endsWith("view") ? "columns" : "",
+                            // The server respells it. GeneratedColumnsTest compares what the two compute.
+                            "columns.*expression")
                     .isEqualTo(expected);
         });
         assertThat(read.types()).isEqualTo(live.types());

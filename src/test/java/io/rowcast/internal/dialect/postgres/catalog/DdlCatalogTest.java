@@ -79,9 +79,9 @@ class DdlCatalogTest {
 
         assertThat(schema.table(null, "t").orElseThrow().columns())
                 .containsExactly(
-                        new ColumnDefinition("a", SqlType.NUMERIC.withModifiers(3, -2), true, false),
-                        new ColumnDefinition("b", SqlType.INTEGER, false, false),
-                        new ColumnDefinition("c", SqlType.INTEGER, true, true));
+                        new ColumnDefinition("a", SqlType.NUMERIC.withModifiers(3, -2), true, false, null),
+                        new ColumnDefinition("b", SqlType.INTEGER, false, false, null),
+                        new ColumnDefinition("c", SqlType.INTEGER, true, true, "b"));
     }
 
     @Test
