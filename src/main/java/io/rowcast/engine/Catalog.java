@@ -85,6 +85,14 @@ public final class Catalog {
         return Objects.requireNonNull(tables.get(definition.name()));
     }
 
+    Dialect dialect() {
+        return dialect;
+    }
+
+    DatabaseSchema schema() {
+        return schema;
+    }
+
     Analyzer analyzer() {
         return analyzer;
     }

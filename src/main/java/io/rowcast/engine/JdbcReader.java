@@ -1,11 +1,14 @@
 package io.rowcast.engine;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.ReadSession;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -13,12 +16,18 @@ import java.util.function.Predicate;
  * zone of the catalog. It never writes. One thread at a time, which need not be the engine's.
  */
 public final class JdbcReader {
+    private final Catalog catalog;
+    private final ReadSession session;
+
     /** No statement runs for longer than the timeout. The caller closes the connection. */
-    public JdbcReader(Catalog catalog, Connection connection, Duration timeout) throws SQLException {}
+    public JdbcReader(Catalog catalog, Connection connection, Duration timeout) throws SQLException {
+        this.catalog = catalog;
+        this.session = catalog.dialect().reads().open(catalog.schema(), connection, timeout);
+    }
 
     /** What has been committed by now. */
     public Fence fence() throws SQLException {
-        throw new UnsupportedOperationException();
+        return fence(session.view());
     }
 
     /**
@@ -42,19 +51,30 @@ public final class JdbcReader {
 
     /** Those of the tables that have row security now, on themselves or on a partition. */
     public List<Table> withRowSecurity(Collection<Table> tables) throws SQLException {
-        throw new UnsupportedOperationException();
+        Set<QualifiedName> secured = session.tablesWithRowSecurity();
+        return tables.stream()
+                .filter(table -> secured.contains(table.definition().name()))
+                .toList();
     }
 
     /**
      * Runs a read in one repeatable-read transaction, and gives it the rows through a cursor.
      *
      * @param begin takes the fence to {@link Read#begin}, in the engine's turn, and returns its answer
-     * @return false if the fence was refused, and nothing was read
+     * @return false if the read must not be installed: the fence was refused, nobody wants it any more, or a table was
+     *     truncated or rewritten between the fence and the query
      * @throws RowcastException if the database refuses the query, raises an error for a row or takes too long, or the
      *     answer is too large. Its detail holds no row value
      * @throws SQLException if the connection fails
      */
     public boolean run(Read read, Predicate<Fence> begin) throws SQLException {
-        throw new UnsupportedOperationException();
+        return session.read(read.sql(), read.binds(), read.isReread(), view -> begin.test(fence(view)), row -> {
+            read.add(row);
+            return read.isWanted();
+        });
+    }
+
+    private static Fence fence(ReadSession.View view) {
+        return Fence.postgres(view.snapshot(), view.position());
     }
 }

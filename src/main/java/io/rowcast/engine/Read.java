@@ -18,6 +18,11 @@ public interface Read extends AutoCloseable {
     /** For each {@code ?}, the database's text of its value, to be sent without a type. */
     List<@Nullable String> binds();
 
+    /** Whether it runs a REREAD query, so that the timeout bounds all of it and not only each fetch. Any thread may ask. */
+    default boolean isReread() {
+        return false;
+    }
+
     /** The subscriptions that start, or start again, from this read. */
     List<Registration> starting();
 

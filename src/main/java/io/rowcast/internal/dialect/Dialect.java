@@ -25,6 +25,8 @@ public interface Dialect {
     /** A stored name as it can be written in SQL. */
     String quote(String stored);
 
+    ReadRules reads();
+
     ValueRules values(DatabaseSchema schema);
 
     ExpressionRules expressions(DatabaseSchema schema);

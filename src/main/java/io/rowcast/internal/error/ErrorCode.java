@@ -20,6 +20,14 @@ public enum ErrorCode {
     /** The database may run the query, but the engine cannot keep its result exact. The detail says why. */
     NEEDS_REREAD,
     LIMIT_EXCEEDED,
+    /** The query raises an error for some row. */
+    EVALUATION_FAILED,
+    /** The database did not answer a read in time. */
+    READ_TIMEOUT,
+    /** The database refused a read for another reason, such as a missing privilege. */
+    READ_FAILED,
+    /** The query reads a relation whose changes no change stream carries. */
+    UNSUPPORTED_TABLE,
     /** SQL from a client does something other than read the tables that it may read. */
     NOT_ALLOWED,
     /** The id belongs to a different subscription. */

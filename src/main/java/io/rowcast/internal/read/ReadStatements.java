@@ -2,14 +2,41 @@ package io.rowcast.internal.read;
 
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.read.Binds.Bind;
 import io.rowcast.internal.sql.Analyzer;
+import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the statements that read a MATCH query's rows. Thread-safe. */
 public final class ReadStatements {
-    public ReadStatements(Dialect dialect, Analyzer analyzer, ValueRules values) {}
+
+    private static final int MAX_REMEMBERED = 256;
+    private static final int MAX_REMEMBERED_LENGTH = 4096;
+
+    /** Their names would not do in a cast. A list gets such a type only from an operand, which the database sees too. */
+    private static final Set<TypeKind> LEFT_TO_CONTEXT = Set.of(TypeKind.ENUM, TypeKind.CHAR, TypeKind.OTHER);
+
+    private final Dialect dialect;
+    private final Analyzer analyzer;
+    private final ValueRules values;
+    private final Map<Shape, Map<Integer, SqlType>> settled = new ConcurrentHashMap<>();
+
+    public ReadStatements(Dialect dialect, Analyzer analyzer, ValueRules values) {
+        this.dialect = dialect;
+        this.analyzer = analyzer;
+        this.values = values;
+    }
 
     /**
      * The query, with more columns of its table at the end of its select list.
@@ -18,7 +45,25 @@ public final class ReadStatements {
      * @param hiddenColumns stored names
      */
     public ReadStatement select(String sql, @Nullable Object[] binds, List<String> hiddenColumns) {
-        throw new UnsupportedOperationException();
+        List<Token> tokens = Tokens.unwrap(Tokens.statement(analyzer.tokens(sql)));
+        List<Bind> uses = new Binds(tokens, binds, values).in(tokens);
+        Map<Integer, SqlType> casts = uses.stream().anyMatch(Bind::isUntyped) ? casts(tokens, uses) : Map.of();
+        int from = Tokens.find(tokens, 0, i -> Tokens.isFrom(tokens, i));
+        List<Token> written = new ArrayList<>();
+        List<@Nullable String> texts = new ArrayList<>();
+        for (int i = 0; i < tokens.size(); i++) {
+            if (i == from) {
+                hiddenColumns.forEach(name -> written.add(Tokens.verbatim(", " + dialect.quote(name))));
+            }
+            if (tokens.get(i).kind() == Token.Kind.PLACEHOLDER) {
+                Bind bind = uses.get(texts.size());
+                written.add(Binds.written("?", bind.isUntyped() ? casts.get(texts.size()) : bind.type()));
+                texts.add(bind.text());
+            } else {
+                written.add(tokens.get(i));
+            }
+        }
+        return new ReadStatement(dialect.reads().write(written), texts);
     }
 
     /**
@@ -29,6 +74,66 @@ public final class ReadStatements {
      * @param keys at least one, each with a value for every column of the key
      */
     public ReadStatement byKeys(ReadStatement all, List<SqlType> types, List<Integer> key, List<Object[]> keys) {
-        throw new UnsupportedOperationException();
+        StringJoiner columns = new StringJoiner(", ");
+        for (int i = 0; i < types.size(); i++) {
+            columns.add("c" + i);
+        }
+        StringJoiner oneKey = new StringJoiner(" and ");
+        key.forEach(position -> oneKey.add("c" + position + " = ?"));
+        boolean single = key.size() == 1;
+        StringJoiner anyKey = single ? new StringJoiner(", ", "c" + key.get(0) + " in (", ")") : new StringJoiner(" or ");
+        List<@Nullable String> binds = new ArrayList<>(all.binds());
+        for (Object[] cells : keys) {
+            anyKey.add(single ? "?" : oneKey.toString());
+            for (int i = 0; i < cells.length; i++) {
+                binds.add(values.format(types.get(key.get(i)), cells[i]));
+            }
+        }
+        return new ReadStatement("select * from (" + all.sql() + ") as q(" + columns + ") where " + anyKey, binds);
     }
+
+    /**
+     * The casts that untyped binds need, by their place in the text. Where nothing gives a literal a type, as in {@code
+     * 'a' is null}, the database takes it for text, but it refuses a parameter. Nor can it tell a list from a string.
+     */
+    private Map<Integer, SqlType> casts(List<Token> tokens, List<Bind> uses) {
+        Shape shape = new Shape(
+                dialect.reads().write(Binds.positional(tokens)),
+                uses.stream().map(Bind::type).toList());
+        Map<Integer, SqlType> known = settled.get(shape);
+        if (known != null) {
+            return known;
+        }
+        SelectPlan plan = analyzer.analyze(analyzer.scan(shape.sql()), shape.types());
+        Map<Integer, SqlType> casts = new HashMap<>();
+        collect(plan.filter(), casts);
+        plan.outputs().forEach(output -> collect(output.value(), casts));
+        casts.entrySet().removeIf(cast -> !needsCast(uses.get(cast.getKey()), cast.getValue()));
+        if (shape.sql().length() <= MAX_REMEMBERED_LENGTH) {
+            if (settled.size() >= MAX_REMEMBERED) {
+                settled.clear();
+            }
+            settled.put(shape, casts);
+        }
+        return casts;
+    }
+
+    private static void collect(Expr expr, Map<Integer, SqlType> types) {
+        if (expr instanceof Expr.Bind bind) {
+            SqlType type = bind.type().kind() == TypeKind.UNKNOWN ? SqlType.TEXT : bind.type();
+            // BETWEEN and IN may read one bind as two types. The database does the same if it is left alone.
+            types.merge(bind.index(), type, (one, other) -> one.name().equals(other.name()) ? one : SqlType.UNKNOWN);
+        }
+        expr.children().forEach(child -> collect(child, types));
+    }
+
+    private static boolean needsCast(Bind bind, SqlType type) {
+        if (bind.isList() && type.kind() == TypeKind.ARRAY) {
+            TypeKind element = type.elementType().kind();
+            return element != TypeKind.UNKNOWN && !LEFT_TO_CONTEXT.contains(element);
+        }
+        return type.kind() == TypeKind.TEXT;
+    }
+
+    private record Shape(String sql, List<SqlType> types) {}
 }

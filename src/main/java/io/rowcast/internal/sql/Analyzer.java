@@ -135,7 +135,8 @@ public final class Analyzer {
                 .toList());
     }
 
-    private List<Token> tokens(String sql) {
+    /** A text's tokens, the last of which marks its end. */
+    public List<Token> tokens(String sql) {
         if (sql.length() > MAX_SQL_BYTES || sql.getBytes(StandardCharsets.UTF_8).length > MAX_SQL_BYTES) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("the query is longer than 1 MiB, which is the limit");
         }

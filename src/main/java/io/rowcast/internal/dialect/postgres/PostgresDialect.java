@@ -3,10 +3,12 @@ package io.rowcast.internal.dialect.postgres;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.postgres.catalog.DdlCatalog;
 import io.rowcast.internal.dialect.postgres.catalog.LiveCatalog;
 import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
+import io.rowcast.internal.dialect.postgres.read.PostgresReads;
 import io.rowcast.internal.dialect.postgres.typing.PostgresExpressions;
 import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import java.sql.Connection;
@@ -43,6 +45,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public String quote(String stored) {
         return '"' + stored.replace("\"", "\"\"") + '"';
+    }
+
+    @Override
+    public ReadRules reads() {
+        return new PostgresReads();
     }
 
     @Override

@@ -1,0 +1,104 @@
+package io.rowcast.internal.dialect.postgres.read;
+
+import io.rowcast.internal.catalog.DatabaseSchema;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A connection under the catalog's settings, whose transactions are read-only and always rolled back. */
+final class Transactions {
+
+    /** How much longer than a statement the socket may be silent before the server counts as gone. */
+    private static final int NETWORK_GRACE_MILLIS = 10_000;
+
+    private static final String SETTINGS = """
+            select pg_catalog.set_config(name, value, false) from (values
+                ('search_path', ?), ('TimeZone', ?), ('statement_timeout', ?), ('lock_timeout', '0'),
+                ('DateStyle', 'ISO'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '3'),
+                ('bytea_output', 'hex'), ('standard_conforming_strings', 'on'), ('array_nulls', 'on'),
+                ('transform_null_equals', 'off'), ('row_security', 'off'), ('default_transaction_read_only', 'on'),
+                ('default_transaction_isolation', 'repeatable read')) as setting(name, value)
+            """;
+
+    private final Connection connection;
+
+    Transactions(DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
+        if (timeout.isNegative() || timeout.isZero()) {
+            throw new IllegalArgumentException("The timeout must be positive, but is " + timeout);
+        }
+        this.connection = connection;
+        Duration longest = Duration.ofMillis(Integer.MAX_VALUE - NETWORK_GRACE_MILLIS);
+        int millis = (int) Math.max(1, (timeout.compareTo(longest) < 0 ? timeout : longest).toMillis());
+        if (!connection.getAutoCommit()) {
+            connection.rollback();
+            connection.setAutoCommit(true);
+        }
+        connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
+        String path = schema.searchPath().stream()
+                .map(name -> '"' + name.replace("\"", "\"\"") + '"')
+                .collect(Collectors.joining(", "));
+        rows(SETTINGS, List.of(path, zoneName(schema.timeZone()), Integer.toString(millis)), row -> true);
+        connection.setAutoCommit(false);
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    /**
+     * Does work in a transaction of its own.
+     *
+     * @param running whether it reads the application's rows, which an error must not show
+     */
+    @SuppressWarnings("try")
+    <T> T run(boolean running, Work<T> work) throws SQLException {
+        // Whoever else has used the connection may have changed it.
+        connection.setAutoCommit(false);
+        try (Ending ending = connection::rollback) {
+            return work.run();
+        } catch (SQLException e) {
+            throw Refusals.of(e, running);
+        }
+    }
+
+    <T> List<T> rows(String sql, List<@Nullable String> binds, RowReader<T> reader) throws SQLException {
+        List<T> all = new ArrayList<>();
+        try (PreparedStatement statement = Driver.prepare(connection, sql, binds);
+                ResultSet rows = statement.executeQuery()) {
+            while (rows.next()) {
+                all.add(reader.read(rows));
+            }
+        }
+        return all;
+    }
+
+    private static String zoneName(ZoneId zone) {
+        if (ZoneId.getAvailableZoneIds().contains(zone.getId()) || !(zone.normalized() instanceof ZoneOffset offset)) {
+            return zone.getId();
+        }
+        // POSIX counts hours west of Greenwich.
+        String west = ZoneOffset.ofTotalSeconds(-offset.getTotalSeconds()).getId();
+        return offset.getTotalSeconds() == 0 ? "UTC" : "<" + offset.getId().replace(":", "") + ">" + west;
+    }
+
+    interface Work<T> {
+        T run() throws SQLException;
+    }
+
+    interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private interface Ending extends AutoCloseable {
+        @Override
+        void close() throws SQLException;
+    }
+}
