@@ -21,6 +21,7 @@
     <module>src</module>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>server</module>
     <module>sample-app</module>
     <module>benchmarks</module>
   </modules>

@@ -1,0 +1,46 @@
+package io.rowcast.server;
+
+import java.util.List;
+import java.util.stream.StreamSupport;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyState;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.core.env.Environment;
+
+/** Refuses a configuration under which the server would start and never deliver anything. */
+final class RequiredSettings {
+
+    private static final ConfigurationPropertyName SUBSCRIPTIONS = ConfigurationPropertyName.of("rowcast.subscriptions");
+
+    private RequiredSettings() {}
+
+    static void check(Environment environment) {
+        Binder binder = Binder.get(environment);
+        if (binder.bind("spring.datasource.url", String.class).orElse("").isBlank()) {
+            throw new FailureAnalyzedException(
+                    "The Rowcast server has no database to watch.",
+                    "Set spring.datasource.url, such as jdbc:postgresql://localhost/shop, with its username and"
+                            + " password, in an application.yml in the working directory or as SPRING_DATASOURCE_URL.");
+        }
+        if (!binder.bind("rowcast.enabled", Boolean.class).orElse(true)) {
+            throw new FailureAnalyzedException(
+                    "rowcast.enabled is false, which leaves the Rowcast server nothing to do.", "Remove that setting.");
+        }
+        List<String> tables = binder.bind("rowcast.source.tables", Bindable.listOf(String.class))
+                .orElse(List.of());
+        if (tables.isEmpty() && !declaresSubscriptions(environment)) {
+            throw new FailureAnalyzedException(
+                    "The Rowcast server has no table to watch.",
+                    "List the tables that queries may read in rowcast.source.tables, such as [orders], or declare a"
+                            + " subscription under rowcast.subscriptions.");
+        }
+    }
+
+    private static boolean declaresSubscriptions(Environment environment) {
+        return StreamSupport.stream(ConfigurationPropertySources.get(environment).spliterator(), false)
+                .anyMatch(source -> source.containsDescendantOf(SUBSCRIPTIONS) == ConfigurationPropertyState.PRESENT);
+    }
+}

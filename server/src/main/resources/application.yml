@@ -1,0 +1,37 @@
+# The server's defaults. An application.yml in the working directory, or the environment, overrides each of them.
+spring:
+  application:
+    name: server
+  main:
+    banner-mode: "off"
+  datasource:
+    hikari:
+      # Rowcast has connections of its own. The pool serves only its start.
+      maximum-pool-size: 2
+      minimum-idle: 0
+  lifecycle:
+    timeout-per-shutdown-phase: 15s
+
+server:
+  shutdown: graceful
+  tomcat:
+    # An open stream holds a connection and no thread.
+    max-connections: 20000
+    accept-count: 1000
+
+management:
+  endpoint:
+    health:
+      probes:
+        enabled: true
+      group:
+        readiness:
+          include: readinessState, rowcast
+  health:
+    db:
+      # The rowcast indicator shows an outage too, and does not wait for a connection to say so.
+      enabled: false
+
+rowcast:
+  http:
+    enabled: true
