@@ -22,7 +22,7 @@ class ArchitectureTest {
 
     /** The stages, in the order of the flow. Each may use only those before it. */
     private static final List<String> FLOW =
-            List.of("setup", "source", "capture", "mapping", "jpa", "delivery", "live", "listener");
+            List.of("setup", "source", "capture", "mapping", "jpa", "delivery", "live", "listener", "json", "http");
 
     private static final JavaClasses STARTER = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -17,6 +17,9 @@ public interface Feed extends Subscription {
     /** Makes the query's row type. It is {@link RowMapper#UNMAPPED} for SQL without a mapping. */
     RowMapper mapper();
 
+    /** Whether its first batch begins a snapshot. */
+    boolean hasSnapshot();
+
     /** Removes the oldest entry. Null if there is none. It may read the disk, but waits for nothing else. */
     Backlog.@Nullable Entry poll();
 

@@ -1,0 +1,66 @@
+package io.rowcast.spring.autoconfigure;
+
+import java.time.Duration;
+import java.util.Map;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * Subscriptions over HTTP. The limits and timeouts also hold for the streams that controllers return.
+ *
+ * @param enabled Whether the routes under /rowcast are served.
+ * @param allowAnonymous Whether those routes serve a request that has no principal.
+ * @param allowSql Whether a client may send SQL of its own, and so read all of the watched tables.
+ * @param queries SQL by name, with :name placeholders for a client's parameters.
+ * @param maxSubscriptionsPerCaller Most subscriptions of one principal or, without one, of one remote address.
+ * @param maxSubscriptions Most subscriptions of all callers together.
+ * @param maxRequestSize Largest body of a request.
+ * @param idleTimeout How long a subscription is kept without a reader.
+ * @param heartbeatInterval Silence after which a stream is sent a comment.
+ * @param stallTimeout How long a client's socket may take nothing before its connection is cut.
+ * @param resumeBuffer Heap for the events that are kept for readers that come back.
+ * @param resumeBufferPerSubscription Most of that heap that one subscription takes.
+ */
+@ConfigurationProperties("rowcast.http")
+public record HttpProperties(
+        @DefaultValue("false") boolean enabled,
+        @DefaultValue("false") boolean allowAnonymous,
+        @DefaultValue("false") boolean allowSql,
+        @DefaultValue Map<String, String> queries,
+        @DefaultValue("1000") int maxSubscriptionsPerCaller,
+        @DefaultValue("10000") int maxSubscriptions,
+        @DefaultValue("4MB") DataSize maxRequestSize,
+        @DefaultValue("60s") Duration idleTimeout,
+        @DefaultValue("15s") Duration heartbeatInterval,
+        @DefaultValue("30s") Duration stallTimeout,
+        @DefaultValue("32MB") DataSize resumeBuffer,
+        @DefaultValue("1MB") DataSize resumeBufferPerSubscription) {
+
+    public HttpProperties {
+        queries = Map.copyOf(queries);
+        queries.forEach((name, sql) -> require(!sql.isBlank(), "queries." + name + " must not be empty"));
+        require(maxSubscriptionsPerCaller > 0, "max-subscriptions-per-caller must be positive");
+        require(maxSubscriptions > 0, "max-subscriptions must be positive");
+        require(
+                maxRequestSize.toBytes() > 0 && maxRequestSize.compareTo(DataSize.ofGigabytes(1)) <= 0,
+                "max-request-size must be between 1B and 1GB");
+        requireInRange("idle-timeout", idleTimeout);
+        requireInRange("heartbeat-interval", heartbeatInterval);
+        requireInRange("stall-timeout", stallTimeout);
+        require(!resumeBuffer.isNegative(), "resume-buffer must not be negative");
+        require(!resumeBufferPerSubscription.isNegative(), "resume-buffer-per-subscription must not be negative");
+    }
+
+    private static void requireInRange(String property, Duration value) {
+        require(
+                value.compareTo(Duration.ofMillis(1)) >= 0 && value.compareTo(Duration.ofDays(1)) <= 0,
+                property + " must be between 1ms and 1d");
+    }
+
+    private static void require(boolean condition, String rule) {
+        if (!condition) {
+            throw new IllegalArgumentException("rowcast.http." + rule);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.rowcast.spring.autoconfigure;
+
+import io.rowcast.spring.internal.http.EventStreams;
+import io.rowcast.spring.internal.http.HangUpValve;
+import io.rowcast.spring.internal.http.LiveQueryHandler;
+import io.rowcast.spring.internal.http.RouteSettings;
+import io.rowcast.spring.internal.http.StreamSettings;
+import io.rowcast.spring.internal.http.SubscriptionRoutes;
+import io.rowcast.spring.internal.live.Feeds;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.servlet.DispatcherServlet;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Lets controllers return a {@code LiveQuery} as an event stream, and serves the routes under {@code /rowcast}. */
+@AutoConfiguration
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+@ConditionalOnClass({DispatcherServlet.class, JsonMapper.class})
+@EnableConfigurationProperties(HttpProperties.class)
+public final class RowcastHttpAutoConfiguration {
+
+    @Bean
+    EventStreams rowcastEventStreams(HttpProperties http, ObjectProvider<JsonMapper> mappers) {
+        StreamSettings settings = new StreamSettings(
+                http.maxSubscriptions(),
+                http.maxSubscriptionsPerCaller(),
+                http.idleTimeout(),
+                http.heartbeatInterval(),
+                http.stallTimeout(),
+                http.resumeBuffer().toBytes(),
+                http.resumeBufferPerSubscription().toBytes());
+        return new EventStreams(settings, SingletonSupplier.of(() -> mappers.getIfAvailable(JsonMapper::shared)));
+    }
+
+    @Bean
+    LiveQueryHandler rowcastLiveQueryHandler(ObjectProvider<Feeds> feeds, EventStreams streams) {
+        return new LiveQueryHandler(feeds, streams);
+    }
+
+    @Bean
+    @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
+    @ConditionalOnBooleanProperty("rowcast.http.enabled")
+    SubscriptionRoutes rowcastSubscriptionRoutes(HttpProperties http, @Lazy Feeds feeds, EventStreams streams) {
+        RouteSettings settings = new RouteSettings(
+                http.allowAnonymous(),
+                http.allowSql(),
+                Math.toIntExact(http.maxRequestSize().toBytes()),
+                http.queries());
+        return new SubscriptionRoutes(settings, feeds, streams);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConfigurableTomcatWebServerFactory.class)
+    static final class OnTomcat {
+
+        @Bean
+        WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> rowcastHangUpValve() {
+            return factory -> factory.addEngineValves(new HangUpValve());
+        }
+    }
+}

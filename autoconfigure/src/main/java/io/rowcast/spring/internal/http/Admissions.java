@@ -1,0 +1,143 @@
+package io.rowcast.spring.internal.http;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+
+/**
+ * Holds the subscriptions, and keeps their number within the limits. A place is reserved before the query is looked at, so
+ * requests that arrive together cannot pass a limit. Thread-safe; it never calls a subscription under its lock.
+ */
+final class Admissions {
+
+    /** The first write to a closed connection succeeds, and the next one, a round trip later, fails. */
+    private static final int PROBES = 3;
+
+    private static final long PROBE_MILLIS = 100;
+
+    private final int maxTotal;
+    private final int maxPerCaller;
+    private final Map<String, HttpSubscription> byId = new HashMap<>();
+    private final Map<String, Account> accounts = new HashMap<>();
+    private int places;
+
+    Admissions(int maxTotal, int maxPerCaller) {
+        this.maxTotal = maxTotal;
+        this.maxPerCaller = maxPerCaller;
+    }
+
+    /**
+     * Takes a place, to be filled by {@link #add} or given back by {@link #cancel}. At a limit, the subscriptions that page
+     * reloads left behind make room.
+     */
+    void reserve(Requester caller) {
+        int probes = 0;
+        while (true) {
+            List<HttpSubscription> rivals;
+            boolean ownLimit;
+            synchronized (this) {
+                Account account = accounts.get(caller.account());
+                ownLimit = account != null && account.places >= maxPerCaller;
+                if (!ownLimit && places < maxTotal) {
+                    accounts.computeIfAbsent(caller.account(), name -> new Account()).places++;
+                    places++;
+                    return;
+                }
+                rivals = implicit(account != null && ownLimit ? account.members : byId.values());
+            }
+            Optional<HttpSubscription> abandoned = longestIdle(rivals);
+            if (abandoned.isPresent()) {
+                abandoned.get().closeIfIdle(0);
+            } else if (!ownLimit || rivals.isEmpty() || probes++ == PROBES || !probe(rivals)) {
+                throw refusal(ownLimit);
+            }
+        }
+    }
+
+    synchronized void cancel(Requester caller) {
+        places--;
+        if (--accountOf(caller).places == 0) {
+            accounts.remove(caller.account());
+        }
+    }
+
+    synchronized void add(HttpSubscription subscription) {
+        byId.put(subscription.id(), subscription);
+        accountOf(subscription.owner()).members.add(subscription);
+    }
+
+    synchronized void remove(HttpSubscription subscription) {
+        byId.remove(subscription.id());
+        accountOf(subscription.owner()).members.remove(subscription);
+        cancel(subscription.owner());
+    }
+
+    /** Null if there is none, or it is another caller's. */
+    synchronized @Nullable HttpSubscription find(Requester caller, String id) {
+        HttpSubscription subscription = byId.get(id);
+        return subscription != null && subscription.owner().isSameAs(caller) ? subscription : null;
+    }
+
+    synchronized List<HttpSubscription> all() {
+        return List.copyOf(byId.values());
+    }
+
+    private Account accountOf(Requester caller) {
+        return Objects.requireNonNull(accounts.get(caller.account()));
+    }
+
+    private static List<HttpSubscription> implicit(Collection<HttpSubscription> subscriptions) {
+        return subscriptions.stream()
+                .filter(subscription -> subscription.origin().isImplicit())
+                .toList();
+    }
+
+    private static Optional<HttpSubscription> longestIdle(List<HttpSubscription> subscriptions) {
+        long now = System.nanoTime();
+        return subscriptions.stream()
+                .filter(subscription -> subscription.reader() == null)
+                .max(Comparator.comparingLong(subscription -> now - subscription.idleSince()));
+    }
+
+    /** Finds out whether the readers are still there. False if interrupted. */
+    private static boolean probe(List<HttpSubscription> subscriptions) {
+        long recently = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(PROBE_MILLIS / 2);
+        for (HttpSubscription subscription : subscriptions) {
+            EventStream reader = subscription.reader();
+            if (reader != null && reader.lastWrite() - recently < 0) {
+                reader.heartbeat();
+            }
+        }
+        try {
+            Thread.sleep(PROBE_MILLIS);
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    private Problem refusal(boolean ownLimit) {
+        String detail = ownLimit
+                ? "you have reached the limit of " + maxPerCaller
+                        + " subscriptions per caller (rowcast.http.max-subscriptions-per-caller)"
+                : "the server has reached its limit of " + maxTotal + " subscriptions (rowcast.http.max-subscriptions)";
+        return new Problem(HttpStatus.TOO_MANY_REQUESTS, "LIMIT_EXCEEDED", detail);
+    }
+
+    private static final class Account {
+        private final Set<HttpSubscription> members = new HashSet<>();
+
+        /** Its members, and those that are being opened. */
+        private int places;
+    }
+}

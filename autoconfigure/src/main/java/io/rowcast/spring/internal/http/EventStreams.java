@@ -1,0 +1,235 @@
+package io.rowcast.spring.internal.http;
+
+import io.rowcast.spring.internal.live.Feed;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Opens subscriptions and their streams, and ends those that are idle or stalled. It has no thread until it is used. */
+public final class EventStreams implements SmartLifecycle {
+
+    /** Stops before the web server's graceful shutdown, which would wait for the streams. */
+    private static final int PHASE = SmartLifecycle.DEFAULT_PHASE - 512;
+
+    private static final Log LOG = LogFactory.getLog(EventStreams.class);
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final int ID_BYTES = 18;
+
+    private final StreamSettings settings;
+    private final Supplier<JsonMapper> objects;
+    private final Admissions admissions;
+    private final Retention retention;
+
+    /** Its queue holds at most one turn for each stream. */
+    private final ThreadPoolExecutor writers;
+
+    private @Nullable ScheduledExecutorService timer;
+    private volatile boolean running;
+
+    public EventStreams(StreamSettings settings, Supplier<JsonMapper> objects) {
+        this.settings = settings;
+        this.objects = objects;
+        this.admissions = new Admissions(settings.maxSubscriptions(), settings.maxSubscriptionsPerCaller());
+        this.retention = new Retention(settings.resumeBytes(), settings.resumeBytesPerSubscription());
+        int threads = Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
+        this.writers = new ThreadPoolExecutor(
+                threads, threads, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), daemons("rowcast-http-"));
+        writers.allowCoreThreadTimeOut(true);
+    }
+
+    /** Makes a subscription that waits for a reader. */
+    HttpSubscription create(Requester caller, Supplier<Feed> feeds) {
+        return admit(caller, new Origin(null, feeds), feeds, subscription -> {});
+    }
+
+    /** One that the caller may reach by its id. */
+    HttpSubscription find(Requester caller, String id) {
+        HttpSubscription subscription = admissions.find(caller, id);
+        if (subscription == null || subscription.origin().feeds() == null) {
+            throw Problem.unknownSubscription();
+        }
+        return subscription;
+    }
+
+    /** Answers with the events of a subscription from {@link #find}. */
+    void read(HttpSubscription subscription, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        if (answeredHead(request, response)) {
+            return;
+        }
+        EventStream stream = new EventStream(writers);
+        Supplier<Feed> feeds = Objects.requireNonNull(subscription.origin().feeds());
+        if (!subscription.resume(stream, lastEventId(request), null) && !subscription.restart(stream, feeds.get())) {
+            throw Problem.unknownSubscription();
+        }
+        stream.open(request, response);
+    }
+
+    /** Answers with the events of a query, from a subscription that an equal request made, or else from a new one. */
+    void follow(Origin origin, Supplier<Feed> feeds, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        if (answeredHead(request, response)) {
+            return;
+        }
+        Requester caller = Requester.of(request);
+        String lastEventId = lastEventId(request);
+        EventStream stream = new EventStream(writers);
+        if (lastEventId == null || !rejoin(stream, caller, origin, feeds, lastEventId)) {
+            admit(caller, origin, feeds, subscription -> subscription.start(stream, lastEventId != null));
+        }
+        stream.open(request, response);
+    }
+
+    @Override
+    public void start() {
+        running = true;
+    }
+
+    @Override
+    public void stop() {
+        synchronized (this) {
+            running = false;
+            if (timer != null) {
+                timer.shutdown();
+                timer = null;
+            }
+        }
+        admissions.all().forEach(HttpSubscription::close);
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public int getPhase() {
+        return PHASE;
+    }
+
+    private boolean rejoin(
+            EventStream stream, Requester caller, Origin origin, Supplier<Feed> feeds, String lastEventId) {
+        HttpSubscription earlier = admissions.find(caller, Incarnation.subscriptionOf(lastEventId));
+        if (earlier == null || !Objects.equals(earlier.origin().request(), origin.request())) {
+            return false;
+        }
+        if (origin.feeds() != null) {
+            return earlier.resume(stream, lastEventId, null) || earlier.restart(stream, feeds.get());
+        }
+        // A controller may answer the same request with another query, which shows only once that is translated.
+        Feed candidate = feeds.get();
+        if (earlier.resume(stream, lastEventId, candidate)) {
+            candidate.close();
+            return true;
+        }
+        return earlier.restart(stream, candidate);
+    }
+
+    private HttpSubscription admit(
+            Requester caller, Origin origin, Supplier<Feed> feeds, Consumer<HttpSubscription> prepare) {
+        requireRunning();
+        HttpSubscription.Shared shared = new HttpSubscription.Shared(objects.get(), retention, admissions::remove);
+        admissions.reserve(caller);
+        HttpSubscription subscription;
+        try {
+            subscription = new HttpSubscription(newId(), caller, origin, feeds.get(), shared);
+        } catch (RuntimeException | Error e) {
+            admissions.cancel(caller);
+            throw e;
+        }
+        // Before others see it: without its reader it would look abandoned.
+        prepare.accept(subscription);
+        admissions.add(subscription);
+        try {
+            requireRunning();
+        } catch (Problem stopped) {
+            subscription.close();
+            throw stopped;
+        }
+        return subscription;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
+    private synchronized void requireRunning() {
+        if (!running) {
+            throw Problem.unavailable("the application is starting or stopping");
+        }
+        if (timer == null) {
+            Duration shortest = Collections.min(
+                    List.of(settings.idleTimeout(), settings.heartbeatInterval(), settings.stallTimeout()));
+            long tick = Math.max(10, Math.min(1000, shortest.toMillis() / 4));
+            timer = Executors.newSingleThreadScheduledExecutor(daemons("rowcast-http-timer-"));
+            timer.scheduleWithFixedDelay(this::sweep, tick, tick, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void sweep() {
+        try {
+            admissions.all().forEach(this::check);
+        } catch (RuntimeException | Error e) {
+            LOG.error("Idle and stalled event streams could not be checked", e);
+        }
+    }
+
+    private void check(HttpSubscription subscription) {
+        EventStream reader = subscription.reader();
+        if (reader == null) {
+            subscription.closeIfIdle(settings.idleTimeout().toNanos());
+            return;
+        }
+        boolean full = reader.isSocketFull();
+        long quiet = System.nanoTime() - reader.lastWrite();
+        if (full && quiet >= settings.stallTimeout().toNanos()) {
+            reader.end();
+        } else if (!full && quiet >= settings.heartbeatInterval().toNanos()) {
+            reader.heartbeat();
+        }
+    }
+
+    /** Nothing is ever written for a HEAD request, so its stream would not notice that the client has gone. */
+    private static boolean answeredHead(HttpServletRequest request, HttpServletResponse response) {
+        boolean head = "HEAD".equals(request.getMethod());
+        if (head) {
+            EventStream.setHeaders(response);
+        }
+        return head;
+    }
+
+    private static @Nullable String lastEventId(HttpServletRequest request) {
+        String id = request.getHeader("Last-Event-ID");
+        return StringUtils.hasLength(id) ? id : null;
+    }
+
+    private static String newId() {
+        byte[] bytes = new byte[ID_BYTES];
+        RANDOM.nextBytes(bytes);
+        return Base64.getUrlEncoder().encodeToString(bytes);
+    }
+
+    private static ThreadFactory daemons(String prefix) {
+        CustomizableThreadFactory factory = new CustomizableThreadFactory(prefix);
+        factory.setDaemon(true);
+        return factory;
+    }
+}

@@ -1,0 +1,185 @@
+package io.rowcast.spring.internal.http;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Backlog;
+import io.rowcast.spring.internal.json.BatchJson;
+import io.rowcast.spring.internal.live.Feed;
+import io.rowcast.spring.internal.mapping.RowMappingException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * The unbroken run of events that one feed gives a subscription. Guarded by that subscription.
+ *
+ * <p>An event's id is {@code subscription.incarnation.sequence}, to which a failure adds its count since that batch. The
+ * sequence goes on from the previous incarnation, so that a late acknowledgement cannot pass for one of this.
+ */
+final class Incarnation {
+
+    private static final Log LOG = LogFactory.getLog(Incarnation.class);
+
+    /** Stands for the position while no batch has given one. */
+    private static final String NO_POSITION = "0/0";
+
+    private final String subscription;
+    private final long number;
+    private final Feed feed;
+    private final BatchJson json;
+    private final Retention.Log log;
+
+    private long sequence;
+    private long acknowledged;
+    private int failures;
+    private String position;
+    private boolean broken;
+
+    /** What the next event is to say before the feed is asked: that changes were missed. */
+    private boolean owesReset;
+
+    Incarnation(
+            String subscription, @Nullable Incarnation previous, Feed feed, JsonMapper objects, Retention retention) {
+        this.subscription = subscription;
+        this.number = previous == null ? 1 : previous.number + 1;
+        this.sequence = previous == null ? 0 : previous.sequence;
+        this.position = previous == null ? NO_POSITION : previous.position;
+        this.acknowledged = sequence;
+        this.feed = feed;
+        this.json = new BatchJson(feed.columns(), feed.mapper(), objects);
+        this.log = retention.new Log(idOf(sequence));
+    }
+
+    /** The subscription that an event's id names, if it is one of ours. */
+    static String subscriptionOf(String eventId) {
+        int dot = eventId.indexOf('.');
+        return dot < 0 ? "" : eventId.substring(0, dot);
+    }
+
+    Feed feed() {
+        return feed;
+    }
+
+    List<String> columnNames() {
+        return json.columnNames();
+    }
+
+    /** Makes the first event a RESET, as a snapshot's is anyway. */
+    void beginWithReset() {
+        owesReset = !feed.hasSnapshot();
+    }
+
+    /** Takes over the mapper of another feed, if that follows the same query. */
+    boolean adopt(Feed other) {
+        boolean same = feed.sql().equals(other.sql())
+                && feed.hasSnapshot() == other.hasSnapshot()
+                && Objects.deepEquals(feed.binds().toArray(), other.binds().toArray());
+        if (same) {
+            json.mapWith(other.mapper());
+        }
+        return same;
+    }
+
+    /** The id of the last batch that was acknowledged, or that of the start. */
+    String acknowledgedId() {
+        return idOf(acknowledged);
+    }
+
+    void acknowledge(long batch) {
+        if (batch < 0 || batch > sequence) {
+            throw Problem.invalid("batch " + batch + " has not been sent; the last one was " + sequence);
+        }
+        acknowledged = Math.max(acknowledged, batch);
+    }
+
+    /** The index of the event after that one. Empty if it is unknown, or a later one is no longer kept. */
+    OptionalLong indexAfter(String eventId) {
+        return broken ? OptionalLong.empty() : log.indexAfter(eventId);
+    }
+
+    boolean wasSent(long index) {
+        return index < log.end();
+    }
+
+    /** An event that was sent before. Null if it is no longer kept. */
+    byte @Nullable [] replay(long index) {
+        return log.get(index);
+    }
+
+    /** Whether nothing more can be added to the feed. */
+    boolean hasEnded() {
+        return broken || feed.hasEnded();
+    }
+
+    /** A new event. Null if nothing waits. */
+    byte @Nullable [] next() {
+        if (broken) {
+            return null;
+        }
+        if (owesReset) {
+            owesReset = false;
+            return batchEvent(BatchJson.gap(subscription, sequence + 1, position));
+        }
+        try {
+            Backlog.Entry entry = feed.poll();
+            if (entry == null) {
+                return null;
+            }
+            ChangeBatch<Row> batch = entry.batch();
+            if (batch == null) {
+                return failureEvent(Objects.requireNonNull(entry.failure()));
+            }
+            position = batch.position();
+            return batchEvent(json.batch(subscription, sequence + 1, batch));
+        } catch (RuntimeException | StackOverflowError e) {
+            return breakOff(e);
+        }
+    }
+
+    void forget() {
+        log.clear();
+    }
+
+    /** Without the batch the client's rows would be wrong for good, so it is told and has to start again. */
+    private byte[] breakOff(Throwable cause) {
+        broken = true;
+        // The messages of other exceptions may quote rows.
+        String reason = cause instanceof RowMappingException
+                ? cause.getMessage()
+                : cause.getClass().getName();
+        LOG.warn("The event stream of subscription " + feed.id() + " ends, because a batch could not be written: "
+                + reason);
+        LOG.trace("The cause", cause);
+        return failureEvent(new SubscriptionFailure(
+                subscription, "STREAM_FAILED", "a batch could not be written, so the subscription ends", position));
+    }
+
+    private byte[] batchEvent(byte[] data) {
+        failures = 0;
+        return event("", idOf(++sequence), data);
+    }
+
+    private byte[] failureEvent(SubscriptionFailure failure) {
+        return event("event: failure\n", idOf(sequence) + "." + ++failures, BatchJson.failure(subscription, failure));
+    }
+
+    private byte[] event(String nameLine, String id, byte[] data) {
+        byte[] head = (nameLine + "id: " + id + "\ndata: ").getBytes(US_ASCII);
+        byte[] text = new byte[head.length + data.length + 2];
+        ByteBuffer.wrap(text).put(head).put(data).put((byte) '\n').put((byte) '\n');
+        log.add(id, text);
+        return text;
+    }
+
+    private String idOf(long batch) {
+        return subscription + "." + number + "." + batch;
+    }
+}

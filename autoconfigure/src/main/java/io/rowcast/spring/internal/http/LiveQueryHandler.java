@@ -1,0 +1,78 @@
+package io.rowcast.spring.internal.http;
+
+import io.rowcast.RowcastException;
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.internal.live.Feed;
+import io.rowcast.spring.internal.live.Feeds;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.core.MethodParameter;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.method.support.AsyncHandlerMethodReturnValueHandler;
+import org.springframework.web.method.support.HandlerMethodReturnValueHandler;
+import org.springframework.web.method.support.ModelAndViewContainer;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+/**
+ * Answers with an event stream when a controller returns a {@link LiveQuery}. As an asynchronous handler it comes before
+ * that of {@code @ResponseBody}.
+ */
+public final class LiveQueryHandler implements AsyncHandlerMethodReturnValueHandler, WebMvcConfigurer {
+
+    private final ObjectProvider<Feeds> feeds;
+    private final EventStreams streams;
+
+    public LiveQueryHandler(ObjectProvider<Feeds> feeds, EventStreams streams) {
+        this.feeds = feeds;
+        this.streams = streams;
+    }
+
+    @Override
+    public void addReturnValueHandlers(List<HandlerMethodReturnValueHandler> handlers) {
+        handlers.add(this);
+    }
+
+    @Override
+    public boolean isAsyncReturnValue(@Nullable Object value, MethodParameter type) {
+        return value instanceof LiveQuery<?>;
+    }
+
+    @Override
+    public boolean supportsReturnType(MethodParameter type) {
+        return type.getParameterType() == LiveQuery.class;
+    }
+
+    @Override
+    public void handleReturnValue(
+            @Nullable Object value, MethodParameter type, ModelAndViewContainer view, NativeWebRequest web)
+            throws IOException {
+        view.setRequestHandled(true);
+        if (!(value instanceof LiveQuery<?> query)) {
+            return;
+        }
+        HttpServletRequest request = Objects.requireNonNull(web.getNativeRequest(HttpServletRequest.class));
+        HttpServletResponse response = Objects.requireNonNull(web.getNativeResponse(HttpServletResponse.class));
+        Object same = Arrays.asList(type.getExecutable(), request.getRequestURI(), request.getQueryString());
+        try {
+            streams.follow(new Origin(same, null), () -> open(query), request, response);
+        } catch (RowcastException refusal) {
+            Problem.of(refusal).send(request, response);
+        } catch (Problem problem) {
+            problem.send(request, response);
+        }
+    }
+
+    private Feed open(LiveQuery<?> query) {
+        Feeds available = feeds.getIfAvailable();
+        if (available == null) {
+            throw Problem.unavailable("rowcast.enabled is false");
+        }
+        return available.open(query);
+    }
+}

@@ -1,0 +1,13 @@
+package io.rowcast.spring.internal.http;
+
+import java.time.Duration;
+
+/** The limits and timers of all event streams, as the {@code rowcast.http} properties describe them. */
+public record StreamSettings(
+        int maxSubscriptions,
+        int maxSubscriptionsPerCaller,
+        Duration idleTimeout,
+        Duration heartbeatInterval,
+        Duration stallTimeout,
+        long resumeBytes,
+        long resumeBytesPerSubscription) {}

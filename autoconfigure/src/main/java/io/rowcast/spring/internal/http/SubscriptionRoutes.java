@@ -1,0 +1,175 @@
+package io.rowcast.spring.internal.http;
+
+import io.rowcast.RowcastException;
+import io.rowcast.engine.Query;
+import io.rowcast.spring.internal.json.JsonLine;
+import io.rowcast.spring.internal.live.Feed;
+import io.rowcast.spring.internal.live.Feeds;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+
+/** The routes under {@code /rowcast}. They read and write JSON themselves, so the application's converters cannot change it. */
+@Controller
+@RequestMapping("/rowcast")
+public class SubscriptionRoutes {
+
+    private static final List<String> MEMBERS = List.of("query", "params", "sql", "binds", "snapshot", "durable", "id");
+
+    private final RouteSettings settings;
+    private final Feeds feeds;
+    private final EventStreams streams;
+
+    public SubscriptionRoutes(RouteSettings settings, Feeds feeds, EventStreams streams) {
+        this.settings = settings;
+        this.feeds = feeds;
+        this.streams = streams;
+    }
+
+    @GetMapping("/live/{query}")
+    void live(@PathVariable("query") String name, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        authenticate(request);
+        Map<String, @Nullable Object> params = parameters(request);
+        Supplier<Feed> query = named(name, params, true);
+        streams.follow(new Origin(List.of(name, params), query), query, request, response);
+    }
+
+    @PostMapping("/subscriptions")
+    void create(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        Requester caller = authenticate(request);
+        JsonBody body = JsonBody.read(request, settings.maxRequestBytes(), MEMBERS);
+        HttpSubscription subscription = streams.create(caller, query(body));
+        Feed feed = subscription.feed();
+        byte[] answer = JsonLine.of(out -> {
+            out.writeStartObject()
+                    .writeStringProperty("id", subscription.id())
+                    .writeStringProperty("tier", feed.tier().name())
+                    .writeStringProperty("reason", feed.reason())
+                    .writeArrayPropertyStart("columns");
+            subscription.columnNames().forEach(out::writeString);
+            out.writeEndArray().writeEndObject();
+        });
+        response.setStatus(HttpStatus.CREATED.value());
+        response.setHeader(HttpHeaders.LOCATION, request.getRequestURI() + "/" + subscription.id());
+        response.setContentType(MediaType.APPLICATION_JSON_VALUE);
+        response.setContentLength(answer.length);
+        response.getOutputStream().write(answer);
+    }
+
+    @GetMapping("/subscriptions/{id}/events")
+    void events(@PathVariable("id") String id, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        streams.read(streams.find(authenticate(request), id), request, response);
+    }
+
+    @PostMapping("/subscriptions/{id}/ack")
+    void acknowledge(@PathVariable("id") String id, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        HttpSubscription subscription = streams.find(authenticate(request), id);
+        JsonBody body = JsonBody.read(request, settings.maxRequestBytes(), List.of("sequence"));
+        subscription.acknowledge(body.wholeNumber("sequence"));
+        response.setStatus(HttpStatus.NO_CONTENT.value());
+    }
+
+    @DeleteMapping("/subscriptions/{id}")
+    void delete(@PathVariable("id") String id, HttpServletRequest request, HttpServletResponse response) {
+        streams.find(authenticate(request), id).close();
+        response.setStatus(HttpStatus.NO_CONTENT.value());
+    }
+
+    @ExceptionHandler
+    void refuse(Problem problem, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        problem.send(request, response);
+    }
+
+    @ExceptionHandler
+    void refuse(RowcastException refusal, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        Problem.of(refusal).send(request, response);
+    }
+
+    private Requester authenticate(HttpServletRequest request) {
+        Requester caller = Requester.of(request);
+        if (caller.name() == null && !settings.allowAnonymous()) {
+            throw new Problem(
+                    HttpStatus.UNAUTHORIZED,
+                    "UNAUTHENTICATED",
+                    "the request has no principal, and rowcast.http.allow-anonymous is false");
+        }
+        return caller;
+    }
+
+    private Supplier<Feed> query(JsonBody body) {
+        if (body.flag("durable", false)) {
+            throw Problem.invalid("durable subscriptions are not supported: this server has no store to keep them in");
+        }
+        if (body.has("id")) {
+            throw Problem.invalid("only a durable subscription takes an 'id'");
+        }
+        if (body.has("query") == body.has("sql")) {
+            throw Problem.invalid("the body must have either 'query' or 'sql'");
+        }
+        boolean snapshot = body.flag("snapshot", true);
+        if (body.has("query")) {
+            if (body.has("binds")) {
+                throw Problem.invalid("a named query takes 'params', not 'binds'");
+            }
+            return named(body.text("query"), body.namedBinds("params"), snapshot);
+        }
+        if (!settings.allowSql()) {
+            throw new Problem(
+                    HttpStatus.FORBIDDEN,
+                    "SQL_NOT_ALLOWED",
+                    "this server takes only named queries, since rowcast.http.allow-sql is false");
+        }
+        if (body.has("binds") && body.has("params")) {
+            throw Problem.invalid("'sql' takes either 'binds' or 'params'");
+        }
+        Query query = body.has("params")
+                ? Query.named(body.text("sql"), body.namedBinds("params"))
+                : Query.of(body.text("sql"), body.binds("binds").toArray());
+        return () -> feeds.openUntrusted(query, snapshot);
+    }
+
+    private Supplier<Feed> named(String name, Map<String, @Nullable Object> params, boolean snapshot) {
+        String sql = settings.queries().get(name);
+        if (sql == null) {
+            throw new Problem(HttpStatus.NOT_FOUND, "UNKNOWN_QUERY", "there is no query named " + Problem.quote(name));
+        }
+        Query query = Query.named(sql, params);
+        return () -> feeds.openNamed(query, snapshot);
+    }
+
+    private static Map<String, @Nullable Object> parameters(HttpServletRequest request) {
+        Map<String, String[]> given;
+        try {
+            given = request.getParameterMap();
+        } catch (IllegalStateException e) {
+            throw Problem.invalid("the query string is malformed, or has too many parameters");
+        }
+        Map<String, @Nullable Object> params = new HashMap<>();
+        given.forEach((name, values) -> {
+            if (values.length > 1) {
+                throw Problem.invalid("the parameter " + Problem.quote(name)
+                        + " is given more than once. Write an array as one value, such as {1,2}");
+            }
+            params.put(name, values[0]);
+        });
+        return params;
+    }
+}
