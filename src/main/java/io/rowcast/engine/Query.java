@@ -2,8 +2,11 @@ package io.rowcast.engine;
 
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.sql.SqlText;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
@@ -43,6 +46,15 @@ public final class Query {
 
     public String sql() {
         return sql;
+    }
+
+    /** The values that it was given. Those that were given by name are sorted by name. */
+    public List<@Nullable Object> binds() {
+        Map<String, ? extends @Nullable Object> named = namedBinds;
+        return Collections.unmodifiableList(Arrays.asList(
+                named == null
+                        ? binds
+                        : named.keySet().stream().sorted().map(named::get).toArray()));
     }
 
     /** The SQL, without the binds. */

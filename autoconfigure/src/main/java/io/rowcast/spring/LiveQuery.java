@@ -1,38 +1,122 @@
 package io.rowcast.spring;
 
+import io.rowcast.Change;
 import io.rowcast.Row;
+import io.rowcast.engine.Query;
+import io.rowcast.spring.internal.definition.Definition;
+import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.definition.QueryForm;
 import jakarta.persistence.criteria.CriteriaQuery;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.data.jpa.domain.PredicateSpecification;
 import org.springframework.data.jpa.domain.Specification;
 
 /**
- * A query to subscribe to, and its options. Immutable.
+ * A query to subscribe to, and its options. Immutable. The query is translated and checked when it is subscribed to.
  *
  * @param <T> the type of a result row
  */
 public final class LiveQuery<T> {
-    private LiveQuery() {}
+    static {
+        Definition.readWith(query -> ((LiveQuery<?>) query).definition);
+    }
+
+    private final Definition definition;
+
+    private LiveQuery(Definition definition) {
+        this.definition = definition;
+    }
 
     public static <T> LiveQuery<T> of(Class<T> entityClass, Specification<T> specification) {
-        return new LiveQuery<>();
+        return from(new QueryForm.Filter(
+                Objects.requireNonNull(entityClass, "entityClass"),
+                Objects.requireNonNull(specification, "specification")));
+    }
+
+    public static <T> LiveQuery<T> of(Class<T> entityClass, PredicateSpecification<T> specification) {
+        return of(entityClass, Specification.where(specification));
     }
 
     public static <T> LiveQuery<T> of(CriteriaQuery<T> criteriaQuery) {
-        return new LiveQuery<>();
+        return from(new QueryForm.Criteria(Objects.requireNonNull(criteriaQuery, "criteriaQuery")));
     }
 
+    /** A SELECT with {@code ?}, {@code $1} or {@code :name} placeholders. Names count in order of first use. */
     public static LiveQuery<Row> sql(String text, @Nullable Object @Nullable ... binds) {
-        return new LiveQuery<>();
+        return from(new QueryForm.Sql(Query.of(text, binds), Map.of()));
+    }
+
+    /**
+     * Gives a {@code :name} placeholder its value.
+     *
+     * @throws IllegalStateException unless this is SQL without binds by position
+     */
+    public LiveQuery<T> bind(String name, @Nullable Object value) {
+        if (!(definition.form() instanceof QueryForm.Sql sql)
+                || sql.named().size() != sql.query().binds().size()) {
+            throw new IllegalStateException("Binds by name go only with SQL that has no binds by position");
+        }
+        Map<String, @Nullable Object> named = new HashMap<>(sql.named());
+        named.put(Objects.requireNonNull(name, "name"), value);
+        return new LiveQuery<>(
+                definition.with(new QueryForm.Sql(Query.named(sql.query().sql(), named), named)));
     }
 
     /** Delivers the current rows first. */
     public LiveQuery<T> withSnapshot() {
-        return this;
+        return with(definition.options().withSnapshot(true));
+    }
+
+    /** Names the subscription. No two that are open have the same id. Default: a random one. */
+    public LiveQuery<T> id(String id) {
+        if (id.isBlank()) {
+            throw new IllegalArgumentException("A subscription's id must not be blank");
+        }
+        return new LiveQuery<>(definition.withId(id));
+    }
+
+    /** Delivers only these kinds of change. */
+    public LiveQuery<T> on(Change.Kind... kinds) {
+        if (kinds.length == 0) {
+            throw new IllegalArgumentException("A subscription needs at least one kind of change");
+        }
+        return with(definition.options().on(List.of(kinds)));
+    }
+
+    /** Whether the query may be served by REREAD, which can skip a passing state. Default: true. */
+    public LiveQuery<T> allowReread(boolean allowed) {
+        return with(definition.options().allowingReread(allowed));
+    }
+
+    /**
+     * Makes each row an entity, a record, a scalar or a {@link Row}, as for a listener's row type.
+     *
+     * @throws IllegalStateException after {@link #map}
+     */
+    public <R> LiveQuery<R> mapTo(Class<R> rowType) {
+        if (definition.mapper() != null) {
+            throw new IllegalStateException("mapTo reads the query's own rows, so it must come before map");
+        }
+        return new LiveQuery<>(definition.withRowType(Objects.requireNonNull(rowType, "rowType")));
     }
 
     /** Makes each row into something else, such as the DTO that a stream is to show. */
+    @SuppressWarnings("unchecked") // It is given only values of T.
     public <R> LiveQuery<R> map(Function<? super T, ? extends R> mapper) {
-        return new LiveQuery<>();
+        Objects.requireNonNull(mapper, "mapper");
+        return new LiveQuery<>(definition.thenMap((Function<@Nullable Object, @Nullable Object>) mapper));
+    }
+
+    private static <T> LiveQuery<T> from(QueryForm form) {
+        return new LiveQuery<>(new Definition(form, null, null, null, Options.DEFAULTS));
+    }
+
+    private LiveQuery<T> with(Options options) {
+        return new LiveQuery<>(definition.with(options));
     }
 }

@@ -11,7 +11,8 @@ public interface Rowcast {
      * Follows a query on watched tables. Once this returns, no later commit is missed. The consumer is called in order,
      * never concurrently, and again if it throws.
      *
-     * @throws RowcastException if the query is wrong, past a limit, or reads a table that is not watched
+     * @throws RowcastException if the query is wrong, past a limit, or reads a table that is not watched; with the code
+     *     {@code UNAVAILABLE} while changes are not being captured
      */
     <T> Subscription subscribe(LiveQuery<T> query, Consumer<ChangeBatch<T>> batchConsumer);
 
@@ -19,6 +20,7 @@ public interface Rowcast {
      * Returns once all that was committed before the call has been delivered.
      *
      * @throws RowcastException with the code {@code TIMEOUT}, naming what is behind
+     * @throws IllegalStateException if a listener or consumer calls it, since it would wait for itself
      */
     void sync(Duration timeout);
 }

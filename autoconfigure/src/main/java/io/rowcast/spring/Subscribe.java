@@ -48,4 +48,13 @@ public @interface Subscribe {
 
     /** The kinds of change to deliver. */
     Change.Kind[] on() default {Change.Kind.INSERTED, Change.Kind.UPDATED, Change.Kind.DELETED, Change.Kind.RESET};
+
+    /** Whether each start delivers the current rows first. */
+    boolean snapshot() default false;
+
+    /**
+     * Whether a query that cannot be kept exact from row changes alone is run again when its tables change. That can skip
+     * a passing state, so by default such a query fails the start, with the reason.
+     */
+    boolean allowReread() default false;
 }

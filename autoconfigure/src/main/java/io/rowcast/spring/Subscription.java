@@ -18,13 +18,14 @@ public interface Subscription extends AutoCloseable {
     /** The query, with placeholders. */
     String sql();
 
+    /** The values of its placeholders. Those that were given by name are sorted by name. */
     List<@Nullable Object> binds();
 
     /** What keeps it from being exact at the moment; null if nothing does. */
     @Nullable
     SubscriptionFailure failure();
 
-    /** Stops delivery. No call of the consumer begins after this. */
+    /** Stops delivery. No call of the consumer begins after this; one that is under way is not waited for. */
     @Override
     void close();
 

@@ -22,7 +22,7 @@ class ArchitectureTest {
 
     /** The stages, in the order of the flow. Each may use only those before it. */
     private static final List<String> FLOW =
-            List.of("setup", "source", "capture", "mapping", "jpa", "delivery", "live", "listener", "json", "http");
+            List.of("setup", "source", "capture", "definition", "mapping", "jpa", "read", "delivery", "live", "listener", "json", "http");
 
     private static final JavaClasses STARTER = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -77,7 +77,10 @@ class ArchitectureTest {
                 .resideInAPackage("io.rowcast.spring")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage(INTERNAL + ".")
+                .resideInAnyPackage(FLOW.stream()
+                        .filter(stage -> !stage.equals("definition"))
+                        .map(stage -> INTERNAL + stage + "..")
+                        .toArray(String[]::new))
                 .check(STARTER);
         noMethods().that().areAnnotatedWith(Bean.class).should().bePublic().check(STARTER);
         assertThat(STARTER.stream()

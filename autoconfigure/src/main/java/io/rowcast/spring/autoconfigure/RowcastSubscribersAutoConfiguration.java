@@ -1,30 +1,84 @@
 package io.rowcast.spring.autoconfigure;
 
 import io.rowcast.engine.EngineSettings;
+import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.spring.internal.listener.DeclaredSubscribers;
+import io.rowcast.spring.internal.live.Feeds;
+import io.rowcast.spring.internal.live.Hub;
+import io.rowcast.spring.internal.live.LiveFeeds;
+import io.rowcast.spring.internal.live.LiveRowcast;
+import io.rowcast.spring.internal.live.LiveSettings;
+import io.rowcast.spring.internal.read.ReadSettings;
 import io.rowcast.spring.internal.source.Subscribers;
+import java.nio.file.Path;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.util.unit.DataSize;
 
-/** Connects the application's {@code @Subscribe} declarations to the engine, for the change source to start and feed. */
+/**
+ * Connects the application's subscriptions to the engine, for the change source to start and feed. When Rowcast is
+ * switched off, {@link Rowcast} can still be injected, and refuses every call.
+ */
 @AutoConfiguration
-@ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
-@EnableConfigurationProperties(DeliveryProperties.class)
+@EnableConfigurationProperties({DeliveryProperties.class, ReadProperties.class})
 public final class RowcastSubscribersAutoConfiguration {
 
     @Bean
-    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Subscribers rowcastSubscribers(ConfigurableApplicationContext context, DeliveryProperties delivery) {
-        return new DeclaredSubscribers(
+    Hub rowcastHub(ApplicationContext context, DeliveryProperties delivery, ReadProperties reads) {
+        return new Hub(
                 context,
-                EngineSettings.defaults().withBatchSize(delivery.batchSize()),
-                new DeliverySettings(
-                        delivery.threads(), delivery.queueCapacity(), delivery.retryDelay(), delivery.maxRetryDelay()));
+                new LiveSettings(
+                        engineSettings(delivery, reads),
+                        new DeliverySettings(
+                                delivery.threads(),
+                                delivery.maxThreads(),
+                                delivery.backlogSize().toBytes(),
+                                delivery.retryDelay(),
+                                delivery.maxRetryDelay()),
+                        new ReadSettings(
+                                reads.connections(),
+                                reads.timeout(),
+                                reads.startTimeout(),
+                                reads.idleTimeout(),
+                                reads.minInterval(),
+                                reads.refreshInterval())));
+    }
+
+    @Bean
+    @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Subscribers rowcastSubscribers(ConfigurableApplicationContext context, Hub hub) {
+        return new DeclaredSubscribers(context, hub);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Rowcast rowcast(ApplicationContext context, Hub hub) {
+        return new LiveRowcast(hub, context);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Feeds rowcastFeeds(ApplicationContext context, Hub hub) {
+        return new LiveFeeds(hub, context);
+    }
+
+    private static EngineSettings engineSettings(DeliveryProperties delivery, ReadProperties reads) {
+        EngineSettings settings = EngineSettings.defaults()
+                .withBatchSize(delivery.batchSize())
+                .withQueueBytes(
+                        delivery.backlogHeap().toBytes(), delivery.backlogDisk().toBytes())
+                .withRereadLimit(reads.maxRows(), reads.maxSize().toBytes());
+        DataSize total = reads.maxTotalSize();
+        Path directory = delivery.spillDirectory();
+        settings = total == null ? settings : settings.withRereadTotalBytes(total.toBytes());
+        return directory == null ? settings : settings.withSpillDirectory(directory);
     }
 }

@@ -9,6 +9,7 @@ import io.rowcast.engine.Catalog;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.model.Customer;
@@ -19,6 +20,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -83,7 +85,7 @@ class StartupFailureTest {
                 .withBean("wrong", bean)
                 .run(context -> assertThatThrownBy(
                                 () -> context.getBean(Subscribers.class)
-                                        .plan(new SourceDatabase(catalog, null, new byte[] {1}, false)),
+                                        .plan(new SourceDatabase(catalog, new DirectConnections(DATABASE.url(), Properties::new), new byte[] {1}, false)),
                                 bean.getSimpleName())
                         .hasMessageStartingWith(expected.code() + ": subscription '")
                         .hasMessageContaining(
@@ -136,13 +138,13 @@ class StartupFailureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"threads", "queue-capacity", "batch-size", "retry-delay", "max-retry-delay"})
+    @ValueSource(strings = {"delivery.threads", "delivery.max-threads", "delivery.batch-size", "delivery.retry-delay", "delivery.max-retry-delay", "delivery.backlog-size", "delivery.backlog-heap", "delivery.backlog-disk", "reads.connections", "reads.timeout", "reads.start-timeout", "reads.idle-timeout", "reads.min-interval", "reads.refresh-interval", "reads.max-rows", "reads.max-size", "reads.max-total-size"})
     void zeroIsRefusedFor(String property) {
-        RUNNER.withPropertyValues("rowcast.delivery." + property + "=0")
+        RUNNER.withPropertyValues("rowcast." + property + "=0")
                 .run(context -> assertThat(context)
                         .getFailure()
                         .rootCause()
-                        .hasMessageStartingWith("rowcast.delivery." + property + " must"));
+                        .hasMessageStartingWith("rowcast." + property + " must"));
     }
 
     @Retention(RetentionPolicy.RUNTIME)

@@ -4,10 +4,11 @@ import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One batch on its way to a recipient. After a failure it goes on from the change that failed. */
-final class BatchDelivery implements Lane.Work {
+final class BatchDelivery {
 
     private final Recipient recipient;
     private final ChangeBatch<Row> batch;
@@ -21,16 +22,37 @@ final class BatchDelivery implements Lane.Work {
         this.failures = failures;
     }
 
-    /** Rows are mapped anew for each call, so that no attempt sees what an earlier one did to an entity. */
-    @Override
-    public boolean step() throws Throwable {
+    String position() {
+        return batch.position();
+    }
+
+    /**
+     * Makes the next call, and says whether it was the last. Rows are mapped anew for each, so that no attempt sees what an
+     * earlier one did to an entity.
+     *
+     * @param closed asked just before the call, which is then left out
+     */
+    boolean step(BooleanSupplier closed) throws Throwable {
+        // A call that outlasted a stop may still be running when the subscription goes on.
+        recipient.calling().lockInterruptibly();
+        try {
+            return call(closed);
+        } finally {
+            recipient.calling().unlock();
+        }
+    }
+
+    private boolean call(BooleanSupplier closed) throws Throwable {
         if (changes == null) {
             changes = mappable();
         }
         Recipient.Receiver<Change<?>> single = recipient.changes();
         if (single != null && next < changes.size()) {
-            single.receive(MappedChange.of(changes.get(next), recipient.mapper()));
-            next++;
+            Change<?> change = MappedChange.of(changes.get(next), recipient.mapper());
+            if (!closed.getAsBoolean()) {
+                single.receive(change);
+                next++;
+            }
             return false;
         }
         Recipient.Receiver<ChangeBatch<?>> whole = recipient.batches();
@@ -38,8 +60,10 @@ final class BatchDelivery implements Lane.Work {
             List<Change<Object>> mapped = changes.stream()
                     .map(change -> MappedChange.of(change, recipient.mapper()))
                     .toList();
-            whole.receive(new MappedBatch(
-                    batch.subscription(), batch.sequence(), batch.position(), mapped, batch.complete()));
+            if (closed.getAsBoolean()) {
+                return false;
+            }
+            whole.receive(MappedBatch.of(batch, batch.sequence(), mapped));
         }
         return true;
     }

@@ -1,204 +1,164 @@
 package io.rowcast.spring.internal.delivery;
 
-import io.rowcast.ChangeBatch;
-import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
-import io.rowcast.engine.OpenTransaction;
-import io.rowcast.engine.Registration;
-import io.rowcast.engine.ResultListener;
-import io.rowcast.engine.RowChange;
+import io.rowcast.engine.Request;
 import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.engine.UnansweredCell;
+import io.rowcast.spring.internal.delivery.PushedLane.Pushing;
+import io.rowcast.spring.internal.read.DatabaseAccess;
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.read.Waits;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
-/** Drives the engine on the capture thread and queues its results for their recipients, from one start to one stop. */
-public final class Delivery implements TransactionSink {
+/** An engine at work, with its reads and lanes, from one start to one stop. Thread-safe. */
+public final class Delivery {
 
     private static final Log LOG = LogFactory.getLog(Delivery.class);
+    private static final Duration LOOK_FOR_IDLE = Duration.ofSeconds(1);
 
-    private final SubscriptionEngine engine;
+    private final Turns turns;
+    private final Ticker ticker;
     private final FailureReporter failures;
-    private final ScheduledThreadPoolExecutor pool;
-    private final Map<String, Route> routes = new LinkedHashMap<>();
+    private final Lanes lanes;
     private final ReleaseOrder releases = new ReleaseOrder();
-    // Lets the stopping thread discard an open transaction, which may have files.
-    private final ReentrantLock engineLock = new ReentrantLock();
-    private @Nullable OpenTransaction open;
-    private volatile boolean stopped;
+    private final ReadHolds readHolds;
+    private final Intake intake;
+    private final ReadLoop reads;
+    private final Sync sync;
+    // Apart, so that no number of stuck consumers can hold the slot.
+    private final Pushing declared;
+    private final Pushing others;
 
-    /** There is a recipient for each of the engine's subscriptions. */
     public Delivery(
             SubscriptionEngine engine,
-            List<Recipient> recipients,
+            DatabaseAccess database,
+            Capture capture,
             Consumer<SubscriptionFailure> onFailure,
-            DeliverySettings settings,
-            ThreadFactory threads) {
-        this.engine = engine;
-        this.failures = new FailureReporter(onFailure);
-        this.pool = new ScheduledThreadPoolExecutor(Math.min(settings.threads(), recipients.size()), threads);
-        for (Recipient recipient : recipients) {
-            String id = recipient.subscription();
-            routes.put(id, new Route(recipient, new Lane(id, settings, pool, failures)));
-        }
+            DeliverySettings settings) {
+        Threads threads = database.threads();
+        this.turns = new Turns(engine);
+        this.ticker = new Ticker(threads);
+        this.failures = new FailureReporter(onFailure, threads);
+        this.lanes = new Lanes(turns, ticker, failures, settings.backlogBytes());
+        this.readHolds = new ReadHolds(turns);
+        this.intake = new Intake(turns, lanes, releases, readHolds);
+        this.reads = new ReadLoop(turns, lanes, readHolds, database.readers(), database.settings(), ticker, threads);
+        this.sync = new Sync(turns, lanes, intake, database.questions(), capture, threads);
+        this.declared = new Pushing(true, new Workers("delivery", settings, threads, ticker), settings, failures);
+        this.others = new Pushing(false, new Workers("consumer", settings, threads, ticker), settings, failures);
+        turns.endEachWith(reads::startWanted);
+        ticker.every(database.settings().refreshInterval(), this::refresh);
+        ticker.every(LOOK_FOR_IDLE, database.readers()::closeIdle);
     }
 
-    @Override
-    public void change(RowChange change) {
-        engineLock.lock();
+    public TransactionSink sink() {
+        return intake;
+    }
+
+    /** Where the last transaction ends. */
+    public String position() {
+        return lanes.position();
+    }
+
+    /** Refuses with {@code UNAVAILABLE} once no more changes will come. */
+    public void requireCapture() {
+        lanes.requireCapture();
+    }
+
+    /**
+     * Registers a subscription that holds the slot until it has handled a change, and capture while it is full.
+     *
+     * @param startsFromRead whether it has no use for what the slot kept from before its start
+     */
+    public PushedLane declare(Request request, Recipient recipient, boolean startsFromRead) {
+        if (!startsFromRead) {
+            turns.run(engine -> readHolds.need());
+        }
+        return push(declared, request, recipient, 0, false);
+    }
+
+    /**
+     * Registers a subscription that holds nothing, and is suspended when it is full.
+     *
+     * @param lastSequence of the batches that it had before Rowcast was stopped
+     * @param afterGap whether it must begin with a RESET, though it has no snapshot
+     */
+    public PushedLane push(Request request, Recipient recipient, long lastSequence, boolean afterGap) {
+        return push(others, request, recipient, lastSequence, afterGap);
+    }
+
+    /** Registers a subscription whose consumer pulls. It holds nothing, and is suspended when it is full. */
+    public PulledLane pull(String id, Request request) {
+        return lanes.add(id, request, false, (registration, backlog) -> new PulledLane(lanes, registration, backlog));
+    }
+
+    /** Logs and publishes a failure of a subscription that has no lane. */
+    public void report(SubscriptionFailure failure) {
+        failures.reportLater(failure);
+    }
+
+    public void sync(Duration timeout) {
+        if (declared.workers().ownsCurrentThread() || others.workers().ownsCurrentThread()) {
+            throw new IllegalStateException(
+                    "sync was called from a listener, and would wait for that same call to return");
+        }
         try {
-            if (!stopped) {
-                if (open == null) {
-                    open = engine.begin();
-                }
-                open.add(change);
-            }
-        } finally {
-            engineLock.unlock();
+            sync.await(timeout);
+        } catch (InterruptedException e) {
+            throw Waits.interrupted(e);
         }
-    }
-
-    @Override
-    public void commit(String position, long transactionId, Runnable release) throws InterruptedException {
-        engineLock.lock();
-        ReleaseOrder.Ticket ticket = releases.open();
-        boolean queued = false;
-        try {
-            if (!stopped) {
-                if (open != null) {
-                    open.commit(position, new Router(position, ticket));
-                }
-                queued = true;
-            }
-        } catch (CancellationException e) {
-            if (Thread.interrupted()) {
-                throw new InterruptedException("Interrupted while waiting for a listener to catch up");
-            }
-            if (!stopped) {
-                throw e;
-            }
-        } finally {
-            try {
-                ticket.seal(queued ? release : null);
-                abort();
-            } finally {
-                engineLock.unlock();
-            }
-        }
-    }
-
-    @Override
-    public void abort() {
-        engineLock.lock();
-        try {
-            OpenTransaction discarded = open;
-            open = null;
-            if (discarded != null) {
-                discarded.close();
-            }
-        } finally {
-            engineLock.unlock();
-        }
-    }
-
-    /** Past the queues, where a failing listener would keep the news from the application. */
-    @Override
-    public void ended(String reason, String position) {
-        pool.execute(() -> routes.keySet()
-                .forEach(id -> failures.publish(new SubscriptionFailure(id, "CAPTURE_STOPPED", reason, position))));
     }
 
     /** Lets listeners finish what is queued for at most this long, then interrupts them and releases nothing more. */
     public void stop(Duration timeout) {
-        long deadline = System.nanoTime() + timeout.toNanos();
-        stopped = true;
-        routes.values().forEach(route -> route.lane().close());
+        Deadline deadline = Deadline.after(timeout);
+        List<Lane> all = lanes.stop();
+        intake.stop();
+        sync.stop();
+        reads.stop();
+        all.stream().filter(PulledLane.class::isInstance).forEach(Lane::close);
+        List<PushedLane> pushed = all.stream()
+                .filter(PushedLane.class::isInstance)
+                .map(PushedLane.class::cast)
+                .toList();
         try {
-            for (Route route : routes.values()) {
-                route.lane().drain(deadline);
-            }
-            // Otherwise the capture thread is in a commit, which discards the transaction when it ends.
-            if (engineLock.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-                try {
-                    abort();
-                } finally {
-                    engineLock.unlock();
-                }
+            for (PushedLane lane : pushed) {
+                lane.drain(deadline);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
         releases.close();
-        routes.forEach((id, route) -> {
-            if (route.lane().abandon()) {
-                LOG.warn("Subscription '" + id + "' has unfinished changes. They are delivered after the next start");
+        for (PushedLane lane : pushed) {
+            if (lane.isDeclared() && lane.hasWork()) {
+                LOG.warn("Subscription '" + lane.id() + "' has unfinished changes. They are delivered after the next start");
             }
-        });
-        pool.shutdownNow();
+            lane.close();
+        }
+        ticker.stop();
+        declared.workers().stop();
+        others.workers().stop();
+        failures.stop();
     }
 
-    private record Route(Recipient recipient, Lane lane) {}
+    private PushedLane push(Pushing pushing, Request request, Recipient recipient, long lastSequence, boolean afterGap) {
+        return lanes.add(
+                recipient.subscription(),
+                request,
+                afterGap,
+                (registration, backlog) -> new PushedLane(lanes, registration, backlog, pushing, recipient, lastSequence));
+    }
 
-    /** Queues one transaction's effects. Failures take the same queue as batches, so they keep their place. */
-    private final class Router implements ResultListener {
-
-        private final String position;
-        private final ReleaseOrder.Ticket ticket;
-
-        Router(String position, ReleaseOrder.Ticket ticket) {
-            this.position = position;
-            this.ticket = ticket;
-        }
-
-        @Override
-        public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
-            Route route = route(subscription);
-            put(
-                    route,
-                    new BatchDelivery(route.recipient(), batch, failures),
-                    batch.changes().size());
-        }
-
-        @Override
-        public void onUnanswered(Registration subscription, UnansweredCell cell) {
-            onFailure(
-                    subscription,
-                    FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position()));
-        }
-
-        @Override
-        public void onFailure(Registration subscription, SubscriptionFailure failure) {
-            Lane.Work report = () -> {
-                failures.report(failure);
-                return true;
-            };
-            put(route(subscription), report, 1);
-        }
-
-        private Route route(Registration subscription) {
-            return Objects.requireNonNull(routes.get(subscription.id()), subscription.id());
-        }
-
-        private void put(Route route, Lane.Work work, int changes) {
-            try {
-                route.lane().put(work, changes, position, ticket);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new CancellationException("Interrupted");
-            }
+    /** The clock waits with capture, or it could fill a declared lane without end. */
+    private void refresh() {
+        if (lanes.anyFull() == null) {
+            turns.run(SubscriptionEngine::refresh);
         }
     }
 }

@@ -5,17 +5,23 @@ import java.time.Duration;
 /**
  * The limits of delivery.
  *
- * @param threads how many listeners may run at once
- * @param queueCapacity how many changes may wait for one subscription
+ * @param threads how many listeners may run at once, slow calls apart
+ * @param maxThreads how many in all
+ * @param backlogBytes how much may wait for one subscription
  */
-public record DeliverySettings(int threads, int queueCapacity, Duration retryDelay, Duration maxRetryDelay) {
+public record DeliverySettings(
+        int threads, int maxThreads, long backlogBytes, Duration retryDelay, Duration maxRetryDelay) {
 
     /** The pause after this many failures in a row. */
     Duration pauseAfter(int failures) {
-        Duration pause = retryDelay;
-        for (int i = 1; i < failures && pause.compareTo(maxRetryDelay) < 0; i++) {
+        return doubled(retryDelay, failures - 1, maxRetryDelay);
+    }
+
+    static Duration doubled(Duration first, int times, Duration longest) {
+        Duration pause = first;
+        for (int i = 0; i < times && pause.compareTo(longest) < 0; i++) {
             pause = pause.multipliedBy(2);
         }
-        return pause.compareTo(maxRetryDelay) < 0 ? pause : maxRetryDelay;
+        return pause.compareTo(longest) < 0 ? pause : longest;
     }
 }

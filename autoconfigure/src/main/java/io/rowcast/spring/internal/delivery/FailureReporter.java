@@ -2,23 +2,31 @@ package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.mapping.RowMappingException;
+import io.rowcast.spring.internal.read.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Logs failures and tells the application, on the calling thread. Only the log at TRACE may hold row values. */
+/** Logs failures and tells the application. Only the log at TRACE may hold row values. */
 final class FailureReporter {
 
     private static final Log LOG = LogFactory.getLog(FailureReporter.class);
     private static final int MAX_CAUSES = 10;
 
-    private final Consumer<SubscriptionFailure> application;
+    /** Further failures are only logged, while the application's listener for them is stuck. */
+    private static final int MAX_WAITING = 20_000;
 
-    FailureReporter(Consumer<SubscriptionFailure> application) {
+    private final Consumer<SubscriptionFailure> application;
+    private final ThreadPoolExecutor thread;
+
+    FailureReporter(Consumer<SubscriptionFailure> application, Threads threads) {
         this.application = application;
+        this.thread = threads.pool("failures", 1, MAX_WAITING);
     }
 
     static SubscriptionFailure unanswered(String subscription, String missing, String position) {
@@ -35,22 +43,46 @@ final class FailureReporter {
         report(failure, null);
     }
 
-    void reportRetry(String subscription, String position, Throwable thrown, int attempt, Duration pause) {
+    static SubscriptionFailure retry(String subscription, String position, Throwable thrown, int attempt, Duration pause) {
         boolean mapping = thrown instanceof RowMappingException;
         String cause = mapping
                 ? thrown.getMessage()
                 : "the listener threw " + thrown.getClass().getName();
-        report(
-                new SubscriptionFailure(
-                        subscription,
-                        mapping ? "ROW_NOT_MAPPED" : "LISTENER_FAILED",
-                        cause + " on attempt " + attempt + "; trying again in " + pause.toMillis() + " ms",
-                        position),
-                thrown);
+        return new SubscriptionFailure(
+                subscription,
+                mapping ? "ROW_NOT_MAPPED" : "LISTENER_FAILED",
+                cause + " on attempt " + attempt + "; trying again in " + pause.toMillis() + " ms",
+                position);
     }
 
-    /** For a failure that has been logged already. */
-    void publish(SubscriptionFailure failure) {
+    void report(SubscriptionFailure failure, @Nullable Throwable thrown) {
+        log(failure, thrown);
+        publish(failure);
+    }
+
+    /** On another thread, so the engine's turn may call it. */
+    void reportLater(SubscriptionFailure failure) {
+        later(failure, () -> report(failure));
+    }
+
+    /** The same, for a failure that has been logged already. */
+    void publishLater(SubscriptionFailure failure) {
+        later(failure, () -> publish(failure));
+    }
+
+    void stop() {
+        thread.shutdown();
+    }
+
+    private void later(SubscriptionFailure failure, Runnable task) {
+        try {
+            thread.execute(task);
+        } catch (RejectedExecutionException e) {
+            log(failure, null);
+        }
+    }
+
+    private void publish(SubscriptionFailure failure) {
         try {
             application.accept(failure);
         } catch (RuntimeException | Error e) {
@@ -58,16 +90,15 @@ final class FailureReporter {
         }
     }
 
-    private void report(SubscriptionFailure failure, @Nullable Throwable thrown) {
+    private static void log(SubscriptionFailure failure, @Nullable Throwable thrown) {
         LOG.error(
                 failure.code() + ": subscription '" + failure.subscription() + "' at " + failure.position() + ": "
                         + failure.message(),
                 loggable(thrown));
-        publish(failure);
     }
 
     /** An exception's message often quotes the row, as a constraint violation does. Its classes and frames do not. */
-    private static @Nullable Throwable loggable(@Nullable Throwable thrown) {
+    static @Nullable Throwable loggable(@Nullable Throwable thrown) {
         return LOG.isTraceEnabled() ? thrown : withoutMessages(thrown, MAX_CAUSES);
     }
 

@@ -1,140 +1,106 @@
 package io.rowcast.spring.internal.delivery;
 
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Backlog;
+import io.rowcast.engine.Registration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One subscription's queue. At most one task of the pool works on it at a time, and gives its thread back after each
- * batch and while it waits to retry. Thread-safe.
- */
-final class Lane {
+/** One subscription's way from the engine to its consumer, from one start to one stop. Thread-safe. */
+public abstract sealed class Lane permits PushedLane, PulledLane {
 
-    private final String subscription;
-    private final DeliverySettings settings;
-    private final ScheduledExecutorService pool;
-    private final FailureReporter failures;
-    private final Deque<Entry> queue = new ArrayDeque<>();
-    private long queuedChanges;
-    private boolean closed;
-    private boolean waitingToRetry;
-    private volatile boolean abandoned;
-    // Only the task that is working on the lane uses this.
-    private int failuresInARow;
+    final Lanes lanes;
+    final Backlog backlog;
+    final CompletableFuture<Boolean> started = new CompletableFuture<>();
+    private final Registration registration;
 
-    Lane(String subscription, DeliverySettings settings, ScheduledExecutorService pool, FailureReporter failures) {
-        this.subscription = subscription;
-        this.settings = settings;
-        this.pool = pool;
-        this.failures = failures;
+    // These are written in the engine's turn.
+    volatile @Nullable SubscriptionFailure inexact;
+    volatile @Nullable SubscriptionFailure suspension;
+    volatile @Nullable SubscriptionFailure fatal;
+
+    private volatile boolean closed;
+    // Only whoever takes from the backlog writes this.
+    private volatile long sequence;
+
+    Lane(Lanes lanes, Registration registration, Backlog backlog, long lastSequence) {
+        this.lanes = lanes;
+        this.registration = registration;
+        this.backlog = backlog;
+        this.sequence = lastSequence;
     }
 
-    /**
-     * Waits for room, then queues the work and holds its transaction until it is done.
-     *
-     * @throws CancellationException if the lane is closed
-     */
-    synchronized void put(Work work, int changes, String position, ReleaseOrder.Ticket ticket)
-            throws InterruptedException {
-        while (!closed && queuedChanges >= settings.queueCapacity()) {
-            wait();
-        }
-        if (closed) {
-            throw new CancellationException("Delivery has stopped");
-        }
-        ticket.hold();
-        queuedChanges += changes;
-        queue.add(new Entry(work, changes, position, ticket));
-        if (queue.size() == 1) {
-            schedule(Duration.ZERO);
-        }
+    public final Registration registration() {
+        return registration;
     }
 
-    /** Takes no more work. */
-    synchronized void close() {
+    /** Done once the read that it starts from has its fence, or has failed. */
+    public final Future<?> started() {
+        return started;
+    }
+
+    /** The gravest of what keeps it from being exact. */
+    public @Nullable SubscriptionFailure failure() {
+        SubscriptionFailure failure = fatal;
+        failure = failure == null ? suspension : failure;
+        return failure == null ? inexact : failure;
+    }
+
+    public final boolean isSuspended() {
+        return suspension != null;
+    }
+
+    /** Ends the subscription, and discards what waits. */
+    public final void close() {
+        // At once, since the engine may be busy with a large commit.
         closed = true;
-        notifyAll();
+        lanes.remove(this);
     }
 
-    /** Waits until the queue is empty, its listener is failing, or {@link System#nanoTime} reaches the deadline. */
-    synchronized void drain(long deadline) throws InterruptedException {
-        while (!queue.isEmpty() && !waitingToRetry && deadline - System.nanoTime() > 0) {
-            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+    final String id() {
+        return registration.id();
+    }
+
+    final boolean isClosed() {
+        return closed;
+    }
+
+    /** The number of the last batch that has left the backlog. */
+    public final long lastSequence() {
+        return sequence;
+    }
+
+    final void discard() {
+        closed = true;
+        started.cancel(false);
+        backlog.close();
+        changed();
+    }
+
+    /** Numbers the batches itself: the engine counts those that a suspension drops, and starts again with Rowcast. */
+    final Backlog.@Nullable Entry take() {
+        Backlog.Entry entry = backlog.poll();
+        ChangeBatch<Row> batch = entry == null ? null : entry.batch();
+        if (batch == null) {
+            return entry;
         }
+        long next = sequence + 1;
+        sequence = next;
+        return batch.sequence() == next ? entry : new Backlog.Entry(MappedBatch.of(batch, next, batch.changes()), null);
     }
 
-    /** Calls the listener no more, and says whether that leaves work undone. */
-    synchronized boolean abandon() {
-        abandoned = true;
-        return !queue.isEmpty();
+    final boolean isDrained() {
+        return backlog.polled() == backlog.added();
     }
 
-    private void work() {
-        Entry entry = head();
-        try {
-            while (!abandoned) {
-                boolean finished = entry.work().step();
-                failuresInARow = 0;
-                if (finished) {
-                    break;
-                }
-            }
-        } catch (Throwable thrown) {
-            retryLater(entry, thrown);
-            return;
-        }
-        finish(entry);
+    /** Whether it holds the slot and, when it is full, capture. Any other is suspended when it is full. */
+    boolean isDeclared() {
+        return false;
     }
 
-    private synchronized Entry head() {
-        waitingToRetry = false;
-        return queue.element();
-    }
-
-    private synchronized void finish(Entry entry) {
-        if (abandoned) {
-            return;
-        }
-        queue.remove();
-        queuedChanges -= entry.changes();
-        notifyAll();
-        if (!queue.isEmpty()) {
-            schedule(Duration.ZERO);
-        }
-        entry.ticket().done();
-    }
-
-    private void retryLater(Entry entry, Throwable thrown) {
-        if (abandoned) {
-            return;
-        }
-        Duration pause = settings.pauseAfter(++failuresInARow);
-        failures.reportRetry(subscription, entry.position(), thrown, failuresInARow, pause);
-        synchronized (this) {
-            waitingToRetry = true;
-            notifyAll();
-            schedule(pause);
-        }
-    }
-
-    // The task catches all that a listener throws, so its future has nothing to tell.
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void schedule(Duration pause) {
-        if (!abandoned) {
-            pool.schedule(this::work, pause.toNanos(), TimeUnit.NANOSECONDS);
-        }
-    }
-
-    /** Something to deliver, in steps. A step that throws is tried again. */
-    @FunctionalInterface
-    interface Work {
-
-        /** Does the next step, and says whether it was the last. */
-        boolean step() throws Throwable;
-    }
-
-    private record Entry(Work work, int changes, String position, ReleaseOrder.Ticket ticket) {}
+    /** It has a new entry, or is suspended or over. This may be the engine's turn. */
+    abstract void changed();
 }

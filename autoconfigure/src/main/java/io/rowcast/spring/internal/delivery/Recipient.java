@@ -4,19 +4,37 @@ import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where one subscription's results go: each change to one receiver, then the whole batch to another.
  *
  * @param width the number of columns in a complete row
+ * @param calling held while rows are mapped and received
  */
 public record Recipient(
         String subscription,
         RowMapper mapper,
         int width,
         @Nullable Receiver<Change<?>> changes,
-        @Nullable Receiver<ChangeBatch<?>> batches) {
+        @Nullable Receiver<ChangeBatch<?>> batches,
+        Lock calling) {
+
+    public Recipient(
+            String subscription,
+            RowMapper mapper,
+            int width,
+            @Nullable Receiver<Change<?>> changes,
+            @Nullable Receiver<ChangeBatch<?>> batches) {
+        this(subscription, mapper, width, changes, batches, new ReentrantLock());
+    }
+
+    /** The same receivers, for a query that has been planned again. */
+    public Recipient with(RowMapper newMapper, int newWidth) {
+        return new Recipient(subscription, newMapper, newWidth, changes, batches, calling);
+    }
 
     /** Whether the row type can be made: only a {@link Row} can say that it lacks a cell. */
     boolean canMap(Change<Row> change) {

@@ -6,17 +6,18 @@ import org.jspecify.annotations.Nullable;
  * Releases transactions in commit order, each once its own work and all earlier work is done. Thread-safe.
  *
  * <p>Only transactions with unfinished work are kept, in a linked list. One that finishes early hands its release to
- * the one before it, in place of that one's own. So the list is never longer than the queues, however long one listener
- * is stuck while others go on.
+ * the one before it, in place of that one's own. So the list is never longer than the holds are many, however long one
+ * listener is stuck while others go on.
  */
 final class ReleaseOrder {
 
     private @Nullable Ticket last;
+    private long opened;
     private boolean closed;
 
     /** Starts the next transaction, with one hold that {@link Ticket#seal} gives up. */
     synchronized Ticket open() {
-        Ticket ticket = new Ticket();
+        Ticket ticket = new Ticket(opened++);
         ticket.before = last;
         if (last != null) {
             last.after = ticket;
@@ -49,10 +50,19 @@ final class ReleaseOrder {
     /** One transaction's unfinished work. */
     final class Ticket {
 
+        private final long number;
         private int holds = 1;
         private @Nullable Runnable release;
         private @Nullable Ticket before;
         private @Nullable Ticket after;
+
+        private Ticket(long number) {
+            this.number = number;
+        }
+
+        boolean isBefore(Ticket other) {
+            return number < other.number;
+        }
 
         void hold() {
             synchronized (ReleaseOrder.this) {

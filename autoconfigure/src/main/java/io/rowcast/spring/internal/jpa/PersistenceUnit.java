@@ -10,12 +10,14 @@ import jakarta.persistence.criteria.Predicate;
 import jakarta.persistence.criteria.Root;
 import java.sql.Connection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.hibernate.Session;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.query.SelectionQuery;
 import org.hibernate.query.spi.SqmQuery;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.data.jpa.domain.Specification;
 
 /** The application's entities: translates queries about them, and builds them from rows. Never uses a connection. */
@@ -25,6 +27,13 @@ public final class PersistenceUnit {
 
     public PersistenceUnit(EntityManagerFactory factory) {
         this.factory = factory.unwrap(SessionFactoryImplementor.class);
+    }
+
+    /** The application's only one, or its primary one. */
+    public static Optional<PersistenceUnit> find(BeanFactory beans) {
+        return Optional.ofNullable(
+                        beans.getBeanProvider(EntityManagerFactory.class).getIfUnique())
+                .map(PersistenceUnit::new);
     }
 
     public CriteriaBuilder criteriaBuilder() {

@@ -2,20 +2,40 @@ package io.rowcast.spring.internal.listener;
 
 import io.rowcast.RowcastException;
 import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.definition.Options;
 import java.lang.reflect.Method;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
 /**
  * One {@link Subscribe} annotation and where it stands.
  *
- * @param beanClass the class behind any proxy
- * @param listener null when the bean is itself the query
+ * @param beanName for one that the configuration declares, its name there
+ * @param beanClass the class behind any proxy; {@code void} for one that the configuration declares
+ * @param listener null when its changes are published as events
  */
 record Declaration(
         String beanName, Class<?> beanClass, @Nullable Method listener, Subscribe annotation) {
 
     static final String INVALID_DECLARATION = "INVALID_DECLARATION";
+
+    static Declaration configured(String name, Subscribe annotation) {
+        return new Declaration(name, void.class, null, annotation);
+    }
+
+    boolean isConfigured() {
+        return beanClass == void.class;
+    }
+
+    Options options() {
+        return new Options(List.of(annotation.on()), annotation.snapshot(), annotation.allowReread());
+    }
+
+    String howToAllowReread() {
+        return "To have the database run it again after each change, set "
+                + (isConfigured() ? origin() + ".allow-reread=true" : "allowReread = true");
+    }
 
     String id() {
         if (!annotation.id().isEmpty()) {
@@ -26,6 +46,9 @@ record Declaration(
 
     /** Where to find it, for messages. */
     String origin() {
+        if (isConfigured()) {
+            return ConfiguredSubscriptions.PREFIX + "." + beanName;
+        }
         String bean = "bean '" + beanName + "'";
         return listener == null
                 ? bean

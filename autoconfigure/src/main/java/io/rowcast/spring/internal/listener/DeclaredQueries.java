@@ -1,15 +1,10 @@
 package io.rowcast.spring.internal.listener;
 
-import io.rowcast.Row;
-import io.rowcast.engine.Column;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.jpa.PersistenceUnit;
+import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.mapping.MappableQuery;
-import io.rowcast.spring.internal.mapping.ResultValue;
-import io.rowcast.spring.internal.mapping.RowMapper;
-import io.rowcast.spring.internal.mapping.RowTypes;
-import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
 import java.lang.reflect.Method;
@@ -42,12 +37,12 @@ final class DeclaredQueries {
     /** The row type names the entity of a specification whose own type does not. */
     MappableQuery resolve(Declaration declaration, Class<?> rowType) {
         Subscribe annotation = declaration.annotation();
-        checkAttributes(annotation, declaration.listener() == null);
+        checkAttributes(declaration);
         List<String> binds = Arrays.stream(annotation.binds())
                 .map(environment::resolveRequiredPlaceholders)
                 .toList();
         if (!annotation.sql().isEmpty()) {
-            return new SqlQuery(Query.of(annotation.sql(), binds.toArray()), findUnit());
+            return new SqlQuery(Query.of(annotation.sql(), binds.toArray()), () -> PersistenceUnit.find(beans));
         }
         if (!annotation.jpql().isEmpty()) {
             return unit().translate(annotation.jpql(), binds);
@@ -67,11 +62,16 @@ final class DeclaredQueries {
         return translate(beans.getBean(name), defined, rowType);
     }
 
-    private static void checkAttributes(Subscribe annotation, boolean beanIsQuery) {
+    private static void checkAttributes(Declaration declaration) {
+        Subscribe annotation = declaration.annotation();
+        boolean beanIsQuery = declaration.listener() == null && !declaration.isConfigured();
         long texts = Stream.of(annotation.jpql(), annotation.sql())
                 .filter(text -> !text.isEmpty())
                 .count();
         long queries = texts + (annotation.criteria().isEmpty() ? 0 : 1) + (annotation.value() == void.class ? 0 : 1);
+        if (declaration.isConfigured() && texts != 1) {
+            throw Declaration.invalid("it needs exactly one of sql and jpql");
+        }
         if (beanIsQuery && queries != 0) {
             throw Declaration.invalid(
                     "on a bean, which is itself the query, @Subscribe takes none of value, criteria, jpql and sql");
@@ -137,29 +137,8 @@ final class DeclaredQueries {
     }
 
     private PersistenceUnit unit() {
-        return findUnit()
+        return PersistenceUnit.find(beans)
                 .orElseThrow(() -> Declaration.invalid(
                         "Criteria and JPQL need one EntityManagerFactory, or a primary one among several"));
-    }
-
-    private Optional<PersistenceUnit> findUnit() {
-        return Optional.ofNullable(
-                        beans.getBeanProvider(EntityManagerFactory.class).getIfUnique())
-                .map(PersistenceUnit::new);
-    }
-
-    private record SqlQuery(Query query, Optional<PersistenceUnit> unit) implements MappableQuery {
-
-        @Override
-        public ResolvableType naturalType() {
-            return ResolvableType.forClass(Row.class);
-        }
-
-        @Override
-        public RowMapper mapper(ResolvableType type, List<Column> columns) {
-            return unit.filter(entities -> entities.isEntity(type.toClass()))
-                    .map(entities -> entities.entityByColumnName(type.toClass(), columns))
-                    .orElseGet(() -> RowTypes.byName(type, ResultValue.cells(columns)));
-        }
     }
 }

@@ -5,8 +5,6 @@ import io.rowcast.RowcastException;
 /** A declared subscription cannot start. The message names the bean, the method and the cause. */
 final class InvalidSubscriptionException extends RuntimeException {
 
-    static final String NEEDS_REREAD = "NEEDS_REREAD";
-
     private static final long serialVersionUID = 1L;
 
     private final String code;

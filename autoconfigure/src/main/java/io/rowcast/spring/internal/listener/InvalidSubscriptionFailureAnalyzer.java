@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.listener;
 
+import io.rowcast.spring.internal.live.Planner;
 import io.rowcast.spring.internal.mapping.RowTypes;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
@@ -10,13 +11,14 @@ final class InvalidSubscriptionFailureAnalyzer extends AbstractFailureAnalyzer<I
     @Override
     protected FailureAnalysis analyze(Throwable rootFailure, InvalidSubscriptionException cause) {
         String action = switch (cause.code()) {
-            case InvalidSubscriptionException.NEEDS_REREAD ->
-                "Rowcast cannot keep this result exact from row changes alone. Subscribe to a filter and a"
-                        + " select list over one table, and do the rest in the listener.";
+            case Planner.NEEDS_REREAD ->
+                "Rowcast cannot keep this result exact from row changes alone. Allow REREAD, which can skip a"
+                        + " passing state; or subscribe to a filter and a select list over one table, and do the rest"
+                        + " in the listener.";
             case RowTypes.WRONG_ROW_TYPE ->
                 "Make the select list and the listener's row type agree. The row type is an entity, a record,"
                         + " Row, or a scalar for a one-column result.";
-            case Declaration.INVALID_DECLARATION -> "Correct the @Subscribe annotation or what it stands on.";
+            case Declaration.INVALID_DECLARATION -> "Correct the declaration, or the method or bean that it stands on.";
             case "DUPLICATE_ID" -> "Give one of the two an id of its own, with @Subscribe(id = \"...\").";
             default -> "Correct the query or its binds.";
         };

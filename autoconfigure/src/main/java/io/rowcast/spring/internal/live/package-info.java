@@ -1,4 +1,4 @@
-/** Subscriptions that are made while the application runs. */
+/** Plans subscriptions and starts them: declared ones, those made while the application runs, and feeds. */
 @NullMarked
 package io.rowcast.spring.internal.live;
 

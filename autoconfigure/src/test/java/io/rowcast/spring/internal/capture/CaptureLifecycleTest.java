@@ -92,7 +92,7 @@ class CaptureLifecycleTest {
         ConfigurableApplicationContext first = database.start(
                 new SpringApplicationBuilder(Listening.class, Stuck.class),
                 "rowcast.shutdown-timeout=4s",
-                "rowcast.delivery.queue-capacity=1");
+                "rowcast.delivery.backlog-size=1B");
         Stuck stuck = first.getBean(Stuck.class);
         // Enough to fill the listener's queue, so that capture is blocked as well.
         IntStream.rangeClosed(1, 4).forEach(id -> database.execute("insert into errand values (" + id + ")"));

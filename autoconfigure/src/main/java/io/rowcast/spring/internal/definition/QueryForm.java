@@ -1,0 +1,18 @@
+package io.rowcast.spring.internal.definition;
+
+import io.rowcast.engine.Query;
+import jakarta.persistence.criteria.CriteriaQuery;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.jpa.domain.Specification;
+
+/** A query as the application wrote it. */
+public sealed interface QueryForm {
+
+    /** @param named the query's binds, if it has them by name */
+    record Sql(Query query, Map<String, @Nullable Object> named) implements QueryForm {}
+
+    record Criteria(CriteriaQuery<?> query) implements QueryForm {}
+
+    record Filter(Class<?> entity, Specification<?> specification) implements QueryForm {}
+}

@@ -1,0 +1,47 @@
+package io.rowcast.spring.internal.delivery;
+
+import io.rowcast.engine.Backlog;
+import io.rowcast.engine.Registration;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** A lane whose consumer takes entries when it is ready for them. */
+public final class PulledLane extends Lane {
+
+    // Not the lane's monitor, and never taken in the engine's turn, because it is held while the disk is read.
+    private final Object polling = new Object();
+    private volatile Runnable signal = () -> {};
+
+    PulledLane(Lanes lanes, Registration registration, Backlog backlog) {
+        super(lanes, registration, backlog, 0);
+    }
+
+    public Backlog.@Nullable Entry poll() {
+        Backlog.Entry entry;
+        try {
+            synchronized (polling) {
+                entry = take();
+            }
+        } catch (UncheckedIOException e) {
+            lanes.later(() -> lanes.breakDown(this, e));
+            return null;
+        }
+        if (isSuspended() && isDrained()) {
+            lanes.later(() -> lanes.resume(this));
+        }
+        return entry;
+    }
+
+    public boolean hasEnded() {
+        return isClosed() || fatal != null;
+    }
+
+    public void onChange(Runnable newSignal) {
+        signal = newSignal;
+    }
+
+    @Override
+    void changed() {
+        signal.run();
+    }
+}

@@ -1,0 +1,185 @@
+package io.rowcast.spring.internal.delivery;
+
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Backlog;
+import io.rowcast.engine.Registration;
+import io.rowcast.spring.internal.setup.Deadline;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lane that calls its recipient. At most one task works on it at a time, and gives its thread back after each batch and
+ * while it waits to retry.
+ */
+public final class PushedLane extends Lane {
+
+    private final Recipient recipient;
+    private final boolean declared;
+    private final Workers workers;
+    private final DeliverySettings settings;
+    private final FailureReporter failures;
+    private final SlotHolds holds = new SlotHolds();
+    private boolean working;
+    private boolean waitingToRetry;
+    private long finished;
+    private volatile @Nullable SubscriptionFailure retrying;
+
+    // Only the task that is working on the lane uses these.
+    private @Nullable BatchDelivery current;
+    private int failuresInARow;
+
+    PushedLane(Lanes lanes, Registration registration, Backlog backlog, Pushing pushing, Recipient recipient, long lastSequence) {
+        super(lanes, registration, backlog, lastSequence);
+        this.recipient = recipient;
+        this.declared = pushing.declared();
+        this.workers = pushing.workers();
+        this.settings = pushing.settings();
+        this.failures = pushing.failures();
+    }
+
+    @Override
+    public @Nullable SubscriptionFailure failure() {
+        SubscriptionFailure failure = super.failure();
+        return failure == null ? retrying : failure;
+    }
+
+    @Override
+    boolean isDeclared() {
+        return declared;
+    }
+
+    @Override
+    synchronized void changed() {
+        if (isClosed()) {
+            notifyAll();
+        } else if (!working) {
+            working = true;
+            workers.run(this::work);
+        }
+    }
+
+    /** Keeps the ticket's transaction in the slot until all that is in the backlog now has been handled. */
+    synchronized void hold(ReleaseOrder.Ticket ticket) {
+        long added = backlog.added();
+        if (added > finished) {
+            holds.hold(ticket, added);
+        }
+    }
+
+    /** Waits until this many entries have been handled, or the lane is closed. Says whether that came in time. */
+    boolean awaitFinished(long count, Deadline deadline) throws InterruptedException {
+        return await(() -> finished >= count, deadline);
+    }
+
+    /** Waits until nothing is left, or its listener is failing. */
+    void drain(Deadline deadline) throws InterruptedException {
+        await(() -> waitingToRetry || !hasWork(), deadline);
+    }
+
+    /** Waits for at most this long until it is no longer full. */
+    void awaitRoom(Duration timeout) throws InterruptedException {
+        await(() -> !backlog.isFull(), Deadline.after(timeout));
+    }
+
+    synchronized boolean hasWork() {
+        return finished < backlog.added();
+    }
+
+    private synchronized boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
+        while (!isClosed() && !condition.getAsBoolean()) {
+            if (deadline.hasPassed()) {
+                return false;
+            }
+            wait(deadline.remainingMillis());
+        }
+        return true;
+    }
+
+    private void work() {
+        BatchDelivery delivery = current;
+        if (delivery == null) {
+            Backlog.Entry entry;
+            try {
+                entry = take();
+            } catch (RuntimeException e) {
+                lanes.breakDown(this, e);
+                return;
+            }
+            ChangeBatch<Row> batch = entry == null ? null : entry.batch();
+            if (batch == null) {
+                SubscriptionFailure failure = entry == null ? null : entry.failure();
+                if (failure != null) {
+                    failures.report(failure);
+                }
+                finish();
+                return;
+            }
+            delivery = new BatchDelivery(recipient, batch, failures);
+            current = delivery;
+        }
+        if (deliver(delivery)) {
+            current = null;
+            finish();
+        }
+    }
+
+    private boolean deliver(BatchDelivery delivery) {
+        if (retrying != null) {
+            synchronized (this) {
+                waitingToRetry = false;
+            }
+        }
+        try {
+            boolean done = false;
+            while (!done && !isClosed()) {
+                done = delivery.step(this::isClosed);
+                failuresInARow = 0;
+                retrying = null;
+            }
+            return done;
+        } catch (Throwable thrown) {
+            retryLater(delivery, thrown);
+            return false;
+        }
+    }
+
+    private void finish() {
+        // Before the entry counts as finished, so that whoever waits for that also sees the reads that a reset wants.
+        if (isSuspended() && isDrained()) {
+            lanes.resume(this);
+        }
+        synchronized (this) {
+            if (isClosed()) {
+                return;
+            }
+            finished = backlog.polled();
+            holds.finish(finished);
+            notifyAll();
+            working = hasWork() || isSuspended();
+            if (working) {
+                workers.run(this::work);
+            }
+        }
+    }
+
+    private void retryLater(BatchDelivery delivery, Throwable thrown) {
+        if (isClosed()) {
+            return;
+        }
+        Duration pause = settings.pauseAfter(++failuresInARow);
+        SubscriptionFailure failure = FailureReporter.retry(id(), delivery.position(), thrown, failuresInARow, pause);
+        retrying = failure;
+        failures.report(failure, thrown);
+        synchronized (this) {
+            waitingToRetry = true;
+            notifyAll();
+        }
+        workers.runAfter(pause, this::work);
+    }
+
+    /** What all declared lanes share, or all others. */
+    record Pushing(boolean declared, Workers workers, DeliverySettings settings, FailureReporter failures) {}
+}

@@ -1,0 +1,51 @@
+package io.rowcast.spring.internal.delivery;
+
+import io.rowcast.engine.SubscriptionEngine;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a transaction in the slot until the reads that it may have caused are over: a change that waits in the engine for a
+ * missing cell is in no backlog yet. Holding one holds all after it, so two tickets are enough. For the engine's turn.
+ */
+final class ReadHolds {
+
+    private final Turns turns;
+    private boolean needed;
+    private ReleaseOrder.@Nullable Ticket oldest;
+    private ReleaseOrder.@Nullable Ticket next;
+
+    ReadHolds(Turns turns) {
+        this.turns = turns;
+    }
+
+    /** There is a subscription that only the slot can give a change again. */
+    void need() {
+        needed = true;
+    }
+
+    void hold(SubscriptionEngine engine, ReleaseOrder.Ticket ticket) {
+        if (needed && next == null) {
+            ticket.hold();
+            next = ticket;
+            if (oldest == null) {
+                advance(engine);
+            }
+        }
+    }
+
+    /** The transaction that the changes which a read brings must hold. */
+    ReleaseOrder.@Nullable Ticket oldest() {
+        return oldest;
+    }
+
+    private void advance(SubscriptionEngine engine) {
+        if (oldest != null) {
+            oldest.done();
+        }
+        oldest = next;
+        next = null;
+        if (oldest != null) {
+            engine.afterWantedReads(() -> turns.defer(this::advance));
+        }
+    }
+}

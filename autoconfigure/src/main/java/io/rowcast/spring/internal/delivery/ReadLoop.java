@@ -1,0 +1,167 @@
+package io.rowcast.spring.internal.delivery;
+
+import io.rowcast.RowcastException;
+import io.rowcast.engine.Fence;
+import io.rowcast.engine.Read;
+import io.rowcast.engine.Registration;
+import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.spring.internal.read.ReadSettings;
+import io.rowcast.spring.internal.read.Readers;
+import io.rowcast.spring.internal.read.Threads;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/**
+ * Runs the reads that the engine asks for. It takes one only when a thread is free, so that all who arrive meanwhile can
+ * share it. Its state belongs to the engine's turn.
+ */
+final class ReadLoop {
+
+    private static final Log LOG = LogFactory.getLog(ReadLoop.class);
+
+    private static final Duration AFTER_REFUSAL = Duration.ofMillis(10);
+    private static final Duration MOST_AFTER_REFUSAL = Duration.ofSeconds(1);
+    private static final Duration AFTER_ERROR = Duration.ofMillis(100);
+    private static final Duration MOST_AFTER_ERROR = Duration.ofSeconds(5);
+
+    private final Turns turns;
+    private final Lanes lanes;
+    private final ReadHolds holds;
+    private final Readers readers;
+    private final ReadSettings settings;
+    private final Ticker ticker;
+    private final ThreadPoolExecutor pool;
+    private final Set<Read> resting = new HashSet<>();
+    private int running;
+    private boolean stopped;
+
+    ReadLoop(
+            Turns turns,
+            Lanes lanes,
+            ReadHolds holds,
+            Readers readers,
+            ReadSettings settings,
+            Ticker ticker,
+            Threads threads) {
+        this.turns = turns;
+        this.lanes = lanes;
+        this.holds = holds;
+        this.readers = readers;
+        this.settings = settings;
+        this.ticker = ticker;
+        this.pool = threads.pool("read", settings.connections(), settings.connections());
+    }
+
+    void startWanted(SubscriptionEngine engine) {
+        while (!stopped && running < settings.connections()) {
+            Read read = engine.nextRead();
+            if (read == null) {
+                return;
+            }
+            running++;
+            pool.execute(() -> run(read));
+        }
+    }
+
+    /** Takes a turn. A read that is running ends when its connection is cut, and is not published. */
+    void stop() {
+        turns.run(engine -> {
+            stopped = true;
+            resting.forEach(Read::close);
+            resting.clear();
+        });
+        pool.shutdown();
+    }
+
+    private void run(Read read) {
+        long began = System.nanoTime();
+        Duration pause = MOST_AFTER_ERROR;
+        try {
+            boolean installed = !read.isWanted()
+                    || (readers.use(reader -> reader.run(read, fence -> begin(read, fence))) && install(read));
+            pause = installed ? settings.minInterval() : backOff(read, AFTER_REFUSAL, MOST_AFTER_REFUSAL);
+        } catch (SQLException | RuntimeException | Error e) {
+            fail(read, e);
+            // A query that runs into its timeout again and again gets at most half of a connection's time.
+            Duration taken = Duration.ofNanos(System.nanoTime() - began);
+            pause = Collections.max(List.of(taken, backOff(read, AFTER_ERROR, MOST_AFTER_ERROR)));
+        } finally {
+            rest(read, pause);
+        }
+    }
+
+    private boolean begin(Read read, Fence fence) {
+        return turns.call(engine -> {
+            boolean accepted = !stopped && read.begin(fence);
+            if (accepted) {
+                lanes.started(read.starting());
+            }
+            return accepted;
+        });
+    }
+
+    private boolean install(Read read) {
+        AtomicBoolean installed = new AtomicBoolean();
+        turns.run(engine -> lanes.holding(holds.oldest(), () -> installed.set(!stopped && read.install(lanes))));
+        return installed.get();
+    }
+
+    private void fail(Read read, Throwable cause) {
+        RowcastException failure = explain(cause);
+        turns.run(engine -> {
+            if (!stopped) {
+                List<Registration> starting = List.copyOf(read.starting());
+                read.fail(failure.code(), failure.detail(), lanes);
+                lanes.started(starting);
+            }
+        });
+    }
+
+    private Duration backOff(Read read, Duration first, Duration longest) {
+        return DeliverySettings.doubled(first, turns.call(engine -> read.failures()), longest);
+    }
+
+    /** The engine asks for no other read of the same result until this one is closed. */
+    private void rest(Read read, Duration pause) {
+        turns.run(engine -> {
+            running--;
+            if (stopped || !read.isWanted()) {
+                read.close();
+            } else {
+                resting.add(read);
+                ticker.after(pause, () -> close(read));
+            }
+        });
+    }
+
+    private void close(Read read) {
+        turns.run(engine -> {
+            if (resting.remove(read)) {
+                read.close();
+            }
+        });
+    }
+
+    private static RowcastException explain(Throwable cause) {
+        if (cause instanceof RowcastException refusal) {
+            return refusal;
+        }
+        if (cause instanceof SQLException failure) {
+            return Readers.unavailable(failure);
+        }
+        LOG.error("A read failed", FailureReporter.loggable(cause));
+        String detail = cause instanceof UncheckedIOException disk
+                ? "its rows could not be kept on disk (" + disk.getCause() + "). Check rowcast.delivery.spill-directory"
+                : "the read threw " + cause.getClass().getName();
+        return new RowcastException("READ_FAILED", detail, cause);
+    }
+}

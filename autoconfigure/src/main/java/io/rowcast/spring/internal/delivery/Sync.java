@@ -1,0 +1,121 @@
+package io.rowcast.spring.internal.delivery;
+
+import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Fence;
+import io.rowcast.spring.internal.read.Questions;
+import io.rowcast.spring.internal.read.SharedCall;
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.read.Waits;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.Capture;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+
+/** Follows what has been committed through capture, reads and lanes. Thread-safe. */
+final class Sync {
+
+    private final Turns turns;
+    private final Lanes lanes;
+    private final Intake intake;
+    private final Questions questions;
+    private final SharedCall<Boolean> nudges;
+    private final Set<Future<?>> waitingForReads = ConcurrentHashMap.newKeySet();
+
+    Sync(Turns turns, Lanes lanes, Intake intake, Questions questions, Capture capture, Threads threads) {
+        this.turns = turns;
+        this.lanes = lanes;
+        this.intake = intake;
+        this.questions = questions;
+        this.nudges = new SharedCall<>("sync", threads, () -> {
+            capture.nudge();
+            return true;
+        });
+    }
+
+    void await(Duration timeout) throws InterruptedException {
+        Wait wait = new Wait(timeout, Deadline.after(timeout));
+        lanes.requireCapture();
+        awaitCapture(wait);
+        List<Mark> marks = marksAfterReads(wait);
+        awaitLanes(marks, wait);
+        // What a suspended lane missed comes with its reset, which follows its last entry.
+        List<PushedLane> behind =
+                marks.stream().filter(Mark::suspended).map(Mark::lane).toList();
+        if (!behind.isEmpty()) {
+            awaitLanes(
+                    marksAfterReads(wait).stream()
+                            .filter(mark -> behind.contains(mark.lane()))
+                            .toList(),
+                    wait);
+        }
+        lanes.requireCapture();
+    }
+
+    void stop() {
+        nudges.close();
+        waitingForReads.forEach(waiting -> waiting.cancel(false));
+    }
+
+    private void awaitCapture(Wait wait) {
+        Fence fence = wait.until(questions.nextFence(), () -> "the database has not answered");
+        CompletableFuture<Boolean> passed = intake.passing(fence);
+        try {
+            lanes.requireCapture();
+            wait.until(nudges.next(), () -> "the database has not answered");
+            wait.until(passed, () -> {
+                PushedLane full = lanes.anyFull();
+                return "capture is at " + lanes.position() + ", short of " + fence.position()
+                        + (full == null ? "" : ", and waits for subscription '" + full.id() + "', whose backlog is full");
+            });
+        } finally {
+            intake.forget(passed);
+        }
+    }
+
+    private List<Mark> marksAfterReads(Wait wait) {
+        CompletableFuture<Boolean> read = new CompletableFuture<>();
+        waitingForReads.add(read);
+        try {
+            turns.run(engine -> {
+                lanes.requireCapture();
+                engine.afterWantedReads(() -> read.complete(true));
+            });
+            wait.until(read, () -> "a snapshot or re-read has not finished");
+        } finally {
+            waitingForReads.remove(read);
+        }
+        return turns.call(engine -> lanes.all().stream()
+                .filter(PushedLane.class::isInstance)
+                .map(lane -> new Mark((PushedLane) lane, lane.backlog.added(), lane.isSuspended()))
+                .toList());
+    }
+
+    private static void awaitLanes(List<Mark> marks, Wait wait) throws InterruptedException {
+        for (Mark mark : marks) {
+            if (!mark.lane().awaitFinished(mark.entries(), wait.deadline())) {
+                SubscriptionFailure failure = mark.lane().failure();
+                throw wait.late("subscription '" + mark.lane().id() + "' has not handled its changes"
+                        + (failure == null ? "" : " (" + failure.code() + ": " + failure.message() + ")"));
+            }
+        }
+    }
+
+    private record Mark(PushedLane lane, long entries, boolean suspended) {}
+
+    private record Wait(Duration timeout, Deadline deadline) {
+
+        <T> T until(Future<T> outcome, Supplier<String> behind) {
+            return Waits.until(deadline, outcome, () -> late(behind.get()));
+        }
+
+        RowcastException late(String behind) {
+            return new RowcastException("TIMEOUT", "after " + timeout.toMillis() + " ms, " + behind, null);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.rowcast.spring.internal.delivery;
+
+import io.rowcast.spring.internal.read.Threads;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** The threads that call listeners. A slow call does not count against their number, so that it delays only itself. */
+final class Workers {
+
+    private static final Duration SLOW = Duration.ofMillis(250);
+
+    private final DeliverySettings settings;
+    private final Ticker ticker;
+    private final ThreadPoolExecutor pool;
+    private final Map<Thread, Long> busySince = new ConcurrentHashMap<>();
+
+    Workers(String job, DeliverySettings settings, Threads threads, Ticker ticker) {
+        this.settings = settings;
+        this.ticker = ticker;
+        // A lane has at most one task waiting.
+        this.pool = threads.pool(job, settings.threads(), Integer.MAX_VALUE);
+        pool.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+        ticker.every(SLOW, this::resize);
+    }
+
+    void run(Runnable task) {
+        pool.execute(() -> {
+            busySince.put(Thread.currentThread(), System.nanoTime());
+            try {
+                task.run();
+            } finally {
+                busySince.remove(Thread.currentThread());
+            }
+        });
+    }
+
+    void runAfter(Duration pause, Runnable task) {
+        ticker.after(pause, () -> run(task));
+    }
+
+    boolean ownsCurrentThread() {
+        return busySince.containsKey(Thread.currentThread());
+    }
+
+    /** Interrupts the calls that are under way. */
+    void stop() {
+        pool.shutdownNow();
+    }
+
+    private void resize() {
+        long now = System.nanoTime();
+        long slow = busySince.values().stream()
+                .filter(since -> now - since > SLOW.toNanos())
+                .count();
+        int size = (int) Math.min(settings.threads() + slow, settings.maxThreads());
+        if (size > pool.getCorePoolSize()) {
+            pool.setMaximumPoolSize(size);
+            pool.setCorePoolSize(size);
+        } else if (size < pool.getCorePoolSize()) {
+            pool.setCorePoolSize(size);
+            pool.setMaximumPoolSize(size);
+        }
+    }
+}

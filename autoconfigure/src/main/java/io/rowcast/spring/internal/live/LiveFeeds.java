@@ -1,0 +1,62 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.engine.Query;
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.delivery.PulledLane;
+import io.rowcast.spring.internal.jpa.SqlQuery;
+import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.setup.Deadline;
+import java.util.Optional;
+import org.springframework.beans.factory.BeanFactory;
+
+/** The streams' way to the hub. */
+public final class LiveFeeds implements Feeds {
+
+    private final Hub hub;
+    private final BeanFactory beans;
+
+    public LiveFeeds(Hub hub, BeanFactory beans) {
+        this.hub = hub;
+        this.beans = beans;
+    }
+
+    @Override
+    public Feed open(LiveQuery<?> query) {
+        Run run = hub.run();
+        Deadline deadline = run.deadline();
+        Translated translated = Translated.of(query, beans);
+        Plan plan = run.plan(translated.id(), translated.query(), translated.options(), deadline);
+        run.refuseRowSecurity(plan, deadline);
+        return open(run, plan, translated.mapper(plan), deadline);
+    }
+
+    @Override
+    public Feed openNamed(Query query, boolean snapshot) {
+        Run run = hub.run();
+        Deadline deadline = run.deadline();
+        Plan plan = plan(run, query, snapshot, deadline);
+        run.refuseRowSecurity(plan, deadline);
+        return open(run, plan, RowMapper.UNMAPPED, deadline);
+    }
+
+    @Override
+    public Feed openUntrusted(Query query, boolean snapshot) {
+        Run run = hub.run();
+        Deadline deadline = run.deadline();
+        // First, so that no message of the planner tells a stranger about other tables.
+        run.checkUntrusted(query, deadline);
+        return open(run, plan(run, query, snapshot, deadline), RowMapper.UNMAPPED, deadline);
+    }
+
+    private static Plan plan(Run run, Query query, boolean snapshot, Deadline deadline) {
+        return run.plan(
+                Translated.newId(), new SqlQuery(query, Optional::empty), Options.DEFAULTS.withSnapshot(snapshot), deadline);
+    }
+
+    private static Feed open(Run run, Plan plan, RowMapper mapper, Deadline deadline) {
+        PulledLane lane = run.register(plan, deadline, request -> run.delivery().pull(plan.id(), request));
+        run.awaitStart(plan, lane, deadline);
+        return new PulledSubscription(plan.query().query(), plan.description().columns(), mapper, plan.options().snapshot(), lane);
+    }
+}

@@ -1,0 +1,43 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.ChangeBatch;
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.Rowcast;
+import io.rowcast.spring.Subscription;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.springframework.beans.factory.BeanFactory;
+
+/** The application's way to the hub. */
+public final class LiveRowcast implements Rowcast {
+
+    /** As good as for ever, and still a number of nanoseconds. */
+    private static final Duration LONGEST = Duration.ofDays(365 * 100);
+
+    private final Hub hub;
+    private final BeanFactory beans;
+
+    public LiveRowcast(Hub hub, BeanFactory beans) {
+        this.hub = hub;
+        this.beans = beans;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The query's mapper makes values of T.
+    public <T> Subscription subscribe(LiveQuery<T> query, Consumer<ChangeBatch<T>> batchConsumer) {
+        Objects.requireNonNull(batchConsumer, "batchConsumer");
+        return PushedSubscription.open(
+                hub, hub.run(), Translated.of(query, beans), batch -> batchConsumer.accept((ChangeBatch<T>) batch));
+    }
+
+    @Override
+    public void sync(Duration timeout) {
+        if (timeout.isNegative()) {
+            throw new IllegalArgumentException("The timeout must not be negative, but is " + timeout);
+        }
+        hub.run().delivery().sync(Collections.min(List.of(timeout, LONGEST)));
+    }
+}

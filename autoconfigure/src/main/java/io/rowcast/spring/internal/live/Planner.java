@@ -1,0 +1,74 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.Change;
+import io.rowcast.RowcastException;
+import io.rowcast.engine.Inspection;
+import io.rowcast.engine.Request;
+import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.mapping.MappableQuery;
+import io.rowcast.spring.internal.read.Questions;
+import io.rowcast.spring.internal.setup.Deadline;
+import java.util.Set;
+
+/** Finds how a query can be served: by the engine alone, or else by the database. It takes no turn. Thread-safe. */
+public final class Planner {
+
+    public static final String NEEDS_REREAD = "NEEDS_REREAD";
+
+    /** Refusals that the database may not share: it knows views, and more syntax and types than the engine. */
+    private static final Set<String> DOUBTFUL =
+            Set.of(NEEDS_REREAD, "INVALID_SQL", "TYPE_MISMATCH", "UNKNOWN_TABLE", "UNKNOWN_COLUMN");
+
+    /** Where the database agrees, the engine's message is the one that suggests what was meant. */
+    private static final Set<String> BETTER_FROM_ENGINE = Set.of("TYPE_MISMATCH", "UNKNOWN_TABLE", "UNKNOWN_COLUMN");
+
+    private final SubscriptionEngine engine;
+    private final Questions questions;
+
+    Planner(SubscriptionEngine engine, Questions questions) {
+        this.engine = engine;
+        this.questions = questions;
+    }
+
+    /** @throws RowcastException with the code {@link #NEEDS_REREAD} only if allowing REREAD would serve the query */
+    public Plan plan(String id, MappableQuery query, Options options, Deadline deadline) {
+        Request request = request(id, query, options);
+        try {
+            return new Plan(id, query, options, request, engine.describe(request));
+        } catch (RowcastException refusal) {
+            if (!DOUBTFUL.contains(refusal.code())) {
+                throw refusal;
+            }
+            Inspection inspection = inspect(query, refusal, deadline);
+            if (!options.allowReread()) {
+                throw new RowcastException(NEEDS_REREAD, refusal.detail(), refusal);
+            }
+            Request reread = request.reread(inspection, refusal.detail());
+            return new Plan(id, query, options, reread, engine.describe(reread));
+        }
+    }
+
+    /** The same plan for this engine, which may know of more that the source leaves out. */
+    Plan adopt(Plan plan) {
+        return new Plan(plan.id(), plan.query(), plan.options(), plan.request(), engine.describe(plan.request()));
+    }
+
+    private Inspection inspect(MappableQuery query, RowcastException engines, Deadline deadline) {
+        try {
+            return questions.ask(deadline, reader -> reader.inspect(query.query()));
+        } catch (RowcastException databases) {
+            boolean agrees = databases.code().equals(engines.code());
+            throw agrees && BETTER_FROM_ENGINE.contains(engines.code()) ? engines : databases;
+        }
+    }
+
+    private static Request request(String id, MappableQuery query, Options options) {
+        Request request = Request.of(id, query.query())
+                .withId(id)
+                .on(options.kinds().toArray(Change.Kind[]::new))
+                .withReads();
+        request = options.snapshot() ? request.withSnapshot() : request;
+        return options.allowReread() ? request.allowReread() : request;
+    }
+}

@@ -1,0 +1,66 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.RowcastException;
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.internal.definition.Definition;
+import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.definition.QueryForm;
+import io.rowcast.spring.internal.jpa.PersistenceUnit;
+import io.rowcast.spring.internal.jpa.SqlQuery;
+import io.rowcast.spring.internal.mapping.MappableQuery;
+import io.rowcast.spring.internal.mapping.RowMapper;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.ResolvableType;
+
+/** A {@link LiveQuery} as SQL. It is made on the caller's thread, whose tenant and filters Hibernate then applies. */
+record Translated(String id, MappableQuery query, Definition definition) {
+
+    static Translated of(LiveQuery<?> query, BeanFactory beans) {
+        Definition definition = Definition.of(query);
+        String id = definition.id();
+        return new Translated(id == null ? newId() : id, translate(definition.form(), beans), definition);
+    }
+
+    static String newId() {
+        return UUID.randomUUID().toString();
+    }
+
+    Options options() {
+        return definition.options();
+    }
+
+    RowMapper mapper(Plan plan) {
+        Class<?> asked = definition.rowType();
+        RowMapper typed = plan.mapper(asked == null ? query.naturalType() : ResolvableType.forClass(asked));
+        Function<@Nullable Object, @Nullable Object> then = definition.mapper();
+        if (then == null) {
+            return typed;
+        }
+        RowMapper mapped = row -> then.apply(typed.map(row));
+        return mapped.describedAs("the function given to LiveQuery.map");
+    }
+
+    private static MappableQuery translate(QueryForm form, BeanFactory beans) {
+        if (form instanceof QueryForm.Sql sql) {
+            return new SqlQuery(sql.query(), () -> PersistenceUnit.find(beans));
+        }
+        PersistenceUnit unit = PersistenceUnit.find(beans)
+                .orElseThrow(() -> invalid("Criteria need one EntityManagerFactory, or a primary one among several", null));
+        try {
+            return form instanceof QueryForm.Filter filter
+                    ? unit.translate(filter.entity(), filter.specification())
+                    : unit.translate(((QueryForm.Criteria) form).query());
+        } catch (RowcastException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw invalid(e.toString(), e);
+        }
+    }
+
+    private static RowcastException invalid(String detail, @Nullable Throwable cause) {
+        return new RowcastException("INVALID_QUERY", detail, cause);
+    }
+}

@@ -1,0 +1,164 @@
+package io.rowcast.spring.internal.read;
+
+import io.rowcast.RowcastException;
+import io.rowcast.engine.JdbcReader;
+import io.rowcast.spring.internal.source.SourceDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connections for reading, outside the application's pool. There are never more than threads have used at once, and the
+ * most recently used goes first, so that the others can be closed. Thread-safe.
+ */
+public final class Readers {
+
+    private static final Log LOG = LogFactory.getLog(Readers.class);
+
+    /** A connection that has been idle for longer may have been cut, so it is tested first. */
+    private static final Duration TRUSTED_FOR = Duration.ofMillis(500);
+
+    private static final int TEST_SECONDS = 5;
+
+    /** How much longer than a statement's timeout the server may stay silent. */
+    private static final Duration NETWORK_GRACE = Duration.ofSeconds(10);
+
+    private final SourceDatabase database;
+    private final ReadSettings settings;
+    private final Deque<Idle> idle = new ArrayDeque<>();
+    private final Set<Connection> open = new HashSet<>();
+    private boolean closed;
+
+    public Readers(SourceDatabase database, ReadSettings settings) {
+        this.database = database;
+        this.settings = settings;
+    }
+
+    /** Says that the database is out of reach. Only what it says of connections is sure to hold no row value. */
+    public static RowcastException unavailable(SQLException cause) {
+        String state = String.valueOf(cause.getSQLState());
+        String detail = state.matches("(08|28|3D|53|57).*") ? cause.getMessage() : "SQLSTATE " + state;
+        return new RowcastException("UNAVAILABLE", "the database cannot be read: " + detail, cause);
+    }
+
+    /** Lends a reader to this thread. A refusal leaves its connection fit for more; any other failure closes it. */
+    public <T> T use(Use<T> use) throws SQLException {
+        Idle lent = borrow();
+        boolean fit = false;
+        try {
+            T answer = use.apply(lent.reader());
+            fit = true;
+            return answer;
+        } catch (RowcastException refusal) {
+            fit = true;
+            throw refusal;
+        } finally {
+            if (fit) {
+                giveBack(lent);
+            } else {
+                discard(lent.connection());
+            }
+        }
+    }
+
+    /** Closes the connections that have been idle for too long. */
+    public void closeIdle() {
+        List<Connection> expired = new ArrayList<>();
+        synchronized (this) {
+            while (!idle.isEmpty() && idle.getLast().isOlderThan(settings.idleTimeout())) {
+                expired.add(idle.removeLast().connection());
+            }
+        }
+        expired.forEach(this::discard);
+    }
+
+    /** Cuts every connection, which ends the reads that are running. */
+    public void close() {
+        List<Connection> resting;
+        List<Connection> busy;
+        synchronized (this) {
+            closed = true;
+            resting = idle.stream().map(Idle::connection).toList();
+            idle.clear();
+            resting.forEach(open::remove);
+            busy = List.copyOf(open);
+        }
+        resting.forEach(this::discard);
+        for (Connection connection : busy) {
+            try {
+                connection.abort(Runnable::run);
+            } catch (SQLException e) {
+                LOG.debug("A connection could not be cut", e);
+            }
+        }
+    }
+
+    private Idle borrow() throws SQLException {
+        for (Idle found = takeIdle(); found != null; found = takeIdle()) {
+            Connection connection = found.connection();
+            if (found.isOlderThan(TRUSTED_FOR) ? connection.isValid(TEST_SECONDS) : !connection.isClosed()) {
+                return found;
+            }
+            discard(connection);
+        }
+        Connection connection = database.connections().open();
+        try {
+            admit(connection);
+            connection.setNetworkTimeout(
+                    Runnable::run, (int) settings.timeout().plus(NETWORK_GRACE).toMillis());
+            return new Idle(connection, new JdbcReader(database.catalog(), connection, settings.timeout()), 0);
+        } catch (SQLException | RuntimeException e) {
+            discard(connection);
+            throw e;
+        }
+    }
+
+    private synchronized @Nullable Idle takeIdle() {
+        return idle.pollFirst();
+    }
+
+    private synchronized void admit(Connection connection) throws SQLException {
+        if (closed) {
+            throw new SQLException("Rowcast has stopped", "08003");
+        }
+        open.add(connection);
+    }
+
+    private synchronized void giveBack(Idle lent) {
+        if (!closed) {
+            idle.addFirst(new Idle(lent.connection(), lent.reader(), System.nanoTime()));
+        }
+    }
+
+    private void discard(Connection connection) {
+        synchronized (this) {
+            open.remove(connection);
+        }
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LOG.debug("A connection could not be closed", e);
+        }
+    }
+
+    /** Work on a reader. */
+    @FunctionalInterface
+    public interface Use<T> {
+        T apply(JdbcReader reader) throws SQLException;
+    }
+
+    private record Idle(Connection connection, JdbcReader reader, long since) {
+        boolean isOlderThan(Duration age) {
+            return System.nanoTime() - since > age.toNanos();
+        }
+    }
+}
