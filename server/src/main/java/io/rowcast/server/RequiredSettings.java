@@ -13,7 +13,8 @@ import org.springframework.core.env.Environment;
 /** Refuses a configuration under which the server would start and never deliver anything. */
 final class RequiredSettings {
 
-    private static final ConfigurationPropertyName SUBSCRIPTIONS = ConfigurationPropertyName.of("rowcast.subscriptions");
+    private static final ConfigurationPropertyName SUBSCRIPTIONS =
+            ConfigurationPropertyName.of("rowcast.subscriptions");
 
     private RequiredSettings() {}
 
@@ -40,7 +41,8 @@ final class RequiredSettings {
     }
 
     private static boolean declaresSubscriptions(Environment environment) {
-        return StreamSupport.stream(ConfigurationPropertySources.get(environment).spliterator(), false)
+        return StreamSupport.stream(
+                        ConfigurationPropertySources.get(environment).spliterator(), false)
                 .anyMatch(source -> source.containsDescendantOf(SUBSCRIPTIONS) == ConfigurationPropertyState.PRESENT);
     }
 }

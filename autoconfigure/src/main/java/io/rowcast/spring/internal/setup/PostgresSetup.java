@@ -106,7 +106,7 @@ public final class PostgresSetup {
             if (!slotExists) {
                 createSlot(session, deadline, published);
             }
-            warn(session, plan, partial);
+            warnOfPartial(plan, partial);
             return new CaptureTarget(connections, server.database(), catalog, slot, states, partial);
         }
     }
@@ -178,15 +178,11 @@ public final class PostgresSetup {
         }
     }
 
-    private static void warn(SqlSession session, SetupPlan plan, Set<Table> partial) throws SQLException {
+    private static void warnOfPartial(SetupPlan plan, Set<Table> partial) {
         if (!partial.isEmpty()) {
             LOG.warn("Updates and deletes in " + partial + " log only the key of the old row, so queries on these"
                     + " tables are re-read. To have them matched from the changes, have the owner run this, then"
                     + " restart:\n\n" + String.join(";\n", plan.optionalScript()) + ";");
-        }
-        SynchronousStandbys standbys = SynchronousStandbys.read(session);
-        if (standbys.includeRowcast()) {
-            LOG.warn(standbys.warning());
         }
     }
 

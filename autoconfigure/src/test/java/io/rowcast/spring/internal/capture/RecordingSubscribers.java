@@ -53,6 +53,11 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
         return next;
     }
 
+    /** Whether a transaction has arrived that {@link #next} has not returned yet. */
+    public boolean hasNext() {
+        return !committed.isEmpty();
+    }
+
     public Catalog catalog() {
         return catalog;
     }

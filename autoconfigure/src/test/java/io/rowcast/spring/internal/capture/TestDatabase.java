@@ -119,6 +119,11 @@ public final class TestDatabase implements AutoCloseable {
         return start(capturing(subscribers), properties);
     }
 
+    /** Starts an application with this bean's listeners. */
+    public ConfigurableApplicationContext listen(Class<?> bean, String... properties) {
+        return start(new SpringApplicationBuilder(Listening.class, bean), properties);
+    }
+
     /** What Spring Boot reports for a start of capture, which must fail. */
     public FailureAnalysis failureOf(Subscribers subscribers, String... properties) {
         Throwable failure = catchThrowable(() -> capture(subscribers, properties));

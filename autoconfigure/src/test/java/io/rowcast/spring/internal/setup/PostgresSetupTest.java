@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowcast.spring.internal.capture.RecordingSubscribers;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.source.Capture;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,6 +17,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 
 class PostgresSetupTest {
@@ -138,6 +141,60 @@ class PostgresSetupTest {
         assertThat(published()).containsExactly("client", "scratch");
     }
 
+    @ParameterizedTest
+    @CsvSource({"false, default", "false, full", "true, default", "true, full"})
+    void rowWrittenBeforeItsTableWasPublishedIsVisibleByTheStartAndNotStreamed(boolean oldSlot, String identity)
+            throws Exception {
+        if (oldSlot) {
+            database.capture(subscribers).close();
+        }
+        database.execute("create table shelf (id int primary key); alter table shelf replica identity " + identity);
+        Shelves shelves = new Shelves();
+        CompletableFuture<?> start;
+        try (Connection open = database.begin("insert into shelf values (3)")) {
+            start = CompletableFuture.runAsync(() -> database.capture(shelves), OWN_THREAD);
+            awaitSetUpBlocked();
+            open.commit();
+        }
+        start.join();
+
+        shelves.assertRowEntersOnce();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"14, table shelf", "15, tables in schema public"})
+    void startWaitsForAWriterThatTheDbasPublishingDidNotWaitFor(int version, String added) throws Exception {
+        assumeTrue(database.majorVersion() >= version, "needs PostgreSQL " + version);
+        database.capture(subscribers).close();
+        database.execute("create table shelf (id int primary key); alter table shelf replica identity full");
+        Shelves shelves = new Shelves();
+        CompletableFuture<?> start;
+        try (Connection open = database.begin("insert into shelf values (3)")) {
+            database.execute("alter publication " + database.name() + " add " + added);
+            assertThat(database.failureOf(shelves, "rowcast.source.setup=verify", "rowcast.source.setup-timeout=1ms")
+                            .getDescription())
+                    .contains("public.shelf has only just been published");
+            start = CompletableFuture.runAsync(
+                    () -> database.capture(shelves, "rowcast.source.setup=verify"), OWN_THREAD);
+            awaitSetUp("query like '%string_to_array%'");
+            open.commit();
+        }
+        start.join();
+
+        shelves.assertRowEntersOnce();
+    }
+
+    @Test
+    void restartDoesNotWaitForAWriterOfATablePublishedLongAgo() throws Exception {
+        database.capture(subscribers).close();
+        try (Connection open = database.begin("insert into client values (1)")) {
+            database.capture(subscribers);
+            open.commit();
+        }
+
+        assertThat(subscribers.next().summary()).containsExactly("INSERT public.client");
+    }
+
     @Test
     void ofTwoInstancesStartingAtOnceOneCaptures() throws Exception {
         RecordingSubscribers rival = new RecordingSubscribers("client");
@@ -207,5 +264,26 @@ class PostgresSetupTest {
 
     private List<String> withFullIdentity() {
         return database.query("select relname from pg_class where relreplident = 'f' order by 1");
+    }
+
+    /** Reads the table at the earliest moment at which a subscription could. */
+    private final class Shelves extends RecordingSubscribers {
+
+        private volatile List<String> snapshot;
+
+        Shelves() {
+            super("shelf");
+        }
+
+        @Override
+        public void start(Capture capture) {
+            snapshot = database.query("select id from shelf");
+        }
+
+        void assertRowEntersOnce() throws InterruptedException {
+            database.execute("insert into shelf values (4)");
+            assertThat(snapshot).containsExactly("3");
+            assertThat(next().results(catalog(), "select id from shelf")).containsExactly("INSERTED [4]");
+        }
     }
 }

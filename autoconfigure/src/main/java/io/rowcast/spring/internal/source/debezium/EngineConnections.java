@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.source.debezium;
 
 import io.rowcast.spring.internal.setup.DirectConnections;
-import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -20,7 +20,7 @@ final class EngineConnections {
     private static final String OUTPUT_FORMS =
             "set intervalstyle = postgres; set bytea_output = hex; set extra_float_digits = 3";
 
-    private static final int SILENCE_MILLIS = 30_000;
+    private static final Duration SILENCE = Duration.ofSeconds(30);
 
     private final DirectConnections connections;
     private final List<Connection> opened = new ArrayList<>();
@@ -44,11 +44,10 @@ final class EngineConnections {
     }
 
     /** For short questions, which fail when the server or the network stays silent. */
-    SqlSession session() throws SQLException {
-        Connection connection = connections.open();
+    Connection openForQuestions() throws SQLException {
+        Connection connection = connections.open(SILENCE);
         track(connection);
-        connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
-        return new SqlSession(connection);
+        return connection;
     }
 
     synchronized void abort() {

@@ -7,6 +7,7 @@ import io.debezium.engine.DebeziumEngine;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.setup.SynchronousStandbys;
 import io.rowcast.spring.internal.source.CaptureException;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -33,6 +34,7 @@ final class EngineRun {
     private final long resumeAfter;
     private final Runnable onStreaming;
     private final EngineConnections connections;
+    private final Visibility visibility;
     private final RecordDecoder decoder;
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
@@ -47,8 +49,9 @@ final class EngineRun {
         this.resumeAfter = feed.delivered();
         this.onStreaming = onStreaming;
         this.connections = new EngineConnections(target.connections());
+        this.visibility = new Visibility(target.catalog(), connections, () -> isDecoding() && !feed.isClosed());
         // Nobody who writes rows knows the id, so no real value equals this mark.
-        this.decoder = new RecordDecoder(WatchedTable.of(target), id, feed.entrance());
+        this.decoder = new RecordDecoder(WatchedTable.of(target), id, visibility, feed.entrance());
     }
 
     static EngineRun withId(String id) {
@@ -62,6 +65,7 @@ final class EngineRun {
     void start() throws SQLException {
         // An outage or a lost slot thus costs one line of log, and not an engine with its stack traces.
         target.slot().requireUsable(session());
+        visibility.standbysAre(SynchronousStandbys.read(session()));
         RUNNING.put(id, this);
         engine = DebeziumEngine.create(Connect.class)
                 .using(EngineProperties.of(id, target))
@@ -117,6 +121,7 @@ final class EngineRun {
      * to be confirmed or closed, and Debezium does neither while a listener holds it up.
      */
     void checkDatabase() throws SQLException {
+        visibility.standbysAre(SynchronousStandbys.read(session()));
         List<Table> dropped = target.droppedTables(session());
         if (!dropped.isEmpty()) {
             throw new CaptureException("table " + dropped.get(0) + " has been dropped. If it is created again, its"
@@ -162,7 +167,7 @@ final class EngineRun {
     /** It ends with the engine's connections. */
     private SqlSession session() throws SQLException {
         if (session == null) {
-            session = connections.session();
+            session = new SqlSession(connections.openForQuestions());
         }
         return session;
     }

@@ -18,13 +18,15 @@ final class RecordDecoder {
 
     private final Map<List<String>, WatchedTable> tables = new HashMap<>();
     private final String unchangedMark;
+    private final CommitGate gate;
     private final TransactionFeed.Entrance feed;
 
     /** Debezium sends the mark in place of a large value that an update did not touch and PostgreSQL left out. */
-    RecordDecoder(List<WatchedTable> watched, String unchangedMark, TransactionFeed.Entrance feed) {
+    RecordDecoder(List<WatchedTable> watched, String unchangedMark, CommitGate gate, TransactionFeed.Entrance feed) {
         watched.forEach(
                 each -> tables.put(List.of(each.table().schema(), each.table().name()), each));
         this.unchangedMark = unchangedMark;
+        this.gate = gate;
         this.feed = feed;
     }
 
@@ -36,11 +38,16 @@ final class RecordDecoder {
         if (value.schema().field("before") != null) {
             decodeChange(value);
         } else if (value.schema().field("status") != null && "END".equals(value.getString("status"))) {
-            // Debezium writes a transaction's id as xid:lsn.
-            String id = value.getString("id");
-            feed.commit(
-                    (Long) Objects.requireNonNull(record.sourceOffset().get("lsn_commit")),
-                    Long.parseLong(id, 0, id.indexOf(':'), 10));
+            decodeCommit(value.getString("id"), (Long)
+                    Objects.requireNonNull(record.sourceOffset().get("lsn_commit")));
+        }
+    }
+
+    /** Debezium writes a transaction's id as xid:lsn. */
+    private void decodeCommit(String id, long end) throws SQLException, InterruptedException {
+        long transactionId = Long.parseLong(id, 0, id.indexOf(':'), 10);
+        if (gate.await(TransactionFeed.position(end), transactionId)) {
+            feed.commit(end, transactionId);
         }
     }
 
@@ -76,5 +83,11 @@ final class RecordDecoder {
             throw new CaptureException("a change cannot be decoded: " + e.detail()
                     + ". If the column's type has changed, restart the application so that it reads the new schema.");
         }
+    }
+
+    /** Holds a commit back. */
+    interface CommitGate {
+        /** False only if nothing more is taken from this decoder, so that the transaction will be sent again. */
+        boolean await(String position, long transactionId) throws SQLException, InterruptedException;
     }
 }

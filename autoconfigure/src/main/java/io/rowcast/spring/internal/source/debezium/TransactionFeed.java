@@ -61,7 +61,7 @@ final class TransactionFeed {
         return closed;
     }
 
-    private static String position(long lsn) {
+    static String position(long lsn) {
         return LogSequenceNumber.valueOf(lsn).asString();
     }
 

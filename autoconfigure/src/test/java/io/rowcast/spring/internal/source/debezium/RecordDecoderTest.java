@@ -47,7 +47,7 @@ class RecordDecoderTest {
         WatchedTable badge = new WatchedTable(catalog.table("badge"), state, false, table -> Optional.of(state));
         RecordingSubscribers sink = new RecordingSubscribers();
         TransactionFeed feed = new TransactionFeed(sink);
-        RecordDecoder decoder = new RecordDecoder(List.of(badge), "unchanged", feed.entrance());
+        RecordDecoder decoder = new RecordDecoder(List.of(badge), "unchanged", (position, id) -> true, feed.entrance());
 
         decoder.decode(record(BOUNDARY, new Struct(BOUNDARY).put("status", "BEGIN")));
         decoder.decode(change("d", "before", "1"));
