@@ -42,6 +42,8 @@ class ArchitectureTest {
             "result",
             "operator",
             "stage",
+            "queue",
+            "answer",
             "compile",
             "match");
 

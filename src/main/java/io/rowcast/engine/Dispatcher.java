@@ -9,6 +9,7 @@ import io.rowcast.internal.vm.Frame;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -22,9 +23,12 @@ final class Dispatcher {
     private final StagingLimits limits;
     private final Stage stage;
     private final int batchSize;
-    private boolean busy;
+    private final Reads reads;
+    private final Turn turn;
 
-    Dispatcher(Catalog catalog, Results results, EngineSettings settings) {
+    Dispatcher(Catalog catalog, EngineSettings settings, Results results, Reads reads, Turn turn) {
+        this.reads = reads;
+        this.turn = turn;
         this.tables = catalog.tables();
         this.results = results;
         this.matcher = new Matcher(results.routes());
@@ -33,24 +37,13 @@ final class Dispatcher {
         this.batchSize = settings.batchSize();
     }
 
-    /** Whether a transaction is open or being published. */
-    boolean isBusy() {
-        return busy;
-    }
-
-    void requireIdle(String action) {
-        if (busy) {
-            throw new IllegalStateException("Cannot " + action + " while a transaction is open or being published");
-        }
-    }
-
     void dispatch(Transaction transaction, ResultListener listener) {
         open();
         try {
             for (RowChange change : transaction.changes()) {
                 route(change, stage);
             }
-            publish(transaction.position(), listener);
+            publish(transaction.position(), transaction.id(), transaction.changes().length > 0, listener);
         } finally {
             finish();
         }
@@ -63,13 +56,13 @@ final class Dispatcher {
 
     /** The effects on all subscriptions, without numbering them. */
     Outcome preview(Transaction transaction) {
-        return preview(transaction, SharedResult::subscribers, this::route);
+        return preview(transaction, SharedResult::subscriptions, this::route);
     }
 
     /** The effects on one consumer's results, which are few enough to judge one by one. */
     Outcome preview(Transaction transaction, List<Subscriber> own) {
         Map<SharedResult, List<Subscriber>> byResult =
-                own.stream().collect(Collectors.groupingBy(one -> one.result, LinkedHashMap::new, Collectors.toList()));
+                own.stream().filter(one -> one.result != null).collect(Collectors.groupingBy(one -> Objects.requireNonNull(one.result), LinkedHashMap::new, Collectors.toList()));
         Frame frame = new Frame();
         Map<Table, List<SharedResult>> byTable =
                 byResult.keySet().stream().collect(Collectors.groupingBy(result -> result.table));
@@ -93,14 +86,14 @@ final class Dispatcher {
             for (RowChange change : transaction.changes()) {
                 staging.accept(change, scratch);
             }
-            new Publisher(results, batchSize, transaction.position(), collector, audience).publish(scratch);
+            new Publisher(results, batchSize, transaction.position(), Fence.NO_ID, collector, audience).publish(scratch);
         }
         return collector.outcome(transaction.position());
     }
 
     private void open() {
-        requireIdle("start another transaction");
-        busy = true;
+        turn.requireIdle("start another transaction");
+        turn.transactionOpen = true;
     }
 
     private void route(RowChange change, Stage target) {
@@ -113,14 +106,18 @@ final class Dispatcher {
         }
     }
 
-    private void publish(String position, ResultListener listener) {
+    private void publish(String position, long transactionId, boolean changedRows, ResultListener listener) {
+        reads.committed(position, transactionId, changedRows);
         if (!stage.isEmpty()) {
-            new Publisher(results, batchSize, position, listener, null).publish(stage);
+            turn.publishing = true;
+            new Publisher(results, batchSize, position, transactionId, listener, null).publish(stage);
         }
     }
 
     private void finish() {
-        busy = false;
+        turn.transactionOpen = false;
+        turn.publishing = false;
+        reads.transactionEnded();
         results.freeRetired();
         stage.close();
     }
@@ -134,12 +131,14 @@ final class Dispatcher {
     }
 
     private final class Streamed implements OpenTransaction {
+        private boolean changedRows;
         private boolean closed;
 
         /** A change that cannot be staged ends the transaction, so that it cannot be committed in part. */
         @Override
         public void add(RowChange change) {
             requireOpen();
+            changedRows = true;
             try {
                 route(change, stage);
             } catch (RuntimeException | Error e) {
@@ -150,7 +149,7 @@ final class Dispatcher {
 
         @Override
         public void commit(String position, ResultListener listener) {
-            commit(position, -1, listener);
+            commit(position, Fence.NO_ID, listener);
         }
 
         @Override
@@ -158,7 +157,7 @@ final class Dispatcher {
             requireOpen();
             closed = true;
             try {
-                publish(position, listener);
+                publish(position, transactionId, changedRows, listener);
             } finally {
                 finish();
             }
@@ -176,6 +175,7 @@ final class Dispatcher {
             if (closed) {
                 throw new IllegalStateException("The transaction is closed");
             }
+            turn.requireNotPublishing("go on with a transaction");
         }
     }
 }

@@ -6,6 +6,9 @@ import java.util.regex.Pattern;
 
 /** Which transactions a read saw, and where the database's log ended just after. Immutable. */
 public final class Fence {
+    /** Stands for the id of a transaction that came without one. */
+    static final long NO_ID = -1;
+
     private static final Pattern SNAPSHOT = Pattern.compile("(\\d{1,19}):(\\d{1,19}):([\\d,]*)");
     private static final Pattern POSITION = Pattern.compile("\\p{XDigit}{1,8}/\\p{XDigit}{1,8}");
 
@@ -60,6 +63,11 @@ public final class Fence {
     @Override
     public String toString() {
         return "fence at " + position;
+    }
+
+    /** Whether the read saw a transaction. One without an id is taken to be visible once it is in the log. */
+    boolean covers(String transactionPosition, long transactionId) {
+        return !isPassedBy(transactionPosition) && (transactionId == NO_ID || sees(transactionId));
     }
 
     /** How far an id is ahead of all that the read could see. */

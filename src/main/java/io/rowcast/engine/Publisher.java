@@ -1,31 +1,36 @@
 package io.rowcast.engine;
 
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.internal.queue.SpooledSnapshot;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.stage.Effect;
+import io.rowcast.internal.stage.EffectSink;
 import io.rowcast.internal.stage.Net;
 import io.rowcast.internal.stage.NetBatch;
 import io.rowcast.internal.stage.NetSink;
+import io.rowcast.internal.stage.ReadBatch;
+import io.rowcast.internal.stage.ReadOrigin;
 import io.rowcast.internal.stage.Stage;
 import io.rowcast.internal.vm.Doubt;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers one transaction's net effects and hands them to a listener. A listener that throws stops only its own call. */
+/** Numbers net effects and hands them to a listener. A listener that throws stops only its own call. */
 final class Publisher implements NetSink {
-
     private final Results results;
     private final SoleSubscribers sole;
     private final int batchSize;
-    private final String position;
     private final ResultListener listener;
     private final @Nullable Function<SharedResult, List<Subscriber>> preview;
+    private String position;
+    private long transactionId;
     private @Nullable RuntimeException firstThrown;
 
     /** With a {@code preview}, only the subscribers that it names are told, with sequence 0, and nothing is changed. */
@@ -33,18 +38,43 @@ final class Publisher implements NetSink {
             Results results,
             int batchSize,
             String position,
+            long transactionId,
             ResultListener listener,
             @Nullable Function<SharedResult, List<Subscriber>> preview) {
         this.results = results;
         this.sole = results.soleSubscribers();
         this.batchSize = batchSize;
         this.position = Objects.requireNonNull(position, "position");
+        this.transactionId = transactionId;
         this.listener = Objects.requireNonNull(listener, "listener");
         this.preview = preview;
     }
 
+    String position() {
+        return position;
+    }
+
+    long transactionId() {
+        return transactionId;
+    }
+
+    int batchSize() {
+        return batchSize;
+    }
+
+    /** Goes on to a transaction that was held during a read. */
+    void moveTo(String heldPosition, long heldId) {
+        position = heldPosition;
+        transactionId = heldId;
+    }
+
     void publish(Stage stage) {
         stage.publish(this);
+        rethrow();
+    }
+
+    /** Throws what the listener threw first, if anything. */
+    void rethrow() {
         if (firstThrown != null) {
             throw firstThrown;
         }
@@ -74,35 +104,85 @@ final class Publisher implements NetSink {
 
     private void deliverToEach(int slot, Net net) {
         for (Subscriber subscriber = results.at(slot).first; subscriber != null; subscriber = subscriber.nextOfResult) {
-            Net wanted = net.only(subscriber.kinds);
-            if (wanted.size() > 0) {
-                deliver(subscriber, wanted, 0, true);
+            if (subscriber.isSteady()) {
+                Net wanted = net.only(subscriber.kinds);
+                if (wanted.size() > 0) {
+                    deliver(subscriber, wanted, 0, true, null);
+                }
+            } else if (subscriber.isRegistered()) {
+                EffectSink sink = ((Follower) subscriber).follow(this, net.shape());
+                net.stream().forEach(sink::take);
+                sink.end();
             }
         }
     }
 
     @Override
     public void accept(int slot, ResultShape shape, Iterator<Effect> effects) {
-        Map<Integer, Audience> audiences = new LinkedHashMap<>();
         SharedResult result = results.at(slot);
+        List<Subscriber> direct = new ArrayList<>();
+        List<EffectSink> sinks = new ArrayList<>();
         for (Subscriber subscriber : preview == null ? result.subscribers() : preview.apply(result)) {
-            audiences
-                    .computeIfAbsent(subscriber.kinds, kinds -> new Audience(kinds, shape))
-                    .members
-                    .add(subscriber);
+            if (preview == null && subscriber instanceof Follower follower) {
+                sinks.add(follower.follow(this, shape));
+            } else {
+                direct.add(subscriber);
+            }
         }
-        effects.forEachRemaining(effect -> audiences.values().forEach(audience -> audience.take(effect)));
-        audiences.values().forEach(audience -> audience.flush(true));
+        sinks.add(Batcher.forAll(this, shape, direct, null));
+        EffectSink all = EffectSink.all(sinks);
+        effects.forEachRemaining(all::take);
+        all.end();
     }
 
-    private void deliver(Subscriber subscriber, Net net, int part, boolean complete) {
-        if (subscriber.isRegistered()) {
-            long sequence = preview == null ? sole.nextSequence(subscriber) : 0;
-            call(subscriber, new NetBatch(subscriber, sequence, position, net, part, complete));
+    /** The origin is null for a transaction's own batches. */
+    void deliver(Subscriber subscriber, Net net, int part, boolean complete, @Nullable ReadOrigin origin) {
+        if (subscriber.isListening()) {
+            NetBatch batch = new NetBatch(subscriber, nextSequence(subscriber), position, net, part, complete);
+            call(subscriber, origin == null ? batch : new ReadBatch(batch, origin));
         }
     }
 
-    private void call(Subscriber subscriber, NetBatch batch) {
+    /** Numbers all of a snapshot's batches now, and leaves them to be read. */
+    void deliver(Subscriber subscriber, SpooledSnapshot snapshot, ReadOrigin origin) {
+        SpooledSnapshot.Reader reader = snapshot.open(subscriber.kinds);
+        if (reader.remaining() == 0) {
+            reader.close();
+            return;
+        }
+        long first = nextSequence(subscriber);
+        for (int i = 1; i < reader.remaining(); i++) {
+            nextSequence(subscriber);
+        }
+        tell(subscriber, to -> to.onBatches(subscriber, new SnapshotRun(subscriber, reader, first, position, origin)));
+    }
+
+    /** Reports an effect that is in doubt. */
+    void report(Subscriber subscriber, Effect effect) {
+        ResultShape shape = effect.shape();
+        if (effect.doubt() instanceof Doubt.Missing missing) {
+            String column = shape.columnName(missing.column());
+            UnansweredCell cell = new UnansweredCell(subscriber.id(), column, effect.key(), position);
+            tell(subscriber, to -> to.onUnanswered(subscriber, cell));
+        } else if (effect.doubt() instanceof Doubt.Failure failure) {
+            report(subscriber, "EVALUATION_FAILED", "for a row of " + shape.table().name() + ": " + failure.message());
+        }
+    }
+
+    void report(Subscriber subscriber, String code, String message) {
+        SubscriptionFailure failure = new SubscriptionFailure(subscriber.id(), code, message, position);
+        tell(subscriber, to -> to.onFailure(subscriber, failure));
+    }
+
+    void reportRecovery(Subscriber subscriber) {
+        tell(subscriber, to -> to.onRecovered(subscriber));
+    }
+
+    private long nextSequence(Subscriber subscriber) {
+        return preview == null ? sole.nextSequence(subscriber) : 0;
+    }
+
+    private void call(Subscriber subscriber, ChangeBatch<Row> batch) {
         try {
             listener.onBatch(subscriber, batch);
         } catch (RuntimeException e) {
@@ -110,15 +190,10 @@ final class Publisher implements NetSink {
         }
     }
 
-    private void report(Subscriber subscriber, ResultShape shape, Effect effect) {
+    private void tell(Subscriber subscriber, Consumer<ResultListener> call) {
         try {
-            if (effect.doubt() instanceof Doubt.Missing missing) {
-                String column = shape.columnName(missing.column());
-                listener.onUnanswered(subscriber, new UnansweredCell(subscriber.id(), column, effect.key(), position));
-            } else if (effect.doubt() instanceof Doubt.Failure failure) {
-                String message = "for a row of " + shape.table().name() + ": " + failure.message();
-                listener.onFailure(
-                        subscriber, new SubscriptionFailure(subscriber.id(), "EVALUATION_FAILED", message, position));
+            if (subscriber.isListening()) {
+                call.accept(listener);
             }
         } catch (RuntimeException e) {
             remember(e);
@@ -128,41 +203,6 @@ final class Publisher implements NetSink {
     private void remember(RuntimeException thrown) {
         if (firstThrown == null) {
             firstThrown = thrown;
-        }
-    }
-
-    /** The subscribers of one result who want the same kinds, and so get the same batches. */
-    private final class Audience {
-        final List<Subscriber> members = new ArrayList<>();
-        private final int kinds;
-        private final ResultShape shape;
-        private final List<Effect> pending = new ArrayList<>();
-        private int part;
-
-        Audience(int kinds, ResultShape shape) {
-            this.kinds = kinds;
-            this.shape = shape;
-        }
-
-        void take(Effect effect) {
-            if (effect.doubt() != null) {
-                members.stream().filter(Subscriber::isRegistered).forEach(member -> report(member, shape, effect));
-            } else if (effect.isAmong(kinds)) {
-                // A full batch waits for the next effect, because only then is it known not to be the last.
-                if (pending.size() == batchSize) {
-                    flush(false);
-                }
-                pending.add(effect);
-            }
-        }
-
-        void flush(boolean complete) {
-            if (!pending.isEmpty()) {
-                Net net = Net.of(shape, pending);
-                members.forEach(member -> deliver(member, net, part, complete));
-                pending.clear();
-                part++;
-            }
         }
     }
 }

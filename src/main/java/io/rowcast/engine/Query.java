@@ -63,6 +63,12 @@ public final class Query {
         return sql;
     }
 
+    boolean isSameAs(Query other) {
+        return sql.equals(other.sql)
+                && Arrays.deepEquals(binds, other.binds)
+                && Objects.equals(namedBinds, other.namedBinds);
+    }
+
     /** One value for each bind of the text. */
     @Nullable
     Object[] bindsFor(SqlText text) {

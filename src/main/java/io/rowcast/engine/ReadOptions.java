@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.internal.read.RereadPlan;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How a request lets the engine use the database. */
@@ -12,6 +13,21 @@ record ReadOptions(
         @Nullable RereadPlan plan,
         @Nullable String reason) {
     static final ReadOptions NONE = new ReadOptions(false, false, false, null, null, null);
+
+    /** Whether one subscription can serve both requests, if they have the same result. */
+    boolean isLike(ReadOptions other) {
+        return this == other
+                || (reads == other.reads
+                        && snapshot == other.snapshot
+                        && rereadAllowed == other.rereadAllowed
+                        && Objects.equals(identity(), other.identity()));
+    }
+
+    /** Of an inspected query; otherwise null. */
+    @Nullable
+    Object identity() {
+        return plan == null ? null : plan.identity();
+    }
 
     ReadOptions enabled() {
         return new ReadOptions(true, snapshot, rereadAllowed, start, plan, reason);

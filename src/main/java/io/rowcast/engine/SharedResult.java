@@ -21,6 +21,11 @@ final class SharedResult extends Result {
         this.table = table;
     }
 
+    /** Without the triggers. */
+    List<Subscriber> subscriptions() {
+        return subscribers().stream().filter(one -> !(one instanceof Trigger)).toList();
+    }
+
     List<Subscriber> subscribers() {
         return Stream.iterate(first, Objects::nonNull, one -> one.nextOfResult).toList();
     }

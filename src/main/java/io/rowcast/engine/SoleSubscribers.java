@@ -46,7 +46,7 @@ final class SoleSubscribers {
             subscribers[slot] = null;
         }
         Subscriber first = result.first;
-        if (first != null && first.nextOfResult == null && first.kinds == Request.ALL_KINDS) {
+        if (first != null && first.nextOfResult == null && first.kinds == Request.ALL_KINDS && first.isSteady()) {
             subscribers[slot] = first;
             sequences[slot] = first.sequence;
         }
@@ -54,7 +54,7 @@ final class SoleSubscribers {
 
     /** The next sequence of any subscriber. */
     long nextSequence(Subscriber subscriber) {
-        int slot = subscriber.result.slot();
-        return subscribers[slot] == subscriber ? nextSequence(slot) : ++subscriber.sequence;
+        int slot = subscriber.result == null ? -1 : subscriber.result.slot();
+        return slot >= 0 && subscribers[slot] == subscriber ? nextSequence(slot) : ++subscriber.sequence;
     }
 }

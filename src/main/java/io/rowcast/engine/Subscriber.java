@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.Tier;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -8,10 +9,13 @@ import org.jspecify.annotations.Nullable;
  * One subscription. It is a node of two doubly linked lists, its result's and its consumer's, because a collection for
  * each of a million would cost more than the index.
  */
-final class Subscriber implements Registration, Supplier<String> {
+class Subscriber implements Registration, Supplier<String> {
 
     final String consumer;
-    final SharedResult result;
+
+    /** Null for a query that only the database can answer. */
+    final @Nullable SharedResult result;
+
     final @Nullable Session session;
     final @Nullable String name;
     final long serial;
@@ -34,7 +38,7 @@ final class Subscriber implements Registration, Supplier<String> {
     @Nullable
     Subscriber previousOfConsumer;
 
-    Subscriber(Request request, SharedResult result, @Nullable Session session, long serial) {
+    Subscriber(Request request, @Nullable SharedResult result, @Nullable Session session, long serial) {
         this.consumer = request.consumer();
         this.result = result;
         this.session = session;
@@ -74,12 +78,30 @@ final class Subscriber implements Registration, Supplier<String> {
         return "subscription " + id() + " of " + consumer;
     }
 
-    boolean isRegistered() {
+    final boolean isRegistered() {
         return kinds != 0;
     }
 
-    boolean serves(Request request, SharedResult wanted, @Nullable Session scope) {
-        return result.equals(wanted)
+    /** Whether it is told anything. */
+    boolean isListening() {
+        return isRegistered();
+    }
+
+    /** Whether effects that are certain go straight to it. Only a {@link Follower} can be otherwise. */
+    boolean isSteady() {
+        return true;
+    }
+
+    ReadOptions options() {
+        return ReadOptions.NONE;
+    }
+
+    /** It has been unregistered. */
+    void end() {}
+
+    final boolean serves(Request request, @Nullable SharedResult wanted, @Nullable Session scope) {
+        return Objects.equals(result, wanted)
+                && options().isLike(request.reads())
                 && consumer.equals(request.consumer())
                 && session == scope
                 && kinds == request.kinds();

@@ -2,10 +2,13 @@ package io.rowcast.engine;
 
 import io.rowcast.internal.error.ErrorCode;
 import it.unimi.dsi.fastutil.objects.Object2ObjectOpenHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,9 @@ final class Subscribers {
     private final Results results;
     private final SubscriberIds ids = new SubscriberIds();
     private final Map<String, Subscriber> newestOfConsumer = new Object2ObjectOpenHashMap<>();
+
+    /** Those without a result, by the identity of their query. */
+    private final Map<Object, Set<ReadingSubscriber>> inspected = new HashMap<>();
 
     Subscribers(Results results) {
         this.results = results;
@@ -36,7 +42,15 @@ final class Subscribers {
 
     List<Subscriber> ofResult(SharedResult wanted) {
         SharedResult result = results.find(wanted);
-        return result == null ? List.of() : result.subscribers();
+        return result == null ? List.of() : result.subscriptions();
+    }
+
+    /** The subscriptions that share a re-read with one that was registered with this very query. */
+    List<Subscriber> inspectedAs(Query query) {
+        return inspected.values().stream()
+                .filter(sharing -> sharing.stream().anyMatch(one -> one.query.isSameAs(query)))
+                .<Subscriber>flatMap(Set::stream)
+                .toList();
     }
 
     /** One consumer's subscriptions to one result. Either list can be long, so only the shorter is searched. */
@@ -50,30 +64,54 @@ final class Subscribers {
         }
         return (ofConsumer == null ? ofConsumer(consumer) : ofResult(wanted))
                 .stream()
-                        .filter(subscriber -> subscriber.consumer.equals(consumer) && subscriber.result.equals(wanted))
+                        .filter(subscriber -> subscriber.consumer.equals(consumer) && wanted.equals(subscriber.result))
                         .toList();
     }
 
-    /** The subscription that already serves the request, or else a new one. */
-    Subscriber add(Request request, SharedResult wanted, @Nullable Session session) {
-        SharedResult result = results.find(wanted);
+    /** The subscription that already serves the request, or else a new one. An inspected query wants no result. */
+    Subscriber add(Request request, @Nullable SharedResult wanted, @Nullable Session session, Reads reads) {
+        SharedResult result = wanted == null ? null : results.find(wanted);
         Subscriber existing = findSame(request, result, session);
         if (existing != null) {
             return existing;
         }
         long serial = ids.nextSerial();
-        if (result == null) {
+        if (result == null && wanted != null) {
             result = wanted;
             results.add(result);
         }
-        Subscriber subscriber = new Subscriber(request, result, session, serial);
+        Subscriber subscriber = request.reads().reads()
+                ? new ReadingSubscriber(request, result, session, serial, reads)
+                : new Subscriber(request, result, session, serial);
         ids.add(subscriber);
         if (session != null) {
             session.members.add(subscriber);
         }
-        link(subscriber);
-        results.soleSubscribers().update(result);
+        linkToConsumer(subscriber);
+        if (result == null) {
+            inspected
+                    .computeIfAbsent(request.reads().identity(), identity -> new LinkedHashSet<>())
+                    .add((ReadingSubscriber) subscriber);
+        } else {
+            linkToResult(subscriber, result);
+        }
         return subscriber;
+    }
+
+    Trigger attach(SharedResult wanted, Reread reread) {
+        SharedResult result = results.find(wanted);
+        if (result == null) {
+            result = wanted;
+            results.add(result);
+        }
+        Trigger trigger = new Trigger(result, reread);
+        linkToResult(trigger, result);
+        return trigger;
+    }
+
+    void detach(Trigger trigger) {
+        trigger.kinds = 0;
+        unlinkFromResult(trigger, Objects.requireNonNull(trigger.result));
     }
 
     /** The subscriber keeps its link to the next, so that a walk that has reached it can go on. */
@@ -84,23 +122,37 @@ final class Subscribers {
             subscriber.session.members.remove(subscriber);
         }
         unlinkFromConsumer(subscriber);
-        unlinkFromResult(subscriber);
-        results.soleSubscribers().update(subscriber.result);
-        if (subscriber.result.first == null) {
-            results.retire(subscriber.result);
+        if (subscriber.result == null) {
+            inspected.computeIfPresent(subscriber.options().identity(), (identity, sharing) -> {
+                sharing.remove((ReadingSubscriber) subscriber);
+                return sharing.isEmpty() ? null : sharing;
+            });
+        } else {
+            unlinkFromResult(subscriber, subscriber.result);
         }
+        subscriber.end();
     }
 
     private @Nullable Subscriber findSame(Request request, @Nullable SharedResult result, @Nullable Session session) {
         String id = request.id();
         if (id != null) {
             Subscriber holder = find(id);
-            if (holder != null && (result == null || !holder.serves(request, result, session))) {
+            if (holder != null && !holder.serves(request, result, session)) {
                 throw ErrorCode.DUPLICATE_ID.exception("'" + id + "' is the id of a different subscription");
             }
             return holder;
         }
-        return result == null ? null : findUnnamed(request, result, session);
+        if (result != null) {
+            return findUnnamed(request, result, session);
+        }
+        Object identity = request.reads().identity();
+        if (identity == null || !inspected.containsKey(identity)) {
+            return null;
+        }
+        return ofConsumer(request.consumer()).stream()
+                .filter(candidate -> candidate.serves(request, null, session))
+                .findFirst()
+                .orElse(null);
     }
 
     /** It would be among its result's, its consumer's and its session's. Any of them can be long, so all go in step. */
@@ -121,18 +173,22 @@ final class Subscribers {
         return null;
     }
 
-    private void link(Subscriber subscriber) {
+    private void linkToConsumer(Subscriber subscriber) {
         Subscriber older = newestOfConsumer.put(subscriber.consumer, subscriber);
         subscriber.nextOfConsumer = older;
         if (older != null) {
             older.previousOfConsumer = subscriber;
         }
-        older = subscriber.result.first;
-        subscriber.result.first = subscriber;
+    }
+
+    private void linkToResult(Subscriber subscriber, SharedResult result) {
+        Subscriber older = result.first;
+        result.first = subscriber;
         subscriber.nextOfResult = older;
         if (older != null) {
             older.previousOfResult = subscriber;
         }
+        results.soleSubscribers().update(result);
     }
 
     private void unlinkFromConsumer(Subscriber subscriber) {
@@ -150,16 +206,20 @@ final class Subscribers {
         }
     }
 
-    private static void unlinkFromResult(Subscriber subscriber) {
+    private void unlinkFromResult(Subscriber subscriber, SharedResult result) {
         Subscriber newer = subscriber.previousOfResult;
         Subscriber older = subscriber.nextOfResult;
         if (older != null) {
             older.previousOfResult = newer;
         }
         if (newer == null) {
-            subscriber.result.first = older;
+            result.first = older;
         } else {
             newer.nextOfResult = older;
+        }
+        results.soleSubscribers().update(result);
+        if (result.first == null) {
+            results.retire(result);
         }
     }
 }

@@ -2,9 +2,7 @@ package io.rowcast.engine;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.compile.CompiledQuery;
-import io.rowcast.internal.compile.QueryCompiler;
 import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.result.OpaqueKeys;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +22,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SubscriptionEngine {
 
-    private final Catalog catalog;
-    private final QueryCompiler compiler;
+    private final Turn turn = new Turn();
+    private final Planner planner;
     private final Results results;
     private final Subscribers subscribers;
+    private final Reads reads;
     private final Dispatcher dispatcher;
 
     public SubscriptionEngine(Catalog catalog) {
@@ -35,11 +34,11 @@ public final class SubscriptionEngine {
     }
 
     public SubscriptionEngine(Catalog catalog, EngineSettings settings) {
-        this.catalog = catalog;
-        this.compiler = new QueryCompiler(catalog.analyzer(), catalog.values(), new OpaqueKeys(settings.keySecret()));
+        this.planner = new Planner(catalog, settings);
         this.results = new Results(catalog.tables().size());
         this.subscribers = new Subscribers(results);
-        this.dispatcher = new Dispatcher(catalog, results, settings);
+        this.reads = new Reads(catalog, settings, planner, subscribers, results, turn);
+        this.dispatcher = new Dispatcher(catalog, settings, results, reads, turn);
     }
 
     /**
@@ -48,43 +47,12 @@ public final class SubscriptionEngine {
      * @throws RowcastException if it is wrong, or cannot be kept exact
      */
     public QueryDescription describe(Query query) {
-        CompiledQuery compiled = compile(query);
-        return Description.of(compiled.plan(), resultOf(compiled));
+        return describe(Request.of("", query));
     }
 
     /** As {@link #describe(Query)}, under the request's options. Any thread may call either, while the engine goes on. */
     public QueryDescription describe(Request request) {
-        return describe(request.query());
-    }
-
-    /**
-     * The next read that the engine waits for, in the order asked; null if there is none. Any call that registers, resets,
-     * dispatches, refreshes or ends a read or a transaction can make it want another.
-     */
-    public @Nullable Read nextRead() {
-        return null;
-    }
-
-    /** Asks for a read of each REREAD query whose answer can change without a write. Call it on a timer. */
-    public void refresh() {}
-
-    /** Runs the action, in a call of the engine, once every read that is wanted now has been installed or has failed. */
-    public void afterWantedReads(Runnable action) {
-        action.run();
-    }
-
-    /** Publishes nothing more for a subscription {@linkplain Request#withReads with reads}, until it is reset. */
-    public void suspend(String id) {}
-
-    /**
-     * Starts a subscription {@linkplain Request#withReads with reads} afresh. It gets a RESET whose cause is GAP, and then
-     * the current rows if it asked for a snapshot. Its sequence goes on.
-     */
-    public void reset(String id, ResultListener listener) {}
-
-    /** A queue for one subscription's results, which is full at about this many bytes, snapshots apart. */
-    public Backlog openBacklog(long maxBytes) {
-        throw new UnsupportedOperationException();
+        return planner.describe(request);
     }
 
     /** As {@link #register(Request)}, with no options. */
@@ -97,7 +65,8 @@ public final class SubscriptionEngine {
      * subscription, that one is returned.
      *
      * @throws RowcastException if the query is wrong or cannot be kept exact, or the id is taken
-     * @throws IllegalStateException while a transaction is open
+     * @throws IllegalStateException inside a listener; and while a transaction is open, unless it is {@linkplain
+     *     Request#withReads with reads}
      */
     public Registration register(Request request) {
         return add(request, null);
@@ -126,12 +95,12 @@ public final class SubscriptionEngine {
 
     /** Ends every subscription to this query or an equivalent one, and returns their number. */
     public int unregisterQuery(Query query) {
-        return unregisterAll(subscribers.ofResult(resultOf(compile(query))));
+        return unregisterAll(subscribersOf(query, null));
     }
 
     /** Ends one consumer's subscriptions to this query or an equivalent one, and returns their number. */
     public int unregisterQuery(String consumer, Query query) {
-        return unregisterAll(subscribers.shared(consumer, resultOf(compile(query))));
+        return unregisterAll(subscribersOf(query, consumer));
     }
 
     /** How many subscriptions there are. */
@@ -175,6 +144,47 @@ public final class SubscriptionEngine {
         return dispatcher.preview(transaction, subscribers.ofConsumer(consumer));
     }
 
+    /**
+     * The next read that the engine waits for, in the order asked; null if there is none. Any call that registers, resets,
+     * dispatches, refreshes or ends a read or a transaction can make it want another.
+     */
+    public @Nullable Read nextRead() {
+        turn.requireNotPublishing("start a read");
+        return reads.queue().next();
+    }
+
+    /** Asks for a read of each REREAD query whose answer can change without a write. Call it on a timer. */
+    public void refresh() {
+        reads.rereads().refreshTimed();
+    }
+
+    /** Runs the action, in a call of the engine, once every read that is wanted now has been installed or has failed. */
+    public void afterWantedReads(Runnable action) {
+        reads.queue().afterOwed(action);
+    }
+
+    /** Publishes nothing more for a subscription {@linkplain Request#withReads with reads}, until it is reset. */
+    public void suspend(String id) {
+        if (subscribers.find(id) != null) {
+            reading(id).suspend();
+        }
+    }
+
+    /**
+     * Starts a subscription {@linkplain Request#withReads with reads} afresh. It gets a RESET whose cause is GAP, and then
+     * the current rows if it asked for a snapshot. Its sequence goes on.
+     */
+    public void reset(String id, ResultListener listener) {
+        if (subscribers.find(id) != null) {
+            reads.publish(reads.position(), listener, reading(id)::restart);
+        }
+    }
+
+    /** A queue for one subscription's results, which is full at about this many bytes, snapshots apart. */
+    public Backlog openBacklog(long maxBytes) {
+        return new SpillingBacklog(reads.space(), maxBytes);
+    }
+
     List<Registration> registerAll(List<Request> requests, @Nullable Session session) {
         List<Registration> all = new ArrayList<>(requests.size());
         List<Subscriber> created = new ArrayList<>();
@@ -199,22 +209,50 @@ public final class SubscriptionEngine {
 
     int unregisterAll(List<Subscriber> ending) {
         ending.forEach(subscribers::remove);
-        if (!dispatcher.isBusy()) {
+        if (!turn.isBusy()) {
             results.freeRetired();
         }
         return ending.size();
     }
 
     private Subscriber add(Request request, @Nullable Session session) {
-        dispatcher.requireIdle("register");
-        return subscribers.add(request, resultOf(compile(request.query())), session);
+        ReadOptions options = request.reads();
+        if (options.reads()) {
+            turn.requireNotPublishing("register");
+        } else {
+            turn.requireIdle("register");
+        }
+        SharedResult wanted = null;
+        String rereadReason = options.reason();
+        if (options.plan() == null) {
+            CompiledQuery compiled = planner.compile(request.query());
+            wanted = planner.resultOf(compiled);
+            rereadReason = planner.rereadReason(compiled.plan(), wanted.table, options);
+        }
+        int before = size();
+        Subscriber subscriber = subscribers.add(request, wanted, session, reads);
+        if (size() > before && subscriber instanceof ReadingSubscriber reading) {
+            reads.admit(reading, rereadReason);
+        }
+        return subscriber;
     }
 
-    private CompiledQuery compile(Query query) {
-        return compiler.compile(query.sql(), query::bindsFor);
+    /** The subscriptions to a query, of one consumer or of all. */
+    private List<Subscriber> subscribersOf(Query query, @Nullable String consumer) {
+        List<Subscriber> inspected = subscribers.inspectedAs(query);
+        if (!inspected.isEmpty()) {
+            return inspected.stream()
+                    .filter(subscriber -> consumer == null || subscriber.consumer.equals(consumer))
+                    .toList();
+        }
+        SharedResult result = planner.resultOf(planner.compile(query));
+        return consumer == null ? subscribers.ofResult(result) : subscribers.shared(consumer, result);
     }
 
-    private SharedResult resultOf(CompiledQuery query) {
-        return new SharedResult(query, catalog.table(query.plan().table()));
+    private ReadingSubscriber reading(String id) {
+        if (subscribers.find(id) instanceof ReadingSubscriber subscriber) {
+            return subscriber;
+        }
+        throw new IllegalArgumentException("'" + id + "' is not the id of a subscription with reads");
     }
 }

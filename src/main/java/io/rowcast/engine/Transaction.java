@@ -9,7 +9,10 @@ public final class Transaction {
     private final String position;
     private final RowChange[] changes;
 
-    private Transaction(String position, RowChange[] changes) {
+    private final long id;
+
+    private Transaction(String position, RowChange[] changes, long id) {
+        this.id = id;
         this.position = Objects.requireNonNull(position, "position");
         this.changes = changes;
     }
@@ -25,11 +28,20 @@ public final class Transaction {
 
     /** As {@link #of(String, RowChange...)}. */
     public static Transaction of(String position, List<RowChange> changes) {
-        return new Transaction(position, changes.toArray(RowChange[]::new));
+        return new Transaction(position, changes.toArray(RowChange[]::new), Fence.NO_ID);
+    }
+
+    /** The same transaction, with the id by which a {@link Fence} knows it. Ids are not negative. */
+    public Transaction withId(long transactionId) {
+        return new Transaction(position, changes, transactionId);
     }
 
     public String position() {
         return position;
+    }
+
+    long id() {
+        return id;
     }
 
     RowChange[] changes() {

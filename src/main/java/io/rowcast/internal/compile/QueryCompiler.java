@@ -1,5 +1,6 @@
 package io.rowcast.internal.compile;
 
+import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
@@ -23,9 +24,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles queries against one schema, and remembers the most recently used SQL. */
+/** Compiles queries against one schema, and remembers the most recently used SQL. Thread-safe: a thread that is
+ * parsing holds up no other. */
 public final class QueryCompiler {
 
     private static final int MAX_TEXTS = 4096;
@@ -59,15 +62,36 @@ public final class QueryCompiler {
      * @param bindsFor gives one value for each bind of the text
      */
     public CompiledQuery compile(String sql, Function<SqlText, @Nullable Object[]> bindsFor) {
-        Known text = known.get(sql);
+        Known text = recall(sql);
         SqlText scanned = text == null ? analyzer.scan(sql) : text.text;
         @Nullable Object[] binds = bindsFor.apply(scanned);
         List<SqlType> bindTypes = typesOf(binds);
         Prepared prepared = text == null ? null : text.planFor(bindTypes);
         if (prepared == null) {
-            prepared = prepare(scanned, bindTypes);
+            prepared = prepare(analyzer.analyze(scanned, bindTypes), bindTypes, sql.length());
             remember(scanned, prepared);
         }
+        // Programs may keep state between evaluations.
+        synchronized (prepared) {
+            return bind(prepared, binds);
+        }
+    }
+
+    /** Every change of a table's rows, even of one that no query can be matched on. */
+    public CompiledQuery everyChange(TableDefinition table) {
+        List<SelectPlan.Output> outputs = IntStream.range(0, table.columns().size())
+                .mapToObj(i -> new SelectPlan.Output(
+                        table.columns().get(i).name(),
+                        new Expr.ColumnRef(i, table.columns().get(i).type())))
+                .toList();
+        return bind(prepare(new SelectPlan(table, Expr.TRUE, outputs, true), List.of(), 0), new Object[0]);
+    }
+
+    private synchronized @Nullable Known recall(String sql) {
+        return known.get(sql);
+    }
+
+    private CompiledQuery bind(Prepared prepared, @Nullable Object[] binds) {
         Projection projection = prepared.projection;
         if (projection == null) {
             projection = project(prepared.selectList, prepared.selectBinder, binds);
@@ -75,8 +99,7 @@ public final class QueryCompiler {
         return new CompiledQuery(prepared.plan, prepared.filter, prepared.filterBinder.bind(binds), projection);
     }
 
-    private Prepared prepare(SqlText text, List<SqlType> bindTypes) {
-        SelectPlan plan = analyzer.analyze(text, bindTypes);
+    private Prepared prepare(SelectPlan plan, List<SqlType> bindTypes, int textLength) {
         Lifted filter = Lifted.from(plan.filter());
         SelectList own = new SelectList(plan, values, opaqueKeys);
         SelectList shared = selectLists.intern(own, first -> first);
@@ -93,7 +116,7 @@ public final class QueryCompiler {
                 shared,
                 selectBinder,
                 selectBinder.hasParameters() ? null : project(shared, selectBinder, new Object[0]),
-                text.sql().length() + bindTypes.size() + WEIGHT_OF_OPERATION * operations);
+                textLength + bindTypes.size() + WEIGHT_OF_OPERATION * operations);
     }
 
     private Projection project(SelectList selectList, Binder binder, @Nullable Object[] binds) {
@@ -112,12 +135,14 @@ public final class QueryCompiler {
         return types;
     }
 
-    private void remember(SqlText text, Prepared prepared) {
-        Deque<Prepared> plans = known.computeIfAbsent(text.sql(), sql -> new Known(text, new ArrayDeque<>(1))).plans;
+    private synchronized void remember(SqlText text, Prepared prepared) {
+        Known earlier = known.get(text.sql());
+        Deque<Prepared> plans = new ArrayDeque<>(earlier == null ? List.of() : earlier.plans);
         if (plans.size() == MAX_PLANS_PER_TEXT) {
             weight -= plans.removeLast().weight;
         }
         plans.addFirst(prepared);
+        known.put(text.sql(), new Known(text, List.copyOf(plans)));
         weight += prepared.weight;
         Iterator<Known> oldest = known.values().iterator();
         while (known.size() > MAX_TEXTS || weight > MAX_WEIGHT) {
@@ -126,7 +151,7 @@ public final class QueryCompiler {
         }
     }
 
-    private record Known(SqlText text, Deque<Prepared> plans) {
+    private record Known(SqlText text, List<Prepared> plans) {
 
         @Nullable
         Prepared planFor(List<SqlType> bindTypes) {

@@ -11,7 +11,7 @@ final class WeakInterner<K, V> {
     private final Map<K, WeakReference<V>> values = new WeakHashMap<>();
 
     /** The value that {@code create} makes must hold the key. */
-    V intern(K key, Function<K, V> create) {
+    synchronized V intern(K key, Function<K, V> create) {
         WeakReference<V> reference = values.get(key);
         V value = reference == null ? null : reference.get();
         if (value == null) {

@@ -3,6 +3,7 @@ package io.rowcast.internal.match;
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.index.Filter;
 import io.rowcast.internal.operator.Operator;
+import io.rowcast.internal.result.ResultShape;
 import org.jspecify.annotations.Nullable;
 
 /** A filter and the operator behind it: what equivalent queries with equal binds share. Equal if they are the same. */
@@ -15,6 +16,10 @@ public class Result extends Filter {
         super(query.filter(), query.filterBinds());
         this.operator = query.operator();
         this.hash = (hashOfValues() * 31 + System.identityHashCode(term())) * 31 + System.identityHashCode(operator);
+    }
+
+    public final ResultShape shape() {
+        return operator.shape();
     }
 
     @Override

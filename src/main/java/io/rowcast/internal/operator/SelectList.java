@@ -6,6 +6,7 @@ import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.result.OpaqueKeys;
 import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.result.RowLayout;
 import io.rowcast.internal.template.Lifted;
 import io.rowcast.internal.template.Templates;
 import io.rowcast.internal.type.SqlType;
@@ -51,7 +52,7 @@ public final class SelectList {
         List<String> names =
                 plan.outputs().stream().map(SelectPlan.Output::name).toList();
         List<SqlType> types = outputs.stream().map(Expr::type).toList();
-        shape = new ResultShape(table, names, types, key, plan.wildcard(), values, opaqueKeys);
+        shape = ResultShape.of(table, new RowLayout(names, types, values), key, plan.wildcard(), opaqueKeys);
         identity = List.of(
                 table.name(),
                 names,

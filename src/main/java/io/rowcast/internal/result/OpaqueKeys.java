@@ -3,8 +3,10 @@ package io.rowcast.internal.result;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Function;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,17 @@ public final class OpaqueKeys {
         this.secret = new SecretKeySpec(secret == null ? randomSecret() : secret, ALGORITHM);
     }
 
-    String of(List<@Nullable String> parts) {
+    /** Makes keys from their printed cells. Equal cells in another scope make another key. */
+    Function<List<@Nullable String>, String> within(String scope) {
+        String salt = of(List.of(scope));
+        return cells -> {
+            List<@Nullable String> parts = new ArrayList<>(cells);
+            parts.add(salt);
+            return of(parts);
+        };
+    }
+
+    private String of(List<@Nullable String> parts) {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);
             mac.init(secret);

@@ -2,12 +2,15 @@ package io.rowcast.internal.result;
 
 import io.rowcast.Row;
 import io.rowcast.internal.catalog.TableDefinition;
-import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.vm.Doubt;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,39 +19,56 @@ import org.jspecify.annotations.Nullable;
  * <p>A cell without an answer is a {@link Doubt}. In a row that is the table's own it is {@link Cells#MISSING}.
  */
 public final class ResultShape {
-
-    private final TableDefinition table;
+    private final @Nullable TableDefinition table;
     private final RowLayout layout;
     private final int[] key;
+    private final boolean uniqueKey;
     private final boolean wildcard;
-    private final OpaqueKeys opaqueKeys;
-
-    /** It has no names if subscribers get an opaque key. */
     private final RowLayout keyLayout;
 
+    /** Derives the key that subscribers get from the printed key cells; null if they may see those. */
+    private final @Nullable Function<List<@Nullable String>, String> hideKey;
+
+    private ResultShape(
+            @Nullable TableDefinition table,
+            RowLayout layout,
+            List<Integer> key,
+            List<String> keyNames,
+            boolean wildcard,
+            @Nullable Function<List<@Nullable String>, String> hideKey) {
+        this.table = table;
+        this.layout = layout;
+        this.key = key.stream().mapToInt(Integer::intValue).toArray();
+        this.uniqueKey = table == null || !table.key().isEmpty();
+        this.wildcard = wildcard;
+        this.keyLayout = new RowLayout(keyNames, key.stream().map(layout.types()::get).toList(), layout.values());
+        this.hideKey = hideKey;
+    }
+
     /**
-     * Describes rows.
+     * Rows that the engine makes from a table's.
      *
-     * @param types of all cells, hidden ones too
      * @param key the positions of the key's cells; without a primary key, all of them
      */
-    public ResultShape(
-            TableDefinition table,
-            List<String> names,
-            List<SqlType> types,
-            List<Integer> key,
-            boolean wildcard,
-            ValueRules values,
-            OpaqueKeys opaqueKeys) {
-        this.table = table;
-        this.layout = new RowLayout(List.copyOf(names), List.copyOf(types), values);
-        this.key = key.stream().mapToInt(Integer::intValue).toArray();
-        this.wildcard = wildcard;
-        this.opaqueKeys = opaqueKeys;
-        List<String> keyNames = types.size() > names.size()
-                ? List.of()
-                : table.key().stream().map(this::columnName).toList();
-        this.keyLayout = new RowLayout(keyNames, key.stream().map(types::get).toList(), values);
+    public static ResultShape of(
+            TableDefinition table, RowLayout layout, List<Integer> key, boolean wildcard, OpaqueKeys opaqueKeys) {
+        List<String> keyNames = table.key().stream()
+                .map(position -> table.columns().get(position).name())
+                .toList();
+        boolean opaque = keyNames.isEmpty() || layout.hidesCells();
+        String scope = table.name().toString();
+        return new ResultShape(table, layout, key, keyNames, wildcard, opaque ? opaqueKeys.within(scope) : null);
+    }
+
+    /**
+     * Rows that the database gives for a query.
+     *
+     * @param key the positions of cells that tell all rows apart
+     */
+    public static ResultShape ofAnswer(String sql, RowLayout layout, List<Integer> key, OpaqueKeys opaqueKeys) {
+        boolean opaque = key.stream().anyMatch(position -> position >= layout.names().size());
+        List<String> keyNames = opaque ? List.of() : key.stream().map(layout.names()::get).toList();
+        return new ResultShape(null, layout, key, keyNames, false, opaque ? opaqueKeys.within(sql) : null);
     }
 
     /** Why a cell has no answer, if it has none. */
@@ -60,17 +80,34 @@ public final class ResultShape {
         return cell instanceof Doubt doubt ? doubt : null;
     }
 
+    /** The table that the rows are made from. The database's own answers have none, and no doubts. */
     public TableDefinition table() {
-        return table;
+        return Objects.requireNonNull(table);
+    }
+
+    public RowLayout layout() {
+        return layout;
+    }
+
+    public List<Integer> keyPositions() {
+        return Arrays.stream(key).boxed().toList();
+    }
+
+    /** The table's key columns that follow the selected cells. */
+    public List<String> hiddenKeyColumns() {
+        return IntStream.range(0, table().key().size())
+                .filter(i -> key[i] >= layout.names().size())
+                .mapToObj(i -> columnName(table().key().get(i)))
+                .toList();
     }
 
     public String columnName(int tablePosition) {
-        return table.columns().get(tablePosition).name();
+        return table().columns().get(tablePosition).name();
     }
 
     /** Whether a key names at most one row. If not, equal rows share a key. */
     public boolean hasUniqueKey() {
-        return !table.key().isEmpty();
+        return uniqueKey;
     }
 
     /** Whether every column is selected, so that any update of a row in the result is one of the result. */
@@ -78,12 +115,12 @@ public final class ResultShape {
         return wildcard;
     }
 
-    public @Nullable Object[] keyCells(@Nullable Object[] row) {
+    public RowKey keyOf(@Nullable Object[] row) {
         @Nullable Object[] cells = new Object[key.length];
         for (int i = 0; i < key.length; i++) {
             cells[i] = row[key[i]];
         }
-        return cells;
+        return new RowKey(cells);
     }
 
     public boolean sameKey(@Nullable Object[] left, @Nullable Object[] right) {
@@ -115,16 +152,16 @@ public final class ResultShape {
         if (row == null || keyDoubt(row) != null) {
             return new ResultRow(new RowLayout(List.of(), List.of(), layout.values()), new Object[0]);
         }
-        @Nullable Object[] cells = keyCells(row);
-        if (!keyLayout.names().isEmpty()) {
+        @Nullable Object[] cells = keyOf(row).cells();
+        if (hideKey == null) {
             return new ResultRow(keyLayout, cells);
         }
-        List<@Nullable String> parts = new ArrayList<>(List.of(table.name().toString()));
+        List<@Nullable String> parts = new ArrayList<>();
         for (int i = 0; i < cells.length; i++) {
             Object cell = cells[i];
             parts.add(cell == null ? null : keyLayout.format(i, cell));
         }
         RowLayout opaque = new RowLayout(List.of("rowcast_key"), List.of(SqlType.TEXT), layout.values());
-        return new ResultRow(opaque, new Object[] {opaqueKeys.of(parts)});
+        return new ResultRow(opaque, new Object[] {hideKey.apply(parts)});
     }
 }

@@ -4,12 +4,13 @@ import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.internal.result.ResultRow;
 import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.vm.Doubt;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a transaction did to one row of a result. */
-public final class Effect extends Net {
+public sealed class Effect extends Net permits Transition {
 
     final Change.Kind kind;
 
@@ -32,7 +33,19 @@ public final class Effect extends Net {
         this.doubt = doubt;
     }
 
-    static Effect reset(ResultShape shape) {
+    /** The effect that takes a key from one row to another, either of which may be absent. Null if there is none. */
+    public static @Nullable Effect between(
+            ResultShape shape, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+        if (before == null) {
+            return after == null ? null : new Effect(shape, Change.Kind.INSERTED, after, null, null);
+        }
+        if (after == null) {
+            return new Effect(shape, Change.Kind.DELETED, before, null, null);
+        }
+        return Cells.sameAll(before, after) ? null : new Effect(shape, Change.Kind.UPDATED, after, before, null);
+    }
+
+    public static Effect reset(ResultShape shape) {
         return new Effect(shape, Change.Kind.RESET, null, null, null);
     }
 
@@ -45,6 +58,20 @@ public final class Effect extends Net {
     /** Why the effect on this row is not known, if it is not. Then only the row's key means anything. */
     public @Nullable Doubt doubt() {
         return doubt;
+    }
+
+    public boolean isReset() {
+        return kind == Change.Kind.RESET;
+    }
+
+    /** Of an effect in doubt: the step that took the key's old row away, if there may have been one in the result. */
+    public @Nullable Effect before() {
+        return kind == Change.Kind.DELETED ? this : null;
+    }
+
+    /** The step that has the key's new row, if there may be one in the result. */
+    public @Nullable Effect after() {
+        return kind == Change.Kind.DELETED ? null : this;
     }
 
     public Row key() {
@@ -60,8 +87,8 @@ public final class Effect extends Net {
         return kind == Change.Kind.INSERTED;
     }
 
-    @Nullable
-    Object[] cells() {
+    /** Of any effect but a RESET. Not to be changed. */
+    public @Nullable Object[] cells() {
         return Objects.requireNonNull(row).cells();
     }
 }

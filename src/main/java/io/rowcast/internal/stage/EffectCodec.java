@@ -23,13 +23,15 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Effects as bytes, for the spill file. Nothing outlives the process, so the format has no version. */
-final class EffectCodec {
+public final class EffectCodec {
 
     private static final List<Change.Kind> KINDS = List.of(Change.Kind.values());
 
@@ -89,15 +91,15 @@ final class EffectCodec {
     private static final int NULL = -1;
     private static final int MISSING = -2;
 
+    /** In place of a kind. */
+    private static final int TRANSITION = -1;
+
     private EffectCodec() {}
 
     static byte[] encode(Effect effect) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
         try (DataOutputStream out = new DataOutputStream(bytes)) {
-            out.writeByte(KINDS.indexOf(effect.kind));
-            writeCell(out, effect.row == null ? null : effect.row.cells());
-            writeCell(out, effect.previous == null ? null : effect.previous.cells());
-            writeCell(out, effect.doubt);
+            write(out, effect);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -106,11 +108,46 @@ final class EffectCodec {
 
     static Effect decode(ResultShape shape, byte[] bytes) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
-            return new Effect(shape, KINDS.get(in.readByte()), (Object[]) readCell(in), (Object[]) readCell(in), (Doubt)
-                    readCell(in));
+            return read(in, shape);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    public static void writeNet(DataOutput out, Net net) throws IOException {
+        out.writeInt(net.size());
+        for (int i = 0; i < net.size(); i++) {
+            write(out, net.get(i));
+        }
+    }
+
+    public static Net readNet(DataInput in, ResultShape shape) throws IOException {
+        List<Effect> effects = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            effects.add(read(in, shape));
+        }
+        return Net.of(shape, effects);
+    }
+
+    private static void write(DataOutput out, Effect effect) throws IOException {
+        if (effect instanceof Transition transition) {
+            out.writeByte(TRANSITION);
+            write(out, transition.before());
+            write(out, transition.after());
+        } else {
+            out.writeByte(KINDS.indexOf(effect.kind));
+            writeCell(out, effect.row == null ? null : effect.row.cells());
+            writeCell(out, effect.previous == null ? null : effect.previous.cells());
+        }
+        writeCell(out, effect.doubt);
+    }
+
+    private static Effect read(DataInput in, ResultShape shape) throws IOException {
+        int kind = in.readByte();
+        if (kind == TRANSITION) {
+            return new Transition(read(in, shape), read(in, shape), (Doubt) Objects.requireNonNull(readCell(in)));
+        }
+        return new Effect(shape, KINDS.get(kind), (Object[]) readCell(in), (Object[]) readCell(in), (Doubt) readCell(in));
     }
 
     private static void writeCell(DataOutput out, @Nullable Object cell) throws IOException {
@@ -151,11 +188,11 @@ final class EffectCodec {
         return cells;
     }
 
-    private static void writeText(DataOutput out, String text) throws IOException {
+    public static void writeText(DataOutput out, String text) throws IOException {
         writeBytes(out, text.getBytes(StandardCharsets.UTF_8));
     }
 
-    private static String readText(DataInput in) throws IOException {
+    public static String readText(DataInput in) throws IOException {
         return new String(readBytes(in), StandardCharsets.UTF_8);
     }
 

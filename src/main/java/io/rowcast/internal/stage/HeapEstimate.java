@@ -5,8 +5,8 @@ import io.rowcast.internal.type.SqlArray;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
-/** Rough sizes in bytes, on the high side, by which the stage decides to spill. */
-final class HeapEstimate {
+/** Rough sizes in bytes, on the high side, by which the stage and the queues decide to spill. */
+public final class HeapEstimate {
 
     /** An entry, with its share of the arrays that group entries. */
     static final int ENTRY = 64;
@@ -17,6 +17,21 @@ final class HeapEstimate {
 
     static long of(Delta delta) {
         return 4 * OBJECT + ofCells(delta.removed()) + ofCells(delta.added());
+    }
+
+    /** A row, with the objects that wrap it or find it. */
+    public static long ofRow(@Nullable Object[] cells) {
+        return 2 * OBJECT + ofCells(cells);
+    }
+
+    public static long of(Net net) {
+        long bytes = 3 * OBJECT;
+        for (int i = 0; i < net.size(); i++) {
+            Effect effect = net.get(i);
+            bytes += effect.row == null ? 0 : ofRow(effect.row.cells());
+            bytes += effect.previous == null ? 0 : ofRow(effect.previous.cells());
+        }
+        return bytes;
     }
 
     private static long ofCells(@Nullable Object @Nullable [] cells) {

@@ -30,8 +30,9 @@ final class KeyLedger {
 
     /** The effect of one row taking another's place; null if nothing that is selected changed. */
     static @Nullable Effect replace(ResultShape shape, Effect removal, Effect addition) {
-        if (addition.doubt != null || removal.doubt != null) {
-            return addition.doubt != null ? addition : removal;
+        Doubt either = addition.doubt != null ? addition.doubt : removal.doubt;
+        if (either != null) {
+            return new Transition(removal, addition, either);
         }
         @Nullable Object[] before = removal.cells();
         Doubt unknown = null;
@@ -42,7 +43,7 @@ final class KeyLedger {
             }
             unknown = unknown == null ? doubt : unknown;
         }
-        return unknown == null ? null : new Effect(shape, Change.Kind.UPDATED, addition.cells(), null, unknown);
+        return unknown == null ? null : new Transition(removal, addition, unknown);
     }
 
     /** Takes an INSERTED or DELETED step. */
@@ -75,10 +76,11 @@ final class KeyLedger {
         long additionsInDoubt = 0;
         long removalsInDoubt = 0;
         if (doubtful != null) {
-            effects.accept(doubtful);
             if (shape.hasUniqueKey()) {
+                effects.accept(withOtherSide(doubtful));
                 return;
             }
+            effects.accept(doubtful);
             // Other rows share the key, and their changes are certain.
             additionsInDoubt = takeDoubts(added);
             removalsInDoubt = takeDoubts(removed);
@@ -98,6 +100,16 @@ final class KeyLedger {
                 effects.accept(step);
             }
         }
+    }
+
+    private Effect withOtherSide(Effect doubtful) {
+        List<Copies> other = doubtful.adds() ? removed : added;
+        if (other.isEmpty()) {
+            return doubtful;
+        }
+        Effect step = other.get(0).step;
+        Doubt doubt = Objects.requireNonNull(doubtful.doubt);
+        return doubtful.adds() ? new Transition(step, doubtful, doubt) : new Transition(doubtful, step, doubt);
     }
 
     private static @Nullable Effect firstInDoubt(List<Copies> side) {

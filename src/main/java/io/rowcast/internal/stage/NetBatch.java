@@ -18,8 +18,8 @@ public final class NetBatch implements ChangeBatch<Row> {
     private final Supplier<String> subscription;
     private final long sequence;
     private final String position;
-    private final Net net;
-    private final int part;
+    final Net net;
+    final int part;
     private final boolean complete;
 
     /** The {@code part} counts the subscription's batches within the transaction, from 0. */

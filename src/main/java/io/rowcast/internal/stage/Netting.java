@@ -3,7 +3,7 @@ package io.rowcast.internal.stage;
 import io.rowcast.Change;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.result.ResultShape;
-import io.rowcast.internal.type.Cells;
+import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.vm.Doubt;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,7 +36,7 @@ final class Netting {
 
     static Net of(ResultShape shape, List<Delta> deltas) {
         List<Effect> effects = new ArrayList<>();
-        Map<Key, KeyLedger> ledgers = new LinkedHashMap<>();
+        Map<RowKey, KeyLedger> ledgers = new LinkedHashMap<>();
         for (Delta delta : deltas) {
             if (delta.isReset()) {
                 ledgers.clear();
@@ -46,7 +46,7 @@ final class Netting {
             split(
                     shape,
                     delta,
-                    step -> ledgers.computeIfAbsent(Key.of(shape, step), key -> new KeyLedger(shape, 0))
+                    step -> ledgers.computeIfAbsent(shape.keyOf(step.cells()), key -> new KeyLedger(shape, 0))
                             .add(step));
         }
         ledgers.values().forEach(ledger -> ledger.settle(effects::add));
@@ -89,28 +89,5 @@ final class Netting {
             }
         }
         return new Effect(shape, Change.Kind.DELETED, row, null, doubt);
-    }
-
-    /** A row's key cells, as a map's key. */
-    static final class Key {
-        private final @Nullable Object[] cells;
-
-        private Key(@Nullable Object[] cells) {
-            this.cells = cells;
-        }
-
-        static Key of(ResultShape shape, Effect step) {
-            return new Key(shape.keyCells(step.cells()));
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Key that && Cells.sameAll(cells, that.cells);
-        }
-
-        @Override
-        public int hashCode() {
-            return Cells.hashAll(cells);
-        }
     }
 }

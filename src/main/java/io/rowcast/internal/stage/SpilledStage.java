@@ -2,6 +2,7 @@ package io.rowcast.internal.stage;
 
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.result.RowKey;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.HashMap;
@@ -33,7 +34,7 @@ final class SpilledStage implements AutoCloseable {
             byKey.add((long) slot << 32 | RESETS, ordinal++, new byte[0]);
         }
         Netting.split(shape, delta, step -> {
-            long hash = Integer.toUnsignedLong(Netting.Key.of(shape, step).hashCode() | 1);
+            long hash = Integer.toUnsignedLong(shape.keyOf(step.cells()).hashCode() | 1);
             byKey.add((long) slot << 32 | hash, ordinal++, EffectCodec.encode(step));
         });
     }
@@ -79,12 +80,12 @@ final class SpilledStage implements AutoCloseable {
         }
         while (steps.hasNext() && steps.peek().major() >>> 32 == slot) {
             long sameHash = steps.peek().major();
-            Map<Netting.Key, KeyLedger> ledgers = new HashMap<>();
+            Map<RowKey, KeyLedger> ledgers = new HashMap<>();
             while (steps.isAt(sameHash)) {
                 ExternalSort.Item item = steps.next();
                 if (item.minor() > lastReset) {
                     Effect step = EffectCodec.decode(shape, item.payload());
-                    ledgers.computeIfAbsent(Netting.Key.of(shape, step), key -> new KeyLedger(shape, item.minor()))
+                    ledgers.computeIfAbsent(shape.keyOf(step.cells()), key -> new KeyLedger(shape, item.minor()))
                             .add(step);
                 }
             }

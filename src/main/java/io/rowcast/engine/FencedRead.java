@@ -1,0 +1,148 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.read.ReadStatement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The course that every read takes: begun under a fence, then installed, failed or given up, and closed. */
+abstract class FencedRead implements Read {
+    final Demand demand;
+    final Reads reads;
+
+    /** See {@link Demand#ticket}. */
+    long ticket;
+
+    private final RecentCommits.Span dispatchedBefore;
+    private @Nullable ReadStatement statement;
+    private @Nullable Fence fence;
+    private volatile boolean wanted = true;
+    private boolean over;
+    private boolean closed;
+
+    FencedRead(Demand demand) {
+        this.demand = demand;
+        this.reads = demand.reads;
+        this.dispatchedBefore = reads.recent().unshown();
+    }
+
+    /** May be called on the reading thread. */
+    abstract ReadStatement writeStatement();
+
+    /** Whether the changes that came meanwhile can be judged. */
+    boolean canInstall(Fence read) {
+        return true;
+    }
+
+    abstract void publish(Fence read, Publisher publisher);
+
+    /** Who is told of a failure. */
+    abstract List<ReadingSubscriber> audience();
+
+    /** Gives up what it holds, and leaves to the next read whatever it has not done. */
+    abstract void release();
+
+    @Override
+    public final String sql() {
+        return statement().sql();
+    }
+
+    @Override
+    public final List<@Nullable String> binds() {
+        return statement().binds();
+    }
+
+    @Override
+    public final int failures() {
+        return demand.failures;
+    }
+
+    @Override
+    public final boolean isWanted() {
+        return wanted;
+    }
+
+    @Override
+    public final boolean begin(Fence read) {
+        if (over || fence != null) {
+            throw new IllegalStateException("The read has begun or ended already");
+        }
+        if (!reads.recent().areVisible(dispatchedBefore, read)) {
+            giveUp();
+            return false;
+        }
+        fence = read;
+        return true;
+    }
+
+    @Override
+    public final boolean install(ResultListener listener) {
+        Fence read = fence;
+        if (over || read == null) {
+            throw new IllegalStateException(over ? "The read has ended already" : "The read has no fence");
+        }
+        reads.turn().requireNotPublishing("install a read");
+        if (wanted && !canInstall(read)) {
+            giveUp();
+            return false;
+        }
+        reads.publish(read.position(), listener, publisher -> {
+            if (wanted) {
+                publish(read, publisher);
+            }
+            demand.failures = 0;
+            end();
+            reads.queue().answered(this);
+        });
+        return true;
+    }
+
+    @Override
+    public final void fail(String code, String message, ResultListener listener) {
+        if (over) {
+            return;
+        }
+        reads.publish(fence == null ? reads.position() : fence.position(), listener, publisher -> {
+            if (wanted) {
+                audience().forEach(subscriber -> subscriber.readFailed(publisher, code, message));
+            }
+            reads.queue().answered(this);
+            giveUp();
+        });
+    }
+
+    @Override
+    public final void close() {
+        if (!closed) {
+            closed = true;
+            if (!over) {
+                giveUp();
+            }
+            reads.queue().closed(this);
+        }
+    }
+
+    /** Nobody waits for it any longer. Its thread may still be adding rows. */
+    final void cancel() {
+        wanted = false;
+    }
+
+    private void giveUp() {
+        demand.failures++;
+        end();
+        if (wanted) {
+            reads.queue().retry(this);
+        }
+    }
+
+    private void end() {
+        over = true;
+        release();
+    }
+
+    private ReadStatement statement() {
+        if (statement == null) {
+            statement = writeStatement();
+        }
+        return statement;
+    }
+}

@@ -1,0 +1,116 @@
+package io.rowcast.engine;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The reads that are wanted, in the order asked. A demand is in it at most once, which coalesces its changes. */
+final class ReadQueue {
+    private final Set<Demand> ready = new LinkedHashSet<>();
+
+    /** The tickets of the reads that have been neither installed nor failed. */
+    private final TreeSet<Long> owed = new TreeSet<>();
+
+    private final Deque<Waiter> waiters = new ArrayDeque<>();
+    private long lastTicket;
+
+    void want(Demand demand) {
+        if (demand.ticket == 0) {
+            demand.ticket = ++lastTicket;
+            owed.add(demand.ticket);
+            enqueue(demand);
+        }
+    }
+
+    @Nullable
+    FencedRead next() {
+        Iterator<Demand> oldest = ready.iterator();
+        if (!oldest.hasNext()) {
+            return null;
+        }
+        Demand demand = oldest.next();
+        oldest.remove();
+        FencedRead read = demand.startRead();
+        read.ticket = demand.ticket;
+        demand.ticket = 0;
+        demand.wanted = false;
+        demand.current = read;
+        return read;
+    }
+
+    /** The read has been installed, or its failure reported. */
+    void answered(FencedRead read) {
+        settle(read.ticket);
+        read.ticket = 0;
+    }
+
+    /** Asks again. Whoever waited for the read waits for the next. */
+    void retry(FencedRead read) {
+        Demand demand = read.demand;
+        if (read.ticket != 0) {
+            owed.remove(demand.ticket);
+            demand.ticket = read.ticket;
+            read.ticket = 0;
+        }
+        enqueue(demand);
+        if (!demand.isNeeded()) {
+            withdraw(demand);
+        }
+    }
+
+    void closed(FencedRead read) {
+        read.demand.current = null;
+        if (read.demand.wanted) {
+            ready.add(read.demand);
+        }
+    }
+
+    /** It needs no read after the current one. */
+    void withdraw(Demand demand) {
+        if (demand.wanted) {
+            demand.wanted = false;
+            ready.remove(demand);
+            settle(demand.ticket);
+            demand.ticket = 0;
+        }
+    }
+
+    /** It needs not even the current one. It may be wanted again. */
+    void cancel(Demand demand) {
+        withdraw(demand);
+        if (demand.current != null) {
+            demand.current.cancel();
+            answered(demand.current);
+        }
+    }
+
+    void afterOwed(Runnable action) {
+        waiters.add(new Waiter(lastTicket, action));
+        runWaiters();
+    }
+
+    private void enqueue(Demand demand) {
+        demand.wanted = true;
+        if (demand.current == null) {
+            ready.add(demand);
+        }
+    }
+
+    private void settle(long ticket) {
+        if (owed.remove(ticket)) {
+            runWaiters();
+        }
+    }
+
+    private void runWaiters() {
+        while (!waiters.isEmpty() && (owed.isEmpty() || owed.first() > waiters.element().lastTicket)) {
+            waiters.remove().action.run();
+        }
+    }
+
+    private record Waiter(long lastTicket, Runnable action) {}
+}

@@ -1,0 +1,229 @@
+package io.rowcast.engine;
+
+import io.rowcast.Change;
+import io.rowcast.Tier;
+import io.rowcast.internal.queue.SpooledSnapshot;
+import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.stage.Effect;
+import io.rowcast.internal.stage.EffectSink;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subscription whose caller answers reads. Once its snapshot is installed, the stream has passed its fence and no row is
+ * unsettled, it is steady, and is published like any other.
+ */
+final class ReadingSubscriber extends Follower {
+    final Query query;
+    final ReadOptions options;
+
+    private final Reads reads;
+    private State state = State.JOINING;
+
+    /** What it starts from, if it needs a read for that: its result's snapshots, or its re-read. */
+    private @Nullable StartingPoint source;
+
+    private volatile @Nullable String rereadReason;
+
+    /** The transactions that it must not be given. */
+    private @Nullable Fence fence;
+
+    private @Nullable UnsettledRows unsettled;
+    private boolean joined;
+    private boolean restarted;
+    private boolean failing;
+    private @Nullable String readFailure;
+
+    ReadingSubscriber(
+            Request request, @Nullable SharedResult result, @Nullable Session session, long serial, Reads reads) {
+        super(request, result, session, serial);
+        this.query = request.query();
+        this.options = request.reads();
+        this.reads = reads;
+    }
+
+    @Override
+    public Tier tier() {
+        return rereadReason == null ? Tier.MATCH : Tier.REREAD;
+    }
+
+    @Override
+    public @Nullable String reason() {
+        return rereadReason;
+    }
+
+    @Override
+    ReadOptions options() {
+        return options;
+    }
+
+    @Override
+    boolean isSteady() {
+        return state == State.FOLLOWING && rereadReason == null && fence == null && unsettled == null && !failing;
+    }
+
+    @Override
+    boolean isListening() {
+        return isRegistered() && state != State.SUSPENDED;
+    }
+
+    @Override
+    EffectSink follow(Publisher publisher, ResultShape shape) {
+        if (source instanceof Reread reread) {
+            reread.changedBy(publisher.position(), publisher.transactionId());
+            return EffectSink.NONE;
+        }
+        if (state == State.WAITING && source instanceof Snapshots snapshots) {
+            return snapshots.hold(this, publisher);
+        }
+        if (state != State.FOLLOWING) {
+            return EffectSink.NONE;
+        }
+        if (fence != null) {
+            if (fence.isPassedBy(publisher.position())) {
+                fence = null;
+            } else if (publisher.transactionId() == Fence.NO_ID) {
+                restart(publisher);
+                return EffectSink.NONE;
+            } else if (fence.sees(publisher.transactionId())) {
+                return EffectSink.NONE;
+            }
+        }
+        if (unsettled == null) {
+            unsettled = new UnsettledRows(reads, this, shape);
+        }
+        return unsettled.follow(publisher);
+    }
+
+    /** Moves it to tier REREAD, before it starts or starts again. */
+    void reread(String reason) {
+        leaveSource();
+        source = reads.rereads().of(this);
+        source.join();
+        rereadReason = reason;
+    }
+
+    /** Call once, while no transaction is open: it would see only a part of that. */
+    void start() {
+        joined = true;
+        if (state == State.JOINING) {
+            fence = options.start();
+            awaitRead();
+        }
+    }
+
+    /** Publishes a RESET, now or with the read that it starts from. */
+    void restart(Publisher publisher) {
+        if (!joined) {
+            state = State.JOINING;
+            return;
+        }
+        suspend();
+        restarted = true;
+        if (!awaitRead()) {
+            publishReset(publisher, Objects.requireNonNull(result).shape());
+            mend(publisher);
+        }
+    }
+
+    void suspend() {
+        state = State.SUSPENDED;
+        if (source != null) {
+            source.drop(this);
+        }
+        if (unsettled != null) {
+            unsettled.cancel();
+            unsettled = null;
+        }
+        reads.steadinessChanged(this);
+    }
+
+    @Override
+    void end() {
+        suspend();
+        leaveSource();
+    }
+
+    /** Starts from a read, which has a snapshot if this subscriber asked for one. */
+    void install(Fence read, ResultShape shape, @Nullable SpooledSnapshot snapshot, Publisher publisher) {
+        state = State.FOLLOWING;
+        fence = read;
+        if (options.snapshot()) {
+            Change.Cause cause = restarted ? Change.Cause.GAP : Change.Cause.SNAPSHOT;
+            publisher.deliver(this, Objects.requireNonNull(snapshot), reads.origin(cause, Change.Cause.SNAPSHOT));
+        } else if (restarted) {
+            publishReset(publisher, shape);
+        }
+        readSucceeded(publisher);
+    }
+
+    void readFailed(Publisher publisher, String code, String message) {
+        String failure = code + message;
+        if (!failure.equals(readFailure)) {
+            readFailure = failure;
+            markFailing();
+            publisher.report(this, code, message);
+        }
+    }
+
+    void readSucceeded(Publisher publisher) {
+        readFailure = null;
+        mend(publisher);
+    }
+
+    void markFailing() {
+        failing = true;
+    }
+
+    /** Forgets what has been settled, and reports the recovery if no failure is left. */
+    void mend(Publisher publisher) {
+        if (unsettled != null && unsettled.isEmpty()) {
+            unsettled.cancel();
+            unsettled = null;
+            readFailure = null;
+        }
+        if (failing && readFailure == null && (unsettled == null || !unsettled.hasFailingRows())) {
+            failing = false;
+            publisher.reportRecovery(this);
+        }
+        reads.steadinessChanged(this);
+    }
+
+    /** Returns whether it needs one. If not, it follows at once. */
+    private boolean awaitRead() {
+        if (source == null && options.snapshot()) {
+            source = reads.snapshotsOf(Objects.requireNonNull(result));
+            source.join();
+        }
+        state = source == null ? State.FOLLOWING : State.WAITING;
+        if (source != null) {
+            source.enqueue(this);
+        }
+        reads.steadinessChanged(this);
+        return source != null;
+    }
+
+    private void publishReset(Publisher publisher, ResultShape shape) {
+        Batcher batcher = new Batcher(publisher, shape, List.of(this), reads.origin(Change.Cause.GAP, Change.Cause.GAP));
+        batcher.take(Effect.reset(shape));
+        batcher.end();
+    }
+
+    private void leaveSource() {
+        if (source != null) {
+            source.drop(this);
+            source.leave();
+            source = null;
+        }
+    }
+
+    private enum State {
+        /** Registered during a transaction, which it sits out. */
+        JOINING,
+        /** For a read to start from. */
+        WAITING,
+        FOLLOWING,
+        SUSPENDED
+    }
+}

@@ -1,0 +1,166 @@
+package io.rowcast.engine;
+
+import io.rowcast.Change;
+import io.rowcast.internal.answer.AnswerLimits;
+import io.rowcast.internal.queue.Allowance;
+import io.rowcast.internal.queue.QueueSpace;
+import io.rowcast.internal.queue.SpooledSnapshot;
+import io.rowcast.internal.read.ReadStatement;
+import io.rowcast.internal.read.ReadStatements;
+import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.result.RowKey;
+import io.rowcast.internal.stage.ReadOrigin;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** An engine's side of asking the database: what its snapshots, re-reads and reads by key have in common. */
+final class Reads {
+    private final Catalog catalog;
+    private final Results results;
+    private final Turn turn;
+    private final int batchSize;
+    private final ReadStatements statements;
+    private final QueueSpace space;
+    private final AnswerLimits answerLimits;
+    private final Rereads rereads;
+    private final ReadQueue queue = new ReadQueue();
+    private final RecentCommits recent = new RecentCommits();
+    private final Map<SharedResult, Snapshots> snapshots = new HashMap<>();
+    private final List<ReadingSubscriber> joining = new ArrayList<>();
+
+    /** Starts at random, so that the ids of a read's changes differ from those of an engine that ran before. */
+    private long lastStamp = new SecureRandom().nextLong() >>> 16;
+
+    private String position = "0/0";
+    private boolean used;
+
+    Reads(Catalog catalog, EngineSettings settings, Planner planner, Subscribers subscribers, Results results, Turn turn) {
+        this.catalog = catalog;
+        this.results = results;
+        this.turn = turn;
+        this.batchSize = settings.batchSize();
+        this.statements = new ReadStatements(catalog.dialect(), catalog.analyzer(), catalog.values());
+        this.space = new QueueSpace(
+                new Allowance(settings.queueHeapBytes()),
+                new Allowance(settings.queueDiskBytes()),
+                settings.spillDirectory());
+        this.answerLimits = new AnswerLimits(
+                settings.rereadRows(), settings.rereadBytes(), new Allowance(settings.rereadTotalBytes()));
+        this.rereads = new Rereads(this, planner, subscribers);
+    }
+
+    /** Takes in a new subscriber, which is served by REREAD if there is a reason. */
+    void admit(ReadingSubscriber subscriber, @Nullable String rereadReason) {
+        used = true;
+        if (rereadReason != null) {
+            subscriber.reread(rereadReason);
+        }
+        if (turn.transactionOpen) {
+            joining.add(subscriber);
+        } else {
+            subscriber.start();
+        }
+    }
+
+    /** Call before a transaction is published. */
+    void committed(String end, long transactionId, boolean changedRows) {
+        if (changedRows && transactionId != Fence.NO_ID) {
+            recent.add(transactionId);
+        }
+        if (used) {
+            position = end;
+            if (changedRows && rereads.watchesEveryTable()) {
+                rereads.anyTableChanged(end, transactionId);
+            }
+        }
+    }
+
+    /** Call once a transaction has been published or discarded. */
+    void transactionEnded() {
+        if (used && !joining.isEmpty()) {
+            joining.forEach(ReadingSubscriber::start);
+            joining.clear();
+        }
+    }
+
+    /** Publishes what is not a transaction. The action is completed even if the listener throws. */
+    void publish(String at, ResultListener listener, Consumer<Publisher> action) {
+        turn.requireNotPublishing("publish more");
+        Publisher publisher = new Publisher(results, batchSize, at, Fence.NO_ID, listener, null);
+        turn.publishing = true;
+        try {
+            action.accept(publisher);
+        } finally {
+            turn.publishing = false;
+        }
+        publisher.rethrow();
+    }
+
+    void steadinessChanged(ReadingSubscriber subscriber) {
+        if (subscriber.result != null && subscriber.isRegistered()) {
+            results.soleSubscribers().update(subscriber.result);
+        }
+    }
+
+    Snapshots snapshotsOf(SharedResult result) {
+        return snapshots.computeIfAbsent(result, same -> new Snapshots(this, result));
+    }
+
+    void forgetSnapshotsOf(SharedResult result) {
+        snapshots.remove(result);
+    }
+
+    SpooledSnapshot newSnapshot(ResultShape shape) {
+        return new SpooledSnapshot(space, shape, batchSize);
+    }
+
+    ReadOrigin origin(Change.Cause ofReset, Change.Cause ofRows) {
+        return new ReadOrigin(Long.toString(++lastStamp, Character.MAX_RADIX), ofReset, ofRows);
+    }
+
+    /** The rows of a MATCH query. Thread-safe. */
+    ReadStatement select(Query query, ResultShape shape) {
+        return statements.select(
+                query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())), shape.hiddenKeyColumns());
+    }
+
+    /** Some of them. Thread-safe. */
+    ReadStatement selectByKeys(Query query, ResultShape shape, List<RowKey> keys) {
+        List<Object[]> cells = keys.stream().<Object[]>map(RowKey::cells).toList();
+        return statements.byKeys(select(query, shape), shape.layout().types(), shape.keyPositions(), cells);
+    }
+
+    /** Where the last transaction ended. */
+    String position() {
+        return position;
+    }
+
+    Turn turn() {
+        return turn;
+    }
+
+    ReadQueue queue() {
+        return queue;
+    }
+
+    RecentCommits recent() {
+        return recent;
+    }
+
+    Rereads rereads() {
+        return rereads;
+    }
+
+    QueueSpace space() {
+        return space;
+    }
+
+    AnswerLimits answerLimits() {
+        return answerLimits;
+    }
+}

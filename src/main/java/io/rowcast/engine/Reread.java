@@ -1,0 +1,141 @@
+package io.rowcast.engine;
+
+import io.rowcast.Change;
+import io.rowcast.internal.answer.Answer;
+import io.rowcast.internal.answer.AnswerShape;
+import io.rowcast.internal.queue.SpooledSnapshot;
+import io.rowcast.internal.read.ReadStatement;
+import io.rowcast.internal.stage.ReadOrigin;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A REREAD query with its last answer, which equal queries share. */
+final class Reread extends StartingPoint {
+    private final AnswerShape form;
+    private final Supplier<ReadStatement> statement;
+    private final Consumer<Reread> onDisposal;
+    private final Set<ReadingSubscriber> following = new LinkedHashSet<>();
+    private @Nullable Answer last;
+    private @Nullable Fence lastFence;
+
+    Reread(Reads reads, AnswerShape form, Supplier<ReadStatement> statement, Consumer<Reread> onDisposal) {
+        super(reads);
+        this.form = form;
+        this.statement = statement;
+        this.onDisposal = onDisposal;
+    }
+
+    /** A transaction may have changed the answer. The stream often brings one that the last read has seen already. */
+    void changedBy(String position, long transactionId) {
+        boolean seen = ticket == 0
+                && transactionId != Fence.NO_ID
+                && lastFence != null
+                && lastFence.covers(position, transactionId);
+        if (!seen) {
+            refresh();
+        }
+    }
+
+    void refresh() {
+        if (isNeeded()) {
+            want();
+        }
+    }
+
+    @Override
+    boolean isNeeded() {
+        return !following.isEmpty() || super.isNeeded();
+    }
+
+    @Override
+    void drop(ReadingSubscriber member) {
+        following.remove(member);
+        super.drop(member);
+    }
+
+    @Override
+    FencedRead startRead() {
+        return new AnswerRead(admitWaiting().stream().anyMatch(member -> member.options.snapshot()));
+    }
+
+    @Override
+    void dispose() {
+        if (last != null) {
+            last.close();
+        }
+        onDisposal.accept(this);
+    }
+
+    private final class AnswerRead extends FencedRead {
+        private final Answer.Builder builder;
+        private final @Nullable SpooledSnapshot snapshot;
+        private boolean kept;
+
+        AnswerRead(boolean withSnapshot) {
+            super(Reread.this);
+            this.builder = new Answer.Builder(form, reads.answerLimits(), following.isEmpty() ? null : last);
+            this.snapshot = withSnapshot ? reads.newSnapshot(form.shape()) : null;
+        }
+
+        @Override
+        public List<Registration> starting() {
+            return List.copyOf(Reread.this.starting());
+        }
+
+        @Override
+        public void add(@Nullable String[] texts) {
+            @Nullable Object[] row = builder.add(texts);
+            if (snapshot != null) {
+                snapshot.add(row);
+            }
+        }
+
+        @Override
+        ReadStatement writeStatement() {
+            return statement.get();
+        }
+
+        @Override
+        void publish(Fence read, Publisher publisher) {
+            if (snapshot != null) {
+                snapshot.finish();
+            }
+            if (last != null) {
+                last.close();
+            }
+            last = builder.answer();
+            lastFence = read;
+            kept = true;
+            List<ReadingSubscriber> earlier = List.copyOf(following);
+            ReadOrigin origin = reads.origin(Change.Cause.WRITE, Change.Cause.WRITE);
+            builder.differences(Batcher.forAll(publisher, form.shape(), earlier, origin));
+            earlier.forEach(member -> member.readSucceeded(publisher));
+            startEach(member -> {
+                following.add(member);
+                member.install(read, form.shape(), snapshot, publisher);
+            });
+        }
+
+        @Override
+        List<ReadingSubscriber> audience() {
+            return Stream.concat(following.stream(), Reread.this.starting().stream())
+                    .toList();
+        }
+
+        @Override
+        void release() {
+            putBackStarting();
+            if (!kept) {
+                builder.answer().close();
+            }
+            if (snapshot != null) {
+                snapshot.close();
+            }
+        }
+    }
+}

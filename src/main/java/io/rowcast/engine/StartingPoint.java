@@ -1,0 +1,86 @@
+package io.rowcast.engine;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The reads of one query, from which its subscribers start. All who wait when a read begins share it. */
+abstract class StartingPoint extends Demand {
+    private final Set<ReadingSubscriber> waiting = new LinkedHashSet<>();
+
+    /** Those for whom the current read began. A later one must wait, or its snapshot could be older than itself. */
+    private final Set<ReadingSubscriber> starting = new LinkedHashSet<>();
+
+    private int members;
+
+    StartingPoint(Reads reads) {
+        super(reads);
+    }
+
+    /** The last member has left. */
+    abstract void dispose();
+
+    @Override
+    boolean isNeeded() {
+        return !waiting.isEmpty() || !starting.isEmpty();
+    }
+
+    final void join() {
+        members++;
+    }
+
+    final void leave() {
+        if (--members == 0) {
+            dispose();
+        }
+    }
+
+    final void enqueue(ReadingSubscriber member) {
+        waiting.add(member);
+        want();
+    }
+
+    /** The member has no use for reads until it is enqueued again. */
+    void drop(ReadingSubscriber member) {
+        waiting.remove(member);
+        starting.remove(member);
+        if (!isNeeded()) {
+            cancel();
+        }
+    }
+
+    final boolean hasWaiting() {
+        return !waiting.isEmpty();
+    }
+
+    final boolean isStarting(ReadingSubscriber member) {
+        return starting.contains(member);
+    }
+
+    final List<ReadingSubscriber> starting() {
+        return List.copyOf(starting);
+    }
+
+    /** Call when a read begins. */
+    final List<ReadingSubscriber> admitWaiting() {
+        starting.addAll(waiting);
+        waiting.clear();
+        return starting();
+    }
+
+    /** Hands each starting member to the action, unless a listener has dropped it by then. */
+    final void startEach(Consumer<ReadingSubscriber> action) {
+        for (ReadingSubscriber member : starting()) {
+            if (starting.remove(member)) {
+                action.accept(member);
+            }
+        }
+    }
+
+    /** Call when a read ends: those whom it has not started wait for the next. */
+    final void putBackStarting() {
+        waiting.addAll(starting);
+        starting.clear();
+    }
+}

@@ -1,0 +1,295 @@
+package io.rowcast.engine;
+
+import io.rowcast.Change;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.read.ReadStatement;
+import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.result.RowKey;
+import io.rowcast.internal.stage.Effect;
+import io.rowcast.internal.stage.EffectSink;
+import io.rowcast.internal.stage.ReadOrigin;
+import io.rowcast.internal.vm.Doubt;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one MATCH subscription whose last change had no answer, each with what the subscriber still holds of it. A
+ * row is settled by its next change that has an answer or, if a cell was missing, by a read of its key.
+ */
+final class UnsettledRows extends Demand {
+    private static final int MAX_ROWS = 10_000;
+    private static final int MAX_KEYS_IN_A_READ = 1000;
+
+    private final ReadingSubscriber subscriber;
+    private final ResultShape shape;
+    private final Map<RowKey, Unsettled> rows = new LinkedHashMap<>();
+    private int failingRows;
+    private boolean failingWithoutKey;
+    private @Nullable Fence lastRead;
+
+    UnsettledRows(Reads reads, ReadingSubscriber subscriber, ResultShape shape) {
+        super(reads);
+        this.subscriber = subscriber;
+        this.shape = shape;
+    }
+
+    boolean isEmpty() {
+        return rows.isEmpty() && !failingWithoutKey;
+    }
+
+    boolean hasFailingRows() {
+        return failingRows > 0 || failingWithoutKey;
+    }
+
+    EffectSink follow(Publisher publisher) {
+        if (lastRead != null && lastRead.isPassedBy(publisher.position())) {
+            rows.values().removeIf(row -> row.readAt != null);
+            lastRead = null;
+        }
+        return new Settling(publisher);
+    }
+
+    @Override
+    boolean isNeeded() {
+        return unread().findAny().isPresent();
+    }
+
+    @Override
+    FencedRead startRead() {
+        return new KeyRead(unread().limit(MAX_KEYS_IN_A_READ).toList());
+    }
+
+    private Stream<RowKey> unread() {
+        return rows.entrySet().stream()
+                .filter(row -> row.getValue().doubt instanceof Doubt.Missing)
+                .map(Map.Entry::getKey);
+    }
+
+    private void put(RowKey key, @Nullable Unsettled row) {
+        Unsettled former = row == null ? rows.remove(key) : rows.put(key, row);
+        failingRows += (isFailing(row) ? 1 : 0) - (isFailing(former) ? 1 : 0);
+    }
+
+    private void keepReadingWhatIsMissing() {
+        if (isNeeded()) {
+            want();
+        } else {
+            reads.queue().withdraw(this);
+        }
+    }
+
+    private static boolean isFailing(@Nullable Unsettled row) {
+        return row != null && row.doubt instanceof Doubt.Failure;
+    }
+
+    /**
+     * A row as the subscriber holds it, and the transaction that last changed it.
+     *
+     * @param held null if it is not in the subscriber's result
+     * @param readAt set in place of the doubt once it has been read: the stream may still bring what that read saw
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Unsettled(
+            @Nullable Object @Nullable [] held,
+            @Nullable Doubt doubt,
+            String position,
+            long transactionId,
+            @Nullable Fence readAt) {}
+
+    /** Passes one transaction's effects on, but for those on unsettled rows. */
+    private final class Settling implements EffectSink {
+        private final Publisher publisher;
+        private final Batcher batcher;
+        private boolean failureReported;
+        private boolean lostTrack;
+        private boolean oldRowMissing;
+
+        Settling(Publisher publisher) {
+            this.publisher = publisher;
+            this.batcher = new Batcher(publisher, shape, List.of(subscriber), null);
+        }
+
+        @Override
+        public void take(Effect effect) {
+            if (isReplacedBySnapshot()) {
+                return;
+            }
+            if (effect.isReset()) {
+                rows.clear();
+                failingRows = 0;
+                failingWithoutKey = false;
+            }
+            if (effect.doubt() == null && rows.isEmpty()) {
+                batcher.take(effect);
+            } else if (!shape.hasUniqueKey() || shape.keyDoubt(effect.cells()) != null) {
+                takeWithoutKey(effect);
+            } else {
+                take(shape.keyOf(effect.cells()), effect);
+            }
+        }
+
+        @Override
+        public void end() {
+            if (!isReplacedBySnapshot()) {
+                batcher.end();
+            }
+            if (!subscriber.isListening()) {
+                return;
+            }
+            if (oldRowMissing && subscriber.options.rereadAllowed()) {
+                subscriber.reread("the source has sent a change to " + shape.table().name()
+                        + " without the whole old row, so changes are found by comparing answers");
+            }
+            if (lostTrack) {
+                subscriber.restart(publisher);
+            } else {
+                keepReadingWhatIsMissing();
+                subscriber.mend(publisher);
+            }
+        }
+
+        private void take(RowKey key, Effect effect) {
+            Unsettled known = rows.get(key);
+            if (known == null && effect.doubt() == null) {
+                batcher.take(effect);
+            } else if (known != null) {
+                if (known.readAt == null || !known.readAt.covers(publisher.position(), publisher.transactionId())) {
+                    settle(key, known.held, effect.after());
+                }
+            } else if (lacksOldRow(effect)) {
+                unanswered(effect);
+            } else {
+                // A row that has failed ever since the subscription began was never in its result.
+                Effect before = effect.before();
+                settle(key, before == null || before.doubt() != null ? null : before.cells(), effect.after());
+            }
+        }
+
+        private void settle(RowKey key, @Nullable Object @Nullable [] held, @Nullable Effect after) {
+            if (after == null || after.doubt() == null) {
+                put(key, null);
+                Effect change = Effect.between(shape, held, after == null ? null : after.cells());
+                if (change != null) {
+                    batcher.take(change);
+                }
+                return;
+            }
+            reportIfFailure(after);
+            if (rows.size() < MAX_ROWS || rows.containsKey(key)) {
+                put(key, new Unsettled(held, after.doubt(), publisher.position(), publisher.transactionId(), null));
+            } else if (!lostTrack) {
+                lostTrack = true;
+                subscriber.markFailing();
+                publisher.report(
+                        subscriber,
+                        ErrorCode.LIMIT_EXCEEDED.name(),
+                        "more than " + MAX_ROWS + " rows fail or lack a cell, which is the limit. A RESET follows");
+            }
+        }
+
+        /** Nothing says which of the subscriber's rows a mended one was. */
+        private void takeWithoutKey(Effect effect) {
+            if (effect.doubt() instanceof Doubt.Missing) {
+                unanswered(effect);
+            } else if (effect.after() == null) {
+                lostTrack = true;
+            } else {
+                failingWithoutKey = true;
+                reportIfFailure(effect);
+            }
+        }
+
+        private void unanswered(Effect effect) {
+            if (subscriber.options.snapshot()) {
+                lostTrack = true;
+                oldRowMissing = true;
+            } else {
+                publisher.report(subscriber, effect);
+            }
+        }
+
+        private void reportIfFailure(Effect step) {
+            if (step.doubt() instanceof Doubt.Failure && !failureReported) {
+                failureReported = true;
+                subscriber.markFailing();
+                publisher.report(subscriber, step);
+            }
+        }
+
+        /** Then the rest of the transaction is left out, so that no batch claims to be complete. */
+        private boolean isReplacedBySnapshot() {
+            return lostTrack && subscriber.options.snapshot();
+        }
+
+        /** Whether a missing old cell decides if the row was in the result, or if it has changed. */
+        private boolean lacksOldRow(Effect effect) {
+            Effect before = effect.before();
+            Effect after = effect.after();
+            return before != null
+                    && (before.doubt() instanceof Doubt.Missing
+                            || (before.doubt() == null && after != null && after.doubt() == null));
+        }
+    }
+
+    private final class KeyRead extends FencedRead {
+        private final List<RowKey> keys;
+        private final Map<RowKey, @Nullable Object[]> found = new HashMap<>();
+
+        KeyRead(List<RowKey> keys) {
+            super(UnsettledRows.this);
+            this.keys = keys;
+        }
+
+        @Override
+        public List<Registration> starting() {
+            return List.of();
+        }
+
+        @Override
+        public void add(@Nullable String[] texts) {
+            @Nullable Object[] row = shape.layout().parse(texts);
+            found.put(shape.keyOf(row), row);
+        }
+
+        @Override
+        ReadStatement writeStatement() {
+            return reads.selectByKeys(subscriber.query, shape, keys);
+        }
+
+        @Override
+        void publish(Fence read, Publisher publisher) {
+            ReadOrigin origin = reads.origin(Change.Cause.WRITE, Change.Cause.WRITE);
+            Batcher batcher = new Batcher(publisher, shape, List.of(subscriber), origin);
+            for (RowKey key : keys) {
+                Unsettled row = rows.get(key);
+                if (row != null && row.doubt instanceof Doubt.Missing && read.covers(row.position, row.transactionId)) {
+                    put(key, new Unsettled(found.get(key), null, row.position, row.transactionId, read));
+                    Effect change = Effect.between(shape, row.held, found.get(key));
+                    if (change != null) {
+                        batcher.take(change);
+                    }
+                }
+            }
+            lastRead = read;
+            batcher.end();
+            if (subscriber.isListening()) {
+                keepReadingWhatIsMissing();
+                subscriber.readSucceeded(publisher);
+            }
+        }
+
+        @Override
+        List<ReadingSubscriber> audience() {
+            return List.of(subscriber);
+        }
+
+        @Override
+        void release() {
+            found.clear();
+        }
+    }
+}

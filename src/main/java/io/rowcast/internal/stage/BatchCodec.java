@@ -1,0 +1,69 @@
+package io.rowcast.internal.stage;
+
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.internal.result.ResultShape;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One subscription's batches as bytes. Only the codec that wrote a batch can read it, since it keeps the shapes. */
+public final class BatchCodec {
+    private static final List<Change.Cause> CAUSES = List.of(Change.Cause.values());
+
+    /** A subscription has one shape for each tier that it has been in. */
+    private final List<ResultShape> shapes = new ArrayList<>(1);
+
+    public static long weigh(ChangeBatch<Row> batch) {
+        return HeapEstimate.of(plain(batch).net);
+    }
+
+    public void write(DataOutput out, ChangeBatch<Row> batch) throws IOException {
+        NetBatch plain = plain(batch);
+        if (!shapes.contains(plain.net.shape)) {
+            shapes.add(plain.net.shape);
+        }
+        EffectCodec.writeText(out, batch.subscription());
+        out.writeLong(batch.sequence());
+        EffectCodec.writeText(out, batch.position());
+        out.writeInt(shapes.indexOf(plain.net.shape));
+        EffectCodec.writeNet(out, plain.net);
+        out.writeInt(plain.part);
+        out.writeBoolean(batch.complete());
+        out.writeBoolean(batch instanceof ReadBatch);
+        if (batch instanceof ReadBatch read) {
+            EffectCodec.writeText(out, read.origin.stamp());
+            out.writeByte(CAUSES.indexOf(read.origin.ofReset()));
+            out.writeByte(CAUSES.indexOf(read.origin.ofRows()));
+        }
+    }
+
+    public ChangeBatch<Row> read(DataInput in) throws IOException {
+        String subscription = EffectCodec.readText(in);
+        NetBatch plain = new NetBatch(
+                () -> subscription,
+                in.readLong(),
+                EffectCodec.readText(in),
+                EffectCodec.readNet(in, shapes.get(in.readInt())),
+                in.readInt(),
+                in.readBoolean());
+        if (!in.readBoolean()) {
+            return plain;
+        }
+        return new ReadBatch(
+                plain, new ReadOrigin(EffectCodec.readText(in), CAUSES.get(in.readByte()), CAUSES.get(in.readByte())));
+    }
+
+    private static NetBatch plain(ChangeBatch<Row> batch) {
+        if (batch instanceof ReadBatch read) {
+            return read.batch;
+        }
+        if (batch instanceof NetBatch plain) {
+            return plain;
+        }
+        throw new IllegalArgumentException("Only a batch that an engine made can be queued");
+    }
+}
