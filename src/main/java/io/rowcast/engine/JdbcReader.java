@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
+import io.rowcast.internal.sql.Analyzer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Asks the database what an engine cannot know. It takes the connection over, and gives it the search path and the time
@@ -43,10 +45,19 @@ public final class JdbcReader {
      * Makes sure, without running it, that SQL from a stranger only reads these tables, none of them under row security,
      * and calls only harmless functions.
      *
-     * @throws RowcastException if it does anything else, or the database refuses it
+     * <p>Call it first: other refusals may name any table. Columns and types are checked when the query is registered or
+     * inspected.
+     *
+     * @throws RowcastException with {@code NOT_ALLOWED} if it does anything else; with another code if its text is
+     *     malformed or too large, or the binds do not correspond to it
      */
     public void checkUntrusted(Query query, Collection<Table> readable) throws SQLException {
-        throw new UnsupportedOperationException();
+        Analyzer analyzer = catalog.analyzer();
+        session.checkUntrusted(
+                analyzer.tokens(query.sql()),
+                readable.stream().map(table -> table.definition().name()).collect(Collectors.toSet()),
+                analyzer.syntax());
+        query.bindsFor(analyzer.scan(query.sql()));
     }
 
     /** Those of the tables that have row security now, on themselves or on a partition. */

@@ -2,6 +2,7 @@ package io.rowcast.internal.dialect;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.syntax.Token;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -34,6 +35,9 @@ public interface ReadSession {
             Predicate<View> begin,
             Predicate<@Nullable String[]> rows)
             throws SQLException;
+
+    /** Refuses, without showing it to the database, a query that does more than read these tables. */
+    void checkUntrusted(List<Token> query, Set<QualifiedName> readable, SyntaxRules syntax) throws SQLException;
 
     /** The tables that have row security, on themselves or on a partition. */
     Set<QualifiedName> tablesWithRowSecurity() throws SQLException;

@@ -10,6 +10,9 @@ public interface SyntaxRules {
     /** Splits a query into tokens, without comments. The last one is {@link Token.Kind#END}. */
     List<Token> tokens(String sql);
 
+    /** As {@link #tokens}, for a definition: SQL as the database itself reads and writes it. */
+    List<Token> tokensWithoutPlaceholders(String sql);
+
     /** The position after the longest type name that starts with the name at {@code start}. */
     int endOfTypeName(List<Token> tokens, int start);
 

@@ -7,6 +7,7 @@ import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.SelectPlan;
@@ -89,8 +90,8 @@ public final class Analyzer {
             return Optional.empty();
         }
         try {
-            String sql = withoutPlaceholders("select (" + column.expression() + ")");
-            List<Token> tokens = StatementCheck.check(sql, tokens(sql));
+            String sql = "select (" + column.expression() + ")";
+            List<Token> tokens = StatementCheck.check(sql, rules.syntax().tokensWithoutPlaceholders(sql));
             ParserInput input = new ParserInput(sql, tokens, rules.syntax());
             Placeholders placeholders = new Placeholders(tokens);
             if (placeholders.count() > 0) {
@@ -107,19 +108,6 @@ public final class Analyzer {
         }
     }
 
-    /** Respells SQL that the database wrote, in which a question mark belongs to an operator. */
-    private String withoutPlaceholders(String sql) {
-        StringBuilder respelled = new StringBuilder();
-        int done = 0;
-        for (Token token : tokens(sql)) {
-            if (token.kind() == Token.Kind.PLACEHOLDER && token.text().equals("?")) {
-                respelled.append(sql, done, token.offset()).append('?');
-                done = token.offset();
-            }
-        }
-        return respelled.append(sql, done, sql.length()).toString();
-    }
-
     /** The table that a name, written as in SQL, stands for. */
     public TableDefinition table(String name) {
         List<Token> tokens = tokens(name);
@@ -133,6 +121,10 @@ public final class Analyzer {
                 .filter(Token::isName)
                 .map(token -> dialect.storedName(token.text()))
                 .toList());
+    }
+
+    public SyntaxRules syntax() {
+        return rules.syntax();
     }
 
     /** A text's tokens, the last of which marks its end. */

@@ -125,6 +125,8 @@ final class ParserInput {
             name(token);
         } else if (token.kind() == Token.Kind.PUNCTUATION) {
             punctuation(token);
+        } else if (token.is("=>")) {
+            throw namedArgument();
         } else if (token.is("*") && !afterOperand) {
             pass(true);
         } else if (token.kind() == Token.Kind.OPERATOR) {
@@ -161,9 +163,13 @@ final class ParserInput {
             case ":" ->
                 throw SUBSCRIPT.equals(enclosing.peek())
                         ? ErrorCode.NEEDS_REREAD.exception("the query takes a slice of an array")
-                        : unexpected(token);
+                        : peek(1).is("=") ? namedArgument() : unexpected(token);
             default -> pass(false);
         }
+    }
+
+    private static RowcastException namedArgument() {
+        return ErrorCode.NEEDS_REREAD.exception("the query passes an argument by name");
     }
 
     /** A subscript becomes an operator, and an array constructor a call of the stand-in for its bracket. */
@@ -245,6 +251,9 @@ final class ParserInput {
 
     private boolean keyword(String word) {
         boolean call = peek(1).is("(");
+        if (word.equals("values") && call) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query has a VALUES list");
+        }
         String reason = Keywords.unservedReason(word);
         if (reason != null && !isServedHere(word, call)) {
             throw ErrorCode.NEEDS_REREAD.exception(reason);

@@ -34,9 +34,6 @@ final class StatementCheck {
                     + (end == 0 ? "is empty" : "starts with " + Token.excerpt(first.text())));
         }
         checkNesting(sql, tokens, first.is("with"));
-        if (first.is("values")) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query reads no table");
-        }
         return tokens;
     }
 

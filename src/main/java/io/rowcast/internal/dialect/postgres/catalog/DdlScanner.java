@@ -99,7 +99,10 @@ final class DdlScanner {
                     ? Escapes.decodeCStyle(body.toString())
                             .orElseThrow(() -> Tokens.error(start, "invalid escape in a string"))
                     : body.toString();
-            value = unicode ? Escapes.decodeUnicode(value) : value;
+            value = unicode
+                    ? Escapes.decodeUnicode(value, '\\')
+                            .orElseThrow(() -> Tokens.error(start, "invalid Unicode escape"))
+                    : value;
             return first == '\''
                     ? new Lexeme(Token.Kind.STRING, value)
                     : new Lexeme(Token.Kind.QUOTED_NAME, PostgresNames.stored('"' + value.replace("\"", "\"\"") + '"'));

@@ -16,8 +16,7 @@ public final class Escapes {
                     + "|(?<unicode>u\\p{XDigit}{4}|U\\p{XDigit}{8})|(?<other>.))",
             Pattern.DOTALL);
 
-    private static final Pattern UNICODE =
-            Pattern.compile("\\\\(?:(\\p{XDigit}{4})|\\+((?:0\\p{XDigit}|10)\\p{XDigit}{4})|\\\\)");
+    private static final Pattern UNICODE = Pattern.compile("(\\+(0\\p{XDigit}|10))?\\p{XDigit}{4}");
 
     private Escapes() {}
 
@@ -49,11 +48,27 @@ public final class Escapes {
         return valid ? Optional.of(text) : Optional.empty();
     }
 
-    static String decodeUnicode(String text) {
-        return UNICODE.matcher(text).replaceAll(escape -> {
-            String digits = escape.group(1) == null ? escape.group(2) : escape.group(1);
-            return Matcher.quoteReplacement(digits == null ? "\\" : Character.toString(Integer.parseInt(digits, 16)));
-        });
+    /** The value of a {@code U&} string or name; empty if its escapes do not make valid text. */
+    public static Optional<String> decodeUnicode(String body, char escape) {
+        StringBuilder text = new StringBuilder();
+        Matcher digits = UNICODE.matcher(body);
+        int next = 0;
+        while (next < body.length()) {
+            char current = body.charAt(next++);
+            if (current != escape) {
+                text.append(current);
+            } else if (next < body.length() && body.charAt(next) == escape) {
+                text.append(body.charAt(next++));
+            } else if (digits.region(next, body.length()).lookingAt()) {
+                text.appendCodePoint(Integer.parseInt(digits.group(), 16));
+                next = digits.end();
+            } else {
+                return Optional.empty();
+            }
+        }
+        boolean valid =
+                text.codePoints().noneMatch(each -> each == 0 || Character.getType(each) == Character.SURROGATE);
+        return valid ? Optional.of(text.toString()) : Optional.empty();
     }
 
     private static int codePoint(Matcher escape) {

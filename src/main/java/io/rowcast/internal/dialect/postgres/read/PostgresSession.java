@@ -3,7 +3,10 @@ package io.rowcast.internal.dialect.postgres.read;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.dialect.postgres.guard.ClientQueryCheck;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -84,6 +87,14 @@ final class PostgresSession implements ReadSession {
                 false,
                 () -> transactions.rows(
                         ROW_SECURITY, List.of(), row -> new QualifiedName(row.getString(1), row.getString(2)))));
+    }
+
+    @Override
+    public void checkUntrusted(List<Token> query, Set<QualifiedName> readable, SyntaxRules syntax) throws SQLException {
+        transactions.run(false, () -> {
+            ClientQueryCheck.run(transactions.connection(), syntax, query, readable);
+            return true;
+        });
     }
 
     private View begin() throws SQLException {

@@ -26,7 +26,12 @@ final class PostgresSyntax implements SyntaxRules {
 
     @Override
     public List<Token> tokens(String sql) {
-        return QueryLexer.tokens(sql);
+        return QueryLexer.tokens(sql, true);
+    }
+
+    @Override
+    public List<Token> tokensWithoutPlaceholders(String sql) {
+        return QueryLexer.tokens(sql, false);
     }
 
     @Override

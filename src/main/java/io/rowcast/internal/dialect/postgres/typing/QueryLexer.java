@@ -19,20 +19,23 @@ final class QueryLexer {
     private static final Pattern DOLLAR_TAG = Pattern.compile("\\$([" + NAME_START + "][0-9" + NAME_START + "]*+)?\\$");
 
     private final String sql;
+    private final boolean placeholders;
     private final List<Token> tokens = new ArrayList<>();
     private int position;
     private int brackets;
 
-    private QueryLexer(String sql) {
+    private QueryLexer(String sql, boolean placeholders) {
         this.sql = sql;
+        this.placeholders = placeholders;
         this.position = sql.startsWith("\uFEFF") ? 1 : 0;
     }
 
-    static List<Token> tokens(String sql) {
+    /** Without placeholders, a question mark belongs to an operator and a colon to a slice. */
+    static List<Token> tokens(String sql, boolean placeholders) {
         if (sql.indexOf(0) >= 0 || !StandardCharsets.UTF_8.newEncoder().canEncode(sql)) {
             throw ErrorCode.INVALID_SQL.exception("the query holds a NUL character or half of a surrogate pair");
         }
-        QueryLexer lexer = new QueryLexer(sql);
+        QueryLexer lexer = new QueryLexer(sql, placeholders);
         while (lexer.skipSpace()) {
             lexer.token();
         }
@@ -46,24 +49,20 @@ final class QueryLexer {
         if (first == '\'' || ((first == 'e' || first == 'E') && at(start + 1) == '\'')) {
             string();
         } else if (sql.regionMatches(true, start, "u&'", 0, 3) || sql.regionMatches(true, start, "u&\"", 0, 3)) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query uses U& escapes. Write the characters themselves");
+            withUnicodeEscapes();
         } else if (first == '"') {
-            int end = closingQuote(start, false) + 1;
-            if (end == start + 2) {
-                throw Token.syntaxError("empty quoted name", sql, start);
-            }
-            add(Token.Kind.QUOTED_NAME, end);
+            quotedName();
         } else if (startsName(first)) {
             add(Token.Kind.WORD, endOfName(start));
         } else if (isDigit(first) || (first == '.' && isDigit(at(start + 1)))) {
             add(Token.Kind.NUMBER, endOfNumber(start));
         } else if (first == '$') {
             dollar();
-        } else if (first == '?' && at(start + 1) != '?') {
+        } else if (placeholders && first == '?' && at(start + 1) != '?') {
             add(Token.Kind.PLACEHOLDER, start + 1);
         } else if (first == '?' || OPERATOR_CHARACTERS.indexOf(first) >= 0) {
             operator();
-        } else if (first == ':' && startsName(at(start + 1)) && !isSliceColon(start)) {
+        } else if (placeholders && first == ':' && startsName(at(start + 1)) && !isSliceColon(start)) {
             add(Token.Kind.PLACEHOLDER, endOfName(start + 1));
         } else if ("()[],.;:".indexOf(first) >= 0) {
             brackets += first == '[' ? 1 : first == ']' ? -1 : 0;
@@ -76,6 +75,51 @@ final class QueryLexer {
     private boolean isSliceColon(int colon) {
         char before = at(colon - 1);
         return brackets > 0 && (startsName(before) || isDigit(before) || ")]\"".indexOf(before) >= 0);
+    }
+
+    private void quotedName() {
+        int end = closingQuote(position, false) + 1;
+        if (end == position + 2) {
+            throw Token.syntaxError("empty quoted name", sql, position);
+        }
+        add(Token.Kind.QUOTED_NAME, end);
+    }
+
+    /** The token holds the characters themselves. */
+    private void withUnicodeEscapes() {
+        int start = position;
+        position += "u&".length();
+        boolean name = at(position) == '"';
+        if (name) {
+            quotedName();
+        } else {
+            string();
+        }
+        String written = tokens.remove(tokens.size() - 1).text();
+        String body = name ? written.substring(1, written.length() - 1).replace("\"\"", "\"") : written;
+        String value = Escapes.decodeUnicode(body, unicodeEscape())
+                .orElseThrow(() -> Token.syntaxError("invalid Unicode escape", sql, start));
+        tokens.add(
+                name
+                        ? new Token(Token.Kind.QUOTED_NAME, '"' + value.replace("\"", "\"\"") + '"', start)
+                        : new Token(Token.Kind.STRING, value, start));
+    }
+
+    private char unicodeEscape() {
+        skipSpace();
+        int start = position;
+        if (!new Token(Token.Kind.WORD, sql.substring(start, endOfName(start)), start).is("uescape")) {
+            return '\\';
+        }
+        position = endOfName(start);
+        if (skipSpace() && at(position) == '\'') {
+            string();
+            String escape = tokens.remove(tokens.size() - 1).text();
+            if (escape.matches("[\\p{Graph}&&[^\\p{XDigit}+'\"]]")) {
+                return escape.charAt(0);
+            }
+        }
+        throw Token.syntaxError("UESCAPE needs one character in quotes", sql, start);
     }
 
     private void string() {
@@ -98,8 +142,10 @@ final class QueryLexer {
         tokens.add(new Token(Token.Kind.STRING, value, start));
     }
 
+    /** Line comments may lie in the gap, whatever they hold, but no other comment. */
     private static boolean continuesString(String gap) {
-        return (gap.contains("\n") || gap.contains("\r")) && !gap.contains("/*");
+        return (gap.contains("\n") || gap.contains("\r"))
+                && gap.lines().noneMatch(line -> line.stripLeading().startsWith("/*"));
     }
 
     private int closingQuote(int opening, boolean escapes) {
@@ -137,9 +183,9 @@ final class QueryLexer {
         int start = position;
         int end = start;
         while (!sql.startsWith("--", end) && !sql.startsWith("/*", end)) {
-            if (sql.startsWith("??", end)) {
+            if (placeholders && sql.startsWith("??", end)) {
                 end += 2;
-            } else if (OPERATOR_CHARACTERS.indexOf(at(end)) >= 0) {
+            } else if ((!placeholders && at(end) == '?') || OPERATOR_CHARACTERS.indexOf(at(end)) >= 0) {
                 end++;
             } else {
                 break;
@@ -154,10 +200,7 @@ final class QueryLexer {
                 end--;
             }
         }
-        String symbol = sql.substring(start, end).replace("??", "?");
-        if (symbol.equals("=>")) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query passes an argument by name");
-        }
+        String symbol = placeholders ? sql.substring(start, end).replace("??", "?") : sql.substring(start, end);
         tokens.add(new Token(Token.Kind.OPERATOR, symbol.equals("!=") ? "<>" : symbol, start));
         position = end;
     }
