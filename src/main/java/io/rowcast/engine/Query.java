@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Query {
 
+    /** Stands for a null under every name. It is told apart by identity. */
+    private static final Map<String, Object> ALL_NULL = new HashMap<>();
+
     private final String sql;
     private final @Nullable Object[] binds;
     private final @Nullable Map<String, ? extends @Nullable Object> namedBinds;
@@ -42,6 +45,11 @@ public final class Query {
     /** Binds {@code :name} placeholders by name. */
     public static Query named(String sql, Map<String, ? extends @Nullable Object> binds) {
         return new Query(sql, new Object[0], new HashMap<String, @Nullable Object>(binds));
+    }
+
+    /** Binds null to every {@code :name} placeholder, so that a query can be checked before its values are known. */
+    public static Query unbound(String sql) {
+        return new Query(sql, new Object[0], ALL_NULL);
     }
 
     public String sql() {
@@ -79,6 +87,12 @@ public final class Query {
                         "the query takes " + text.bindCount() + " binds, but " + binds.length + " were given");
             }
             return binds;
+        }
+        if (named == ALL_NULL) {
+            if (text.bindNames().size() != text.bindCount()) {
+                throw ErrorCode.WRONG_BINDS.exception("the query's placeholders must have names, as in :region");
+            }
+            return new Object[text.bindCount()];
         }
         if (text.bindNames().size() != text.bindCount() || !named.keySet().equals(new HashSet<>(text.bindNames()))) {
             throw ErrorCode.WRONG_BINDS.exception("the query has " + text.bindCount() + " placeholders, named "

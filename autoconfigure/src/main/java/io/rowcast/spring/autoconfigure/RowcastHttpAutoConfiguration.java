@@ -3,6 +3,7 @@ package io.rowcast.spring.autoconfigure;
 import io.rowcast.spring.internal.http.EventStreams;
 import io.rowcast.spring.internal.http.HangUpValve;
 import io.rowcast.spring.internal.http.LiveQueryHandler;
+import io.rowcast.spring.internal.http.NamedQueryCheck;
 import io.rowcast.spring.internal.http.RouteSettings;
 import io.rowcast.spring.internal.http.StreamSettings;
 import io.rowcast.spring.internal.http.SubscriptionRoutes;
@@ -17,7 +18,6 @@ import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Lazy;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.servlet.DispatcherServlet;
 import tools.jackson.databind.json.JsonMapper;
@@ -43,14 +43,20 @@ public final class RowcastHttpAutoConfiguration {
     }
 
     @Bean
-    LiveQueryHandler rowcastLiveQueryHandler(ObjectProvider<Feeds> feeds, EventStreams streams) {
+    LiveQueryHandler rowcastLiveQueryHandler(Feeds feeds, EventStreams streams) {
         return new LiveQueryHandler(feeds, streams);
     }
 
     @Bean
     @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
     @ConditionalOnBooleanProperty("rowcast.http.enabled")
-    SubscriptionRoutes rowcastSubscriptionRoutes(HttpProperties http, @Lazy Feeds feeds, EventStreams streams) {
+    NamedQueryCheck rowcastNamedQueryCheck(HttpProperties http, Feeds feeds) {
+        return new NamedQueryCheck(http.queries(), feeds);
+    }
+
+    @Bean
+    @ConditionalOnBooleanProperty("rowcast.http.enabled")
+    SubscriptionRoutes rowcastSubscriptionRoutes(HttpProperties http, Feeds feeds, EventStreams streams) {
         RouteSettings settings = new RouteSettings(
                 http.allowAnonymous(),
                 http.allowSql(),

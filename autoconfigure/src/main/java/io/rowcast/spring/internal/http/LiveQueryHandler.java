@@ -2,7 +2,6 @@ package io.rowcast.spring.internal.http;
 
 import io.rowcast.RowcastException;
 import io.rowcast.spring.LiveQuery;
-import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -11,7 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.MethodParameter;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.method.support.AsyncHandlerMethodReturnValueHandler;
@@ -25,10 +23,10 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
  */
 public final class LiveQueryHandler implements AsyncHandlerMethodReturnValueHandler, WebMvcConfigurer {
 
-    private final ObjectProvider<Feeds> feeds;
+    private final Feeds feeds;
     private final EventStreams streams;
 
-    public LiveQueryHandler(ObjectProvider<Feeds> feeds, EventStreams streams) {
+    public LiveQueryHandler(Feeds feeds, EventStreams streams) {
         this.feeds = feeds;
         this.streams = streams;
     }
@@ -60,19 +58,11 @@ public final class LiveQueryHandler implements AsyncHandlerMethodReturnValueHand
         HttpServletResponse response = Objects.requireNonNull(web.getNativeResponse(HttpServletResponse.class));
         Object same = Arrays.asList(type.getExecutable(), request.getRequestURI(), request.getQueryString());
         try {
-            streams.follow(new Origin(same, null), () -> open(query), request, response);
+            streams.follow(new Origin(same, null), () -> feeds.open(query), request, response);
         } catch (RowcastException refusal) {
             Problem.of(refusal).send(request, response);
         } catch (Problem problem) {
             problem.send(request, response);
         }
-    }
-
-    private Feed open(LiveQuery<?> query) {
-        Feeds available = feeds.getIfAvailable();
-        if (available == null) {
-            throw Problem.unavailable("rowcast.enabled is false");
-        }
-        return available.open(query);
     }
 }

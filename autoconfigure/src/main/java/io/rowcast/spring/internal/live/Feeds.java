@@ -17,6 +17,9 @@ public interface Feeds {
     /** SQL that the application's configuration names. Refused on a table with row security. */
     Feed openNamed(Query query, boolean snapshot);
 
+    /** Refuses what {@link #openNamed} would, except for row security, which may change. It subscribes to nothing. */
+    void checkNamed(Query query);
+
     /** SQL from a client, which must pass {@link io.rowcast.engine.JdbcReader#checkUntrusted}. */
     Feed openUntrusted(Query query, boolean snapshot);
 }

@@ -41,6 +41,12 @@ public final class LiveFeeds implements Feeds {
     }
 
     @Override
+    public void checkNamed(Query query) {
+        Run run = hub.run();
+        plan(run, query, true, run.deadline());
+    }
+
+    @Override
     public Feed openUntrusted(Query query, boolean snapshot) {
         Run run = hub.run();
         Deadline deadline = run.deadline();
