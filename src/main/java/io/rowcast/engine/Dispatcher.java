@@ -61,8 +61,10 @@ final class Dispatcher {
 
     /** The effects on one consumer's results, which are few enough to judge one by one. */
     Outcome preview(Transaction transaction, List<Subscriber> own) {
-        Map<SharedResult, List<Subscriber>> byResult =
-                own.stream().filter(one -> one.result != null).collect(Collectors.groupingBy(one -> Objects.requireNonNull(one.result), LinkedHashMap::new, Collectors.toList()));
+        Map<SharedResult, List<Subscriber>> byResult = own.stream()
+                .filter(one -> one.result != null)
+                .collect(Collectors.groupingBy(
+                        one -> Objects.requireNonNull(one.result), LinkedHashMap::new, Collectors.toList()));
         Frame frame = new Frame();
         Map<Table, List<SharedResult>> byTable =
                 byResult.keySet().stream().collect(Collectors.groupingBy(result -> result.table));
@@ -86,7 +88,8 @@ final class Dispatcher {
             for (RowChange change : transaction.changes()) {
                 staging.accept(change, scratch);
             }
-            new Publisher(results, batchSize, transaction.position(), Fence.NO_ID, collector, audience).publish(scratch);
+            new Publisher(results, batchSize, transaction.position(), Fence.NO_ID, collector, audience)
+                    .publish(scratch);
         }
         return collector.outcome(transaction.position());
     }

@@ -95,7 +95,8 @@ final class Planner {
         String access = triggers.stream()
                 .map(trigger -> trigger.table + ": " + trigger.describeAccess(trigger.table.definition()))
                 .collect(Collectors.joining("; "));
-        List<Table> tables = triggers.stream().map(trigger -> trigger.table).distinct().toList();
+        List<Table> tables =
+                triggers.stream().map(trigger -> trigger.table).distinct().toList();
         return new Description(Tier.REREAD, reason, tables, columns(layout(plan)), List.of(), access);
     }
 
@@ -113,7 +114,8 @@ final class Planner {
 
     private @Nullable String obstacle(SelectPlan plan, Table table, boolean snapshot) {
         if (!partialOldRows.isEmpty() && partialOldRows.contains(table)) {
-            return "changes to " + table + " carry only the key of the old row, because its replica identity is not FULL";
+            return "changes to " + table
+                    + " carry only the key of the old row, because its replica identity is not FULL";
         }
         if (snapshot && plan.table().key().isEmpty()) {
             return table + " has no primary key, so a snapshot's equal rows can be told apart only by counting them";

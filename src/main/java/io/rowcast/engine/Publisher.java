@@ -165,7 +165,10 @@ final class Publisher implements NetSink {
             UnansweredCell cell = new UnansweredCell(subscriber.id(), column, effect.key(), position);
             tell(subscriber, to -> to.onUnanswered(subscriber, cell));
         } else if (effect.doubt() instanceof Doubt.Failure failure) {
-            report(subscriber, "EVALUATION_FAILED", "for a row of " + shape.table().name() + ": " + failure.message());
+            report(
+                    subscriber,
+                    "EVALUATION_FAILED",
+                    "for a row of " + shape.table().name() + ": " + failure.message());
         }
     }
 

@@ -205,7 +205,8 @@ final class ReadingSubscriber extends Follower {
     }
 
     private void publishReset(Publisher publisher, ResultShape shape) {
-        Batcher batcher = new Batcher(publisher, shape, List.of(this), reads.origin(Change.Cause.GAP, Change.Cause.GAP));
+        Batcher batcher =
+                new Batcher(publisher, shape, List.of(this), reads.origin(Change.Cause.GAP, Change.Cause.GAP));
         batcher.take(Effect.reset(shape));
         batcher.end();
     }

@@ -39,7 +39,13 @@ final class Reads {
     private String position = "0/0";
     private boolean used;
 
-    Reads(Catalog catalog, EngineSettings settings, Planner planner, Subscribers subscribers, Results results, Turn turn) {
+    Reads(
+            Catalog catalog,
+            EngineSettings settings,
+            Planner planner,
+            Subscribers subscribers,
+            Results results,
+            Turn turn) {
         this.catalog = catalog;
         this.results = results;
         this.turn = turn;

@@ -62,7 +62,8 @@ final class Rereads {
     private Reread inspected(RereadPlan plan) {
         List<SharedResult> filters = planner.triggers(plan);
         List<Trigger> triggers = new ArrayList<>();
-        AnswerShape form = AnswerShape.of(plan.statement().sql(), planner.layout(plan), plan.key(), planner.opaqueKeys());
+        AnswerShape form =
+                AnswerShape.of(plan.statement().sql(), planner.layout(plan), plan.key(), planner.opaqueKeys());
         Reread reread = new Reread(reads, form, plan::statement, disposed -> {
             byIdentity.remove(plan.identity());
             timed.remove(disposed);

@@ -141,8 +141,9 @@ final class UnsettledRows extends Demand {
                 return;
             }
             if (oldRowMissing && subscriber.options.rereadAllowed()) {
-                subscriber.reread("the source has sent a change to " + shape.table().name()
-                        + " without the whole old row, so changes are found by comparing answers");
+                subscriber.reread(
+                        "the source has sent a change to " + shape.table().name()
+                                + " without the whole old row, so changes are found by comparing answers");
             }
             if (lostTrack) {
                 subscriber.restart(publisher);

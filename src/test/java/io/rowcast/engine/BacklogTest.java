@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 class BacklogTest {
     @Test
     void entriesComeBackUnchangedAndInOrderFromHeapAndDisk() {
-        ReadFixture f = new ReadFixture(catalog -> EngineSettings.defaults().withBatchSize(2).withQueueBytes(20_000, 1 << 20));
+        ReadFixture f = new ReadFixture(
+                catalog -> EngineSettings.defaults().withBatchSize(2).withQueueBytes(20_000, 1 << 20));
         f.engine.register(request("a", "select n from t").withSnapshot());
         f.answer(fence("1:1:", 5), "7,1", "8,2", "9,3");
         for (int id = 10; id < 60; id++) {
@@ -42,10 +43,12 @@ class BacklogTest {
 
     @Test
     void sharedSnapshotKeepsItsPlaceAndItsDiskUntilTheLastReaderIsDone() {
-        ReadFixture f = new ReadFixture(catalog -> EngineSettings.defaults().withBatchSize(2).withQueueBytes(1, 60));
+        ReadFixture f = new ReadFixture(
+                catalog -> EngineSettings.defaults().withBatchSize(2).withQueueBytes(1, 60));
         Map<String, Backlog> backlogs = Map.of("a", f.engine.openBacklog(1000), "b", f.engine.openBacklog(1000));
         SubscriptionFailure failure = new SubscriptionFailure("a", "CODE", "", "0/1");
-        backlogs.keySet().forEach(id -> f.engine.register(request(id, "select id from t").withSnapshot()));
+        backlogs.keySet()
+                .forEach(id -> f.engine.register(request(id, "select id from t").withSnapshot()));
         Backlog backlog = backlogs.get("a");
         try (Read read = f.engine.nextRead()) {
             read.begin(fence("1:1:", 5));
@@ -68,7 +71,9 @@ class BacklogTest {
         assertThat(backlog.poll().failure()).isNotNull();
         assertThat(backlog.poll().batch().complete()).isFalse();
         assertThat(backlog.poll().batch().complete()).isTrue();
-        assertThat(backlog.isFull()).as("while another subscriber holds the snapshot").isTrue();
+        assertThat(backlog.isFull())
+                .as("while another subscriber holds the snapshot")
+                .isTrue();
         backlogs.get("b").close();
         assertThat(backlog.isFull()).isFalse();
         assertThat(backlog.poll().failure()).isNotNull();

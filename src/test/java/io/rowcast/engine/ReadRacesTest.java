@@ -73,13 +73,17 @@ class ReadRacesTest {
             }
             calm = true;
             invisible.clear();
-            List.copyOf(committed.keySet()).stream().filter(id -> committed.get(id) == 0).forEach(id -> write(id, id));
+            List.copyOf(committed.keySet()).stream()
+                    .filter(id -> committed.get(id) == 0)
+                    .forEach(id -> write(id, id));
             invisible.clear();
             for (int step = 0; stream() || continueRead() || startRead(); step++) {
                 assertThat(step).as("steps until the engine wants nothing more").isLessThan(10_000);
             }
             Map<Object, String> expected = new HashMap<>();
-            rows(visible()).forEach(row -> expected.put(Integer.valueOf(row[0]), "{id=%s, n=%s, body=%s}".formatted((Object[]) row)));
+            rows(visible())
+                    .forEach(row ->
+                            expected.put(Integer.valueOf(row[0]), "{id=%s, n=%s, body=%s}".formatted((Object[]) row)));
             held.forEach((id, rows) -> assertThat(rows).as(id).isEqualTo(expected));
         }
 
@@ -88,7 +92,9 @@ class ReadRacesTest {
             Commit commit = new Commit(nextId++, 10 + log.size(), new HashMap<>(), new ArrayList<>());
             for (int id : ids) {
                 if (invisible.stream().noneMatch(other -> other.writes.containsKey(id))) {
-                    Integer after = random.nextInt(5) == 0 ? null : Integer.valueOf(calm || random.nextInt(15) > 0 ? 1 + random.nextInt(6) : 0);
+                    Integer after = random.nextInt(5) == 0
+                            ? null
+                            : Integer.valueOf(calm || random.nextInt(15) > 0 ? 1 + random.nextInt(6) : 0);
                     Integer before = after == null ? committed.remove(id) : committed.put(id, after);
                     commit.writes.put(id, after);
                     if (before != null || after != null) {
@@ -208,8 +214,10 @@ class ReadRacesTest {
                 String row = String.valueOf(change.row());
                 switch (change.kind()) {
                     case RESET -> rows.clear();
-                    case INSERTED -> assertThat(rows.put(change.key().get(0), row)).isNull();
-                    case UPDATED -> assertThat(rows.put(change.key().get(0), row)).isEqualTo(String.valueOf(change.previous()));
+                    case INSERTED ->
+                        assertThat(rows.put(change.key().get(0), row)).isNull();
+                    case UPDATED ->
+                        assertThat(rows.put(change.key().get(0), row)).isEqualTo(String.valueOf(change.previous()));
                     default -> assertThat(rows.remove(change.key().get(0))).isEqualTo(row);
                 }
             }

@@ -30,7 +30,9 @@ class RereadTest {
         assertThat(f.answer(fence("740:740:", 5), "x,1", "y,2")).hasSize(3);
 
         f.commit(10, 740, f.t.insert(-1, 0, "z"));
-        assertThat(f.engine.nextRead()).as("after a change that the trigger rules out").isNull();
+        assertThat(f.engine.nextRead())
+                .as("after a change that the trigger rules out")
+                .isNull();
         f.commit(11, 741, f.t.insert(1, 5, "z"));
         f.commit(12, 742, f.t.update(row(2, 1, "x"), row(2, 1, "y")));
 
@@ -42,7 +44,9 @@ class RereadTest {
                         "b DELETED {body=x, sum=1}");
         assertThat(f.batches.get(1).changes().get(0).key()).hasToString("{body=x}");
         f.commit(13, 743, f.t.insert(3, 0, "z"));
-        assertThat(f.engine.nextRead()).as("after a change that the last read saw").isNull();
+        assertThat(f.engine.nextRead())
+                .as("after a change that the last read saw")
+                .isNull();
     }
 
     @Test
@@ -65,7 +69,9 @@ class RereadTest {
 
         assertThat(f.answer(fence("741:741:", 10), "x,2"))
                 .containsExactly(
-                        "a UPDATED {body=x, sum=2} was {body=x, sum=1}", "b RESET SNAPSHOT", "b INSERTED {body=x, sum=2}");
+                        "a UPDATED {body=x, sum=2} was {body=x, sum=1}",
+                        "b RESET SNAPSHOT",
+                        "b INSERTED {body=x, sum=2}");
     }
 
     @Test
@@ -77,7 +83,10 @@ class RereadTest {
             f.answer(fence("740:740:", 5), row);
         }
 
-        assertThat(f.batches).extracting(batch -> batch.changes().get(0).id()).hasSize(2).doesNotHaveDuplicates();
+        assertThat(f.batches)
+                .extracting(batch -> batch.changes().get(0).id())
+                .hasSize(2)
+                .doesNotHaveDuplicates();
         assertThat(f.batches.get(0).changes().get(0).key().columns()).isEmpty();
     }
 
@@ -94,20 +103,25 @@ class RereadTest {
 
     @Test
     void equalRowsWithoutAKeyAreCounted() {
-        Registration bag = f.engine.register(request("a", "select n from bag").withSnapshot().allowReread());
+        Registration bag = f.engine.register(
+                request("a", "select n from bag").withSnapshot().allowReread());
         f.answer(fence("740:740:", 5), "1", "1", "2");
         f.commit(10, 740, f.bag.delete(1, 0));
 
         assertThat(f.answer(fence("741:741:", 10), "2", "1")).containsExactly("a DELETED {n=1}");
         assertThat(bag.reason()).contains("no primary key");
-        List<Row> keys = f.batches.get(0).changes().stream().skip(1).map(Change::key).toList();
-        assertThat(keys).doesNotHaveDuplicates().contains(f.batches.get(1).changes().get(0).key());
+        List<Row> keys =
+                f.batches.get(0).changes().stream().skip(1).map(Change::key).toList();
+        assertThat(keys)
+                .doesNotHaveDuplicates()
+                .contains(f.batches.get(1).changes().get(0).key());
         assertThat(keys.get(0).columns()).containsExactly("rowcast_key");
     }
 
     @Test
     void sourceThatLeavesCellsOutNeedsRereadToBeAllowed() {
-        ReadFixture partial = new ReadFixture(catalog -> EngineSettings.defaults().withPartialOldRows(catalog.tables()));
+        ReadFixture partial =
+                new ReadFixture(catalog -> EngineSettings.defaults().withPartialOldRows(catalog.tables()));
         Request request = request("a", "select * from t");
 
         assertThatThrownBy(() -> partial.engine.register(request))
@@ -156,7 +170,9 @@ class RereadTest {
         f.answer(fence("740:740:", 5));
 
         assertThat(f.engine.register(request)).isSameAs(first);
-        assertThat(f.engine.unregisterQuery(Query.of("select * from t where id > 0"))).as("its trigger").isZero();
+        assertThat(f.engine.unregisterQuery(Query.of("select * from t where id > 0")))
+                .as("its trigger")
+                .isZero();
         assertThat(f.engine.unregisterQuery(Query.of(TOTALS))).isOne();
         f.commit(10, 740, f.t.insert(1, 0, ""));
         assertThat(f.engine.nextRead()).isNull();

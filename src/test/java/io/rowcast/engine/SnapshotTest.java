@@ -52,7 +52,9 @@ class SnapshotTest {
         f.answer(fence("740:740:", 20));
 
         assertThat(f.commit(21, 741, f.t.insert(1, 0, ""))).hasSize(1);
-        assertThat(f.commit(22, 700, f.t.insert(2, 0, ""))).as("an id that has come round again").hasSize(1);
+        assertThat(f.commit(22, 700, f.t.insert(2, 0, "")))
+                .as("an id that has come round again")
+                .hasSize(1);
     }
 
     @Test
@@ -221,13 +223,16 @@ class SnapshotTest {
 
     @Test
     void snapshotAndHeldChangesPassThroughTheDisk() {
-        ReadFixture small =
-                new ReadFixture(catalog -> EngineSettings.defaults().withBatchSize(7).withQueueBytes(20_000, 1 << 30));
+        ReadFixture small = new ReadFixture(
+                catalog -> EngineSettings.defaults().withBatchSize(7).withQueueBytes(20_000, 1 << 30));
         subscribe(small, "a");
         try (Read read = small.engine.nextRead()) {
             small.commit(30, 750, inserts(small, 500, 1000));
             small.commit(31, 751, small.t.update(row(1, 0, ""), row(-1, 0, "")));
-            small.answer(read, fence("745:745:", 20), IntStream.range(0, 500).mapToObj(String::valueOf).toArray(String[]::new));
+            small.answer(
+                    read,
+                    fence("745:745:", 20),
+                    IntStream.range(0, 500).mapToObj(String::valueOf).toArray(String[]::new));
         }
 
         StrictFold fold = new StrictFold(row -> List.of(row.toString()));
@@ -238,7 +243,9 @@ class SnapshotTest {
                 .filteredOn(ChangeBatch::complete)
                 .extracting(ChangeBatch::position)
                 .containsExactly("0/20", "0/30", "0/31");
-        assertThat(small.batches.stream().flatMap(batch -> batch.changes().stream()).map(Change::id))
+        assertThat(small.batches.stream()
+                        .flatMap(batch -> batch.changes().stream())
+                        .map(Change::id))
                 .doesNotHaveDuplicates();
     }
 
@@ -256,7 +263,9 @@ class SnapshotTest {
     }
 
     private static RowChange[] inserts(ReadFixture fixture, int from, int to) {
-        return IntStream.range(from, to).mapToObj(id -> fixture.t.insert(id, 0, "")).toArray(RowChange[]::new);
+        return IntStream.range(from, to)
+                .mapToObj(id -> fixture.t.insert(id, 0, ""))
+                .toArray(RowChange[]::new);
     }
 
     private static void subscribe(ReadFixture fixture, String id) {

@@ -20,7 +20,8 @@ class UnsettledRowsTest {
     void mendedRowIsComparedWithWhatTheSubscriberHolds() {
         f.engine.register(request("a", DIVIDES));
 
-        assertThat(f.commit(10, 1, f.t.update(row(1, 2, ""), row(1, 0, "")), f.t.insert(2, 0, ""), f.t.insert(3, 1, "")))
+        assertThat(f.commit(
+                        10, 1, f.t.update(row(1, 2, ""), row(1, 0, "")), f.t.insert(2, 0, ""), f.t.insert(3, 1, "")))
                 .containsExactly("a EVALUATION_FAILED", "a INSERTED {id=3, n=1}");
         assertThat(f.commit(11, 2, f.t.update(row(1, 0, ""), row(1, 5, ""))))
                 .containsExactly("a UPDATED {id=1, n=5} was {id=1, n=2}");
@@ -63,7 +64,9 @@ class UnsettledRowsTest {
     @Test
     void tooManyFailingRowsCauseAReset() {
         f.engine.register(request("a", DIVIDES));
-        RowChange[] failing = IntStream.rangeClosed(0, 10_000).mapToObj(id -> f.t.insert(id, 0, "")).toArray(RowChange[]::new);
+        RowChange[] failing = IntStream.rangeClosed(0, 10_000)
+                .mapToObj(id -> f.t.insert(id, 0, ""))
+                .toArray(RowChange[]::new);
 
         assertThat(f.commit(10, 1, failing)).startsWith("a EVALUATION_FAILED", "a LIMIT_EXCEEDED", "a RESET GAP");
     }
@@ -72,7 +75,8 @@ class UnsettledRowsTest {
     void missingNewCellIsReadByKeyAndWhatThatReadSawIsNotRepeated() {
         f.engine.register(request("a", "select id, body from t"));
 
-        assertThat(f.commit(10, 740, f.t.insert(1, 0, MISSING), f.t.insert(2, 0, MISSING))).isEmpty();
+        assertThat(f.commit(10, 740, f.t.insert(1, 0, MISSING), f.t.insert(2, 0, MISSING)))
+                .isEmpty();
         assertThat(f.answer(fence("743:743:", 20), "1,newer")).containsExactly("a INSERTED {id=1, body=newer}");
         assertThat(f.commit(11, 741, f.t.update(row(1, 0, "old"), row(1, 0, "newer")), f.t.delete(2, 0, "gone")))
                 .isEmpty();
@@ -112,7 +116,8 @@ class UnsettledRowsTest {
 
     @Test
     void failureThatWasHeldOnDiskKeepsBothItsRows() {
-        ReadFixture small = new ReadFixture(catalog -> EngineSettings.defaults().withStagingBytes(1).withQueueBytes(1, 1 << 20));
+        ReadFixture small = new ReadFixture(
+                catalog -> EngineSettings.defaults().withStagingBytes(1).withQueueBytes(1, 1 << 20));
         small.engine.register(request("a", DIVIDES).withSnapshot());
         try (Read read = small.engine.nextRead()) {
             small.commit(30, 750, small.t.update(row(1, 2, ""), row(1, 0, "")), small.t.insert(2, 1, ""));

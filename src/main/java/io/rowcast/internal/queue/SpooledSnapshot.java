@@ -128,7 +128,10 @@ public final class SpooledSnapshot implements AutoCloseable {
             }
             Net wanted;
             do {
-                wanted = (next < onHeap.size() ? onHeap.get(next) : Objects.requireNonNull(cursor).next()).only(kinds);
+                wanted = (next < onHeap.size()
+                                ? onHeap.get(next)
+                                : Objects.requireNonNull(cursor).next())
+                        .only(kinds);
                 next++;
             } while (wanted.size() == 0);
             remaining--;

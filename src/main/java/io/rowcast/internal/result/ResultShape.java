@@ -41,7 +41,8 @@ public final class ResultShape {
         this.key = key.stream().mapToInt(Integer::intValue).toArray();
         this.uniqueKey = table == null || !table.key().isEmpty();
         this.wildcard = wildcard;
-        this.keyLayout = new RowLayout(keyNames, key.stream().map(layout.types()::get).toList(), layout.values());
+        this.keyLayout =
+                new RowLayout(keyNames, key.stream().map(layout.types()::get).toList(), layout.values());
         this.hideKey = hideKey;
     }
 
@@ -66,8 +67,10 @@ public final class ResultShape {
      * @param key the positions of cells that tell all rows apart
      */
     public static ResultShape ofAnswer(String sql, RowLayout layout, List<Integer> key, OpaqueKeys opaqueKeys) {
-        boolean opaque = key.stream().anyMatch(position -> position >= layout.names().size());
-        List<String> keyNames = opaque ? List.of() : key.stream().map(layout.names()::get).toList();
+        boolean opaque =
+                key.stream().anyMatch(position -> position >= layout.names().size());
+        List<String> keyNames =
+                opaque ? List.of() : key.stream().map(layout.names()::get).toList();
         return new ResultShape(null, layout, key, keyNames, false, opaque ? opaqueKeys.within(sql) : null);
     }
 

@@ -147,7 +147,8 @@ public final class EffectCodec {
         if (kind == TRANSITION) {
             return new Transition(read(in, shape), read(in, shape), (Doubt) Objects.requireNonNull(readCell(in)));
         }
-        return new Effect(shape, KINDS.get(kind), (Object[]) readCell(in), (Object[]) readCell(in), (Doubt) readCell(in));
+        return new Effect(
+                shape, KINDS.get(kind), (Object[]) readCell(in), (Object[]) readCell(in), (Doubt) readCell(in));
     }
 
     private static void writeCell(DataOutput out, @Nullable Object cell) throws IOException {
