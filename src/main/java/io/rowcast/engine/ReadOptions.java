@@ -16,11 +16,10 @@ record ReadOptions(
 
     /** Whether one subscription can serve both requests, if they have the same result. */
     boolean isLike(ReadOptions other) {
-        return this == other
-                || (reads == other.reads
-                        && snapshot == other.snapshot
-                        && rereadAllowed == other.rereadAllowed
-                        && Objects.equals(identity(), other.identity()));
+        return reads == other.reads
+                && snapshot == other.snapshot
+                && rereadAllowed == other.rereadAllowed
+                && Objects.equals(identity(), other.identity());
     }
 
     /** Of an inspected query; otherwise null. */
