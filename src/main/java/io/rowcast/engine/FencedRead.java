@@ -57,6 +57,11 @@ abstract class FencedRead implements Read {
     }
 
     @Override
+    public final boolean isReread() {
+        return demand instanceof Reread;
+    }
+
+    @Override
     public final boolean isWanted() {
         return wanted;
     }

@@ -19,9 +19,7 @@ public interface Read extends AutoCloseable {
     List<@Nullable String> binds();
 
     /** Whether it runs a REREAD query, so that the timeout bounds all of it and not only each fetch. Any thread may ask. */
-    default boolean isReread() {
-        return false;
-    }
+    boolean isReread();
 
     /** The subscriptions that start, or start again, from this read. */
     List<Registration> starting();
