@@ -39,7 +39,9 @@ final class SampleDatabase implements AutoCloseable {
      */
     record Answer(Map<Integer, List<@Nullable String>> rows, Set<Integer> raising) {}
 
+    private final String name;
     private final Connection connection;
+    private final List<Connection> others = new ArrayList<>();
     private final DatabaseSchema schema;
     private final ValueRules values;
     private final Catalog catalog;
@@ -47,7 +49,8 @@ final class SampleDatabase implements AutoCloseable {
 
     SampleDatabase(String timeZone) throws SQLException {
         ThrowawayPostgres server = ThrowawayPostgres.shared();
-        connection = server.connect(server.createDatabase());
+        name = server.createDatabase();
+        connection = server.connect(name);
         execute("set time zone '" + timeZone + "'; set jit = off; set log_min_messages = fatal; " + SampleColumn.ddl());
         catalog = Catalog.read(connection);
         schema = new PostgresDialect().read(connection);
@@ -68,6 +71,16 @@ final class SampleDatabase implements AutoCloseable {
 
     Catalog catalog() {
         return catalog;
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    /** Another connection, which is closed with this one. */
+    Connection connect() throws SQLException {
+        others.add(ThrowawayPostgres.shared().connect(name));
+        return others.get(others.size() - 1);
     }
 
     Object parse(String type, String text) {
@@ -137,6 +150,9 @@ final class SampleDatabase implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
+        for (Connection other : others) {
+            other.close();
+        }
         connection.close();
     }
 
@@ -152,9 +168,9 @@ final class SampleDatabase implements AutoCloseable {
         }
     }
 
-    private SqlType type(String name) {
+    private SqlType type(String typeName) {
         return types.computeIfAbsent(
-                name,
+                typeName,
                 written -> PostgresTypeNames.resolve(written.replaceFirst("^_(.*)", "$1[]"), schema)
                         .orElseGet(() -> SqlType.of(TypeKind.OTHER, written)));
     }

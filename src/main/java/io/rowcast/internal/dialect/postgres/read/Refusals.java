@@ -59,7 +59,7 @@ final class Refusals {
                     case "21", "22", "23", "P0" -> aboutRows ? ErrorCode.EVALUATION_FAILED : ErrorCode.INVALID_VALUE;
                     case "0A" -> aboutRows ? ErrorCode.EVALUATION_FAILED : ErrorCode.INVALID_SQL;
                     case "42" -> ErrorCode.INVALID_SQL;
-                    case "54" -> ErrorCode.LIMIT_EXCEEDED;
+                    case "54" -> aboutRows ? ErrorCode.EVALUATION_FAILED : ErrorCode.LIMIT_EXCEEDED;
                     default -> ErrorCode.READ_FAILED;
                 };
         };

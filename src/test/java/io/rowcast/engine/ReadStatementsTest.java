@@ -1,0 +1,140 @@
+package io.rowcast.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.read.ReadStatement;
+import io.rowcast.internal.read.ReadStatements;
+import io.rowcast.internal.type.SqlType;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** A statement with binds gives the rows that the query gives with literals. */
+class ReadStatementsTest {
+
+    private static SampleDatabase database;
+    private static Catalog catalog;
+    private static JdbcReader reader;
+    private static ReadStatements statements;
+
+    @BeforeAll
+    static void start() throws SQLException {
+        database = new SampleDatabase("Europe/Paris");
+        new SampleWriter(database).insertInTurn(8);
+        database.execute("""
+                create type hue as enum ('red', 'blue');
+                create table t (id int primary key, n int, s text, doc jsonb, tags text[], h hue, "Odd ?" int);
+                insert into t values (1, 7, '7', '{"a": 1}', '{x,y}', 'red', 5), (2, 8, '{fn x} ? $1 \\', '{}', '{}', 'blue', 6)
+                """);
+        catalog = Catalog.read(database.connection());
+        reader = new JdbcReader(catalog, database.connect(), Duration.ofMinutes(1));
+        statements = new ReadStatements(catalog.dialect(), catalog.analyzer(), catalog.values());
+    }
+
+    @AfterAll
+    static void stop() throws SQLException {
+        database.close();
+    }
+
+    @Test
+    void generatedQueriesGiveTheRowsOfTheirInlinedText() throws SQLException {
+        QueryGenerator generator = new QueryGenerator(new Random(1), database);
+        List<String> differences = new ArrayList<>();
+        int compared = 0;
+        for (int i = 0; i < 600 * Integer.getInteger("rowcast.seeds", 1); i++) {
+            SampleQuery query = generator.next();
+            if (!matches(query.query()) || database.raises(query)) {
+                continue;
+            }
+            compared++;
+            try {
+                if (!rows(query.query())
+                        .equals(List.copyOf(database.rows(query.inlined()).values()))) {
+                    differences.add(query.inlined());
+                }
+            } catch (RowcastException e) {
+                differences.add(select(query.query(), List.of()) + ": " + e.getMessage());
+            }
+        }
+        assertThat(differences).isEmpty();
+        assertThat(compared).isGreaterThan(300);
+    }
+
+    @Test
+    void eachUseOfAStringTakesItsOwnType() throws SQLException {
+        String optional = "select id from t where :a is null or n = :a and s = :a";
+
+        assertThat(ids(Query.of(optional, "7"))).containsExactly("1");
+        assertThat(ids(Query.of(optional, (Object) null))).containsExactly("1", "2");
+        assertThat(ids(Query.of("select concat($2, id) from t where ($2, n) is not null", 0, "a")))
+                .containsExactly("a1", "a2");
+        assertThat(ids(Query.of("select id from t where ? is distinct from null and h = ?", "x", "red")))
+                .containsExactly("1");
+    }
+
+    @Test
+    void listsAreArrays() throws SQLException {
+        assertThat(ids(Query.of("select id from t where id = any(?)", List.of(2L, 3L))))
+                .containsExactly("2");
+        assertThat(ids(Query.of("select id from t where id = any(?)", List.of())))
+                .isEmpty();
+        assertThat(ids(Query.of("select id from t where h = any(?)", List.of("red"))))
+                .containsExactly("1");
+        assertThat(ids(Query.named(
+                        "select cardinality(:l) from t where tags && :l", Map.of("l", Arrays.asList("x", null, "\",")))))
+                .containsExactly("3");
+    }
+
+    @Test
+    void pastedTextStaysWhatItWas() throws SQLException {
+        assertThat(ids(Query.of("\uFEFF(SELECT id /* ? */ FROM t\r\nWHERE doc ?? 'a');; -- it's {d ?")))
+                .containsExactly("1");
+        assertThat(ids(Query.of("select \"Odd ?\" from t where s = $q${fn x} ? $1 \\$q$ and s <> E'\\''")))
+                .containsExactly("6");
+        assertThat(ids(Query.of("select id from t where s = ?", "' or true --"))).isEmpty();
+    }
+
+    @Test
+    void hiddenColumnsComeLastAndKeysPickRows() throws SQLException {
+        ReadStatement all = select(
+                Query.of("select n is distinct from ? as x from t -- end", 7), List.of("id", "Odd ?"));
+        List<SqlType> types = List.of(SqlType.BOOLEAN, SqlType.INTEGER, SqlType.INTEGER);
+        List<Object[]> pairs = List.of(new Object[] {1, 5}, new Object[] {2, 5});
+
+        assertThat(RecordedRead.rows(reader, statements.byKeys(all, types, List.of(1, 2), pairs)))
+                .containsExactly(List.of("f", "1", "5"));
+        assertThat(RecordedRead.rows(
+                        reader, statements.byKeys(all, types, List.of(1), List.of(new Object[] {2}, new Object[] {9}))))
+                .containsExactly(List.of("t", "2", "6"));
+    }
+
+    private static boolean matches(Query query) {
+        try {
+            new SubscriptionEngine(catalog).register("test", query);
+            return true;
+        } catch (RowcastException refused) {
+            return false;
+        }
+    }
+
+    private static List<@Nullable String> ids(Query query) throws SQLException {
+        return rows(query).stream().map(row -> row.get(0)).toList();
+    }
+
+    private static List<List<@Nullable String>> rows(Query query) throws SQLException {
+        return RecordedRead.rows(reader, select(query, List.of()));
+    }
+
+    private static ReadStatement select(Query query, List<String> hidden) {
+        return statements.select(query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())), hidden);
+    }
+}
