@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
+import io.rowcast.internal.read.Inspector;
 import io.rowcast.internal.sql.Analyzer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -38,7 +39,9 @@ public final class JdbcReader {
      * @throws RowcastException if it is not one SELECT, or the database refuses it
      */
     public Inspection inspect(Query query) throws SQLException {
-        throw new UnsupportedOperationException();
+        Analyzer analyzer = catalog.analyzer();
+        Inspector inspector = new Inspector(catalog.dialect(), catalog.schema(), analyzer, catalog.values(), session);
+        return new Inspection(inspector.inspect(query.sql(), query.bindsFor(analyzer.scan(query.sql()))));
     }
 
     /**

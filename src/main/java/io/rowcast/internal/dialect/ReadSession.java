@@ -3,6 +3,7 @@ package io.rowcast.internal.dialect;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.SqlType;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -17,6 +18,44 @@ public interface ReadSession {
 
     /** Which transactions a read sees, and where the log ended just after, in the database's text. */
     record View(String snapshot, String position) {}
+
+    /**
+     * A table or view that a query reads.
+     *
+     * @param root the topmost table of which it is a partition; else itself
+     * @param inherited whether it is here because the query reads a table that it inherits from
+     * @param inheritedFrom whether other tables inherit from it, other than as partitions
+     * @param definition a view's query, written as a user of Rowcast would; null for a table
+     */
+    record Relation(
+            QualifiedName name,
+            QualifiedName root,
+            boolean inherited,
+            boolean inheritedFrom,
+            List<String> columns,
+            @Nullable String definition) {}
+
+    /** A query's columns, and what it reads at any depth of views. */
+    record Description(List<String> names, List<SqlType> types, List<Relation> relations) {}
+
+    /**
+     * What some SQL may call.
+     *
+     * @param aggregates the names that are surely aggregate or window functions
+     * @param setReturning the names of functions and operators that may return several rows
+     * @param timed whether its result can change without a write
+     * @param readsUnknownTables whether it may read tables that it does not name
+     */
+    record Calls(Set<String> aggregates, Set<String> setReturning, boolean timed, boolean readsUnknownTables) {}
+
+    /**
+     * Describes a query without running it. It is refused if it locks rows, or reads what no change stream covers.
+     *
+     * @throws ParameterRefusal if the fault may lie in how its parameters are written
+     */
+    Description describe(String sql, List<@Nullable String> binds) throws SQLException;
+
+    Calls calls(List<List<Token>> texts, List<@Nullable String> binds) throws SQLException;
 
     View view() throws SQLException;
 

@@ -3,12 +3,15 @@ package io.rowcast.internal.read;
 import io.rowcast.internal.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 
 /** Finds the structure in a run of tokens whose brackets are balanced. */
 final class Tokens {
 
     private static final Token NONE = new Token(Token.Kind.END, "", -1);
+    private static final Set<String> AFTER_QUERY =
+            Set.of(")", "union", "intersect", "except", "order", "limit", "offset", "fetch");
 
     private Tokens() {}
 
@@ -81,6 +84,29 @@ final class Tokens {
             start = end + 1;
         }
         return parts;
+    }
+
+    static boolean opensSubquery(List<Token> tokens, int index) {
+        return at(tokens, index).is("(")
+                && (at(tokens, index + 1).is("values")
+                        || at(tokens, index + 1).is("with")
+                        || startsQuery(tokens, index + 1));
+    }
+
+    /** Also when it starts with a query in parentheses, which a set operator or ORDER BY follows. */
+    private static boolean startsQuery(List<Token> tokens, int start) {
+        return at(tokens, start).is("select")
+                || at(tokens, start).is("table")
+                || (opensSubquery(tokens, start) && AFTER_QUERY.contains(keyword(tokens, after(tokens, start))));
+    }
+
+    /** Without the parentheses that enclose all of it, but for those of a subquery. */
+    static List<Token> unwrapExpression(List<Token> tokens) {
+        List<Token> inner = tokens;
+        while (at(inner, 0).is("(") && after(inner, 0) == inner.size() && !opensSubquery(inner, 0)) {
+            inner = inner.subList(1, inner.size() - 1);
+        }
+        return inner;
     }
 
     /** Without the parentheses that enclose all of it. */

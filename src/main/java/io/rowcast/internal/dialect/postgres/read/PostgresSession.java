@@ -25,12 +25,16 @@ final class PostgresSession implements ReadSession {
     private static final int MAX_FETCH = 1024;
     private static final int CHARACTERS_PER_FETCH = 1 << 20;
 
+    /** Shows whose query it is, and keeps the driver from reusing a statement that was prepared for binary cells. */
+    private static final String MARK = "/* rowcast */ ";
+
     // The snapshot is taken before the statement runs, so the position is read after it.
-    private static final String BEGIN = """
-            set transaction isolation level repeatable read, read only;
+    private static final String VIEW = """
             select pg_catalog.pg_current_snapshot()::pg_catalog.text,
                    pg_catalog.pg_current_wal_insert_lsn()::pg_catalog.text
             """;
+
+    private static final String BEGIN = "set transaction isolation level repeatable read, read only; " + VIEW;
 
     // TRUNCATE and rewrites give a table a new file, which an older snapshot sees as empty. pg_class is read under the
     // snapshot, and pg_relation_filenode is not. The query's locks keep the files as it read them.
@@ -58,16 +62,28 @@ final class PostgresSession implements ReadSession {
             """;
 
     private final Transactions transactions;
+    private final Describer describer;
     private final Duration timeout;
 
     PostgresSession(DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
         this.transactions = new Transactions(schema, connection, timeout);
+        this.describer = new Describer(transactions, schema);
         this.timeout = timeout;
     }
 
     @Override
+    public Description describe(String sql, List<@Nullable String> binds) throws SQLException {
+        return describer.describe(sql, binds);
+    }
+
+    @Override
+    public Calls calls(List<List<Token>> texts, List<@Nullable String> binds) throws SQLException {
+        return transactions.run(false, () -> CallFinder.find(transactions, texts, binds));
+    }
+
+    @Override
     public View view() throws SQLException {
-        return transactions.run(false, this::begin);
+        return transactions.single(VIEW, row -> new View(row.getString(1), row.getString(2)));
     }
 
     @Override
@@ -111,7 +127,7 @@ final class PostgresSession implements ReadSession {
             String sql, List<@Nullable String> binds, boolean timedAsWhole, Predicate<@Nullable String[]> sink)
             throws SQLException {
         long start = System.nanoTime();
-        try (PreparedStatement statement = Driver.prepare(transactions.connection(), sql, binds)) {
+        try (PreparedStatement statement = Driver.prepare(transactions.connection(), MARK + sql, binds)) {
             statement.setFetchSize(FIRST_FETCH);
             ResultSet rows = statement.executeQuery();
             int columns = rows.getMetaData().getColumnCount();

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.read;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -24,7 +25,8 @@ final class Transactions {
                 ('search_path', ?), ('TimeZone', ?), ('statement_timeout', ?), ('lock_timeout', '0'),
                 ('DateStyle', 'ISO'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '3'),
                 ('bytea_output', 'hex'), ('standard_conforming_strings', 'on'), ('array_nulls', 'on'),
-                ('transform_null_equals', 'off'), ('row_security', 'off'), ('default_transaction_read_only', 'on'),
+                ('transform_null_equals', 'off'), ('row_security', 'off'), ('jit', 'off'),
+                ('default_transaction_read_only', 'on'),
                 ('default_transaction_isolation', 'repeatable read')) as setting(name, value)
             """;
 
@@ -46,7 +48,6 @@ final class Transactions {
                 .map(name -> '"' + name.replace("\"", "\"\"") + '"')
                 .collect(Collectors.joining(", "));
         rows(SETTINGS, List.of(path, zoneName(schema.timeZone()), Integer.toString(millis)), row -> true);
-        connection.setAutoCommit(false);
     }
 
     Connection connection() {
@@ -60,12 +61,23 @@ final class Transactions {
      */
     @SuppressWarnings("try")
     <T> T run(boolean running, Work<T> work) throws SQLException {
-        // Whoever else has used the connection may have changed it.
         connection.setAutoCommit(false);
         try (Ending ending = connection::rollback) {
             return work.run();
         } catch (SQLException e) {
             throw Refusals.of(e, running);
+        }
+    }
+
+    /** The one row of a statement that is its own transaction, which saves a round trip. */
+    <T> T single(String sql, RowReader<T> reader) throws SQLException {
+        connection.setAutoCommit(true);
+        try (PreparedStatement statement = connection.prepareStatement(sql);
+                ResultSet row = statement.executeQuery()) {
+            row.next();
+            return reader.read(row);
+        } catch (SQLException e) {
+            throw Refusals.of(e, false);
         }
     }
 
@@ -78,6 +90,12 @@ final class Transactions {
             }
         }
         return all;
+    }
+
+    /** An array of text; empty for NULL. */
+    static List<String> texts(ResultSet row, String column) throws SQLException {
+        Array array = row.getArray(column);
+        return array == null ? List.of() : List.of((String[]) array.getArray());
     }
 
     private static String zoneName(ZoneId zone) {

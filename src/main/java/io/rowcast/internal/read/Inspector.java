@@ -1,0 +1,175 @@
+package io.rowcast.internal.read;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ParameterRefusal;
+import io.rowcast.internal.dialect.ReadSession;
+import io.rowcast.internal.dialect.ReadSession.Calls;
+import io.rowcast.internal.dialect.ReadSession.Description;
+import io.rowcast.internal.dialect.ReadSession.Relation;
+import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.read.RereadPlan.Trigger;
+import io.rowcast.internal.sql.Analyzer;
+import io.rowcast.internal.syntax.Token;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Works out how to follow a query by re-reading it. The database says what it reads; the tokens say how. */
+public final class Inspector {
+
+    private static final int MAX_MENDS = 128;
+
+    /** Finding the structure passes over a token once for each bracket around it. Past this, it is not looked for. */
+    private static final long MAX_EFFORT = 1_000_000;
+
+    private final Dialect dialect;
+    private final DatabaseSchema schema;
+    private final Analyzer analyzer;
+    private final ValueRules values;
+    private final ReadSession session;
+
+    public Inspector(Dialect dialect, DatabaseSchema schema, Analyzer analyzer, ValueRules values, ReadSession session) {
+        this.dialect = dialect;
+        this.schema = schema;
+        this.analyzer = analyzer;
+        this.values = values;
+        this.session = session;
+    }
+
+    /**
+     * Inspects a text that has passed {@link Analyzer#scan}.
+     *
+     * @param given one value for each bind of the text
+     */
+    public RereadPlan inspect(String sql, @Nullable Object[] given) throws SQLException {
+        List<Token> query = withoutTableCommand(Tokens.statement(analyzer.tokens(sql)));
+        Binds binds = new Binds(query, given, values);
+        Parameters parameters = new Parameters(dialect.reads(), binds);
+        Described plain = describe(query, parameters);
+        List<String> names = plain.description().names();
+        List<Relation> relations = plain.description().relations();
+        List<TableDefinition> tables = tables(relations);
+
+        Map<QualifiedName, List<Token>> views = new LinkedHashMap<>();
+        boolean legible = addViews(relations, views);
+        List<List<Token>> texts = new ArrayList<>(views.values());
+        texts.add(query);
+        Calls calls = session.calls(texts, plain.statement().binds());
+        boolean unknown = calls.readsUnknownTables() || !legible;
+        boolean analysed =
+                legible && texts.stream().mapToLong(Inspector::effort).sum() <= MAX_EFFORT;
+        Reading reading = new Reading(dialect, schema, query, binds, relations, views, calls);
+
+        Keys.Keyed keyed = analysed ? new Keys(reading).find(names.size()) : null;
+        Described whole = keyed == null || keyed.hidden() == 0 ? plain : withHidden(keyed, names.size(), parameters);
+        Described chosen = whole == null ? plain : whole;
+        return new RereadPlan(
+                plain.statement(),
+                chosen.statement(),
+                names,
+                chosen.description().types(),
+                keyed == null || whole == null ? null : keyed.key(),
+                analysed && !unknown
+                        ? narrowed(reading, tables)
+                        : tables.stream().map(Triggers::everyChange).toList(),
+                calls.timed() || unknown,
+                unknown);
+    }
+
+    private Described describe(List<Token> query, Parameters parameters) throws SQLException {
+        for (int mends = 0; ; mends++) {
+            ReadStatement statement = parameters.write(query);
+            try {
+                return new Described(statement, session.describe(statement.sql(), statement.binds()));
+            } catch (ParameterRefusal refusal) {
+                if (mends == MAX_MENDS || !parameters.mend(refusal)) {
+                    throw refusal.refusal();
+                }
+            }
+        }
+    }
+
+    /** Null if the database will not select the key, as for a column that the role may not read. */
+    private @Nullable Described withHidden(Keys.Keyed keyed, int columns, Parameters parameters) throws SQLException {
+        try {
+            Described described = describe(keyed.query(), parameters);
+            return described.description().names().size() == columns + keyed.hidden() ? described : null;
+        } catch (RowcastException refusal) {
+            if (refusal.code().equals(ErrorCode.READ_TIMEOUT.name())) {
+                throw refusal;
+            }
+            return null;
+        }
+    }
+
+    private List<TableDefinition> tables(List<Relation> relations) {
+        List<TableDefinition> tables = new ArrayList<>();
+        for (Relation relation : relations) {
+            TableDefinition table = schema.tables().get(relation.root());
+            if (relation.definition() == null && table == null) {
+                throw ErrorCode.UNKNOWN_TABLE.exception("the query reads " + relation.root()
+                        + ", which the database did not have when its catalog was read. Restart to follow it");
+            }
+            if (relation.definition() == null && !tables.contains(table)) {
+                tables.add(table);
+            }
+        }
+        return tables;
+    }
+
+    /** Tells whether every view's definition could be split into tokens. */
+    private boolean addViews(List<Relation> relations, Map<QualifiedName, List<Token>> views) {
+        boolean legible = true;
+        for (Relation relation : relations) {
+            String definition = relation.definition();
+            if (definition != null) {
+                try {
+                    List<Token> tokens = Tokens.statement(analyzer.tokens(definition));
+                    views.put(relation.name(), tokens);
+                    legible &= Binds.placeholders(tokens).isEmpty();
+                } catch (RowcastException refused) {
+                    legible = false;
+                }
+            }
+        }
+        return legible;
+    }
+
+    private List<Trigger> narrowed(Reading reading, List<TableDefinition> tables) {
+        Triggers triggers = new Triggers(reading, analyzer, values);
+        return tables.stream().flatMap(table -> triggers.of(table).stream()).toList();
+    }
+
+    private static long effort(List<Token> tokens) {
+        long effort = 0;
+        int depth = 1;
+        for (Token token : tokens) {
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            effort += depth;
+        }
+        return effort;
+    }
+
+    /** {@code TABLE t} has no select list to find a key in. */
+    private static List<Token> withoutTableCommand(List<Token> tokens) {
+        if (!tokens.get(0).is("table")) {
+            return tokens;
+        }
+        List<Token> select = new ArrayList<>(List.of(
+                new Token(Token.Kind.WORD, "select", -1),
+                new Token(Token.Kind.OPERATOR, "*", -1),
+                new Token(Token.Kind.WORD, "from", -1)));
+        select.addAll(tokens.subList(1, tokens.size()));
+        return select;
+    }
+
+    private record Described(ReadStatement statement, Description description) {}
+}

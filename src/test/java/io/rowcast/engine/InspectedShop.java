@@ -1,0 +1,54 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.read.ReadStatement;
+import io.rowcast.internal.read.RereadPlan;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A real database, with a reader to inspect queries on it. */
+final class InspectedShop implements AutoCloseable {
+
+    private final Connection writer;
+    private final Connection reading;
+    private final Catalog catalog;
+    private final JdbcReader reader;
+
+    InspectedShop(String ddl) throws SQLException {
+        ThrowawayPostgres server = ThrowawayPostgres.shared();
+        String database = server.createDatabase();
+        writer = server.connect(database);
+        reading = server.connect(database);
+        execute("set synchronous_commit = off; " + ddl);
+        catalog = Catalog.read(writer);
+        reader = new JdbcReader(catalog, reading, Duration.ofMinutes(1));
+    }
+
+    Catalog catalog() {
+        return catalog;
+    }
+
+    RereadPlan inspect(String sql, @Nullable Object... binds) throws SQLException {
+        return reader.inspect(Query.of(sql, binds)).plan();
+    }
+
+    List<List<@Nullable String>> rows(ReadStatement statement) throws SQLException {
+        return RecordedRead.rows(reader, statement);
+    }
+
+    void execute(String sql) throws SQLException {
+        try (Statement statement = writer.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        reading.close();
+        writer.close();
+    }
+}
