@@ -1,0 +1,125 @@
+package io.rowcast.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.json.JsonMapper;
+
+@Timeout(300)
+class RowcastServerIT {
+
+    private static final ThrowawayPostgres POSTGRES = ThrowawayPostgres.shared();
+
+    private final String database = POSTGRES.createDatabase();
+
+    @TempDir
+    private Path folder;
+
+    @BeforeEach
+    void createOrders() {
+        POSTGRES.execute(database, """
+                create table orders (id int primary key, region text, status text);
+                insert into orders values (1, 'eu', 'OPEN'), (2, 'us', 'OPEN')""");
+    }
+
+    @Test
+    void streamsANamedQueryFromItsYamlAndStopsWithTheStreamOpen() throws Exception {
+        String yaml = """
+                spring:
+                  datasource:
+                    url: %s
+                rowcast:
+                  source:
+                    tables: [orders]
+                  http:
+                    allow-anonymous: true
+                    queries:
+                      open-orders: select id from orders where region = :region and status = 'OPEN'
+                """.formatted(POSTGRES.url(database));
+        try (ServerProcess server = new ServerProcess(folder, yaml, Map.of())) {
+            assertThat(server.get("/actuator/health").body()).contains("\"status\":\"UP\"");
+            HttpResponse<Stream<String>> stream =
+                    server.get("/rowcast/live/open-orders?region=eu", HttpResponse.BodyHandlers.ofLines());
+            assertThat(stream.statusCode()).isEqualTo(200);
+            Iterator<String> changes = changes(stream.body());
+            assertThat(List.of(changes.next(), changes.next())).containsExactly("RESET ", "INSERTED 1");
+
+            POSTGRES.execute(database, "update orders set region = case id when 1 then 'us' else 'eu' end");
+            assertThat(List.of(changes.next(), changes.next())).containsExactlyInAnyOrder("DELETED 1", "INSERTED 2");
+
+            server.terminate();
+            assertThat(changes.hasNext()).isFalse();
+            assertThat(server.awaitExit()).isEqualTo(143);
+            assertThat(server.log())
+                    .contains("Graceful shutdown complete")
+                    .doesNotContain("WARN", "ERROR", "Hibernate");
+        }
+    }
+
+    @Test
+    void configuredByTheEnvironmentItAdmitsNobodyAndShowsAnOutageInHealthButNotInLiveness() throws Exception {
+        Map<String, String> environment = Map.of(
+                "SPRING_DATASOURCE_URL", POSTGRES.url(database),
+                "ROWCAST_SUBSCRIPTIONS_ALL_SQL", "select * from orders",
+                "ROWCAST_HTTP_QUERIES_ORDERS", "select * from orders");
+        try (ServerProcess server = new ServerProcess(folder, "", environment)) {
+            assertThat(server.get("/rowcast/live/orders").statusCode()).isEqualTo(401);
+            assertThat(server.get("/actuator/env").statusCode()).isEqualTo(404);
+            assertThat(server.get("/actuator/health").statusCode()).isEqualTo(200);
+
+            POSTGRES.execute("postgres", "alter database " + database + " allow_connections false");
+            POSTGRES.execute(
+                    "postgres",
+                    "select pg_terminate_backend(pid) from pg_stat_activity where datname = '" + database + "'");
+            awaitHealth(server, 503);
+            assertThat(server.get("/actuator/health/readiness").statusCode()).isEqualTo(503);
+            assertThat(server.get("/actuator/health/liveness").statusCode()).isEqualTo(200);
+
+            POSTGRES.execute("postgres", "alter database " + database + " allow_connections true");
+            awaitHealth(server, 200);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            rowcast.source.tables: orders                              | has no database to watch
+            spring.datasource.url: URL                                 | has no table to watch
+            {spring.datasource.url: "URL", rowcast.enabled: false}     | rowcast.enabled is false
+            {spring.datasource.url: "URL", rowcast.source.tables: odd} | lists 'odd', which is not a table
+            {spring.datasource.url: "URL&user=nobody", rowcast.source.tables: orders} | role "nobody" does not exist
+            """)
+    void wrongConfigurationEndsWithItsCause(String yaml, String cause) throws Exception {
+        try (ServerProcess server = new ServerProcess(folder, yaml.replace("URL", POSTGRES.url(database)), Map.of())) {
+            assertThat(server.awaitExit()).isEqualTo(1);
+            assertThat(server.log()).contains("APPLICATION FAILED TO START", cause).doesNotContain("\tat ");
+        }
+    }
+
+    private static void awaitHealth(ServerProcess server, int status) {
+        await().atMost(ServerProcess.PATIENCE)
+                .until(() -> server.get("/actuator/health").statusCode() == status);
+    }
+
+    /** Each change's kind and id. */
+    private static Iterator<String> changes(Stream<String> lines) {
+        return lines.filter(line -> line.startsWith("data:"))
+                .map(line -> JsonMapper.shared().readTree(line.substring("data:".length())))
+                .flatMap(batch -> batch.path("changes").valueStream())
+                .map(change -> change.path("kind").asString() + " "
+                        + change.path("row").path("id").asString(""))
+                .iterator();
+    }
+}
