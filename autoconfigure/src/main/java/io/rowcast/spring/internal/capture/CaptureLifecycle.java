@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,9 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     /** The part of the shutdown timeout that listeners cannot use, because the source needs it to store its position. */
     private static final Duration SOURCE_SHARE = Duration.ofSeconds(2);
+
+    /** The SQLSTATEs of a failed connection, a refused login, an unknown database and a server that is not ready. */
+    private static final Pattern CANNOT_CONNECT = Pattern.compile("08...|28...|3D000|57P03");
 
     private final ApplicationContext context;
     private final CaptureSettings settings;
@@ -72,6 +76,12 @@ public final class CaptureLifecycle implements SmartLifecycle {
         try {
             start(ApplicationDatabase.read(context));
         } catch (SQLException e) {
+            if (e.getSQLState() != null && CANNOT_CONNECT.matcher(e.getSQLState()).matches()) {
+                throw new SetupException(
+                        "Rowcast could not connect to the database: " + e.getMessage(),
+                        "Check that PostgreSQL runs, and spring.datasource's url, username and password.",
+                        e);
+            }
             throw new IllegalStateException("Rowcast could not prepare the database: " + e.getMessage(), e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
