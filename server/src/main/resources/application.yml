@@ -18,6 +18,8 @@ server:
     # An open stream holds a connection and no thread.
     max-connections: 20000
     accept-count: 1000
+    # Each stream keeps a buffer of this size.
+    max-http-response-header-size: 2KB
 
 management:
   endpoint:

@@ -1,10 +1,14 @@
 package io.rowcast.server;
 
+import io.rowcast.server.internal.SmallBufferProtocol;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.data.jpa.autoconfigure.DataJpaRepositoriesAutoConfiguration;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
+import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.context.annotation.Bean;
 
 /** Rowcast as a service. It has no entities, so it does not start Hibernate. */
 @SpringBootConfiguration(proxyBeanMethods = false)
@@ -17,5 +21,10 @@ final class RowcastServer {
         SpringApplication application = new SpringApplication(RowcastServer.class);
         application.addInitializers(context -> RequiredSettings.check(context.getEnvironment()));
         application.run(args);
+    }
+
+    @Bean
+    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> smallBuffers() {
+        return tomcat -> tomcat.setProtocol(SmallBufferProtocol.class.getName());
     }
 }

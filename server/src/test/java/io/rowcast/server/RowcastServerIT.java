@@ -54,11 +54,20 @@ class RowcastServerIT {
             HttpResponse<Stream<String>> stream =
                     server.get("/rowcast/live/open-orders?region=eu", HttpResponse.BodyHandlers.ofLines());
             assertThat(stream.statusCode()).isEqualTo(200);
-            Iterator<String> changes = changes(stream.body());
+            Iterator<String> changes = changes(stream.body()).iterator();
             assertThat(List.of(changes.next(), changes.next())).containsExactly("RESET ", "INSERTED 1");
 
             POSTGRES.execute(database, "update orders set region = case id when 1 then 'us' else 'eu' end");
             assertThat(List.of(changes.next(), changes.next())).containsExactlyInAnyOrder("DELETED 1", "INSERTED 2");
+
+            // Both a request and an event may be larger than the server's buffers.
+            String region = "x".repeat(5000);
+            POSTGRES.execute(database, "insert into orders select generate_series(3, 3002), '" + region + "', 'OPEN'");
+            try (Stream<String> large = server.get(
+                            "/rowcast/live/open-orders?region=" + region, HttpResponse.BodyHandlers.ofLines())
+                    .body()) {
+                assertThat(changes(large).skip(1).limit(3000).distinct()).hasSize(3000);
+            }
 
             server.terminate();
             assertThat(changes.hasNext()).isFalse();
@@ -104,7 +113,9 @@ class RowcastServerIT {
     void wrongConfigurationEndsWithItsCause(String yaml, String cause) throws Exception {
         try (ServerProcess server = new ServerProcess(folder, yaml.replace("URL", POSTGRES.url(database)), Map.of())) {
             assertThat(server.awaitExit()).isEqualTo(1);
-            assertThat(server.log()).contains("APPLICATION FAILED TO START", cause).doesNotContain("\tat ");
+            assertThat(server.log())
+                    .contains("APPLICATION FAILED TO START", cause)
+                    .doesNotContain("\tat ");
         }
     }
 
@@ -114,12 +125,11 @@ class RowcastServerIT {
     }
 
     /** Each change's kind and id. */
-    private static Iterator<String> changes(Stream<String> lines) {
+    private static Stream<String> changes(Stream<String> lines) {
         return lines.filter(line -> line.startsWith("data:"))
                 .map(line -> JsonMapper.shared().readTree(line.substring("data:".length())))
                 .flatMap(batch -> batch.path("changes").valueStream())
                 .map(change -> change.path("kind").asString() + " "
-                        + change.path("row").path("id").asString(""))
-                .iterator();
+                        + change.path("row").path("id").asString(""));
     }
 }
