@@ -21,8 +21,19 @@ class ArchitectureTest {
     private static final String INTERNAL = "io.rowcast.spring.internal.";
 
     /** The stages, in the order of the flow. Each may use only those before it. */
-    private static final List<String> FLOW =
-            List.of("setup", "source", "capture", "definition", "mapping", "jpa", "read", "delivery", "live", "listener", "json", "http");
+    private static final List<String> FLOW = List.of(
+            "setup",
+            "source",
+            "capture",
+            "definition",
+            "mapping",
+            "jpa",
+            "read",
+            "delivery",
+            "live",
+            "listener",
+            "json",
+            "http");
 
     private static final JavaClasses STARTER = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -54,7 +54,8 @@ public record ReadProperties(
 
     private static void requireInRange(String property, Duration time) {
         if (time.compareTo(Duration.ofMillis(1)) < 0 || time.compareTo(Duration.ofDays(1)) > 0) {
-            throw new IllegalArgumentException("rowcast.reads." + property + " must be between 1ms and 1d, but is " + time);
+            throw new IllegalArgumentException(
+                    "rowcast.reads." + property + " must be between 1ms and 1d, but is " + time);
         }
     }
 }

@@ -85,7 +85,11 @@ class StartupFailureTest {
                 .withBean("wrong", bean)
                 .run(context -> assertThatThrownBy(
                                 () -> context.getBean(Subscribers.class)
-                                        .plan(new SourceDatabase(catalog, new DirectConnections(DATABASE.url(), Properties::new), new byte[] {1}, false)),
+                                        .plan(new SourceDatabase(
+                                                catalog,
+                                                new DirectConnections(DATABASE.url(), Properties::new),
+                                                new byte[] {1},
+                                                false)),
                                 bean.getSimpleName())
                         .hasMessageStartingWith(expected.code() + ": subscription '")
                         .hasMessageContaining(
@@ -138,7 +142,26 @@ class StartupFailureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"delivery.threads", "delivery.max-threads", "delivery.batch-size", "delivery.retry-delay", "delivery.max-retry-delay", "delivery.backlog-size", "delivery.backlog-heap", "delivery.backlog-disk", "reads.connections", "reads.timeout", "reads.start-timeout", "reads.idle-timeout", "reads.min-interval", "reads.refresh-interval", "reads.max-rows", "reads.max-size", "reads.max-total-size"})
+    @ValueSource(
+            strings = {
+                "delivery.threads",
+                "delivery.max-threads",
+                "delivery.batch-size",
+                "delivery.retry-delay",
+                "delivery.max-retry-delay",
+                "delivery.backlog-size",
+                "delivery.backlog-heap",
+                "delivery.backlog-disk",
+                "reads.connections",
+                "reads.timeout",
+                "reads.start-timeout",
+                "reads.idle-timeout",
+                "reads.min-interval",
+                "reads.refresh-interval",
+                "reads.max-rows",
+                "reads.max-size",
+                "reads.max-total-size"
+            })
     void zeroIsRefusedFor(String property) {
         RUNNER.withPropertyValues("rowcast." + property + "=0")
                 .run(context -> assertThat(context)

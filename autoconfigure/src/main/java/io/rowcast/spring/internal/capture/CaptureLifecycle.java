@@ -76,7 +76,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
         try {
             start(ApplicationDatabase.read(context));
         } catch (SQLException e) {
-            if (e.getSQLState() != null && CANNOT_CONNECT.matcher(e.getSQLState()).matches()) {
+            if (e.getSQLState() != null
+                    && CANNOT_CONNECT.matcher(e.getSQLState()).matches()) {
                 throw new SetupException(
                         "Rowcast could not connect to the database: " + e.getMessage(),
                         "Check that PostgreSQL runs, and spring.datasource's url, username and password.",

@@ -137,7 +137,8 @@ public final class Delivery {
         releases.close();
         for (PushedLane lane : pushed) {
             if (lane.isDeclared() && lane.hasWork()) {
-                LOG.warn("Subscription '" + lane.id() + "' has unfinished changes. They are delivered after the next start");
+                LOG.warn("Subscription '" + lane.id()
+                        + "' has unfinished changes. They are delivered after the next start");
             }
             lane.close();
         }
@@ -147,12 +148,14 @@ public final class Delivery {
         failures.stop();
     }
 
-    private PushedLane push(Pushing pushing, Request request, Recipient recipient, long lastSequence, boolean afterGap) {
+    private PushedLane push(
+            Pushing pushing, Request request, Recipient recipient, long lastSequence, boolean afterGap) {
         return lanes.add(
                 recipient.subscription(),
                 request,
                 afterGap,
-                (registration, backlog) -> new PushedLane(lanes, registration, backlog, pushing, recipient, lastSequence));
+                (registration, backlog) ->
+                        new PushedLane(lanes, registration, backlog, pushing, recipient, lastSequence));
     }
 
     /** The clock waits with capture, or it could fill a declared lane without end. */

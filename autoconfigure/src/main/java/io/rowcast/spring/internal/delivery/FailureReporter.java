@@ -43,7 +43,8 @@ final class FailureReporter {
         report(failure, null);
     }
 
-    static SubscriptionFailure retry(String subscription, String position, Throwable thrown, int attempt, Duration pause) {
+    static SubscriptionFailure retry(
+            String subscription, String position, Throwable thrown, int attempt, Duration pause) {
         boolean mapping = thrown instanceof RowMappingException;
         String cause = mapping
                 ? thrown.getMessage()

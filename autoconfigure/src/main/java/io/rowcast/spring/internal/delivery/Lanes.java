@@ -105,7 +105,8 @@ final class Lanes implements ResultListener {
     PushedLane anyFull() {
         for (PushedLane lane : full.keySet()) {
             // Atomic, so that a mark that is set meanwhile stays.
-            if (full.computeIfPresent(lane, (same, mark) -> !lane.isClosed() && lane.backlog.isFull() ? mark : null) != null) {
+            if (full.computeIfPresent(lane, (same, mark) -> !lane.isClosed() && lane.backlog.isFull() ? mark : null)
+                    != null) {
                 return lane;
             }
         }
@@ -128,7 +129,8 @@ final class Lanes implements ResultListener {
         turns.run(engine -> {
             whyOver = "capture has stopped: " + reason;
             for (Lane lane : all()) {
-                SubscriptionFailure failure = new SubscriptionFailure(lane.id(), "CAPTURE_STOPPED", reason, lastPosition);
+                SubscriptionFailure failure =
+                        new SubscriptionFailure(lane.id(), "CAPTURE_STOPPED", reason, lastPosition);
                 failures.publishLater(failure);
                 if (lane instanceof PulledLane) {
                     put(lane, backlog -> backlog.add(failure));
@@ -197,7 +199,8 @@ final class Lanes implements ResultListener {
     @Override
     public void onUnanswered(Registration subscription, UnansweredCell cell) {
         onFailure(
-                subscription, FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position()));
+                subscription,
+                FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position()));
     }
 
     @Override
@@ -280,7 +283,9 @@ final class Lanes implements ResultListener {
 
     private void markBroken(Lane lane, RuntimeException cause) {
         String reason = "the backlog of subscription '" + lane.id() + "' could not be kept ("
-                + (cause.getCause() instanceof IOException disk ? disk : cause.getClass().getName())
+                + (cause.getCause() instanceof IOException disk
+                        ? disk
+                        : cause.getClass().getName())
                 + "). Check rowcast.delivery.spill-directory and its free space";
         SubscriptionFailure failure = failure(lane, "BACKLOG_FAILED", reason);
         lane.fatal = failure;

@@ -31,7 +31,13 @@ public final class PushedLane extends Lane {
     private @Nullable BatchDelivery current;
     private int failuresInARow;
 
-    PushedLane(Lanes lanes, Registration registration, Backlog backlog, Pushing pushing, Recipient recipient, long lastSequence) {
+    PushedLane(
+            Lanes lanes,
+            Registration registration,
+            Backlog backlog,
+            Pushing pushing,
+            Recipient recipient,
+            long lastSequence) {
         super(lanes, registration, backlog, lastSequence);
         this.recipient = recipient;
         this.declared = pushing.declared();

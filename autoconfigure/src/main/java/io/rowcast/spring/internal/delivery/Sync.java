@@ -71,7 +71,9 @@ final class Sync {
             wait.until(passed, () -> {
                 PushedLane full = lanes.anyFull();
                 return "capture is at " + lanes.position() + ", short of " + fence.position()
-                        + (full == null ? "" : ", and waits for subscription '" + full.id() + "', whose backlog is full");
+                        + (full == null
+                                ? ""
+                                : ", and waits for subscription '" + full.id() + "', whose backlog is full");
             });
         } finally {
             intake.forget(passed);

@@ -18,7 +18,8 @@ final class Ticker {
     private final ScheduledThreadPoolExecutor thread;
 
     Ticker(Threads threads) {
-        this.thread = new ScheduledThreadPoolExecutor(1, threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
+        this.thread =
+                new ScheduledThreadPoolExecutor(1, threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
     }
 
     void after(Duration pause, Runnable task) {

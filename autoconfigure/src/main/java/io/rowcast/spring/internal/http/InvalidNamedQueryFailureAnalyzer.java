@@ -9,6 +9,8 @@ final class InvalidNamedQueryFailureAnalyzer extends AbstractFailureAnalyzer<Inv
     @Override
     protected FailureAnalysis analyze(Throwable rootFailure, InvalidNamedQueryException cause) {
         return new FailureAnalysis(
-                cause.getMessage(), "Correct the query, and list the tables that it reads in rowcast.source.tables.", cause);
+                cause.getMessage(),
+                "Correct the query, and list the tables that it reads in rowcast.source.tables.",
+                cause);
     }
 }

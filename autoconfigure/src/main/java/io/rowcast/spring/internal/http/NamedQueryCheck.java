@@ -55,8 +55,8 @@ public final class NamedQueryCheck implements SmartLifecycle {
             if (!refusal.code().equals("TYPE_MISMATCH")) {
                 throw new InvalidNamedQueryException(name, refusal);
             }
-            LOG.warn("rowcast.http.queries." + name + " will be refused, unless the types of its parameters settle this: "
-                    + refusal.detail());
+            LOG.warn("rowcast.http.queries." + name
+                    + " will be refused, unless the types of its parameters settle this: " + refusal.detail());
         }
     }
 }

@@ -31,7 +31,8 @@ final class ConfiguredSubscriptions {
                 .orElseGet(Map::of)
                 .entrySet()
                 .stream()
-                .map(entry -> Declaration.configured(entry.getKey(), entry.getValue().annotation()))
+                .map(entry ->
+                        Declaration.configured(entry.getKey(), entry.getValue().annotation()))
                 .toList();
     }
 

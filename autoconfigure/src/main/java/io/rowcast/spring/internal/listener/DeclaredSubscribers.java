@@ -123,7 +123,9 @@ public final class DeclaredSubscribers implements Subscribers {
             String remedy = e.code().equals(Planner.NEEDS_REREAD) ? ". " + declaration.howToAllowReread() : "";
             // The user may never have seen the SQL, if Hibernate wrote it.
             throw new RowcastException(
-                    e.code(), e.detail() + remedy + ". The SQL is: " + query.query().sql(), e);
+                    e.code(),
+                    e.detail() + remedy + ". The SQL is: " + query.query().sql(),
+                    e);
         }
     }
 

@@ -27,9 +27,10 @@ import org.springframework.context.ApplicationContext;
  */
 public final class Hub {
 
-    private static final String NOT_STARTED = "Rowcast is not capturing changes. It starts once all beans have been made,"
-            + " before runners and the web server, if rowcast.enabled is true and rowcast.source.tables lists a table or a"
-            + " subscription is declared";
+    private static final String NOT_STARTED =
+            "Rowcast is not capturing changes. It starts once all beans have been made,"
+                    + " before runners and the web server, if rowcast.enabled is true and rowcast.source.tables lists a table or a"
+                    + " subscription is declared";
 
     private final ApplicationContext context;
     private final LiveSettings settings;

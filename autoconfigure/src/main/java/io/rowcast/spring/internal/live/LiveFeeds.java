@@ -57,12 +57,20 @@ public final class LiveFeeds implements Feeds {
 
     private static Plan plan(Run run, Query query, boolean snapshot, Deadline deadline) {
         return run.plan(
-                Translated.newId(), new SqlQuery(query, Optional::empty), Options.DEFAULTS.withSnapshot(snapshot), deadline);
+                Translated.newId(),
+                new SqlQuery(query, Optional::empty),
+                Options.DEFAULTS.withSnapshot(snapshot),
+                deadline);
     }
 
     private static Feed open(Run run, Plan plan, RowMapper mapper, Deadline deadline) {
         PulledLane lane = run.register(plan, deadline, request -> run.delivery().pull(plan.id(), request));
         run.awaitStart(plan, lane, deadline);
-        return new PulledSubscription(plan.query().query(), plan.description().columns(), mapper, plan.options().snapshot(), lane);
+        return new PulledSubscription(
+                plan.query().query(),
+                plan.description().columns(),
+                mapper,
+                plan.options().snapshot(),
+                lane);
     }
 }

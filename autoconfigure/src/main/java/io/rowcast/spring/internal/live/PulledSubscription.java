@@ -11,7 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A feed. It ends when Rowcast stops, since its client can come back by itself. */
-record PulledSubscription(Query query, List<Column> columns, RowMapper mapper, boolean hasSnapshot, PulledLane lane) implements Feed {
+record PulledSubscription(Query query, List<Column> columns, RowMapper mapper, boolean hasSnapshot, PulledLane lane)
+        implements Feed {
 
     @Override
     public String id() {

@@ -52,7 +52,9 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
     /** The change stream shows every row, whatever a policy would let the client see. */
     void refuseRowSecurity(Plan plan, Deadline deadline) {
         List<Table> guarded = database.questions()
-                .ask(deadline, reader -> reader.withRowSecurity(plan.description().tables()));
+                .ask(
+                        deadline,
+                        reader -> reader.withRowSecurity(plan.description().tables()));
         if (!guarded.isEmpty()) {
             throw new RowcastException(
                     "ROW_SECURITY", guarded + " has row security, which Rowcast cannot apply for a client", null);
@@ -88,9 +90,10 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
     static void log(Plan plan) {
         if (LOG.isDebugEnabled()) {
             String reason = plan.description().reason();
-            LOG.debug("Subscription '" + plan.id() + "' is " + plan.description().tier()
-                    + (reason == null ? " by " + plan.description().access() : " (" + reason + ")") + ": "
-                    + plan.query().query().sql());
+            LOG.debug(
+                    "Subscription '" + plan.id() + "' is " + plan.description().tier()
+                            + (reason == null ? " by " + plan.description().access() : " (" + reason + ")") + ": "
+                            + plan.query().query().sql());
         }
     }
 }

@@ -48,7 +48,8 @@ record Translated(String id, MappableQuery query, Definition definition) {
             return new SqlQuery(sql.query(), () -> PersistenceUnit.find(beans));
         }
         PersistenceUnit unit = PersistenceUnit.find(beans)
-                .orElseThrow(() -> invalid("Criteria need one EntityManagerFactory, or a primary one among several", null));
+                .orElseThrow(
+                        () -> invalid("Criteria need one EntityManagerFactory, or a primary one among several", null));
         try {
             return form instanceof QueryForm.Filter filter
                     ? unit.translate(filter.entity(), filter.specification())

@@ -25,8 +25,8 @@ class HttpStartupTest {
             "create table orders (id int primary key, region text); create table notes (id int primary key)";
 
     private final WebApplicationContextRunner runner = new WebApplicationContextRunner()
-            .withConfiguration(
-                    AutoConfigurations.of(RowcastSubscribersAutoConfiguration.class, RowcastHttpAutoConfiguration.class))
+            .withConfiguration(AutoConfigurations.of(
+                    RowcastSubscribersAutoConfiguration.class, RowcastHttpAutoConfiguration.class))
             .withPropertyValues("rowcast.http.enabled=true");
 
     @ParameterizedTest

@@ -61,8 +61,10 @@ class RoutesTest {
     void namedQueryStreamsItsSnapshotAndThenItsChanges() {
         database.execute("insert into orders values (4, 'north', 101.00)");
         try (Events events = user.follow(LIVE + "north")) {
-            assertThat(events.headers().firstValue("Content-Type").orElseThrow()).startsWith("text/event-stream");
-            assertThat(events.headers().firstValue("Cache-Control").orElseThrow()).contains("no-cache");
+            assertThat(events.headers().firstValue("Content-Type").orElseThrow())
+                    .startsWith("text/event-stream");
+            assertThat(events.headers().firstValue("Cache-Control").orElseThrow())
+                    .contains("no-cache");
             assertThat(events.headers().firstValue("X-Accel-Buffering")).contains("no");
             assertThat(events.changes()).containsExactly("RESET", "INSERTED 4");
 
@@ -187,8 +189,9 @@ class RoutesTest {
 
     @Test
     void bodyMustBeDeclaredAsJson() {
-        HttpResponse<String> answer = user.send(
-                user.request(SUBSCRIPTIONS).header("Content-Type", "text/plain").POST(BodyPublishers.ofString(OPEN_IN_EU)));
+        HttpResponse<String> answer = user.send(user.request(SUBSCRIPTIONS)
+                .header("Content-Type", "text/plain")
+                .POST(BodyPublishers.ofString(OPEN_IN_EU)));
 
         assertProblem(answer, 415, "application/json");
     }

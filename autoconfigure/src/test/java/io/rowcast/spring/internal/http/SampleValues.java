@@ -9,7 +9,8 @@ import java.util.stream.IntStream;
 final class SampleValues {
 
     /** Type, SQL and JSON. */
-    private static final List<String[]> VALUES = """
+    private static final List<String[]> VALUES =
+            """
             boolean          | true                                    | true
             text             | null                                    | null
             smallint         | -32768                                  | -32768

@@ -114,8 +114,10 @@ class SlowClientsTest {
             application.newUser().stall(QUOTES).close();
         }
 
-        assertThat(bodiesOf(stalled.get(0))).hasSize(2500).allSatisfy((id, body) -> assertThat(body)
-                .isEqualTo(body.substring(0, 32).repeat(128)));
+        assertThat(bodiesOf(stalled.get(0)))
+                .hasSize(2500)
+                .allSatisfy((id, body) ->
+                        assertThat(body).isEqualTo(body.substring(0, 32).repeat(128)));
 
         // The vanished clients' subscriptions give way, until the places are all taken by those that are wanted.
         for (int i = 0; i < 35; i++) {
