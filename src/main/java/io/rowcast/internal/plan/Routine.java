@@ -9,10 +9,21 @@ import org.jspecify.annotations.Nullable;
  * database would raise. Two routines with the same name and types are the same, so the name must tell apart bodies
  * that differ, such as {@code lower} under two collations.
  */
-public record Routine(String name, List<SqlType> parameters, SqlType result, Body body) {
+public record Routine(String name, List<SqlType> parameters, SqlType result, Body body, Cost cost) {
 
     public Routine {
         parameters = List.copyOf(parameters);
+    }
+
+    /** A routine that goes through each argument once. */
+    public Routine(String name, List<SqlType> parameters, SqlType result, Body body) {
+        this(name, parameters, result, body, arguments -> 0);
+    }
+
+    /** The work of a call beyond going through each argument once, in the units of {@code Sizes}. */
+    @FunctionalInterface
+    public interface Cost {
+        long of(@Nullable Object[] arguments);
     }
 
     @Override

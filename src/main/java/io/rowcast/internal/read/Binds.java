@@ -22,7 +22,8 @@ final class Binds {
      * @param given as the program gave it
      * @param text as the database reads it
      */
-    record Bind(@Nullable Object given, SqlType type, @Nullable String text) {
+    record Bind(
+            @Nullable Object given, SqlType type, @Nullable String text) {
 
         boolean isList() {
             return type.kind() == TypeKind.ARRAY;

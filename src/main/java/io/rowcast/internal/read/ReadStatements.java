@@ -81,7 +81,8 @@ public final class ReadStatements {
         StringJoiner oneKey = new StringJoiner(" and ");
         key.forEach(position -> oneKey.add("c" + position + " = ?"));
         boolean single = key.size() == 1;
-        StringJoiner anyKey = single ? new StringJoiner(", ", "c" + key.get(0) + " in (", ")") : new StringJoiner(" or ");
+        StringJoiner anyKey =
+                single ? new StringJoiner(", ", "c" + key.get(0) + " in (", ")") : new StringJoiner(" or ");
         List<@Nullable String> binds = new ArrayList<>(all.binds());
         for (Object[] cells : keys) {
             anyKey.add(single ? "?" : oneKey.toString());

@@ -5,12 +5,19 @@ import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.type.Sizes;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.vm.Binds;
 import io.rowcast.internal.vm.Frame;
 import io.rowcast.internal.vm.Node;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Computes the parameters of some templates, numbered on from one to the next, from a query's own binds. */
@@ -26,8 +33,15 @@ public final class Binder {
 
     private final List<SqlType> inputTypes = new ArrayList<>();
 
+    /** For each use, the first that takes the same bind as the same type, so that a large one is converted once. */
+    private final int[] firstUses;
+
+    private final long literalsSize;
+
     public Binder(List<Lifted> expressions, ValueRules values) {
         this.values = values;
+        // BETWEEN, IN and the like repeat a literal that was written once.
+        Set<Expr.Constant> literals = Collections.newSetFromMap(new IdentityHashMap<>());
         for (Lifted lifted : expressions) {
             for (Symmetry symmetry : Symmetry.in(lifted.template())) {
                 symmetries.add(
@@ -38,8 +52,16 @@ public final class Binder {
             }
             for (Expr constant : lifted.constants()) {
                 constants.add(Node.compile(Templates.replaceBinds(constant, this::asInput)));
+                literals.addAll(Templates.leaves(constant, Expr.Constant.class));
             }
         }
+        literalsSize = literals.stream()
+                .mapToLong(literal -> Sizes.asWritten(literal.value()))
+                .sum();
+        Map<Expr.Bind, Integer> seen = new HashMap<>();
+        firstUses = IntStream.range(0, inputs.size())
+                .map(use -> seen.computeIfAbsent(inputs.get(use), bind -> use))
+                .toArray();
     }
 
     public boolean hasParameters() {
@@ -49,14 +71,20 @@ public final class Binder {
     /**
      * A constant whose evaluation fails, such as {@code 1/0}, becomes a parameter that fails wherever it is read.
      *
-     * @throws RowcastException if a bind is not a value of its type, or only the database can compute a constant
+     * @throws RowcastException if a bind is not a value of its type, only the database can compute a constant, or
+     *     the constants are too large
      */
     public Binds bind(@Nullable Object[] queryBinds) {
         @Nullable Object[] converted = new Object[inputs.size()];
+        long inputSize = literalsSize;
         for (int i = 0; i < converted.length; i++) {
-            converted[i] = convert(inputs.get(i), queryBinds[inputs.get(i).index()]);
+            int first = firstUses[i];
+            converted[i] = first < i
+                    ? converted[first]
+                    : convert(inputs.get(i), queryBinds[inputs.get(i).index()]);
+            inputSize += first < i ? 0 : Sizes.asWritten(converted[i]);
         }
-        Frame frame = new Frame().on(Binds.of(inputTypes, converted));
+        Frame frame = new Frame().on(Binds.of(inputTypes, converted), inputSize);
         @Nullable Object[] parameters = new Object[constants.size()];
         for (int i = 0; i < parameters.length; i++) {
             parameters[i] = constants.get(i).cell(frame);

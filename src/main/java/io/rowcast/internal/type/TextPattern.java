@@ -10,6 +10,9 @@ public interface TextPattern {
      */
     boolean matches(String text);
 
+    /** The most that {@link #matches} goes through, in the units of {@link Sizes}. */
+    long cost(String text);
+
     /** What every matching text starts with; possibly empty. */
     String prefix();
 

@@ -1,6 +1,7 @@
 package io.rowcast.internal.vm;
 
 import io.rowcast.internal.type.Cells;
+import io.rowcast.internal.type.Sizes;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.Words;
 import java.util.Arrays;
@@ -79,6 +80,14 @@ public class Binds {
         return new Binds(
                 first < words.length ? Arrays.copyOfRange(words, first, first + count) : new long[count],
                 first < objects.length ? Arrays.copyOfRange(objects, first, first + count) : new Object[count]);
+    }
+
+    final long size() {
+        long size = 0;
+        for (Object value : objects) {
+            size += Sizes.of(value);
+        }
+        return size;
     }
 
     public final boolean sameValues(Binds other) {

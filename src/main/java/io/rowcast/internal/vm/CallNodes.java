@@ -1,6 +1,7 @@
 package io.rowcast.internal.vm;
 
 import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Sizes;
 import io.rowcast.internal.type.SqlType;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -64,13 +65,20 @@ final class CallNodes {
     static final class Values extends Node.Boxed {
         private final Function<Object[], @Nullable Object> body;
         private final boolean takesNulls;
+        private final Routine.Cost cost;
         private final Node[] operands;
         private final @Nullable Object[] arguments;
 
-        Values(SqlType type, Function<Object[], @Nullable Object> body, boolean takesNulls, Node[] operands) {
+        Values(
+                SqlType type,
+                Function<Object[], @Nullable Object> body,
+                boolean takesNulls,
+                Routine.Cost cost,
+                Node[] operands) {
             super(type);
             this.body = body;
             this.takesNulls = takesNulls;
+            this.cost = cost;
             this.operands = operands;
             this.arguments = new Object[operands.length];
         }
@@ -88,10 +96,25 @@ final class CallNodes {
                 }
                 frame.merge(state, doubt);
             }
-            Object result = frame.state == Frame.VALUE ? call(frame) : NO_VALUE;
-            // A program outlives its subscriptions in the compiler's cache, and must not keep their values.
-            Arrays.fill(arguments, null);
-            return result;
+            try {
+                Object result = frame.state == Frame.VALUE && mayCall(frame) ? call(frame) : NO_VALUE;
+                return frame.state == Frame.VALUE && frame.mayBuild(Sizes.of(result)) ? result : NO_VALUE;
+            } finally {
+                // A program outlives its subscriptions in the compiler's cache, and must not keep their values.
+                Arrays.fill(arguments, null);
+            }
+        }
+
+        private boolean mayCall(Frame frame) {
+            if (!frame.mayRead(Allowance.CALL)) {
+                return false;
+            }
+            for (Object argument : arguments) {
+                if (!frame.mayRead(Sizes.of(argument))) {
+                    return false;
+                }
+            }
+            return frame.mayRead(cost.of(arguments));
         }
 
         private Object call(Frame frame) {
@@ -127,7 +150,8 @@ final class CallNodes {
                 value = operand.value(frame);
                 state = frame.state;
                 doubt = frame.doubt;
-                row = frame.row;
+                // Another candidate has an allowance of its own.
+                row = frame.isExhausted() ? null : frame.row;
             }
             frame.state = state;
             frame.doubt = doubt;

@@ -2,8 +2,10 @@ package io.rowcast.internal.vm;
 
 import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.Sizes;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.TextPattern;
+import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.WordOrdering;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +13,11 @@ import org.jspecify.annotations.Nullable;
 final class ComparisonNodes {
 
     private ComparisonNodes() {}
+
+    /** Other values may be taken apart or trimmed before they are compared. */
+    private static boolean stopsAtShorter(Node operand) {
+        return operand.type.kind() == TypeKind.TEXT || operand.type.kind() == TypeKind.VARCHAR;
+    }
 
     static final class Compare extends Node.Logical {
         private final ComparisonOperator operator;
@@ -54,6 +61,11 @@ final class ComparisonNodes {
         }
 
         private int compare(Frame frame, Object first, Object second) {
+            long one = Sizes.of(first);
+            long other = Sizes.of(second);
+            if (!frame.mayRead(stopsAtShorter(left) ? Math.min(one, other) : one + other)) {
+                return Truths.ANY;
+            }
             try {
                 return Truths.of(operator.holds(ordering.compare(first, second)));
             } catch (RuntimeException e) {
@@ -111,8 +123,10 @@ final class ComparisonNodes {
                 contained = set.containsRank(words.rankOfWord(value.word(frame)));
             } else {
                 Object candidate = value.value(frame);
+                boolean possible =
+                        frame.state == Frame.VALUE && (stopsAtShorter(value) || frame.mayRead(Sizes.of(candidate)));
                 try {
-                    contained = frame.state == Frame.VALUE && set.contains(candidate, ordering);
+                    contained = possible && set.contains(candidate, ordering);
                 } catch (RuntimeException e) {
                     frame.fail(e);
                 }
@@ -127,8 +141,11 @@ final class ComparisonNodes {
             }
             Object candidate = value.value(frame);
             int truths = Truths.FALSE;
+            boolean possible = frame.state == Frame.VALUE
+                    && frame.mayRead(stopsAtShorter(value) ? 0 : array.size() * Sizes.of(candidate))
+                    && frame.mayRead(Sizes.of(array));
             try {
-                truths = frame.state == Frame.VALUE ? scan(array, candidate) : truths;
+                truths = possible ? scan(array, candidate) : truths;
             } catch (RuntimeException e) {
                 frame.fail(e);
             }
@@ -177,8 +194,12 @@ final class ComparisonNodes {
             if (frame.state != Frame.VALUE) {
                 return frame.truthsWithoutValue();
             }
+            TextPattern like = (TextPattern) compiled;
+            if (!frame.mayRead(like.cost((String) candidate))) {
+                return Truths.ANY;
+            }
             try {
-                return Truths.of(((TextPattern) compiled).matches((String) candidate));
+                return Truths.of(like.matches((String) candidate));
             } catch (RuntimeException e) {
                 frame.fail(e);
                 return Truths.ANY;

@@ -1,7 +1,9 @@
 package io.rowcast.internal.vm;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.Sizes;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ public final class Frame {
     static final int CONSTANT_NULL = 4;
 
     private static final Object[] NO_ROW = {};
+    private static final long UNMEASURED = -1;
 
     @Nullable
     Object[] row = NO_ROW;
@@ -31,16 +34,67 @@ public final class Frame {
     @Nullable
     Doubt doubt;
 
-    /** Rows are never changed once a program has seen them: results are remembered by the array's identity. */
+    // The work since the last call of on(), and what its input adds to each Allowance.
+    private long built;
+    private long read;
+    private long extra = UNMEASURED;
+
+    /**
+     * Starts an evaluation, with a fresh {@link Allowance}. Rows are never changed once a program has seen them: results
+     * are remembered by the array's identity.
+     */
     public Frame on(@Nullable Object[] cells, Binds values) {
         row = cells;
         binds = values;
+        built = 0;
+        read = 0;
+        extra = UNMEASURED;
         return this;
     }
 
-    /** For a program that reads no column. */
-    public Frame on(Binds values) {
-        return on(NO_ROW, values);
+    /**
+     * For programs that read no column.
+     *
+     * @param inputSize of the literals and binds that they start from
+     */
+    public Frame on(Binds values, long inputSize) {
+        on(NO_ROW, values);
+        extra = Allowance.PER_UNIT_OF_CONSTANTS * inputSize;
+        return this;
+    }
+
+    /** Counts a value that was built. If that is too much, the evaluation has failed. */
+    boolean mayBuild(long size) {
+        built += size;
+        return built <= Allowance.BUILDING.base || isWithin(Allowance.BUILDING, built);
+    }
+
+    /** Counts work that is about to be done. If that is too much, the evaluation has failed. */
+    boolean mayRead(long size) {
+        read += size;
+        return (read <= Allowance.READING.base || isWithin(Allowance.READING, read)) && mayBuild(0);
+    }
+
+    boolean isExhausted() {
+        return extra != UNMEASURED
+                && (built > Allowance.BUILDING.base + extra || read > Allowance.READING.base + extra);
+    }
+
+    private boolean isWithin(Allowance allowance, long used) {
+        if (extra == UNMEASURED) {
+            extra = Allowance.PER_UNIT_OF_CONSTANTS * binds.size();
+            for (Object cell : row) {
+                extra += Allowance.PER_UNIT_OF_ROW * Sizes.of(cell);
+            }
+        }
+        if (used <= allowance.base + extra) {
+            return true;
+        }
+        if (row == NO_ROW) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception(allowance.exceeded.message());
+        }
+        giveUp(allowance.exceeded);
+        return false;
     }
 
     /** Why the last condition had several possible truths. */

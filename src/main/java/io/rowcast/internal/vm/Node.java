@@ -1,6 +1,7 @@
 package io.rowcast.internal.vm;
 
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.type.Sizes;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.Words;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,8 @@ public abstract class Node {
     /** The boxed value, null for SQL NULL, or a {@link Doubt}. */
     public final @Nullable Object cell(Frame frame) {
         Object value = value(frame);
-        if (frame.state == Frame.VALUE) {
+        // Whoever takes a cell may copy it, however often a query selects the same one.
+        if (frame.state == Frame.VALUE && frame.mayBuild(Sizes.of(value))) {
             return value;
         }
         return frame.isNull() ? null : frame.doubt();

@@ -41,8 +41,14 @@ final class NodeCompiler implements Expr.Visitor<Node> {
             return new CallNodes.TwoWords(call.type(), binary, operands[0], operands[1]);
         }
         Node node = body instanceof Routine.OnValues strict
-                ? new CallNodes.Values(call.type(), strict::apply, false, operands)
-                : new CallNodes.Values(call.type(), ((Routine.NullAware) body)::apply, true, operands);
+                ? new CallNodes.Values(
+                        call.type(), strict::apply, false, call.routine().cost(), operands)
+                : new CallNodes.Values(
+                        call.type(),
+                        ((Routine.NullAware) body)::apply,
+                        true,
+                        call.routine().cost(),
+                        operands);
         boolean ofRowAlone = columnsSeen > columnsBefore && bindsSeen == bindsBefore;
         return ofRowAlone ? new CallNodes.OncePerRow(node) : node;
     }

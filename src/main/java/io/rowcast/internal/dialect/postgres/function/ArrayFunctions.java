@@ -5,6 +5,7 @@ import io.rowcast.internal.dialect.postgres.value.Dimension;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.Sizes;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
@@ -62,7 +63,22 @@ public final class ArrayFunctions {
             }
             return unknown ? null : false;
         };
-        return new Routine(name + " any", List.of(value, array), SqlType.BOOLEAN, body);
+        return new Routine(
+                name + " any",
+                List.of(value, array),
+                SqlType.BOOLEAN,
+                body,
+                both -> Sizes.of(both[0]) * count(both[1]));
+    }
+
+    /** The innermost elements of an array; none for NULL. */
+    static long count(@Nullable Object array) {
+        return array instanceof SqlArray elements ? elements.flatten().size() : 0;
+    }
+
+    /** A text is compared only as far as the element goes, but a number or a document is taken apart each time. */
+    private static long search(SqlType array, @Nullable Object[] arguments) {
+        return array.elementType().kind() == TypeKind.TEXT ? 0 : count(arguments[0]) * Sizes.of(arguments[1]);
     }
 
     /** An element. It is NULL out of bounds, and unless there is one subscript for each dimension. */
@@ -145,7 +161,12 @@ public final class ArrayFunctions {
             return null;
         };
         List<SqlType> parameters = List.of(array, array.elementType(), SqlType.INTEGER);
-        return new Routine("array_position", parameters.subList(0, hasStart ? 3 : 2), SqlType.INTEGER, body);
+        return new Routine(
+                "array_position",
+                parameters.subList(0, hasStart ? 3 : 2),
+                SqlType.INTEGER,
+                body,
+                arguments -> search(array, arguments));
     }
 
     public static Routine remove(SqlType array, Ordering equality) {
@@ -155,7 +176,12 @@ public final class ArrayFunctions {
             kept.removeIf(element -> isSame(element, arguments[1], equality));
             return arguments[0] == null ? null : kept.isEmpty() ? EMPTY : new SqlArray(kept, elements.lowerBound());
         };
-        return new Routine("array_remove", List.of(array, array.elementType()), array, body);
+        return new Routine(
+                "array_remove",
+                List.of(array, array.elementType()),
+                array,
+                body,
+                arguments -> search(array, arguments));
     }
 
     /** {@code array_append}, {@code array_prepend} or {@code array_cat}. */

@@ -97,6 +97,11 @@ public final class FunctionTable {
         add(new Routine(name, parameters, result, body));
     }
 
+    /** For a routine that does more than go through each argument once. */
+    void values(String name, List<SqlType> parameters, SqlType result, Routine.OnValues body, Routine.Cost cost) {
+        add(new Routine(name, parameters, result, body, cost));
+    }
+
     void add(Routine routine) {
         overloads.computeIfAbsent(routine.name(), name -> new ArrayList<>()).add(routine);
     }

@@ -6,6 +6,7 @@ import static io.rowcast.internal.type.SqlType.TEXT;
 
 import io.rowcast.internal.dialect.postgres.value.JsonScanner;
 import io.rowcast.internal.dialect.postgres.value.Jsonb;
+import io.rowcast.internal.type.Sizes;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
 import java.util.List;
@@ -20,18 +21,54 @@ final class JsonbContainment {
     private JsonbContainment() {}
 
     static void addTo(FunctionTable table) {
-        table.values("@>", List.of(JSONB, JSONB), BOOLEAN, both -> documentContains(both[0], both[1]));
-        table.values("<@", List.of(JSONB, JSONB), BOOLEAN, both -> documentContains(both[1], both[0]));
+        table.values(
+                "@>",
+                List.of(JSONB, JSONB),
+                BOOLEAN,
+                both -> documentContains(both[0], both[1]),
+                JsonbContainment::pairs);
+        table.values(
+                "<@",
+                List.of(JSONB, JSONB),
+                BOOLEAN,
+                both -> documentContains(both[1], both[0]),
+                JsonbContainment::pairs);
         List<SqlType> withKeys = List.of(JSONB, SqlType.arrayOf(TEXT));
         for (String name : List.of("?", "jsonb_exists")) {
             table.values(name, List.of(JSONB, TEXT), BOOLEAN, both -> has((String) both[0], (String) both[1]));
         }
         for (String name : List.of("?|", "jsonb_exists_any")) {
-            table.values(name, withKeys, BOOLEAN, both -> keys(both[1]).anyMatch(key -> has((String) both[0], key)));
+            table.values(
+                    name,
+                    withKeys,
+                    BOOLEAN,
+                    both -> keys(both[1]).anyMatch(key -> has((String) both[0], key)),
+                    JsonbContainment::searches);
         }
         for (String name : List.of("?&", "jsonb_exists_all")) {
-            table.values(name, withKeys, BOOLEAN, both -> keys(both[1]).allMatch(key -> has((String) both[0], key)));
+            table.values(
+                    name,
+                    withKeys,
+                    BOOLEAN,
+                    both -> keys(both[1]).allMatch(key -> has((String) both[0], key)),
+                    JsonbContainment::searches);
         }
+    }
+
+    /** Each element of one array may be tried against each of another. */
+    private static long pairs(@Nullable Object[] both) {
+        return elementsAtMost(both[0]) * elementsAtMost(both[1]);
+    }
+
+    private static long elementsAtMost(@Nullable Object json) {
+        String text = String.valueOf(json);
+        return text.indexOf('[') < 0
+                ? 0
+                : text.chars().filter(unit -> unit == ',').count();
+    }
+
+    private static long searches(@Nullable Object[] both) {
+        return Sizes.of(both[0]) * ArrayFunctions.count(both[1]);
     }
 
     private static Stream<String> keys(Object array) {

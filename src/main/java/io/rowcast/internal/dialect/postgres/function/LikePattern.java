@@ -129,6 +129,11 @@ public final class LikePattern implements TextPattern {
     }
 
     @Override
+    public long cost(String text) {
+        return segments.length > 2 ? text.length() : Math.min(text.length(), source.length());
+    }
+
+    @Override
     public String prefix() {
         return prefix;
     }

@@ -81,7 +81,13 @@ final class NumericFunctions {
         unary(table, name, a -> a.setScale(0, mode), a -> a);
         table.values(name, List.of(NUMERIC, INTEGER), NUMERIC, both -> {
             int scale = Math.max(-Numerics.MAX_WHOLE_DIGITS - 1, Math.min((Integer) both[1], Numerics.MAX_SCALE));
-            return both[0] instanceof BigDecimal a ? Numerics.checked(a.setScale(scale, mode)) : both[0];
+            if (!(both[0] instanceof BigDecimal a)) {
+                return both[0];
+            }
+            // The JDK would work out a power of ten with that many digits first.
+            return -scale > Math.max(0, Numerics.wholeDigits(a))
+                    ? BigDecimal.ZERO
+                    : Numerics.checked(a.setScale(scale, mode));
         });
     }
 

@@ -9,6 +9,7 @@ import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import io.rowcast.internal.dialect.postgres.value.Timestamps;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Sizes;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
@@ -209,12 +210,15 @@ public final class PostgresCasts {
 
     static SqlArray map(SqlArray array, Conversion conversion) {
         List<@Nullable Object> converted = new ArrayList<>(array.size());
+        long growth = 0;
         for (Object element : array) {
-            if (element instanceof SqlArray inner) {
-                converted.add(map(inner, conversion));
-            } else {
-                converted.add(element == null ? null : conversion.apply(element));
-            }
+            Object result = element instanceof SqlArray inner
+                    ? map(inner, conversion)
+                    : element == null ? null : conversion.apply(element);
+            converted.add(result);
+            // Padding can make each element far longer.
+            growth += Sizes.of(result) - Sizes.of(element);
+            TextFunctions.requireFits(growth);
         }
         return new SqlArray(converted, array.lowerBound());
     }

@@ -7,10 +7,12 @@ import static io.rowcast.internal.type.SqlType.NUMERIC;
 
 import io.rowcast.internal.dialect.postgres.value.Numerics;
 import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.type.Sizes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Powers with a whole exponent. The database approximates them, so the true value is computed here and served only where
@@ -19,6 +21,7 @@ import java.util.List;
 final class Powers {
 
     private static final int MAX_EXPONENT = 1000;
+    private static final int DIGITS_OF_A_FLOAT = 17;
 
     /** The first version that picks a numeric power's scale by its size. */
     private static final int SCALES_BY_SIZE = 16;
@@ -42,13 +45,27 @@ final class Powers {
 
     void addTo(FunctionTable table) {
         for (String name : List.of("^", "pow", "power")) {
-            table.values(name, List.of(DOUBLE, DOUBLE), DOUBLE, both -> ofFloat((Double) both[0], exponent(both[1])));
+            table.values(
+                    name,
+                    List.of(DOUBLE, DOUBLE),
+                    DOUBLE,
+                    both -> ofFloat((Double) both[0], exponent(both[1])),
+                    Powers::cost);
             table.requireConstant(name, List.of(DOUBLE, DOUBLE), 0);
             table.requireConstant(name, List.of(DOUBLE, DOUBLE), 1);
-            table.values(name, List.of(NUMERIC, NUMERIC), NUMERIC, both -> ofNumeric(both[0], both[1]));
+            table.values(name, List.of(NUMERIC, NUMERIC), NUMERIC, both -> ofNumeric(both[0], both[1]), Powers::cost);
             table.requireConstant(name, List.of(NUMERIC, NUMERIC), 1);
             table.restrict(name, List.of(NUMERIC, NUMERIC), 1, Powers::exponent);
         }
+    }
+
+    /** The exact power is worked out, however few of its digits are kept. */
+    private static long cost(@Nullable Object[] both) {
+        long digits = both[0] instanceof BigDecimal base ? base.precision() : DIGITS_OF_A_FLOAT;
+        double exponent = both[1] instanceof Number number ? Math.abs(number.doubleValue()) : 0;
+        // A power with more digits than numeric holds is refused before any work is done.
+        long product = digits * (long) Math.min(exponent, MAX_EXPONENT);
+        return product > Numerics.MAX_WHOLE_DIGITS + Numerics.MAX_SCALE ? 0 : Sizes.ofDigits(product);
     }
 
     private static int exponent(Object value) {

@@ -21,7 +21,7 @@ final class JavaNumbers {
         if (isNonFinite(value)) {
             return value.doubleValue();
         }
-        BigDecimal number = Numerics.checked(decimal(value));
+        BigDecimal number = Numerics.checked(decimal(value), Numerics.MAX_SCALE);
         return type.precision() != SqlType.UNSET && number.scale() < type.scale()
                 ? number.setScale(type.scale(), RoundingMode.UNNECESSARY)
                 : number;

@@ -4,6 +4,7 @@ import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ final class NumberText {
     private static final Pattern PLATFORM_FLOAT = Pattern.compile("[+-]?(0x.+|nan.*)");
     private static final int FIRST_VERSION_WITH_RADIX = 16;
     private static final int MAX_LENGTH = 2 * Numerics.MAX_WHOLE_DIGITS;
+    private static final int DIGITS_AT_ONCE = 1000;
     private static final String REMEDY = "write it in plain decimal digits";
 
     private NumberText() {}
@@ -55,10 +57,31 @@ final class NumberText {
             throw Numerics.outOfRange(SqlType.NUMERIC);
         }
         try {
-            return Numerics.checked(new BigDecimal(number));
-        } catch (NumberFormatException exponentTooLong) {
+            return Numerics.checked(
+                    number.length() <= DIGITS_AT_ONCE ? new BigDecimal(number) : longDecimal(number), number.length());
+        } catch (NumberFormatException | ArithmeticException exponentTooLong) {
             throw Numerics.outOfRange(SqlType.NUMERIC);
         }
+    }
+
+    private static BigDecimal longDecimal(String number) {
+        String[] parts = number.split("[eE]", -1);
+        int point = parts[0].indexOf('.');
+        int scale = Math.subtractExact(
+                point < 0 ? 0 : parts[0].length() - point - 1, parts.length > 1 ? Integer.parseInt(parts[1]) : 0);
+        BigInteger digits = inHalves(parts[0].replaceAll("[-+.]", ""));
+        return new BigDecimal(number.startsWith("-") ? digits.negate() : digits, scale);
+    }
+
+    /** The JDK takes time in the square of the length. */
+    private static BigInteger inHalves(String digits) {
+        if (digits.length() <= DIGITS_AT_ONCE) {
+            return new BigInteger(digits);
+        }
+        int split = digits.length() / 2;
+        return inHalves(digits.substring(0, split))
+                .multiply(BigInteger.TEN.pow(digits.length() - split))
+                .add(inHalves(digits.substring(split)));
     }
 
     static Object parseFloat(SqlType type, String text) {

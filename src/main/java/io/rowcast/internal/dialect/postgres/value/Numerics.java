@@ -14,6 +14,9 @@ public final class Numerics {
     /** The most digits that a numeric has after its point. */
     public static final int MAX_SCALE = 16_383;
 
+    /** Beyond this, a few characters would stand for a number that takes long to write out. */
+    static final int MAX_EXPONENT = 1000;
+
     private static final int FEW_DIGITS = 100;
 
     private Numerics() {}
@@ -41,6 +44,15 @@ public final class Numerics {
             throw outOfRange(SqlType.NUMERIC);
         }
         return value.scale() < 0 ? value.setScale(0, RoundingMode.UNNECESSARY) : value;
+    }
+
+    /** As {@link #checked(BigDecimal)}, for a number from outside that was written in this many characters. */
+    static BigDecimal checked(BigDecimal value, int written) {
+        boolean inRange = value.scale() <= MAX_SCALE && wholeDigits(value) <= MAX_WHOLE_DIGITS;
+        if (inRange && (value.scale() < -MAX_EXPONENT || value.scale() - written > MAX_EXPONENT)) {
+            throw Input.notReproduced(SqlType.NUMERIC, "keep the exponent within 1,000");
+        }
+        return checked(value);
     }
 
     /** Digits before the point; for a fraction, minus the zeros that follow the point. */
