@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param types enums, domains (as their base types) and other types that the database does not have built in
  * @param collations collations by name, for COLLATE
+ * @param usersFunctions the names of the functions on the search path that the database does not have built in
  * @param searchPath the schemas in which a bare name is looked up, in order
  * @param majorVersion the server's major version, where answers differ between versions
  */
@@ -24,6 +26,7 @@ public record DatabaseSchema(
         Map<QualifiedName, SqlType> types,
         Map<String, Collation> collations,
         Collation defaultCollation,
+        Set<String> usersFunctions,
         List<String> searchPath,
         ZoneId timeZone,
         int majorVersion) {
@@ -32,11 +35,13 @@ public record DatabaseSchema(
         tables = Collections.unmodifiableMap(new LinkedHashMap<>(tables));
         types = Map.copyOf(types);
         collations = Map.copyOf(collations);
+        usersFunctions = Set.copyOf(usersFunctions);
         searchPath = List.copyOf(searchPath);
     }
 
     public DatabaseSchema withTimeZone(ZoneId zone) {
-        return new DatabaseSchema(tables, types, collations, defaultCollation, searchPath, zone, majorVersion);
+        return new DatabaseSchema(
+                tables, types, collations, defaultCollation, usersFunctions, searchPath, zone, majorVersion);
     }
 
     /** A table by its stored name. Without a schema, the search path decides. */

@@ -41,6 +41,9 @@ public interface ExpressionRules {
 
     Operand function(String name, List<Operand> arguments);
 
+    /** Whether {@code t.name} may call a function on the whole row, where there is no such column. */
+    boolean mayTakeRow(String name);
+
     /** The type that a cast names. */
     SqlType type(String written);
 

@@ -99,7 +99,7 @@ public final class Analyzer {
             }
             Syntax syntax = new SyntaxReader(input, placeholders, dialect, rules.syntax())
                     .read(plainSelect(input.parse()).getSelectItem(0).getExpression());
-            Binder binder = new Binder(new Scope(table, null, rules.syntax()), rules, List.of());
+            Binder binder = new Binder(new Scope(table, null, rules), rules, List.of());
             Expr value = rules.stored(binder.bind(syntax), column.type());
             PlanSize.check(new SelectPlan(table, value, List.of(), false));
             return Optional.of(value);
@@ -158,15 +158,14 @@ public final class Analyzer {
         }
         TableDefinition table = table(reader.names(from));
         if (table.inexactReason() != null) {
-            throw ErrorCode.NEEDS_REREAD.exception(table.name() + ": " + table.inexactReason());
+            throw ErrorCode.NEEDS_REREAD.exception(table.inexactReason());
         }
-        return new Scope(table, alias(from.getAlias(), reader), rules.syntax());
+        return new Scope(table, alias(from.getAlias(), reader), rules);
     }
 
     private TableDefinition table(List<String> parts) {
         if (parts.size() > 2) {
-            throw ErrorCode.NEEDS_REREAD.exception(
-                    "the query names a database before the schema. Leave the database out");
+            throw ErrorCode.NEEDS_REREAD.exception("the query names a database before the schema");
         }
         String name = parts.get(parts.size() - 1);
         return schema.table(parts.size() == 2 ? parts.get(0) : null, name).orElseThrow(() -> unknownTable(parts, name));

@@ -46,12 +46,12 @@ final class Keywords {
         unserved("the query joins tables", "join", "cross", "natural", "inner", "full", "left", "right", "lateral");
         unserved("the query groups rows", "group", "having");
         unserved("the query uses DISTINCT", "distinct");
-        unserved("the query uses ORDER BY, and a result is a set of rows", "order");
+        unserved("the query uses ORDER BY", "order");
         unserved("the query keeps only some rows, with LIMIT, OFFSET or FETCH", "limit", "offset", "fetch");
         unserved("the query combines queries with UNION, INTERSECT or EXCEPT", "union", "intersect", "except");
         unserved("the query has a WITH clause", "with");
         unserved("the query has a subquery", "select");
-        unserved("the query uses the TABLE shorthand. Write SELECT * FROM", "table");
+        unserved("the query uses the TABLE shorthand", "table");
         unserved("the query uses a window function", "window", "over");
         unserved("the query uses an aggregate function", "filter", "within");
         unserved("the query samples the table with TABLESAMPLE", "tablesample");
@@ -62,11 +62,11 @@ final class Keywords {
         unserved("the query passes VARIADIC arguments", "variadic");
         for (String clock :
                 List.of("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp")) {
-            unserved(clock + " reads the clock, so the result changes without a write. Bind the time instead", clock);
+            unserved(clock + " reads the clock, so the result changes without a write", clock);
         }
         for (String setting :
                 List.of("user", "current_user", "session_user", "current_role", "current_schema", "current_catalog")) {
-            unserved(setting + " depends on the session. If it is a name, put it in double quotes", setting);
+            unserved(setting + " depends on the session (a column of that name needs double quotes)", setting);
         }
     }
 

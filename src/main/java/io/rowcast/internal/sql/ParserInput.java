@@ -70,12 +70,20 @@ final class ParserInput {
         this.tokens = tokens;
         this.rules = rules;
         this.starts = new int[tokens.size()];
-        while (peek(0).kind() != Token.Kind.END) {
-            int first = next;
-            int start = text.length();
-            respell(peek(0));
-            Arrays.fill(starts, first, next, start);
+        try {
+            while (peek(0).kind() != Token.Kind.END) {
+                int first = next;
+                int start = text.length();
+                respell(peek(0));
+                Arrays.fill(starts, first, next, start);
+            }
+        } catch (RowcastException refusal) {
+            if (refusal.code().equals(ErrorCode.INVALID_SQL.name())) {
+                RareSyntax.check(tokens);
+            }
+            throw refusal;
         }
+        RareSyntax.check(tokens);
         starts[next] = text.length();
     }
 
@@ -203,6 +211,7 @@ final class ParserInput {
         return enclosing.isEmpty()
                 && (peek(1).is(",") || peek(1).is("from"))
                 && !word.equals("end")
+                && !word.equals("as")
                 && !POSTFIX_PHRASES.contains(word);
     }
 

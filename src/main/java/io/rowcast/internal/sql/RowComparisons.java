@@ -5,8 +5,10 @@ import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.type.TypeKind;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes comparisons of row values in terms of their fields. A plain value is a row of one field. */
 final class RowComparisons {
@@ -19,6 +21,9 @@ final class RowComparisons {
 
     Expr compare(ComparisonOperator operator, List<Operand> left, List<Operand> right) {
         if (left.size() != right.size()) {
+            if (Stream.of(left, right).anyMatch(RowComparisons::mayHoldRow)) {
+                throw ErrorCode.NEEDS_REREAD.exception("the query compares a row value with a single value");
+            }
             throw ErrorCode.TYPE_MISMATCH.exception(
                     "a row of " + left.size() + " values cannot be compared with one of " + right.size());
         }
@@ -44,6 +49,11 @@ final class RowComparisons {
         return Conditions.any(list.stream()
                 .map(row -> compare(ComparisonOperator.EQUAL, value, row))
                 .toList());
+    }
+
+    private static boolean mayHoldRow(List<Operand> side) {
+        return side.size() == 1
+                && (side.get(0).kind() == TypeKind.UNKNOWN || side.get(0).kind() == TypeKind.OTHER);
     }
 
     private List<Expr> pairwise(ComparisonOperator operator, List<Operand> left, List<Operand> right) {

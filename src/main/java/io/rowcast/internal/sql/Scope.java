@@ -2,8 +2,8 @@ package io.rowcast.internal.sql;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.Operand;
-import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import java.util.List;
@@ -14,9 +14,9 @@ final class Scope {
 
     private final TableDefinition table;
     private final @Nullable String alias;
-    private final SyntaxRules rules;
+    private final ExpressionRules rules;
 
-    Scope(TableDefinition table, @Nullable String alias, SyntaxRules rules) {
+    Scope(TableDefinition table, @Nullable String alias, ExpressionRules rules) {
         this.table = table;
         this.alias = alias;
         this.rules = rules;
@@ -32,11 +32,11 @@ final class Scope {
         if (position >= 0) {
             return Operand.column(position, table.columns().get(position).type());
         }
-        if (rules.isSystemColumn(name)) {
+        if (rules.syntax().isSystemColumn(name)) {
             throw ErrorCode.NEEDS_REREAD.exception(
                     "the query reads the system column " + name + ", which changes do not carry");
         }
-        if (qualifier.isEmpty() && name.equals(visibleName())) {
+        if (qualifier.isEmpty() ? name.equals(visibleName()) : rules.mayTakeRow(name)) {
             throw ErrorCode.NEEDS_REREAD.exception("the query uses a whole row as a value");
         }
         throw ErrorCode.UNKNOWN_COLUMN.exception("the query reads " + Token.excerpt(name) + ", which " + table.name()

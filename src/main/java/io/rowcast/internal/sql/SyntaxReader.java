@@ -203,7 +203,7 @@ final class SyntaxReader {
                 || (function.getKeywordArguments() != null
                         && !function.getKeywordArguments().isEmpty())
                 || function.getExtraKeyword() != null
-                || name.equals("position")) {
+                || function.getMultipartName().equals(List.of("position"))) {
             throw ErrorCode.INVALID_SQL.exception("the arguments of " + name + " are malformed");
         }
         List<? extends Expression> parameters = function.getParameters();

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -127,6 +128,7 @@ final class DraftSchema {
                 types.all().stream().collect(Collectors.toMap(type -> type.name, DraftType::build)),
                 visible,
                 Collation.C_UTF8,
+                Set.of(),
                 searchPath,
                 ZoneOffset.UTC,
                 ASSUMED_VERSION);

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,9 @@ public final class LiveCatalog {
 
     private static final String SESSION_QUERY = """
             select pg_catalog.current_schemas(false)::pg_catalog.text[] as path,
-                   pg_catalog.current_setting('TimeZone') as zone
+                   pg_catalog.current_setting('TimeZone') as zone,
+                   array(select distinct proname::pg_catalog.text from pg_catalog.pg_proc
+                         where oid >= 16384 and pg_catalog.pg_function_is_visible(oid)) as functions
             """;
 
     // One query, so that a table's columns, key and family come from one snapshot. Built-in functions and
@@ -61,6 +64,7 @@ public final class LiveCatalog {
 
     private final Map<QualifiedName, Relation> relations = new LinkedHashMap<>();
     private List<String> searchPath = List.of();
+    private Set<String> usersFunctions = Set.of();
     private ZoneId timeZone = ZoneOffset.UTC;
 
     private LiveCatalog() {}
@@ -83,6 +87,7 @@ public final class LiveCatalog {
                 types.userTypes(),
                 collations.visible(),
                 collations.defaultCollation(),
+                catalog.usersFunctions,
                 catalog.searchPath,
                 catalog.timeZone,
                 version);
@@ -90,6 +95,7 @@ public final class LiveCatalog {
 
     private void readSession(ResultSet row) throws SQLException {
         searchPath = CatalogQuery.texts(row, "path");
+        usersFunctions = Set.copyOf(CatalogQuery.texts(row, "functions"));
         timeZone = TimeZones.parse(row.getString("zone"));
     }
 

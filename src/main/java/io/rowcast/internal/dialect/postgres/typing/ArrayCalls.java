@@ -46,7 +46,7 @@ final class ArrayCalls {
 
     Operand subscript(Operand array, List<Operand> subscripts) {
         if (array.kind() == TypeKind.JSONB) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query subscripts jsonb. The operator -> is served");
+            throw ErrorCode.NEEDS_REREAD.exception("the query subscripts jsonb");
         }
         List<Operand> arguments = new ArrayList<>(List.of(array));
         for (Operand subscript : subscripts) {

@@ -57,6 +57,7 @@ final class Calls {
     private static final Set<String> REGULAR_EXPRESSIONS = Set.of("~", "~*", "!~", "!~*");
 
     private final FunctionTable table = new FunctionTable();
+    private final Set<String> usersFunctions;
     private final PostgresValues values;
     private final Conversions conversions;
     private final Collations collations;
@@ -70,6 +71,7 @@ final class Calls {
             Conversions conversions,
             Collations collations,
             Comparisons comparisons) {
+        this.usersFunctions = schema.usersFunctions();
         this.values = values;
         this.conversions = conversions;
         this.collations = collations;
@@ -89,7 +91,7 @@ final class Calls {
 
     Operand operator(String symbol, List<Operand> operands) {
         if (operands.size() == 2 && REGULAR_EXPRESSIONS.contains(symbol)) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query matches a regular expression. LIKE and ILIKE are served");
+            throw ErrorCode.NEEDS_REREAD.exception("the query matches a regular expression");
         }
         if (operands.size() == 2 && operands.stream().anyMatch(operand -> operand.kind() == TypeKind.ARRAY)) {
             Optional<Operand> onArrays = arrays.operator(symbol, operands);
@@ -146,8 +148,7 @@ final class Calls {
             throw ErrorCode.NEEDS_REREAD.exception("the query uses the aggregate function " + name);
         }
         if (CLOCKS.contains(name)) {
-            throw ErrorCode.NEEDS_REREAD.exception(
-                    name + "() reads the clock, so the result changes without a write. Bind the time instead");
+            throw ErrorCode.NEEDS_REREAD.exception(name + "() reads the clock, so the result changes without a write");
         }
         if (VOLATILE.contains(name)) {
             throw ErrorCode.NEEDS_REREAD.exception(name + "() gives another value each time");
@@ -192,7 +193,7 @@ final class Calls {
         if (!(arguments.get(1).expr() instanceof Expr.Constant format
                 && format.value() instanceof String text
                 && text.equalsIgnoreCase("hex"))) {
-            throw ErrorCode.NEEDS_REREAD.exception(name + " is served only with the literal format 'hex'");
+            throw ErrorCode.NEEDS_REREAD.exception(name + " is reproduced only with the literal format 'hex'");
         }
         return resolve(name, arguments, false);
     }
@@ -216,6 +217,10 @@ final class Calls {
     private Routine choose(String name, List<Routine> candidates, List<Operand> arguments, boolean operator) {
         arguments.forEach(argument -> Conversions.requireModelled(argument.type()));
         List<Routine> best = overloads.best(candidates, types(arguments), operator);
+        if (best.isEmpty() && hasUnlistedOverload(name, arguments)) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the engine does not know " + describe(name, types(arguments), operator));
+        }
         if (best.isEmpty()) {
             throw mismatch(name, arguments, operator);
         }
@@ -223,6 +228,12 @@ final class Calls {
             throw ambiguous(name, arguments, operator);
         }
         return best.get(0);
+    }
+
+    private boolean hasUnlistedOverload(String name, List<Operand> arguments) {
+        return usersFunctions.contains(name)
+                || (name.contains("_extract_path") && arguments.size() > 2)
+                || (name.equals("length") && arguments.size() == 2);
     }
 
     private Operand apply(Routine routine, List<Operand> arguments) {

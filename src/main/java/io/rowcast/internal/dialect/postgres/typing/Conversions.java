@@ -88,7 +88,7 @@ final class Conversions {
     static void requireModelled(SqlType type) {
         if (type.kind() == TypeKind.OTHER) {
             throw ErrorCode.NEEDS_REREAD.exception(
-                    "the query computes with type " + type + ", which can only be selected or tested for NULL");
+                    "the query computes with type " + type + ", which the engine can only select or test for NULL");
         }
     }
 

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.Operand;
@@ -27,6 +28,8 @@ public final class PostgresExpressions implements ExpressionRules {
 
     private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d+");
     private static final Pattern INTERVAL_FIELD = Pattern.compile("(?i)interval (year|month|day|hour|minute|second)");
+
+    private static final Set<String> ROW_FUNCTIONS = Set.of("to_json", "to_jsonb", "row_to_json");
 
     /** Types of extensions that are known not to be composite. */
     private static final Set<String> SCALAR_EXTENSIONS =
@@ -163,9 +166,27 @@ public final class PostgresExpressions implements ExpressionRules {
     }
 
     @Override
+    public boolean mayTakeRow(String name) {
+        return ROW_FUNCTIONS.contains(name) || schema.usersFunctions().contains(name);
+    }
+
+    /** Every table is a type too, and the catalog lists none of the server's own. */
+    private RowcastException unresolved(String writtenType) {
+        String name = syntax.catalogName(writtenType);
+        boolean mayExist = name.equals("unknown")
+                || name.startsWith("pg_")
+                || syntax.tokens(writtenType).get(0).is("information_schema")
+                || schema.tables().keySet().stream()
+                        .anyMatch(table -> table.name().equals(name));
+        return mayExist
+                ? ErrorCode.NEEDS_REREAD.exception(
+                        "the query casts to " + Token.excerpt(writtenType) + ", a type that the engine does not model")
+                : ErrorCode.TYPE_MISMATCH.exception("there is no type " + Token.excerpt(writtenType));
+    }
+
+    @Override
     public SqlType type(String written) {
-        SqlType type = PostgresTypeNames.resolve(written, schema)
-                .orElseThrow(() -> ErrorCode.TYPE_MISMATCH.exception("there is no type " + Token.excerpt(written)));
+        SqlType type = PostgresTypeNames.resolve(written, schema).orElseThrow(() -> unresolved(written));
         SqlType base = type.kind() == TypeKind.ARRAY ? type.elementType() : type;
         String name = syntax.catalogName(written);
         boolean domain = schema.types().entrySet().stream()

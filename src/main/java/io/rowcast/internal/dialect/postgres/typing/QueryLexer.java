@@ -15,7 +15,8 @@ final class QueryLexer {
     private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`";
     private static final int MAX_OPERATOR_LENGTH = 63;
     private static final String NAME_START = "A-Za-z_\\x80-\\x{10FFFF}";
-    private static final Pattern NUMBER = Pattern.compile("(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
+    private static final Pattern NUMBER = Pattern.compile(
+            "0[xX][\\p{XDigit}_]++|0[oObB][0-7_]++|(\\d[\\d_]*+\\.?[\\d_]*+|\\.\\d[\\d_]*+)([eE][-+]?\\d++)?");
     private static final Pattern DOLLAR_TAG = Pattern.compile("\\$([" + NAME_START + "][0-9" + NAME_START + "]*+)?\\$");
 
     private final String sql;

@@ -111,7 +111,7 @@ class PostgresValuesTest {
         assertRefused(() -> values.parse(SqlType.NUMERIC, "1e999999999"), "numeric out of range");
         assertRefused(() -> values.convert(SqlType.NUMERIC, new BigDecimal("1e-999999999")), "numeric out of range");
         assertRefused(
-                () -> values.parse(SqlType.JSONB, "[" + "1e131071,".repeat(200) + "1]"),
+                () -> values.parse(SqlType.JSONB, "[" + "1e999,".repeat(2000) + "1]"),
                 "exponents in jsonb exceed Rowcast's limit of 1000000 digits");
     }
 

@@ -16,6 +16,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,8 @@ public final class ServerAnswers implements AutoCloseable {
     }
 
     public static DatabaseSchema schema(String zone, int version) {
-        return new DatabaseSchema(Map.of(), Map.of(), Map.of(), Collation.C, List.of(), ZoneId.of(zone), version);
+        return new DatabaseSchema(
+                Map.of(), Map.of(), Map.of(), Collation.C, Set.of(), List.of(), ZoneId.of(zone), version);
     }
 
     public DatabaseSchema schema() {
