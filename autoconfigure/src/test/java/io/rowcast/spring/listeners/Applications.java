@@ -1,9 +1,15 @@
 package io.rowcast.spring.listeners;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.RowcastException;
 import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
+import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.model.Sample;
 import java.time.Duration;
+import java.util.List;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -18,6 +24,8 @@ import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfigu
 
 /** The two kinds of application that these tests run. */
 final class Applications {
+
+    static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private Applications() {}
 
@@ -35,8 +43,22 @@ final class Applications {
         Awaitility.await()
                 .pollInSameThread()
                 .pollInterval(Duration.ofMillis(20))
-                .atMost(Duration.ofSeconds(60))
+                .atMost(PATIENCE)
                 .untilAsserted(assertion);
+    }
+
+    static void assertRefused(ThrowingCallable call, String code, String cause) {
+        assertThatThrownBy(call)
+                .isInstanceOf(RowcastException.class)
+                .hasMessageStartingWith(code + ": ")
+                .message()
+                .containsIgnoringCase(cause);
+    }
+
+    /** The process ids of Rowcast's connections for reading. */
+    static List<String> readers(TestDatabase database) {
+        return database.query("select pid from pg_stat_activity where datname = current_database()"
+                + " and application_name = 'rowcast-read'");
     }
 
     @ImportAutoConfiguration({

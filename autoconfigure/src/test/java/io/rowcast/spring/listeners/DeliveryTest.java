@@ -1,13 +1,18 @@
 package io.rowcast.spring.listeners;
 
+import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Change;
+import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.model.Customer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -65,30 +70,36 @@ class DeliveryTest {
     }
 
     @Test
-    void fullQueueHoldsUpCaptureAndNothingIsReleasedUntilTheListenerFinishes() {
+    void fullBacklogHoldsUpCaptureAndNothingIsReleasedUntilTheListenerFinishes() {
         Errands errands = new Errands();
         ConfigurableApplicationContext application =
-                start(errands, "rowcast.delivery.queue-capacity=2", "spring.aop.proxy-target-class=false");
+                start(errands, "rowcast.delivery.backlog-size=1B", "spring.aop.proxy-target-class=false");
         assertThat(AopUtils.isJdkDynamicProxy(application.getBean("errands"))).isTrue();
+        Rowcast rowcast = application.getBean(Rowcast.class);
         database.execute("insert into errand values (1)");
         String first = database.query("select pg_current_wal_lsn()").get(0);
         database.execute(
-                "insert into errand values (2)",
                 "insert into chore values (1)",
+                "insert into errand values (2)",
                 "insert into errand values (3)",
                 "insert into errand values (4)");
         String beforeLast = database.query("select pg_current_wal_lsn()").get(0);
         database.execute("insert into chore values (2)");
 
         eventually(() -> assertThat(errands.chores).containsExactly(1));
-        errands.permits.release();
-        eventually(() -> assertThat(errands.errands).hasSize(2));
+        eventually(() -> assertRefused(
+                () -> rowcast.sync(Duration.ofMillis(500)), "TIMEOUT", "'errands.errand', whose backlog is full"));
+        assertThat(database.slot("confirmed_flush_lsn < '" + first + "'")).containsExactly("t");
+        Mirror<Row> meanwhile = new Mirror<>();
+        rowcast.subscribe(LiveQuery.sql("select id from chore").withSnapshot(), meanwhile);
+        eventually(() -> assertThat(meanwhile.texts()).containsExactlyInAnyOrder("1", "2"));
         assertThat(errands.chores).containsExactly(1);
-        assertThat(database.slot("confirmed_flush_lsn <= '" + first + "'")).containsExactly("t");
 
         errands.unblock();
         eventually(() -> assertThat(errands.chores).containsExactly(1, 2));
         eventually(() -> assertThat(errands.errands).extracting(Change::row).containsExactly(1, 2, 3, 4));
+        rowcast.sync(Applications.PATIENCE);
+        assertThat(meanwhile.history()).hasSize(3);
         eventually(() -> assertThat(database.slot("confirmed_flush_lsn > '" + beforeLast + "'"))
                 .containsExactly("t"));
 

@@ -5,11 +5,10 @@ import io.rowcast.spring.internal.mapping.RowTypes;
 import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.SelectableMapping;
-import org.hibernate.sql.Template;
-import org.hibernate.sql.ast.spi.SqlSelection;
-import org.hibernate.sql.ast.tree.expression.ColumnReference;
 import org.hibernate.type.descriptor.jdbc.JdbcType;
 
 /** Where a result holds the columns and formulas of a mapping. */
@@ -24,21 +23,9 @@ interface ColumnLayout {
      */
     int position(SelectableMapping column, String attribute);
 
-    /** For SQL that Hibernate wrote. */
-    static ColumnLayout of(List<SqlSelection> selections) {
-        return (column, attribute) -> {
-            for (SqlSelection selection : selections) {
-                ColumnReference reference = selection.getExpression().getColumnReference();
-                if (reference != null
-                        && column.getSelectionExpression()
-                                .replace(Template.TEMPLATE, String.valueOf(reference.getQualifier()))
-                                .equals(reference.getColumnExpression())) {
-                    return selection.getValuesArrayPosition();
-                }
-            }
-            throw RowTypes.mismatch("Hibernate does not select attribute '" + attribute
-                    + "' with its entity. Select the attributes that you need into a record");
-        };
+    /** Where it holds the associated entity, if the query fetches that. */
+    default Optional<ColumnLayout> joined(EntityAssociationMapping association) {
+        return Optional.empty();
     }
 
     /** For the user's SQL: by column name, and a formula by its attribute's name. */

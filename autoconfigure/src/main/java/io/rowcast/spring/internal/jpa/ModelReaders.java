@@ -38,7 +38,7 @@ import org.springframework.core.ResolvableType;
 
 /**
  * Prepares readers for the parts of Hibernate's mapping model. What a row does not hold, a collection or the state of
- * an associated entity, is left uninitialised and without a session, so that using it throws.
+ * an associated entity that is not fetched, is left uninitialised and without a session, so that using it throws.
  */
 final class ModelReaders {
 
@@ -50,8 +50,14 @@ final class ModelReaders {
         this.layout = layout;
     }
 
-    /** A detached instance of the entity, or of the subclass that the row's discriminator names. */
+    /** A detached instance of the entity, or of the subclass that the row's discriminator names. Null without an id. */
     RowMapper entity(EntityMappingType type) {
+        RowMapper present = anyInstance(type);
+        List<Integer> id = positions(type.getIdentifierMapping(), "id");
+        return row -> allNull(id, row) ? null : present.map(row);
+    }
+
+    private RowMapper anyInstance(EntityMappingType type) {
         if (!type.hasSubclasses()) {
             return instance(type);
         }
@@ -189,6 +195,10 @@ final class ModelReaders {
 
     private RowMapper reference(EntityAssociationMapping association) {
         EntityMappingType target = association.getAssociatedEntityMappingType();
+        Optional<ColumnLayout> joined = layout.joined(association);
+        if (joined.isPresent()) {
+            return new ModelReaders(session, joined.get()).entity(target);
+        }
         ProxyFactory proxies = proxies(target, association);
         if (association.getSideNature() == ForeignKeyDescriptor.Nature.TARGET) {
             // The other table holds the key, so the row does not even say whether there is such an entity.

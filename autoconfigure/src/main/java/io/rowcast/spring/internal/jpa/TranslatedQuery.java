@@ -17,6 +17,7 @@ import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.query.spi.DomainQueryExecutionContext;
 import org.hibernate.query.spi.SqmQuery;
 import org.hibernate.query.sqm.internal.DomainParameterXref;
+import org.hibernate.query.sqm.sql.SqmTranslation;
 import org.hibernate.query.sqm.tree.SqmCopyContext;
 import org.hibernate.query.sqm.tree.domain.SqmPath;
 import org.hibernate.query.sqm.tree.select.SqmAliasedNode;
@@ -26,9 +27,11 @@ import org.hibernate.query.sqm.tree.select.SqmSelectClause;
 import org.hibernate.query.sqm.tree.select.SqmSelectStatement;
 import org.hibernate.query.sqm.tree.select.SqmSelectableNode;
 import org.hibernate.query.sqm.tree.select.SqmSelection;
+import org.hibernate.sql.ast.spi.FromClauseAccess;
 import org.hibernate.sql.ast.spi.SqlSelection;
 import org.hibernate.sql.ast.tree.select.SelectStatement;
 import org.hibernate.sql.results.graph.DomainResult;
+import org.hibernate.sql.results.graph.FetchParent;
 import org.hibernate.sql.results.graph.embeddable.EmbeddableResultGraphNode;
 import org.hibernate.sql.results.graph.entity.EntityResult;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +49,7 @@ final class TranslatedQuery implements MappableQuery {
     private final boolean tuple;
     private final List<DomainResult<?>> leaves;
     private final List<SqlSelection> selections;
-    private final ModelReaders readers;
+    private final FromClauseAccess tables;
 
     /** The session is for reading cells, and outlives the one that the source query belongs to. */
     TranslatedQuery(Query query, SqmQuery<?> source, SharedSessionContractImplementor session) {
@@ -69,11 +72,16 @@ final class TranslatedQuery implements MappableQuery {
         this.tuple = selected.size() != 1 || selected.get(0).isTuple();
         this.items = selected.size() == 1 && tuple ? selected.get(0).parts() : selected;
         statement.getQueryPart().getFirstQuerySpec().setSelectClause(flat);
-        SelectStatement sql = translate(statement, (DomainQueryExecutionContext) source);
+        SqmTranslation<SelectStatement> translation = translate(statement, (DomainQueryExecutionContext) source);
+        SelectStatement sql = translation.getSqlAst();
         this.leaves = sql.getDomainResultDescriptors();
         this.selections =
                 sql.getQueryPart().getFirstQuerySpec().getSelectClause().getSqlSelections();
-        this.readers = new ModelReaders(session, ColumnLayout.of(selections));
+        this.tables = translation.getFromClauseAccess();
+        if (leaves.stream().anyMatch(leaf -> leaf instanceof FetchParent parent && parent.containsCollectionFetches())) {
+            throw RowTypes.mismatch("a fetch join of a collection spreads one entity over several rows. Remove it, and"
+                    + " subscribe to the collection's elements or load them in the listener");
+        }
     }
 
     @Override
@@ -97,17 +105,18 @@ final class TranslatedQuery implements MappableQuery {
                 return RowTypes.byNameOrPosition(type, values(first.parts()));
             }
             if (leaves.get(first.leaf()) instanceof EntityResult<?> entity) {
-                return RowTypes.byName(type, attributesOrCells(type, entityType(entity), columns));
+                return RowTypes.byName(type, attributesOrCells(type, entity, columns));
             }
         }
         return RowTypes.byNameOrPosition(type, values(items));
     }
 
     /** What an entity offers a record: an attribute where a component is named for one, and otherwise its cells. */
-    private List<ResultValue> attributesOrCells(ResolvableType record, EntityMappingType entity, List<Column> columns) {
+    private List<ResultValue> attributesOrCells(ResolvableType record, EntityResult<?> entity, List<Column> columns) {
+        ModelReaders readers = readers(entity);
         List<ResultValue> values = new ArrayList<>(ResultValue.cells(columns));
         for (RecordComponent component : record.toClass().getRecordComponents()) {
-            readers.attribute(entity, component.getName()).ifPresent(attribute -> {
+            readers.attribute(entityType(entity), component.getName()).ifPresent(attribute -> {
                 values.removeAll(RowTypes.named(attribute.name(), values));
                 values.add(attribute);
             });
@@ -140,16 +149,20 @@ final class TranslatedQuery implements MappableQuery {
         }
         DomainResult<?> leaf = leaves.get(item.leaf());
         if (leaf instanceof EntityResult<?> entity) {
-            return readers.entity(entityType(entity));
+            return readers(entity).entity(entityType(entity));
         }
         if (leaf instanceof EmbeddableResultGraphNode embedded) {
-            return readers.embeddable(embedded.getReferencedMappingType(), item.name());
+            return readers(embedded).embeddable(embedded.getReferencedMappingType(), item.name());
         }
         BitSet positions = new BitSet();
         leaf.collectValueIndexesToCache(positions);
         int position = positions.nextSetBit(0);
         JdbcMapping mapping = selections.get(position).getExpressionType().getSingleJdbcMapping();
         return new CellReader(position, mapping, session, item.name());
+    }
+
+    private ModelReaders readers(FetchParent selected) {
+        return new ModelReaders(session, new SelectedColumns(selected, selections, tables));
     }
 
     private static EntityMappingType entityType(EntityResult<?> entity) {
@@ -180,7 +193,7 @@ final class TranslatedQuery implements MappableQuery {
         return new Item(name, flat.getSelections().size() - 1, null, List.of());
     }
 
-    private static SelectStatement translate(SqmSelectStatement<?> statement, DomainQueryExecutionContext context) {
+    private static SqmTranslation<SelectStatement> translate(SqmSelectStatement<?> statement, DomainQueryExecutionContext context) {
         SharedSessionContractImplementor owner = context.getSession();
         return owner.getFactory()
                 .getQueryEngine()
@@ -193,8 +206,7 @@ final class TranslatedQuery implements MappableQuery {
                         owner.getLoadQueryInfluencers(),
                         owner.getFactory().getSqlTranslationEngine(),
                         true)
-                .translate()
-                .getSqlAst();
+                .translate();
     }
 
     /** A selected item: a leaf by its number, or else a constructor call or a tuple with its parts. */

@@ -113,6 +113,7 @@ public final class Readers {
         Connection connection = database.connections().open();
         try {
             admit(connection);
+            connection.setClientInfo("ApplicationName", "rowcast-read");
             connection.setNetworkTimeout(
                     Runnable::run, (int) settings.timeout().plus(NETWORK_GRACE).toMillis());
             return new Idle(connection, new JdbcReader(database.catalog(), connection, settings.timeout()), 0);
