@@ -47,8 +47,8 @@ public final class Delivery {
         this.failures = new FailureReporter(onFailure, threads);
         this.lanes = new Lanes(turns, ticker, failures, settings.backlogBytes());
         this.readHolds = new ReadHolds(turns);
-        this.intake = new Intake(turns, lanes, releases, readHolds);
         this.reads = new ReadLoop(turns, lanes, readHolds, database.readers(), database.settings(), ticker, threads);
+        this.intake = new Intake(turns, lanes, releases, reads);
         this.sync = new Sync(turns, lanes, intake, database.questions(), capture, threads);
         this.declared = new Pushing(true, new Workers("delivery", settings, threads, ticker), settings, failures);
         this.others = new Pushing(false, new Workers("consumer", settings, threads, ticker), settings, failures);

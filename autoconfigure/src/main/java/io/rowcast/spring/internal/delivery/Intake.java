@@ -21,20 +21,21 @@ final class Intake implements TransactionSink {
     private final Turns turns;
     private final Lanes lanes;
     private final ReleaseOrder releases;
-    private final ReadHolds readHolds;
+    private final ReadLoop reads;
     private final Map<CompletableFuture<Boolean>, Fence> awaited = new ConcurrentHashMap<>();
-    private @Nullable OpenTransaction open;
+    private volatile @Nullable OpenTransaction open;
     private volatile boolean stopped;
 
-    Intake(Turns turns, Lanes lanes, ReleaseOrder releases, ReadHolds readHolds) {
+    Intake(Turns turns, Lanes lanes, ReleaseOrder releases, ReadLoop reads) {
         this.turns = turns;
         this.lanes = lanes;
         this.releases = releases;
-        this.readHolds = readHolds;
+        this.reads = reads;
     }
 
     @Override
-    public void change(RowChange change) {
+    public void change(RowChange change) throws InterruptedException {
+        awaitRoom();
         turns.run(engine -> {
             if (!stopped) {
                 opened(engine).add(change);
@@ -42,12 +43,8 @@ final class Intake implements TransactionSink {
         });
     }
 
-    /** It waits before it publishes, because the source sends a transaction again if its commit is interrupted. */
     @Override
-    public void commit(String position, long transactionId, Runnable release) throws InterruptedException {
-        for (PushedLane full = lanes.anyFull(); full != null && !stopped; full = lanes.anyFull()) {
-            full.awaitRoom(LOOK_FOR_ROOM);
-        }
+    public void commit(String position, long transactionId, Runnable release) {
         turns.run(engine -> {
             String broken = lanes.whyBroken();
             if (broken != null) {
@@ -90,6 +87,15 @@ final class Intake implements TransactionSink {
         endWaits();
     }
 
+    /** Only between transactions, because no new subscription gets its first read while one is open. */
+    private void awaitRoom() throws InterruptedException {
+        if (open == null) {
+            for (PushedLane full = lanes.anyFull(); full != null && !stopped; full = lanes.anyFull()) {
+                full.awaitRoom(LOOK_FOR_ROOM);
+            }
+        }
+    }
+
     private void publish(SubscriptionEngine engine, String position, long transactionId, Runnable release) {
         ReleaseOrder.Ticket ticket = releases.open();
         boolean published = false;
@@ -98,7 +104,7 @@ final class Intake implements TransactionSink {
             OpenTransaction transaction = opened(engine);
             lanes.moveTo(position);
             lanes.holding(ticket, () -> transaction.commit(position, transactionId, lanes));
-            readHolds.hold(engine, ticket);
+            reads.holdIfSettling(engine, ticket);
             published = true;
         } finally {
             ticket.seal(published ? release : null);

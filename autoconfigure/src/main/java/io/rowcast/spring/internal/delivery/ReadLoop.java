@@ -41,6 +41,7 @@ final class ReadLoop {
     private final Ticker ticker;
     private final ThreadPoolExecutor pool;
     private final Set<Read> resting = new HashSet<>();
+    private final Set<Read> byKey = new HashSet<>();
     private int running;
     private boolean stopped;
 
@@ -68,7 +69,18 @@ final class ReadLoop {
                 return;
             }
             running++;
+            if (!read.isReread() && read.starting().isEmpty()) {
+                byKey.add(read);
+            }
             pool.execute(() -> run(read));
+        }
+    }
+
+    /** Holds a transaction that may wait for a read by key. While every connection is busy, any may. */
+    void holdIfSettling(SubscriptionEngine engine, ReleaseOrder.Ticket ticket) {
+        startWanted(engine);
+        if (!byKey.isEmpty() || running == settings.connections()) {
+            holds.hold(engine, ticket);
         }
     }
 
@@ -135,6 +147,7 @@ final class ReadLoop {
         turns.run(engine -> {
             running--;
             if (stopped || !read.isWanted()) {
+                byKey.remove(read);
                 read.close();
             } else {
                 resting.add(read);
@@ -146,6 +159,7 @@ final class ReadLoop {
     private void close(Read read) {
         turns.run(engine -> {
             if (resting.remove(read)) {
+                byKey.remove(read);
                 read.close();
             }
         });

@@ -45,7 +45,7 @@ final class SelectedColumns implements ColumnLayout {
             note(entity.getIdentifierFetch());
             note(entity.getDiscriminatorFetch());
         }
-        node.getFetches().forEach(this::note);
+        noteParts(node);
     }
 
     @Override
@@ -80,9 +80,16 @@ final class SelectedColumns implements ColumnLayout {
             }
         } else if (fetch instanceof EntityFetchJoinedImpl entity) {
             joined.put(entity.getFetchedMapping().getNavigableRole(), entity.getEntityResult());
-        } else if (fetch instanceof EmbeddableResultGraphNode embedded
-                && embedded.getReferencedMappingType().getAggregateMapping() == null) {
-            embedded.getFetches().forEach(this::note);
+        } else if (fetch instanceof EmbeddableResultGraphNode embedded) {
+            noteParts(embedded);
+        }
+    }
+
+    /** The parts of an embeddable that is kept in one column have no place in the select list. */
+    private void noteParts(FetchParent whole) {
+        if (!(whole instanceof EmbeddableResultGraphNode embedded)
+                || embedded.getReferencedMappingType().getAggregateMapping() == null) {
+            whole.getFetches().forEach(this::note);
         }
     }
 
