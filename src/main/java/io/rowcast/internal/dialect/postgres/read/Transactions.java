@@ -43,6 +43,7 @@ final class Transactions {
             connection.rollback();
             connection.setAutoCommit(true);
         }
+        FetchLimit.set(connection, FetchLimit.OF_THE_HEAP);
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
         String path = schema.searchPath().stream()
                 .map(name -> '"' + name.replace("\"", "\"\"") + '"')
@@ -65,6 +66,7 @@ final class Transactions {
         try (Ending ending = connection::rollback) {
             return work.run();
         } catch (SQLException e) {
+            FetchLimit.refuseIfExceeded(connection, e);
             throw Refusals.of(e, running);
         }
     }
