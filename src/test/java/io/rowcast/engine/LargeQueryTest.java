@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Collections;
 import java.util.List;
@@ -75,6 +76,17 @@ class LargeQueryTest {
 
         assertThat(matchingKeys(Query.of("select a from t where a in (" + placeholders + ")", binds)))
                 .containsExactly(7);
+    }
+
+    @Test
+    void leavesAQueryThatIsSlowToParseToTheDatabase() {
+        String list = numbers(100_000).collect(Collectors.joining(", ", "a in (-8, ", ")"));
+        String run = numbers(30_000).map(number -> "a = " + number).collect(Collectors.joining(" or "));
+
+        assertThat(matchingKeys(Query.of("select a from t where " + list))).containsExactly(7);
+        assertThatThrownBy(() -> matchingKeys(Query.of("select a from t where " + run)))
+                .hasMessageStartingWith("NEEDS_REREAD")
+                .hasMessageContaining("100,000 tokens");
     }
 
     private List<@Nullable Object> matchingKeys(Query query) {

@@ -188,12 +188,17 @@ final class OperatorSequence {
     }
 
     private Syntax in(Syntax left, Token operator) {
-        if (!(items.get(next++).expression() instanceof ParenthesedExpressionList<?> list) || list.isEmpty()) {
+        Expression values = items.get(next++).expression();
+        List<Syntax> operands = new ArrayList<>(List.of(left));
+        if (values instanceof ParenthesedExpressionList<?> list) {
+            operands.addAll(reader.readAll(list));
+        } else if (values instanceof Column standIn && standIn.getTable() == null) {
+            input.literalList(input.original(standIn.getColumnName())).forEach(token -> operands.add(reader.literal(token)));
+        }
+        if (operands.size() == 1) {
             throw ErrorCode.INVALID_SQL.exception(operator.text().toUpperCase(Locale.ROOT)
                     + " needs one or more values in parentheses. To bind a list, write = ANY(?)");
         }
-        List<Syntax> operands = new ArrayList<>(List.of(left));
-        operands.addAll(reader.readAll(list));
         return new Syntax(Kind.IN, "", operands);
     }
 

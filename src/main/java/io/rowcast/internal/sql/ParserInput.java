@@ -8,7 +8,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,6 +31,9 @@ import net.sf.jsqlparser.statement.Statement;
  */
 final class ParserInput {
 
+    /** The parser takes tens of microseconds for each. */
+    private static final int MAX_TOKENS = 100_000;
+
     private static final Pattern STAND_IN = Pattern.compile("[n']([0-9]+)'?");
     private static final String SUBSCRIPT = "[";
     private static final String ARRAY = "array";
@@ -48,6 +53,7 @@ final class ParserInput {
     private static final Set<String> PHRASE_STARTS = Set.of("is", "at", "not", "in", "isnull", "notnull");
     private static final Set<String> OTHER_TESTS =
             Set.of("json", "document", "normalized", "nfc", "nfd", "nfkc", "nfkd");
+    private static final Set<Token.Kind> LITERALS = Set.of(Token.Kind.NUMBER, Token.Kind.STRING, Token.Kind.PLACEHOLDER);
     private static final Set<String> AFTER_CALL = Set.of("over", "filter", "within");
     private static final Set<String> INTERVAL_FIELDS = Set.of("year", "month", "day", "hour", "minute", "second", "to");
 
@@ -61,6 +67,10 @@ final class ParserInput {
     /** For each open parenthesis, the keyword before it; for a bracket, what it is for. */
     private final Deque<String> enclosing = new ArrayDeque<>();
 
+    /** The lists that the parser is not shown, by the opening parenthesis that stands in for each. */
+    private final Map<Token, List<Token>> literalLists = new HashMap<>();
+
+    private int listed;
     private int next;
     private boolean afterOperand;
     private boolean selectSeen;
@@ -76,6 +86,10 @@ final class ParserInput {
                 int start = text.length();
                 respell(peek(0));
                 Arrays.fill(starts, first, next, start);
+                if (next - listed > MAX_TOKENS) {
+                    throw ErrorCode.NEEDS_REREAD.exception("the query has more than 100,000 tokens outside IN lists of"
+                            + " literals and binds, which the engine would take too long to parse");
+                }
             }
         } catch (RowcastException refusal) {
             if (refusal.code().equals(ErrorCode.INVALID_SQL.name())) {
@@ -114,6 +128,11 @@ final class ParserInput {
             throw Token.syntaxError("unexpected text after " + Token.excerpt(token.text()), sql, token.offset());
         }
         return token;
+    }
+
+    /** The literals and placeholders of the list that a token stands in for; else none. */
+    List<Token> literalList(Token token) {
+        return literalLists.getOrDefault(token, List.of());
     }
 
     RowcastException unexpected(Token token) {
@@ -252,10 +271,34 @@ final class ParserInput {
             String[] words = phrase.split(" ", -1);
             if (IntStream.range(0, words.length).allMatch(i -> peek(i).is(words[i]))) {
                 operator(phrase, words.length, infix);
+                if (phrase.endsWith("in") && peek(0).is("(")) {
+                    hideLiteralList();
+                }
                 return true;
             }
         }
         return false;
+    }
+
+    private void hideLiteralList() {
+        List<Token> literals = new ArrayList<>();
+        int length = 0;
+        do {
+            Token token = peek(++length);
+            if (token.is("-") && peek(length + 1).kind() == Token.Kind.NUMBER) {
+                token = new Token(Token.Kind.NUMBER, "-" + peek(++length).text(), token.offset());
+            }
+            if (!LITERALS.contains(token.kind())) {
+                return;
+            }
+            literals.add(token);
+        } while (peek(++length).is(","));
+        if (peek(length).is(")")) {
+            literalLists.put(peek(0), literals);
+            write(standIn(peek(0)), true);
+            next += length + 1;
+            listed += length;
+        }
     }
 
     private boolean keyword(String word) {

@@ -150,9 +150,16 @@ final class SyntaxReader {
         if (!table.isEmpty()) {
             throw input.unexpected(token);
         }
-        return token.kind() == Token.Kind.PLACEHOLDER
-                ? Syntax.of(Kind.BIND, String.valueOf(placeholders.indexOf(token)))
-                : Syntax.of(Kind.NUMBER, token.text());
+        return literal(token);
+    }
+
+    Syntax literal(Token token) {
+        return switch (token.kind()) {
+            case PLACEHOLDER -> Syntax.of(Kind.BIND, String.valueOf(placeholders.indexOf(token)));
+            case STRING -> Syntax.of(Kind.STRING, token.text());
+            case NUMBER -> Syntax.of(Kind.NUMBER, token.text());
+            default -> throw input.unexpected(token);
+        };
     }
 
     private Syntax choice(CaseExpression choice) {
