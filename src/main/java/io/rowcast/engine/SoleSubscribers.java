@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 final class SoleSubscribers {
 
     private @Nullable Subscriber[] subscribers = new Subscriber[16];
-    private long[] sequences = new long[16];
+
+    /** Half the cache that longs would take. A subscriber who outgrows an int is published as any other is. */
+    private int[] sequences = new int[16];
 
     @SuppressWarnings("UnusedVariable") // Only written, so that the compiler cannot drop the reads.
     private long touched;
@@ -30,7 +32,11 @@ final class SoleSubscribers {
     }
 
     long nextSequence(int slot) {
-        return ++sequences[slot];
+        int sequence = ++sequences[slot];
+        if (sequence == Integer.MAX_VALUE) {
+            vacate(slot);
+        }
+        return sequence;
     }
 
     /** Call whenever a result's subscribers have changed. */
@@ -40,15 +46,10 @@ final class SoleSubscribers {
             subscribers = Arrays.copyOf(subscribers, slot + slot / 4);
             sequences = Arrays.copyOf(sequences, subscribers.length);
         }
-        Subscriber former = subscribers[slot];
-        if (former != null) {
-            former.sequence = sequences[slot];
-            subscribers[slot] = null;
-        }
+        vacate(slot);
         Subscriber first = result.first;
         if (first != null && first.nextOfResult == null && first.kinds == Request.ALL_KINDS && first.isSteady()) {
-            subscribers[slot] = first;
-            sequences[slot] = first.sequence;
+            occupy(slot, first);
         }
     }
 
@@ -56,5 +57,20 @@ final class SoleSubscribers {
     long nextSequence(Subscriber subscriber) {
         int slot = subscriber.result == null ? -1 : subscriber.result.slot();
         return slot >= 0 && subscribers[slot] == subscriber ? nextSequence(slot) : ++subscriber.sequence;
+    }
+
+    private void occupy(int slot, Subscriber subscriber) {
+        if (subscriber.sequence < Integer.MAX_VALUE) {
+            subscribers[slot] = subscriber;
+            sequences[slot] = (int) subscriber.sequence;
+        }
+    }
+
+    private void vacate(int slot) {
+        Subscriber former = subscribers[slot];
+        if (former != null) {
+            former.sequence = sequences[slot];
+            subscribers[slot] = null;
+        }
     }
 }

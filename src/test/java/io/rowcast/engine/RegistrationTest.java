@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RegistrationTest {
 
@@ -239,6 +240,21 @@ class RegistrationTest {
         assertThat(db.outcome(insert).batches())
                 .extracting(ChangeBatch::sequence)
                 .containsExactly(3L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {Integer.MAX_VALUE - 2L, Integer.MAX_VALUE, 1L << 40})
+    void sequenceGoesOnPastTheLargestInt(long last) {
+        Subscriber first = (Subscriber) db.subscribe("first", "select * from t");
+        db.subscribe("second", "select * from t");
+        first.sequence = last;
+        engine.unregister("second");
+
+        for (int i = 1; i <= 4; i++) {
+            assertThat(db.outcome(insert).batches())
+                    .extracting(ChangeBatch::sequence)
+                    .containsExactly(last + i);
+        }
     }
 
     @Test
