@@ -72,6 +72,45 @@ class IndexPropertyTest {
         churn(() -> pick(templates), 1500, 25);
     }
 
+    /**
+     * Mostly narrow ranges, with rows enough for signposts to be made and to go stale. The wider ones are evicted from the
+     * short run as it fills, among them twins: branches of one filter with the same range.
+     */
+    @ParameterizedTest
+    @ValueSource(strings = {"n", "f", "s"})
+    void narrowRangesAmongWideOnes(String column) {
+        random = new SplittableRandom(column.hashCode());
+        Template narrow = new Template(column + " between ? and ?", () -> bounds(column, random.nextInt(4)));
+        Template twins = new Template(
+                "(# between ? and ? and few <> 1) or (# between ? and ? and few <> 2)".replace("#", column), () -> {
+                    List<Object> bounds = bounds(column, random.nextInt(150));
+                    return Stream.concat(bounds.stream(), bounds.stream()).toList();
+                });
+
+        churn(() -> random.nextInt(4) == 0 ? twins : narrow, 800, 150);
+    }
+
+    /** A table with a cell for every key, which turns into a hash table and back as it shrinks and grows. */
+    @Test
+    void serialKeysUnderAddsAndRemoves() {
+        random = new SplittableRandom(9);
+        List<Template> templates = List.of(
+                new Template("n = ?", () -> List.of(random.nextInt(256))),
+                new Template("n = ? and few <> ?", () -> List.of(random.nextInt(256), random.nextInt(4))),
+                new Template("n = ? and few = ?", () -> List.of(random.nextInt(16), random.nextInt(4))));
+
+        churn(() -> pick(templates), 900, 100);
+    }
+
+    /** With no other filter on the table, nothing removes a match that two branches would both report. */
+    @Test
+    void listsOfUuidsMatchOnce() {
+        random = new SplittableRandom(10);
+        List<Template> templates = List.of(in("u", ""), in("u", ""), join("and", in("u", ""), compare("few", "<>")));
+
+        churn(() -> pick(templates), 200, 40);
+    }
+
     @Test
     void expressionsBeyondTheProbeLimitAreStillMatched() {
         random = new SplittableRandom(7);
@@ -206,6 +245,12 @@ class IndexPropertyTest {
                             nth(column, low, prefix),
                             nth(column, low + random.nextInt(1 << random.nextInt(10)), prefix));
         });
+    }
+
+    private List<Object> bounds(String column, int width) {
+        int low = random.nextInt(1000);
+        String prefix = pick(PREFIXES);
+        return List.of(nth(column, low, prefix), nth(column, low + width, prefix));
     }
 
     private Template in(String column, String not) {

@@ -132,7 +132,7 @@ public final class FilterIndex implements Search {
                 }
             }
         } else if (leaf != null) {
-            leaves.add(leaf);
+            leaves.add(leaf, table.leafLength(cell));
         }
     }
 

@@ -11,6 +11,7 @@ import io.rowcast.internal.vm.Binds;
 import io.rowcast.internal.vm.ValueSet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 
 /**
  * Reduces a filter and its binds to a {@link Guard}.
@@ -171,7 +172,8 @@ final class GuardBuilder {
             Object value = ordering instanceof WordOrdering ? null : set.value(i);
             long code = value == null ? set.rank(i) : probe.encode(value);
             atoms.add(negated ? Guard.Atom.unequal(probe, code) : Guard.Atom.equal(probe, code, value));
-            exact &= probe.isExact(code);
+            // A UUID is hashed here, but its posting has both halves.
+            exact &= probe.isExact(code) || value instanceof UUID;
         }
         return negated ? allOf(atoms) : anyOf(atoms, exact, term);
     }

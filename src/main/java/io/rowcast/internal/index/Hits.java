@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The slots of the filters that one row matches or leaves in doubt. Reused from row to row. */
 public final class Hits {
 
+    private static final int TAKEN = -1;
+
     int[] slots = new int[4 * Postings.LEAF_SIZE];
     int count;
     private @Nullable Map<Integer, Doubt> doubts;
@@ -36,20 +38,29 @@ public final class Hits {
         doubts = null;
     }
 
-    /** Puts first the slots that other hits have too, and returns their number. */
-    public int moveToFront(Hits other, SlotMap scratch) {
+    /** Moves the slots that other hits have too to the front of these and out of the others. Returns their number. */
+    public int takeShared(Hits other, SlotMap scratch) {
         scratch.reset(other.count);
         for (int i = 0; i < other.count; i++) {
-            scratch.put(other.slots[i], 0);
+            scratch.put(other.slots[i], i);
         }
         int shared = 0;
         for (int i = 0; i < count; i++) {
             int slot = slots[i];
-            if (scratch.get(slot) != SlotMap.ABSENT) {
+            int there = scratch.get(slot);
+            if (there != SlotMap.ABSENT) {
+                other.slots[there] = TAKEN;
                 slots[i] = slots[shared];
                 slots[shared++] = slot;
             }
         }
+        int kept = 0;
+        for (int i = 0; i < other.count; i++) {
+            int slot = other.slots[i];
+            other.slots[kept] = slot;
+            kept += slot == TAKEN ? 0 : 1;
+        }
+        other.count = kept;
         return shared;
     }
 

@@ -18,8 +18,10 @@ final class KeyTable {
     private static final int PAYLOAD_BITS = Postings.SLOT_BITS + 1;
     private static final int TAG_BITS = Long.SIZE - PAYLOAD_BITS;
 
-    /** The payload of a cell with a bucket. Any other is a slot plus one, and a free cell is 0. */
-    private static final int BUCKET = (1 << PAYLOAD_BITS) - 1;
+    private static final int PAYLOAD_MASK = (1 << PAYLOAD_BITS) - 1;
+
+    /** The payload of a cell with a bucket is this plus its leaf's length. Any other is a slot plus one; a free cell is 0. */
+    private static final int BUCKET = Slots.MAX_FILTERS + 1;
 
     private static final int MIN_CAPACITY = 4;
     private static final long GOLDEN = 0x9E3779B97F4A7C15L;
@@ -29,6 +31,9 @@ final class KeyTable {
 
     /** The bits that each code takes in a tag; null once they do not fit. */
     private int @Nullable [] widths;
+
+    /** Whether there is a cell for every possible tag, as with serial ids. Then keys lie close together and never collide. */
+    private boolean direct;
 
     private long[] cells = new long[MIN_CAPACITY];
     private long[] keys = {};
@@ -66,11 +71,11 @@ final class KeyTable {
             tag = extend(tag, i, code);
         }
         sought = tag & TAG_MASK;
-        if (unfit != 0 || !filter.mayHave(sought * GOLDEN)) {
+        if (unfit != 0 || !(direct || filter.mayHave(sought * GOLDEN))) {
             return false;
         }
         int home = home(sought);
-        touched = cells[home] + (leaf(home) == null ? 0 : 1);
+        touched = cells[home] + (leaf(home) == null ? 0 : 1) + (bits == null ? keys[home * registers.length] : 0);
         return true;
     }
 
@@ -91,8 +96,13 @@ final class KeyTable {
 
     /** The slot of the cell's lone posting; negative if it has a bucket or nothing. */
     int loneSlot(int cell) {
-        int payload = (int) cells[cell] & BUCKET;
-        return payload == BUCKET ? -1 : payload - 1;
+        int payload = (int) cells[cell] & PAYLOAD_MASK;
+        return payload >= BUCKET ? -1 : payload - 1;
+    }
+
+    /** The length of the cell's leaf, known without a read of it. */
+    int leafLength(int cell) {
+        return ((int) cells[cell] & PAYLOAD_MASK) - BUCKET;
     }
 
     long @Nullable [] leaf(int cell) {
@@ -168,7 +178,7 @@ final class KeyTable {
     }
 
     private int home(long tag) {
-        return (int) ((tag * GOLDEN) >>> Long.numberOfLeadingZeros(cells.length - 1L));
+        return (int) (direct ? tag : (tag * GOLDEN) >>> Long.numberOfLeadingZeros(cells.length - 1L));
     }
 
     private int locate(long[] key) {
@@ -213,12 +223,12 @@ final class KeyTable {
         } else if (Postings.count(leaf) > Postings.LEAF_SIZE) {
             set(cell, BUCKET, null, new SortedBucket(leaf));
         } else {
-            set(cell, BUCKET, leaf, null);
+            set(cell, BUCKET + leaf.length, leaf, null);
         }
     }
 
     private void set(int cell, int payload, long @Nullable [] leaf, @Nullable SortedBucket bucket) {
-        cells[cell] = (cells[cell] & ~(long) BUCKET) | payload;
+        cells[cell] = (cells[cell] & ~(long) PAYLOAD_MASK) | payload;
         leaves = with(leaves, cell, leaf);
         sorted = with(sorted, cell, bucket);
     }
@@ -236,10 +246,10 @@ final class KeyTable {
     private void free(int freed) {
         int mask = capacity() - 1;
         int gap = freed;
-        for (int cell = (gap + 1) & mask; cells[cell] != 0; cell = (cell + 1) & mask) {
+        for (int cell = (gap + 1) & mask; !direct && cells[cell] != 0; cell = (cell + 1) & mask) {
             if (((cell - home(cells[cell] >>> PAYLOAD_BITS)) & mask) >= ((cell - gap) & mask)) {
                 cells[gap] = cells[cell];
-                set(gap, (int) cells[cell] & BUCKET, leaf(cell), sorted(cell));
+                set(gap, (int) cells[cell] & PAYLOAD_MASK, leaf(cell), sorted(cell));
                 if (widths == null) {
                     System.arraycopy(keys, cell * registers.length, keys, gap * registers.length, registers.length);
                 }
@@ -276,6 +286,7 @@ final class KeyTable {
         long[][] oldLeaves = leaves;
         @Nullable SortedBucket[] oldSorted = sorted;
         widths = newWidths;
+        direct = newWidths != null && Arrays.stream(newWidths).sum() <= Integer.numberOfTrailingZeros(capacity);
         cells = new long[capacity];
         keys = new long[newWidths == null ? capacity * registers.length : 0];
         leaves = new long[0][];
@@ -294,7 +305,7 @@ final class KeyTable {
             }
             set(
                     claim(key),
-                    (int) oldCells[old] & BUCKET,
+                    (int) oldCells[old] & PAYLOAD_MASK,
                     old < oldLeaves.length ? oldLeaves[old] : null,
                     old < oldSorted.length ? oldSorted[old] : null);
         }

@@ -12,30 +12,29 @@ final class Leaves {
 
     long[][] items = new long[MAX_PREFETCHED][];
     int count;
+    private int[] lengths = new int[MAX_PREFETCHED];
 
     @SuppressWarnings("UnusedVariable") // Only written, so that the compiler cannot drop the reads.
     private long touched;
 
-    void add(long[] leaf) {
+    void add(long[] leaf, int length) {
         if (count == items.length) {
             items = Arrays.copyOf(items, 2 * count);
+            lengths = Arrays.copyOf(lengths, 2 * count);
         }
+        lengths[count] = length;
         items[count++] = leaf;
     }
 
-    /** Java has no prefetch, but tight loops of reads do the same: first for the lengths, then for the rest. */
+    /** Java has no prefetch, but a tight loop of reads does the same. With the lengths known, no read waits for another. */
     void prefetch() {
         int some = Math.min(count, MAX_PREFETCHED);
         long sum = 0;
         for (int i = 0; i < some; i++) {
-            sum += items[i].length;
-        }
-        for (int i = 0; i < some; i++) {
             long[] leaf = items[i];
-            for (int at = WORDS_PER_CACHE_LINE - 1; at < leaf.length; at += WORDS_PER_CACHE_LINE) {
+            for (int at = lengths[i] - 1; at >= 0; at -= WORDS_PER_CACHE_LINE) {
                 sum += leaf[at];
             }
-            sum += leaf[leaf.length - 1];
         }
         touched = sum;
     }

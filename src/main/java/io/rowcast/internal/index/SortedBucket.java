@@ -1,21 +1,19 @@
 package io.rowcast.internal.index;
 
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.stream.IntStream;
 
-/** The postings under one key, once they are too many for a leaf: a {@link SortedRun} for each register and width. */
+/**
+ * The postings under one key, once they are too many for a leaf. Every {@link SortedRun} costs each row a search, so a range
+ * goes to its register's short run if it can, and only otherwise to the run for its width.
+ */
 final class SortedBucket {
 
-    /** Narrowest first. */
     private SortedRun[] runs = {};
 
     SortedBucket(long[] leaf) {
-        // Widest first, so that narrow ranges find a run to join.
-        IntStream.range(0, Postings.count(leaf))
-                .mapToObj(index -> Postings.slice(leaf, index, index + 1))
-                .sorted(Comparator.comparingInt(posting -> -SortedRun.widthClass(posting, Postings.FIRST)))
-                .forEach(this::add);
+        for (int i = 0; i < Postings.count(leaf); i++) {
+            add(Postings.slice(leaf, i, i + 1));
+        }
     }
 
     SortedRun[] runs() {
@@ -23,22 +21,14 @@ final class SortedBucket {
     }
 
     void add(long[] posting) {
-        for (SortedRun run : runs) {
-            if (run.mayHold(posting) && run.welcomes(posting)) {
-                run.add(posting);
-                return;
-            }
-        }
-        SortedRun run = new SortedRun(posting);
-        run.add(posting);
-        runs = Arrays.copyOf(runs, runs.length + 1);
-        runs[runs.length - 1] = run;
-        Arrays.sort(runs, Comparator.comparingInt(sorted -> sorted.widthClass));
+        int widthClass = SortedRun.widthClass(posting);
+        add(posting, SortedRun.isOpenEnded(widthClass) ? widthClass : SortedRun.SHORT);
     }
 
     void remove(long[] posting) {
+        int widthClass = SortedRun.widthClass(posting);
         for (SortedRun run : runs) {
-            if (run.mayHold(posting) && run.remove(posting)) {
+            if ((isFor(run, posting, SortedRun.SHORT) || isFor(run, posting, widthClass)) && run.remove(posting)) {
                 if (run.isEmpty()) {
                     runs = Arrays.stream(runs).filter(other -> other != run).toArray(SortedRun[]::new);
                 }
@@ -46,5 +36,25 @@ final class SortedBucket {
             }
         }
         throw new IllegalStateException("The index lost a posting");
+    }
+
+    private void add(long[] posting, int widthClass) {
+        runFor(posting, widthClass).add(posting, tooLong -> add(tooLong, SortedRun.widthClass(tooLong)));
+    }
+
+    private SortedRun runFor(long[] posting, int widthClass) {
+        for (SortedRun run : runs) {
+            if (isFor(run, posting, widthClass)) {
+                return run;
+            }
+        }
+        SortedRun run = new SortedRun(Postings.register(posting[Postings.FIRST]), widthClass);
+        runs = Arrays.copyOf(runs, runs.length + 1);
+        runs[runs.length - 1] = run;
+        return run;
+    }
+
+    private static boolean isFor(SortedRun run, long[] posting, int widthClass) {
+        return run.widthClass == widthClass && run.register == Postings.register(posting[Postings.FIRST]);
     }
 }

@@ -1,15 +1,23 @@
 package io.rowcast.internal.index;
 
 import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Postings with leading ranges of similar width on one register, sorted by where they start: a two-level B-tree.
+ * Postings with leading ranges on one register, sorted by where they start: a two-level B-tree. A search finds the code's
+ * leaf and walks back for ranges that reach it. There are two ways to keep that walk close to the matches.
  *
- * <p>A range that holds a code starts at most {@link #widest} before it, so a search is one descent and a walk
- * back over that window. Similar widths keep the window close to the matches, however the codes are distributed. Ranges
- * without a lower bound are kept mirrored, which makes them ranges without an upper one.
+ * <p>In the {@link #SHORT} run no range reaches over more than a few leaves, whatever its width in codes. That is most
+ * ranges, however the codes are distributed. Any other run has ranges of similar width, and the walk ends {@link #widest}
+ * before the code. Ranges without a lower bound are kept mirrored, which makes them ranges without an upper one.
  */
 final class SortedRun {
+
+    /** In place of a width class, for the run of ranges that end within {@link #SHORT_LEAVES} of their start. */
+    static final int SHORT = -1;
+
+    private static final int SHORT_LEAVES = 6;
 
     /** Width class of ranges without an upper bound. */
     private static final int FROM = 100;
@@ -22,6 +30,7 @@ final class SortedRun {
 
     private static final int LEAF_WORDS = 32;
     private static final int MIN_LEAF_SIZE = 8;
+    private static final int MIN_SIGNPOSTED = 16;
 
     final int register;
     final int widthClass;
@@ -32,32 +41,81 @@ final class SortedRun {
     private long[][] leaves = {Postings.EMPTY_LEAF};
     private long[] firstStarts = new long[1];
     private long[] lastEnds = new long[1];
+    private short[] lengths = new short[1];
     private int leafCount = 1;
 
     /** Unsigned. */
     private long widest;
 
-    SortedRun(long[] posting) {
-        this.register = Postings.register(posting[Postings.FIRST]);
-        this.widthClass = widthClass(posting, Postings.FIRST);
+    private @Nullable Signposts signposts;
+
+    /** Searches that the signposts did not serve. They are made anew once those have cost about as much as that does. */
+    private int fullSearches;
+
+    @SuppressWarnings("UnusedVariable") // Only written, so that the compiler cannot drop the reads.
+    private long touched;
+
+    SortedRun(int register, int widthClass) {
+        this.register = register;
+        this.widthClass = widthClass;
         this.mirror = widthClass == UP_TO ? -1 : 0;
     }
 
-    static int widthClass(long[] postings, int at) {
-        long start = Postings.start(postings, at, 0);
-        long span = span(postings, at);
+    static int widthClass(long[] posting) {
+        long start = Postings.start(posting, Postings.FIRST, 0);
+        long span = span(posting, Postings.FIRST);
         if (span == -1 || start + span == Long.MAX_VALUE) {
             return FROM;
         }
         return start == Long.MIN_VALUE ? UP_TO : (Long.SIZE - Long.numberOfLeadingZeros(span)) / CLASS_BITS;
     }
 
+    static boolean isOpenEnded(int widthClass) {
+        return widthClass >= FROM;
+    }
+
     /** Gathers the leaves that may have a range that holds the code. */
     void search(long code, Leaves found) {
         long point = code ^ mirror;
         long[] starts = firstStarts;
-        int leaf = 0;
-        int length = leafCount;
+        int leaf = lastStartingBy(point);
+        int farthest = widthClass == SHORT ? Math.max(0, leaf - SHORT_LEAVES + 1) : 0;
+        for (; leaf >= farthest && starts[leaf] <= point; leaf--) {
+            if (lastEnds[leaf] >= point) {
+                found.add(leaves[leaf], lengths[leaf]);
+            }
+            if (Long.compareUnsigned(point - starts[leaf], widest) > 0) {
+                return;
+            }
+        }
+    }
+
+    /** The last leaf that starts at or before the point, or the first. */
+    private int lastStartingBy(long point) {
+        Signposts posts = signposts;
+        if (posts != null) {
+            int part = posts.part(point);
+            int first = posts.first(part);
+            int last = posts.last(part);
+            if (last < leafCount
+                    && (first == 0 || firstStarts[first] <= point)
+                    && (last + 1 == leafCount || firstStarts[last + 1] > point)) {
+                // What the walk will read, so that these misses overlap with the search's.
+                touched = lastEnds[first] + lengths[first] + (leaves[first] == null ? 0 : 1);
+                return lastStartingBy(point, first, last - first + 1);
+            }
+        }
+        if (leafCount >= MIN_SIGNPOSTED && ++fullSearches > leafCount / 4) {
+            signposts = new Signposts(firstStarts, leafCount);
+            fullSearches = 0;
+        }
+        return lastStartingBy(point, 0, leafCount);
+    }
+
+    private int lastStartingBy(long point, int first, int count) {
+        long[] starts = firstStarts;
+        int leaf = first;
+        int length = count;
         // By quarters, because the three reads of a step overlap where two steps of a binary search would not.
         for (int quarter = length >>> 2; quarter > 0; length -= 3 * quarter, quarter = length >>> 2) {
             leaf += quarter
@@ -66,52 +124,52 @@ final class SortedRun {
                             + atMost(starts[leaf + 3 * quarter], point));
         }
         int last = leaf + length - 1;
-        leaf = Math.min(last, leaf + atMost(starts[Math.min(leaf + 1, last)], point) + atMost(starts[last], point));
-        for (; leaf >= 0 && starts[leaf] <= point; leaf--) {
-            if (lastEnds[leaf] >= point) {
-                found.add(leaves[leaf]);
-            }
-            if (Long.compareUnsigned(point - starts[leaf], widest) > 0) {
-                return;
-            }
-        }
+        return Math.min(last, leaf + atMost(starts[Math.min(leaf + 1, last)], point) + atMost(starts[last], point));
     }
 
     void gatherAll(Leaves found) {
         for (int leaf = 0; leaf < leafCount; leaf++) {
-            found.add(leaves[leaf]);
+            found.add(leaves[leaf], lengths[leaf]);
         }
     }
 
-    /** Whether the posting can be here: it is of this class, or of a narrower one. */
-    boolean mayHold(long[] posting) {
-        int other = widthClass(posting, Postings.FIRST);
-        return register == Postings.register(posting[Postings.FIRST])
-                && (other == widthClass || (other < widthClass && widthClass < FROM));
+    /** Adds a posting. The short run hands back those that are, or have now become, too long for it. */
+    void add(long[] posting, Consumer<long[]> tooLong) {
+        int target = leafFor(posting);
+        if (overreaches(target, end(posting, Postings.FIRST))) {
+            tooLong.accept(posting);
+            return;
+        }
+        boolean split = insert(target, posting);
+        // A split brings the leaf that a range must not reach one closer.
+        for (int leaf = target; split && leaf >= Math.max(0, target + 1 - SHORT_LEAVES); leaf--) {
+            while (overreaches(leaf, lastEnds[leaf])) {
+                tooLong.accept(takeOverreaching(leaf));
+            }
+        }
     }
 
-    /**
-     * Whether to add a posting that it may hold. Every run costs each row a search, so a narrower range joins this one
-     * where that adds little to the window: while a quarter of its neighbours are of this class.
-     */
-    boolean welcomes(long[] posting) {
-        if (widthClass(posting, Postings.FIRST) == widthClass) {
-            return true;
-        }
-        long[] leaf = leaves[leafFor(posting)];
-        int natives = 0;
-        for (int at = Postings.FIRST; at < leaf.length; at += Postings.stride(leaf)) {
-            natives += widthClass(leaf, at) == widthClass ? 1 : 0;
-        }
-        return natives * 4 >= Postings.count(leaf);
+    private boolean overreaches(int leaf, long end) {
+        return widthClass == SHORT && leaf + SHORT_LEAVES < leafCount && end >= firstStarts[leaf + SHORT_LEAVES];
     }
 
-    void add(long[] posting) {
+    private long[] takeOverreaching(int target) {
+        long[] leaf = leaves[target];
+        int index = 0;
+        while (!overreaches(target, end(leaf, Postings.FIRST + index * Postings.stride(leaf)))) {
+            index++;
+        }
+        long[] posting = Postings.slice(leaf, index, index + 1);
+        shrink(target, Postings.remove(leaf, posting));
+        return posting;
+    }
+
+    /** Returns whether the leaf was split. */
+    private boolean insert(int target, long[] posting) {
         long span = span(posting, Postings.FIRST);
         if (Long.compareUnsigned(span, widest) > 0) {
             widest = span;
         }
-        int target = leafFor(posting);
         long[] leaf = leaves[target];
         int index = 0;
         for (int at = Postings.FIRST;
@@ -123,7 +181,7 @@ final class SortedRun {
         int count = Postings.count(grown);
         if (count <= capacity(grown)) {
             set(target, grown);
-            return;
+            return false;
         }
         if (leafCount == leaves.length) {
             resize(leafCount * 2);
@@ -131,6 +189,7 @@ final class SortedRun {
         move(target + 1, target + 2);
         set(target, Postings.slice(grown, 0, count / 2));
         set(target + 1, Postings.slice(grown, count / 2, count));
+        return true;
     }
 
     /** Returns whether the posting was here. */
@@ -140,6 +199,11 @@ final class SortedRun {
         if (shrunk == leaves[target]) {
             return false;
         }
+        shrink(target, shrunk);
+        return true;
+    }
+
+    private void shrink(int target, long[] shrunk) {
         set(target, shrunk);
         int left = Math.max(0, target - 1);
         if (leafCount > 1
@@ -150,9 +214,9 @@ final class SortedRun {
             leaves[leafCount] = Postings.EMPTY_LEAF;
             if (leafCount * 4 < leaves.length) {
                 resize(leafCount * 2);
+                signposts = null;
             }
         }
-        return true;
     }
 
     boolean isEmpty() {
@@ -200,6 +264,10 @@ final class SortedRun {
         return mirror == 0 ? Postings.start(postings, at, 0) : ~Postings.end(postings, at, 0);
     }
 
+    private long end(long[] postings, int at) {
+        return start(postings, at) + span(postings, at);
+    }
+
     /** Unsigned. A range that wraps around counts as one that covers everything. */
     private static long span(long[] postings, int at) {
         long start = Postings.start(postings, at, 0);
@@ -210,9 +278,10 @@ final class SortedRun {
     private void set(int index, long[] leaf) {
         long lastEnd = Long.MIN_VALUE;
         for (int at = Postings.FIRST; at < leaf.length; at += Postings.stride(leaf)) {
-            lastEnd = Math.max(lastEnd, start(leaf, at) + span(leaf, at));
+            lastEnd = Math.max(lastEnd, end(leaf, at));
         }
         leaves[index] = leaf;
+        lengths[index] = (short) leaf.length;
         lastEnds[index] = lastEnd;
         firstStarts[index] = leaf.length == Postings.FIRST ? Long.MAX_VALUE : start(leaf, Postings.FIRST);
     }
@@ -223,12 +292,14 @@ final class SortedRun {
         System.arraycopy(leaves, from, leaves, to, length);
         System.arraycopy(firstStarts, from, firstStarts, to, length);
         System.arraycopy(lastEnds, from, lastEnds, to, length);
+        System.arraycopy(lengths, from, lengths, to, length);
         leafCount += to - from;
     }
 
     private void resize(int capacity) {
         leaves = Arrays.copyOf(leaves, capacity);
         firstStarts = Arrays.copyOf(firstStarts, capacity);
+        lengths = Arrays.copyOf(lengths, capacity);
         lastEnds = Arrays.copyOf(lastEnds, capacity);
     }
 }

@@ -41,9 +41,8 @@ public final class Matcher {
             apply(hits, 0, hits.count(), change, stage);
             return;
         }
-        int staying = oldHits.moveToFront(newHits, seen);
-        newHits.moveToFront(oldHits, seen);
-        apply(newHits, staying, newHits.count(), change.withoutRemoved(), stage);
+        int staying = oldHits.takeShared(newHits, seen);
+        apply(newHits, 0, newHits.count(), change.withoutRemoved(), stage);
         apply(oldHits, 0, staying, change, stage);
         apply(oldHits, staying, oldHits.count(), change.withoutAdded(), stage);
     }
