@@ -66,7 +66,7 @@ class ConfiguredSubscriptionsTest {
     @CsvSource(delimiter = '|', textBlock = """
             {sql: select 1 from box, snapshots: true} | rowcast.subscriptions.paid.snapshots
             {sqll: select 1 from box}                 | rowcast.subscriptions.paid.sqll
-            {sql: select 1 from box, on: [INSERT]}    | Change$Kind.INSERT
+            {sql: select 1 from box, on: [INSERT]}    | Change.Kind.INSERT
             {snapshot: true}                          | (rowcast.subscriptions.paid): it needs exactly one of sql and jpql
             {sql: select count(*) from box}           | set rowcast.subscriptions.paid.allow-reread=true
             """)

@@ -4,10 +4,12 @@ import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.Tier;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
+import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.model.Customer;
@@ -38,13 +40,14 @@ class JpaRereadTest {
     private static final String PAIR = "new " + Pair.class.getName();
     private static final RecursiveComparisonConfiguration FIELDS =
             RecursiveComparisonConfiguration.builder().withStrictTypeChecking(true).build();
+    private static ConfigurableApplicationContext application;
     private static EntityManagerFactory entities;
     private static Rowcast rowcast;
 
     @BeforeAll
     static void start() {
-        ConfigurableApplicationContext application = DATABASE.start(
-                Applications.withJpa(),
+        application = DATABASE.start(
+                Applications.withJpa(Ranking.class),
                 "rowcast.source.tables=customer,purchase,purchase_labels,receipt,sample,animal,vehicle,truck,profile,"
                         + "profile_detail,seat,ticket");
         entities = application.getBean(EntityManagerFactory.class);
@@ -73,7 +76,7 @@ class JpaRereadTest {
         "select count(*) from Customer",
         "select PAIR(p.status, sum(p.grandTotal)) from Purchase p group by p.status",
         "select PAIR(avg(c.id), max(c.code)) from Customer c",
-        "select PAIR(p.status as s, count(*) as n) from Purchase p group by s having count(*) > 0 order by n desc limit 1",
+        "select PAIR(p.status as s, count(*) as n) from Purchase p group by p.status having count(*) > 0 order by n desc limit 1",
         "select distinct p.status from Purchase p",
         "from Sample s order by s.id limit 2",
         "from Customer c order by c.code desc limit 1 offset 1",
@@ -116,6 +119,14 @@ class JpaRereadTest {
                     .usingRecursiveFieldByFieldElementComparator(FIELDS)
                     .containsExactlyInAnyOrderElementsOf(expected);
         }
+    }
+
+    @Test
+    void declaredJpqlWatchesItsOwnTables() {
+        DATABASE.execute("insert into poster (id, slogan) values (1, 'Go'), (2, 'Stop'), (3, 'Go'), (4, 'Stop'), (5, 'Go')");
+        rowcast.sync(PATIENCE);
+
+        assertThat(application.getBean(Ranking.class).top.rows()).containsExactly(new Ranking.Slogan("Go", 3));
     }
 
     @Test
@@ -205,4 +216,18 @@ class JpaRereadTest {
     }
 
     public record Pair(Object first, Object second) {}
+
+    static class Ranking {
+        final Mirror<Slogan> top = new Mirror<>();
+
+        @Subscribe(
+                jpql = "select p.slogan as text, count(*) as uses from Poster p group by text order by uses desc limit :most",
+                binds = "1",
+                allowReread = true)
+        void on(ChangeBatch<Slogan> batch) {
+            top.accept(batch);
+        }
+
+        record Slogan(String text, int uses) {}
+    }
 }

@@ -53,7 +53,7 @@ class RunTimeTest {
         DATABASE.execute("""
                 create table item (id int primary key, colour text, size int, due timestamptz);
                 create table square (id int primary key, side int, area int generated always as (side * side) stored,
-                    odd text generated always as (md5(side::text)) stored);
+                    growth int generated always as (exp(side)::int) stored);
                 create table guarded (id int primary key);
                 alter table guarded enable row level security;
                 create table unwatched (id int primary key);
@@ -188,16 +188,19 @@ class RunTimeTest {
         eventually(() -> assertThat(overdue.history()).containsExactly("RESET", "INSERTED 1"));
     }
 
-    @Test
-    void generatedColumnsAreDelivered() {
-        DATABASE.execute("insert into square values (1, 3)");
+    @ParameterizedTest
+    @CsvSource({"area, MATCH", "growth, REREAD"})
+    void generatedColumnIsDelivered(String column, Tier whereNotStreamed) {
+        DATABASE.execute("delete from square", "insert into square values (1, 3)");
         Mirror<Row> large = new Mirror<>();
-        subscribe(LiveQuery.sql("select id, area, odd from square where area > 5").withSnapshot(), large);
+        String from = " from square where " + column + " > 5";
+        Subscription subscription = subscribe(LiveQuery.sql("select id, " + column + from).withSnapshot(), large);
         write("insert into square values (2, 4), (3, 1)", "update square set side = 5 where id = 1");
 
+        assertThat(subscription.tier()).isEqualTo(DATABASE.majorVersion() < 18 ? whereNotStreamed : Tier.MATCH);
         assertThat(large.texts())
                 .hasSize(2)
-                .containsExactlyInAnyOrderElementsOf(DATABASE.query("select concat_ws(' ', id, area, odd) from square where area > 5"));
+                .containsExactlyInAnyOrderElementsOf(DATABASE.query("select id || ' ' || " + column + from));
     }
 
     @ParameterizedTest
@@ -328,7 +331,7 @@ class RunTimeTest {
         DATABASE.execute("insert into item values (1)");
 
         eventually(() -> assertThat(count.texts()).containsExactly("1"));
-        assertThat(subscription.failure()).isNull();
+        eventually(() -> assertThat(subscription.failure()).isNull());
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.engine.Catalog;
+import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
 import io.rowcast.spring.internal.capture.TestDatabase;
@@ -19,6 +20,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -31,7 +33,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -50,7 +51,8 @@ class StartupFailureTest {
 
     private static final TestDatabase DATABASE = new TestDatabase();
     private static final String BOX = "create table box (id int primary key, side int, sizes text[],"
-            + " area int generated always as (side * side) stored)";
+            + " area int generated always as (side * side) stored,"
+            + " growth float8 generated always as (exp(side)) stored)";
     private static final String ANY = "select id from customer";
     private static final ApplicationContextRunner RUNNER = new ApplicationContextRunner()
             .withConfiguration(AutoConfigurations.of(RowcastSubscribersAutoConfiguration.class));
@@ -84,13 +86,7 @@ class StartupFailureTest {
                 .withUserConfiguration(Proxies.class)
                 .withBean("wrong", bean)
                 .run(context -> assertThatThrownBy(
-                                () -> context.getBean(Subscribers.class)
-                                        .plan(new SourceDatabase(
-                                                catalog,
-                                                new DirectConnections(DATABASE.url(), Properties::new),
-                                                new byte[] {1},
-                                                false)),
-                                bean.getSimpleName())
+                                () -> plan(context.getBean(Subscribers.class)), bean.getSimpleName())
                         .hasMessageStartingWith(expected.code() + ": subscription '")
                         .hasMessageContaining(
                                 bean.isAnnotationPresent(Subscribe.class)
@@ -107,20 +103,15 @@ class StartupFailureTest {
         assertThatThrownBy(() -> DATABASE.start(Applications.withoutJpa(Aggregate.class)))
                 .hasStackTraceContaining("NEEDS_REREAD");
 
-        assertThat(output).contains("APPLICATION FAILED TO START", "Aggregate#on", "over one table");
+        assertThat(output).contains("APPLICATION FAILED TO START", "Aggregate#on", "allowReread = true");
         assertThat(DATABASE.slot("slot_name")).isEmpty();
     }
 
     @Test
-    void generatedColumnIsServedWhereTheServerPublishesIt() {
-        SpringApplicationBuilder application = Applications.withoutJpa(Areas.class);
-        if (DATABASE.majorVersion() < 18) {
-            assertThatThrownBy(() -> DATABASE.start(application)).hasStackTraceContaining("generated column 'area'");
-            return;
-        }
+    void generatedColumnThatTheEngineComputesNeedsNoReread() {
         try (TestDatabase own = new TestDatabase()) {
             own.execute(BOX);
-            Areas areas = own.start(application).getBean(Areas.class);
+            Areas areas = own.start(Applications.withoutJpa(Areas.class)).getBean(Areas.class);
             own.execute("insert into box values (1, 3)", "update box set side = 4", "update box set side = 1");
 
             Applications.eventually(
@@ -138,7 +129,8 @@ class StartupFailureTest {
     @Test
     void switchedOffThereAreNoSubscribers() {
         RUNNER.withPropertyValues("rowcast.enabled=false")
-                .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(Subscribers.class));
+                .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(Subscribers.class))
+                .run(context -> Applications.assertRefused(() -> context.getBean(Rowcast.class).sync(Duration.ZERO), "UNAVAILABLE", "rowcast.enabled"));
     }
 
     @ParameterizedTest
@@ -168,6 +160,15 @@ class StartupFailureTest {
                         .getFailure()
                         .rootCause()
                         .hasMessageStartingWith("rowcast." + property + " must"));
+    }
+
+    private static void plan(Subscribers subscribers) {
+        DirectConnections connections = new DirectConnections(DATABASE.url(), Properties::new);
+        try {
+            subscribers.plan(new SourceDatabase(catalog, connections, new byte[] {1}, false));
+        } finally {
+            subscribers.stop(Duration.ZERO);
+        }
     }
 
     @Retention(RetentionPolicy.RUNTIME)
@@ -325,7 +326,7 @@ class StartupFailureTest {
         void on(Change<Long> change) {}
     }
 
-    @Fails(code = "NEEDS_REREAD", cause = "generated column 'area'")
+    @Fails(code = "NEEDS_REREAD", cause = "growth")
     static class GeneratedColumn {
         @Subscribe(sql = "select * from box")
         void on(Change<Row> change) {}

@@ -22,6 +22,7 @@ public final class Delivery {
     private static final Log LOG = LogFactory.getLog(Delivery.class);
     private static final Duration LOOK_FOR_IDLE = Duration.ofSeconds(1);
 
+    private final Threads threads;
     private final Turns turns;
     private final Ticker ticker;
     private final FailureReporter failures;
@@ -41,7 +42,7 @@ public final class Delivery {
             Capture capture,
             Consumer<SubscriptionFailure> onFailure,
             DeliverySettings settings) {
-        Threads threads = database.threads();
+        this.threads = database.threads();
         this.turns = new Turns(engine);
         this.ticker = new Ticker(threads);
         this.failures = new FailureReporter(onFailure, threads);
@@ -118,6 +119,20 @@ public final class Delivery {
     /** Lets listeners finish what is queued for at most this long, then interrupts them and releases nothing more. */
     public void stop(Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
+        try {
+            if (turns.isFreeBy(deadline)) {
+                windUp(deadline);
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        // The engine's files can be freed only once it has finished its commit, which is not waited for.
+        abandon();
+        threads.named("stop").newThread(() -> windUp(Deadline.after(Duration.ZERO))).start();
+    }
+
+    private void windUp(Deadline deadline) {
         List<Lane> all = lanes.stop();
         intake.stop();
         sync.stop();
@@ -142,10 +157,15 @@ public final class Delivery {
             }
             lane.close();
         }
+        abandon();
+        failures.stop();
+    }
+
+    private void abandon() {
+        releases.close();
         ticker.stop();
         declared.workers().stop();
         others.workers().stop();
-        failures.stop();
     }
 
     private PushedLane push(

@@ -1,8 +1,10 @@
 package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.spring.internal.setup.Deadline;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -49,6 +51,15 @@ final class Turns {
                 lock.unlock();
             }
         }
+    }
+
+    /** Whether a turn could be had by the deadline. Only the commit of a large transaction takes long. */
+    boolean isFreeBy(Deadline deadline) throws InterruptedException {
+        boolean free = lock.tryLock(deadline.remainingMillis(), TimeUnit.MILLISECONDS);
+        if (free) {
+            lock.unlock();
+        }
+        return free;
     }
 
     /** For the engine's callbacks, which must not call it: runs the step later in the same turn. */

@@ -45,7 +45,8 @@ public final class PersistenceUnit {
     }
 
     public MappableQuery translate(CriteriaQuery<?> criteria) {
-        return translate(session -> session.createSelectionQuery(criteria));
+        // Hibernate's createSelectionQuery takes no union.
+        return translate(session -> session.createQuery(criteria));
     }
 
     /** The caller vouches that the specification is one for this entity. */
