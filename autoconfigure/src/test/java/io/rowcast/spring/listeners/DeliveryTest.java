@@ -12,6 +12,9 @@ import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.model.Customer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +24,7 @@ import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -107,6 +111,25 @@ class DeliveryTest {
         database.execute("insert into chore values (3)");
         application.start();
         eventually(() -> assertThat(errands.chores).containsExactly(1, 2, 3));
+    }
+
+    @Test
+    void backlogThatCannotBeKeptStopsCaptureAndTheNextStartDeliversIt(@TempDir Path folder) throws IOException {
+        Path spill = Files.createDirectory(folder.resolve("spill"));
+        ConfigurableApplicationContext first = start(
+                new Errands(), "rowcast.delivery.backlog-heap=1B", "rowcast.delivery.spill-directory=" + spill);
+        Files.delete(spill);
+        database.execute("insert into errand select generate_series(1, 20000)", "insert into chore values (1)");
+
+        eventually(() -> assertThat(first.getBean(Received.class).failures)
+                .extracting(SubscriptionFailure::code)
+                .contains("BACKLOG_FAILED", "CAPTURE_STOPPED"));
+        first.close();
+        Errands replacement = new Errands();
+        replacement.unblock();
+        start(replacement).getBean(Rowcast.class).sync(Applications.PATIENCE);
+        assertThat(replacement.errands).hasSize(20_000);
+        assertThat(replacement.chores).containsExactly(1);
     }
 
     @Test
@@ -208,7 +231,7 @@ class DeliveryTest {
         }
 
         void unblock() {
-            permits.release(100);
+            permits.release(100_000);
         }
     }
 }

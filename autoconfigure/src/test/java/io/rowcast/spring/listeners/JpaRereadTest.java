@@ -123,10 +123,10 @@ class JpaRereadTest {
 
     @Test
     void declaredJpqlWatchesItsOwnTables() {
-        DATABASE.execute("insert into poster (id, slogan) values (1, 'Go'), (2, 'Stop'), (3, 'Go'), (4, 'Stop'), (5, 'Go')");
+        DATABASE.execute("insert into draft (id, archived) select generate_series(1, 5), false");
         rowcast.sync(PATIENCE);
 
-        assertThat(application.getBean(Ranking.class).top.rows()).containsExactly(new Ranking.Slogan("Go", 3));
+        assertThat(application.getBean(Ranking.class).top.rows()).containsExactly(new Ranking.Parity(1, 3));
     }
 
     @Test
@@ -218,16 +218,16 @@ class JpaRereadTest {
     public record Pair(Object first, Object second) {}
 
     static class Ranking {
-        final Mirror<Slogan> top = new Mirror<>();
+        final Mirror<Parity> top = new Mirror<>();
 
         @Subscribe(
-                jpql = "select p.slogan as text, count(*) as uses from Poster p group by text order by uses desc limit :most",
+                jpql = "select mod(d.id, 2) as odd, count(*) as uses from Draft d group by odd order by uses desc limit :most",
                 binds = "1",
                 allowReread = true)
-        void on(ChangeBatch<Slogan> batch) {
+        void on(ChangeBatch<Parity> batch) {
             top.accept(batch);
         }
 
-        record Slogan(String text, int uses) {}
+        record Parity(int odd, int uses) {}
     }
 }

@@ -38,6 +38,7 @@ class LargeTransactionTest {
                         "-classpath",
                         System.getProperty("java.class.path"),
                         Meter.class.getName(),
+                        "--spring.main.web-application-type=none",
                         "--spring.datasource.url=" + database.url())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
