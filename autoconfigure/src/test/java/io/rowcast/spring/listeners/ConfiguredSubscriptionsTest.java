@@ -51,11 +51,14 @@ class ConfiguredSubscriptionsTest {
                 shop.code: x
                 """);
         Rowcast rowcast = application.getBean(Rowcast.class);
-        database.execute("insert into customer values (1, 'x'), (2, 'y'), (3, 'a,b')", "delete from customer where id < 3");
+        database.execute(
+                "insert into customer values (1, 'x'), (2, 'y'), (3, 'a,b')", "delete from customer where id < 3");
         rowcast.sync(PATIENCE);
 
         List<String> heard = application.getBean(Events.class).heard;
-        assertThat(heard).filteredOn(event -> !event.startsWith("count")).containsExactlyInAnyOrder("new-ones INSERTED 2", "gone DELETED x");
+        assertThat(heard)
+                .filteredOn(event -> !event.startsWith("count"))
+                .containsExactlyInAnyOrder("new-ones INSERTED 2", "gone DELETED x");
         assertThat(heard)
                 .filteredOn(event -> event.startsWith("count"))
                 .startsWith("count RESET null", "count INSERTED 0")
@@ -87,12 +90,14 @@ class ConfiguredSubscriptionsTest {
 
         @EventListener
         void row(Change<Row> change) {
-            heard.add(change.subscription() + " " + change.kind() + " " + (change.row() == null ? null : change.row().get(0)));
+            heard.add(change.subscription() + " " + change.kind() + " "
+                    + (change.row() == null ? null : change.row().get(0)));
         }
 
         @EventListener
         void customer(Change<Customer> change) {
-            heard.add(change.subscription() + " " + change.kind() + " " + change.row().getCode());
+            heard.add(change.subscription() + " " + change.kind() + " "
+                    + change.row().getCode());
         }
     }
 }

@@ -116,8 +116,8 @@ class DeliveryTest {
     @Test
     void backlogThatCannotBeKeptStopsCaptureAndTheNextStartDeliversIt(@TempDir Path folder) throws IOException {
         Path spill = Files.createDirectory(folder.resolve("spill"));
-        ConfigurableApplicationContext first = start(
-                new Errands(), "rowcast.delivery.backlog-heap=1B", "rowcast.delivery.spill-directory=" + spill);
+        ConfigurableApplicationContext first =
+                start(new Errands(), "rowcast.delivery.backlog-heap=1B", "rowcast.delivery.spill-directory=" + spill);
         Files.delete(spill);
         database.execute("insert into errand select generate_series(1, 20000)", "insert into chore values (1)");
 

@@ -38,8 +38,9 @@ class JpaRereadTest {
 
     private static final TestDatabase DATABASE = new TestDatabase();
     private static final String PAIR = "new " + Pair.class.getName();
-    private static final RecursiveComparisonConfiguration FIELDS =
-            RecursiveComparisonConfiguration.builder().withStrictTypeChecking(true).build();
+    private static final RecursiveComparisonConfiguration FIELDS = RecursiveComparisonConfiguration.builder()
+            .withStrictTypeChecking(true)
+            .build();
     private static ConfigurableApplicationContext application;
     private static EntityManagerFactory entities;
     private static Rowcast rowcast;
@@ -72,44 +73,47 @@ class JpaRereadTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "select count(*) from Customer",
-        "select PAIR(p.status, sum(p.grandTotal)) from Purchase p group by p.status",
-        "select PAIR(avg(c.id), max(c.code)) from Customer c",
-        "select PAIR(p.status as s, count(*) as n) from Purchase p group by p.status having count(*) > 0 order by n desc limit 1",
-        "select distinct p.status from Purchase p",
-        "from Sample s order by s.id limit 2",
-        "from Customer c order by c.code desc limit 1 offset 1",
-        "select c from Purchase p join p.customer c",
-        "select p.customer from Purchase p",
-        "select c from Purchase p left join p.customer c",
-        "select PAIR(p.id, c) from Purchase p left join p.customer c",
-        "select PAIR(a, b) from Customer a join Customer b on b.id = a.id + 1",
-        "select PAIR(a, b) from Sample a join Sample b on b.id = a.id + 1",
-        "select PAIR(a, b) from Animal a, Animal b",
-        "select PAIR(a.id, b.id) from Seat a, Seat b",
-        "select PAIR(a, b) from Seat a, Seat b",
-        "from Vehicle",
-        "from Truck",
-        "from Profile",
-        "select t from Ticket t join fetch t.holder",
-        "from Customer c where exists (select 1 from Purchase p where p.customer = c)",
-        "select PAIR(c.id, c.code) from Customer c union select PAIR(a.id, a.name) from Animal a",
-        "from Customer c where c.id = 1 union all from Customer c where c.id < 3",
-        "select PAIR(c.code, row_number() over (order by c.code desc)) from Customer c",
-        "with big as (select p.id as id from Purchase p where p.grandTotal > 2) select b.id from big b"
-    })
+    @ValueSource(
+            strings = {
+                "select count(*) from Customer",
+                "select PAIR(p.status, sum(p.grandTotal)) from Purchase p group by p.status",
+                "select PAIR(avg(c.id), max(c.code)) from Customer c",
+                "select PAIR(p.status as s, count(*) as n) from Purchase p group by p.status having count(*) > 0 order by n desc limit 1",
+                "select distinct p.status from Purchase p",
+                "from Sample s order by s.id limit 2",
+                "from Customer c order by c.code desc limit 1 offset 1",
+                "select c from Purchase p join p.customer c",
+                "select p.customer from Purchase p",
+                "select c from Purchase p left join p.customer c",
+                "select PAIR(p.id, c) from Purchase p left join p.customer c",
+                "select PAIR(a, b) from Customer a join Customer b on b.id = a.id + 1",
+                "select PAIR(a, b) from Sample a join Sample b on b.id = a.id + 1",
+                "select PAIR(a, b) from Animal a, Animal b",
+                "select PAIR(a.id, b.id) from Seat a, Seat b",
+                "select PAIR(a, b) from Seat a, Seat b",
+                "from Vehicle",
+                "from Truck",
+                "from Profile",
+                "select t from Ticket t join fetch t.holder",
+                "from Customer c where exists (select 1 from Purchase p where p.customer = c)",
+                "select PAIR(c.id, c.code) from Customer c union select PAIR(a.id, a.name) from Animal a",
+                "from Customer c where c.id = 1 union all from Customer c where c.id < 3",
+                "select PAIR(c.code, row_number() over (order by c.code desc)) from Customer c",
+                "with big as (select p.id as id from Purchase p where p.grandTotal > 2) select b.id from big b"
+            })
     void rereadAgreesWithHibernate(String template) {
         String jpql = template.replace("PAIR", PAIR);
         Mirror<Object> mirror = new Mirror<>();
-        try (Subscription subscription = rowcast.subscribe(LiveQuery.of(criteria(jpql, Object.class)).withSnapshot(), mirror)) {
+        try (Subscription subscription =
+                rowcast.subscribe(LiveQuery.of(criteria(jpql, Object.class)).withSnapshot(), mirror)) {
             rowcast.sync(PATIENCE);
 
             assertThat(subscription.tier()).isEqualTo(Tier.REREAD);
             assertThat(subscription.failure()).isNull();
             // A stream, because Hibernate takes repeated entities out of a list.
             List<Object> expected = entities.callInTransaction(manager -> {
-                try (Stream<Object> rows = manager.createQuery(jpql, Object.class).getResultStream()) {
+                try (Stream<Object> rows =
+                        manager.createQuery(jpql, Object.class).getResultStream()) {
                     return rows.toList();
                 }
             });
@@ -131,10 +135,13 @@ class JpaRereadTest {
 
     @Test
     void pageOfACriteriaQueryIsRefilled() {
-        JpaCriteriaQuery<Inherited.Dog> page = criteria("from Dog d where d.id > 100 order by d.tricks desc", Inherited.Dog.class);
+        JpaCriteriaQuery<Inherited.Dog> page =
+                criteria("from Dog d where d.id > 100 order by d.tricks desc", Inherited.Dog.class);
         Mirror<String> best = new Mirror<>();
-        try (Subscription subscription = rowcast.subscribe(LiveQuery.of(page.offset(1).fetch(2)).map(dog -> dog.name), best)) {
-            DATABASE.execute("insert into animal (dtype, id, name, tricks) select 'Dog', 100 + n, 'd' || n, n from generate_series(1, 4) n");
+        try (Subscription subscription =
+                rowcast.subscribe(LiveQuery.of(page.offset(1).fetch(2)).map(dog -> dog.name), best)) {
+            DATABASE.execute(
+                    "insert into animal (dtype, id, name, tricks) select 'Dog', 100 + n, 'd' || n, n from generate_series(1, 4) n");
             rowcast.sync(PATIENCE);
             assertThat(best.rows()).as(subscription.sql()).containsExactlyInAnyOrder("d3", "d2");
 
@@ -149,19 +156,24 @@ class JpaRereadTest {
     @Test
     void fetchedAssociationIsLoadedAndFollowed() {
         Mirror<Purchase> mirror = new Mirror<>();
-        CriteriaQuery<Purchase> query = criteria("from Purchase p left join fetch p.customer where p.id <> 11", Purchase.class);
+        CriteriaQuery<Purchase> query =
+                criteria("from Purchase p left join fetch p.customer where p.id <> 11", Purchase.class);
         try (Subscription subscription = rowcast.subscribe(LiveQuery.of(query).withSnapshot(), mirror)) {
             DATABASE.execute("update customer set code = 'renamed' where id = 1");
             rowcast.sync(PATIENCE);
 
             assertThat(mirror.rows())
                     .as(subscription.sql())
-                    .map(purchase -> purchase.id + " " + (purchase.customer == null ? null : purchase.customer.getCode()))
+                    .map(purchase ->
+                            purchase.id + " " + (purchase.customer == null ? null : purchase.customer.getCode()))
                     .containsExactlyInAnyOrder("10 renamed", "12 null");
-            assertThat(mirror.rows()).filteredOn(purchase -> purchase.id == 10).singleElement().satisfies(purchase -> {
-                assertThat(Hibernate.isInitialized(purchase.referrer)).isFalse();
-                assertThat(purchase.referrer.getId()).isEqualTo(2);
-            });
+            assertThat(mirror.rows())
+                    .filteredOn(purchase -> purchase.id == 10)
+                    .singleElement()
+                    .satisfies(purchase -> {
+                        assertThat(Hibernate.isInitialized(purchase.referrer)).isFalse();
+                        assertThat(purchase.referrer.getId()).isEqualTo(2);
+                    });
         } finally {
             DATABASE.execute("update customer set code = 'a' where id = 1");
         }
@@ -169,10 +181,13 @@ class JpaRereadTest {
 
     @Test
     void foreignKeysOfASelfJoinStayApart() {
-        CriteriaQuery<Pair> query = criteria("select " + PAIR + "(a, b) from Purchase a, Purchase b where a.id = 10 and b.id = 11", Pair.class);
+        CriteriaQuery<Pair> query = criteria(
+                "select " + PAIR + "(a, b) from Purchase a, Purchase b where a.id = 10 and b.id = 11", Pair.class);
 
         assertThat(snapshot(LiveQuery.of(query)
-                        .map(pair -> List.of(((Purchase) pair.first()).customer.getId(), ((Purchase) pair.second()).customer.getId()))))
+                        .map(pair -> List.of(
+                                ((Purchase) pair.first()).customer.getId(),
+                                ((Purchase) pair.second()).customer.getId()))))
                 .containsExactly(List.of(1L, 2L));
     }
 
@@ -180,10 +195,14 @@ class JpaRereadTest {
     void specificationsAndSqlMapToEntitiesAndRecords() {
         record Total(long id, BigDecimal grandTotal) {}
 
-        assertThat(snapshot(LiveQuery.of(Purchase.class, (purchase, query, builder) -> builder.equal(purchase.get("customer").get("code"), "b"))
+        assertThat(snapshot(LiveQuery.of(
+                                Purchase.class,
+                                (purchase, query, builder) ->
+                                        builder.equal(purchase.get("customer").get("code"), "b"))
                         .mapTo(Total.class)))
                 .containsExactly(new Total(11, new BigDecimal("7.50")));
-        assertThat(snapshot(LiveQuery.of(Keyed.Seat.class, (seat, builder) -> builder.isTrue(seat.get("free"))).map(seat -> seat.id)))
+        assertThat(snapshot(LiveQuery.of(Keyed.Seat.class, (seat, builder) -> builder.isTrue(seat.get("free")))
+                        .map(seat -> seat.id)))
                 .containsExactly(new Keyed.SeatId("east", 1));
         assertThat(snapshot(LiveQuery.sql("select c.* from customer c join purchase p on p.referrer_id = c.id")
                         .mapTo(Customer.class)
@@ -193,11 +212,13 @@ class JpaRereadTest {
 
     @Test
     void whatCannotBeTranslatedOrMappedIsRefused() {
-        LiveQuery<Purchase> fetching = LiveQuery.of(criteria("from Purchase p left join fetch p.labels", Purchase.class));
+        LiveQuery<Purchase> fetching =
+                LiveQuery.of(criteria("from Purchase p left join fetch p.labels", Purchase.class));
         assertRefused(() -> snapshot(fetching), "WRONG_ROW_TYPE", "fetch join of a collection");
         assertRefused(() -> snapshot(fetching.mapTo(Row.class)), "WRONG_ROW_TYPE", "fetch join of a collection");
         assertRefused(
-                () -> snapshot(LiveQuery.of(Customer.class, (customer, builder) -> builder.isNull(customer.get("cod")))),
+                () -> snapshot(
+                        LiveQuery.of(Customer.class, (customer, builder) -> builder.isNull(customer.get("cod")))),
                 "INVALID_QUERY",
                 "cod");
     }
@@ -221,7 +242,8 @@ class JpaRereadTest {
         final Mirror<Parity> top = new Mirror<>();
 
         @Subscribe(
-                jpql = "select mod(d.id, 2) as odd, count(*) as uses from Draft d group by odd order by uses desc limit :most",
+                jpql =
+                        "select mod(d.id, 2) as odd, count(*) as uses from Draft d group by odd order by uses desc limit :most",
                 binds = "1",
                 allowReread = true)
         void on(ChangeBatch<Parity> batch) {

@@ -84,10 +84,17 @@ class RunTimeTest {
     void snapshotIsFollowedByEachLaterCommit() {
         DATABASE.execute("insert into item values (1, 'red', 5), (2, 'blue', 6)");
         Mirror<Row> red = new Mirror<>();
-        Subscription subscription = subscribe(LiveQuery.sql("select id, size from item where colour = ?", "red").withSnapshot(), red);
-        write("update item set size = 7 where id = 1", "update item set colour = 'red'", "delete from item where id = 1");
+        Subscription subscription = subscribe(
+                LiveQuery.sql("select id, size from item where colour = ?", "red")
+                        .withSnapshot(),
+                red);
+        write(
+                "update item set size = 7 where id = 1",
+                "update item set colour = 'red'",
+                "delete from item where id = 1");
 
-        assertThat(red.history()).containsExactly("RESET", "INSERTED 1 5", "UPDATED 1 7", "INSERTED 2 6", "DELETED 1 7");
+        assertThat(red.history())
+                .containsExactly("RESET", "INSERTED 1 5", "UPDATED 1 7", "INSERTED 2 6", "DELETED 1 7");
         assertThat(red.changes().get(1).cause()).isEqualTo(Change.Cause.SNAPSHOT);
         assertThat(red.changes().get(0).row()).isNull();
         assertThat(subscription.tier()).isEqualTo(Tier.MATCH);
@@ -138,7 +145,8 @@ class RunTimeTest {
         subscription.delete();
         assertThat(subscribe(query, mirror).id()).isEqualTo("large");
         assertThatIllegalStateException().isThrownBy(() -> query.mapTo(Row.class));
-        assertThatIllegalStateException().isThrownBy(() -> LiveQuery.sql("select ?", 1).bind("one", 1));
+        assertThatIllegalStateException()
+                .isThrownBy(() -> LiveQuery.sql("select ?", 1).bind("one", 1));
     }
 
     @ParameterizedTest
@@ -181,7 +189,8 @@ class RunTimeTest {
     @Test
     void rowBecomesOverdueWithoutAWrite() {
         Mirror<Row> overdue = new Mirror<>();
-        Subscription subscription = subscribe(LiveQuery.sql("select id from item where due < now()").withSnapshot(), overdue);
+        Subscription subscription =
+                subscribe(LiveQuery.sql("select id from item where due < now()").withSnapshot(), overdue);
         write("insert into item (id, due) values (1, now() + interval '2 s'), (2, now() + interval '1 day')");
 
         assertThat(subscription.reason()).containsIgnoringCase("now");
@@ -194,7 +203,8 @@ class RunTimeTest {
         DATABASE.execute("delete from square", "insert into square values (1, 3)");
         Mirror<Row> large = new Mirror<>();
         String from = " from square where " + column + " > 5";
-        Subscription subscription = subscribe(LiveQuery.sql("select id, " + column + from).withSnapshot(), large);
+        Subscription subscription =
+                subscribe(LiveQuery.sql("select id, " + column + from).withSnapshot(), large);
         write("insert into square values (2, 4), (3, 1)", "update square set side = 5 where id = 1");
 
         assertThat(subscription.tier()).isEqualTo(DATABASE.majorVersion() < 18 ? whereNotStreamed : Tier.MATCH);
@@ -227,7 +237,8 @@ class RunTimeTest {
     void snapshotThatFailsAtFirstComesOnceItCan() {
         DATABASE.execute("insert into item (id) select generate_series(1, 501)");
         Mirror<Row> mirror = new Mirror<>();
-        Subscription subscription = subscribe(LiveQuery.sql("select distinct id from item").withSnapshot(), mirror);
+        Subscription subscription =
+                subscribe(LiveQuery.sql("select distinct id from item").withSnapshot(), mirror);
         eventually(() -> assertThat(subscription.failure()).isNotNull());
         assertThat(subscription.failure().code()).isEqualTo("LIMIT_EXCEEDED");
 
@@ -240,17 +251,20 @@ class RunTimeTest {
     void consumerThatThrowsIsCalledAgainAndSyncNamesIt() {
         AtomicBoolean failing = new AtomicBoolean(true);
         Mirror<Row> mirror = new Mirror<>();
-        Subscription subscription = rowcast.subscribe(LiveQuery.sql("select id from item").id("moody"), batch -> {
-            if (failing.get()) {
-                throw new IllegalStateException();
-            }
-            mirror.accept(batch);
-        });
+        Subscription subscription =
+                rowcast.subscribe(LiveQuery.sql("select id from item").id("moody"), batch -> {
+                    if (failing.get()) {
+                        throw new IllegalStateException();
+                    }
+                    mirror.accept(batch);
+                });
         opened.add(subscription);
         DATABASE.execute("insert into item values (1)");
 
         eventually(() -> assertRefused(
-                () -> rowcast.sync(Duration.ofMillis(500)), "TIMEOUT", "'moody' has not handled its changes (LISTENER_FAILED"));
+                () -> rowcast.sync(Duration.ofMillis(500)),
+                "TIMEOUT",
+                "'moody' has not handled its changes (LISTENER_FAILED"));
         failing.set(false);
         rowcast.sync(PATIENCE);
         assertThat(mirror.history()).containsExactly("INSERTED 1");
@@ -281,12 +295,16 @@ class RunTimeTest {
                 .<Callable<Mirror<Row>>>mapToObj(client -> () -> {
                     Mirror<Row> mirror = new Mirror<>();
                     String select = client % 10 == 0 ? "select distinct" : "select";
-                    subscribe(LiveQuery.sql(select + " id, size from item where id <= ?", 20 + client % 50).withSnapshot(), mirror);
+                    subscribe(
+                            LiveQuery.sql(select + " id, size from item where id <= ?", 20 + client % 50)
+                                    .withSnapshot(),
+                            mirror);
                     return mirror;
                 })
                 .toList();
         ExecutorService threads = Executors.newFixedThreadPool(100);
-        List<Future<Mirror<Row>>> mirrors = clients.stream().map(threads::submit).toList();
+        List<Future<Mirror<Row>>> mirrors =
+                clients.stream().map(threads::submit).toList();
         threads.shutdown();
         int most = 0;
         for (int round = 0; !threads.awaitTermination(20, TimeUnit.MILLISECONDS); round++) {
@@ -312,7 +330,8 @@ class RunTimeTest {
 
             Mirror<Row> other = new Mirror<>();
             subscribe(LiveQuery.sql("select id from item"), other);
-            assertRefused(() -> subscribe(LiveQuery.sql("select nothing from red"), other), "UNKNOWN_COLUMN", "nothing");
+            assertRefused(
+                    () -> subscribe(LiveQuery.sql("select nothing from red"), other), "UNKNOWN_COLUMN", "nothing");
             DATABASE.execute("insert into item values (1)");
             eventually(() -> assertThat(other.history()).containsExactly("INSERTED 1"));
             assertThat(waiting.history()).isEmpty();
@@ -325,9 +344,12 @@ class RunTimeTest {
     @Test
     void readsGoOnAfterTheirConnectionsAreCut() {
         Mirror<Row> count = new Mirror<>();
-        Subscription subscription = subscribe(LiveQuery.sql("select count(*) from item").withSnapshot(), count);
+        Subscription subscription =
+                subscribe(LiveQuery.sql("select count(*) from item").withSnapshot(), count);
         rowcast.sync(PATIENCE);
-        assertThat(readers()).isNotEmpty().allSatisfy(pid -> DATABASE.query("select pg_terminate_backend(" + pid + ")"));
+        assertThat(readers())
+                .isNotEmpty()
+                .allSatisfy(pid -> DATABASE.query("select pg_terminate_backend(" + pid + ")"));
         DATABASE.execute("insert into item values (1)");
 
         eventually(() -> assertThat(count.texts()).containsExactly("1"));
@@ -341,10 +363,13 @@ class RunTimeTest {
         opened.add(feed);
         write("insert into item values (1)");
 
-        assertThat(feed.poll().batch().changes()).extracting(change -> change.row().get("id")).containsExactly(1);
+        assertThat(feed.poll().batch().changes())
+                .extracting(change -> change.row().get("id"))
+                .containsExactly(1);
         assertThat(feed.poll()).isNull();
         assertRefused(() -> feeds.openNamed(Query.of("select * from guarded"), true), "ROW_SECURITY", "public.guarded");
-        assertRefused(() -> feeds.open(LiveQuery.sql("select count(*) from guarded")), "ROW_SECURITY", "public.guarded");
+        assertRefused(
+                () -> feeds.open(LiveQuery.sql("select count(*) from guarded")), "ROW_SECURITY", "public.guarded");
     }
 
     private <T> Subscription subscribe(LiveQuery<T> query, Mirror<T> mirror) {

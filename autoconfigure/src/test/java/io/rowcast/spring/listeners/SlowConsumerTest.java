@@ -50,7 +50,8 @@ class SlowConsumerTest {
         Mirror<Row> whole = new Mirror<>();
         Mirror<Row> changes = new Mirror<>();
         Mirror<Row> quick = new Mirror<>();
-        Subscription stuck = rowcast.subscribe(LiveQuery.sql(NOTES).withSnapshot().id("whole"), stuck(whole));
+        Subscription stuck =
+                rowcast.subscribe(LiveQuery.sql(NOTES).withSnapshot().id("whole"), stuck(whole));
         rowcast.subscribe(LiveQuery.sql(NOTES).id("changes"), stuck(changes));
         Feed feed = application.getBean(Feeds.class).openNamed(Query.of(NOTES), true);
         rowcast.subscribe(LiveQuery.sql("select id from note"), quick);
@@ -60,7 +61,8 @@ class SlowConsumerTest {
         database.execute("delete from note where id = 1");
 
         eventually(() -> assertThat(quick.history()).hasSize(41));
-        eventually(() -> assertThat(database.slot("confirmed_flush_lsn > '" + last + "'")).containsExactly("t"));
+        eventually(() -> assertThat(database.slot("confirmed_flush_lsn > '" + last + "'"))
+                .containsExactly("t"));
         assertThat(stuck.failure().code()).isEqualTo("BACKLOG_FULL");
         assertThat(feed.isSuspended()).isTrue();
         eventually(() -> assertThat(application.getBean(Received.class).failures)
@@ -72,7 +74,11 @@ class SlowConsumerTest {
         assertThat(whole.rows()).hasSize(39);
         assertThat(stuck.failure()).isNull();
         assertThat(changes.rows()).isEmpty();
-        assertThat(changes.changes()).hasSizeBetween(2, 39).last().extracting(Change::cause).isEqualTo(Change.Cause.GAP);
+        assertThat(changes.changes())
+                .hasSizeBetween(2, 39)
+                .last()
+                .extracting(Change::cause)
+                .isEqualTo(Change.Cause.GAP);
 
         Mirror<Row> pulled = new Mirror<>();
         List<String> failures = new ArrayList<>();

@@ -69,7 +69,9 @@ class StartAndStopTest {
         assertThat(baskets.rows.changes())
                 .extracting(Change::row, Change::cause)
                 .containsExactly(
-                        tuple(null, Change.Cause.SNAPSHOT), tuple(1, Change.Cause.SNAPSHOT), tuple(2, Change.Cause.WRITE));
+                        tuple(null, Change.Cause.SNAPSHOT),
+                        tuple(1, Change.Cause.SNAPSHOT),
+                        tuple(2, Change.Cause.WRITE));
         assertThat(baskets.later.history()).containsExactly("INSERTED 2");
         assertThat(baskets.count.rows()).containsExactly(2L);
 
@@ -86,8 +88,9 @@ class StartAndStopTest {
         CompletableFuture<ConfigurableApplicationContext> starting;
         try (Connection writer = database.begin("insert into shelf values (3)")) {
             starting = CompletableFuture.supplyAsync(() -> database.start(Applications.withoutJpa(Shelves.class)));
-            eventually(() -> assertThat(database.query(
-                            "select pid from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"))
+            eventually(() -> assertThat(
+                            database.query(
+                                    "select pid from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"))
                     .isNotEmpty());
             writer.commit();
         }
@@ -137,7 +140,8 @@ class StartAndStopTest {
         Subscription kept = rowcast.subscribe(all.withSnapshot(), whole);
         rowcast.subscribe(all.id("changes"), changes);
         Subscription closing = rowcast.subscribe(all, closed);
-        Subscription doomed = rowcast.subscribe(LiveQuery.sql("select * from doomed").id("doomed"), new Mirror<>());
+        Subscription doomed =
+                rowcast.subscribe(LiveQuery.sql("select * from doomed").id("doomed"), new Mirror<>());
         Feed feed = application.getBean(Feeds.class).openNamed(Query.of("select id from stock"), true);
         rowcast.sync(PATIENCE);
 
@@ -174,7 +178,9 @@ class StartAndStopTest {
                         "rowcast.reads.start-timeout=4s",
                         "rowcast.reads.idle-timeout=100ms")
                 .getBean(Rowcast.class);
-        LiveQuery<Row> late = LiveQuery.sql("select id from stock where id > 1").withSnapshot().id("late");
+        LiveQuery<Row> late = LiveQuery.sql("select id from stock where id > 1")
+                .withSnapshot()
+                .id("late");
         try (Connection locker = database.begin("lock table stock")) {
             rowcast.subscribe(LiveQuery.sql("select id from stock").withSnapshot(), new Mirror<>());
             assertRefused(() -> rowcast.subscribe(late, new Mirror<>()), "UNAVAILABLE", "rowcast.reads.start-timeout");
@@ -191,7 +197,9 @@ class StartAndStopTest {
         Rowcast rowcast = database.start(Applications.withoutJpa()).getBean(Rowcast.class);
 
         assertRefused(
-                () -> rowcast.subscribe(LiveQuery.sql("select 1"), new Mirror<>()), "UNAVAILABLE", "rowcast.source.tables");
+                () -> rowcast.subscribe(LiveQuery.sql("select 1"), new Mirror<>()),
+                "UNAVAILABLE",
+                "rowcast.source.tables");
     }
 
     record Visit(int id, LocalDateTime seen) {}
@@ -205,7 +213,11 @@ class StartAndStopTest {
             matched.accept(batch);
         }
 
-        @Subscribe(sql = "select distinct * from visit where seen = ?", binds = "2025-03-09 02:30:00", snapshot = true, allowReread = true)
+        @Subscribe(
+                sql = "select distinct * from visit where seen = ?",
+                binds = "2025-03-09 02:30:00",
+                snapshot = true,
+                allowReread = true)
         void reread(ChangeBatch<Visit> batch) {
             reread.accept(batch);
         }

@@ -85,8 +85,7 @@ class StartupFailureTest {
         RUNNER.withParent(parent)
                 .withUserConfiguration(Proxies.class)
                 .withBean("wrong", bean)
-                .run(context -> assertThatThrownBy(
-                                () -> plan(context.getBean(Subscribers.class)), bean.getSimpleName())
+                .run(context -> assertThatThrownBy(() -> plan(context.getBean(Subscribers.class)), bean.getSimpleName())
                         .hasMessageStartingWith(expected.code() + ": subscription '")
                         .hasMessageContaining(
                                 bean.isAnnotationPresent(Subscribe.class)
@@ -130,7 +129,8 @@ class StartupFailureTest {
     void switchedOffThereAreNoSubscribers() {
         RUNNER.withPropertyValues("rowcast.enabled=false")
                 .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(Subscribers.class))
-                .run(context -> Applications.assertRefused(() -> context.getBean(Rowcast.class).sync(Duration.ZERO), "UNAVAILABLE", "rowcast.enabled"));
+                .run(context -> Applications.assertRefused(
+                        () -> context.getBean(Rowcast.class).sync(Duration.ZERO), "UNAVAILABLE", "rowcast.enabled"));
     }
 
     @ParameterizedTest

@@ -129,7 +129,9 @@ public final class Delivery {
         }
         // The engine's files can be freed only once it has finished its commit, which is not waited for.
         abandon();
-        threads.named("stop").newThread(() -> windUp(Deadline.after(Duration.ZERO))).start();
+        threads.named("stop")
+                .newThread(() -> windUp(Deadline.after(Duration.ZERO)))
+                .start();
     }
 
     private void windUp(Deadline deadline) {

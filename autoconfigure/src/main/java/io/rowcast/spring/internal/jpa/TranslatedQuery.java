@@ -78,7 +78,8 @@ final class TranslatedQuery implements MappableQuery {
         this.selections =
                 sql.getQueryPart().getFirstQuerySpec().getSelectClause().getSqlSelections();
         this.tables = translation.getFromClauseAccess();
-        if (leaves.stream().anyMatch(leaf -> leaf instanceof FetchParent parent && parent.containsCollectionFetches())) {
+        if (leaves.stream()
+                .anyMatch(leaf -> leaf instanceof FetchParent parent && parent.containsCollectionFetches())) {
             throw RowTypes.mismatch("a fetch join of a collection spreads one entity over several rows. Remove it, and"
                     + " subscribe to the collection's elements or load them in the listener");
         }
@@ -193,7 +194,8 @@ final class TranslatedQuery implements MappableQuery {
         return new Item(name, flat.getSelections().size() - 1, null, List.of());
     }
 
-    private static SqmTranslation<SelectStatement> translate(SqmSelectStatement<?> statement, DomainQueryExecutionContext context) {
+    private static SqmTranslation<SelectStatement> translate(
+            SqmSelectStatement<?> statement, DomainQueryExecutionContext context) {
         SharedSessionContractImplementor owner = context.getSession();
         return owner.getFactory()
                 .getQueryEngine()
