@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 final class InstalledServer implements Server {
 
     private static final String UNPRIVILEGED_USER = "nobody";
+    private static final int TRANSACTIONS_PER_SEGMENT = 1 << 20;
 
     private final Path programs;
     private final Path home;
@@ -48,6 +49,23 @@ final class InstalledServer implements Server {
     @Override
     public synchronized void restart() throws IOException {
         run("pg_ctl", "stop", "--wait", "--mode=fast", "--pgdata=data");
+        launch();
+    }
+
+    @Override
+    public synchronized void restartAtTransaction(long id) throws IOException {
+        long xid = id & 0xFFFF_FFFFL;
+        run("pg_ctl", "stop", "--wait", "--mode=fast", "--pgdata=data");
+        run(
+                "pg_resetwal",
+                "--epoch=" + (id >>> 32),
+                "--next-transaction-id=" + xid,
+                "--oldest-transaction-id=" + xid,
+                "--pgdata=data");
+        // The server expects the commit log to reach that far: two bits for each transaction.
+        Path segment = home.resolve("data/pg_xact/%04X".formatted(xid / TRANSACTIONS_PER_SEGMENT));
+        Files.write(segment, new byte[TRANSACTIONS_PER_SEGMENT / 4]);
+        Files.setOwner(segment, Files.getOwner(home));
         launch();
     }
 

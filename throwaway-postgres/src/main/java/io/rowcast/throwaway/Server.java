@@ -11,4 +11,8 @@ interface Server {
     default void restart() throws IOException {
         throw new IOException("Only an installed PostgreSQL can be restarted");
     }
+
+    default void restartAtTransaction(long id) throws IOException {
+        throw new IOException("Only an installed PostgreSQL can skip transaction ids");
+    }
 }

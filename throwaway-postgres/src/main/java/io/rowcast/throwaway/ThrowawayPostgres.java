@@ -118,6 +118,17 @@ public final class ThrowawayPostgres implements AutoCloseable {
         server.restart();
     }
 
+    /**
+     * Restarts a new, installed server so that its next transaction has this 64-bit id. Start it with {@code autovacuum}
+     * off, since its catalogs' frozen horizons do not move along.
+     */
+    public void restartAtTransaction(long id) throws IOException {
+        // Rows that are not frozen could seem to come from the future.
+        execute("template1", "vacuum freeze");
+        execute("postgres", "vacuum freeze");
+        server.restartAtTransaction(id);
+    }
+
     /** Stops the server and deletes its files. */
     @Override
     public void close() {
