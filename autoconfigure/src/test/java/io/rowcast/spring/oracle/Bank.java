@@ -1,0 +1,87 @@
+package io.rowcast.spring.oracle;
+
+import io.rowcast.Tier;
+import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Moves money between accounts, in steps of which only the whole keeps the total, and has queries that must show it. */
+final class Bank implements Workload {
+
+    private static final BigDecimal TOTAL = new BigDecimal("40000.00");
+
+    /** The last column of each adds up to the total. */
+    static final List<QueryFamily> FAMILIES = List.of(
+            family("balances", Tier.MATCH, "select id, branch, balance from accounts"),
+            family("balances without the key", Tier.MATCH, "select balance from accounts"),
+            family("balances that are not zero", Tier.MATCH, "select id, balance from accounts where balance <> 0"),
+            family("the total", Tier.REREAD, "select sum(balance) from accounts"),
+            family("totals by branch", Tier.REREAD, "select branch, sum(balance) from accounts group by branch"),
+            family("debts and credits", Tier.REREAD, """
+                    select id, balance from accounts where balance < 0
+                    union all select id, balance from accounts where balance > 0"""));
+
+    /** The schema opens the accounts, since no result may ever be without the money. */
+    @Override
+    public String fill(Dice dice) {
+        return write(dice);
+    }
+
+    @Override
+    public String write(Dice dice) {
+        String amount = dice.between(1, 900) + ".25";
+        String from = "from accounts where id = " + account(dice);
+        return switch (dice.between(0, 5)) {
+            case 0 -> """
+                    with closed as (delete %s returning balance)
+                    insert into accounts (branch, balance) select %d, balance from closed""".formatted(from, dice.between(0, 3));
+            case 1 -> "update accounts set id = default where id = " + account(dice);
+            case 2 -> """
+                    with charged as (update accounts set balance = balance - 1.5 where branch <> %d returning id)
+                    select set_config('bank.held', (count(*) * 1.5)::text, true) from charged;
+                    """.formatted(dice.between(0, 3)) + credit(dice);
+            default -> """
+                    with debited as (update accounts set balance = balance - %1$s where id = %2$s returning id)
+                    select set_config('bank.held', (count(*) * %1$s)::text, true) from debited;
+                    """.formatted(amount, account(dice)) + credit(dice);
+        };
+    }
+
+    @Override
+    public String truncate(Dice dice) {
+        return """
+                lock table accounts;
+                create temporary table saved on commit drop as select * from accounts;
+                truncate accounts;
+                insert into accounts select * from saved""";
+    }
+
+    /** If another writer has just closed the account, the division fails and takes the debit back with it. */
+    private static String credit(Dice dice) {
+        return """
+                with credited as (
+                    update accounts set balance = balance + current_setting('bank.held')::numeric where id = %s returning id)
+                select 1 / count(*) from credited""".formatted(account(dice));
+    }
+
+    private static String account(Dice dice) {
+        return "(select id from accounts order by id offset " + dice.between(0, 39) + " limit 1)";
+    }
+
+    private static QueryFamily family(String name, Tier tier, String sql) {
+        return new QueryFamily(
+                name, tier, (dice, database) -> OracleQuery.sql(sql, List.of()).always(Bank::checkTotal));
+    }
+
+    private static void checkTotal(Collection<List<@Nullable Object>> rows) {
+        BigDecimal total = rows.stream()
+                .map(row -> (BigDecimal) row.get(row.size() - 1))
+                .filter(Objects::nonNull)
+                .reduce(BigDecimal.ZERO, BigDecimal::add);
+        if (total.compareTo(TOTAL) != 0) {
+            throw new AssertionError("the total is " + total + ", not " + TOTAL);
+        }
+    }
+}

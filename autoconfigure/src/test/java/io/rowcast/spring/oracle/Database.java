@@ -1,0 +1,104 @@
+package io.rowcast.spring.oracle;
+
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.Rowcast;
+import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
+import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import jakarta.persistence.EntityManagerFactory;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
+import org.springframework.boot.persistence.autoconfigure.EntityScan;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** A new database with {@code schema.sql}, and an application that watches all its tables. */
+final class Database implements AutoCloseable {
+
+    static final String TABLES = "teams, tasks, parts, votes, accounts";
+
+    /** Small, so that snapshots and transactions span batches. */
+    static final int BATCH_SIZE = 7;
+
+    private final ThrowawayPostgres postgres;
+    private final String name;
+    private final ConfigurableApplicationContext application;
+
+    /** The SQL runs after the schema's, before the application starts with the further properties. */
+    Database(ThrowawayPostgres postgres, String sql, String... properties) throws IOException {
+        this.postgres = postgres;
+        this.name = postgres.createDatabase();
+        postgres.execute(
+                name,
+                new ClassPathResource("schema.sql", Database.class).getContentAsString(StandardCharsets.UTF_8) + sql);
+        this.application = new SpringApplicationBuilder(Application.class)
+                .web(WebApplicationType.NONE)
+                .properties(
+                        "spring.datasource.url=" + postgres.url(name),
+                        "spring.main.banner-mode=off",
+                        "logging.level.org.hibernate=warn",
+                        "rowcast.source.tables=" + TABLES,
+                        "rowcast.delivery.batch-size=" + BATCH_SIZE)
+                .properties(properties)
+                .run();
+    }
+
+    Connection connect() throws SQLException {
+        return postgres.connect(name);
+    }
+
+    Rowcast rowcast() {
+        return application.getBean(Rowcast.class);
+    }
+
+    JdbcTemplate jdbc() {
+        return application.getBean(JdbcTemplate.class);
+    }
+
+    EntityManagerFactory jpa() {
+        return application.getBean(EntityManagerFactory.class);
+    }
+
+    /** The failures that have been published since the last call. */
+    List<SubscriptionFailure> takeFailures() {
+        List<SubscriptionFailure> published = application.getBean(Application.class).failures;
+        List<SubscriptionFailure> taken = List.copyOf(published);
+        published.removeAll(taken);
+        return taken;
+    }
+
+    @Override
+    public void close() {
+        application.close();
+    }
+
+    @EntityScan(basePackageClasses = Task.class)
+    @ImportAutoConfiguration({
+        DataSourceAutoConfiguration.class,
+        JdbcTemplateAutoConfiguration.class,
+        HibernateJpaAutoConfiguration.class,
+        RowcastAutoConfiguration.class,
+        RowcastSubscribersAutoConfiguration.class
+    })
+    static class Application {
+
+        private final List<SubscriptionFailure> failures = new CopyOnWriteArrayList<>();
+
+        @EventListener
+        void on(SubscriptionFailure failure) {
+            failures.add(failure);
+        }
+    }
+}

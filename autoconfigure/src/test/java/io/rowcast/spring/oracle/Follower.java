@@ -1,0 +1,159 @@
+package io.rowcast.spring.oracle;
+
+import static org.awaitility.Awaitility.await;
+
+import io.rowcast.ChangeBatch;
+import io.rowcast.spring.Subscription;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One subscription, its fold, and the comparison of that with the database. */
+final class Follower<T> {
+
+    static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private static final int REMEMBERED_BATCHES = 12;
+
+    private final QueryFamily family;
+    private final OracleQuery<T> query;
+    private final Database database;
+    private final Coverage coverage;
+    private final StrictFold<T> fold;
+    private final Deque<ChangeBatch<T>> latest = new ArrayDeque<>();
+    private final AtomicInteger calls = new AtomicInteger();
+    private final Subscription subscription;
+    private @Nullable String fault;
+    private long lastAllowed = Long.MAX_VALUE;
+
+    Follower(QueryFamily family, OracleQuery<T> query, Database database, Set<String> changeIds, Coverage coverage) {
+        this.family = family;
+        this.query = query;
+        this.database = database;
+        this.coverage = coverage;
+        this.fold = new StrictFold<>(query.cells(), changeIds);
+        this.subscription = database.rowcast().subscribe(query.live().withSnapshot(), this::receive);
+    }
+
+    QueryFamily family() {
+        return family;
+    }
+
+    OracleQuery<T> query() {
+        return query;
+    }
+
+    void awaitSnapshot() {
+        await("the snapshot of " + this)
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(5))
+                .atMost(PATIENCE)
+                .until(this::hasHeard);
+    }
+
+    void close() {
+        subscription.close();
+        synchronized (this) {
+            // A call that had begun may still be on its way.
+            lastAllowed = Math.min(lastAllowed, fold.sequence() + 1);
+        }
+    }
+
+    /** What is wrong, if anything. Nobody may be writing, and {@code sync} must have returned. */
+    Optional<String> check() {
+        // Outside the lock, which a delivery thread may wait for while it holds one of the subscription's.
+        String state = subscription.tier() != family.tier()
+                ? "the tier is " + subscription.tier() + " (" + subscription.reason() + ")"
+                : subscription.failure() != null ? "it has the failure " + subscription.failure() : null;
+        String name = toString();
+        synchronized (this) {
+            String problem = fault != null || lastAllowed != Long.MAX_VALUE ? fault : state != null ? state : compare();
+            return Optional.ofNullable(problem).map(text -> shorten(name + ": " + text + history()));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return family.name() + " " + subscription.id() + " [" + subscription.sql() + "] " + subscription.binds();
+    }
+
+    private synchronized boolean hasHeard() {
+        return fold.sequence() > 0 || fault != null;
+    }
+
+    /** Keeps a fault for later, since Rowcast would answer an exception with the same batch again. */
+    private void receive(ChangeBatch<T> batch) {
+        boolean alone = calls.incrementAndGet() == 1;
+        synchronized (this) {
+            if (fault == null) {
+                try {
+                    take(batch, alone);
+                } catch (AssertionError | RuntimeException e) {
+                    fault = "in batch " + batch.sequence() + ", " + e;
+                }
+            }
+        }
+        calls.decrementAndGet();
+    }
+
+    private void take(ChangeBatch<T> batch, boolean alone) {
+        latest.add(batch);
+        if (latest.size() > REMEMBERED_BATCHES) {
+            latest.remove();
+        }
+        if (!alone || batch.sequence() > lastAllowed) {
+            throw new AssertionError("the consumer is called concurrently, or after close");
+        }
+        if (batch.changes().size() > Database.BATCH_SIZE) {
+            throw new AssertionError("there are " + batch.changes().size() + " changes");
+        }
+        fold.apply(batch);
+        coverage.add(family.tier(), batch);
+        if (batch.complete()) {
+            query.invariant().accept(fold.rows());
+        }
+    }
+
+    private @Nullable String compare() {
+        if (!fold.isComplete()) {
+            return "sync has returned before a complete batch";
+        }
+        List<List<@Nullable Object>> expected = query.answer().apply(database);
+        List<List<@Nullable Object>> missing = without(expected, fold.rows());
+        List<List<@Nullable Object>> surplus = without(fold.rows(), expected);
+        return missing.isEmpty() && surplus.isEmpty() ? null : "the fold lacks " + missing + " and should not have " + surplus;
+    }
+
+    /** Counts duplicates. */
+    private static <R> List<R> without(Collection<R> rows, Collection<R> others) {
+        List<R> rest = new ArrayList<>(rows);
+        others.forEach(rest::remove);
+        return rest;
+    }
+
+    private String history() {
+        return latest.stream()
+                .map(batch -> "\n    %d at %s%s: %s"
+                        .formatted(
+                                batch.sequence(),
+                                batch.position(),
+                                batch.complete() ? "" : ", incomplete",
+                                batch.changes().stream()
+                                        .map(change -> change.cause() + " " + change.kind() + " " + change.key())
+                                        .toList()))
+                .collect(Collectors.joining());
+    }
+
+    private static String shorten(String text) {
+        return text.replaceAll("([AB])\\1{20,}+", "$1…$1");
+    }
+}

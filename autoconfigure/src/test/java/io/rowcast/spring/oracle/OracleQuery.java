@@ -1,0 +1,90 @@
+package io.rowcast.spring.oracle;
+
+import io.rowcast.Row;
+import io.rowcast.spring.LiveQuery;
+import jakarta.persistence.criteria.CriteriaBuilder;
+import jakarta.persistence.criteria.CriteriaQuery;
+import jakarta.persistence.criteria.Root;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.jpa.domain.Specification;
+
+/**
+ * One query, in the form for Rowcast and in the form for the database. Both give a row as a list of its values.
+ *
+ * @param answer runs it without Rowcast
+ * @param invariant throws an {@link AssertionError} for rows that the database cannot have had at any moment
+ */
+record OracleQuery<T>(
+        LiveQuery<T> live,
+        Function<T, List<@Nullable Object>> cells,
+        Function<Database, List<List<@Nullable Object>>> answer,
+        Consumer<Collection<List<@Nullable Object>>> invariant) {
+
+    static OracleQuery<Row> sql(String text, List<Object> binds) {
+        return new OracleQuery<>(
+                LiveQuery.sql(text, binds.toArray()),
+                row -> IntStream.range(0, row.columns().size())
+                        .mapToObj(row::get)
+                        .toList(),
+                database -> database.jdbc().query(text, (result, number) -> cellsOf(result), binds.toArray()),
+                rows -> {});
+    }
+
+    static OracleQuery<Task> specification(Specification<Task> specification) {
+        return jpa(LiveQuery.of(Task.class, specification), Task::cells, cb -> {
+            CriteriaQuery<Task> query = cb.createQuery(Task.class);
+            Root<Task> task = query.from(Task.class);
+            return query.where(specification.toPredicate(task, query, cb));
+        });
+    }
+
+    /** For a query that selects a record. */
+    static <T extends Record> OracleQuery<T> criteria(CriteriaQuery<T> query) {
+        return jpa(LiveQuery.of(query), List::of, cb -> query);
+    }
+
+    OracleQuery<T> always(Consumer<Collection<List<@Nullable Object>>> check) {
+        return new OracleQuery<>(live, cells, answer, check);
+    }
+
+    private static <T> OracleQuery<T> jpa(
+            LiveQuery<T> live,
+            Function<T, List<@Nullable Object>> cells,
+            Function<CriteriaBuilder, CriteriaQuery<T>> query) {
+        return new OracleQuery<>(
+                live,
+                cells,
+                database -> database.jpa()
+                        .callInTransaction(manager -> manager
+                                .createQuery(query.apply(manager.getCriteriaBuilder()))
+                                .getResultList()
+                                .stream()
+                                .map(cells)
+                                .toList()),
+                rows -> {});
+    }
+
+    private static List<@Nullable Object> cellsOf(ResultSet result) throws SQLException {
+        List<@Nullable Object> cells = new ArrayList<>();
+        for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+            Object value = result.getObject(column);
+            if (value instanceof Array array) {
+                cells.add(Arrays.asList((Object[]) array.getArray()));
+            } else {
+                cells.add(value instanceof Timestamp timestamp ? timestamp.toInstant() : value);
+            }
+        }
+        return cells;
+    }
+}

@@ -1,0 +1,138 @@
+package io.rowcast.spring.oracle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.Tier;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Subscribes and unsubscribes in the middle of other connections' transactions, in rounds that each end with a
+ * comparison. The seed decides the queries and the statements; how they interleave is up to the machine.
+ */
+final class OracleRun implements AutoCloseable {
+
+    private static final int STEPS = 6;
+    private static final int MOST_OPEN = 40;
+
+    private final Database database;
+    private final Workload workload;
+    private final List<QueryFamily> families;
+    private final long seed;
+    private final Dice dice;
+    private final Writer straddler;
+    private final List<Follower<?>> open = new ArrayList<>();
+    private final List<Follower<?>> closed = new ArrayList<>();
+    private final Set<String> changeIds = ConcurrentHashMap.newKeySet();
+    private final Coverage coverage = new Coverage();
+    private int rounds;
+
+    OracleRun(Database database, Workload workload, List<QueryFamily> families, long seed) throws SQLException {
+        this.database = database;
+        this.workload = workload;
+        this.families = families;
+        this.seed = seed;
+        this.dice = new Dice(seed);
+        this.straddler = new Writer(database.connect(), workload, dice.fork());
+    }
+
+    void rounds(int count) throws Exception {
+        for (int i = 0; i < count; i++) {
+            round(() -> {});
+        }
+    }
+
+    /**
+     * Subscribes to each family under load, lets the writers rest, and compares. Every second round has a truncation.
+     *
+     * @param disturbance runs halfway, while the writers write and a transaction is open across subscriptions
+     */
+    void round(Runnable disturbance) throws Exception {
+        rounds++;
+        straddler.fill();
+        try (Writers writers = new Writers(database, workload, dice)) {
+            for (int step = 0; step < STEPS; step++) {
+                straddle(step, step == STEPS / 2 ? disturbance : () -> {}, writers);
+                if (step == 1 && rounds % 2 == 0) {
+                    truncate();
+                }
+                while (open.size() > MOST_OPEN || dice.oneIn(3) && open.size() > families.size()) {
+                    closeOne();
+                }
+            }
+        }
+        compare();
+    }
+
+    /** Fails unless each tier has delivered every kind of change. */
+    void assertExercised() {
+        families.stream().map(QueryFamily::tier).distinct().forEach(coverage::assertExercised);
+    }
+
+    @Override
+    public void close() throws SQLException {
+        open.forEach(Follower::close);
+        straddler.close();
+    }
+
+    /** The transaction begins before the subscriptions, and ends either in a race with their snapshots or after them. */
+    private void straddle(int step, Runnable disturbance, Writers writers) throws Exception {
+        straddler.write();
+        straddler.takeId();
+        int first = open.size();
+        for (int family = step; family < families.size(); family += STEPS) {
+            subscribe(families.get(family));
+        }
+        disturbance.run();
+        if (!open.isEmpty()) {
+            // Joins a result that others have, or are just reading.
+            Follower<?> earlier = dice.pick(open);
+            follow(earlier.family(), earlier.query());
+        }
+        if (dice.oneIn(2)) {
+            open.subList(first, open.size()).forEach(Follower::awaitSnapshot);
+        }
+        straddler.write();
+        straddler.end();
+        writers.awaitCommits(dice.between(2, 12));
+    }
+
+    /** A truncation hides rows even from older snapshots, so some are made to race with it. */
+    private void truncate() throws SQLException {
+        List<QueryFamily> needingNoLock =
+                families.stream().filter(family -> family.tier() == Tier.MATCH).toList();
+        subscribe(dice.pick(families));
+        straddler.truncate(() -> needingNoLock.forEach(this::subscribe));
+    }
+
+    private void subscribe(QueryFamily family) {
+        follow(family, family.generator().apply(dice, database));
+    }
+
+    private void follow(QueryFamily family, OracleQuery<?> query) {
+        open.add(new Follower<>(family, query, database, changeIds, coverage));
+    }
+
+    private void closeOne() {
+        Follower<?> follower = dice.pick(open);
+        follower.close();
+        open.remove(follower);
+        closed.add(follower);
+    }
+
+    private void compare() {
+        database.rowcast().sync(Follower.PATIENCE);
+        List<String> problems = new ArrayList<>();
+        for (List<Follower<?>> followers : List.of(open, closed)) {
+            followers.stream().map(Follower::check).flatMap(Optional::stream).forEach(problems::add);
+        }
+        database.takeFailures().forEach(failure -> problems.add(failure.toString()));
+        assertThat(problems)
+                .withFailMessage(() -> "Seed %d, round %d:%n%s".formatted(seed, rounds, String.join("\n", problems)))
+                .isEmpty();
+    }
+}

@@ -1,0 +1,124 @@
+package io.rowcast.spring.oracle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.rowcast.Tier;
+import io.rowcast.throwaway.PostgresPrograms;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** {@code -Drowcast.seeds=20} runs more seeds, and {@code -Drowcast.seed=7} starts at another. */
+class OracleTest {
+
+    private static final long FIRST_SEED = Long.getLong("rowcast.seed", 1);
+
+    private static Database database;
+
+    @BeforeAll
+    static void start() throws IOException {
+        database = new Database(ThrowawayPostgres.shared(), "");
+    }
+
+    @AfterAll
+    static void stop() {
+        database.close();
+    }
+
+    static LongStream seeds() {
+        return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("rowcast.seeds", 1));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void snapshotsPlusChangesEqualTheDatabase(long seed) throws Exception {
+        run(database, new TaskWorkload(), taskFamilies(database), seed, 4);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void moneyHasTheSameTotalAfterEveryCompleteBatch(long seed) throws Exception {
+        run(database, new Bank(), Bank.FAMILIES, seed, 4);
+    }
+
+    @Test
+    void resultsHoldWhenTheLogLacksOldRows() throws Exception {
+        try (Database unprepared = new Database(
+                ThrowawayPostgres.shared(),
+                "create publication keys_only for table " + Database.TABLES + " with (publish_via_partition_root)",
+                "rowcast.source.setup=verify",
+                "rowcast.source.name=keys_only")) {
+            for (long seed : seeds().toArray()) {
+                run(unprepared, new TaskWorkload(), reread(taskFamilies(unprepared)), seed, 2);
+                run(unprepared, new Bank(), reread(Bank.FAMILIES), seed, 2);
+            }
+            assertThat(unprepared
+                            .jdbc()
+                            .queryForObject("select relreplident from pg_class where relname = 'tasks'", String.class))
+                    .isEqualTo("d");
+        }
+    }
+
+    @Test
+    void resultsHoldWhileTransactionIdsWrapAround() throws Exception {
+        assumeTrue(
+                PostgresPrograms.installed("pg_resetwal").isPresent() || "true".equals(System.getenv("CI")),
+                "pg_resetwal is not installed");
+        long wrap = 3L << 32;
+        try (ThrowawayPostgres postgres = ThrowawayPostgres.start(Map.of("autovacuum", "off"))) {
+            postgres.restartAtTransaction(wrap - 50_000);
+            try (Database old = new Database(postgres, "");
+                    OracleRun tasks = new OracleRun(old, new TaskWorkload(), taskFamilies(old), FIRST_SEED)) {
+                tasks.rounds(1);
+                tasks.round(() -> {
+                    assertThat(snapshotBound(old, "xmax")).isLessThan(wrap);
+                    useTransactionIdsUpTo(old, wrap);
+                    assertThat(snapshotBound(old, "xmin")).isLessThan(wrap);
+                    assertThat(snapshotBound(old, "xmax")).isGreaterThan(wrap);
+                });
+                tasks.rounds(1);
+                tasks.assertExercised();
+            }
+        }
+    }
+
+    private static void run(Database on, Workload workload, List<QueryFamily> families, long seed, int rounds)
+            throws Exception {
+        try (OracleRun run = new OracleRun(on, workload, families, seed)) {
+            run.rounds(rounds);
+            run.assertExercised();
+        }
+    }
+
+    private static List<QueryFamily> taskFamilies(Database on) {
+        List<QueryFamily> families = new ArrayList<>();
+        families.addAll(SqlFamilies.ONE_TABLE);
+        families.addAll(JpaFamilies.ONE_TABLE);
+        families.addAll(SqlFamilies.BEYOND_A_FILTER);
+        families.addAll(JpaFamilies.BEYOND_A_FILTER);
+        families.add(SqlFamilies.generatedColumns(
+                on.jdbc().queryForObject("select current_setting('server_version_num')::int / 10000", Integer.class)));
+        return families;
+    }
+
+    private static List<QueryFamily> reread(List<QueryFamily> families) {
+        return families.stream().map(family -> family.servedBy(Tier.REREAD)).toList();
+    }
+
+    private static long snapshotBound(Database on, String bound) {
+        return on.jdbc().queryForObject("select pg_snapshot_" + bound + "(pg_current_snapshot())::text", Long.class);
+    }
+
+    private static void useTransactionIdsUpTo(Database on, long id) {
+        on.jdbc().execute("do $$ begin while pg_current_xact_id() < '" + id + "' loop commit; end loop; end $$");
+    }
+}
