@@ -10,7 +10,7 @@
 
   <artifactId>rowcast-sample-app</artifactId>
   <name>Rowcast sample shop</name>
-  <description>A small shop that reacts to its orders.</description>
+  <description>A small shop that reacts to its orders, with a live dashboard.</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -23,7 +23,20 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-webmvc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

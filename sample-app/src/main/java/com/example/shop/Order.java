@@ -1,5 +1,6 @@
 package com.example.shop;
 
+import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EnumType;
 import jakarta.persistence.Enumerated;
@@ -8,6 +9,9 @@ import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.hibernate.annotations.ColumnDefault;
 import org.jspecify.annotations.Nullable;
 
 @Entity
@@ -18,18 +22,42 @@ public class Order {
     @GeneratedValue(strategy = GenerationType.IDENTITY)
     private @Nullable Long id;
 
+    @Column(nullable = false)
     private String customer = "";
 
+    @Column(nullable = false)
     @Enumerated(EnumType.STRING)
     private Status status = Status.NEW;
 
+    @Column(nullable = false)
     private BigDecimal total = BigDecimal.ZERO;
+
+    @Column(nullable = false)
+    @ColumnDefault("now()")
+    private Instant placedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
 
     protected Order() {}
 
     Order(String customer, BigDecimal total) {
         this.customer = customer;
         this.total = total;
+    }
+
+    @Nullable
+    Long id() {
+        return id;
+    }
+
+    String customer() {
+        return customer;
+    }
+
+    Status status() {
+        return status;
+    }
+
+    BigDecimal total() {
+        return total;
     }
 
     void add(BigDecimal price) {

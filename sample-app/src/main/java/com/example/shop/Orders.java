@@ -1,11 +1,25 @@
 package com.example.shop;
 
+import jakarta.persistence.LockModeType;
+import java.util.List;
 import java.util.Optional;
+import org.springframework.data.jpa.repository.Lock;
+import org.springframework.data.jpa.repository.Modifying;
+import org.springframework.data.jpa.repository.Query;
 import org.springframework.data.repository.CrudRepository;
 
+/** Orders are locked when they are read, since the simulator and the dashboard's buttons write the same ones. */
 interface Orders extends CrudRepository<Order, Long> {
 
-    Optional<Order> findFirstByStatusOrderByIdAsc(Status status);
+    @Lock(LockModeType.PESSIMISTIC_WRITE)
+    Optional<Order> findLockedById(long id);
 
-    Optional<Order> findFirstByStatusOrderByIdDesc(Status status);
+    @Lock(LockModeType.PESSIMISTIC_WRITE)
+    List<Order> findFirst20ByStatusOrderById(Status status);
+
+    @Modifying
+    @Query("""
+            delete from Order where id in
+                (select id from Order where status = SHIPPED order by id desc offset :kept)""")
+    void deleteShippedButTheLatest(int kept);
 }

@@ -3,36 +3,60 @@ package com.example.shop;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Random;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
 
 /** Plays the customers and the staff. It writes through JPA and knows nothing of Rowcast. */
 @Component
-@ConditionalOnBooleanProperty(name = "shop.simulate", matchIfMissing = true)
 class Simulator {
 
-    private static final List<String> CUSTOMERS = List.of("Ada", "Bashir", "Chen", "Dana", "Emeka");
+    static final int OPEN_ORDERS = 7;
+    static final int SHIPPED_ORDERS = 100;
+
+    private static final List<String> CUSTOMERS =
+            List.of("Ada", "Bashir", "Chen", "Dana", "Emeka", "Freya", "Gustavo", "Hana");
 
     private final Random random = new Random();
     private final Orders orders;
-    private int turn;
+    private volatile boolean running;
 
-    Simulator(Orders orders) {
+    Simulator(Orders orders, @Value("${shop.simulate:true}") boolean running) {
         this.orders = orders;
+        this.running = running;
+    }
+
+    boolean isRunning() {
+        return running;
+    }
+
+    void setRunning(boolean running) {
+        this.running = running;
     }
 
     @Transactional
-    @Scheduled(fixedDelay = 300)
+    @Scheduled(fixedDelayString = "${shop.pace:900ms}")
     void act() {
-        switch (turn++ % 4) {
-            case 0 -> orders.save(new Order(CUSTOMERS.get(random.nextInt(CUSTOMERS.size())), price()));
-            case 1 -> orders.findFirstByStatusOrderByIdAsc(Status.NEW).ifPresent(order -> order.moveTo(Status.PAID));
-            case 2 -> orders.findFirstByStatusOrderByIdDesc(Status.PAID).ifPresent(order -> order.add(price()));
-            default ->
-                orders.findFirstByStatusOrderByIdAsc(Status.PAID).ifPresent(order -> order.moveTo(Status.SHIPPED));
+        if (!running) {
+            return;
         }
+        List<Order> unpaid = orders.findFirst20ByStatusOrderById(Status.NEW);
+        List<Order> paid = orders.findFirst20ByStatusOrderById(Status.PAID);
+        if (unpaid.size() + paid.size() < OPEN_ORDERS) {
+            orders.save(new Order(any(CUSTOMERS), price()));
+        } else if (random.nextInt(3) == 0) {
+            any(paid.size() > unpaid.size() ? paid : unpaid).add(price());
+        } else if (unpaid.size() > paid.size()) {
+            unpaid.get(0).moveTo(Status.PAID);
+        } else {
+            any(paid).moveTo(Status.SHIPPED);
+            orders.deleteShippedButTheLatest(SHIPPED_ORDERS);
+        }
+    }
+
+    private <T> T any(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
     }
 
     private BigDecimal price() {

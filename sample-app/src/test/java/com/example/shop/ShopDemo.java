@@ -13,8 +13,7 @@ import org.springframework.scheduling.TaskScheduler;
 /** What {@code mvn -Pdemo} runs: the shop, on a PostgreSQL that is deleted when it ends. */
 public final class ShopDemo {
 
-    static final String SAMPLE_UPDATE =
-            "update orders set status = 'PAID', customer = 'You', total = 5000 where id = 1;";
+    static final String SAMPLE_WRITE = "insert into orders (customer, status, total) values ('You', 'PAID', 5000);";
 
     private ShopDemo() {}
 
@@ -31,14 +30,15 @@ public final class ShopDemo {
                 .applyTo(shop);
         // Again and again, because the orders soon push it off the screen.
         ApplicationListener<ApplicationReadyEvent> help = ready -> shop.getBean(TaskScheduler.class)
-                .scheduleWithFixedDelay(() -> printHelp(postgres.port()), Duration.ofSeconds(10));
+                .scheduleWithFixedDelay(() -> printHelp(shop, postgres), Duration.ofSeconds(20));
         shop.addApplicationListener(help);
     }
 
-    private static void printHelp(int port) {
+    private static void printHelp(ConfigurableApplicationContext shop, ThrowawayPostgres postgres) {
         System.out.printf(
-                "%nThe shop is running; Ctrl-C ends it. To write an order yourself, in another terminal:%n%n"
+                "%nThe shop's dashboard is at http://127.0.0.1:%s/ and Ctrl-C ends it.%n"
+                        + "To write an order yourself, in another terminal:%n%n"
                         + "    psql -h 127.0.0.1 -p %d -U postgres%n    %s%n%n",
-                port, SAMPLE_UPDATE);
+                shop.getEnvironment().getRequiredProperty("local.server.port"), postgres.port(), SAMPLE_WRITE);
     }
 }

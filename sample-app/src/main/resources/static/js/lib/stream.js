@@ -1,0 +1,100 @@
+import { report } from "./connection.js";
+import { Refusal } from "./http.js";
+import { Result } from "./result.js";
+import { parse } from "./values.js";
+
+const RETRY_MILLIS = 2000;
+
+/**
+ * Follows a result until the returned function is called.
+ *
+ * `open()` gives `{url, release}`. It is called again whenever the server no longer knows the stream. The listener has
+ * `rows(map)` for each state that the database had, `problem(message)`, and optionally `opened(source)` and `batch(batch)`.
+ */
+export function follow(open, listener) {
+  let disconnect = () => {};
+
+  // Browsers allow six connections to a server, so a few tabs in the background would starve the one in front.
+  function connectIfVisible() {
+    disconnect();
+    disconnect = document.hidden ? () => {} : connect(open, listener);
+  }
+
+  document.addEventListener("visibilitychange", connectIfVisible);
+  connectIfVisible();
+  return () => {
+    document.removeEventListener("visibilitychange", connectIfVisible);
+    disconnect();
+  };
+}
+
+function connect(open, listener) {
+  const stream = Symbol();
+  let ended = false;
+  let source;
+  let events;
+  let retry;
+
+  function hangUp() {
+    events?.close();
+    source?.release?.();
+    events = source = undefined;
+  }
+
+  function startOver() {
+    hangUp();
+    report(stream, "Reconnecting");
+    retry = setTimeout(start, RETRY_MILLIS);
+  }
+
+  async function start() {
+    try {
+      source = await open();
+    } catch (error) {
+      if (!ended) {
+        listener.problem(error.message);
+        if (error instanceof Refusal) {
+          report(stream, null);
+        } else {
+          startOver();
+        }
+      }
+      return;
+    }
+    if (ended) {
+      hangUp();
+    } else {
+      listener.opened?.(source);
+      listen();
+    }
+  }
+
+  function listen() {
+    const result = new Result();
+    events = new EventSource(source.url);
+    events.onopen = () => report(stream, "Live");
+    events.onmessage = (event) => {
+      const batch = parse(event.data);
+      result.apply(batch);
+      listener.batch?.(batch);
+      if (batch.complete) {
+        listener.problem("");
+        listener.rows(result.rows);
+      }
+    };
+    events.addEventListener("failure", (event) => {
+      const { code, message } = parse(event.data);
+      listener.problem(message.startsWith(code) ? message : `${code}: ${message}`);
+    });
+    // After a lost connection EventSource resumes by itself, with Last-Event-ID. After an error status it gives up.
+    events.onerror = () => (events.readyState === EventSource.CLOSED ? startOver() : report(stream, "Reconnecting"));
+  }
+
+  start();
+  return () => {
+    ended = true;
+    clearTimeout(retry);
+    hangUp();
+    report(stream, null);
+  };
+}

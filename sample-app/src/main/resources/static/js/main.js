@@ -1,0 +1,13 @@
+// A panel is a <section> in index.html, a module in panels/, and a line here.
+import { showConnection } from "./lib/connection.js";
+import { changesPanel } from "./panels/changes.js";
+import { ordersPanel } from "./panels/orders.js";
+import { queryPanel } from "./panels/query.js";
+import { simulatorSwitch } from "./panels/simulator.js";
+
+const byId = (id) => document.getElementById(id);
+
+showConnection(byId("connection"));
+simulatorSwitch(byId("simulator"));
+ordersPanel(byId("orders"), changesPanel(byId("changes")));
+queryPanel(byId("query"));

@@ -1,0 +1,24 @@
+/** The query box's chips. `sort` is the order that the table starts in. */
+export const EXAMPLES = [
+  {
+    label: "Filter",
+    sql: "select id, customer, total, round(total * 0.2, 2) as tax\nfrom orders\nwhere status = 'PAID' and total > 50",
+  },
+  {
+    label: "Group by",
+    sql: "select status, count(*) as orders, sum(total) as revenue\nfrom orders\ngroup by status",
+  },
+  {
+    label: "Top five",
+    sql: "select customer, count(*) as orders, sum(total) as spent\nfrom orders group by customer\norder by spent desc, customer limit 5",
+    sort: { name: "spent", descending: true },
+  },
+  {
+    label: "Last 20 seconds",
+    sql: "select id, customer, placed_at\nfrom orders\nwhere placed_at > now() - interval '20 seconds'",
+  },
+  {
+    label: "A typo",
+    sql: "select id, totl\nfrom orders",
+  },
+];

@@ -1,0 +1,258 @@
+package com.example.shop;
+
+import static com.example.shop.RunningShop.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.sun.net.httpserver.HttpServer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WindowType;
+import org.openqa.selenium.chrome.ChromeDriver;
+
+class DashboardTest {
+
+    private static final String INSERT = "insert into orders (customer, status, total) values ";
+
+    private static ChromeDriver browser;
+
+    private final RunningShop shop = RunningShop.emptied();
+    private final Dashboard page = new Dashboard(browser);
+
+    @BeforeAll
+    static void startBrowser() {
+        browser = Chromium.start();
+    }
+
+    @AfterAll
+    static void stopBrowser() {
+        if (browser != null) {
+            browser.quit();
+        }
+    }
+
+    @BeforeEach
+    void open() {
+        shop.write(INSERT + "('Ada', 'PAID', 120.50)");
+        page.resize(1280, 900);
+        page.open(shop.url("/"));
+        page.awaitRows("#orders", "1 | Ada | PAID | 120.50");
+    }
+
+    @AfterEach
+    void noScriptFailed() {
+        assertThat(page.scriptErrors()).isEmpty();
+    }
+
+    @Test
+    void buttonsMakeRowsEnterChangeAndLeave() {
+        page.type("[name=customer]", "Zoë");
+        page.type("[name=total]", "19.90");
+        page.press("Place order");
+        page.awaitRows("#orders", "2 | Zoë | NEW | 19.90", "1 | Ada | PAID | 120.50");
+        page.awaitMark("entered 2");
+
+        page.press("Add item, order 2");
+        page.press("Pay, order 2");
+        page.awaitRows("#orders", "2 | Zoë | PAID | 29.90", "1 | Ada | PAID | 120.50");
+        page.awaitMark("changed 2");
+        page.awaitText("#changes", "total 19.90 → 29.90", "status NEW → PAID");
+        assertThat(browser.switchTo().activeElement().getAccessibleName()).isEqualTo("Ship, order 2");
+
+        page.press("Ship, order 2");
+        page.awaitRows("#orders", "1 | Ada | PAID | 120.50");
+        page.awaitMark("left 2");
+        assertThat(browser.switchTo().activeElement().getAccessibleName()).isEqualTo("Open orders");
+
+        page.press("Cancel, order 1");
+        page.awaitRows("#orders");
+        assertThat(shop.count("true")).isEqualTo(1);
+    }
+
+    @Test
+    void outsideWritesShowInBothTables() {
+        page.press("Filter");
+        page.awaitRows("#query", "1 | Ada | 120.50 | 24.10");
+
+        shop.write(ShopDemo.SAMPLE_WRITE + "update orders set total = 1 where id = 1");
+        page.awaitRows("#orders", "2 | You | PAID | 5000.00", "1 | Ada | PAID | 1.00");
+        page.awaitRows("#query", "2 | You | 5000.00 | 1000.00");
+
+        shop.write("truncate orders");
+        page.awaitRows("#orders");
+        page.awaitRows("#query");
+    }
+
+    @Test
+    void markupStaysTextAndNumbersKeepTheirDigits() {
+        String markup = "<b id=\"bold\">Tom & Jerry</b>";
+        String total = "98765432109876543210.10";
+        shop.write("update orders set id = 9007199254740993, customer = '" + markup + "', total = " + total);
+
+        page.awaitRows("#orders", "9007199254740993 | " + markup + " | PAID | " + total);
+        page.awaitText("#changes", markup);
+        page.subscribe("select customer as \"<i>who</i>\", array[total] as totals, null::text as nothing from orders");
+        page.awaitRows("#query", markup + " | [" + total + "] | NULL");
+        page.awaitText("#query th", "<i>who</i>");
+        page.subscribe("select \"<i>what</i>\" from orders");
+        page.awaitText("#query .problem", "<i>what</i>");
+        assertThat(browser.findElements(By.cssSelector("b, i"))).isEmpty();
+
+        page.press("Cancel, order 9007199254740993");
+        page.awaitRows("#orders");
+    }
+
+    @Test
+    void examplesShowTheirTierReasonOrError() {
+        page.press("Filter");
+        page.awaitText("#query [data-tier]", "MATCH");
+        assertThat(page.text("#query .reason")).isEmpty();
+
+        page.press("Group by");
+        page.awaitText("#query [data-tier]", "REREAD");
+        assertThat(page.text("#query .reason")).containsIgnoringCase("group by");
+        shop.write(INSERT + "('Chen', 'PAID', 0.50), ('Dana', 'NEW', 7)");
+        page.awaitRows("#query", "NEW | 1 | 7.00", "PAID | 2 | 121.00");
+
+        page.press("Top five");
+        page.awaitRows("#query", "Ada | 1 | 120.50", "Dana | 1 | 7.00", "Chen | 1 | 0.50");
+        page.press("spent");
+        page.awaitRows("#query", "Chen | 1 | 0.50", "Dana | 1 | 7.00", "Ada | 1 | 120.50");
+
+        shop.write("update orders set placed_at = case id when 2 then '2999-01-01Z' else '2001-01-01Z' end::timestamptz");
+        page.press("Last 20 seconds");
+        page.awaitText("#query .reason", "now");
+        page.awaitRows("#query", "2 | Chen | 2999-01-01T00:00:00Z");
+
+        page.press("A typo");
+        page.awaitText("#query .problem", "totl");
+        assertThat(page.text("#query .verdict") + page.text("#query .rows")).isEmpty();
+    }
+
+    @Test
+    void aFailureShowsUntilTheRowIsMended() {
+        page.subscribe("select id, round(241 / total) as share from orders");
+        page.awaitRows("#query", "1 | 2");
+
+        shop.write("update orders set total = 0");
+        page.awaitText("#query .problem", "EVALUATION_FAILED", "zero");
+
+        shop.write("update orders set total = 1");
+        page.awaitRows("#query", "1 | 241");
+        assertThat(page.text("#query .problem")).isEmpty();
+    }
+
+    @Test
+    void aSubscriptionIsDeletedWhenItIsReplacedReleasedOrHidden() {
+        String replaced = subscription();
+        page.press("Filter");
+        page.awaitText("#query [data-tier]", "MATCH");
+        awaitDeleted(replaced);
+
+        String hidden = subscription();
+        String tab = browser.getWindowHandle();
+        browser.switchTo().newWindow(WindowType.TAB);
+        awaitDeleted(hidden);
+        shop.write("update orders set total = 100");
+        browser.close();
+        browser.switchTo().window(tab);
+        page.awaitRows("#query", "1 | Ada | 100.00 | 20.00");
+
+        String released = subscription();
+        page.press("Release");
+        awaitDeleted(released);
+        page.awaitRows("#query");
+    }
+
+    @Test
+    void recoversFromADroppedConnection() throws Exception {
+        try (Relay network = new Relay(shop.port())) {
+            page.open(network.url());
+            page.awaitText("#connection", "Live");
+
+            network.cut();
+            page.awaitText("#connection", "Reconnecting");
+            page.press("Place order");
+            page.awaitText("#orders .refusal", "cannot be reached");
+            shop.write("delete from orders; " + INSERT + "('Chen', 'NEW', 5)");
+            network.mend();
+
+            page.awaitRows("#orders", "2 | Chen | NEW | 5.00");
+            page.awaitRows("#query", "Chen | 1 | 5.00");
+            page.awaitText("#connection", "Live");
+
+            // As after a restart or a long outage, the server no longer knows the query box's subscription.
+            network.cut();
+            assertThat(shop.send("DELETE", subscription(), "").statusCode()).isEqualTo(204);
+            shop.write("update orders set total = 6");
+            network.mend();
+
+            page.awaitRows("#orders", "2 | Chen | NEW | 6.00");
+            page.awaitRows("#query", "Chen | 1 | 6.00");
+        }
+    }
+
+    @Test
+    void aPageOfAnotherOriginCannotWrite() throws Exception {
+        byte[] form = """
+                <form method="post" action="%s"><button>Send</button></form>""".formatted(shop.url("/orders/1/shipment")).getBytes(UTF_8);
+        HttpServer other = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        other.createContext("/", exchange -> {
+            exchange.getResponseHeaders().add("Content-Type", "text/html");
+            exchange.sendResponseHeaders(200, form.length);
+            exchange.getResponseBody().write(form);
+            exchange.close();
+        });
+        other.start();
+        try {
+            browser.get("http://127.0.0.1:" + other.getAddress().getPort());
+            page.press("Send");
+
+            page.awaitText("body", "only its own pages");
+            assertThat(shop.count("status = 'PAID'")).isEqualTo(1);
+        } finally {
+            other.stop(0);
+        }
+    }
+
+    /** Leaves pictures in {@code target}; the manual's is a copy of the wide one. */
+    @Test
+    void simulatedOrdersFillAWideAndANarrowWindow() throws Exception {
+        page.press("Simulate orders");
+        eventually(() -> assertThat(shop.count("status = 'SHIPPED'")).isGreaterThan(12));
+        page.press("Simulate orders");
+        eventually(() -> assertThat(shop.simulator().isRunning()).isFalse());
+        eventually(() -> assertThat(page.text("#orders .count")).isEqualTo(shop.count("status <> 'SHIPPED'") + " rows"));
+        Files.write(Path.of("target/dashboard.png"), browser.getScreenshotAs(OutputType.BYTES));
+
+        page.resize(360, 1700);
+        Files.write(Path.of("target/dashboard-narrow.png"), browser.getScreenshotAs(OutputType.BYTES));
+        assertThat(browser.executeScript("""
+                        return [document.documentElement, ...document.querySelectorAll(".live-table")]
+                            .filter((box) => box.scrollWidth > box.clientWidth).length"""))
+                .as("boxes that scroll sideways")
+                .isEqualTo(0L);
+    }
+
+    private String subscription() {
+        return "/rowcast/subscriptions/" + page.find("#query").getDomAttribute("data-subscription");
+    }
+
+    private void awaitDeleted(String subscription) {
+        // Sooner than the server's idle timeout, which would hide a page that does not delete.
+        await()
+                .atMost(Duration.ofSeconds(45))
+                .until(() -> shop.send("POST", subscription + "/ack", "{\"sequence\": 1}").statusCode() == 404);
+    }
+}

@@ -1,0 +1,86 @@
+package com.example.shop;
+
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Map;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** One shop for all the tests, on a free port. It stops when the JVM does. */
+final class RunningShop {
+
+    private static @Nullable RunningShop shared;
+
+    private final ThrowawayPostgres postgres =
+            ThrowawayPostgres.start(Map.of(), SpringApplication.getShutdownHandlers()::add);
+    private final ConfigurableApplicationContext application = SpringApplication.run(
+            ShopApplication.class,
+            "--spring.datasource.url=" + postgres.url("postgres"),
+            "--server.port=0",
+            "--shop.simulate=false",
+            "--shop.pace=50ms");
+    private final HttpClient client = HttpClient.newHttpClient();
+
+    private RunningShop() {}
+
+    /** With the simulator paused, no orders, and order 1 next. */
+    static synchronized RunningShop emptied() {
+        if (shared == null) {
+            shared = new RunningShop();
+        }
+        shared.simulator().setRunning(false);
+        shared.write("truncate orders restart identity");
+        return shared;
+    }
+
+    static void eventually(ThrowingRunnable assertion) {
+        Awaitility.await()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50))
+                .atMost(Duration.ofMinutes(1))
+                .untilAsserted(assertion);
+    }
+
+    int port() {
+        return application.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+    }
+
+    String url(String path) {
+        return "http://127.0.0.1:" + port() + path;
+    }
+
+    Simulator simulator() {
+        return application.getBean(Simulator.class);
+    }
+
+    /** As psql would: the shop knows nothing of it. */
+    void write(String sql) {
+        postgres.execute("postgres", sql);
+    }
+
+    long count(String condition) {
+        return application
+                .getBean(JdbcTemplate.class)
+                .queryForObject("select count(*) from orders where " + condition, Long.class);
+    }
+
+    HttpResponse<String> send(String method, String path, String json, String... headers)
+            throws IOException, InterruptedException {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url(path)))
+                .method(method, HttpRequest.BodyPublishers.ofString(json))
+                .header("Content-Type", "application/json");
+        return client.send(
+                (headers.length == 0 ? request : request.headers(headers)).build(),
+                HttpResponse.BodyHandlers.ofString());
+    }
+}
