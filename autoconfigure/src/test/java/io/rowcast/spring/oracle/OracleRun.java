@@ -1,6 +1,7 @@
 package io.rowcast.spring.oracle;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.rowcast.Tier;
 import java.sql.SQLException;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /**
  * Subscribes and unsubscribes in the middle of other connections' transactions, in rounds that each end with a
@@ -18,6 +20,7 @@ final class OracleRun implements AutoCloseable {
 
     private static final int STEPS = 6;
     private static final int MOST_OPEN = 40;
+    private static final Pattern CHOSEN = Pattern.compile(System.getProperty("rowcast.families", ""));
 
     private final Database database;
     private final Workload workload;
@@ -34,7 +37,10 @@ final class OracleRun implements AutoCloseable {
     OracleRun(Database database, Workload workload, List<QueryFamily> families, long seed) throws SQLException {
         this.database = database;
         this.workload = workload;
-        this.families = families;
+        this.families = families.stream()
+                .filter(family -> CHOSEN.matcher(family.tier() + " " + family.name()).find())
+                .toList();
+        assumeFalse(this.families.isEmpty(), "rowcast.families matches none of these families");
         this.seed = seed;
         this.dice = new Dice(seed);
         this.straddler = new Writer(database.connect(), workload, dice.fork());

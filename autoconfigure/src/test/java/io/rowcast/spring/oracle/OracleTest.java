@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** {@code -Drowcast.seeds=20} runs more seeds, and {@code -Drowcast.seed=7} starts at another. */
+/**
+ * {@code -Drowcast.seeds=20} runs more seeds, and {@code -Drowcast.seed=7} starts at another. To narrow a fault down,
+ * {@code -Drowcast.families=join} keeps the families whose tier or name has a match for that expression.
+ */
 class OracleTest {
 
     private static final long FIRST_SEED = Long.getLong("rowcast.seed", 1);
