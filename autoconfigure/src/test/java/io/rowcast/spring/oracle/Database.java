@@ -71,6 +71,14 @@ final class Database implements AutoCloseable {
         return application.getBean(EntityManagerFactory.class);
     }
 
+    /** Whether one of Rowcast's connections waits for a lock. */
+    boolean hasBlockedRead() {
+        return jdbc().queryForObject("""
+                select count(*) > 0 from pg_stat_activity
+                where datname = current_database() and application_name like 'rowcast%' and wait_event_type = 'Lock'
+                """, Boolean.class);
+    }
+
     /** The failures that have been published since the last call. */
     List<SubscriptionFailure> takeFailures() {
         List<SubscriptionFailure> published = application.getBean(Application.class).failures;

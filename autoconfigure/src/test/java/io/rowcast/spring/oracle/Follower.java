@@ -1,10 +1,7 @@
 package io.rowcast.spring.oracle;
 
-import static org.awaitility.Awaitility.await;
-
 import io.rowcast.ChangeBatch;
 import io.rowcast.spring.Subscription;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One subscription, its fold, and the comparison of that with the database. */
 final class Follower<T> {
-
-    static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private static final int REMEMBERED_BATCHES = 12;
 
@@ -51,13 +46,8 @@ final class Follower<T> {
         return query;
     }
 
-    void awaitSnapshot() {
-        await("the snapshot of " + this)
-                .pollInSameThread()
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(5))
-                .atMost(PATIENCE)
-                .until(this::hasHeard);
+    synchronized boolean hasHeard() {
+        return fold.sequence() > 0 || fault != null;
     }
 
     void close() {
@@ -84,10 +74,6 @@ final class Follower<T> {
     @Override
     public String toString() {
         return family.name() + " " + subscription.id() + " [" + subscription.sql() + "] " + subscription.binds();
-    }
-
-    private synchronized boolean hasHeard() {
-        return fold.sequence() > 0 || fault != null;
     }
 
     /** Keeps a fault for later, since Rowcast would answer an exception with the same batch again. */

@@ -3,13 +3,13 @@ package io.rowcast.spring.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.rowcast.Tier;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 
 /**
@@ -97,30 +97,44 @@ final class OracleRun implements AutoCloseable {
         if (!open.isEmpty()) {
             // Joins a result that others have, or are just reading.
             Follower<?> earlier = dice.pick(open);
-            follow(earlier.family(), earlier.query());
+            open.add(follower(earlier.family(), earlier.query()));
         }
         if (dice.oneIn(2)) {
-            open.subList(first, open.size()).forEach(Follower::awaitSnapshot);
+            for (Follower<?> follower : open.subList(first, open.size())) {
+                Patience.until("the snapshot of " + follower, follower::hasHeard);
+            }
         }
         straddler.write();
         straddler.end();
         writers.awaitCommits(dice.between(2, 12));
     }
 
-    /** A truncation hides rows even from older snapshots, so some are made to race with it. */
-    private void truncate() throws SQLException {
-        List<QueryFamily> needingNoLock =
-                families.stream().filter(family -> family.tier() == Tier.MATCH).toList();
-        subscribe(dice.pick(families));
-        straddler.truncate(() -> needingNoLock.forEach(this::subscribe));
+    /**
+     * A truncation hides rows even from older snapshots, so it commits while a read waits for its lock. That
+     * subscription is made on another thread, since it may not return until then.
+     */
+    private void truncate() throws Exception {
+        QueryFamily family = dice.pick(families);
+        OracleQuery<?> query = family.generator().apply(dice, database);
+        FutureTask<Follower<?>> racing = new FutureTask<>(() -> follower(family, query));
+        straddler.truncate(() -> {
+            new Thread(racing).start();
+            Patience.until("a read to wait for the truncation", () -> database.hasBlockedRead() || hasHeard(racing));
+        });
+        open.add(racing.get());
+    }
+
+    /** Its query may read none of the truncated tables. */
+    private static boolean hasHeard(FutureTask<Follower<?>> follower) throws Exception {
+        return follower.isDone() && follower.get().hasHeard();
     }
 
     private void subscribe(QueryFamily family) {
-        follow(family, family.generator().apply(dice, database));
+        open.add(follower(family, family.generator().apply(dice, database)));
     }
 
-    private void follow(QueryFamily family, OracleQuery<?> query) {
-        open.add(new Follower<>(family, query, database, changeIds, coverage));
+    private Follower<?> follower(QueryFamily family, OracleQuery<?> query) {
+        return new Follower<>(family, query, database, changeIds, coverage);
     }
 
     private void closeOne() {
@@ -131,7 +145,7 @@ final class OracleRun implements AutoCloseable {
     }
 
     private void compare() {
-        database.rowcast().sync(Follower.PATIENCE);
+        database.rowcast().sync(Patience.LIMIT);
         List<String> problems = new ArrayList<>();
         for (List<Follower<?>> followers : List.of(open, closed)) {
             followers.stream().map(Follower::check).flatMap(Optional::stream).forEach(problems::add);

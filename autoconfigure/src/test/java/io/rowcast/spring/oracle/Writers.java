@@ -43,7 +43,7 @@ final class Writers implements AutoCloseable {
     /** Waits for that many further commits. */
     void awaitCommits(int count) throws InterruptedException {
         commits.drainPermits();
-        assertThat(commits.tryAcquire(count, Follower.PATIENCE.toSeconds(), SECONDS))
+        assertThat(commits.tryAcquire(count, Patience.LIMIT.toSeconds(), SECONDS))
                 .as("the writers go on committing")
                 .isTrue();
     }
