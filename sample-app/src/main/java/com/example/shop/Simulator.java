@@ -20,24 +20,24 @@ class Simulator {
 
     private final Random random = new Random();
     private final Orders orders;
-    private volatile boolean running;
+    private boolean running;
 
     Simulator(Orders orders, @Value("${shop.simulate:true}") boolean running) {
         this.orders = orders;
         this.running = running;
     }
 
-    boolean isRunning() {
+    synchronized boolean isRunning() {
         return running;
     }
 
-    void setRunning(boolean running) {
+    synchronized void setRunning(boolean running) {
         this.running = running;
     }
 
     @Transactional
     @Scheduled(fixedDelayString = "${shop.pace:900ms}")
-    void act() {
+    synchronized void act() {
         if (!running) {
             return;
         }

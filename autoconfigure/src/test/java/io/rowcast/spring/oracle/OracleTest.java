@@ -108,7 +108,7 @@ class OracleTest {
         families.addAll(JpaFamilies.ONE_TABLE);
         families.addAll(SqlFamilies.BEYOND_A_FILTER);
         families.addAll(JpaFamilies.BEYOND_A_FILTER);
-        families.add(SqlFamilies.generatedColumns(
+        families.add(SqlFamilies.omittedColumn(
                 on.jdbc().queryForObject("select current_setting('server_version_num')::int / 10000", Integer.class)));
         return families;
     }

@@ -34,7 +34,12 @@ final class SqlFamilies {
                     "composite key",
                     MATCH,
                     "select task_id, number, price from parts where quantity < {n}",
-                    "select number, quantity from parts where price is not null"));
+                    "select number, quantity from parts where price is not null"),
+            family(
+                    "generated column",
+                    MATCH,
+                    "select task_id, number, amount from parts",
+                    "select task_id, price from parts where amount > {n} * 10"));
 
     static final List<QueryFamily> BEYOND_A_FILTER = List.of(
             family(
@@ -97,13 +102,13 @@ final class SqlFamilies {
 
     private SqlFamilies() {}
 
-    /** Before PostgreSQL 18, the log does not have these columns. */
-    static QueryFamily generatedColumns(int serverVersion) {
+    /** Before PostgreSQL 18 the log lacks generated columns, and the engine cannot compute this one. */
+    static QueryFamily omittedColumn(int serverVersion) {
         return family(
-                "generated column",
+                "generated column with a logarithm",
                 serverVersion >= 18 ? MATCH : REREAD,
                 "select * from parts",
-                "select task_id, number from parts where amount > {n} * 10");
+                "select task_id, number from parts where bulk * 5 > {n}");
     }
 
     private static QueryFamily family(String name, Tier tier, String... templates) {

@@ -22,6 +22,7 @@ create table parts (
     price numeric(8, 2),
     quantity integer not null,
     amount numeric generated always as (price * quantity) stored,
+    bulk numeric generated always as (round(ln(quantity + 1.0), 3)) stored,
     primary key (task_id, number)
 );
 
