@@ -76,7 +76,8 @@ class OrderDesk {
                 || customer.length() > LONGEST_NAME
                 || customer.chars().anyMatch(Character::isISOControl)) {
             throw new ResponseStatusException(
-                    HttpStatus.BAD_REQUEST, "The customer needs a name of 1 to " + LONGEST_NAME + " printable characters.");
+                    HttpStatus.BAD_REQUEST,
+                    "The customer needs a name of 1 to " + LONGEST_NAME + " printable characters.");
         }
         return customer;
     }
@@ -84,7 +85,8 @@ class OrderDesk {
     private static BigDecimal checked(@Nullable BigDecimal total) {
         if (total == null || total.signum() <= 0 || total.compareTo(LARGEST_TOTAL) > 0 || total.scale() > 2) {
             throw new ResponseStatusException(
-                    HttpStatus.BAD_REQUEST, "The total must be from 0.01 to " + LARGEST_TOTAL + ", with at most two decimals.");
+                    HttpStatus.BAD_REQUEST,
+                    "The total must be from 0.01 to " + LARGEST_TOTAL + ", with at most two decimals.");
         }
         return total.setScale(2);
     }

@@ -42,7 +42,8 @@ final class Chromium {
     private static File installed(String... names) {
         String missing = names[0] + " is not on the PATH";
         return Arrays.stream(names)
-                .flatMap(name -> Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+                .flatMap(name -> Arrays.stream(
+                                System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
                         .map(directory -> new File(directory, name)))
                 .filter(File::canExecute)
                 .findFirst()

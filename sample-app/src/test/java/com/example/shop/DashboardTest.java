@@ -130,7 +130,8 @@ class DashboardTest {
         page.press("spent");
         page.awaitRows("#query", "Chen | 1 | 0.50", "Dana | 1 | 7.00", "Ada | 1 | 120.50");
 
-        shop.write("update orders set placed_at = case id when 2 then '2999-01-01Z' else '2001-01-01Z' end::timestamptz");
+        shop.write(
+                "update orders set placed_at = case id when 2 then '2999-01-01Z' else '2001-01-01Z' end::timestamptz");
         page.press("Last 20 seconds");
         page.awaitText("#query .reason", "now");
         page.awaitRows("#query", "2 | Chen | 2999-01-01T00:00:00Z");
@@ -233,16 +234,15 @@ class DashboardTest {
         eventually(() -> assertThat(shop.count("status = 'SHIPPED'")).isGreaterThan(3));
         page.press("Simulate orders");
         eventually(() -> assertThat(shop.simulator().isRunning()).isFalse());
-        eventually(() -> assertThat(page.text("#orders .count")).isEqualTo(shop.count("status <> 'SHIPPED'") + " rows"));
+        eventually(
+                () -> assertThat(page.text("#orders .count")).isEqualTo(shop.count("status <> 'SHIPPED'") + " rows"));
         Files.write(Path.of("target/dashboard.png"), browser.getScreenshotAs(OutputType.BYTES));
 
         page.resize(360, 1700);
         Files.write(Path.of("target/dashboard-narrow.png"), browser.getScreenshotAs(OutputType.BYTES));
         assertThat(browser.executeScript("""
                         return [document.documentElement, ...document.querySelectorAll(".live-table")]
-                            .filter((box) => box.scrollWidth > box.clientWidth).length"""))
-                .as("boxes that scroll sideways")
-                .isEqualTo(0L);
+                            .filter((box) => box.scrollWidth > box.clientWidth).length""")).as("boxes that scroll sideways").isEqualTo(0L);
     }
 
     private String subscription() {
@@ -251,8 +251,9 @@ class DashboardTest {
 
     private void awaitDeleted(String subscription) {
         // Sooner than the server's idle timeout, which would hide a page that does not delete.
-        await()
-                .atMost(Duration.ofSeconds(45))
-                .until(() -> shop.send("POST", subscription + "/ack", "{\"sequence\": 1}").statusCode() == 404);
+        await().atMost(Duration.ofSeconds(45))
+                .until(() -> shop.send("POST", subscription + "/ack", "{\"sequence\": 1}")
+                                .statusCode()
+                        == 404);
     }
 }

@@ -34,10 +34,12 @@ class ShopTest {
 
     @Test
     void simulatorKeepsTheNumberOfOrdersBounded() {
-        shop.write("insert into orders (customer, status, total) select 'Ada', 'SHIPPED', 1 from generate_series(1, 150)");
+        shop.write(
+                "insert into orders (customer, status, total) select 'Ada', 'SHIPPED', 1 from generate_series(1, 150)");
         shop.simulator().setRunning(true);
 
-        eventually(() -> assertThat(shop.count("status = 'SHIPPED' and id > 150")).isGreaterThan(5));
+        eventually(
+                () -> assertThat(shop.count("status = 'SHIPPED' and id > 150")).isGreaterThan(5));
 
         assertThat(shop.count("status = 'SHIPPED'")).isEqualTo(Simulator.SHIPPED_ORDERS);
         assertThat(shop.count("status <> 'SHIPPED'")).isLessThanOrEqualTo(Simulator.OPEN_ORDERS);
@@ -45,7 +47,8 @@ class ShopTest {
 
     @Test
     void healthIsUp() {
-        eventually(() -> assertThat(shop.send("GET", "/actuator/health", "").body()).contains("\"status\":\"UP\""));
+        eventually(() ->
+                assertThat(shop.send("GET", "/actuator/health", "").body()).contains("\"status\":\"UP\""));
     }
 
     @ParameterizedTest
@@ -69,25 +72,32 @@ class ShopTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Origin, http://127.0.0.1:1", "Origin, null", "Sec-Fetch-Site, same-site", "Sec-Fetch-Site, cross-site"})
+    @CsvSource({"Origin, http://127.0.0.1:1", "Origin, null", "Sec-Fetch-Site, same-site", "Sec-Fetch-Site, cross-site"
+    })
     void requestsOfOtherSitesAreRefused(String header, String value) throws Exception {
-        assertThat(shop.send("POST", "/orders", ORDER, header, value).statusCode()).isEqualTo(403);
+        assertThat(shop.send("POST", "/orders", ORDER, header, value).statusCode())
+                .isEqualTo(403);
         assertThat(shop.send("POST", "/rowcast/subscriptions", "{\"sql\": \"select id from orders\"}", header, value)
                         .statusCode())
                 .isEqualTo(403);
         assertThat(shop.count("true")).isZero();
 
-        assertThat(shop.send("GET", "/", "", header, value).statusCode()).as("a link to the page").isEqualTo(200);
-        assertThat(shop.send("POST", "/orders", ORDER, "Origin", shop.url("")).statusCode()).isEqualTo(201);
+        assertThat(shop.send("GET", "/", "", header, value).statusCode())
+                .as("a link to the page")
+                .isEqualTo(200);
+        assertThat(shop.send("POST", "/orders", ORDER, "Origin", shop.url("")).statusCode())
+                .isEqualTo(201);
     }
 
     @ParameterizedTest
     @CsvSource({"localhost, 200", "localhost.invalid, 403"})
     void onlyItsOwnHostNamesAreServed(String host, int status) throws Exception {
         try (Socket socket = new Socket("127.0.0.1", shop.port())) {
-            socket.getOutputStream().write(("GET /simulator HTTP/1.0\r\nHost: " + host + "\r\n\r\n").getBytes(US_ASCII));
+            socket.getOutputStream()
+                    .write(("GET /simulator HTTP/1.0\r\nHost: " + host + "\r\n\r\n").getBytes(US_ASCII));
 
-            assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII)).startsWith("HTTP/1.1 " + status);
+            assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
+                    .startsWith("HTTP/1.1 " + status);
         }
     }
 }

@@ -116,7 +116,9 @@ final class Follower<T> {
         List<List<@Nullable Object>> expected = query.answer().apply(database);
         List<List<@Nullable Object>> missing = without(expected, fold.rows());
         List<List<@Nullable Object>> surplus = without(fold.rows(), expected);
-        return missing.isEmpty() && surplus.isEmpty() ? null : "the fold lacks " + missing + " and should not have " + surplus;
+        return missing.isEmpty() && surplus.isEmpty()
+                ? null
+                : "the fold lacks " + missing + " and should not have " + surplus;
     }
 
     /** Counts duplicates. */

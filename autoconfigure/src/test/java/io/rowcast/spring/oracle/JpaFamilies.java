@@ -31,7 +31,8 @@ final class JpaFamilies {
             new QueryFamily(
                     "Specification with a subquery",
                     REREAD,
-                    (dice, database) -> OracleQuery.specification(filter(1, dice).and(JpaFamilies::aboveAverage))),
+                    (dice, database) ->
+                            OracleQuery.specification(filter(1, dice).and(JpaFamilies::aboveAverage))),
             criteria(
                     "Criteria group by",
                     REREAD,
@@ -79,8 +80,7 @@ final class JpaFamilies {
                 (task, query, cb) -> task.get("team").isNull()));
     }
 
-    private static Predicate aboveAverage(
-            Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
+    private static Predicate aboveAverage(Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
         Subquery<Double> average = query.subquery(Double.class);
         average.select(cb.avg(average.from(Task.class).get("points")));
         return cb.gt(task.get("points"), average);
@@ -92,5 +92,6 @@ final class JpaFamilies {
 
     record Estimate(@Nullable String state, @Nullable BigDecimal cost) {}
 
-    record Load(@Nullable String state, long tasks, @Nullable BigDecimal cost) {}
+    record Load(
+            @Nullable String state, long tasks, @Nullable BigDecimal cost) {}
 }

@@ -66,12 +66,10 @@ record OracleQuery<T>(
                 live,
                 cells,
                 database -> database.jpa()
-                        .callInTransaction(manager -> manager
-                                .createQuery(query.apply(manager.getCriteriaBuilder()))
-                                .getResultList()
-                                .stream()
-                                .map(cells)
-                                .toList()),
+                        .callInTransaction(manager ->
+                                manager.createQuery(query.apply(manager.getCriteriaBuilder())).getResultList().stream()
+                                        .map(cells)
+                                        .toList()),
                 rows -> {});
     }
 

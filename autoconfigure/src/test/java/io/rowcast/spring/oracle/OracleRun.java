@@ -38,7 +38,8 @@ final class OracleRun implements AutoCloseable {
         this.database = database;
         this.workload = workload;
         this.families = families.stream()
-                .filter(family -> CHOSEN.matcher(family.tier() + " " + family.name()).find())
+                .filter(family ->
+                        CHOSEN.matcher(family.tier() + " " + family.name()).find())
                 .toList();
         assumeFalse(this.families.isEmpty(), "rowcast.families matches none of these families");
         this.seed = seed;

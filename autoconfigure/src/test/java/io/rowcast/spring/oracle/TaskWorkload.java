@@ -14,7 +14,8 @@ final class TaskWorkload implements Workload {
     @Override
     public String fill(Dice dice) {
         return IntStream.range(0, 100)
-                .mapToObj(n -> n < 15 ? newTeam(dice) : n < 75 ? newTask(dice) : n < 95 ? newParts(dice) : newVotes(dice))
+                .mapToObj(
+                        n -> n < 15 ? newTeam(dice) : n < 75 ? newTask(dice) : n < 95 ? newParts(dice) : newVotes(dice))
                 .collect(Collectors.joining(";\n"));
     }
 
