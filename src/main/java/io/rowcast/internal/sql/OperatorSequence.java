@@ -193,7 +193,8 @@ final class OperatorSequence {
         if (values instanceof ParenthesedExpressionList<?> list) {
             operands.addAll(reader.readAll(list));
         } else if (values instanceof Column standIn && standIn.getTable() == null) {
-            input.literalList(input.original(standIn.getColumnName())).forEach(token -> operands.add(reader.literal(token)));
+            input.literalList(input.original(standIn.getColumnName()))
+                    .forEach(token -> operands.add(reader.literal(token)));
         }
         if (operands.size() == 1) {
             throw ErrorCode.INVALID_SQL.exception(operator.text().toUpperCase(Locale.ROOT)

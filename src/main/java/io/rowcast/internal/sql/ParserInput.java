@@ -53,7 +53,8 @@ final class ParserInput {
     private static final Set<String> PHRASE_STARTS = Set.of("is", "at", "not", "in", "isnull", "notnull");
     private static final Set<String> OTHER_TESTS =
             Set.of("json", "document", "normalized", "nfc", "nfd", "nfkc", "nfkd");
-    private static final Set<Token.Kind> LITERALS = Set.of(Token.Kind.NUMBER, Token.Kind.STRING, Token.Kind.PLACEHOLDER);
+    private static final Set<Token.Kind> LITERALS =
+            Set.of(Token.Kind.NUMBER, Token.Kind.STRING, Token.Kind.PLACEHOLDER);
     private static final Set<String> AFTER_CALL = Set.of("over", "filter", "within");
     private static final Set<String> INTERVAL_FIELDS = Set.of("year", "month", "day", "hour", "minute", "second", "to");
 

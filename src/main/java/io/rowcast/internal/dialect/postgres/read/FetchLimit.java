@@ -26,7 +26,9 @@ final class FetchLimit {
             Field field = Class.forName("org.postgresql.core.QueryExecutorBase", false, driver)
                     .getDeclaredField("pgStream");
             field.setAccessible(true);
-            field.getType().getMethod("setMaxResultBuffer", String.class).invoke(field.get(executor), Long.toString(bytes));
+            field.getType()
+                    .getMethod("setMaxResultBuffer", String.class)
+                    .invoke(field.get(executor), Long.toString(bytes));
         } catch (ReflectiveOperationException e) {
             throw new SQLException("Rowcast cannot limit the size of a fetch with this version of the driver", e);
         }

@@ -29,7 +29,8 @@ class FetchLimitTest {
             ReadSession session = new PostgresSession(LiveCatalog.read(connection), connection, Duration.ofMinutes(1));
             FetchLimit.set(connection, 4_000_000);
 
-            assertThat(rows(session, "select repeat('x', 10000) from generate_series(1, 1000)")).isEqualTo(1000);
+            assertThat(rows(session, "select repeat('x', 10000) from generate_series(1, 1000)"))
+                    .isEqualTo(1000);
             assertThatThrownBy(() -> rows(session, oversized)).hasMessageStartingWith("LIMIT_EXCEEDED");
             assertThat(connection.isClosed()).isTrue();
         }
