@@ -127,7 +127,8 @@ final class LeafScanner {
             return;
         }
         for (int i = 0; i < form.remainder.size(); i++) {
-            int truths = form.remainder.get(i).program().truths(frame.on(row, filters.get(slot)));
+            // The parts are one evaluation, and share its allowance.
+            int truths = form.remainder.get(i).program().truths(i == 0 ? frame.on(row, filters.get(slot)) : frame);
             if (truths != Truths.TRUE) {
                 if (Truths.mayBeTrue(truths)) {
                     // Another part of the filter may settle what this one cannot.

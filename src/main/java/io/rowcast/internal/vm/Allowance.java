@@ -17,12 +17,12 @@ enum Allowance {
     static final int PER_UNIT_OF_CONSTANTS = 8;
 
     final long base;
-    final Doubt.Failure exceeded;
+    final String exceeded;
 
     Allowance(long base, String excess) {
         this.base = base;
-        this.exceeded = new Doubt.Failure("the query " + excess + " characters, bytes or digits, beyond "
+        this.exceeded = "the query " + excess + " characters, bytes or digits, beyond "
                 + PER_UNIT_OF_ROW + " times the size of the row and " + PER_UNIT_OF_CONSTANTS
-                + " times that of its constants, which is the limit");
+                + " times that of its constants, which is the limit";
     }
 }

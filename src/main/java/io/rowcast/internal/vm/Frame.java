@@ -91,9 +91,9 @@ public final class Frame {
             return true;
         }
         if (row == NO_ROW) {
-            throw ErrorCode.LIMIT_EXCEEDED.exception(allowance.exceeded.message());
+            throw ErrorCode.LIMIT_EXCEEDED.exception(allowance.exceeded);
         }
-        giveUp(allowance.exceeded);
+        giveUp(new Doubt.Failure(allowance.exceeded));
         return false;
     }
 

@@ -62,6 +62,12 @@ class AnalyzerTest {
     }
 
     @Test
+    void namesAnInvisibleCharacter() {
+        assertRefused("select\u00A0id from orders", "INVALID_SQL", "(NO-BREAK SPACE) is outside quotes at line 1");
+        assertRefused("\u001B[32mselect id from orders", "INVALID_SQL", "U+001B (ESCAPE)");
+    }
+
+    @Test
     void joinsStringsAcrossALineBreak() {
         assertThat(filter("status = 'a' -- and\n 'b'")).isEqualTo(filter("status = 'ab'"));
     }

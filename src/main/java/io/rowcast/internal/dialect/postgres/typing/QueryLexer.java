@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.postgres.catalog.Escapes;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
@@ -69,8 +70,15 @@ final class QueryLexer {
             brackets += first == '[' ? 1 : first == ']' ? -1 : 0;
             add(Token.Kind.PUNCTUATION, start + (sql.startsWith("::", start) ? 2 : 1));
         } else {
-            throw Token.syntaxError("unexpected '" + first + "'", sql, start);
+            throw Character.isISOControl(first)
+                    ? invisible(start)
+                    : Token.syntaxError("unexpected '" + first + "'", sql, start);
         }
+    }
+
+    private RowcastException invisible(int index) {
+        String name = "U+%04X (%s)".formatted((int) at(index), Character.getName(at(index)));
+        return Token.syntaxError("the invisible character " + name + " is outside quotes", sql, index);
     }
 
     private boolean isSliceColon(int colon) {
@@ -240,6 +248,10 @@ final class QueryLexer {
     private int endOfName(int start) {
         int end = start;
         while (startsName(at(end)) || isDigit(at(end)) || at(end) == '$') {
+            // Text from a web page brings these along. The server would take them for letters of a name.
+            if (Character.isSpaceChar(at(end)) || at(end) == '\u200B' || at(end) == '\uFEFF') {
+                throw invisible(end);
+            }
             end++;
         }
         return end;
