@@ -78,7 +78,7 @@ class JpaRereadTest {
                 "select count(*) from Customer",
                 "select PAIR(p.status, sum(p.grandTotal)) from Purchase p group by p.status",
                 "select PAIR(avg(c.id), max(c.code)) from Customer c",
-                "select PAIR(p.status as s, count(*) as n) from Purchase p group by p.status having count(*) > 0 order by n desc limit 1",
+                "select PAIR(p.status as s, count(*) as n) from Purchase p group by p.status having count(*) > 0 order by count(*) desc limit 1",
                 "select distinct p.status from Purchase p",
                 "from Sample s order by s.id limit 2",
                 "from Customer c order by c.code desc limit 1 offset 1",
