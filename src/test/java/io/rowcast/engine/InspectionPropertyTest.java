@@ -151,10 +151,13 @@ class InspectionPropertyTest {
             String join = chain.isEmpty() ? "" : pick(JOINS);
             boolean lateral = !join.isEmpty() && !join.startsWith("right") && !join.startsWith("full");
             from.append(" %s %s %s".formatted(join, source(depth, lateral ? chain : List.of()), alias));
-            if (join.endsWith("join")) {
+            if (join.endsWith("join") && chain.size() == 1 && random.nextInt(5) == 0) {
+                from.append(" using (").append(pick(COLUMNS)).append(')');
+                chain.add(alias);
+            } else if (join.endsWith("join")) {
                 from.append(" on %s = %s".formatted(column(List.of(alias)), column(chain)));
                 chain.add(alias);
-                from.append(random.nextBoolean() ? " and " + condition(chain, 0) : "");
+                from.append(random.nextBoolean() ? " and (" + condition(chain, 0) + ")" : "");
             } else {
                 chain = new ArrayList<>(List.of(alias));
             }

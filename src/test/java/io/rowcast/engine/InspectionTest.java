@@ -105,6 +105,8 @@ class InspectionTest {
             select cid from o group by grouping sets ((cid), (cid))                               | null
             select * from log                                                                     | null
             select * from parent                                                                  | null
+            select 1 from (select u.*, id from o, unnest(array[1]) u group by 1, 2) x             | null
+            select id from (select * from o join c using (id) group by 1, 2, 3, 4, 5, 6, 7, 8, 9) x | null
             values (1), (1)                                                                       | null
             with recursive o(id) as (select 1 union all select 1 from o) select id from o limit 2 | null
             """)
@@ -128,7 +130,7 @@ class InspectionTest {
             select * from c where id = 1 union all table c                | c
             select 1 from (c join line on true) where id = 1              | c; line
             select sum(v) from parts where id = 1                         | select id, v from parts as parts where (id = 1)
-            select sum(v) from low                                        | select v from parts as low
+            select sum(v) from low                                        | parts
             select sum(v) from parent where id = 1                        | child; parent
             select count(*) from bigger                                   | select id, cid, total, note, doc from o as o where (o . total :: bigint > 100) and (o . note <> '?' :: text) and (o . doc ?? 'a' :: text)
             select rate(1) from log where what = 'a'                      | log
@@ -230,6 +232,7 @@ class InspectionTest {
         assertThat(plan.names()).containsExactly("h", "total", "hs", "A b", "inet", "?column?", "o", "h");
         assertThat(plan.types().stream().map(SqlType::name))
                 .containsExactly("hue", "bigint", "hue[]", "character", "inet", "text", "o", "hue", "bigint");
+        assertThat(shop.inspect("select ? n, ?, ? from c order by id", 1, 2, 3).names()).containsExactly("n", "?column?", "?column?");
         assertThat(plan.types().get(0).labels()).containsExactly("red", "blue");
         assertThat(plan.types().get(3).precision()).isEqualTo(SqlType.UNSET);
         assertThat(plan.types().get(6).kind()).isEqualTo(TypeKind.OTHER);

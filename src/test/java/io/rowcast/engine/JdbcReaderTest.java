@@ -159,6 +159,7 @@ class JdbcReaderTest {
             select s::int from t where id = 2                | EVALUATION_FAILED | is out of range for type integer
             select chr(left(s, 9)::int) from t where id = 2  | EVALUATION_FAILED | character too large
             select s::jsonb from t                           | EVALUATION_FAILED | invalid input syntax for type json
+            select concat('portal ', s)::json from t         | EVALUATION_FAILED | invalid input syntax for type json
             select 1 / (id - 1) from t                       | EVALUATION_FAILED | division by zero
             select (select id from t)                        | EVALUATION_FAILED | more than one row
             select complain(s) from t                        | EVALUATION_FAILED | P0001
@@ -174,6 +175,13 @@ class JdbcReaderTest {
         assertThat(refusal.code()).isEqualTo(code);
         assertThat(refusal).hasMessageContaining(message).hasNoCause();
         assertThat(refusal.getMessage()).doesNotContain("secret", "987");
+    }
+
+    @Test
+    void badBindIsNotARowsFault() {
+        RecordedRead read = new RecordedRead(new ReadStatement("select * from t where id = ?", List.of("x")));
+
+        assertThat(refusal(read).code()).isEqualTo("INVALID_VALUE");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.read.ReadStatement;
 import io.rowcast.internal.read.ReadStatements;
+import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.internal.type.SqlType;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -52,7 +53,7 @@ class ReadStatementsTest {
         int compared = 0;
         for (int i = 0; i < 600 * Integer.getInteger("rowcast.seeds", 1); i++) {
             SampleQuery query = generator.next();
-            if (!matches(query.query()) || database.raises(query)) {
+            if (!matches(query.query()) || !runs(query)) {
                 continue;
             }
             compared++;
@@ -67,6 +68,33 @@ class ReadStatementsTest {
         }
         assertThat(differences).isEmpty();
         assertThat(compared).isGreaterThan(300);
+    }
+
+    @Test
+    void inspectedQueriesGiveThemToo() throws SQLException {
+        QueryGenerator generator = new QueryGenerator(new Random(2), database);
+        List<String> differences = new ArrayList<>();
+        int compared = 0;
+        for (int i = 0; i < 150 * Integer.getInteger("rowcast.seeds", 1); i++) {
+            SampleQuery query = generator.next();
+            if (!matches(query.query()) || !runs(query)) {
+                continue;
+            }
+            compared++;
+            try {
+                RereadPlan plan = reader.inspect(query.query()).plan();
+                List<String> types = new SubscriptionEngine(catalog).describe(query.query()).columns().stream().map(Column::type).toList();
+                if (!RecordedRead.rows(reader, plan.statement()).equals(rows(query.query()))
+                        || !plan.types().stream().map(SqlType::name).toList().equals(types)
+                        || !List.of(0).equals(plan.key())) {
+                    differences.add(plan.statement() + " " + plan.types() + types);
+                }
+            } catch (RowcastException e) {
+                differences.add(query.query() + ": " + e.getMessage());
+            }
+        }
+        assertThat(differences).isEmpty();
+        assertThat(compared).isGreaterThan(75);
     }
 
     @Test
@@ -115,6 +143,15 @@ class ReadStatementsTest {
         assertThat(RecordedRead.rows(
                         reader, statements.byKeys(all, types, List.of(1), List.of(new Object[] {2}, new Object[] {9}))))
                 .containsExactly(List.of("t", "2", "6"));
+    }
+
+    private static boolean runs(SampleQuery query) throws SQLException {
+        try {
+            database.describe(query);
+        } catch (SQLException refused) {
+            return false;
+        }
+        return !database.raises(query);
     }
 
     private static boolean matches(Query query) {

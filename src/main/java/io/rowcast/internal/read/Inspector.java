@@ -20,11 +20,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Works out how to follow a query by re-reading it. The database says what it reads; the tokens say how. */
 public final class Inspector {
 
+    private static final String UNNAMED = "?column?";
     private static final int MAX_MENDS = 128;
 
     /** Finding the structure passes over a token once for each bracket around it. Past this, it is not looked for. */
@@ -50,10 +53,12 @@ public final class Inspector {
      * @param given one value for each bind of the text
      */
     public RereadPlan inspect(String sql, @Nullable Object[] given) throws SQLException {
-        List<Token> query = withoutTableCommand(Tokens.statement(analyzer.tokens(sql)));
-        Binds binds = new Binds(query, given, values);
+        List<Token> written = withoutTableCommand(Tokens.statement(analyzer.tokens(sql)));
+        Binds binds = new Binds(written, given, values);
         Parameters parameters = new Parameters(dialect.reads(), binds);
-        Described plain = describe(query, parameters);
+        Described accepted = describe(written, parameters);
+        List<Token> query = withBindsNamed(written);
+        Described plain = query.size() == written.size() ? accepted : describe(query, parameters);
         List<String> names = plain.description().names();
         List<Relation> relations = plain.description().relations();
         List<TableDefinition> tables = tables(relations);
@@ -169,6 +174,28 @@ public final class Inspector {
                 new Token(Token.Kind.WORD, "from", -1)));
         select.addAll(tokens.subList(1, tokens.size()));
         return select;
+    }
+
+    /** A selected bind has a literal's name, which the cast around it would change to its type's. */
+    private List<Token> withBindsNamed(List<Token> tokens) {
+        if (effort(tokens) > MAX_EFFORT) {
+            return tokens;
+        }
+        Set<Token> selected = Select.allIn(tokens).stream()
+                .flatMap(select -> select.items().stream())
+                .filter(item -> item.size() == 1 && item.get(0).kind() == Token.Kind.PLACEHOLDER)
+                .map(item -> item.get(0))
+                .collect(Collectors.toSet());
+        List<Token> named = new ArrayList<>();
+        for (Token token : tokens) {
+            named.add(token);
+            if (selected.contains(token)) {
+                // Each token must differ from the others, so these take the bind's offset.
+                named.add(new Token(Token.Kind.WORD, "as", token.offset()));
+                named.add(new Token(Token.Kind.QUOTED_NAME, dialect.quote(UNNAMED), token.offset()));
+            }
+        }
+        return named;
     }
 
     private record Described(ReadStatement statement, Description description) {}

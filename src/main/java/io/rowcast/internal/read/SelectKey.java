@@ -50,7 +50,7 @@ final class SelectKey {
         List<Integer> key = null;
         if (select.distinct() && complete) {
             key = IntStream.range(0, outputs.size()).boxed().toList();
-        } else if (parts != null && parts.stream().allMatch(part -> part.position() >= 0)) {
+        } else if (parts != null && parts.stream().allMatch(part -> part.position() >= 0 && part.position() < outputs.size())) {
             key = parts.stream().map(Part::position).toList();
         }
         return new Shape(outputs.stream().map(Output::column).toList(), complete, key, false);

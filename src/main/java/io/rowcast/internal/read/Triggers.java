@@ -87,7 +87,7 @@ final class Triggers {
                     List<Token> name = select.sources().get(i).name();
                     understood.addAll(name);
                     if (!name.isEmpty() && reading.relation(name).filter(relation::equals).isPresent()) {
-                        uses.add(new Use(text.tokens(), select, i));
+                        uses.add(new Use(text.tokens(), select, i, !relation.name().equals(relation.root())));
                     }
                 }
             }
@@ -151,7 +151,8 @@ final class Triggers {
     private @Nullable Set<String> columnsUsed(TableDefinition table, Use use, String alias) {
         List<Token> tokens = use.text();
         Set<String> columns = new HashSet<>();
-        boolean all = use.select().sources().stream().anyMatch(Source::natural)
+        // Any column may be the one that moves a row to another partition.
+        boolean all = use.partition() || use.select().sources().stream().anyMatch(Source::natural)
                 || use.select().items().stream()
                         .anyMatch(item -> item.size() == 1 && item.get(0).is("*"));
         for (int i = 0; i < tokens.size(); i++) {
@@ -242,7 +243,7 @@ final class Triggers {
 
     private record Text(List<Token> tokens, List<Select> selects) {}
 
-    private record Use(List<Token> text, Select select, int index) {
+    private record Use(List<Token> text, Select select, int index, boolean partition) {
         Source source() {
             return select.sources().get(index);
         }

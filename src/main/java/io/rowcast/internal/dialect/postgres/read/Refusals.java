@@ -18,6 +18,9 @@ final class Refusals {
     /** Their messages name objects and limits, and never a value. */
     private static final Set<String> WITHOUT_VALUES = Set.of("25", "40", "53", "55", "57");
 
+    private static final Pattern READING_BIND =
+ Pattern.compile("^(unnamed portal|portal \"\\w+\") parameter \\$", Pattern.MULTILINE);
+
     private static final String QUOTES = "\"«»„“”";
     private static final Pattern QUOTED = Pattern.compile("[" + QUOTES + "].*[" + QUOTES + "]", Pattern.DOTALL);
     private static final Pattern AFTER_COLON = Pattern.compile(": .*", Pattern.DOTALL);
@@ -37,7 +40,7 @@ final class Refusals {
             throw error;
         }
         Driver.ServerError server = Driver.serverError(error);
-        boolean aboutRows = running && !server.located() && !server.context().contains("portal ");
+        boolean aboutRows = running && !server.located() && !READING_BIND.matcher(server.context()).find();
         String message = aboutRows ? withoutValues(state, server.message()) : server.message();
         if (message.length() > MAX_MESSAGE) {
             message = message.substring(0, MAX_MESSAGE) + "...";
