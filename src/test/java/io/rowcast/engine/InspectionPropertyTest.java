@@ -60,7 +60,9 @@ class InspectionPropertyTest {
                     boolean fired = !newWatched.equals(watched) || own.stream().anyMatch(t -> t.sql() == null);
                     if (!newAnswer.equals(answer)) {
                         changed++;
-                        assertThat(fired).as("%s%nafter %s%nwith %s", sql, write, own).isTrue();
+                        assertThat(fired)
+                                .as("%s%nafter %s%nwith %s", sql, write, own)
+                                .isTrue();
                     }
                     spared += fired || own.isEmpty() ? 0 : 1;
                     answer = newAnswer;
@@ -77,7 +79,8 @@ class InspectionPropertyTest {
             SubscriptionEngine engine = new SubscriptionEngine(shop.catalog());
             for (Trigger trigger : plan.triggers()) {
                 if (trigger.sql() != null) {
-                    engine.register("trigger", Query.of(trigger.sql(), trigger.binds().toArray()));
+                    engine.register(
+                            "trigger", Query.of(trigger.sql(), trigger.binds().toArray()));
                 }
             }
             return plan;
@@ -103,10 +106,14 @@ class InspectionPropertyTest {
         List<Object> results = new ArrayList<>();
         for (Trigger trigger : plan.triggers()) {
             if (trigger.sql() != null) {
-                results.add(shop.rows(statements.select(trigger.sql(), trigger.binds().toArray(), List.of("id"))).stream()
-                        .map(Object::toString)
-                        .sorted()
-                        .toList());
+                results.add(
+                        shop
+                                .rows(statements.select(
+                                        trigger.sql(), trigger.binds().toArray(), List.of("id")))
+                                .stream()
+                                .map(Object::toString)
+                                .sorted()
+                                .toList());
             }
         }
         return results;
@@ -119,7 +126,8 @@ class InspectionPropertyTest {
             case 1, 2 ->
                 "insert into %s values (%d, %s, %s, %s) on conflict do nothing"
                         .formatted(table, id, value(), value(), value());
-            default -> "update %s set %s = %s where id = %d".formatted(table, pick(List.of("x", "y", "z")), value(), id);
+            default ->
+                "update %s set %s = %s where id = %d".formatted(table, pick(List.of("x", "y", "z")), value(), id);
         };
     }
 

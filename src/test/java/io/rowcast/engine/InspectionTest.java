@@ -114,7 +114,8 @@ class InspectionTest {
         RereadPlan plan = shop.inspect(sql);
 
         assertThat(String.valueOf(plan.key())).isEqualTo(key);
-        assertThat(shop.rows(plan.statement())).allMatch(row -> row.size() == plan.types().size());
+        assertThat(shop.rows(plan.statement()))
+                .allMatch(row -> row.size() == plan.types().size());
     }
 
     @ParameterizedTest
@@ -232,7 +233,8 @@ class InspectionTest {
         assertThat(plan.names()).containsExactly("h", "total", "hs", "A b", "inet", "?column?", "o", "h");
         assertThat(plan.types().stream().map(SqlType::name))
                 .containsExactly("hue", "bigint", "hue[]", "character", "inet", "text", "o", "hue", "bigint");
-        assertThat(shop.inspect("select ? n, ?, ? from c order by id", 1, 2, 3).names()).containsExactly("n", "?column?", "?column?");
+        assertThat(shop.inspect("select ? n, ?, ? from c order by id", 1, 2, 3).names())
+                .containsExactly("n", "?column?", "?column?");
         assertThat(plan.types().get(0).labels()).containsExactly("red", "blue");
         assertThat(plan.types().get(3).precision()).isEqualTo(SqlType.UNSET);
         assertThat(plan.types().get(6).kind()).isEqualTo(TypeKind.OTHER);
@@ -240,10 +242,14 @@ class InspectionTest {
 
     @Test
     void bindsActAsLiterals() throws SQLException {
-        assertThat(first("select cid + :n, count(*) from o group by cid + :n", 5)).containsExactly("6", "2");
-        assertThat(first("select cid + ?, count(*) from o group by cid + ?", 5, 5)).containsExactly("6", "2");
+        assertThat(first("select cid + :n, count(*) from o group by cid + :n", 5))
+                .containsExactly("6", "2");
+        assertThat(first("select cid + ?, count(*) from o group by cid + ?", 5, 5))
+                .containsExactly("6", "2");
         assertThat(first("select count(*) from o group by cid + ?", "5")).containsExactly("2", "6");
-        assertThat(first("select concat(h, :a) from o where :a is null or cid = :a group by concat(h, :a) order by 1", "1"))
+        assertThat(first(
+                        "select concat(h, :a) from o where :a is null or cid = :a group by concat(h, :a) order by 1",
+                        "1"))
                 .containsExactly("blue1");
         assertThat(first("select count(*) from o where cid = :a and note <> :a and (:b is null or h = :b)", "1", null))
                 .containsExactly("2");
@@ -256,7 +262,9 @@ class InspectionTest {
 
     @Test
     void runsSyntaxThatTheEngineDoesNotParse() throws SQLException {
-        assertThat(first("select make_interval(days => 2), make_interval(days := 1), x'1f'::int, U&'\\00e9', (array[1,2])[:1]"))
+        assertThat(
+                        first(
+                                "select make_interval(days => 2), make_interval(days := 1), x'1f'::int, U&'\\00e9', (array[1,2])[:1]"))
                 .containsExactly("2 days", "1 day", "31", "é", "{1}");
         assertThat(first("select a rows from rows from (generate_series(3, 4)) with ordinality t(a, b)"))
                 .containsExactly("3");
@@ -265,13 +273,17 @@ class InspectionTest {
 
     @Test
     void identityIgnoresOnlySpelling() throws SQLException {
-        Object identity = shop.inspect("select count(*) from o where note = 'a' and cid = ?", 1).identity();
+        Object identity = shop.inspect("select count(*) from o where note = 'a' and cid = ?", 1)
+                .identity();
 
-        assertThat(shop.inspect("SELECT COUNT( * ) -- all\nFROM o WHERE note='a' AND cid=:c;", 1).identity())
+        assertThat(shop.inspect("SELECT COUNT( * ) -- all\nFROM o WHERE note='a' AND cid=:c;", 1)
+                        .identity())
                 .isEqualTo(identity);
-        assertThat(shop.inspect("select count(*) from o where note = 'A' and cid = ?", 1).identity())
+        assertThat(shop.inspect("select count(*) from o where note = 'A' and cid = ?", 1)
+                        .identity())
                 .isNotEqualTo(identity);
-        assertThat(shop.inspect("select count(*) from o where note = 'a' and cid = ?", 2).identity())
+        assertThat(shop.inspect("select count(*) from o where note = 'a' and cid = ?", 2)
+                        .identity())
                 .isNotEqualTo(identity);
     }
 

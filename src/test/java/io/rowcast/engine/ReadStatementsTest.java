@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.read.ReadStatement;
@@ -14,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -21,6 +23,8 @@ import org.junit.jupiter.api.Test;
 
 /** A statement with binds gives the rows that the query gives with literals. */
 class ReadStatementsTest {
+
+    private static final Pattern BIND_BEFORE_OPERANDS = Pattern.compile("\\? +(not )?(between|in) |\\?.*\\) in \\(\\(");
 
     private static SampleDatabase database;
     private static Catalog catalog;
@@ -63,7 +67,9 @@ class ReadStatementsTest {
                     differences.add(query.inlined());
                 }
             } catch (RowcastException e) {
-                differences.add(select(query.query(), List.of()) + ": " + e.getMessage());
+                if (!asksForACast(query, e)) {
+                    differences.add(query.query() + ": " + e.getMessage());
+                }
             }
         }
         assertThat(differences).isEmpty();
@@ -83,14 +89,19 @@ class ReadStatementsTest {
             compared++;
             try {
                 RereadPlan plan = reader.inspect(query.query()).plan();
-                List<String> types = new SubscriptionEngine(catalog).describe(query.query()).columns().stream().map(Column::type).toList();
+                List<String> types = new SubscriptionEngine(catalog)
+                        .describe(query.query()).columns().stream()
+                                .map(Column::type)
+                                .toList();
                 if (!RecordedRead.rows(reader, plan.statement()).equals(rows(query.query()))
                         || !plan.types().stream().map(SqlType::name).toList().equals(types)
                         || !List.of(0).equals(plan.key())) {
                     differences.add(plan.statement() + " " + plan.types() + types);
                 }
             } catch (RowcastException e) {
-                differences.add(query.query() + ": " + e.getMessage());
+                if (!asksForACast(query, e)) {
+                    differences.add(query.query() + ": " + e.getMessage());
+                }
             }
         }
         assertThat(differences).isEmpty();
@@ -110,6 +121,16 @@ class ReadStatementsTest {
     }
 
     @Test
+    void bindThatMeetsSeveralTypesIsExactOrRefused() throws SQLException {
+        assertThat(ids(Query.of("select id from t where (?, 1) in ((n, 1), (n * 1.5, 1))", "12")))
+                .containsExactly("2");
+        assertThat(ids(Query.of("select id from t where ? in (s::char(3), s || 'x')", "7 ")))
+                .containsExactly("1");
+        assertThatThrownBy(() -> ids(Query.of("select id from sample where ? between d and ts", "2024-01-01 10:00")))
+                .hasMessageContaining("Cast it");
+    }
+
+    @Test
     void listsAreArrays() throws SQLException {
         assertThat(ids(Query.of("select id from t where id = any(?)", List.of(2L, 3L))))
                 .containsExactly("2");
@@ -118,7 +139,8 @@ class ReadStatementsTest {
         assertThat(ids(Query.of("select id from t where h = any(?)", List.of("red"))))
                 .containsExactly("1");
         assertThat(ids(Query.named(
-                        "select cardinality(:l) from t where tags && :l", Map.of("l", Arrays.asList("x", null, "\",")))))
+                        "select cardinality(:l) from t where tags && :l",
+                        Map.of("l", Arrays.asList("x", null, "\",")))))
                 .containsExactly("3");
     }
 
@@ -128,13 +150,14 @@ class ReadStatementsTest {
                 .containsExactly("1");
         assertThat(ids(Query.of("select \"Odd ?\" from t where s = $q${fn x} ? $1 \\$q$ and s <> E'\\''")))
                 .containsExactly("6");
-        assertThat(ids(Query.of("select id from t where s = ?", "' or true --"))).isEmpty();
+        assertThat(ids(Query.of("select id from t where s = ?", "' or true --")))
+                .isEmpty();
     }
 
     @Test
     void hiddenColumnsComeLastAndKeysPickRows() throws SQLException {
-        ReadStatement all = select(
-                Query.of("select n is distinct from ? as x from t -- end", 7), List.of("id", "Odd ?"));
+        ReadStatement all =
+                select(Query.of("select n is distinct from ? as x from t -- end", 7), List.of("id", "Odd ?"));
         List<SqlType> types = List.of(SqlType.BOOLEAN, SqlType.INTEGER, SqlType.INTEGER);
         List<Object[]> pairs = List.of(new Object[] {1, 5}, new Object[] {2, 5});
 
@@ -143,6 +166,12 @@ class ReadStatementsTest {
         assertThat(RecordedRead.rows(
                         reader, statements.byKeys(all, types, List.of(1), List.of(new Object[] {2}, new Object[] {9}))))
                 .containsExactly(List.of("t", "2", "6"));
+    }
+
+    /** A parameter cannot have a different type for each operand of BETWEEN or IN. */
+    private static boolean asksForACast(SampleQuery query, RowcastException refusal) {
+        return refusal.code().equals("TYPE_MISMATCH")
+                && BIND_BEFORE_OPERANDS.matcher(query.query().sql()).find();
     }
 
     private static boolean runs(SampleQuery query) throws SQLException {

@@ -39,7 +39,8 @@ public final class Inspector {
     private final ValueRules values;
     private final ReadSession session;
 
-    public Inspector(Dialect dialect, DatabaseSchema schema, Analyzer analyzer, ValueRules values, ReadSession session) {
+    public Inspector(
+            Dialect dialect, DatabaseSchema schema, Analyzer analyzer, ValueRules values, ReadSession session) {
         this.dialect = dialect;
         this.schema = schema;
         this.analyzer = analyzer;

@@ -115,7 +115,8 @@ final class Joined {
         return sources.stream()
                 .anyMatch(source -> source.natural()
                         || source.using().stream()
-                                .anyMatch(used -> dialect.storedName(used.text()).equals(name)));
+                                .anyMatch(
+                                        used -> dialect.storedName(used.text()).equals(name)));
     }
 
     private @Nullable Reference only(String name, int from, int to) {
@@ -161,7 +162,9 @@ final class Joined {
     }
 
     private void addEquality(@Nullable Reference one, @Nullable Reference other, int scope) {
-        if (one != null && other != null && comparesExactly(column(one).type(), column(other).type())) {
+        if (one != null
+                && other != null
+                && comparesExactly(column(one).type(), column(other).type())) {
             equalities.add(new Equality(one, other, scope));
             equalities.add(new Equality(other, one, scope));
         }
@@ -201,8 +204,9 @@ final class Joined {
     private boolean isDecided(int source, BitSet known) {
         List<Integer> key = shapes.get(source).key();
         return key != null
-                && key.stream().allMatch(column -> equalities.stream()
-                        .anyMatch(equality -> equality.decides(new Reference(source, column), known)));
+                && key.stream()
+                        .allMatch(column -> equalities.stream()
+                                .anyMatch(equality -> equality.decides(new Reference(source, column), known)));
     }
 
     /** The scope is the source of the outer join whose condition it is, which limits only that source's rows. */

@@ -153,7 +153,8 @@ final class Keys {
     /** The columns are the database's, since the catalog may be older. */
     private Shape table(Relation relation) {
         Map<QualifiedName, TableDefinition> tables = reading.schema().tables();
-        TableDefinition table = Objects.requireNonNull(tables.getOrDefault(relation.name(), tables.get(relation.root())));
+        TableDefinition table =
+                Objects.requireNonNull(tables.getOrDefault(relation.name(), tables.get(relation.root())));
         List<Shape.Column> columns = new ArrayList<>();
         for (String name : relation.columns()) {
             int position = table.positionOf(name);

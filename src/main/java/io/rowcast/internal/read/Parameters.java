@@ -49,7 +49,8 @@ final class Parameters {
             }
             Bind bind = binds.of(token);
             SqlType cast = cast(tokens, i, bind);
-            Object identity = cast != null || shareUntyped ? new Use(bind.text(), cast, context(tokens, i, cast)) : token;
+            Object identity =
+                    cast != null || shareUntyped ? new Use(bind.text(), cast, context(tokens, i, cast)) : token;
             int number = numbers.computeIfAbsent(identity, unseen -> texts.size() + 1);
             boolean first = number > texts.size();
             if (first) {

@@ -2,6 +2,7 @@ package io.rowcast.internal.read;
 
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.read.Binds.Bind;
@@ -11,6 +12,7 @@ import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -106,10 +108,21 @@ public final class ReadStatements {
             return known;
         }
         SelectPlan plan = analyzer.analyze(analyzer.scan(shape.sql()), shape.types());
+        Map<Integer, Set<SqlType>> readAs = new HashMap<>();
+        collect(plan.filter(), readAs);
+        plan.outputs().forEach(output -> collect(output.value(), readAs));
         Map<Integer, SqlType> casts = new HashMap<>();
-        collect(plan.filter(), casts);
-        plan.outputs().forEach(output -> collect(output.value(), casts));
-        casts.entrySet().removeIf(cast -> !needsCast(uses.get(cast.getKey()), cast.getValue()));
+        readAs.forEach((index, types) -> {
+            SqlType first = types.iterator().next();
+            if (!uses.get(index).isUntyped()) {
+                return;
+            }
+            if (types.stream().anyMatch(type -> !type.name().equals(first.name()))) {
+                casts.put(index, standingForAll(types));
+            } else if (needsCast(uses.get(index), first)) {
+                casts.put(index, first);
+            }
+        });
         if (shape.sql().length() <= MAX_REMEMBERED_LENGTH) {
             if (settled.size() >= MAX_REMEMBERED) {
                 settled.clear();
@@ -119,13 +132,25 @@ public final class ReadStatements {
         return casts;
     }
 
-    private static void collect(Expr expr, Map<Integer, SqlType> types) {
+    private static void collect(Expr expr, Map<Integer, Set<SqlType>> readAs) {
         if (expr instanceof Expr.Bind bind) {
-            SqlType type = bind.type().kind() == TypeKind.UNKNOWN ? SqlType.TEXT : bind.type();
-            // BETWEEN and IN may read one bind as two types. The database does the same if it is left alone.
-            types.merge(bind.index(), type, (one, other) -> one.name().equals(other.name()) ? one : SqlType.UNKNOWN);
+            readAs.computeIfAbsent(bind.index(), index -> new LinkedHashSet<>())
+                    .add(bind.type().kind() == TypeKind.UNKNOWN ? SqlType.TEXT : bind.type());
         }
-        expr.children().forEach(child -> collect(child, types));
+        expr.children().forEach(child -> collect(child, readAs));
+    }
+
+    /** BETWEEN and IN read a literal on their left anew for each operand, but a parameter has one type. */
+    private static SqlType standingForAll(Set<SqlType> types) {
+        if (types.stream().allMatch(type -> type.kind().isText())) {
+            // It gives way to both text and char(n).
+            return SqlType.VARCHAR;
+        }
+        if (types.stream().allMatch(type -> type.kind().isInteger() || type.kind() == TypeKind.NUMERIC)) {
+            return SqlType.NUMERIC;
+        }
+        throw ErrorCode.TYPE_MISMATCH.exception("a string or null bind before BETWEEN or IN is compared with the types "
+                + types + ", but the database gives it only one. Cast it, or bind a value of the type");
     }
 
     private static boolean needsCast(Bind bind, SqlType type) {

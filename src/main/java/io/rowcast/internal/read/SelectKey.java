@@ -50,7 +50,8 @@ final class SelectKey {
         List<Integer> key = null;
         if (select.distinct() && complete) {
             key = IntStream.range(0, outputs.size()).boxed().toList();
-        } else if (parts != null && parts.stream().allMatch(part -> part.position() >= 0 && part.position() < outputs.size())) {
+        } else if (parts != null
+                && parts.stream().allMatch(part -> part.position() >= 0 && part.position() < outputs.size())) {
             key = parts.stream().map(Part::position).toList();
         }
         return new Shape(outputs.stream().map(Output::column).toList(), complete, key, false);
@@ -82,8 +83,7 @@ final class SelectKey {
             return !joined.mergesColumns()
                     && IntStream.range(0, joined.shapes().size()).allMatch(this::addAllOf);
         }
-        if (Tokens.has(item, i -> item.get(i).is("*") && Tokens.at(item, i - 1).is("."))
-                || isEnclosedStar(item)) {
+        if (Tokens.has(item, i -> item.get(i).is("*") && Tokens.at(item, i - 1).is(".")) || isEnclosedStar(item)) {
             int source = size == 3 ? joined.sourceCalled(item.get(0)) : -1;
             return source >= 0 && addAllOf(source);
         }
@@ -123,7 +123,8 @@ final class SelectKey {
             if (NOT_ONE_GROUPING.contains(Tokens.at(group, 0).keyword())) {
                 return false;
             }
-            boolean list = group.isEmpty() || Tokens.has(group, i -> group.get(i).is(","));
+            boolean list =
+                    group.isEmpty() || Tokens.has(group, i -> group.get(i).is(","));
             if (!(list ? addGroups(group, parts) : addGroup(group, parts))) {
                 return false;
             }

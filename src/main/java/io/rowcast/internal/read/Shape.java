@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param key positions of columns whose values no two rows share; null if unknown
  * @param keyNeverNull whether that is a primary key
  */
-record Shape(List<Column> columns, boolean complete, @Nullable List<Integer> key, boolean keyNeverNull) {
+record Shape(
+        List<Column> columns, boolean complete, @Nullable List<Integer> key, boolean keyNeverNull) {
 
     static final Shape UNKNOWN = new Shape(List.of(), false, null, false);
 

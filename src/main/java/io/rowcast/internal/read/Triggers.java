@@ -86,8 +86,10 @@ final class Triggers {
                 for (int i = 0; i < select.sources().size(); i++) {
                     List<Token> name = select.sources().get(i).name();
                     understood.addAll(name);
-                    if (!name.isEmpty() && reading.relation(name).filter(relation::equals).isPresent()) {
-                        uses.add(new Use(text.tokens(), select, i, !relation.name().equals(relation.root())));
+                    if (!name.isEmpty()
+                            && reading.relation(name).filter(relation::equals).isPresent()) {
+                        uses.add(new Use(
+                                text.tokens(), select, i, !relation.name().equals(relation.root())));
                     }
                 }
             }
@@ -152,7 +154,8 @@ final class Triggers {
         List<Token> tokens = use.text();
         Set<String> columns = new HashSet<>();
         // Any column may be the one that moves a row to another partition.
-        boolean all = use.partition() || use.select().sources().stream().anyMatch(Source::natural)
+        boolean all = use.partition()
+                || use.select().sources().stream().anyMatch(Source::natural)
                 || use.select().items().stream()
                         .anyMatch(item -> item.size() == 1 && item.get(0).is("*"));
         for (int i = 0; i < tokens.size(); i++) {
@@ -209,8 +212,9 @@ final class Triggers {
     private boolean readsMergedColumn(Select select, List<Token> condition) {
         return select.sources().stream()
                 .anyMatch(source -> source.natural()
-                        || source.using().stream().map(reading::stored).anyMatch(merged -> condition.stream()
-                                .anyMatch(token -> isCalled(token, merged))));
+                        || source.using().stream()
+                                .map(reading::stored)
+                                .anyMatch(merged -> condition.stream().anyMatch(token -> isCalled(token, merged))));
     }
 
     private boolean isMatched(String sql, List<Bind> binds) {

@@ -134,8 +134,8 @@ final class Describer {
             typeNames.add("pg_catalog.format_type(pg_catalog.pg_typeof(c" + i + "), -1)");
             columns.add("c" + i);
         }
-        String probe = "select " + typeNames + " from (select) as one left join (" + sql + ") as q" + columns
-                + " on false";
+        String probe =
+                "select " + typeNames + " from (select) as one left join (" + sql + ") as q" + columns + " on false";
         return transactions
                 .rows(probe, binds, row -> {
                     List<SqlType> types = new ArrayList<>();
@@ -163,7 +163,7 @@ final class Describer {
                 name,
                 root.isEmpty() ? name : new QualifiedName(root.get(0), root.get(1)),
                 row.getBoolean("inherited"),
- row.getBoolean("parent"),
+                row.getBoolean("parent"),
                 Transactions.texts(row, "columns"),
                 definition == null ? null : withMarksDoubled(definition));
     }

@@ -19,7 +19,7 @@ final class Refusals {
     private static final Set<String> WITHOUT_VALUES = Set.of("25", "40", "53", "55", "57");
 
     private static final Pattern READING_BIND =
- Pattern.compile("^(unnamed portal|portal \"\\w+\") parameter \\$", Pattern.MULTILINE);
+            Pattern.compile("^(unnamed portal|portal \"\\w+\") parameter \\$", Pattern.MULTILINE);
 
     private static final String QUOTES = "\"«»„“”";
     private static final Pattern QUOTED = Pattern.compile("[" + QUOTES + "].*[" + QUOTES + "]", Pattern.DOTALL);
@@ -40,7 +40,9 @@ final class Refusals {
             throw error;
         }
         Driver.ServerError server = Driver.serverError(error);
-        boolean aboutRows = running && !server.located() && !READING_BIND.matcher(server.context()).find();
+        boolean aboutRows = running
+                && !server.located()
+                && !READING_BIND.matcher(server.context()).find();
         String message = aboutRows ? withoutValues(state, server.message()) : server.message();
         if (message.length() > MAX_MESSAGE) {
             message = message.substring(0, MAX_MESSAGE) + "...";
