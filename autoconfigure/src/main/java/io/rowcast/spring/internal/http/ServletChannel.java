@@ -83,7 +83,7 @@ final class ServletChannel implements WriteListener, AsyncListener {
         if (state == State.FULL && hangUp != null) {
             state = State.FAILED;
             hangUp.run();
-        } else if (state != State.FAILED) {
+        } else if (!hasEnded()) {
             complete();
         }
     }
@@ -105,6 +105,7 @@ final class ServletChannel implements WriteListener, AsyncListener {
         onChange.run();
     }
 
+    /** Completes it even if that was done before: the error undoes it, and the container would render an error page. */
     @Override
     public void onError(AsyncEvent event) {
         onError(event.getThrowable());
@@ -143,9 +144,6 @@ final class ServletChannel implements WriteListener, AsyncListener {
     }
 
     private synchronized void complete() {
-        if (state == State.CLOSED) {
-            return;
-        }
         state = State.CLOSED;
         try {
             context.complete();

@@ -12,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -29,6 +31,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 @RequestMapping("/rowcast")
 public class SubscriptionRoutes {
 
+    private static final Log LOG = LogFactory.getLog(SubscriptionRoutes.class);
     private static final List<String> MEMBERS = List.of("query", "params", "sql", "binds", "snapshot", "durable", "id");
 
     private final RouteSettings settings;
@@ -101,6 +104,13 @@ public class SubscriptionRoutes {
     @ExceptionHandler
     void refuse(RowcastException refusal, HttpServletRequest request, HttpServletResponse response) throws IOException {
         Problem.of(refusal).send(request, response);
+    }
+
+    @ExceptionHandler
+    void fail(RuntimeException fault, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        LOG.error("A request for a subscription failed", fault);
+        new Problem(HttpStatus.INTERNAL_SERVER_ERROR, "INTERNAL_ERROR", "the request failed; the server's log says why")
+                .send(request, response);
     }
 
     private Requester authenticate(HttpServletRequest request) {
