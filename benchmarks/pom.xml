@@ -25,6 +25,14 @@
       <artifactId>rowcast-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-throwaway-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

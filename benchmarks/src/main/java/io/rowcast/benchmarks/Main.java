@@ -5,6 +5,7 @@ import io.rowcast.benchmarks.harness.Suite;
 import io.rowcast.benchmarks.harness.UsageException;
 import io.rowcast.benchmarks.match.MatchSuite;
 import io.rowcast.benchmarks.match.RegisterSuite;
+import io.rowcast.benchmarks.streams.StreamsSuite;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,7 +15,7 @@ import org.openjdk.jmh.runner.RunnerException;
 public final class Main {
 
     private static final Map<String, Suite> SUITES =
-            new TreeMap<>(Map.of("match", new MatchSuite(), "register", new RegisterSuite()));
+            new TreeMap<>(Map.of("match", new MatchSuite(), "register", new RegisterSuite(), "streams", new StreamsSuite()));
 
     private Main() {}
 
