@@ -8,6 +8,9 @@ import io.rowcast.spring.internal.http.RouteSettings;
 import io.rowcast.spring.internal.http.StreamSettings;
 import io.rowcast.spring.internal.http.SubscriptionRoutes;
 import io.rowcast.spring.internal.live.Feeds;
+import io.rowcast.spring.internal.read.Threads;
+import java.nio.file.Path;
+import java.util.Objects;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -16,6 +19,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.util.function.SingletonSupplier;
@@ -26,11 +30,15 @@ import tools.jackson.databind.json.JsonMapper;
 @AutoConfiguration
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 @ConditionalOnClass({DispatcherServlet.class, JsonMapper.class})
-@EnableConfigurationProperties(HttpProperties.class)
+@EnableConfigurationProperties({HttpProperties.class, DeliveryProperties.class})
 public final class RowcastHttpAutoConfiguration {
 
     @Bean
-    EventStreams rowcastEventStreams(HttpProperties http, ObjectProvider<JsonMapper> mappers) {
+    EventStreams rowcastEventStreams(
+            HttpProperties http,
+            DeliveryProperties delivery,
+            ObjectProvider<JsonMapper> mappers,
+            ApplicationContext context) {
         StreamSettings settings = new StreamSettings(
                 http.maxSubscriptions(),
                 http.maxSubscriptionsPerCaller(),
@@ -38,8 +46,12 @@ public final class RowcastHttpAutoConfiguration {
                 http.heartbeatInterval(),
                 http.stallTimeout(),
                 http.resumeBuffer().toBytes(),
-                http.resumeBufferPerSubscription().toBytes());
-        return new EventStreams(settings, SingletonSupplier.of(() -> mappers.getIfAvailable(JsonMapper::shared)));
+                http.resumeBufferPerSubscription().toBytes(),
+                Objects.requireNonNullElse(delivery.spillDirectory(), Path.of(System.getProperty("java.io.tmpdir"))));
+        return new EventStreams(
+                settings,
+                SingletonSupplier.of(() -> mappers.getIfAvailable(JsonMapper::shared)),
+                new Threads(context.getClassLoader()));
     }
 
     @Bean

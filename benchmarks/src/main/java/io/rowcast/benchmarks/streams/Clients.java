@@ -77,7 +77,8 @@ final class Clients {
         List<Socket> sockets = new ArrayList<>();
         for (int i = 0; i < count + AT_ONCE; i++) {
             if (i >= AT_ONCE) {
-                String start = new String(sockets.get(i - AT_ONCE).getInputStream().readNBytes(1024), US_ASCII);
+                String start =
+                        new String(sockets.get(i - AT_ONCE).getInputStream().readNBytes(1024), US_ASCII);
                 if (!start.contains("\"RESET\"")) {
                     throw new IllegalStateException("A stream that was to stall began with " + start);
                 }
@@ -96,7 +97,8 @@ final class Clients {
     }
 
     void delete(String subscription) throws IOException, InterruptedException {
-        HttpRequest delete = request("/rowcast/subscriptions/" + subscription).DELETE().build();
+        HttpRequest delete =
+                request("/rowcast/subscriptions/" + subscription).DELETE().build();
         int status = http.send(delete, BodyHandlers.discarding()).statusCode();
         if (status != 204) {
             throw new IllegalStateException("Deleting a subscription gave " + status);

@@ -112,7 +112,9 @@ public final class StreamsSuite implements Suite {
                 StreamQuery.Bound query = StreamQuery.ofStream(i);
                 if (!answers.containsKey(query)) {
                     List<String> rows = Orders.answer(connection, query.sql());
-                    answers.put(query, rows.stream().map(FoldedStream.JSON::readTree).toList());
+                    answers.put(
+                            query,
+                            rows.stream().map(FoldedStream.JSON::readTree).toList());
                 }
             }
         }
@@ -125,7 +127,8 @@ public final class StreamsSuite implements Suite {
             quietSeconds = arrived == before ? quietSeconds + 1 : 0;
             List<String> faults = differences(streams, answers);
             boolean settled = quietSeconds > 0
-                    && faults.size() == streams.stream().filter(FoldedStream::hasFault).count();
+                    && faults.size()
+                            == streams.stream().filter(FoldedStream::hasFault).count();
             if (settled || quietSeconds == 60 || seconds == 600) {
                 return faults;
             }

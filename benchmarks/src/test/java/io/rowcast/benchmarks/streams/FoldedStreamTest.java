@@ -47,7 +47,7 @@ class FoldedStreamTest {
     }
 
     private void send(int sequence, String changes) {
-        stream.onNext(
-                ("data: {'sequence': " + sequence + ", 'complete': true, 'changes': [" + changes + "]}").replace('\'', '"'));
+        stream.onNext(("data: {'sequence': " + sequence + ", 'complete': true, 'changes': [" + changes + "]}")
+                .replace('\'', '"'));
     }
 }

@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,7 +28,7 @@ final class EventStream {
 
     private final Executor writers;
     private final AtomicInteger wakeUps = new AtomicInteger();
-    private final Unsent unsent = new Unsent();
+    private final Unsent unsent;
     private boolean unflushed;
 
     private volatile @Nullable HttpSubscription subscription;
@@ -38,7 +39,8 @@ final class EventStream {
     /** The first one takes the headers along, so that the client knows at once that the stream is open. */
     private volatile boolean heartbeatDue = true;
 
-    EventStream(Executor writers) {
+    EventStream(Executor writers, Path spillDirectory) {
+        this.unsent = new Unsent(spillDirectory);
         this.writers = writers;
     }
 

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.http;
 
 import io.rowcast.spring.internal.live.Feed;
+import io.rowcast.spring.internal.read.Threads;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -11,9 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -22,12 +21,11 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Opens subscriptions and their streams, and ends those that are idle or stalled. It has no thread until it is used. */
-public final class EventStreams implements SmartLifecycle {
+public final class EventStreams implements SmartLifecycle, AutoCloseable {
 
     /** Stops before the web server's graceful shutdown, which would wait for the streams. */
     private static final int PHASE = SmartLifecycle.DEFAULT_PHASE - 512;
@@ -38,6 +36,7 @@ public final class EventStreams implements SmartLifecycle {
 
     private final StreamSettings settings;
     private final Supplier<JsonMapper> objects;
+    private final Threads threads;
     private final Admissions admissions;
     private final Retention retention;
 
@@ -47,15 +46,16 @@ public final class EventStreams implements SmartLifecycle {
     private @Nullable ScheduledExecutorService timer;
     private volatile boolean running;
 
-    public EventStreams(StreamSettings settings, Supplier<JsonMapper> objects) {
+    public EventStreams(StreamSettings settings, Supplier<JsonMapper> objects, Threads threads) {
         this.settings = settings;
         this.objects = objects;
         this.admissions = new Admissions(settings.maxSubscriptions(), settings.maxSubscriptionsPerCaller());
         this.retention = new Retention(settings.resumeBytes(), settings.resumeBytesPerSubscription());
-        int threads = Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
-        this.writers = new ThreadPoolExecutor(
-                threads, threads, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), daemons("rowcast-http-"));
-        writers.allowCoreThreadTimeOut(true);
+        this.threads = threads;
+        int size = Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
+        this.writers = threads.pool("http", size, Integer.MAX_VALUE);
+        // The container may report on a stream after the application has closed.
+        writers.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
     }
 
     /** Makes a subscription that waits for a reader. */
@@ -78,7 +78,7 @@ public final class EventStreams implements SmartLifecycle {
         if (answeredHead(request, response)) {
             return;
         }
-        EventStream stream = new EventStream(writers);
+        EventStream stream = new EventStream(writers, settings.spillDirectory());
         Supplier<Feed> feeds = Objects.requireNonNull(subscription.origin().feeds());
         if (!subscription.resume(stream, lastEventId(request), null) && !subscription.restart(stream, feeds.get())) {
             throw Problem.unknownSubscription();
@@ -94,7 +94,7 @@ public final class EventStreams implements SmartLifecycle {
         }
         Requester caller = Requester.of(request);
         String lastEventId = lastEventId(request);
-        EventStream stream = new EventStream(writers);
+        EventStream stream = new EventStream(writers, settings.spillDirectory());
         if (lastEventId == null || !rejoin(stream, caller, origin, feeds, lastEventId)) {
             admit(caller, origin, feeds, subscription -> subscription.start(stream, lastEventId != null));
         }
@@ -116,6 +116,11 @@ public final class EventStreams implements SmartLifecycle {
             }
         }
         admissions.all().forEach(HttpSubscription::close);
+    }
+
+    @Override
+    public void close() {
+        writers.shutdown();
     }
 
     @Override
@@ -179,7 +184,7 @@ public final class EventStreams implements SmartLifecycle {
             Duration shortest = Collections.min(
                     List.of(settings.idleTimeout(), settings.heartbeatInterval(), settings.stallTimeout()));
             long tick = Math.max(10, Math.min(1000, shortest.toMillis() / 4));
-            timer = Executors.newSingleThreadScheduledExecutor(daemons("rowcast-http-timer-"));
+            timer = Executors.newSingleThreadScheduledExecutor(threads.named("http-timer"));
             timer.scheduleWithFixedDelay(this::sweep, tick, tick, TimeUnit.MILLISECONDS);
         }
     }
@@ -225,11 +230,5 @@ public final class EventStreams implements SmartLifecycle {
         byte[] bytes = new byte[ID_BYTES];
         RANDOM.nextBytes(bytes);
         return Base64.getUrlEncoder().encodeToString(bytes);
-    }
-
-    private static ThreadFactory daemons(String prefix) {
-        CustomizableThreadFactory factory = new CustomizableThreadFactory(prefix);
-        factory.setDaemon(true);
-        return factory;
     }
 }

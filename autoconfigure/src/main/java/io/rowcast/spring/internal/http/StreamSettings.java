@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.http;
 
+import java.nio.file.Path;
 import java.time.Duration;
 
 /** The limits and timers of all event streams, as the {@code rowcast.http} properties describe them. */
@@ -10,4 +11,5 @@ public record StreamSettings(
         Duration heartbeatInterval,
         Duration stallTimeout,
         long resumeBytes,
-        long resumeBytesPerSubscription) {}
+        long resumeBytesPerSubscription,
+        Path spillDirectory) {}

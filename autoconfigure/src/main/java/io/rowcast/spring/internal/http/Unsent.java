@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -18,8 +19,13 @@ final class Unsent {
     private static final Log LOG = LogFactory.getLog(Unsent.class);
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
+    private final Path directory;
     private ByteBuffer heap = NOTHING;
     private @Nullable FileChannel file;
+
+    Unsent(Path directory) {
+        this.directory = directory;
+    }
 
     boolean isEmpty() {
         return file == null && !heap.hasRemaining();
@@ -60,7 +66,7 @@ final class Unsent {
         }
         try {
             FileChannel parked = FileChannel.open(
-                    Files.createTempFile("rowcast-event", null),
+                    Files.createTempFile(directory, "rowcast-event", null),
                     StandardOpenOption.READ,
                     StandardOpenOption.WRITE,
                     StandardOpenOption.DELETE_ON_CLOSE);

@@ -55,11 +55,11 @@ final class KeyMask {
     /** Column {@code order_id} is shown by a member of that name or of {@code orderId}, with the same value. */
     private static boolean shows(JsonNode row, String column, String value) {
         if (row.isValueNode()) {
-            return value.equals(row.asString());
+            return value.equals(row.asString(""));
         }
         return row.properties().stream()
                 .anyMatch(member -> member.getValue().isValueNode()
                         && member.getKey().replace("_", "").equalsIgnoreCase(column.replace("_", ""))
-                        && value.equals(member.getValue().asString()));
+                        && value.equals(member.getValue().asString("")));
     }
 }
