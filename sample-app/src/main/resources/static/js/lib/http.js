@@ -20,7 +20,8 @@ export async function send(method, url, body) {
     throw new Error("The shop cannot be reached.", { cause });
   }
   if (!response.ok) {
-    const message = answer?.detail ?? `The shop answered with status ${response.status}.`;
+    const detail = answer?.detail ?? `The shop answered with status ${response.status}.`;
+    const message = answer?.code ? `${answer.code}: ${detail}` : detail;
     throw response.status < 500 ? new Refusal(message) : new Error(message);
   }
   return answer;

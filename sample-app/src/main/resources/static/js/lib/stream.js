@@ -84,7 +84,7 @@ function connect(open, listener) {
     };
     events.addEventListener("failure", (event) => {
       const { code, message } = parse(event.data);
-      listener.problem(message.startsWith(code) ? message : `${code}: ${message}`);
+      listener.problem(`${code}: ${message}`);
     });
     // After a lost connection EventSource resumes by itself, with Last-Event-ID. After an error status it gives up.
     events.onerror = () => (events.readyState === EventSource.CLOSED ? startOver() : report(stream, "Reconnecting"));

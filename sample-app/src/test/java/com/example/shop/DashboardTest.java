@@ -137,7 +137,7 @@ class DashboardTest {
         page.awaitRows("#query", "2 | Chen | 2999-01-01T00:00:00Z");
 
         page.press("A typo");
-        page.awaitText("#query .problem", "totl");
+        page.awaitText("#query .problem", "UNKNOWN_COLUMN", "totl");
         assertThat(page.text("#query .verdict") + page.text("#query .rows")).isEmpty();
     }
 
