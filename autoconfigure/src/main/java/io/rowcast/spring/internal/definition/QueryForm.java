@@ -9,7 +9,7 @@ import org.springframework.data.jpa.domain.Specification;
 /** A query as the application wrote it. */
 public sealed interface QueryForm {
 
-    /** @param named the query's binds, if it has them by name */
+    /** SQL and, if it has them by name, its binds. */
     record Sql(Query query, Map<String, @Nullable Object> named) implements QueryForm {}
 
     record Criteria(CriteriaQuery<?> query) implements QueryForm {}

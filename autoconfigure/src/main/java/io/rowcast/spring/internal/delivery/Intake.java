@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the source's transactions to the engine: a turn for each change, and one for the commit. */
+@SuppressWarnings("CollectionUndefinedEquality") // A future is found by its identity.
 final class Intake implements TransactionSink {
 
     /** Room can also come from another backlog, which tells nobody. */

@@ -105,7 +105,7 @@ final class Lanes implements ResultListener {
     PushedLane anyFull() {
         for (PushedLane lane : full.keySet()) {
             // Atomic, so that a mark that is set meanwhile stays.
-            if (full.computeIfPresent(lane, (same, mark) -> !lane.isClosed() && lane.backlog.isFull() ? mark : null)
+            if (full.computeIfPresent(lane, (same, mark) -> (!lane.isClosed() && lane.backlog.isFull()) ? mark : null)
                     != null) {
                 return lane;
             }

@@ -18,6 +18,7 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 
 /** Follows what has been committed through capture, reads and lanes. Thread-safe. */
+@SuppressWarnings("CollectionUndefinedEquality") // A future is found by its identity.
 final class Sync {
 
     private final Turns turns;

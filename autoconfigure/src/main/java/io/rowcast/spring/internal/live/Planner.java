@@ -31,7 +31,7 @@ public final class Planner {
         this.questions = questions;
     }
 
-    /** @throws RowcastException with the code {@link #NEEDS_REREAD} only if allowing REREAD would serve the query */
+    /** Refuses with {@link #NEEDS_REREAD} only if allowing REREAD would serve the query. */
     public Plan plan(String id, MappableQuery query, Options options, Deadline deadline) {
         Request request = request(id, query, options);
         try {

@@ -37,7 +37,7 @@ public final class Questions {
         return Waits.until(deadline, nextFence(), Questions::late);
     }
 
-    /** @throws RowcastException the reader's refusal, or {@code UNAVAILABLE} */
+    /** Returns the answer, or throws the reader's refusal or {@code UNAVAILABLE}. */
     public <T> T ask(Deadline deadline, Readers.Use<T> question) {
         FutureTask<T> answer = new FutureTask<>(() -> readers.use(question));
         try {
