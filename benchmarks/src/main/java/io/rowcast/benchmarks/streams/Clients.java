@@ -3,6 +3,7 @@ package io.rowcast.benchmarks.streams;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -16,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
+import tools.jackson.databind.JsonNode;
 
 /** Opens and closes streams on the server, a hundred at a time. */
 final class Clients {
@@ -45,16 +47,17 @@ final class Clients {
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(body))
                 .build();
-        var created = FoldedStream.JSON.readTree(
+        JsonNode created = FoldedStream.JSON.readTree(
                 http.send(create, BodyHandlers.ofString()).body());
         if (!created.has("id")) {
             throw new IllegalStateException("The server refuses " + query + ": " + created);
         }
-        delete(created.path("id").asString());
+        delete(List.of(created.path("id").asString()));
         return created.path("tier").asString();
     }
 
     /** Returns when each has its snapshot. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The stream is told how its request ends.
     List<FoldedStream> follow(int count, LongConsumer delays) {
         List<FoldedStream> streams = new ArrayList<>();
         for (int i = 0; i < count; i++) {
@@ -63,8 +66,7 @@ final class Clients {
             }
             FoldedStream stream = new FoldedStream(delays);
             streams.add(stream);
-            var unused = http.sendAsync(
-                            request(StreamQuery.ofStream(i).path()).build(), BodyHandlers.fromLineSubscriber(stream))
+            http.sendAsync(request(StreamQuery.ofStream(i).path()).build(), BodyHandlers.fromLineSubscriber(stream))
                     .whenComplete((answer, failure) -> stream.fail("its request ended: " + failure));
         }
         streams.forEach(stream -> await(stream.started()));
@@ -73,7 +75,7 @@ final class Clients {
 
     /** Returns when each has been sent the start of a snapshot, the rest of which it will never read. */
     List<Socket> stall(int count) throws IOException {
-        String path = new StreamQuery.Bound(StreamQuery.EVERYTHING, 0).path();
+        String path = new StreamQuery.Bound(StreamQuery.ARCHIVE, 0).path();
         List<Socket> sockets = new ArrayList<>();
         for (int i = 0; i < count + AT_ONCE; i++) {
             if (i >= AT_ONCE) {
@@ -88,7 +90,7 @@ final class Clients {
                 sockets.add(socket);
                 socket.setReceiveBufferSize(4096);
                 socket.setSoTimeout((int) PATIENCE.toMillis());
-                socket.connect(new InetSocketAddress("127.0.0.1", port));
+                socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
                 socket.getOutputStream()
                         .write(("GET " + path + " HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n").getBytes(US_ASCII));
             }
@@ -96,13 +98,21 @@ final class Clients {
         return sockets;
     }
 
-    void delete(String subscription) throws IOException, InterruptedException {
-        HttpRequest delete =
-                request("/rowcast/subscriptions/" + subscription).DELETE().build();
-        int status = http.send(delete, BodyHandlers.discarding()).statusCode();
-        if (status != 204) {
-            throw new IllegalStateException("Deleting a subscription gave " + status);
+    void delete(List<String> subscriptions) {
+        List<CompletableFuture<Void>> answers = new ArrayList<>();
+        for (String id : subscriptions) {
+            if (answers.size() >= AT_ONCE) {
+                await(answers.get(answers.size() - AT_ONCE));
+            }
+            HttpRequest delete =
+                    request("/rowcast/subscriptions/" + id).DELETE().build();
+            answers.add(http.sendAsync(delete, BodyHandlers.discarding()).thenAccept(answer -> {
+                if (answer.statusCode() != 204) {
+                    throw new IllegalStateException("Deleting a subscription gave " + answer.statusCode());
+                }
+            }));
         }
+        answers.forEach(Clients::await);
     }
 
     private HttpRequest.Builder request(String path) {

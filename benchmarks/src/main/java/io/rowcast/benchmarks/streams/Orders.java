@@ -43,6 +43,8 @@ final class Orders {
                 from generate_series(0, %d) i;
                 create index on orders (customer);
                 create index on orders (region);
+                create table archive (id int primary key, body text);
+                insert into archive select i, repeat(md5(i::text), 16) from generate_series(1, 10000) i;
                 analyze orders""".formatted(customers, REGIONS, ROWS - 1));
     }
 

@@ -35,7 +35,7 @@ final class ServerProcess implements AutoCloseable {
                 "--server.address=127.0.0.1",
                 "--server.port=0",
                 "--spring.datasource.url=" + databaseUrl,
-                "--rowcast.source.tables=orders",
+                "--rowcast.source.tables=orders,archive",
                 "--rowcast.http.allow-anonymous=true",
                 "--rowcast.http.max-subscriptions=" + subscriptions,
                 "--rowcast.http.max-subscriptions-per-caller=" + subscriptions,

@@ -11,7 +11,7 @@ enum StreamQuery {
             "select id, total, rank() over (order by total desc) from orders where region = :n"
                     + " order by total desc, id limit 10"),
     /** Larger than a connection's buffers, for clients that stall. */
-    EVERYTHING("MATCH", "select * from orders where id >= :n");
+    ARCHIVE("MATCH", "select * from archive where id >= :n");
 
     private static final int SHARED_REGIONS = 50;
 

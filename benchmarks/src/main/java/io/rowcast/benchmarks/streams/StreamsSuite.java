@@ -65,8 +65,8 @@ public final class StreamsSuite implements Suite {
                 + orders.serverConnections() + " openSeconds=" + ResultLine.decimal(openSeconds);
 
         List<Socket> stalled = clients.stall(size / 5);
-        // Until their sockets are full, and the others have had writes beside them.
-        Thread.sleep(phase.toMillis() / 3);
+        // So that the others have had writes beside them.
+        Thread.sleep(phase.toMillis());
         load += " stalled=" + stalled.size() + " stalledHeapMB=" + server.liveMegabytes();
         orders.stopWriting();
 
@@ -81,9 +81,9 @@ public final class StreamsSuite implements Suite {
         for (Socket socket : stalled) {
             socket.close();
         }
-        for (FoldedStream stream : streams.subList(FEW, size)) {
-            clients.delete(stream.subscription());
-        }
+        clients.delete(streams.subList(FEW, size).stream()
+                .map(FoldedStream::subscription)
+                .toList());
         orders.startWriting();
         double baseline = medianDelayMillis(phase);
         orders.stopWriting();

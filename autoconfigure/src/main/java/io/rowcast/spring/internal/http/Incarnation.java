@@ -35,7 +35,7 @@ final class Incarnation {
     private final long number;
     private final Feed feed;
     private final BatchJson json;
-    private final Retention.Log log;
+    private final Retention.Trail trail;
 
     private long sequence;
     private long acknowledged;
@@ -55,7 +55,7 @@ final class Incarnation {
         this.acknowledged = sequence;
         this.feed = feed;
         this.json = new BatchJson(feed.columns(), feed.mapper(), objects);
-        this.log = retention.new Log(idOf(sequence));
+        this.trail = retention.new Trail(idOf(sequence));
     }
 
     /** The subscription that an event's id names, if it is one of ours. */
@@ -102,16 +102,16 @@ final class Incarnation {
 
     /** The index of the event after that one. Empty if it is unknown, or a later one is no longer kept. */
     OptionalLong indexAfter(String eventId) {
-        return broken ? OptionalLong.empty() : log.indexAfter(eventId);
+        return broken ? OptionalLong.empty() : trail.indexAfter(eventId);
     }
 
     boolean wasSent(long index) {
-        return index < log.end();
+        return index < trail.end();
     }
 
     /** An event that was sent before. Null if it is no longer kept. */
     byte @Nullable [] replay(long index) {
-        return log.get(index);
+        return trail.get(index);
     }
 
     /** Whether nothing more can be added to the feed. */
@@ -145,7 +145,7 @@ final class Incarnation {
     }
 
     void forget() {
-        log.clear();
+        trail.clear();
     }
 
     /** Without the batch the client's rows would be wrong for good, so it is told and has to start again. */
@@ -175,7 +175,7 @@ final class Incarnation {
         byte[] head = (nameLine + "id: " + id + "\ndata: ").getBytes(US_ASCII);
         byte[] text = new byte[head.length + data.length + 2];
         ByteBuffer.wrap(text).put(head).put(data).put((byte) '\n').put((byte) '\n');
-        log.add(id, text);
+        trail.add(id, text);
         return text;
     }
 

@@ -8,8 +8,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the events that were sent last, for readers that come back. Past a log's limit its oldest events go, and past the
- * total the oldest of any log. Thread-safe.
+ * Keeps the events that were sent last, for readers that come back. Past a trail's limit its oldest events go, and past the
+ * total the oldest of any trail. Thread-safe.
  */
 final class Retention {
 
@@ -17,26 +17,26 @@ final class Retention {
     private static final int OVERHEAD_BYTES = 256;
 
     private final long maxBytes;
-    private final long maxBytesPerLog;
+    private final long maxBytesPerTrail;
     private final Set<Event> oldestFirst = new LinkedHashSet<>();
     private long bytes;
 
-    Retention(long maxBytes, long maxBytesPerLog) {
+    Retention(long maxBytes, long maxBytesPerTrail) {
         this.maxBytes = maxBytes;
-        this.maxBytesPerLog = Math.min(maxBytes, maxBytesPerLog);
+        this.maxBytesPerTrail = Math.min(maxBytes, maxBytesPerTrail);
     }
 
     /** The events of one incarnation, indexed from 0. */
-    final class Log {
+    final class Trail {
         private final TreeMap<Long, Event> events = new TreeMap<>();
-        private long logBytes;
+        private long trailBytes;
         private long end;
 
         /** The id of the event before the first that is kept. */
         private String floor;
 
         /** The start's id is what a reader has seen before the first event. */
-        Log(String startId) {
+        Trail(String startId) {
             this.floor = startId;
         }
 
@@ -52,13 +52,13 @@ final class Retention {
                 Event event = new Event(this, id, text);
                 events.put(end++, event);
                 oldestFirst.add(event);
-                logBytes += event.size();
+                trailBytes += event.size();
                 bytes += event.size();
-                while (logBytes > maxBytesPerLog) {
+                while (trailBytes > maxBytesPerTrail) {
                     dropOldest();
                 }
                 while (bytes > maxBytes) {
-                    oldestFirst.iterator().next().log.dropOldest();
+                    oldestFirst.iterator().next().trail.dropOldest();
                 }
             }
         }
@@ -97,7 +97,7 @@ final class Retention {
         private void dropOldest() {
             Event event = events.pollFirstEntry().getValue();
             oldestFirst.remove(event);
-            logBytes -= event.size();
+            trailBytes -= event.size();
             bytes -= event.size();
             floor = event.id;
         }
@@ -105,12 +105,12 @@ final class Retention {
 
     /** Not a record, since it is hashed by identity. */
     private static final class Event {
-        private final Log log;
+        private final Trail trail;
         private final String id;
         private final byte[] text;
 
-        Event(Log log, String id, byte[] text) {
-            this.log = log;
+        Event(Trail trail, String id, byte[] text) {
+            this.trail = trail;
             this.id = id;
             this.text = text;
         }

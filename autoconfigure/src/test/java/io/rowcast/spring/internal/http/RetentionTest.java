@@ -8,14 +8,14 @@ class RetentionTest {
 
     private static final byte[] EVENT = new byte[10_000];
 
-    /** Three events in all, and two in a log. */
+    /** Three events in all, and two in a trail. */
     private final Retention retention = new Retention(35_000, 25_000);
 
-    private final Retention.Log first = retention.new Log("start");
-    private final Retention.Log second = retention.new Log("start");
+    private final Retention.Trail first = retention.new Trail("start");
+    private final Retention.Trail second = retention.new Trail("start");
 
     @Test
-    void logDropsItsOwnOldest() {
+    void trailDropsItsOwnOldest() {
         second.add("x", EVENT);
         first.add("a", EVENT);
         first.add("b", EVENT);
@@ -29,7 +29,7 @@ class RetentionTest {
     }
 
     @Test
-    void totalDropsTheOldestOfAnyLog() {
+    void totalDropsTheOldestOfAnyTrail() {
         first.add("a", EVENT);
         first.add("b", EVENT);
         second.add("x", EVENT);
@@ -48,7 +48,7 @@ class RetentionTest {
     }
 
     @Test
-    void clearedLogLeavesItsRoomToOthers() {
+    void clearedTrailLeavesItsRoomToOthers() {
         second.add("x", EVENT);
         first.add("a", EVENT);
         first.add("b", EVENT);
