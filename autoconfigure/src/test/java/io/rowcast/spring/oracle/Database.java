@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -31,6 +32,8 @@ final class Database implements AutoCloseable {
 
     /** Small, so that snapshots and transactions span batches. */
     static final int BATCH_SIZE = 7;
+
+    private static final String WAITING_FOR_STANDBY = " from pg_stat_activity where pid = ? and wait_event = 'SyncRep'";
 
     private final ThrowawayPostgres postgres;
     private final String name;
@@ -55,6 +58,12 @@ final class Database implements AutoCloseable {
                 .run();
     }
 
+    /** A server on which a commit can be made to wait for a standby, and transaction ids can be skipped. */
+    static ThrowawayPostgres startServer() {
+        return ThrowawayPostgres.start(
+                Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local", "autovacuum", "off"));
+    }
+
     Connection connect() throws SQLException {
         return postgres.connect(name);
     }
@@ -77,6 +86,15 @@ final class Database implements AutoCloseable {
                 select count(*) > 0 from pg_stat_activity
                 where datname = current_database() and application_name like 'rowcast%' and wait_event_type = 'Lock'
                 """, Boolean.class);
+    }
+
+    boolean waitsForStandby(int process) {
+        return jdbc().queryForObject("select count(*) > 0" + WAITING_FOR_STANDBY, Boolean.class, process);
+    }
+
+    /** The commit stands. */
+    void stopWaitingForStandby(int process) {
+        jdbc().queryForList("select pg_cancel_backend(pid)" + WAITING_FOR_STANDBY, process);
     }
 
     /** The failures that have been published since the last call. */

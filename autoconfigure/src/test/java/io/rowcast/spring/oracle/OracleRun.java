@@ -63,7 +63,14 @@ final class OracleRun implements AutoCloseable {
         straddler.fill();
         try (Writers writers = new Writers(database, workload, dice)) {
             for (int step = 0; step < STEPS; step++) {
-                straddle(step, step == STEPS / 2 ? disturbance : () -> {}, writers);
+                if (step == STEPS / 2) {
+                    straddle(step, disturbance);
+                } else if ((step + rounds) % 2 == 0) {
+                    straddleVisibility(step);
+                } else {
+                    straddle(step, () -> {});
+                }
+                writers.awaitCommits(dice.between(2, 12));
                 if (step == 1 && rounds % 2 == 0) {
                     truncate();
                 }
@@ -87,27 +94,38 @@ final class OracleRun implements AutoCloseable {
     }
 
     /** The transaction begins before the subscriptions, and ends either in a race with their snapshots or after them. */
-    private void straddle(int step, Runnable disturbance, Writers writers) throws Exception {
+    private void straddle(int step, Runnable disturbance) throws SQLException {
         straddler.write();
         straddler.takeId();
-        int first = open.size();
-        for (int family = step; family < families.size(); family += STEPS) {
-            subscribe(families.get(family));
-        }
+        List<Follower<?>> added = subscribeToShare(step);
         disturbance.run();
-        if (!open.isEmpty()) {
-            // Joins a result that others have, or are just reading.
-            Follower<?> earlier = dice.pick(open);
-            open.add(follower(earlier.family(), earlier.query()));
-        }
         if (dice.oneIn(2)) {
-            for (Follower<?> follower : open.subList(first, open.size())) {
-                Patience.until("the snapshot of " + follower, follower::hasHeard);
-            }
+            awaitSnapshots(added);
         }
         straddler.write();
         straddler.end();
-        writers.awaitCommits(dice.between(2, 12));
+    }
+
+    /** The transaction lies before the snapshots in the log, and yet they lack it. */
+    private void straddleVisibility(int step) throws Exception {
+        straddler.write();
+        straddler.write();
+        straddler.commitUnseen(database, () -> awaitSnapshots(subscribeToShare(step)));
+    }
+
+    /** Subscribes to this step's share of the families, and to a result that others have or are just reading. */
+    private List<Follower<?>> subscribeToShare(int step) {
+        int first = open.size();
+        for (int i = step; i < families.size(); i += STEPS) {
+            open.add(follower(families.get(i), families.get(i).generator().apply(dice, database)));
+        }
+        Follower<?> earlier = dice.pick(open);
+        open.add(follower(earlier.family(), earlier.query()));
+        return List.copyOf(open.subList(first, open.size()));
+    }
+
+    private static void awaitSnapshots(List<Follower<?>> followers) {
+        followers.forEach(follower -> Patience.until("the snapshot of " + follower, follower::hasHeard));
     }
 
     /**
@@ -128,10 +146,6 @@ final class OracleRun implements AutoCloseable {
     /** Its query may read none of the truncated tables. */
     private static boolean hasHeard(FutureTask<Follower<?>> follower) throws Exception {
         return follower.isDone() && follower.get().hasHeard();
-    }
-
-    private void subscribe(QueryFamily family) {
-        open.add(follower(family, family.generator().apply(dice, database)));
     }
 
     private Follower<?> follower(QueryFamily family, OracleQuery<?> query) {

@@ -9,7 +9,6 @@ import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -25,16 +24,19 @@ class OracleTest {
 
     private static final long FIRST_SEED = Long.getLong("rowcast.seed", 1);
 
+    private static ThrowawayPostgres postgres;
     private static Database database;
 
     @BeforeAll
     static void start() throws IOException {
-        database = new Database(ThrowawayPostgres.shared(), "");
+        postgres = Database.startServer();
+        database = new Database(postgres, "");
     }
 
     @AfterAll
     static void stop() {
         database.close();
+        postgres.close();
     }
 
     static LongStream seeds() {
@@ -56,7 +58,7 @@ class OracleTest {
     @Test
     void resultsHoldWhenTheLogLacksOldRows() throws Exception {
         try (Database unprepared = new Database(
-                ThrowawayPostgres.shared(),
+                postgres,
                 "create publication keys_only for table " + Database.TABLES + " with (publish_via_partition_root)",
                 "rowcast.source.setup=verify",
                 "rowcast.source.name=keys_only")) {
@@ -77,9 +79,9 @@ class OracleTest {
                 PostgresPrograms.installed("pg_resetwal").isPresent() || "true".equals(System.getenv("CI")),
                 "pg_resetwal is not installed");
         long wrap = 3L << 32;
-        try (ThrowawayPostgres postgres = ThrowawayPostgres.start(Map.of("autovacuum", "off"))) {
-            postgres.restartAtTransaction(wrap - 50_000);
-            try (Database old = new Database(postgres, "");
+        try (ThrowawayPostgres aged = Database.startServer()) {
+            aged.restartAtTransaction(wrap - 50_000);
+            try (Database old = new Database(aged, "");
                     OracleRun tasks = new OracleRun(old, new TaskWorkload(), taskFamilies(old), FIRST_SEED)) {
                 tasks.rounds(1);
                 tasks.round(() -> {

@@ -5,6 +5,8 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
+import org.postgresql.PGConnection;
 
 /** One connection that plays a workload, step by step, so that its transaction can be left open. */
 final class Writer implements AutoCloseable {
@@ -57,6 +59,27 @@ final class Writer implements AutoCloseable {
         }
         connection.commit();
         return true;
+    }
+
+    /**
+     * Runs the action while the commit is in the log but no other connection sees it, by having it wait for a standby
+     * that never comes. A transaction that has written nothing does not wait.
+     */
+    void commitUnseen(Database database, Runnable meanwhile) throws Exception {
+        attempt("set local synchronous_commit = on");
+        int process = connection.unwrap(PGConnection.class).getBackendPID();
+        FutureTask<?> commit = new FutureTask<>(() -> {
+            connection.commit();
+            return null;
+        });
+        new Thread(commit).start();
+        Patience.until("the commit to wait", () -> commit.isDone() || database.waitsForStandby(process));
+        try {
+            meanwhile.run();
+        } finally {
+            database.stopWaitingForStandby(process);
+            commit.get();
+        }
     }
 
     void fill() throws SQLException {
