@@ -20,6 +20,7 @@ final class RecordDecoder {
     private final String unchangedMark;
     private final CommitGate gate;
     private final TransactionFeed.Entrance feed;
+    private boolean begun;
 
     /** Debezium sends the mark in place of a large value that an update did not touch and PostgreSQL left out. */
     RecordDecoder(List<WatchedTable> watched, String unchangedMark, CommitGate gate, TransactionFeed.Entrance feed) {
@@ -46,6 +47,7 @@ final class RecordDecoder {
     /** Debezium writes a transaction's id as xid:lsn. */
     private void decodeCommit(String id, long end) throws SQLException, InterruptedException {
         long transactionId = Long.parseLong(id, 0, id.indexOf(':'), 10);
+        begun = false;
         if (gate.await(TransactionFeed.position(end), transactionId)) {
             feed.commit(end, transactionId);
         }
@@ -57,7 +59,14 @@ final class RecordDecoder {
         // Debezium's filter ignores case, so it also lets through a published table with a similar name.
         if (watched != null) {
             watched.describedAs(envelope.schema().field("before").schema());
-            feed.change(change(watched, envelope, source.getInt64("txId")));
+            long transactionId = source.getInt64("txId");
+            if (!begun) {
+                begun = true;
+                // No subscription can start while a transaction is open, so the wait comes first. The commit asks
+                // again.
+                gate.await(TransactionFeed.position(source.getInt64("lsn")), transactionId);
+            }
+            feed.change(change(watched, envelope, transactionId));
         }
     }
 

@@ -26,6 +26,7 @@ class RecordDecoderTest {
             .field("schema", Schema.STRING_SCHEMA)
             .field("table", Schema.STRING_SCHEMA)
             .field("txId", Schema.INT64_SCHEMA)
+            .field("lsn", Schema.INT64_SCHEMA)
             .build();
     private static final Schema ENVELOPE = SchemaBuilder.struct()
             .field("before", ROW)
@@ -68,8 +69,11 @@ class RecordDecoderTest {
     }
 
     private static SourceRecord change(String operation, String image, String id) {
-        Struct source =
-                new Struct(SOURCE).put("schema", "public").put("table", "badge").put("txId", 2L);
+        Struct source = new Struct(SOURCE)
+                .put("schema", "public")
+                .put("table", "badge")
+                .put("txId", 2L)
+                .put("lsn", 1L);
         return record(
                 ENVELOPE,
                 new Struct(ENVELOPE)
