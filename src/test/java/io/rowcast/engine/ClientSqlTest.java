@@ -24,6 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What SQL from a client may and may not do. */
 class ClientSqlTest {
@@ -80,6 +81,21 @@ class ClientSqlTest {
         assertThatThrownBy(() -> check(parts[1]))
                 .hasMessageStartingWith("NOT_ALLOWED")
                 .hasMessageContaining(parts[0]);
+    }
+
+    /** A typed bind is sent in a cast. Parentheses around that would make a call of the name before it. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select pg_sleep ? from orders",
+                "select trap :n from orders",
+                "select * from orders, pg_catalog.pg_sleep $1",
+                "select pg_sleep ?[1] from orders"
+            })
+    void aBindCannotCompleteACall(String sql) {
+        Query query = Query.of(sql, 0);
+
+        assertThatThrownBy(() -> reader.inspect(query)).hasMessageStartingWith("INVALID_SQL");
     }
 
     @Test

@@ -65,14 +65,23 @@ final class Binds {
     /** The tokens with a {@code ?} for every placeholder. */
     static List<Token> positional(List<Token> tokens) {
         return tokens.stream()
-                .map(token -> token.kind() == Token.Kind.PLACEHOLDER ? written("?", null) : token)
+                .map(token ->
+                        token.kind() == Token.Kind.PLACEHOLDER ? new Token(Token.Kind.PLACEHOLDER, "?", -1) : token)
                 .toList();
     }
 
-    /** A parameter as it goes to the database, with or without a type. */
-    static Token written(String parameter, @Nullable SqlType type) {
-        String text = type == null ? parameter : "(cast(" + parameter + " as " + type.name() + "))";
-        return new Token(Token.Kind.PLACEHOLDER, text, -1);
+    /**
+     * A parameter as it goes to the database, with or without a type. Only a subscript or a field needs parentheses
+     * around the cast. Anywhere else they could make a call of the name before them, which no check has seen as one.
+     *
+     * @param next the token that follows it
+     */
+    static Token written(String parameter, @Nullable SqlType type, Token next) {
+        if (type == null) {
+            return new Token(Token.Kind.PLACEHOLDER, parameter, -1);
+        }
+        String cast = "cast(" + parameter + " as " + type.name() + ")";
+        return new Token(Token.Kind.PLACEHOLDER, next.is("[") || next.is(".") ? "(" + cast + ")" : cast, -1);
     }
 
     Bind of(Token placeholder) {

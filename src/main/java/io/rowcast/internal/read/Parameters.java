@@ -58,7 +58,7 @@ final class Parameters {
                 usesOfParameter.add(new ArrayList<>());
             }
             usesOfParameter.get(number - 1).add(token);
-            written.set(i, Binds.written(first ? "?" : rules.sameParameter(number), cast));
+            written.set(i, Binds.written(first ? "?" : rules.sameParameter(number), cast, Tokens.at(tokens, i + 1)));
         }
         return new ReadStatement(rules.write(written), texts);
     }

@@ -59,7 +59,8 @@ public final class ReadStatements {
             }
             if (tokens.get(i).kind() == Token.Kind.PLACEHOLDER) {
                 Bind bind = uses.get(texts.size());
-                written.add(Binds.written("?", bind.isUntyped() ? casts.get(texts.size()) : bind.type()));
+                SqlType cast = bind.isUntyped() ? casts.get(texts.size()) : bind.type();
+                written.add(Binds.written("?", cast, Tokens.at(tokens, i + 1)));
                 texts.add(bind.text());
             } else {
                 written.add(tokens.get(i));

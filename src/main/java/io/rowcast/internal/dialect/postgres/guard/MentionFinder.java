@@ -76,6 +76,15 @@ final class MentionFinder {
             }
         } else if (token.kind() == Token.Kind.PUNCTUATION) {
             punctuation(token.text());
+        } else if (token.kind() == Token.Kind.PLACEHOLDER) {
+            bind();
+        }
+    }
+
+    /** It may be sent in a cast, and that is valid in FROM, where a bind is not. */
+    private void bind() {
+        if (level.place == Place.BEFORE_ITEM || level.place == Place.FUNCTIONS) {
+            throw refusal("has a bind where a table belongs");
         }
     }
 
