@@ -26,11 +26,15 @@ abstract class Demand {
 
     abstract FencedRead startRead();
 
+    /** Settles the tickets that it has taken over from its reads, since no answer is coming soon. */
+    void releaseWaiters() {}
+
     final void want() {
         reads.queue().want(this);
     }
 
     final void cancel() {
         reads.queue().cancel(this);
+        releaseWaiters();
     }
 }

@@ -111,6 +111,7 @@ abstract class FencedRead implements Read {
                 audience().forEach(subscriber -> subscriber.readFailed(publisher, code, message));
             }
             reads.queue().answered(this);
+            demand.releaseWaiters();
             giveUp();
         });
     }

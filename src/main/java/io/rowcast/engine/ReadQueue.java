@@ -44,8 +44,14 @@ final class ReadQueue {
 
     /** The read has been installed, or its failure reported. */
     void answered(FencedRead read) {
-        settle(read.ticket);
+        settle(takeTicket(read));
+    }
+
+    /** Whoever waited for the read waits until the caller settles the ticket. */
+    long takeTicket(FencedRead read) {
+        long ticket = read.ticket;
         read.ticket = 0;
+        return ticket;
     }
 
     /** Asks again. Whoever waited for the read waits for the next. */
@@ -88,6 +94,12 @@ final class ReadQueue {
         }
     }
 
+    void settle(long ticket) {
+        if (owed.remove(ticket)) {
+            runWaiters();
+        }
+    }
+
     void afterOwed(Runnable action) {
         waiters.add(new Waiter(lastTicket, action));
         runWaiters();
@@ -97,12 +109,6 @@ final class ReadQueue {
         demand.wanted = true;
         if (demand.current == null) {
             ready.add(demand);
-        }
-    }
-
-    private void settle(long ticket) {
-        if (owed.remove(ticket)) {
-            runWaiters();
         }
     }
 

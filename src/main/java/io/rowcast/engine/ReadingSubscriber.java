@@ -159,6 +159,8 @@ final class ReadingSubscriber extends Follower {
     }
 
     void readFailed(Publisher publisher, String code, String message) {
+        // What commits until a read succeeds is not delivered, and no snapshot makes up for it.
+        restarted |= state == State.WAITING && !options.snapshot();
         String failure = code + message;
         if (!failure.equals(readFailure)) {
             readFailure = failure;

@@ -7,11 +7,11 @@ import io.rowcast.internal.stage.Net;
 import io.rowcast.internal.stage.NetBatch;
 import io.rowcast.internal.stage.ReadBatch;
 import io.rowcast.internal.stage.ReadOrigin;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 
 /** One subscriber's view of a snapshot that others may share. */
 final class SnapshotRun implements BatchRun {
-    private final Supplier<String> subscription;
+    private final Subscriber subscription;
     private final SpooledSnapshot.Reader reader;
     private final long firstSequence;
     private final String position;
@@ -19,7 +19,7 @@ final class SnapshotRun implements BatchRun {
     private int part;
 
     SnapshotRun(
-            Supplier<String> subscription,
+            Subscriber subscription,
             SpooledSnapshot.Reader reader,
             long firstSequence,
             String position,
@@ -47,6 +47,14 @@ final class SnapshotRun implements BatchRun {
         NetBatch batch = new NetBatch(subscription, firstSequence + part, position, net, part, !hasNext());
         part++;
         return new ReadBatch(batch, origin);
+    }
+
+    /** A listener that takes the batches one by one may end or suspend the subscription in between. */
+    @Override
+    public void forEachRemaining(Consumer<? super ChangeBatch<Row>> action) {
+        while (hasNext() && subscription.isListening()) {
+            action.accept(next());
+        }
     }
 
     @Override

@@ -9,6 +9,9 @@ import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.EffectSink;
 import io.rowcast.internal.stage.ReadOrigin;
 import io.rowcast.internal.vm.Doubt;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +30,8 @@ final class UnsettledRows extends Demand {
     private final ReadingSubscriber subscriber;
     private final ResultShape shape;
     private final Map<RowKey, Unsettled> rows = new LinkedHashMap<>();
+    private final Deque<Debt> debts = new ArrayDeque<>(0);
+    private long lastSerial;
     private int failingRows;
     private boolean failingWithoutKey;
     private @Nullable Fence lastRead;
@@ -60,13 +65,25 @@ final class UnsettledRows extends Demand {
 
     @Override
     FencedRead startRead() {
-        return new KeyRead(unread().limit(MAX_KEYS_IN_A_READ).toList());
+        return new KeyRead(unread().sorted(Comparator.comparingLong(row -> row.getValue().serial))
+                .limit(MAX_KEYS_IN_A_READ)
+                .map(Map.Entry::getKey)
+                .toList());
     }
 
-    private Stream<RowKey> unread() {
-        return rows.entrySet().stream()
-                .filter(row -> row.getValue().doubt instanceof Doubt.Missing)
-                .map(Map.Entry::getKey);
+    @Override
+    void releaseWaiters() {
+        releaseWaitersBefore(Long.MAX_VALUE);
+    }
+
+    private void releaseWaitersBefore(long serial) {
+        while (!debts.isEmpty() && debts.element().lastSerial < serial) {
+            reads.queue().settle(debts.remove().ticket);
+        }
+    }
+
+    private Stream<Map.Entry<RowKey, Unsettled>> unread() {
+        return rows.entrySet().stream().filter(row -> row.getValue().doubt instanceof Doubt.Missing);
     }
 
     private void put(RowKey key, @Nullable Unsettled row) {
@@ -80,6 +97,10 @@ final class UnsettledRows extends Demand {
         } else {
             reads.queue().withdraw(this);
         }
+        if (!debts.isEmpty()) {
+            releaseWaitersBefore(
+                    unread().mapToLong(row -> row.getValue().serial).min().orElse(Long.MAX_VALUE));
+        }
     }
 
     private static boolean isFailing(@Nullable Unsettled row) {
@@ -90,6 +111,7 @@ final class UnsettledRows extends Demand {
      * A row as the subscriber holds it, and the transaction that last changed it.
      *
      * @param held null if it is not in the subscriber's result
+     * @param serial orders the rows by when the subscriber fell behind on each
      * @param readAt set in place of the doubt once it has been read: the stream may still bring what that read saw
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -98,7 +120,11 @@ final class UnsettledRows extends Demand {
             @Nullable Doubt doubt,
             String position,
             long transactionId,
+            long serial,
             @Nullable Fence readAt) {}
+
+    /** The ticket of a read that could not take all rows, and the last row that its waiters are owed. */
+    private record Debt(long ticket, long lastSerial) {}
 
     /** Passes one transaction's effects on, but for those on unsettled rows. */
     private final class Settling implements EffectSink {
@@ -180,8 +206,13 @@ final class UnsettledRows extends Demand {
                 return;
             }
             reportIfFailure(after);
-            if (rows.size() < MAX_ROWS || rows.containsKey(key)) {
-                put(key, new Unsettled(held, after.doubt(), publisher.position(), publisher.transactionId(), null));
+            Unsettled known = rows.get(key);
+            if (rows.size() < MAX_ROWS || known != null) {
+                long serial = known != null && known.doubt instanceof Doubt.Missing ? known.serial : ++lastSerial;
+                put(
+                        key,
+                        new Unsettled(
+                                held, after.doubt(), publisher.position(), publisher.transactionId(), serial, null));
             } else if (!lostTrack) {
                 lostTrack = true;
                 subscriber.markFailing();
@@ -238,6 +269,9 @@ final class UnsettledRows extends Demand {
 
     private final class KeyRead extends FencedRead {
         private final List<RowKey> keys;
+        /** The read sees what unsettled the rows up to this one, since that was dispatched before it. */
+        private final long lastSerialSeen = lastSerial;
+
         private final Map<RowKey, @Nullable Object[]> found = new HashMap<>();
 
         KeyRead(List<RowKey> keys) {
@@ -267,8 +301,8 @@ final class UnsettledRows extends Demand {
             Batcher batcher = new Batcher(publisher, shape, List.of(subscriber), origin);
             for (RowKey key : keys) {
                 Unsettled row = rows.get(key);
-                if (row != null && row.doubt instanceof Doubt.Missing && read.covers(row.position, row.transactionId)) {
-                    put(key, new Unsettled(found.get(key), null, row.position, row.transactionId, read));
+                if (row != null && row.doubt instanceof Doubt.Missing && row.serial <= lastSerialSeen) {
+                    put(key, afterRead(row, found.get(key), read));
                     Effect change = Effect.between(shape, row.held, found.get(key));
                     if (change != null) {
                         batcher.take(change);
@@ -278,9 +312,17 @@ final class UnsettledRows extends Demand {
             lastRead = read;
             batcher.end();
             if (subscriber.isListening()) {
+                debts.add(new Debt(reads.queue().takeTicket(this), lastSerialSeen));
                 keepReadingWhatIsMissing();
                 subscriber.readSucceeded(publisher);
             }
+        }
+
+        /** A row that has changed again is delivered too, or one that never rests would never be. It stays unsettled. */
+        private Unsettled afterRead(Unsettled row, @Nullable Object @Nullable [] cells, Fence read) {
+            return read.covers(row.position, row.transactionId)
+                    ? new Unsettled(cells, null, row.position, row.transactionId, row.serial, read)
+                    : new Unsettled(cells, row.doubt, row.position, row.transactionId, ++lastSerial, null);
         }
 
         @Override

@@ -62,6 +62,17 @@ class RereadTest {
     }
 
     @Test
+    void subscriberWithoutASnapshotIsToldOfTheGapThatItsFailedFirstReadLeft() {
+        f.engine.register(totals(f, "a"));
+        try (Read read = f.engine.nextRead()) {
+            read.fail("READ_TIMEOUT", "slow", f);
+        }
+
+        assertThat(f.commit(10, 740, f.t.insert(1, 1, "x"))).containsExactly("a READ_TIMEOUT");
+        assertThat(f.answer(fence("741:741:", 10), "x,1")).containsExactly("a RESET GAP", "a recovered");
+    }
+
+    @Test
     void newSubscriberStartsFromAFreshRead() {
         f.engine.register(totals(f, "a"));
         f.answer(fence("740:740:", 5), "x,1");
@@ -201,7 +212,6 @@ class RereadTest {
     private static Request inspected(
             ReadFixture fixture, String id, @Nullable List<Integer> key, boolean timed, boolean unknownTables) {
         RereadPlan plan = new RereadPlan(
-                List.of(TOTALS, timed),
                 new ReadStatement(TOTALS, List.of()),
                 List.of("body", "sum"),
                 List.of(SqlType.TEXT, SqlType.BIGINT),

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -17,6 +19,32 @@ import org.junit.jupiter.api.Test;
 /** The fence, with the database's part played by hand so that every race can be set up exactly. */
 class SnapshotTest {
     private final ReadFixture f = new ReadFixture();
+
+    @Test
+    void listenerThatUnregistersGetsNoMoreOfItsSnapshot() {
+        ReadFixture small = new ReadFixture(catalog -> EngineSettings.defaults().withBatchSize(1));
+        small.engine.register(request("a", "select id from t").withSnapshot());
+        List<ChangeBatch<Row>> batches = new ArrayList<>();
+        try (Read read = small.engine.nextRead()) {
+            read.begin(fence("740:740:", 5));
+            ReadFixture.addRows(read, "1", "2");
+            read.install(new ResultListener() {
+                @Override
+                public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
+                    batches.add(batch);
+                    small.engine.unregister("a");
+                }
+
+                @Override
+                public void onUnanswered(Registration subscription, UnansweredCell cell) {}
+
+                @Override
+                public void onFailure(Registration subscription, SubscriptionFailure failure) {}
+            });
+        }
+
+        assertThat(batches).hasSize(1);
+    }
 
     @Test
     void changesThatTheFenceSawAreDroppedBeforeAndAfterTheInstall() {

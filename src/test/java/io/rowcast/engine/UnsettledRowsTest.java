@@ -7,6 +7,7 @@ import static io.rowcast.engine.ReadFixture.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Tier;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -86,16 +87,43 @@ class UnsettledRowsTest {
     }
 
     @Test
-    void rowThatChangesAgainDuringItsReadIsReadAgain() {
+    void waiterIsKeptUntilEveryRowThatWasOwedIsDelivered() {
+        f.engine.register(request("a", "select id, body from t"));
+        f.commit(
+                10,
+                740,
+                IntStream.rangeClosed(0, 1000)
+                        .mapToObj(id -> f.t.insert(id, 0, MISSING))
+                        .toArray(RowChange[]::new));
+        AtomicBoolean ran = new AtomicBoolean();
+        f.engine.afterWantedReads(() -> ran.set(true));
+
+        f.answer(fence("741:741:", 10));
+        assertThat(ran).isFalse();
+
+        try (Read read = f.engine.nextRead()) {
+            f.commit(11, 741, f.t.insert(2000, 0, MISSING));
+            assertThat(f.answer(read, fence("741:741:", 10), "1000,x")).containsExactly("a INSERTED {id=1000, body=x}");
+        }
+        assertThat(ran).isTrue();
+    }
+
+    @Test
+    void rowThatChangesDuringEveryReadIsStillDelivered() {
         f.engine.register(request("a", "select id, n, body from t"));
         f.commit(10, 740, f.t.insert(1, 0, MISSING));
+        AtomicBoolean ran = new AtomicBoolean();
+        f.engine.afterWantedReads(() -> ran.set(true));
         try (Read read = f.engine.nextRead()) {
             f.commit(30, 743, f.t.update(null, row(1, 1, MISSING)));
 
-            assertThat(f.answer(read, fence("743:743:", 20), "1,0,x")).isEmpty();
+            assertThat(f.answer(read, fence("743:743:", 20), "1,0,x"))
+                    .containsExactly("a INSERTED {id=1, n=0, body=x}");
         }
+        assertThat(ran).isTrue();
 
-        assertThat(f.answer(fence("744:744:", 30), "1,1,x")).containsExactly("a INSERTED {id=1, n=1, body=x}");
+        assertThat(f.answer(fence("744:744:", 30), "1,1,x"))
+                .containsExactly("a UPDATED {id=1, n=1, body=x} was {id=1, n=0, body=x}");
     }
 
     @Test

@@ -28,7 +28,7 @@ final class SpillFile<T> implements AutoCloseable {
         this.disk = space.disk();
         try {
             path = Files.createTempFile(space.directory(), "rowcast-", ".spill").toFile();
-            file = new RandomAccessFile(path, "rw");
+            file = open(path);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot make a spill file in " + space.directory(), e);
         }
@@ -71,6 +71,15 @@ final class SpillFile<T> implements AutoCloseable {
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private static RandomAccessFile open(File path) throws IOException {
+        try {
+            return new RandomAccessFile(path, "rw");
+        } catch (IOException e) {
+            Files.deleteIfExists(path.toPath());
+            throw e;
         }
     }
 

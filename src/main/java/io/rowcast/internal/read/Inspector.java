@@ -78,7 +78,6 @@ public final class Inspector {
         Described whole = keyed == null || keyed.hidden() == 0 ? plain : withHidden(keyed, names.size(), parameters);
         Described chosen = whole == null ? plain : whole;
         return new RereadPlan(
-                plain.statement(),
                 chosen.statement(),
                 names,
                 chosen.description().types(),

@@ -2,13 +2,13 @@ package io.rowcast.internal.read;
 
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.type.SqlType;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How to follow a query that only the database can answer.
  *
- * @param identity equal for queries that must have the same answer
  * @param statement gives the query's columns, then any key columns that it hides
  * @param names of the query's own columns
  * @param types of all the statement's columns
@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param readsUnknownTables whether it calls a function that may read any table
  */
 public record RereadPlan(
-        Object identity,
         ReadStatement statement,
         List<String> names,
         List<SqlType> types,
@@ -26,6 +25,14 @@ public record RereadPlan(
         List<Trigger> triggers,
         boolean timed,
         boolean readsUnknownTables) {
+
+    /** Equal for plans that can share their reads. The text alone is not enough: a view may have been redefined. */
+    public Object identity() {
+        List<String> filters = triggers.stream()
+                .map(trigger -> trigger.table().name() + " " + trigger.sql())
+                .toList();
+        return Arrays.<@Nullable Object>asList(statement, names, types, key, filters, timed, readsUnknownTables);
+    }
 
     /**
      * The changes of one table that can change the answer.
