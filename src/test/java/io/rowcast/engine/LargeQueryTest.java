@@ -86,7 +86,7 @@ class LargeQueryTest {
         assertThat(matchingKeys(Query.of("select a from t where " + list))).containsExactly(7);
         assertThatThrownBy(() -> matchingKeys(Query.of("select a from t where " + run)))
                 .hasMessageStartingWith("NEEDS_REREAD")
-                .hasMessageContaining("100,000 tokens");
+                .hasMessageContaining("50,000 tokens");
     }
 
     private List<@Nullable Object> matchingKeys(Query query) {

@@ -37,6 +37,7 @@ final class OperatorSequence {
     private final SyntaxRules rules;
     private final List<Item> items = new ArrayList<>();
     private int next;
+    private boolean isLowerBound;
 
     OperatorSequence(Expression whole, SyntaxReader reader, ParserInput input, SyntaxRules rules) {
         this.reader = reader;
@@ -126,7 +127,9 @@ final class OperatorSequence {
         Item item = items.get(next++);
         Token prefix = item.operator();
         if (prefix == null) {
-            return reader.primary(Objects.requireNonNull(item.expression()));
+            Syntax primary = reader.primary(Objects.requireNonNull(item.expression()));
+            requireParenthesesIf(primary.isQuantifier());
+            return primary;
         }
         Syntax operand = group(rules.precedence(prefix.text(), true));
         if (prefix.is("not")) {
@@ -155,7 +158,7 @@ final class OperatorSequence {
                         Kind.BETWEEN,
                         spelling.substring("between".length()).strip(),
                         left,
-                        reader.read(Objects.requireNonNull(item.expression())),
+                        lowerBound(Objects.requireNonNull(item.expression())),
                         group(level));
             case "like" -> like(left, spelling, negated, level);
             case "at" -> Syntax.of(Kind.FUNCTION, "timezone", group(level), left);
@@ -166,6 +169,23 @@ final class OperatorSequence {
             default -> Syntax.of(Kind.OPERATOR, spelling, left, rightOperand(spelling, level));
         };
         return negated ? Syntax.of(Kind.NOT, "", result) : result;
+    }
+
+    /** The grammar lets no operator that is spelled with words stand here, but for IS DISTINCT FROM. */
+    private Syntax lowerBound(Expression expression) {
+        OperatorSequence bound = new OperatorSequence(expression, reader, input, rules);
+        bound.isLowerBound = true;
+        for (Item item : bound.items) {
+            String operator = item.operator() == null ? "+" : item.operator().text();
+            bound.requireParenthesesIf(Character.isLetter(operator.charAt(0)) && !operator.endsWith("distinct from"));
+        }
+        return bound.group();
+    }
+
+    private void requireParenthesesIf(boolean notPlain) {
+        if (isLowerBound && notPlain) {
+            throw ErrorCode.INVALID_SQL.exception("the lower bound of a BETWEEN needs parentheses around it");
+        }
     }
 
     private Syntax junction(Kind kind, Syntax left, Token operator) {

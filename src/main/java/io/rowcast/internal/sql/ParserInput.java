@@ -32,7 +32,7 @@ import net.sf.jsqlparser.statement.Statement;
 final class ParserInput {
 
     /** The parser takes tens of microseconds for each. */
-    private static final int MAX_TOKENS = 100_000;
+    private static final int MAX_TOKENS = 50_000;
 
     private static final Pattern STAND_IN = Pattern.compile("[n']([0-9]+)'?");
     private static final String SUBSCRIPT = "[";
@@ -88,7 +88,7 @@ final class ParserInput {
                 respell(peek(0));
                 Arrays.fill(starts, first, next, start);
                 if (next - listed > MAX_TOKENS) {
-                    throw ErrorCode.NEEDS_REREAD.exception("the query has more than 100,000 tokens outside IN lists of"
+                    throw ErrorCode.NEEDS_REREAD.exception("the query has more than 50,000 tokens outside IN lists of"
                             + " literals and binds, which the engine would take too long to parse");
                 }
             }

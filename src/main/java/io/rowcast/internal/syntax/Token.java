@@ -29,7 +29,7 @@ public record Token(Kind kind, String text, int offset) {
     /** The word in lower case, the punctuation or the operator; empty for a token that is none of these. */
     public String keyword() {
         if (kind == Kind.WORD) {
-            return text.chars().allMatch(letter -> letter < 0x80) ? text.toLowerCase(Locale.ROOT) : text;
+            return isAscii() ? text.toLowerCase(Locale.ROOT) : text;
         }
         return kind == Kind.PUNCTUATION || kind == Kind.OPERATOR ? text : "";
     }
@@ -40,6 +40,15 @@ public record Token(Kind kind, String text, int offset) {
 
     public boolean isName() {
         return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
+    }
+
+    private boolean isAscii() {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) >= 0x80) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The error for a query that cannot go on with this token. */

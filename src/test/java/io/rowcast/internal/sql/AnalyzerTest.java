@@ -172,6 +172,10 @@ class AnalyzerTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            id between id is not null and 2     | INVALID_SQL    | lower bound
+            id between id at time zone '' and 2 | INVALID_SQL    | lower bound
+            id between id in (1) and 2          | INVALID_SQL    | lower bound
+            id between id = any('{1}') and 2    | INVALID_SQL    | lower bound
             status = 'a                         | INVALID_SQL    | unclosed string
             id = 1 /* a                         | INVALID_SQL    | unclosed comment
             (id = 1                             | INVALID_SQL    | missing ')'
