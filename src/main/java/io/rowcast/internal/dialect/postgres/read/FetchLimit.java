@@ -5,6 +5,7 @@ import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.regex.Pattern;
 
 /**
  * Bounds what one fetch may bring into the heap. A short query can give a cell of 1 GB, which the driver would allocate
@@ -15,10 +16,20 @@ final class FetchLimit {
     /** A cell is copied a few times on its way. */
     static final long OF_THE_HEAP = Runtime.getRuntime().maxMemory() / 8;
 
+    private static final Pattern IN_THE_URL = Pattern.compile("[?&]maxResultBuffer=[1-9]");
+
     private FetchLimit() {}
 
-    /** Sets the driver's {@code maxResultBuffer}, which it otherwise takes only when it connects. */
+    /**
+     * The driver takes {@code maxResultBuffer} only when it connects. If the URL has none, this reaches into the driver,
+     * and if that fails, nothing is read.
+     */
     static void set(Connection connection, long bytes) throws SQLException {
+        if (IN_THE_URL
+                .matcher(Objects.toString(connection.getMetaData().getURL(), ""))
+                .find()) {
+            return;
+        }
         try {
             ClassLoader driver = connection.unwrap(Connection.class).getClass().getClassLoader();
             Class<?> own = Class.forName("org.postgresql.core.BaseConnection", false, driver);
@@ -29,8 +40,10 @@ final class FetchLimit {
             field.getType()
                     .getMethod("setMaxResultBuffer", String.class)
                     .invoke(field.get(executor), Long.toString(bytes));
-        } catch (ReflectiveOperationException e) {
-            throw new SQLException("Rowcast cannot limit the size of a fetch with this version of the driver", e);
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            throw new SQLException(
+                    "Rowcast cannot limit the size of a fetch with this driver. Add maxResultBuffer=12percent to the JDBC URL",
+                    e);
         }
     }
 
@@ -40,7 +53,7 @@ final class FetchLimit {
                 && Objects.toString(error.getMessage(), "").contains("maxResultBuffer")) {
             connection.abort(Runnable::run);
             throw ErrorCode.LIMIT_EXCEEDED.exception(
-                    "the rows of one fetch take more than an eighth of the heap, which is the limit");
+                    "the rows of one fetch take more than the limit, which is an eighth of the heap or the URL's maxResultBuffer");
         }
     }
 }

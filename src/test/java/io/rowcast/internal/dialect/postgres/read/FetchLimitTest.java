@@ -7,10 +7,12 @@ import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.dialect.postgres.catalog.LiveCatalog;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,6 +35,16 @@ class FetchLimitTest {
                     .isEqualTo(1000);
             assertThatThrownBy(() -> rows(session, oversized)).hasMessageStartingWith("LIMIT_EXCEEDED");
             assertThat(connection.isClosed()).isTrue();
+        }
+    }
+
+    @Test
+    void keepsTheLimitOfTheUrl() throws SQLException {
+        try (Connection connection = DriverManager.getConnection(POSTGRES.url("postgres") + "&maxResultBuffer=4M")) {
+            ReadSession session = new PostgresSession(LiveCatalog.read(connection), connection, Duration.ofMinutes(1));
+
+            assertThatThrownBy(() -> rows(session, "select repeat('x', 5000000)"))
+                    .hasMessageStartingWith("LIMIT_EXCEEDED");
         }
     }
 
