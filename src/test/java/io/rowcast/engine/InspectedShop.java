@@ -4,9 +4,11 @@ import io.rowcast.internal.read.ReadStatement;
 import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,31 @@ final class InspectedShop implements AutoCloseable {
 
     Catalog catalog() {
         return catalog;
+    }
+
+    JdbcReader reader() {
+        return reader;
+    }
+
+    /** A position that every fence so far lies before. */
+    String nextPosition() throws SQLException {
+        return String.valueOf(returned("select pg_current_wal_insert_lsn() + 1").get(0)[0]);
+    }
+
+    /** Runs a statement, and gives the text of the cells that it returns. */
+    List<@Nullable Object[]> returned(String sql) throws SQLException {
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        try (Statement statement = writer.createStatement();
+                ResultSet result = statement.executeQuery(sql)) {
+            while (result.next()) {
+                @Nullable Object[] row = new Object[result.getMetaData().getColumnCount()];
+                for (int i = 0; i < row.length; i++) {
+                    row[i] = result.getString(i + 1);
+                }
+                rows.add(row);
+            }
+        }
+        return rows;
     }
 
     RereadPlan inspect(String sql, @Nullable Object... binds) throws SQLException {

@@ -158,23 +158,45 @@ class InspectionPropertyTest {
             String alias = "t" + aliases++;
             String join = chain.isEmpty() ? "" : pick(JOINS);
             boolean lateral = !join.isEmpty() && !join.startsWith("right") && !join.startsWith("full");
-            from.append(" %s %s %s".formatted(join, source(depth, lateral ? chain : List.of()), alias));
-            if (join.endsWith("join") && chain.size() == 1 && random.nextInt(5) == 0) {
+            List<String> added = new ArrayList<>(List.of(alias));
+            String item = source(depth, lateral ? chain : List.of()) + " " + alias;
+            if (random.nextInt(4) == 0) {
+                item = joinInParentheses(added);
+            }
+            from.append(" %s %s".formatted(join, item));
+            if (join.endsWith("join") && chain.size() + added.size() == 2 && random.nextInt(5) == 0) {
                 from.append(" using (").append(pick(COLUMNS)).append(')');
                 chain.add(alias);
             } else if (join.endsWith("join")) {
-                from.append(" on %s = %s".formatted(column(List.of(alias)), column(chain)));
-                chain.add(alias);
+                from.append(" on %s = %s".formatted(column(added), column(chain)));
+                chain.addAll(added);
                 from.append(random.nextBoolean() ? " and (" + condition(chain, 0) + ")" : "");
             } else {
-                chain = new ArrayList<>(List.of(alias));
+                chain = added;
             }
-            visible.add(alias);
+            visible.addAll(added);
         }
         for (int i = random.nextInt(3), first = i; i > 0; i--) {
             from.append(i == first ? " where " : " and ").append(condition(visible, depth));
         }
         return from.toString();
+    }
+
+    /** Takes the alias of the first member, and adds that of the second. */
+    private String joinInParentheses(List<String> members) {
+        String first = members.get(0);
+        String second = "t" + aliases++;
+        members.add(second);
+        return "(%s %s %s %s %s on %s = %s and (%s))"
+                .formatted(
+                        source(0, List.of()),
+                        first,
+                        pick(JOINS.subList(1, JOINS.size())),
+                        source(0, List.of()),
+                        second,
+                        column(List.of(second)),
+                        column(List.of(first)),
+                        condition(members, 0));
     }
 
     private String source(int depth, List<String> lateral) {

@@ -61,6 +61,17 @@ class InspectionTest {
         shop.close();
     }
 
+    @Test
+    void queryOnARedefinedViewDoesNotShareTheOldOnesReads() throws SQLException {
+        shop.execute("create view moving as select id from c where id = 1");
+        Object before = shop.inspect("select id from moving").identity();
+        assertThat(shop.inspect("SELECT id FROM moving;").identity()).isEqualTo(before);
+
+        shop.execute("create or replace view moving as select id from c where id = 2");
+
+        assertThat(shop.inspect("select id from moving").identity()).isNotEqualTo(before);
+    }
+
     /** A position past the query's own columns is a hidden one. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -93,6 +104,11 @@ class InspectionTest {
             select o.id, c.id from o join c on c.id = o.total * 1.0                               | [0, 1]
             select o.id, c.id from o full join c on c.id = o.cid                                  | [0, 1]
             select c.id, t.id from c, lateral (select * from o where cid = c.id limit 3) t        | [0, 1]
+            select qty from (line join o on o.id = line.oid) join c on c.id = o.cid               | [1, 2]
+            select qty from line left join (o join c on c.id = o.cid) on o.id = line.oid          | [1, 2]
+            select c.id, o.id from c join (o left join line on oid = o.id) on cid = c.id          | [1, 2, 3]
+            select 1 from line join (o full join c on c.id = o.cid) on o.id = line.oid            | null
+            select 1 from (o join line on oid = id) j                                             | null
             select total, number from bigger                                                      | [1]
             with s as (select cid, sum(total) t from o group by cid) select t, id from c join s on cid = id | [1]
             select * from (select id, rank() over (order by total) r from o) x where r < 3        | [0]
@@ -127,9 +143,10 @@ class InspectionTest {
             select xmin from c where id = 1                               | c
             select count(*) from c where id = 1 or id = 2 and weight > 0  | select id, weight from c as c where (id = 1 or id = 2 and weight > 0)
             select c.id from c left join line on qty = 1 where n is null  | select id from c as c; select n, qty from line as line where (qty = 1)
+            select 1 from c a join (line join c b on id = 2) on n = 1     | select id from c as a; select id from c as b where (id = 2); select n from line as line where (n = 1)
             select 1 from c a, c b where a.id = 1 and b.id = 2            | select id from c as a where (a . id = 1); select id from c as b where (b . id = 2)
             select * from c where id = 1 union all table c                | c
-            select 1 from (c join line on true) where id = 1              | c; line
+            select 1 from (c join line on true) j where id = 1            | c; line
             select sum(v) from parts where id = 1                         | select id, v from parts as parts where (id = 1)
             select sum(v) from low                                        | parts
             select sum(v) from parent where id = 1                        | child; parent

@@ -51,11 +51,42 @@ record Source(
                 if (source == null) {
                     return null;
                 }
-                sources.add(source);
+                sources.addAll(source.flattened());
                 start = end;
             }
         }
         return sources;
+    }
+
+    /**
+     * The members of a join in parentheses; else this source. On the right of another join, all but the first count as
+     * left-joined. That claims less than is true of them, and keeps their conditions from the sources outside, whose
+     * names those cannot see.
+     */
+    private List<Source> flattened() {
+        boolean group =
+                alias == null && !lateral && Tokens.at(subquery, 0).is("(") && !Tokens.opensSubquery(subquery, 0);
+        List<Source> members = group ? parse(subquery.subList(1, subquery.size() - 1)) : null;
+        if (members == null || members.size() < 2) {
+            return List.of(this);
+        }
+        if (join == Join.NONE) {
+            return members;
+        }
+        if (!isPlainJoin() || !members.stream().allMatch(Source::isPlainJoin)) {
+            return List.of(this);
+        }
+        List<Source> flat = new ArrayList<>(List.of(members.get(0).joinedBy(join, on)));
+        members.stream().skip(1).forEach(member -> flat.add(member.joinedBy(Join.LEFT, member.on)));
+        return flat;
+    }
+
+    private boolean isPlainJoin() {
+        return join != Join.RIGHT && join != Join.FULL && !natural && using.isEmpty();
+    }
+
+    private Source joinedBy(Join other, List<Token> condition) {
+        return new Source(name, subquery, alias, lateral, other, false, condition, List.of());
     }
 
     private static boolean isJoinWord(List<Token> tokens, int index) {

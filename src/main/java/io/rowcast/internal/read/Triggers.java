@@ -34,6 +34,9 @@ final class Triggers {
 
     private static final int MAX_USES = 16;
     private static final int MAX_CONDITIONS = 64;
+    /** Of all conditions together, since each is parsed again here and at registration. */
+    private static final int MAX_CONDITION_TOKENS = 25_000;
+
     private static final Set<String> BEFORE_TABLE = Set.of("from", "join", ",", "(", "only", "table");
 
     private final Reading reading;
@@ -42,6 +45,7 @@ final class Triggers {
     private final SyntaxRules syntax;
     private final List<Text> texts;
     private int conditionsTried;
+    private int tokensTried;
 
     Triggers(Reading reading, Analyzer analyzer, ValueRules values) {
         this.reading = reading;
@@ -130,6 +134,9 @@ final class Triggers {
         List<String> conditions = new ArrayList<>();
         List<@Nullable Object> binds = new ArrayList<>();
         for (List<Token> condition : conditions(use)) {
+            if (!mayTry(condition)) {
+                continue;
+            }
             String text = "(" + dialect.reads().write(Binds.positional(condition)) + ")";
             List<Bind> own = reading.binds().in(condition);
             if (!readsMergedColumn(use.select(), condition) && isMatched("select 1" + from + " where " + text, own)) {
@@ -217,10 +224,16 @@ final class Triggers {
                                 .anyMatch(merged -> condition.stream().anyMatch(token -> isCalled(token, merged))));
     }
 
-    private boolean isMatched(String sql, List<Bind> binds) {
-        if (++conditionsTried > MAX_CONDITIONS) {
+    private boolean mayTry(List<Token> condition) {
+        if (conditionsTried == MAX_CONDITIONS || tokensTried + condition.size() > MAX_CONDITION_TOKENS) {
             return false;
         }
+        conditionsTried++;
+        tokensTried += condition.size();
+        return true;
+    }
+
+    private boolean isMatched(String sql, List<Bind> binds) {
         try {
             convertBinds(
                     analyzer.analyze(
