@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
@@ -165,6 +166,34 @@ class ClientSqlTest {
             }
         }
         assertThat(reaching).isGreaterThan(50);
+    }
+
+    /** What the server is sent differs from what was checked in its binds, and must call nothing more for that. */
+    @Test
+    void noInsertionRunsAnotherFunction() throws Exception {
+        List<String> seeds = allowed().toList();
+        List<String> pieces =
+                List.of("trap ?", "trap(?)", "trap ?[1]", "?.trap", "(?).trap", "public.trap ?", "trap 1");
+        Random random = new Random(Integer.getInteger("rowcast.firstSeed", 1));
+        int running = 0;
+        for (int i = 0; i < Integer.getInteger("rowcast.mangled", 3000); i++) {
+            List<Token> tokens = catalog.analyzer().tokens(seeds.get(random.nextInt(seeds.size())));
+            int place = random.nextInt(tokens.size() - 1);
+            String piece = pieces.get(random.nextInt(pieces.size()));
+            ReadRules rules = catalog.dialect().reads();
+            String sql = String.join(
+                    " ",
+                    rules.write(tokens.subList(0, place)),
+                    piece,
+                    rules.write(tokens.subList(place + 1, tokens.size())));
+            Query query = piece.contains("?") ? Query.of(sql, 1) : Query.of(sql);
+            if (String.valueOf(catchThrowable(() -> reader.inspect(query))).contains("trap ran")) {
+                running++;
+                assertThatThrownBy(() -> reader.checkUntrusted(query, readable), "%s", sql)
+                        .hasMessageStartingWith("NOT_ALLOWED");
+            }
+        }
+        assertThat(running).isGreaterThan(5);
     }
 
     /** The server is sent tokens, respelled, so it cannot end a string or a comment elsewhere. They keep their values. */

@@ -10,6 +10,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -20,6 +22,7 @@ class InspectionPropertyTest {
     private static final List<String> COLUMNS = List.of("id", "id", "x", "y", "z");
     private static final List<String> JOINS =
             List.of(",", "join", "join", "left join", "left join", "left join", "right join", "full join");
+    private static final List<String> VIEWS = List.of("v", "w", "b0", "swapped", "plain", "ranked", "firsts");
     private static final String DDL = """
             create table a (id int primary key, x int, y int, z int);
             create table b (id int primary key, x int, y int, z int) partition by hash (id);
@@ -27,6 +30,10 @@ class InspectionPropertyTest {
             create table b1 partition of b for values with (modulus 2, remainder 1);
             create table c (like a including all);
             create view v as select a.id, a.x, b.y, b.z from a left join b on b.id = a.x and b.y > 0 where a.y <> 1;
+            create view swapped as select id, y as x, x as y, z from v;
+            create view plain as select id, z as x, x as y, y as z from c;
+            create view ranked as select id, x, y, count(*) over ()::int as z from c;
+            create view firsts as select * from c order by x, id limit 2;
             create view w as select x as id, count(*)::int as x, max(y) as y, 1 as z from c where z < 2 group by x
             """;
 
@@ -35,21 +42,47 @@ class InspectionPropertyTest {
 
     @Test
     void keysAreUniqueAndTriggersSound() throws SQLException {
+        follow(
+                Stream.generate(this::query)
+                        .limit(120L * Integer.getInteger("rowcast.seeds", 1))
+                        .toList(),
+                12);
+    }
+
+    /** A random query seldom has rows that turn on one wrong rule, so the small ones are all tried, for longer. */
+    @Test
+    void soAreThoseOfEverySmallJoin() throws SQLException {
+        List<String> queries = new ArrayList<>();
+        for (String condition : List.of("x is null", "y is null", "z is null", "x > 1", "y > 1", "z > 1")) {
+            VIEWS.forEach(view -> queries.add("select * from " + view + " where " + condition));
+        }
+        for (String join : List.of("join", "left join", "right join", "full join")) {
+            for (String right : List.of("b", "(b join c on c.id = b.x)", "(c left join b on b.id = c.x)")) {
+                for (String rest : List.of("where b.y is null", "where a.y is null", "and a.y = 1", "and b.y = 1")) {
+                    queries.add("select a.id from a %s %s on b.z = a.x %s".formatted(join, right, rest));
+                }
+            }
+            queries.add("select 1 from a cross join b %s c on c.id = a.x and b.id = a.y".formatted(join));
+        }
+        follow(queries, 30);
+    }
+
+    private void follow(List<String> queries, int writes) throws SQLException {
         int changed = 0;
         int spared = 0;
         int keyed = 0;
         try (InspectedShop shop = new InspectedShop(DDL)) {
-            for (int i = 0; i < 20; i++) {
+            for (int i = 0; i < 40; i++) {
                 shop.execute(write(pick(TABLES)));
             }
-            for (int round = 0; round < 120 * Integer.getInteger("rowcast.seeds", 1); round++) {
-                String sql = query();
+            for (String sql : queries) {
                 RereadPlan plan = inspect(shop, sql);
                 keyed += plan.key() == null ? 0 : 1;
                 List<String> answer = answer(shop, plan);
                 List<Object> watched = watched(shop, plan);
-                for (int i = 0; i < 12; i++) {
-                    String table = pick(TABLES);
+                for (int i = 0; i < writes; i++) {
+                    String table = pick(
+                            TABLES.stream().filter(name -> isRead(name, sql)).toList());
                     String write = write(table);
                     shop.execute(write);
                     List<String> newAnswer = answer(shop, plan);
@@ -71,6 +104,12 @@ class InspectionPropertyTest {
             }
         }
         assertThat(List.of(changed, spared, keyed)).allMatch(count -> count > 50);
+    }
+
+    /** Judged from the text, and not from the plan that is being tested. */
+    private static boolean isRead(String table, String sql) {
+        String names = table.equals("c") ? "c|w|plain|ranked|firsts" : table + "0?|v|swapped";
+        return Pattern.compile("\\b(" + names + ")\\b").matcher(sql).find();
     }
 
     private static RereadPlan inspect(InspectedShop shop, String sql) throws SQLException {
@@ -210,7 +249,7 @@ class InspectionPropertyTest {
             return "lateral (select * from %s where x <= %s order by id limit 2)"
                     .formatted(pick(TABLES), column(lateral));
         }
-        return choice < 4 ? pick(List.of("v", "w", "b0")) : pick(TABLES);
+        return choice < 6 ? pick(VIEWS) : pick(TABLES);
     }
 
     private String condition(List<String> visible, int depth) {

@@ -72,6 +72,16 @@ class InspectionTest {
         assertThat(shop.inspect("select id from moving").identity()).isNotEqualTo(before);
     }
 
+    @Test
+    void conditionOnAViewNarrowsItsTablesTrigger() throws SQLException {
+        RereadPlan plan = shop.inspect("select 1 from bigger b where b.number between 1 and 2 and cid = ?", 7);
+
+        assertThat(plan.triggers()).singleElement().satisfies(trigger -> {
+            assertThat(trigger.sql()).contains("id between 1 and 2)", "cid = ?)");
+            assertThat(trigger.binds()).containsExactly(7);
+        });
+    }
+
     /** A position past the query's own columns is a hidden one. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """

@@ -37,6 +37,12 @@ final class Joined {
         this.shapes = shapes;
     }
 
+    static boolean mayBeColumn(Token bare) {
+        return bare.isName()
+                && !RESERVED.contains(bare.keyword())
+                && !bare.keyword().startsWith("current_");
+    }
+
     List<Shape> shapes() {
         return shapes;
     }
@@ -76,10 +82,7 @@ final class Joined {
             int source = sourceCalled(tokens.get(0));
             return source < 0 ? null : only(name, source, source + 1);
         }
-        boolean bare = tokens.size() == 1
-                && !RESERVED.contains(last.keyword())
-                && !last.keyword().startsWith("current_");
-        return bare && !isMerged(name) ? only(name, 0, sources.size()) : null;
+        return tokens.size() == 1 && mayBeColumn(last) && !isMerged(name) ? only(name, 0, sources.size()) : null;
     }
 
     /** The keys of as few sources as decide the rest; null if that takes one whose key is unknown. */

@@ -39,6 +39,9 @@ final class Triggers {
 
     private static final Set<String> BEFORE_TABLE = Set.of("from", "join", ",", "(", "only", "table");
 
+    /** Reserved words, so none of them is a column. */
+    private static final Set<String> TESTS = Set.of("in", "any", "is", "not", "null", "true", "false", "like", "and");
+
     private final Reading reading;
     private final Analyzer analyzer;
     private final ValueRules values;
@@ -52,9 +55,13 @@ final class Triggers {
         this.analyzer = analyzer;
         this.values = values;
         this.syntax = analyzer.syntax();
-        this.texts = Stream.concat(Stream.of(reading.query()), reading.views().values().stream())
-                .map(tokens -> new Text(tokens, Select.allIn(tokens)))
-                .toList();
+        this.texts = new ArrayList<>(List.of(new Text(null, reading.query(), Select.allIn(reading.query()))));
+        for (Relation relation : reading.relations()) {
+            List<Token> definition = reading.views().get(relation.name());
+            if (definition != null) {
+                texts.add(new Text(relation, definition, Select.allIn(definition)));
+            }
+        }
     }
 
     static Trigger everyChange(TableDefinition table) {
@@ -92,8 +99,7 @@ final class Triggers {
                     understood.addAll(name);
                     if (!name.isEmpty()
                             && reading.relation(name).filter(relation::equals).isPresent()) {
-                        uses.add(new Use(
-                                text.tokens(), select, i, !relation.name().equals(relation.root())));
+                        uses.add(new Use(text, select, i, !relation.name().equals(relation.root())));
                     }
                 }
             }
@@ -133,7 +139,7 @@ final class Triggers {
                 + dialect.quote(table.name().name()) + " as " + dialect.quote(alias);
         List<String> conditions = new ArrayList<>();
         List<@Nullable Object> binds = new ArrayList<>();
-        for (List<Token> condition : conditions(use)) {
+        for (List<Token> condition : conditionsThroughViews(use)) {
             if (!mayTry(condition)) {
                 continue;
             }
@@ -158,7 +164,7 @@ final class Triggers {
 
     /** Every column that a word of the text may mean; null if it may read something that changes do not carry. */
     private @Nullable Set<String> columnsUsed(TableDefinition table, Use use, String alias) {
-        List<Token> tokens = use.text();
+        List<Token> tokens = use.text().tokens();
         Set<String> columns = new HashSet<>();
         // Any column may be the one that moves a row to another partition.
         boolean all = use.partition()
@@ -187,6 +193,70 @@ final class Triggers {
         return all ? table.columns().stream().map(ColumnDefinition::name).collect(Collectors.toSet()) : columns;
     }
 
+    /** Also those that the only reader of a view puts on a column which that view passes on row by row. */
+    private List<List<Token>> conditionsThroughViews(Use use) {
+        List<List<Token>> conditions = conditions(use);
+        Relation view = use.text().view();
+        List<Use> readers = new ArrayList<>();
+        if (view == null || isOptional(use) || !passesRowsOn(use) || !addUses(view, readers) || readers.size() != 1) {
+            return conditions;
+        }
+        Use reader = readers.get(0);
+        for (List<Token> outer : conditionsThroughViews(reader)) {
+            int length = Tokens.at(outer, 1).is(".") ? 3 : 1;
+            int position = comparesColumnOf(reader, outer, length)
+                    ? view.columns().indexOf(reading.stored(outer.get(length - 1)))
+                    : -1;
+            if (position >= 0) {
+                List<Token> item = use.select().items().get(position);
+                int end = Tokens.find(item, 0, i -> item.get(i).is("as"));
+                if (end == (Tokens.at(item, 1).is(".") ? 3 : 1)) {
+                    conditions.add(Stream.concat(
+                                    item.stream().limit(end), outer.stream().skip(length))
+                            .toList());
+                }
+            }
+        }
+        return conditions;
+    }
+
+    /** Whether the SELECT is its whole text, and what it makes of a row does not depend on other rows. */
+    private static boolean passesRowsOn(Use use) {
+        Select select = use.select();
+        return select.equals(Select.parse(use.text().tokens()))
+                && select.computed().equals(select.list())
+                && select.list().stream().noneMatch(token -> token.is("over"));
+    }
+
+    /** Whether the condition starts with what may be a column of the source, and names nothing else. */
+    private boolean comparesColumnOf(Use use, List<Token> condition, int length) {
+        Token first = condition.get(0);
+        boolean column = length == 1
+                ? Joined.mayBeColumn(first)
+                : isCalled(
+                        first,
+                        reading.stored(Objects.requireNonNull(use.source().alias())));
+        Token next = Tokens.at(condition, length);
+        return column
+                && (next.kind() == Token.Kind.OPERATOR || next.isName())
+                && !readsMergedColumn(use.select(), condition)
+                && condition.stream()
+                        .skip(next.is("between") ? length + 1 : length)
+                        .allMatch(token -> !token.isName() || TESTS.contains(token.keyword()));
+    }
+
+    /** Whether an outer join may put NULLs in the source's place. */
+    private static boolean isOptional(Use use) {
+        Join own = use.source().join();
+        return own == Join.LEFT
+                || own == Join.FULL
+                || use.select().sources().stream()
+                        .skip(use.index() + 1L)
+                        .map(Source::join)
+                        .takeWhile(later -> later != Join.NONE)
+                        .anyMatch(later -> later == Join.RIGHT || later == Join.FULL);
+    }
+
     /**
      * The conjuncts that a row of the source must pass to have any effect. Once an outer join may put NULLs in its place,
      * later conditions no longer count: a row that fails them still keeps those NULLs out.
@@ -209,7 +279,7 @@ final class Triggers {
             }
             optional = later == Join.RIGHT || later == Join.FULL;
         }
-        if (!optional) {
+        if (!isOptional(use)) {
             conditions.addAll(Select.conjuncts(use.select().where()));
         }
         return conditions;
@@ -258,9 +328,9 @@ final class Triggers {
         expr.children().forEach(child -> convertBinds(child, binds));
     }
 
-    private record Text(List<Token> tokens, List<Select> selects) {}
+    private record Text(@Nullable Relation view, List<Token> tokens, List<Select> selects) {}
 
-    private record Use(List<Token> text, Select select, int index, boolean partition) {
+    private record Use(Text text, Select select, int index, boolean partition) {
         Source source() {
             return select.sources().get(index);
         }
