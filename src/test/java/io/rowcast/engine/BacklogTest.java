@@ -7,9 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 class BacklogTest {
@@ -77,6 +80,45 @@ class BacklogTest {
         backlogs.get("b").close();
         assertThat(backlog.isFull()).isFalse();
         assertThat(backlog.poll().failure()).isNotNull();
+    }
+
+    @Test
+    void queueThatKeepsUpStaysOffTheDiskWhenOthersHaveTakenTheHeap() {
+        ReadFixture f = new ReadFixture(catalog -> EngineSettings.defaults().withQueueBytes(40_000, 1));
+        f.engine.register(request("a", "select n from t"));
+        f.commit(10, 10, f.t.insert(1, 1, ""));
+        ChangeBatch<Row> batch = f.batches.get(0);
+        Backlog stalled = f.engine.openBacklog(1 << 20);
+        for (int i = 0; i < 200; i++) {
+            f.engine.openBacklog(1 << 20).add(batch);
+            stalled.add(batch);
+        }
+
+        Backlog quick = f.engine.openBacklog(1 << 20);
+        quick.add(batch);
+
+        assertThat(stalled.isFull()).as("on a disk that has no room").isTrue();
+        assertThat(quick.isFull()).isFalse();
+        stalled.close();
+    }
+
+    @Test
+    void itemsOfAnySizeKeepTheirOrderWhileTheQueueGrowsAndShrinks() {
+        SplittableRandom random = new SplittableRandom(1);
+        ReadFixture f = new ReadFixture(catalog -> EngineSettings.defaults().withQueueBytes(40_000, 1 << 30));
+        Deque<SubscriptionFailure> expected = new ArrayDeque<>();
+        try (Backlog backlog = f.engine.openBacklog(1 << 30)) {
+            for (int step = 0; step < 20_000; step++) {
+                if (random.nextInt(10) < (step / 200 % 2 == 0 ? 6 : 3)) {
+                    String message = "m".repeat(random.nextInt(random.nextInt(8) == 0 ? 20_000 : 300));
+                    expected.add(new SubscriptionFailure("a", "" + step, message, "0/1"));
+                    backlog.add(expected.getLast());
+                } else {
+                    Backlog.Entry entry = backlog.poll();
+                    assertThat(entry == null ? null : entry.failure()).isEqualTo(expected.poll());
+                }
+            }
+        }
     }
 
     private static String print(ChangeBatch<Row> batch) {

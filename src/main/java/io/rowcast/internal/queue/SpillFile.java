@@ -10,17 +10,24 @@ import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.util.Arrays;
 
 /**
  * A temporary file of items that only its owner can read. Thread-safe. It is no channel, because interrupting one reader
  * would close that for all.
  */
 final class SpillFile<T> implements AutoCloseable {
+    private static final int TAIL_BYTES = 4096;
+
     private final Codec<T> codec;
     private final Allowance disk;
     private final File path;
     private final RandomAccessFile file;
     private final boolean unlinked;
+
+    /** The newest items. Writing each small one by itself would cost the engine two system calls. */
+    private final ByteBuffer tail = ByteBuffer.allocate(TAIL_BYTES);
+
     private long length;
 
     SpillFile(QueueSpace space, Codec<T> codec) {
@@ -47,8 +54,16 @@ final class SpillFile<T> implements AutoCloseable {
             codec.write(out, item);
             byte[] bytes = buffer.toByteArray();
             ByteBuffer.wrap(bytes).putInt(bytes.length - Integer.BYTES);
-            file.seek(length);
-            file.write(bytes);
+            if (bytes.length > tail.remaining()) {
+                file.seek(tailStart());
+                file.write(tail.array(), 0, tail.position());
+                tail.clear();
+            }
+            if (bytes.length > tail.remaining()) {
+                file.write(bytes);
+            } else {
+                tail.put(bytes);
+            }
             length += bytes.length;
             disk.take(bytes.length);
         } catch (IOException e) {
@@ -83,7 +98,15 @@ final class SpillFile<T> implements AutoCloseable {
         }
     }
 
+    private long tailStart() {
+        return length - tail.position();
+    }
+
     private synchronized byte[] bytesAt(long offset) throws IOException {
+        if (offset >= tailStart()) {
+            int start = (int) (offset - tailStart()) + Integer.BYTES;
+            return Arrays.copyOfRange(tail.array(), start, start + tail.getInt(start - Integer.BYTES));
+        }
         byte[] header = new byte[Integer.BYTES];
         file.seek(offset);
         file.readFully(header);

@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
-/** First in, first out. The oldest items are on the heap, and the rest in files. One thread at a time. */
+/** First in, first out. It is on the heap until it has no room there, and then in files until it is empty. One thread at a time. */
 public final class SpillQueue<T> implements AutoCloseable {
     /** A queue that never runs empty still gives its disk space back, a file at a time. */
     private static final long FILE_BYTES = 64L << 20;
@@ -21,8 +21,7 @@ public final class SpillQueue<T> implements AutoCloseable {
     }
 
     public void add(T item) {
-        Spilled<T> last = onDisk.peekLast();
-        if (last == null) {
+        if (onDisk.isEmpty()) {
             long bytes = codec.weigh(item);
             if (space.tryHeap(heapBytes, bytes)) {
                 heapBytes += bytes;
@@ -30,6 +29,16 @@ public final class SpillQueue<T> implements AutoCloseable {
                 return;
             }
         }
+        // A queue that has fallen behind leaves the heap to those that have not.
+        while (!onHeap.isEmpty()) {
+            spill(onHeap.element().item);
+            takeFromHeap();
+        }
+        spill(item);
+    }
+
+    private void spill(T item) {
+        Spilled<T> last = onDisk.peekLast();
         if (last == null || last.file.length() >= FILE_BYTES) {
             SpillFile<T> file = new SpillFile<>(space, codec);
             last = new Spilled<>(file, file.cursor());
@@ -39,15 +48,9 @@ public final class SpillQueue<T> implements AutoCloseable {
     }
 
     public @Nullable T poll() {
-        Weighed<T> oldest = onHeap.poll();
-        if (oldest != null) {
-            heapBytes -= oldest.bytes;
-            space.heap().giveBack(oldest.bytes);
-            return oldest.item;
-        }
         Spilled<T> first = onDisk.peek();
         if (first == null || first.cursor.left() == 0) {
-            return null;
+            return onHeap.isEmpty() ? null : takeFromHeap();
         }
         T item = first.cursor.next();
         if (first.cursor.left() == 0) {
@@ -79,6 +82,13 @@ public final class SpillQueue<T> implements AutoCloseable {
         while (!onDisk.isEmpty()) {
             onDisk.remove().file.close();
         }
+    }
+
+    private T takeFromHeap() {
+        Weighed<T> oldest = onHeap.remove();
+        heapBytes -= oldest.bytes;
+        space.heap().giveBack(oldest.bytes);
+        return oldest.item;
     }
 
     private record Weighed<T>(T item, long bytes) {}

@@ -75,7 +75,7 @@ final class Clients {
 
     /** Returns when each has been sent the start of a snapshot, the rest of which it will never read. */
     List<Socket> stall(int count) throws IOException {
-        String path = new StreamQuery.Bound(StreamQuery.ARCHIVE, 0).path();
+        String path = new StreamQuery.Bound(StreamQuery.ARCHIVE, Integer.MIN_VALUE).path();
         List<Socket> sockets = new ArrayList<>();
         for (int i = 0; i < count + AT_ONCE; i++) {
             if (i >= AT_ONCE) {

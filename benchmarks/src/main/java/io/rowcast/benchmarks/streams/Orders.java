@@ -45,6 +45,7 @@ final class Orders {
                 create index on orders (region);
                 create table archive (id int primary key, body text);
                 insert into archive select i, repeat(md5(i::text), 16) from generate_series(1, 10000) i;
+                insert into archive values (-1, ''), (-2, '');
                 analyze orders""".formatted(customers, REGIONS, ROWS - 1));
     }
 
@@ -112,6 +113,7 @@ final class Orders {
                             (excluded.customer, excluded.region, excluded.status, excluded.total, excluded.written)""");
                 PreparedStatement reprice =
                         connection.prepareStatement("update orders set total = ? / 100.0, written = ? where id = ?");
+                PreparedStatement archive = connection.prepareStatement("update archive set body = ? where id = ?");
                 PreparedStatement delete = connection.prepareStatement("delete from orders where id = ?")) {
             connection.setAutoCommit(false);
             for (long due = System.nanoTime(); writing; due = Math.max(due + pause, System.nanoTime())) {
@@ -130,6 +132,8 @@ final class Orders {
                         run(delete, id);
                     }
                 }
+                // So that every transaction concerns every stalled client.
+                run(archive, Long.toString(nowMicros()), -1 - writer);
                 connection.commit();
             }
         } catch (SQLException e) {

@@ -65,9 +65,8 @@ public final class StreamsSuite implements Suite {
                 + orders.serverConnections() + " openSeconds=" + ResultLine.decimal(openSeconds);
 
         List<Socket> stalled = clients.stall(size / 5);
-        // So that the others have had writes beside them.
-        Thread.sleep(phase.toMillis());
-        load += " stalled=" + stalled.size() + " stalledHeapMB=" + server.liveMegabytes();
+        load += " stalled=" + stalled.size() + " stalledDelayMs=" + ResultLine.decimal(medianDelayMillis(phase))
+                + " stalledHeapMB=" + server.liveMegabytes();
         orders.stopWriting();
 
         List<String> faults = faults(streams, orders);

@@ -195,7 +195,8 @@ final class HttpSubscription {
 
     private void signal() {
         EventStream stream = reader;
-        if (stream != null) {
+        // A full socket wakes its stream when it has room. Until then, each change would only cost the writers a turn.
+        if (stream != null && !stream.isSocketFull()) {
             stream.wake();
         }
     }
