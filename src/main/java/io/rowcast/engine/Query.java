@@ -83,8 +83,10 @@ public final class Query {
         Map<String, ? extends @Nullable Object> named = namedBinds;
         if (named == null) {
             if (binds.length != text.bindCount()) {
-                throw ErrorCode.WRONG_BINDS.exception(
-                        "the query takes " + text.bindCount() + " binds, but " + binds.length + " were given");
+                boolean operator = binds.length < text.bindCount() && sql.matches("(?s).*\\?[|&]?\\s*('|array).*");
+                throw ErrorCode.WRONG_BINDS.exception("the query takes " + text.bindCount()
+                        + (text.bindCount() == 1 ? " bind" : " binds") + ", but was given " + binds.length
+                        + (operator ? ". Write ?? for an operator's question mark" : ""));
             }
             return binds;
         }
@@ -95,8 +97,9 @@ public final class Query {
             return new Object[text.bindCount()];
         }
         if (text.bindNames().size() != text.bindCount() || !named.keySet().equals(new HashSet<>(text.bindNames()))) {
-            throw ErrorCode.WRONG_BINDS.exception("the query has " + text.bindCount() + " placeholders, named "
-                    + text.bindNames() + ", but the binds are named " + new TreeSet<>(named.keySet()));
+            throw ErrorCode.WRONG_BINDS.exception("the query's placeholders "
+                    + (text.bindNames().size() == text.bindCount() ? "are named " + text.bindNames() : "have no names")
+                    + ", but the binds are named " + new TreeSet<>(named.keySet()));
         }
         return text.bindNames().stream().map(named::get).toArray();
     }

@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.Tier;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -91,5 +92,27 @@ class BoundValuesTest {
         SubscriptionEngine engine = new SubscriptionEngine(catalog);
         engine.register("binds", Query.of("select id from orders where " + condition, new Object[] {bind}));
         return engine;
+    }
+
+    @Test
+    void textThatTheDatabaseCannotHoldIsRefused() {
+        SubscriptionEngine engine = new SubscriptionEngine(catalog);
+        for (String text : List.of("a\0", "\ud800", "\udc00b")) {
+            assertThatThrownBy(() -> engine.describe(Query.of("select id from orders where code = ?", text)))
+                    .hasMessageStartingWith("INVALID_VALUE: bind 1: text cannot hold");
+            assertThatThrownBy(() -> engine.describe(Query.of("select id from orders where tags = ?", List.of(text))))
+                    .hasMessageStartingWith("INVALID_VALUE: bind 1: text cannot hold");
+        }
+        assertThat(engine.describe(Query.of("select id from orders where code = ?", "😀"))
+                        .tier())
+                .isEqualTo(Tier.MATCH);
+    }
+
+    @Test
+    void questionMarkThatMayBeAnOperatorGetsAHint() {
+        SubscriptionEngine engine = new SubscriptionEngine(catalog);
+
+        assertThatThrownBy(() -> engine.describe(Query.of("select id from orders where to_jsonb(tags) ? 'a'")))
+                .hasMessageEndingWith("takes 1 bind, but was given 0. Write ?? for an operator's question mark");
     }
 }

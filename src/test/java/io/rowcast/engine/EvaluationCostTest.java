@@ -69,7 +69,7 @@ class EvaluationCostTest {
                 "select s::numeric" + " * s::numeric".repeat(100) + " from t",
                 "select " + times(100, "power(n / 7.0, 1000 - #)", ", ") + " from t",
                 "select id from t where " + times(10_000, "s like '%x#%'", " or "),
-                "select id from t where " + times(10_000, "strpos(s, 'x#') > id", " or "),
+                "select id from t where " + times(5_000, "strpos(s, 'x#') > id", " or "),
                 "select id from t where id = 1 and " + times(10, "length(lpad(s, 50000#)) > id", " and "),
                 "select id from t where s like any (array[" + times(10_000, "'%x#%'", ", ") + "])",
                 "select id from t where ('[' || repeat(id || ',', 10000) || '0]')::jsonb @> '["

@@ -224,7 +224,7 @@ class InspectionTest {
             select sum(totl) from o                                | UNKNOWN_COLUMN    | totl
             select sum(note) from o                                | TYPE_MISMATCH     | sum(text)
             select count(*) from o where cid = 'x'                 | INVALID_VALUE     | "x"
-            select count(*) from o where cid = ?                   | WRONG_BINDS       | 1 binds
+            select count(*) from o where cid = ?                   | WRONG_BINDS       | takes 1 bind,
             """)
     void refusesByName(String sql, String code, String message) {
         RowcastException refusal = catchThrowableOfType(RowcastException.class, () -> shop.inspect(sql));

@@ -260,7 +260,7 @@ class RegistrationTest {
     @Test
     void wrongBindsAreNamed() {
         assertThatThrownBy(() -> db.subscribe("a", "select * from t where a = ? and b = ?", 1))
-                .hasMessage("WRONG_BINDS: the query takes 2 binds, but 1 were given");
+                .hasMessage("WRONG_BINDS: the query takes 2 binds, but was given 1");
         assertThatThrownBy(() -> engine.register("c", Query.named("select * from t where a = :a", Map.of("b", 1))))
                 .hasMessageContainingAll("WRONG_BINDS", "[a]", "[b]");
         assertThatThrownBy(() -> db.subscribe("a", "select * from t where s = ? and a = ?", "x", "hunter2"))

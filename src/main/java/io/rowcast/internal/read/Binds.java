@@ -96,9 +96,6 @@ final class Binds {
         try {
             SqlType type = values.typeOf(value);
             String text = value == null ? null : values.format(type, values.convert(type, value));
-            if (text != null && text.indexOf(0) >= 0) {
-                throw new EvaluationException("text cannot hold a NUL character");
-            }
             return new Bind(value, type, text);
         } catch (EvaluationException e) {
             throw ErrorCode.INVALID_VALUE.exception("bind " + number + ": " + e.getMessage(), e);

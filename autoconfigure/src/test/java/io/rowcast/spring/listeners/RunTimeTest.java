@@ -157,7 +157,7 @@ class RunTimeTest {
             select color from item                    | UNKNOWN_COLUMN | Did you mean
             select colour from red                    | UNKNOWN_COLUMN | colour
             select max(sise) from item                | UNKNOWN_COLUMN | sise
-            select id from item where id = ?          | WRONG_BINDS    | takes 1 binds
+            select id from item where id = ?          | WRONG_BINDS    | takes 1 bind,
             delete from item                          | INVALID_SQL    | select
             """)
     void wrongQueryIsRefusedByName(String sql, String code, String cause) {

@@ -308,7 +308,7 @@ class StartupFailureTest {
         void on(Change<Row> change) {}
     }
 
-    @Fails(code = "WRONG_BINDS", cause = "takes 1 binds, but 0")
+    @Fails(code = "WRONG_BINDS", cause = "takes 1 bind, but was given 0")
     static class MissingBind {
         @Subscribe(jpql = "from Purchase where status = :status")
         void on(Change<Row> change) {}

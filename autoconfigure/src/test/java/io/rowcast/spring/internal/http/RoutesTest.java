@@ -175,7 +175,7 @@ class RoutesTest {
             {"sql": "select totl from orders"}                                     | 400 | totl
             {"sql": "select * from ordrs"}                                         | 400 | ordrs
             {"sql": "select * from secrets"}                                       | 400 | secrets
-            {"sql": "select * from orders where id = ?"}                           | 400 | 1 binds
+            {"sql": "select * from orders where id = ?"}                           | 400 | takes 1 bind,
             {"sql": "select * from orders where id = ?", "binds": ["x"]}           | 400 | integer
             {"sql": "select * from orders where total = ?", "binds": [1e999999999]}   | 400 | numeric
             {"sql": "select * from orders where total = ?", "binds": [1e99999999999]} | 400 | exponent

@@ -89,7 +89,11 @@ final class BindTypes {
     }
 
     private static SqlType scalarType(@Nullable Object value, int depth) {
-        if (value == null || value instanceof Enum<?> || value instanceof CharSequence) {
+        if (value instanceof CharSequence text) {
+            requireStorable(text);
+            return SqlType.UNKNOWN;
+        }
+        if (value == null || value instanceof Enum<?>) {
             return SqlType.UNKNOWN;
         }
         SqlType listed = value instanceof ByteBuffer ? SqlType.BYTEA : BY_CLASS.get(value.getClass());
@@ -104,6 +108,17 @@ final class BindTypes {
             common = common(common, scalarType(element, depth + 1));
         }
         return common;
+    }
+
+    /** The driver would send half a pair as a question mark, so a snapshot would not agree with the engine. */
+    private static void requireStorable(CharSequence text) {
+        for (int i = 0; i < text.length(); ) {
+            int point = Character.codePointAt(text, i);
+            if (point == 0 || (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)) {
+                throw new EvaluationException("text cannot hold a NUL character or half of a surrogate pair");
+            }
+            i += Character.charCount(point);
+        }
     }
 
     private static SqlType common(SqlType a, SqlType b) {
