@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.ReadStatement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,12 @@ abstract class FencedRead implements Read {
     /** May be called on the reading thread. */
     abstract ReadStatement writeStatement();
 
-    /** Whether the changes that came meanwhile can be judged. */
+    /** Whether some of the changes that came meanwhile were lost for lack of room. */
+    boolean hasOverflowed() {
+        return false;
+    }
+
+    /** Whether those changes can be judged. */
     boolean canInstall(Fence read) {
         return true;
     }
@@ -86,6 +92,13 @@ abstract class FencedRead implements Read {
             throw new IllegalStateException(over ? "The read has ended already" : "The read has no fence");
         }
         reads.turn().requireNotPublishing("install a read");
+        if (wanted && hasOverflowed()) {
+            fail(
+                    ErrorCode.LIMIT_EXCEEDED.name(),
+                    "the changes that came during its snapshot did not fit on disk. It is read again",
+                    listener);
+            return false;
+        }
         if (wanted && !canInstall(read)) {
             giveUp();
             return false;

@@ -89,8 +89,13 @@ final class Snapshots extends StartingPoint {
         }
 
         @Override
+        boolean hasOverflowed() {
+            return held.hasOverflowed();
+        }
+
+        @Override
         boolean canInstall(Fence read) {
-            return !held.hasOverflowed() && (firstWithoutId == null || read.isPassedBy(firstWithoutId));
+            return firstWithoutId == null || read.isPassedBy(firstWithoutId);
         }
 
         @Override

@@ -287,7 +287,8 @@ class SnapshotTest {
 
             assertThat(read.install(tiny)).isFalse();
         }
-        assertThat(tiny.answer(fence("751:751:", 30), "1")).hasSize(2);
+        assertThat(tiny.answer(fence("751:751:", 30), "1"))
+                .containsExactly("a LIMIT_EXCEEDED", "a RESET SNAPSHOT", "a INSERTED {id=1}", "a recovered");
     }
 
     private static RowChange[] inserts(ReadFixture fixture, int from, int to) {
