@@ -113,9 +113,12 @@ final class Follower<T> {
         if (!fold.isComplete()) {
             return "sync has returned before a complete batch";
         }
-        List<List<@Nullable Object>> expected = query.answer().apply(database);
-        List<List<@Nullable Object>> missing = without(expected, fold.rows());
-        List<List<@Nullable Object>> surplus = without(fold.rows(), expected);
+        return difference(query.answer().apply(database), fold.rows());
+    }
+
+    static <R> @Nullable String difference(Collection<R> expected, Collection<R> folded) {
+        List<R> missing = without(expected, folded);
+        List<R> surplus = without(folded, expected);
         return missing.isEmpty() && surplus.isEmpty()
                 ? null
                 : "the fold lacks " + missing + " and should not have " + surplus;
@@ -141,7 +144,7 @@ final class Follower<T> {
                 .collect(Collectors.joining());
     }
 
-    private static String shorten(String text) {
+    static String shorten(String text) {
         return text.replaceAll("([AB])\\1{20,}+", "$1…$1");
     }
 }

@@ -30,6 +30,7 @@ final class OracleRun implements AutoCloseable {
     private final Writer straddler;
     private final List<Follower<?>> open = new ArrayList<>();
     private final List<Follower<?>> closed = new ArrayList<>();
+    private final List<ChangeFollower<?>> withoutSnapshot = new ArrayList<>();
     private final Set<String> changeIds = ConcurrentHashMap.newKeySet();
     private final Coverage coverage = new Coverage();
     private int rounds;
@@ -61,6 +62,7 @@ final class OracleRun implements AutoCloseable {
     void round(Runnable disturbance) throws Exception {
         rounds++;
         straddler.fill();
+        subscribeWithoutSnapshots();
         try (Writers writers = new Writers(database, workload, dice)) {
             for (int step = 0; step < STEPS; step++) {
                 if (step == STEPS / 2) {
@@ -90,7 +92,19 @@ final class OracleRun implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         open.forEach(Follower::close);
+        withoutSnapshot.forEach(ChangeFollower::close);
         straddler.close();
+    }
+
+    /** Between a commit that the stream may not have brought yet, and that of a transaction which is open already. */
+    private void subscribeWithoutSnapshots() throws SQLException {
+        for (int i = rounds % STEPS; i < families.size(); i += STEPS) {
+            straddler.write();
+            straddler.end();
+            straddler.write();
+            withoutSnapshot.add(new ChangeFollower<>(families.get(i).generator().apply(dice, database), database));
+        }
+        straddler.end();
     }
 
     /** The transaction begins before the subscriptions, and ends either in a race with their snapshots or after them. */
@@ -165,6 +179,7 @@ final class OracleRun implements AutoCloseable {
         for (List<Follower<?>> followers : List.of(open, closed)) {
             followers.stream().map(Follower::check).flatMap(Optional::stream).forEach(problems::add);
         }
+        withoutSnapshot.forEach(follower -> follower.check().ifPresent(problems::add));
         database.takeFailures().forEach(failure -> problems.add(failure.toString()));
         assertThat(problems)
                 .withFailMessage(() -> "Seed %d, round %d:%n%s".formatted(seed, rounds, String.join("\n", problems)))
