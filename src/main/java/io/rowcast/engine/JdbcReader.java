@@ -75,8 +75,8 @@ public final class JdbcReader {
      * Runs a read in one repeatable-read transaction, and gives it the rows through a cursor.
      *
      * @param begin takes the fence to {@link Read#begin}, in the engine's turn, and returns its answer
-     * @return false if the read must not be installed: the fence was refused, nobody wants it any more, or a table was
-     *     truncated or rewritten between the fence and the query
+     * @return false if the read must not be installed: the fence was refused, nobody wants it any more, or a table stayed
+     *     locked for 100 ms, or was truncated or rewritten between the fence and the query
      * @throws RowcastException if the database refuses the query, raises an error for a row or takes too long, or the
      *     answer is too large. Its detail holds no row value
      * @throws SQLException if the connection fails

@@ -111,6 +111,18 @@ class JdbcReaderTest {
     }
 
     @Test
+    void readIsGivenUpWhileItsTableIsLocked() throws SQLException {
+        RecordedRead read = new RecordedRead("select id from t");
+        write("begin; lock table t");
+        try {
+            assertThat(reader.run(read, fence -> true)).isFalse();
+        } finally {
+            write("rollback");
+        }
+        assertThat(reader.run(read, fence -> true)).isTrue();
+    }
+
+    @Test
     void truncatingAnotherTableSpoilsNothing() throws SQLException {
         assertThat(reader.run(new RecordedRead("select id from t"), fence -> {
                     write("truncate parts");

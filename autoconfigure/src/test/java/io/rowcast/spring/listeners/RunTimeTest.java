@@ -31,12 +31,16 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** SQL that is subscribed to while one application runs. */
@@ -272,6 +276,28 @@ class RunTimeTest {
     }
 
     @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void failuresAreLoggedWithoutRowValues(CapturedOutput log) {
+        DATABASE.execute("insert into item values (1, 'confidential', 2147483111)");
+        LiveQuery<Row> colours = LiveQuery.sql("select colour from item").withSnapshot();
+        opened.add(rowcast.subscribe(colours, batch -> {
+            throw new IllegalStateException("cannot handle confidential", new SQLException("confidential"));
+        }));
+        subscribe(colours.map(row -> Integer.valueOf((String) row.get(0))), new Mirror<>());
+        for (String select : List.of("colour::int", "distinct colour::date", "size + 1000", "size::smallint")) {
+            subscribe(LiveQuery.sql("select " + select + " from item").withSnapshot(), new Mirror<>());
+        }
+        subscribe(LiveQuery.sql("select id, size + 1000 from item"), new Mirror<>());
+        DATABASE.execute("insert into item values (2, 'confidential', 2147483111)");
+
+        eventually(() -> assertThat(opened)
+                .allSatisfy(failing -> assertThat(log).contains("subscription '" + failing.id() + "' at ")));
+        assertThat(log)
+                .contains("LISTENER_FAILED", "ROW_NOT_MAPPED", "EVALUATION_FAILED")
+                .doesNotContain("confidential", "2147483111", "2147484111");
+    }
+
+    @Test
     void consumerMaySubscribeAndCloseButNotSync() throws Exception {
         Mirror<Row> inner = new Mirror<>();
         CompletableFuture<Throwable> refusal = new CompletableFuture<>();
@@ -321,24 +347,26 @@ class RunTimeTest {
     }
 
     @Test
-    void checksAndFencesDoNotWaitBehindSnapshots() throws SQLException {
-        Mirror<Row> waiting = new Mirror<>();
-        try (Connection locker = DATABASE.begin("lock table square")) {
-            // Two results, for the two connections.
-            subscribe(LiveQuery.sql("select id from square where id < 0").withSnapshot(), waiting);
-            subscribe(LiveQuery.sql("select id from square where id < -1").withSnapshot(), new Mirror<>());
-
+    void checksAndFencesDoNotWaitBehindSnapshots() {
+        // Two results, for the two connections.
+        List<Subscription> slow = Stream.of(600, 601)
+                .map(seconds -> LiveQuery.sql("select count(*) from square right join pg_sleep(?) on true", seconds))
+                .map(query -> subscribe(query.withSnapshot(), new Mirror<>()))
+                .toList();
+        String sleepers = " from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
+        try {
+            eventually(() -> assertThat(DATABASE.query("select pid" + sleepers)).hasSize(2));
             Mirror<Row> other = new Mirror<>();
             subscribe(LiveQuery.sql("select id from item"), other);
             assertRefused(
                     () -> subscribe(LiveQuery.sql("select nothing from red"), other), "UNKNOWN_COLUMN", "nothing");
             DATABASE.execute("insert into item values (1)");
             eventually(() -> assertThat(other.history()).containsExactly("INSERTED 1"));
-            assertThat(waiting.history()).isEmpty();
-            locker.rollback();
+            assertThat(slow).allSatisfy(one -> assertThat(one.failure()).isNull());
+        } finally {
+            slow.forEach(Subscription::close);
+            DATABASE.query("select pg_cancel_backend(pid)" + sleepers);
         }
-        rowcast.sync(PATIENCE);
-        assertThat(waiting.history()).containsExactly("RESET");
     }
 
     @Test

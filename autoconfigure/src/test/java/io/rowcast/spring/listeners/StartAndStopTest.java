@@ -170,7 +170,7 @@ class StartAndStopTest {
 
     @Test
     void idleConnectionsAreClosedAndAStartThatCannotReadIsBounded() throws Exception {
-        database.execute("create table stock (id int primary key)");
+        database.execute("create table stock (id int primary key)", "insert into stock values (1)");
         Rowcast rowcast = database.start(
                         Applications.withoutJpa(),
                         "rowcast.source.tables=stock",
@@ -181,12 +181,11 @@ class StartAndStopTest {
         LiveQuery<Row> late = LiveQuery.sql("select id from stock where id > 1")
                 .withSnapshot()
                 .id("late");
-        try (Connection locker = database.begin("lock table stock")) {
-            rowcast.subscribe(LiveQuery.sql("select id from stock").withSnapshot(), new Mirror<>());
-            assertRefused(() -> rowcast.subscribe(late, new Mirror<>()), "UNAVAILABLE", "rowcast.reads.start-timeout");
-            assertThat(Applications.readers(database)).hasSize(1);
-            locker.rollback();
-        }
+        rowcast.subscribe(LiveQuery.sql("select id from stock, pg_sleep(600)").withSnapshot(), new Mirror<>())
+                .close();
+        assertRefused(() -> rowcast.subscribe(late, new Mirror<>()), "UNAVAILABLE", "rowcast.reads.start-timeout");
+        database.query("select pg_cancel_backend(pid) from pg_stat_activity where datname = current_database()"
+                + " and wait_event = 'PgSleep'");
         assertThat(rowcast.subscribe(late, new Mirror<>()).failure()).isNull();
 
         eventually(() -> assertThat(Applications.readers(database)).isEmpty());

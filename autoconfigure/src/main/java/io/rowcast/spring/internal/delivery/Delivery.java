@@ -47,7 +47,7 @@ public final class Delivery {
         this.ticker = new Ticker(threads);
         this.failures = new FailureReporter(onFailure, threads);
         this.lanes = new Lanes(turns, ticker, failures, settings.backlogBytes());
-        this.readHolds = new ReadHolds(turns);
+        this.readHolds = new ReadHolds(turns, lanes, ticker);
         this.reads = new ReadLoop(turns, lanes, readHolds, database.readers(), database.settings(), ticker, threads);
         this.intake = new Intake(turns, lanes, releases, reads);
         this.sync = new Sync(turns, lanes, intake, database.questions(), capture, threads);

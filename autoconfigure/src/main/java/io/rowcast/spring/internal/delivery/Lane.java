@@ -15,6 +15,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     final Lanes lanes;
     final Backlog backlog;
     final CompletableFuture<Boolean> started = new CompletableFuture<>();
+    final CompletableFuture<Boolean> answered = new CompletableFuture<>();
     private final Registration registration;
 
     // These are written in the engine's turn.
@@ -38,8 +39,13 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     }
 
     /** Done once the read that it starts from has its fence, or has failed. */
-    public final Future<?> started() {
+    public final Future<Boolean> started() {
         return started;
+    }
+
+    /** Done once the read that it starts from has been installed, or has failed. */
+    public final Future<Boolean> answered() {
+        return answered;
     }
 
     /** The gravest of what keeps it from being exact. */
@@ -76,6 +82,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     final void discard() {
         closed = true;
         started.cancel(false);
+        answered.cancel(false);
         backlog.close();
         changed();
     }

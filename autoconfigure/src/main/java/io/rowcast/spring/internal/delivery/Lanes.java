@@ -18,10 +18,12 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,8 @@ final class Lanes implements ResultListener {
     private final Map<Registration, Lane> lanes = new LinkedHashMap<>();
     private final Set<String> ids = new HashSet<>();
     private final Map<PushedLane, Boolean> full = new ConcurrentHashMap<>();
+    private final Set<Lane> owedRows = new HashSet<>();
+    private boolean failingByKey;
     private ReleaseOrder.@Nullable Ticket ticket;
     private volatile String position = "0/0";
     private volatile @Nullable String whyOver;
@@ -156,12 +160,32 @@ final class Lanes implements ResultListener {
     }
 
     void started(List<Registration> registrations) {
-        for (Registration registration : registrations) {
-            Lane lane = lanes.get(registration);
-            if (lane != null) {
-                lane.started.complete(true);
-            }
+        lanesOf(registrations).forEach(lane -> lane.started.complete(true));
+    }
+
+    void answered(List<Registration> registrations) {
+        started(registrations);
+        lanesOf(registrations).forEach(lane -> lane.answered.complete(true));
+    }
+
+    /** The call reports the failure of a read by key. A declared lane that hears of it is owed rows until it recovers. */
+    void failingByKey(Runnable call) {
+        failingByKey = true;
+        try {
+            call.run();
+        } finally {
+            failingByKey = false;
         }
+    }
+
+    /** No read by key is wanted any more. */
+    void rowsSettled() {
+        owedRows.clear();
+    }
+
+    /** Whether a declared lane lacks changes that are in no backlog, and for which the engine has stopped waiting. */
+    boolean anyIsOwedRows() {
+        return !owedRows.isEmpty() || whyBroken != null;
     }
 
     void moveTo(String newPosition) {
@@ -208,6 +232,9 @@ final class Lanes implements ResultListener {
         Lane lane = lanes.get(subscription);
         if (lane != null) {
             lane.inexact = failure;
+            if (failingByKey && lane.isDeclared()) {
+                owedRows.add(lane);
+            }
             if (receiving(subscription) != null) {
                 report(lane, failure);
             }
@@ -219,7 +246,12 @@ final class Lanes implements ResultListener {
         Lane lane = lanes.get(subscription);
         if (lane != null) {
             lane.inexact = null;
+            owedRows.remove(lane);
         }
+    }
+
+    private Stream<Lane> lanesOf(List<Registration> registrations) {
+        return registrations.stream().map(lanes::get).filter(Objects::nonNull);
     }
 
     private @Nullable Lane receiving(Registration subscription) {

@@ -1,6 +1,8 @@
 package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.engine.SubscriptionEngine;
+import java.time.Duration;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,13 +11,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadHolds {
 
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(500);
+
     private final Turns turns;
+    private final Lanes lanes;
+    private final Ticker ticker;
     private boolean needed;
     private ReleaseOrder.@Nullable Ticket oldest;
     private ReleaseOrder.@Nullable Ticket next;
 
-    ReadHolds(Turns turns) {
+    ReadHolds(Turns turns, Lanes lanes, Ticker ticker) {
         this.turns = turns;
+        this.lanes = lanes;
+        this.ticker = ticker;
     }
 
     /** There is a subscription that only the slot can give a change again. */
@@ -45,7 +53,20 @@ final class ReadHolds {
         oldest = next;
         next = null;
         if (oldest != null) {
-            engine.afterWantedReads(() -> turns.defer(this::advance));
+            awaitReads(engine);
+        }
+    }
+
+    private void awaitReads(SubscriptionEngine engine) {
+        engine.afterWantedReads(() -> turns.defer(later -> unlessRowsAreOwed(later, this::advance)));
+    }
+
+    /** For the engine a read that has failed is over, though its rows have not come. */
+    private void unlessRowsAreOwed(SubscriptionEngine engine, Consumer<SubscriptionEngine> step) {
+        if (lanes.anyIsOwedRows()) {
+            ticker.after(LOOK_AGAIN, () -> turns.run(later -> unlessRowsAreOwed(later, this::awaitReads)));
+        } else {
+            step.accept(engine);
         }
     }
 }

@@ -33,6 +33,9 @@ final class ReadLoop {
     private static final Duration AFTER_ERROR = Duration.ofMillis(100);
     private static final Duration MOST_AFTER_ERROR = Duration.ofSeconds(5);
 
+    /** The attempts that come before the pause after a refusal is at its longest. */
+    private static final int QUICK_ATTEMPTS = 6;
+
     private final Turns turns;
     private final Lanes lanes;
     private final ReadHolds holds;
@@ -40,6 +43,7 @@ final class ReadLoop {
     private final ReadSettings settings;
     private final Ticker ticker;
     private final ThreadPoolExecutor pool;
+    private final long quietAttempts;
     private final Set<Read> resting = new HashSet<>();
     private final Set<Read> byKey = new HashSet<>();
     private int running;
@@ -59,6 +63,7 @@ final class ReadLoop {
         this.readers = readers;
         this.settings = settings;
         this.ticker = ticker;
+        this.quietAttempts = QUICK_ATTEMPTS + settings.timeout().dividedBy(MOST_AFTER_REFUSAL);
         this.pool = threads.pool("read", settings.connections(), settings.connections());
     }
 
@@ -66,6 +71,9 @@ final class ReadLoop {
         while (!stopped && running < settings.connections()) {
             Read read = engine.nextRead();
             if (read == null) {
+                if (byKey.isEmpty()) {
+                    lanes.rowsSettled();
+                }
                 return;
             }
             running++;
@@ -98,8 +106,7 @@ final class ReadLoop {
         long began = System.nanoTime();
         Duration pause = MOST_AFTER_ERROR;
         try {
-            boolean installed = !read.isWanted()
-                    || (readers.use(reader -> reader.run(read, fence -> begin(read, fence))) && install(read));
+            boolean installed = !read.isWanted() || (fetch(read) && install(read));
             pause = installed ? settings.minInterval() : backOff(read, AFTER_REFUSAL, MOST_AFTER_REFUSAL);
         } catch (SQLException | RuntimeException | Error e) {
             fail(read, e);
@@ -109,6 +116,23 @@ final class ReadLoop {
         } finally {
             rest(read, pause);
         }
+    }
+
+    /** A read that finds its table locked is tried again quietly, until that has gone on for about the timeout. */
+    private boolean fetch(Read read) throws SQLException {
+        AtomicBoolean begun = new AtomicBoolean();
+        boolean complete = readers.use(reader -> reader.run(read, fence -> {
+            begun.set(begin(read, fence));
+            return begun.get();
+        }));
+        if (!complete && begun.get() && read.isWanted() && failuresOf(read) >= quietAttempts) {
+            throw new RowcastException(
+                    "READ_TIMEOUT",
+                    "another session has kept a table that the query reads locked for longer than"
+                            + " rowcast.reads.timeout",
+                    null);
+        }
+        return complete;
     }
 
     private boolean begin(Read read, Fence fence) {
@@ -123,7 +147,13 @@ final class ReadLoop {
 
     private boolean install(Read read) {
         AtomicBoolean installed = new AtomicBoolean();
-        turns.run(engine -> lanes.holding(holds.oldest(), () -> installed.set(!stopped && read.install(lanes))));
+        turns.run(engine -> {
+            List<Registration> starting = List.copyOf(read.starting());
+            lanes.holding(holds.oldest(), () -> installed.set(!stopped && read.install(lanes)));
+            if (installed.get()) {
+                lanes.answered(starting);
+            }
+        });
         return installed.get();
     }
 
@@ -132,14 +162,23 @@ final class ReadLoop {
         turns.run(engine -> {
             if (!stopped) {
                 List<Registration> starting = List.copyOf(read.starting());
-                read.fail(failure.code(), failure.detail(), lanes);
-                lanes.started(starting);
+                Runnable report = () -> read.fail(failure.code(), failure.detail(), lanes);
+                if (byKey.contains(read)) {
+                    lanes.failingByKey(report);
+                } else {
+                    report.run();
+                }
+                lanes.answered(starting);
             }
         });
     }
 
     private Duration backOff(Read read, Duration first, Duration longest) {
-        return DeliverySettings.doubled(first, turns.call(engine -> read.failures()), longest);
+        return DeliverySettings.doubled(first, failuresOf(read), longest);
+    }
+
+    private int failuresOf(Read read) {
+        return turns.call(engine -> read.failures());
     }
 
     /** The engine asks for no other read of the same result until this one is closed. */

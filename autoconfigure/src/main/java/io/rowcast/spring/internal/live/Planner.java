@@ -8,7 +8,9 @@ import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.read.Questions;
+import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
+import java.time.Duration;
 import java.util.Set;
 
 /** Finds how a query can be served: by the engine alone, or else by the database. It takes no turn. Thread-safe. */
@@ -22,6 +24,9 @@ public final class Planner {
 
     /** Where the database agrees, the engine's message is the one that suggests what was meant. */
     private static final Set<String> BETTER_FROM_ENGINE = Set.of("TYPE_MISMATCH", "UNKNOWN_TABLE", "UNKNOWN_COLUMN");
+
+    private static final Duration LOCK_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration BETWEEN_INSPECTIONS = Duration.ofMillis(300);
 
     private final SubscriptionEngine engine;
     private final Questions questions;
@@ -56,10 +61,32 @@ public final class Planner {
 
     private Inspection inspect(MappableQuery query, RowcastException engines, Deadline deadline) {
         try {
-            return questions.ask(deadline, reader -> reader.inspect(query.query()));
+            return inspectOnceUnlocked(query, deadline);
         } catch (RowcastException databases) {
             boolean agrees = databases.code().equals(engines.code());
             throw agrees && BETTER_FROM_ENGINE.contains(engines.code()) ? engines : databases;
+        }
+    }
+
+    /** Waits for a lock on the caller's thread, so that other queries are inspected meanwhile. */
+    private Inspection inspectOnceUnlocked(MappableQuery query, Deadline deadline) {
+        Deadline patience = Deadline.after(LOCK_PATIENCE);
+        while (true) {
+            try {
+                return questions.ask(deadline, reader -> reader.inspect(query.query()));
+            } catch (RowcastException refusal) {
+                if (!refusal.code().equals("READ_TIMEOUT") || !pause(patience)) {
+                    throw refusal;
+                }
+            }
+        }
+    }
+
+    private static boolean pause(Deadline patience) {
+        try {
+            return patience.pause(BETWEEN_INSPECTIONS);
+        } catch (InterruptedException e) {
+            throw Waits.interrupted(e);
         }
     }
 

@@ -75,11 +75,14 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
         if (!plan.startsFromRead()) {
             return;
         }
+        // A read that is made again sees later commits. A snapshot delivers them; without one they would be lost.
+        boolean snapshot = plan.options().snapshot();
         try {
             Waits.until(
                     deadline,
-                    lane.started(),
-                    () -> Waits.unavailable("the first read of subscription '" + plan.id() + "' did not begin within"
+                    snapshot ? lane.started() : lane.answered(),
+                    () -> Waits.unavailable("the first read of subscription '" + plan.id() + "' did not "
+                            + (snapshot ? "begin" : "end") + " within"
                             + " rowcast.reads.start-timeout. Raise that, or rowcast.reads.connections"));
         } catch (RuntimeException e) {
             lane.close();

@@ -29,9 +29,6 @@ public final class Readers {
 
     private static final int TEST_SECONDS = 5;
 
-    /** How much longer than a statement's timeout the server may stay silent. */
-    private static final Duration NETWORK_GRACE = Duration.ofSeconds(10);
-
     private final SourceDatabase database;
     private final ReadSettings settings;
     private final Deque<Idle> idle = new ArrayDeque<>();
@@ -113,10 +110,10 @@ public final class Readers {
         Connection connection = database.connections().open();
         try {
             admit(connection);
+            // The reader comes first, since it limits how long the server may stay silent.
+            JdbcReader reader = new JdbcReader(database.catalog(), connection, settings.timeout());
             connection.setClientInfo("ApplicationName", "rowcast-read");
-            connection.setNetworkTimeout(
-                    Runnable::run, (int) settings.timeout().plus(NETWORK_GRACE).toMillis());
-            return new Idle(connection, new JdbcReader(database.catalog(), connection, settings.timeout()), 0);
+            return new Idle(connection, reader, 0);
         } catch (SQLException | RuntimeException e) {
             discard(connection);
             throw e;

@@ -25,7 +25,7 @@ public final class Deadline {
     }
 
     /** Sleeps before another attempt, and says whether there is to be one. */
-    boolean pause(Duration pause) throws InterruptedException {
+    public boolean pause(Duration pause) throws InterruptedException {
         if (hasPassed()) {
             return false;
         }

@@ -75,7 +75,7 @@ final class Describer {
     Description describe(String sql, List<@Nullable String> binds) throws SQLException {
         return transactions.run(false, () -> {
             try (Statement statement = transactions.connection().createStatement()) {
-                statement.execute("set local lock_timeout = '2s'");
+                statement.execute(Transactions.LIMIT_LOCK_WAITS);
             }
             parse(sql, binds);
             List<Relation> relations = transactions.rows(RELATIONS, List.of(lockedRelations()), Describer::relation);

@@ -34,7 +34,10 @@ final class PostgresSession implements ReadSession {
                    pg_catalog.pg_current_wal_insert_lsn()::pg_catalog.text
             """;
 
-    private static final String BEGIN = "set transaction isolation level repeatable read, read only; " + VIEW;
+    private static final String BEGIN = "set transaction isolation level repeatable read, read only; "
+            + Transactions.LIMIT_LOCK_WAITS + "; " + VIEW;
+
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
 
     // TRUNCATE and rewrites give a table a new file, which an older snapshot sees as empty. pg_class is read under the
     // snapshot, and pg_relation_filenode is not. The query's locks keep the files as it read them.
@@ -94,7 +97,16 @@ final class PostgresSession implements ReadSession {
             Predicate<View> begin,
             Predicate<@Nullable String[]> rows)
             throws SQLException {
-        return transactions.run(true, () -> begin.test(begin()) && fetch(sql, binds, timedAsWhole, rows) && end());
+        return transactions.run(true, () -> {
+            try {
+                return begin.test(begin()) && fetch(sql, binds, timedAsWhole, rows) && end();
+            } catch (SQLException e) {
+                if (LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
+                    return false;
+                }
+                throw e;
+            }
+        });
     }
 
     @Override
@@ -116,6 +128,8 @@ final class PostgresSession implements ReadSession {
     private View begin() throws SQLException {
         try (Statement statement = transactions.connection().createStatement()) {
             statement.execute(BEGIN);
+            // Past the two settings.
+            statement.getMoreResults();
             statement.getMoreResults();
             ResultSet row = statement.getResultSet();
             row.next();

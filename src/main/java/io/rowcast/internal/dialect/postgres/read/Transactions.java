@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** A connection under the catalog's settings, whose transactions are read-only and always rolled back. */
 final class Transactions {
 
+    /** Short, so that those who wait for one locked table do not occupy every connection. */
+    static final String LIMIT_LOCK_WAITS = "set local lock_timeout = '100ms'";
+
     /** How much longer than a statement the socket may be silent before the server counts as gone. */
     private static final int NETWORK_GRACE_MILLIS = 10_000;
 
