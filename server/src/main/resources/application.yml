@@ -4,6 +4,10 @@ spring:
     name: server
   main:
     banner-mode: "off"
+  mvc:
+    problemdetails:
+      # An unknown path or method is answered as the routes' own errors are.
+      enabled: true
   datasource:
     hikari:
       # Rowcast has connections of its own. The pool serves only its start.
@@ -20,6 +24,8 @@ server:
     accept-count: 1000
     # Each stream keeps a buffer of this size.
     max-http-response-header-size: 2KB
+    # Browsers send these unescaped, as in ?ids={1,2}.
+    relaxed-query-chars: ["{", "}", "[", "]", "|", "^", "`", "\\"]
 
 management:
   endpoint:

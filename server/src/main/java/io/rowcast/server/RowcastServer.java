@@ -1,6 +1,7 @@
 package io.rowcast.server;
 
 import io.rowcast.server.internal.SmallBufferProtocol;
+import java.util.Map;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -19,6 +20,9 @@ final class RowcastServer {
 
     public static void main(String[] args) {
         SpringApplication application = new SpringApplication(RowcastServer.class);
+        application.setDefaultProperties(Map.of(
+                "rowcast.http.max-subscriptions",
+                StreamCapacity.of(Runtime.getRuntime().maxMemory())));
         application.addInitializers(context -> RequiredSettings.check(context.getEnvironment()));
         application.run(args);
     }

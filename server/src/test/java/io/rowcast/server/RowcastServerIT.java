@@ -69,6 +69,9 @@ class RowcastServerIT {
                 assertThat(changes(large).skip(1).limit(3000).distinct()).hasSize(3000);
             }
 
+            assertThat(server.statusOfUnescaped("/rowcast/live/open-orders?region={[a|b^`\\]}"))
+                    .startsWith("HTTP/1.1 200");
+
             server.terminate();
             assertThat(changes.hasNext()).isFalse();
             assertThat(server.awaitExit()).isEqualTo(143);
@@ -86,6 +89,8 @@ class RowcastServerIT {
                 "ROWCAST_HTTP_QUERIES_ORDERS", "select * from orders");
         try (ServerProcess server = new ServerProcess(folder, "", environment)) {
             assertThat(server.get("/rowcast/live/orders").statusCode()).isEqualTo(401);
+            assertThat(server.get("/rowcast/subscriptions").headers().allValues("Content-Type"))
+                    .containsExactly("application/problem+json");
             assertThat(server.get("/actuator/env").statusCode()).isEqualTo(404);
             assertThat(server.get("/actuator/health").statusCode()).isEqualTo(200);
 

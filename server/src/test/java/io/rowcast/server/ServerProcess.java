@@ -1,9 +1,14 @@
 package io.rowcast.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -55,13 +60,25 @@ final class ServerProcess implements AutoCloseable {
         return get(path, HttpResponse.BodyHandlers.ofString());
     }
 
-    /** Waits for the start first. */
     <T> HttpResponse<T> get(String path, BodyHandler<T> body) throws IOException, InterruptedException {
+        URI uri = URI.create("http://127.0.0.1:" + port() + path);
+        return client.send(HttpRequest.newBuilder(uri).timeout(PATIENCE).build(), body);
+    }
+
+    /** The status line for a path that is sent as it stands, which a {@link URI} may not allow. */
+    String statusOfUnescaped(String path) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port())) {
+            socket.getOutputStream().write(("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(UTF_8));
+            return new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
+        }
+    }
+
+    /** Waits for the start first. */
+    private int port() throws IOException {
         await().atMost(PATIENCE).until(() -> !process.isAlive() || log().contains("Started RowcastServer"));
         Matcher port = PORT.matcher(log());
         assertThat(port.find()).as(log()).isTrue();
-        URI uri = URI.create("http://127.0.0.1:" + port.group(1) + path);
-        return client.send(HttpRequest.newBuilder(uri).timeout(PATIENCE).build(), body);
+        return Integer.parseInt(port.group(1));
     }
 
     /** Sends SIGTERM. */

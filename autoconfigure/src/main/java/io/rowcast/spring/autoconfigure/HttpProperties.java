@@ -2,6 +2,7 @@ package io.rowcast.spring.autoconfigure;
 
 import java.time.Duration;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
@@ -14,7 +15,7 @@ import org.springframework.util.unit.DataSize;
  * @param allowSql Whether a client may send SQL of its own, and so read all of the watched tables.
  * @param queries SQL by name, with :name placeholders for a client's parameters.
  * @param maxSubscriptionsPerCaller Most subscriptions of one principal or, without one, of one remote address.
- * @param maxSubscriptions Most subscriptions of all callers together.
+ * @param maxSubscriptions Most subscriptions of all callers together. By default, what half of the heap holds.
  * @param maxRequestSize Largest body of a request.
  * @param idleTimeout How long a subscription is kept without a reader.
  * @param heartbeatInterval Silence after which a stream is sent a comment.
@@ -29,7 +30,7 @@ public record HttpProperties(
         @DefaultValue("false") boolean allowSql,
         @DefaultValue Map<String, String> queries,
         @DefaultValue("1000") int maxSubscriptionsPerCaller,
-        @DefaultValue("10000") int maxSubscriptions,
+        @Nullable Integer maxSubscriptions,
         @DefaultValue("4MB") DataSize maxRequestSize,
         @DefaultValue("60s") Duration idleTimeout,
         @DefaultValue("15s") Duration heartbeatInterval,
@@ -37,11 +38,17 @@ public record HttpProperties(
         @DefaultValue("32MB") DataSize resumeBuffer,
         @DefaultValue("1MB") DataSize resumeBufferPerSubscription) {
 
+    /** What an open stream keeps, with Tomcat's usual buffers. */
+    private static final long STREAM_BYTES = DataSize.ofKilobytes(110).toBytes();
+
+    /** Past its 8,192 connections, Tomcat would leave clients waiting and serve no other request. */
+    private static final int MOST_BY_DEFAULT = 8000;
+
     public HttpProperties {
         queries = Map.copyOf(queries);
         queries.forEach((name, sql) -> require(!sql.isBlank(), "queries." + name + " must not be empty"));
         require(maxSubscriptionsPerCaller > 0, "max-subscriptions-per-caller must be positive");
-        require(maxSubscriptions > 0, "max-subscriptions must be positive");
+        require(maxSubscriptions == null || maxSubscriptions > 0, "max-subscriptions must be positive");
         require(
                 maxRequestSize.toBytes() > 0 && maxRequestSize.compareTo(DataSize.ofGigabytes(1)) <= 0,
                 "max-request-size must be between 1B and 1GB");
@@ -50,6 +57,13 @@ public record HttpProperties(
         requireInRange("stall-timeout", stallTimeout);
         require(!resumeBuffer.isNegative(), "resume-buffer must not be negative");
         require(!resumeBufferPerSubscription.isNegative(), "resume-buffer-per-subscription must not be negative");
+    }
+
+    /** The default leaves half of the heap to the application. */
+    int maxSubscriptionsIn(long heapBytes) {
+        return maxSubscriptions != null
+                ? maxSubscriptions
+                : (int) Math.min(MOST_BY_DEFAULT, heapBytes / 2 / STREAM_BYTES);
     }
 
     private static void requireInRange(String property, Duration value) {

@@ -40,7 +40,7 @@ public final class RowcastHttpAutoConfiguration {
             ObjectProvider<JsonMapper> mappers,
             ApplicationContext context) {
         StreamSettings settings = new StreamSettings(
-                http.maxSubscriptions(),
+                http.maxSubscriptionsIn(Runtime.getRuntime().maxMemory()),
                 http.maxSubscriptionsPerCaller(),
                 http.idleTimeout(),
                 http.heartbeatInterval(),

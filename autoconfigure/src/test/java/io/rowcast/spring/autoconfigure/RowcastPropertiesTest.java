@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.unit.DataSize;
 
 class RowcastPropertiesTest {
 
@@ -32,6 +33,16 @@ class RowcastPropertiesTest {
             String row = "| `" + property.get("name") + "` | " + (fallback == null ? "" : "`" + fallback + "`");
             assertThat(manual).anyMatch(line -> line.startsWith(row));
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 256MB, 1191", "'', 512MB, 2383", "'', 1TB, 8000", "50000, 256MB, 50000"})
+    void subscriptionsFitTheHeapUnlessTheirLimitIsSet(String limit, String heap, int admitted) {
+        HttpProperties http = new Binder(
+                        new MapConfigurationPropertySource(Map.of("rowcast.http.max-subscriptions", limit)))
+                .bindOrCreate("rowcast.http", HttpProperties.class);
+
+        assertThat(http.maxSubscriptionsIn(DataSize.parse(heap).toBytes())).isEqualTo(admitted);
     }
 
     @ParameterizedTest

@@ -16,6 +16,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.exc.UnexpectedEndOfInputException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
@@ -152,6 +153,8 @@ final class JsonBody {
             return PARSER.readTree(bytes);
         } catch (StreamConstraintsException e) {
             throw tooLarge("the body's JSON is past a limit: " + e.getOriginalMessage());
+        } catch (UnexpectedEndOfInputException e) {
+            throw Problem.invalid("the body is not valid JSON: it ends too early");
         } catch (JacksonException e) {
             throw Problem.invalid("the body is not valid JSON: " + e.getOriginalMessage());
         } catch (NumberFormatException e) {

@@ -197,6 +197,11 @@ class RoutesTest {
     }
 
     @Test
+    void bodyThatIsCutShortIsCalledSo() {
+        assertProblem(user.post(SUBSCRIPTIONS, "{\"sql\": \"select 1\""), 400, "ends too early");
+    }
+
+    @Test
     void sizeLimitsAreNamed() {
         String large = "select * from orders -- " + "x".repeat(5 << 20);
         assertProblem(user.postSql(large), 413, "max-request-size");
