@@ -72,6 +72,8 @@ class RowcastServerIT {
             assertThat(server.statusOfUnescaped("/rowcast/live/open-orders?region={[a|b^`\\]}"))
                     .startsWith("HTTP/1.1 200");
 
+            assertLargeRequestsShareALimit(server);
+
             server.terminate();
             assertThat(changes.hasNext()).isFalse();
             assertThat(server.awaitExit()).isEqualTo(143);
@@ -122,6 +124,18 @@ class RowcastServerIT {
                     .contains("APPLICATION FAILED TO START", cause)
                     .doesNotContain("\tat ");
         }
+    }
+
+    /** With the test's heap of 256 MB, that limit is 4 MB. */
+    private static void assertLargeRequestsShareALimit(ServerProcess server) throws Exception {
+        String path = "/rowcast/subscriptions";
+        String body = "{\"query\": \"open-orders\", \"params\": {\"region\": \"%s\"}}".formatted("x".repeat(3 << 20));
+        String first =
+                server.send("POST", path, body).headers().firstValue("Location").orElseThrow();
+        assertThat(server.send("POST", path, body).body()).contains("\"status\":429", "large queries");
+
+        server.send("DELETE", first, "");
+        assertThat(server.send("POST", path, body).statusCode()).isEqualTo(201);
     }
 
     private static void awaitHealth(ServerProcess server, int status) {

@@ -65,6 +65,15 @@ final class ServerProcess implements AutoCloseable {
         return client.send(HttpRequest.newBuilder(uri).timeout(PATIENCE).build(), body);
     }
 
+    HttpResponse<String> send(String method, String path, String json) throws IOException, InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
+                .timeout(PATIENCE)
+                .header("Content-Type", "application/json")
+                .method(method, HttpRequest.BodyPublishers.ofString(json))
+                .build();
+        return client.send(request, HttpResponse.BodyHandlers.ofString());
+    }
+
     /** The status line for a path that is sent as it stands, which a {@link URI} may not allow. */
     String statusOfUnescaped(String path) throws IOException {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port())) {

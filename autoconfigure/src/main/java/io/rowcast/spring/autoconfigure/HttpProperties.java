@@ -66,6 +66,11 @@ public record HttpProperties(
                 : (int) Math.min(MOST_BY_DEFAULT, heapBytes / 2 / STREAM_BYTES);
     }
 
+    /** A subscription keeps about ten times the size of its request, so this is about a sixth of the heap. */
+    long largeRequestBytesIn(long heapBytes) {
+        return Math.max(maxRequestSize.toBytes(), heapBytes / 64);
+    }
+
     private static void requireInRange(String property, Duration value) {
         require(
                 value.compareTo(Duration.ofMillis(1)) >= 0 && value.compareTo(Duration.ofDays(1)) <= 0,

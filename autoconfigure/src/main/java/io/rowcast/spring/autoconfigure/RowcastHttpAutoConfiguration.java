@@ -39,9 +39,11 @@ public final class RowcastHttpAutoConfiguration {
             DeliveryProperties delivery,
             ObjectProvider<JsonMapper> mappers,
             ApplicationContext context) {
+        long heapBytes = Runtime.getRuntime().maxMemory();
         StreamSettings settings = new StreamSettings(
-                http.maxSubscriptionsIn(Runtime.getRuntime().maxMemory()),
+                http.maxSubscriptionsIn(heapBytes),
                 http.maxSubscriptionsPerCaller(),
+                http.largeRequestBytesIn(heapBytes),
                 http.idleTimeout(),
                 http.heartbeatInterval(),
                 http.stallTimeout(),

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
 /**
- * Holds the subscriptions, and keeps their number within the limits. A place is reserved before the query is looked at, so
+ * Holds the subscriptions, and keeps their number and size within the limits. A place is reserved before the query is looked at, so
  * requests that arrive together cannot pass a limit. Thread-safe; it never calls a subscription under its lock.
  */
 final class Admissions {
@@ -24,47 +24,57 @@ final class Admissions {
 
     private static final long PROBE_MILLIS = 100;
 
+    /** So much of each request is not counted, so that large ones cannot keep ordinary ones out. */
+    private static final int FREE_BYTES = 1024;
+
     private final int maxTotal;
     private final int maxPerCaller;
+    private final long maxBytes;
     private final Map<String, HttpSubscription> byId = new HashMap<>();
     private final Map<String, Account> accounts = new HashMap<>();
     private int places;
+    private long bytes;
 
-    Admissions(int maxTotal, int maxPerCaller) {
+    Admissions(int maxTotal, int maxPerCaller, long maxBytes) {
         this.maxTotal = maxTotal;
         this.maxPerCaller = maxPerCaller;
+        this.maxBytes = maxBytes;
     }
 
     /**
      * Takes a place, to be filled by {@link #add} or given back by {@link #cancel}. At a limit, the subscriptions that page
      * reloads left behind make room.
      */
-    void reserve(Requester caller) {
+    void reserve(Requester caller, Origin origin) {
         int probes = 0;
         while (true) {
             List<HttpSubscription> rivals;
             boolean ownLimit;
+            boolean tooLarge;
             synchronized (this) {
                 Account account = accounts.get(caller.account());
                 ownLimit = account != null && account.places >= maxPerCaller;
-                if (!ownLimit && places < maxTotal) {
+                tooLarge = !ownLimit && bytes + countedBytes(origin) > maxBytes;
+                if (!ownLimit && !tooLarge && places < maxTotal) {
                     accounts.computeIfAbsent(caller.account(), name -> new Account()).places++;
                     places++;
+                    bytes += countedBytes(origin);
                     return;
                 }
                 rivals = implicit(account != null && ownLimit ? account.members : byId.values());
             }
-            Optional<HttpSubscription> abandoned = longestIdle(rivals);
+            Optional<HttpSubscription> abandoned = longestIdle(tooLarge ? large(rivals) : rivals);
             if (abandoned.isPresent()) {
                 abandoned.get().closeIfIdle(0);
             } else if (!ownLimit || rivals.isEmpty() || probes++ == PROBES || !probe(rivals)) {
-                throw refusal(ownLimit);
+                throw tooLarge ? noRoomForLargeRequest() : refusal(ownLimit);
             }
         }
     }
 
-    synchronized void cancel(Requester caller) {
+    synchronized void cancel(Requester caller, Origin origin) {
         places--;
+        bytes -= countedBytes(origin);
         if (--accountOf(caller).places == 0) {
             accounts.remove(caller.account());
         }
@@ -78,7 +88,7 @@ final class Admissions {
     synchronized void remove(HttpSubscription subscription) {
         byId.remove(subscription.id());
         accountOf(subscription.owner()).members.remove(subscription);
-        cancel(subscription.owner());
+        cancel(subscription.owner(), subscription.origin());
     }
 
     /** Null if there is none, or it is another caller's. */
@@ -99,6 +109,16 @@ final class Admissions {
         return subscriptions.stream()
                 .filter(subscription -> subscription.origin().isImplicit())
                 .toList();
+    }
+
+    private static List<HttpSubscription> large(List<HttpSubscription> subscriptions) {
+        return subscriptions.stream()
+                .filter(subscription -> countedBytes(subscription.origin()) > 0)
+                .toList();
+    }
+
+    private static int countedBytes(Origin origin) {
+        return Math.max(0, origin.requestBytes() - FREE_BYTES);
     }
 
     private static Optional<HttpSubscription> longestIdle(List<HttpSubscription> subscriptions) {
@@ -132,6 +152,14 @@ final class Admissions {
                         + " subscriptions per caller (rowcast.http.max-subscriptions-per-caller)"
                 : "the server has reached its limit of " + maxTotal + " subscriptions (rowcast.http.max-subscriptions)";
         return new Problem(HttpStatus.TOO_MANY_REQUESTS, "LIMIT_EXCEEDED", detail);
+    }
+
+    private Problem noRoomForLargeRequest() {
+        return new Problem(
+                HttpStatus.TOO_MANY_REQUESTS,
+                "LIMIT_EXCEEDED",
+                "the large queries and parameters of all subscriptions would pass the server's limit of " + maxBytes
+                        + " bytes (a 64th of its heap, or rowcast.http.max-request-size if that is more)");
     }
 
     private static final class Account {

@@ -49,7 +49,8 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     public EventStreams(StreamSettings settings, Supplier<JsonMapper> objects, Threads threads) {
         this.settings = settings;
         this.objects = objects;
-        this.admissions = new Admissions(settings.maxSubscriptions(), settings.maxSubscriptionsPerCaller());
+        this.admissions = new Admissions(
+                settings.maxSubscriptions(), settings.maxSubscriptionsPerCaller(), settings.largeRequestBytes());
         this.retention = new Retention(settings.resumeBytes(), settings.resumeBytesPerSubscription());
         this.threads = threads;
         int size = Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
@@ -59,8 +60,8 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     }
 
     /** Makes a subscription that waits for a reader. */
-    HttpSubscription create(Requester caller, Supplier<Feed> feeds) {
-        return admit(caller, new Origin(null, feeds), feeds, subscription -> {});
+    HttpSubscription create(Requester caller, Supplier<Feed> feeds, int requestBytes) {
+        return admit(caller, new Origin(null, feeds, requestBytes), feeds, subscription -> {});
     }
 
     /** One that the caller may reach by its id. */
@@ -155,12 +156,12 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
             Requester caller, Origin origin, Supplier<Feed> feeds, Consumer<HttpSubscription> prepare) {
         requireRunning();
         HttpSubscription.Shared shared = new HttpSubscription.Shared(objects.get(), retention, admissions::remove);
-        admissions.reserve(caller);
+        admissions.reserve(caller, origin);
         HttpSubscription subscription;
         try {
             subscription = new HttpSubscription(newId(), caller, origin, feeds.get(), shared);
         } catch (RuntimeException | Error e) {
-            admissions.cancel(caller);
+            admissions.cancel(caller, origin);
             throw e;
         }
         // Before others see it: without its reader it would look abandoned.

@@ -42,14 +42,17 @@ final class JsonBody {
             .build();
 
     private final JsonNode object;
+    private final int size;
 
-    private JsonBody(JsonNode object) {
+    private JsonBody(JsonNode object, int size) {
         this.object = object;
+        this.size = size;
     }
 
     static JsonBody read(HttpServletRequest request, int maxBytes, List<String> members) throws IOException {
         requireJson(request.getContentType());
-        JsonNode object = parse(bytes(request, maxBytes));
+        byte[] bytes = bytes(request, maxBytes);
+        JsonNode object = parse(bytes);
         if (!object.isObject()) {
             throw Problem.invalid("the body must be a JSON object");
         }
@@ -58,7 +61,12 @@ final class JsonBody {
                 throw Problem.invalid("the body has the member " + Problem.quote(name) + ", but only takes " + members);
             }
         }
-        return new JsonBody(object);
+        return new JsonBody(object, bytes.length);
+    }
+
+    /** In bytes. */
+    int size() {
+        return size;
     }
 
     boolean has(String name) {

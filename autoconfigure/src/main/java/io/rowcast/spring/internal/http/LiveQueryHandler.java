@@ -58,7 +58,7 @@ public final class LiveQueryHandler implements AsyncHandlerMethodReturnValueHand
         HttpServletResponse response = Objects.requireNonNull(web.getNativeResponse(HttpServletResponse.class));
         Object same = Arrays.asList(type.getExecutable(), request.getRequestURI(), request.getQueryString());
         try {
-            streams.follow(new Origin(same, null), () -> feeds.open(query), request, response);
+            streams.follow(new Origin(same, null, 0), () -> feeds.open(query), request, response);
         } catch (RowcastException refusal) {
             Problem.of(refusal).send(request, response);
         } catch (Problem problem) {

@@ -7,6 +7,7 @@ import java.time.Duration;
 public record StreamSettings(
         int maxSubscriptions,
         int maxSubscriptionsPerCaller,
+        long largeRequestBytes,
         Duration idleTimeout,
         Duration heartbeatInterval,
         Duration stallTimeout,

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -50,14 +51,15 @@ public class SubscriptionRoutes {
         authenticate(request);
         Map<String, @Nullable Object> params = parameters(request);
         Supplier<Feed> query = named(name, params, true);
-        streams.follow(new Origin(List.of(name, params), query), query, request, response);
+        int size = Objects.requireNonNullElse(request.getQueryString(), "").length();
+        streams.follow(new Origin(List.of(name, params), query, size), query, request, response);
     }
 
     @PostMapping("/subscriptions")
     void create(HttpServletRequest request, HttpServletResponse response) throws IOException {
         Requester caller = authenticate(request);
         JsonBody body = JsonBody.read(request, settings.maxRequestBytes(), MEMBERS);
-        HttpSubscription subscription = streams.create(caller, query(body));
+        HttpSubscription subscription = streams.create(caller, query(body), body.size());
         Feed feed = subscription.feed();
         byte[] answer = JsonLine.of(out -> {
             out.writeStartObject()
