@@ -35,7 +35,8 @@ final class JpqlBinds {
         parameters.sort(Comparator.comparing(parameter ->
                 parameter.getName() == null ? parameter.getPosition() : names.indexOf(parameter.getName())));
         if (parameters.size() != binds.size()) {
-            throw wrong("the query takes " + parameters.size() + " binds, but " + binds.size() + " were given");
+            throw wrong("the query takes " + parameters.size() + (parameters.size() == 1 ? " bind" : " binds")
+                    + ", but was given " + binds.size());
         }
         for (int i = 0; i < binds.size(); i++) {
             QueryParameter<?> parameter = parameters.get(i);
