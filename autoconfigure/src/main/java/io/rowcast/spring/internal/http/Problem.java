@@ -1,10 +1,13 @@
 package io.rowcast.spring.internal.http;
 
 import io.rowcast.RowcastException;
+import io.rowcast.spring.internal.json.ClientMessage;
 import io.rowcast.spring.internal.json.JsonLine;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -12,6 +15,7 @@ import org.springframework.http.MediaType;
 /** A refused request, and its answer as RFC 9457 has it. */
 final class Problem extends RuntimeException {
 
+    private static final Log LOG = LogFactory.getLog(Problem.class);
     private static final long serialVersionUID = 1L;
 
     private final HttpStatus status;
@@ -26,10 +30,13 @@ final class Problem extends RuntimeException {
     static Problem of(RowcastException refusal) {
         HttpStatus status = switch (refusal.code()) {
             case "LIMIT_EXCEEDED" -> HttpStatus.CONTENT_TOO_LARGE;
-            case "UNAVAILABLE", "TIMEOUT" -> HttpStatus.SERVICE_UNAVAILABLE;
+            case "UNAVAILABLE", "TIMEOUT", "READ_TIMEOUT", "INTERRUPTED" -> HttpStatus.SERVICE_UNAVAILABLE;
             default -> HttpStatus.BAD_REQUEST;
         };
-        return new Problem(status, refusal.code(), refusal.detail());
+        if (status == HttpStatus.SERVICE_UNAVAILABLE) {
+            LOG.warn("A request for a subscription was refused: " + refusal.getMessage());
+        }
+        return new Problem(status, refusal.code(), ClientMessage.of(refusal.code(), refusal.detail()));
     }
 
     static Problem invalid(String detail) {

@@ -65,7 +65,7 @@ public final class BatchJson {
         return JsonLine.of(out -> out.writeStartObject()
                 .writeStringProperty("subscription", subscription)
                 .writeStringProperty("code", failure.code())
-                .writeStringProperty("message", failure.message())
+                .writeStringProperty("message", ClientMessage.of(failure.code(), failure.message()))
                 .writeStringProperty("position", failure.position())
                 .writeEndObject());
     }

@@ -26,7 +26,8 @@ public final class LiveFeeds implements Feeds {
         Run run = hub.run();
         Deadline deadline = run.deadline();
         Translated translated = Translated.of(query, beans);
-        Plan plan = run.plan(translated.id(), translated.query(), translated.options(), deadline);
+        // Not the query's id: every client, and every reconnect, opens it again.
+        Plan plan = run.plan(Translated.newId(), translated.query(), translated.options(), deadline);
         run.refuseRowSecurity(plan, deadline);
         return open(run, plan, translated.mapper(plan), deadline);
     }

@@ -201,6 +201,7 @@ class ControllerStreamTest {
         LiveQuery<Desk> neighbours(@PathVariable long id) {
             int floor = desks.findById(id).orElseThrow().floor;
             return LiveQuery.of(Desk.class, (desk, query, cb) -> cb.equal(desk.get("floor"), floor))
+                    .id("same-for-every-client")
                     .withSnapshot();
         }
 
