@@ -1,6 +1,7 @@
 package io.rowcast.server;
 
 import io.rowcast.server.internal.SmallBufferProtocol;
+import io.rowcast.server.internal.SmallReaderValve;
 import java.util.Map;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootConfiguration;
@@ -29,6 +30,9 @@ final class RowcastServer {
 
     @Bean
     static WebServerFactoryCustomizer<TomcatServletWebServerFactory> smallBuffers() {
-        return tomcat -> tomcat.setProtocol(SmallBufferProtocol.class.getName());
+        return tomcat -> {
+            tomcat.setProtocol(SmallBufferProtocol.class.getName());
+            tomcat.addEngineValves(new SmallReaderValve());
+        };
     }
 }

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * own pace, and it is discarded when the writer and all of them have closed it.
  */
 public final class SpooledSnapshot implements AutoCloseable {
-    /** Wide rows make smaller batches. */
-    private static final long BATCH_BYTES = 1 << 20;
+    /** Wide rows make smaller batches, so that a batch as text is no huge object to the collector. */
+    private static final long BATCH_BYTES = 512 << 10;
 
     private final QueueSpace space;
     private final ResultShape shape;
