@@ -87,7 +87,7 @@ final class Lanes implements ResultListener {
     }
 
     /** Ends a lane whose backlog cannot be read. */
-    void breakDown(Lane lane, RuntimeException cause) {
+    void breakDown(Lane lane, Throwable cause) {
         turns.run(engine -> breakDown(engine, lane, cause));
     }
 
@@ -306,14 +306,14 @@ final class Lanes implements ResultListener {
         }
     }
 
-    private void breakDown(SubscriptionEngine engine, Lane lane, RuntimeException cause) {
+    private void breakDown(SubscriptionEngine engine, Lane lane, Throwable cause) {
         if (!lane.isClosed()) {
             markBroken(lane, cause);
             remove(engine, lane);
         }
     }
 
-    private void markBroken(Lane lane, RuntimeException cause) {
+    private void markBroken(Lane lane, Throwable cause) {
         String reason = "the backlog of subscription '" + lane.id() + "' could not be kept ("
                 + (cause.getCause() instanceof IOException disk
                         ? disk

@@ -110,7 +110,7 @@ public final class PushedLane extends Lane {
             Backlog.Entry entry;
             try {
                 entry = take();
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 lanes.breakDown(this, e);
                 return;
             }
