@@ -8,7 +8,7 @@ final class StreamCapacity {
     /** The server at rest, with full backlogs and a full resume buffer. */
     private static final long RESERVED_BYTES = DataSize.ofMegabytes(112).toBytes();
 
-    /** What an open stream keeps, with the server's small buffers. */
+    /** What an open stream keeps with the server's small buffers, even when it has stalled. */
     private static final long STREAM_BYTES = DataSize.ofKilobytes(64).toBytes();
 
     private static final int LEAST = 100;

@@ -11,6 +11,7 @@ public final class SmallBufferProtocol extends Http11NioProtocol {
     private static final int KILOBYTE = 1024;
 
     public SmallBufferProtocol() {
+        super(new SmallBufferEndpoint());
         getEndpoint().getSocketProperties().setAppReadBufSize(KILOBYTE);
         getEndpoint().getSocketProperties().setAppWriteBufSize(2 * KILOBYTE);
     }

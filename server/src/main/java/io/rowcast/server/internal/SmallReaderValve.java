@@ -4,21 +4,17 @@ import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.CharBuffer;
-import java.util.Objects;
 import org.apache.catalina.connector.InputBuffer;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ValveBase;
 import org.springframework.util.ReflectionUtils;
 
-/**
- * Shrinks the 16 KB that Tomcat gives every request for reading its body as characters, which a stream never does. No
- * setting reaches that buffer. The server ships its own Tomcat, and does not start if the fields have moved.
- */
+/** Shrinks the 16 KB that Tomcat gives every request for reading its body as characters, which a stream never does. */
 public final class SmallReaderValve extends ValveBase {
     private static final int CHARACTERS = 128;
-    private static final Field INPUT = field(Request.class, "inputBuffer");
-    private static final Field BUFFER = field(InputBuffer.class, "cb");
+    private static final Field INPUT = TomcatFields.open(Request.class, "inputBuffer");
+    private static final Field BUFFER = TomcatFields.open(InputBuffer.class, "cb");
 
     public SmallReaderValve() {
         super(true);
@@ -34,11 +30,5 @@ public final class SmallReaderValve extends ValveBase {
                     BUFFER, input, CharBuffer.allocate(CHARACTERS).limit(0));
         }
         getNext().invoke(request, response);
-    }
-
-    private static Field field(Class<?> type, String name) {
-        Field field = Objects.requireNonNull(ReflectionUtils.findField(type, name), name);
-        ReflectionUtils.makeAccessible(field);
-        return field;
     }
 }
