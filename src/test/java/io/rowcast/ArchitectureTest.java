@@ -39,11 +39,13 @@ class ArchitectureTest {
             "vm",
             "template",
             "index",
+            "totals",
             "result",
             "operator",
             "stage",
             "queue",
             "answer",
+            "fold",
             "compile",
             "match");
 

@@ -28,13 +28,15 @@ public final class Catalog {
     private final DatabaseSchema schema;
     private final ValueRules values;
     private final Analyzer analyzer;
+    private final Map<String, String> views;
     private final Map<QualifiedName, Table> tables = new LinkedHashMap<>();
 
-    private Catalog(Dialect dialect, DatabaseSchema schema) {
+    private Catalog(Dialect dialect, DatabaseSchema schema, Map<String, String> views) {
+        this.views = views;
         this.dialect = dialect;
         this.schema = schema;
         this.values = dialect.values(schema);
-        this.analyzer = new Analyzer(dialect, schema);
+        this.analyzer = new Analyzer(dialect, schema, views);
         for (TableDefinition definition : schema.tables().values()) {
             tables.put(definition.name(), new Table(definition, tables.size(), dialect, values, analyzer));
         }
@@ -48,19 +50,29 @@ public final class Catalog {
     /** Reads DDL in the named dialect. */
     public static Catalog fromDdl(String dialect, String ddl) {
         Dialect chosen = choose(dialect, candidate -> candidate.name().equalsIgnoreCase(dialect));
-        return new Catalog(chosen, chosen.readDdl(ddl));
+        return new Catalog(chosen, chosen.readDdl(ddl), Map.of());
     }
 
     /** Reads a live database, with the connection's search path and time zone. The connection stays open. */
     public static Catalog read(Connection connection) throws SQLException {
         String product = connection.getMetaData().getDatabaseProductName();
         Dialect chosen = choose(product, candidate -> candidate.serves(product));
-        return new Catalog(chosen, chosen.read(connection));
+        return new Catalog(chosen, chosen.read(connection), Map.of());
     }
 
     /** The same tables in a session with another time zone. */
     public Catalog withTimeZone(ZoneId zone) {
-        return new Catalog(dialect, schema.withTimeZone(zone));
+        return new Catalog(dialect, schema.withTimeZone(zone), views);
+    }
+
+    /**
+     * The same tables, with virtual ones that any query may read: for each name as written in SQL, a query without
+     * placeholders. Nothing is created in the database. Make row changes with the new catalog's tables.
+     *
+     * @throws RowcastException if a name is taken, a text is not one query, or views read each other in a circle
+     */
+    public Catalog withViews(Map<String, String> newViews) {
+        return new Catalog(dialect, schema, new LinkedHashMap<>(newViews));
     }
 
     /**

@@ -14,6 +14,8 @@ public interface ExpressionRules {
 
     SyntaxRules syntax();
 
+    AggregateRules aggregates();
+
     /** A numeric literal, with its sign. */
     Operand number(String text);
 

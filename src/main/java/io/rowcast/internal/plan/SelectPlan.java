@@ -1,18 +1,76 @@
 package io.rowcast.internal.plan;
 
+import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A filter and a projection over one table.
+ * A query on one table, with its virtual tables resolved: a filter, then windows if it has any, a projection, and
+ * groups if it has any.
  *
- * @param filter a boolean; {@link Expr#TRUE} without a WHERE clause
- * @param wildcard whether the select list is a lone {@code *}
+ * @param filter a boolean over the table's row; {@link Expr#TRUE} without a WHERE clause
+ * @param outputs the result's columns or, with a grouping, what it takes: its keys, then its aggregates' inputs
+ * @param wildcard whether the select list is a lone {@code *} on the table itself
  */
-public record SelectPlan(TableDefinition table, Expr filter, List<Output> outputs, boolean wildcard) {
+public record SelectPlan(
+        TableDefinition table,
+        Expr filter,
+        @Nullable WindowPlan window,
+        List<Output> outputs,
+        boolean wildcard,
+        @Nullable Grouping grouping) {
 
     public SelectPlan {
         outputs = List.copyOf(outputs);
+    }
+
+    /** A filter and a projection alone. */
+    public SelectPlan(TableDefinition table, Expr filter, List<Output> outputs, boolean wildcard) {
+        this(table, filter, null, outputs, wildcard, null);
+    }
+
+    /** What tells plain rows apart: the primary key, and the start of the window. Empty without a primary key. */
+    public List<Output> key() {
+        List<Output> key = new ArrayList<>();
+        if (grouping == null) {
+            for (int position : table.key()) {
+                ColumnDefinition column = table.columns().get(position);
+                key.add(new Output(column.name(), new Expr.ColumnRef(position, column.type())));
+            }
+        }
+        if (window != null && !key.isEmpty()) {
+            key.add(new Output(WindowPlan.START, window.start(table)));
+        }
+        return key;
+    }
+
+    /** The outputs, then the key's columns that are not among them. */
+    public List<Expr> cells() {
+        List<Expr> cells = new ArrayList<>(outputs.stream().map(Output::value).toList());
+        for (Output part : key()) {
+            if (positionOf(part.value(), cells) < 0) {
+                cells.add(part.value());
+            }
+        }
+        return cells;
+    }
+
+    /** Where each column of the {@link #key} is among the {@link #cells}. */
+    public List<Integer> keyPositions() {
+        List<Expr> cells = cells();
+        return key().stream().map(part -> positionOf(part.value(), cells)).toList();
+    }
+
+    private static int positionOf(Expr column, List<Expr> cells) {
+        for (int i = 0; i < cells.size(); i++) {
+            if (cells.get(i) instanceof Expr.ColumnRef cell
+                    && cell.position() == ((Expr.ColumnRef) column).position()) {
+                return i;
+            }
+        }
+        return -1;
     }
 
     /** A result column, under the name that the database would give it. */

@@ -10,6 +10,7 @@ import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -38,6 +39,21 @@ public final class ReadStatements {
         this.dialect = dialect;
         this.analyzer = analyzer;
         this.values = values;
+    }
+
+    /** The {@link SelectPlan#cells} of a query without a grouping. */
+    public ReadStatement rows(String sql, @Nullable Object[] binds) {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * What a result that the engine keeps starts from: a grouping's {@link ReadRules#totals}, or else the {@link #rows} of
+     * windows, each followed by its {@code window_end}.
+     *
+     * @param endingAfter if set, rows that are only in windows that have ended by then need not be read
+     */
+    public ReadStatement bootstrap(String sql, @Nullable Object[] binds, @Nullable Instant endingAfter) {
+        throw new UnsupportedOperationException();
     }
 
     /**

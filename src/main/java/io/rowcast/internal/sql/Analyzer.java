@@ -17,6 +17,7 @@ import io.rowcast.internal.type.SqlType;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -39,16 +40,23 @@ public final class Analyzer {
     private final Dialect dialect;
     private final DatabaseSchema schema;
     private final ExpressionRules rules;
+    private final VirtualTables virtualTables;
 
     public Analyzer(Dialect dialect, DatabaseSchema schema) {
+        this(dialect, schema, Map.of());
+    }
+
+    /** Each view is the text of a query, under its name as written in SQL. */
+    public Analyzer(Dialect dialect, DatabaseSchema schema, Map<String, String> views) {
         this.dialect = dialect;
         this.schema = schema;
         this.rules = dialect.expressions(schema);
+        this.virtualTables = new VirtualTables(dialect, schema, rules.syntax(), views);
     }
 
     /** Checks a query's size and nesting and finds its placeholders, without parsing it. */
     public SqlText scan(String sql) {
-        Placeholders placeholders = new Placeholders(StatementCheck.check(sql, tokens(sql)));
+        Placeholders placeholders = new Placeholders(StatementCheck.check(sql, statement(sql)));
         return new SqlText(sql, placeholders.count(), placeholders.names());
     }
 
@@ -58,7 +66,7 @@ public final class Analyzer {
             throw ErrorCode.WRONG_BINDS.exception(
                     "the query takes " + text.bindCount() + " binds, but " + bindTypes.size() + " were given");
         }
-        List<Token> tokens = StatementCheck.check(text.sql(), tokens(text.sql()));
+        List<Token> tokens = StatementCheck.check(text.sql(), statement(text.sql()));
         ParserInput input = new ParserInput(text.sql(), tokens, rules.syntax());
         PlainSelect select = plainSelect(input.parse());
         SyntaxReader reader = new SyntaxReader(input, new Placeholders(tokens), dialect, rules.syntax());
@@ -125,6 +133,11 @@ public final class Analyzer {
 
     public SyntaxRules syntax() {
         return rules.syntax();
+    }
+
+    /** As {@link #tokens}, for a query: one statement, whose WITH clause has the virtual tables that it uses. */
+    public List<Token> statement(String sql) {
+        return virtualTables.declareIn(sql, tokens(sql));
     }
 
     /** A text's tokens, the last of which marks its end. */

@@ -3,12 +3,16 @@ package io.rowcast.internal.dialect.postgres.read;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ReadSession;
+import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.SqlType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Writes statements for pgjdbc. */
 public final class PostgresReads implements ReadRules {
@@ -41,6 +45,16 @@ public final class PostgresReads implements ReadRules {
     @Override
     public String sameParameter(int number) {
         return "$" + number;
+    }
+
+    @Override
+    public String totals(String inputs, Grouping grouping) {
+        return TotalsSql.of(inputs, grouping);
+    }
+
+    @Override
+    public String windows(String time, @Nullable SqlType type, Windows windows) {
+        return WindowSql.of(time, type, windows);
     }
 
     @Override

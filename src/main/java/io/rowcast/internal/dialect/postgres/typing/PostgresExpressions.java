@@ -2,6 +2,7 @@ package io.rowcast.internal.dialect.postgres.typing;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.AggregateRules;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.SyntaxRules;
@@ -52,6 +53,11 @@ public final class PostgresExpressions implements ExpressionRules {
         this.comparisons = new Comparisons(conversions, collations);
         this.likes = new Likes(conversions, collations);
         this.calls = new Calls(schema, values, conversions, collations, comparisons);
+    }
+
+    @Override
+    public AggregateRules aggregates() {
+        return new PostgresAggregates(schema);
     }
 
     @Override

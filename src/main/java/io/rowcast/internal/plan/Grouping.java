@@ -1,0 +1,31 @@
+package io.rowcast.internal.plan;
+
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.SqlType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds rows into groups. A group's row is its keys, then the value of each aggregate.
+ *
+ * @param keys one for each of an input row's first cells. Without any, there is exactly one group, even of no rows
+ * @param having a boolean over a group's row; {@link Expr#TRUE} without a HAVING clause
+ * @param outputs the result's columns, over a group's row
+ * @param resultKey the keys that tell result rows apart. Any other is a function of them in any one state of the table
+ * @param windowEnd the key that is {@code window_end}, which is one whenever {@code window_start} is; else -1
+ */
+public record Grouping(
+        List<Key> keys,
+        List<Aggregate> aggregates,
+        Expr having,
+        List<SelectPlan.Output> outputs,
+        List<Integer> resultKey,
+        int windowEnd) {
+
+    /**
+     * One GROUP BY value.
+     *
+     * @param equality set if values that print differently can be equal, as 1.0 and 1.00 are
+     */
+    public record Key(SqlType type, @Nullable Ordering equality) {}
+}

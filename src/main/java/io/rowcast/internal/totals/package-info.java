@@ -1,0 +1,5 @@
+/** Exact running counts and sums, from which rows can be taken again. */
+@NullMarked
+package io.rowcast.internal.totals;
+
+import org.jspecify.annotations.NullMarked;
