@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.jpa;
 
 import io.rowcast.engine.Column;
+import io.rowcast.engine.Query;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import jakarta.persistence.EntityManagerFactory;
@@ -64,7 +65,7 @@ public final class PersistenceUnit {
 
     public MappableQuery translate(String jpql, List<String> binds) {
         return translate(session -> {
-            SelectionQuery<?> query = session.createSelectionQuery(jpql, Object.class);
+            SelectionQuery<?> query = session.createSelectionQuery(JpqlWindows.mark(jpql), Object.class);
             JpqlBinds.bind(query, jpql, binds);
             return query;
         });
@@ -81,7 +82,13 @@ public final class PersistenceUnit {
         try (Session session = open(recorder.connection())) {
             SelectionQuery<?> query = creator.apply(session);
             query.setCacheable(false).getResultList();
-            return new TranslatedQuery(recorder.recorded(), (SqmQuery<?>) query, readingSession());
+            SqmQuery<?> source = (SqmQuery<?>) query;
+            Query recorded = recorder.recorded();
+            String sql = WindowedSql.of(recorded.sql());
+            if (!sql.equals(recorded.sql())) {
+                DateWindows.check(source.getSqmStatement());
+            }
+            return new TranslatedQuery(Query.of(sql, recorded.binds().toArray()), source, readingSession());
         }
     }
 
