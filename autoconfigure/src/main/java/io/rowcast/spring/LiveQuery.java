@@ -1,5 +1,7 @@
 package io.rowcast.spring;
 
+import java.time.Duration;
+import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.engine.Query;
@@ -67,7 +69,7 @@ public final class LiveQuery<T> {
                 definition.with(new QueryForm.Sql(Query.named(sql.query().sql(), named), named)));
     }
 
-    /** Delivers the current rows first. */
+    /** Delivers the current rows first. An aggregate does so unasked. */
     public LiveQuery<T> withSnapshot() {
         return with(definition.options().withSnapshot(true));
     }
@@ -91,6 +93,27 @@ public final class LiveQuery<T> {
     /** Whether the query may be served by REREAD, which can skip a passing state. Default: true. */
     public LiveQuery<T> allowReread(boolean allowed) {
         return with(definition.options().allowingReread(allowed));
+    }
+
+    /**
+     * Keeps a window only this long past its end. It then leaves the result, with the cause {@code EXPIRED}. Default: for
+     * ever.
+     *
+     * @throws IllegalArgumentException unless it is between zero and 36,500 days
+     */
+    public LiveQuery<T> retention(Duration retention) {
+        Options options = definition.options();
+        return with(options.with(options.eviction().withRetention(Eviction.check("retention", retention))));
+    }
+
+    /**
+     * Emits each window once, this long past its end. Later changes to it are left out. Default: on every change.
+     *
+     * @throws IllegalArgumentException unless it is between zero and 36,500 days
+     */
+    public LiveQuery<T> closeAfter(Duration grace) {
+        Options options = definition.options();
+        return with(options.with(options.eviction().withCloseAfter(Eviction.check("closeAfter", grace))));
     }
 
     /**

@@ -49,7 +49,7 @@ public @interface Subscribe {
     /** The kinds of change to deliver. */
     Change.Kind[] on() default {Change.Kind.INSERTED, Change.Kind.UPDATED, Change.Kind.DELETED, Change.Kind.RESET};
 
-    /** Whether each start delivers the current rows first. */
+    /** Whether each start delivers the current rows first. An aggregate always starts with its current value. */
     boolean snapshot() default false;
 
     /**
@@ -57,4 +57,16 @@ public @interface Subscribe {
      * a passing state, so by default such a query fails the start, with the reason.
      */
     boolean allowReread() default false;
+
+    /**
+     * For windows: how long past its end one is kept, such as {@code 2h} or {@code PT2H}. It then leaves the result, with
+     * the cause {@code EXPIRED}. <code>${...}</code> is resolved. Default: for ever.
+     */
+    String retention() default "";
+
+    /**
+     * For windows: how long past its end one is emitted, once, written as {@link #retention} is. Later changes to it are
+     * left out. Default: on every change.
+     */
+    String closeAfter() default "";
 }

@@ -27,7 +27,7 @@ public final class RowcastAutoConfiguration {
         SetupSettings setup =
                 new SetupSettings(source.setup() == Source.Setup.VERIFY, source.lockTimeout(), source.setupTimeout());
         CaptureSettings settings =
-                new CaptureSettings(source.name(), source.tables(), setup, properties.shutdownTimeout());
+                new CaptureSettings(source.name(), source.tables(), properties.views(), setup, properties.shutdownTimeout());
         ChangeSource.Factory sources = switch (source.type()) {
             case AUTO -> DebeziumSource::new;
         };

@@ -1,5 +1,6 @@
 package io.rowcast.spring.autoconfigure;
 
+import io.rowcast.spring.internal.http.NamedQuery;
 import io.rowcast.spring.internal.http.EventStreams;
 import io.rowcast.spring.internal.http.HangUpValve;
 import io.rowcast.spring.internal.http.LiveQueryHandler;
@@ -65,7 +66,7 @@ public final class RowcastHttpAutoConfiguration {
     @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
     @ConditionalOnBooleanProperty("rowcast.http.enabled")
     NamedQueryCheck rowcastNamedQueryCheck(HttpProperties http, Feeds feeds) {
-        return new NamedQueryCheck(http.queries(), feeds);
+        return new NamedQueryCheck(NamedQuery.read(http.queries()), feeds);
     }
 
     @Bean
@@ -75,7 +76,7 @@ public final class RowcastHttpAutoConfiguration {
                 http.allowAnonymous(),
                 http.allowSql(),
                 Math.toIntExact(http.maxRequestSize().toBytes()),
-                http.queries());
+                NamedQuery.read(http.queries()));
         return new SubscriptionRoutes(settings, feeds, streams);
     }
 

@@ -1,5 +1,9 @@
 package io.rowcast.spring.autoconfigure;
 
+import java.util.Collections;
+import org.springframework.util.unit.DataSize;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,21 +16,47 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param enabled Whether Rowcast runs. When false, it neither touches the database nor calls a listener.
  * @param shutdownTimeout Longest time that a shutdown takes. Listeners may use most of it to finish their work.
  * @param source Where changes come from.
+ * @param views Virtual tables that any subscription may read: for each name, a query without placeholders. Nothing is
+ *     created in the database.
+ * @param groups How much aggregates and windows may keep.
  */
 @ConfigurationProperties("rowcast")
 public record RowcastProperties(
         @DefaultValue("true") boolean enabled,
         @DefaultValue("10s") Duration shutdownTimeout,
-        @DefaultValue Source source) {
+        @DefaultValue Source source,
+        @DefaultValue Map<String, String> views,
+        @DefaultValue Groups groups) {
 
     public RowcastProperties {
         requireInRange("rowcast.shutdown-timeout", shutdownTimeout);
+        views = Collections.unmodifiableMap(new LinkedHashMap<>(views));
     }
 
     private static void requireInRange(String property, Duration timeout) {
         // PostgreSQL takes whole milliseconds, and reads 0 as "wait for ever".
         if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(1)) > 0) {
             throw new IllegalArgumentException(property + " must be between 1ms and 1d, but is " + timeout);
+        }
+    }
+
+    /**
+     * How much aggregates and windows may keep.
+     *
+     * @param maxPerQuery Most groups of one query.
+     * @param maxTotalSize Most heap for the groups of all queries. By default a quarter of the heap.
+     */
+    public record Groups(@DefaultValue("1000000") int maxPerQuery, @Nullable DataSize maxTotalSize) {
+
+        public Groups {
+            if (maxPerQuery <= 0) {
+                throw new IllegalArgumentException(
+                        "rowcast.groups.max-per-query must be positive, but is " + maxPerQuery);
+            }
+            if (maxTotalSize != null && maxTotalSize.toBytes() <= 0) {
+                throw new IllegalArgumentException(
+                        "rowcast.groups.max-total-size must be positive, but is " + maxTotalSize);
+            }
         }
     }
 

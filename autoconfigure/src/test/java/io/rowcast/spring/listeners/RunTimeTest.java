@@ -1,5 +1,6 @@
 package io.rowcast.spring.listeners;
 
+import io.rowcast.spring.internal.definition.Options;
 import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
@@ -387,7 +388,7 @@ class RunTimeTest {
     @Test
     void feedIsQueuedBySyncAndRefusesRowSecurity() {
         Feeds feeds = application.getBean(Feeds.class);
-        Feed feed = feeds.openNamed(Query.of("select id from item"), false);
+        Feed feed = feeds.openNamed(Query.of("select id from item"), Options.DEFAULTS);
         opened.add(feed);
         write("insert into item values (1)");
 
@@ -395,7 +396,7 @@ class RunTimeTest {
                 .extracting(change -> change.row().get("id"))
                 .containsExactly(1);
         assertThat(feed.poll()).isNull();
-        assertRefused(() -> feeds.openNamed(Query.of("select * from guarded"), true), "ROW_SECURITY", "public.guarded");
+        assertRefused(() -> feeds.openNamed(Query.of("select * from guarded"), Options.DEFAULTS.withSnapshot(true)), "ROW_SECURITY", "public.guarded");
         assertRefused(
                 () -> feeds.open(LiveQuery.sql("select count(*) from guarded")), "ROW_SECURITY", "public.guarded");
     }

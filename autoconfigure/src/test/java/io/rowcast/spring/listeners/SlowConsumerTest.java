@@ -1,5 +1,6 @@
 package io.rowcast.spring.listeners;
 
+import io.rowcast.spring.internal.definition.Options;
 import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -53,7 +54,7 @@ class SlowConsumerTest {
         Subscription stuck =
                 rowcast.subscribe(LiveQuery.sql(NOTES).withSnapshot().id("whole"), stuck(whole));
         rowcast.subscribe(LiveQuery.sql(NOTES).id("changes"), stuck(changes));
-        Feed feed = application.getBean(Feeds.class).openNamed(Query.of(NOTES), true);
+        Feed feed = application.getBean(Feeds.class).openNamed(Query.of(NOTES), Options.DEFAULTS.withSnapshot(true));
         rowcast.subscribe(LiveQuery.sql("select id from note"), quick);
 
         insertNotes(40);
@@ -108,7 +109,7 @@ class SlowConsumerTest {
         subscription.close();
 
         Files.move(spill, folder.resolve("gone"));
-        Feed feed = application.getBean(Feeds.class).openNamed(Query.of(NOTES), false);
+        Feed feed = application.getBean(Feeds.class).openNamed(Query.of(NOTES), Options.DEFAULTS);
         database.execute("update note set body = body || 'y'", "update note set body = body || 'z'");
         rowcast.sync(PATIENCE);
 

@@ -1,5 +1,6 @@
 package io.rowcast.spring.listeners;
 
+import io.rowcast.spring.internal.definition.Options;
 import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
@@ -142,7 +143,7 @@ class StartAndStopTest {
         Subscription closing = rowcast.subscribe(all, closed);
         Subscription doomed =
                 rowcast.subscribe(LiveQuery.sql("select * from doomed").id("doomed"), new Mirror<>());
-        Feed feed = application.getBean(Feeds.class).openNamed(Query.of("select id from stock"), true);
+        Feed feed = application.getBean(Feeds.class).openNamed(Query.of("select id from stock"), Options.DEFAULTS.withSnapshot(true));
         rowcast.sync(PATIENCE);
 
         application.stop();

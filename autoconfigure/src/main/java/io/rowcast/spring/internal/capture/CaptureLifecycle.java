@@ -91,16 +91,17 @@ public final class CaptureLifecycle implements SmartLifecycle {
     }
 
     private void start(ApplicationDatabase database) throws SQLException, InterruptedException {
-        Set<Table> tables = configuredTables(database.catalog());
+        Catalog catalog = withViews(database.catalog());
+        Set<Table> tables = configuredTables(catalog);
         String application = context.getEnvironment().getProperty("spring.application.name", "application");
         String name = settings.name() != null ? settings.name() : DefaultSourceName.of(application, database.name());
         PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
         ChangeSource starting = null;
         try {
             TableNeeds needs = subscribers.plan(new SourceDatabase(
-                    database.catalog(), database.connections(), setup.keySecret(), setup.publishesGeneratedColumns()));
+                    catalog, database.connections(), setup.keySecret(), setup.publishesGeneratedColumns()));
             tables.addAll(needs.tables());
-            CaptureTarget target = setup.prepare(database.catalog(), tables, needs.withFullOldRows());
+            CaptureTarget target = setup.prepare(catalog, tables, needs.withFullOldRows());
             nudger = new Nudger(database.connections());
             subscribers.start(
                     new PreparedCapture(Collections.unmodifiableSet(tables), target.partialOldRows(), nudger));
@@ -113,6 +114,17 @@ public final class CaptureLifecycle implements SmartLifecycle {
                 stop(starting);
                 setup.dropNewSlot();
             }
+        }
+    }
+
+    private Catalog withViews(Catalog catalog) {
+        try {
+            return catalog.withViews(settings.views());
+        } catch (RowcastException e) {
+            throw new SetupException(
+                    "rowcast.views is wrong: " + e.detail() + ".",
+                    "Give each view a name that no table has, and one SELECT without placeholders.",
+                    e);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.capture;
 
+import java.util.Map;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import java.time.Duration;
 import java.util.List;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name of the slot and the publication; null for the default
  * @param tables watched beside those that subscriptions read, named as in SQL
+ * @param views the text of each virtual table, by name
  */
 public record CaptureSettings(
-        @Nullable String name, List<String> tables, SetupSettings setup, Duration shutdownTimeout) {}
+        @Nullable String name, List<String> tables, Map<String, String> views, SetupSettings setup, Duration shutdownTimeout) {}

@@ -81,6 +81,7 @@ final class Incarnation {
     boolean adopt(Feed other) {
         boolean same = feed.sql().equals(other.sql())
                 && feed.hasSnapshot() == other.hasSnapshot()
+                && feed.eviction().equals(other.eviction())
                 && Objects.deepEquals(feed.binds().toArray(), other.binds().toArray());
         if (same) {
             json.mapWith(other.mapper());

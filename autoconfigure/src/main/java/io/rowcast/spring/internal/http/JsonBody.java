@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.http;
 
+import java.time.Duration;
+import io.rowcast.spring.internal.definition.Eviction;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
@@ -84,6 +86,15 @@ final class JsonBody {
 
     boolean flag(String name, boolean fallback) {
         return has(name) ? member(name, "true or false", JsonNode::isBoolean).booleanValue() : fallback;
+    }
+
+    @Nullable
+    Duration duration(String name) {
+        try {
+            return has(name) ? Eviction.parse("'" + name + "'", text(name)) : null;
+        } catch (IllegalArgumentException e) {
+            throw Problem.invalid(String.valueOf(e.getMessage()));
+        }
     }
 
     List<@Nullable Object> binds(String name) {

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.http;
 
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.internal.live.Feeds;
@@ -17,12 +18,12 @@ public final class NamedQueryCheck implements SmartLifecycle {
 
     private static final Log LOG = LogFactory.getLog(NamedQueryCheck.class);
 
-    private final Map<String, String> queries;
+    private final Map<String, NamedQuery> queries;
     private final Feeds feeds;
     private volatile boolean running;
 
-    public NamedQueryCheck(Map<String, String> queries, Feeds feeds) {
-        this.queries = new TreeMap<>(queries);
+    public NamedQueryCheck(Map<String, NamedQuery> queries, Feeds feeds) {
+        this.queries = queries;
         this.feeds = feeds;
     }
 
@@ -47,9 +48,9 @@ public final class NamedQueryCheck implements SmartLifecycle {
         return PHASE;
     }
 
-    private void check(String name, String sql) {
+    private void check(String name, NamedQuery query) {
         try {
-            feeds.checkNamed(Query.unbound(sql));
+            feeds.checkNamed(Query.unbound(query.sql()), Options.DEFAULTS.withSnapshot(true).with(query.eviction()));
         } catch (RowcastException refusal) {
             // In ":a + :b", only the values that a client sends say which operator is meant.
             if (!refusal.code().equals("TYPE_MISMATCH")) {

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.http;
 
+import io.rowcast.spring.internal.definition.Eviction;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.internal.json.JsonLine;
@@ -33,7 +35,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 public class SubscriptionRoutes {
 
     private static final Log LOG = LogFactory.getLog(SubscriptionRoutes.class);
-    private static final List<String> MEMBERS = List.of("query", "params", "sql", "binds", "snapshot", "durable", "id");
+    private static final List<String> MEMBERS = List.of("query", "params", "sql", "binds", "snapshot", "retention", "closeAfter", "durable", "id");
 
     private final RouteSettings settings;
     private final Feeds feeds;
@@ -50,7 +52,7 @@ public class SubscriptionRoutes {
             throws IOException {
         authenticate(request);
         Map<String, @Nullable Object> params = parameters(request);
-        Supplier<Feed> query = named(name, params, true);
+        Supplier<Feed> query = named(name, params, Options.DEFAULTS.withSnapshot(true));
         int size = Objects.requireNonNullElse(request.getQueryString(), "").length();
         streams.follow(new Origin(List.of(name, params), query, size), query, request, response);
     }
@@ -136,12 +138,14 @@ public class SubscriptionRoutes {
         if (body.has("query") == body.has("sql")) {
             throw Problem.invalid("the body must have either 'query' or 'sql'");
         }
-        boolean snapshot = body.flag("snapshot", true);
+        Options options = Options.DEFAULTS
+                .withSnapshot(body.flag("snapshot", true))
+                .with(new Eviction(body.duration("retention"), body.duration("closeAfter")));
         if (body.has("query")) {
             if (body.has("binds")) {
                 throw Problem.invalid("a named query takes 'params', not 'binds'");
             }
-            return named(body.text("query"), body.namedBinds("params"), snapshot);
+            return named(body.text("query"), body.namedBinds("params"), options);
         }
         if (!settings.allowSql()) {
             throw new Problem(
@@ -155,16 +159,17 @@ public class SubscriptionRoutes {
         Query query = body.has("params")
                 ? Query.named(body.text("sql"), body.namedBinds("params"))
                 : Query.of(body.text("sql"), body.binds("binds").toArray());
-        return () -> feeds.openUntrusted(query, snapshot);
+        return () -> feeds.openUntrusted(query, options);
     }
 
-    private Supplier<Feed> named(String name, Map<String, @Nullable Object> params, boolean snapshot) {
-        String sql = settings.queries().get(name);
-        if (sql == null) {
+    private Supplier<Feed> named(String name, Map<String, @Nullable Object> params, Options asked) {
+        NamedQuery named = settings.queries().get(name);
+        if (named == null) {
             throw new Problem(HttpStatus.NOT_FOUND, "UNKNOWN_QUERY", "there is no query named " + Problem.quote(name));
         }
-        Query query = Query.named(sql, params);
-        return () -> feeds.openNamed(query, snapshot);
+        Query query = Query.named(named.sql(), params);
+        Options options = asked.with(named.evictionWith(asked.eviction()));
+        return () -> feeds.openNamed(query, options);
     }
 
     private static Map<String, @Nullable Object> parameters(HttpServletRequest request) {

@@ -44,7 +44,9 @@ final class ConfiguredSubscriptions {
             @Nullable List<Change.Kind> on,
             @Name("true") @Nullable List<Change.Kind> unquotedOn,
             boolean snapshot,
-            boolean allowReread) {
+            boolean allowReread,
+            @DefaultValue("") String retention,
+            @DefaultValue("") String closeAfter) {
 
         Subscribe annotation() {
             Map<String, Object> attributes = new HashMap<>(Map.of(
@@ -52,7 +54,9 @@ final class ConfiguredSubscriptions {
                     "jpql", jpql,
                     "binds", binds.toArray(String[]::new),
                     "snapshot", snapshot,
-                    "allowReread", allowReread));
+                    "allowReread", allowReread,
+                    "retention", retention,
+                    "closeAfter", closeAfter));
             List<Change.Kind> kinds = on == null ? unquotedOn : on;
             if (kinds != null) {
                 attributes.put("on", kinds.toArray(Change.Kind[]::new));

@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.listener;
 
+import java.time.Duration;
+import org.springframework.core.env.Environment;
+import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.definition.Options;
@@ -28,8 +31,11 @@ record Declaration(
         return beanClass == void.class;
     }
 
-    Options options() {
-        return new Options(List.of(annotation.on()), annotation.snapshot(), annotation.allowReread());
+    Options options(Environment environment) {
+        Eviction eviction = new Eviction(
+                duration("retention", annotation.retention(), environment),
+                duration(isConfigured() ? "close-after" : "closeAfter", annotation.closeAfter(), environment));
+        return new Options(List.of(annotation.on()), annotation.snapshot(), annotation.allowReread(), eviction);
     }
 
     String howToAllowReread() {
@@ -57,5 +63,14 @@ record Declaration(
 
     static RowcastException invalid(String detail) {
         return new RowcastException(INVALID_DECLARATION, detail, null);
+    }
+
+    private static @Nullable Duration duration(String option, String written, Environment environment) {
+        String text = environment.resolveRequiredPlaceholders(written);
+        try {
+            return text.isBlank() ? null : Eviction.parse(option, text);
+        } catch (IllegalArgumentException e) {
+            throw new RowcastException(INVALID_DECLARATION, String.valueOf(e.getMessage()), e);
+        }
     }
 }

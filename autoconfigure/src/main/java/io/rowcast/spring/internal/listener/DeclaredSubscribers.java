@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.listener;
 
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.RowcastException;
@@ -117,8 +118,9 @@ public final class DeclaredSubscribers implements Subscribers {
     }
 
     private Plan plan(Declaration declaration, MappableQuery query, Planner planner) {
+        Options options = declaration.options(context.getEnvironment());
         try {
-            return planner.plan(declaration.id(), query, declaration.options(), hub.startDeadline());
+            return planner.plan(declaration.id(), query, options, hub.startDeadline());
         } catch (RowcastException e) {
             String remedy = e.code().equals(Planner.NEEDS_REREAD) ? ". " + declaration.howToAllowReread() : "";
             // The user may never have seen the SQL, if Hibernate wrote it.

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Column;
 import io.rowcast.spring.Subscription;
@@ -19,6 +20,8 @@ public interface Feed extends Subscription {
 
     /** Whether its first batch begins a snapshot. */
     boolean hasSnapshot();
+
+    Eviction eviction();
 
     /** Removes the oldest entry. Null if there is none. It may read the disk, but waits for nothing else. */
     Backlog.@Nullable Entry poll();

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
@@ -15,11 +16,11 @@ public interface Feeds {
     Feed open(LiveQuery<?> query);
 
     /** SQL that the application's configuration names. Refused on a table with row security. */
-    Feed openNamed(Query query, boolean snapshot);
+    Feed openNamed(Query query, Options options);
 
     /** Refuses what {@link #openNamed} would, except for row security, which may change. It subscribes to nothing. */
-    void checkNamed(Query query);
+    void checkNamed(Query query, Options options);
 
     /** SQL from a client, which must pass {@link io.rowcast.engine.JdbcReader#checkUntrusted}. */
-    Feed openUntrusted(Query query, boolean snapshot);
+    Feed openUntrusted(Query query, Options options);
 }

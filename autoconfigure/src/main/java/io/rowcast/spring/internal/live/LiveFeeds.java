@@ -33,35 +33,31 @@ public final class LiveFeeds implements Feeds {
     }
 
     @Override
-    public Feed openNamed(Query query, boolean snapshot) {
+    public Feed openNamed(Query query, Options options) {
         Run run = hub.run();
         Deadline deadline = run.deadline();
-        Plan plan = plan(run, query, snapshot, deadline);
+        Plan plan = plan(run, query, options, deadline);
         run.refuseRowSecurity(plan, deadline);
         return open(run, plan, RowMapper.UNMAPPED, deadline);
     }
 
     @Override
-    public void checkNamed(Query query) {
+    public void checkNamed(Query query, Options options) {
         Run run = hub.run();
-        plan(run, query, true, run.deadline());
+        plan(run, query, options, run.deadline());
     }
 
     @Override
-    public Feed openUntrusted(Query query, boolean snapshot) {
+    public Feed openUntrusted(Query query, Options options) {
         Run run = hub.run();
         Deadline deadline = run.deadline();
         // First, so that no message of the planner tells a stranger about other tables.
         run.checkUntrusted(query, deadline);
-        return open(run, plan(run, query, snapshot, deadline), RowMapper.UNMAPPED, deadline);
+        return open(run, plan(run, query, options, deadline), RowMapper.UNMAPPED, deadline);
     }
 
-    private static Plan plan(Run run, Query query, boolean snapshot, Deadline deadline) {
-        return run.plan(
-                Translated.newId(),
-                new SqlQuery(query, Optional::empty),
-                Options.DEFAULTS.withSnapshot(snapshot),
-                deadline);
+    private static Plan plan(Run run, Query query, Options options, Deadline deadline) {
+        return run.plan(Translated.newId(), new SqlQuery(query, Optional::empty), options, deadline);
     }
 
     private static Feed open(Run run, Plan plan, RowMapper mapper, Deadline deadline) {
@@ -72,6 +68,7 @@ public final class LiveFeeds implements Feeds {
                 plan.description().columns(),
                 mapper,
                 plan.options().snapshot(),
+                plan.options().eviction(),
                 lane);
     }
 }

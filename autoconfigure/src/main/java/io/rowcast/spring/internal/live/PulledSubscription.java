@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
 import io.rowcast.engine.Backlog;
@@ -11,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A feed. It ends when Rowcast stops, since its client can come back by itself. */
-record PulledSubscription(Query query, List<Column> columns, RowMapper mapper, boolean hasSnapshot, PulledLane lane)
+record PulledSubscription(Query query, List<Column> columns, RowMapper mapper, boolean hasSnapshot, Eviction eviction, PulledLane lane)
         implements Feed {
 
     @Override
