@@ -1,5 +1,6 @@
 package io.rowcast.internal.plan;
 
+import java.math.BigDecimal;
 import io.rowcast.internal.type.SqlType;
 
 /**
@@ -7,8 +8,50 @@ import io.rowcast.internal.type.SqlType;
  * a plan's identity.
  *
  * @param input the position of its argument in an input row; {@link #ROWS} for {@code count(*)}
+ * @param form how its argument is added up
  */
-public record Aggregate(String name, int input, SqlType type) {
+public record Aggregate(String name, int input, SqlType type, Statistic statistic, Summand.Form form, Digits digits) {
 
     public static final int ROWS = -1;
+
+    /** What is computed, whatever the database calls it. */
+    public enum Statistic {
+        COUNT,
+        SUM,
+        AVG,
+        VAR_POP,
+        VAR_SAMP,
+        STDDEV_POP,
+        STDDEV_SAMP;
+
+        public boolean needsSquares() {
+            return this != COUNT && this != SUM && this != AVG;
+        }
+
+        public boolean isOfSample() {
+            return this == VAR_SAMP || this == STDDEV_SAMP;
+        }
+
+        public boolean isDeviation() {
+            return this == STDDEV_POP || this == STDDEV_SAMP;
+        }
+    }
+
+    /**
+     * The digits that a database gives results over integers and decimals. Implementations are values, and throw {@link
+     * EvaluationException} where it would raise.
+     */
+    public interface Digits {
+
+        /** From the exact sum, at the widest scale of its terms. */
+        BigDecimal sum(BigDecimal sum);
+
+        BigDecimal average(BigDecimal sum, long count);
+
+        /** From the variance as an exact fraction. The numerator has twice the widest scale of the terms. */
+        BigDecimal variance(BigDecimal numerator, BigDecimal denominator);
+
+        /** From the same fraction as {@link #variance}. */
+        BigDecimal deviation(BigDecimal numerator, BigDecimal denominator);
+    }
 }

@@ -1,7 +1,10 @@
 package io.rowcast.internal.totals;
 
+import io.rowcast.internal.plan.Aggregate;
 import java.io.DataInput;
 import java.io.DataOutput;
+import io.rowcast.internal.vm.Doubt;
+import io.rowcast.internal.error.EvaluationException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -9,66 +12,100 @@ import org.jspecify.annotations.Nullable;
  * The running totals of any number of groups of one grouping, each under a number. Totals are linear: those of a
  * transaction alone, which may be negative, can be added to a result's. One thread at a time.
  */
-public final class Totals {
+public final class Totals extends GroupSlots {
+
+    private final TotalsLayout layout;
 
     /** Empty. It is cheap to make, since a transaction may need one. */
-    public Totals(TotalsLayout layout) {}
-
-    /** The number of a new group, without rows. */
-    public int open() {
-        throw new UnsupportedOperationException();
-    }
-
-    /** The group's number may be given out again. */
-    public void release(int group) {
-        throw new UnsupportedOperationException();
-    }
-
-    /** Takes all rows out of a group. */
-    public void clear(int group) {
-        throw new UnsupportedOperationException();
+    public Totals(TotalsLayout layout) {
+        super(layout.words, layout.objects);
+        this.layout = layout;
     }
 
     /** Adds an input row, none of whose cells is in doubt, or with a sign of -1 takes it out. */
     public void add(int group, @Nullable Object[] input, int sign) {
-        throw new UnsupportedOperationException();
+        words[group * stride] += sign;
+        for (Tally tally : layout.tallies) {
+            Object cell = input[tally.input];
+            if (cell != null) {
+                tally.add(this, group, cell, sign);
+            }
+        }
     }
 
     /** Adds a group of other totals with the same layout. */
     public void add(int group, Totals other, int otherGroup) {
-        throw new UnsupportedOperationException();
+        words[group * stride] += other.rows(otherGroup);
+        for (Tally tally : layout.tallies) {
+            tally.merge(this, group, other, otherGroup);
+        }
     }
 
     /**
      * Adds a row of {@code ReadRules.totals}, keys and all, and returns how many input rows it stands for.
      *
-     * @throws RowcastException with {@code INVALID_VALUE} if it is malformed
+     * @throws RowcastException with {@code INVALID_VALUE} if it is malformed. Part of it may have been added by then
      */
     public long addRead(int group, @Nullable String[] texts) {
-        throw new UnsupportedOperationException();
+        ReadRow row = new ReadRow(texts, layout.keys, layout.readColumns, Long.MAX_VALUE - Math.max(0, rows(group)));
+        for (Tally tally : layout.tallies) {
+            tally.addRead(this, group, row);
+        }
+        words[group * stride] += row.rows();
+        return row.rows();
     }
 
     /** How many rows a group has. */
     public long rows(int group) {
-        throw new UnsupportedOperationException();
+        return words[group * stride];
     }
 
     /** Whether adding this group to another would change nothing. */
     public boolean isZero(int group) {
-        throw new UnsupportedOperationException();
+        if (rows(group) != 0) {
+            return false;
+        }
+        for (Tally tally : layout.tallies) {
+            if (!tally.isZero(this, group)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** An aggregate's value as the database gives it: null for NULL, and a {@link Doubt.Failure} where it would raise. */
     public @Nullable Object value(int group, int aggregate) {
-        throw new UnsupportedOperationException();
+        Tally tally = layout.sources[aggregate];
+        if (tally == null) {
+            return rows(group);
+        }
+        Aggregate call = layout.aggregates[aggregate];
+        long count = tally.count(this, group);
+        if (call.statistic() == Aggregate.Statistic.COUNT) {
+            return count;
+        }
+        if (count < (call.statistic().isOfSample() ? 2 : 1)) {
+            return null;
+        }
+        try {
+            return tally.value(this, group, call);
+        } catch (EvaluationException e) {
+            return new Doubt.Failure(call.name() + ": " + e.getMessage());
+        }
     }
 
     public void write(DataOutput out, int group) throws IOException {
-        throw new UnsupportedOperationException();
+        Varints.write(out, rows(group));
+        for (Tally tally : layout.tallies) {
+            tally.write(out, this, group);
+        }
     }
 
     /** Adds what {@link #write} wrote. */
     public void read(DataInput in, int group) throws IOException {
-        throw new UnsupportedOperationException();
+        words[group * stride] += Varints.read(in);
+        for (Tally tally : layout.tallies) {
+            tally.read(in, this, group);
+        }
     }
 }

@@ -130,7 +130,10 @@ final class NumericFunctions {
     private static BigDecimal squareRoot(BigDecimal value) {
         FloatFunctions.squareRoot(value.signum());
         int wholeDigits = weight(value) * GROUP / 2 + 1;
-        int scale = Math.min(Math.max(SIGNIFICANT_DIGITS - wholeDigits, value.scale()), MAX_CHOSEN_SCALE);
+        return squareRoot(value, Math.min(Math.max(SIGNIFICANT_DIGITS - wholeDigits, value.scale()), MAX_CHOSEN_SCALE));
+    }
+
+    static BigDecimal squareRoot(BigDecimal value, int scale) {
         BigInteger root =
                 value.scaleByPowerOfTen(2 * (scale + 1)).toBigInteger().sqrt();
         return new BigDecimal(root, scale + 1).setScale(scale, RoundingMode.HALF_UP);
@@ -142,6 +145,8 @@ final class NumericFunctions {
     }
 
     private static int leadingGroup(BigDecimal value) {
-        return Math.abs(value.scaleByPowerOfTen(-GROUP * weight(value)).intValue());
+        // Without setScale, intValue goes by way of a BigInteger.
+        BigDecimal leading = value.scaleByPowerOfTen(-GROUP * weight(value));
+        return Math.abs(leading.setScale(0, RoundingMode.DOWN).intValue());
     }
 }

@@ -29,25 +29,6 @@ import java.util.stream.Collectors;
 final class Calls {
 
     private static final int MAX_ARGUMENTS = 100;
-    private static final Set<String> AGGREGATES = Set.of(
-            "count",
-            "sum",
-            "avg",
-            "min",
-            "max",
-            "every",
-            "bool_and",
-            "bool_or",
-            "array_agg",
-            "string_agg",
-            "json_agg",
-            "jsonb_agg",
-            "stddev",
-            "stddev_pop",
-            "stddev_samp",
-            "variance",
-            "var_pop",
-            "var_samp");
     private static final Set<String> CLOCKS =
             Set.of("now", "clock_timestamp", "statement_timestamp", "transaction_timestamp", "timeofday");
     private static final Set<String> VOLATILE = Set.of("random", "gen_random_uuid", "nextval", "currval");
@@ -144,7 +125,7 @@ final class Calls {
     }
 
     private static void refuseChangeable(String name) {
-        if (AGGREGATES.contains(name)) {
+        if (PostgresAggregates.isBuiltIn(name)) {
             throw ErrorCode.NEEDS_REREAD.exception("the query uses the aggregate function " + name);
         }
         if (CLOCKS.contains(name)) {

@@ -1,29 +1,135 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.dialect.AggregateRules;
-import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.dialect.postgres.function.AggregateDigits;
+import io.rowcast.internal.dialect.AggregateRules;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Grouping;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.dialect.postgres.value.PostgresOrderings;
+import java.util.Set;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.plan.Summand;
+import io.rowcast.internal.type.TypeKind;
+import io.rowcast.internal.plan.Aggregate.Statistic;
 /** PostgreSQL's aggregates. */
 final class PostgresAggregates implements AggregateRules {
 
-    PostgresAggregates(DatabaseSchema schema) {}
+    /** The query for the totals has up to four columns for each, and PostgreSQL allows 1,664. */
+    private static final int MAX_INPUTS = 400;
 
-    @Override
-    public boolean isAggregate(String name) {
-        return false;
+    private static final String BUILT_IN = "pg_catalog.";
+    private static final Map<String, Statistic> FOLDED = Map.of(
+            "count", Statistic.COUNT,
+            "sum", Statistic.SUM,
+            "avg", Statistic.AVG,
+            "var_pop", Statistic.VAR_POP,
+            "var_samp", Statistic.VAR_SAMP,
+            "variance", Statistic.VAR_SAMP,
+            "stddev_pop", Statistic.STDDEV_POP,
+            "stddev_samp", Statistic.STDDEV_SAMP,
+            "stddev", Statistic.STDDEV_SAMP);
+    private static final Set<String> OTHERS = Set.of("""
+            any_value array_agg bit_and bit_or bit_xor bool_and bool_or corr covar_pop covar_samp every
+            json_agg json_agg_strict json_object_agg json_object_agg_strict json_object_agg_unique
+            json_object_agg_unique_strict jsonb_agg jsonb_agg_strict jsonb_object_agg jsonb_object_agg_strict
+            jsonb_object_agg_unique jsonb_object_agg_unique_strict max min mode percentile_cont percentile_disc
+            range_agg range_intersect_agg regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope
+            regr_sxx regr_sxy regr_syy string_agg xmlagg
+            """.split("\\s+"));
+
+    private final Set<String> usersFunctions;
+    private final Collations collations;
+
+    PostgresAggregates(DatabaseSchema schema) {
+        this.usersFunctions = schema.usersFunctions();
+        this.collations = new Collations(schema);
+    }
+
+    static boolean isBuiltIn(String name) {
+        return FOLDED.containsKey(name) || OTHERS.contains(name);
     }
 
     @Override
-    public Aggregate aggregate(String name, @Nullable Operand argument, int input) {
-        throw new UnsupportedOperationException();
+    public boolean isAggregate(String name) {
+        return isBuiltIn(unqualified(name));
+    }
+
+    @Override
+    public Aggregate aggregate(String written, @Nullable Operand argument, int input) {
+        String name = unqualified(written);
+        Statistic statistic = FOLDED.get(name);
+        if (statistic == null) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query uses the aggregate function " + name);
+        }
+        if (usersFunctions.contains(written)) {
+            throw ErrorCode.NEEDS_REREAD.exception("the search path has another function named " + name + ". Write "
+                    + BUILT_IN + name + " for the built-in one");
+        }
+        if (argument != null && input >= MAX_INPUTS) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the query has more than " + MAX_INPUTS + " GROUP BY values and different arguments of aggregates");
+        }
+        if (statistic == Statistic.COUNT) {
+            int counted = argument == null ? Aggregate.ROWS : input;
+            return new Aggregate(
+                    name, counted, SqlType.BIGINT, statistic, Summand.Form.COUNTED, AggregateDigits.INSTANCE);
+        }
+        if (argument == null || Conversions.category(argument.type()) != Conversions.Category.NUMBER) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query takes " + name + " of "
+                    + (argument == null ? "*" : "type " + argument.type()) + ", which is not a number");
+        }
+        SqlType type = argument.type();
+        return new Aggregate(name, input, result(statistic, type), statistic, form(type), AggregateDigits.INSTANCE);
     }
 
     @Override
     public Grouping.Key key(Operand value) {
-        throw new UnsupportedOperationException();
+        SqlType type = Conversions.isUntyped(value.type()) ? Conversions.settled(value.type()) : value.type();
+        SqlType scalar = type.kind() == TypeKind.ARRAY ? type.elementType() : type;
+        if (scalar.kind() == TypeKind.OTHER) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the query groups by type " + type + ", which the engine cannot compare");
+        }
+        Ordering ordering = PostgresOrderings.of(type)
+                .orElseThrow(() -> ErrorCode.TYPE_MISMATCH.exception(
+                        "values of type " + type + " cannot be grouped. Cast them to jsonb or text"));
+        collations.requireBytewiseEquality(List.of(value));
+        return new Grouping.Key(type, hasSpellings(scalar) ? ordering : null);
+    }
+
+    private static String unqualified(String name) {
+        return name.startsWith(BUILT_IN) ? name.substring(BUILT_IN.length()) : name;
+    }
+
+    private static SqlType result(Statistic statistic, SqlType argument) {
+        boolean sum = statistic == Statistic.SUM;
+        return switch (argument.kind()) {
+            case SMALLINT, INTEGER -> sum ? SqlType.BIGINT : SqlType.NUMERIC;
+            case REAL -> sum ? SqlType.REAL : SqlType.DOUBLE;
+            case DOUBLE -> SqlType.DOUBLE;
+            default -> SqlType.NUMERIC;
+        };
+    }
+
+    private static Summand.Form form(SqlType number) {
+        if (number.kind() == TypeKind.NUMERIC) {
+            return number.precision() == SqlType.UNSET ? Summand.Form.DECIMAL : Summand.Form.FIXED;
+        }
+        return number.kind().isFloat() ? Summand.Form.FLOAT : Summand.Form.WHOLE;
+    }
+
+    /** Whether equal values can print differently. */
+    private static boolean hasSpellings(SqlType scalar) {
+        return switch (scalar.kind()) {
+            case NUMERIC, CHAR -> scalar.precision() == SqlType.UNSET;
+            case REAL, DOUBLE, INTERVAL, JSONB -> true;
+            default -> false;
+        };
     }
 }
