@@ -20,6 +20,12 @@ final class Dispatcher {
     private final List<Table> tables;
     private final Results results;
     private final Matcher matcher;
+
+    /** Passes over the results that fold: their changes depend on their state. */
+    private final Matcher previewMatcher;
+
+    private final Folds folds;
+    private final FoldStage foldStage;
     private final StagingLimits limits;
     private final Stage stage;
     private final int batchSize;
@@ -31,7 +37,10 @@ final class Dispatcher {
         this.turn = turn;
         this.tables = catalog.tables();
         this.results = results;
-        this.matcher = new Matcher(results.routes());
+        this.folds = reads.folds();
+        this.foldStage = new FoldStage(folds, results.soleSubscribers());
+        this.matcher = new Matcher(results.routes(), foldStage);
+        this.previewMatcher = new Matcher(results.routes(), null);
         this.limits = new StagingLimits(settings.stagingBytes(), settings.spillDirectory());
         this.stage = new Stage(limits);
         this.batchSize = settings.batchSize();
@@ -41,7 +50,7 @@ final class Dispatcher {
         open();
         try {
             for (RowChange change : transaction.changes()) {
-                route(change, stage);
+                route(change, matcher, stage);
             }
             publish(transaction.position(), transaction.id(), transaction.changes().length > 0, listener);
         } finally {
@@ -56,7 +65,8 @@ final class Dispatcher {
 
     /** The effects on all subscriptions, without numbering them. */
     Outcome preview(Transaction transaction) {
-        return preview(transaction, SharedResult::subscriptions, this::route);
+        return preview(
+                transaction, SharedResult::subscriptions, (change, scratch) -> route(change, previewMatcher, scratch));
     }
 
     /** The effects on one consumer's results, which are few enough to judge one by one. */
@@ -71,10 +81,10 @@ final class Dispatcher {
         return preview(transaction, result -> byResult.getOrDefault(result, List.of()), (change, scratch) -> {
             List<SharedResult> candidates = byTable.getOrDefault(tableOf(change), List.of());
             if (change.delta().isReset()) {
-                matcher.truncate(candidates, scratch);
+                previewMatcher.truncate(candidates, scratch);
             } else {
                 Search scan = (row, hits) -> candidates.forEach(result -> result.judge(row, frame, hits));
-                matcher.match(scan, change.delta(), scratch);
+                previewMatcher.match(scan, change.delta(), scratch);
             }
         });
     }
@@ -99,27 +109,40 @@ final class Dispatcher {
         turn.transactionOpen = true;
     }
 
-    private void route(RowChange change, Stage target) {
+    private void route(RowChange change, Matcher through, Stage target) {
         Table table = tableOf(change);
         FilterIndex index = results.index(table);
         if (change.delta().isReset()) {
-            matcher.truncate(results.on(table), target);
+            through.truncate(results.on(table), target);
         } else if (index != null) {
-            matcher.match(index, change.delta(), target);
+            through.match(index, change.delta(), target);
         }
     }
 
     private void publish(String position, long transactionId, boolean changedRows, ResultListener listener) {
         reads.committed(position, transactionId, changedRows);
-        if (!stage.isEmpty()) {
+        boolean folding = !foldStage.isEmpty() || folds.hasJoiners();
+        if (folding || !stage.isEmpty()) {
             turn.publishing = true;
-            new Publisher(results, batchSize, position, transactionId, listener, null).publish(stage);
+            Publisher publisher = new Publisher(results, batchSize, position, transactionId, listener, null);
+            if (folding) {
+                publishFolds(publisher);
+            }
+            publisher.publish(stage);
+        }
+    }
+
+    private void publishFolds(Publisher publisher) {
+        foldStage.publish(publisher);
+        if (folds.hasJoiners()) {
+            folds.startJoiners(publisher);
         }
     }
 
     private void finish() {
         turn.transactionOpen = false;
         turn.publishing = false;
+        foldStage.close();
         reads.transactionEnded();
         results.freeRetired();
         stage.close();
@@ -143,7 +166,7 @@ final class Dispatcher {
             requireOpen();
             changedRows = true;
             try {
-                route(change, stage);
+                route(change, matcher, stage);
             } catch (RuntimeException | Error e) {
                 close();
                 throw e;

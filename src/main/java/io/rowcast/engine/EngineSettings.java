@@ -17,6 +17,8 @@ public final class EngineSettings {
     private int rereadRows = 100_000;
     private long rereadBytes = 64L << 20;
     private long rereadTotalBytes = Runtime.getRuntime().maxMemory() / 4;
+    private int groupLimit = 1_000_000;
+    private long groupTotalBytes = Runtime.getRuntime().maxMemory() / 4;
     private @Nullable Path spillDirectory;
     private byte @Nullable [] keySecret;
     private boolean generatedColumns = true;
@@ -64,6 +66,18 @@ public final class EngineSettings {
     public EngineSettings withRereadTotalBytes(long bytes) {
         requirePositive(bytes, "room for re-reads");
         return with(copy -> copy.rereadTotalBytes = bytes);
+    }
+
+    /** The most groups that one query may have, and rows that it may hold for its windows. Default: 1,000,000. */
+    public EngineSettings withGroupLimit(int groups) {
+        requirePositive(groups, "group limit");
+        return with(copy -> copy.groupLimit = groups);
+    }
+
+    /** The room for the groups of all queries together. Default: a quarter of the heap. */
+    public EngineSettings withGroupTotalBytes(long bytes) {
+        requirePositive(bytes, "room for groups");
+        return with(copy -> copy.groupTotalBytes = bytes);
     }
 
     /** Where transactions and queues spill. Default: the JVM's temporary folder. */
@@ -118,6 +132,14 @@ public final class EngineSettings {
         return rereadTotalBytes;
     }
 
+    int groupLimit() {
+        return groupLimit;
+    }
+
+    long groupTotalBytes() {
+        return groupTotalBytes;
+    }
+
     Path spillDirectory() {
         return spillDirectory == null ? Path.of(System.getProperty("java.io.tmpdir")) : spillDirectory;
     }
@@ -143,6 +165,8 @@ public final class EngineSettings {
         copy.rereadRows = rereadRows;
         copy.rereadBytes = rereadBytes;
         copy.rereadTotalBytes = rereadTotalBytes;
+        copy.groupLimit = groupLimit;
+        copy.groupTotalBytes = groupTotalBytes;
         copy.spillDirectory = spillDirectory;
         copy.keySecret = keySecret;
         copy.generatedColumns = generatedColumns;

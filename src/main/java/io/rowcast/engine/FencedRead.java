@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.ReadStatement;
 import java.util.List;
@@ -39,7 +40,16 @@ abstract class FencedRead implements Read {
         return true;
     }
 
+    /** Takes the room that its answer needs, just before it is published, or says why it cannot. */
+    @Nullable
+    RowcastException reserve() {
+        return null;
+    }
+
     abstract void publish(Fence read, Publisher publisher);
+
+    /** Its audience is about to be told so. */
+    void failed() {}
 
     /** Who is told of a failure. */
     abstract List<ReadingSubscriber> audience();
@@ -63,7 +73,7 @@ abstract class FencedRead implements Read {
     }
 
     @Override
-    public final boolean isReread() {
+    public boolean isReread() {
         return demand instanceof Reread;
     }
 
@@ -103,6 +113,11 @@ abstract class FencedRead implements Read {
             giveUp();
             return false;
         }
+        RowcastException noRoom = wanted ? reserve() : null;
+        if (noRoom != null) {
+            fail(noRoom.code(), noRoom.detail(), listener);
+            return false;
+        }
         reads.publish(read.position(), listener, publisher -> {
             if (wanted) {
                 publish(read, publisher);
@@ -121,6 +136,7 @@ abstract class FencedRead implements Read {
         }
         reads.publish(fence == null ? reads.position() : fence.position(), listener, publisher -> {
             if (wanted) {
+                failed();
                 audience().forEach(subscriber -> subscriber.readFailed(publisher, code, message));
             }
             reads.queue().answered(this);

@@ -5,8 +5,10 @@ import io.rowcast.Tier;
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.compile.QueryCompiler;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.internal.result.OpaqueKeys;
 import io.rowcast.internal.result.RowLayout;
@@ -34,8 +36,16 @@ final class Planner {
         this.generatedColumns = settings.generatedColumns();
     }
 
-    CompiledQuery compile(Query query) {
-        return compiler.compile(query.sql(), query::bindsFor);
+    CompiledQuery compile(Query query, Lifetime lifetime) {
+        return compiler.compile(query.sql(), query::bindsFor, lifetime);
+    }
+
+    /** Refuses the options that only the engine's own tiers have. */
+    void checkInspected(ReadOptions options) {
+        if (!options.lifetime().isUnlimited()) {
+            throw options.lifetime()
+                    .refusal("a query on TUMBLE or HOP that the engine can keep itself, but " + options.reason());
+        }
     }
 
     SharedResult resultOf(CompiledQuery query) {
@@ -59,14 +69,15 @@ final class Planner {
     QueryDescription describe(Request request) {
         RereadPlan inspected = request.reads().plan();
         if (inspected != null) {
+            checkInspected(request.reads());
             return describe(inspected, request.reads().reason());
         }
-        CompiledQuery compiled = compile(request.query());
+        CompiledQuery compiled = compile(request.query(), request.reads().lifetime());
         SelectPlan plan = compiled.plan();
         SharedResult result = resultOf(compiled);
         String reason = rereadReason(plan, result.table, request.reads());
         return new Description(
-                reason == null ? Tier.MATCH : Tier.REREAD,
+                reason == null ? result.tier() : Tier.REREAD,
                 reason,
                 List.of(result.table),
                 columns(result.shape().layout()),
@@ -105,7 +116,7 @@ final class Planner {
             return compiler.everyChange(trigger.table());
         }
         try {
-            return compile(Query.of(trigger.sql(), trigger.binds().toArray()));
+            return compile(Query.of(trigger.sql(), trigger.binds().toArray()), Lifetime.UNLIMITED);
         } catch (RowcastException refusal) {
             // A wider trigger only costs reads.
             return compiler.everyChange(trigger.table());
@@ -117,7 +128,7 @@ final class Planner {
             return "changes to " + table
                     + " carry only the key of the old row, because its replica identity is not FULL";
         }
-        if (snapshot && plan.table().key().isEmpty()) {
+        if (snapshot && plan.grouping() == null && plan.table().key().isEmpty()) {
             return table + " has no primary key, so a snapshot's equal rows can be told apart only by counting them";
         }
         if (!generatedColumns && table.columns().stream().anyMatch(Column::generated)) {
@@ -139,9 +150,13 @@ final class Planner {
     }
 
     private static List<Integer> columnsRead(SelectPlan plan) {
-        return Stream.concat(Stream.of(plan.filter()), plan.outputs().stream().map(SelectPlan.Output::value))
+        WindowPlan window = plan.window();
+        Stream<Expr> beforeOutputs =
+                window == null ? Stream.of(plan.filter()) : Stream.of(plan.filter(), window.time(), window.filter());
+        return Stream.concat(beforeOutputs, plan.outputs().stream().map(SelectPlan.Output::value))
                 .flatMap(expression -> Templates.leaves(expression, Expr.ColumnRef.class).stream())
                 .map(Expr.ColumnRef::position)
+                .filter(position -> position < plan.table().columns().size())
                 .distinct()
                 .sorted()
                 .toList();

@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.read.RereadPlan;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +12,9 @@ record ReadOptions(
         boolean rereadAllowed,
         @Nullable Fence start,
         @Nullable RereadPlan plan,
-        @Nullable String reason) {
-    static final ReadOptions NONE = new ReadOptions(false, false, false, null, null, null);
+        @Nullable String reason,
+        Lifetime lifetime) {
+    static final ReadOptions NONE = new ReadOptions(false, false, false, null, null, null, Lifetime.UNLIMITED);
 
     /** Whether one subscription can serve both requests, if they have the same result. */
     boolean isLike(ReadOptions other) {
@@ -29,22 +31,26 @@ record ReadOptions(
     }
 
     ReadOptions enabled() {
-        return new ReadOptions(true, snapshot, rereadAllowed, start, plan, reason);
+        return new ReadOptions(true, snapshot, rereadAllowed, start, plan, reason, lifetime);
     }
 
     ReadOptions withSnapshot() {
-        return new ReadOptions(reads, true, rereadAllowed, start, plan, reason);
+        return new ReadOptions(reads, true, rereadAllowed, start, plan, reason, lifetime);
     }
 
     ReadOptions allowingReread() {
-        return new ReadOptions(reads, snapshot, true, start, plan, reason);
+        return new ReadOptions(reads, snapshot, true, start, plan, reason, lifetime);
     }
 
     ReadOptions after(Fence fence) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, fence, plan, reason);
+        return new ReadOptions(reads, snapshot, rereadAllowed, fence, plan, reason, lifetime);
+    }
+
+    ReadOptions lasting(Lifetime newLifetime) {
+        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, newLifetime);
     }
 
     ReadOptions inspected(RereadPlan newPlan, String newReason) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, start, newPlan, newReason);
+        return new ReadOptions(reads, snapshot, rereadAllowed, start, newPlan, newReason, lifetime);
     }
 }

@@ -21,7 +21,7 @@ final class ReadingSubscriber extends Follower {
     private final Reads reads;
     private State state = State.JOINING;
 
-    /** What it starts from, if it needs a read for that: its result's snapshots, or its re-read. */
+    /** What it starts from, if it needs a read for that: its result's snapshots, its fold or its re-read. */
     private @Nullable StartingPoint source;
 
     private volatile @Nullable String rereadReason;
@@ -45,7 +45,7 @@ final class ReadingSubscriber extends Follower {
 
     @Override
     public Tier tier() {
-        return rereadReason == null ? Tier.MATCH : Tier.REREAD;
+        return rereadReason == null ? Objects.requireNonNull(result).tier() : Tier.REREAD;
     }
 
     @Override
@@ -80,6 +80,9 @@ final class ReadingSubscriber extends Follower {
         if (state != State.FOLLOWING) {
             return EffectSink.NONE;
         }
+        if (source instanceof SharedFold) {
+            return new Batcher(publisher, shape, List.of(this), null);
+        }
         if (fence != null) {
             if (fence.isPassedBy(publisher.position())) {
                 fence = null;
@@ -94,6 +97,25 @@ final class ReadingSubscriber extends Follower {
             unsettled = new UnsettledRows(reads, this, shape);
         }
         return unsettled.follow(publisher);
+    }
+
+    boolean isFollowing() {
+        return state == State.FOLLOWING;
+    }
+
+    /** Whether the stream, which has come to this position, has brought all that it must start from. */
+    boolean isCaughtUp(String position) {
+        return fence == null || fence.isPassedBy(position);
+    }
+
+    /** Has it served by a fold, which is read again and again if there is a reason. */
+    void fold(SharedFold shared, @Nullable String reason) {
+        source = shared;
+        shared.join();
+        rereadReason = reason;
+        if (reason != null) {
+            shared.expectRereads();
+        }
     }
 
     /** Moves it to tier REREAD, before it starts or starts again. */
@@ -124,6 +146,8 @@ final class ReadingSubscriber extends Follower {
         if (!awaitRead()) {
             publishReset(publisher, Objects.requireNonNull(result).shape());
             mend(publisher);
+        } else if (source instanceof SharedFold shared) {
+            shared.startJoiners(publisher);
         }
     }
 
@@ -145,8 +169,8 @@ final class ReadingSubscriber extends Follower {
         leaveSource();
     }
 
-    /** Starts from a read, which has a snapshot if this subscriber asked for one. */
-    void install(Fence read, ResultShape shape, @Nullable SpooledSnapshot snapshot, Publisher publisher) {
+    /** Starts from a read or a fold, with a snapshot if this subscriber asked for one. A fold minds the fence itself. */
+    void install(@Nullable Fence read, ResultShape shape, @Nullable SpooledSnapshot snapshot, Publisher publisher) {
         state = State.FOLLOWING;
         fence = read;
         if (options.snapshot()) {

@@ -2,6 +2,7 @@ package io.rowcast.engine;
 
 import io.rowcast.Change;
 import io.rowcast.internal.answer.AnswerLimits;
+import io.rowcast.internal.fold.FoldProgram;
 import io.rowcast.internal.queue.Allowance;
 import io.rowcast.internal.queue.QueueSpace;
 import io.rowcast.internal.queue.SpooledSnapshot;
@@ -11,6 +12,7 @@ import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.stage.ReadOrigin;
 import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,6 +30,7 @@ final class Reads {
     private final QueueSpace space;
     private final AnswerLimits answerLimits;
     private final Rereads rereads;
+    private final Folds folds;
     private final ReadQueue queue = new ReadQueue();
     private final RecentCommits recent = new RecentCommits();
     private final Map<SharedResult, Snapshots> snapshots = new HashMap<>();
@@ -37,6 +40,7 @@ final class Reads {
     private long lastStamp = new SecureRandom().nextLong() >>> 16;
 
     private String position = "0/0";
+    private @Nullable Instant readTime;
     private boolean used;
 
     Reads(
@@ -58,12 +62,17 @@ final class Reads {
         this.answerLimits = new AnswerLimits(
                 settings.rereadRows(), settings.rereadBytes(), new Allowance(settings.rereadTotalBytes()));
         this.rereads = new Rereads(this, planner, subscribers);
+        this.folds = new Folds(this, settings);
     }
 
     /** Takes in a new subscriber, which is served by REREAD if there is a reason. */
     void admit(ReadingSubscriber subscriber, @Nullable String rereadReason) {
         used = true;
-        if (rereadReason != null) {
+        SharedResult result = subscriber.result;
+        FoldProgram fold = result == null ? null : result.pipeline().fold();
+        if (result != null && fold != null) {
+            subscriber.fold(folds.of(subscriber, result, fold), rereadReason);
+        } else if (rereadReason != null) {
             subscriber.reread(rereadReason);
         }
         if (turn.transactionOpen) {
@@ -71,6 +80,19 @@ final class Reads {
         } else {
             subscriber.start();
         }
+    }
+
+    /** The next read that is wanted. All that was committed before {@code now}, if that is given, is there for it to see. */
+    @Nullable
+    FencedRead next(@Nullable Instant now) {
+        readTime = now == null ? folds.time() : now;
+        return queue.next();
+    }
+
+    /** When the read that is starting begins; null if the engine has never been given the time. */
+    @Nullable
+    Instant readTime() {
+        return readTime;
     }
 
     /** Call before a transaction is published. */
@@ -135,6 +157,12 @@ final class Reads {
                 query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())), shape.hiddenKeyColumns());
     }
 
+    /** What a fold starts from. Thread-safe. */
+    ReadStatement bootstrap(Query query, @Nullable Instant endingAfter) {
+        return statements.bootstrap(
+                query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())), endingAfter);
+    }
+
     /** Some of them. Thread-safe. */
     ReadStatement selectByKeys(Query query, ResultShape shape, List<RowKey> keys) {
         List<Object[]> cells = keys.stream().<Object[]>map(RowKey::cells).toList();
@@ -160,6 +188,10 @@ final class Reads {
 
     Rereads rereads() {
         return rereads;
+    }
+
+    Folds folds() {
+        return folds;
     }
 
     QueueSpace space() {

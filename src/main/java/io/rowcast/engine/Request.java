@@ -1,7 +1,10 @@
 package io.rowcast.engine;
 
 import io.rowcast.Change;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.stage.Effect;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** What to register: a consumer, its query and options. Immutable. */
 public final class Request {
     static final int ALL_KINDS = bits(Change.Kind.values());
+
+    private static final Duration MAX_DELAY = Duration.ofDays(365_250);
 
     private final String consumer;
     private final Query query;
@@ -60,6 +65,18 @@ public final class Request {
         return with(reads.enabled().after(fence));
     }
 
+    /** Takes a window out of the result this long after its end, by {@link SubscriptionEngine#advanceTime}. */
+    public Request withRetention(Duration retention) {
+        return with(reads.enabled()
+                .lasting(new Lifetime(
+                        checked(retention, "retention"), reads.lifetime().closeAfter())));
+    }
+
+    /** Emits a window only once, this long after its end, by {@link SubscriptionEngine#advanceTime}. */
+    public Request closeAfter(Duration grace) {
+        return with(reads.enabled().lasting(new Lifetime(reads.lifetime().retention(), checked(grace, "closeAfter"))));
+    }
+
     /** Lets the engine use tier REREAD for a filter on one table, where the source's changes lack what it needs. */
     public Request allowReread() {
         return with(reads.enabled().allowingReread());
@@ -98,6 +115,13 @@ public final class Request {
 
     private Request with(ReadOptions newReads) {
         return new Request(consumer, query, id, kinds, newReads);
+    }
+
+    private static Duration checked(Duration delay, String option) {
+        if (delay.isNegative() || delay.compareTo(MAX_DELAY) > 0) {
+            throw ErrorCode.INVALID_OPTION.exception(option + " must be from zero to 1,000 years, but is " + delay);
+        }
+        return delay;
     }
 
     private static int bits(Change.Kind[] kinds) {

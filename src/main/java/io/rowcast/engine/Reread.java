@@ -115,7 +115,7 @@ final class Reread extends StartingPoint {
             ReadOrigin origin = reads.origin(Change.Cause.WRITE, Change.Cause.WRITE);
             builder.differences(Batcher.forAll(publisher, form.shape(), earlier, origin));
             earlier.forEach(member -> member.readSucceeded(publisher));
-            startEach(member -> {
+            startEach(Reread.this.starting(), member -> {
                 following.add(member);
                 member.install(read, form.shape(), snapshot, publisher);
             });

@@ -1,6 +1,8 @@
 package io.rowcast.engine;
 
+import io.rowcast.Tier;
 import io.rowcast.internal.compile.CompiledQuery;
+import io.rowcast.internal.fold.FoldProgram;
 import io.rowcast.internal.match.Result;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +21,12 @@ final class SharedResult extends Result {
     SharedResult(CompiledQuery query, Table table) {
         super(query);
         this.table = table;
+    }
+
+    /** How it is kept, if the source's changes have all that it needs. */
+    Tier tier() {
+        FoldProgram fold = pipeline().fold();
+        return fold == null ? Tier.MATCH : fold.holdsRows() ? Tier.RETAIN : Tier.FOLD;
     }
 
     /** Without the triggers. */

@@ -102,7 +102,7 @@ final class Snapshots extends StartingPoint {
         void publish(Fence read, Publisher publisher) {
             snapshot.finish();
             List<ReadingSubscriber> members = audience();
-            startEach(member -> member.install(read, shape, snapshot, publisher));
+            startEach(members, member -> member.install(read, shape, snapshot, publisher));
             try {
                 held.replay((position, transactionId) -> {
                     publisher.moveTo(position, transactionId);

@@ -12,7 +12,7 @@ abstract class StartingPoint extends Demand {
     /** Those for whom the current read began. A later one must wait, or its snapshot could be older than itself. */
     private final Set<ReadingSubscriber> starting = new LinkedHashSet<>();
 
-    private int members;
+    private int memberCount;
 
     StartingPoint(Reads reads) {
         super(reads);
@@ -27,17 +27,22 @@ abstract class StartingPoint extends Demand {
     }
 
     final void join() {
-        members++;
+        memberCount++;
     }
 
     final void leave() {
-        if (--members == 0) {
+        if (--memberCount == 0) {
             dispose();
         }
     }
 
     final void enqueue(ReadingSubscriber member) {
         waiting.add(member);
+        awaitedBySomeone();
+    }
+
+    /** A member has begun to wait. */
+    void awaitedBySomeone() {
         want();
     }
 
@@ -52,6 +57,10 @@ abstract class StartingPoint extends Demand {
 
     final boolean hasWaiting() {
         return !waiting.isEmpty();
+    }
+
+    final List<ReadingSubscriber> waiting() {
+        return List.copyOf(waiting);
     }
 
     final boolean isStarting(ReadingSubscriber member) {
@@ -69,10 +78,10 @@ abstract class StartingPoint extends Demand {
         return starting();
     }
 
-    /** Hands each starting member to the action, unless a listener has dropped it by then. */
-    final void startEach(Consumer<ReadingSubscriber> action) {
-        for (ReadingSubscriber member : starting()) {
-            if (starting.remove(member)) {
+    /** Hands each member to the action, unless a listener has dropped it by then. */
+    final void startEach(List<ReadingSubscriber> members, Consumer<ReadingSubscriber> action) {
+        for (ReadingSubscriber member : members) {
+            if (starting.remove(member) || waiting.remove(member)) {
                 action.accept(member);
             }
         }

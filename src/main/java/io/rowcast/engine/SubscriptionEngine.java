@@ -3,8 +3,12 @@ package io.rowcast.engine;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.fold.Lifetime;
+import io.rowcast.internal.plan.SelectPlan;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -150,7 +154,42 @@ public final class SubscriptionEngine {
      */
     public @Nullable Read nextRead() {
         turn.requireNotPublishing("start a read");
-        return reads.queue().next();
+        return reads.next(null);
+    }
+
+    /**
+     * As {@link #nextRead()}, for a read that begins after this instant. It then leaves out the windows that have expired by
+     * then, and its snapshot has those that have closed, however far behind the transactions are.
+     */
+    public @Nullable Read nextRead(Instant now) {
+        turn.requireNotPublishing("start a read");
+        return reads.next(Objects.requireNonNull(now, "now"));
+    }
+
+    /**
+     * Starts the subscriptions that have joined an aggregate which the engine keeps already. They need no read, and
+     * otherwise start with the next transaction.
+     */
+    public void publishSnapshots(ResultListener listener) {
+        reads.publish(reads.position(), listener, reads.folds()::startJoiners);
+    }
+
+    /**
+     * Says that all that was committed before this instant has been dispatched. Windows close and expire by it. An earlier
+     * instant than the last changes nothing.
+     */
+    public void advanceTime(Instant now, ResultListener listener) {
+        reads.publish(reads.position(), listener, publisher -> reads.folds().advance(now, publisher));
+    }
+
+    /** The first instant after this one at which a window may close or expire; null if no subscription has such windows. */
+    public @Nullable Instant nextDeadline(Instant after) {
+        return reads.folds().nextDeadline(after);
+    }
+
+    /** How many row changes have come too late for a window: once for each result and window. Any thread may ask. */
+    public long lateChanges() {
+        return reads.folds().lateChanges();
     }
 
     /** Asks for a read of each REREAD query whose answer can change without a write. Call it on a timer. */
@@ -215,19 +254,22 @@ public final class SubscriptionEngine {
         return ending.size();
     }
 
-    private Subscriber add(Request request, @Nullable Session session) {
-        ReadOptions options = request.reads();
-        if (options.reads()) {
-            turn.requireNotPublishing("register");
-        } else {
-            turn.requireIdle("register");
-        }
+    private Subscriber add(Request asked, @Nullable Session session) {
+        turn.requireNotPublishing("register");
+        Request request = asked;
+        ReadOptions options = asked.reads();
         SharedResult wanted = null;
         String rereadReason = options.reason();
         if (options.plan() == null) {
-            CompiledQuery compiled = planner.compile(request.query());
+            CompiledQuery compiled = planner.compile(request.query(), options.lifetime());
             wanted = planner.resultOf(compiled);
             rereadReason = planner.rereadReason(compiled.plan(), wanted.table, options);
+            request = compiled.plan().grouping() == null ? asked : asked.withSnapshot();
+        } else {
+            planner.checkInspected(options);
+        }
+        if (!request.reads().reads()) {
+            turn.requireIdle("register");
         }
         int before = size();
         Subscriber subscriber = subscribers.add(request, wanted, session, reads);
@@ -245,8 +287,13 @@ public final class SubscriptionEngine {
                     .filter(subscriber -> consumer == null || subscriber.consumer.equals(consumer))
                     .toList();
         }
-        SharedResult result = planner.resultOf(planner.compile(query));
-        return consumer == null ? subscribers.ofResult(result) : subscribers.shared(consumer, result);
+        SelectPlan plan = planner.compile(query, Lifetime.UNLIMITED).plan();
+        return reads.folds().lifetimes().stream()
+                .filter(lifetime -> lifetime.obstacle(plan) == null)
+                .map(lifetime -> planner.resultOf(planner.compile(query, lifetime)))
+                .map(result -> consumer == null ? subscribers.ofResult(result) : subscribers.shared(consumer, result))
+                .flatMap(List::stream)
+                .toList();
     }
 
     private ReadingSubscriber reading(String id) {

@@ -1,9 +1,8 @@
 package io.rowcast.internal.compile;
 
 import io.rowcast.internal.index.Term;
-import io.rowcast.internal.operator.Operator;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.vm.Binds;
 
-/** A query with its binds. Equivalent queries have the very same filter and operator, and equal binds. */
-public record CompiledQuery(SelectPlan plan, Term filter, Binds filterBinds, Operator operator) {}
+/** A query with its binds. Equivalent queries have the very same filter and pipeline, and equal binds. */
+public record CompiledQuery(SelectPlan plan, Term filter, Binds filterBinds, Pipeline pipeline) {}

@@ -4,9 +4,9 @@ import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.index.Term;
-import io.rowcast.internal.operator.Projection;
-import io.rowcast.internal.operator.SelectList;
+import io.rowcast.internal.operator.Windowing;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.result.OpaqueKeys;
@@ -16,6 +16,7 @@ import io.rowcast.internal.template.Binder;
 import io.rowcast.internal.template.Lifted;
 import io.rowcast.internal.template.Templates;
 import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.vm.Binds;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles queries against one schema, and remembers the most recently used SQL. Thread-safe: a thread that is
@@ -38,7 +40,7 @@ public final class QueryCompiler {
 
     private static final int WEIGHT_OF_OPERATION = 8;
 
-    /** One text is planned again for each combination of bind types. */
+    /** One text is planned again for each combination of bind types, and each lifetime. */
     private static final int MAX_PLANS_PER_TEXT = 32;
 
     private final Analyzer analyzer;
@@ -46,8 +48,9 @@ public final class QueryCompiler {
     private final OpaqueKeys opaqueKeys;
     private final Map<String, Known> known = new LinkedHashMap<>(16, 0.75f, true);
     private final WeakInterner<Expr, Term> filters = new WeakInterner<>();
-    private final WeakInterner<SelectList, SelectList> selectLists = new WeakInterner<>();
-    private final WeakInterner<Projection, Projection> projections = new WeakInterner<>();
+    private final WeakInterner<Blueprint, Blueprint> blueprints = new WeakInterner<>();
+    private final WeakInterner<Windowing.Key, Windowing> windowings = new WeakInterner<>();
+    private final WeakInterner<Pipeline.Key, Pipeline> pipelines = new WeakInterner<>();
     private long weight;
 
     public QueryCompiler(Analyzer analyzer, ValueRules values, OpaqueKeys opaqueKeys) {
@@ -61,14 +64,14 @@ public final class QueryCompiler {
      *
      * @param bindsFor gives one value for each bind of the text
      */
-    public CompiledQuery compile(String sql, Function<SqlText, @Nullable Object[]> bindsFor) {
+    public CompiledQuery compile(String sql, Function<SqlText, @Nullable Object[]> bindsFor, Lifetime lifetime) {
         Known text = recall(sql);
         SqlText scanned = text == null ? analyzer.scan(sql) : text.text;
         @Nullable Object[] binds = bindsFor.apply(scanned);
         List<SqlType> bindTypes = typesOf(binds);
-        Prepared prepared = text == null ? null : text.planFor(bindTypes);
+        Prepared prepared = text == null ? null : text.planFor(bindTypes, lifetime);
         if (prepared == null) {
-            prepared = prepare(analyzer.analyze(scanned, bindTypes), bindTypes, sql.length());
+            prepared = prepare(analyzer.analyze(scanned, bindTypes), bindTypes, lifetime, sql.length());
             remember(scanned, prepared);
         }
         // Programs may keep state between evaluations.
@@ -84,7 +87,9 @@ public final class QueryCompiler {
                         table.columns().get(i).name(),
                         new Expr.ColumnRef(i, table.columns().get(i).type())))
                 .toList();
-        return bind(prepare(new SelectPlan(table, Expr.TRUE, outputs, true), List.of(), 0), new Object[0]);
+        return bind(
+                prepare(new SelectPlan(table, Expr.TRUE, outputs, true), List.of(), Lifetime.UNLIMITED, 0),
+                new Object[0]);
     }
 
     private synchronized @Nullable Known recall(String sql) {
@@ -92,35 +97,48 @@ public final class QueryCompiler {
     }
 
     private CompiledQuery bind(Prepared prepared, @Nullable Object[] binds) {
-        Projection projection = prepared.projection;
-        if (projection == null) {
-            projection = project(prepared.selectList, prepared.selectBinder, binds);
+        Pipeline pipeline = prepared.pipeline;
+        if (pipeline == null) {
+            pipeline = pipeline(prepared.blueprint, prepared.binders, binds, prepared.lifetime);
         }
-        return new CompiledQuery(prepared.plan, prepared.filter, prepared.filterBinder.bind(binds), projection);
+        return new CompiledQuery(prepared.plan, prepared.filter, prepared.filterBinder.bind(binds), pipeline);
     }
 
-    private Prepared prepare(SelectPlan plan, List<SqlType> bindTypes, int textLength) {
+    private Prepared prepare(SelectPlan plan, List<SqlType> bindTypes, Lifetime lifetime, int textLength) {
+        lifetime.check(plan);
+        boolean evicting = !lifetime.isUnlimited();
         Lifted filter = Lifted.from(plan.filter());
-        SelectList own = new SelectList(plan, values, opaqueKeys);
-        SelectList shared = selectLists.intern(own, first -> first);
-        Binder selectBinder = new Binder(own.cells(), values);
-        int operations = Templates.size(plan.filter())
-                + plan.outputs().stream()
-                        .mapToInt(output -> Templates.size(output.value()))
-                        .sum();
+        List<List<Lifted>> parts = Blueprint.expressionsOf(plan, evicting);
+        Blueprint blueprint =
+                blueprints.intern(new Blueprint(plan, evicting, parts, values, opaqueKeys), first -> first);
+        List<Binder> binders =
+                parts.stream().map(part -> new Binder(part, values)).toList();
+        int operations = Stream.concat(Stream.of(filter), parts.stream().flatMap(List::stream))
+                .flatMap(lifted -> Stream.concat(Stream.of(lifted.template()), lifted.constants().stream()))
+                .mapToInt(Templates::size)
+                .sum();
         return new Prepared(
                 bindTypes,
                 plan,
                 filters.intern(filter.template(), Term::of),
                 new Binder(List.of(filter), values),
-                shared,
-                selectBinder,
-                selectBinder.hasParameters() ? null : project(shared, selectBinder, new Object[0]),
+                lifetime,
+                blueprint,
+                binders,
+                binders.stream().anyMatch(Binder::hasParameters)
+                        ? null
+                        : pipeline(blueprint, binders, new Object[0], lifetime),
                 textLength + bindTypes.size() + WEIGHT_OF_OPERATION * operations);
     }
 
-    private Projection project(SelectList selectList, Binder binder, @Nullable Object[] binds) {
-        return projections.intern(new Projection(selectList, binder.bind(binds)), first -> first);
+    private Pipeline pipeline(Blueprint blueprint, List<Binder> binders, @Nullable Object[] binds, Lifetime lifetime) {
+        List<Binds> constants = new ArrayList<>(binders.size());
+        for (Binder binder : binders) {
+            constants.add(binder.hasParameters() ? binder.bind(binds) : Binds.NONE);
+        }
+        return pipelines.intern(
+                blueprint.with(constants, lifetime),
+                key -> blueprint.build(key, window -> windowings.intern(window, Windowing::new)));
     }
 
     private List<SqlType> typesOf(@Nullable Object[] binds) {
@@ -154,9 +172,9 @@ public final class QueryCompiler {
     private record Known(SqlText text, List<Prepared> plans) {
 
         @Nullable
-        Prepared planFor(List<SqlType> bindTypes) {
+        Prepared planFor(List<SqlType> bindTypes, Lifetime lifetime) {
             for (Prepared prepared : plans) {
-                if (prepared.bindTypes.equals(bindTypes)) {
+                if (prepared.bindTypes.equals(bindTypes) && prepared.lifetime.equals(lifetime)) {
                     return prepared;
                 }
             }
@@ -164,14 +182,15 @@ public final class QueryCompiler {
         }
     }
 
-    /** The projection is null if it has constants or binds, whose values may be of any size. */
+    /** The pipeline is null if it has constants or binds, whose values may be of any size. */
     private record Prepared(
             List<SqlType> bindTypes,
             SelectPlan plan,
             Term filter,
             Binder filterBinder,
-            SelectList selectList,
-            Binder selectBinder,
-            @Nullable Projection projection,
+            Lifetime lifetime,
+            Blueprint blueprint,
+            List<Binder> binders,
+            @Nullable Pipeline pipeline,
             int weight) {}
 }

@@ -30,6 +30,12 @@ public enum ErrorCode {
     UNSUPPORTED_TABLE,
     /** SQL from a client does something other than read the tables that it may read. */
     NOT_ALLOWED,
+    /** An option, such as a retention, does not suit the query. */
+    INVALID_OPTION,
+    /** A cell that an aggregate needs was not sent. */
+    UNANSWERED,
+    /** The changes contradict what was read. */
+    OUT_OF_STEP,
     /** The id belongs to a different subscription. */
     DUPLICATE_ID;
 

@@ -12,11 +12,14 @@ import org.jspecify.annotations.Nullable;
 public final class Matcher {
 
     private final Routes routes;
+    private final @Nullable FoldInputs folds;
     private final Hits oldHits = new Hits();
     private final Hits newHits = new Hits();
     private final SlotMap seen = new SlotMap();
 
-    public Matcher(Routes routes) {
+    /** Without fold inputs, the results that fold are passed over. */
+    public Matcher(Routes routes, @Nullable FoldInputs folds) {
+        this.folds = folds;
         this.routes = routes;
     }
 
@@ -35,7 +38,7 @@ public final class Matcher {
         if (oldHits.count() + newHits.count() == 0) {
             return;
         }
-        stage.beginChange();
+        beginChange(stage);
         if (removed == null || added == null) {
             Hits hits = removed == null ? newHits : oldHits;
             apply(hits, 0, hits.count(), change, stage);
@@ -49,18 +52,25 @@ public final class Matcher {
 
     /** Every result of a truncated table is emptied, whatever its filter. */
     public void truncate(List<? extends Result> emptied, Stage stage) {
+        beginChange(stage);
+        routes.apply(emptied.stream().mapToInt(Result::slot).toArray(), 0, emptied.size(), Delta.RESET, stage, folds);
+    }
+
+    private void beginChange(Stage stage) {
         stage.beginChange();
-        routes.apply(emptied.stream().mapToInt(Result::slot).toArray(), 0, emptied.size(), Delta.RESET, stage);
+        if (folds != null) {
+            folds.beginChange();
+        }
     }
 
     private void apply(Hits hits, int from, int to, Delta delta, Stage stage) {
         if (!oldHits.hasDoubts() && !newHits.hasDoubts()) {
-            routes.apply(hits.slots(), from, to, delta, stage);
+            routes.apply(hits.slots(), from, to, delta, stage, folds);
             return;
         }
         for (int i = from; i < to; i++) {
             int slot = hits.slots()[i];
-            routes.apply(hits.slots(), i, i + 1, delta.inDoubt(oldHits.doubt(slot), newHits.doubt(slot)), stage);
+            routes.apply(hits.slots(), i, i + 1, delta.inDoubt(oldHits.doubt(slot), newHits.doubt(slot)), stage, folds);
         }
     }
 }

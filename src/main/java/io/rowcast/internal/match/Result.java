@@ -1,25 +1,29 @@
 package io.rowcast.internal.match;
 
 import io.rowcast.internal.compile.CompiledQuery;
+import io.rowcast.internal.compile.Pipeline;
 import io.rowcast.internal.index.Filter;
-import io.rowcast.internal.operator.Operator;
 import io.rowcast.internal.result.ResultShape;
 import org.jspecify.annotations.Nullable;
 
-/** A filter and the operator behind it: what equivalent queries with equal binds share. Equal if they are the same. */
+/** A filter and the pipeline behind it: what equivalent queries with equal binds share. Equal if they are the same. */
 public class Result extends Filter {
 
-    final Operator operator;
+    private final Pipeline pipeline;
     private final int hash;
 
     protected Result(CompiledQuery query) {
         super(query.filter(), query.filterBinds());
-        this.operator = query.operator();
-        this.hash = (hashOfValues() * 31 + System.identityHashCode(term())) * 31 + System.identityHashCode(operator);
+        this.pipeline = query.pipeline();
+        this.hash = (hashOfValues() * 31 + System.identityHashCode(term())) * 31 + System.identityHashCode(pipeline);
+    }
+
+    public final Pipeline pipeline() {
+        return pipeline;
     }
 
     public final ResultShape shape() {
-        return operator.shape();
+        return pipeline.shape();
     }
 
     @Override
@@ -27,7 +31,7 @@ public class Result extends Filter {
         return other instanceof Result that
                 && hash == that.hash
                 && term() == that.term()
-                && operator == that.operator
+                && pipeline == that.pipeline
                 && sameValues(that);
     }
 

@@ -1,13 +1,8 @@
 package io.rowcast.internal.operator;
 
-import io.rowcast.internal.result.ResultShape;
-
 /** One step from a table's rows to a result's. Equal queries share one instance. */
 public interface Operator {
 
     /** Gives any number of deltas for one. */
     void apply(Delta input, DeltaSink output);
-
-    /** The layout of the rows that it gives. */
-    ResultShape shape();
 }

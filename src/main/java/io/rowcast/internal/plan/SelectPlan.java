@@ -50,7 +50,7 @@ public record SelectPlan(
     public List<Expr> cells() {
         List<Expr> cells = new ArrayList<>(outputs.stream().map(Output::value).toList());
         for (Output part : key()) {
-            if (positionOf(part.value(), cells) < 0) {
+            if (positionOf(columnOf(part), cells) < 0) {
                 cells.add(part.value());
             }
         }
@@ -60,13 +60,17 @@ public record SelectPlan(
     /** Where each column of the {@link #key} is among the {@link #cells}. */
     public List<Integer> keyPositions() {
         List<Expr> cells = cells();
-        return key().stream().map(part -> positionOf(part.value(), cells)).toList();
+        return key().stream().map(part -> positionOf(columnOf(part), cells)).toList();
     }
 
-    private static int positionOf(Expr column, List<Expr> cells) {
+    private static int columnOf(Output key) {
+        return ((Expr.ColumnRef) key.value()).position();
+    }
+
+    /** The first of some expressions that is just this cell of their row; else -1. */
+    public static int positionOf(int column, List<Expr> cells) {
         for (int i = 0; i < cells.size(); i++) {
-            if (cells.get(i) instanceof Expr.ColumnRef cell
-                    && cell.position() == ((Expr.ColumnRef) column).position()) {
+            if (cells.get(i) instanceof Expr.ColumnRef cell && cell.position() == column) {
                 return i;
             }
         }

@@ -9,7 +9,6 @@ import io.rowcast.internal.stage.Net;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -74,18 +73,7 @@ public final class HeldChanges implements AutoCloseable {
 
     /** A disk that fails here costs only this snapshot, and not the transaction that is being published. */
     private void add(Item item) {
-        if (overflowed) {
-            return;
-        }
-        try {
-            items.add(item);
-            overflowed = items.isOutOfSpace();
-        } catch (UncheckedIOException e) {
-            overflowed = true;
-        }
-        if (overflowed) {
-            items.close();
-        }
+        overflowed = overflowed || !items.offer(item);
     }
 
     /** Makes the sink for one transaction. */

@@ -1,5 +1,6 @@
 package io.rowcast.internal.queue;
 
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,21 @@ public final class SpillQueue<T> implements AutoCloseable {
             takeFromHeap();
         }
         spill(item);
+    }
+
+    /** Adds an item. If there is no room, or the disk fails, it discards them all and returns false. */
+    public boolean offer(T item) {
+        boolean kept;
+        try {
+            add(item);
+            kept = !isOutOfSpace();
+        } catch (UncheckedIOException e) {
+            kept = false;
+        }
+        if (!kept) {
+            close();
+        }
+        return kept;
     }
 
     private void spill(T item) {

@@ -1,7 +1,9 @@
 package io.rowcast.internal.result;
 
 import io.rowcast.Row;
+import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.vm.Doubt;
@@ -34,12 +36,13 @@ public final class ResultShape {
             RowLayout layout,
             List<Integer> key,
             List<String> keyNames,
+            boolean uniqueKey,
             boolean wildcard,
             @Nullable Function<List<@Nullable String>, String> hideKey) {
         this.table = table;
         this.layout = layout;
         this.key = key.stream().mapToInt(Integer::intValue).toArray();
-        this.uniqueKey = table == null || !table.key().isEmpty();
+        this.uniqueKey = uniqueKey;
         this.wildcard = wildcard;
         this.keyLayout =
                 new RowLayout(keyNames, key.stream().map(layout.types()::get).toList(), layout.values());
@@ -50,15 +53,25 @@ public final class ResultShape {
      * Rows that the engine makes from a table's.
      *
      * @param key the positions of the key's cells; without a primary key, all of them
+     * @param keyNames none without a primary key
      */
-    public static ResultShape of(
-            TableDefinition table, RowLayout layout, List<Integer> key, boolean wildcard, OpaqueKeys opaqueKeys) {
-        List<String> keyNames = table.key().stream()
-                .map(position -> table.columns().get(position).name())
-                .toList();
+    public static ResultShape ofRows(
+            TableDefinition table,
+            RowLayout layout,
+            List<Integer> key,
+            List<String> keyNames,
+            boolean wildcard,
+            OpaqueKeys opaqueKeys) {
         boolean opaque = keyNames.isEmpty() || layout.hidesCells();
         String scope = table.name().toString();
-        return new ResultShape(table, layout, key, keyNames, wildcard, opaque ? opaqueKeys.within(scope) : null);
+        return new ResultShape(
+                table, layout, key, keyNames, !keyNames.isEmpty(), wildcard, opaque ? opaqueKeys.within(scope) : null);
+    }
+
+    /** Groups that the engine makes from a table's rows. */
+    public static ResultShape ofGroups(
+            TableDefinition table, RowLayout layout, List<Integer> key, OpaqueKeys opaqueKeys) {
+        return keyedBy(key, table, layout, opaqueKeys, "groups of " + table.name());
     }
 
     /**
@@ -67,11 +80,16 @@ public final class ResultShape {
      * @param key the positions of cells that tell all rows apart
      */
     public static ResultShape ofAnswer(String sql, RowLayout layout, List<Integer> key, OpaqueKeys opaqueKeys) {
+        return keyedBy(key, null, layout, opaqueKeys, sql);
+    }
+
+    private static ResultShape keyedBy(
+            List<Integer> key, @Nullable TableDefinition table, RowLayout layout, OpaqueKeys opaqueKeys, String scope) {
         boolean opaque =
                 key.stream().anyMatch(position -> position >= layout.names().size());
         List<String> keyNames =
                 opaque ? List.of() : key.stream().map(layout.names()::get).toList();
-        return new ResultShape(null, layout, key, keyNames, false, opaque ? opaqueKeys.within(sql) : null);
+        return new ResultShape(table, layout, key, keyNames, true, false, opaque ? opaqueKeys.within(scope) : null);
     }
 
     /** Why a cell has no answer, if it has none. */
@@ -104,8 +122,10 @@ public final class ResultShape {
                 .toList();
     }
 
-    public String columnName(int tablePosition) {
-        return table().columns().get(tablePosition).name();
+    /** Of a cell that an expression has read: a table's or, past those, a window's. */
+    public String columnName(int position) {
+        List<ColumnDefinition> columns = table().columns();
+        return position < columns.size() ? columns.get(position).name() : WindowPlan.START;
     }
 
     /** Whether a key names at most one row. If not, equal rows share a key. */

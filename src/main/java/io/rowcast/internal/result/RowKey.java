@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowKey {
     private final @Nullable Object[] cells;
 
-    RowKey(@Nullable Object[] cells) {
+    public RowKey(@Nullable Object[] cells) {
         this.cells = cells;
     }
 

@@ -174,14 +174,14 @@ public final class EffectCodec {
         return CODECS.get(tag).reader.read(in);
     }
 
-    private static void writeCells(DataOutput out, @Nullable Object[] cells) throws IOException {
+    public static void writeCells(DataOutput out, @Nullable Object[] cells) throws IOException {
         out.writeInt(cells.length);
         for (Object cell : cells) {
             writeCell(out, cell);
         }
     }
 
-    private static @Nullable Object[] readCells(DataInput in) throws IOException {
+    public static @Nullable Object[] readCells(DataInput in) throws IOException {
         @Nullable Object[] cells = new Object[in.readInt()];
         for (int i = 0; i < cells.length; i++) {
             cells[i] = readCell(in);

@@ -13,11 +13,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Nets one result's deltas in memory. */
-final class Netting {
+public final class Netting {
 
     private Netting() {}
 
-    static Net of(ResultShape shape, Delta delta) {
+    public static Net of(ResultShape shape, Delta delta) {
         @Nullable Object[] removed = delta.removed();
         @Nullable Object[] added = delta.added();
         if (removed == null) {
@@ -34,7 +34,7 @@ final class Netting {
         return effect == null ? Net.of(shape, List.of()) : effect;
     }
 
-    static Net of(ResultShape shape, List<Delta> deltas) {
+    public static Net of(ResultShape shape, List<Delta> deltas) {
         List<Effect> effects = new ArrayList<>();
         Map<RowKey, KeyLedger> ledgers = new LinkedHashMap<>();
         for (Delta delta : deltas) {
@@ -50,6 +50,18 @@ final class Netting {
                             .add(step));
         }
         ledgers.values().forEach(ledger -> ledger.settle(effects::add));
+        return Net.of(shape, effects);
+    }
+
+    /** For deltas that no key has two of. */
+    public static Net ofDistinctKeys(ResultShape shape, List<Delta> deltas) {
+        List<Effect> effects = new ArrayList<>(deltas.size());
+        for (Delta delta : deltas) {
+            Net net = of(shape, delta);
+            for (int i = 0; i < net.size(); i++) {
+                effects.add(net.get(i));
+            }
+        }
         return Net.of(shape, effects);
     }
 

@@ -67,7 +67,11 @@ public final class ReadBatch implements ChangeBatch<Row> {
 
         @Override
         public Cause cause() {
-            return kind() == Kind.RESET ? origin.ofReset() : origin.ofRows();
+            if (kind() == Kind.RESET) {
+                return origin.ofReset();
+            }
+            // A truncation brings no group in: the rows written after it do.
+            return kind() == Kind.INSERTED && origin.ofRows() == Cause.TRUNCATE ? Cause.WRITE : origin.ofRows();
         }
 
         @Override

@@ -57,7 +57,11 @@ public final class Stage implements AutoCloseable {
 
             @Override
             public void accept(Delta delta) {
-                repeats |= used;
+                if (used) {
+                    // One row can be in thousands of windows.
+                    repeats = true;
+                    spillIfLarge();
+                }
                 used = true;
                 append(resultSlots, from, to - from, new Run(delta, shape, entryCount, entryCount + to - from));
             }

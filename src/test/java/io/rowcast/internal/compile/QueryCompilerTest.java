@@ -1,5 +1,6 @@
 package io.rowcast.internal.compile;
 
+import io.rowcast.internal.fold.Lifetime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
@@ -50,6 +51,6 @@ class QueryCompilerTest {
     }
 
     private CompiledQuery compile(String sql, Object... binds) {
-        return compiler.compile(sql, text -> binds);
+        return compiler.compile(sql, text -> binds, Lifetime.UNLIMITED);
     }
 }

@@ -1,0 +1,112 @@
+package io.rowcast.engine;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.fold.Changes;
+import io.rowcast.internal.fold.HeldTransactions;
+import io.rowcast.internal.read.ReadStatement;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The bootstrap of a fold: the database adds up what each group holds, and the transactions since then are added to that. */
+final class FoldRead extends FencedRead {
+
+    private final SharedFold shared;
+    private final @Nullable Instant startedAt;
+    private final Instant lateUpTo;
+    private final Changes contents;
+    private final HeldTransactions held;
+
+    private @Nullable String firstWithoutId;
+
+    FoldRead(SharedFold shared, @Nullable Instant startedAt) {
+        super(shared);
+        this.shared = shared;
+        this.startedAt = startedAt;
+        this.lateUpTo = shared.fold.lateUpTo();
+        this.contents = shared.fold.newContents();
+        this.held = new HeldTransactions(reads.space(), shared.fold);
+    }
+
+    void hold(Changes changes, Publisher publisher) {
+        if (firstWithoutId == null && publisher.transactionId() == Fence.NO_ID) {
+            firstWithoutId = publisher.position();
+        }
+        held.hold(new HeldTransactions.Item(publisher.position(), publisher.transactionId(), changes));
+    }
+
+    @Override
+    public List<Registration> starting() {
+        return List.copyOf(shared.starting());
+    }
+
+    @Override
+    public void add(@Nullable String[] row) {
+        contents.addRead(row);
+    }
+
+    @Override
+    public boolean isReread() {
+        return shared.isRereading();
+    }
+
+    @Override
+    ReadStatement writeStatement() {
+        return reads.bootstrap(shared.query, lateUpTo.equals(Instant.MIN) ? null : lateUpTo);
+    }
+
+    @Override
+    boolean hasOverflowed() {
+        return held.hasOverflowed();
+    }
+
+    @Override
+    boolean canInstall(Fence read) {
+        return firstWithoutId == null || read.isPassedBy(firstWithoutId);
+    }
+
+    @Override
+    @Nullable
+    RowcastException reserve() {
+        return shared.fold.reserve(contents);
+    }
+
+    @Override
+    void failed() {
+        shared.readFailed();
+    }
+
+    @Override
+    void publish(Fence read, Publisher publisher) {
+        shared.install(contents, read, startedAt, publisher);
+        try {
+            for (HeldTransactions.Item item = held.poll(); item != null; item = held.poll()) {
+                publisher.moveTo(item.position(), item.transactionId());
+                shared.commit(item.changes(), publisher);
+            }
+        } catch (UncheckedIOException lost) {
+            shared.readAgain();
+        }
+        Instant now = reads.folds().time();
+        if (now != null) {
+            shared.advance(now, publisher);
+        }
+        shared.startJoiners(publisher);
+    }
+
+    @Override
+    List<ReadingSubscriber> audience() {
+        return Stream.of(SharedFold.followersOf(shared.result), shared.starting(), shared.waiting())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    void release() {
+        shared.readEnded(this);
+        contents.close();
+        held.close();
+    }
+}

@@ -1,0 +1,311 @@
+package io.rowcast.engine;
+
+import io.rowcast.Change;
+import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.fold.Changes;
+import io.rowcast.internal.fold.Fold;
+import io.rowcast.internal.operator.Delta;
+import io.rowcast.internal.queue.SpooledSnapshot;
+import io.rowcast.internal.stage.ReadOrigin;
+import io.rowcast.internal.vm.Doubt;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A fold and its subscribers. It is in step with the stream from when a read is installed until a transaction cannot be
+ * applied. Then subscribers keep what they hold until the next read, and get the differences.
+ */
+final class SharedFold extends StartingPoint {
+
+    private static final ReadOrigin TRUNCATION = new ReadOrigin("t", Change.Cause.TRUNCATE, Change.Cause.TRUNCATE);
+
+    final SharedResult result;
+    final Query query;
+    final Fold fold;
+
+    /** Whether the source leaves out cells as a rule, so that subscribers expect re-reads. */
+    private boolean rereads;
+
+    private boolean inStep;
+    private boolean removed;
+
+    /** The transactions that the last read has counted. Null once the stream has passed them. */
+    private @Nullable Fence fence;
+
+    private @Nullable Changes staged;
+    private @Nullable FoldRead reading;
+
+    /** Whether subscribers have been told that the result is behind, or that a group fails. */
+    private boolean failing;
+
+    SharedFold(Reads reads, SharedResult result, Query query, Fold fold) {
+        super(reads);
+        this.result = result;
+        this.query = query;
+        this.fold = fold;
+    }
+
+    static List<ReadingSubscriber> followersOf(SharedResult result) {
+        return result.subscribers().stream()
+                .map(ReadingSubscriber.class::cast)
+                .filter(ReadingSubscriber::isFollowing)
+                .toList();
+    }
+
+    void expectRereads() {
+        rereads = true;
+    }
+
+    /** Takes a delta of the open transaction, and returns whether it is the first. */
+    boolean stage(Delta delta) {
+        boolean first = staged == null;
+        if (staged == null) {
+            staged = fold.newChanges();
+        }
+        staged.accept(delta);
+        return first;
+    }
+
+    void commitStaged(Publisher publisher) {
+        Changes changes = Objects.requireNonNull(staged);
+        discardStaged();
+        commit(changes, publisher);
+    }
+
+    void discardStaged() {
+        if (staged != null) {
+            staged.close();
+            staged = null;
+        }
+    }
+
+    /** Takes the transaction that the publisher is at. */
+    void commit(Changes changes, Publisher publisher) {
+        if (removed || changes.isEmpty()) {
+            return;
+        }
+        if (!inStep) {
+            if (reading != null) {
+                reading.hold(changes, publisher);
+            } else {
+                readAgain();
+            }
+            return;
+        }
+        if (fence != null && fence.isPassedBy(publisher.position())) {
+            fence = null;
+        }
+        if (fence != null && publisher.transactionId() == Fence.NO_ID) {
+            readAgain();
+        } else if (fence == null || !fence.sees(publisher.transactionId())) {
+            apply(changes, publisher);
+        }
+    }
+
+    /** Takes what a read has found, and starts those for whom it began. */
+    void install(Changes contents, Fence read, @Nullable Instant readAt, Publisher publisher) {
+        reading = null;
+        FoldOutput output = output(publisher, reads.origin(Change.Cause.WRITE, Change.Cause.WRITE));
+        fold.apply(contents, followersOf(result).isEmpty() ? delta -> {} : output);
+        inStep = true;
+        fence = read;
+        output.end();
+        if (readAt != null) {
+            advance(readAt, publisher);
+        }
+        tellState(publisher);
+        start(starting(), publisher);
+        if (hasWaiting()) {
+            reads.folds().joinedBySomeone(this);
+        }
+    }
+
+    void advance(Instant now, Publisher publisher) {
+        if (removed || fold.program().eviction() == null) {
+            return;
+        }
+        if (inStep) {
+            FoldOutput closed = output(publisher, reads.origin(Change.Cause.WRITE, Change.Cause.WRITE));
+            fold.closeWindows(now, closed);
+            closed.end();
+        }
+        FoldOutput expired = output(publisher, reads.origin(Change.Cause.EXPIRED, Change.Cause.EXPIRED));
+        // A fold that has too many groups gets over it only if they go on expiring.
+        fold.expireWindows(now, !inStep && failing, expired);
+        expired.end();
+        if (inStep) {
+            tellState(publisher);
+        }
+    }
+
+    /** Starts the waiting members whose fences the stream has passed, and returns whether others are left. */
+    boolean startJoiners(Publisher publisher) {
+        if (inStep) {
+            start(
+                    waiting().stream()
+                            .filter(member -> member.isCaughtUp(reads.position()))
+                            .toList(),
+                    publisher);
+        }
+        return inStep && hasWaiting();
+    }
+
+    void onlyGroupFailed(@Nullable Object @Nullable [] shown, Publisher publisher) {
+        fold.onlyGroupFailed(shown);
+        tellState(publisher);
+    }
+
+    void readFailed() {
+        failing = true;
+    }
+
+    void readEnded(FoldRead read) {
+        putBackStarting();
+        if (reading == read) {
+            reading = null;
+        }
+    }
+
+    boolean isRereading() {
+        return rereads;
+    }
+
+    @Override
+    void awaitedBySomeone() {
+        if (inStep) {
+            reads.folds().joinedBySomeone(this);
+        } else if (reading == null || !reading.isWanted()) {
+            want();
+        }
+    }
+
+    @Override
+    boolean isNeeded() {
+        boolean needed = super.isNeeded();
+        for (Subscriber one = result.first; !needed && !inStep && one != null; one = one.nextOfResult) {
+            needed = ((ReadingSubscriber) one).isFollowing();
+        }
+        return needed;
+    }
+
+    @Override
+    FencedRead startRead() {
+        Instant now = reads.readTime();
+        if (now != null && followersOf(result).isEmpty()) {
+            fold.expireWindows(now, true, delta -> {});
+        }
+        admitWaiting();
+        reading = new FoldRead(this, now);
+        return reading;
+    }
+
+    @Override
+    void dispose() {
+        removed = true;
+        cancel();
+        fold.close();
+        reads.folds().remove(this);
+    }
+
+    private void apply(Changes changes, Publisher publisher) {
+        if (!changes.isComplete()) {
+            fallBehind(whyIncomplete(changes), publisher);
+            return;
+        }
+        RowcastException refusal = fold.reserve(changes);
+        if (refusal != null) {
+            fallBehind(refusal, publisher);
+            return;
+        }
+        FoldOutput output = output(publisher, changes.isTruncation() ? TRUNCATION : null);
+        reads.folds().countLate(fold.apply(changes, output));
+        output.end();
+        tellState(publisher);
+    }
+
+    /** Null if subscribers need not know. */
+    private @Nullable RowcastException whyIncomplete(Changes changes) {
+        Doubt doubt = changes.doubt();
+        if (doubt instanceof Doubt.Missing missing) {
+            return rereads
+                    ? null
+                    : ErrorCode.UNANSWERED.exception("a change to " + result.table + " lacks the cell of column '"
+                            + result.shape().columnName(missing.column()) + "', so the result is read again");
+        }
+        if (doubt instanceof Doubt.Failure failure) {
+            return ErrorCode.EVALUATION_FAILED.exception("for a row of " + result.table + ": " + failure.message());
+        }
+        return changes.overflow();
+    }
+
+    private void fallBehind(@Nullable RowcastException cause, Publisher publisher) {
+        readAgain();
+        if (cause != null) {
+            failing = true;
+            followersOf(result).forEach(member -> member.readFailed(publisher, cause.code(), cause.detail()));
+        }
+    }
+
+    void readAgain() {
+        inStep = false;
+        updateSteadiness();
+        if (isNeeded()) {
+            want();
+        }
+    }
+
+    /** Reports that a group fails, or that nothing does any longer. */
+    private void tellState(Publisher publisher) {
+        if (failing || fold.failure() != null) {
+            failing = fold.failure() != null;
+            followersOf(result).forEach(member -> tellState(member, publisher));
+        }
+        updateSteadiness();
+    }
+
+    private void tellState(ReadingSubscriber member, Publisher publisher) {
+        if (fold.failure() instanceof Doubt.Failure failure) {
+            member.readFailed(publisher, ErrorCode.EVALUATION_FAILED.name(), "for a group: " + failure.message());
+        } else {
+            member.readSucceeded(publisher);
+        }
+    }
+
+    private void updateSteadiness() {
+        if (!removed && fold.program().isUngrouped()) {
+            boolean steady = inStep && fence == null && !failing;
+            reads.folds().setSteadyGroup(result.slot(), steady ? fold.onlyGroup() : Folds.NOT_STEADY);
+        }
+    }
+
+    private void start(List<ReadingSubscriber> members, Publisher publisher) {
+        if (members.isEmpty() || removed) {
+            return;
+        }
+        try (SpooledSnapshot snapshot = reads.newSnapshot(result.shape())) {
+            try {
+                if (members.stream().anyMatch(member -> member.options.snapshot())) {
+                    fold.forEachRow(snapshot::add);
+                }
+                snapshot.finish();
+            } catch (RowcastException | UncheckedIOException noRoom) {
+                String detail = "its snapshot did not fit on disk. It is tried again after the next transaction";
+                members.forEach(member -> member.readFailed(publisher, ErrorCode.LIMIT_EXCEEDED.name(), detail));
+                putBackStarting();
+                return;
+            }
+            startEach(members, member -> {
+                member.install(null, result.shape(), snapshot, publisher);
+                tellState(member, publisher);
+            });
+        }
+    }
+
+    private FoldOutput output(Publisher publisher, @Nullable ReadOrigin origin) {
+        return new FoldOutput(result, fold.program(), publisher, origin);
+    }
+}

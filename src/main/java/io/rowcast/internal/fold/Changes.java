@@ -1,0 +1,244 @@
+package io.rowcast.internal.fold;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.operator.Delta;
+import io.rowcast.internal.operator.DeltaSink;
+import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.result.RowKey;
+import io.rowcast.internal.stage.EffectCodec;
+import io.rowcast.internal.totals.Totals;
+import io.rowcast.internal.type.Cells;
+import io.rowcast.internal.vm.Doubt;
+import it.unimi.dsi.fastutil.objects.ObjectLinkedOpenHashSet;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What one transaction does to a fold's groups, or all that a read has found. Nothing is applied yet. */
+public final class Changes implements DeltaSink, AutoCloseable {
+
+    final ObjectLinkedOpenHashSet<Group> groups = new ObjectLinkedOpenHashSet<>(2);
+
+    Totals totals;
+
+    /** Whether all earlier rows are gone. */
+    boolean replacesAll;
+
+    /** Row changes that were dropped because their windows had closed or expired. */
+    long late;
+
+    private final FoldProgram program;
+    private final GroupLimits limits;
+    private final long maxGroups;
+    private final Instant lateUpTo;
+    private Room room;
+
+    /** Whether a row could not be folded, so that only the database knows the result. */
+    private boolean incomplete;
+
+    private @Nullable Doubt doubt;
+    private long failingRows;
+    private @Nullable RowcastException overflow;
+
+    /** Windows that have ended by {@code lateUpTo} are left out. */
+    Changes(FoldProgram program, GroupLimits limits, Instant lateUpTo, boolean read) {
+        this.program = program;
+        this.limits = limits;
+        this.lateUpTo = lateUpTo;
+        this.replacesAll = read;
+        // A transaction may empty every group and make as many new ones.
+        this.maxGroups = read ? limits.groups() : 2L * limits.groups();
+        this.totals = program.newTotals();
+        this.room = new Room(limits.heap());
+    }
+
+    @Override
+    public void accept(Delta delta) {
+        @Nullable Object[] removed = delta.removed();
+        @Nullable Object[] added = delta.added();
+        if (delta.isReset()) {
+            forgetGroups();
+            replacesAll = true;
+            incomplete = false;
+            doubt = null;
+            failingRows = 0;
+            overflow = null;
+        } else if (removed == null || added == null || !delta.isCertain() || !Cells.sameAll(removed, added)) {
+            if (removed != null) {
+                take(removed, delta.isCertain() ? null : doubtOf(removed, delta.removedDoubt()), -1, added == null);
+            }
+            if (added != null) {
+                take(added, delta.isCertain() ? null : doubtOf(added, delta.addedDoubt()), 1, true);
+            }
+        }
+    }
+
+    /**
+     * Takes a row of the bootstrap query.
+     *
+     * @throws RowcastException if it is malformed, or there are too many groups
+     */
+    public void addRead(@Nullable String[] texts) {
+        @Nullable Object[] keys = program.parseKeys(texts);
+        if (isLate(keys)) {
+            return;
+        }
+        Group group = find(keys);
+        if (group == null) {
+            throw Objects.requireNonNull(overflow);
+        }
+        if (program.holdsRows()) {
+            totals.add(group.totals, keys, 1);
+        } else {
+            countSpelling(group, keys, totals.addRead(group.totals, texts));
+        }
+    }
+
+    public boolean isEmpty() {
+        return groups.isEmpty() && !replacesAll && !incomplete && late == 0;
+    }
+
+    public boolean isTruncation() {
+        return replacesAll;
+    }
+
+    /** Whether it can be applied. If not, the fold must be read again. */
+    public boolean isComplete() {
+        return !incomplete;
+    }
+
+    /** Why it is not complete; null if the transaction itself took out the rows that failed. */
+    public @Nullable Doubt doubt() {
+        return doubt instanceof Doubt.Missing || failingRows > 0 ? doubt : null;
+    }
+
+    /** Why it is not complete, if there was no room. */
+    public @Nullable RowcastException overflow() {
+        return overflow;
+    }
+
+    /** Stops counting its groups against the limits, since they are applied, queued or dropped. */
+    @Override
+    public void close() {
+        room.close();
+    }
+
+    long weigh() {
+        long bytes = 1024;
+        for (Group group : groups) {
+            bytes += program.weigh(group);
+        }
+        return bytes;
+    }
+
+    /** Nothing outlives the process, so the format has no version. */
+    void write(DataOutput out) throws IOException {
+        out.writeBoolean(replacesAll);
+        out.writeBoolean(incomplete);
+        out.writeLong(late);
+        EffectCodec.writeCells(out, new Object[] {doubt()});
+        out.writeInt(groups.size());
+        for (Group group : groups) {
+            EffectCodec.writeCells(out, group.keys);
+            out.writeInt(group.changes);
+            totals.write(out, group.totals);
+            out.writeInt(group.spellings().size());
+            for (Map.Entry<RowKey, Long> spelling : group.spellings().entrySet()) {
+                EffectCodec.writeCells(out, spelling.getKey().cells());
+                out.writeLong(spelling.getValue());
+            }
+        }
+    }
+
+    /** Fills empty changes with what {@link #write} wrote. An overflow is left for the next read to report. */
+    void read(DataInput in) throws IOException {
+        close();
+        replacesAll = in.readBoolean();
+        incomplete = in.readBoolean();
+        late = in.readLong();
+        doubt = (Doubt) EffectCodec.readCells(in)[0];
+        failingRows = doubt == null ? 0 : 1;
+        for (int left = in.readInt(); left > 0; left--) {
+            Group group = Objects.requireNonNull(find(EffectCodec.readCells(in)));
+            group.changes = in.readInt();
+            totals.read(in, group.totals);
+            for (int spellings = in.readInt(); spellings > 0; spellings--) {
+                group.countSpelling(new RowKey(EffectCodec.readCells(in)), in.readLong());
+            }
+        }
+    }
+
+    private void take(@Nullable Object[] row, @Nullable Doubt rowDoubt, int sign, boolean counted) {
+        if (isLate(row)) {
+            late += counted ? 1 : 0;
+        } else if (rowDoubt != null) {
+            giveUp();
+            failingRows += rowDoubt instanceof Doubt.Failure ? sign : 0;
+            doubt = doubt instanceof Doubt.Missing ? doubt : rowDoubt;
+        } else if (!incomplete) {
+            Group group = find(row);
+            if (group != null) {
+                totals.add(group.totals, row, sign);
+                group.changes += counted && group.changes < Integer.MAX_VALUE ? 1 : 0;
+                countSpelling(group, row, sign);
+            }
+        }
+    }
+
+    /** Null if there is no room for another. */
+    private @Nullable Group find(@Nullable Object[] row) {
+        Group wanted = program.groupOf(row);
+        Group group = groups.addOrGet(wanted);
+        if (group != wanted) {
+            return group;
+        }
+        if (groups.size() > maxGroups || !room.resize(program.weigh(group))) {
+            overflow = groups.size() > maxGroups ? limits.tooMany() : limits.tooLarge();
+            giveUp();
+            return null;
+        }
+        group.totals = totals.open();
+        return group;
+    }
+
+    private void countSpelling(Group group, @Nullable Object[] row, long rows) {
+        if (program.hasLooseKeys) {
+            group.countSpelling(new RowKey(Arrays.copyOf(row, program.keyCount)), rows);
+        }
+    }
+
+    private boolean isLate(@Nullable Object[] row) {
+        Instant end = program.endOf(row);
+        return end != null && !end.isAfter(lateUpTo);
+    }
+
+    private void giveUp() {
+        if (!incomplete) {
+            incomplete = true;
+            forgetGroups();
+        }
+    }
+
+    private void forgetGroups() {
+        if (!groups.isEmpty()) {
+            groups.clear();
+            groups.trim();
+            totals = program.newTotals();
+            room.close();
+            room = new Room(limits.heap());
+        }
+    }
+
+    private static @Nullable Doubt doubtOf(@Nullable Object[] row, @Nullable Doubt ofFilter) {
+        Doubt doubt = ofFilter;
+        for (int i = 0; doubt == null && i < row.length; i++) {
+            doubt = ResultShape.doubtAt(row, i);
+        }
+        return doubt;
+    }
+}

@@ -1,0 +1,266 @@
+package io.rowcast.internal.fold;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.operator.Delta;
+import io.rowcast.internal.operator.DeltaSink;
+import io.rowcast.internal.totals.Totals;
+import io.rowcast.internal.type.Cells;
+import io.rowcast.internal.vm.Doubt;
+import it.unimi.dsi.fastutil.objects.ObjectLinkedOpenHashSet;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The groups of one result. It takes whole transactions, and gives the rows that leave and enter the result. No row is
+ * kept: the one that subscribers hold is computed from a group's totals just before they change.
+ */
+public final class Fold implements AutoCloseable {
+
+    public static final Object[] NO_KEYS = {};
+
+    private final FoldProgram program;
+    private final GroupLimits limits;
+    private final Totals totals;
+    private final Room room;
+    private final ObjectLinkedOpenHashSet<Group> groups = new ObjectLinkedOpenHashSet<>(0);
+    private final @Nullable Timeline timeline;
+
+    /** The groups whose row cannot be computed; null if there are none. */
+    private @Nullable Map<Group, Failing> failing;
+
+    /** Empty. Its totals may be shared with other folds of the same program. */
+    public Fold(FoldProgram program, Totals totals, GroupLimits limits) {
+        Eviction eviction = program.eviction();
+        this.program = program;
+        this.limits = limits;
+        this.totals = totals;
+        this.room = new Room(limits.heap());
+        this.timeline = eviction == null ? null : new Timeline(eviction.lifetime());
+        if (program.isUngrouped()) {
+            settle(open(program.groupOf(NO_KEYS)), null, delta -> {});
+        }
+    }
+
+    public FoldProgram program() {
+        return program;
+    }
+
+    /** For a transaction. */
+    public Changes newChanges() {
+        return new Changes(program, limits, lateUpTo(), false);
+    }
+
+    /** For a read. They may be filled on another thread. */
+    public Changes newContents() {
+        return new Changes(program, limits, lateUpTo(), true);
+    }
+
+    /** Windows that have ended by then take no more changes. */
+    public Instant lateUpTo() {
+        return timeline == null ? Instant.MIN : timeline.lateUpTo();
+    }
+
+    /** Applies changes that have been {@linkplain #reserve reserved}. Returns how many came too late for their windows. */
+    public long apply(Changes changes, DeltaSink output) {
+        if (changes.replacesAll) {
+            for (Group group : List.copyOf(groups)) {
+                if (!changes.groups.contains(group) && !isLate(group)) {
+                    @Nullable Object[] before = shown(group);
+                    totals.clear(group.totals);
+                    changed(group, before, output);
+                }
+            }
+        }
+        long late = changes.late;
+        for (Group change : changes.groups) {
+            if (isLate(change)) {
+                late += change.changes;
+            } else {
+                merge(change, changes, output);
+            }
+        }
+        return late;
+    }
+
+    /** Emits the windows that are due to close by this time. */
+    public void closeWindows(Instant now, DeltaSink output) {
+        if (timeline != null) {
+            timeline.close(now, group -> settle(group, null, output));
+        }
+    }
+
+    /**
+     * Takes out the windows that are due to expire by this time.
+     *
+     * @param evenUnemitted whether a window may go without having been closed
+     */
+    public void expireWindows(Instant now, boolean evenUnemitted, DeltaSink output) {
+        if (timeline != null) {
+            timeline.expire(now, evenUnemitted, group -> {
+                emit(shown(group), null, output);
+                mended(group);
+                room.resize(-program.weigh(group));
+                groups.remove(group);
+                totals.release(group.totals);
+            });
+        }
+    }
+
+    /** The result as subscribers hold it. */
+    public void forEachRow(Consumer<@Nullable Object[]> rows) {
+        for (Group group : groups) {
+            @Nullable Object[] row = shown(group);
+            if (row != null) {
+                rows.accept(row);
+            }
+        }
+    }
+
+    /** Why the row of some group cannot be computed, if there is one. Subscribers keep its last row meanwhile. */
+    public @Nullable Doubt failure() {
+        return failing == null ? null : failing.values().iterator().next().cause;
+    }
+
+    /** Of an ungrouped fold: the number of its one group among the totals. */
+    public int onlyGroup() {
+        return groups.first().totals;
+    }
+
+    /** Of an ungrouped fold whose totals the caller has changed: its row has come to fail. */
+    public void onlyGroupFailed(@Nullable Object @Nullable [] shown) {
+        settle(groups.first(), shown, delta -> {});
+    }
+
+    /** Gives its room back. A transaction that is being applied may still run to its end. */
+    @Override
+    public void close() {
+        room.close();
+    }
+
+    /** Takes the room that the groups will need after some complete changes, or says why those cannot be applied. */
+    public @Nullable RowcastException reserve(Changes changes) {
+        changes.close();
+        long count = groups.size();
+        long bytes = 0;
+        if (changes.replacesAll) {
+            for (Group group : groups) {
+                count -= isLate(group) ? 0 : 1;
+                bytes -= isLate(group) ? 0 : program.weigh(group);
+            }
+        }
+        for (Group change : changes.groups) {
+            if (isLate(change)) {
+                continue;
+            }
+            Group group = changes.replacesAll ? null : groups.get(change);
+            long rows = (group == null ? 0 : totals.rows(group.totals)) + changes.totals.rows(change.totals);
+            if (rows < 0) {
+                return ErrorCode.OUT_OF_STEP.exception("a transaction takes more rows out of a group than it has");
+            }
+            if ((group == null) != (rows == 0)) {
+                count += group == null ? 1 : -1;
+                bytes += group == null ? program.weigh(change) : -program.weigh(group);
+            }
+        }
+        if (count > limits.groups()) {
+            return limits.tooMany();
+        }
+        return bytes == 0 || room.resize(bytes) ? null : limits.tooLarge();
+    }
+
+    private void merge(Group change, Changes changes, DeltaSink output) {
+        Group group = groups.get(change);
+        if (group != null && !changes.replacesAll && !program.hasLooseKeys && changes.totals.isZero(change.totals)) {
+            return;
+        }
+        @Nullable Object[] before = group == null ? null : shown(group);
+        if (group == null) {
+            group = open(change.copy());
+        } else if (changes.replacesAll) {
+            totals.clear(group.totals);
+            group.forgetSpellings();
+        }
+        totals.add(group.totals, changes.totals, change.totals);
+        if (program.hasLooseKeys) {
+            change.spellings().forEach(group::countSpelling);
+            group.respell();
+        }
+        changed(group, before, output);
+    }
+
+    private Group open(Group group) {
+        group.totals = totals.open();
+        groups.add(group);
+        if (timeline != null) {
+            timeline.add(endOf(group), group);
+        }
+        return group;
+    }
+
+    private void changed(Group group, @Nullable Object @Nullable [] before, DeltaSink output) {
+        if (totals.rows(group.totals) == 0 && !program.isUngrouped()) {
+            mended(group);
+            groups.remove(group);
+            totals.release(group.totals);
+            if (timeline != null) {
+                timeline.remove(endOf(group), group);
+            }
+            emit(before, null, output);
+        } else if (isEmitted(group)) {
+            settle(group, before, output);
+        }
+    }
+
+    private void settle(Group group, @Nullable Object @Nullable [] before, DeltaSink output) {
+        Object after = program.rowOf(group.keys, totals, group.totals);
+        if (after instanceof Doubt doubt) {
+            failing = failing == null ? new LinkedHashMap<>() : failing;
+            failing.put(group, new Failing(before, doubt));
+        } else {
+            mended(group);
+            emit(before, (Object[]) after, output);
+        }
+    }
+
+    private void mended(Group group) {
+        if (failing != null && failing.remove(group) != null && failing.isEmpty()) {
+            failing = null;
+        }
+    }
+
+    private @Nullable Object @Nullable [] shown(Group group) {
+        Failing failed = failing == null ? null : failing.get(group);
+        if (failed != null) {
+            return failed.shown;
+        }
+        return isEmitted(group) ? (Object[]) program.rowOf(group.keys, totals, group.totals) : null;
+    }
+
+    private boolean isEmitted(Group group) {
+        return timeline == null || timeline.isEmitted(endOf(group));
+    }
+
+    private boolean isLate(Group group) {
+        return timeline != null && !endOf(group).isAfter(timeline.lateUpTo());
+    }
+
+    private Instant endOf(Group group) {
+        return Objects.requireNonNull(program.endOf(group.keys));
+    }
+
+    private static void emit(
+            @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, DeltaSink output) {
+        if (before == null ? after != null : after == null || !Cells.sameAll(before, after)) {
+            output.accept(new Delta(before, after));
+        }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Failing(@Nullable Object @Nullable [] shown, Doubt cause) {}
+}

@@ -1,0 +1,155 @@
+package io.rowcast.internal.fold;
+
+import io.rowcast.internal.operator.Projection;
+import io.rowcast.internal.operator.Selection;
+import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.result.RowLayout;
+import io.rowcast.internal.stage.HeapEstimate;
+import io.rowcast.internal.totals.Totals;
+import io.rowcast.internal.totals.TotalsLayout;
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.vm.Doubt;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** How input rows become groups, and a group a result's row. Equal queries share one, whatever their filters. */
+public final class FoldProgram {
+
+    final Grouping grouping;
+    final TotalsLayout layout;
+    final int keyCount;
+
+    /** Whether keys that print differently can be equal. */
+    final boolean hasLooseKeys;
+
+    private final boolean holdsRows;
+    private final int aggregateCount;
+    private final @Nullable Selection having;
+    private final Projection results;
+    private final ResultShape shape;
+    private final @Nullable Eviction eviction;
+    private final RowLayout keyLayout;
+    private final boolean sharesResultKeys;
+
+    /** With {@code holdsRows}, each group is one plain row, and so is each row of a read. */
+    public FoldProgram(
+            Grouping grouping,
+            boolean holdsRows,
+            @Nullable Selection having,
+            Projection results,
+            ResultShape shape,
+            @Nullable Eviction eviction) {
+        this.grouping = grouping;
+        this.layout = new TotalsLayout(grouping);
+        this.keyCount = grouping.keys().size();
+        this.hasLooseKeys = grouping.keys().stream().anyMatch(key -> key.equality() != null);
+        this.holdsRows = holdsRows;
+        this.aggregateCount = grouping.aggregates().size();
+        this.having = having;
+        this.results = results;
+        this.shape = shape;
+        this.eviction = eviction;
+        this.keyLayout = new RowLayout(
+                List.of(),
+                grouping.keys().stream().map(Grouping.Key::type).toList(),
+                shape.layout().values());
+        this.sharesResultKeys = IntStream.range(0, keyCount)
+                .anyMatch(key ->
+                        key != grouping.windowEnd() && !grouping.resultKey().contains(key));
+    }
+
+    public ResultShape shape() {
+        return shape;
+    }
+
+    public boolean holdsRows() {
+        return holdsRows;
+    }
+
+    public @Nullable Eviction eviction() {
+        return eviction;
+    }
+
+    /** Whether one group can take another's place in the result, so that their deltas must be netted. */
+    public boolean sharesResultKeys() {
+        return sharesResultKeys;
+    }
+
+    public boolean isUngrouped() {
+        return keyCount == 0;
+    }
+
+    public Totals newTotals() {
+        return new Totals(layout);
+    }
+
+    /** A group's row in the result: its cells, null if HAVING leaves it out, or the {@link Doubt} that it fails with. */
+    public @Nullable Object rowOf(@Nullable Object[] keys, Totals totals, int group) {
+        @Nullable Object[] row = new Object[keyCount + aggregateCount];
+        for (int i = 0; i < keyCount; i++) {
+            row[i] = keys[i];
+        }
+        for (int i = 0; i < aggregateCount; i++) {
+            Object value = totals.value(group, i);
+            if (value instanceof Doubt) {
+                return value;
+            }
+            row[keyCount + i] = value;
+        }
+        return having == null && results.isWholeRow() ? row : selected(row);
+    }
+
+    /** The group of an input row, not yet in any table of groups. */
+    Group groupOf(@Nullable Object[] input) {
+        @Nullable Object[] keys = input.length == keyCount ? input : Arrays.copyOf(input, keyCount);
+        @Nullable Object[] identity = keys;
+        if (hasLooseKeys) {
+            identity = keys.clone();
+            for (int i = 0; i < keyCount; i++) {
+                Ordering equality = grouping.keys().get(i).equality();
+                Object key = keys[i];
+                identity[i] = equality == null || key == null ? key : equality.equalityKey(key);
+            }
+        }
+        return new Group(keys, identity);
+    }
+
+    /** The keys of a row that was read. */
+    @Nullable
+    Object[] parseKeys(@Nullable String[] texts) {
+        return keyLayout.parse(holdsRows || texts.length < keyCount ? texts : Arrays.copyOf(texts, keyCount));
+    }
+
+    /** When the window of an input row or a group ends; null if time does not matter, or the window is not known. */
+    @Nullable
+    Instant endOf(@Nullable Object[] cells) {
+        Object end = eviction == null ? null : cells[grouping.windowEnd()];
+        return eviction == null || end == null || end instanceof Doubt ? null : eviction.endOf(end);
+    }
+
+    /** About how much heap a group takes. */
+    long weigh(Group group) {
+        long keys = HeapEstimate.ofRow(group.keys);
+        return keyCount == 0 ? 0 : (hasLooseKeys ? 3 * keys : keys) + layout.bytesPerGroup();
+    }
+
+    private @Nullable Object selected(@Nullable Object[] row) {
+        if (having != null && !having.mayPass(row)) {
+            return null;
+        }
+        if (having != null && having.doubt() != null) {
+            return having.doubt();
+        }
+        @Nullable Object[] cells = results.of(row);
+        for (Object cell : cells) {
+            if (cell instanceof Doubt) {
+                return cell;
+            }
+        }
+        return cells;
+    }
+}

@@ -1,0 +1,70 @@
+package io.rowcast.internal.fold;
+
+import io.rowcast.internal.result.RowKey;
+import io.rowcast.internal.type.Cells;
+import it.unimi.dsi.fastutil.objects.Object2ObjectArrayMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One group. It is its own key in a table of groups, since a million entries more would cost as much again. */
+final class Group {
+
+    private final @Nullable Object[] identity;
+    private final int hash;
+
+    /** As one of its rows prints them. */
+    @Nullable
+    Object[] keys;
+
+    /** Its number among its table's totals. */
+    int totals;
+
+    /** How many row changes of a transaction it stands for. */
+    int changes;
+
+    /** How many rows print its keys in each way, where there can be several. */
+    private @Nullable Map<RowKey, Long> spellings;
+
+    Group(@Nullable Object[] keys, @Nullable Object[] identity) {
+        this.keys = keys;
+        this.identity = identity;
+        this.hash = Cells.hashAll(identity);
+    }
+
+    /** The same group without rows, for another table. */
+    Group copy() {
+        return new Group(keys, identity);
+    }
+
+    Map<RowKey, Long> spellings() {
+        return spellings == null ? Map.of() : spellings;
+    }
+
+    void forgetSpellings() {
+        spellings = null;
+    }
+
+    void countSpelling(RowKey spelling, long rows) {
+        if (spellings == null) {
+            spellings = new Object2ObjectArrayMap<>(1);
+        }
+        spellings.merge(spelling, rows, (held, more) -> held + more == 0 ? null : held + more);
+    }
+
+    /** The database prints the keys of a row that the group has. They stay as they are while such a row is left. */
+    void respell() {
+        if (spellings != null && !spellings.isEmpty() && !spellings.containsKey(new RowKey(keys))) {
+            keys = spellings.keySet().iterator().next().cells();
+        }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Group that && hash == that.hash && Cells.sameAll(identity, that.identity);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+}

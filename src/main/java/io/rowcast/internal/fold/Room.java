@@ -1,0 +1,35 @@
+package io.rowcast.internal.fold;
+
+import io.rowcast.internal.queue.Allowance;
+
+/** What one owner has taken of the heap that groups share. */
+final class Room {
+
+    private final Allowance heap;
+    private long taken;
+    private boolean closed;
+
+    Room(Allowance heap) {
+        this.heap = heap;
+    }
+
+    /** Takes the bytes if they fit, or gives them back if they are negative. */
+    synchronized boolean resize(long bytes) {
+        if (closed) {
+            return true;
+        }
+        if (bytes < 0) {
+            heap.giveBack(-bytes);
+        } else if (!heap.tryTake(bytes)) {
+            return false;
+        }
+        taken += bytes;
+        return true;
+    }
+
+    /** Gives all back, and counts nothing from then on. */
+    synchronized void close() {
+        resize(-taken);
+        closed = true;
+    }
+}

@@ -1,0 +1,119 @@
+package io.rowcast.internal.operator;
+
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.plan.Windows;
+import io.rowcast.internal.type.Cells;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import io.rowcast.internal.type.Words;
+import io.rowcast.internal.vm.Binds;
+import io.rowcast.internal.vm.Doubt;
+import io.rowcast.internal.vm.Frame;
+import io.rowcast.internal.vm.Node;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Repeats a row for each window that it is in, with the window's start and end. An update is one delta for each window that
+ * the row leaves, stays in or enters. It does so once for all the queries that share it.
+ */
+public final class Windowing implements Operator {
+
+    private static final long[] NO_WINDOWS = {};
+
+    private final Node time;
+    private final Binds binds;
+    private final Windows windows;
+    private final SqlType type;
+    private final Frame frame = new Frame();
+    private final List<Delta> lastOutput = new ArrayList<>(List.of(Delta.RESET));
+    private final Key key;
+
+    private Delta lastInput = Delta.RESET;
+
+    public Windowing(Key key) {
+        this.key = key;
+        this.time = key.time.programs().only();
+        this.binds = key.time.binds();
+        this.windows = key.windows;
+        this.type = key.type;
+    }
+
+    @Override
+    public void apply(Delta input, DeltaSink output) {
+        if (input != lastInput) {
+            lastOutput.clear();
+            lastInput = input;
+            if (input.isReset()) {
+                lastOutput.add(input);
+            } else {
+                expand(input);
+            }
+        }
+        for (int i = 0; i < lastOutput.size(); i++) {
+            output.accept(lastOutput.get(i));
+        }
+    }
+
+    public Key key() {
+        return key;
+    }
+
+    private void expand(Delta input) {
+        long[] left = boundsOf(input.removed(), input.removedDoubt(), false);
+        long[] entered = boundsOf(input.added(), input.addedDoubt(), true);
+        for (int i = 0, j = 0; i < left.length || j < entered.length; ) {
+            boolean leaves = j == entered.length || (i < left.length && left[i] <= entered[j]);
+            boolean enters = i == left.length || (j < entered.length && entered[j] <= left[i]);
+            @Nullable Object[] removed = leaves ? within(input.removed(), left, i) : null;
+            @Nullable Object[] added = enters ? within(input.added(), entered, j) : null;
+            lastOutput.add(new Delta(removed, added)
+                    .inDoubt(leaves ? input.removedDoubt() : null, enters ? input.addedDoubt() : null));
+            i += leaves ? 2 : 0;
+            j += enters ? 2 : 0;
+        }
+    }
+
+    /** A row whose windows are not known has none here, and is passed on once, in doubt. */
+    private long[] boundsOf(@Nullable Object @Nullable [] row, @Nullable Doubt ofFilter, boolean added) {
+        Object cell = row == null ? null : time.cell(frame.on(row, binds));
+        if (row == null || cell == null) {
+            return NO_WINDOWS;
+        }
+        Doubt doubt;
+        if (cell instanceof Doubt unknown) {
+            doubt = unknown;
+        } else {
+            try {
+                return windows.holding(Words.of(type, cell), type.kind() == TypeKind.TIMESTAMPTZ);
+            } catch (EvaluationException e) {
+                doubt = new Doubt.Failure(String.valueOf(e.getMessage()));
+            }
+        }
+        @Nullable Object[] unplaced = with(row, Cells.MISSING, Cells.MISSING);
+        Doubt cause = ofFilter == null ? doubt : ofFilter;
+        lastOutput.add(
+                added
+                        ? new Delta(null, unplaced).inDoubt(null, cause)
+                        : new Delta(unplaced, null).inDoubt(cause, null));
+        return NO_WINDOWS;
+    }
+
+    private @Nullable Object[] within(@Nullable Object @Nullable [] row, long[] bounds, int at) {
+        return with(Objects.requireNonNull(row), Words.toValue(type, bounds[at]), Words.toValue(type, bounds[at + 1]));
+    }
+
+    private static @Nullable Object[] with(@Nullable Object[] row, Object start, Object end) {
+        @Nullable Object[] wider = Arrays.copyOf(row, row.length + 2);
+        wider[row.length] = start;
+        wider[row.length + 1] = end;
+        return wider;
+    }
+
+    /** What queries must agree on to share their windows. */
+    public record Key(QualifiedName table, Bound time, SqlType type, Windows windows) {}
+}
