@@ -92,7 +92,7 @@ final class Binds {
         return placeholders(tokens).stream().map(this::of).toList();
     }
 
-    private static Bind bind(@Nullable Object value, int number, ValueRules values) {
+    static Bind bind(@Nullable Object value, int number, ValueRules values) {
         try {
             SqlType type = values.typeOf(value);
             String text = value == null ? null : values.format(type, values.convert(type, value));

@@ -15,6 +15,7 @@ import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.RereadPlan.Trigger;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,6 +2,7 @@ package io.rowcast.internal.read;
 
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.util.ArrayList;

@@ -5,6 +5,7 @@ import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.ReadSession.Relation;
 import io.rowcast.internal.read.SelectKey.Part;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

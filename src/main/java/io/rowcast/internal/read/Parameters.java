@@ -4,6 +4,7 @@ import io.rowcast.internal.dialect.ParameterRefusal;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.read.Binds.Bind;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -8,6 +8,7 @@ import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.read.Binds.Bind;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.time.Instant;

@@ -1,6 +1,7 @@
 package io.rowcast.internal.read;
 
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

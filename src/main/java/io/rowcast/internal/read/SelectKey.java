@@ -4,6 +4,7 @@ import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ReadSession.Calls;
 import io.rowcast.internal.read.Joined.Reference;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -14,6 +14,7 @@ import io.rowcast.internal.read.RereadPlan.Trigger;
 import io.rowcast.internal.read.Source.Join;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

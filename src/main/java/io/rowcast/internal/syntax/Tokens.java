@@ -1,13 +1,12 @@
-package io.rowcast.internal.read;
+package io.rowcast.internal.syntax;
 
-import io.rowcast.internal.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntPredicate;
 
 /** Finds the structure in a run of tokens whose brackets are balanced. */
-final class Tokens {
+public final class Tokens {
 
     private static final Token NONE = new Token(Token.Kind.END, "", -1);
     private static final Set<String> AFTER_QUERY =
@@ -16,7 +15,7 @@ final class Tokens {
     private Tokens() {}
 
     /** Without the closing semicolons and the end mark. */
-    static List<Token> statement(List<Token> all) {
+    public static List<Token> statement(List<Token> all) {
         int end = all.size() - 1;
         while (end > 0 && all.get(end - 1).is(";")) {
             end--;
@@ -25,23 +24,23 @@ final class Tokens {
     }
 
     /** SQL of Rowcast's own, to be written as it is. */
-    static Token verbatim(String sql) {
+    public static Token verbatim(String sql) {
         return new Token(Token.Kind.QUOTED_NAME, sql, -1);
     }
 
-    static Token at(List<Token> tokens, int index) {
+    public static Token at(List<Token> tokens, int index) {
         return index >= 0 && index < tokens.size() ? tokens.get(index) : NONE;
     }
 
     /** The keyword or symbol there. After a dot or AS, any word is only a name. */
-    static String keyword(List<Token> tokens, int index) {
+    public static String keyword(List<Token> tokens, int index) {
         Token token = at(tokens, index);
         Token before = at(tokens, index - 1);
         return token.isName() && (before.is(".") || before.is("as")) ? "" : token.keyword();
     }
 
     /** The position after the token there, or after the whole bracket or CASE that it opens. */
-    static int after(List<Token> tokens, int start) {
+    public static int after(List<Token> tokens, int start) {
         int depth = 0;
         int i = start;
         do {
@@ -55,7 +54,7 @@ final class Tokens {
     }
 
     /** The first position from the start, outside brackets, that passes the test; else the size. */
-    static int find(List<Token> tokens, int start, IntPredicate test) {
+    public static int find(List<Token> tokens, int start, IntPredicate test) {
         int i = start;
         while (i < tokens.size() && !test.test(i)) {
             i = after(tokens, i);
@@ -63,19 +62,19 @@ final class Tokens {
         return Math.min(i, tokens.size());
     }
 
-    static boolean has(List<Token> tokens, IntPredicate test) {
+    public static boolean has(List<Token> tokens, IntPredicate test) {
         return find(tokens, 0, test) < tokens.size();
     }
 
     /** Whether it opens a FROM clause, which that of IS DISTINCT FROM does not. */
-    static boolean isFrom(List<Token> tokens, int index) {
+    public static boolean isFrom(List<Token> tokens, int index) {
         String twoBefore = keyword(tokens, index - 2);
         return keyword(tokens, index).equals("from")
                 && !(keyword(tokens, index - 1).equals("distinct")
                         && (twoBefore.equals("is") || twoBefore.equals("not")));
     }
 
-    static List<List<Token>> splitAtCommas(List<Token> tokens) {
+    public static List<List<Token>> splitAtCommas(List<Token> tokens) {
         List<List<Token>> parts = new ArrayList<>();
         int start = 0;
         while (start < tokens.size()) {
@@ -86,7 +85,7 @@ final class Tokens {
         return parts;
     }
 
-    static boolean opensSubquery(List<Token> tokens, int index) {
+    public static boolean opensSubquery(List<Token> tokens, int index) {
         return at(tokens, index).is("(")
                 && (at(tokens, index + 1).is("values")
                         || at(tokens, index + 1).is("with")
@@ -101,7 +100,7 @@ final class Tokens {
     }
 
     /** Without the parentheses that enclose all of it, but for those of a subquery. */
-    static List<Token> unwrapExpression(List<Token> tokens) {
+    public static List<Token> unwrapExpression(List<Token> tokens) {
         List<Token> inner = tokens;
         while (at(inner, 0).is("(") && after(inner, 0) == inner.size() && !opensSubquery(inner, 0)) {
             inner = inner.subList(1, inner.size() - 1);
@@ -110,7 +109,7 @@ final class Tokens {
     }
 
     /** Without the parentheses that enclose all of it. */
-    static List<Token> unwrap(List<Token> tokens) {
+    public static List<Token> unwrap(List<Token> tokens) {
         List<Token> inner = tokens;
         while (inner.size() >= 2 && inner.get(0).is("(") && after(inner, 0) == inner.size()) {
             inner = inner.subList(1, inner.size() - 1);
