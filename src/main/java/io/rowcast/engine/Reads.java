@@ -153,8 +153,7 @@ final class Reads {
 
     /** The rows of a MATCH query. Thread-safe. */
     ReadStatement select(Query query, ResultShape shape) {
-        return statements.select(
-                query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())), shape.hiddenKeyColumns());
+        return statements.rows(query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())));
     }
 
     /** What a fold starts from. Thread-safe. */

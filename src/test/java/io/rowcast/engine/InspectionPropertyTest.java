@@ -147,8 +147,7 @@ class InspectionPropertyTest {
             if (trigger.sql() != null) {
                 results.add(
                         shop
-                                .rows(statements.select(
-                                        trigger.sql(), trigger.binds().toArray(), List.of("id")))
+                                .rows(statements.rows(trigger.sql(), trigger.binds().toArray()))
                                 .stream()
                                 .map(Object::toString)
                                 .sorted()

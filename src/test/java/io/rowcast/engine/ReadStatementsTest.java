@@ -157,15 +157,15 @@ class ReadStatementsTest {
     @Test
     void hiddenColumnsComeLastAndKeysPickRows() throws SQLException {
         ReadStatement all =
-                select(Query.of("select n is distinct from ? as x from t -- end", 7), List.of("id", "Odd ?"));
+                select(Query.of("select n is distinct from ? as x, \"Odd ?\" from t -- end", 7));
         List<SqlType> types = List.of(SqlType.BOOLEAN, SqlType.INTEGER, SqlType.INTEGER);
-        List<Object[]> pairs = List.of(new Object[] {1, 5}, new Object[] {2, 5});
+        List<Object[]> pairs = List.of(new Object[] {5, 1}, new Object[] {5, 2});
 
         assertThat(RecordedRead.rows(reader, statements.byKeys(all, types, List.of(1, 2), pairs)))
-                .containsExactly(List.of("f", "1", "5"));
+                .containsExactly(List.of("f", "5", "1"));
         assertThat(RecordedRead.rows(
-                        reader, statements.byKeys(all, types, List.of(1), List.of(new Object[] {2}, new Object[] {9}))))
-                .containsExactly(List.of("t", "2", "6"));
+                        reader, statements.byKeys(all, types, List.of(2), List.of(new Object[] {2}, new Object[] {9}))))
+                .containsExactly(List.of("t", "6", "2"));
     }
 
     /** A parameter cannot have a different type for each operand of BETWEEN or IN. */
@@ -197,10 +197,10 @@ class ReadStatementsTest {
     }
 
     private static List<List<@Nullable String>> rows(Query query) throws SQLException {
-        return RecordedRead.rows(reader, select(query, List.of()));
+        return RecordedRead.rows(reader, select(query));
     }
 
-    private static ReadStatement select(Query query, List<String> hidden) {
-        return statements.select(query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())), hidden);
+    private static ReadStatement select(Query query) {
+        return statements.rows(query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())));
     }
 }

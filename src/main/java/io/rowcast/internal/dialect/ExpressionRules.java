@@ -25,6 +25,9 @@ public interface ExpressionRules {
     /** The operand as a result, with a type of its own. */
     Expr output(Operand operand);
 
+    /** A subquery's result, which has a type of its own, as the query around it sees it. */
+    Operand column(Operand result);
+
     /** Converts alternatives, such as the results of a CASE with the ELSE first, to one type. */
     List<Operand> unify(List<Operand> alternatives, String construct);
 

@@ -29,6 +29,9 @@ public interface SyntaxRules {
     /** Whether {@code a operator b operator c} may be written without parentheses. */
     boolean chains(String operator);
 
+    /** The name of a {@link Syntax.Kind#FUNCTION}, written so that arguments with commas between them can follow. */
+    String writtenFunction(String name);
+
     /** The name of a result column that has no alias. */
     String outputName(Syntax expression);
 

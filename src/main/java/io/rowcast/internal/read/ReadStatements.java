@@ -1,40 +1,40 @@
 package io.rowcast.internal.read;
 
-import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.dialect.ValueRules;
-import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.plan.Expr;
-import io.rowcast.internal.plan.SelectPlan;
-import io.rowcast.internal.read.Binds.Bind;
 import io.rowcast.internal.sql.Analyzer;
-import io.rowcast.internal.syntax.Token;
-import io.rowcast.internal.syntax.Tokens;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.type.TypeKind;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
+import io.rowcast.internal.read.Binds.Bind;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.sql.FlatSelect;
+import io.rowcast.internal.plan.Grouping;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.StringJoiner;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import io.rowcast.internal.type.SqlType;
+import java.util.StringJoiner;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.TypeKind;
+import java.util.function.UnaryOperator;
+import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.plan.WindowPlan;
+import io.rowcast.internal.plan.Windows;
+import io.rowcast.internal.type.Words;
 
-/** Writes the statements that read a MATCH query's rows. Thread-safe. */
+/** Writes the statements that read what the engine keeps of a query. Thread-safe. */
 public final class ReadStatements {
 
-    private static final int MAX_REMEMBERED = 256;
-    private static final int MAX_REMEMBERED_LENGTH = 4096;
+    /** In characters. */
+    private static final int MAX_REMEMBERED = 4 << 20;
 
-    /** Their names would not do in a cast. A list gets such a type only from an operand, which the database sees too. */
-    private static final Set<TypeKind> LEFT_TO_CONTEXT = Set.of(TypeKind.ENUM, TypeKind.CHAR, TypeKind.OTHER);
+    private static final int WEIGHT_OF_BIND = 16;
 
     private final Dialect dialect;
     private final Analyzer analyzer;
     private final ValueRules values;
-    private final Map<Shape, Map<Integer, SqlType>> settled = new ConcurrentHashMap<>();
+    private final Map<Shape, Written> remembered = new LinkedHashMap<>(16, 0.75f, true);
+    private long weight;
 
     public ReadStatements(Dialect dialect, Analyzer analyzer, ValueRules values) {
         this.dialect = dialect;
@@ -42,9 +42,15 @@ public final class ReadStatements {
         this.values = values;
     }
 
-    /** The {@link SelectPlan#cells} of a query without a grouping. */
+    /**
+     * The {@link SelectPlan#cells} of a query without a grouping.
+     *
+     * @param binds as the program gave them, one for each bind of the text
+     */
     public ReadStatement rows(String sql, @Nullable Object[] binds) {
-        throw new UnsupportedOperationException();
+        List<Bind> typed = typed(binds);
+        Written written = written(sql, typed);
+        return new ReadStatement(written.rows(), written.parameters(typed));
     }
 
     /**
@@ -54,36 +60,16 @@ public final class ReadStatements {
      * @param endingAfter if set, rows that are only in windows that have ended by then need not be read
      */
     public ReadStatement bootstrap(String sql, @Nullable Object[] binds, @Nullable Instant endingAfter) {
-        throw new UnsupportedOperationException();
-    }
-
-    /**
-     * The query, with more columns of its table at the end of its select list.
-     *
-     * @param binds as the program gave them, one for each bind of the text
-     * @param hiddenColumns stored names
-     */
-    public ReadStatement select(String sql, @Nullable Object[] binds, List<String> hiddenColumns) {
-        List<Token> tokens = Tokens.unwrap(Tokens.statement(analyzer.tokens(sql)));
-        List<Bind> uses = new Binds(tokens, binds, values).in(tokens);
-        Map<Integer, SqlType> casts = uses.stream().anyMatch(Bind::isUntyped) ? casts(tokens, uses) : Map.of();
-        int from = Tokens.find(tokens, 0, i -> Tokens.isFrom(tokens, i));
-        List<Token> written = new ArrayList<>();
-        List<@Nullable String> texts = new ArrayList<>();
-        for (int i = 0; i < tokens.size(); i++) {
-            if (i == from) {
-                hiddenColumns.forEach(name -> written.add(Tokens.verbatim(", " + dialect.quote(name))));
-            }
-            if (tokens.get(i).kind() == Token.Kind.PLACEHOLDER) {
-                Bind bind = uses.get(texts.size());
-                SqlType cast = bind.isUntyped() ? casts.get(texts.size()) : bind.type();
-                written.add(Binds.written("?", cast, Tokens.at(tokens, i + 1)));
-                texts.add(bind.text());
-            } else {
-                written.add(tokens.get(i));
-            }
+        List<Bind> typed = typed(binds);
+        Written written = written(sql, typed);
+        List<@Nullable String> parameters = written.parameters(typed);
+        Bounded bounded = written.bounded();
+        if (endingAfter == null || bounded == null) {
+            return new ReadStatement(written.bootstrap(), parameters);
         }
-        return new ReadStatement(dialect.reads().write(written), texts);
+        long earliest = bounded.windows().earliestTime(endingAfter, bounded.type().kind() == TypeKind.TIMESTAMPTZ);
+        parameters.add(values.format(bounded.type(), Words.toValue(bounded.type(), earliest)));
+        return new ReadStatement(bounded.sql(), parameters);
     }
 
     /**
@@ -113,71 +99,96 @@ public final class ReadStatements {
         return new ReadStatement("select * from (" + all.sql() + ") as q(" + columns + ") where " + anyKey, binds);
     }
 
-    /**
-     * The casts that untyped binds need, by their place in the text. Where nothing gives a literal a type, as in {@code
-     * 'a' is null}, the database takes it for text, but it refuses a parameter. Nor can it tell a list from a string.
-     */
-    private Map<Integer, SqlType> casts(List<Token> tokens, List<Bind> uses) {
-        Shape shape = new Shape(
-                dialect.reads().write(Binds.positional(tokens)),
-                uses.stream().map(Bind::type).toList());
-        Map<Integer, SqlType> known = settled.get(shape);
-        if (known != null) {
-            return known;
+    private List<Bind> typed(@Nullable Object[] binds) {
+        List<Bind> typed = new ArrayList<>(binds.length);
+        for (Object value : binds) {
+            typed.add(Binds.bind(value, typed.size() + 1, values));
         }
-        SelectPlan plan = analyzer.analyze(analyzer.scan(shape.sql()), shape.types());
-        Map<Integer, Set<SqlType>> readAs = new HashMap<>();
-        collect(plan.filter(), readAs);
-        plan.outputs().forEach(output -> collect(output.value(), readAs));
-        Map<Integer, SqlType> casts = new HashMap<>();
-        readAs.forEach((index, types) -> {
-            SqlType first = types.iterator().next();
-            if (!uses.get(index).isUntyped()) {
-                return;
-            }
-            if (types.stream().anyMatch(type -> !type.name().equals(first.name()))) {
-                casts.put(index, standingForAll(types));
-            } else if (needsCast(uses.get(index), first)) {
-                casts.put(index, first);
-            }
-        });
-        if (shape.sql().length() <= MAX_REMEMBERED_LENGTH) {
-            if (settled.size() >= MAX_REMEMBERED) {
-                settled.clear();
-            }
-            settled.put(shape, casts);
-        }
-        return casts;
+        return typed;
     }
 
-    private static void collect(Expr expr, Map<Integer, Set<SqlType>> readAs) {
-        if (expr instanceof Expr.Bind bind) {
-            readAs.computeIfAbsent(bind.index(), index -> new LinkedHashSet<>())
-                    .add(bind.type().kind() == TypeKind.UNKNOWN ? SqlType.TEXT : bind.type());
+    private Written written(String sql, List<Bind> binds) {
+        Shape shape = new Shape(sql, binds.stream().map(Bind::type).toList());
+        Written written = recall(shape);
+        if (written == null) {
+            written = write(analyzer.flatten(sql, shape.types()), binds);
+            remember(shape, written);
         }
-        expr.children().forEach(child -> collect(child, readAs));
+        return written;
     }
 
-    /** BETWEEN and IN read a literal on their left anew for each operand, but a parameter has one type. */
-    private static SqlType standingForAll(Set<SqlType> types) {
-        if (types.stream().allMatch(type -> type.kind().isText())) {
-            // It gives way to both text and char(n).
-            return SqlType.VARCHAR;
+    private Written write(FlatSelect flat, List<Bind> binds) {
+        BindCasts casts = new BindCasts(flat.plan());
+        List<Integer> order = new ArrayList<>();
+        UnaryOperator<Token> parameter = token -> {
+            if (token.kind() != Token.Kind.PLACEHOLDER) {
+                return token;
+            }
+            int use = Integer.parseInt(token.text());
+            int index = flat.binds().get(use);
+            order.add(index);
+            return Binds.written("?", casts.of(use, binds.get(index)), token);
+        };
+        String cells = text(flat.cells(), parameter);
+        String source = text(flat.source(), parameter);
+        String rows = cells + " " + source;
+        Grouping grouping = flat.plan().grouping();
+        UnaryOperator<String> whole =
+                inputs -> grouping == null ? inputs : dialect.reads().totals(inputs, grouping);
+        WindowPlan window = flat.plan().window();
+        FlatSelect.WindowColumns columns = flat.window();
+        if (window == null || columns == null) {
+            return new Written(rows, whole.apply(rows), null, order);
         }
-        if (types.stream().allMatch(type -> type.kind().isInteger() || type.kind() == TypeKind.NUMERIC)) {
-            return SqlType.NUMERIC;
-        }
-        throw ErrorCode.TYPE_MISMATCH.exception("a string or null bind before BETWEEN or IN is compared with the types "
-                + types + ", but the database gives it only one. Cast it, or bind a value of the type");
+        String inputs = grouping == null ? cells + ", " + columns.end() + " " + source : rows;
+        String recent = inputs + " and " + columns.time() + " >= cast(? as " + window.type().name() + ")";
+        return new Written(
+                rows, whole.apply(inputs), new Bounded(whole.apply(recent), window.windows(), window.type()), order);
     }
 
-    private static boolean needsCast(Bind bind, SqlType type) {
-        if (bind.isList() && type.kind() == TypeKind.ARRAY) {
-            TypeKind element = type.elementType().kind();
-            return element != TypeKind.UNKNOWN && !LEFT_TO_CONTEXT.contains(element);
+    private String text(List<Token> tokens, UnaryOperator<Token> parameter) {
+        List<Token> written = new ArrayList<>(tokens);
+        written.replaceAll(parameter);
+        return dialect.reads().write(written);
+    }
+
+    private synchronized @Nullable Written recall(Shape shape) {
+        return remembered.get(shape);
+    }
+
+    private synchronized void remember(Shape shape, Written written) {
+        if (remembered.putIfAbsent(shape, written) == null) {
+            weight += weight(shape, written);
         }
-        return type.kind() == TypeKind.TEXT;
+        Iterator<Map.Entry<Shape, Written>> oldest = remembered.entrySet().iterator();
+        while (weight > MAX_REMEMBERED) {
+            Map.Entry<Shape, Written> entry = oldest.next();
+            weight -= weight(entry.getKey(), entry.getValue());
+            oldest.remove();
+        }
+    }
+
+    private static long weight(Shape shape, Written written) {
+        Bounded bounded = written.bounded();
+        return (long) WEIGHT_OF_BIND * (shape.types().size() + written.order().size())
+                + shape.sql().length()
+                + written.rows().length()
+                + written.bootstrap().length()
+                + (bounded == null ? 0 : bounded.sql().length());
     }
 
     private record Shape(String sql, List<SqlType> types) {}
+
+    /** @param order the bind of each parameter */
+    private record Written(String rows, String bootstrap, @Nullable Bounded bounded, List<Integer> order) {
+
+        List<@Nullable String> parameters(List<Bind> binds) {
+            List<@Nullable String> texts = new ArrayList<>();
+            order.forEach(index -> texts.add(binds.get(index).text()));
+            return texts;
+        }
+    }
+
+    /** A bootstrap with one more parameter: the earliest time to read. */
+    private record Bounded(String sql, Windows windows, SqlType type) {}
 }

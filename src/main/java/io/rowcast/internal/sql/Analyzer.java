@@ -15,27 +15,15 @@ import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
-import net.sf.jsqlparser.expression.Alias;
-import net.sf.jsqlparser.schema.Table;
-import net.sf.jsqlparser.statement.Statement;
-import net.sf.jsqlparser.statement.select.AllColumns;
-import net.sf.jsqlparser.statement.select.AllTableColumns;
-import net.sf.jsqlparser.statement.select.ParenthesedSelect;
-import net.sf.jsqlparser.statement.select.PlainSelect;
-import net.sf.jsqlparser.statement.select.SelectItem;
-import org.jspecify.annotations.Nullable;
 
 /** Parses queries and resolves them against one schema. Thread-safe. Every refusal is a {@link RowcastException}. */
 public final class Analyzer {
 
     private static final int MAX_SQL_BYTES = 1 << 20;
-    private static final int MAX_OUTPUTS = 1664;
 
     private final Dialect dialect;
     private final DatabaseSchema schema;
@@ -62,33 +50,30 @@ public final class Analyzer {
 
     /** Plans a query whose binds have these types: one for each of {@link SqlText#bindCount()}. */
     public SelectPlan analyze(SqlText text, List<SqlType> bindTypes) {
-        if (bindTypes.size() != text.bindCount()) {
-            throw ErrorCode.WRONG_BINDS.exception(
-                    "the query takes " + text.bindCount() + " binds, but " + bindTypes.size() + " were given");
-        }
+        requireBinds(text.bindCount(), bindTypes);
         List<Token> tokens = StatementCheck.check(text.sql(), statement(text.sql()));
-        ParserInput input = new ParserInput(text.sql(), tokens, rules.syntax());
-        PlainSelect select = plainSelect(input.parse());
-        SyntaxReader reader = new SyntaxReader(input, new Placeholders(tokens), dialect, rules.syntax());
-        Scope scope = scope(select, reader);
-        Binder binder = new Binder(scope, rules, bindTypes);
-        List<SelectPlan.Output> outputs = new ArrayList<>();
-        for (SelectItem<?> item : select.getSelectItems()) {
-            outputs.addAll(outputs(item, reader, scope, binder));
-            if (outputs.size() > MAX_OUTPUTS) {
-                throw ErrorCode.LIMIT_EXCEEDED.exception(
-                        "the query selects more than 1,664 columns, which is the limit");
-            }
+        return resolve(text.sql(), tokens, new Placeholders(tokens), bindTypes).plan();
+    }
+
+    /** As {@link #analyze}, for asking the database for the plan's rows. */
+    public FlatSelect flatten(String sql, List<SqlType> bindTypes) {
+        List<Token> tokens = StatementCheck.check(sql, statement(sql));
+        Placeholders placeholders = new Placeholders(tokens, true);
+        requireBinds(placeholders.count(), bindTypes);
+        List<SqlType> useTypes = placeholders.uses().stream().map(bindTypes::get).toList();
+        return new Flattener(dialect, rules.syntax())
+                .flatten(resolve(sql, tokens, placeholders, useTypes), placeholders.uses());
+    }
+
+    private static void requireBinds(int count, List<SqlType> bindTypes) {
+        if (bindTypes.size() != count) {
+            throw ErrorCode.WRONG_BINDS.exception(
+                    "the query takes " + count + " binds, but " + bindTypes.size() + " were given");
         }
-        Expr filter = select.getWhere() == null
-                ? Expr.TRUE
-                : rules.condition(binder.bind(reader.read(select.getWhere())), "WHERE")
-                        .expr();
-        boolean wildcard =
-                select.getSelectItems().size() == 1 && select.getSelectItem(0).getExpression() instanceof AllColumns;
-        SelectPlan plan = new SelectPlan(scope.table(), filter, outputs, wildcard);
-        PlanSize.check(plan);
-        return plan;
+    }
+
+    private Resolved resolve(String sql, List<Token> tokens, Placeholders placeholders, List<SqlType> types) {
+        return new Resolver(sql, dialect, rules, this::table, placeholders, types).resolve(tokens);
     }
 
     /** What a generated column holds, in terms of the row's other cells; empty unless the engine can be exact. */
@@ -100,16 +85,18 @@ public final class Analyzer {
         try {
             String sql = "select (" + column.expression() + ")";
             List<Token> tokens = StatementCheck.check(sql, rules.syntax().tokensWithoutPlaceholders(sql));
-            ParserInput input = new ParserInput(sql, tokens, rules.syntax());
             Placeholders placeholders = new Placeholders(tokens);
             if (placeholders.count() > 0) {
                 return Optional.empty();
             }
-            Syntax syntax = new SyntaxReader(input, placeholders, dialect, rules.syntax())
-                    .read(plainSelect(input.parse()).getSelectItem(0).getExpression());
-            Binder binder = new Binder(new Scope(table, null, rules), rules, List.of());
+            int last = tokens.size() - 1;
+            Syntax syntax = new SelectParser(sql, placeholders, dialect, rules.syntax())
+                    .expression(tokens.subList(1, last), tokens.get(last));
+            Scope scope = new Scope(
+                    Rows.of(table, List.of()), List.of(table.name().schema(), table.name().name()), rules, new PlanSize());
+            Binder binder = new Binder(scope, rules, List.of(), Binder.Aggregates.refusedIn("a generated column"));
             Expr value = rules.stored(binder.bind(syntax), column.type());
-            PlanSize.check(new SelectPlan(table, value, List.of(), false));
+            new PlanSize().count(value);
             return Optional.of(value);
         } catch (RowcastException onlyTheDatabaseCan) {
             return Optional.empty();
@@ -148,34 +135,6 @@ public final class Analyzer {
         return rules.syntax().tokens(sql);
     }
 
-    private static PlainSelect plainSelect(Statement statement) {
-        Statement inner = statement;
-        while (inner instanceof ParenthesedSelect parentheses && parentheses.getAlias() == null) {
-            inner = parentheses.getSelect();
-        }
-        if (inner instanceof PlainSelect select && select.getAlias() == null) {
-            return select;
-        }
-        throw ErrorCode.INVALID_SQL.exception("the query is not of the form SELECT ... FROM ... WHERE ...");
-    }
-
-    private Scope scope(PlainSelect select, SyntaxReader reader) {
-        if (select.getFromItem() == null) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query reads no table");
-        }
-        if (select.getJoins() != null && !select.getJoins().isEmpty()) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query joins tables");
-        }
-        if (!(select.getFromItem() instanceof Table from)) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query's FROM clause is not the name of a table");
-        }
-        TableDefinition table = table(reader.names(from));
-        if (table.inexactReason() != null) {
-            throw ErrorCode.NEEDS_REREAD.exception(table.inexactReason());
-        }
-        return new Scope(table, alias(from.getAlias(), reader), rules);
-    }
-
     private TableDefinition table(List<String> parts) {
         if (parts.size() > 2) {
             throw ErrorCode.NEEDS_REREAD.exception("the query names a database before the schema");
@@ -193,28 +152,5 @@ public final class Analyzer {
                 .orElseGet(() -> Suggestions.forName(name, known.stream().map(QualifiedName::name)));
         return ErrorCode.UNKNOWN_TABLE.exception(
                 "there is no table " + Token.excerpt(String.join(".", parts)) + "." + hint);
-    }
-
-    private List<SelectPlan.Output> outputs(SelectItem<?> item, SyntaxReader reader, Scope scope, Binder binder) {
-        String alias = alias(item.getAlias(), reader);
-        if (item.getExpression() instanceof AllColumns all) {
-            scope.requireTable(reader.names(all instanceof AllTableColumns of ? of.getTable() : null));
-            List<ColumnDefinition> columns = scope.table().columns();
-            return IntStream.range(0, columns.size())
-                    .mapToObj(i -> new SelectPlan.Output(
-                            columns.get(i).name(),
-                            new Expr.ColumnRef(i, columns.get(i).type())))
-                    .toList();
-        }
-        Syntax value = reader.read(item.getExpression());
-        Expr typed = rules.output(binder.bind(value));
-        return List.of(new SelectPlan.Output(alias == null ? rules.syntax().outputName(value) : alias, typed));
-    }
-
-    private static @Nullable String alias(@Nullable Alias alias, SyntaxReader reader) {
-        if (alias != null && alias.getAliasColumns() != null) {
-            throw ErrorCode.NEEDS_REREAD.exception("an alias renames the table's columns");
-        }
-        return alias == null ? null : reader.name(alias.getName());
     }
 }

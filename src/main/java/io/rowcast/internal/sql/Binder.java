@@ -1,5 +1,6 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.error.ErrorCode;
@@ -17,14 +18,32 @@ import org.jspecify.annotations.Nullable;
 /** Resolves and types {@link Syntax}. It knows what the SQL standard fixes, and asks the dialect for the rest. */
 final class Binder {
 
+    /** Gives an aggregate's call its value, or refuses it where it stands. */
+    interface Aggregates {
+        Operand bind(Syntax call, @Nullable Syntax filter);
+
+        static Aggregates refusedIn(String place) {
+            return (call, filter) -> {
+                throw misplaced(call.text(), place);
+            };
+        }
+
+        static RowcastException misplaced(String aggregate, String place) {
+            return ErrorCode.INVALID_SQL.exception("the aggregate " + aggregate + " is not allowed in " + place
+                    + (place.equals("WHERE") ? ". Test it in HAVING" : ""));
+        }
+    }
+
     private static final Expr NULL = new Expr.Constant(null, SqlType.UNKNOWN, true);
 
     private final Scope scope;
     private final ExpressionRules rules;
     private final List<SqlType> bindTypes;
+    private final Aggregates aggregates;
     private final RowComparisons rows;
 
-    Binder(Scope scope, ExpressionRules rules, List<SqlType> bindTypes) {
+    Binder(Scope scope, ExpressionRules rules, List<SqlType> bindTypes, Aggregates aggregates) {
+        this.aggregates = aggregates;
         this.scope = scope;
         this.rules = rules;
         this.bindTypes = bindTypes;
@@ -35,7 +54,8 @@ final class Binder {
         String text = syntax.text();
         List<Syntax> operands = syntax.operands();
         return switch (syntax.kind()) {
-            case COLUMN -> scope.column(operands.stream().map(Syntax::text).toList(), text);
+            case COLUMN -> scope.value(syntax);
+            case STAR -> throw ErrorCode.NEEDS_REREAD.exception("the query uses a whole row as a value");
             case STRING -> Operand.of(new Expr.Constant(text, SqlType.UNKNOWN, true));
             case NUMBER -> rules.number(text);
             case BOOLEAN -> Operand.of(new Expr.Constant(Boolean.valueOf(text), SqlType.BOOLEAN, false));
@@ -47,7 +67,11 @@ final class Binder {
             case BETWEEN -> between(syntax);
             case IN -> in(syntax);
             case OPERATOR -> operator(syntax);
-            case FUNCTION -> rules.function(text, bindAll(operands));
+            case FUNCTION ->
+                rules.aggregates().isAggregate(text)
+                        ? aggregates.bind(syntax, null)
+                        : rules.function(text, bindAll(operands));
+            case FILTER -> filtered(syntax.operand(0), syntax.operand(1));
             case CAST -> cast(syntax);
             case COLLATE -> rules.collate(bind(syntax.operand(0)), text);
             case CASE -> choice(null, operands);
@@ -58,6 +82,15 @@ final class Binder {
             case ANY, ALL ->
                 throw ErrorCode.INVALID_SQL.exception("ANY and ALL take one array, and follow an operator");
         };
+    }
+
+    private Operand filtered(Syntax call, Syntax filter) {
+        if (rules.aggregates().isAggregate(call.text())) {
+            return aggregates.bind(call, filter);
+        }
+        // Refuses what may be a user's own aggregate.
+        bind(call);
+        throw ErrorCode.INVALID_SQL.exception("FILTER follows " + call.text() + ", which is not an aggregate");
     }
 
     private List<Operand> bindAll(List<Syntax> all) {

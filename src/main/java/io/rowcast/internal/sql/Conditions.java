@@ -22,6 +22,9 @@ final class Conditions {
     }
 
     static Expr join(boolean all, List<Expr> conditions) {
+        if (all && conditions.isEmpty()) {
+            return Expr.TRUE;
+        }
         if (conditions.size() == 1) {
             return conditions.get(0);
         }

@@ -1,5 +1,8 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.RowcastException;
+import io.rowcast.internal.syntax.Token;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,20 +43,23 @@ final class Keywords {
     /** Functions whose arguments are set apart by keywords. */
     static final Set<String> SPECIAL_FUNCTIONS = Set.of("extract", "substring", "position", "overlay", "trim");
 
+    static final String VALUES = "the query has a VALUES list";
+
     private static final Map<String, String> UNSERVED = new HashMap<>();
 
     static {
         unserved("the query joins tables", "join", "cross", "natural", "inner", "full", "left", "right", "lateral");
-        unserved("the query groups rows", "group", "having");
+        unserved("the query has GROUP BY or HAVING where the engine expects neither", "group", "having");
         unserved("the query uses DISTINCT", "distinct");
         unserved("the query uses ORDER BY", "order");
         unserved("the query keeps only some rows, with LIMIT, OFFSET or FETCH", "limit", "offset", "fetch");
         unserved("the query combines queries with UNION, INTERSECT or EXCEPT", "union", "intersect", "except");
-        unserved("the query has a WITH clause", "with");
-        unserved("the query has a subquery", "select");
+        unserved("the query has a WITH clause in an expression, or WITH ORDINALITY", "with");
+        unserved("the query has a subquery in an expression", "select");
         unserved("the query uses the TABLE shorthand", "table");
         unserved("the query uses a window function", "window", "over");
-        unserved("the query uses an aggregate function", "filter", "within");
+        unserved("the query uses FILTER without (WHERE ...)", "filter");
+        unserved("the query uses an aggregate function with WITHIN GROUP", "within");
         unserved("the query samples the table with TABLESAMPLE", "tablesample");
         unserved("the query leaves out child tables with ONLY", "only");
         unserved("the query locks rows, with FOR UPDATE or FOR SHARE", "for");
@@ -75,6 +81,12 @@ final class Keywords {
     /** Why a query with this keyword needs to be read again, if it does. */
     static @Nullable String unservedReason(String keyword) {
         return UNSERVED.get(keyword);
+    }
+
+    /** For a token that stands where a SELECT should begin, or after one has ended. */
+    static RowcastException refusal(Token token, String sql) {
+        String reason = token.is("values") ? VALUES : unservedReason(token.keyword());
+        return reason == null ? token.unexpected(sql) : ErrorCode.NEEDS_REREAD.exception(reason);
     }
 
     private static void unserved(String reason, String... keywords) {

@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Objects;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.operators.arithmetic.Addition;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
@@ -129,7 +130,8 @@ final class OperatorSequence {
         if (prefix == null) {
             Syntax primary = reader.primary(Objects.requireNonNull(item.expression()));
             requireParenthesesIf(primary.isQuantifier());
-            return primary;
+            boolean call = item.expression() instanceof Function && primary.kind() == Kind.FUNCTION;
+            return call && takes("filter") ? filtered(primary) : primary;
         }
         Syntax operand = group(rules.precedence(prefix.text(), true));
         if (prefix.is("not")) {
@@ -141,6 +143,21 @@ final class OperatorSequence {
             return Syntax.of(Kind.NUMBER, digits.startsWith("-") ? digits.substring(1) : "-" + digits);
         }
         return Syntax.of(Kind.OPERATOR, prefix.text(), operand);
+    }
+
+    private Syntax filtered(Syntax call) {
+        Expression condition = Objects.requireNonNull(items.get(next++).expression());
+        return Syntax.of(Kind.FILTER, "", call, reader.primary(condition));
+    }
+
+    private Syntax collate(Syntax left, String writtenName) {
+        List<String> name = rules.tokens(writtenName).stream()
+                .filter(Token::isName)
+                .map(part -> reader.stored(part.text()))
+                .toList();
+        return name.size() == 1
+                ? Syntax.of(Kind.COLLATE, name.get(0), left)
+                : Syntax.of(Kind.COLLATE, name.get(1), left, Syntax.of(Kind.COLUMN, name.get(0)));
     }
 
     private Syntax extend(Syntax left, Item item) {
@@ -162,10 +179,10 @@ final class OperatorSequence {
                         group(level));
             case "like" -> like(left, spelling, negated, level);
             case "at" -> Syntax.of(Kind.FUNCTION, "timezone", group(level), left);
-            case "collate" -> Syntax.of(Kind.COLLATE, reader.stored(spelling.substring("collate ".length())), left);
+            case "collate" -> collate(left, spelling.substring("collate ".length()));
             case "::" -> Syntax.of(Kind.CAST, spelling.substring(":: ".length()), left);
             case "[" -> subscripts(left);
-            case "escape" -> throw input.unexpected(operator);
+            case "escape", "filter" -> throw input.unexpected(operator);
             default -> Syntax.of(Kind.OPERATOR, spelling, left, rightOperand(spelling, level));
         };
         return negated ? Syntax.of(Kind.NOT, "", result) : result;
@@ -177,7 +194,9 @@ final class OperatorSequence {
         bound.isLowerBound = true;
         for (Item item : bound.items) {
             String operator = item.operator() == null ? "+" : item.operator().text();
-            bound.requireParenthesesIf(Character.isLetter(operator.charAt(0)) && !operator.endsWith("distinct from"));
+            bound.requireParenthesesIf(Character.isLetter(operator.charAt(0))
+                    && !operator.endsWith("distinct from")
+                    && !operator.equals("filter"));
         }
         return bound.group();
     }

@@ -32,7 +32,7 @@ import net.sf.jsqlparser.statement.Statement;
 final class ParserInput {
 
     /** The parser takes tens of microseconds for each. */
-    private static final int MAX_TOKENS = 50_000;
+    static final int MAX_TOKENS = 50_000;
 
     private static final Pattern STAND_IN = Pattern.compile("[n']([0-9]+)'?");
     private static final String SUBSCRIPT = "[";
@@ -60,6 +60,7 @@ final class ParserInput {
 
     private final String sql;
     private final List<Token> tokens;
+    private final Token following;
     private final SyntaxRules rules;
     private final StringBuilder text = new StringBuilder();
     private final List<Token> standIns = new ArrayList<>();
@@ -76,8 +77,10 @@ final class ParserInput {
     private boolean afterOperand;
     private boolean selectSeen;
 
-    ParserInput(String sql, List<Token> tokens, SyntaxRules rules) {
+    /** @param following what stands in the query where these tokens have their end mark */
+    ParserInput(String sql, List<Token> tokens, Token following, SyntaxRules rules, int maxTokens) {
         this.sql = sql;
+        this.following = following;
         this.tokens = tokens;
         this.rules = rules;
         this.starts = new int[tokens.size()];
@@ -87,7 +90,7 @@ final class ParserInput {
                 int start = text.length();
                 respell(peek(0));
                 Arrays.fill(starts, first, next, start);
-                if (next - listed > MAX_TOKENS) {
+                if (size() > maxTokens) {
                     throw ErrorCode.NEEDS_REREAD.exception("the query has more than 50,000 tokens outside IN lists of"
                             + " literals and binds, which the engine would take too long to parse");
                 }
@@ -100,6 +103,11 @@ final class ParserInput {
         }
         RareSyntax.check(tokens);
         starts[next] = text.length();
+    }
+
+    /** How many tokens the parser is shown. */
+    int size() {
+        return next - listed;
     }
 
     Statement parse() {
@@ -137,7 +145,7 @@ final class ParserInput {
     }
 
     RowcastException unexpected(Token token) {
-        return token.unexpected(sql);
+        return (token.kind() == Token.Kind.END ? following : token).unexpected(sql);
     }
 
     private RowcastException unexpected(net.sf.jsqlparser.parser.Token parsed) {
@@ -170,10 +178,11 @@ final class ParserInput {
     private void punctuation(Token token) {
         switch (token.text()) {
             case "(" -> {
+                boolean saysAll = afterOperand && peek(1).is("all") && !peek(2).is("*");
                 enclosing.push(peek(-1).keyword());
                 // The parser takes a condition as the operand of a CAST only in parentheses. AS closes them.
                 write(peek(-1).is("cast") ? "( (" : "(", false);
-                next++;
+                next += saysAll ? 2 : 1;
             }
             case "[" -> bracket(token);
             case ")", "]" -> {
@@ -242,7 +251,7 @@ final class ParserInput {
             if (!peek(length - 1).isName()) {
                 throw unexpected(peek(length - 1));
             }
-            operator("collate " + peek(length - 1).text(), length, false);
+            operator("collate " + written(next + 1, next + length), length, false);
             return true;
         }
         if (word.equals("not") && (peek(1).is("between") || peek(1).is("like") || peek(1).is("ilike"))) {
@@ -251,6 +260,12 @@ final class ParserInput {
         }
         if (word.equals("between")) {
             pass(false);
+            return true;
+        }
+        if (word.equals("filter") && peek(-1).is(")") && peek(1).is("(") && peek(2).is("where")) {
+            operator(word, 3, true);
+            enclosing.push(word);
+            write("(", false);
             return true;
         }
         if (word.equals("escape")) {
@@ -305,7 +320,7 @@ final class ParserInput {
     private boolean keyword(String word) {
         boolean call = peek(1).is("(");
         if (word.equals("values") && call) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query has a VALUES list");
+            throw ErrorCode.NEEDS_REREAD.exception(Keywords.VALUES);
         }
         String reason = Keywords.unservedReason(word);
         if (reason != null && !isServedHere(word, call)) {

@@ -1,5 +1,6 @@
 package io.rowcast.internal.sql;
 
+import java.util.ArrayList;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import java.util.HashMap;
@@ -15,9 +16,17 @@ final class Placeholders {
 
     private final Map<Token, Integer> indexes = new HashMap<>();
     private final Map<String, Integer> names = new LinkedHashMap<>();
+    private final List<Integer> bindOfUse = new ArrayList<>();
+    private final boolean byUse;
     private int count;
 
     Placeholders(List<Token> tokens) {
+        this(tokens, false);
+    }
+
+    /** @param byUse whether {@link #indexOf} tells apart the uses of one bind, by counting them all */
+    Placeholders(List<Token> tokens, boolean byUse) {
+        this.byUse = byUse;
         Token first = null;
         for (Token token : tokens) {
             if (token.kind() != Token.Kind.PLACEHOLDER) {
@@ -34,7 +43,8 @@ final class Placeholders {
                 throw ErrorCode.LIMIT_EXCEEDED.exception(
                         "the query takes more than 65,535 binds, which is the limit. Bind a list to = ANY(?)");
             }
-            indexes.put(token, index);
+            indexes.put(token, byUse ? bindOfUse.size() : index);
+            bindOfUse.add(index);
             count = Math.max(count, index + 1);
         }
     }
@@ -49,6 +59,16 @@ final class Placeholders {
 
     int indexOf(Token placeholder) {
         return Objects.requireNonNull(indexes.get(placeholder));
+    }
+
+    /** The bind behind what {@link #indexOf} gave. */
+    int bindOf(int index) {
+        return byUse ? bindOfUse.get(index) : index;
+    }
+
+    /** The bind of each placeholder, in written order. */
+    List<Integer> uses() {
+        return bindOfUse;
     }
 
     private int assign(String placeholder) {

@@ -2,12 +2,14 @@ package io.rowcast.internal.sql;
 
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.plan.WindowPlan;
 
 /**
- * Bounds a plan as later passes see it. BETWEEN, IN, NULLIF and a simple CASE repeat an operand, so a short query that
- * nests them can stand for a huge tree.
+ * Bounds a plan as later passes see it. BETWEEN, IN, NULLIF and a simple CASE repeat an operand, and a virtual table's
+ * column stands for its expression, so a short query can stand for a huge tree.
  */
 final class PlanSize {
 
@@ -15,19 +17,32 @@ final class PlanSize {
 
     private int nodes;
 
-    private PlanSize() {}
-
     static void check(SelectPlan plan) {
         PlanSize size = new PlanSize();
-        size.count(plan.filter(), 1);
-        plan.outputs().forEach(output -> size.count(output.value(), 1));
+        size.count(plan.filter());
+        plan.outputs().forEach(output -> size.count(output.value()));
+        WindowPlan window = plan.window();
+        if (window != null) {
+            size.count(window.time());
+            size.count(window.filter());
+        }
+        Grouping grouping = plan.grouping();
+        if (grouping != null) {
+            size.count(grouping.having());
+            grouping.outputs().forEach(output -> size.count(output.value()));
+        }
+    }
+
+    void count(Expr expr) {
+        count(expr, 1);
     }
 
     private void count(Expr expr, int depth) {
         Syntax.requireDepth(depth);
         if (++nodes > MAX_NODES) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("the query expands to more than 500,000 operations, which is the"
-                    + " limit. BETWEEN, IN, NULLIF and a simple CASE repeat their first operand");
+                    + " limit. BETWEEN, IN, NULLIF and a simple CASE repeat their first operand, and each use of a"
+                    + " subquery's column repeats its expression");
         }
         for (Expr child : expr.children()) {
             count(child, depth + 1);

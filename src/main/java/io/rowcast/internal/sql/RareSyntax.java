@@ -44,7 +44,7 @@ final class RareSyntax {
         this.tokens = tokens;
     }
 
-    /** A keyword such as GROUP or WITH gives the more telling reason, so look for those first. */
+    /** A keyword such as JOIN or ORDER gives the more telling reason, so look for those first. */
     static void check(List<Token> tokens) {
         RareSyntax scan = new RareSyntax(tokens);
         for (; scan.at < tokens.size(); scan.at++) {
@@ -62,7 +62,10 @@ final class RareSyntax {
             return "calls " + word + ", which the engine does not reproduce";
         }
         return switch (word) {
-            case "(", "[" -> open();
+            case "(", "[" -> {
+                enclosing.push(peek(-1).keyword());
+                yield null;
+            }
             case ")", "]" -> {
                 enclosing.pop();
                 yield is(1, ".") ? "reads a field of a composite value" : null;
@@ -83,11 +86,6 @@ final class RareSyntax {
                         : null;
             default -> null;
         };
-    }
-
-    private @Nullable String open() {
-        enclosing.push(peek(-1).keyword());
-        return is(1, "all") && peek(-1).isName() ? "uses an aggregate function" : null;
     }
 
     private @Nullable String comma() {

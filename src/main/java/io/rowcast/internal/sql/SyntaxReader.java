@@ -27,6 +27,7 @@ import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionLi
 import net.sf.jsqlparser.schema.Column;
 import net.sf.jsqlparser.schema.Table;
 import net.sf.jsqlparser.statement.select.AllColumns;
+import net.sf.jsqlparser.statement.select.AllTableColumns;
 import org.jspecify.annotations.Nullable;
 
 /** Turns JSqlParser's expressions into {@link Syntax}. Whatever it does not know, it refuses. */
@@ -142,15 +143,21 @@ final class SyntaxReader {
         Token token = input.original(column.getColumnName());
         List<String> table = names(column.getTable());
         if (token.isName()) {
-            return new Syntax(
-                    Kind.COLUMN,
-                    stored(token.text()),
-                    table.stream().map(part -> Syntax.of(Kind.COLUMN, part)).toList());
+            return qualified(Kind.COLUMN, stored(token.text()), table);
         }
         if (!table.isEmpty()) {
             throw input.unexpected(token);
         }
         return literal(token);
+    }
+
+    Syntax star(AllColumns all) {
+        return qualified(Kind.STAR, "", names(all instanceof AllTableColumns of ? of.getTable() : null));
+    }
+
+    private static Syntax qualified(Kind kind, String name, List<String> table) {
+        return new Syntax(
+                kind, name, table.stream().map(part -> Syntax.of(Kind.COLUMN, part)).toList());
     }
 
     Syntax literal(Token token) {
@@ -214,11 +221,12 @@ final class SyntaxReader {
             throw ErrorCode.INVALID_SQL.exception("the arguments of " + name + " are malformed");
         }
         List<? extends Expression> parameters = function.getParameters();
-        boolean star = parameters != null && parameters.size() == 1 && parameters.get(0) instanceof AllColumns;
+        AllColumns star =
+                parameters != null && parameters.size() == 1 && parameters.get(0) instanceof AllColumns all ? all : null;
         List<Syntax> arguments = parameters instanceof ParenthesedExpressionList<?> only
                 // The parser hands over f((a, b)) as if it were f(a, b).
                 ? List.of(read(only))
-                : star && name.equals("count") ? List.of() : readAll(parameters);
+                : star != null ? List.of(star(star)) : readAll(parameters);
         Kind kind = switch (name) {
             case "any", "some" -> Kind.ANY;
             case "all" -> Kind.ALL;

@@ -12,6 +12,8 @@ public final class Syntax {
     public enum Kind {
         /** The text is its name. Operands of this same kind name its schema and table, where they are written. */
         COLUMN,
+        /** All columns, in a select list or as a call's argument. Its operands are as a column's. */
+        STAR,
         STRING,
         NUMBER,
         BOOLEAN,
@@ -36,9 +38,11 @@ public final class Syntax {
         ALL,
         /** A call, also when written with keywords, as EXTRACT is. */
         FUNCTION,
+        /** A call, then the condition of its FILTER clause. */
+        FILTER,
         /** The text is the type as written. */
         CAST,
-        /** The text is the collation's name. */
+        /** The text is the collation's name. A second operand, a {@link #COLUMN}, names its schema. */
         COLLATE,
         /** Condition, result, condition, result and so on, then the ELSE. */
         CASE,

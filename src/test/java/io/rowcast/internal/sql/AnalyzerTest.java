@@ -148,8 +148,7 @@ class AnalyzerTest {
             select * from orders, words                         | NEEDS_REREAD  | joins
             select * from orders left join words on true        | NEEDS_REREAD  | joins
             select * from generate_series(1, 2)                 | NEEDS_REREAD  | FROM clause
-            select * from (select 1) s                          | NEEDS_REREAD  | subquery
-            select * from orders o (a, b)                       | NEEDS_REREAD  | renames
+            select * from (select 1) s                          | NEEDS_REREAD  | no table
             select * from only orders                           | NEEDS_REREAD  | ONLY
             select * from orders tablesample system (1)         | NEEDS_REREAD  | TABLESAMPLE
             select * from orders for update                     | NEEDS_REREAD  | locks
@@ -158,11 +157,10 @@ class AnalyzerTest {
             select * from orders offset 1                       | NEEDS_REREAD  | OFFSET
             select * from orders fetch first ? rows only        | NEEDS_REREAD  | FETCH
             select distinct status from orders                  | NEEDS_REREAD  | DISTINCT
-            select status from orders group by 1                | NEEDS_REREAD  | groups
-            select count(*) from orders                         | NEEDS_REREAD  | aggregate function count
+            select max(id) from orders                          | NEEDS_REREAD  | aggregate function max
             select rank() over (order by id) from orders        | NEEDS_REREAD  | window
             select id from orders union select 1                | NEEDS_REREAD  | UNION
-            with o as (select 1) select * from o                | NEEDS_REREAD  | WITH
+            with recursive o as (select 1) select * from o      | NEEDS_REREAD  | WITH RECURSIVE
             select o from orders o                              | NEEDS_REREAD  | whole row
             select (id, qty) from orders                        | NEEDS_REREAD  | row value
             """)

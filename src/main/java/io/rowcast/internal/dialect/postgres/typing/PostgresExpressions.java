@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
+import io.rowcast.internal.type.Collation;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.AggregateRules;
@@ -92,6 +93,13 @@ public final class PostgresExpressions implements ExpressionRules {
         Routine.OnValues unchanged = arguments -> arguments[0];
         Routine relabel = new Routine("relabel", List.of(Conversions.bare(value.type())), typed.type(), unchanged);
         return new Expr.Call(relabel, List.of(value));
+    }
+
+    @Override
+    public Operand column(Operand result) {
+        Collation collation = schema.defaultCollation().equals(result.collation()) ? null : result.collation();
+        Operand.Derivation derivation = collation == null ? Operand.Derivation.DEFAULT : Operand.Derivation.COLUMN;
+        return new Operand(result.expr(), result.type(), collation, derivation, true);
     }
 
     @Override

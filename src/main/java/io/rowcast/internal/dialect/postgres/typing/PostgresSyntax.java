@@ -18,6 +18,9 @@ final class PostgresSyntax implements SyntaxRules {
             Set.of("precision", "varying", "year", "month", "day", "hour", "minute", "second", "to");
     private static final Set<String> COMPOUND_TYPES = Set.of("double", "character", "char", "bit", "interval");
 
+    /** The grammar has these, and the catalog does not. */
+    private static final Set<String> KEYWORD_CALLS = Set.of("coalesce", "nullif", "greatest", "least");
+
     private final int majorVersion;
 
     PostgresSyntax(int majorVersion) {
@@ -108,6 +111,14 @@ final class PostgresSyntax implements SyntaxRules {
         return SYSTEM_COLUMNS.contains(name);
     }
 
+    /** In quotes, a name such as {@code position} loses its special grammar. */
+    @Override
+    public String writtenFunction(String name) {
+        return KEYWORD_CALLS.contains(name)
+                ? name
+                : '"' + name.replace("\"", "\"\"").replace(".", "\".\"") + '"';
+    }
+
     @Override
     public String outputName(Syntax expression) {
         return ownName(expression).orElseGet(() -> fallbackName(expression));
@@ -120,7 +131,7 @@ final class PostgresSyntax implements SyntaxRules {
             case FUNCTION ->
                 Optional.of(expression.text().substring(expression.text().lastIndexOf('.') + 1));
             case ARRAY -> Optional.of("array");
-            case CAST, COLLATE, SUBSCRIPT -> ownName(expression.operand(0));
+            case CAST, COLLATE, SUBSCRIPT, FILTER -> ownName(expression.operand(0));
             case CASE, SIMPLE_CASE ->
                 ownName(expression.operand(expression.operands().size() - 1));
             default -> Optional.empty();

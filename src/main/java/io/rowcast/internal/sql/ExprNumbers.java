@@ -1,0 +1,57 @@
+package io.rowcast.internal.sql;
+
+import java.util.function.IntUnaryOperator;
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import io.rowcast.internal.plan.Expr;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Numbers expressions, so that those that compute the same have the same number. Each node is looked at once. */
+final class ExprNumbers {
+
+    private final IntUnaryOperator bindOf;
+    private final IdentityHashMap<Expr, Integer> byNode = new IdentityHashMap<>();
+    private final Map<Expr, Integer> byForm = new HashMap<>();
+
+    /** @param bindOf gives one result for the indexes of binds that count as the same */
+    ExprNumbers(IntUnaryOperator bindOf) {
+        this.bindOf = bindOf;
+    }
+
+    int of(Expr expr) {
+        Integer known = byNode.get(expr);
+        if (known == null) {
+            Expr form = form(expr);
+            known = byForm.computeIfAbsent(form, unseen -> byForm.size());
+            byNode.put(expr, known);
+        }
+        return known;
+    }
+
+    List<Integer> ofAll(List<Expr> exprs) {
+        List<Integer> numbers = new ArrayList<>(exprs.size());
+        for (Expr expr : exprs) {
+            numbers.add(of(expr));
+        }
+        return numbers;
+    }
+
+    /** The node alone, with numbers for its operands. */
+    private Expr form(Expr expr) {
+        if (expr instanceof Expr.Bind bind) {
+            return new Expr.Bind(bindOf.applyAsInt(bind.index()), bind.type(), false);
+        }
+        if (expr instanceof Expr.Constant constant) {
+            Object value = constant.value() instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : constant.value();
+            return new Expr.Constant(value, constant.type(), false);
+        }
+        List<Expr> operands = new ArrayList<>();
+        for (Expr child : expr.children()) {
+            operands.add(new Expr.ColumnRef(of(child), child.type()));
+        }
+        return expr.withChildren(operands);
+    }
+}

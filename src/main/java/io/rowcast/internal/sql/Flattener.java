@@ -1,0 +1,117 @@
+package io.rowcast.internal.sql;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.Deque;
+import io.rowcast.internal.dialect.Dialect;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
+
+/**
+ * Writes a {@link FlatSelect}. What a virtual table computes goes into a lateral subquery, where it keeps the type and the
+ * collation of a column and is written once, however often it is used. The database's planner puts it in place.
+ */
+final class Flattener {
+
+    private final Dialect dialect;
+    private final SyntaxWriter writer;
+
+    /** The select list of each lateral subquery, by the depth of the rows that it reads. */
+    private final Map<Integer, List<Token>> laterals = new HashMap<>();
+
+    private final IdentityHashMap<Syntax, String> references = new IdentityHashMap<>();
+    private final Deque<Runnable> unwritten = new ArrayDeque<>();
+
+    Flattener(Dialect dialect, SyntaxRules syntax) {
+        this.dialect = dialect;
+        this.writer = new SyntaxWriter(dialect, syntax);
+    }
+
+    FlatSelect flatten(Resolved resolved, List<Integer> binds) {
+        Rows rows = resolved.rows();
+        Groups groups = rows.groups();
+        int depth = groups == null ? rows.depth() - 1 : groups.scope().rows().depth();
+        List<Token> cells = new ArrayList<>();
+        int count = 0;
+        for (Cell cell : resolved.cells()) {
+            Scope scope = cell.scope();
+            cells.add(Tokens.verbatim(count == 0 ? "select" : ","));
+            if (scope != null && scope.rows().depth() == depth) {
+                write(cell, cells);
+            } else {
+                cells.add(Tokens.verbatim(reference(cell)));
+            }
+            cells.add(Tokens.verbatim("as c" + count++));
+        }
+        if (count == 0) {
+            cells.add(Tokens.verbatim("select 1 as c0"));
+        }
+        List<Token> where = new ArrayList<>();
+        for (Cell condition : rows.conditions()) {
+            where.add(Tokens.verbatim(where.isEmpty() ? "where" : "and"));
+            write(condition, where);
+        }
+        Rows.Window window = rows.window();
+        FlatSelect.WindowColumns columns =
+                window == null ? null : new FlatSelect.WindowColumns(reference(window.time()), reference(window.end()));
+        while (!unwritten.isEmpty()) {
+            unwritten.remove().run();
+        }
+        List<Token> source = from(rows, depth);
+        source.addAll(where.isEmpty() ? List.of(Tokens.verbatim("where true")) : where);
+        return new FlatSelect(resolved.plan(), binds, cells, source, columns);
+    }
+
+    private List<Token> from(Rows rows, int depth) {
+        String table = rows.writtenName().stream().map(dialect::quote).collect(Collectors.joining("."));
+        List<Token> from = new ArrayList<>(List.of(Tokens.verbatim("from " + table + " as " + Rows.TABLE_ALIAS)));
+        Rows.Window window = rows.window();
+        for (int i = 0; i <= depth; i++) {
+            if (window != null && window.depth() == i) {
+                Cell time = window.time();
+                String windows = dialect.reads()
+                        .windows(reference(time), time.value().type(), window.plan().windows());
+                from.add(Tokens.verbatim("cross join " + windows + " as " + Rows.WINDOW_ALIAS));
+            }
+            List<Token> lateral = laterals.get(i);
+            if (lateral != null) {
+                from.addAll(lateral);
+                from.add(Tokens.verbatim(") as v" + i));
+            }
+        }
+        return from;
+    }
+
+    private void write(Cell cell, List<Token> out) {
+        Scope scope = Objects.requireNonNull(cell.scope());
+        writer.write(cell.syntax(), column -> reference(scope.cell(column)), out);
+    }
+
+    private String reference(Cell cell) {
+        Syntax syntax = cell.syntax();
+        Scope scope = cell.scope();
+        if (scope == null) {
+            return syntax.operand(0).text() + "." + dialect.quote(syntax.text());
+        }
+        return references.computeIfAbsent(syntax, unseen -> {
+            int depth = scope.rows().depth();
+            String name = "c" + references.size();
+            // Later, because recursing through every level would take too much stack.
+            unwritten.add(() -> {
+                List<Token> lateral = laterals.computeIfAbsent(depth, first -> new ArrayList<>());
+                lateral.add(Tokens.verbatim(lateral.isEmpty() ? "cross join lateral (select" : ","));
+                write(cell, lateral);
+                lateral.add(Tokens.verbatim("as " + name));
+            });
+            return "v" + depth + "." + name;
+        });
+    }
+}

@@ -1,0 +1,201 @@
+package io.rowcast.internal.sql;
+
+import io.rowcast.internal.plan.Aggregate;
+import java.util.function.IntUnaryOperator;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.plan.Grouping;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.internal.dialect.Operand;
+import java.util.function.Predicate;
+import io.rowcast.RowcastException;
+import java.util.Set;
+import io.rowcast.internal.syntax.Token;
+
+/**
+ * The keys and aggregates of the one SELECT that groups a query's rows. Until the plan is made, each is a cell that follows
+ * those of the table and its window, so that an expression can be typed before it is known to be grouped.
+ */
+final class Groups {
+
+    /** An aggregate's call. The argument, which includes FILTER, is null for {@code count(*)}. */
+    record Call(String name, @Nullable Cell argument) {}
+
+    /** A key, and whether GROUP BY names it. */
+    record Key(Cell cell, Grouping.Key comparison, boolean written) {}
+
+    private final Scope scope;
+    private final ExpressionRules rules;
+    private final ExprNumbers numbers;
+    private final int firstPosition;
+    private final Map<Integer, Call> calls = new HashMap<>();
+    private final Map<Integer, Key> keys = new LinkedHashMap<>();
+
+    /** The position of the key that an expression stands for, by its number. */
+    private final Map<Integer, Integer> keyByNumber = new HashMap<>();
+
+    private final List<Expr.Junction> junctionKeys = new ArrayList<>();
+
+    Groups(Scope scope, ExpressionRules rules, IntUnaryOperator bindOf) {
+        this.scope = scope;
+        this.rules = rules;
+        this.numbers = new ExprNumbers(bindOf);
+        this.firstPosition = scope.rows().table().columns().size() + 2;
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    ExprNumbers numbers() {
+        return numbers;
+    }
+
+    /** By position, in the order of GROUP BY. */
+    Map<Integer, Key> keys() {
+        return keys;
+    }
+
+    /** By position. */
+    Map<Integer, Call> calls() {
+        return calls;
+    }
+
+    Operand addCall(String name, @Nullable Cell argument) {
+        Aggregate typed =
+                rules.aggregates().aggregate(name, argument == null ? null : argument.value(), argument == null ? Aggregate.ROWS : 0);
+        int position = nextPosition();
+        calls.put(position, new Call(name, argument));
+        return Operand.column(position, typed.type());
+    }
+
+    void addKey(Cell cell) {
+        if (!keyByNumber.containsKey(numbers.of(rules.output(cell.value())))) {
+            add(cell, true);
+        }
+    }
+
+    /**
+     * An expression over the input rows and the aggregates, as one over the keys and the aggregates.
+     *
+     * @param clause where it stands, for the error
+     */
+    Expr overGroups(Expr expr, String clause) {
+        Integer key = keyByNumber.get(numbers.of(expr));
+        return key != null ? new Expr.ColumnRef(key, expr.type()) : replaceKeys(expr, expr, clause);
+    }
+
+    private Expr replaceKeys(Expr expr, Expr whole, String clause) {
+        if (expr instanceof Expr.Constant || expr instanceof Expr.Bind) {
+            return expr;
+        }
+        Integer key = keyByNumber.get(numbers.of(expr));
+        if (key != null) {
+            return new Expr.ColumnRef(key, expr.type());
+        }
+        if (expr instanceof Expr.ColumnRef column) {
+            return column.position() >= firstPosition ? column : dependent(column, whole, clause);
+        }
+        List<Expr> operands = expr instanceof Expr.Junction junction ? regrouped(junction) : expr.children();
+        List<Expr> replaced = new ArrayList<>();
+        for (Expr operand : operands) {
+            replaced.add(replaceKeys(operand, whole, clause));
+        }
+        return expr.withChildren(replaced);
+    }
+
+    /** A key such as {@code a between 1 and 2} has lost its bounds within a longer AND. */
+    private List<Expr> regrouped(Expr.Junction junction) {
+        List<Expr> operands = new ArrayList<>(junction.children());
+        List<Integer> found = numbers.ofAll(operands);
+        for (Expr.Junction key : junctionKeys) {
+            List<Integer> sought = numbers.ofAll(key.children());
+            int at = key.all() == junction.all() ? Collections.indexOfSubList(found, sought) : -1;
+            for (; at >= 0; at = Collections.indexOfSubList(found, sought)) {
+                operands.subList(at + 1, at + sought.size()).clear();
+                found.subList(at + 1, at + sought.size()).clear();
+                operands.set(at, key);
+                found.set(at, numbers.of(key));
+            }
+        }
+        return operands;
+    }
+
+    /** A table's other columns may be read where its primary key is grouped. They become keys too. */
+    private Expr dependent(Expr.ColumnRef column, Expr whole, String clause) {
+        Rows rows = scope.rows();
+        List<Integer> primaryKey = rows.table().key();
+        boolean determined = rows.depth() == 0
+                && column.position() < rows.table().columns().size()
+                && !primaryKey.isEmpty()
+                && primaryKey.stream()
+                        .allMatch(part -> keyByNumber.containsKey(
+                                numbers.of(rows.columns().get(part).expr())));
+        if (!determined) {
+            throw ungrouped(column, whole, clause);
+        }
+        Cell cell = rows.columns().get(column.position());
+        try {
+            return new Expr.ColumnRef(add(cell, false), column.type());
+        } catch (RowcastException refusal) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the query reads " + Token.excerpt(cell.name()) + " by way of the grouped primary key, and the"
+                            + " engine cannot group by that column",
+                    refusal);
+        }
+    }
+
+    private RowcastException ungrouped(Expr.ColumnRef column, Expr whole, String clause) {
+        ExprNumbers anyBind = new ExprNumbers(index -> 0);
+        Set<Integer> nearKeys = new HashSet<>();
+        keys.values().forEach(key -> nearKeys.add(anyBind.of(key.cell().expr())));
+        if (!readsOutside(whole, column, expr -> nearKeys.contains(anyBind.of(expr)))) {
+            return ErrorCode.NEEDS_REREAD.exception("an expression in " + clause + " differs from one in GROUP BY only"
+                    + " in its placeholders. Use the same :name or $1 in both, or group by the column's position");
+        }
+        String name = scope.rows().columns().stream()
+                .filter(cell -> readsOutside(cell.expr(), column, expr -> false))
+                .min(Comparator.comparing(cell -> !(cell.expr() instanceof Expr.ColumnRef)))
+                .orElseThrow()
+                .name();
+        return ErrorCode.INVALID_SQL.exception(
+                clause + " reads " + Token.excerpt(name) + ", which must be in GROUP BY or inside an aggregate");
+    }
+
+    private static boolean readsOutside(Expr expr, Expr.ColumnRef column, Predicate<Expr> isKey) {
+        if (isKey.test(expr)) {
+            return false;
+        }
+        for (Expr child : expr.children()) {
+            if (readsOutside(child, column, isKey)) {
+                return true;
+            }
+        }
+        return expr.equals(column);
+    }
+
+    private int add(Cell cell, boolean written) {
+        int position = nextPosition();
+        Cell settled = cell.settled(rules);
+        keys.put(position, new Key(settled, rules.aggregates().key(settled.value()), written));
+        keyByNumber.putIfAbsent(numbers.of(cell.expr()), position);
+        keyByNumber.put(numbers.of(settled.expr()), position);
+        if (cell.expr() instanceof Expr.Junction junction) {
+            junctionKeys.add(junction);
+        }
+        return position;
+    }
+
+    private int nextPosition() {
+        return firstPosition + calls.size() + keys.size();
+    }
+}

@@ -1,0 +1,106 @@
+package io.rowcast.internal.sql;
+
+import java.util.ArrayList;
+import io.rowcast.internal.dialect.Dialect;
+import java.util.function.Function;
+import java.util.List;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
+
+/** Writes {@link Syntax} that has been typed as SQL again. Every operation is in parentheses, so no precedence applies. */
+final class SyntaxWriter {
+
+    private final Dialect dialect;
+    private final SyntaxRules rules;
+    private Function<Syntax, String> columns = Syntax::text;
+    private List<Token> out = new ArrayList<>();
+
+    SyntaxWriter(Dialect dialect, SyntaxRules rules) {
+        this.dialect = dialect;
+        this.rules = rules;
+    }
+
+    /** @param columnSql gives the SQL for a column */
+    void write(Syntax syntax, Function<Syntax, String> columnSql, List<Token> tokens) {
+        columns = columnSql;
+        out = tokens;
+        write(syntax);
+    }
+
+    private void write(Syntax syntax) {
+        String text = syntax.text();
+        List<Syntax> operands = syntax.operands();
+        switch (syntax.kind()) {
+            case COLUMN -> add(columns.apply(syntax));
+            case STRING -> out.add(new Token(Token.Kind.STRING, text, -1));
+            case NUMBER -> add(text.startsWith("-") ? "(" + text + ")" : text);
+            case BOOLEAN -> add(text);
+            case NULL -> add("null");
+            case BIND -> out.add(new Token(Token.Kind.PLACEHOLDER, text, -1));
+            case AND -> list("(", operands, "and", ")");
+            case OR -> list("(", operands, "or", ")");
+            case NOT -> list("(not", operands, "", ")");
+            case IS -> list("(", operands, "", "is " + text + ")");
+            case NOT_DISTINCT -> list("(", operands, "is not distinct from", ")");
+            case BETWEEN -> {
+                list("(", operands.subList(0, 1), "", "between");
+                list(text, operands.subList(1, 3), "and", ")");
+            }
+            case IN -> {
+                list("(", operands.subList(0, 1), "", "in");
+                list("(", operands.subList(1, operands.size()), ",", "))");
+            }
+            case OPERATOR -> operator(text, operands);
+            case ANY -> list("any (", operands, "", ")");
+            case ALL -> list("all (", operands, "", ")");
+            case FUNCTION -> list(rules.writtenFunction(text) + "(", operands, ",", ")");
+            case CAST -> list("cast(", operands, "", "as " + text + ")");
+            case COLLATE -> {
+                String schema = operands.size() > 1 ? dialect.quote(operands.get(1).text()) + "." : "";
+                list("(", operands.subList(0, 1), "", "collate " + schema + dialect.quote(text) + ")");
+            }
+            case CASE -> choice(List.of(), operands);
+            case SIMPLE_CASE -> choice(operands.subList(0, 1), operands.subList(1, operands.size()));
+            case ROW -> list("(", operands, ",", ")");
+            case ARRAY -> list("array[", operands, ",", "]");
+            case SUBSCRIPT -> {
+                list("((", operands.subList(0, 1), "", ")");
+                list("[", operands.subList(1, operands.size()), "][", "])");
+            }
+            case STAR, FILTER -> throw new IllegalArgumentException(syntax.kind() + " is only part of an aggregate");
+        }
+    }
+
+    private void operator(String symbol, List<Syntax> operands) {
+        boolean prefix = operands.size() == 1;
+        list("(", operands.subList(0, prefix ? 0 : 1), "", "");
+        out.add(new Token(Token.Kind.OPERATOR, symbol, -1));
+        list("", operands.subList(prefix ? 0 : 1, operands.size()), "escape", ")");
+    }
+
+    private void choice(List<Syntax> subject, List<Syntax> parts) {
+        list("case", subject, "", "");
+        int last = parts.size() - 1;
+        for (int i = 0; i < last; i += 2) {
+            list("when", parts.subList(i, i + 2), "then", "");
+        }
+        list("else", parts.subList(last, last + 1), "", "end");
+    }
+
+    private void list(String opening, List<Syntax> items, String separator, String closing) {
+        add(opening);
+        for (int i = 0; i < items.size(); i++) {
+            add(i == 0 ? "" : separator);
+            write(items.get(i));
+        }
+        add(closing);
+    }
+
+    private void add(String sql) {
+        if (!sql.isEmpty()) {
+            out.add(Tokens.verbatim(sql));
+        }
+    }
+}
