@@ -1,5 +1,7 @@
 package io.rowcast.internal.dialect;
 
+import java.util.Optional;
+import java.time.ZoneId;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import java.util.List;
@@ -37,4 +39,7 @@ public interface SyntaxRules {
 
     /** Whether every table has a column of this name that its row changes do not carry. */
     boolean isSystemColumn(String name);
+
+    /** The time zone of this name; empty unless the database and Java take the name for the same one. */
+    Optional<ZoneId> zone(String name);
 }

@@ -24,6 +24,12 @@ public final class Words {
     /** Days from 1970-01-01 to 2000-01-01. */
     public static final long EPOCH_DAY = 10_957;
 
+    /** 4714-11-24 BC, which is Julian day 0. */
+    public static final long FIRST_DAY = -2_451_545;
+
+    /** 294277-01-01, the first day without timestamps. */
+    public static final long END_OF_TIMESTAMPS = 106_751_983;
+
     private static final long EPOCH_SECOND = EPOCH_DAY * 86_400;
 
     private Words() {}

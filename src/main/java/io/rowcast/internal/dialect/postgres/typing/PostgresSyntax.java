@@ -1,5 +1,7 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
+import java.time.ZoneId;
+import io.rowcast.internal.dialect.postgres.value.ZoneNames;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
 import io.rowcast.internal.syntax.Syntax;
@@ -104,6 +106,11 @@ final class PostgresSyntax implements SyntaxRules {
     @Override
     public boolean chains(String operator) {
         return precedence(operator, false) != COMPARISON && !operator.equals("is");
+    }
+
+    @Override
+    public Optional<ZoneId> zone(String name) {
+        return ZoneNames.named(name);
     }
 
     @Override

@@ -18,11 +18,8 @@ public final class Timestamps {
     public static final long MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
     public static final long MICROS_PER_HOUR = 60 * MICROS_PER_MINUTE;
 
-    /** 4714-11-24 BC, which is Julian day 0. */
-    public static final long FIRST_DAY = -2_451_545;
-
-    /** 294277-01-01, the first day without timestamps. */
-    public static final long END_OF_TIMESTAMPS = 106_751_983;
+    public static final long FIRST_DAY = Words.FIRST_DAY;
+    public static final long END_OF_TIMESTAMPS = Words.END_OF_TIMESTAMPS;
 
     /** 5874898-01-01. */
     private static final long END_OF_DATES = 2_145_031_949;
