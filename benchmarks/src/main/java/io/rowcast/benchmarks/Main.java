@@ -1,5 +1,6 @@
 package io.rowcast.benchmarks;
 
+import io.rowcast.benchmarks.fold.FoldSuite;
 import io.rowcast.benchmarks.harness.RunOptions;
 import io.rowcast.benchmarks.harness.Suite;
 import io.rowcast.benchmarks.harness.UsageException;
@@ -15,7 +16,7 @@ import org.openjdk.jmh.runner.RunnerException;
 public final class Main {
 
     private static final Map<String, Suite> SUITES = new TreeMap<>(
-            Map.of("match", new MatchSuite(), "register", new RegisterSuite(), "streams", new StreamsSuite()));
+            Map.of("fold", new FoldSuite(), "match", new MatchSuite(), "register", new RegisterSuite(), "streams", new StreamsSuite()));
 
     private Main() {}
 

@@ -16,7 +16,7 @@ public enum EngineKind {
     public Engine create(Workload workload, MatchSink sink) {
         return switch (this) {
             case ROWCAST -> new RowcastEngine(workload, sink);
-            case ESPER -> esper(workload, sink);
+            case ESPER -> esper(ESPER_ENGINE, Engine.class, workload, sink);
             case RULER -> new RulerEngine(workload, sink);
             case SCAN -> new ScanEngine(workload, sink);
         };
@@ -32,12 +32,10 @@ public enum EngineKind {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    private static Engine esper(Workload workload, MatchSink sink) {
+    /** Calls the one constructor of a class that only the build with Esper has. */
+    public static <T> T esper(String className, Class<T> type, Object... arguments) {
         try {
-            return Class.forName(ESPER_ENGINE)
-                    .asSubclass(Engine.class)
-                    .getConstructor(Workload.class, MatchSink.class)
-                    .newInstance(workload, sink);
+            return type.cast(Class.forName(className).getConstructors()[0].newInstance(arguments));
         } catch (ClassNotFoundException e) {
             throw new IllegalStateException("Esper is not in this build. Run benchmarks/run without --no-build", e);
         } catch (ReflectiveOperationException e) {

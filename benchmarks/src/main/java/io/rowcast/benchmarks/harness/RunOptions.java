@@ -16,6 +16,7 @@ public record RunOptions(
               --jvm FLAG               a flag for every measured JVM; may be repeated
               --no-build               run what was last built
             JMH's own output goes to benchmarks/target/jmh.log, for the latest measurement.
+            fold has the workloads sum avg updates tumble hop, also with --quick, and the engines rowcast and esper.
             streams takes --quick, --jvm, --no-build and a --size of up to 15000, by default 5000.
             """;
 
