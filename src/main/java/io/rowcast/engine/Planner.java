@@ -70,7 +70,7 @@ final class Planner {
         RereadPlan inspected = request.reads().plan();
         if (inspected != null) {
             checkInspected(request.reads());
-            return describe(inspected, request.reads().reason());
+            return describe(inspected, request.reads());
         }
         CompiledQuery compiled = compile(request.query(), request.reads().lifetime());
         SelectPlan plan = compiled.plan();
@@ -79,6 +79,7 @@ final class Planner {
         return new Description(
                 reason == null ? result.tier() : Tier.REREAD,
                 reason,
+                request.reads().snapshot() || plan.grouping() != null,
                 List.of(result.table),
                 columns(result.shape().layout()),
                 columnsRead(plan).stream().map(result.table.columns()::get).toList(),
@@ -101,14 +102,15 @@ final class Planner {
         return opaqueKeys;
     }
 
-    private QueryDescription describe(RereadPlan plan, @Nullable String reason) {
+    private QueryDescription describe(RereadPlan plan, ReadOptions options) {
         List<SharedResult> triggers = triggers(plan);
         String access = triggers.stream()
                 .map(trigger -> trigger.table + ": " + trigger.describeAccess(trigger.table.definition()))
                 .collect(Collectors.joining("; "));
         List<Table> tables =
                 triggers.stream().map(trigger -> trigger.table).distinct().toList();
-        return new Description(Tier.REREAD, reason, tables, columns(layout(plan)), List.of(), access);
+        return new Description(
+                Tier.REREAD, options.reason(), options.snapshot(), tables, columns(layout(plan)), List.of(), access);
     }
 
     private CompiledQuery compile(RereadPlan.Trigger trigger) {
@@ -165,6 +167,7 @@ final class Planner {
     private record Description(
             Tier tier,
             @Nullable String reason,
+            boolean hasSnapshot,
             List<Table> tables,
             List<Column> columns,
             List<Column> columnsRead,

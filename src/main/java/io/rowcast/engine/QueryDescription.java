@@ -13,6 +13,9 @@ public interface QueryDescription {
     @Nullable
     String reason();
 
+    /** Whether it would begin with the current rows: because the request asks for that, or the query is an aggregate. */
+    boolean hasSnapshot();
+
     /** The tables whose changes it needs. */
     List<Table> tables();
 

@@ -51,6 +51,7 @@ record ReadOptions(
     }
 
     ReadOptions inspected(RereadPlan newPlan, String newReason) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, start, newPlan, newReason, lifetime);
+        return new ReadOptions(
+                reads, snapshot || newPlan.aggregate(), rereadAllowed, start, newPlan, newReason, lifetime);
     }
 }

@@ -99,6 +99,12 @@ final class ReadingSubscriber extends Follower {
         return unsettled.follow(publisher);
     }
 
+    boolean awaitsRead() {
+        boolean needsOne =
+                source instanceof SharedFold shared ? !shared.isInStep() : source != null || options.snapshot();
+        return needsOne && (state == State.JOINING || state == State.WAITING);
+    }
+
     boolean isFollowing() {
         return state == State.FOLLOWING;
     }

@@ -170,6 +170,10 @@ final class SharedFold extends StartingPoint {
         }
     }
 
+    boolean isInStep() {
+        return inStep;
+    }
+
     boolean isRereading() {
         return rereads;
     }

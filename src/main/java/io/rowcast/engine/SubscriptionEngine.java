@@ -192,6 +192,11 @@ public final class SubscriptionEngine {
         return reads.folds().lateChanges();
     }
 
+    /** Whether a subscription cannot start until a read is installed. One that joins a result which is kept does not wait. */
+    public boolean awaitsRead(String id) {
+        return subscribers.find(id) instanceof ReadingSubscriber subscriber && subscriber.awaitsRead();
+    }
+
     /** Asks for a read of each REREAD query whose answer can change without a write. Call it on a timer. */
     public void refresh() {
         reads.rereads().refreshTimed();

@@ -218,7 +218,8 @@ class RereadTest {
                 key,
                 List.of(new RereadPlan.Trigger(fixture.t.definition(), "select * from t where id > 0", List.of())),
                 timed,
-                unknownTables);
+                unknownTables,
+                false);
         return request(id, TOTALS).reread(new Inspection(plan), "the query groups rows");
     }
 }

@@ -87,7 +87,8 @@ public final class Inspector {
                         ? narrowed(reading, tables)
                         : tables.stream().map(Triggers::everyChange).toList(),
                 calls.timed() || unknown,
-                unknown);
+                unknown,
+                analysed && new Keys(reading).isAggregate());
     }
 
     private Described describe(List<Token> query, Parameters parameters) throws SQLException {

@@ -66,6 +66,13 @@ final class Keys {
         return new Keyed(extended, key, hidden);
     }
 
+    /** Whether the outermost SELECT makes groups. */
+    boolean isAggregate() {
+        Map<String, Shape> named = new HashMap<>();
+        Select select = Select.parse(body(reading.query(), named));
+        return select != null && keyOf(select, named).isAggregate();
+    }
+
     /** Whether the last set operator to be applied is one without ALL. INTERSECT binds tighter than the others. */
     private static boolean removesDuplicates(List<Token> tokens) {
         int last = -1;

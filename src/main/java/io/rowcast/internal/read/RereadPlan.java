@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param triggers at least one for each table that the query reads, directly or through views
  * @param timed whether the answer can change without a write, as it does with the clock
  * @param readsUnknownTables whether it calls a function that may read any table
+ * @param aggregate whether its outermost SELECT makes groups
  */
 public record RereadPlan(
         ReadStatement statement,
@@ -24,7 +25,8 @@ public record RereadPlan(
         @Nullable List<Integer> key,
         List<Trigger> triggers,
         boolean timed,
-        boolean readsUnknownTables) {
+        boolean readsUnknownTables,
+        boolean aggregate) {
 
     /** Equal for plans that can share their reads. The text alone is not enough: a view may have been redefined. */
     public Object identity() {

@@ -70,11 +70,18 @@ final class SelectKey {
         if (groupBy != null) {
             return addGroups(groupBy, parts) ? List.copyOf(parts) : null;
         }
-        if (select.having() || anyOutsideSubqueries(computed, i -> aggregates(computed, i))) {
+        if (isAggregate()) {
             return List.of();
         }
         List<Reference> key = joined.key();
         return key != null && key.stream().allMatch(column -> addColumn(column, parts)) ? List.copyOf(parts) : null;
+    }
+
+    boolean isAggregate() {
+        List<Token> computed = select.computed();
+        return select.groupBy() != null
+                || select.having()
+                || anyOutsideSubqueries(computed, i -> aggregates(computed, i));
     }
 
     /** Tells whether it is known how many columns the item gives. */
