@@ -1,14 +1,14 @@
 package io.rowcast.spring;
 
-import java.time.Duration;
-import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.internal.definition.Definition;
+import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.definition.QueryForm;
 import jakarta.persistence.criteria.CriteriaQuery;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

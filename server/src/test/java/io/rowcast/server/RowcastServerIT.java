@@ -1,5 +1,6 @@
 package io.rowcast.server;
 
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -80,6 +81,39 @@ class RowcastServerIT {
             assertThat(server.log())
                     .contains("Graceful shutdown complete")
                     .doesNotContain("WARN", "ERROR", "Hibernate");
+        }
+    }
+
+    @Test
+    void closesTheWindowsOfAViewAndCountsLateChanges() throws Exception {
+        POSTGRES.execute(database, "alter table orders add placed timestamptz default now() - interval '3 days'");
+        String yaml = """
+                spring.datasource.url: %s
+                management.endpoints.web.exposure.include: health,metrics
+                rowcast:
+                  source:
+                    tables: [orders]
+                  views:
+                    open_orders: select * from orders where status = 'OPEN'
+                  http:
+                    allow-anonymous: true
+                    queries:
+                      daily:
+                        sql: select count(*) as orders from tumble(open_orders, placed, '1 DAY') group by window_start
+                        close-after: 1h
+                """.formatted(POSTGRES.url(database));
+        try (ServerProcess server = new ServerProcess(folder, yaml, Map.of());
+                Stream<String> lines = server.get("/rowcast/live/daily", HttpResponse.BodyHandlers.ofLines())
+                        .body()) {
+            assertThat(lines.filter(line -> line.contains("INSERTED")).iterator().next())
+                    .contains("\"row\":{\"orders\":2}");
+
+            POSTGRES.execute(database, "insert into orders values (3, 'eu', 'OPEN')");
+
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(server.get("/actuator/metrics/rowcast.windows.late")
+                                    .body())
+                            .contains("\"value\":1.0"));
         }
     }
 

@@ -26,8 +26,8 @@ public final class RowcastAutoConfiguration {
         Source source = properties.source();
         SetupSettings setup =
                 new SetupSettings(source.setup() == Source.Setup.VERIFY, source.lockTimeout(), source.setupTimeout());
-        CaptureSettings settings =
-                new CaptureSettings(source.name(), source.tables(), properties.views(), setup, properties.shutdownTimeout());
+        CaptureSettings settings = new CaptureSettings(
+                source.name(), source.tables(), properties.views(), setup, properties.shutdownTimeout());
         ChangeSource.Factory sources = switch (source.type()) {
             case AUTO -> DebeziumSource::new;
         };

@@ -2,6 +2,9 @@ package io.rowcast.spring.autoconfigure;
 
 import io.rowcast.spring.internal.capture.CaptureHealthIndicator;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
+import io.rowcast.spring.internal.live.Hub;
+import java.util.Map;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -19,7 +22,8 @@ public final class RowcastHealthAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "rowcastHealthIndicator")
-    HealthIndicator rowcastHealthIndicator(CaptureLifecycle capture) {
-        return new CaptureHealthIndicator(capture);
+    HealthIndicator rowcastHealthIndicator(CaptureLifecycle capture, ObjectProvider<Hub> hubs) {
+        Hub hub = hubs.getIfAvailable();
+        return new CaptureHealthIndicator(capture, hub == null ? Map::of : hub::failing);
     }
 }

@@ -1,9 +1,9 @@
 package io.rowcast.spring.autoconfigure;
 
-import io.rowcast.spring.internal.http.NamedQuery;
 import io.rowcast.spring.internal.http.EventStreams;
 import io.rowcast.spring.internal.http.HangUpValve;
 import io.rowcast.spring.internal.http.LiveQueryHandler;
+import io.rowcast.spring.internal.http.NamedQuery;
 import io.rowcast.spring.internal.http.NamedQueryCheck;
 import io.rowcast.spring.internal.http.RouteSettings;
 import io.rowcast.spring.internal.http.StreamSettings;

@@ -1,14 +1,14 @@
 package io.rowcast.spring.autoconfigure;
 
-import java.util.Collections;
-import org.springframework.util.unit.DataSize;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /**
  * Settings of change capture.
@@ -46,7 +46,9 @@ public record RowcastProperties(
      * @param maxPerQuery Most groups of one query.
      * @param maxTotalSize Most heap for the groups of all queries. By default a quarter of the heap.
      */
-    public record Groups(@DefaultValue("1000000") int maxPerQuery, @Nullable DataSize maxTotalSize) {
+    public record Groups(
+            @DefaultValue("1000000") int maxPerQuery,
+            @Nullable DataSize maxTotalSize) {
 
         public Groups {
             if (maxPerQuery <= 0) {

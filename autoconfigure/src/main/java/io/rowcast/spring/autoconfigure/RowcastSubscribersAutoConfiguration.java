@@ -27,15 +27,16 @@ import org.springframework.util.unit.DataSize;
  * switched off, {@link Rowcast} can still be injected, and refuses every call.
  */
 @AutoConfiguration
-@EnableConfigurationProperties({DeliveryProperties.class, ReadProperties.class})
+@EnableConfigurationProperties({RowcastProperties.class, DeliveryProperties.class, ReadProperties.class})
 public final class RowcastSubscribersAutoConfiguration {
 
     @Bean
-    Hub rowcastHub(ApplicationContext context, DeliveryProperties delivery, ReadProperties reads) {
+    Hub rowcastHub(
+            ApplicationContext context, RowcastProperties general, DeliveryProperties delivery, ReadProperties reads) {
         return new Hub(
                 context,
                 new LiveSettings(
-                        engineSettings(delivery, reads),
+                        engineSettings(general.groups(), delivery, reads),
                         new DeliverySettings(
                                 delivery.threads(),
                                 delivery.maxThreads(),
@@ -48,7 +49,8 @@ public final class RowcastSubscribersAutoConfiguration {
                                 reads.startTimeout(),
                                 reads.idleTimeout(),
                                 reads.minInterval(),
-                                reads.refreshInterval())));
+                                reads.refreshInterval()),
+                        general.views().keySet()));
     }
 
     @Bean
@@ -70,14 +72,18 @@ public final class RowcastSubscribersAutoConfiguration {
         return new LiveFeeds(hub, context);
     }
 
-    private static EngineSettings engineSettings(DeliveryProperties delivery, ReadProperties reads) {
+    private static EngineSettings engineSettings(
+            RowcastProperties.Groups groups, DeliveryProperties delivery, ReadProperties reads) {
         EngineSettings settings = EngineSettings.defaults()
+                .withGroupLimit(groups.maxPerQuery())
                 .withBatchSize(delivery.batchSize())
                 .withQueueBytes(
                         delivery.backlogHeap().toBytes(), delivery.backlogDisk().toBytes())
                 .withRereadLimit(reads.maxRows(), reads.maxSize().toBytes());
         DataSize total = reads.maxTotalSize();
+        DataSize groupTotal = groups.maxTotalSize();
         Path directory = delivery.spillDirectory();
+        settings = groupTotal == null ? settings : settings.withGroupTotalBytes(groupTotal.toBytes());
         settings = total == null ? settings : settings.withRereadTotalBytes(total.toBytes());
         return directory == null ? settings : settings.withSpillDirectory(directory);
     }

@@ -51,6 +51,8 @@ class RowcastPropertiesTest {
         "source.lock-timeout, 0s, between 1ms and 1d",
         "source.setup-timeout, 2d, between 1ms and 1d",
         "shutdown-timeout, -1s, between 1ms and 1d",
+        "groups.max-per-query, 0, rowcast.groups.max-per-query must be positive",
+        "groups.max-total-size, 0B, rowcast.groups.max-total-size must be positive",
         "source.type, wal2json, wal2json",
         "source.setup, never, never"
     })

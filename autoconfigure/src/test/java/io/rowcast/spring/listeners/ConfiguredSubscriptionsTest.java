@@ -46,8 +46,6 @@ class ConfiguredSubscriptionsTest {
                       "on": DELETED
                     count:
                       sql: select count(*) from customer
-                      snapshot: true
-                      allow-reread: true
                 shop.code: x
                 """);
         Rowcast rowcast = application.getBean(Rowcast.class);
@@ -71,7 +69,7 @@ class ConfiguredSubscriptionsTest {
             {sqll: select 1 from box}                 | rowcast.subscriptions.paid.sqll
             {sql: select 1 from box, on: [INSERT]}    | Change.Kind.INSERT
             {snapshot: true}                          | (rowcast.subscriptions.paid): it needs exactly one of sql and jpql
-            {sql: select count(*) from box}           | set rowcast.subscriptions.paid.allow-reread=true
+            {sql: select max(id) from box}            | set rowcast.subscriptions.paid.allow-reread=true
             """)
     void mistakeFailsTheStart(String subscription, String cause) {
         database.execute("create table box (id int primary key)");

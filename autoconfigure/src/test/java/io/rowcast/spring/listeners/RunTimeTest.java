@@ -1,6 +1,5 @@
 package io.rowcast.spring.listeners;
 
-import io.rowcast.spring.internal.definition.Options;
 import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
@@ -17,6 +16,7 @@ import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
 import java.sql.Connection;
@@ -171,9 +171,9 @@ class RunTimeTest {
 
     @Test
     void rereadAndRowTypesAreRefusedWhereTheyDoNotFit() {
-        LiveQuery<Row> count = LiveQuery.sql("select count(*) from item");
-        assertRefused(() -> subscribe(count.allowReread(false), new Mirror<>()), "NEEDS_REREAD", "count");
-        assertRefused(() -> subscribe(count.mapTo(Duration.class), new Mirror<>()), "WRONG_ROW_TYPE", "Duration");
+        LiveQuery<Row> last = LiveQuery.sql("select max(id) from item");
+        assertRefused(() -> subscribe(last.allowReread(false), new Mirror<>()), "NEEDS_REREAD", "max");
+        assertRefused(() -> subscribe(last.mapTo(Duration.class), new Mirror<>()), "WRONG_ROW_TYPE", "Duration");
     }
 
     @Test
@@ -373,8 +373,7 @@ class RunTimeTest {
     @Test
     void readsGoOnAfterTheirConnectionsAreCut() {
         Mirror<Row> count = new Mirror<>();
-        Subscription subscription =
-                subscribe(LiveQuery.sql("select count(*) from item").withSnapshot(), count);
+        Subscription subscription = subscribe(LiveQuery.sql("select count(distinct id) from item"), count);
         rowcast.sync(PATIENCE);
         assertThat(readers())
                 .isNotEmpty()
@@ -396,7 +395,10 @@ class RunTimeTest {
                 .extracting(change -> change.row().get("id"))
                 .containsExactly(1);
         assertThat(feed.poll()).isNull();
-        assertRefused(() -> feeds.openNamed(Query.of("select * from guarded"), Options.DEFAULTS.withSnapshot(true)), "ROW_SECURITY", "public.guarded");
+        assertRefused(
+                () -> feeds.openNamed(Query.of("select * from guarded"), Options.DEFAULTS.withSnapshot(true)),
+                "ROW_SECURITY",
+                "public.guarded");
         assertRefused(
                 () -> feeds.open(LiveQuery.sql("select count(*) from guarded")), "ROW_SECURITY", "public.guarded");
     }

@@ -1,6 +1,5 @@
 package io.rowcast.spring.listeners;
 
-import io.rowcast.spring.internal.definition.Options;
 import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +14,7 @@ import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
 import java.io.IOException;

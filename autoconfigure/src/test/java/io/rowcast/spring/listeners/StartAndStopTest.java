@@ -1,6 +1,5 @@
 package io.rowcast.spring.listeners;
 
-import io.rowcast.spring.internal.definition.Options;
 import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
@@ -18,6 +17,7 @@ import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
 import java.sql.Connection;
@@ -143,7 +143,9 @@ class StartAndStopTest {
         Subscription closing = rowcast.subscribe(all, closed);
         Subscription doomed =
                 rowcast.subscribe(LiveQuery.sql("select * from doomed").id("doomed"), new Mirror<>());
-        Feed feed = application.getBean(Feeds.class).openNamed(Query.of("select id from stock"), Options.DEFAULTS.withSnapshot(true));
+        Feed feed = application
+                .getBean(Feeds.class)
+                .openNamed(Query.of("select id from stock"), Options.DEFAULTS.withSnapshot(true));
         rowcast.sync(PATIENCE);
 
         application.stop();
@@ -243,7 +245,7 @@ class StartAndStopTest {
             later.accept(batch);
         }
 
-        @Subscribe(sql = "select count(*) from basket", snapshot = true, allowReread = true)
+        @Subscribe(sql = "select count(*) from basket")
         void count(ChangeBatch<Long> batch) {
             count.accept(batch);
         }

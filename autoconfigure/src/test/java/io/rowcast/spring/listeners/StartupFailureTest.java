@@ -320,9 +320,9 @@ class StartupFailureTest {
         void on(Change<Row> change) {}
     }
 
-    @Fails(code = "NEEDS_REREAD", cause = "count")
+    @Fails(code = "NEEDS_REREAD", cause = "max")
     static class Aggregate {
-        @Subscribe(sql = "select count(*) from customer")
+        @Subscribe(sql = "select max(id) from customer")
         void on(Change<Long> change) {}
     }
 

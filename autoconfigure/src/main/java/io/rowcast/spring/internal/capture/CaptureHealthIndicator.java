@@ -1,6 +1,8 @@
 package io.rowcast.spring.internal.capture;
 
 import io.rowcast.spring.internal.source.CaptureState;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
@@ -8,9 +10,12 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 public final class CaptureHealthIndicator implements HealthIndicator {
 
     private final CaptureLifecycle capture;
+    private final Supplier<Map<String, String>> failing;
 
-    public CaptureHealthIndicator(CaptureLifecycle capture) {
+    /** @param failing the failure codes of subscriptions, by id. They are a detail, since no restart would mend them */
+    public CaptureHealthIndicator(CaptureLifecycle capture, Supplier<Map<String, String>> failing) {
         this.capture = capture;
+        this.failing = failing;
     }
 
     @Override
@@ -21,6 +26,8 @@ public final class CaptureHealthIndicator implements HealthIndicator {
             case NOTHING_TO_WATCH -> Health.unknown();
             case STOPPED, RECONNECTING, FAILED -> Health.down();
         };
-        return health.withDetail("capture", state.name()).build();
+        Map<String, String> codes = failing.get();
+        health.withDetail("capture", state.name());
+        return (codes.isEmpty() ? health : health.withDetail("failing", codes)).build();
     }
 }

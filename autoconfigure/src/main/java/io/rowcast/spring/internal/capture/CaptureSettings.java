@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.capture;
 
-import java.util.Map;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,4 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param views the text of each virtual table, by name
  */
 public record CaptureSettings(
-        @Nullable String name, List<String> tables, Map<String, String> views, SetupSettings setup, Duration shutdownTimeout) {}
+        @Nullable String name,
+        List<String> tables,
+        Map<String, String> views,
+        SetupSettings setup,
+        Duration shutdownTimeout) {}

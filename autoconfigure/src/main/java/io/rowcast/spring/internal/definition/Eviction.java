@@ -10,7 +10,8 @@ import org.springframework.boot.convert.DurationStyle;
  * @param retention how long past its end a window is kept; null for ever
  * @param closeAfter how long past its end a window is emitted, once; null for on every change
  */
-public record Eviction(@Nullable Duration retention, @Nullable Duration closeAfter) {
+public record Eviction(
+        @Nullable Duration retention, @Nullable Duration closeAfter) {
     public static final Eviction NONE = new Eviction(null, null);
 
     private static final Duration LONGEST = Duration.ofDays(36_500);

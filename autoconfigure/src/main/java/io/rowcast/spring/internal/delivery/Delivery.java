@@ -5,11 +5,14 @@ import io.rowcast.engine.Request;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.spring.internal.delivery.PushedLane.Pushing;
 import io.rowcast.spring.internal.read.DatabaseAccess;
+import io.rowcast.spring.internal.read.Questions;
+import io.rowcast.spring.internal.read.SharedCall;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.TransactionSink;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,6 +34,8 @@ public final class Delivery {
     private final ReadHolds readHolds;
     private final Intake intake;
     private final ReadLoop reads;
+    private final SharedCall<Boolean> nudges;
+    private final Heartbeats heartbeats;
     private final Sync sync;
     // Apart, so that no number of stuck consumers can hold the slot.
     private final Pushing declared;
@@ -40,6 +45,7 @@ public final class Delivery {
             SubscriptionEngine engine,
             DatabaseAccess database,
             Capture capture,
+            Clock clock,
             Consumer<SubscriptionFailure> onFailure,
             DeliverySettings settings) {
         this.threads = database.threads();
@@ -48,9 +54,14 @@ public final class Delivery {
         this.failures = new FailureReporter(onFailure, threads);
         this.lanes = new Lanes(turns, ticker, failures, settings.backlogBytes());
         this.readHolds = new ReadHolds(turns, lanes, ticker);
-        this.reads = new ReadLoop(turns, lanes, readHolds, database.readers(), database.settings(), ticker, threads);
-        this.intake = new Intake(turns, lanes, releases, reads);
-        this.sync = new Sync(turns, lanes, intake, database.questions(), capture, threads);
+        this.nudges = new SharedCall<>("nudge", threads, () -> {
+            capture.nudge();
+            return true;
+        });
+        this.heartbeats = new Heartbeats(clock, turns, lanes, ticker, database, nudges);
+        this.reads = new ReadLoop(turns, lanes, readHolds, heartbeats, database, ticker);
+        this.intake = new Intake(turns, lanes, releases, reads, heartbeats);
+        this.sync = new Sync(turns, lanes, intake, database.questions(), nudges, heartbeats);
         this.declared = new Pushing(true, new Workers("delivery", settings, threads, ticker), settings, failures);
         this.others = new Pushing(false, new Workers("consumer", settings, threads, ticker), settings, failures);
         turns.endEachWith(reads::startWanted);
@@ -99,6 +110,16 @@ public final class Delivery {
         return lanes.add(id, request, false, (registration, backlog) -> new PulledLane(lanes, registration, backlog));
     }
 
+    /** Call before a subscription is registered whose windows close or expire. */
+    public void keepTime() {
+        heartbeats.start();
+    }
+
+    /** Returns once a transaction has committed that began after this call. Callers that arrive together share it. */
+    public void nudge(Deadline deadline) {
+        Waits.until(deadline, nudges.next(), Questions::late);
+    }
+
     /** Logs and publishes a failure of a subscription that has no lane. */
     public void report(SubscriptionFailure failure) {
         failures.reportLater(failure);
@@ -137,6 +158,8 @@ public final class Delivery {
     private void windUp(Deadline deadline) {
         List<Lane> all = lanes.stop();
         intake.stop();
+        heartbeats.stop();
+        nudges.close();
         sync.stop();
         reads.stop();
         all.stream().filter(PulledLane.class::isInstance).forEach(Lane::close);

@@ -23,15 +23,17 @@ final class Intake implements TransactionSink {
     private final Lanes lanes;
     private final ReleaseOrder releases;
     private final ReadLoop reads;
+    private final Heartbeats heartbeats;
     private final Map<CompletableFuture<Boolean>, Fence> awaited = new ConcurrentHashMap<>();
     private volatile @Nullable OpenTransaction open;
     private volatile boolean stopped;
 
-    Intake(Turns turns, Lanes lanes, ReleaseOrder releases, ReadLoop reads) {
+    Intake(Turns turns, Lanes lanes, ReleaseOrder releases, ReadLoop reads, Heartbeats heartbeats) {
         this.turns = turns;
         this.lanes = lanes;
         this.releases = releases;
         this.reads = reads;
+        this.heartbeats = heartbeats;
     }
 
     @Override
@@ -104,7 +106,10 @@ final class Intake implements TransactionSink {
             // Even an empty one, since it tells the engine how far the stream has come.
             OpenTransaction transaction = opened(engine);
             lanes.moveTo(position);
-            lanes.holding(ticket, () -> transaction.commit(position, transactionId, lanes));
+            lanes.holding(ticket, () -> {
+                heartbeats.reach(engine, position);
+                transaction.commit(position, transactionId, lanes);
+            });
             reads.holdIfSettling(engine, ticket);
             published = true;
         } finally {

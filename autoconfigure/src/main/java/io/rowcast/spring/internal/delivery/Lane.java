@@ -38,12 +38,12 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
         return registration;
     }
 
-    /** Done once the read that it starts from has its fence, or has failed. */
+    /** Done once the read that it starts from has its fence, or has failed. False if it needs no read of its own. */
     public final Future<Boolean> started() {
         return started;
     }
 
-    /** Done once the read that it starts from has been installed, or has failed. */
+    /** Done once the read that it starts from has been installed, or has failed. False as for {@link #started}. */
     public final Future<Boolean> answered() {
         return answered;
     }

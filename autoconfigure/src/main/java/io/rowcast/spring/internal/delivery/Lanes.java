@@ -4,6 +4,7 @@ import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.Tier;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.BatchRun;
 import io.rowcast.engine.Registration;
@@ -40,6 +41,7 @@ final class Lanes implements ResultListener {
     private final Set<String> ids = new HashSet<>();
     private final Map<PushedLane, Boolean> full = new ConcurrentHashMap<>();
     private final Set<Lane> owedRows = new HashSet<>();
+    private final Set<Lane> awaitingRead = new HashSet<>();
     private boolean failingByKey;
     private ReleaseOrder.@Nullable Ticket ticket;
     private volatile String position = "0/0";
@@ -67,6 +69,11 @@ final class Lanes implements ResultListener {
             if (afterGap) {
                 report(lane, failure(lane, "GAP", "changes were missed while Rowcast was stopped"));
                 engine.reset(id, this);
+            }
+            if (engine.awaitsRead(id)) {
+                awaitingRead.add(lane);
+            } else {
+                settle(lane, false);
             }
             return lane;
         });
@@ -102,6 +109,11 @@ final class Lanes implements ResultListener {
         if (reason != null) {
             throw Waits.unavailable(reason);
         }
+    }
+
+    /** Whether no more changes will come. Takes no turn. */
+    boolean isOver() {
+        return whyOver != null;
     }
 
     /** A declared lane that is full, if there is one. Takes no turn. */
@@ -164,8 +176,15 @@ final class Lanes implements ResultListener {
     }
 
     void answered(List<Registration> registrations) {
-        started(registrations);
-        lanesOf(registrations).forEach(lane -> lane.answered.complete(true));
+        lanesOf(registrations).forEach(lane -> settle(lane, true));
+    }
+
+    /** Call after an install: whoever arrived during the read of a kept result needs no read of its own. */
+    void admitJoiners(SubscriptionEngine engine) {
+        awaitingRead.stream()
+                .filter(lane -> !engine.awaitsRead(lane.id()))
+                .toList()
+                .forEach(lane -> settle(lane, false));
     }
 
     /** The call reports the failure of a read by key. A declared lane that hears of it is owed rows until it recovers. */
@@ -232,7 +251,9 @@ final class Lanes implements ResultListener {
         Lane lane = lanes.get(subscription);
         if (lane != null) {
             lane.inexact = failure;
-            if (failingByKey && lane.isDeclared()) {
+            settle(lane, true);
+            // A kept result that is read again looks like a read by key, but the next start reads it too.
+            if (failingByKey && lane.isDeclared() && subscription.tier() == Tier.MATCH) {
                 owedRows.add(lane);
             }
             if (receiving(subscription) != null) {
@@ -248,6 +269,12 @@ final class Lanes implements ResultListener {
             lane.inexact = null;
             owedRows.remove(lane);
         }
+    }
+
+    private void settle(Lane lane, boolean ownRead) {
+        awaitingRead.remove(lane);
+        lane.started.complete(ownRead);
+        lane.answered.complete(ownRead);
     }
 
     private Stream<Lane> lanesOf(List<Registration> registrations) {
@@ -334,6 +361,7 @@ final class Lanes implements ResultListener {
     private void remove(SubscriptionEngine engine, Lane lane) {
         if (lanes.remove(lane.registration()) != null) {
             ids.remove(lane.id());
+            awaitingRead.remove(lane);
             engine.unregister(lane.id());
             lane.discard();
         }

@@ -5,12 +5,13 @@ import io.rowcast.engine.Fence;
 import io.rowcast.engine.Read;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.ReadSettings;
 import io.rowcast.spring.internal.read.Readers;
-import io.rowcast.spring.internal.read.Threads;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -39,6 +40,7 @@ final class ReadLoop {
     private final Turns turns;
     private final Lanes lanes;
     private final ReadHolds holds;
+    private final Heartbeats heartbeats;
     private final Readers readers;
     private final ReadSettings settings;
     private final Ticker ticker;
@@ -49,27 +51,22 @@ final class ReadLoop {
     private int running;
     private boolean stopped;
 
-    ReadLoop(
-            Turns turns,
-            Lanes lanes,
-            ReadHolds holds,
-            Readers readers,
-            ReadSettings settings,
-            Ticker ticker,
-            Threads threads) {
+    ReadLoop(Turns turns, Lanes lanes, ReadHolds holds, Heartbeats heartbeats, DatabaseAccess database, Ticker ticker) {
         this.turns = turns;
         this.lanes = lanes;
         this.holds = holds;
-        this.readers = readers;
-        this.settings = settings;
+        this.heartbeats = heartbeats;
+        this.readers = database.readers();
+        this.settings = database.settings();
         this.ticker = ticker;
         this.quietAttempts = QUICK_ATTEMPTS + settings.timeout().dividedBy(MOST_AFTER_REFUSAL);
-        this.pool = threads.pool("read", settings.connections(), settings.connections());
+        this.pool = database.threads().pool("read", settings.connections(), settings.connections());
     }
 
     void startWanted(SubscriptionEngine engine) {
         while (!stopped && running < settings.connections()) {
-            Read read = engine.nextRead();
+            Instant now = heartbeats.now();
+            Read read = now == null ? engine.nextRead() : engine.nextRead(now);
             if (read == null) {
                 if (byKey.isEmpty()) {
                     lanes.rowsSettled();
@@ -152,6 +149,7 @@ final class ReadLoop {
             lanes.holding(holds.oldest(), () -> installed.set(!stopped && read.install(lanes)));
             if (installed.get()) {
                 lanes.answered(starting);
+                lanes.admitJoiners(engine);
             }
         });
         return installed.get();

@@ -5,10 +5,8 @@ import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Fence;
 import io.rowcast.spring.internal.read.Questions;
 import io.rowcast.spring.internal.read.SharedCall;
-import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.source.Capture;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -26,23 +24,31 @@ final class Sync {
     private final Intake intake;
     private final Questions questions;
     private final SharedCall<Boolean> nudges;
+    private final Heartbeats heartbeats;
     private final Set<Future<?>> waitingForReads = ConcurrentHashMap.newKeySet();
 
-    Sync(Turns turns, Lanes lanes, Intake intake, Questions questions, Capture capture, Threads threads) {
+    Sync(
+            Turns turns,
+            Lanes lanes,
+            Intake intake,
+            Questions questions,
+            SharedCall<Boolean> nudges,
+            Heartbeats heartbeats) {
         this.turns = turns;
         this.lanes = lanes;
         this.intake = intake;
         this.questions = questions;
-        this.nudges = new SharedCall<>("sync", threads, () -> {
-            capture.nudge();
-            return true;
-        });
+        this.nudges = nudges;
+        this.heartbeats = heartbeats;
     }
 
     void await(Duration timeout) throws InterruptedException {
         Wait wait = new Wait(timeout, Deadline.after(timeout));
         lanes.requireCapture();
-        awaitCapture(wait);
+        long beat = wait.until(heartbeats.next(), () -> "the database has not answered");
+        do {
+            awaitCapture(wait);
+        } while (!heartbeats.hasTakenEffect(beat));
         List<Mark> marks = marksAfterReads(wait);
         awaitLanes(marks, wait);
         // What a suspended lane missed comes with its reset, which follows its last entry.
@@ -59,7 +65,6 @@ final class Sync {
     }
 
     void stop() {
-        nudges.close();
         waitingForReads.forEach(waiting -> waiting.cancel(false));
     }
 

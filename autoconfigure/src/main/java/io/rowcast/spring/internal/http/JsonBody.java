@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.http;
 
-import java.time.Duration;
 import io.rowcast.spring.internal.definition.Eviction;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.http;
 
-import java.util.Collections;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import io.rowcast.spring.internal.definition.Eviction;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One of {@code rowcast.http.queries}. */
 public record NamedQuery(String sql, Eviction eviction) {

@@ -1,11 +1,10 @@
 package io.rowcast.spring.internal.http;
 
-import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.live.Feeds;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.context.SmartLifecycle;
@@ -50,7 +49,9 @@ public final class NamedQueryCheck implements SmartLifecycle {
 
     private void check(String name, NamedQuery query) {
         try {
-            feeds.checkNamed(Query.unbound(query.sql()), Options.DEFAULTS.withSnapshot(true).with(query.eviction()));
+            feeds.checkNamed(
+                    Query.unbound(query.sql()),
+                    Options.DEFAULTS.withSnapshot(true).with(query.eviction()));
         } catch (RowcastException refusal) {
             // In ":a + :b", only the values that a client sends say which operator is meant.
             if (!refusal.code().equals("TYPE_MISMATCH")) {

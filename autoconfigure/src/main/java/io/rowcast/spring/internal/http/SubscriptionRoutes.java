@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.http;
 
-import io.rowcast.spring.internal.definition.Eviction;
-import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
+import io.rowcast.spring.internal.definition.Eviction;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.json.JsonLine;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
@@ -35,7 +35,8 @@ import org.springframework.web.bind.annotation.RequestMapping;
 public class SubscriptionRoutes {
 
     private static final Log LOG = LogFactory.getLog(SubscriptionRoutes.class);
-    private static final List<String> MEMBERS = List.of("query", "params", "sql", "binds", "snapshot", "retention", "closeAfter", "durable", "id");
+    private static final List<String> MEMBERS =
+            List.of("query", "params", "sql", "binds", "snapshot", "retention", "closeAfter", "durable", "id");
 
     private final RouteSettings settings;
     private final Feeds feeds;

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.listener;
 
-import java.time.Duration;
-import org.springframework.core.env.Environment;
-import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /**

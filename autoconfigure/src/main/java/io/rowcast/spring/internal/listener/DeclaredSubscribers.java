@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.listener;
 
-import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.live.Hub;
 import io.rowcast.spring.internal.live.Plan;

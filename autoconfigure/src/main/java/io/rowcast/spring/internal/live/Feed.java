@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Column;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.internal.definition.Options;
 
 /**
  * Opens subscriptions whose consumer pulls. Thread-safe. When a call returns, no later commit is missed.

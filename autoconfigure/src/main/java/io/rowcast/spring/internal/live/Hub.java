@@ -1,23 +1,34 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.EngineSettings;
+import io.rowcast.engine.Query;
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.TransactionSink;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 
@@ -38,6 +49,8 @@ public final class Hub {
     private @Nullable Prepared prepared;
     private volatile @Nullable Run latest;
     private volatile @Nullable Run running;
+    private volatile List<Lane> declaredLanes = List.of();
+    private volatile LongSupplier lateChanges = () -> 0;
 
     public Hub(ApplicationContext context, LiveSettings settings) {
         this.context = context;
@@ -50,7 +63,9 @@ public final class Hub {
         EngineSettings engine = database.generatedColumns() ? keyed : keyed.withoutGeneratedColumns();
         DatabaseAccess access = DatabaseAccess.to(database, settings.reads(), new Threads(context.getClassLoader()));
         prepared = new Prepared(database, engine, access);
-        return new Planner(new SubscriptionEngine(database.catalog(), engine), access.questions());
+        Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access.questions());
+        settings.views().forEach(view -> checkView(view, planner));
+        return planner;
     }
 
     public Deadline startDeadline() {
@@ -62,9 +77,12 @@ public final class Hub {
         Prepared from = Objects.requireNonNull(prepared, "Subscribers have not been planned");
         SubscriptionEngine engine = new SubscriptionEngine(
                 from.database().catalog(), from.engine().withPartialOldRows(capture.partialOldRows()));
+        long lateBefore = lateChanges();
+        lateChanges = () -> lateBefore + engine.lateChanges();
+        Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);
         Run run = new Run(
                 new Planner(engine, from.access().questions()),
-                new Delivery(engine, from.access(), capture, context::publishEvent, settings.delivery()),
+                new Delivery(engine, from.access(), capture, clock, context::publishEvent, settings.delivery()),
                 from.access(),
                 capture.tables());
         List<PushedSubscription> paused = List.copyOf(subscriptions);
@@ -72,13 +90,14 @@ public final class Hub {
         running = run;
         Deadline deadline = run.deadline();
         List<Runnable> waits = new ArrayList<>();
+        List<Lane> lanes = new ArrayList<>();
         for (Declared one : declared) {
             Plan plan = run.planner().adopt(one.plan());
-            Run.log(plan);
-            // Without a fence of its own, so that it gets what the slot has kept.
-            Lane lane = run.delivery().declare(plan.request(), one.recipient(), plan.startsFromRead());
+            Lane lane = run.declare(plan, one.recipient(), deadline);
+            lanes.add(lane);
             waits.add(() -> run.awaitStart(plan, lane, deadline));
         }
+        declaredLanes = lanes;
         paused.forEach(subscription -> waits.add(subscription.resume(run)));
         waits.forEach(Runnable::run);
     }
@@ -94,6 +113,7 @@ public final class Hub {
         Prepared from = prepared;
         running = null;
         prepared = null;
+        declaredLanes = List.of();
         try {
             if (run != null) {
                 run.delivery().stop(timeout);
@@ -104,6 +124,23 @@ public final class Hub {
                 from.access().close();
             }
         }
+    }
+
+    /** How many changes have come after their window had closed or expired, over all starts. Waits for nothing. */
+    public long lateChanges() {
+        return lateChanges.getAsLong();
+    }
+
+    /** The code of each declared subscription's current failure, by id. Waits for nothing. */
+    public Map<String, String> failing() {
+        Map<String, String> codes = new TreeMap<>();
+        for (Lane lane : declaredLanes) {
+            SubscriptionFailure failure = lane.failure();
+            if (failure != null) {
+                codes.put(failure.subscription(), failure.code());
+            }
+        }
+        return codes;
     }
 
     /** Refuses with {@code UNAVAILABLE} unless changes are being captured. */
@@ -123,6 +160,17 @@ public final class Hub {
 
     void forget(PushedSubscription subscription) {
         subscriptions.remove(subscription);
+    }
+
+    /** Otherwise a view that only run-time subscriptions read would fail when one is made. */
+    private void checkView(String name, Planner planner) {
+        SqlQuery rows = new SqlQuery(Query.of("select * from " + name), Optional::empty);
+        try {
+            planner.plan(name, rows, Options.DEFAULTS, startDeadline());
+        } catch (RowcastException e) {
+            throw new SetupException(
+                    e.code() + ": rowcast.views." + name + ": " + e.detail() + ".", "Correct the view's query.", e);
+        }
     }
 
     /** A subscription that the application declares. */

@@ -67,7 +67,7 @@ public final class LiveFeeds implements Feeds {
                 plan.query().query(),
                 plan.description().columns(),
                 mapper,
-                plan.options().snapshot(),
+                plan.hasSnapshot(),
                 plan.options().eviction(),
                 lane);
     }

@@ -9,12 +9,32 @@ import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import org.springframework.core.ResolvableType;
 
-/** A subscription that the engine has agreed to serve, and how. */
-public record Plan(String id, MappableQuery query, Options options, Request request, QueryDescription description) {
+/**
+ * A subscription that the engine has agreed to serve, and how.
+ *
+ * @param inspected whether only the database can answer its query
+ */
+public record Plan(
+        String id,
+        MappableQuery query,
+        Options options,
+        Request request,
+        QueryDescription description,
+        boolean inspected) {
 
-    /** Whether it begins with a read, and so with the state that the read's fence sees. */
+    /** Whether its first batch begins a snapshot, as an aggregate's does unasked. */
+    public boolean hasSnapshot() {
+        return description.hasSnapshot();
+    }
+
+    /** Whether it begins with a state that was read, and so has no use for what was committed before. */
     public boolean startsFromRead() {
-        return options.snapshot() || description.tier() == Tier.REREAD;
+        return hasSnapshot() || description.tier() != Tier.MATCH;
+    }
+
+    /** Whether the engine may keep its result already. That includes an aggregate which it often has to read again. */
+    boolean mayJoin() {
+        return description.tier() != Tier.MATCH && !inspected;
     }
 
     public int width() {

@@ -40,7 +40,7 @@ public final class Planner {
     public Plan plan(String id, MappableQuery query, Options options, Deadline deadline) {
         Request request = request(id, query, options);
         try {
-            return new Plan(id, query, options, request, engine.describe(request));
+            return new Plan(id, query, options, request, engine.describe(request), false);
         } catch (RowcastException refusal) {
             if (!DOUBTFUL.contains(refusal.code())) {
                 throw refusal;
@@ -50,13 +50,19 @@ public final class Planner {
                 throw new RowcastException(NEEDS_REREAD, refusal.detail(), refusal);
             }
             Request reread = request.reread(inspection, refusal.detail());
-            return new Plan(id, query, options, reread, engine.describe(reread));
+            return new Plan(id, query, options, reread, engine.describe(reread), true);
         }
     }
 
     /** The same plan for this engine, which may know of more that the source leaves out. */
     Plan adopt(Plan plan) {
-        return new Plan(plan.id(), plan.query(), plan.options(), plan.request(), engine.describe(plan.request()));
+        return new Plan(
+                plan.id(),
+                plan.query(),
+                plan.options(),
+                plan.request(),
+                engine.describe(plan.request()),
+                plan.inspected());
     }
 
     private Inspection inspect(MappableQuery query, RowcastException engines, Deadline deadline) {
@@ -95,7 +101,11 @@ public final class Planner {
                 .withId(id)
                 .on(options.kinds().toArray(Change.Kind[]::new))
                 .withReads();
+        Duration retention = options.eviction().retention();
+        Duration grace = options.eviction().closeAfter();
         request = options.snapshot() ? request.withSnapshot() : request;
+        request = retention == null ? request : request.withRetention(retention);
+        request = grace == null ? request : request.closeAfter(grace);
         return options.allowReread() ? request.allowReread() : request;
     }
 }

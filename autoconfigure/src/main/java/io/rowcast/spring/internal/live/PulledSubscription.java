@@ -1,18 +1,19 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.Query;
+import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.delivery.PulledLane;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A feed. It ends when Rowcast stops, since its client can come back by itself. */
-record PulledSubscription(Query query, List<Column> columns, RowMapper mapper, boolean hasSnapshot, Eviction eviction, PulledLane lane)
+record PulledSubscription(
+        Query query, List<Column> columns, RowMapper mapper, boolean hasSnapshot, Eviction eviction, PulledLane lane)
         implements Feed {
 
     @Override

@@ -60,7 +60,7 @@ final class PushedSubscription implements Subscription {
         try {
             Plan plan = run.plan(id(), query.query(), query.options(), deadline);
             Recipient renewed = recipient.with(query.mapper(plan), plan.width());
-            boolean gap = !plan.options().snapshot();
+            boolean gap = !plan.hasSnapshot();
             PushedLane next = run.register(
                     plan, deadline, request -> run.delivery().push(request, renewed, lane.lastSequence(), gap));
             lane = next;

@@ -7,6 +7,7 @@ import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
+import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Waits;
@@ -64,10 +65,22 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
     /** Registers it from now on. One that starts from a read must then be {@linkplain #awaitStart awaited}. */
     <L extends Lane> L register(Plan plan, Deadline deadline, Function<Request, L> opener) {
         log(plan);
+        if (plan.options().eviction().needsTime()) {
+            delivery.keepTime();
+        }
         return opener.apply(
-                plan.startsFromRead()
+                plan.startsFromRead() && !plan.mayJoin()
                         ? plan.request()
                         : plan.request().after(database.questions().fence(deadline)));
+    }
+
+    /** Unless it starts from a read, it has no fence, so that it gets what the slot has kept. */
+    Lane declare(Plan plan, Recipient recipient, Deadline deadline) {
+        if (plan.startsFromRead()) {
+            return register(plan, deadline, request -> delivery.declare(request, recipient, true));
+        }
+        log(plan);
+        return delivery.declare(plan.request(), recipient, false);
     }
 
     /** Returns once no later commit can be missed, or taken for part of its first state. Otherwise it closes the lane. */
@@ -76,21 +89,25 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
             return;
         }
         // A read that is made again sees later commits. A snapshot delivers them; without one they would be lost.
-        boolean snapshot = plan.options().snapshot();
+        boolean snapshot = plan.hasSnapshot();
         try {
-            Waits.until(
+            boolean ownRead = Waits.until(
                     deadline,
                     snapshot ? lane.started() : lane.answered(),
                     () -> Waits.unavailable("the first read of subscription '" + plan.id() + "' did not "
                             + (snapshot ? "begin" : "end") + " within"
                             + " rowcast.reads.start-timeout. Raise that, or rowcast.reads.connections"));
+            if (!ownRead) {
+                // One that joins a kept result starts with the first commit past its fence, and there may be no other.
+                delivery.nudge(deadline);
+            }
         } catch (RuntimeException e) {
             lane.close();
             throw e;
         }
     }
 
-    static void log(Plan plan) {
+    private static void log(Plan plan) {
         if (LOG.isDebugEnabled()) {
             String reason = plan.description().reason();
             LOG.debug(

@@ -58,7 +58,7 @@ public final class Questions {
         pool.shutdownNow().forEach(waiting -> ((Future<?>) waiting).cancel(false));
     }
 
-    private static RowcastException late() {
+    public static RowcastException late() {
         return Waits.unavailable("the database did not answer within rowcast.reads.start-timeout");
     }
 }

@@ -80,8 +80,8 @@ class HttpStartupTest {
                                 "select * form orders", "INVALID_SQL",
                                 "select regoin from orders where id = :id", "UNKNOWN_COLUMN",
                                 "select * from orders where id = ?", "WRONG_BINDS")
-                        .forEach((sql, code) -> assertThat(
-                                        catchThrowable(new NamedQueryCheck(NamedQuery.read(Map.of("wrong", sql)), feeds)::start))
+                        .forEach((sql, code) -> assertThat(catchThrowable(
+                                        new NamedQueryCheck(NamedQuery.read(Map.of("wrong", sql)), feeds)::start))
                                 .hasMessageStartingWith(code + ": rowcast.http.queries.wrong"));
                 Client user = application.newUser();
                 user.subscribe("{\"query\": \"sum\", \"params\": {\"a\": 1, \"b\": 2}}");

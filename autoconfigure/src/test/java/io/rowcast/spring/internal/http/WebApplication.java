@@ -35,15 +35,16 @@ final class WebApplication implements AutoCloseable {
 
     /** With the routes, and without JPA. */
     static WebApplication serving(TestDatabase database, String... properties) {
-        return start(
-                new SpringApplicationBuilder()
-                        .properties(
-                                "rowcast.http.enabled=true",
-                                "spring.autoconfigure.exclude="
-                                        + "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration",
-                                "spring.data.jpa.repositories.enabled=false"),
-                database,
-                properties);
+        return start(withRoutes(), database, properties);
+    }
+
+    static SpringApplicationBuilder withRoutes() {
+        return new SpringApplicationBuilder()
+                .properties(
+                        "rowcast.http.enabled=true",
+                        "spring.autoconfigure.exclude="
+                                + "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration",
+                        "spring.data.jpa.repositories.enabled=false");
     }
 
     static WebApplication start(SpringApplicationBuilder application, TestDatabase database, String... properties) {
