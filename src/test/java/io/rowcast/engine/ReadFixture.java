@@ -14,11 +14,13 @@ import java.util.function.Function;
 final class ReadFixture implements ResultListener {
     static final String DDL = """
             create table t (id int primary key, n int, body text);
-            create table bag (n int, m int)""";
+            create table bag (n int, m int);
+            create table ping (id int primary key, seen timestamptz, n int)""";
 
     final SubscriptionEngine engine;
     final Table t;
     final Table bag;
+    final Table ping;
     final List<ChangeBatch<Row>> batches = new ArrayList<>();
 
     private final List<String> heard = new ArrayList<>();
@@ -32,6 +34,7 @@ final class ReadFixture implements ResultListener {
         engine = new SubscriptionEngine(catalog, settings.apply(catalog));
         t = catalog.table("t");
         bag = catalog.table("bag");
+        ping = catalog.table("ping");
     }
 
     static Request request(String id, String sql) {

@@ -1,5 +1,7 @@
 package io.rowcast.engine;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.Set;
 import static io.rowcast.engine.ReadFixture.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -17,7 +19,7 @@ import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Interleaves every step of commits, the stream and reads at random, which a real database does too rarely to test: commits
@@ -25,20 +27,51 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class ReadRacesTest {
     private static final int ROWS = 6;
-    private static final String SQL = "select id, n, body from t where 12 / n > 2";
+    private static final Set<String> EXPECTED_FAILURES = Set.of("EVALUATION_FAILED", "UNANSWERED");
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void snapshotPlusChangesEqualsTheTable(boolean onDisk) {
+    @CsvSource({"ROWS,false", "ROWS,true", "TOTAL,false", "TOTAL,true", "GROUPS,false", "GROUPS,true"})
+    void snapshotPlusChangesEqualsTheTable(Kind kind, boolean onDisk) {
         for (int seed = 0; seed < (onDisk ? 30 : 600); seed++) {
-            Race race = new Race(seed, onDisk);
+            Race race = new Race(kind, seed, onDisk);
             assertThatCode(race::run).as("seed " + seed).doesNotThrowAnyException();
+        }
+    }
+
+    /** A query, and how its result prints given a row of its read. */
+    enum Kind {
+        ROWS("select id, n, body from t where 12 / n > 2", "{id=%s, n=%s, body=%s}"),
+        TOTAL("select count(*) as c, sum(12 / n) as s from t having count(*) > 0", "{c=%1$s, s=%3$s}"),
+        GROUPS("select n % 3 as k, count(*) as c, sum(12 / n) as s from t group by 1", "{k=%1$s, c=%2$s, s=%4$s}");
+
+        final String sql;
+        final String format;
+
+        Kind(String sql, String format) {
+            this.sql = sql;
+            this.format = format;
+        }
+
+        List<String[]> read(Map<Integer, Integer> table) {
+            if (this == ROWS) {
+                return table.entrySet().stream()
+                        .filter(row -> 12 / row.getValue() > 2)
+                        .map(row -> new String[] {"" + row.getKey(), "" + row.getValue(), "b" + row.getValue()})
+                        .toList();
+            }
+            return table.values().stream()
+                    .collect(Collectors.groupingBy(n -> this == GROUPS ? n % 3 + "," : "", Collectors.summarizingInt(n -> 12 / n)))
+                    .entrySet()
+                    .stream()
+                    .map(group -> "%s%d,%2$d,%d".formatted(group.getKey(), group.getValue().getCount(), group.getValue().getSum()).split(","))
+                    .toList();
         }
     }
 
     private record Commit(long id, int position, Map<Integer, @Nullable Integer> writes, List<RowChange> changes) {}
 
     private static final class Race implements ResultListener {
+        private final Kind kind;
         private final SplittableRandom random;
         private final ReadFixture f;
         private final List<Commit> log = new ArrayList<>();
@@ -51,7 +84,8 @@ class ReadRacesTest {
         private int streamed;
         private boolean calm;
 
-        Race(int seed, boolean onDisk) {
+        Race(Kind kind, int seed, boolean onDisk) {
+            this.kind = kind;
             random = new SplittableRandom(seed);
             EngineSettings settings = EngineSettings.defaults().withBatchSize(2);
             f = new ReadFixture(catalog -> {
@@ -80,11 +114,9 @@ class ReadRacesTest {
             for (int step = 0; stream() || continueRead() || startRead(); step++) {
                 assertThat(step).as("steps until the engine wants nothing more").isLessThan(10_000);
             }
-            Map<Object, String> expected = new HashMap<>();
-            rows(visible())
-                    .forEach(row ->
-                            expected.put(Integer.valueOf(row[0]), "{id=%s, n=%s, body=%s}".formatted((Object[]) row)));
-            held.forEach((id, rows) -> assertThat(rows).as(id).isEqualTo(expected));
+            f.engine.publishSnapshots(this);
+            List<String> expected = kind.read(visible()).stream().map(row -> kind.format.formatted((Object[]) row)).toList();
+            held.forEach((id, rows) -> assertThat(rows.values()).as(id).containsExactlyInAnyOrderElementsOf(expected));
         }
 
         /** A row stays locked until its last writer is visible. */
@@ -142,7 +174,7 @@ class ReadRacesTest {
         private void subscribeOrReset() {
             String id = "s" + random.nextInt(5);
             if (!held.containsKey(id)) {
-                Request request = request(id, SQL).withSnapshot().allowReread();
+                Request request = request(id, kind.sql).withSnapshot().allowReread();
                 held.put(id, new HashMap<>());
                 f.engine.register(request);
             } else if (random.nextInt(3) == 0) {
@@ -183,7 +215,7 @@ class ReadRacesTest {
                     if (table.containsValue(0)) {
                         read.fail("EVALUATION_FAILED", "division by zero", this);
                     } else {
-                        rows(table).forEach(read::add);
+                        kind.read(table).forEach(read::add);
                         read.install(this);
                     }
                     nextSteps.add(read::close);
@@ -199,12 +231,7 @@ class ReadRacesTest {
             return table;
         }
 
-        private static List<String[]> rows(Map<Integer, Integer> table) {
-            return table.entrySet().stream()
-                    .filter(row -> 12 / row.getValue() > 2)
-                    .map(row -> new String[] {"" + row.getKey(), "" + row.getValue(), "b" + row.getValue()})
-                    .toList();
-        }
+        
 
         @Override
         public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
@@ -215,10 +242,10 @@ class ReadRacesTest {
                 switch (change.kind()) {
                     case RESET -> rows.clear();
                     case INSERTED ->
-                        assertThat(rows.put(change.key().get(0), row)).isNull();
+                        assertThat(rows.put(change.key(), row)).isNull();
                     case UPDATED ->
-                        assertThat(rows.put(change.key().get(0), row)).isEqualTo(String.valueOf(change.previous()));
-                    default -> assertThat(rows.remove(change.key().get(0))).isEqualTo(row);
+                        assertThat(rows.put(change.key(), row)).isEqualTo(String.valueOf(change.previous()));
+                    default -> assertThat(rows.remove(change.key())).isEqualTo(row);
                 }
             }
         }
@@ -230,7 +257,7 @@ class ReadRacesTest {
 
         @Override
         public void onFailure(Registration subscription, SubscriptionFailure failure) {
-            assertThat(failure.code()).isEqualTo("EVALUATION_FAILED");
+            assertThat(failure.code()).isIn(kind == Kind.ROWS ? Set.of("EVALUATION_FAILED") : EXPECTED_FAILURES);
         }
     }
 }
