@@ -1,13 +1,5 @@
 package io.rowcast.engine;
 
-import io.rowcast.Change;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import io.rowcast.Tier;
 import static io.rowcast.engine.EngineFixture.row;
 import static io.rowcast.engine.ReadFixture.fence;
 import static io.rowcast.engine.ReadFixture.request;
@@ -16,12 +8,22 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.Change;
+import io.rowcast.Tier;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Windows of a minute, just after noon. Results show the minute at which a window starts. */
 class EvictionTest {
 
     private static final String WINDOWS = " from tumble(ping, seen, '1 minute')";
     private static final String MINUTE = "extract(minute from window_start)";
-    private static final String COUNTS = "select " + MINUTE + " as m, count(*) as c" + WINDOWS + " group by window_start";
+    private static final String COUNTS =
+            "select " + MINUTE + " as m, count(*) as c" + WINDOWS + " group by window_start";
     private static final String ROWS = "select id, n, " + MINUTE + " as m" + WINDOWS;
 
     private ReadFixture f = new ReadFixture();
@@ -145,7 +147,8 @@ class EvictionTest {
     void delaysThatMakeNoSenseAreRefused() {
         Request counts = request("a", COUNTS);
         assertThatThrownBy(() -> counts.closeAfter(ofSeconds(-1))).hasMessageContaining("closeAfter must be from zero");
-        assertThatThrownBy(() -> f.engine.register(counts.closeAfter(ofMinutes(2)).withRetention(ofMinutes(1))))
+        assertThatThrownBy(
+                        () -> f.engine.register(counts.closeAfter(ofMinutes(2)).withRetention(ofMinutes(1))))
                 .hasMessageContaining("a retention of at least closeAfter");
     }
 

@@ -1,20 +1,21 @@
 package io.rowcast.engine;
 
-import java.util.ArrayList;
-import io.rowcast.Change;
-import io.rowcast.ChangeBatch;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
-import io.rowcast.Row;
-import org.junit.jupiter.api.Test;
-import io.rowcast.Tier;
 import static io.rowcast.engine.EngineFixture.MISSING;
 import static io.rowcast.engine.EngineFixture.row;
 import static io.rowcast.engine.ReadFixture.fence;
 import static io.rowcast.engine.ReadFixture.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
+import io.rowcast.Tier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** A row of a read is a group's keys and its number of rows, then the count and the sum of each input. */
 class FoldTest {
@@ -41,9 +42,13 @@ class FoldTest {
         start("a", TOTAL);
         assertThat(f.commit(11, 101, f.t.insert(1, 5, "x"), f.t.insert(2, 7, "x")))
                 .containsExactly("a UPDATED {c=2, s=12} was {c=0, s=null}");
-        assertThat(f.commit(12, 102, f.t.update(row(1, 5, "x"), row(1, 5, "y")))).isEmpty();
+        assertThat(f.commit(12, 102, f.t.update(row(1, 5, "x"), row(1, 5, "y"))))
+                .isEmpty();
         assertThat(f.commit(
-                        13, 103, f.t.update(row(1, 5, "y"), row(1, 4, "y")), f.t.update(row(2, 7, "x"), row(2, 8, "x"))))
+                        13,
+                        103,
+                        f.t.update(row(1, 5, "y"), row(1, 4, "y")),
+                        f.t.update(row(2, 7, "x"), row(2, 8, "x"))))
                 .isEmpty();
         assertThat(f.commit(14, 104, f.t.delete(1, 4, "y"))).containsExactly("a UPDATED {c=1, s=8} was {c=2, s=12}");
     }
@@ -133,7 +138,8 @@ class FoldTest {
     @Test
     void aCellThatNoAggregateNeedsMayBeMissing() {
         start("a", TOTAL, "1,1,5");
-        assertThat(f.commit(11, 101, f.t.delete(1, 5, MISSING))).containsExactly("a UPDATED {c=0, s=null} was {c=1, s=5}");
+        assertThat(f.commit(11, 101, f.t.delete(1, 5, MISSING)))
+                .containsExactly("a UPDATED {c=0, s=null} was {c=1, s=5}");
     }
 
     @Test
@@ -151,7 +157,8 @@ class FoldTest {
     void aFailingInputStopsTheResultUntilTheRowIsMended() {
         start("a", "select sum(12 / n) as s from t");
         assertThat(f.commit(11, 101, f.t.insert(1, 0, "x"))).containsExactly("a EVALUATION_FAILED");
-        assertThat(f.commit(12, 102, f.t.update(row(1, 0, "x"), row(1, 4, "x")))).isEmpty();
+        assertThat(f.commit(12, 102, f.t.update(row(1, 0, "x"), row(1, 4, "x"))))
+                .isEmpty();
         assertThat(f.answer(fence("103:103:", 12), "1,1,3"))
                 .containsExactly("a UPDATED {s=3} was {s=null}", "a recovered");
     }
@@ -194,25 +201,31 @@ class FoldTest {
     void pastTheGroupLimitTheSubscriberIsToldAndNothingIsHalfApplied() {
         f = new ReadFixture(catalog -> EngineSettings.defaults().withGroupLimit(2));
         start("a", BY_BODY, "x,1");
-        assertThat(f.commit(11, 101, f.t.insert(2, 0, "y"), f.t.insert(3, 0, "z"))).containsExactly("a LIMIT_EXCEEDED");
+        assertThat(f.commit(11, 101, f.t.insert(2, 0, "y"), f.t.insert(3, 0, "z")))
+                .containsExactly("a LIMIT_EXCEEDED");
         try (Read read = f.engine.nextRead()) {
             assertThatThrownBy(() -> ReadFixture.addRows(read, "x,1", "y,1", "z,1"))
                     .hasMessageContaining("more than 2 groups");
         }
         assertThat(f.answer(fence("103:103:", 12), "y,1", "z,1"))
                 .containsExactly(
-                        "a DELETED {body=x, c=1}", "a INSERTED {body=y, c=1}", "a INSERTED {body=z, c=1}", "a recovered");
+                        "a DELETED {body=x, c=1}",
+                        "a INSERTED {body=y, c=1}",
+                        "a INSERTED {body=z, c=1}",
+                        "a recovered");
     }
 
     @Test
     void allQueriesShareTheRoomForGroupsAndGiveItBack() {
         f = new ReadFixture(catalog -> EngineSettings.defaults().withGroupTotalBytes(20_000));
-        RowChange[] hundred =
-                IntStream.range(0, 100).mapToObj(id -> f.t.insert(id, id, "g" + id)).toArray(RowChange[]::new);
+        RowChange[] hundred = IntStream.range(0, 100)
+                .mapToObj(id -> f.t.insert(id, id, "g" + id))
+                .toArray(RowChange[]::new);
         start("a", BY_BODY);
         assertThat(f.commit(11, 101, hundred)).hasSize(100);
         start("b", "select n, count(*) from bag group by n");
-        RowChange[] more = IntStream.range(0, 100).mapToObj(n -> f.bag.insert(n, n)).toArray(RowChange[]::new);
+        RowChange[] more =
+                IntStream.range(0, 100).mapToObj(n -> f.bag.insert(n, n)).toArray(RowChange[]::new);
         assertThat(f.commit(12, 102, more)).containsExactly("b LIMIT_EXCEEDED");
 
         f.engine.unregister("a");
@@ -223,7 +236,8 @@ class FoldTest {
     @Test
     void anEqualQueryJoinsTheStateWithoutARead() {
         start("a", TOTAL + " where n > 1", "1,1,5");
-        f.engine.register(Request.of("b", Query.of(TOTAL.toUpperCase(Locale.ROOT) + " where ? < n", 1)).withId("b"));
+        f.engine.register(Request.of("b", Query.of(TOTAL.toUpperCase(Locale.ROOT) + " where ? < n", 1))
+                .withId("b"));
         assertThat(f.engine.nextRead()).isNull();
         f.engine.publishSnapshots(f);
         assertThat(f.heard()).containsExactly("b RESET SNAPSHOT", "b INSERTED {c=1, s=5}");
@@ -283,7 +297,12 @@ class FoldTest {
         f = new ReadFixture(catalog -> EngineSettings.defaults().withBatchSize(2));
         start("a", BY_BODY);
         f.batches.clear();
-        f.commit(11, 101, IntStream.range(0, 7).mapToObj(id -> f.t.insert(id, 0, "g" + id)).toArray(RowChange[]::new));
+        f.commit(
+                11,
+                101,
+                IntStream.range(0, 7)
+                        .mapToObj(id -> f.t.insert(id, 0, "g" + id))
+                        .toArray(RowChange[]::new));
         assertThat(f.batches).extracting(ChangeBatch::complete).containsExactly(false, false, false, true);
 
         List<Long> heard = new ArrayList<>();

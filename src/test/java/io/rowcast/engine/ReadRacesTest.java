@@ -1,7 +1,5 @@
 package io.rowcast.engine;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.Set;
 import static io.rowcast.engine.ReadFixture.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -15,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -60,10 +59,16 @@ class ReadRacesTest {
                         .toList();
             }
             return table.values().stream()
-                    .collect(Collectors.groupingBy(n -> this == GROUPS ? n % 3 + "," : "", Collectors.summarizingInt(n -> 12 / n)))
+                    .collect(Collectors.groupingBy(
+                            n -> this == GROUPS ? n % 3 + "," : "", Collectors.summarizingInt(n -> 12 / n)))
                     .entrySet()
                     .stream()
-                    .map(group -> "%s%d,%2$d,%d".formatted(group.getKey(), group.getValue().getCount(), group.getValue().getSum()).split(","))
+                    .map(group -> "%s%d,%2$d,%d"
+                            .formatted(
+                                    group.getKey(),
+                                    group.getValue().getCount(),
+                                    group.getValue().getSum())
+                            .split(","))
                     .toList();
         }
     }
@@ -115,7 +120,9 @@ class ReadRacesTest {
                 assertThat(step).as("steps until the engine wants nothing more").isLessThan(10_000);
             }
             f.engine.publishSnapshots(this);
-            List<String> expected = kind.read(visible()).stream().map(row -> kind.format.formatted((Object[]) row)).toList();
+            List<String> expected = kind.read(visible()).stream()
+                    .map(row -> kind.format.formatted((Object[]) row))
+                    .toList();
             held.forEach((id, rows) -> assertThat(rows.values()).as(id).containsExactlyInAnyOrderElementsOf(expected));
         }
 
@@ -231,8 +238,6 @@ class ReadRacesTest {
             return table;
         }
 
-        
-
         @Override
         public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
             assertThat(batch.sequence()).isEqualTo(sequences.merge(subscription.id(), 1L, Long::sum));
@@ -241,8 +246,7 @@ class ReadRacesTest {
                 String row = String.valueOf(change.row());
                 switch (change.kind()) {
                     case RESET -> rows.clear();
-                    case INSERTED ->
-                        assertThat(rows.put(change.key(), row)).isNull();
+                    case INSERTED -> assertThat(rows.put(change.key(), row)).isNull();
                     case UPDATED ->
                         assertThat(rows.put(change.key(), row)).isEqualTo(String.valueOf(change.previous()));
                     default -> assertThat(rows.remove(change.key())).isEqualTo(row);
