@@ -15,8 +15,15 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Runs the benchmark that the first argument names. To add one, implement {@link Suite} and list it here. */
 public final class Main {
 
-    private static final Map<String, Suite> SUITES = new TreeMap<>(
-            Map.of("fold", new FoldSuite(), "match", new MatchSuite(), "register", new RegisterSuite(), "streams", new StreamsSuite()));
+    private static final Map<String, Suite> SUITES = new TreeMap<>(Map.of(
+            "fold",
+            new FoldSuite(),
+            "match",
+            new MatchSuite(),
+            "register",
+            new RegisterSuite(),
+            "streams",
+            new StreamsSuite()));
 
     private Main() {}
 

@@ -1,7 +1,7 @@
 package io.rowcast.internal.plan;
 
-import java.math.BigDecimal;
 import io.rowcast.internal.type.SqlType;
+import java.math.BigDecimal;
 
 /**
  * One aggregate call. FILTER is part of its input, which is NULL for a row that is left out. A value, because it is part of

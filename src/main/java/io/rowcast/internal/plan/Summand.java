@@ -3,6 +3,7 @@ package io.rowcast.internal.plan;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+
 /**
  * One input of a grouping's aggregates, and what is added up of it.
  *
@@ -43,7 +44,8 @@ public record Summand(int input, Form form, boolean squared) {
         for (Aggregate aggregate : grouping.aggregates()) {
             if (aggregate.input() != Aggregate.ROWS) {
                 boolean squared = aggregate.statistic().needsSquares();
-                byInput.merge(aggregate.input(), new Summand(aggregate.input(), aggregate.form(), squared), Summand::with);
+                byInput.merge(
+                        aggregate.input(), new Summand(aggregate.input(), aggregate.form(), squared), Summand::with);
             }
         }
         return List.copyOf(byInput.values());

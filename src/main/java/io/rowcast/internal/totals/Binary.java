@@ -1,9 +1,9 @@
 package io.rowcast.internal.totals;
 
-import java.math.BigInteger;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.math.BigInteger;
 
 /** A whole number times a power of two, as every finite float is. The number is odd, except in {@link #ZERO}. */
 record Binary(BigInteger mantissa, int exponent) {

@@ -1,16 +1,17 @@
 package io.rowcast.internal.totals;
 
+import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Aggregate;
-import java.math.BigDecimal;
-import java.math.BigInteger;
+import io.rowcast.internal.type.TypeKind;
 import java.io.DataInput;
 import java.io.DataOutput;
-import io.rowcast.internal.error.EvaluationException;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
-import io.rowcast.internal.type.TypeKind;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The sums of any decimals. Each scale has its own, because results have the widest scale among the values that are left.
  */

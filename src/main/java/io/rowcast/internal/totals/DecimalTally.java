@@ -1,13 +1,13 @@
 package io.rowcast.internal.totals;
 
 import io.rowcast.internal.plan.Aggregate;
-import java.math.BigDecimal;
-import java.math.BigInteger;
+import io.rowcast.internal.plan.Summand;
+import io.rowcast.internal.type.TypeKind;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import io.rowcast.internal.plan.Summand;
-import io.rowcast.internal.type.TypeKind;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 
 /**
  * Adds up integers or decimals. While all are finite and of one scale, their digits add up in two words. Otherwise the sums
@@ -87,7 +87,8 @@ final class DecimalTally extends Tally {
         if (cell instanceof Double special) {
             sums.nonFinite.add(special, sign);
         } else {
-            BigDecimal number = cell instanceof BigDecimal given ? given : BigDecimal.valueOf(((Number) cell).longValue());
+            BigDecimal number =
+                    cell instanceof BigDecimal given ? given : BigDecimal.valueOf(((Number) cell).longValue());
             BigInteger digits = number.unscaledValue();
             BigInteger term = sign < 0 ? digits.negate() : digits;
             sums.add(number.scale(), sign, term, squared ? term.multiply(digits) : BigInteger.ZERO);
@@ -106,7 +107,12 @@ final class DecimalTally extends Tally {
                         && isSafe(theirs[from + HIGH])
                         && isSafe(words[at + HIGH])
                         && addInWords(
-                                words, at, theirs[from], theirs[from + SCALE], theirs[from + LOW], theirs[from + HIGH]));
+                                words,
+                                at,
+                                theirs[from],
+                                theirs[from + SCALE],
+                                theirs[from + LOW],
+                                theirs[from + HIGH]));
         if (!done) {
             DecimalSums sums = sums(slots, group);
             sums.add(sums(other, otherGroup));
@@ -133,7 +139,8 @@ final class DecimalTally extends Tally {
         } else {
             BigDecimal sum = row.nextNumber();
             if ((form == Summand.Form.WHOLE && sum.scale() != 0)
-                    || (form == Summand.Form.DECIMAL && !Integer.toString(sum.scale()).equals(kind))) {
+                    || (form == Summand.Form.DECIMAL
+                            && !Integer.toString(sum.scale()).equals(kind))) {
                 throw row.malformed("a sum of its values' scale");
             }
             sums.add(sum.scale(), count, sum.unscaledValue(), squared ? row.nextSquares() : BigInteger.ZERO);
@@ -200,7 +207,8 @@ final class DecimalTally extends Tally {
 
     private void store(GroupSlots slots, int group, DecimalSums sums, long addedCount) {
         DecimalSums.Part only = sums.onlyPart();
-        boolean fits = only != null && only.squares().signum() == 0 && only.sum().bitLength() <= SAFE_BITS;
+        boolean fits =
+                only != null && only.squares().signum() == 0 && only.sum().bitLength() <= SAFE_BITS;
         long[] words = slots.words;
         int at = start(slots, group);
         words[at] += addedCount;

@@ -1,11 +1,11 @@
 package io.rowcast.internal.totals;
 
+import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Aggregate;
-import java.math.BigInteger;
 import java.io.DataInput;
 import java.io.DataOutput;
-import io.rowcast.internal.error.EvaluationException;
 import java.io.IOException;
+import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The exact sums of any floats. */

@@ -1,12 +1,12 @@
 package io.rowcast.internal.totals;
 
 import io.rowcast.internal.plan.Aggregate;
-import java.math.BigDecimal;
+import io.rowcast.internal.plan.Summand;
+import io.rowcast.internal.type.TypeKind;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import io.rowcast.internal.plan.Summand;
-import io.rowcast.internal.type.TypeKind;
+import java.math.BigDecimal;
 
 /**
  * Adds up floats without rounding. The sum is two doubles, the nearest one and what that leaves, for as long as those hold

@@ -1,7 +1,7 @@
 package io.rowcast.internal.totals;
 
-import java.util.Arrays;
 import io.rowcast.internal.error.ErrorCode;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,7 +75,8 @@ abstract class GroupSlots {
     private void grow() {
         int groups = (int) Math.min(opened + opened / 2 + 1L, MAX_LENGTH / stride);
         if (groups == opened) {
-            throw ErrorCode.LIMIT_EXCEEDED.exception("the totals of one query take more than 16 GB, which is the limit");
+            throw ErrorCode.LIMIT_EXCEEDED.exception(
+                    "the totals of one query take more than 16 GB, which is the limit");
         }
         words = Arrays.copyOf(words, groups * stride);
         if (objects != null) {

@@ -1,12 +1,12 @@
 package io.rowcast.internal.totals;
 
+import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import io.rowcast.internal.error.ErrorCode;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import io.rowcast.RowcastException;
+import org.jspecify.annotations.Nullable;
 
 /** Goes through a row of totals from the database, and refuses one that is malformed without quoting it. */
 final class ReadRow {
@@ -69,7 +69,9 @@ final class ReadRow {
 
     BigDecimal nextNumber() {
         String text = next();
-        if (text == null || text.length() > MAX_NUMBER_LENGTH || !NUMBER.matcher(text).matches()) {
+        if (text == null
+                || text.length() > MAX_NUMBER_LENGTH
+                || !NUMBER.matcher(text).matches()) {
             throw malformed("a sum");
         }
         return new BigDecimal(text);

@@ -1,10 +1,10 @@
 package io.rowcast.internal.totals;
 
 import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Summand;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import io.rowcast.internal.plan.Summand;
 
 /** Counts the values of one input, in the first of its words. Subclasses add them up as well. Immutable. */
 class Tally {

@@ -1,10 +1,10 @@
 package io.rowcast.internal.totals;
 
+import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.vm.Doubt;
 import java.io.DataInput;
 import java.io.DataOutput;
-import io.rowcast.internal.vm.Doubt;
-import io.rowcast.internal.error.EvaluationException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

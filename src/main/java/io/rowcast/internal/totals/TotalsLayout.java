@@ -2,11 +2,11 @@ package io.rowcast.internal.totals;
 
 import io.rowcast.internal.plan.Aggregate;
 import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.Summand;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.plan.Summand;
 
 /** What a grouping's aggregates need to keep. Aggregates of one input share it. Immutable. */
 public final class TotalsLayout {

@@ -1,9 +1,9 @@
 package io.rowcast.internal.totals;
 
-import java.math.BigInteger;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.math.BigInteger;
 
 /** Writes signed whole numbers in as few bytes as their size needs. */
 final class Varints {

@@ -1,20 +1,21 @@
 package io.rowcast.internal.totals;
 
-import io.rowcast.internal.plan.Aggregate;
-import io.rowcast.internal.dialect.AggregateRules;
-import java.util.ArrayList;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.AggregateRules;
 import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.vm.Doubt;
-import io.rowcast.internal.plan.Expr;
-import io.rowcast.internal.plan.Grouping;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.dialect.Operand;
-import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.postgres.PostgresDialect;
 import io.rowcast.internal.dialect.postgres.value.ServerAnswers;
+import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.vm.Doubt;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Some aggregates of one column, which follows the keys in an input row. */
 final class Folding {
 
@@ -67,7 +68,8 @@ final class Folding {
         for (int i = 0; i < grouping.aggregates().size(); i++) {
             Object value = totals.value(0, i);
             SqlType result = grouping.aggregates().get(i).type();
-            printed.add(value == null ? null : value instanceof Doubt.Failure ? "raises" : VALUES.format(result, value));
+            printed.add(
+                    value == null ? null : value instanceof Doubt.Failure ? "raises" : VALUES.format(result, value));
         }
         return printed;
     }

@@ -1,46 +1,48 @@
 package io.rowcast.internal.totals;
 
-import io.rowcast.internal.plan.Aggregate;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import io.rowcast.internal.error.EvaluationException;
-import io.rowcast.internal.plan.Grouping;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.rowcast.internal.dialect.postgres.value.Modifiers;
-import java.util.Objects;
-import io.rowcast.internal.dialect.Operand;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.throwaway.ThrowawayPostgres;
-import io.rowcast.internal.type.TypeKind;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.dialect.postgres.value.Modifiers;
 import io.rowcast.internal.dialect.postgres.value.Samples;
 import io.rowcast.internal.dialect.postgres.value.ServerAnswers;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.SplittableRandom;
-import java.math.MathContext;
-import java.sql.Connection;
-import java.sql.Statement;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class TotalsAgainstServerTest {
 
     private static final int HISTORIES = 25 * Integer.getInteger("rowcast.seeds", 1);
@@ -50,7 +52,8 @@ class TotalsAgainstServerTest {
 
     @BeforeAll
     static void connect() throws SQLException {
-        connection = ThrowawayPostgres.shared().connect(ThrowawayPostgres.shared().createDatabase());
+        connection =
+                ThrowawayPostgres.shared().connect(ThrowawayPostgres.shared().createDatabase());
         try (Statement statement = connection.createStatement()) {
             statement.execute("set time zone 'UTC'; set jit = off; create type mood as enum ('sad', 'ok', 'happy')");
         }
@@ -152,16 +155,22 @@ class TotalsAgainstServerTest {
             Set<Object> groups = new HashSet<>();
             for (String[] row : query(Folding.DIALECT.reads().totals(inputs(type), grouping), rows)) {
                 read.merge(row[0], totals.addRead(totals.open(), row), Long::sum);
-                groups.add(key.equality() == null ? row[0] : key.equality().equalityKey(Folding.VALUES.parse(type, row[0])));
+                groups.add(
+                        key.equality() == null
+                                ? row[0]
+                                : key.equality().equalityKey(Folding.VALUES.parse(type, row[0])));
             }
-            assertThat(read).as("%s", type).isEqualTo(rows.stream().collect(Collectors.groupingBy(row -> row, Collectors.counting())));
+            assertThat(read)
+                    .as("%s", type)
+                    .isEqualTo(rows.stream().collect(Collectors.groupingBy(row -> row, Collectors.counting())));
             assertThat(groups).as("%s", type).hasSameSizeAs(query(inputs(type) + " group by 1", rows));
         }
     }
 
     @Test
     void anInputRowNeedsNoColumns() throws SQLException {
-        Grouping grouping = Folding.grouping(List.of(), List.of(Folding.RULES.aggregate("count", null, Aggregate.ROWS)));
+        Grouping grouping =
+                Folding.grouping(List.of(), List.of(Folding.RULES.aggregate("count", null, Aggregate.ROWS)));
         Totals totals = new Totals(new TotalsLayout(grouping));
         String sql = Folding.DIALECT.reads().totals("select from unnest(?::text[])", grouping);
         totals.addRead(totals.open(), query(sql, List.of("a", "b")).get(0));
@@ -174,7 +183,9 @@ class TotalsAgainstServerTest {
             Operand argument = Operand.column(0, type);
             Grouping grouping = Folding.grouping(
                     List.of(),
-                    IntStream.range(0, 400).mapToObj(i -> Folding.RULES.aggregate("var_pop", argument, i)).toList());
+                    IntStream.range(0, 400)
+                            .mapToObj(i -> Folding.RULES.aggregate("var_pop", argument, i))
+                            .toList());
             String inputs = IntStream.range(0, 400)
                     .mapToObj(i -> "(c0 + " + i + ")::" + ServerAnswers.sql(type) + " c" + i)
                     .collect(Collectors.joining(", ", "select ", " from (" + inputs(type) + ") i"));
@@ -184,7 +195,8 @@ class TotalsAgainstServerTest {
                 totals.addRead(group, row);
             }
             assertThat(((Number) totals.value(group, 399)).doubleValue()).isEqualTo(1);
-            assertThatThrownBy(() -> Folding.RULES.aggregate("sum", argument, 400)).hasMessageContaining("more than 400");
+            assertThatThrownBy(() -> Folding.RULES.aggregate("sum", argument, 400))
+                    .hasMessageContaining("more than 400");
         }
     }
 
@@ -290,7 +302,8 @@ class TotalsAgainstServerTest {
         } else if (statistic.needsSquares() && Double.isFinite(result)) {
             BigDecimal n = BigDecimal.valueOf(values.length);
             BigDecimal distances = Arrays.stream(values)
-                    .mapToObj(value -> new BigDecimal(value).multiply(n).subtract(sum).pow(2))
+                    .mapToObj(value ->
+                            new BigDecimal(value).multiply(n).subtract(sum).pow(2))
                     .reduce(BigDecimal.ZERO, BigDecimal::add);
             BigDecimal divisor = n.pow(2).multiply(statistic.isOfSample() ? n.subtract(BigDecimal.ONE) : n);
             double variance = quotient(distances, divisor);
@@ -303,7 +316,8 @@ class TotalsAgainstServerTest {
     }
 
     private static double quotient(BigDecimal dividend, BigDecimal divisor) {
-        return Double.parseDouble(dividend.divide(divisor, new MathContext(dividend.precision() + 40)).toString());
+        return Double.parseDouble(dividend.divide(divisor, new MathContext(dividend.precision() + 40))
+                .toString());
     }
 
     private static String inputs(SqlType type) {

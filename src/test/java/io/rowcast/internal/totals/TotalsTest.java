@@ -1,20 +1,21 @@
 package io.rowcast.internal.totals;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import io.rowcast.internal.vm.Doubt;
-import java.util.List;
-import java.util.Map;
-import io.rowcast.RowcastException;
-import io.rowcast.internal.type.SqlType;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.vm.Doubt;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import java.util.SplittableRandom;
-import java.math.MathContext;
+
 class TotalsTest {
 
     private static final SqlType MONEY = SqlType.NUMERIC.withModifiers(12, 2);
@@ -134,7 +135,8 @@ class TotalsTest {
         for (int i = 0; i < 100; i++) {
             boolean emptied = i >= 7 && i <= 9;
             assertThat(totals.isZero(i)).isEqualTo(emptied);
-            assertThat(totals.value(i, 1)).isEqualTo(emptied ? null : BigDecimal.valueOf(i).setScale(i % 2));
+            assertThat(totals.value(i, 1))
+                    .isEqualTo(emptied ? null : BigDecimal.valueOf(i).setScale(i % 2));
         }
     }
 

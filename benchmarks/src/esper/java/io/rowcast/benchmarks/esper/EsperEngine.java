@@ -1,14 +1,14 @@
 package io.rowcast.benchmarks.esper;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.benchmarks.workload.Workload;
-import io.rowcast.benchmarks.engine.Engine;
-import io.rowcast.benchmarks.engine.MatchSink;
 import com.espertech.esper.common.client.EventSender;
 import com.espertech.esper.compiler.client.EPCompileException;
 import com.espertech.esper.runtime.client.EPDeployException;
 import com.espertech.esper.runtime.client.EPRuntime;
+import io.rowcast.benchmarks.engine.Engine;
+import io.rowcast.benchmarks.engine.MatchSink;
+import io.rowcast.benchmarks.workload.Workload;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Esper has no transactions, so it takes their rows one by one. An update is its old row, then its new row. */
 public final class EsperEngine implements Engine {

@@ -1,17 +1,17 @@
 package io.rowcast.benchmarks.esper;
 
-import java.util.Map;
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.benchmarks.fold.FoldEngine;
-import io.rowcast.benchmarks.fold.FoldScenario;
-import io.rowcast.benchmarks.fold.FoldWorkload;
-import io.rowcast.benchmarks.fold.ValueSink;
 import com.espertech.esper.common.client.EventSender;
 import com.espertech.esper.compiler.client.EPCompileException;
 import com.espertech.esper.runtime.client.EPDeployException;
 import com.espertech.esper.runtime.client.EPRuntime;
+import io.rowcast.benchmarks.fold.FoldEngine;
+import io.rowcast.benchmarks.fold.FoldScenario;
+import io.rowcast.benchmarks.fold.FoldWorkload;
+import io.rowcast.benchmarks.fold.ValueSink;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Esper's aggregates, with an output for every event.

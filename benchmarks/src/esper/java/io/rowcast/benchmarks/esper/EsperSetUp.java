@@ -1,12 +1,5 @@
 package io.rowcast.benchmarks.esper;
 
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.Objects;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.benchmarks.workload.Field;
-import io.rowcast.benchmarks.workload.Workload;
 import com.espertech.esper.common.client.configuration.Configuration;
 import com.espertech.esper.compiler.client.CompilerArguments;
 import com.espertech.esper.compiler.client.EPCompileException;
@@ -15,6 +8,13 @@ import com.espertech.esper.runtime.client.EPDeployException;
 import com.espertech.esper.runtime.client.EPRuntime;
 import com.espertech.esper.runtime.client.EPRuntimeProvider;
 import com.espertech.esper.runtime.client.EPStatement;
+import io.rowcast.benchmarks.workload.Field;
+import io.rowcast.benchmarks.workload.Workload;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Starts Esper in its fastest form: object-array events, no timer and no locks, and a subscriber instead of a listener. */
 final class EsperSetUp {
@@ -35,7 +35,10 @@ final class EsperSetUp {
     void addType(String name, Map<String, Class<?>> properties) {
         configuration
                 .getCommon()
-                .addEventType(name, properties.keySet().toArray(String[]::new), properties.values().toArray());
+                .addEventType(
+                        name,
+                        properties.keySet().toArray(String[]::new),
+                        properties.values().toArray());
     }
 
     /** The table's columns, to which more may be added. */

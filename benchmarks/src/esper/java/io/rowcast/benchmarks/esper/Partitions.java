@@ -1,19 +1,19 @@
 package io.rowcast.benchmarks.esper;
 
-import java.util.List;
-import java.util.Map;
+import com.espertech.esper.common.client.EventSender;
+import com.espertech.esper.runtime.client.EPRuntime;
+import io.rowcast.benchmarks.workload.Filter;
+import io.rowcast.benchmarks.workload.Shape;
+import io.rowcast.benchmarks.workload.Workload;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.benchmarks.workload.Filter;
-import io.rowcast.benchmarks.workload.Shape;
-import io.rowcast.benchmarks.workload.Workload;
-import com.espertech.esper.common.client.EventSender;
-import com.espertech.esper.runtime.client.EPRuntime;
 
 /** A workload's filters as Esper is fastest with them: one statement for each shape, one context partition for each filter. */
 final class Partitions {

@@ -1,8 +1,8 @@
 package io.rowcast.benchmarks.fold;
 
-import io.rowcast.benchmarks.workload.Workload;
 import io.rowcast.benchmarks.engine.EngineKind;
 import io.rowcast.benchmarks.harness.Gauges;
+import io.rowcast.benchmarks.workload.Workload;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;

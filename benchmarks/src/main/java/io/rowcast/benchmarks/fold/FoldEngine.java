@@ -1,6 +1,5 @@
 package io.rowcast.benchmarks.fold;
 
-
 /** An engine that was made for one workload and one sink. */
 public interface FoldEngine extends AutoCloseable {
 

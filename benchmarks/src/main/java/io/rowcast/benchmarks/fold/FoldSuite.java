@@ -1,14 +1,14 @@
 package io.rowcast.benchmarks.fold;
 
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.time.Duration;
 import io.rowcast.benchmarks.engine.EngineKind;
 import io.rowcast.benchmarks.harness.Fork;
 import io.rowcast.benchmarks.harness.ResultLine;
 import io.rowcast.benchmarks.harness.RunOptions;
 import io.rowcast.benchmarks.harness.Suite;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** Events folded in a second of CPU time, and bytes of heap for a filtered aggregate. */

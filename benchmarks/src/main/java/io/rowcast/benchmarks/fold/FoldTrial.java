@@ -1,10 +1,10 @@
 package io.rowcast.benchmarks.fold;
 
-import java.util.Map;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.benchmarks.engine.EngineKind;
 import io.rowcast.benchmarks.harness.Gauges;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One engine at work on one workload: subscribed, then checked, then stepped through laps of events. */
 final class FoldTrial implements ValueSink, AutoCloseable {
@@ -61,7 +61,8 @@ final class FoldTrial implements ValueSink, AutoCloseable {
         Map<PlainTotals.Group, PlainTotals.Value> actual = new HashMap<>();
         sendValuesTo((owner, region, count, amount) -> actual.put(
                 new PlainTotals.Group(engine.ownerNumber(owner), region),
-                new PlainTotals.Value(((Number) count).longValue(), amount == null ? 0 : ((Number) amount).doubleValue())));
+                new PlainTotals.Value(
+                        ((Number) count).longValue(), amount == null ? 0 : ((Number) amount).doubleValue())));
         int values = 0;
         for (int sent = 0; sent < (windowed ? CHECKED_WINDOW_EVENTS : CHECKED_EVENTS); sent++) {
             Map<PlainTotals.Group, PlainTotals.Value> expected = plain.apply(next, millis);
@@ -101,7 +102,9 @@ final class FoldTrial implements ValueSink, AutoCloseable {
     }
 
     static void requireSame(
-            EngineKind kind, Map<PlainTotals.Group, PlainTotals.Value> actual, Map<PlainTotals.Group, PlainTotals.Value> expected) {
+            EngineKind kind,
+            Map<PlainTotals.Group, PlainTotals.Value> actual,
+            Map<PlainTotals.Group, PlainTotals.Value> expected) {
         if (actual.size() != expected.size()) {
             throw new IllegalStateException(kind + " reports " + actual.keySet() + ", not " + expected.keySet());
         }

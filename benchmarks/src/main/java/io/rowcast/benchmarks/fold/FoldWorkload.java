@@ -1,11 +1,11 @@
 package io.rowcast.benchmarks.fold;
 
-import java.util.List;
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.benchmarks.workload.Scenario;
 import io.rowcast.benchmarks.workload.Workload;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A scenario's filters, and one lap of its events, which can follow itself for ever. */
 public final class FoldWorkload {
@@ -45,7 +45,9 @@ public final class FoldWorkload {
 
     /** What the table holds before the first event. */
     public List<int[]> initialRows() {
-        return IntStream.range(0, rows.updates() ? rows.events() : 0).mapToObj(rows::oldRow).toList();
+        return IntStream.range(0, rows.updates() ? rows.events() : 0)
+                .mapToObj(rows::oldRow)
+                .toList();
     }
 
     public int[] newRow(int event) {

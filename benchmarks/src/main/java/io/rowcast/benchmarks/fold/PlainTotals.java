@@ -1,12 +1,12 @@
 package io.rowcast.benchmarks.fold;
 
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.benchmarks.workload.Field;
 import io.rowcast.benchmarks.workload.Filter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the values that an engine must report, by lambdas and long arithmetic. */
 final class PlainTotals {

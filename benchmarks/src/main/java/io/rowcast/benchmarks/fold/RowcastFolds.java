@@ -1,18 +1,12 @@
 package io.rowcast.benchmarks.fold;
 
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Arrays;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.benchmarks.workload.Filter;
+import io.rowcast.benchmarks.workload.Shape;
+import io.rowcast.benchmarks.workload.Workload;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.Query;
@@ -25,9 +19,15 @@ import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
 import io.rowcast.engine.Transaction;
 import io.rowcast.engine.UnansweredCell;
-import io.rowcast.benchmarks.workload.Filter;
-import io.rowcast.benchmarks.workload.Shape;
-import io.rowcast.benchmarks.workload.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Rowcast, with a consumer of its own for each subscription. */
 final class RowcastFolds implements FoldEngine, ResultListener {
@@ -56,7 +56,8 @@ final class RowcastFolds implements FoldEngine, ResultListener {
         this.windowed = workload.scenario().isWindowed();
         Catalog catalog = Catalog.fromDdl(workload.rows().columns().stream()
                 .map(field -> field.column() + " " + field.sqlType())
-                .collect(Collectors.joining(", ", "create table orders (", windowed ? ", created_at timestamptz)" : ")")));
+                .collect(Collectors.joining(
+                        ", ", "create table orders (", windowed ? ", created_at timestamptz)" : ")")));
         this.orders = catalog.table("orders");
         this.engine = new SubscriptionEngine(catalog);
     }
@@ -71,7 +72,8 @@ final class RowcastFolds implements FoldEngine, ResultListener {
         Map<Shape, String> queries = new HashMap<>();
         List<Filter> filters = workload.rows().filters();
         for (int i = 0; i < filters.size(); i++) {
-            String sql = queries.computeIfAbsent(filters.get(i).shape(), shape -> select + shape.condition(index -> "?"));
+            String sql =
+                    queries.computeIfAbsent(filters.get(i).shape(), shape -> select + shape.condition(index -> "?"));
             start(Request.of(CONSUMER + i, Query.of(sql, filters.get(i).binds())));
         }
     }
@@ -144,7 +146,8 @@ final class RowcastFolds implements FoldEngine, ResultListener {
                 windowRows--;
             } else {
                 windowRows += change.kind() == Change.Kind.INSERTED ? 1 : 0;
-                sink.accept(Objects.requireNonNull(row.get(0)), row.get(1), Objects.requireNonNull(row.get(2)), row.get(3));
+                sink.accept(
+                        Objects.requireNonNull(row.get(0)), row.get(1), Objects.requireNonNull(row.get(2)), row.get(3));
             }
         }
     }

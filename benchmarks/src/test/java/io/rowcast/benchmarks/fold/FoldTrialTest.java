@@ -1,14 +1,14 @@
 package io.rowcast.benchmarks.fold;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.benchmarks.engine.EngineKind;
 import java.util.List;
 import java.util.Map;
-import io.rowcast.benchmarks.engine.EngineKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FoldTrialTest {
 

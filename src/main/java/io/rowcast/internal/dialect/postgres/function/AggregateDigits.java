@@ -1,8 +1,8 @@
 package io.rowcast.internal.dialect.postgres.function;
 
+import io.rowcast.internal.dialect.postgres.value.Numerics;
 import io.rowcast.internal.plan.Aggregate;
 import java.math.BigDecimal;
-import io.rowcast.internal.dialect.postgres.value.Numerics;
 
 /** The digits of PostgreSQL's numeric aggregates, which follow from those of its division. */
 public enum AggregateDigits implements Aggregate.Digits {

@@ -1,10 +1,10 @@
 package io.rowcast.internal.dialect.postgres.read;
 
-import java.util.ArrayList;
-import io.rowcast.internal.plan.Grouping;
-import java.util.List;
 import io.rowcast.internal.dialect.postgres.value.Numerics;
+import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.plan.Summand;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Has PostgreSQL add up the components of a grouping's aggregates, in the columns that {@link Summand} describes. Values
@@ -19,13 +19,14 @@ final class TotalsSql {
     private static final String BITS = "('x' || pg_catalog.encode(pg_catalog.float8send(%s::pg_catalog.float8), 'hex'))"
             + "::pg_catalog.bit(64)::pg_catalog.int8";
 
-    // Floats are added as whole numbers, in bands of 62 exponents. The usual band, from 2^-26 to 2^36, also takes zero and
+    // Floats are added as whole numbers, in bands of 62 exponents. The usual band, from 2^-26 to 2^36, also takes zero
+    // and
     // NULL, so that most groups have one row.
     private static final String USUAL_UNIT = "'-78'";
     private static final String EXPONENT = "greatest((%s >> 52) & 2047, 1)";
     private static final String PLACE_IN_BAND = "((%s + 57) %% 62)::pg_catalog.int4";
-    private static final String MANTISSA = "((%1$s >> 63) | 1)"
-            + " * ((%1$s & 4503599627370495) | (least((%1$s >> 52) & 2047, 1) << 52))";
+    private static final String MANTISSA =
+            "((%1$s >> 63) | 1)" + " * ((%1$s & 4503599627370495) | (least((%1$s >> 52) & 2047, 1) << 52))";
 
     private final List<String> columns = new ArrayList<>();
     private final List<String> groupBy = new ArrayList<>();

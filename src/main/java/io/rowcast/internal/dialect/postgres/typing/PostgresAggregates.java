@@ -1,22 +1,23 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import io.rowcast.internal.plan.Aggregate;
-import io.rowcast.internal.dialect.postgres.function.AggregateDigits;
-import io.rowcast.internal.dialect.AggregateRules;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.AggregateRules;
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.dialect.postgres.function.AggregateDigits;
+import io.rowcast.internal.dialect.postgres.value.PostgresOrderings;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Aggregate.Statistic;
 import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.Summand;
+import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.dialect.Operand;
-import io.rowcast.internal.type.Ordering;
-import io.rowcast.internal.dialect.postgres.value.PostgresOrderings;
 import java.util.Set;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.plan.Summand;
-import io.rowcast.internal.type.TypeKind;
-import io.rowcast.internal.plan.Aggregate.Statistic;
+import org.jspecify.annotations.Nullable;
+
 /** PostgreSQL's aggregates. */
 final class PostgresAggregates implements AggregateRules {
 

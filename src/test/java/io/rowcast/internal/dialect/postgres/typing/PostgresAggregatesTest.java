@@ -1,21 +1,23 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import io.rowcast.internal.plan.Aggregate;
-import io.rowcast.internal.type.Collation;
-import io.rowcast.internal.catalog.DatabaseSchema;
-import java.util.List;
-import java.util.Map;
-import io.rowcast.internal.dialect.Operand;
-import io.rowcast.RowcastException;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.type.TypeKind;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.postgres.value.ServerAnswers;
-import org.junit.jupiter.api.Test;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+
 class PostgresAggregatesTest {
 
     private static final SqlType POINT = SqlType.of(TypeKind.OTHER, "point");
@@ -64,6 +66,7 @@ class PostgresAggregatesTest {
     private static void assertRefused(ThrowingCallable call, String code, String reason) {
         assertThatThrownBy(call)
                 .hasMessageContaining(reason)
-                .isInstanceOfSatisfying(RowcastException.class, e -> assertThat(e.code()).isEqualTo(code));
+                .isInstanceOfSatisfying(
+                        RowcastException.class, e -> assertThat(e.code()).isEqualTo(code));
     }
 }
