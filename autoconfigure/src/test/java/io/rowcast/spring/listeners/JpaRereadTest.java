@@ -75,8 +75,8 @@ class JpaRereadTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "select count(*) from Customer",
-                "select PAIR(p.status, sum(p.grandTotal)) from Purchase p group by p.status",
+                "select count(distinct c.code) from Customer c",
+                "select PAIR(p.status, max(p.grandTotal)) from Purchase p group by p.status",
                 "select PAIR(avg(c.id), max(c.code)) from Customer c",
                 "select PAIR(p.status as s, count(*) as n) from Purchase p group by p.status having count(*) > 0 order by count(*) desc limit 1",
                 "select distinct p.status from Purchase p",

@@ -122,7 +122,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
             return catalog.withViews(settings.views());
         } catch (RowcastException e) {
             throw new SetupException(
-                    "rowcast.views is wrong: " + e.detail() + ".",
+                    "rowcast.views is wrong: " + e.detail(),
                     "Give each view a name that no table has, and one SELECT without placeholders.",
                     e);
         }

@@ -169,7 +169,7 @@ public final class Hub {
             planner.plan(name, rows, Options.DEFAULTS, startDeadline());
         } catch (RowcastException e) {
             throw new SetupException(
-                    e.code() + ": rowcast.views." + name + ": " + e.detail() + ".", "Correct the view's query.", e);
+                    e.code() + ": rowcast.views." + name + ": " + e.detail(), "Correct the view's query.", e);
         }
     }
 
