@@ -206,6 +206,35 @@ class AggregatesTest {
     }
 
     @Test
+    void withoutFullOldRowsItIsReadAgainAndStillStartsWithItsValue() {
+        database.execute("create publication " + database.name() + " for table sale");
+        start(Received.class, "rowcast.source.tables=sale", "rowcast.source.setup=verify");
+        LiveQuery<Row> units = LiveQuery.sql("select sum(units) from sale");
+        Subscription first = rowcast.subscribe(units, new Mirror<>());
+        rowcast.sync(PATIENCE);
+        Mirror<Row> joined = new Mirror<>();
+        rowcast.subscribe(units, joined);
+        eventually(() -> assertThat(joined.history()).containsExactly("RESET", "INSERTED 3"));
+
+        write("delete from sale where id = 1");
+
+        assertThat(first.tier()).isEqualTo(Tier.REREAD);
+        assertThat(joined.texts()).containsExactly("2");
+    }
+
+    @Test
+    void groupsOfAllQueriesShareTheirRoom() {
+        database.execute("insert into sale select generate_series(3, 5000)");
+        start(Received.class, "rowcast.source.tables=sale", "rowcast.groups.max-total-size=16KB");
+        Mirror<Row> small = new Mirror<>();
+        Subscription large = rowcast.subscribe(LiveQuery.sql("select id, count(*) from sale group by id"), new Mirror<>());
+        rowcast.subscribe(LiveQuery.sql(COUNT), small);
+
+        eventually(() -> assertThat(large.failure()).extracting(SubscriptionFailure::code).isEqualTo("LIMIT_EXCEEDED"));
+        eventually(() -> assertThat(small.texts()).containsExactly("5000"));
+    }
+
+    @Test
     void failingAggregateDoesNotHoldTheSlot() {
         start(
                 Events.class,

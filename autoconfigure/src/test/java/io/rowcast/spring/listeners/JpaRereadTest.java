@@ -99,7 +99,7 @@ class JpaRereadTest {
                 "select PAIR(c.id, c.code) from Customer c union select PAIR(a.id, a.name) from Animal a",
                 "from Customer c where c.id = 1 union all from Customer c where c.id < 3",
                 "select PAIR(c.code, row_number() over (order by c.code desc)) from Customer c",
-                "with big as (select p.id as id from Purchase p where p.grandTotal > 2) select b.id from big b"
+                "with big as (select distinct p.id as id from Purchase p where p.grandTotal > 2) select b.id from big b"
             })
     void rereadAgreesWithHibernate(String template) {
         String jpql = template.replace("PAIR", PAIR);
