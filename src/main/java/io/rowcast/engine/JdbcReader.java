@@ -1,5 +1,8 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.read.WindowedQuery;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
@@ -57,7 +60,7 @@ public final class JdbcReader {
     public void checkUntrusted(Query query, Collection<Table> readable) throws SQLException {
         Analyzer analyzer = catalog.analyzer();
         session.checkUntrusted(
-                analyzer.tokens(query.sql()),
+                new WindowedQuery(untrustedStatement(query.sql()), catalog.dialect(), analyzer.syntax()).plainSql(),
                 readable.stream().map(table -> table.definition().name()).collect(Collectors.toSet()),
                 analyzer.syntax());
         query.bindsFor(analyzer.scan(query.sql()));
@@ -86,6 +89,19 @@ public final class JdbcReader {
             read.add(row);
             return read.isWanted();
         });
+    }
+
+    /** Statements that do not make up one query may write, or do anything else. */
+    private List<Token> untrustedStatement(String sql) {
+        try {
+            return catalog.analyzer().statement(sql);
+        } catch (RowcastException refusal) {
+            // A text that cannot even be split into tokens keeps its own refusal.
+            catalog.analyzer().tokens(sql);
+            throw refusal.code().equals(ErrorCode.INVALID_SQL.name())
+                    ? ErrorCode.NOT_ALLOWED.exception(refusal.detail(), refusal)
+                    : refusal;
+        }
     }
 
     private static Fence fence(ReadSession.View view) {

@@ -52,6 +52,6 @@ record ReadOptions(
 
     ReadOptions inspected(RereadPlan newPlan, String newReason) {
         return new ReadOptions(
-                reads, snapshot || newPlan.aggregate(), rereadAllowed, start, newPlan, newReason, lifetime);
+                reads, snapshot || newPlan.aggregates(), rereadAllowed, start, newPlan, newReason, lifetime);
     }
 }

@@ -83,7 +83,7 @@ public final class Request {
     }
 
     /**
-     * Serves a query that the engine has refused by tier REREAD.
+     * Serves a query that the engine has refused by tier REREAD. One that aggregates or groups starts with a snapshot.
      *
      * @param inspection of this request's query
      * @param reason the detail of that refusal

@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import java.util.Map;
 import io.rowcast.internal.read.ReadStatement;
 import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.throwaway.ThrowawayPostgres;
@@ -21,12 +22,16 @@ final class InspectedShop implements AutoCloseable {
     private final JdbcReader reader;
 
     InspectedShop(String ddl) throws SQLException {
+        this(ddl, Map.of());
+    }
+
+    InspectedShop(String ddl, Map<String, String> views) throws SQLException {
         ThrowawayPostgres server = ThrowawayPostgres.shared();
         String database = server.createDatabase();
         writer = server.connect(database);
         reading = server.connect(database);
         execute("set synchronous_commit = off; " + ddl);
-        catalog = Catalog.read(writer);
+        catalog = Catalog.read(writer).withViews(views);
         reader = new JdbcReader(catalog, reading, Duration.ofMinutes(1));
     }
 

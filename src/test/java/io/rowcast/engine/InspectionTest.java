@@ -222,7 +222,7 @@ class InspectionTest {
             select * from late                                     | UNKNOWN_TABLE     | public.late
             select * from o, nowhere                               | UNKNOWN_TABLE     | nowhere
             select sum(totl) from o                                | UNKNOWN_COLUMN    | totl
-            select sum(note) from o                                | TYPE_MISMATCH     | sum(text)
+            select stddev(note) from o                             | TYPE_MISMATCH     | stddev(text)
             select count(*) from o where cid = 'x'                 | INVALID_VALUE     | "x"
             select count(*) from o where cid = ?                   | WRONG_BINDS       | takes 1 bind,
             """)

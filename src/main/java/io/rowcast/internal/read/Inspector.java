@@ -5,13 +5,12 @@ import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.dialect.ParameterRefusal;
 import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.dialect.ReadSession.Calls;
-import io.rowcast.internal.dialect.ReadSession.Description;
 import io.rowcast.internal.dialect.ReadSession.Relation;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.read.Descriptions.Described;
 import io.rowcast.internal.read.RereadPlan.Trigger;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 public final class Inspector {
 
     private static final String UNNAMED = "?column?";
-    private static final int MAX_MENDS = 128;
 
     /** Finding the structure passes over a token once for each bracket around it. Past this, it is not looked for. */
     private static final long MAX_EFFORT = 1_000_000;
@@ -55,12 +53,14 @@ public final class Inspector {
      * @param given one value for each bind of the text
      */
     public RereadPlan inspect(String sql, @Nullable Object[] given) throws SQLException {
-        List<Token> written = withoutTableCommand(Tokens.statement(analyzer.tokens(sql)));
+        WindowedQuery windowed = new WindowedQuery(
+                withoutTableCommand(Tokens.statement(analyzer.statement(sql))), dialect, analyzer.syntax());
+        List<Token> written = windowed.marked();
         Binds binds = new Binds(written, given, values);
-        Parameters parameters = new Parameters(dialect.reads(), binds);
-        Described accepted = describe(written, parameters);
+        Descriptions descriptions = new Descriptions(session, windowed, new Parameters(dialect.reads(), binds));
+        Described accepted = descriptions.ofWritten();
         List<Token> query = withBindsNamed(written);
-        Described plain = query.size() == written.size() ? accepted : describe(query, parameters);
+        Described plain = query.size() == written.size() ? accepted : descriptions.of(query);
         List<String> names = plain.description().names();
         List<Relation> relations = plain.description().relations();
         List<TableDefinition> tables = tables(relations);
@@ -76,7 +76,7 @@ public final class Inspector {
         Reading reading = new Reading(dialect, schema, query, binds, relations, views, calls);
 
         Keys.Keyed keyed = analysed ? new Keys(reading).find(names.size()) : null;
-        Described whole = keyed == null || keyed.hidden() == 0 ? plain : withHidden(keyed, names.size(), parameters);
+        Described whole = keyed == null || keyed.hidden() == 0 ? plain : withHidden(keyed, names.size(), descriptions);
         Described chosen = whole == null ? plain : whole;
         return new RereadPlan(
                 chosen.statement(),
@@ -88,33 +88,14 @@ public final class Inspector {
                         : tables.stream().map(Triggers::everyChange).toList(),
                 calls.timed() || unknown,
                 unknown,
-                analysed && new Keys(reading).isAggregate());
-    }
-
-    private Described describe(List<Token> query, Parameters parameters) throws SQLException {
-        for (int mends = 0; ; mends++) {
-            ReadStatement statement = parameters.write(query);
-            try {
-                return new Described(statement, session.describe(statement.sql(), statement.binds()));
-            } catch (ParameterRefusal refusal) {
-                if (mends == MAX_MENDS || !parameters.mend(refusal)) {
-                    throw refusal.refusal();
-                }
-            }
-        }
+                Aggregation.isAtTopOf(query, calls, dialect));
     }
 
     /** Null if the database will not select the key, as for a column that the role may not read. */
-    private @Nullable Described withHidden(Keys.Keyed keyed, int columns, Parameters parameters) throws SQLException {
-        try {
-            Described described = describe(keyed.query(), parameters);
-            return described.description().names().size() == columns + keyed.hidden() ? described : null;
-        } catch (RowcastException refusal) {
-            if (refusal.code().equals(ErrorCode.READ_TIMEOUT.name())) {
-                throw refusal;
-            }
-            return null;
-        }
+    private static @Nullable Described withHidden(Keys.Keyed keyed, int columns, Descriptions descriptions)
+            throws SQLException {
+        Described described = descriptions.unlessRefused(keyed.query());
+        return described != null && described.description().names().size() == columns + keyed.hidden() ? described : null;
     }
 
     private List<TableDefinition> tables(List<Relation> relations) {
@@ -167,14 +148,19 @@ public final class Inspector {
 
     /** {@code TABLE t} has no select list to find a key in. */
     private static List<Token> withoutTableCommand(List<Token> tokens) {
-        if (!tokens.get(0).is("table")) {
+        int table = Tokens.find(
+                tokens,
+                0,
+                i -> tokens.get(i).is("table") && (i == 0 || tokens.get(i - 1).is(")")));
+        if (table == tokens.size()) {
             return tokens;
         }
-        List<Token> select = new ArrayList<>(List.of(
+        List<Token> select = new ArrayList<>(tokens.subList(0, table));
+        select.addAll(List.of(
                 new Token(Token.Kind.WORD, "select", -1),
                 new Token(Token.Kind.OPERATOR, "*", -1),
                 new Token(Token.Kind.WORD, "from", -1)));
-        select.addAll(tokens.subList(1, tokens.size()));
+        select.addAll(tokens.subList(table + 1, tokens.size()));
         return select;
     }
 
@@ -199,6 +185,4 @@ public final class Inspector {
         }
         return named;
     }
-
-    private record Described(ReadStatement statement, Description description) {}
 }

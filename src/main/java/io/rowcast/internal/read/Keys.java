@@ -66,13 +66,6 @@ final class Keys {
         return new Keyed(extended, key, hidden);
     }
 
-    /** Whether the outermost SELECT makes groups. */
-    boolean isAggregate() {
-        Map<String, Shape> named = new HashMap<>();
-        Select select = Select.parse(body(reading.query(), named));
-        return select != null && keyOf(select, named).isAggregate();
-    }
-
     /** Whether the last set operator to be applied is one without ALL. INTERSECT binds tighter than the others. */
     private static boolean removesDuplicates(List<Token> tokens) {
         int last = -1;
@@ -118,14 +111,9 @@ final class Keys {
     private SelectKey keyOf(Select select, Map<String, Shape> named) {
         List<Shape> shapes = new ArrayList<>();
         for (Source source : select.sources()) {
-            List<Token> name = source.name();
-            if (name.isEmpty()) {
-                shapes.add(shape(source.subquery(), named));
-            } else if (name.size() == 1 && named.containsKey(reading.stored(name.get(0)))) {
-                shapes.add(named.get(reading.stored(name.get(0))));
-            } else {
-                shapes.add(reading.relation(name).map(this::shape).orElse(Shape.UNKNOWN));
-            }
+            Shape input = input(source, named);
+            Token time = source.time();
+            shapes.add(time == null ? input : input.inWindows(reading.stored(time)));
         }
         return new SelectKey(
                 reading.dialect(),
@@ -136,6 +124,15 @@ final class Keys {
                 },
                 select,
                 new Joined(reading.dialect(), select, shapes));
+    }
+
+    private Shape input(Source source, Map<String, Shape> named) {
+        List<Token> name = source.name();
+        if (name.isEmpty()) {
+            return shape(source.subquery(), named);
+        }
+        Shape withQuery = name.size() == 1 ? named.get(reading.stored(name.get(0))) : null;
+        return withQuery != null ? withQuery : reading.relation(name).map(this::shape).orElse(Shape.UNKNOWN);
     }
 
     private Shape shape(Relation relation) {

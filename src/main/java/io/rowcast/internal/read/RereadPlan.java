@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param triggers at least one for each table that the query reads, directly or through views
  * @param timed whether the answer can change without a write, as it does with the clock
  * @param readsUnknownTables whether it calls a function that may read any table
- * @param aggregate whether its outermost SELECT makes groups
+ * @param aggregates whether its top level aggregates or groups
  */
 public record RereadPlan(
         ReadStatement statement,
@@ -26,7 +26,7 @@ public record RereadPlan(
         List<Trigger> triggers,
         boolean timed,
         boolean readsUnknownTables,
-        boolean aggregate) {
+        boolean aggregates) {
 
     /** Equal for plans that can share their reads. The text alone is not enough: a view may have been redefined. */
     public Object identity() {

@@ -70,18 +70,11 @@ final class SelectKey {
         if (groupBy != null) {
             return addGroups(groupBy, parts) ? List.copyOf(parts) : null;
         }
-        if (isAggregate()) {
+        if (select.having() || anyOutsideSubqueries(computed, i -> Aggregation.isCall(computed, i, calls, dialect))) {
             return List.of();
         }
         List<Reference> key = joined.key();
         return key != null && key.stream().allMatch(column -> addColumn(column, parts)) ? List.copyOf(parts) : null;
-    }
-
-    boolean isAggregate() {
-        List<Token> computed = select.computed();
-        return select.groupBy() != null
-                || select.having()
-                || anyOutsideSubqueries(computed, i -> aggregates(computed, i));
     }
 
     /** Tells whether it is known how many columns the item gives. */
@@ -205,20 +198,6 @@ final class SelectKey {
                 && (Tokens.at(tokens, index + 1).is("(")
                         || Tokens.at(tokens, index - 1).is("."))
                 && calls.setReturning().contains(dialect.storedName(token.text()));
-    }
-
-    private boolean aggregates(List<Token> tokens, int index) {
-        if (!tokens.get(index).isName()
-                || !Tokens.at(tokens, index + 1).is("(")
-                || !calls.aggregates()
-                        .contains(dialect.storedName(tokens.get(index).text()))) {
-            return false;
-        }
-        int next = Tokens.after(tokens, index + 1);
-        if (Tokens.at(tokens, next).is("filter")) {
-            next = Tokens.after(tokens, next + 1);
-        }
-        return !Set.of("over", "ignore", "respect").contains(Tokens.keyword(tokens, next));
     }
 
     private static boolean anyOutsideSubqueries(List<Token> tokens, IntPredicate test) {

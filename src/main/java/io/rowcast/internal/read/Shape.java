@@ -1,5 +1,9 @@
 package io.rowcast.internal.read;
 
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import io.rowcast.internal.type.TypeKind;
+import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.type.SqlType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +31,22 @@ record Shape(
             }
         }
         return -1;
+    }
+
+    /** These rows, once for each window that a column's time is in. */
+    Shape inWindows(String time) {
+        if (!complete) {
+            return new Shape(columns, false, null, false);
+        }
+        int position = positionOf(time);
+        SqlType own = position < 0 ? null : columns.get(position).type();
+        SqlType type = own != null && own.kind() == TypeKind.DATE ? SqlType.TIMESTAMP : own;
+        List<Column> all = new ArrayList<>(columns);
+        all.add(new Column(WindowPlan.START, type));
+        all.add(new Column(WindowPlan.END, type));
+        List<Integer> withStart =
+                key == null ? null : Stream.concat(key.stream(), Stream.of(columns.size())).toList();
+        return new Shape(all, true, withStart, keyNeverNull);
     }
 
     boolean namesAllColumns() {

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * of it.
  *
  * @param name the parts of a table's, view's or WITH query's name
+ * @param time the time column, if the name or subquery is the input of a TUMBLE or HOP
  * @param alias the name by which expressions know it
  * @param using the columns of USING
  */
 record Source(
         List<Token> name,
         List<Token> subquery,
+        @Nullable Token time,
         @Nullable Token alias,
         boolean lateral,
         Join join,
@@ -87,7 +89,7 @@ record Source(
     }
 
     private Source joinedBy(Join other, List<Token> condition) {
-        return new Source(name, subquery, alias, lateral, other, false, condition, List.of());
+        return new Source(name, subquery, time, alias, lateral, other, false, condition, List.of());
     }
 
     private static boolean isJoinWord(List<Token> tokens, int index) {
@@ -118,7 +120,8 @@ record Source(
         List<Token> item = tokens.subList(0, condition);
         boolean lateral = Tokens.at(item, 0).is("lateral");
         int start = lateral || Tokens.at(item, 0).is("only") ? 1 : 0;
-        int end = Tokens.after(item, start);
+        boolean windows = WindowedQuery.isMark(Tokens.at(item, start));
+        int end = Tokens.after(item, windows ? start + 1 : start);
         while (Tokens.at(item, end).is(".")) {
             end += 2;
         }
@@ -126,11 +129,12 @@ record Source(
         // Anything more is a function's arguments, new names for columns, or a sample.
         boolean plain = item.size() <= aliasAt + 1
                 && (item.size() == end || Tokens.at(item, aliasAt).isName());
-        List<Token> body = plain ? item.subList(start, end) : List.of();
+        List<Token> body = !plain ? List.of() : windows ? WindowedQuery.input(item, start) : item.subList(start, end);
         boolean named = Tokens.at(body, 0).isName();
         return new Source(
                 named ? body.stream().filter(Token::isName).toList() : List.of(),
                 named ? List.of() : body,
+                plain && windows ? WindowedQuery.column(item, start) : null,
                 plain && (named || item.size() > end) ? item.get(item.size() - 1) : null,
                 lateral,
                 join(words),

@@ -1,5 +1,6 @@
 package io.rowcast.internal.read;
 
+import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
@@ -185,13 +186,19 @@ final class Triggers {
             String name = reading.stored(token);
             if (table.positionOf(name) >= 0) {
                 columns.add(name);
-            } else if (own || syntax.isSystemColumn(name)) {
+            } else if ((own && !isWindowBound(use.source(), name)) || syntax.isSystemColumn(name)) {
                 return null;
-            } else if (name.equals(alias) && !token.equals(use.source().alias())) {
+            } else if (name.equals(alias)
+                    && !token.equals(use.source().alias())
+                    && !use.source().name().contains(token)) {
                 all = true;
             }
         }
         return all ? table.columns().stream().map(ColumnDefinition::name).collect(Collectors.toSet()) : columns;
+    }
+
+    private static boolean isWindowBound(Source source, String name) {
+        return source.time() != null && (name.equals(WindowPlan.START) || name.equals(WindowPlan.END));
     }
 
     /** Also those that the only reader of a view puts on a column which that view passes on row by row. */

@@ -1,5 +1,6 @@
 package io.rowcast.internal.sql;
 
+import java.util.Locale;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import java.util.ArrayDeque;
@@ -13,7 +14,7 @@ import java.util.Set;
 final class StatementCheck {
 
     private static final int MAX_NESTING = 128;
-    private static final Set<String> QUERIES = Set.of("select", "with", "table", "values");
+    static final Set<String> QUERIES = Set.of("select", "with", "table", "values");
     private static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge");
     private static final Map<String, String> CLOSERS = Map.of("(", ")", "[", "]", "case", "end");
 
@@ -49,7 +50,10 @@ final class StatementCheck {
             }
             boolean startsStatement = hasWith && (previous.equals("(") || previous.equals(")"));
             if (keyword.equals("into") || (startsStatement && WRITES.contains(keyword))) {
-                throw Token.syntaxError("a subscription only reads, but the query writes", sql, token.offset());
+                throw Token.syntaxError(
+                        "a subscription only reads, but the query writes, with " + keyword.toUpperCase(Locale.ROOT),
+                        sql,
+                        token.offset());
             }
             String closer = CLOSERS.get(keyword);
             if (closer != null) {

@@ -8,6 +8,7 @@ import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,20 +43,15 @@ public record WindowCall(List<Token> input, @Nullable String name, String column
             "month", new Length(true, 1),
             "year", new Length(true, 12));
 
-    /** Whether a call starts at a position where a FROM item does. */
-    public static boolean startsAt(List<Token> tokens, int start) {
-        return start + 1 < tokens.size()
-                && (tokens.get(start).is("tumble") || tokens.get(start).is("hop"))
-                && tokens.get(start + 1).is("(");
-    }
-
     /**
      * The call that starts at a position where a FROM item does; null if something else starts there.
      *
      * @throws RowcastException that names a bad argument, with a code that does not invite asking the database
      */
     public static @Nullable WindowCall at(List<Token> tokens, int start, Dialect dialect, SyntaxRules syntax) {
-        return startsAt(tokens, start) ? new Reader(tokens.get(start).is("hop"), dialect, syntax).read(tokens, start) : null;
+        Token name = Tokens.at(tokens, start);
+        boolean called = (name.is("tumble") || name.is("hop")) && Tokens.at(tokens, start + 1).is("(");
+        return called ? new Reader(name.is("hop"), dialect, syntax).read(tokens, start) : null;
     }
 
     private record Length(boolean inMonths, long amount) {}
@@ -63,8 +59,14 @@ public record WindowCall(List<Token> input, @Nullable String name, String column
     private record Reader(boolean hops, Dialect dialect, SyntaxRules syntax) {
 
         WindowCall read(List<Token> tokens, int start) {
-            List<List<Token>> arguments = new ArrayList<>();
-            int end = split(tokens, start + 2, arguments);
+            int closing = Tokens.find(tokens, start + 2, i -> tokens.get(i).is(")"));
+            if (closing == tokens.size()) {
+                throw bad("lacks its closing parenthesis");
+            }
+            if (tokens.get(closing - 1).is(",")) {
+                throw bad("has nothing after its last comma");
+            }
+            List<List<Token>> arguments = Tokens.splitAtCommas(tokens.subList(start + 2, closing));
             int required = hops ? 4 : 3;
             if (arguments.size() < required || arguments.size() > required + 1) {
                 throw bad("takes a table, a time column, " + (hops ? "a hop, " : "")
@@ -88,31 +90,13 @@ public record WindowCall(List<Token> input, @Nullable String name, String column
                         windows.overlap(),
                         MAX_WINDOWS));
             }
-            return new WindowCall(input, last.isName() ? dialect.storedName(last.text()) : null, column, windows, end);
-        }
-
-        /** Returns the position after the closing parenthesis. */
-        private int split(List<Token> tokens, int first, List<List<Token>> arguments) {
-            int start = first;
-            int depth = 0;
-            for (int i = first; i < tokens.size(); i++) {
-                Token token = tokens.get(i);
-                if (depth == 0 && (token.is(",") || token.is(")"))) {
-                    if (i > first || token.is(",")) {
-                        arguments.add(tokens.subList(start, i));
-                    }
-                    if (token.is(")")) {
-                        return i + 1;
-                    }
-                    start = i + 1;
-                }
-                depth += nesting(token);
-            }
-            throw bad("lacks its closing parenthesis");
+            return new WindowCall(input, last.isName() ? dialect.storedName(last.text()) : null, column, windows, closing + 1);
         }
 
         private List<Token> input(List<Token> argument) {
-            if (isSubquery(argument)) {
+            if (Tokens.at(argument, 0).is("(")
+ && SUBQUERY_STARTS.contains(Tokens.keyword(argument, 1))
+ && Tokens.after(argument, 0) == argument.size()) {
                 return argument;
             }
             List<Token> name = name(argument, "table");
@@ -207,22 +191,6 @@ public record WindowCall(List<Token> input, @Nullable String name, String column
             if (argument.stream().anyMatch(token -> token.kind() == Token.Kind.PLACEHOLDER)) {
                 throw bad("has a placeholder as its " + role + ", which must be written in the query");
             }
-        }
-
-        private static boolean isSubquery(List<Token> argument) {
-            if (argument.size() < 3 || !argument.get(0).is("(") || !SUBQUERY_STARTS.contains(argument.get(1).keyword())) {
-                return false;
-            }
-            int depth = 1;
-            int end = 1;
-            while (depth > 0 && end < argument.size()) {
-                depth += nesting(argument.get(end++));
-            }
-            return end == argument.size();
-        }
-
-        private static int nesting(Token token) {
-            return token.is("(") || token.is("[") ? 1 : token.is(")") || token.is("]") ? -1 : 0;
         }
 
         private static boolean isString(List<Token> argument) {

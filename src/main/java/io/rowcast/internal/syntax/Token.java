@@ -58,6 +58,9 @@ public record Token(Kind kind, String text, int offset) {
     }
 
     public static RowcastException syntaxError(String problem, String sql, int offset) {
+        if (offset > sql.length()) {
+            return ErrorCode.INVALID_SQL.exception(problem + " in a shared view that the query uses");
+        }
         long line = 1 + sql.chars().limit(offset).filter(unit -> unit == '\n').count();
         int column = offset - sql.lastIndexOf('\n', offset - 1);
         return ErrorCode.INVALID_SQL.exception(problem + " at line " + line + ", column " + column);
