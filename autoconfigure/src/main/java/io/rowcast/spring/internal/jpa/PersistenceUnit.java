@@ -18,6 +18,8 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.query.SelectionQuery;
 import org.hibernate.query.spi.SqmQuery;
+import org.hibernate.query.sqm.tree.select.SqmSelectStatement;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.data.jpa.domain.Specification;
 
@@ -47,7 +49,7 @@ public final class PersistenceUnit {
 
     public MappableQuery translate(CriteriaQuery<?> criteria) {
         // Hibernate's createSelectionQuery takes no union.
-        return translate(session -> session.createQuery(criteria));
+        return translate(session -> session.createQuery(criteria), criteria);
     }
 
     /** The caller vouches that the specification is one for this entity. */
@@ -64,11 +66,12 @@ public final class PersistenceUnit {
     }
 
     public MappableQuery translate(String jpql, List<String> binds) {
-        return translate(session -> {
+        Function<Session, SelectionQuery<?>> creator = session -> {
             SelectionQuery<?> query = session.createSelectionQuery(JpqlWindows.mark(jpql), Object.class);
             JpqlBinds.bind(query, jpql, binds);
             return query;
-        });
+        };
+        return translate(creator, null);
     }
 
     /** Builds an entity from a result that has its columns, in any order. */
@@ -77,7 +80,7 @@ public final class PersistenceUnit {
                 .entity(factory.getMappingMetamodel().getEntityDescriptor(entity));
     }
 
-    private MappableQuery translate(Function<Session, SelectionQuery<?>> creator) {
+    private MappableQuery translate(Function<Session, SelectionQuery<?>> creator, @Nullable CriteriaQuery<?> criteria) {
         StatementRecorder recorder = new StatementRecorder();
         try (Session session = open(recorder.connection())) {
             SelectionQuery<?> query = creator.apply(session);
@@ -88,7 +91,9 @@ public final class PersistenceUnit {
             if (!sql.equals(recorded.sql())) {
                 DateWindows.check(source.getSqmStatement());
             }
-            return new TranslatedQuery(Query.of(sql, recorded.binds().toArray()), source, readingSession());
+            // Hibernate copies a Criteria query, but its tuples are read by the application's own expressions.
+            Tuples tuples = new Tuples((SqmSelectStatement<?>) (criteria == null ? source.getSqmStatement() : criteria));
+            return new TranslatedQuery(Query.of(sql, recorded.binds().toArray()), source, tuples, readingSession());
         }
     }
 

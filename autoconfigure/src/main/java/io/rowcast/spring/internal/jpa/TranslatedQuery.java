@@ -47,13 +47,15 @@ final class TranslatedQuery implements MappableQuery {
     private final SharedSessionContractImplementor session;
     private final List<Item> items;
     private final boolean tuple;
+    private final Tuples tuples;
     private final List<DomainResult<?>> leaves;
     private final List<SqlSelection> selections;
     private final FromClauseAccess tables;
 
     /** The session is for reading cells, and outlives the one that the source query belongs to. */
-    TranslatedQuery(Query query, SqmQuery<?> source, SharedSessionContractImplementor session) {
+    TranslatedQuery(Query query, SqmQuery<?> source, Tuples tuples, SharedSessionContractImplementor session) {
         this.query = query;
+        this.tuples = tuples;
         this.session = session;
         SqmSelectStatement<?> statement =
                 ((SqmSelectStatement<?>) source.getSqmStatement()).copy(SqmCopyContext.noParamCopyContext());
@@ -96,11 +98,19 @@ final class TranslatedQuery implements MappableQuery {
     }
 
     @Override
+    public ResolvableType declaredType() {
+        return tuples.declared().map(ResolvableType::forClass).orElseGet(this::naturalType);
+    }
+
+    @Override
     public RowMapper mapper(ResolvableType type, List<Column> columns) {
         if (columns.size() != selections.size()) {
             throw RowTypes.mismatch("the SQL selects " + columns + ", which is not what Hibernate wrote. Take a Row");
         }
         Item first = items.get(0);
+        if (Tuples.isTuple(type.toClass()) && (tuple || !type.isAssignableFrom(type(first)))) {
+            return tuples.mapper(type.toClass(), values(items));
+        }
         if (items.size() == 1 && type.toClass().isRecord() && !type.isAssignableFrom(type(first))) {
             if (!first.parts().isEmpty()) {
                 return RowTypes.byNameOrPosition(type, values(first.parts()));

@@ -29,7 +29,7 @@ public final class LiveFeeds implements Feeds {
         // Not the query's id: every client, and every reconnect, opens it again.
         Plan plan = run.plan(Translated.newId(), translated.query(), translated.options(), deadline);
         run.refuseRowSecurity(plan, deadline);
-        return open(run, plan, translated.mapper(plan), deadline);
+        return open(run, plan, translated.streamMapper(plan), deadline);
     }
 
     @Override

@@ -33,8 +33,17 @@ record Translated(String id, MappableQuery query, Definition definition) {
     }
 
     RowMapper mapper(Plan plan) {
+        return mapper(plan, query.declaredType());
+    }
+
+    /** A tuple has no form in JSON, so its cells are written unless the query maps it to something else. */
+    RowMapper streamMapper(Plan plan) {
+        return definition.mapper() == null ? mapper(plan, query.naturalType()) : mapper(plan);
+    }
+
+    private RowMapper mapper(Plan plan, ResolvableType unasked) {
         Class<?> asked = definition.rowType();
-        RowMapper typed = plan.mapper(asked == null ? query.naturalType() : ResolvableType.forClass(asked));
+        RowMapper typed = plan.mapper(asked == null ? unasked : ResolvableType.forClass(asked));
         Function<@Nullable Object, @Nullable Object> then = definition.mapper();
         if (then == null) {
             return typed;

@@ -13,6 +13,11 @@ public interface MappableQuery {
     /** The row type where none is asked for: the one entity, object or scalar that is selected, or else {@link Row}. */
     ResolvableType naturalType();
 
+    /** The row type that a caller's code was compiled against, which for a Criteria query may be a tuple or an array. */
+    default ResolvableType declaredType() {
+        return naturalType();
+    }
+
     /**
      * Prepares the mapping to a type other than {@link Row}.
      *
