@@ -4,9 +4,12 @@ import io.rowcast.spring.internal.definition.WindowMarker;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.Expression;
 import jakarta.persistence.criteria.Path;
+import jakarta.persistence.metamodel.SingularAttribute;
+import jakarta.persistence.metamodel.Type;
 import java.time.Duration;
 import java.time.Period;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -85,6 +88,8 @@ public final class Window {
     /**
      * Aligns the windows of instants on this zone's clock instead of UTC. For a local date or time, it says when a
      * window ends, which {@code retention} and {@code closeAfter} need to know.
+     *
+     * @param zone UTC or a region, such as {@code Europe/Oslo}. A query with another offset is refused
      */
     public Window inZone(ZoneId zone) {
         return new Window(start, end, lengths, Objects.requireNonNull(zone, "zone"));
@@ -94,12 +99,17 @@ public final class Window {
      * The bounds of the windows that hold an attribute's value. A query can have one window, over one attribute.
      *
      * @param time an attribute that is mapped to a timestamp or date column
+     * @throws IllegalArgumentException if it is an association, or is embedded in several columns
      */
     public <T> Bounds<T> over(CriteriaBuilder builder, Path<T> time) {
-        Objects.requireNonNull(time, "time");
+        if (time.getModel() instanceof SingularAttribute<?, ?> attribute
+                && attribute.getType().getPersistenceType() != Type.PersistenceType.BASIC) {
+            throw new IllegalArgumentException(
+                    "A window needs an attribute that is mapped to one column, unlike '" + attribute.getName() + "'");
+        }
         List<String> arguments = new ArrayList<>(lengths);
         if (zone != null) {
-            arguments.add(zone.getId());
+            arguments.add(zone.normalized().equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
         }
         return new Bounds<>(start.call(builder, time, arguments), end.call(builder, time, arguments));
     }

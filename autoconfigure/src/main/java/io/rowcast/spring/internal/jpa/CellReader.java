@@ -60,7 +60,8 @@ final class CellReader implements RowMapper {
             case "getInt" -> whole(cell).intValueExact();
             case "getLong" -> whole(cell).longValueExact();
             case "getFloat" -> number(cell).floatValue();
-            case "getDouble" -> number(cell).doubleValue();
+            // The driver parses a real's text, as in the sum of reals that Hibernate reads as a double.
+            case "getDouble" -> cell instanceof Float real ? Double.parseDouble(real.toString()) : number(cell).doubleValue();
             default -> cell == null ? null : object(method, cell, arguments);
         };
     }

@@ -7,8 +7,11 @@ import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.query.sqm.spi.BaseSemanticQueryWalker;
 import org.hibernate.query.sqm.tree.SqmStatement;
 import org.hibernate.query.sqm.tree.SqmTypedNode;
+import org.hibernate.query.sqm.tree.expression.SqmAliasedNodeRef;
+import org.hibernate.query.sqm.tree.expression.SqmExpression;
 import org.hibernate.query.sqm.tree.expression.SqmFunction;
 import org.hibernate.query.sqm.tree.expression.SqmLiteral;
+import org.hibernate.query.sqm.tree.select.SqmSortSpecification;
 import org.hibernate.type.SqlTypes;
 
 /** Refuses a window over dates whose bounds, which are read as dates too, could lose a time of day. */
@@ -32,6 +35,25 @@ final class DateWindows extends BaseSemanticQueryWalker {
             marker.getArguments().forEach(DateWindows::checkLength);
         }
         return super.visitFunction(function);
+    }
+
+    @Override
+    public Object visitGroupByClause(List<SqmExpression<?>> keys) {
+        keys.forEach(this::visitKey);
+        return keys;
+    }
+
+    @Override
+    public Object visitSortSpecification(SqmSortSpecification sort) {
+        visitKey(sort.getSortExpression());
+        return sort;
+    }
+
+    /** An ordinal or an alias cannot be visited, and stands for a selection, which is. */
+    private void visitKey(SqmExpression<?> key) {
+        if (!(key instanceof SqmAliasedNodeRef)) {
+            key.accept(this);
+        }
     }
 
     private static boolean isDate(SqmFunction<?> bound) {

@@ -22,9 +22,12 @@ final class Tuples {
     private final @Nullable String[] aliases;
 
     Tuples(SqmSelectStatement<?> statement) {
-        this.resultType = statement.getResultType();
         SqmQuerySpec<?> first = statement.getQueryPart().getFirstQuerySpec();
         List<SqmSelection<?>> selections = first.getSelectClause().getSelections();
+        // A Criteria query that was made from HQL does not keep the type that it was asked for.
+        this.resultType = selections.size() > 1 && statement.getResultType() != Tuple.class
+                ? Object[].class
+                : statement.getResultType();
         if (selections.isEmpty()) {
             this.elements = new TupleElement<?>[] {first.getRootList().get(0)};
             this.aliases = new String[1];
