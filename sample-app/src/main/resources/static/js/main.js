@@ -3,11 +3,15 @@ import { showConnection } from "./lib/connection.js";
 import { changesPanel } from "./panels/changes.js";
 import { ordersPanel } from "./panels/orders.js";
 import { queryPanel } from "./panels/query.js";
+import { revenuePanel } from "./panels/revenue.js";
 import { simulatorSwitch } from "./panels/simulator.js";
+import { totalsPanel } from "./panels/totals.js";
 
 const byId = (id) => document.getElementById(id);
 
 showConnection(byId("connection"));
 simulatorSwitch(byId("simulator"));
+revenuePanel(byId("revenue"));
+totalsPanel(byId("totals"));
 ordersPanel(byId("orders"), changesPanel(byId("changes")));
 queryPanel(byId("query"));

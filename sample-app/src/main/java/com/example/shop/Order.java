@@ -43,6 +43,12 @@ public class Order {
         this.total = total;
     }
 
+    Order(String customer, BigDecimal total, Status status, Instant placedAt) {
+        this(customer, total);
+        this.status = status;
+        this.placedAt = placedAt;
+    }
+
     @Nullable
     Long id() {
         return id;

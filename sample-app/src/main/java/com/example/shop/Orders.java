@@ -23,6 +23,8 @@ interface Orders extends CrudRepository<Order, Long> {
     @QueryHints(@QueryHint(name = SpecHints.HINT_SPEC_LOCK_TIMEOUT, value = "" + Timeouts.SKIP_LOCKED_MILLI))
     List<Order> findFirst20ByStatusOrderById(Status status);
 
+    boolean existsByStatus(Status status);
+
     @Modifying
     @Query("""
             delete from Order where id in

@@ -1,9 +1,13 @@
 package com.example.shop;
 
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Random;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
@@ -13,7 +17,8 @@ import org.springframework.transaction.annotation.Transactional;
 class Simulator {
 
     static final int OPEN_ORDERS = 7;
-    static final int SHIPPED_ORDERS = 100;
+    /** More than the chart spans at the default pace, so that its oldest bars do not crumble. */
+    static final int SHIPPED_ORDERS = 200;
 
     private static final List<String> CUSTOMERS =
             List.of("Ada", "Bashir", "Chen", "Dana", "Emeka", "Freya", "Gustavo", "Hana");
@@ -33,6 +38,25 @@ class Simulator {
 
     synchronized void setRunning(boolean running) {
         this.running = running;
+    }
+
+    @Transactional
+    @EventListener(ApplicationReadyEvent.class)
+    synchronized void open() {
+        if (running && !orders.existsByStatus(Status.SHIPPED)) {
+            inventHistory();
+        }
+    }
+
+    /** Fills the chart, as if the shop had been open for a while. */
+    @Transactional
+    void inventHistory() {
+        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        Instant placed = now.minus(SalesStream.RETENTION).minus(SalesStream.WINDOW);
+        while (placed.isBefore(now)) {
+            orders.save(new Order(any(CUSTOMERS), price().add(price()), Status.SHIPPED, placed));
+            placed = placed.plusSeconds(random.nextInt(1, 7));
+        }
     }
 
     @Transactional

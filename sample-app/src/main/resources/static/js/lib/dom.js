@@ -14,3 +14,12 @@ export function setText(node, text) {
     node.textContent = text;
   }
 }
+
+/** Plays the style sheet's animation for a mark from its start, and resolves when that ends or is replaced. */
+export function mark(node, name) {
+  node.dataset.mark = name;
+  const animations = node.getAnimations();
+  animations.forEach((animation) => (animation.currentTime = 0));
+  node.onanimationend = (event) => event.target === node && delete node.dataset.mark;
+  return Promise.allSettled(animations.map((animation) => animation.finished));
+}

@@ -1,4 +1,4 @@
-import { element, setText } from "./dom.js";
+import { element, mark, setText } from "./dom.js";
 import { compare, isNumber, same, text } from "./values.js";
 
 const MOST_ROWS = 200;
@@ -131,13 +131,4 @@ export class LiveTable {
     await mark(node, "left");
     node.remove();
   }
-}
-
-/** Plays the style sheet's animation for a mark from its start, and resolves when that ends or is replaced. */
-function mark(node, name) {
-  node.dataset.mark = name;
-  const animations = node.getAnimations();
-  animations.forEach((animation) => (animation.currentTime = 0));
-  node.onanimationend = (event) => event.target === node && delete node.dataset.mark;
-  return Promise.allSettled(animations.map((animation) => animation.finished));
 }

@@ -1,6 +1,7 @@
 import { report } from "./connection.js";
 import { Refusal } from "./http.js";
 import { Result } from "./result.js";
+import { SharedEventSource } from "./shared-events.js";
 import { parse } from "./values.js";
 
 const RETRY_MILLIS = 2000;
@@ -8,8 +9,9 @@ const RETRY_MILLIS = 2000;
 /**
  * Follows a result until the returned function is called.
  *
- * `open()` gives `{url, release}`. It is called again whenever the server no longer knows the stream. The listener has
- * `rows(map)` for each state that the database had, `problem(message)`, and optionally `opened(source)` and `batch(batch)`.
+ * `open()` gives `{url, release}`, or `{url, shared: true}` if the stream is the same for every window. It is called
+ * again whenever the server no longer knows the stream. The listener has `rows(map)` for each state that the database
+ * had, `problem(message)`, and optionally `opened(source)` and `batch(batch)`.
  */
 export function follow(open, listener) {
   let disconnect = () => {};
@@ -71,9 +73,9 @@ function connect(open, listener) {
 
   function listen() {
     const result = new Result();
-    events = new EventSource(source.url);
-    events.onopen = () => report(stream, "Live");
-    events.onmessage = (event) => {
+    events = source.shared && window.SharedWorker ? new SharedEventSource(source.url) : new EventSource(source.url);
+    events.addEventListener("open", () => report(stream, "Live"));
+    events.addEventListener("message", (event) => {
       const batch = parse(event.data);
       result.apply(batch);
       listener.batch?.(batch);
@@ -81,13 +83,14 @@ function connect(open, listener) {
         listener.problem("");
         listener.rows(result.rows);
       }
-    };
+    });
     events.addEventListener("failure", (event) => {
       const { code, message } = parse(event.data);
       listener.problem(`${code}: ${message}`);
     });
     // After a lost connection EventSource resumes by itself, with Last-Event-ID. After an error status it gives up.
-    events.onerror = () => (events.readyState === EventSource.CLOSED ? startOver() : report(stream, "Reconnecting"));
+    events.addEventListener("error", () =>
+      events.readyState === EventSource.CLOSED ? startOver() : report(stream, "Reconnecting"));
   }
 
   start();

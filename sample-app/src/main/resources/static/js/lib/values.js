@@ -17,6 +17,12 @@ export function text(value) {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+/** With thousands separators. It is formatted from its text, so no digit before the rounding is lost. */
+export function grouped(number, decimals) {
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return new Intl.NumberFormat("en", digits).format(text(number));
+}
+
 export function same(a, b) {
   return JSON.stringify(a) === JSON.stringify(b);
 }

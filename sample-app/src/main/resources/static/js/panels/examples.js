@@ -9,12 +9,17 @@ export const EXAMPLES = [
     sql: "select status, count(*) as orders, sum(total) as revenue\nfrom orders\ngroup by status",
   },
   {
+    label: "Window",
+    sql: "select window_start, count(*) as orders, sum(total) as revenue\nfrom hop(orders, placed_at, '1 minute', '3 minutes')\ngroup by window_start",
+    sort: { name: "window_start", descending: true },
+  },
+  {
     label: "Top five",
     sql: "select customer, count(*) as orders, sum(total) as spent\nfrom orders group by customer\norder by spent desc, customer limit 5",
     sort: { name: "spent", descending: true },
   },
   {
-    label: "Last 20 seconds",
+    label: "Recent",
     sql: "select id, customer, placed_at\nfrom orders\nwhere placed_at > now() - interval '20 seconds'",
   },
   {

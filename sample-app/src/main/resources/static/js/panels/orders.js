@@ -57,7 +57,7 @@ export function ordersPanel(panel, onBatch) {
     controls,
     sort: { name: "id", descending: true },
   });
-  follow(() => ({ url: "orders/open" }), {
+  follow(() => ({ url: "orders/open", shared: true }), {
     batch: onBatch,
     rows: (rows) => table.show(rows),
     problem: (message) => setText(panel.querySelector(".failure"), message),

@@ -6,6 +6,7 @@ import { EXAMPLES } from "./examples.js";
 
 const TIERS = {
   MATCH: "Each change is matched in memory. After the snapshot, the database is not asked again.",
+  FOLD: "Each commit moves running totals in memory. After the first read, the database is not asked again.",
   REREAD: "The database runs it again when a relevant change commits.",
 };
 
@@ -66,7 +67,7 @@ export function queryPanel(panel) {
     verdict.textContent = "Not subscribed.";
   };
   panel.querySelector(".examples").append(...chips);
-  run(EXAMPLES[2].sql);
+  run(EXAMPLES.find(({ label }) => label === "Top five").sql);
 }
 
 async function subscribe(sql) {

@@ -23,7 +23,7 @@ final class Dashboard {
         this.browser = browser;
     }
 
-    /** Returns when both panels have their snapshots. */
+    /** Returns when both tables have their snapshots. */
     void open(String url) {
         browser.get(url);
         // Marks fade sooner than a busy machine may look, so the page is made to remember them.
@@ -43,6 +43,13 @@ final class Dashboard {
         browser.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
                 Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    /** Is "light" or "dark". */
+    void prefer(String colorScheme) {
+        browser.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", colorScheme))));
     }
 
     WebElement find(String selector) {
@@ -74,9 +81,34 @@ final class Dashboard {
     }
 
     void awaitRows(String panel, String... rows) {
-        eventually(() -> assertThat(browser.executeScript(
-                        CELLS + "return [...document.querySelectorAll(arguments[0])].map(cells)", panel + " tbody tr"))
-                .isEqualTo(List.of(rows)));
+        eventually(() -> assertThat(rows(panel)).containsExactly(rows));
+    }
+
+    List<String> rows(String panel) {
+        return strings("[...document.querySelectorAll('" + panel + " tbody tr')].map(cells)");
+    }
+
+    /** The four totals, as one row. */
+    String totals() {
+        return String.join(" | ", strings("[...document.querySelectorAll('#totals dd')].map((dd) => dd.textContent)"));
+    }
+
+    /** What each bar of the chart says under the pointer, from left to right. */
+    List<String> bars() {
+        return strings("[...document.querySelectorAll('.slot')].map((slot) => slot.title).filter(Boolean)");
+    }
+
+    /** The value of each bar as it is drawn, measured against the chart's scale, which must stay below 1,000. */
+    List<Double> barHeights() {
+        return strings("""
+                [...document.querySelectorAll('.slot')].filter((slot) => slot.title).map((slot) =>
+                    slot.firstChild.getBoundingClientRect().height / slot.getBoundingClientRect().height
+                        * document.querySelector('.scale span').textContent)""")
+                .stream().map(Double::valueOf).toList();
+    }
+
+    String timeZone() {
+        return (String) browser.executeScript("return Intl.DateTimeFormat().resolvedOptions().timeZone");
     }
 
     /** Such as "entered 4", once the row of order 4 has been highlighted in that way. */
@@ -89,7 +121,7 @@ final class Dashboard {
     }
 
     private List<String> strings(String expression) {
-        return ((List<?>) browser.executeScript("return " + expression))
+        return ((List<?>) browser.executeScript(CELLS + "return " + expression))
                 .stream().map(String::valueOf).toList();
     }
 }

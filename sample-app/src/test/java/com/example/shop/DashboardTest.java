@@ -11,6 +11,8 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import org.assertj.core.util.DoubleComparator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -24,6 +26,8 @@ import org.openqa.selenium.chrome.ChromeDriver;
 class DashboardTest {
 
     private static final String INSERT = "insert into orders (customer, status, total) values ";
+
+    private static final String UNPAID = "sum(case status when 'NEW' then total else 0.00 end)";
 
     private static ChromeDriver browser;
 
@@ -46,6 +50,7 @@ class DashboardTest {
     void open() {
         shop.write(INSERT + "('Ada', 'PAID', 120.50)");
         page.resize(1280, 900);
+        page.prefer("light");
         page.open(shop.url("/"));
         page.awaitRows("#orders", "1 | Ada | PAID | 120.50");
     }
@@ -95,6 +100,71 @@ class DashboardTest {
     }
 
     @Test
+    void totalsAndChartEqualTheDatabaseAfterOutsideWrites() {
+        page.find("#revenue summary").click();
+        awaitSales();
+        assertThat(page.totals()).isEqualTo("120.50 | 0.00 | 1 | 120.50");
+
+        shop.write("""
+                insert into orders (customer, status, total, placed_at)
+                select 'Chen', case n % 3 when 0 then 'NEW' else 'PAID' end, n * 1.37, now() - n * interval '4 seconds'
+                from generate_series(1, 40) n""");
+        awaitSales();
+        eventually(() -> assertThat(page.barHeights())
+                .usingElementComparator(new DoubleComparator(2))
+                .containsExactlyElementsOf(windows("revenue", "start").stream().map(Double::valueOf).toList()));
+
+        shop.write("update orders set placed_at = placed_at - interval '25 seconds', status = 'NEW' where id % 4 = 0");
+        awaitSales();
+        shop.write("delete from orders where id between 10 and 20; update orders set total = 1e18 + 0.01 where id = 3");
+        awaitSales();
+        shop.write("update orders set placed_at = now() - interval '1 day' where id < 6");
+        awaitSales();
+
+        shop.write("truncate orders");
+        awaitSales();
+        assertThat(page.totals()).isEqualTo("None | None | 0 | None");
+        assertThat(page.find(".chart").getAccessibleName()).endsWith("It is empty.");
+
+        shop.write("insert into orders (customer, status, total, placed_at) values ('Ada', 'NEW', 1, '2999-01-01Z')");
+        page.awaitText("#revenue .note", "1 window lies in the future");
+        assertThat(page.bars()).isEmpty();
+    }
+
+    @Test
+    void windowsExpireWithoutAWriteButStayInTheTotals() {
+        page.find("#revenue summary").click();
+        shop.write("""
+                insert into orders (customer, status, total, placed_at)
+                select 'Chen', 'SHIPPED', n, now() - n * interval '1 second' from generate_series(1, 400) n""");
+        awaitSales();
+        List<String> before = page.rows("#revenue");
+
+        eventually(() -> assertThat(page.rows("#revenue")).doesNotContain(before.get(before.size() - 1)));
+
+        awaitSales();
+        assertThat(page.totals()).startsWith("80,320.50 | 0.00 | 401 |");
+    }
+
+    @Test
+    void twoWindowsSideBySideStayLive() {
+        String first = browser.getWindowHandle();
+        browser.switchTo().newWindow(WindowType.WINDOW);
+        try {
+            page.open(shop.url("/"));
+            page.press("Add item, order 1");
+            page.awaitText("#totals dd", "130.50");
+            page.press("Add item, order 1");
+            page.awaitText("#totals dd", "140.50");
+        } finally {
+            browser.close();
+            browser.switchTo().window(first);
+        }
+        page.press("Add item, order 1");
+        page.awaitText("#totals dd", "150.50");
+    }
+
+    @Test
     void markupStaysTextAndNumbersKeepTheirDigits() {
         String markup = "<b id=\"bold\">Tom & Jerry</b>";
         String total = "98765432109876543210.10";
@@ -120,21 +190,30 @@ class DashboardTest {
         assertThat(page.text("#query .reason")).isEmpty();
 
         page.press("Group by");
-        page.awaitText("#query [data-tier]", "REREAD");
-        assertThat(page.text("#query .reason")).containsIgnoringCase("group");
+        page.awaitText("#query [data-tier]", "FOLD");
         shop.write(INSERT + "('Chen', 'PAID', 0.50), ('Dana', 'NEW', 7)");
         page.awaitRows("#query", "NEW | 1 | 7.00", "PAID | 2 | 121.00");
 
         page.press("Top five");
         page.awaitRows("#query", "Ada | 1 | 120.50", "Dana | 1 | 7.00", "Chen | 1 | 0.50");
+        page.awaitText("#query [data-tier]", "REREAD");
         page.press("spent");
         page.awaitRows("#query", "Chen | 1 | 0.50", "Dana | 1 | 7.00", "Ada | 1 | 120.50");
 
         shop.write(
                 "update orders set placed_at = case id when 2 then '2999-01-01Z' else '2001-01-01Z' end::timestamptz");
-        page.press("Last 20 seconds");
+        page.press("Recent");
         page.awaitText("#query .reason", "now");
         page.awaitRows("#query", "2 | Chen | 2999-01-01T00:00:00Z");
+
+        shop.write("update orders set placed_at = '2001-01-01 12:00:30Z'");
+        page.press("Window");
+        page.awaitText("#query [data-tier]", "FOLD");
+        page.awaitRows(
+                "#query",
+                "2001-01-01T12:00:00Z | 3 | 128.00",
+                "2001-01-01T11:59:00Z | 3 | 128.00",
+                "2001-01-01T11:58:00Z | 3 | 128.00");
 
         page.press("A typo");
         page.awaitText("#query .problem", "UNKNOWN_COLUMN", "totl");
@@ -181,6 +260,7 @@ class DashboardTest {
         try (Relay network = new Relay(shop.port())) {
             page.open(network.url());
             page.awaitText("#connection", "Live");
+            page.find("#revenue summary").click();
 
             network.cut();
             page.awaitText("#connection", "Reconnecting");
@@ -191,6 +271,7 @@ class DashboardTest {
 
             page.awaitRows("#orders", "2 | Chen | NEW | 5.00");
             page.awaitRows("#query", "Chen | 1 | 5.00");
+            awaitSales();
             page.awaitText("#connection", "Live");
 
             // As after a restart or a long outage, the server no longer knows the query box's subscription.
@@ -201,6 +282,7 @@ class DashboardTest {
 
             page.awaitRows("#orders", "2 | Chen | NEW | 6.00");
             page.awaitRows("#query", "Chen | 1 | 6.00");
+            awaitSales();
         }
     }
 
@@ -230,19 +312,63 @@ class DashboardTest {
     /** Leaves a picture of each in {@code target}. */
     @Test
     void simulatedOrdersFillAWideAndANarrowWindow() throws Exception {
+        shop.simulator().inventHistory();
+        eventually(() -> assertThat(page.bars()).hasSizeGreaterThan(20));
+        long history = shop.count("status = 'SHIPPED'");
         page.press("Simulate orders");
-        eventually(() -> assertThat(shop.count("status = 'SHIPPED'")).isGreaterThan(3));
+        eventually(() -> assertThat(shop.count("status = 'SHIPPED'")).isGreaterThan(history));
         page.press("Simulate orders");
         eventually(() -> assertThat(shop.simulator().isRunning()).isFalse());
         eventually(
                 () -> assertThat(page.text("#orders .count")).isEqualTo(shop.count("status <> 'SHIPPED'") + " rows"));
+        page.resize(1280, 1240);
         Files.write(Path.of("target/dashboard.png"), browser.getScreenshotAs(OutputType.BYTES));
 
-        page.resize(360, 1700);
+        page.prefer("dark");
+        page.find("#revenue summary").click();
+        page.resize(360, 2400);
+        awaitSales();
         Files.write(Path.of("target/dashboard-narrow.png"), browser.getScreenshotAs(OutputType.BYTES));
         assertThat(browser.executeScript("""
                         return [document.documentElement, ...document.querySelectorAll(".live-table")]
                             .filter((box) => box.scrollWidth > box.clientWidth).length""")).as("boxes that scroll sideways").isEqualTo(0L);
+    }
+
+    /** The totals, the chart and its table, which must be open, against the database. */
+    private void awaitSales() {
+        eventually(() -> {
+            assertThat(page.totals()).isEqualTo(totals());
+            assertThat(page.rows("#revenue"))
+                    .isEqualTo(windows("concat_ws(' | ', clock, orders, revenue, unpaid)", "start desc"));
+            assertThat(page.bars())
+                    .isEqualTo(windows(
+                            "format('%s: %s from %s order%s, %s unpaid', clock, " + money("revenue")
+                                    + ", orders, case when orders > 1 then 's' end, " + money("unpaid") + ")",
+                            "start"));
+        });
+    }
+
+    /** JPA's average is a double, which has fewer digits than the database's. */
+    private String totals() {
+        return shop.query("select concat_ws(' | ', %s, %s, count(*), %s) from orders"
+                        .formatted(money("sum(total)"), money(UNPAID), money("avg(total)::float8::text::numeric")))
+                .get(0);
+    }
+
+    /** An expression over each window that is still retained. */
+    private List<String> windows(String expression, String order) {
+        return shop.query("""
+                select %s from (
+                    select start, to_char(start at time zone '%s', 'HH24:MI:SS') as clock,
+                        count(*) as orders, sum(total) as revenue, %s as unpaid
+                    from orders, date_bin('10 seconds', placed_at, 'epoch') start
+                    where start + interval '10 seconds' + interval '5 minutes' > now()
+                    group by start) windows
+                order by %s""".formatted(expression, page.timeZone(), UNPAID, order));
+    }
+
+    private static String money(String amount) {
+        return "coalesce(to_char(" + amount + ", 'FM999,999,999,999,999,999,990.00'), 'None')";
     }
 
     private String subscription() {

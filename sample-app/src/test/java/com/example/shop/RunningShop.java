@@ -1,5 +1,6 @@
 package com.example.shop;
 
+import java.util.List;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.net.URI;
@@ -72,6 +73,11 @@ final class RunningShop {
         return application
                 .getBean(JdbcTemplate.class)
                 .queryForObject("select count(*) from orders where " + condition, Long.class);
+    }
+
+    /** The one column of each row. */
+    List<String> query(String sql) {
+        return application.getBean(JdbcTemplate.class).queryForList(sql, String.class);
     }
 
     HttpResponse<String> send(String method, String path, String json, String... headers)

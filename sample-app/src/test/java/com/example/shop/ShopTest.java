@@ -35,11 +35,11 @@ class ShopTest {
     @Test
     void simulatorKeepsTheNumberOfOrdersBounded() {
         shop.write(
-                "insert into orders (customer, status, total) select 'Ada', 'SHIPPED', 1 from generate_series(1, 150)");
+                "insert into orders (customer, status, total) select 'Ada', 'SHIPPED', 1 from generate_series(1, 250)");
         shop.simulator().setRunning(true);
 
         eventually(
-                () -> assertThat(shop.count("status = 'SHIPPED' and id > 150")).isGreaterThan(5));
+                () -> assertThat(shop.count("status = 'SHIPPED' and id > 250")).isGreaterThan(5));
 
         assertThat(shop.count("status = 'SHIPPED'")).isEqualTo(Simulator.SHIPPED_ORDERS);
         assertThat(shop.count("status <> 'SHIPPED'")).isLessThanOrEqualTo(Simulator.OPEN_ORDERS);
