@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
@@ -64,6 +65,9 @@ class AggregateRereadTest implements ResultListener {
             select avg(note), sum(done) from t having sum(note) > 1          | function avg(text) does not exist
             """)
     void sumOfWhatIsNoNumberGivesWhatTheDatabaseSays(String sql, String said) throws SQLException {
+        assertThatThrownBy(() -> new SubscriptionEngine(shop.catalog()).register("c", Query.of(sql)))
+                .hasMessageStartingWith("NEEDS_REREAD");
+
         subscribeAndRead(sql);
 
         assertThat(heard).last().isEqualTo(said);

@@ -24,7 +24,8 @@ class InspectionPropertyTest {
             List.of(",", "join", "join", "left join", "left join", "left join", "right join", "full join");
     private static final List<String> VIEWS = List.of("v", "w", "b0", "swapped", "plain", "ranked", "firsts");
     private static final String DDL = """
-            create table a (id int primary key, x int, y int, z int);
+            create table a (id int primary key, x int, y int, z int,
+                day date generated always as (date '2000-01-01' + z) stored);
             create table b (id int primary key, x int, y int, z int) partition by hash (id);
             create table b0 partition of b for values with (modulus 2, remainder 0);
             create table b1 partition of b for values with (modulus 2, remainder 1);
@@ -32,6 +33,7 @@ class InspectionPropertyTest {
             create view v as select a.id, a.x, b.y, b.z from a left join b on b.id = a.x and b.y > 0 where a.y <> 1;
             create view swapped as select id, y as x, x as y, z from v;
             create view plain as select id, z as x, x as y, y as z from c;
+            create view plain_days as select id, y as x, x as y, day from c;
             create view ranked as select id, x, y, count(*) over ()::int as z from c;
             create view firsts as select * from c order by x, id limit 2;
             create view w as select x as id, count(*)::int as x, max(y) as y, 1 as z from c where z < 2 group by x
@@ -65,6 +67,23 @@ class InspectionPropertyTest {
             queries.add("select 1 from a cross join b %s c on c.id = a.x and b.id = a.y".formatted(join));
         }
         follow(queries, 30);
+    }
+
+    @Test
+    void soAreThoseOfWindows() throws SQLException {
+        List<String> queries = new ArrayList<>();
+        for (String input : List.of("a", "'c'", "plain_days", "(select a.id, a.x, b.y, day from a join b on b.x = a.y)")) {
+            String windows = "hop(%s, 'day', '2 days', '3 days') t".formatted(input);
+            queries.add("select max(x) from %s where y > 0 group by window_start".formatted(windows));
+            queries.add("select t.window_end from %s where x is null order by id limit 3".formatted(windows));
+            for (String join : List.of("join", "left join", "right join", "full join")) {
+                queries.add("select t.x from %s %s b on b.id = t.x where t.y is null".formatted(windows, join));
+                queries.add("select b.x from b %s %s on t.id = b.x and t.y > 0".formatted(join, windows));
+                queries.add("select max(t.x) from b %s %s on t.y = b.y group by window_end".formatted(join, windows));
+                queries.add("select 1 from %s %s tumble(a, day, '2 days') using (window_start)".formatted(windows, join));
+            }
+        }
+        follow(queries, 10);
     }
 
     private void follow(List<String> queries, int writes) throws SQLException {
@@ -108,7 +127,7 @@ class InspectionPropertyTest {
 
     /** Judged from the text, and not from the plan that is being tested. */
     private static boolean isRead(String table, String sql) {
-        String names = table.equals("c") ? "c|w|plain|ranked|firsts" : table + "0?|v|swapped";
+        String names = table.equals("c") ? "c|w|plain|plain_days|ranked|firsts" : table + "0?|v|swapped";
         return Pattern.compile("\\b(" + names + ")\\b").matcher(sql).find();
     }
 
