@@ -1,13 +1,13 @@
 package io.rowcast.engine;
 
-import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.syntax.Token;
-import io.rowcast.internal.read.WindowedQuery;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.Inspector;
+import io.rowcast.internal.read.WindowedQuery;
 import io.rowcast.internal.sql.Analyzer;
+import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

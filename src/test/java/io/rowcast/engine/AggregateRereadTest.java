@@ -92,7 +92,8 @@ class AggregateRereadTest implements ResultListener {
     public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
         for (Change<Row> change : batch.changes()) {
             Row row = change.row();
-            heard.add(String.valueOf(row == null ? change.kind() : row.get(row.columns().get(0))));
+            heard.add(String.valueOf(
+                    row == null ? change.kind() : row.get(row.columns().get(0))));
         }
     }
 

@@ -1,6 +1,5 @@
 package io.rowcast.engine;
 
-import java.util.Map;
 import io.rowcast.internal.read.ReadStatement;
 import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.throwaway.ThrowawayPostgres;
@@ -11,6 +10,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A real database, with a reader to inspect queries on it. */

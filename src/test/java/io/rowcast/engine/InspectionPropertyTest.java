@@ -72,7 +72,8 @@ class InspectionPropertyTest {
     @Test
     void soAreThoseOfWindows() throws SQLException {
         List<String> queries = new ArrayList<>();
-        for (String input : List.of("a", "'c'", "plain_days", "(select a.id, a.x, b.y, day from a join b on b.x = a.y)")) {
+        for (String input :
+                List.of("a", "'c'", "plain_days", "(select a.id, a.x, b.y, day from a join b on b.x = a.y)")) {
             String windows = "hop(%s, 'day', '2 days', '3 days') t".formatted(input);
             queries.add("select max(x) from %s where y > 0 group by window_start".formatted(windows));
             queries.add("select t.window_end from %s where x is null order by id limit 3".formatted(windows));
@@ -80,7 +81,8 @@ class InspectionPropertyTest {
                 queries.add("select t.x from %s %s b on b.id = t.x where t.y is null".formatted(windows, join));
                 queries.add("select b.x from b %s %s on t.id = b.x and t.y > 0".formatted(join, windows));
                 queries.add("select max(t.x) from b %s %s on t.y = b.y group by window_end".formatted(join, windows));
-                queries.add("select 1 from %s %s tumble(a, day, '2 days') using (window_start)".formatted(windows, join));
+                queries.add(
+                        "select 1 from %s %s tumble(a, day, '2 days') using (window_start)".formatted(windows, join));
             }
         }
         follow(queries, 10);
@@ -165,9 +167,7 @@ class InspectionPropertyTest {
         for (Trigger trigger : plan.triggers()) {
             if (trigger.sql() != null) {
                 results.add(
-                        shop
-                                .rows(statements.rows(trigger.sql(), trigger.binds().toArray()))
-                                .stream()
+                        shop.rows(statements.rows(trigger.sql(), trigger.binds().toArray())).stream()
                                 .map(Object::toString)
                                 .sorted()
                                 .toList());

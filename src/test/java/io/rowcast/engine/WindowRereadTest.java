@@ -26,7 +26,8 @@ class WindowRereadTest {
 
     @BeforeAll
     static void start() throws SQLException {
-        shop = new InspectedShop("""
+        shop = new InspectedShop(
+                """
                 create table taxi (id int primary key, driver text);
                 create table trip (id int primary key, taxi int, at timestamp, km int, paid timestamptz, day date);
                 create table secret (at timestamp);
@@ -139,8 +140,26 @@ class WindowRereadTest {
         String sql = "select id, at into a from long; with b as (table a) select * from hop((select * from"
                 + " tumble(b, at, '1 day') x), at, '1 day', '2 days') w, tumble('trip', 'at', '1 month', 'UTC')";
         List<String> pieces = List.of(
-                "", "(", ")", "[", "]", ",", ";", "case", "end", "into", "as", ".", "?", "secret", "'secret'", "hidden",
-                ", secret", "with", "tumble", "from");
+                "",
+                "(",
+                ")",
+                "[",
+                "]",
+                ",",
+                ";",
+                "case",
+                "end",
+                "into",
+                "as",
+                ".",
+                "?",
+                "secret",
+                "'secret'",
+                "hidden",
+                ", secret",
+                "with",
+                "tumble",
+                "from");
         List<Token> tokens = shop.catalog().analyzer().tokens(sql);
         Random random = new Random(1);
         int passed = 0;

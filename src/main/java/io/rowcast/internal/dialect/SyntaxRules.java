@@ -1,10 +1,10 @@
 package io.rowcast.internal.dialect;
 
-import java.util.Optional;
-import java.time.ZoneId;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 
 /** How a database's SQL is written, where databases differ. Thread-safe. */
 public interface SyntaxRules {

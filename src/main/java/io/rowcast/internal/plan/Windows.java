@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param inMonths whether the hop and the size count calendar months, and not seconds
  * @param zone null if the query names none
  */
-public record Windows(boolean inMonths, long hop, long size, @Nullable ZoneId zone) {
+public record Windows(
+        boolean inMonths, long hop, long size, @Nullable ZoneId zone) {
 
     /** What a window's bounds are counted on. */
     public enum Alignment {
@@ -105,12 +106,11 @@ public record Windows(boolean inMonths, long hop, long size, @Nullable ZoneId zo
     /** No time before the one returned is in a window that ends after this instant. It may be minus infinity. */
     public long earliestTime(Instant endingAfter, boolean instants) {
         long second = nearRange(endingAfter);
-        long earliest =
-                switch (alignment(instants)) {
-                    case PLAIN -> secondAt(firstEndingAfter(instants ? second : readingPassed(second)));
-                    case OWN_OFFSET -> second - size;
-                    case WALL_CLOCK -> earliestOnWallClock(second, 0);
-                };
+        long earliest = switch (alignment(instants)) {
+            case PLAIN -> secondAt(firstEndingAfter(instants ? second : readingPassed(second)));
+            case OWN_OFFSET -> second - size;
+            case WALL_CLOCK -> earliestOnWallClock(second, 0);
+        };
         return earliest < FIRST_SECOND ? Words.MINUS_INFINITY : word(Math.min(earliest, LAST_SECOND));
     }
 

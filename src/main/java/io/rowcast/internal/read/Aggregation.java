@@ -1,9 +1,9 @@
 package io.rowcast.internal.read;
 
-import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ReadSession.Calls;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.List;
 import java.util.Set;
 
@@ -50,7 +50,8 @@ final class Aggregation {
         while (Tokens.at(query, before).is("(")) {
             before--;
         }
-        boolean quantified = Tokens.at(query, before).is("all") || Tokens.at(query, before).is("distinct");
+        boolean quantified =
+                Tokens.at(query, before).is("all") || Tokens.at(query, before).is("distinct");
         return before < 0 || query.get(before).is(")") || Select.isSetOperator(query, quantified ? before - 1 : before);
     }
 }

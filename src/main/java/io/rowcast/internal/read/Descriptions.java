@@ -1,12 +1,12 @@
 package io.rowcast.internal.read;
 
-import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.ParameterRefusal;
 import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.dialect.ReadSession.Description;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.sql.SQLException;

@@ -95,7 +95,9 @@ public final class Inspector {
     private static @Nullable Described withHidden(Keys.Keyed keyed, int columns, Descriptions descriptions)
             throws SQLException {
         Described described = descriptions.unlessRefused(keyed.query());
-        return described != null && described.description().names().size() == columns + keyed.hidden() ? described : null;
+        return described != null && described.description().names().size() == columns + keyed.hidden()
+                ? described
+                : null;
     }
 
     private List<TableDefinition> tables(List<Relation> relations) {

@@ -132,7 +132,9 @@ final class Keys {
             return shape(source.subquery(), named);
         }
         Shape withQuery = name.size() == 1 ? named.get(reading.stored(name.get(0))) : null;
-        return withQuery != null ? withQuery : reading.relation(name).map(this::shape).orElse(Shape.UNKNOWN);
+        return withQuery != null
+                ? withQuery
+                : reading.relation(name).map(this::shape).orElse(Shape.UNKNOWN);
     }
 
     private Shape shape(Relation relation) {

@@ -1,15 +1,15 @@
 package io.rowcast.internal.read;
 
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Lets a query be described although the database has no SUM or AVG for an argument's type. Such a query is subscribed to
@@ -52,7 +52,9 @@ final class RefusedSums {
                 int start = i + (quantified ? 3 : 2);
                 starts.add(start);
                 ends.add(Tokens.find(
-                        query, start, at -> query.get(at).is(")") || Tokens.keyword(query, at).equals("order")));
+                        query,
+                        start,
+                        at -> query.get(at).is(")") || Tokens.keyword(query, at).equals("order")));
             }
             if (starts.contains(i)) {
                 changed.add(Tokens.verbatim("case when ("));

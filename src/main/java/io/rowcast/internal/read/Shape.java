@@ -1,11 +1,11 @@
 package io.rowcast.internal.read;
 
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +44,9 @@ record Shape(
         List<Column> all = new ArrayList<>(columns);
         all.add(new Column(WindowPlan.START, type));
         all.add(new Column(WindowPlan.END, type));
-        List<Integer> withStart =
-                key == null ? null : Stream.concat(key.stream(), Stream.of(columns.size())).toList();
+        List<Integer> withStart = key == null
+                ? null
+                : Stream.concat(key.stream(), Stream.of(columns.size())).toList();
         return new Shape(all, true, withStart, keyNeverNull);
     }
 

@@ -1,6 +1,5 @@
 package io.rowcast.internal.read;
 
-import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
@@ -10,6 +9,7 @@ import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.read.Binds.Bind;
 import io.rowcast.internal.read.RereadPlan.Trigger;
 import io.rowcast.internal.read.Source.Join;

@@ -1,18 +1,18 @@
 package io.rowcast.internal.read;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.sql.FromItems;
 import io.rowcast.internal.sql.WindowCall;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query that may have TUMBLE or HOP, in two forms. For finding its key, triggers and calls, each is {@code MARK (input,
@@ -24,8 +24,7 @@ public final class WindowedQuery {
     private static final String MARK = "windows of";
 
     /** These reserved words may follow a FROM item, and so are not its alias. */
-    private static final Set<String> AFTER_ITEM = Set.of(
-            """
+    private static final Set<String> AFTER_ITEM = Set.of("""
             where group having window order limit offset fetch for union intersect except \
             join inner left right full cross natural on using with tablesample into""".split(" ", -1));
 
@@ -47,7 +46,8 @@ public final class WindowedQuery {
 
     /** What is in the place of the table, of the marked call that starts there. */
     static List<Token> input(List<Token> tokens, int mark) {
-        return tokens.subList(mark + 2, Tokens.find(tokens, mark + 2, i -> tokens.get(i).is(",")));
+        return tokens.subList(
+                mark + 2, Tokens.find(tokens, mark + 2, i -> tokens.get(i).is(",")));
     }
 
     /** The name of that call's time column. */
@@ -83,7 +83,8 @@ public final class WindowedQuery {
             int afterInput = i + 2 + input.size();
             String alias = tokens.get(afterInput + 1).text();
             String time = alias + "." + column(tokens, i).text();
-            String windows = dialect.reads().windows(time, null, call(tokens.get(i)).windows());
+            String windows =
+                    dialect.reads().windows(time, null, call(tokens.get(i)).windows());
             plain.addAll(own("(select * from"));
             plain.addAll(plainSql(input));
             plain.addAll(own("as " + alias + " cross join " + windows + " as rowcast_window)"));

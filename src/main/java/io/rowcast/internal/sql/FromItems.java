@@ -90,10 +90,22 @@ public final class FromItems {
             }
             case "join" -> level.beforeItem = level.inFrom;
             case "lateral", "only" -> level.beforeItem = item;
-            case "where", "group", "having", "window", "order", "limit", "offset", "fetch", "for", "union", "intersect",
+            case "where",
+                    "group",
+                    "having",
+                    "window",
+                    "order",
+                    "limit",
+                    "offset",
+                    "fetch",
+                    "for",
+                    "union",
+                    "intersect",
                     "except" -> level.inFrom = false;
             default -> {
-                if (at == level.start && keyword(at).equals("values") && keyword(at + 1).equals("(")) {
+                if (at == level.start
+                        && keyword(at).equals("values")
+                        && keyword(at + 1).equals("(")) {
                     level.inFrom = false;
                 } else if (item && tokens.get(at).isName()) {
                     item(at);

@@ -38,7 +38,9 @@ final class VirtualTables {
     List<Token> declareIn(String sql, List<Token> tokens) {
         if (into(tokens) < 0) {
             // What is no query at all is refused later, in its own words.
-            return views.isEmpty() || !StatementCheck.QUERIES.contains(tokens.get(start(tokens)).keyword())
+            return views.isEmpty()
+                            || !StatementCheck.QUERIES.contains(
+                                    tokens.get(start(tokens)).keyword())
                     ? tokens
                     : declare(sql, Map.of(), tokens);
         }
@@ -129,8 +131,9 @@ final class VirtualTables {
             throw clash(name, "a table");
         }
         if (read.contains(name)) {
-            throw ErrorCode.INVALID_SQL.exception("the virtual table " + Token.excerpt(name) + " is read before its INTO"
-                    + " statement has ended. A statement may read only earlier ones, so that there is no cycle");
+            throw ErrorCode.INVALID_SQL.exception(
+                    "the virtual table " + Token.excerpt(name) + " is read before its INTO"
+                            + " statement has ended. A statement may read only earlier ones, so that there is no cycle");
         }
     }
 

@@ -1,7 +1,5 @@
 package io.rowcast.internal.sql;
 
-import java.util.stream.Collectors;
-import java.util.Optional;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.SyntaxRules;
@@ -14,9 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +50,8 @@ public record WindowCall(List<Token> input, @Nullable String name, String column
      */
     public static @Nullable WindowCall at(List<Token> tokens, int start, Dialect dialect, SyntaxRules syntax) {
         Token name = Tokens.at(tokens, start);
-        boolean called = (name.is("tumble") || name.is("hop")) && Tokens.at(tokens, start + 1).is("(");
+        boolean called = (name.is("tumble") || name.is("hop"))
+                && Tokens.at(tokens, start + 1).is("(");
         return called ? new Reader(name.is("hop"), dialect, syntax).read(tokens, start) : null;
     }
 
@@ -90,13 +91,14 @@ public record WindowCall(List<Token> input, @Nullable String name, String column
                         windows.overlap(),
                         MAX_WINDOWS));
             }
-            return new WindowCall(input, last.isName() ? dialect.storedName(last.text()) : null, column, windows, closing + 1);
+            return new WindowCall(
+                    input, last.isName() ? dialect.storedName(last.text()) : null, column, windows, closing + 1);
         }
 
         private List<Token> input(List<Token> argument) {
             if (Tokens.at(argument, 0).is("(")
- && SUBQUERY_STARTS.contains(Tokens.keyword(argument, 1))
- && Tokens.after(argument, 0) == argument.size()) {
+                    && SUBQUERY_STARTS.contains(Tokens.keyword(argument, 1))
+                    && Tokens.after(argument, 0) == argument.size()) {
                 return argument;
             }
             List<Token> name = name(argument, "table");
@@ -173,7 +175,10 @@ public record WindowCall(List<Token> input, @Nullable String name, String column
         private static String lengthText(List<Token> argument) {
             boolean interval = argument.size() > 1 && argument.get(0).is("interval");
             List<Token> rest = interval ? argument.subList(1, argument.size()) : argument;
-            if (interval && rest.size() == 2 && isString(rest.subList(0, 1)) && rest.get(1).kind() == Token.Kind.WORD) {
+            if (interval
+                    && rest.size() == 2
+                    && isString(rest.subList(0, 1))
+                    && rest.get(1).kind() == Token.Kind.WORD) {
                 return rest.get(0).text() + " " + rest.get(1).text();
             }
             return isString(rest) ? rest.get(0).text() : "";

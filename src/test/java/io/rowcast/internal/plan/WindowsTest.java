@@ -1,20 +1,18 @@
 package io.rowcast.internal.plan;
 
-import java.util.Collections;
-import io.rowcast.internal.error.EvaluationException;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.Words;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,7 +80,8 @@ class WindowsTest {
     @Test
     void infiniteTimeIsInNoWindow() {
         assertThat(windows("1d", "1d", BERLIN).holding(Words.INFINITY, true)).isEmpty();
-        assertThat(windows("1M", "2M", null).holding(Words.MINUS_INFINITY, false)).isEmpty();
+        assertThat(windows("1M", "2M", null).holding(Words.MINUS_INFINITY, false))
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -151,7 +150,8 @@ class WindowsTest {
                     Instant after = change.plusSeconds(random.nextInt(-120, 120) * 900L - random.nextInt(2));
                     Instant next = windows.nextEnd(after, instants);
                     long earliest = windows.earliestTime(after, instants);
-                    long first = Collections.min(firstTimes.tailMap(after, false).values());
+                    long first =
+                            Collections.min(firstTimes.tailMap(after, false).values());
 
                     assertThat(next).as("%s after %s", windows, after).isAfter(after);
                     assertThat(next).as("%s after %s", windows, after).isBeforeOrEqualTo(firstTimes.higherKey(after));

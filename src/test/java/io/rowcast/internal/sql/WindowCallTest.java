@@ -1,6 +1,5 @@
 package io.rowcast.internal.sql;
 
-import java.util.Objects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -9,8 +8,8 @@ import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.dialect.postgres.PostgresDialect;
 import io.rowcast.internal.plan.Windows;
-import io.rowcast.internal.syntax.Token;
 import java.time.ZoneId;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +19,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WindowCallTest {
 
     private static final Dialect DIALECT = new PostgresDialect();
-    private static final SyntaxRules SYNTAX = DIALECT.expressions(DIALECT.readDdl("")).syntax();
+    private static final SyntaxRules SYNTAX =
+            DIALECT.expressions(DIALECT.readDdl("")).syntax();
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """

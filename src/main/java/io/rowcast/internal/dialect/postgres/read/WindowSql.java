@@ -1,6 +1,5 @@
 package io.rowcast.internal.dialect.postgres.read;
 
-import java.util.function.UnaryOperator;
 import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
@@ -10,6 +9,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,11 +73,12 @@ final class WindowSql {
     private String onWallClock(String time, String finite) {
         String hop = length(windows.hop());
         String size = length(windows.size());
-        String readings = "select " + TIME + ", " + inZone(finite) + " as rowcast_now, "
-                + inZone(finite + " - " + DAY) + " + " + DAY + " as rowcast_former from " + row(time) + " offset 0";
+        String readings = "select " + TIME + ", " + inZone(finite) + " as rowcast_now, " + inZone(finite + " - " + DAY)
+                + " + " + DAY + " as rowcast_former from " + row(time) + " offset 0";
         String first = floor("least(rowcast_now, rowcast_former) - " + length(windows.size() - windows.hop()));
         String starts = "pg_catalog.generate_series(" + first + ", greatest(rowcast_now, rowcast_former), " + hop + ")";
-        String local = "select " + TIME + ", " + starts + " as rowcast_local from (" + readings + ") as rowcast_readings";
+        String local =
+                "select " + TIME + ", " + starts + " as rowcast_local from (" + readings + ") as rowcast_readings";
         String tried = "select " + TIME + ", " + firstReading("rowcast_local") + " as rowcast_start, "
                 + firstReading("rowcast_local + " + size) + " as rowcast_end from (" + local
                 + ") as rowcast_starts offset 0";

@@ -1,11 +1,11 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import java.time.ZoneId;
-import io.rowcast.internal.dialect.postgres.value.ZoneNames;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
+import io.rowcast.internal.dialect.postgres.value.ZoneNames;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
