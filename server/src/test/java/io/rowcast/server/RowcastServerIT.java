@@ -1,12 +1,12 @@
 package io.rowcast.server;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -105,7 +105,9 @@ class RowcastServerIT {
         try (ServerProcess server = new ServerProcess(folder, yaml, Map.of());
                 Stream<String> lines = server.get("/rowcast/live/daily", HttpResponse.BodyHandlers.ofLines())
                         .body()) {
-            assertThat(lines.filter(line -> line.contains("INSERTED")).iterator().next())
+            assertThat(lines.filter(line -> line.contains("INSERTED"))
+                            .iterator()
+                            .next())
                     .contains("\"row\":{\"orders\":2}");
 
             POSTGRES.execute(database, "insert into orders values (3, 'eu', 'OPEN')");

@@ -227,10 +227,13 @@ class AggregatesTest {
         database.execute("insert into sale select generate_series(3, 5000)");
         start(Received.class, "rowcast.source.tables=sale", "rowcast.groups.max-total-size=16KB");
         Mirror<Row> small = new Mirror<>();
-        Subscription large = rowcast.subscribe(LiveQuery.sql("select id, count(*) from sale group by id"), new Mirror<>());
+        Subscription large =
+                rowcast.subscribe(LiveQuery.sql("select id, count(*) from sale group by id"), new Mirror<>());
         rowcast.subscribe(LiveQuery.sql(COUNT), small);
 
-        eventually(() -> assertThat(large.failure()).extracting(SubscriptionFailure::code).isEqualTo("LIMIT_EXCEEDED"));
+        eventually(() -> assertThat(large.failure())
+                .extracting(SubscriptionFailure::code)
+                .isEqualTo("LIMIT_EXCEEDED"));
         eventually(() -> assertThat(small.texts()).containsExactly("5000"));
     }
 

@@ -179,7 +179,7 @@ class EvictionTest {
 
         moveTo("22:01:00");
 
-        assertThat(rows.history()).contains("INSERTED 2", "INSERTED 3").doesNotContain("INSERTED 4");
+        assertThat(rows.history()).containsExactlyInAnyOrder("INSERTED 2", "INSERTED 3");
     }
 
     @Test

@@ -34,11 +34,15 @@ class AggregateRoutesTest {
                 create table ping (id serial primary key, seen timestamptz);
                 create table visit (id int primary key);
                 create table secret (id int primary key);
+                create table guarded (id int primary key, at date);
+                alter table guarded enable row level security;
                 insert into sale values (1, 10.50), (2, 4.25)""");
         application = WebApplication.start(
                 WebApplication.withRoutes().sources(SettableClock.class),
                 database,
-                "rowcast.source.tables=sale,ping,visit",
+                "rowcast.source.tables=sale,ping,visit,guarded",
+                "rowcast.views.unguarded=select * from guarded",
+                "rowcast.http.queries.guarded=select count(*) from unguarded",
                 "rowcast.groups.max-per-query=5",
                 "rowcast.views.late_pings=select * from ping where id > 0",
                 "rowcast.views.secrets=select * from secret",
@@ -125,6 +129,9 @@ class AggregateRoutesTest {
             {"query": "minutes", "closeAfter": "9223372036854775807d"} | 'closeAfter' must be
             {"query": "minutes", "retention": "7d"}                   | 'retention' is set by the server
             {"query": "visits", "retention": "7d"}                    | retention
+            {"query": "guarded"}                                      | row security
+            {"sql": "select count(*) from unguarded"}                 | row security
+            {"sql": "select id from tumble(guarded, at, '1 DAY')"}    | row security
             {"sql": "select count(*) from secrets"}                   | secret
             {"sql": "select count(*) from tumble(secret, id, '1 DAY')"} | secret
             """)
