@@ -109,6 +109,31 @@ class ReadStatementsTest {
     }
 
     @Test
+    void everyServedFormIsWrittenAsItWasRead() throws SQLException {
+        int compared = 0;
+        for (String expression : SampleDatabase.lines("served-expressions.txt")) {
+            SampleQuery query = SampleQuery.selecting(expression);
+            if (runs(query)) {
+                compared++;
+                assertThat(rows(query.query()))
+                        .as(expression)
+                        .isEqualTo(List.copyOf(database.rows(query.inlined()).values()));
+            }
+        }
+        assertThat(compared).isGreaterThan(30);
+    }
+
+    @Test
+    void oneTextIsWrittenOnceForEachSetOfBindTypes() {
+        String sql = "select id from t where n = ?";
+        ReadStatement first = select(Query.of(sql, 7));
+        ReadStatement second = select(Query.of(sql, 8));
+        assertThat(second.sql()).isSameAs(first.sql());
+        assertThat(second.binds()).containsExactly("8");
+        assertThat(select(Query.of(sql, 8L)).sql()).contains("bigint");
+    }
+
+    @Test
     void eachUseOfAStringTakesItsOwnType() throws SQLException {
         String optional = "select id from t where :a is null or n = :a and s = :a";
 
@@ -169,7 +194,7 @@ class ReadStatementsTest {
     }
 
     /** A parameter cannot have a different type for each operand of BETWEEN or IN. */
-    private static boolean asksForACast(SampleQuery query, RowcastException refusal) {
+    static boolean asksForACast(SampleQuery query, RowcastException refusal) {
         return refusal.code().equals("TYPE_MISMATCH")
                 && BIND_BEFORE_OPERANDS.matcher(query.query().sql()).find();
     }

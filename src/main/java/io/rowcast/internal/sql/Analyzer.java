@@ -91,7 +91,7 @@ public final class Analyzer {
             }
             int last = tokens.size() - 1;
             Syntax syntax = new SelectParser(sql, placeholders, dialect, rules.syntax())
-                    .expression(tokens.subList(1, last), tokens.get(last));
+                    .expression(tokens.subList(0, last), tokens.get(last));
             Scope scope = new Scope(
                     Rows.of(table, List.of()), List.of(table.name().schema(), table.name().name()), rules, new PlanSize());
             Binder binder = new Binder(scope, rules, List.of(), Binder.Aggregates.refusedIn("a generated column"));

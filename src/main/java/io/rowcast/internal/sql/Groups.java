@@ -27,6 +27,9 @@ import io.rowcast.internal.syntax.Token;
  */
 final class Groups {
 
+    /** Well within the columns that the database allows the query for the totals. */
+    private static final int MAX_KEYS = 400;
+
     /** An aggregate's call. The argument, which includes FILTER, is null for {@code count(*)}. */
     record Call(String name, @Nullable Cell argument) {}
 
@@ -42,6 +45,9 @@ final class Groups {
 
     /** The position of the key that an expression stands for, by its number. */
     private final Map<Integer, Integer> keyByNumber = new HashMap<>();
+
+    /** The keys' own numbers. A cast that changes only the type, and so perhaps equality, makes another key. */
+    private final Set<Integer> exactKeys = new HashSet<>();
 
     private final List<Expr.Junction> junctionKeys = new ArrayList<>();
 
@@ -79,7 +85,7 @@ final class Groups {
     }
 
     void addKey(Cell cell) {
-        if (!keyByNumber.containsKey(numbers.of(rules.output(cell.value())))) {
+        if (!exactKeys.contains(numbers.of(rules.output(cell.value())))) {
             add(cell, true);
         }
     }
@@ -138,7 +144,7 @@ final class Groups {
                 && column.position() < rows.table().columns().size()
                 && !primaryKey.isEmpty()
                 && primaryKey.stream()
-                        .allMatch(part -> keyByNumber.containsKey(
+                        .allMatch(part -> exactKeys.contains(
                                 numbers.of(rows.columns().get(part).expr())));
         if (!determined) {
             throw ungrouped(column, whole, clause);
@@ -184,11 +190,15 @@ final class Groups {
     }
 
     private int add(Cell cell, boolean written) {
+        if (keys.size() == MAX_KEYS) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query has more than " + MAX_KEYS + " GROUP BY values");
+        }
         int position = nextPosition();
         Cell settled = cell.settled(rules);
         keys.put(position, new Key(settled, rules.aggregates().key(settled.value()), written));
         keyByNumber.putIfAbsent(numbers.of(cell.expr()), position);
         keyByNumber.put(numbers.of(settled.expr()), position);
+        exactKeys.add(numbers.of(settled.expr()));
         if (cell.expr() instanceof Expr.Junction junction) {
             junctionKeys.add(junction);
         }

@@ -55,6 +55,7 @@ final class ParserInput {
             Set.of("json", "document", "normalized", "nfc", "nfd", "nfkc", "nfkd");
     private static final Set<Token.Kind> LITERALS =
             Set.of(Token.Kind.NUMBER, Token.Kind.STRING, Token.Kind.PLACEHOLDER);
+    private static final Set<String> NO_LABELS = Set.of("end", "as", "from", "where");
     private static final Set<String> AFTER_CALL = Set.of("over", "filter", "within");
     private static final Set<String> INTERVAL_FIELDS = Set.of("year", "month", "day", "hour", "minute", "second", "to");
 
@@ -239,8 +240,7 @@ final class ParserInput {
     private boolean isBareLabel(String word) {
         return enclosing.isEmpty()
                 && (peek(1).is(",") || peek(1).is("from"))
-                && !word.equals("end")
-                && !word.equals("as")
+                && !NO_LABELS.contains(word)
                 && !POSTFIX_PHRASES.contains(word);
     }
 
@@ -318,6 +318,13 @@ final class ParserInput {
     }
 
     private boolean keyword(String word) {
+        if (next == 0 && (word.equals("group") || word.equals("having"))) {
+            // A clause on its own, as SelectParser shows it.
+            selectSeen = true;
+            next += word.equals("group") ? 2 : 1;
+            write(word.equals("group") ? "select" : "select null where", false);
+            return true;
+        }
         boolean call = peek(1).is("(");
         if (word.equals("values") && call) {
             throw ErrorCode.NEEDS_REREAD.exception(Keywords.VALUES);

@@ -84,11 +84,19 @@ final class Resolver {
                 end = tokens.get(tokens.size() - 1);
                 tokens = tokens.subList(1, tokens.size() - 1);
             } else {
-                int odd = Tokens.at(tokens, 0).is("(") ? Tokens.after(tokens, 0) : 0;
-                throw Keywords.refusal(tokens.isEmpty() ? end : tokens.get(odd), sql);
+                throw Keywords.refusal(tokens.isEmpty() ? end : telling(tokens), sql);
             }
         }
         return select(tokens, end, visible, depth);
+    }
+
+    /** The token that shows why this is no SELECT. In a FROM clause it may be {@code (select 1) a join b on true}. */
+    private static Token telling(List<Token> tokens) {
+        if (!tokens.get(0).is("(")) {
+            return tokens.get(0);
+        }
+        int keyword = Tokens.find(tokens, 0, i -> Keywords.unservedReason(Tokens.keyword(tokens, i)) != null);
+        return tokens.get(keyword < tokens.size() ? keyword : Tokens.after(tokens, 0));
     }
 
     private Selected select(List<Token> tokens, Token end, WithQueries visible, int depth) {
@@ -133,13 +141,7 @@ final class Resolver {
         while (Tokens.at(tokens, first).is("(")) {
             first++;
         }
-        return first > start && QUERIES.contains(Tokens.keyword(tokens, first)) && !joins(tokens, start);
-    }
-
-    /** As in {@code ((select 1) a join b on true)}. */
-    private static boolean joins(List<Token> tokens, int start) {
-        List<Token> inner = Tokens.unwrap(tokens.subList(start, Tokens.after(tokens, start)));
-        return inner.get(0).is("(") && Tokens.has(inner, i -> inner.get(i).is("join"));
+        return first > start && QUERIES.contains(Tokens.keyword(tokens, first)) ;
     }
 
     /** The parser sees a table's name in place of a subquery or a window. */
@@ -168,12 +170,7 @@ final class Resolver {
     }
 
     private Rows rows(WithQueries.Query query, int depth) {
-        Rows rows = query.rows;
-        if (rows == null) {
-            rows = subquery(query.body, query.sees, depth).renamed(query.name, query.columns);
-            query.rows = rows;
-        }
-        return rows;
+        return query.rows(() -> subquery(query.body, query.sees, depth));
     }
 
     private Rows subquery(List<Token> tokens, WithQueries visible, int depth) {

@@ -42,24 +42,23 @@ final class SelectParser {
         int group = Math.min(having, Tokens.find(tokens, 0, i -> startsGroupBy(tokens, i)));
         Token afterGroup = having < tokens.size() ? tokens.get(having) : end;
         // All are respelled before any is parsed: what only the database can run need not be understood.
-        ParserInput head = input(List.of(), tokens.subList(0, group), group < having ? tokens.get(group) : afterGroup);
-        List<Token> keys = group < having ? keys(tokens.subList(group + 2, having), afterGroup) : List.of();
-        ParserInput keyList = keys.isEmpty() ? null : input(List.of("select"), keys, afterGroup);
-        ParserInput condition = having == tokens.size()
-                ? null
-                : input(List.of("select", "null", "where"), tokens.subList(having + 1, tokens.size()), end);
+        ParserInput head = input(tokens.subList(0, group), group < having ? tokens.get(group) : afterGroup);
+        List<Token> keys = group < having ? keys(tokens.subList(group, having), afterGroup) : List.of();
+        ParserInput keyList = keys.isEmpty() ? null : input(keys, afterGroup);
+        ParserInput condition = having == tokens.size() ? null : input(tokens.subList(having, tokens.size()), end);
 
         PlainSelect select = plainSelect(head);
         Table from = table(select);
         SyntaxReader reader = reader(head);
         List<SelectSyntax.Item> items = new ArrayList<>();
         for (SelectItem<?> item : select.getSelectItems()) {
-            if (!columnAliases(item.getAlias(), reader).isEmpty()) {
-                throw head.unexpected(head.original(item.getAlias().getName()));
-            }
             Syntax value = item.getExpression() instanceof AllColumns all
                     ? reader.star(all)
                     : reader.read(item.getExpression());
+            boolean bareStar = value.kind() == Syntax.Kind.STAR && value.operands().isEmpty();
+            if (item.getAlias() != null && (bareStar || item.getAlias().getAliasColumns() != null)) {
+                throw head.unexpected(head.original(item.getAlias().getName()));
+            }
             items.add(new SelectSyntax.Item(value, alias(item.getAlias(), reader)));
         }
         Expression where = select.getWhere();
@@ -75,9 +74,9 @@ final class SelectParser {
                         : reader(condition).read(plainSelect(condition).getWhere()));
     }
 
-    /** An expression on its own. */
+    /** What a SELECT of one expression, without a table, selects. */
     Syntax expression(List<Token> tokens, Token end) {
-        ParserInput input = input(List.of("select"), tokens, end);
+        ParserInput input = input(tokens, end);
         return reader(input).read(plainSelect(input).getSelectItem(0).getExpression());
     }
 
@@ -86,9 +85,9 @@ final class SelectParser {
                 && Tokens.at(tokens, index + 1).is("by");
     }
 
-    /** The list of a GROUP BY, without its {@code ()}. */
+    /** A GROUP BY clause without its {@code ()}; empty if it has nothing else. */
     private List<Token> keys(List<Token> clause, Token end) {
-        List<Token> list = Tokens.at(clause, 0).is("all") ? clause.subList(1, clause.size()) : clause;
+        List<Token> list = clause.subList(Tokens.at(clause, 2).is("all") ? 3 : 2, clause.size());
         if (list.isEmpty() || list.get(list.size() - 1).is(",")) {
             throw end.unexpected(sql);
         }
@@ -105,7 +104,8 @@ final class SelectParser {
                 throw ErrorCode.NEEDS_REREAD.exception("the query uses ROLLUP, CUBE or GROUPING SETS");
             }
             if (!(first.equals("(") && second.equals(")"))) {
-                keys.addAll(list.subList(keys.isEmpty() ? next : next - 1, next + key.size()));
+                keys.addAll(keys.isEmpty() ? clause.subList(0, 2) : list.subList(next - 1, next));
+                keys.addAll(key);
             } else if (key.size() > 2) {
                 throw Keywords.refusal(key.get(2), sql);
             }
@@ -138,11 +138,8 @@ final class SelectParser {
         }
     }
 
-    private ParserInput input(List<String> opening, List<Token> tokens, Token end) {
-        List<Token> all = new ArrayList<>();
-        int offset = (tokens.isEmpty() ? end : tokens.get(0)).offset();
-        opening.forEach(word -> all.add(new Token(Token.Kind.WORD, word, offset)));
-        all.addAll(tokens);
+    private ParserInput input(List<Token> tokens, Token end) {
+        List<Token> all = new ArrayList<>(tokens);
         all.add(new Token(Token.Kind.END, "", end.offset()));
         int allowed = tokensLeft;
         // Text that is refused counts too, or WITH queries that nothing uses could go on without limit.

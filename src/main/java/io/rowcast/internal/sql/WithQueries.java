@@ -1,5 +1,7 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.RowcastException;
+import java.util.function.Supplier;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,22 +20,36 @@ record WithQueries(@Nullable WithQueries outer, Map<String, Query> clause, int v
     /** One of them. It is resolved when it is first used. */
     static final class Query {
 
-        final String name;
-        final List<String> columns;
-
         /** With its parentheses. */
         final List<Token> body;
 
         final WithQueries sees;
 
-        @Nullable
-        Rows rows;
+        private final String name;
+        private final List<String> columns;
+        private @Nullable Rows rows;
+        private @Nullable RowcastException refusal;
 
         Query(String name, List<String> columns, List<Token> body, WithQueries sees) {
             this.name = name;
             this.columns = columns;
             this.body = body;
             this.sees = sees;
+        }
+
+        Rows rows(Supplier<Rows> resolveBody) {
+            if (refusal != null) {
+                throw refusal;
+            }
+            if (rows == null) {
+                try {
+                    rows = resolveBody.get().renamed(name, columns);
+                } catch (RowcastException e) {
+                    refusal = e;
+                    throw e;
+                }
+            }
+            return rows;
         }
     }
 
