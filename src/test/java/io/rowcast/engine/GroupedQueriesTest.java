@@ -1,27 +1,28 @@
 package io.rowcast.engine;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.MatchResult;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.regex.Pattern;
-import java.util.Random;
-import io.rowcast.internal.read.ReadStatement;
-import io.rowcast.internal.read.ReadStatements;
-import io.rowcast.RowcastException;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import java.util.function.UnaryOperator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.read.ReadStatement;
+import io.rowcast.internal.read.ReadStatements;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Groups, virtual tables and windows mean what they mean to the database, both when read and when followed. */
 class GroupedQueriesTest {
@@ -108,7 +109,12 @@ class GroupedQueriesTest {
                 Query.of(
                         "with s as (select ? as k, ? is null as unused, at + ? as due from sale where id = any(?))"
                                 + " select k || k || ?, window_start from tumble(s, due, '1 day') where window_end > ?",
-                        "k", "u", "1 day", List.of(1, 5, 9), "!", "2024-01-03"),
+                        "k",
+                        "u",
+                        "1 day",
+                        List.of(1, 5, 9),
+                        "!",
+                        "2024-01-03"),
                 "select 'kk!', window_end from daily where id in (5, 9)");
     }
 
@@ -118,7 +124,9 @@ class GroupedQueriesTest {
                 Query.of(
                         "select shop, at, qty * ? as n into big from sale where qty > ?;"
                                 + " select window_start, sum(n) from tumble(big, at, '1 day') where shop <> ? group by 1",
-                        3, 1, "b"),
+                        3,
+                        1,
+                        "b"),
                 "select window_start, sum(qty * 3) from daily where qty > 1 and shop <> 'b' group by 1");
         Catalog withViews = catalog.withViews(Map.of("by_shop", "select shop, count(*) n from sale group by 1"));
         assertThat(new KeptResult(database, withViews, Query.of("select n from by_shop where shop = ?", "a"))
@@ -164,7 +172,9 @@ class GroupedQueriesTest {
             SampleQuery inner = generator.next();
             UnaryOperator<String> wrapper = wrappers.get(i % wrappers.size());
             String inlined = wrapper.apply(inner.inlined());
-            Query query = Query.of(wrapper.apply(inner.query().sql()), inner.query().bindsFor(catalog.analyzer().scan(inner.query().sql())));
+            Query query = Query.of(
+                    wrapper.apply(inner.query().sql()),
+                    inner.query().bindsFor(catalog.analyzer().scan(inner.query().sql())));
             if (!isServed(inner.query()) || !isValid(inner.inlined()) || !isValid(inlined)) {
                 continue;
             }
@@ -242,7 +252,8 @@ class GroupedQueriesTest {
             changes.add(table.truncate());
             database.rows("select row_number() over (), * from " + name)
                     .values()
-                    .forEach(row -> changes.add(table.insert(row.subList(1, row.size()).toArray())));
+                    .forEach(row ->
+                            changes.add(table.insert(row.subList(1, row.size()).toArray())));
         }
         return Transaction.of("FFFF/0", changes.toArray(RowChange[]::new)).withId(1L << 30);
     }

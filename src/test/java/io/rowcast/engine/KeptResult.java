@@ -1,16 +1,17 @@
 package io.rowcast.engine;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.sql.ResultSet;
 import io.rowcast.Row;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One query's result in an engine of its own, printed as the database prints it. */
 final class KeptResult implements BatchListener {

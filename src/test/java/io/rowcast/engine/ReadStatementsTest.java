@@ -181,8 +181,7 @@ class ReadStatementsTest {
 
     @Test
     void hiddenColumnsComeLastAndKeysPickRows() throws SQLException {
-        ReadStatement all =
-                select(Query.of("select n is distinct from ? as x, \"Odd ?\" from t -- end", 7));
+        ReadStatement all = select(Query.of("select n is distinct from ? as x, \"Odd ?\" from t -- end", 7));
         List<SqlType> types = List.of(SqlType.BOOLEAN, SqlType.INTEGER, SqlType.INTEGER);
         List<Object[]> pairs = List.of(new Object[] {5, 1}, new Object[] {5, 2});
 

@@ -1,17 +1,17 @@
 package io.rowcast.internal.read;
 
-import io.rowcast.internal.read.Binds.Bind;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.plan.WindowPlan;
+import io.rowcast.internal.read.Binds.Bind;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.plan.SelectPlan;
 import java.util.Set;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.type.TypeKind;
-import io.rowcast.internal.plan.WindowPlan;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The casts that a plan's binds need as parameters. Where nothing gives a literal a type, as in {@code 'a' is null}, the

@@ -1,26 +1,26 @@
 package io.rowcast.internal.read;
 
-import io.rowcast.internal.sql.Analyzer;
-import java.util.ArrayList;
-import io.rowcast.internal.read.Binds.Bind;
 import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.sql.FlatSelect;
+import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.WindowPlan;
+import io.rowcast.internal.plan.Windows;
+import io.rowcast.internal.read.Binds.Bind;
+import io.rowcast.internal.sql.Analyzer;
+import io.rowcast.internal.sql.FlatSelect;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import io.rowcast.internal.type.Words;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.type.SqlType;
 import java.util.StringJoiner;
-import io.rowcast.internal.syntax.Token;
-import io.rowcast.internal.type.TypeKind;
 import java.util.function.UnaryOperator;
-import io.rowcast.internal.dialect.ValueRules;
-import io.rowcast.internal.plan.WindowPlan;
-import io.rowcast.internal.plan.Windows;
-import io.rowcast.internal.type.Words;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the statements that read what the engine keeps of a query. Thread-safe. */
 public final class ReadStatements {
@@ -67,7 +67,8 @@ public final class ReadStatements {
         if (endingAfter == null || bounded == null) {
             return new ReadStatement(written.bootstrap(), parameters);
         }
-        long earliest = bounded.windows().earliestTime(endingAfter, bounded.type().kind() == TypeKind.TIMESTAMPTZ);
+        long earliest =
+                bounded.windows().earliestTime(endingAfter, bounded.type().kind() == TypeKind.TIMESTAMPTZ);
         parameters.add(values.format(bounded.type(), Words.toValue(bounded.type(), earliest)));
         return new ReadStatement(bounded.sql(), parameters);
     }
@@ -141,7 +142,8 @@ public final class ReadStatements {
             return new Written(rows, whole.apply(rows), null, order);
         }
         String inputs = grouping == null ? cells + ", " + columns.end() + " " + source : rows;
-        String recent = inputs + " and " + columns.time() + " >= cast(? as " + window.type().name() + ")";
+        String recent = inputs + " and " + columns.time() + " >= cast(? as "
+                + window.type().name() + ")";
         return new Written(
                 rows, whole.apply(inputs), new Bounded(whole.apply(recent), window.windows(), window.type()), order);
     }
@@ -180,7 +182,8 @@ public final class ReadStatements {
     private record Shape(String sql, List<SqlType> types) {}
 
     /** @param order the bind of each parameter */
-    private record Written(String rows, String bootstrap, @Nullable Bounded bounded, List<Integer> order) {
+    private record Written(
+            String rows, String bootstrap, @Nullable Bounded bounded, List<Integer> order) {
 
         List<@Nullable String> parameters(List<Bind> binds) {
             List<@Nullable String> texts = new ArrayList<>();

@@ -60,7 +60,8 @@ public final class Analyzer {
         List<Token> tokens = StatementCheck.check(sql, statement(sql));
         Placeholders placeholders = new Placeholders(tokens, true);
         requireBinds(placeholders.count(), bindTypes);
-        List<SqlType> useTypes = placeholders.uses().stream().map(bindTypes::get).toList();
+        List<SqlType> useTypes =
+                placeholders.uses().stream().map(bindTypes::get).toList();
         return new Flattener(dialect, rules.syntax())
                 .flatten(resolve(sql, tokens, placeholders, useTypes), placeholders.uses());
     }
@@ -93,7 +94,10 @@ public final class Analyzer {
             Syntax syntax = new SelectParser(sql, placeholders, dialect, rules.syntax())
                     .expression(tokens.subList(0, last), tokens.get(last));
             Scope scope = new Scope(
-                    Rows.of(table, List.of()), List.of(table.name().schema(), table.name().name()), rules, new PlanSize());
+                    Rows.of(table, List.of()),
+                    List.of(table.name().schema(), table.name().name()),
+                    rules,
+                    new PlanSize());
             Binder binder = new Binder(scope, rules, List.of(), Binder.Aggregates.refusedIn("a generated column"));
             Expr value = rules.stored(binder.bind(syntax), column.type());
             new PlanSize().count(value);

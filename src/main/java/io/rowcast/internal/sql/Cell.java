@@ -1,11 +1,11 @@
 package io.rowcast.internal.sql;
 
 import io.rowcast.internal.dialect.ExpressionRules;
-import io.rowcast.internal.plan.Expr;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.dialect.Operand;
-import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.type.SqlType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A value of a query's rows, both typed and as it was written, so that the database can be asked for it too.

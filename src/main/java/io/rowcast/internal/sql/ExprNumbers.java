@@ -1,13 +1,13 @@
 package io.rowcast.internal.sql;
 
-import java.util.function.IntUnaryOperator;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import io.rowcast.internal.plan.Expr;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
 
 /** Numbers expressions, so that those that compute the same have the same number. Each node is looked at once. */
 final class ExprNumbers {

@@ -1,9 +1,9 @@
 package io.rowcast.internal.sql;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.syntax.Token;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query's plan as one SELECT on its table, without grouping. A placeholder's text is the number of its use.

@@ -1,19 +1,19 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.Deque;
-import io.rowcast.internal.dialect.Dialect;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.rowcast.internal.syntax.Syntax;
-import io.rowcast.internal.dialect.SyntaxRules;
-import io.rowcast.internal.syntax.Token;
-import io.rowcast.internal.syntax.Tokens;
+import java.util.stream.Collectors;
 
 /**
  * Writes a {@link FlatSelect}. What a virtual table computes goes into a lateral subquery, where it keeps the type and the
@@ -78,7 +78,10 @@ final class Flattener {
             if (window != null && window.depth() == i) {
                 Cell time = window.time();
                 String windows = dialect.reads()
-                        .windows(reference(time), time.value().type(), window.plan().windows());
+                        .windows(
+                                reference(time),
+                                time.value().type(),
+                                window.plan().windows());
                 from.add(Tokens.verbatim("cross join " + windows + " as " + Rows.WINDOW_ALIAS));
             }
             List<Token> lateral = laterals.get(i);

@@ -1,15 +1,15 @@
 package io.rowcast.internal.sql;
 
-import io.rowcast.internal.plan.Aggregate;
-import java.util.ArrayList;
-import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.SelectPlan;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.rowcast.internal.plan.SelectPlan;
 
 /** Lays out a grouping's input row and group row. An aggregate that nothing reads is left out, and equal ones are one. */
 final class GroupLayout {

@@ -1,25 +1,25 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.RowcastException;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Aggregate;
-import java.util.function.IntUnaryOperator;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.syntax.Token;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.plan.Expr;
-import io.rowcast.internal.dialect.ExpressionRules;
-import io.rowcast.internal.plan.Grouping;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.dialect.Operand;
-import java.util.function.Predicate;
-import io.rowcast.RowcastException;
 import java.util.Set;
-import io.rowcast.internal.syntax.Token;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys and aggregates of the one SELECT that groups a query's rows. Until the plan is made, each is a cell that follows
@@ -77,8 +77,8 @@ final class Groups {
     }
 
     Operand addCall(String name, @Nullable Cell argument) {
-        Aggregate typed =
-                rules.aggregates().aggregate(name, argument == null ? null : argument.value(), argument == null ? Aggregate.ROWS : 0);
+        Aggregate typed = rules.aggregates()
+                .aggregate(name, argument == null ? null : argument.value(), argument == null ? Aggregate.ROWS : 0);
         int position = nextPosition();
         calls.put(position, new Call(name, argument));
         return Operand.column(position, typed.type());

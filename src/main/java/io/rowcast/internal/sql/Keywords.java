@@ -1,7 +1,7 @@
 package io.rowcast.internal.sql;
 
-import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import java.util.HashMap;
 import java.util.List;

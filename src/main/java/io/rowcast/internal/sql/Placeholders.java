@@ -1,8 +1,8 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

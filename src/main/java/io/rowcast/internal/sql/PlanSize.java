@@ -4,8 +4,8 @@ import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.plan.SelectPlan;
-import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.plan.WindowPlan;
+import io.rowcast.internal.syntax.Syntax;
 
 /**
  * Bounds a plan as later passes see it. BETWEEN, IN, NULLIF and a simple CASE repeat an operand, and a virtual table's

@@ -1,11 +1,11 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
-import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.dialect.ExpressionRules;
-import java.util.List;
+import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.plan.WindowPlan;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A query's plan, with the rows and cells that it was made from. */
 final class Resolved {
@@ -26,8 +26,9 @@ final class Resolved {
         List<Expr> onTable = new ArrayList<>();
         List<Expr> onWindows = new ArrayList<>();
         for (Cell condition : rows.conditions()) {
-            List<Expr> conjuncts =
-                    condition.expr() instanceof Expr.Junction and && and.all() ? and.children() : List.of(condition.expr());
+            List<Expr> conjuncts = condition.expr() instanceof Expr.Junction and && and.all()
+                    ? and.children()
+                    : List.of(condition.expr());
             conjuncts.forEach(conjunct -> (readsWindow(conjunct) ? onWindows : onTable).add(conjunct));
         }
         Rows.Window window = rows.window();

@@ -1,20 +1,20 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
-import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.dialect.ExpressionRules;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.dialect.Operand;
 import io.rowcast.RowcastException;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
-import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
+import io.rowcast.internal.type.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Follows one query's FROM clauses down to its table, and puts what each virtual table computes in place of its columns. */
 final class Resolver {
@@ -141,7 +141,7 @@ final class Resolver {
         while (Tokens.at(tokens, first).is("(")) {
             first++;
         }
-        return first > start && QUERIES.contains(Tokens.keyword(tokens, first)) ;
+        return first > start && QUERIES.contains(Tokens.keyword(tokens, first));
     }
 
     /** The parser sees a table's name in place of a subquery or a window. */
@@ -166,7 +166,8 @@ final class Resolver {
             throw ErrorCode.NEEDS_REREAD.exception(table.inexactReason());
         }
         return new Source(
-                Rows.of(table, name), List.of(table.name().schema(), table.name().name()));
+                Rows.of(table, name),
+                List.of(table.name().schema(), table.name().name()));
     }
 
     private Rows rows(WithQueries.Query query, int depth) {
@@ -174,8 +175,8 @@ final class Resolver {
     }
 
     private Rows subquery(List<Token> tokens, WithQueries visible, int depth) {
-        Rows rows = query(tokens, tokens.get(tokens.size() - 1), visible, depth + 1)
-                .rows();
+        Rows rows =
+                query(tokens, tokens.get(tokens.size() - 1), visible, depth + 1).rows();
         return rows.withColumns(rows.columns().stream().map(this::asColumn).toList());
     }
 
@@ -201,7 +202,8 @@ final class Resolver {
         }
         Cell column;
         try {
-            column = new Scope(rows, source.name(), rules, expansion).cell(Syntax.of(Syntax.Kind.COLUMN, call.column()));
+            column =
+                    new Scope(rows, source.name(), rules, expansion).cell(Syntax.of(Syntax.Kind.COLUMN, call.column()));
         } catch (RowcastException refusal) {
             throw ErrorCode.about("the time column of TUMBLE or HOP", refusal);
         }
@@ -214,8 +216,7 @@ final class Resolver {
                         + column.value().type());
         };
         String name = call.name();
-        return new Source(
-                rows.windowed(column, time.expr(), call.windows()), name == null ? List.of() : List.of(name));
+        return new Source(rows.windowed(column, time.expr(), call.windows()), name == null ? List.of() : List.of(name));
     }
 
     private List<String> storedNames(List<Token> tokens) {

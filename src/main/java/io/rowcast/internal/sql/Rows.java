@@ -1,15 +1,15 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
 import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.catalog.TableDefinition;
-import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.plan.Windows;
+import io.rowcast.internal.syntax.Token;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a FROM item or a query gives, in terms of the one table that it reads.
@@ -70,7 +70,8 @@ record Rows(
     /** @param time the column's value as a timestamp or timestamptz */
     Rows windowed(Cell column, Expr time, Windows windows) {
         WindowPlan plan = new WindowPlan(time, windows, Expr.TRUE);
-        Cell start = Cell.stored(WINDOW_ALIAS, WindowPlan.START, plan.start(table).position(), plan.type());
+        Cell start =
+                Cell.stored(WINDOW_ALIAS, WindowPlan.START, plan.start(table).position(), plan.type());
         Cell end = Cell.stored(WINDOW_ALIAS, WindowPlan.END, plan.end(table).position(), plan.type());
         Window added = new Window(column, plan, start, end, depth);
         return new Rows(table, writtenName, conditions, added, groups, having, plus(plus(columns, start), end), depth);

@@ -1,13 +1,13 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.RowcastException;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
-import io.rowcast.internal.dialect.ExpressionRules;
-import java.util.List;
-import io.rowcast.internal.dialect.Operand;
-import io.rowcast.RowcastException;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
+import java.util.List;
 
 /** The rows that a SELECT reads, under the name by which its expressions know them. */
 final class Scope {

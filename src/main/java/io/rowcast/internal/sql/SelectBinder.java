@@ -1,21 +1,20 @@
 package io.rowcast.internal.sql;
 
-import java.util.function.IntUnaryOperator;
-import java.util.ArrayList;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
-import io.rowcast.internal.dialect.ExpressionRules;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.dialect.Operand;
-import io.rowcast.RowcastException;
-import java.util.Set;
-import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Types the clauses of one SELECT, over the rows of its FROM item. */
 final class SelectBinder {
@@ -110,7 +109,11 @@ final class SelectBinder {
                     .filter(i -> outputs.get(i).name().equals(syntax.text()))
                     .boxed()
                     .toList();
-            if (named.stream().map(i -> groups.numbers().of(selected(i).expr())).distinct().count() > 1) {
+            if (named.stream()
+                            .map(i -> groups.numbers().of(selected(i).expr()))
+                            .distinct()
+                            .count()
+                    > 1) {
                 throw ErrorCode.INVALID_SQL.exception("GROUP BY " + Token.excerpt(syntax.text())
                         + " is ambiguous: the select list has two columns of that name");
             }

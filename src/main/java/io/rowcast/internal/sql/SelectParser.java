@@ -1,14 +1,13 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
 import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.error.ErrorCode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
+import java.util.ArrayList;
+import java.util.List;
 import net.sf.jsqlparser.expression.Alias;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.schema.Table;
@@ -16,6 +15,7 @@ import net.sf.jsqlparser.statement.Statement;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.SelectItem;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses the SELECTs of one query, each without its subqueries. GROUP BY is shown to the parser as a select list of its
@@ -55,7 +55,8 @@ final class SelectParser {
             Syntax value = item.getExpression() instanceof AllColumns all
                     ? reader.star(all)
                     : reader.read(item.getExpression());
-            boolean bareStar = value.kind() == Syntax.Kind.STAR && value.operands().isEmpty();
+            boolean bareStar =
+                    value.kind() == Syntax.Kind.STAR && value.operands().isEmpty();
             if (item.getAlias() != null && (bareStar || item.getAlias().getAliasColumns() != null)) {
                 throw head.unexpected(head.original(item.getAlias().getName()));
             }

@@ -1,8 +1,8 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.internal.syntax.Syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.syntax.Syntax;
 
 /**
  * One SELECT, as written.

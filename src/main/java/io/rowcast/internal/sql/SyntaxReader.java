@@ -157,7 +157,9 @@ final class SyntaxReader {
 
     private static Syntax qualified(Kind kind, String name, List<String> table) {
         return new Syntax(
-                kind, name, table.stream().map(part -> Syntax.of(Kind.COLUMN, part)).toList());
+                kind,
+                name,
+                table.stream().map(part -> Syntax.of(Kind.COLUMN, part)).toList());
     }
 
     Syntax literal(Token token) {
@@ -221,8 +223,9 @@ final class SyntaxReader {
             throw ErrorCode.INVALID_SQL.exception("the arguments of " + name + " are malformed");
         }
         List<? extends Expression> parameters = function.getParameters();
-        AllColumns star =
-                parameters != null && parameters.size() == 1 && parameters.get(0) instanceof AllColumns all ? all : null;
+        AllColumns star = parameters != null && parameters.size() == 1 && parameters.get(0) instanceof AllColumns all
+                ? all
+                : null;
         List<Syntax> arguments = parameters instanceof ParenthesedExpressionList<?> only
                 // The parser hands over f((a, b)) as if it were f(a, b).
                 ? List.of(read(only))

@@ -1,13 +1,13 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
 import io.rowcast.internal.dialect.Dialect;
-import java.util.function.Function;
-import java.util.List;
-import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 
 /** Writes {@link Syntax} that has been typed as SQL again. Every operation is in parentheses, so no precedence applies. */
 final class SyntaxWriter {
@@ -58,7 +58,8 @@ final class SyntaxWriter {
             case FUNCTION -> list(rules.writtenFunction(text) + "(", operands, ",", ")");
             case CAST -> list("cast(", operands, "", "as " + text + ")");
             case COLLATE -> {
-                String schema = operands.size() > 1 ? dialect.quote(operands.get(1).text()) + "." : "";
+                String schema =
+                        operands.size() > 1 ? dialect.quote(operands.get(1).text()) + "." : "";
                 list("(", operands.subList(0, 1), "", "collate " + schema + dialect.quote(text) + ")");
             }
             case CASE -> choice(List.of(), operands);

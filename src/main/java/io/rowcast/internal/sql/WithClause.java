@@ -1,13 +1,13 @@
 package io.rowcast.internal.sql;
 
-import java.util.ArrayList;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.rowcast.internal.syntax.Token;
-import io.rowcast.internal.syntax.Tokens;
 
 /** Reads the WITH clause that a query starts with. */
 final class WithClause {

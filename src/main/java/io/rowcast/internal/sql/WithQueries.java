@@ -1,11 +1,11 @@
 package io.rowcast.internal.sql;
 
 import io.rowcast.RowcastException;
-import java.util.function.Supplier;
+import io.rowcast.internal.syntax.Token;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.internal.syntax.Token;
 
 /**
  * The WITH queries that a SELECT can see.

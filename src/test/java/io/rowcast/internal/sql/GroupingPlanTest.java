@@ -1,20 +1,21 @@
 package io.rowcast.internal.sql;
 
-import io.rowcast.internal.plan.Aggregate;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.rowcast.internal.plan.Expr;
-import io.rowcast.internal.plan.Grouping;
-import java.util.stream.IntStream;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.internal.dialect.postgres.PostgresDialect;
-import io.rowcast.internal.plan.SelectPlan;
-import io.rowcast.internal.type.SqlType;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.internal.dialect.postgres.PostgresDialect;
+import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.type.SqlType;
+import java.util.Collections;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The shape of plans with groups, windows and virtual tables, where a result cannot show it. */
 class GroupingPlanTest {
@@ -72,7 +73,8 @@ class GroupingPlanTest {
         SelectPlan plan = plan("with w as (select *, window_end as ends from tumble((select * from sale where qty > 1),"
                 + " at, '1 hour') s) select id from w where ends > at and shop = 'a'");
         assertThat(plan.filter())
-                .isEqualTo(plan("select id from sale where qty > 1 and shop = 'a'").filter());
+                .isEqualTo(
+                        plan("select id from sale where qty > 1 and shop = 'a'").filter());
         assertThat(Objects.requireNonNull(plan.window()).filter().children())
                 .extracting(operand -> ((Expr.ColumnRef) operand).position())
                 .containsExactly(6, 3);
@@ -81,7 +83,7 @@ class GroupingPlanTest {
     @Test
     void virtualTableLeavesThePlanOfTheFlatQuery() {
         assertThat(plan("with s (k, n) as (select shop, qty + 1 from sale where id > 1), g as"
-                        + " (select k as shop, sum(n), avg(n) from s group by k) select shop, sum from g where sum > 2")
+                                + " (select k as shop, sum(n), avg(n) from s group by k) select shop, sum from g where sum > 2")
                         .grouping())
                 .isEqualTo(grouping("select shop, sum(qty + 1) from sale group by 1 having sum(qty + 1) > 2"));
         assertThat(plan("select * from (select * from sale) s").wildcard()).isFalse();
@@ -90,7 +92,8 @@ class GroupingPlanTest {
 
     @Test
     void bindInAKeyMatchesOnlyItself() {
-        assertThat(grouping("select date_trunc($1, at) from sale group by date_trunc($1, at)").keys())
+        assertThat(grouping("select date_trunc($1, at) from sale group by date_trunc($1, at)")
+                        .keys())
                 .hasSize(1);
         assertRefused("select date_trunc(?, at) from sale group by date_trunc(?, at)", "NEEDS_REREAD", "placeholders");
         assertRefused("select date_trunc(?, at), qty from sale group by 1, qty + ?", "INVALID_SQL", "'qty'");
@@ -127,7 +130,8 @@ class GroupingPlanTest {
     @Test
     void boundsKeys() {
         String keys = IntStream.range(0, 400).mapToObj(i -> "qty + " + i).collect(Collectors.joining(", "));
-        assertThat(grouping("select count(*) from sale group by " + keys).keys()).hasSize(400);
+        assertThat(grouping("select count(*) from sale group by " + keys).keys())
+                .hasSize(400);
         assertRefused("select count(*) from sale group by shop, " + keys, "NEEDS_REREAD", "400 GROUP BY values");
     }
 

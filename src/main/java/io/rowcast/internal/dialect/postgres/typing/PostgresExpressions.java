@@ -1,6 +1,5 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import io.rowcast.internal.type.Collation;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.AggregateRules;
@@ -15,6 +14,7 @@ import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
