@@ -1,8 +1,13 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.result.CellCodec;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Which transactions a read saw, and where the database's log ended just after. Immutable. */
 public final class Fence {
@@ -73,6 +78,30 @@ public final class Fence {
     /** How far an id is ahead of all that the read could see. */
     int lead(long transactionId) {
         return (int) (transactionId - firstUnstarted);
+    }
+
+    /** Stores keep these bytes. */
+    static void write(DataOutput out, @Nullable Fence fence) throws IOException {
+        out.writeBoolean(fence != null);
+        if (fence != null) {
+            out.writeLong(fence.firstUnfinished);
+            out.writeLong(fence.firstUnstarted);
+            CellCodec.writeCells(out, Arrays.stream(fence.running).boxed().toArray());
+            out.writeUTF(fence.position);
+        }
+    }
+
+    static @Nullable Fence read(DataInput in) throws IOException {
+        if (!in.readBoolean()) {
+            return null;
+        }
+        return new Fence(
+                in.readLong(),
+                in.readLong(),
+                Arrays.stream(CellCodec.readCells(in))
+                        .mapToLong(Long.class::cast)
+                        .toArray(),
+                in.readUTF());
     }
 
     private static long parse(String position) {

@@ -30,7 +30,7 @@ final class Folds {
     private final GroupLimits limits;
 
     /** The totals that the ungrouped folds of one program share, so that they lie close together. */
-    private final Map<FoldProgram, Shared> ungrouped = new IdentityHashMap<>();
+    private final IdentityHashMap<FoldProgram, Shared> ungrouped = new IdentityHashMap<>();
 
     private final Map<Eviction, Set<SharedFold>> evicting = new LinkedHashMap<>();
     private final Set<SharedFold> joined = new LinkedHashSet<>();
@@ -112,6 +112,11 @@ final class Folds {
     Totals sharedTotals(FoldProgram program) {
         Shared shared = ungrouped.get(program);
         return shared == null ? null : shared.totals;
+    }
+
+    /** None is in step with the stream any longer. */
+    void readAllAgain() {
+        Arrays.stream(bySlot).filter(Objects::nonNull).forEach(SharedFold::readAgain);
     }
 
     /** Some subscriber waits to start from this fold's state. */

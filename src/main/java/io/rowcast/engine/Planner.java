@@ -145,13 +145,13 @@ final class Planner {
         return null;
     }
 
-    private static List<Column> columns(RowLayout layout) {
+    static List<Column> columns(RowLayout layout) {
         return IntStream.range(0, layout.names().size())
                 .mapToObj(i -> new Column(layout.names().get(i), layout.types().get(i), false))
                 .toList();
     }
 
-    private static List<Integer> columnsRead(SelectPlan plan) {
+    static List<Integer> columnsRead(SelectPlan plan) {
         WindowPlan window = plan.window();
         Stream<Expr> beforeOutputs =
                 window == null ? Stream.of(plan.filter()) : Stream.of(plan.filter(), window.time(), window.filter());

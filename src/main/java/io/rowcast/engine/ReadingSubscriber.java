@@ -2,10 +2,14 @@ package io.rowcast.engine;
 
 import io.rowcast.Change;
 import io.rowcast.Tier;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.queue.SpooledSnapshot;
+import io.rowcast.internal.result.Bytes;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.EffectSink;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -141,6 +145,69 @@ final class ReadingSubscriber extends Follower {
         }
     }
 
+    /** Null if the engine keeps none of its rows. */
+    @Nullable
+    KeptResult keptResult() {
+        return source instanceof KeptResult kept ? kept : null;
+    }
+
+    void write(DataOutput out) throws IOException {
+        // One that sits out a transaction has a fence that sees it, if that is sent again.
+        boolean joining = state == State.JOINING;
+        new StoredMember(
+                        true,
+                        state == State.FOLLOWING || (joining && source == null && !options.snapshot()),
+                        state == State.SUSPENDED,
+                        restarted,
+                        joining ? options.start() : fence,
+                        rereadReason,
+                        unsettled == null ? null : Bytes.of(unsettled::write))
+                .write(out);
+    }
+
+    /** One that had been moved to REREAD stays there. */
+    void takeTierOf(StoredMember was) {
+        if (was.current()
+                && was.rereadReason() != null
+                && source == null
+                && options.rereadAllowed()
+                && options.snapshot()) {
+            reread(was.rereadReason());
+            reads.steadinessChanged(this);
+        }
+    }
+
+    /** In place of {@link #start}. Returns whether it is exactly as it was stored. */
+    boolean resume(StoredMember was, boolean resultRestored, Publisher publisher) {
+        joined = true;
+        restarted = was.restarted();
+        fence = was.fence();
+        KeptResult kept = keptResult();
+        boolean intact = was.current()
+                && (kept == null
+                        ? was.rereadReason() == null
+                        : resultRestored && (was.rereadReason() != null || kept instanceof SharedFold));
+        // Without a snapshot and without state, a change of its tables takes nothing from it.
+        boolean stateless =
+                kept == null && !options.snapshot() && was.rereadReason() == null && was.unsettled() == null;
+        if (was.suspended()) {
+            suspend();
+        } else if (!was.following()) {
+            awaitRead();
+        } else if (intact || stateless) {
+            follow(was.unsettled(), kept, publisher);
+        } else {
+            restart(publisher);
+        }
+        return intact && was.following();
+    }
+
+    /** Changes have been lost, so no fence from before means anything. */
+    void lostTrack() {
+        fence = null;
+        reads.steadinessChanged(this);
+    }
+
     /** Publishes a RESET, now or with the read that it starts from. */
     void restart(Publisher publisher) {
         if (!joined) {
@@ -172,6 +239,9 @@ final class ReadingSubscriber extends Follower {
     @Override
     void end() {
         suspend();
+        if (options.durability() != null) {
+            reads.checkpoints().remove(this);
+        }
         leaveSource();
     }
 
@@ -191,6 +261,7 @@ final class ReadingSubscriber extends Follower {
     void readFailed(Publisher publisher, String code, String message) {
         // What commits until a read succeeds is not delivered, and no snapshot makes up for it.
         restarted |= state == State.WAITING && !options.snapshot();
+        reads.checkpoints().changed(this);
         String failure = code + message;
         if (!failure.equals(readFailure)) {
             readFailure = failure;
@@ -218,6 +289,24 @@ final class ReadingSubscriber extends Follower {
         if (failing && readFailure == null && (unsettled == null || !unsettled.hasFailingRows())) {
             failing = false;
             publisher.reportRecovery(this);
+        }
+        reads.steadinessChanged(this);
+    }
+
+    private void follow(byte @Nullable [] unsettledRows, @Nullable KeptResult kept, Publisher publisher) {
+        state = State.FOLLOWING;
+        if (kept != null) {
+            kept.resume(this, publisher);
+        } else if (unsettledRows != null) {
+            ResultShape shape = Objects.requireNonNull(result).shape();
+            unsettled = Bytes.read(unsettledRows, new UnsettledRows(reads, this, shape)::read);
+            if (unsettled.hasFailingRows()) {
+                markFailing();
+                publisher.report(
+                        this,
+                        ErrorCode.EVALUATION_FAILED.name(),
+                        "a row of " + shape.table().name() + " still fails");
+            }
         }
         reads.steadinessChanged(this);
     }

@@ -32,6 +32,7 @@ final class Reads {
     private final Rereads rereads;
     private final Folds folds;
     private final ReadQueue queue = new ReadQueue();
+    private final Checkpoints checkpoints = new Checkpoints();
     private final RecentCommits recent = new RecentCommits();
     private final Map<SharedResult, Snapshots> snapshots = new HashMap<>();
     private final List<ReadingSubscriber> joining = new ArrayList<>();
@@ -75,6 +76,10 @@ final class Reads {
         } else if (rereadReason != null) {
             subscriber.reread(rereadReason);
         }
+    }
+
+    /** Starts one that has been admitted, as soon as no transaction is open. */
+    void start(ReadingSubscriber subscriber) {
         if (turn.transactionOpen) {
             joining.add(subscriber);
         } else {
@@ -130,6 +135,7 @@ final class Reads {
     }
 
     void steadinessChanged(ReadingSubscriber subscriber) {
+        checkpoints.changed(subscriber);
         if (subscriber.result != null && subscriber.isRegistered()) {
             results.soleSubscribers().update(subscriber.result);
         }
@@ -187,6 +193,10 @@ final class Reads {
 
     Rereads rereads() {
         return rereads;
+    }
+
+    Checkpoints checkpoints() {
+        return checkpoints;
     }
 
     Folds folds() {

@@ -77,6 +77,17 @@ public final class Request {
         return with(reads.enabled().lasting(new Lifetime(reads.lifetime().retention(), checked(grace, "closeAfter"))));
     }
 
+    /**
+     * Has {@link SubscriptionEngine#checkpoint} write what the subscription needs to go on after a restart.
+     *
+     * @param state a name for that. Subscriptions with the same query, binds, retention and closeAfter may share one, and
+     *     their result is then stored once
+     * @param member tells apart those that do. Unlike the id, it must stay the same
+     */
+    public Request durable(String state, long member) {
+        return with(reads.enabled().storedIn(new Durability(Objects.requireNonNull(state, "state"), member)));
+    }
+
     /** Lets the engine use tier REREAD for a filter on one table, where the source's changes lack what it needs. */
     public Request allowReread() {
         return with(reads.enabled().allowingReread());

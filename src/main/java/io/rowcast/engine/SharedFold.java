@@ -7,19 +7,28 @@ import io.rowcast.internal.fold.Changes;
 import io.rowcast.internal.fold.Fold;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.queue.SpooledSnapshot;
+import io.rowcast.internal.result.Bytes;
+import io.rowcast.internal.result.ChangedKeys;
+import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.stage.ReadOrigin;
 import io.rowcast.internal.vm.Doubt;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A fold and its subscribers. It is in step with the stream from when a read is installed until a transaction cannot be
  * applied. Then subscribers keep what they hold until the next read, and get the differences.
  */
-final class SharedFold extends StartingPoint {
+final class SharedFold extends StartingPoint implements KeptResult {
 
     private static final ReadOrigin TRUNCATION = new ReadOrigin("t", Change.Cause.TRUNCATE, Change.Cause.TRUNCATE);
 
@@ -31,7 +40,9 @@ final class SharedFold extends StartingPoint {
     private boolean rereads;
 
     private boolean inStep;
+    private boolean blank = true;
     private boolean removed;
+    private @Nullable ChangedKeys changedKeys;
 
     /** The transactions that the last read has counted. Null once the stream has passed them. */
     private @Nullable Fence fence;
@@ -113,6 +124,7 @@ final class SharedFold extends StartingPoint {
         fold.apply(contents, followersOf(result).isEmpty() ? delta -> {} : output);
         inStep = true;
         fence = read;
+        touch();
         output.end();
         if (readAt != null) {
             advance(readAt, publisher);
@@ -128,6 +140,7 @@ final class SharedFold extends StartingPoint {
         if (removed || fold.program().eviction() == null) {
             return;
         }
+        touch();
         if (inStep) {
             FoldOutput closed = output(publisher, reads.origin(Change.Cause.WRITE, Change.Cause.WRITE));
             fold.closeWindows(now, closed);
@@ -179,6 +192,68 @@ final class SharedFold extends StartingPoint {
     }
 
     @Override
+    public void track(@Nullable ChangedKeys keys) {
+        changedKeys = keys;
+        fold.track(keys);
+        updateSteadiness();
+    }
+
+    @Override
+    public void forEachKey(Consumer<RowKey> keys) {
+        fold.forEachKey(keys);
+    }
+
+    @Override
+    public byte @Nullable [] stored(RowKey key) {
+        return fold.stored(key);
+    }
+
+    @Override
+    public void writeSummary(DataOutput out) throws IOException {
+        out.writeBoolean(inStep);
+        Fence.write(out, fence);
+        fold.writeSummary(out);
+    }
+
+    @Override
+    public boolean isBlank() {
+        return blank;
+    }
+
+    @Override
+    public void restore(DataInput summary, Iterator<Map.Entry<RowKey, byte[]>> rows) throws IOException {
+        try (Changes contents = fold.newContents()) {
+            rows.forEachRemaining(row -> Bytes.read(row.getValue(), in -> {
+                contents.addStored(row.getKey(), in);
+                return contents;
+            }));
+            RowcastException noRoom = fold.reserve(contents);
+            if (noRoom != null) {
+                throw noRoom;
+            }
+            fold.apply(contents, delta -> {});
+        }
+        blank = false;
+        inStep = summary.readBoolean();
+        fence = Fence.read(summary);
+        fold.readSummary(summary);
+        failing = fold.failure() != null;
+        if (inStep && hasWaiting()) {
+            reads.queue().withdraw(this);
+            reads.folds().joinedBySomeone(this);
+        }
+    }
+
+    @Override
+    public void resume(ReadingSubscriber member, Publisher publisher) {
+        if (inStep) {
+            tellState(member, publisher);
+        } else {
+            want();
+        }
+    }
+
+    @Override
     void awaitedBySomeone() {
         if (inStep) {
             reads.folds().joinedBySomeone(this);
@@ -198,6 +273,8 @@ final class SharedFold extends StartingPoint {
 
     @Override
     FencedRead startRead() {
+        blank = false;
+        touch();
         Instant now = reads.readTime();
         if (now != null && followersOf(result).isEmpty()) {
             fold.expireWindows(now, true, delta -> {});
@@ -255,7 +332,10 @@ final class SharedFold extends StartingPoint {
     }
 
     void readAgain() {
-        inStep = false;
+        if (inStep) {
+            inStep = false;
+            touch();
+        }
         updateSteadiness();
         if (isNeeded()) {
             want();
@@ -279,9 +359,15 @@ final class SharedFold extends StartingPoint {
         }
     }
 
+    private void touch() {
+        if (changedKeys != null) {
+            changedKeys.touch();
+        }
+    }
+
     private void updateSteadiness() {
         if (!removed && fold.program().isUngrouped()) {
-            boolean steady = inStep && fence == null && !failing;
+            boolean steady = inStep && fence == null && !failing && changedKeys == null;
             reads.folds().setSteadyGroup(result.slot(), steady ? fold.onlyGroup() : Folds.NOT_STEADY);
         }
     }

@@ -6,8 +6,8 @@ import io.rowcast.SubscriptionFailure;
 import io.rowcast.internal.queue.Codec;
 import io.rowcast.internal.queue.QueueSpace;
 import io.rowcast.internal.queue.SpillQueue;
+import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.stage.BatchCodec;
-import io.rowcast.internal.stage.EffectCodec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -118,7 +118,7 @@ final class SpillingBacklog implements Backlog {
                 return;
             }
             for (String text : List.of(failure.subscription(), failure.code(), failure.message(), failure.position())) {
-                EffectCodec.writeText(out, text);
+                CellCodec.writeText(out, text);
             }
         }
 
@@ -130,10 +130,10 @@ final class SpillingBacklog implements Backlog {
             return new Entry(
                     null,
                     new SubscriptionFailure(
-                            EffectCodec.readText(in),
-                            EffectCodec.readText(in),
-                            EffectCodec.readText(in),
-                            EffectCodec.readText(in)));
+                            CellCodec.readText(in),
+                            CellCodec.readText(in),
+                            CellCodec.readText(in),
+                            CellCodec.readText(in)));
         }
     }
 }

@@ -35,6 +35,12 @@ final class Subscribers {
         return ids.find(id);
     }
 
+    List<Subscriber> all() {
+        return newestOfConsumer.keySet().stream()
+                .flatMap(consumer -> ofConsumer(consumer).stream())
+                .toList();
+    }
+
     List<Subscriber> ofConsumer(String consumer) {
         return Stream.iterate(newestOfConsumer.get(consumer), Objects::nonNull, one -> one.nextOfConsumer)
                 .toList();

@@ -5,9 +5,12 @@ import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.read.RereadPlan;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,7 @@ public final class SubscriptionEngine {
     private final Subscribers subscribers;
     private final Reads reads;
     private final Dispatcher dispatcher;
+    private final Fingerprints fingerprints;
 
     public SubscriptionEngine(Catalog catalog) {
         this(catalog, EngineSettings.defaults());
@@ -39,6 +43,7 @@ public final class SubscriptionEngine {
 
     public SubscriptionEngine(Catalog catalog, EngineSettings settings) {
         this.planner = new Planner(catalog, settings);
+        this.fingerprints = new Fingerprints(catalog);
         this.results = new Results(catalog.tables().size());
         this.subscribers = new Subscribers(results);
         this.reads = new Reads(catalog, settings, planner, subscribers, results, turn);
@@ -224,6 +229,82 @@ public final class SubscriptionEngine {
         }
     }
 
+    /**
+     * Says that the source has lost changes. Every subscription {@linkplain Request#withReads with reads} that is not
+     * suspended is {@linkplain #reset reset}, and every aggregate is read again.
+     */
+    public void resetAll(ResultListener listener) {
+        turn.requireIdle("reset all subscriptions");
+        reads.publish(reads.position(), listener, publisher -> {
+            reads.folds().readAllAgain();
+            for (Subscriber subscriber : subscribers.all()) {
+                if (subscriber instanceof ReadingSubscriber reading) {
+                    reading.lostTrack();
+                    if (reading.isListening()) {
+                        reading.restart(publisher);
+                    }
+                }
+            }
+        });
+    }
+
+    /** Whether {@link #checkpoint} has anything to write. */
+    public boolean needsCheckpoint() {
+        return reads.checkpoints().hasChanges();
+    }
+
+    /**
+     * Writes what has changed in the {@linkplain Request#durable durable} subscriptions since the last call. Store it in
+     * one transaction with the batches that they have had since, and the position of the last commit. An open transaction
+     * has no part in it. Unregistering a subscription removes its entries.
+     */
+    public void checkpoint(StateSink sink) {
+        turn.requireNotPublishing("write a checkpoint");
+        reads.checkpoints().write(sink);
+    }
+
+    /**
+     * Registers the members of one state, to go on from their checkpoint without a read. Call it before other subscriptions
+     * are registered, then dispatch the transactions that follow the checkpoint's position. Sequences count from 1 again.
+     *
+     * <p>A member whose tables have changed in a way that matters is {@linkplain #reset reset}. One without an entry starts
+     * as if it were registered. If the call throws, none is registered and the state's entries are kept.
+     *
+     * @param entries of the state, in the order of their keys as unsigned bytes. They may not all be taken
+     * @throws RowcastException if a query is refused, or with {@code DAMAGED_STATE}
+     */
+    public List<Registration> restore(
+            List<Request> members, Iterator<Map.Entry<byte[], byte[]>> entries, ResultListener listener) {
+        turn.requireIdle("restore");
+        List<ReadingSubscriber> admitted = new ArrayList<>();
+        try {
+            for (Request request : members) {
+                Durability durability = request.reads().durability();
+                int before = size();
+                if (durability == null
+                        || !durability
+                                .state()
+                                .equals(Objects.requireNonNull(
+                                                members.get(0).reads().durability())
+                                        .state())) {
+                    throw new IllegalArgumentException("The requests must all be durable, under one state");
+                }
+                Subscriber member = admit(request, null);
+                if (size() == before) {
+                    throw ErrorCode.DUPLICATE_ID.exception(member + " is registered already");
+                }
+                admitted.add((ReadingSubscriber) member);
+            }
+            if (!admitted.isEmpty()) {
+                reads.publish(reads.position(), listener, new Restoration(reads.checkpoints(), admitted, entries)::run);
+            }
+        } catch (RuntimeException e) {
+            reads.checkpoints().keepingEntries(() -> unregisterAll(List.copyOf(admitted)));
+            throw e;
+        }
+        return List.copyOf(admitted);
+    }
+
     /** A queue for one subscription's results, which is full at about this many bytes, snapshots apart. */
     public Backlog openBacklog(long maxBytes) {
         return new SpillingBacklog(reads.space(), maxBytes);
@@ -259,19 +340,36 @@ public final class SubscriptionEngine {
         return ending.size();
     }
 
-    private Subscriber add(Request asked, @Nullable Session session) {
+    private Subscriber add(Request request, @Nullable Session session) {
+        int before = size();
+        Subscriber subscriber = admit(request, session);
+        if (size() > before && subscriber instanceof ReadingSubscriber reading) {
+            reads.start(reading);
+        }
+        return subscriber;
+    }
+
+    private Subscriber admit(Request asked, @Nullable Session session) {
         turn.requireNotPublishing("register");
         Request request = asked;
         ReadOptions options = asked.reads();
         SharedResult wanted = null;
         String rereadReason = options.reason();
-        if (options.plan() == null) {
+        RereadPlan inspected = options.plan();
+        Durability durability = options.durability();
+        long fingerprint = 0;
+        if (inspected == null) {
             CompiledQuery compiled = planner.compile(request.query(), options.lifetime());
             wanted = planner.resultOf(compiled);
             rereadReason = planner.rereadReason(compiled.plan(), wanted.table, options);
             request = compiled.plan().grouping() == null ? asked : asked.withSnapshot();
+            fingerprint = durability == null ? 0 : fingerprints.of(asked.query(), compiled);
         } else {
             planner.checkInspected(options);
+            fingerprint = durability == null ? 0 : fingerprints.of(inspected);
+        }
+        if (durability != null && (asked.id() == null || subscribers.find(asked.id()) == null)) {
+            reads.checkpoints().requireRoomFor(durability, wanted, options.identity());
         }
         if (!request.reads().reads()) {
             turn.requireIdle("register");
@@ -280,6 +378,9 @@ public final class SubscriptionEngine {
         Subscriber subscriber = subscribers.add(request, wanted, session, reads);
         if (size() > before && subscriber instanceof ReadingSubscriber reading) {
             reads.admit(reading, rereadReason);
+            if (durability != null) {
+                reads.checkpoints().add(reading, fingerprint);
+            }
         }
         return subscriber;
     }

@@ -3,12 +3,16 @@ package io.rowcast.engine;
 import io.rowcast.Change;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.ReadStatement;
+import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.EffectSink;
 import io.rowcast.internal.stage.ReadOrigin;
 import io.rowcast.internal.vm.Doubt;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -48,6 +52,41 @@ final class UnsettledRows extends Demand {
 
     boolean hasFailingRows() {
         return failingRows > 0 || failingWithoutKey;
+    }
+
+    /** Stores keep these bytes. */
+    void write(DataOutput out) throws IOException {
+        out.writeBoolean(failingWithoutKey);
+        Fence.write(out, lastRead);
+        out.writeInt(rows.size());
+        for (Map.Entry<RowKey, Unsettled> entry : rows.entrySet()) {
+            Unsettled row = entry.getValue();
+            CellCodec.writeCells(out, entry.getKey().cells());
+            CellCodec.writeCell(out, row.held);
+            CellCodec.writeCell(out, row.doubt);
+            out.writeUTF(row.position);
+            out.writeLong(row.transactionId);
+            Fence.write(out, row.readAt);
+        }
+    }
+
+    /** Takes up what {@link #write} wrote, and returns itself. */
+    UnsettledRows read(DataInput in) throws IOException {
+        failingWithoutKey = in.readBoolean();
+        lastRead = Fence.read(in);
+        for (int left = in.readInt(); left > 0; left--) {
+            put(
+                    new RowKey(CellCodec.readCells(in)),
+                    new Unsettled(
+                            (Object[]) CellCodec.readCell(in),
+                            (Doubt) CellCodec.readCell(in),
+                            in.readUTF(),
+                            in.readLong(),
+                            ++lastSerial,
+                            Fence.read(in)));
+        }
+        keepReadingWhatIsMissing();
+        return this;
     }
 
     EffectSink follow(Publisher publisher) {

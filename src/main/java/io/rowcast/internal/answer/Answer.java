@@ -22,7 +22,8 @@ public final class Answer implements AutoCloseable {
     private final AnswerLimits limits;
     private long bytes;
 
-    private Answer(AnswerLimits limits) {
+    /** Empty, for rows that were stored. */
+    public Answer(AnswerLimits limits) {
         this.limits = limits;
     }
 
@@ -32,7 +33,17 @@ public final class Answer implements AutoCloseable {
         bytes = 0;
     }
 
-    private void put(RowKey key, @Nullable Object[] row) {
+    /** By key. Not to be changed. */
+    public Map<RowKey, @Nullable Object[]> rows() {
+        return rows;
+    }
+
+    /**
+     * Takes a row while it is being built.
+     *
+     * @throws RowcastException if it is past a limit
+     */
+    public void put(RowKey key, @Nullable Object[] row) {
         long size = HeapEstimate.ofRow(row);
         if (rows.size() == limits.rows()) {
             throw tooLarge("the result has more than " + limits.rows() + " rows");

@@ -36,6 +36,8 @@ public enum ErrorCode {
     UNANSWERED,
     /** The changes contradict what was read. */
     OUT_OF_STEP,
+    /** Stored bytes are not what was written, or are a later release's. */
+    DAMAGED_STATE,
     /** The id belongs to a different subscription. */
     DUPLICATE_ID;
 

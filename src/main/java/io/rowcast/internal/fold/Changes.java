@@ -3,9 +3,9 @@ package io.rowcast.internal.fold;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
+import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowKey;
-import io.rowcast.internal.stage.EffectCodec;
 import io.rowcast.internal.totals.Totals;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.vm.Doubt;
@@ -15,7 +15,6 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -88,15 +87,21 @@ public final class Changes implements DeltaSink, AutoCloseable {
         if (isLate(keys)) {
             return;
         }
-        Group group = find(keys);
-        if (group == null) {
-            throw Objects.requireNonNull(overflow);
-        }
+        Group group = require(keys);
         if (program.holdsRows()) {
             totals.add(group.totals, keys, 1);
         } else {
             countSpelling(group, keys, totals.addRead(group.totals, texts));
         }
+    }
+
+    /**
+     * Takes a group that was stored.
+     *
+     * @throws RowcastException if there are too many groups
+     */
+    public void addStored(RowKey keys, DataInput in) throws IOException {
+        require(keys.cells()).read(in, totals);
     }
 
     public boolean isEmpty() {
@@ -141,17 +146,12 @@ public final class Changes implements DeltaSink, AutoCloseable {
         out.writeBoolean(replacesAll);
         out.writeBoolean(incomplete);
         out.writeLong(late);
-        EffectCodec.writeCells(out, new Object[] {doubt()});
+        CellCodec.writeCells(out, new Object[] {doubt()});
         out.writeInt(groups.size());
         for (Group group : groups) {
-            EffectCodec.writeCells(out, group.keys);
+            CellCodec.writeCells(out, group.keys);
+            group.write(out, totals);
             out.writeInt(group.changes);
-            totals.write(out, group.totals);
-            out.writeInt(group.spellings().size());
-            for (Map.Entry<RowKey, Long> spelling : group.spellings().entrySet()) {
-                EffectCodec.writeCells(out, spelling.getKey().cells());
-                out.writeLong(spelling.getValue());
-            }
         }
     }
 
@@ -161,15 +161,12 @@ public final class Changes implements DeltaSink, AutoCloseable {
         replacesAll = in.readBoolean();
         incomplete = in.readBoolean();
         late = in.readLong();
-        doubt = (Doubt) EffectCodec.readCells(in)[0];
+        doubt = (Doubt) CellCodec.readCells(in)[0];
         failingRows = doubt == null ? 0 : 1;
         for (int left = in.readInt(); left > 0; left--) {
-            Group group = Objects.requireNonNull(find(EffectCodec.readCells(in)));
+            Group group = require(CellCodec.readCells(in));
+            group.read(in, totals);
             group.changes = in.readInt();
-            totals.read(in, group.totals);
-            for (int spellings = in.readInt(); spellings > 0; spellings--) {
-                group.countSpelling(new RowKey(EffectCodec.readCells(in)), in.readLong());
-            }
         }
     }
 
@@ -190,11 +187,19 @@ public final class Changes implements DeltaSink, AutoCloseable {
         }
     }
 
+    private Group require(@Nullable Object[] keys) {
+        Group group = find(keys);
+        if (group == null) {
+            throw Objects.requireNonNull(overflow);
+        }
+        return group;
+    }
+
     /** Null if there is no room for another. */
     private @Nullable Group find(@Nullable Object[] row) {
-        Group wanted = program.groupOf(row);
-        Group group = groups.addOrGet(wanted);
-        if (group != wanted) {
+        int before = groups.size();
+        Group group = groups.addOrGet(program.groupOf(row));
+        if (groups.size() == before) {
             return group;
         }
         if (groups.size() > maxGroups || !room.resize(program.weigh(group))) {

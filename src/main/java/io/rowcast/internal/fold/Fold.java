@@ -4,10 +4,17 @@ import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
+import io.rowcast.internal.result.Bytes;
+import io.rowcast.internal.result.CellCodec;
+import io.rowcast.internal.result.ChangedKeys;
+import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.totals.Totals;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.vm.Doubt;
 import it.unimi.dsi.fastutil.objects.ObjectLinkedOpenHashSet;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +41,9 @@ public final class Fold implements AutoCloseable {
     /** The groups whose row cannot be computed; null if there are none. */
     private @Nullable Map<Group, Failing> failing;
 
+    /** Null unless it is stored. */
+    private @Nullable ChangedKeys changedKeys;
+
     /** Empty. Its totals may be shared with other folds of the same program. */
     public Fold(FoldProgram program, Totals totals, GroupLimits limits) {
         Eviction eviction = program.eviction();
@@ -49,6 +59,46 @@ public final class Fold implements AutoCloseable {
 
     public FoldProgram program() {
         return program;
+    }
+
+    public void track(@Nullable ChangedKeys keys) {
+        changedKeys = keys;
+    }
+
+    public void forEachKey(Consumer<RowKey> keys) {
+        groups.forEach(group -> keys.accept(new RowKey(group.keys)));
+    }
+
+    /** What {@link Changes#addStored} reads; null if no group prints its keys so. */
+    public byte @Nullable [] stored(RowKey keys) {
+        Group group = groups.get(program.groupOf(keys.cells()));
+        return group == null || !Cells.sameAll(group.keys, keys.cells())
+                ? null
+                : Bytes.of(out -> group.write(out, totals));
+    }
+
+    /** All that it has beside its groups. Stores keep these bytes. */
+    public void writeSummary(DataOutput out) throws IOException {
+        if (timeline != null) {
+            timeline.write(out);
+        }
+        Map<Group, Failing> failed = failing == null ? Map.of() : failing;
+        out.writeInt(failed.size());
+        for (Map.Entry<Group, Failing> group : failed.entrySet()) {
+            CellCodec.writeCells(out, new Object[] {group.getKey().keys, group.getValue().shown});
+        }
+    }
+
+    /** Call once the stored groups have been applied. */
+    public void readSummary(DataInput in) throws IOException {
+        if (timeline != null) {
+            timeline.read(in, group -> settle(group, null, delta -> {}));
+        }
+        for (int left = in.readInt(); left > 0; left--) {
+            @Nullable Object[] failed = CellCodec.readCells(in);
+            Group group = groups.get(program.groupOf((Object[]) Objects.requireNonNull(failed[0])));
+            settle(Objects.requireNonNull(group), (Object[]) failed[1], delta -> {});
+        }
     }
 
     /** For a transaction. */
@@ -103,6 +153,7 @@ public final class Fold implements AutoCloseable {
     public void expireWindows(Instant now, boolean evenUnemitted, DeltaSink output) {
         if (timeline != null) {
             timeline.expire(now, evenUnemitted, group -> {
+                noteChange(group);
                 emit(shown(group), null, output);
                 mended(group);
                 room.resize(-program.weigh(group));
@@ -188,6 +239,7 @@ public final class Fold implements AutoCloseable {
         }
         totals.add(group.totals, changes.totals, change.totals);
         if (program.hasLooseKeys) {
+            noteChange(group);
             change.spellings().forEach(group::countSpelling);
             group.respell();
         }
@@ -204,6 +256,7 @@ public final class Fold implements AutoCloseable {
     }
 
     private void changed(Group group, @Nullable Object @Nullable [] before, DeltaSink output) {
+        noteChange(group);
         if (totals.rows(group.totals) == 0 && !program.isUngrouped()) {
             mended(group);
             groups.remove(group);
@@ -225,6 +278,12 @@ public final class Fold implements AutoCloseable {
         } else {
             mended(group);
             emit(before, (Object[]) after, output);
+        }
+    }
+
+    private void noteChange(Group group) {
+        if (changedKeys != null) {
+            changedKeys.add(new RowKey(group.keys), groups.size());
         }
     }
 

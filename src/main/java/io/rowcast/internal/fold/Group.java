@@ -1,8 +1,13 @@
 package io.rowcast.internal.fold;
 
+import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.RowKey;
+import io.rowcast.internal.totals.Totals;
 import io.rowcast.internal.type.Cells;
 import it.unimi.dsi.fastutil.objects.Object2ObjectArrayMap;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +60,23 @@ final class Group {
     void respell() {
         if (spellings != null && !spellings.isEmpty() && !spellings.containsKey(new RowKey(keys))) {
             keys = spellings.keySet().iterator().next().cells();
+        }
+    }
+
+    /** All but its keys. Stores keep these bytes. */
+    void write(DataOutput out, Totals among) throws IOException {
+        among.write(out, totals);
+        out.writeInt(spellings().size());
+        for (Map.Entry<RowKey, Long> spelling : spellings().entrySet()) {
+            CellCodec.writeCells(out, spelling.getKey().cells());
+            out.writeLong(spelling.getValue());
+        }
+    }
+
+    void read(DataInput in, Totals among) throws IOException {
+        among.read(in, totals);
+        for (int left = in.readInt(); left > 0; left--) {
+            countSpelling(new RowKey(CellCodec.readCells(in)), in.readLong());
         }
     }
 

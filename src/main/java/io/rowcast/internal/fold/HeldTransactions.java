@@ -3,7 +3,7 @@ package io.rowcast.internal.fold;
 import io.rowcast.internal.queue.Codec;
 import io.rowcast.internal.queue.QueueSpace;
 import io.rowcast.internal.queue.SpillQueue;
-import io.rowcast.internal.stage.EffectCodec;
+import io.rowcast.internal.result.CellCodec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -51,14 +51,14 @@ public final class HeldTransactions implements AutoCloseable {
 
         @Override
         public void write(DataOutput out, Item item) throws IOException {
-            EffectCodec.writeText(out, item.position);
+            CellCodec.writeText(out, item.position);
             out.writeLong(item.transactionId);
             item.changes.write(out);
         }
 
         @Override
         public Item read(DataInput in) throws IOException {
-            Item item = new Item(EffectCodec.readText(in), in.readLong(), fold.newChanges());
+            Item item = new Item(CellCodec.readText(in), in.readLong(), fold.newChanges());
             item.changes.read(in);
             return item;
         }

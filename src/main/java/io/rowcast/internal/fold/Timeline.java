@@ -1,9 +1,13 @@
 package io.rowcast.internal.fold;
 
 import it.unimi.dsi.fastutil.objects.ObjectLinkedOpenHashSet;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
@@ -31,6 +35,19 @@ final class Timeline {
         byEnd.computeIfPresent(end, (same, groups) -> groups.remove(group) && groups.isEmpty() ? null : groups);
     }
 
+    void write(DataOutput out) throws IOException {
+        for (Instant mark : List.of(closedUpTo, expiredUpTo)) {
+            out.writeLong(mark.getEpochSecond());
+            out.writeInt(mark.getNano());
+        }
+    }
+
+    /** Goes to where {@link #write} found it. */
+    void read(DataInput in, Consumer<Group> closed) throws IOException {
+        closeUpTo(Instant.ofEpochSecond(in.readLong(), in.readInt()), closed);
+        expiredUpTo = Instant.ofEpochSecond(in.readLong(), in.readInt());
+    }
+
     Instant lateUpTo() {
         return closedUpTo.isAfter(expiredUpTo) ? closedUpTo : expiredUpTo;
     }
@@ -41,8 +58,11 @@ final class Timeline {
     }
 
     void close(Instant now, Consumer<Group> closed) {
+        closeUpTo(before(now, lifetime.closeAfter()), closed);
+    }
+
+    private void closeUpTo(Instant to, Consumer<Group> closed) {
         Instant from = closedUpTo;
-        Instant to = before(now, lifetime.closeAfter());
         if (to.isAfter(from)) {
             closedUpTo = to;
             byEnd.subMap(from, false, to, true).values().forEach(groups -> groups.forEach(closed));

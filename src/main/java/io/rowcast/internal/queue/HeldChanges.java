@@ -1,5 +1,6 @@
 package io.rowcast.internal.queue;
 
+import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.EffectCodec;
@@ -93,7 +94,7 @@ public final class HeldChanges implements AutoCloseable {
 
         @Override
         public void write(DataOutput out, Item item) throws IOException {
-            EffectCodec.writeText(out, item.position);
+            CellCodec.writeText(out, item.position);
             out.writeLong(item.transactionId);
             EffectCodec.writeNet(out, item.net);
             out.writeBoolean(item.last);
@@ -101,7 +102,7 @@ public final class HeldChanges implements AutoCloseable {
 
         @Override
         public Item read(DataInput in) throws IOException {
-            return new Item(EffectCodec.readText(in), in.readLong(), EffectCodec.readNet(in, shape), in.readBoolean());
+            return new Item(CellCodec.readText(in), in.readLong(), EffectCodec.readNet(in, shape), in.readBoolean());
         }
     }
 }

@@ -18,9 +18,13 @@ public final class ResultRow implements Row {
     private final RowLayout layout;
     private final @Nullable Object[] cells;
 
-    ResultRow(RowLayout layout, @Nullable Object[] cells) {
+    public ResultRow(RowLayout layout, @Nullable Object[] cells) {
         this.layout = layout;
         this.cells = cells;
+    }
+
+    public RowLayout layout() {
+        return layout;
     }
 
     /** All cells, hidden ones too. Not to be changed. */
@@ -93,7 +97,8 @@ public final class ResultRow implements Row {
         return cell instanceof byte[] bytes ? bytes.clone() : cell;
     }
 
-    private @Nullable Object[] visible() {
+    /** The cells that a subscriber may see. Not to be changed. */
+    public @Nullable Object[] visible() {
         return cells.length == layout.names().size()
                 ? cells
                 : Arrays.copyOf(cells, layout.names().size());

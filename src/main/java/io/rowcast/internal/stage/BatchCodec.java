@@ -3,7 +3,9 @@ package io.rowcast.internal.stage;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
+import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.result.RowLayout;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -21,32 +23,36 @@ public final class BatchCodec {
         return HeapEstimate.of(plain(batch).net);
     }
 
+    public static RowLayout layoutOf(ChangeBatch<Row> batch) {
+        return plain(batch).net.shape.layout();
+    }
+
     public void write(DataOutput out, ChangeBatch<Row> batch) throws IOException {
         NetBatch plain = plain(batch);
         if (!shapes.contains(plain.net.shape)) {
             shapes.add(plain.net.shape);
         }
-        EffectCodec.writeText(out, batch.subscription());
+        CellCodec.writeText(out, batch.subscription());
         out.writeLong(batch.sequence());
-        EffectCodec.writeText(out, batch.position());
+        CellCodec.writeText(out, batch.position());
         out.writeInt(shapes.indexOf(plain.net.shape));
         EffectCodec.writeNet(out, plain.net);
         out.writeInt(plain.part);
         out.writeBoolean(batch.complete());
         out.writeBoolean(batch instanceof ReadBatch);
         if (batch instanceof ReadBatch read) {
-            EffectCodec.writeText(out, read.origin.stamp());
+            CellCodec.writeText(out, read.origin.stamp());
             out.writeByte(CAUSES.indexOf(read.origin.ofReset()));
             out.writeByte(CAUSES.indexOf(read.origin.ofRows()));
         }
     }
 
     public ChangeBatch<Row> read(DataInput in) throws IOException {
-        String subscription = EffectCodec.readText(in);
+        String subscription = CellCodec.readText(in);
         NetBatch plain = new NetBatch(
                 () -> subscription,
                 in.readLong(),
-                EffectCodec.readText(in),
+                CellCodec.readText(in),
                 EffectCodec.readNet(in, shapes.get(in.readInt())),
                 in.readInt(),
                 in.readBoolean());
@@ -54,7 +60,7 @@ public final class BatchCodec {
             return plain;
         }
         return new ReadBatch(
-                plain, new ReadOrigin(EffectCodec.readText(in), CAUSES.get(in.readByte()), CAUSES.get(in.readByte())));
+                plain, new ReadOrigin(CellCodec.readText(in), CAUSES.get(in.readByte()), CAUSES.get(in.readByte())));
     }
 
     private static NetBatch plain(ChangeBatch<Row> batch) {

@@ -1,0 +1,107 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.compile.CompiledQuery;
+import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.read.RereadPlan;
+import io.rowcast.internal.result.Bytes;
+import io.rowcast.internal.result.CellCodec;
+import io.rowcast.internal.result.LayoutCodec;
+import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.SqlType;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sums up all that a stored state depends on, beside the query's binds and options, which its caller keeps. */
+final class Fingerprints {
+
+    private final Catalog catalog;
+
+    // Subscriptions with one text come together when they are restored.
+    private @Nullable SelectPlan lastPlan;
+    private long lastFingerprint;
+
+    Fingerprints(Catalog catalog) {
+        this.catalog = catalog;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Comparing plans would cost more than it saves.
+    long of(Query query, CompiledQuery compiled) {
+        SelectPlan plan = compiled.plan();
+        if (plan != lastPlan) {
+            lastFingerprint = hash(out -> {
+                // With the views that it uses.
+                CellCodec.writeText(
+                        out, catalog.dialect().reads().write(catalog.analyzer().statement(query.sql())));
+                writeTable(out, plan);
+                writeResult(
+                        out,
+                        compiled.pipeline().shape().layout().names(),
+                        compiled.pipeline().shape().layout().types());
+                writeGrouping(out, plan.grouping());
+            });
+            lastPlan = plan;
+        }
+        return lastFingerprint;
+    }
+
+    long of(RereadPlan plan) {
+        return hash(out -> {
+            CellCodec.writeText(out, plan.statement().sql());
+            CellCodec.writeText(out, String.valueOf(plan.key()));
+            writeResult(out, plan.names(), plan.types());
+        });
+    }
+
+    private static void writeTable(DataOutput out, SelectPlan plan) throws IOException {
+        TableDefinition table = plan.table();
+        CellCodec.writeText(out, table.name().toString());
+        for (int position : Stream.concat(table.key().stream(), Planner.columnsRead(plan).stream())
+                .toList()) {
+            ColumnDefinition column = table.columns().get(position);
+            Collation collation = column.type().collation();
+            CellCodec.writeText(out, column.name());
+            CellCodec.writeText(out, collation == null ? "" : collation.name());
+            LayoutCodec.writeType(out, column.type());
+        }
+    }
+
+    private static void writeResult(DataOutput out, List<String> names, List<SqlType> types) throws IOException {
+        CellCodec.writeCells(out, names.toArray());
+        for (SqlType type : types) {
+            LayoutCodec.writeType(out, type);
+        }
+    }
+
+    /** How totals are laid out follows from these. */
+    private static void writeGrouping(DataOutput out, @Nullable Grouping grouping) throws IOException {
+        if (grouping != null) {
+            for (Grouping.Key key : grouping.keys()) {
+                LayoutCodec.writeType(out, key.type());
+            }
+            for (Aggregate aggregate : grouping.aggregates()) {
+                out.writeUTF(aggregate.statistic() + " " + aggregate.form() + " " + aggregate.input());
+            }
+        }
+    }
+
+    private long hash(Bytes.Writing contents) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            digest.update(catalog.schema().timeZone().normalized().getId().getBytes(StandardCharsets.UTF_8));
+            return ByteBuffer.wrap(digest.digest(Bytes.of(contents))).getLong();
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java runtime has SHA-256", e);
+        }
+    }
+}
