@@ -29,10 +29,14 @@ class ArchitectureTest {
             "mapping",
             "jpa",
             "read",
+            "store",
             "delivery",
+            "ledger",
+            "durable",
             "live",
-            "listener",
             "json",
+            "kafka",
+            "listener",
             "http");
 
     private static final JavaClasses STARTER = new ClassFileImporter()
