@@ -284,6 +284,32 @@ class JpaWindowsTest {
     }
 
     @Test
+    void retentionLeavesOldWindowsOut() {
+        DATABASE.execute("update trip set completed_at = '2999-01-01 00:01Z' where id = 1");
+        LiveQuery<Count> query = LiveQuery.of(counting(Trip.class, trip -> trip.get("completedAt"), TWO_MINUTES));
+
+        assertThat(snapshot(query.retention(Duration.ofDays(1)), Tier.FOLD))
+                .containsExactly(new Count(Instant.parse("2999-01-01T00:00:00Z"), 1L));
+        assertThat(snapshot(query.closeAfter(Duration.ofDays(1)), Tier.FOLD))
+                .containsExactlyInAnyOrder(count("22:00", 1), count("22:02", 2), count("22:04", 2));
+    }
+
+    @Test
+    void hibernatesSettingsMakeNoDifference() {
+        try (TestDatabase other = new TestDatabase()) {
+            ConfigurableApplicationContext strict = other.start(
+                    Applications.withJpa(Planner.class),
+                    "spring.jpa.properties.hibernate.type.java_time_use_direct_jdbc=true",
+                    "spring.jpa.properties.hibernate.jpa.compliance.query=true",
+                    "spring.jpa.properties.hibernate.default_schema=public");
+            other.execute("insert into sample (id, version, due_on) values (1, 0, '2024-02-29')");
+            strict.getBean(Rowcast.class).sync(PATIENCE);
+
+            assertThat(strict.getBean(Planner.class).deadlines.rows()).containsExactly(LocalDate.of(2024, 3, 1));
+        }
+    }
+
+    @Test
     void applicationsHibernateKnowsNothingOfWindows() {
         assertThat(entities.unwrap(SessionFactoryImplementor.class)
                         .getQueryEngine()
@@ -349,6 +375,16 @@ class JpaWindowsTest {
     public record Driven(Instant start, Instant end, long distance) {}
 
     public record Count(Object start, Long rows) {}
+
+    static class Planner {
+
+        final Mirror<LocalDate> deadlines = new Mirror<>();
+
+        @Subscribe(jpql = "select tumble_end(s.dueOn, '1 MONTH') from Sample s")
+        void on(ChangeBatch<LocalDate> batch) {
+            deadlines.accept(batch);
+        }
+    }
 
     static class Dispatcher {
 

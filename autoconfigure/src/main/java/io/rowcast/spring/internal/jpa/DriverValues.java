@@ -116,6 +116,9 @@ final class DriverValues {
         if (type == OffsetDateTime.class && cell instanceof LocalDateTime local) {
             return local.atOffset(ZoneOffset.UTC);
         }
+        if (type == LocalDate.class && cell instanceof LocalDateTime local) {
+            return local.toLocalDate();
+        }
         if (type == OffsetTime.class && cell instanceof String text) {
             return OffsetTime.parse(text.matches(".*[+-]\\d\\d") ? text + ":00" : text);
         }
