@@ -1,0 +1,27 @@
+package io.rowcast.spring.internal.store;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the store is, and how it is used.
+ *
+ * @param url null for the application's database
+ * @param shards of a store that has yet to be created
+ * @param timeout of one statement, and of the wait for a connection
+ */
+public record StoreSettings(
+        @Nullable String url,
+        @Nullable String username,
+        @Nullable String password,
+        String schema,
+        int shards,
+        int connections,
+        Duration timeout) {
+
+    /** Leaves out the URL and the password. */
+    @Override
+    public String toString() {
+        return "StoreSettings[schema=" + schema + "]";
+    }
+}
