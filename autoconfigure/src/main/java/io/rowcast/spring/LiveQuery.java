@@ -1,5 +1,6 @@
 package io.rowcast.spring;
 
+import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.engine.Query;
@@ -82,6 +83,28 @@ public final class LiveQuery<T> {
         return new LiveQuery<>(definition.withId(id));
     }
 
+    /**
+     * Stores the subscription under this id. It then collects changes until it is deleted, also while nobody takes them and
+     * across restarts. Subscribing to the id again claims what it has collected.
+     */
+    public LiveQuery<T> durable(String id) {
+        LiveQuery<T> named = id(id);
+        return definition.durability() == null ? new LiveQuery<>(named.definition.with(Durability.PLAIN)) : named;
+    }
+
+    /**
+     * Sends the results to a Kafka topic, also after a restart, until the subscription is deleted. Subscribe to it with {@link
+     * Rowcast#subscribe(LiveQuery)}.
+     *
+     * @throws IllegalStateException unless {@link #durable} came before
+     */
+    public LiveQuery<T> topic(String name) {
+        if (definition.durability() == null) {
+            throw new IllegalStateException("Only a durable subscription has a topic, so durable(id) must come first");
+        }
+        return new LiveQuery<>(definition.with(new Durability(List.of(), Objects.requireNonNull(name, "name"))));
+    }
+
     /** Delivers only these kinds of change. */
     public LiveQuery<T> on(Change.Kind... kinds) {
         if (kinds.length == 0) {
@@ -136,7 +159,7 @@ public final class LiveQuery<T> {
     }
 
     private static <T> LiveQuery<T> from(QueryForm form) {
-        return new LiveQuery<>(new Definition(form, null, null, null, Options.DEFAULTS));
+        return new LiveQuery<>(new Definition(form, null, null, null, Options.DEFAULTS, null));
     }
 
     private LiveQuery<T> with(Options options) {

@@ -17,6 +17,13 @@ public interface Rowcast {
     <T> Subscription subscribe(LiveQuery<T> query, Consumer<ChangeBatch<T>> batchConsumer);
 
     /**
+     * As {@link #subscribe(LiveQuery, Consumer)}, for a query whose results go to its {@linkplain LiveQuery#topic topic}.
+     *
+     * @throws IllegalArgumentException if it has none
+     */
+    Subscription subscribe(LiveQuery<?> query);
+
+    /**
      * Returns once all that was committed before the call has been delivered.
      *
      * @throws RowcastException with the code {@code TIMEOUT}, naming what is behind

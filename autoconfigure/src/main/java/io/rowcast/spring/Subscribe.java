@@ -46,10 +46,22 @@ public @interface Subscribe {
     /** A name that is unique in the application. Default: {@code beanName.methodName}, or a query bean's name. */
     String id() default "";
 
+    /** Ids that it had before. It takes over the place and the backlog that are stored under one of them. */
+    String[] formerIds() default {};
+
+    /** Whether it is durable. */
+    Scope scope() default Scope.CLUSTER;
+
+    /**
+     * For a bean that is itself the query: the Kafka topic that gets its results, instead of events. <code>${...}</code> is
+     * resolved.
+     */
+    String topic() default "";
+
     /** The kinds of change to deliver. */
     Change.Kind[] on() default {Change.Kind.INSERTED, Change.Kind.UPDATED, Change.Kind.DELETED, Change.Kind.RESET};
 
-    /** Whether each start delivers the current rows first. An aggregate always starts with its current value. */
+    /** Whether it delivers the current rows first. An aggregate always starts with its current value. */
     boolean snapshot() default false;
 
     /**
@@ -69,4 +81,12 @@ public @interface Subscribe {
      * left out. Default: on every change.
      */
     String closeAfter() default "";
+
+    /** How long a subscription lives. */
+    enum Scope {
+        /** Durable: a restart goes on where it left off, and no change is missed. */
+        CLUSTER,
+        /** Session-bound: it follows what is committed while this instance runs, and each start begins afresh. */
+        INSTANCE
+    }
 }

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param rowType null for what the query selects
  * @param mapper applied to each value of the row type
  * @param id null for one that is made up
+ * @param durability null for one that is session-bound
  */
 public record Definition(
         QueryForm form,
         @Nullable Class<?> rowType,
         @Nullable Function<@Nullable Object, @Nullable Object> mapper,
         @Nullable String id,
-        Options options) {
+        Options options,
+        @Nullable Durability durability) {
 
     private static volatile @Nullable Function<Object, Definition> reader;
 
@@ -31,22 +33,26 @@ public record Definition(
     }
 
     public Definition with(QueryForm newForm) {
-        return new Definition(newForm, rowType, mapper, id, options);
+        return new Definition(newForm, rowType, mapper, id, options, durability);
     }
 
     public Definition with(Options newOptions) {
-        return new Definition(form, rowType, mapper, id, newOptions);
+        return new Definition(form, rowType, mapper, id, newOptions, durability);
+    }
+
+    public Definition with(Durability newDurability) {
+        return new Definition(form, rowType, mapper, id, options, newDurability);
     }
 
     public Definition withId(String newId) {
-        return new Definition(form, rowType, mapper, newId, options);
+        return new Definition(form, rowType, mapper, newId, options, durability);
     }
 
     public Definition withRowType(Class<?> type) {
-        return new Definition(form, type, mapper, id, options);
+        return new Definition(form, type, mapper, id, options, durability);
     }
 
     public Definition thenMap(Function<@Nullable Object, @Nullable Object> next) {
-        return new Definition(form, rowType, mapper == null ? next : mapper.andThen(next), id, options);
+        return new Definition(form, rowType, mapper == null ? next : mapper.andThen(next), id, options, durability);
     }
 }

@@ -46,7 +46,10 @@ final class ConfiguredSubscriptions {
             boolean snapshot,
             boolean allowReread,
             @DefaultValue("") String retention,
-            @DefaultValue("") String closeAfter) {
+            @DefaultValue("") String closeAfter,
+            @DefaultValue List<String> formerIds,
+            @DefaultValue("cluster") Subscribe.Scope scope,
+            @DefaultValue("") String topic) {
 
         Subscribe annotation() {
             Map<String, Object> attributes = new HashMap<>(Map.of(
@@ -56,7 +59,10 @@ final class ConfiguredSubscriptions {
                     "snapshot", snapshot,
                     "allowReread", allowReread,
                     "retention", retention,
-                    "closeAfter", closeAfter));
+                    "closeAfter", closeAfter,
+                    "formerIds", formerIds.toArray(String[]::new),
+                    "scope", scope,
+                    "topic", topic));
             List<Change.Kind> kinds = on == null ? unquotedOn : on;
             if (kinds != null) {
                 attributes.put("on", kinds.toArray(Change.Kind[]::new));

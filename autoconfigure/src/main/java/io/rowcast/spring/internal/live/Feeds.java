@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import org.jspecify.annotations.Nullable;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
@@ -23,4 +24,25 @@ public interface Feeds {
 
     /** SQL from a client, which must pass {@link io.rowcast.engine.JdbcReader#checkUntrusted}. */
     Feed openUntrusted(Query query, Options options);
+
+    /**
+     * As {@link #openNamed}, but durable: it returns once the subscription is stored. If it exists, it is claimed; if its
+     * query or options differ, the refusal is {@code DUPLICATE_ID}.
+     *
+     * @param id unique among all clients, so it names the caller too. It cannot reach a subscription of the application's
+     */
+    DurableFeed openDurableNamed(String id, Query query, Options options);
+
+    /** As {@link #openDurableNamed}, for SQL from a client. */
+    DurableFeed openDurableUntrusted(String id, Query query, Options options);
+
+    /** A client's durable subscription, also from before a restart. Null if there is none. Refused under row security. */
+    @Nullable
+    DurableFeed findDurable(String id);
+
+    /** Deletes a client's durable subscription, whatever has become of its tables. False if there is none. */
+    boolean deleteDurable(String id);
+
+    /** How many durable subscriptions of clients have an id that starts so. */
+    int countDurable(String idPrefix);
 }

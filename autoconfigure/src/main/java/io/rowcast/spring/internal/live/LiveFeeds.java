@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import org.jspecify.annotations.Nullable;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.definition.Options;
@@ -54,6 +55,31 @@ public final class LiveFeeds implements Feeds {
         // First, so that no message of the planner tells a stranger about other tables.
         run.checkUntrusted(query, deadline);
         return open(run, plan(run, query, options, deadline), RowMapper.UNMAPPED, deadline);
+    }
+
+    @Override
+    public DurableFeed openDurableNamed(String id, Query query, Options options) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public DurableFeed openDurableUntrusted(String id, Query query, Options options) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public @Nullable DurableFeed findDurable(String id) {
+        return null;
+    }
+
+    @Override
+    public boolean deleteDurable(String id) {
+        return false;
+    }
+
+    @Override
+    public int countDurable(String idPrefix) {
+        return 0;
     }
 
     private static Plan plan(Run run, Query query, Options options, Deadline deadline) {

@@ -34,6 +34,11 @@ public final class LiveRowcast implements Rowcast {
     }
 
     @Override
+    public Subscription subscribe(LiveQuery<?> query) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public void sync(Duration timeout) {
         if (timeout.isNegative()) {
             throw new IllegalArgumentException("The timeout must not be negative, but is " + timeout);
