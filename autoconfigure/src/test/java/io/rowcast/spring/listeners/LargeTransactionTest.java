@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
+import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
@@ -27,17 +31,32 @@ class LargeTransactionTest {
     @Test
     void transactionLargerThanTheHeapArrivesWhole(@TempDir Path folder) throws Exception {
         database.execute("create table reading (id int primary key, body text)");
+
+        assertThat(outputOf(Meter.class, "-Xmx128m", folder))
+                .contains("Received " + (long) ROWS * ROW_BYTES + " characters");
+    }
+
+    @Test
+    void countOfAMillionRowsThatOneStatementChangesIsNeverPartial(@TempDir Path folder) throws Exception {
+        database.execute(
+                "create table meter as select generate_series(1, 1000000) as id, false as paid",
+                "alter table meter add primary key (id)");
+
+        assertThat(outputOf(PaidCount.class, "-Xmx256m", folder)).contains("Counted [0, 1000000, 1000001]");
+    }
+
+    private String outputOf(Class<?> main, String heap, Path folder) throws Exception {
         Path output = folder.resolve("output.txt");
         Process application = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx128m",
+                        heap,
                         "-XX:+UseSerialGC",
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+ExitOnOutOfMemoryError",
                         "-Djava.io.tmpdir=" + folder,
                         "-classpath",
                         System.getProperty("java.class.path"),
-                        Meter.class.getName(),
+                        main.getName(),
                         "--spring.main.web-application-type=none",
                         "--spring.datasource.url=" + database.url())
                 .redirectErrorStream(true)
@@ -48,8 +67,7 @@ class LargeTransactionTest {
         } finally {
             application.destroyForcibly().waitFor();
         }
-
-        assertThat(Files.readString(output)).contains("Received " + (long) ROWS * ROW_BYTES + " characters");
+        return Files.readString(output);
     }
 
     /** Writes the transaction and measures what comes back, in a JVM of its own. */
@@ -79,6 +97,32 @@ class LargeTransactionTest {
             if (batch.complete()) {
                 complete.countDown();
             }
+        }
+    }
+
+    /** Pays for every meter and then for one more, in a JVM of its own. */
+    static class PaidCount {
+
+        private final List<Long> counts = new CopyOnWriteArrayList<>();
+
+        public static void main(String[] arguments) {
+            try (ConfigurableApplicationContext application =
+                    Applications.withoutJpa(PaidCount.class).run(arguments)) {
+                Rowcast rowcast = application.getBean(Rowcast.class);
+                JdbcTemplate jdbc = application.getBean(JdbcTemplate.class);
+                rowcast.sync(Applications.PATIENCE);
+                jdbc.update("update meter set paid = true");
+                jdbc.update("insert into meter values (0, true)");
+                rowcast.sync(Duration.ofMinutes(3));
+                System.out.println("Counted " + application.getBean(PaidCount.class).counts);
+            }
+        }
+
+        @Subscribe(
+                sql = "select count(*) from meter where paid",
+                on = {Change.Kind.INSERTED, Change.Kind.UPDATED})
+        void on(Change<Long> change) {
+            counts.add(change.row());
         }
     }
 }

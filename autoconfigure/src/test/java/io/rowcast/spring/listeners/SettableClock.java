@@ -19,7 +19,11 @@ public final class SettableClock extends Clock {
     }
 
     public void set(String time) {
-        now = at(time);
+        set(at(time));
+    }
+
+    public void set(Instant instant) {
+        now = instant;
     }
 
     @Override

@@ -17,8 +17,23 @@ final class Bank implements Workload {
             family("balances", Tier.MATCH, "select id, branch, balance from accounts"),
             family("balances without the key", Tier.MATCH, "select balance from accounts"),
             family("balances that are not zero", Tier.MATCH, "select id, balance from accounts where balance <> 0"),
-            family("the total", Tier.REREAD, "select sum(balance) from accounts"),
-            family("totals by branch", Tier.REREAD, "select branch, sum(balance) from accounts group by branch"),
+            family("the total", Tier.FOLD, "select sum(balance) from accounts"),
+            family("totals by branch", Tier.FOLD, "select branch, sum(balance) from accounts group by branch"),
+            family("totals by account", Tier.FOLD, "select count(*), sum(balance) from accounts group by id"),
+            family("totals by sign", Tier.FOLD, """
+                    select sum(balance) from accounts group by sign(balance), branch having sum(balance) <> 0"""),
+            family("the total in parts", Tier.FOLD, """
+                    select count(*), coalesce(sum(balance) filter (where id % 2 = 0), 0)
+                        + coalesce(sum(balance) filter (where id % 2 = 1), 0) from accounts"""),
+            family(
+                    "totals by window",
+                    Tier.FOLD,
+                    "select window_start, sum(balance) from tumble(accounts, opened, '1 second') group by 1",
+                    "select date_bin('1 second', opened, 'epoch'), sum(balance) from accounts group by 1"),
+            family(
+                    "totals beside a maximum",
+                    Tier.REREAD,
+                    "select max(id), sum(balance) from accounts group by branch"),
             family("debts and credits", Tier.REREAD, """
                     select id, balance from accounts where balance < 0
                     union all select id, balance from accounts where balance > 0"""));
@@ -71,8 +86,14 @@ final class Bank implements Workload {
     }
 
     private static QueryFamily family(String name, Tier tier, String sql) {
+        return family(name, tier, sql, sql);
+    }
+
+    private static QueryFamily family(String name, Tier tier, String sql, String plain) {
         return new QueryFamily(
-                name, tier, (dice, database) -> OracleQuery.sql(sql, List.of()).always(Bank::checkTotal));
+                name,
+                tier,
+                (dice, database) -> OracleQuery.sql(sql, plain, List.of()).always(Bank::checkTotal));
     }
 
     private static void checkTotal(Collection<List<@Nullable Object>> rows) {

@@ -48,7 +48,7 @@ final class ChangeFollower<T> {
                 }
             }
         }
-        return Optional.ofNullable(Follower.difference(query.answer().apply(database), rows));
+        return Optional.ofNullable(Answers.difference(query.answer().apply(database), rows));
     }
 
     private boolean apply(Change<T> change, List<List<@Nullable Object>> rows) {
@@ -58,10 +58,10 @@ final class ChangeFollower<T> {
         }
         List<@Nullable Object> row = query.cells().apply(change.row());
         if (change.kind() == Kind.DELETED) {
-            return rows.remove(row);
+            return Answers.remove(rows, row);
         }
-        boolean fits =
-                change.kind() == Kind.INSERTED || rows.remove(query.cells().apply(change.previous()));
+        boolean fits = change.kind() == Kind.INSERTED
+                || Answers.remove(rows, query.cells().apply(change.previous()));
         rows.add(row);
         return fits;
     }

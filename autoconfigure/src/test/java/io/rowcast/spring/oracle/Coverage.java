@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Tier;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /** Counts what a run delivered, so that one in which nothing happened cannot pass. */
@@ -28,6 +29,10 @@ final class Coverage {
                         tier + " WRITE UPDATED",
                         tier + " WRITE DELETED",
                         tier + " WRITE spanning batches");
+    }
+
+    Set<String> seen() {
+        return counts.keySet();
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
+import io.rowcast.spring.listeners.SettableClock;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
@@ -15,12 +16,14 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
 import org.springframework.boot.persistence.autoconfigure.EntityScan;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -28,7 +31,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 /** A new database with {@code schema.sql}, and an application that watches all its tables. */
 final class Database implements AutoCloseable {
 
-    static final String TABLES = "teams, tasks, parts, votes, accounts";
+    static final String TABLES = "teams, tasks, parts, votes, accounts, samples, events, ticks";
 
     /** Small, so that snapshots and transactions span batches. */
     static final int BATCH_SIZE = 7;
@@ -54,6 +57,7 @@ final class Database implements AutoCloseable {
                         "logging.level.org.hibernate=warn",
                         "rowcast.source.tables=" + TABLES,
                         "rowcast.delivery.batch-size=" + BATCH_SIZE)
+                .properties(WindowFamilies.VIEW_PROPERTIES)
                 .properties(properties)
                 .run();
     }
@@ -70,6 +74,14 @@ final class Database implements AutoCloseable {
 
     Rowcast rowcast() {
         return application.getBean(Rowcast.class);
+    }
+
+    SettableClock clock() {
+        return application.getBean(SettableClock.class);
+    }
+
+    DeclaredJpql declared() {
+        return application.getBean(DeclaredJpql.class);
     }
 
     JdbcTemplate jdbc() {
@@ -121,6 +133,18 @@ final class Database implements AutoCloseable {
     static class Application {
 
         private final List<SubscriptionFailure> failures = new CopyOnWriteArrayList<>();
+
+        @Bean
+        SettableClock clock() {
+            return new SettableClock();
+        }
+
+        /** Without whole old rows its queries would need REREAD. */
+        @Bean
+        @ConditionalOnProperty(name = "rowcast.source.setup", havingValue = "auto", matchIfMissing = true)
+        DeclaredJpql declaredJpql() {
+            return new DeclaredJpql();
+        }
 
         @EventListener
         void on(SubscriptionFailure failure) {

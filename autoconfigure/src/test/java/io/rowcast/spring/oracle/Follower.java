@@ -1,12 +1,11 @@
 package io.rowcast.spring.oracle;
 
+import io.rowcast.Change.Cause;
 import io.rowcast.ChangeBatch;
+import io.rowcast.Tier;
 import io.rowcast.spring.Subscription;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -92,6 +91,7 @@ final class Follower<T> {
     }
 
     private void take(ChangeBatch<T> batch, boolean alone) {
+        ChangeBatch<T> before = latest.peekLast();
         latest.add(batch);
         if (latest.size() > REMEMBERED_BATCHES) {
             latest.remove();
@@ -102,6 +102,9 @@ final class Follower<T> {
         if (batch.changes().size() > Database.BATCH_SIZE) {
             throw new AssertionError("there are " + batch.changes().size() + " changes");
         }
+        if (family.tier() != Tier.REREAD && before != null && reportsAgain(before, batch)) {
+            throw new AssertionError("a transaction has a second complete batch");
+        }
         fold.apply(batch);
         coverage.add(family.tier(), batch);
         if (batch.complete()) {
@@ -109,26 +112,18 @@ final class Follower<T> {
         }
     }
 
+    private boolean reportsAgain(ChangeBatch<T> before, ChangeBatch<T> batch) {
+        return before.complete()
+                && before.changes().get(0).cause() == Cause.WRITE
+                && batch.changes().get(0).cause() == Cause.WRITE
+                && before.position().equals(batch.position());
+    }
+
     private @Nullable String compare() {
         if (!fold.isComplete()) {
             return "sync has returned before a complete batch";
         }
-        return difference(query.answer().apply(database), fold.rows());
-    }
-
-    static <R> @Nullable String difference(Collection<R> expected, Collection<R> folded) {
-        List<R> missing = without(expected, folded);
-        List<R> surplus = without(folded, expected);
-        return missing.isEmpty() && surplus.isEmpty()
-                ? null
-                : "the fold lacks " + missing + " and should not have " + surplus;
-    }
-
-    /** Counts duplicates. */
-    private static <R> List<R> without(Collection<R> rows, Collection<R> others) {
-        List<R> rest = new ArrayList<>(rows);
-        others.forEach(rest::remove);
-        return rest;
+        return Answers.difference(query.answer().apply(database), fold.rows());
     }
 
     private String history() {

@@ -1,5 +1,6 @@
 package io.rowcast.spring.oracle;
 
+import static io.rowcast.Tier.FOLD;
 import static io.rowcast.Tier.MATCH;
 import static io.rowcast.Tier.REREAD;
 
@@ -12,6 +13,7 @@ import jakarta.persistence.criteria.Subquery;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
+import org.hibernate.query.criteria.HibernateCriteriaBuilder;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.jpa.domain.Specification;
 
@@ -25,7 +27,37 @@ final class JpaFamilies {
                     MATCH,
                     Estimate.class,
                     (query, task, cb) ->
-                            query.select(cb.construct(Estimate.class, task.get("state"), task.get("cost")))));
+                            query.select(cb.construct(Estimate.class, task.get("state"), task.get("cost")))),
+            criteria(
+                    "Criteria totals",
+                    FOLD,
+                    Effort.class,
+                    (query, task, cb) -> query.select(cb.construct(
+                            Effort.class,
+                            cb.count(task.get("due")),
+                            cb.sumAsLong(task.get("points")),
+                            cb.avg(task.<BigDecimal>get("cost"))))),
+            criteria(
+                    "Criteria group by",
+                    FOLD,
+                    Load.class,
+                    (query, task, cb) -> query.groupBy(task.get("state"), task.get("team"))
+                            .having(cb.gt(cb.count(task), 1))
+                            .select(cb.construct(
+                                    Load.class,
+                                    task.get("state"),
+                                    cb.count(task),
+                                    cb.sum(task.<BigDecimal>get("cost"))))),
+            jpql(
+                    "JPQL totals",
+                    Effort.class,
+                    "select new %s(count(t), sum(t.points * 2), avg(t.points)) from Task t where t.cost > %d",
+                    "select new %s(count(*) filter (where t.points > %d), sum(t.team), stddev_pop(t.cost)) from Task t"),
+            jpql(
+                    "JPQL group by",
+                    Load.class,
+                    "select new %s(t.state, count(t), sum(t.cost)) from Task t group by t.state, t.points having count(t) < %d",
+                    "select new %s(upper(t.state), count(t.due), sum(t.cost) / %d) from Task t group by upper(t.state)"));
 
     static final List<QueryFamily> BEYOND_A_FILTER = List.of(
             new QueryFamily(
@@ -34,7 +66,7 @@ final class JpaFamilies {
                     (dice, database) ->
                             OracleQuery.specification(filter(1, dice).and(JpaFamilies::aboveAverage))),
             criteria(
-                    "Criteria group by",
+                    "Criteria group by with max",
                     REREAD,
                     Load.class,
                     (query, task, cb) -> query.groupBy(task.get("state"))
@@ -42,7 +74,7 @@ final class JpaFamilies {
                                     Load.class,
                                     task.get("state"),
                                     cb.count(task),
-                                    cb.sum(task.<BigDecimal>get("cost"))))));
+                                    cb.max(task.<BigDecimal>get("cost"))))));
 
     private JpaFamilies() {}
 
@@ -53,6 +85,15 @@ final class JpaFamilies {
             Root<Task> task = query.from(Task.class);
             shape.apply(query, task, cb);
             return OracleQuery.criteria(query.where(filter(2, dice).toPredicate(task, query, cb)));
+        });
+    }
+
+    /** Each template takes the record's name and a small number. */
+    private static <T extends Record> QueryFamily jpql(String name, Class<T> type, String... templates) {
+        return new QueryFamily(name, FOLD, (dice, database) -> {
+            String text = dice.pick(templates).formatted(type.getName(), dice.between(2, 8));
+            return OracleQuery.criteria(
+                    ((HibernateCriteriaBuilder) database.jpa().getCriteriaBuilder()).createQuery(text, type));
         });
     }
 
@@ -91,6 +132,9 @@ final class JpaFamilies {
     }
 
     record Estimate(@Nullable String state, @Nullable BigDecimal cost) {}
+
+    record Effort(
+            long tasks, @Nullable Long points, @Nullable Double spread) {}
 
     record Load(
             @Nullable String state, long tasks, @Nullable BigDecimal cost) {}

@@ -5,11 +5,6 @@ import io.rowcast.spring.LiveQuery;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
 import jakarta.persistence.criteria.Root;
-import java.sql.Array;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Timestamp;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -17,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.jpa.domain.Specification;
 
 /**
@@ -32,12 +28,17 @@ record OracleQuery<T>(
         Consumer<Collection<List<@Nullable Object>>> invariant) {
 
     static OracleQuery<Row> sql(String text, List<Object> binds) {
+        return sql(text, text, binds);
+    }
+
+    /** For a query that the database needs in other words, with the same binds. */
+    static OracleQuery<Row> sql(String text, String plain, List<Object> binds) {
         return new OracleQuery<>(
                 LiveQuery.sql(text, binds.toArray()),
                 row -> IntStream.range(0, row.columns().size())
                         .mapToObj(row::get)
                         .toList(),
-                database -> database.jdbc().query(text, (result, number) -> cellsOf(result), binds.toArray()),
+                database -> database.jdbc().query(plain, (result, number) -> Answers.cellsOf(result), binds.toArray()),
                 rows -> {});
     }
 
@@ -51,7 +52,7 @@ record OracleQuery<T>(
 
     /** For a query that selects a record. */
     static <T extends Record> OracleQuery<T> criteria(CriteriaQuery<T> query) {
-        return jpa(LiveQuery.of(query), List::of, cb -> query);
+        return jpa(LiveQuery.of(query), OracleQuery::components, cb -> query);
     }
 
     OracleQuery<T> always(Consumer<Collection<List<@Nullable Object>>> check) {
@@ -73,16 +74,10 @@ record OracleQuery<T>(
                 rows -> {});
     }
 
-    private static List<@Nullable Object> cellsOf(ResultSet result) throws SQLException {
-        List<@Nullable Object> cells = new ArrayList<>();
-        for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-            Object value = result.getObject(column);
-            if (value instanceof Array array) {
-                cells.add(Arrays.asList((Object[]) array.getArray()));
-            } else {
-                cells.add(value instanceof Timestamp timestamp ? timestamp.toInstant() : value);
-            }
-        }
-        return cells;
+    static List<@Nullable Object> components(Record row) {
+        DirectFieldAccessor fields = new DirectFieldAccessor(row);
+        return Arrays.stream(row.getClass().getRecordComponents())
+                .map(component -> fields.getPropertyValue(component.getName()))
+                .toList();
     }
 }

@@ -76,12 +76,22 @@ final class OracleRun implements AutoCloseable {
                 if (step == 1 && rounds % 2 == 0) {
                     truncate();
                 }
-                while (open.size() > MOST_OPEN || dice.oneIn(3) && open.size() > families.size()) {
+                while (open.size() > Math.max(MOST_OPEN, families.size() + STEPS)
+                        || dice.oneIn(3) && open.size() > families.size()) {
                     closeOne();
                 }
             }
         }
         compare();
+    }
+
+    /** Compares after each of some transactions, so that no passing state goes unchecked. */
+    void lockstep(int transactions) throws SQLException {
+        for (int i = 0; i < transactions; i++) {
+            straddler.write();
+            straddler.end();
+            compare();
+        }
     }
 
     /** Fails unless each tier has delivered every kind of change. */
@@ -120,11 +130,18 @@ final class OracleRun implements AutoCloseable {
         straddler.end();
     }
 
-    /** The transaction lies before the snapshots in the log, and yet they lack it. */
+    /**
+     * The transaction lies before the snapshots in the log, and yet they lack it. It holds up the stream, which whoever
+     * joins a kept result waits for. One with a read of its own has begun that when it has subscribed.
+     */
     private void straddleVisibility(int step) throws Exception {
         straddler.write();
         straddler.write();
-        straddler.commitUnseen(database, () -> awaitSnapshots(subscribeToShare(step)));
+        straddler.commitUnseen(
+                database,
+                () -> awaitSnapshots(subscribeToShare(step).stream()
+                        .filter(follower -> !follower.family().kept())
+                        .toList()));
     }
 
     /** Subscribes to this step's share of the families, and to a result that others have or are just reading. */

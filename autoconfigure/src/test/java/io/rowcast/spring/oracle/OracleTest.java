@@ -9,6 +9,7 @@ import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TimeZone;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -23,12 +24,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 class OracleTest {
 
     private static final long FIRST_SEED = Long.getLong("rowcast.seed", 1);
+    private static final TimeZone JVM_ZONE = TimeZone.getDefault();
 
     private static ThrowawayPostgres postgres;
     private static Database database;
 
     @BeforeAll
     static void start() throws IOException {
+        // The sessions take this zone, which date_trunc must follow and a window must not.
+        TimeZone.setDefault(TimeZone.getTimeZone("America/St_Johns"));
         postgres = Database.startServer();
         database = new Database(postgres, "");
     }
@@ -37,6 +41,7 @@ class OracleTest {
     static void stop() {
         database.close();
         postgres.close();
+        TimeZone.setDefault(JVM_ZONE);
     }
 
     static LongStream seeds() {
@@ -46,13 +51,36 @@ class OracleTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void snapshotsPlusChangesEqualTheDatabase(long seed) throws Exception {
-        run(database, new TaskWorkload(), taskFamilies(database), seed, 4);
+        List<QueryFamily> families = taskFamilies(database);
+        families.add(SqlFamilies.KEYLESS_TOTALS);
+        run(database, new TaskWorkload(), families, seed, 4);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aggregatesHaveTheDatabasesTypesAndDigits(long seed) throws Exception {
+        runWithLockstep(new SampleWorkload(), AggregateFamilies.all(), seed, 20);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void windowsEqualTheirPlainSql(long seed) throws Exception {
+        runWithLockstep(new EventWorkload(EventWorkload.AWKWARD), WindowFamilies.ALL, seed, 6);
+        database.declared().check(database);
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void moneyHasTheSameTotalAfterEveryCompleteBatch(long seed) throws Exception {
         run(database, new Bank(), Bank.FAMILIES, seed, 4);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void windowsExpireAndCloseByTheClock(long seed) throws Exception {
+        try (EvictionRun run = new EvictionRun(database, seed)) {
+            run.run();
+        }
     }
 
     @Test
@@ -65,6 +93,7 @@ class OracleTest {
             for (long seed : seeds().toArray()) {
                 run(unprepared, new TaskWorkload(), reread(taskFamilies(unprepared)), seed, 2);
                 run(unprepared, new Bank(), reread(Bank.FAMILIES), seed, 2);
+                run(unprepared, new EventWorkload(EventWorkload.AWKWARD), reread(WindowFamilies.EACH_UNIT), seed, 1);
             }
             assertThat(unprepared
                             .jdbc()
@@ -100,6 +129,15 @@ class OracleTest {
             throws Exception {
         try (OracleRun run = new OracleRun(on, workload, families, seed)) {
             run.rounds(rounds);
+            run.assertExercised();
+        }
+    }
+
+    private static void runWithLockstep(Workload workload, List<QueryFamily> families, long seed, int transactions)
+            throws Exception {
+        try (OracleRun run = new OracleRun(database, workload, families, seed)) {
+            run.rounds(3);
+            run.lockstep(transactions);
             run.assertExercised();
         }
     }

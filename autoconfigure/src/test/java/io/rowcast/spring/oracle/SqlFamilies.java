@@ -1,14 +1,12 @@
 package io.rowcast.spring.oracle;
 
+import static io.rowcast.Tier.FOLD;
 import static io.rowcast.Tier.MATCH;
 import static io.rowcast.Tier.REREAD;
 
 import io.rowcast.Tier;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Families in SQL, for {@link TaskWorkload}. In a template, <code>{filter}</code> becomes a random condition on {@code
@@ -39,7 +37,31 @@ final class SqlFamilies {
                     "generated column",
                     MATCH,
                     "select task_id, number, amount from parts",
-                    "select task_id, price from parts where amount > {n} * 10"));
+                    "select task_id, price from parts where amount > {n} * 10"),
+            family(
+                    "filter in a CTE or subquery",
+                    MATCH,
+                    "with chosen as (select * from tasks t where {filter}) select id, body from chosen",
+                    "select state from (select state, points + {n} as p from tasks t where {filter}) s where p > 7"),
+            family(
+                    "totals",
+                    FOLD,
+                    "select count(*) from tasks t where {filter}",
+                    "select count(body), sum(cost), avg(points), sum(length(body)) from tasks t where {filter}"),
+            family(
+                    "totals by group",
+                    FOLD,
+                    "select state, team_id, count(*), sum(cost) from tasks t where {filter} group by state, team_id",
+                    "select body, due, count(*) from tasks t where {filter} group by 1, 2",
+                    "select count(*) from tasks t where {filter} group by points, state"),
+            family("totals of a generated column", FOLD, "select task_id, sum(amount) from parts group by task_id"));
+
+    /** Its table keeps whole old rows in any case. */
+    static final QueryFamily KEYLESS_TOTALS = family(
+            "totals of a keyless table",
+            FOLD,
+            "select team_id, choice, count(*) from votes group by 1, 2",
+            "select count(*), avg(team_id) from votes where choice = 'yes'");
 
     static final List<QueryFamily> BEYOND_A_FILTER = List.of(
             family(
@@ -52,15 +74,15 @@ final class SqlFamilies {
             family(
                     "aggregate",
                     REREAD,
-                    "select count(*) from tasks t where {filter}",
+                    "select count(distinct state) from tasks t where {filter}",
                     "select count(points), sum(cost), avg(points), min(due), max(length(body)) from tasks t where {filter}",
                     "select array_agg(id order by id) from tasks t where {filter}"),
             family(
                     "group by",
                     REREAD,
-                    "select state, count(*), sum(cost) from tasks t where {filter} group by state",
+                    "select state, count(*), min(cost) from tasks t where {filter} group by state",
                     "select team_id, state, max(points) from tasks t where {filter} group by 1, 2 having count(*) > 1",
-                    "select count(*) from tasks t where {filter} group by points",
+                    "select count(*) from tasks t where {filter} group by points having max(id) > {n}",
                     "select state, team_id, count(*) from tasks t where {filter} group by rollup (state, team_id)"),
             family(
                     "top N",
@@ -79,7 +101,7 @@ final class SqlFamilies {
                     "select id, state from tasks t where {filter} and team_id in (select id from teams where region = 'north')",
                     "select * from teams m where not exists (select 1 from tasks t where t.team_id = m.id and {filter})",
                     "select id, (select count(*) from parts where task_id = t.id) as parts from tasks t where {filter}",
-                    "with chosen as (select * from tasks t where {filter}) select id, body from chosen"),
+                    "with chosen as (select * from tasks t where {filter} order by id limit 30) select id, body from chosen"),
             family(
                     "set operation",
                     REREAD,
@@ -98,8 +120,6 @@ final class SqlFamilies {
                     "select region from team_load where tasks > 0"),
             family("keyless table", REREAD, "select * from votes", "select choice from votes where team_id <= {n}"));
 
-    private static final Pattern SLOT = Pattern.compile("\\{(filter|n)}");
-
     private SqlFamilies() {}
 
     /** Before PostgreSQL 18 the log lacks generated columns, and the engine cannot compute this one. */
@@ -113,50 +133,27 @@ final class SqlFamilies {
 
     private static QueryFamily family(String name, Tier tier, String... templates) {
         return new QueryFamily(name, tier, (dice, database) -> {
-            List<Object> binds = new ArrayList<>();
-            String text = SLOT.matcher(dice.pick(templates))
-                    .replaceAll(slot -> Matcher.quoteReplacement(
-                            slot.group(1).equals("n")
-                                    ? value(dice.between(2, 9), dice, binds)
-                                    : filter(2, dice, binds)));
-            return OracleQuery.sql(text, binds);
+            Template template = new Template(dice);
+            String text =
+                    template.fill(dice.pick(templates), filter -> template.condition(() -> comparison(dice, template)));
+            return OracleQuery.sql(text, template.binds());
         });
     }
 
-    private static String filter(int depth, Dice dice, List<Object> binds) {
-        if (depth == 0 || dice.oneIn(3)) {
-            return comparison(dice, binds);
-        }
-        return dice.pick("(", "(", "not (")
-                + filter(depth - 1, dice, binds)
-                + dice.pick(" and ", " or ", " or ")
-                + filter(depth - 1, dice, binds)
-                + ")";
-    }
-
-    private static String comparison(Dice dice, List<Object> binds) {
+    private static String comparison(Dice dice, Template template) {
         String order = dice.pick(" < ", " <= ", " > ", " >= ", " <> ");
         return switch (dice.between(0, 8)) {
             case 0 ->
                 "t.state" + dice.pick(" = ", " <> ", " is distinct from ")
-                        + value(dice.pick(TaskWorkload.STATES), dice, binds);
-            case 1 -> "t.points" + order + value(dice.between(2, 7), dice, binds);
-            case 2 -> "t.cost" + order + value(BigDecimal.valueOf(dice.between(40, 160) * 50L, 2), dice, binds);
+                        + template.value(dice.pick(TaskWorkload.STATES));
+            case 1 -> "t.points" + order + template.value(dice.between(2, 7));
+            case 2 -> "t.cost" + order + template.value(BigDecimal.valueOf(dice.between(40, 160) * 50L, 2));
             case 3 -> "t.due" + order + "'2030-01-0" + dice.between(2, 8) + " 10:00:00.25Z'";
-            case 4 -> "t.body like " + value(dice.pick("A%", "B%", "%AAA"), dice, binds);
+            case 4 -> "t.body like " + template.value(dice.pick("A%", "B%", "%AAA"));
             case 5 -> "t." + dice.pick("state", "points", "team_id", "body") + dice.pick(" is null", " is not null");
-            case 6 -> "t.team_id in (1, 2, " + value(dice.between(3, TaskWorkload.TEAMS), dice, binds) + ")";
-            case 7 -> "t.id between 10 and " + value(dice.between(20, TaskWorkload.TASKS), dice, binds);
-            default -> "(t.id + t.points) % 3 <> " + value(dice.between(0, 2), dice, binds);
+            case 6 -> "t.team_id in (1, 2, " + template.value(dice.between(3, TaskWorkload.TEAMS)) + ")";
+            case 7 -> "t.id between 10 and " + template.value(dice.between(20, TaskWorkload.TASKS));
+            default -> "(t.id + t.points) % 3 <> " + template.value(dice.between(0, 2));
         };
-    }
-
-    /** As a bind or as a literal. */
-    private static String value(Object value, Dice dice, List<Object> binds) {
-        if (dice.oneIn(2)) {
-            binds.add(value);
-            return "?";
-        }
-        return value instanceof String ? "'" + value + "'" : value.toString();
     }
 }

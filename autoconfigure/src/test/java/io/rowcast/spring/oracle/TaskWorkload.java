@@ -81,7 +81,7 @@ final class TaskWorkload implements Workload {
         };
     }
 
-    private static String changeKey(String table, int from, int to) {
+    static String changeKey(String table, int from, int to) {
         return "update %1$s set id = %3$d where id = %2$d and not exists (select from %1$s where id = %3$d)"
                 .formatted(table, from, to);
     }
