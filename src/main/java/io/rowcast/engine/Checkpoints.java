@@ -34,7 +34,7 @@ final class Checkpoints {
     static final byte ROW = 3;
 
     private final Map<String, State> states = new Object2ObjectOpenHashMap<>();
-    private final IdentityHashMap<KeptResult, Tracked> tracked = new IdentityHashMap<>();
+    private final IdentityHashMap<StorableResult, Tracked> tracked = new IdentityHashMap<>();
 
     private Set<ReadingSubscriber> changedMembers = new LinkedHashSet<>();
     private Set<Tracked> changedResults = new LinkedHashSet<>();
@@ -69,7 +69,7 @@ final class Checkpoints {
             return;
         }
         changedMembers.add(member);
-        KeptResult kept = member.keptResult();
+        StorableResult kept = member.keptResult();
         if (kept != null && state.tracked == null) {
             Tracked result = tracked.computeIfAbsent(kept, Tracked::new);
             state.tracked = result;
@@ -232,7 +232,7 @@ final class Checkpoints {
 
     private final class Tracked {
 
-        final KeptResult result;
+        final StorableResult result;
         final ChangedKeys keys;
         final Set<State> states = new LinkedHashSet<>();
 
@@ -241,7 +241,7 @@ final class Checkpoints {
 
         boolean restored;
 
-        Tracked(KeptResult result) {
+        Tracked(StorableResult result) {
             this.result = result;
             this.keys = new ChangedKeys(() -> {
                 restored = false;

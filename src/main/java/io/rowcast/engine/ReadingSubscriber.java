@@ -147,8 +147,8 @@ final class ReadingSubscriber extends Follower {
 
     /** Null if the engine keeps none of its rows. */
     @Nullable
-    KeptResult keptResult() {
-        return source instanceof KeptResult kept ? kept : null;
+    StorableResult keptResult() {
+        return source instanceof StorableResult kept ? kept : null;
     }
 
     void write(DataOutput out) throws IOException {
@@ -182,7 +182,7 @@ final class ReadingSubscriber extends Follower {
         joined = true;
         restarted = was.restarted();
         fence = was.fence();
-        KeptResult kept = keptResult();
+        StorableResult kept = keptResult();
         boolean intact = was.current()
                 && (kept == null
                         ? was.rereadReason() == null
@@ -293,7 +293,7 @@ final class ReadingSubscriber extends Follower {
         reads.steadinessChanged(this);
     }
 
-    private void follow(byte @Nullable [] unsettledRows, @Nullable KeptResult kept, Publisher publisher) {
+    private void follow(byte @Nullable [] unsettledRows, @Nullable StorableResult kept, Publisher publisher) {
         state = State.FOLLOWING;
         if (kept != null) {
             kept.resume(this, publisher);

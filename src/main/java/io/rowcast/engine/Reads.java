@@ -158,7 +158,7 @@ final class Reads {
     }
 
     /** The rows of a MATCH query. Thread-safe. */
-    ReadStatement select(Query query, ResultShape shape) {
+    ReadStatement select(Query query) {
         return statements.rows(query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())));
     }
 
@@ -171,7 +171,7 @@ final class Reads {
     /** Some of them. Thread-safe. */
     ReadStatement selectByKeys(Query query, ResultShape shape, List<RowKey> keys) {
         List<Object[]> cells = keys.stream().<Object[]>map(RowKey::cells).toList();
-        return statements.byKeys(select(query, shape), shape.layout().types(), shape.keyPositions(), cells);
+        return statements.byKeys(select(query), shape.layout().types(), shape.keyPositions(), cells);
     }
 
     /** Where the last transaction ended. */

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A REREAD query with its last answer, which equal queries share. */
-final class Reread extends StartingPoint implements KeptResult {
+final class Reread extends StartingPoint implements StorableResult {
     private final AnswerShape form;
     private final Supplier<ReadStatement> statement;
     private final Consumer<Reread> onDisposal;

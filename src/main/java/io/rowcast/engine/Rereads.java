@@ -56,7 +56,7 @@ final class Rereads {
         AnswerShape form = shape.hasUniqueKey()
                 ? new AnswerShape(shape.layout(), shape)
                 : AnswerShape.of(query.sql(), shape.layout(), null, planner.opaqueKeys());
-        return new Reread(reads, form, () -> reads.select(query, shape), disposed -> byIdentity.remove(result));
+        return new Reread(reads, form, () -> reads.select(query), disposed -> byIdentity.remove(result));
     }
 
     private Reread inspected(RereadPlan plan) {

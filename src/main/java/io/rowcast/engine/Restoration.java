@@ -79,7 +79,7 @@ final class Restoration {
     }
 
     private boolean fill(ReadingSubscriber member, DataInput summary) throws IOException {
-        KeptResult result = Objects.requireNonNull(member.keptResult());
+        StorableResult result = Objects.requireNonNull(member.keptResult());
         if (!result.isBlank()) {
             // Every checkpoint wrote both states alike.
             return checkpoints.isRestored(member);

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A fold and its subscribers. It is in step with the stream from when a read is installed until a transaction cannot be
  * applied. Then subscribers keep what they hold until the next read, and get the differences.
  */
-final class SharedFold extends StartingPoint implements KeptResult {
+final class SharedFold extends StartingPoint implements StorableResult {
 
     private static final ReadOrigin TRUNCATION = new ReadOrigin("t", Change.Cause.TRUNCATE, Change.Cause.TRUNCATE);
 

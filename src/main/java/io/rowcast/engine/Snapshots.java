@@ -85,7 +85,7 @@ final class Snapshots extends StartingPoint {
 
         @Override
         ReadStatement writeStatement() {
-            return reads.select(query, shape);
+            return reads.select(query);
         }
 
         @Override

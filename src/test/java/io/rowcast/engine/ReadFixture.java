@@ -17,6 +17,7 @@ final class ReadFixture implements ResultListener {
             create table bag (n int, m int);
             create table ping (id int primary key, seen timestamptz, n int)""";
 
+    final Catalog catalog;
     final SubscriptionEngine engine;
     final Table t;
     final Table bag;
@@ -30,7 +31,12 @@ final class ReadFixture implements ResultListener {
     }
 
     ReadFixture(Function<Catalog, EngineSettings> settings) {
-        Catalog catalog = Catalog.fromDdl(DDL);
+        this(DDL, settings);
+    }
+
+    ReadFixture(String ddl, Function<Catalog, EngineSettings> settings) {
+        Catalog catalog = Catalog.fromDdl(ddl);
+        this.catalog = catalog;
         engine = new SubscriptionEngine(catalog, settings.apply(catalog));
         t = catalog.table("t");
         bag = catalog.table("bag");

@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Interleaves every step of commits, the stream and reads at random, which a real database does too rarely to test: commits
- * that are streamed before they are visible, or become visible out of order, and reads far ahead of the stream.
+ * that are streamed before they are visible, or become visible out of order, and reads far ahead of the stream. In
+ * half of the runs the engine also crashes, and is restored from its last checkpoint.
  */
 class ReadRacesTest {
     private static final int ROWS = 6;
@@ -78,13 +79,19 @@ class ReadRacesTest {
     private static final class Race implements ResultListener {
         private final Kind kind;
         private final SplittableRandom random;
-        private final ReadFixture f;
+        private final ReadFixture f = new ReadFixture();
         private final List<Commit> log = new ArrayList<>();
         private final List<Commit> invisible = new ArrayList<>();
         private final Map<Integer, Integer> committed = new HashMap<>();
         private final Map<String, Map<Object, String>> held = new LinkedHashMap<>();
         private final Map<String, Long> sequences = new HashMap<>();
         private final List<Runnable> nextSteps = new ArrayList<>();
+        private final StateInMemory store = new StateInMemory();
+        private final EngineSettings settings;
+        private final boolean crashes;
+        private SubscriptionEngine engine;
+        private Map<String, Map<Object, String>> heldAtCheckpoint = Map.of();
+        private int streamedAtCheckpoint;
         private long nextId = (1L << 32) - 20;
         private int streamed;
         private boolean calm;
@@ -92,16 +99,18 @@ class ReadRacesTest {
         Race(Kind kind, int seed, boolean onDisk) {
             this.kind = kind;
             random = new SplittableRandom(seed);
-            EngineSettings settings = EngineSettings.defaults().withBatchSize(2);
-            f = new ReadFixture(catalog -> {
-                EngineSettings placed = onDisk ? settings.withQueueBytes(1, 1 << 20) : settings;
-                return seed % 3 == 0 ? placed.withPartialOldRows(catalog.tables()) : placed;
-            });
+            crashes = seed % 2 == 0;
+            EngineSettings small = EngineSettings.defaults().withBatchSize(2);
+            EngineSettings placed = onDisk ? small.withQueueBytes(1, 1 << 20) : small;
+            settings = seed % 3 == 0 ? placed.withPartialOldRows(f.catalog.tables()) : placed;
+            engine = new SubscriptionEngine(f.catalog, settings);
         }
 
         void run() {
             for (int step = 0; step < 200; step++) {
-                switch (random.nextInt(12)) {
+                switch (random.nextInt(crashes ? 14 : 12)) {
+                    case 12 -> checkpoint();
+                    case 13 -> crashSometimes();
                     case 0, 1 -> write(random.nextInt(ROWS), random.nextInt(ROWS));
                     case 2, 3 -> reveal();
                     case 4, 5, 6 -> stream();
@@ -119,7 +128,7 @@ class ReadRacesTest {
             for (int step = 0; stream() || continueRead() || startRead(); step++) {
                 assertThat(step).as("steps until the engine wants nothing more").isLessThan(10_000);
             }
-            f.engine.publishSnapshots(this);
+            engine.publishSnapshots(this);
             List<String> expected = kind.read(visible()).stream()
                     .map(row -> kind.format.formatted((Object[]) row))
                     .toList();
@@ -164,13 +173,14 @@ class ReadRacesTest {
                 return false;
             }
             Commit commit = log.get(streamed++);
-            try (OpenTransaction open = f.engine.begin()) {
+            try (OpenTransaction open = engine.begin()) {
                 for (RowChange change : commit.changes) {
                     open.add(change);
                     if (!calm && random.nextInt(8) == 0) {
                         subscribeOrReset();
                         startRead();
                         continueRead();
+                        checkpointAt(streamed - 1);
                     }
                 }
                 open.commit("0/" + commit.position, commit.id & 0xFFFFFFFFL, this);
@@ -181,20 +191,63 @@ class ReadRacesTest {
         private void subscribeOrReset() {
             String id = "s" + random.nextInt(5);
             if (!held.containsKey(id)) {
-                Request request = request(id, kind.sql).withSnapshot().allowReread();
                 held.put(id, new HashMap<>());
-                f.engine.register(request);
+                engine.register(requestOf(id));
             } else if (random.nextInt(3) == 0) {
-                f.engine.reset(id, this);
+                engine.reset(id, this);
             } else if (random.nextInt(3) == 0) {
-                f.engine.unregister(id);
+                engine.unregister(id);
                 held.remove(id);
                 sequences.remove(id);
             }
         }
 
+        /** Some share a state, and all share the result. */
+        private Request requestOf(String id) {
+            Request request = request(id, kind.sql).withSnapshot().allowReread();
+            return crashes ? request.durable(stateOf(id), id.charAt(1)) : request;
+        }
+
+        private static String stateOf(String id) {
+            return "state" + id.charAt(1) % 2;
+        }
+
+        private void checkpoint() {
+            checkpointAt(streamed);
+        }
+
+        private void checkpointAt(int committedCount) {
+            engine.checkpoint(store);
+            heldAtCheckpoint = copyOf(held);
+            streamedAtCheckpoint = committedCount;
+        }
+
+        /** A restart takes longer than a commit takes to become visible. */
+        private void crashSometimes() {
+            if (random.nextInt(3) > 0) {
+                return;
+            }
+            invisible.removeAll(log.subList(0, streamedAtCheckpoint));
+            streamed = streamedAtCheckpoint;
+            held.clear();
+            held.putAll(copyOf(heldAtCheckpoint));
+            sequences.clear();
+            nextSteps.clear();
+            engine = new SubscriptionEngine(f.catalog, settings);
+            held.keySet().stream()
+                    .collect(Collectors.groupingBy(
+                            Race::stateOf, Collectors.mapping(this::requestOf, Collectors.toList())))
+                    .forEach((state, members) -> engine.restore(members, store.entriesOf(state), this));
+        }
+
+        private static Map<String, Map<Object, String>> copyOf(Map<String, Map<Object, String>> results) {
+            Map<String, Map<Object, String>> copy = new LinkedHashMap<>();
+            results.forEach((id, rows) -> copy.put(id, new HashMap<>(rows)));
+            return copy;
+        }
+
         private boolean startRead() {
-            Read read = f.engine.nextRead();
+            Read read = engine.nextRead();
             if (read != null) {
                 nextSteps.add(() -> takeSnapshot(read));
             }

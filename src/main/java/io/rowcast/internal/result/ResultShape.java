@@ -12,7 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,14 +111,6 @@ public final class ResultShape {
 
     public List<Integer> keyPositions() {
         return Arrays.stream(key).boxed().toList();
-    }
-
-    /** The table's key columns that follow the selected cells. */
-    public List<String> hiddenKeyColumns() {
-        return IntStream.range(0, table().key().size())
-                .filter(i -> key[i] >= layout.names().size())
-                .mapToObj(i -> columnName(table().key().get(i)))
-                .toList();
     }
 
     /** Of a cell that an expression has read: a table's or, past those, a window's. */

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A result whose rows the engine keeps, as a checkpoint sees it. */
-interface KeptResult {
+interface StorableResult {
 
     /** Where it notes its changes from now on; null for nowhere. */
     void track(@Nullable ChangedKeys keys);
