@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.capture;
 
+import java.util.Map;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
@@ -52,6 +53,14 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private volatile boolean nothingToWatch;
     private @Nullable Nudger nudger;
 
+    /** Guards the two fields below, and is never held for long. */
+    private final Object requests = new Object();
+
+    /** Stands for the latest start, until it fails or is stopped. */
+    private @Nullable Object attempt;
+
+    private volatile @Nullable Restarter restarter;
+
     public CaptureLifecycle(
             ApplicationContext context,
             CaptureSettings settings,
@@ -65,9 +74,12 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     @Override
     public synchronized void start() {
-        if (isRunning()) {
-            return;
+        if (!isRunning()) {
+            startCapture();
         }
+    }
+
+    private void startCapture() {
         nothingToWatch = subscribers.isEmpty() && settings.tables().isEmpty();
         if (nothingToWatch) {
             return;
@@ -97,22 +109,30 @@ public final class CaptureLifecycle implements SmartLifecycle {
         String name = settings.name() != null ? settings.name() : DefaultSourceName.of(application, database.name());
         PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
         ChangeSource starting = null;
+        boolean slotIsNeeded = false;
+        Object own = new Object();
+        synchronized (requests) {
+            attempt = own;
+        }
         try {
             TableNeeds needs = subscribers.plan(new SourceDatabase(
-                    catalog, database.connections(), setup.keySecret(), setup.publishesGeneratedColumns()));
+                    name, catalog, database.connections(), setup.keySecret(), setup.publishesGeneratedColumns()));
             tables.addAll(needs.tables());
-            CaptureTarget target = setup.prepare(catalog, tables, needs.withFullOldRows());
+            slotIsNeeded = needs.stored() != null;
+            CaptureTarget target = setup.prepare(catalog, tables, needs.withFullOldRows(), needs.stored());
             nudger = new Nudger(database.connections());
-            subscribers.start(
-                    new PreparedCapture(Collections.unmodifiableSet(tables), target.partialOldRows(), nudger));
+            subscribers.start(new PreparedCapture(target, Map.of(), nudger, reason -> restart(own, reason)));
             starting = sources.create(target, subscribers.sink());
             starting.start(Deadline.after(settings.setup().timeout()));
             source = starting;
             LOG.info("Capturing changes to " + tables + " through replication slot " + name);
         } finally {
-            if (!isRunning()) {
+            if (source == null) {
+                slotIsNeeded |= subscribers.storesPosition();
                 stop(starting);
-                setup.dropNewSlot();
+                if (!slotIsNeeded) {
+                    setup.dropNewSlot();
+                }
             }
         }
     }
@@ -143,8 +163,55 @@ public final class CaptureLifecycle implements SmartLifecycle {
         return tables;
     }
 
+    private void restart(Object asking, String reason) {
+        Restarter own = new Restarter();
+        synchronized (requests) {
+            if (!asking.equals(attempt)) {
+                return;
+            }
+            attempt = null;
+            cancelRestart();
+            restarter = own;
+        }
+        LOG.warn("Capture stops and starts again: " + reason);
+        own.begin(() -> stopAndStart(own));
+    }
+
+    private synchronized void stopAndStart(Restarter own) {
+        if (!own.isCancelled()) {
+            stopCapture();
+            startCapture();
+            synchronized (requests) {
+                if (own.equals(restarter)) {
+                    restarter = null;
+                }
+            }
+        }
+    }
+
+    private void cancelRestart() {
+        synchronized (requests) {
+            Restarter pending = restarter;
+            if (pending != null) {
+                pending.cancel();
+            }
+        }
+    }
+
     @Override
-    public synchronized void stop() {
+    public void stop() {
+        cancelRestart();
+        synchronized (this) {
+            synchronized (requests) {
+                attempt = null;
+                cancelRestart();
+                restarter = null;
+            }
+            stopCapture();
+        }
+    }
+
+    private void stopCapture() {
         ChangeSource running = source;
         if (running != null) {
             source = null;
@@ -173,6 +240,9 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     /** Does not block. */
     public CaptureState state() {
+        if (restarter != null) {
+            return CaptureState.RECONNECTING;
+        }
         ChangeSource running = source;
         if (running != null) {
             return running.state();
@@ -182,7 +252,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     @Override
     public boolean isRunning() {
-        return source != null;
+        return restarter != null || source != null;
     }
 
     @Override

@@ -1,15 +1,71 @@
 package io.rowcast.spring.internal.capture;
 
-import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import java.util.Collections;
+import java.util.function.Consumer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import java.sql.SQLException;
 import java.util.Set;
+import io.rowcast.engine.Table;
 
-/** What set-up has made ready, as subscribers see it. */
-record PreparedCapture(Set<Table> tables, Set<Table> partialOldRows, Nudger nudger) implements Capture {
+/**
+ * What set-up has made ready, as subscribers see it.
+ *
+ * @param replaced why a table's changes were lost while this process ran, by the table's name in SQL
+ */
+record PreparedCapture(CaptureTarget target, Map<String, String> replaced, Nudger nudger, Consumer<String> restarter)
+        implements Capture {
+
+    @Override
+    public Set<Table> tables() {
+        return Collections.unmodifiableSet(target.tables().keySet());
+    }
+
+    @Override
+    public Set<Table> partialOldRows() {
+        return target.partialOldRows();
+    }
+
+    @Override
+    public String sourceIdentity() {
+        return target.origin().bookmark().sourceIdentity();
+    }
+
+    @Override
+    public String tableIdentity(Table table) {
+        return Objects.requireNonNull(target.tableIdentities().get(table), "The table is not watched");
+    }
+
+    @Override
+    public String startPosition() {
+        return target.origin().bookmark().position();
+    }
+
+    @Override
+    public boolean slotExisted() {
+        return target.origin().slotExisted();
+    }
+
+    @Override
+    public @Nullable String gap() {
+        return target.origin().gap();
+    }
+
+    @Override
+    public @Nullable String gap(Table table) {
+        return gap() != null ? gap() : replaced.get(table.sqlName());
+    }
 
     @Override
     public void nudge() throws SQLException {
         nudger.nudge();
+    }
+
+    @Override
+    public void restart(String reason) {
+        restarter.accept(reason);
     }
 }

@@ -20,7 +20,9 @@ public record CaptureTarget(
         Catalog catalog,
         ReplicationSlot slot,
         Map<Table, TableState> tables,
-        Set<Table> partialOldRows) {
+        Map<Table, String> tableIdentities,
+        Set<Table> partialOldRows,
+        Origin origin) {
 
     /** The watched tables that no longer exist, whether or not another has taken the name. Takes no lock on them. */
     public List<Table> droppedTables(SqlSession session) throws SQLException {

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.setup;
 
+import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
 import java.nio.charset.StandardCharsets;
@@ -70,7 +72,8 @@ public final class PostgresSetup {
      *
      * @param withFullOldRows those that cannot do without a full replica identity
      */
-    public CaptureTarget prepare(Catalog catalog, Set<Table> tables, Set<Table> withFullOldRows)
+    public CaptureTarget prepare(
+            Catalog catalog, Set<Table> tables, Set<Table> withFullOldRows, @Nullable Bookmark stored)
             throws SQLException, InterruptedException {
         if (tables.isEmpty()) {
             throw new SetupException(
@@ -107,7 +110,20 @@ public final class PostgresSetup {
                 createSlot(session, deadline, published);
             }
             warnOfPartial(plan, partial);
-            return new CaptureTarget(connections, server.database(), catalog, slot, states, partial);
+            Map<Table, String> identities = new HashMap<>();
+            for (Map.Entry<Table, TableState> table : states.entrySet()) {
+                identities.put(table.getKey(), publication.identityOf(table.getValue().oid()));
+            }
+            String gap = stored != null && !slotExists ? "replication slot " + slot.name() + " no longer exists" : null;
+            if (gap != null) {
+                LOG.error("There is a gap in the captured changes: " + gap);
+            }
+            Bookmark start = new Bookmark(
+                    stored != null && gap == null ? stored.position() : slot.confirmed(session),
+                    SourceIdentity.read(session, slot.name()).text());
+            Origin origin = new Origin(start, slotExists, gap);
+            return new CaptureTarget(
+                    connections, server.database(), catalog, slot, states, identities, partial, origin);
         }
     }
 

@@ -84,6 +84,11 @@ public final class ReplicationSlot {
         return true;
     }
 
+    String confirmed(SqlSession session) throws SQLException {
+        return session.texts("select confirmed_flush_lsn from pg_replication_slots where slot_name = ?", name)
+                .get(0);
+    }
+
     void requireInactive(SqlSession session, Deadline deadline) throws SQLException, InterruptedException {
         if (awaitInactive(session, Deadline.after(Duration.ZERO)).isPresent()) {
             LOG.info("Waiting for another process to give up replication slot " + name);

@@ -14,6 +14,11 @@ public interface Subscribers {
     /** Registers what was planned and starts delivery. The slot exists, and the source has not started yet. */
     void start(Capture capture);
 
+    /** Whether a store holds a position, or may. Asked before the stop of a failed start, which then keeps a new slot. */
+    default boolean storesPosition() {
+        return false;
+    }
+
     /** Where the source sends transactions, between a start and a stop. */
     TransactionSink sink();
 

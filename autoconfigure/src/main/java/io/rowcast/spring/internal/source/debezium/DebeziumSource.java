@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import org.postgresql.replication.LogSequenceNumber;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.SetupException;
@@ -49,7 +50,8 @@ public final class DebeziumSource implements ChangeSource {
 
     public DebeziumSource(CaptureTarget target, TransactionSink sink) {
         this.target = target;
-        this.feed = new TransactionFeed(sink);
+        this.feed = new TransactionFeed(
+                sink, LogSequenceNumber.valueOf(target.origin().bookmark().position()).asLong());
     }
 
     @Override

@@ -23,7 +23,8 @@ final class TransactionFeed {
     /** Counts aborts, so that nothing more is taken from an engine that has been given up. */
     private final AtomicInteger generation = new AtomicInteger();
 
-    TransactionFeed(TransactionSink sink) {
+    TransactionFeed(TransactionSink sink, long start) {
+        this.delivered = start;
         this.sink = sink;
     }
 

@@ -47,7 +47,7 @@ class RecordDecoderTest {
         TableState state = new TableState(1, Map.of("id", "23"), Set.of("id"), List.of(), true, false, 1);
         WatchedTable badge = new WatchedTable(catalog.table("badge"), state, false, table -> Optional.of(state));
         RecordingSubscribers sink = new RecordingSubscribers();
-        TransactionFeed feed = new TransactionFeed(sink);
+        TransactionFeed feed = new TransactionFeed(sink, 0);
         RecordDecoder decoder = new RecordDecoder(List.of(badge), "unchanged", (position, id) -> true, feed.entrance());
 
         decoder.decode(record(BOUNDARY, new Struct(BOUNDARY).put("status", "BEGIN")));
