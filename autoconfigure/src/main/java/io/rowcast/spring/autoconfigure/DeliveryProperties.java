@@ -17,6 +17,8 @@ import org.springframework.util.unit.DataSize;
  * @param batchSize Most changes in one batch.
  * @param retryDelay Pause after a listener's first failure. It doubles with each further one.
  * @param maxRetryDelay Longest pause between attempts.
+ * @param maxAttempts How often a durable subscription's listener is called with a change before that is parked, or with
+ *     a batch before the subscription pauses.
  * @param backlogSize How much may wait for one subscription, its snapshot apart. Past that, capture waits for a declared
  *     subscription, and any other is suspended.
  * @param backlogHeap Heap for all backlogs and snapshots together. The rest goes to disk.
@@ -31,6 +33,7 @@ public record DeliveryProperties(
         @DefaultValue("1000") int batchSize,
         @DefaultValue("500ms") Duration retryDelay,
         @DefaultValue("30s") Duration maxRetryDelay,
+        @DefaultValue("6") int maxAttempts,
         @DefaultValue("64MB") DataSize backlogSize,
         @DefaultValue("32MB") DataSize backlogHeap,
         @DefaultValue("16GB") DataSize backlogDisk,
@@ -42,6 +45,7 @@ public record DeliveryProperties(
         require(batchSize > 0, "batch-size must be positive");
         require(retryDelay.toMillis() > 0, "retry-delay must be at least 1ms");
         require(maxRetryDelay.compareTo(retryDelay) >= 0, "max-retry-delay must be at least the retry-delay");
+        require(maxAttempts > 0, "max-attempts must be positive");
         require(backlogSize.toBytes() > 0, "backlog-size must be positive");
         require(backlogHeap.toBytes() > 0, "backlog-heap must be positive");
         require(backlogDisk.toBytes() > 0, "backlog-disk must be positive");

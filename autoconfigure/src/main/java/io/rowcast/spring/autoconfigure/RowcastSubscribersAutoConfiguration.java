@@ -42,7 +42,8 @@ public final class RowcastSubscribersAutoConfiguration {
                                 delivery.maxThreads(),
                                 delivery.backlogSize().toBytes(),
                                 delivery.retryDelay(),
-                                delivery.maxRetryDelay()),
+                                delivery.maxRetryDelay(),
+                                delivery.maxAttempts()),
                         new ReadSettings(
                                 reads.connections(),
                                 reads.timeout(),

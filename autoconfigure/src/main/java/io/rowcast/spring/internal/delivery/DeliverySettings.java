@@ -8,12 +8,13 @@ import java.time.Duration;
  * @param threads how many listeners may run at once, slow calls apart
  * @param maxThreads how many in all
  * @param backlogBytes how much may wait for one subscription
+ * @param maxAttempts how often a durable subscription's listener is called before it parks or pauses
  */
 public record DeliverySettings(
-        int threads, int maxThreads, long backlogBytes, Duration retryDelay, Duration maxRetryDelay) {
+        int threads, int maxThreads, long backlogBytes, Duration retryDelay, Duration maxRetryDelay, int maxAttempts) {
 
     /** The pause after this many failures in a row. */
-    Duration pauseAfter(int failures) {
+    public Duration pauseAfter(int failures) {
         return doubled(retryDelay, failures - 1, maxRetryDelay);
     }
 

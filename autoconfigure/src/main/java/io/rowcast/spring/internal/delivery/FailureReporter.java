@@ -13,7 +13,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Logs failures and tells the application. Only the log at TRACE may hold row values. */
-final class FailureReporter {
+public final class FailureReporter {
 
     private static final Log LOG = LogFactory.getLog(FailureReporter.class);
     private static final int MAX_CAUSES = 10;
@@ -24,7 +24,7 @@ final class FailureReporter {
     private final Consumer<SubscriptionFailure> application;
     private final ThreadPoolExecutor thread;
 
-    FailureReporter(Consumer<SubscriptionFailure> application, Threads threads) {
+    public FailureReporter(Consumer<SubscriptionFailure> application, Threads threads) {
         this.application = application;
         this.thread = threads.pool("failures", 1, MAX_WAITING);
     }
@@ -39,11 +39,11 @@ final class FailureReporter {
                 position);
     }
 
-    void report(SubscriptionFailure failure) {
+    public void report(SubscriptionFailure failure) {
         report(failure, null);
     }
 
-    static SubscriptionFailure retry(
+    public static SubscriptionFailure retry(
             String subscription, String position, Throwable thrown, int attempt, Duration pause) {
         boolean mapping = thrown instanceof RowMappingException;
         String cause = mapping
@@ -56,13 +56,13 @@ final class FailureReporter {
                 position);
     }
 
-    void report(SubscriptionFailure failure, @Nullable Throwable thrown) {
+    public void report(SubscriptionFailure failure, @Nullable Throwable thrown) {
         log(failure, thrown);
         publish(failure);
     }
 
     /** On another thread, so the engine's turn may call it. */
-    void reportLater(SubscriptionFailure failure) {
+    public void reportLater(SubscriptionFailure failure) {
         later(failure, () -> report(failure));
     }
 
@@ -99,7 +99,7 @@ final class FailureReporter {
     }
 
     /** An exception's message often quotes the row, as a constraint violation does. Its classes and frames do not. */
-    static @Nullable Throwable loggable(@Nullable Throwable thrown) {
+    public static @Nullable Throwable loggable(@Nullable Throwable thrown) {
         return LOG.isTraceEnabled() ? thrown : withoutMessages(thrown, MAX_CAUSES);
     }
 

@@ -11,13 +11,13 @@ import org.apache.commons.logging.LogFactory;
 /** Runs short tasks later, on one thread, and none once it has stopped. */
 // A task's failure is logged, so its future has nothing to tell.
 @SuppressWarnings("FutureReturnValueIgnored")
-final class Ticker {
+public final class Ticker {
 
     private static final Log LOG = LogFactory.getLog(Ticker.class);
 
     private final ScheduledThreadPoolExecutor thread;
 
-    Ticker(Threads threads) {
+    public Ticker(Threads threads) {
         this.thread =
                 new ScheduledThreadPoolExecutor(1, threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
     }
@@ -30,7 +30,7 @@ final class Ticker {
         thread.scheduleWithFixedDelay(logged(task), interval.toNanos(), interval.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    void stop() {
+    public void stop() {
         thread.shutdownNow();
     }
 

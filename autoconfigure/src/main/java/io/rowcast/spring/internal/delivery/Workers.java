@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadPoolExecutor;
 
 /** The threads that call listeners. A slow call does not count against their number, so that it delays only itself. */
-final class Workers {
+public final class Workers {
 
     private static final Duration SLOW = Duration.ofMillis(250);
 
@@ -16,7 +16,7 @@ final class Workers {
     private final ThreadPoolExecutor pool;
     private final Map<Thread, Long> busySince = new ConcurrentHashMap<>();
 
-    Workers(String job, DeliverySettings settings, Threads threads, Ticker ticker) {
+    public Workers(String job, DeliverySettings settings, Threads threads, Ticker ticker) {
         this.settings = settings;
         this.ticker = ticker;
         // A lane has at most one task waiting.
@@ -25,7 +25,7 @@ final class Workers {
         ticker.every(SLOW, this::resize);
     }
 
-    void run(Runnable task) {
+    public void run(Runnable task) {
         pool.execute(() -> {
             busySince.put(Thread.currentThread(), System.nanoTime());
             try {
@@ -36,16 +36,16 @@ final class Workers {
         });
     }
 
-    void runAfter(Duration pause, Runnable task) {
+    public void runAfter(Duration pause, Runnable task) {
         ticker.after(pause, () -> run(task));
     }
 
-    boolean ownsCurrentThread() {
+    public boolean ownsCurrentThread() {
         return busySince.containsKey(Thread.currentThread());
     }
 
     /** Interrupts the calls that are under way. */
-    void stop() {
+    public void stop() {
         pool.shutdownNow();
     }
 

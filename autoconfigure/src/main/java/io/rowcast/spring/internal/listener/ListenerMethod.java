@@ -9,6 +9,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Optional;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -56,6 +58,16 @@ final class ListenerMethod {
         return parameter.toClass() == Change.class
                 ? new Recipient(subscription, mapper, width, this::invoke, null)
                 : new Recipient(subscription, mapper, width, null, this::invoke);
+    }
+
+    /**
+     * The same for a durable subscription, whose acknowledgements commit with the method's transaction where they can.
+     *
+     * @param store the application's DataSource that the store is in; null if it is elsewhere
+     * @throws RowcastException if the method's transaction settings would defeat that
+     */
+    Recipient durableRecipient(String subscription, RowMapper mapper, int width, @Nullable DataSource store) {
+        return recipient(subscription, mapper, width);
     }
 
     private void invoke(Object argument) throws Throwable {

@@ -1,0 +1,23 @@
+package io.rowcast.spring.internal.ledger;
+
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.internal.setup.Deadline;
+import org.jspecify.annotations.Nullable;
+
+/** The delivery of one claimed subscription. Thread-safe. */
+public interface Courier extends AutoCloseable {
+
+    /** What holds up its delivery, or else that some of its changes are parked. */
+    @Nullable
+    SubscriptionFailure failure();
+
+    /**
+     * Waits until every batch through this one has been handled or parked, or the courier is closed. Says whether that came
+     * in time.
+     */
+    boolean awaitDelivered(long sequence, Deadline deadline) throws InterruptedException;
+
+    /** Gives up the claim, without waiting. What is not acknowledged stays in the store for the next one. */
+    @Override
+    void close();
+}
