@@ -3,7 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.internal.fold.FoldProgram;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
-import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.EffectSink;
 import io.rowcast.internal.stage.Net;
 import io.rowcast.internal.stage.Netting;
@@ -19,8 +19,11 @@ final class FoldOutput implements DeltaSink {
     private final FoldProgram program;
     private final Publisher publisher;
     private final @Nullable ReadOrigin origin;
-    private final List<Delta> kept = new ArrayList<>();
 
+    /** Most transactions have no other, and make no list. */
+    private @Nullable Delta first;
+
+    private @Nullable List<Delta> kept;
     private @Nullable EffectSink streamed;
 
     /** The origin is null for a transaction's own changes. */
@@ -33,29 +36,50 @@ final class FoldOutput implements DeltaSink {
 
     @Override
     public void accept(Delta delta) {
+        if (first == null) {
+            first = delta;
+            return;
+        }
+        if (kept == null) {
+            kept = new ArrayList<>();
+            kept.add(first);
+        }
         kept.add(delta);
         if (kept.size() > publisher.batchSize() && !program.sharesResultKeys()) {
-            stream(takeKept());
+            stream(take(kept));
         }
     }
 
     void end() {
-        if (streamed != null || (origin != null && !kept.isEmpty())) {
-            stream(takeKept()).end();
-        } else if (!kept.isEmpty()) {
-            publisher.accept(new int[] {result.slot()}, 0, 1, takeKept());
+        if (first == null) {
+            return;
+        }
+        Net net = kept == null ? netOf(first) : take(kept);
+        if (streamed == null && origin == null) {
+            publisher.accept(result.slot(), net);
+        } else {
+            stream(net).end();
         }
     }
 
-    private Net takeKept() {
-        ResultShape shape = program.shape();
+    private Net netOf(Delta delta) {
+        return program.hasLooseKeys() ? Netting.of(program.shape(), delta) : effectOf(delta);
+    }
+
+    private Effect effectOf(Delta delta) {
+        return Effect.ofDifferent(program.shape(), delta.removed(), delta.added());
+    }
+
+    private Net take(List<Delta> deltas) {
         Net net;
-        if (kept.size() == 1) {
-            net = Netting.of(shape, kept.get(0));
+        if (program.sharesResultKeys() || program.hasLooseKeys()) {
+            net = Netting.of(program.shape(), deltas);
         } else {
-            net = program.sharesResultKeys() ? Netting.of(shape, kept) : Netting.ofDistinctKeys(shape, kept);
+            List<Effect> effects = new ArrayList<>(deltas.size());
+            deltas.forEach(delta -> effects.add(effectOf(delta)));
+            net = Net.of(program.shape(), effects);
         }
-        kept.clear();
+        deltas.clear();
         return net;
     }
 

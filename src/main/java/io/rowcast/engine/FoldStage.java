@@ -1,13 +1,10 @@
 package io.rowcast.engine;
 
-import io.rowcast.internal.fold.Fold;
 import io.rowcast.internal.fold.FoldProgram;
+import io.rowcast.internal.index.SlotMap;
 import io.rowcast.internal.match.FoldInputs;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
-import io.rowcast.internal.stage.Effect;
-import io.rowcast.internal.totals.Totals;
-import io.rowcast.internal.vm.Doubt;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,160 +14,170 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the open transaction does to the results that fold.
  *
- * <p>Most transactions change one row. Its deltas are only noted here, and go straight into the totals at the commit. From the
- * second row on, each fold adds its deltas up as {@link Changes}.
+ * <p>Most transactions are small. Their deltas are only noted here, each with a run of slots, and go straight into the totals
+ * at the commit. Once one outgrows that, each fold adds its deltas up as {@link Changes}.
  */
-final class FoldStage implements FoldInputs {
+final class FoldStage implements FoldInputs, DeltaSink {
+
+    private static final int MAX_RUNS = 128;
+    private static final int FIRST_CAPACITY = 256;
+
+    /** More only if a single row matches more. */
+    private static final int MAX_ENTRIES = 4096;
 
     private final Folds folds;
-    private final SoleSubscribers sole;
-    private final List<Run> runs = new ArrayList<>();
-    private final ArrayList<SharedFold> touched = new ArrayList<>();
+    private final UngroupedFolds ungrouped;
+    private final List<SharedFold> addingUp = new ArrayList<>();
+    private final SlotMap latestEntries = new SlotMap();
 
-    private int[] slots = new int[64];
-    private int[] groups = new int[64];
+    private final Delta[] deltas = new Delta[MAX_RUNS];
+    private final FoldProgram[] programs = new FoldProgram[MAX_RUNS];
+    private final int[] runEnds = new int[MAX_RUNS];
+
+    /** The deltas of one fold. */
+    private final Delta[] gathered = new Delta[MAX_RUNS];
+
+    // For each entry: its slot, its run, and its fold's next entry or 0.
+    private int[] slots = new int[FIRST_CAPACITY];
+    private int[] runOf = new int[FIRST_CAPACITY];
+    private int[] following = new int[FIRST_CAPACITY];
+
+    private int runs;
     private int entries;
-    private boolean addingUp;
+    private boolean large;
 
-    @SuppressWarnings("UnusedVariable") // Only written, so that the compiler cannot drop the reads.
-    private long prefetched;
+    // Whose deltas are coming.
+    private int[] targets = {};
+    private int firstTarget;
+    private int targetCount;
+    private @Nullable FoldProgram program;
 
     FoldStage(Folds folds, SoleSubscribers sole) {
         this.folds = folds;
-        this.sole = sole;
+        this.ungrouped = new UngroupedFolds(folds, sole);
     }
 
     @Override
-    public void beginChange() {
-        if (entries > 0) {
-            addUp();
+    public DeltaSink of(int[] resultSlots, int from, int to, FoldProgram theirProgram) {
+        targets = resultSlots;
+        firstTarget = from;
+        targetCount = to - from;
+        program = theirProgram;
+        return this;
+    }
+
+    @Override
+    public void accept(Delta delta) {
+        if (!large && runs > 0 && (runs == MAX_RUNS || entries + targetCount > MAX_ENTRIES)) {
+            outgrow();
         }
-    }
-
-    @Override
-    public DeltaSink of(int[] resultSlots, int from, int to, FoldProgram program) {
-        return new DeltaSink() {
-            private boolean used;
-
-            @Override
-            public void accept(Delta delta) {
-                if (used && !addingUp) {
-                    addUp();
-                }
-                used = true;
-                if (addingUp) {
-                    stage(resultSlots, from, to, delta);
-                } else {
-                    note(resultSlots, from, to - from, delta, program);
-                }
-            }
-        };
+        if (large) {
+            addUp(targets, firstTarget, firstTarget + targetCount, delta);
+        } else {
+            note(delta);
+        }
     }
 
     boolean isEmpty() {
-        return entries == 0 && !addingUp;
+        return runs == 0 && !large;
     }
 
     void publish(Publisher publisher) {
-        for (int i = 0; i < runs.size(); i++) {
-            Run run = runs.get(i);
-            Totals totals = run.program.isUngrouped() && run.delta.isCertain() && !run.delta.isReset()
-                    ? folds.sharedTotals(run.program)
-                    : null;
-            if (totals == null) {
-                stage(slots, run.start, run.end, run.delta);
-            } else {
-                publishUngrouped(run, totals, publisher);
+        if (large) {
+            addingUp.forEach(shared -> shared.commitStaged(publisher));
+        } else if (runs == 1) {
+            ungrouped.prefetch(programs[0], slots, 0, entries);
+            for (int entry = 0; entry < entries; entry++) {
+                commit(slots[entry], programs[0], deltas, 1, publisher);
             }
-        }
-        for (int i = 0; i < touched.size(); i++) {
-            touched.get(i).commitStaged(publisher);
+        } else if (runs > 1) {
+            publishGathered(publisher);
         }
     }
 
     /** Discards the transaction, and is ready for the next. */
     void close() {
-        if (!isEmpty()) {
-            for (int i = 0; i < touched.size(); i++) {
-                touched.get(i).discardStaged();
-            }
-            touched.clear();
-            runs.clear();
-            entries = 0;
-            addingUp = false;
+        if (large) {
+            addingUp.forEach(SharedFold::discardStaged);
+            addingUp.clear();
+            large = false;
         }
+        forgetRuns();
     }
 
-    /** Touches no object of a steady fold: each would be a cache miss. The {@code fold} benchmark measures it. */
-    private void publishUngrouped(Run run, Totals totals, Publisher publisher) {
-        prefetch(run, totals);
-        FoldProgram program = run.program;
-        @Nullable Object[] removed = run.delta.removed();
-        @Nullable Object[] added = run.delta.added();
-        int growth = (added == null ? 0 : 1) - (removed == null ? 0 : 1);
-        for (int entry = run.start; entry < run.end; entry++) {
-            int group = folds.steadyGroup(slots[entry]);
-            if (group == Folds.NOT_STEADY || totals.rows(group) + growth < 0) {
-                stage(slots, entry, entry + 1, run.delta);
-                continue;
+    /** Each fold is committed at its first entry. */
+    private void publishGathered(Publisher publisher) {
+        latestEntries.reset(entries);
+        for (int run = 0, entry = 0; run < runs; run++) {
+            ungrouped.prefetch(programs[run], slots, entry, runEnds[run]);
+            for (; entry < runEnds[run]; entry++) {
+                runOf[entry] = run;
+                following[entry] = 0;
+                int earlier = latestEntries.put(slots[entry], entry);
+                if (earlier != SlotMap.ABSENT) {
+                    following[earlier] = entry;
+                }
             }
-            Object[] before = (Object[]) program.rowOf(Fold.NO_KEYS, totals, group);
-            if (removed != null) {
-                totals.add(group, removed, -1);
+        }
+        for (int first = 0; first < entries; first++) {
+            int run = runOf[first];
+            int count = 0;
+            for (int entry = first; run >= 0 && (count == 0 || entry != 0); entry = following[entry]) {
+                gathered[count++] = deltas[runOf[entry]];
+                runOf[entry] = -1;
             }
-            if (added != null) {
-                totals.add(group, added, 1);
-            }
-            Object after = program.rowOf(Fold.NO_KEYS, totals, group);
-            if (after instanceof Doubt) {
-                Objects.requireNonNull(folds.at(slots[entry])).onlyGroupFailed(before, publisher);
-                continue;
-            }
-            Effect effect = Effect.between(program.shape(), before, (Object[]) after);
-            if (effect != null) {
-                publisher.accept(slots, entry, entry + 1, effect);
+            if (count > 0) {
+                commit(slots[first], programs[run], gathered, count, publisher);
             }
         }
     }
 
-    /** Tight loops of reads let the cache misses of many folds overlap. */
-    private void prefetch(Run run, Totals totals) {
-        for (int entry = run.start; entry < run.end; entry++) {
-            groups[entry] = folds.steadyGroup(slots[entry]);
+    private void commit(int slot, FoldProgram ofSlot, Delta[] own, int count, Publisher publisher) {
+        if (!ofSlot.isUngrouped() || !ungrouped.commit(slot, ofSlot, own, count, publisher)) {
+            SharedFold shared = folds.at(slot);
+            if (shared != null) {
+                shared.commit(own, count, publisher);
+            }
         }
-        sole.prefetch(slots, run.start, run.end);
-        long sum = 0;
-        for (int entry = run.start; entry < run.end; entry++) {
-            sum += groups[entry] == Folds.NOT_STEADY ? 0 : totals.rows(groups[entry]);
-        }
-        prefetched = sum;
     }
 
-    private void note(int[] resultSlots, int from, int count, Delta delta, FoldProgram program) {
-        if (entries + count > slots.length) {
-            slots = Arrays.copyOf(slots, 2 * (entries + count));
-            groups = new int[slots.length];
+    private void note(Delta delta) {
+        if (entries + targetCount > slots.length) {
+            slots = Arrays.copyOf(slots, 2 * (entries + targetCount));
+            runOf = new int[slots.length];
+            following = new int[slots.length];
         }
-        System.arraycopy(resultSlots, from, slots, entries, count);
-        runs.add(new Run(delta, program, entries, entries + count));
-        entries += count;
+        if (targetCount == 1) {
+            slots[entries] = targets[firstTarget];
+        } else {
+            System.arraycopy(targets, firstTarget, slots, entries, targetCount);
+        }
+        entries += targetCount;
+        deltas[runs] = delta;
+        programs[runs] = Objects.requireNonNull(program);
+        runEnds[runs++] = entries;
     }
 
-    private void addUp() {
-        addingUp = true;
-        runs.forEach(run -> stage(slots, run.start, run.end, run.delta));
-        runs.clear();
-        entries = 0;
+    private void outgrow() {
+        large = true;
+        for (int run = 0; run < runs; run++) {
+            addUp(slots, run == 0 ? 0 : runEnds[run - 1], runEnds[run], deltas[run]);
+        }
+        forgetRuns();
     }
 
-    private void stage(int[] resultSlots, int from, int to, Delta delta) {
+    private void addUp(int[] resultSlots, int from, int to, Delta delta) {
         for (int i = from; i < to; i++) {
             SharedFold shared = folds.at(resultSlots[i]);
             if (shared != null && shared.stage(delta)) {
-                touched.add(shared);
+                addingUp.add(shared);
             }
         }
     }
 
-    private record Run(Delta delta, FoldProgram program, int start, int end) {}
+    /** The last few deltas stay in the arrays until others take their places. */
+    private void forgetRuns() {
+        runs = 0;
+        entries = 0;
+    }
 }

@@ -6,11 +6,9 @@ import io.rowcast.internal.fold.FoldProgram;
 import io.rowcast.internal.fold.GroupLimits;
 import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.queue.Allowance;
-import io.rowcast.internal.totals.Totals;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,9 +26,6 @@ final class Folds {
 
     private final Reads reads;
     private final GroupLimits limits;
-
-    /** The totals that the ungrouped folds of one program share, so that they lie close together. */
-    private final IdentityHashMap<FoldProgram, Shared> ungrouped = new IdentityHashMap<>();
 
     private final Map<Eviction, Set<SharedFold>> evicting = new LinkedHashMap<>();
     private final Set<SharedFold> joined = new LinkedHashSet<>();
@@ -61,7 +56,7 @@ final class Folds {
         }
         SharedFold shared = bySlot[slot];
         if (shared == null) {
-            shared = new SharedFold(reads, result, subscriber.query, new Fold(program, totalsFor(program), limits));
+            shared = new SharedFold(reads, result, subscriber.query, new Fold(program, limits));
             bySlot[slot] = shared;
             steadyGroups[slot] = NOT_STEADY;
             Eviction eviction = program.eviction();
@@ -79,13 +74,6 @@ final class Folds {
         bySlot[shared.result.slot()] = null;
         steadyGroups[shared.result.slot()] = NOT_STEADY;
         joined.remove(shared);
-        if (program.isUngrouped()) {
-            Shared totals = Objects.requireNonNull(ungrouped.get(program));
-            totals.totals.release(shared.fold.onlyGroup());
-            if (--totals.users == 0) {
-                ungrouped.remove(program);
-            }
-        }
         Eviction eviction = program.eviction();
         if (eviction != null) {
             evicting.computeIfPresent(
@@ -105,13 +93,6 @@ final class Folds {
 
     void setSteadyGroup(int slot, int group) {
         steadyGroups[slot] = group;
-    }
-
-    /** Of an ungrouped program; null once its last fold has been removed. */
-    @Nullable
-    Totals sharedTotals(FoldProgram program) {
-        Shared shared = ungrouped.get(program);
-        return shared == null ? null : shared.totals;
     }
 
     /** None is in step with the stream any longer. */
@@ -179,24 +160,5 @@ final class Folds {
 
     long lateChanges() {
         return lateChanges.get();
-    }
-
-    private Totals totalsFor(FoldProgram program) {
-        if (!program.isUngrouped()) {
-            return program.newTotals();
-        }
-        Shared shared = ungrouped.computeIfAbsent(program, first -> new Shared(program.newTotals()));
-        shared.users++;
-        return shared.totals;
-    }
-
-    private static final class Shared {
-
-        final Totals totals;
-        int users;
-
-        Shared(Totals totals) {
-            this.totals = totals;
-        }
     }
 }

@@ -85,7 +85,7 @@ final class Publisher implements NetSink {
         if (net.size() == 0) {
             return;
         }
-        boolean oneBatch = net.size() <= batchSize && !net.hasDoubts();
+        boolean oneBatch = isOneBatch(net);
         if (to - from > 1) {
             sole.prefetch(slots, from, to);
         }
@@ -100,6 +100,20 @@ final class Publisher implements NetSink {
                 deliverToEach(slot, net);
             }
         }
+    }
+
+    /** A transaction's effects on one result. */
+    void accept(int slot, Net net) {
+        Subscriber only = sole.at(slot);
+        if (only != null && net.size() > 0 && isOneBatch(net)) {
+            call(only, new NetBatch(only, sole.nextSequence(slot), position, net, 0, true));
+        } else {
+            accept(new int[] {slot}, 0, 1, net);
+        }
+    }
+
+    private boolean isOneBatch(Net net) {
+        return net.size() <= batchSize && !net.hasDoubts();
     }
 
     private void deliverToEach(int slot, Net net) {

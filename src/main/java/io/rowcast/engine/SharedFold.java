@@ -94,6 +94,20 @@ final class SharedFold extends StartingPoint implements StorableResult {
         }
     }
 
+    /** Takes the first so many deltas as the whole transaction that the publisher is at. */
+    void commit(Delta[] deltas, int count, Publisher publisher) {
+        FoldOutput output = output(publisher, null);
+        if (inStep && fence == null && fold.applyAtOnce(deltas, count, output)) {
+            output.end();
+            tellState(publisher);
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            stage(deltas[i]);
+        }
+        commitStaged(publisher);
+    }
+
     /** Takes the transaction that the publisher is at. */
     void commit(Changes changes, Publisher publisher) {
         if (removed || changes.isEmpty()) {

@@ -212,7 +212,7 @@ public final class Changes implements DeltaSink, AutoCloseable {
     }
 
     private void countSpelling(Group group, @Nullable Object[] row, long rows) {
-        if (program.hasLooseKeys) {
+        if (program.hasLooseKeys()) {
             group.countSpelling(new RowKey(Arrays.copyOf(row, program.keyCount)), rows);
         }
     }

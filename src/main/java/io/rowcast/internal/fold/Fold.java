@@ -24,12 +24,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The groups of one result. It takes whole transactions, and gives the rows that leave and enter the result. No row is
- * kept: the one that subscribers hold is computed from a group's totals just before they change.
+ * The groups of one result. It takes whole transactions, and gives the rows that leave and enter the result. A large one
+ * keeps no rows: the one that subscribers hold is computed from a group's totals just before they change.
  */
 public final class Fold implements AutoCloseable {
 
     public static final Object[] NO_KEYS = {};
+
+    private static final int MAX_GROUPS_WITH_ROWS = 4096;
 
     private final FoldProgram program;
     private final GroupLimits limits;
@@ -44,12 +46,12 @@ public final class Fold implements AutoCloseable {
     /** Null unless it is stored. */
     private @Nullable ChangedKeys changedKeys;
 
-    /** Empty. Its totals may be shared with other folds of the same program. */
-    public Fold(FoldProgram program, Totals totals, GroupLimits limits) {
+    /** Empty. */
+    public Fold(FoldProgram program, GroupLimits limits) {
         Eviction eviction = program.eviction();
         this.program = program;
         this.limits = limits;
-        this.totals = totals;
+        this.totals = program.isUngrouped() ? program.sharedTotals() : program.newTotals();
         this.room = new Room(limits.heap());
         this.timeline = eviction == null ? null : new Timeline(eviction.lifetime());
         if (program.isUngrouped()) {
@@ -138,6 +140,31 @@ public final class Fold implements AutoCloseable {
         return late;
     }
 
+    /**
+     * Applies a small transaction without adding it up first. Returns false, and has done nothing, if that could go wrong: a
+     * group may come or go, a row may be late, or a delta is in doubt.
+     */
+    public boolean applyAtOnce(Delta[] deltas, int count, DeltaSink output) {
+        Touches touches = program.touches;
+        if (program.hasLooseKeys() || !findGroups(deltas, count, touches)) {
+            touches.abandon();
+            return false;
+        }
+        for (int i = 0; i < touches.count; i++) {
+            Group group = touches.groups[i];
+            touches.rowsBefore[i] = group.changes > 0 ? shown(group) : null;
+            touches.firsts[i] = group.changes > 0;
+            group.changes = 0;
+            totals.add(group.totals, touches.inputs[i], touches.signs[i]);
+        }
+        for (int i = 0; i < touches.count; i++) {
+            if (touches.firsts[i]) {
+                changed(touches.groups[i], touches.rowsBefore[i], output);
+            }
+        }
+        return true;
+    }
+
     /** Emits the windows that are due to close by this time. */
     public void closeWindows(Instant now, DeltaSink output) {
         if (timeline != null) {
@@ -192,6 +219,9 @@ public final class Fold implements AutoCloseable {
     @Override
     public void close() {
         room.close();
+        if (program.isUngrouped()) {
+            totals.release(onlyGroup());
+        }
     }
 
     /** Takes the room that the groups will need after some complete changes, or says why those cannot be applied. */
@@ -225,9 +255,36 @@ public final class Fold implements AutoCloseable {
         return bytes == 0 || room.resize(bytes) ? null : limits.tooLarge();
     }
 
+    private boolean findGroups(Delta[] deltas, int count, Touches touches) {
+        touches.begin(2 * count);
+        for (int i = 0; i < count; i++) {
+            Delta delta = deltas[i];
+            if (!delta.isCertain()
+                    || delta.isReset()
+                    || !touch(delta.removed(), -1, touches)
+                    || !touch(delta.added(), 1, touches)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean touch(@Nullable Object @Nullable [] input, int sign, Touches touches) {
+        if (input == null) {
+            return true;
+        }
+        Group group = groups.get(program.probe.standingFor(input, program.keyCount));
+        // An expired window has no group.
+        if (group == null || (timeline != null && timeline.closes() && isLate(group))) {
+            return false;
+        }
+        touches.add(group, input, sign);
+        return sign > 0 || totals.rows(group.totals) > group.changes;
+    }
+
     private void merge(Group change, Changes changes, DeltaSink output) {
         Group group = groups.get(change);
-        if (group != null && !changes.replacesAll && !program.hasLooseKeys && changes.totals.isZero(change.totals)) {
+        if (group != null && !changes.replacesAll && !program.hasLooseKeys() && changes.totals.isZero(change.totals)) {
             return;
         }
         @Nullable Object[] before = group == null ? null : shown(group);
@@ -238,7 +295,7 @@ public final class Fold implements AutoCloseable {
             group.forgetSpellings();
         }
         totals.add(group.totals, changes.totals, change.totals);
-        if (program.hasLooseKeys) {
+        if (program.hasLooseKeys()) {
             noteChange(group);
             change.spellings().forEach(group::countSpelling);
             group.respell();
@@ -277,6 +334,8 @@ public final class Fold implements AutoCloseable {
             failing.put(group, new Failing(before, doubt));
         } else {
             mended(group);
+            boolean few = !program.isUngrouped() && groups.size() <= MAX_GROUPS_WITH_ROWS;
+            group.row = few ? (Object[]) after : null;
             emit(before, (Object[]) after, output);
         }
     }
@@ -298,11 +357,14 @@ public final class Fold implements AutoCloseable {
         if (failed != null) {
             return failed.shown;
         }
+        if (group.row != null) {
+            return group.row;
+        }
         return isEmitted(group) ? (Object[]) program.rowOf(group.keys, totals, group.totals) : null;
     }
 
     private boolean isEmitted(Group group) {
-        return timeline == null || timeline.isEmitted(endOf(group));
+        return timeline == null || !timeline.closes() || timeline.isEmitted(endOf(group));
     }
 
     private boolean isLate(Group group) {
@@ -315,8 +377,8 @@ public final class Fold implements AutoCloseable {
 
     private static void emit(
             @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, DeltaSink output) {
-        if (before == null ? after != null : after == null || !Cells.sameAll(before, after)) {
-            output.accept(new Delta(before, after));
+        if (!Cells.sameRow(before, after)) {
+            output.accept(Delta.certain(before, after));
         }
     }
 

@@ -23,8 +23,16 @@ public final class FoldProgram {
     final TotalsLayout layout;
     final int keyCount;
 
-    /** Whether keys that print differently can be equal. */
-    final boolean hasLooseKeys;
+    /** Used for one call at a time, as is the next. */
+    final Group probe = new Group(Fold.NO_KEYS, Fold.NO_KEYS);
+
+    final Touches touches = new Touches();
+
+    private final boolean hasLooseKeys;
+    private final Totals sharedTotals;
+
+    /** The cells of a group's row that make the result's row, if they are not computed with and no HAVING reads others. */
+    private final int @Nullable [] picked;
 
     private final boolean holdsRows;
     private final int aggregateCount;
@@ -47,6 +55,8 @@ public final class FoldProgram {
         this.layout = new TotalsLayout(grouping);
         this.keyCount = grouping.keys().size();
         this.hasLooseKeys = grouping.keys().stream().anyMatch(key -> key.equality() != null);
+        this.sharedTotals = new Totals(layout);
+        this.picked = having == null ? results.columns() : null;
         this.holdsRows = holdsRows;
         this.aggregateCount = grouping.aggregates().size();
         this.having = having;
@@ -83,24 +93,33 @@ public final class FoldProgram {
         return keyCount == 0;
     }
 
-    public Totals newTotals() {
+    /** Whether keys that print differently can be equal. */
+    public boolean hasLooseKeys() {
+        return hasLooseKeys;
+    }
+
+    /** Of all its folds if it is ungrouped, so that they lie close together. */
+    public Totals sharedTotals() {
+        return sharedTotals;
+    }
+
+    Totals newTotals() {
         return new Totals(layout);
     }
 
     /** A group's row in the result: its cells, null if HAVING leaves it out, or the {@link Doubt} that it fails with. */
     public @Nullable Object rowOf(@Nullable Object[] keys, Totals totals, int group) {
-        @Nullable Object[] row = new Object[keyCount + aggregateCount];
-        for (int i = 0; i < keyCount; i++) {
-            row[i] = keys[i];
-        }
-        for (int i = 0; i < aggregateCount; i++) {
-            Object value = totals.value(group, i);
+        int[] cells = picked;
+        @Nullable Object[] row = new Object[cells == null ? keyCount + aggregateCount : cells.length];
+        for (int i = 0; i < row.length; i++) {
+            int cell = cells == null ? i : cells[i];
+            Object value = cell < keyCount ? keys[cell] : totals.value(group, cell - keyCount);
             if (value instanceof Doubt) {
                 return value;
             }
-            row[keyCount + i] = value;
+            row[i] = value;
         }
-        return having == null && results.isWholeRow() ? row : selected(row);
+        return cells == null ? selected(row) : row;
     }
 
     /** The group of an input row, not yet in any table of groups. */

@@ -14,8 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** One group. It is its own key in a table of groups, since a million entries more would cost as much again. */
 final class Group {
 
-    private final @Nullable Object[] identity;
-    private final int hash;
+    /** Its first {@link #width} cells count. */
+    private @Nullable Object[] identity;
+
+    private int width;
+    private int hash;
 
     /** As one of its rows prints them. */
     @Nullable
@@ -24,8 +27,12 @@ final class Group {
     /** Its number among its table's totals. */
     int totals;
 
-    /** How many row changes of a transaction it stands for. */
+    /** In {@link Changes}, how many row changes it stands for. In a fold, how often the transaction at hand touches it. */
     int changes;
+
+    /** Its row in the result, while its fold has so few groups that keeping it is cheaper than computing it again. */
+    @Nullable
+    Object @Nullable [] row;
 
     /** How many rows print its keys in each way, where there can be several. */
     private @Nullable Map<RowKey, Long> spellings;
@@ -33,7 +40,16 @@ final class Group {
     Group(@Nullable Object[] keys, @Nullable Object[] identity) {
         this.keys = keys;
         this.identity = identity;
+        this.width = identity.length;
         this.hash = Cells.hashAll(identity);
+    }
+
+    /** Makes it equal to the group of an input row, for a look-up that allocates nothing. */
+    Group standingFor(@Nullable Object[] input, int keyCount) {
+        identity = input;
+        width = keyCount;
+        hash = Cells.hashFirst(input, keyCount);
+        return this;
     }
 
     /** The same group without rows, for another table. */
@@ -82,7 +98,15 @@ final class Group {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Group that && hash == that.hash && Cells.sameAll(identity, that.identity);
+        if (!(other instanceof Group that) || hash != that.hash) {
+            return false;
+        }
+        for (int i = 0; i < width; i++) {
+            if (!Cells.same(identity[i], that.identity[i])) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override

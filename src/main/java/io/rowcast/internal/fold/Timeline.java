@@ -52,6 +52,10 @@ final class Timeline {
         return closedUpTo.isAfter(expiredUpTo) ? closedUpTo : expiredUpTo;
     }
 
+    boolean closes() {
+        return lifetime.closeAfter() != null;
+    }
+
     /** Whether a window is in the result. */
     boolean isEmitted(Instant end) {
         return lifetime.closeAfter() == null || !end.isAfter(closedUpTo);

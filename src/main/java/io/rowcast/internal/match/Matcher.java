@@ -38,7 +38,7 @@ public final class Matcher {
         if (oldHits.count() + newHits.count() == 0) {
             return;
         }
-        beginChange(stage);
+        stage.beginChange();
         if (removed == null || added == null) {
             Hits hits = removed == null ? newHits : oldHits;
             apply(hits, 0, hits.count(), change, stage);
@@ -52,15 +52,8 @@ public final class Matcher {
 
     /** Every result of a truncated table is emptied, whatever its filter. */
     public void truncate(List<? extends Result> emptied, Stage stage) {
-        beginChange(stage);
-        routes.apply(emptied.stream().mapToInt(Result::slot).toArray(), 0, emptied.size(), Delta.RESET, stage, folds);
-    }
-
-    private void beginChange(Stage stage) {
         stage.beginChange();
-        if (folds != null) {
-            folds.beginChange();
-        }
+        routes.apply(emptied.stream().mapToInt(Result::slot).toArray(), 0, emptied.size(), Delta.RESET, stage, folds);
     }
 
     private void apply(Hits hits, int from, int to, Delta delta, Stage stage) {

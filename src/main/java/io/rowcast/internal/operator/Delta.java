@@ -28,6 +28,16 @@ public final class Delta {
         this.doubts = doubts;
     }
 
+    /** For rows that are known to have an answer in every cell. */
+    public static Delta certain(@Nullable Object @Nullable [] removed, @Nullable Object @Nullable [] added) {
+        return new Delta(removed, added, null);
+    }
+
+    /** By how many rows it makes a result grow. */
+    public int growth() {
+        return (added == null ? 0 : 1) - (removed == null ? 0 : 1);
+    }
+
     public @Nullable Object @Nullable [] removed() {
         return removed;
     }

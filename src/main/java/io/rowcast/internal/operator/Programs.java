@@ -7,7 +7,6 @@ import io.rowcast.internal.vm.Binds;
 import io.rowcast.internal.vm.Frame;
 import io.rowcast.internal.vm.Node;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compiled expressions over one row, without their constants. Equal if they differ in nothing else. */
@@ -32,11 +31,14 @@ public final class Programs {
         return nodes.length == 0;
     }
 
-    /** Whether they give a row of this width as it is. */
-    boolean copiesRow(int width) {
-        return nodes.length == width
-                && IntStream.range(0, width)
-                        .allMatch(i -> templates.get(i) instanceof Expr.ColumnRef column && column.position() == i);
+    /** Where each is in the row, if they are all cells of it and none twice, so that they can just be copied. */
+    int @Nullable [] columns() {
+        int[] positions = templates.stream()
+                .filter(Expr.ColumnRef.class::isInstance)
+                .mapToInt(column -> ((Expr.ColumnRef) column).position())
+                .distinct()
+                .toArray();
+        return positions.length == nodes.length ? positions : null;
     }
 
     @Nullable

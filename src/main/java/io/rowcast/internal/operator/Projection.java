@@ -1,13 +1,17 @@
 package io.rowcast.internal.operator;
 
 import io.rowcast.internal.vm.Binds;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A select list. It projects a row once, however many of the results that share it the row matches. */
+/** A select list. It computes a row's cells once, however many of the results that share it the row matches. */
 public final class Projection implements Operator {
 
     private final Programs programs;
     private final Binds binds;
+    private final int @Nullable [] columns;
     private final boolean wholeRow;
 
     private Delta lastInput = Delta.RESET;
@@ -16,7 +20,9 @@ public final class Projection implements Operator {
     public Projection(Bound cells, int inputWidth) {
         this.programs = cells.programs();
         this.binds = cells.binds();
-        this.wholeRow = programs.copiesRow(inputWidth);
+        this.columns = programs.columns();
+        this.wholeRow = inputWidth >= 0
+                && Arrays.equals(columns, IntStream.range(0, inputWidth).toArray());
     }
 
     @Override
@@ -25,23 +31,43 @@ public final class Projection implements Operator {
             output.accept(input);
             return;
         }
+        if (columns != null && input.isCertain()) {
+            output.accept(Delta.certain(copy(input.removed(), columns), copy(input.added(), columns)));
+            return;
+        }
         if (input != lastInput) {
             @Nullable Object[] removed = input.removed();
             @Nullable Object[] added = input.added();
-            lastOutput = new Delta(removed == null ? null : of(removed), added == null ? null : of(added))
+            lastOutput = new Delta(
+                            removed == null ? null : programs.cells(removed, binds),
+                            added == null ? null : programs.cells(added, binds))
                     .inDoubt(input.removedDoubt(), input.addedDoubt());
             lastInput = input;
         }
         output.accept(lastOutput);
     }
 
-    /** A cell without an answer is a {@link Doubt}. */
+    /** For a row that has all its cells. One that fails is a {@link Doubt}. */
     public @Nullable Object[] of(@Nullable Object[] row) {
-        return wholeRow ? row : programs.cells(row, binds);
+        if (columns == null) {
+            return programs.cells(row, binds);
+        }
+        return wholeRow ? row : Objects.requireNonNull(copy(row, columns));
     }
 
-    /** Whether every row stays as it is, so that no cell can fail. */
-    public boolean isWholeRow() {
-        return wholeRow;
+    /** Where each of its cells is in the row, if it only picks some, so that none can fail. Not to be changed. */
+    public int @Nullable [] columns() {
+        return columns;
+    }
+
+    private static @Nullable Object @Nullable [] copy(@Nullable Object @Nullable [] row, int[] positions) {
+        if (row == null) {
+            return null;
+        }
+        @Nullable Object[] cells = new Object[positions.length];
+        for (int i = 0; i < cells.length; i++) {
+            cells[i] = row[positions[i]];
+        }
+        return cells;
     }
 }

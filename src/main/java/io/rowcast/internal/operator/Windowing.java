@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Windowing implements Operator {
 
-    private static final long[] NO_WINDOWS = {};
+    private static final Bounds NO_WINDOWS = new Bounds(new long[0], new Object[0], 0, 0);
 
     private final Node time;
     private final Binds binds;
@@ -34,6 +34,9 @@ public final class Windowing implements Operator {
     private final Key key;
 
     private Delta lastInput = Delta.RESET;
+
+    /** Rows mostly come in the order of their times, and so in the windows of the one before. */
+    private Bounds lastBounds = NO_WINDOWS;
 
     public Windowing(Key key) {
         this.key = key;
@@ -64,22 +67,27 @@ public final class Windowing implements Operator {
     }
 
     private void expand(Delta input) {
-        long[] left = boundsOf(input.removed(), input.removedDoubt(), false);
-        long[] entered = boundsOf(input.added(), input.addedDoubt(), true);
+        Bounds before = boundsOf(input.removed(), input.removedDoubt(), false);
+        Bounds after = boundsOf(input.added(), input.addedDoubt(), true);
+        long[] left = before.words;
+        long[] entered = after.words;
         for (int i = 0, j = 0; i < left.length || j < entered.length; ) {
             boolean leaves = j == entered.length || (i < left.length && left[i] <= entered[j]);
             boolean enters = i == left.length || (j < entered.length && entered[j] <= left[i]);
-            @Nullable Object[] removed = leaves ? within(input.removed(), left, i) : null;
-            @Nullable Object[] added = enters ? within(input.added(), entered, j) : null;
-            lastOutput.add(new Delta(removed, added)
-                    .inDoubt(leaves ? input.removedDoubt() : null, enters ? input.addedDoubt() : null));
+            @Nullable Object[] removed = leaves ? within(input.removed(), before, i) : null;
+            @Nullable Object[] added = enters ? within(input.added(), after, j) : null;
+            lastOutput.add(
+                    input.isCertain()
+                            ? Delta.certain(removed, added)
+                            : new Delta(removed, added)
+                                    .inDoubt(leaves ? input.removedDoubt() : null, enters ? input.addedDoubt() : null));
             i += leaves ? 2 : 0;
             j += enters ? 2 : 0;
         }
     }
 
     /** A row whose windows are not known has none here, and is passed on once, in doubt. */
-    private long[] boundsOf(@Nullable Object @Nullable [] row, @Nullable Doubt ofFilter, boolean added) {
+    private Bounds boundsOf(@Nullable Object @Nullable [] row, @Nullable Doubt ofFilter, boolean added) {
         Object cell = row == null ? null : time.cell(frame.on(row, binds));
         if (row == null || cell == null) {
             return NO_WINDOWS;
@@ -89,7 +97,7 @@ public final class Windowing implements Operator {
             doubt = unknown;
         } else {
             try {
-                return windows.holding(Words.of(type, cell), type.kind() == TypeKind.TIMESTAMPTZ);
+                return boundsAt(Words.of(type, cell));
             } catch (EvaluationException e) {
                 doubt = new Doubt.Failure(String.valueOf(e.getMessage()));
             }
@@ -103,16 +111,45 @@ public final class Windowing implements Operator {
         return NO_WINDOWS;
     }
 
-    private @Nullable Object[] within(@Nullable Object @Nullable [] row, long[] bounds, int at) {
-        return with(Objects.requireNonNull(row), Words.toValue(type, bounds[at]), Words.toValue(type, bounds[at + 1]));
+    private Bounds boundsAt(long moment) {
+        if (moment >= lastBounds.from && moment < lastBounds.until) {
+            return lastBounds;
+        }
+        long[] words = windows.holding(moment, type.kind() == TypeKind.TIMESTAMPTZ);
+        Object[] cells = lastBounds.cells;
+        if (!Arrays.equals(words, lastBounds.words)) {
+            cells = Arrays.stream(words)
+                    .mapToObj(word -> Words.toValue(type, word))
+                    .toArray();
+        }
+        boolean regular = words.length > 0 && !windows.inMonths() && windows.zone() == null;
+        if (regular) {
+            // Until the next window starts or the first one ends, and since the like last happened.
+            long hop = windows.hop() * Words.MICROS_PER_SECOND;
+            long lastStart = words[words.length - 2];
+            lastBounds =
+                    new Bounds(words, cells, Math.max(lastStart, words[1] - hop), Math.min(lastStart + hop, words[1]));
+        } else {
+            lastBounds = new Bounds(words, cells, 0, 0);
+        }
+        return lastBounds;
+    }
+
+    private static @Nullable Object[] within(@Nullable Object @Nullable [] row, Bounds bounds, int at) {
+        return with(Objects.requireNonNull(row), bounds.cells[at], bounds.cells[at + 1]);
     }
 
     private static @Nullable Object[] with(@Nullable Object[] row, Object start, Object end) {
-        @Nullable Object[] wider = Arrays.copyOf(row, row.length + 2);
+        @Nullable Object[] wider = new Object[row.length + 2];
+        System.arraycopy(row, 0, wider, 0, row.length);
         wider[row.length] = start;
         wider[row.length + 1] = end;
         return wider;
     }
+
+    /** The start and the end of each window, which are the same for all times from one until the other. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Bounds(long[] words, Object[] cells, long from, long until) {}
 
     /** What queries must agree on to share their windows. */
     public record Key(QualifiedName table, Bound time, SqlType type, Windows windows) {}

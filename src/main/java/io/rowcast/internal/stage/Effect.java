@@ -36,13 +36,15 @@ public sealed class Effect extends Net permits Transition {
     /** The effect that takes a key from one row to another, either of which may be absent. Null if there is none. */
     public static @Nullable Effect between(
             ResultShape shape, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
-        if (before == null) {
-            return after == null ? null : new Effect(shape, Change.Kind.INSERTED, after, null, null);
-        }
-        if (after == null) {
-            return new Effect(shape, Change.Kind.DELETED, before, null, null);
-        }
-        return Cells.sameAll(before, after) ? null : new Effect(shape, Change.Kind.UPDATED, after, before, null);
+        return Cells.sameRow(before, after) ? null : ofDifferent(shape, before, after);
+    }
+
+    /** As {@link #between}, for rows that are known to differ. */
+    public static Effect ofDifferent(
+            ResultShape shape, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+        Change.Kind kind =
+                before == null ? Change.Kind.INSERTED : after == null ? Change.Kind.DELETED : Change.Kind.UPDATED;
+        return new Effect(shape, kind, after == null ? before : after, after == null ? null : before, null);
     }
 
     public static Effect reset(ResultShape shape) {

@@ -53,18 +53,6 @@ public final class Netting {
         return Net.of(shape, effects);
     }
 
-    /** For deltas that no key has two of. */
-    public static Net ofDistinctKeys(ResultShape shape, List<Delta> deltas) {
-        List<Effect> effects = new ArrayList<>(deltas.size());
-        for (Delta delta : deltas) {
-            Net net = of(shape, delta);
-            for (int i = 0; i < net.size(); i++) {
-                effects.add(net.get(i));
-            }
-        }
-        return Net.of(shape, effects);
-    }
-
     /** A delta as a DELETED step, then an INSERTED one. They have different keys if the row's key changed. */
     static void split(ResultShape shape, Delta delta, Consumer<Effect> steps) {
         @Nullable Object[] removed = delta.removed();

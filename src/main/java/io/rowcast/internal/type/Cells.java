@@ -1,5 +1,6 @@
 package io.rowcast.internal.type;
 
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,15 @@ public final class Cells {
     }
 
     /** Whether two cells would print alike. Stricter than SQL equality: {@code 1.0} is not {@code 1.00}. */
+    @SuppressWarnings("ReferenceEquality") // Only a short cut.
     public static boolean same(@Nullable Object left, @Nullable Object right) {
+        if (left == right) {
+            return true;
+        }
+        // Counts are compared for every change of an aggregate.
+        if (left instanceof Long count) {
+            return count.equals(right);
+        }
         if (left instanceof SqlArray first && right instanceof SqlArray second) {
             return first.lowerBound() == second.lowerBound() && sameAll(first.toArray(), second.toArray());
         }
@@ -36,8 +45,20 @@ public final class Cells {
         return true;
     }
 
+    /** As {@link #sameAll}, where either row may be absent. */
+    public static boolean sameRow(@Nullable Object @Nullable [] left, @Nullable Object @Nullable [] right) {
+        return left == null ? right == null : right != null && sameAll(left, right);
+    }
+
     /** A hash that agrees with {@link #same}. */
     public static int hash(@Nullable Object cell) {
+        // The usual keys of groups, without a virtual call.
+        if (cell instanceof String text) {
+            return text.hashCode();
+        }
+        if (cell instanceof Instant instant) {
+            return instant.hashCode();
+        }
         if (cell instanceof byte[] bytes) {
             return Arrays.hashCode(bytes);
         }
@@ -45,9 +66,14 @@ public final class Cells {
     }
 
     public static int hashAll(@Nullable Object[] cells) {
+        return hashFirst(cells, cells.length);
+    }
+
+    /** Of the first so many cells. */
+    public static int hashFirst(@Nullable Object[] cells, int count) {
         int hash = 1;
-        for (Object cell : cells) {
-            hash = (hash + hash(cell)) * 0x9E3779B1;
+        for (int i = 0; i < count; i++) {
+            hash = (hash + hash(cells[i])) * 0x9E3779B1;
         }
         return hash;
     }
