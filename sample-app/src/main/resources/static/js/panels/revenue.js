@@ -19,7 +19,7 @@ export function revenuePanel(panel) {
   let table;
 
   function draw() {
-    const bars = [...(windows?.values() ?? [])].map(bar);
+    const bars = [...windows.values()].map(bar);
     chart.show(bars);
     const ahead = bars.filter(({ start }) => start > Date.now()).length;
     setText(note, ahead ? `${ahead === 1 ? "1 window lies" : `${ahead} windows lie`} in the future.` : "");
@@ -37,8 +37,7 @@ export function revenuePanel(panel) {
 
   details.ontoggle = tabulate;
   // The axis moves on, also when nothing is sold.
-  setInterval(draw, 1000);
-  draw();
+  setInterval(() => windows && draw(), 1000);
   follow(() => ({ url: "sales/revenue", shared: true }), {
     rows(rows) {
       windows = new Map(rows);
