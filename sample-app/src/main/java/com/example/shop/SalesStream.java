@@ -56,7 +56,11 @@ class SalesStream {
     }
 
     /** The sum and the average of no orders are null, as in SQL. */
-    record Totals(long orders, @Nullable BigDecimal revenue, @Nullable Double average, @Nullable BigDecimal unpaid) {}
+    record Totals(
+            long orders,
+            @Nullable BigDecimal revenue,
+            @Nullable Double average,
+            @Nullable BigDecimal unpaid) {}
 
     record Revenue(Instant start, long orders, BigDecimal revenue, BigDecimal unpaid) {}
 }

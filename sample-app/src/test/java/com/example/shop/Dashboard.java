@@ -103,8 +103,7 @@ final class Dashboard {
         return strings("""
                 [...document.querySelectorAll('.slot')].filter((slot) => slot.title).map((slot) =>
                     slot.firstChild.getBoundingClientRect().height / slot.getBoundingClientRect().height
-                        * document.querySelector('.scale span').textContent)""")
-                .stream().map(Double::valueOf).toList();
+                        * document.querySelector('.scale span').textContent)""").stream().map(Double::valueOf).toList();
     }
 
     String timeZone() {

@@ -112,7 +112,9 @@ class DashboardTest {
         awaitSales();
         eventually(() -> assertThat(page.barHeights())
                 .usingElementComparator(new DoubleComparator(2))
-                .containsExactlyElementsOf(windows("revenue", "start").stream().map(Double::valueOf).toList()));
+                .containsExactlyElementsOf(windows("revenue", "start").stream()
+                        .map(Double::valueOf)
+                        .toList()));
 
         shop.write("update orders set placed_at = placed_at - interval '25 seconds', status = 'NEW' where id % 4 = 0");
         awaitSales();

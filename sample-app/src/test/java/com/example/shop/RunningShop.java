@@ -1,6 +1,5 @@
 package com.example.shop;
 
-import java.util.List;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.net.URI;
@@ -8,6 +7,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;

@@ -49,22 +49,21 @@ class JpaAggregatesTest {
     /** The database's own sums of floats depend on the order of the rows. */
     private static final RecursiveComparisonConfiguration FIELDS = RecursiveComparisonConfiguration.builder()
             .withStrictTypeChecking(true)
-            .withEqualsForType((a, b) -> a == null || b == null ? a == b : Math.abs(a - b) <= 4 * Math.ulp(a), Double.class)
+            .withEqualsForType(
+                    (a, b) -> a == null || b == null ? a == b : Math.abs(a - b) <= 4 * Math.ulp(a), Double.class)
             .build();
 
-    private static final List<String> WRITES = List.of(
-            """
+    private static final List<String> WRITES =
+            List.of("""
             update sample set amount = amount + 10, named = 'RED', ordinal = 0, native_enum = 'RED', cost = 100,
                 approved = 'N', price = 0.01, city = 'Oslo', seen_at = '2025-03-09 09:01', due_on = '2025-03-01',
                 placed_at = '2025-03-09 09:01Z' where id = 2;
             update purchase set customer_id = 2, status = 'PAID' where id = 12;
             update animal set dtype = 'Dog' where id = 3;
-            update draft set archived = not archived where id > 1""",
-            """
+            update draft set archived = not archived where id > 1""", """
             delete from sample where id <> 3;
             update purchase set grand_total = null;
-            update note set deleted = true""",
-            "truncate sample, purchase, animal, draft, note cascade");
+            update note set deleted = true""", "truncate sample, purchase, animal, draft, note cascade");
 
     private static ConfigurableApplicationContext application;
     private static EntityManagerFactory entities;
@@ -163,7 +162,9 @@ class JpaAggregatesTest {
         queries.put("sum of Integer", scalar(Integer.class, sample -> cb.sum(sample.<Integer>get("amount"))));
         queries.put(
                 "coalesced sum",
-                scalar(BigDecimal.class, sample -> cb.coalesce(cb.sum(sample.<BigDecimal>get("price")), BigDecimal.ZERO)));
+                scalar(
+                        BigDecimal.class,
+                        sample -> cb.coalesce(cb.sum(sample.<BigDecimal>get("price")), BigDecimal.ZERO)));
         queries.put(
                 "sum of a case",
                 scalar(
@@ -247,7 +248,8 @@ class JpaAggregatesTest {
         }
 
         @Subscribe(
-                jpql = "select customer.id as buyer, count(*) as orders from Purchase group by buyer having count(*) > :few",
+                jpql =
+                        "select customer.id as buyer, count(*) as orders from Purchase group by buyer having count(*) > :few",
                 binds = "1")
         void byCustomer(ChangeBatch<Tuple> batch) {
             byCustomer.accept(batch);

@@ -144,7 +144,8 @@ class JpaWindowsTest {
         assertThat(application.getBean(Dispatcher.class).tumbling.rows())
                 .containsExactlyInAnyOrder(driven("22:02", 10), driven("22:04", 10));
         assertThat(application.getBean(Dispatcher.class).hopping.rows())
-                .containsExactlyInAnyOrder(driven("22:01", 3), driven("22:02", 3), driven("22:04", 2), driven("22:05", 2));
+                .containsExactlyInAnyOrder(
+                        driven("22:01", 3), driven("22:02", 3), driven("22:04", 2), driven("22:05", 2));
     }
 
     @Test
@@ -200,7 +201,8 @@ class JpaWindowsTest {
         Window week = Window.tumble(Period.ofWeeks(1));
         LiveQuery<Sample> query = LiveQuery.of(
                 Sample.class,
-                (sample, builder) -> builder.equal(week.over(cb, sample.get("dueOn")).start(), LocalDate.of(2025, 3, 6)));
+                (sample, builder) ->
+                        builder.equal(week.over(cb, sample.get("dueOn")).start(), LocalDate.of(2025, 3, 6)));
 
         assertThat(snapshot(query.map(sample -> sample.id), Tier.MATCH)).containsExactly(1L);
     }
@@ -393,8 +395,7 @@ class JpaWindowsTest {
 
         @Subscribe(jpql = """
                 select tumble_start(t.completedAt, '2 MINUTES'), tumble_end(t.completedAt, '2 MINUTES'), sum(t.distance)
-                from Trip t where tumble_start(t.completedAt, '2 MINUTES') > :after group by 1, 2""",
-                binds = "2023-02-01T22:00:00Z")
+                from Trip t where tumble_start(t.completedAt, '2 MINUTES') > :after group by 1, 2""", binds = "2023-02-01T22:00:00Z")
         void tumbling(ChangeBatch<Driven> batch) {
             tumbling.accept(batch);
         }

@@ -61,7 +61,10 @@ final class CellReader implements RowMapper {
             case "getLong" -> whole(cell).longValueExact();
             case "getFloat" -> number(cell).floatValue();
             // The driver parses a real's text, as in the sum of reals that Hibernate reads as a double.
-            case "getDouble" -> cell instanceof Float real ? Double.parseDouble(real.toString()) : number(cell).doubleValue();
+            case "getDouble" ->
+                cell instanceof Float real
+                        ? Double.parseDouble(real.toString())
+                        : number(cell).doubleValue();
             default -> cell == null ? null : object(method, cell, arguments);
         };
     }

@@ -92,7 +92,8 @@ public final class PersistenceUnit {
                 DateWindows.check(source.getSqmStatement());
             }
             // Hibernate copies a Criteria query, but its tuples are read by the application's own expressions.
-            Tuples tuples = new Tuples((SqmSelectStatement<?>) (criteria == null ? source.getSqmStatement() : criteria));
+            Tuples tuples =
+                    new Tuples((SqmSelectStatement<?>) (criteria == null ? source.getSqmStatement() : criteria));
             return new TranslatedQuery(Query.of(sql, recorded.binds().toArray()), source, tuples, readingSession());
         }
     }

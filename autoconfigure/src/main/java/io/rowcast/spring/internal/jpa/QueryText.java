@@ -17,8 +17,8 @@ final class QueryText {
             "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'",
             "(?<tag>\\$(?:[\\p{L}_][\\p{L}\\d_]*+)?\\$).*?\\k<tag>",
             "(?:\"[^\"]*+\")++");
-    private static final Pattern JPQL = tokens(
-            BLOCK_COMMENT, "[jJ]'(?:[^'\\\\]++|\\\\.)*+'", "\"(?:[^\"\\\\]++|\\\\.)*+\"", "`[^`]*+`");
+    private static final Pattern JPQL =
+            tokens(BLOCK_COMMENT, "[jJ]'(?:[^'\\\\]++|\\\\.)*+'", "\"(?:[^\"\\\\]++|\\\\.)*+\"", "`[^`]*+`");
 
     private final String text;
     private final List<MatchResult> tokens;

@@ -38,7 +38,8 @@ final class Tuples {
                     .map(TupleElement::getAlias)
                     .toArray(String[]::new);
         } else {
-            this.elements = selections.stream().map(SqmSelection::getSelectableNode).toArray(TupleElement<?>[]::new);
+            this.elements =
+                    selections.stream().map(SqmSelection::getSelectableNode).toArray(TupleElement<?>[]::new);
             this.aliases = selections.stream().map(SqmSelection::getAlias).toArray(String[]::new);
         }
     }

@@ -57,7 +57,8 @@ final class WindowedSql {
         }
         String alias = text.token(open + 1);
         text.replace(open - 1, close + 1, alias + "." + marker.column());
-        return new Call(marker.hops() ? "HOP" : "TUMBLE", alias, text.token(open + 3), text.between(name + 2, close - 1));
+        return new Call(
+                marker.hops() ? "HOP" : "TUMBLE", alias, text.token(open + 3), text.between(name + 2, close - 1));
     }
 
     /** Hibernate gives each table of a statement an alias of its own, but may write a subquery more than once. */
