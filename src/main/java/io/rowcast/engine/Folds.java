@@ -9,6 +9,7 @@ import io.rowcast.internal.queue.Allowance;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +30,9 @@ final class Folds {
 
     private final Map<Eviction, Set<SharedFold>> evicting = new LinkedHashMap<>();
     private final Set<SharedFold> joined = new LinkedHashSet<>();
+
+    /** Those whose fence the stream has not passed, in about the order in which it will. */
+    private final Set<SharedFold> fenced = new LinkedHashSet<>();
 
     private @Nullable SharedFold[] bySlot = {};
 
@@ -74,6 +78,7 @@ final class Folds {
         bySlot[shared.result.slot()] = null;
         steadyGroups[shared.result.slot()] = NOT_STEADY;
         joined.remove(shared);
+        fenced.remove(shared);
         Eviction eviction = program.eviction();
         if (eviction != null) {
             evicting.computeIfPresent(
@@ -93,6 +98,20 @@ final class Folds {
 
     void setSteadyGroup(int slot, int group) {
         steadyGroups[slot] = group;
+    }
+
+    void addFenced(SharedFold shared) {
+        fenced.add(shared);
+    }
+
+    /** Retires the fences that a commit has passed, so that each fold is steady before a change first reaches it. */
+    void reached(String position) {
+        if (!fenced.isEmpty()) {
+            for (Iterator<SharedFold> oldest = fenced.iterator();
+                    oldest.hasNext() && oldest.next().passFence(position); ) {
+                oldest.remove();
+            }
+        }
     }
 
     /** None is in step with the stream any longer. */

@@ -107,6 +107,7 @@ final class Reads {
         }
         if (used) {
             position = end;
+            folds.reached(end);
             if (changedRows && rereads.watchesEveryTable()) {
                 rereads.anyTableChanged(end, transactionId);
             }

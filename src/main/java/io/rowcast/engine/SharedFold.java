@@ -121,14 +121,21 @@ final class SharedFold extends StartingPoint implements StorableResult {
             }
             return;
         }
-        if (fence != null && fence.isPassedBy(publisher.position())) {
-            fence = null;
-        }
+        passFence(publisher.position());
         if (fence != null && publisher.transactionId() == Fence.NO_ID) {
             readAgain();
         } else if (fence == null || !fence.sees(publisher.transactionId())) {
             apply(changes, publisher);
         }
+    }
+
+    /** Returns whether it has no fence any longer. */
+    boolean passFence(String position) {
+        if (fence != null && fence.isPassedBy(position)) {
+            fence = null;
+            updateSteadiness();
+        }
+        return fence == null;
     }
 
     /** Takes what a read has found, and starts those for whom it began. */
@@ -138,6 +145,7 @@ final class SharedFold extends StartingPoint implements StorableResult {
         fold.apply(contents, followersOf(result).isEmpty() ? delta -> {} : output);
         inStep = true;
         fence = read;
+        reads.folds().addFenced(this);
         touch();
         output.end();
         if (readAt != null) {
@@ -250,6 +258,9 @@ final class SharedFold extends StartingPoint implements StorableResult {
         blank = false;
         inStep = summary.readBoolean();
         fence = Fence.read(summary);
+        if (fence != null) {
+            reads.folds().addFenced(this);
+        }
         fold.readSummary(summary);
         failing = fold.failure() != null;
         if (inStep && hasWaiting()) {

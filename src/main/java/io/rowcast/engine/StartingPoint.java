@@ -1,5 +1,7 @@
 package io.rowcast.engine;
 
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -7,10 +9,13 @@ import java.util.function.Consumer;
 
 /** The reads of one query, from which its subscribers start. All who wait when a read begins share it. */
 abstract class StartingPoint extends Demand {
-    private final Set<ReadingSubscriber> waiting = new LinkedHashSet<>();
+    /** For a set without members. There may be a million of these objects, and few have any. */
+    private static final Set<ReadingSubscriber> NOBODY = Collections.emptySet();
+
+    private Set<ReadingSubscriber> waiting = NOBODY;
 
     /** Those for whom the current read began. A later one must wait, or its snapshot could be older than itself. */
-    private final Set<ReadingSubscriber> starting = new LinkedHashSet<>();
+    private Set<ReadingSubscriber> starting = NOBODY;
 
     private int memberCount;
 
@@ -37,7 +42,7 @@ abstract class StartingPoint extends Demand {
     }
 
     final void enqueue(ReadingSubscriber member) {
-        waiting.add(member);
+        waiting = with(waiting, List.of(member));
         awaitedBySomeone();
     }
 
@@ -48,8 +53,7 @@ abstract class StartingPoint extends Demand {
 
     /** The member has no use for reads until it is enqueued again. */
     void drop(ReadingSubscriber member) {
-        waiting.remove(member);
-        starting.remove(member);
+        forget(member);
         if (!isNeeded()) {
             cancel();
         }
@@ -73,15 +77,15 @@ abstract class StartingPoint extends Demand {
 
     /** Call when a read begins. */
     final List<ReadingSubscriber> admitWaiting() {
-        starting.addAll(waiting);
-        waiting.clear();
+        starting = with(starting, waiting);
+        waiting = NOBODY;
         return starting();
     }
 
     /** Hands each member to the action, unless a listener has dropped it by then. */
     final void startEach(List<ReadingSubscriber> members, Consumer<ReadingSubscriber> action) {
         for (ReadingSubscriber member : members) {
-            if (starting.remove(member) || waiting.remove(member)) {
+            if (forget(member)) {
                 action.accept(member);
             }
         }
@@ -89,7 +93,22 @@ abstract class StartingPoint extends Demand {
 
     /** Call when a read ends: those whom it has not started wait for the next. */
     final void putBackStarting() {
-        waiting.addAll(starting);
-        starting.clear();
+        waiting = with(waiting, starting);
+        starting = NOBODY;
+    }
+
+    private boolean forget(ReadingSubscriber member) {
+        boolean known = starting.remove(member) || waiting.remove(member);
+        starting = starting.isEmpty() ? NOBODY : starting;
+        waiting = waiting.isEmpty() ? NOBODY : waiting;
+        return known;
+    }
+
+    private static Set<ReadingSubscriber> with(Set<ReadingSubscriber> members, Collection<ReadingSubscriber> more) {
+        if (members.isEmpty()) {
+            return more.isEmpty() ? NOBODY : new LinkedHashSet<>(more);
+        }
+        members.addAll(more);
+        return members;
     }
 }
