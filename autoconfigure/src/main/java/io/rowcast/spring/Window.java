@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -78,7 +79,7 @@ public final class Window {
      */
     public static Window hop(Period hop, Period size) {
         Window window = hop(text("hop", hop), text("size", size));
-        if ((hop.getDays() == 0) != (size.getDays() == 0)) {
+        if ((hop.toTotalMonths() == 0) != (size.toTotalMonths() == 0)) {
             throw new IllegalArgumentException("A window's hop and size must both be in days, or both in months and"
                     + " years, but are " + hop + " and " + size);
         }
@@ -123,8 +124,8 @@ public final class Window {
     }
 
     private static String text(String role, Duration length) {
-        long seconds = Objects.requireNonNull(length, role).getSeconds();
-        if (seconds <= 0 || length.getNano() != 0) {
+        long seconds = Objects.requireNonNull(length, role).toSeconds();
+        if (seconds <= 0 || length.toNanosPart() != 0) {
             throw new IllegalArgumentException(
                     "A window's " + role + " must be a positive number of whole seconds, but is " + length);
         }
@@ -142,11 +143,12 @@ public final class Window {
             throw new IllegalArgumentException("A window's " + role + " must be positive, but is " + length);
         }
         long months = length.toTotalMonths();
-        if (months != 0 && length.getDays() != 0) {
+        long days = length.get(ChronoUnit.DAYS);
+        if (months != 0 && days != 0) {
             throw new IllegalArgumentException(
                     "A window's " + role + " must have either days or months and years, but is " + length);
         }
-        return months == 0 ? text(length.getDays(), "DAY") : text(months, "MONTH");
+        return months == 0 ? text(days, "DAY") : text(months, "MONTH");
     }
 
     private static String text(long count, String unit) {
