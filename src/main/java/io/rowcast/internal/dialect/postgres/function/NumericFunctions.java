@@ -134,9 +134,22 @@ final class NumericFunctions {
     }
 
     static BigDecimal squareRoot(BigDecimal value, int scale) {
-        BigInteger root =
-                value.scaleByPowerOfTen(2 * (scale + 1)).toBigInteger().sqrt();
+        BigInteger root = wholeRoot(value.scaleByPowerOfTen(2 * (scale + 1)).toBigInteger());
         return new BigDecimal(root, scale + 1).setScale(scale, RoundingMode.HALF_UP);
+    }
+
+    /**
+     * Rounded down. The JDK's takes every step at full length, and seconds for the longest numerics. The root of the upper
+     * half is right in half its bits, so one step of Newton's method leaves it at most 1 too large.
+     */
+    static BigInteger wholeRoot(BigInteger value) {
+        if (value.bitLength() < Long.SIZE) {
+            return value.sqrt();
+        }
+        int dropped = value.bitLength() / 4 - 1;
+        BigInteger guess = wholeRoot(value.shiftRight(2 * dropped)).shiftLeft(dropped);
+        BigInteger root = guess.add(value.divide(guess)).shiftRight(1);
+        return root.multiply(root).compareTo(value) > 0 ? root.subtract(BigInteger.ONE) : root;
     }
 
     /** The position of the first group that is not zero; 0 is the group before the point. */
