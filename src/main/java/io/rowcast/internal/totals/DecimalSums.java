@@ -15,20 +15,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * The sums of any decimals. Each scale has its own, because results have the widest scale among the values that are left.
  */
-final class DecimalSums {
+final class DecimalSums extends Sums {
 
     /** The values of one scale, as whole numbers. */
     record Part(int scale, long count, BigInteger sum, BigInteger squares) {}
 
     private static final Part NOTHING = new Part(0, 0, BigInteger.ZERO, BigInteger.ZERO);
 
+    private static final int EMPTY_BYTES = 120;
+
+    /** With its entry and its numbers, but for their digits. */
+    private static final int PART_BYTES = 168;
+
     final NonFinite nonFinite = new NonFinite();
 
     private final NavigableMap<Integer, Part> parts = new TreeMap<>();
+    private long digitBytes;
 
     void add(int scale, long count, BigInteger sum, BigInteger squares) {
         Part before = parts.getOrDefault(scale, NOTHING);
         Part after = new Part(scale, before.count + count, before.sum.add(sum), before.squares.add(squares));
+        digitBytes += digitBytes(after) - digitBytes(before);
         if (after.count == 0 && after.sum.signum() == 0 && after.squares.signum() == 0) {
             parts.remove(scale);
         } else {
@@ -41,6 +48,15 @@ final class DecimalSums {
         for (Part part : other.parts.values()) {
             add(part.scale, part.count, part.sum, part.squares);
         }
+    }
+
+    @Override
+    long bytes() {
+        return EMPTY_BYTES + (long) PART_BYTES * parts.size() + digitBytes;
+    }
+
+    private static long digitBytes(Part part) {
+        return digitBytes(part.sum) + digitBytes(part.squares);
     }
 
     /** All that there is, if it is finite and of one scale. */

@@ -218,6 +218,6 @@ final class DecimalTally extends Tally {
             words[at + LOW] = only.sum().longValue();
             words[at + HIGH] = only.sum().shiftRight(Long.SIZE).longValue();
         }
-        slots.setObject(group, slot, fits ? null : sums);
+        slots.setObject(group, slot, fits ? null : sums, squared);
     }
 }

@@ -9,7 +9,10 @@ import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The exact sums of any floats. */
-final class FloatSums {
+final class FloatSums extends Sums {
+
+    /** With the objects that it refers to, but for their digits. */
+    private static final int BYTES = 240;
 
     final NonFinite nonFinite = new NonFinite();
 
@@ -33,6 +36,11 @@ final class FloatSums {
     void add(FloatSums other) {
         nonFinite.add(other.nonFinite);
         add(other.sum, other.squares);
+    }
+
+    @Override
+    long bytes() {
+        return BYTES + digitBytes(sum.mantissa()) + digitBytes(squares.mantissa());
     }
 
     /** The sum, if there is nothing else to keep. */

@@ -204,6 +204,6 @@ final class FloatTally extends Tally {
         int at = start(slots, group);
         slots.words[at + NEAREST] = Double.doubleToRawLongBits(fits ? nearest : Double.NaN);
         slots.words[at + REST] = Double.doubleToRawLongBits(rest);
-        slots.setObject(group, slot, fits ? null : sums);
+        slots.setObject(group, slot, fits ? null : sums, squared);
     }
 }

@@ -18,7 +18,8 @@ abstract class GroupSlots {
     long[] words = NO_WORDS;
 
     private final int objectStride;
-    private @Nullable Object @Nullable [] objects;
+    private @Nullable Sums @Nullable [] objects;
+    private long extraBytes;
     private int opened;
 
     /** The first word of a released group holds the one released before it. */
@@ -54,22 +55,47 @@ abstract class GroupSlots {
     public final void clear(int group) {
         Arrays.fill(words, group * stride, (group + 1) * stride, 0);
         if (objects != null) {
+            extraBytes -= extraBytes(group);
             Arrays.fill(objects, group * objectStride, (group + 1) * objectStride, null);
         }
     }
 
-    final @Nullable Object object(int group, int slot) {
+    /** About how much heap all groups take beyond {@link TotalsLayout#bytesPerGroup}, which depends on their values. */
+    public final long extraBytes() {
+        return extraBytes;
+    }
+
+    /** One group's share of {@link #extraBytes()}. */
+    public final long extraBytes(int group) {
+        long bytes = 0;
+        for (int slot = 0; extraBytes != 0 && slot < objectStride; slot++) {
+            bytes += countedBytes(object(group, slot));
+        }
+        return bytes;
+    }
+
+    final @Nullable Sums object(int group, int slot) {
         return objects == null ? null : objects[group * objectStride + slot];
     }
 
-    final void setObject(int group, int slot, @Nullable Object object) {
+    /** @param squared whether the layout allows for an object here */
+    final void setObject(int group, int slot, @Nullable Sums object, boolean squared) {
         if (objects == null) {
             if (object == null) {
                 return;
             }
-            objects = new Object[words.length / stride * objectStride];
+            objects = new Sums[words.length / stride * objectStride];
         }
+        extraBytes -= countedBytes(objects[group * objectStride + slot]);
         objects[group * objectStride + slot] = object;
+        if (object != null) {
+            object.countedBytes = Math.max(0, object.bytes() - (squared ? Sums.USUAL_BYTES : 0));
+            extraBytes += object.countedBytes;
+        }
+    }
+
+    private static long countedBytes(@Nullable Sums object) {
+        return object == null ? 0 : object.countedBytes;
     }
 
     private void grow() {

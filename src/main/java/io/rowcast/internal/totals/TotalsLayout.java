@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** What a grouping's aggregates need to keep. Aggregates of one input share it. Immutable. */
 public final class TotalsLayout {
 
-    /** About what sums take as objects, which they always are beside a sum of squares. */
-    private static final int OBJECT_BYTES = 320;
-
     final Aggregate[] aggregates;
     final Tally[] tallies;
 
@@ -55,10 +52,10 @@ public final class TotalsLayout {
         keys = grouping.keys().size();
         readColumns = keys + 1 + summands.stream().mapToInt(Summand::columns).sum();
         int squared = (int) summands.stream().filter(Summand::squared).count();
-        bytesPerGroup = words * Long.BYTES + objects * Integer.BYTES + squared * OBJECT_BYTES;
+        bytesPerGroup = words * Long.BYTES + objects * Integer.BYTES + squared * Sums.USUAL_BYTES;
     }
 
-    /** About how much heap one group's totals take. */
+    /** About how much heap one group's totals take at least. See {@link Totals#extraBytes()} for the rest. */
     public int bytesPerGroup() {
         return bytesPerGroup;
     }

@@ -109,6 +109,35 @@ class TotalsTest {
         assertThat(folding.printed(totals)).isEqualTo(folding.printed(folding.of(new String[] {after})));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            sum     | money   | 1.50 2.25       | 0    | 0
+            var_pop | money   | 1.50 2.25       | 0    | 0
+            var_pop | double  | 1.1 2.2         | 0    | 0
+            sum     | money   | 1.50 NaN        | 250  | 400
+            sum     | numeric | 1.5 2.25 3.125  | 600  | 800
+            sum     | numeric | 1e1000          | 700  | 900
+            var_pop | numeric | 1e1000          | 1200 | 1400
+            sum     | double  | 1e300 1 1e-300  | 450  | 600
+            """)
+    void sumsThatOutgrowTheLayoutAreWeighedUntilTheyGo(String name, String type, String values, long least, long most) {
+        Folding folding = new Folding(TYPES.get(type), List.of(name));
+        Totals totals = folding.of(values.split(" "));
+        long bytes = totals.extraBytes();
+        assertThat(bytes).isBetween(least, most);
+
+        int copy = totals.open();
+        totals.add(copy, folding.of(values.split(" ")), 0);
+        assertThat(totals.extraBytes(copy)).isEqualTo(bytes);
+        assertThat(totals.extraBytes()).isEqualTo(2 * bytes);
+
+        totals.release(copy);
+        for (String value : values.split(" ")) {
+            folding.add(totals, value, -1);
+        }
+        assertThat(totals.extraBytes()).isZero();
+    }
+
     @Test
     void aChangeOfSpreadAloneIsAChange() {
         for (SqlType type : List.of(SqlType.INTEGER, SqlType.DOUBLE)) {
