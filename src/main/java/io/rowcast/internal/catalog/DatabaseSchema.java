@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param types enums, domains (as their base types) and other types that the database does not have built in
  * @param collations collations by name, for COLLATE
  * @param usersFunctions the names of the functions on the search path that the database does not have built in
+ * @param usersNumberFunctions those of them that a call with one number could mean in place of a built-in one for its type
  * @param searchPath the schemas in which a bare name is looked up, in order
  * @param majorVersion the server's major version, where answers differ between versions
  */
@@ -27,6 +28,7 @@ public record DatabaseSchema(
         Map<String, Collation> collations,
         Collation defaultCollation,
         Set<String> usersFunctions,
+        Set<String> usersNumberFunctions,
         List<String> searchPath,
         ZoneId timeZone,
         int majorVersion) {
@@ -36,12 +38,21 @@ public record DatabaseSchema(
         types = Map.copyOf(types);
         collations = Map.copyOf(collations);
         usersFunctions = Set.copyOf(usersFunctions);
+        usersNumberFunctions = Set.copyOf(usersNumberFunctions);
         searchPath = List.copyOf(searchPath);
     }
 
     public DatabaseSchema withTimeZone(ZoneId zone) {
         return new DatabaseSchema(
-                tables, types, collations, defaultCollation, usersFunctions, searchPath, zone, majorVersion);
+                tables,
+                types,
+                collations,
+                defaultCollation,
+                usersFunctions,
+                usersNumberFunctions,
+                searchPath,
+                zone,
+                majorVersion);
     }
 
     /** A table by its stored name. Without a schema, the search path decides. */

@@ -129,6 +129,7 @@ final class DraftSchema {
                 visible,
                 Collation.C_UTF8,
                 Set.of(),
+                Set.of(),
                 searchPath,
                 ZoneOffset.UTC,
                 ASSUMED_VERSION);

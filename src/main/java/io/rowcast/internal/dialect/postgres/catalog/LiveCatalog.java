@@ -24,11 +24,16 @@ public final class LiveCatalog {
 
     private static final int OLDEST_VERSION = 14;
 
+    // An exact match wins, so only a function of a built-in number type or of a domain over one can displace another.
     private static final String SESSION_QUERY = """
             select pg_catalog.current_schemas(false)::pg_catalog.text[] as path,
                    pg_catalog.current_setting('TimeZone') as zone,
                    array(select distinct proname::pg_catalog.text from pg_catalog.pg_proc
-                         where oid >= 16384 and pg_catalog.pg_function_is_visible(oid)) as functions
+                         where oid >= 16384 and pg_catalog.pg_function_is_visible(oid)) as functions,
+                   array(select distinct p.proname::pg_catalog.text from pg_catalog.pg_proc p
+                         join pg_catalog.pg_type t on t.oid in (p.proargtypes[0], p.provariadic)
+                         where p.oid >= 16384 and pg_catalog.pg_function_is_visible(p.oid)
+                           and t.typcategory = 'N' and (t.oid < 16384 or t.typtype = 'd')) as number_functions
             """;
 
     // One query, so that a table's columns, key and family come from one snapshot. Built-in functions and
@@ -65,6 +70,7 @@ public final class LiveCatalog {
     private final Map<QualifiedName, Relation> relations = new LinkedHashMap<>();
     private List<String> searchPath = List.of();
     private Set<String> usersFunctions = Set.of();
+    private Set<String> usersNumberFunctions = Set.of();
     private ZoneId timeZone = ZoneOffset.UTC;
 
     private LiveCatalog() {}
@@ -88,6 +94,7 @@ public final class LiveCatalog {
                 collations.visible(),
                 collations.defaultCollation(),
                 catalog.usersFunctions,
+                catalog.usersNumberFunctions,
                 catalog.searchPath,
                 catalog.timeZone,
                 version);
@@ -96,6 +103,7 @@ public final class LiveCatalog {
     private void readSession(ResultSet row) throws SQLException {
         searchPath = CatalogQuery.texts(row, "path");
         usersFunctions = Set.copyOf(CatalogQuery.texts(row, "functions"));
+        usersNumberFunctions = Set.copyOf(CatalogQuery.texts(row, "number_functions"));
         timeZone = TimeZones.parse(row.getString("zone"));
     }
 

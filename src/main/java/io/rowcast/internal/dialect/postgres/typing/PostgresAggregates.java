@@ -44,11 +44,11 @@ final class PostgresAggregates implements AggregateRules {
             regr_sxx regr_sxy regr_syy string_agg xmlagg
             """.split("\\s+"));
 
-    private final Set<String> usersFunctions;
+    private final DatabaseSchema schema;
     private final Collations collations;
 
     PostgresAggregates(DatabaseSchema schema) {
-        this.usersFunctions = schema.usersFunctions();
+        this.schema = schema;
         this.collations = new Collations(schema);
     }
 
@@ -68,7 +68,9 @@ final class PostgresAggregates implements AggregateRules {
         if (statistic == null) {
             throw ErrorCode.NEEDS_REREAD.exception("the query uses the aggregate function " + name);
         }
-        if (usersFunctions.contains(written)) {
+        // The built-in count has no exact match for any type, so any other may be chosen.
+        Set<String> rivals = statistic == Statistic.COUNT ? schema.usersFunctions() : schema.usersNumberFunctions();
+        if (rivals.contains(written)) {
             throw ErrorCode.NEEDS_REREAD.exception("the search path has another function named " + name + ". Write "
                     + BUILT_IN + name + " for the built-in one");
         }

@@ -37,7 +37,15 @@ class PostgresAggregatesTest {
     @Test
     void aUsersFunctionOfTheSameNameMightBeTheOneMeant() {
         PostgresAggregates shadowed = new PostgresAggregates(new DatabaseSchema(
-                Map.of(), Map.of(), Map.of(), Collation.C, Set.of("sum"), List.of(), ZoneOffset.UTC, 15));
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                Collation.C,
+                Set.of("sum"),
+                Set.of("sum"),
+                List.of(),
+                ZoneOffset.UTC,
+                15));
         Operand amount = column(SqlType.INTEGER);
         assertRefused(() -> shadowed.aggregate("sum", amount, 0), "NEEDS_REREAD", "another function named sum");
         assertThat(shadowed.aggregate("pg_catalog.sum", amount, 0)).isEqualTo(rules.aggregate("sum", amount, 0));

@@ -45,7 +45,7 @@ public final class ServerAnswers implements AutoCloseable {
 
     public static DatabaseSchema schema(String zone, int version) {
         return new DatabaseSchema(
-                Map.of(), Map.of(), Map.of(), Collation.C, Set.of(), List.of(), ZoneId.of(zone), version);
+                Map.of(), Map.of(), Map.of(), Collation.C, Set.of(), Set.of(), List.of(), ZoneId.of(zone), version);
     }
 
     public DatabaseSchema schema() {
