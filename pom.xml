@@ -18,6 +18,7 @@
 
   <modules>
     <module>throwaway-postgres</module>
+    <module>throwaway-kafka</module>
     <module>src</module>
     <module>autoconfigure</module>
     <module>starter</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>io.rowcast</groupId>
         <artifactId>rowcast-throwaway-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowcast</groupId>
+        <artifactId>rowcast-throwaway-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

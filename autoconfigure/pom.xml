@@ -56,6 +56,10 @@
     </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <optional>true</optional>
     </dependency>
@@ -162,6 +166,11 @@
     <dependency>
       <groupId>io.rowcast</groupId>
       <artifactId>rowcast-throwaway-postgres</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-throwaway-kafka</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

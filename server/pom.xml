@@ -27,12 +27,21 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.rowcast</groupId>
       <artifactId>rowcast-throwaway-postgres</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-throwaway-kafka</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

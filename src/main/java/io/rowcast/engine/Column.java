@@ -1,5 +1,7 @@
 package io.rowcast.engine;
 
+import java.util.List;
+import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.SqlType;
 import java.util.Optional;
 
@@ -23,6 +25,17 @@ public final class Column {
     /** The database's name for its type, without modifiers: {@code numeric}, {@code text[]}. A domain gives its base. */
     public String type() {
         return type.name();
+    }
+
+    /** What its type is declared with: a length, a numeric's precision and scale, or a time's fractional digits; or nothing. */
+    public List<Integer> modifiers() {
+        SqlType declared = type.element() == null ? type : type.elementType();
+        if (declared.precision() == SqlType.UNSET) {
+            return List.of();
+        }
+        return declared.kind() == TypeKind.NUMERIC
+                ? List.of(declared.precision(), declared.scale())
+                : List.of(declared.precision());
     }
 
     /** The class of its values. A numeric NaN or infinity is the exception: it is a {@link Double}. */

@@ -81,7 +81,14 @@ class ArchitectureTest {
                 .resideOutsideOfPackage(INTERNAL + "source.debezium..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("io.debezium..", "org.apache.kafka..")
+                .resideInAnyPackage("io.debezium..", "org.apache.kafka.connect..")
+                .check(STARTER);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(INTERNAL + "source.debezium..", INTERNAL + "kafka..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.kafka..")
                 .check(STARTER);
     }
 

@@ -57,7 +57,7 @@ final class RowJson {
     }
 
     /** By position, since the names of the cells that were sent do not tell equally named columns apart. */
-    private static boolean has(Row row, int position) {
+    static boolean has(Row row, int position) {
         try {
             row.get(position);
             return true;

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.ledger;
 
+import java.util.Set;
 import java.util.List;
 import io.rowcast.engine.Table;
 
@@ -12,4 +13,9 @@ public interface Outlets {
      * @param tables that the subscription reads now; none if its query no longer compiles
      */
     Outlet open(String subscription, String topic, List<Table> tables);
+
+    /** The ids of the subscriptions that the configuration has options for. */
+    default Set<String> configured() {
+        return Set.of();
+    }
 }

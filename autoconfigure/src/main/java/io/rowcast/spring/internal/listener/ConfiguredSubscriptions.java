@@ -49,7 +49,8 @@ final class ConfiguredSubscriptions {
             @DefaultValue("") String closeAfter,
             @DefaultValue List<String> formerIds,
             @DefaultValue("cluster") Subscribe.Scope scope,
-            @DefaultValue("") String topic) {
+            @DefaultValue("") String topic,
+            @DefaultValue Map<String, String> kafka) {
 
         Subscribe annotation() {
             Map<String, Object> attributes = new HashMap<>(Map.of(

@@ -1,0 +1,43 @@
+package io.rowcast.spring.autoconfigure;
+
+import org.springframework.context.ApplicationContext;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.util.function.SingletonSupplier;
+import io.rowcast.spring.internal.read.Threads;
+import org.springframework.boot.kafka.autoconfigure.KafkaConfigBuilder;
+import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
+import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import io.rowcast.spring.internal.kafka.KafkaOutlets;
+
+/** Sends the results of subscriptions that name a topic to the broker of {@code spring.kafka}, through producers of its own. */
+@AutoConfiguration
+@ConditionalOnClass({DefaultKafkaProducerFactory.class, KafkaConfigBuilder.class})
+@ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
+@EnableConfigurationProperties(KafkaProperties.class)
+public final class RowcastKafkaAutoConfiguration {
+
+    @Bean
+    KafkaOutlets rowcastOutlets(
+            KafkaProperties kafka, ObjectProvider<KafkaConnectionDetails> connections, ApplicationContext context) {
+        TopicProperties defaults = TopicProperties.defaults(context.getEnvironment());
+        return new KafkaOutlets(
+                SingletonSupplier.of(() -> producerSettings(kafka, connections.getIfAvailable())),
+                defaults.over(defaults),
+                defaults.bySubscription(context.getEnvironment()),
+                new Threads(context.getClassLoader()));
+    }
+
+    private static Map<String, Object> producerSettings(
+            KafkaProperties kafka, @Nullable KafkaConnectionDetails connection) {
+        KafkaConfigBuilder.ConfigBuilder producer = KafkaConfigBuilder.of(kafka).producer();
+        return (connection == null ? producer : producer.withConnectionDetails(connection)).build();
+    }
+}

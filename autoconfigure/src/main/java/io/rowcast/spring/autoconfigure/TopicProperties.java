@@ -1,0 +1,133 @@
+package io.rowcast.spring.autoconfigure;
+
+import java.util.stream.StreamSupport;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import java.util.function.Predicate;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.core.env.Environment;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
+import io.rowcast.spring.internal.kafka.TopicOptions;
+
+/**
+ * How changes are written to Kafka. The same keys apply to one subscription under rowcast.subscriptions.ID.kafka or, if it is
+ * annotated, under rowcast.kafka.subscriptions.ID.
+ *
+ * @param format Form of a message. By default rowcast.
+ * @param tombstones Whether a message without a value follows a row that leaves the result. By default only in the debezium
+ *     format.
+ * @param headers Further headers for every message, by name.
+ * @param debezium Settings of the debezium format.
+ */
+@ConfigurationProperties("rowcast.kafka")
+record TopicProperties(
+        TopicOptions.@Nullable Format format,
+        @Nullable Boolean tombstones,
+        @DefaultValue Map<String, String> headers,
+        @DefaultValue Debezium debezium) {
+
+    private static final String PREFIX = "rowcast.kafka";
+    private static final String BY_ID = PREFIX + ".subscriptions";
+    private static final String CONFIGURED = "rowcast.subscriptions";
+
+    TopicProperties {
+        for (String name : headers.keySet()) {
+            if (name.startsWith("rowcast_")) {
+                throw new IllegalArgumentException(
+                        "Headers that start with rowcast_ are Rowcast's own, so '" + name + "' cannot be set");
+            }
+        }
+    }
+
+    /** A key that means nothing is an error, since consumers would silently get other messages. */
+    static TopicProperties defaults(Environment environment) {
+        ConfigurationPropertyName byId = ConfigurationPropertyName.of(BY_ID);
+        return only(environment, name -> !byId.isAncestorOf(name)).bindOrCreate(PREFIX, Bindable.of(TopicProperties.class), strict());
+    }
+
+    /** The options of the subscriptions that have their own, where these are the defaults. */
+    Map<String, TopicOptions> bySubscription(Environment environment) {
+        Binder binder = Binder.get(environment);
+        Map<String, TopicProperties> own =
+                new HashMap<>(binder.bind(BY_ID, Bindable.mapOf(String.class, TopicProperties.class), strict())
+                        .orElseGet(Map::of));
+        only(environment, TopicProperties::isKafkaKeyOfASubscription)
+                .bind(CONFIGURED, Bindable.mapOf(String.class, Configured.class), strict())
+                .orElseGet(Map::of)
+                .forEach((id, entry) -> {
+                    if (entry.kafka() != null && own.put(id, entry.kafka()) != null) {
+                        throw new IllegalArgumentException(
+                                "Subscription '" + id + "' has Kafka options under both " + CONFIGURED + " and " + BY_ID);
+                    }
+                });
+        Map<String, TopicOptions> options = new HashMap<>();
+        own.forEach((id, properties) -> options.put(id, properties.over(this)));
+        return options;
+    }
+
+    TopicOptions over(TopicProperties defaults) {
+        TopicOptions.Format chosen = first(format, defaults.format, TopicOptions.Format.ROWCAST);
+        Map<String, String> allHeaders = new LinkedHashMap<>(defaults.headers);
+        allHeaders.putAll(headers);
+        return new TopicOptions(
+                chosen,
+                first(tombstones, defaults.tombstones, chosen == TopicOptions.Format.DEBEZIUM),
+                allHeaders,
+                new TopicOptions.Debezium(
+                        first(debezium.schemas, defaults.debezium.schemas, false),
+                        first(debezium.decimals, defaults.debezium.decimals, TopicOptions.Decimals.PRECISE),
+                        first(debezium.truncates, defaults.debezium.truncates, true),
+                        first(debezium.name, defaults.debezium.name, "rowcast"),
+                        first(debezium.database, defaults.debezium.database, "")));
+    }
+
+    private static <T> T first(@Nullable T own, @Nullable T inherited, T otherwise) {
+        return own != null ? own : inherited != null ? inherited : otherwise;
+    }
+
+    private static boolean isKafkaKeyOfASubscription(ConfigurationPropertyName name) {
+        return name.getNumberOfElements() > 3
+                && name.getElement(3, ConfigurationPropertyName.Form.UNIFORM).equals("kafka");
+    }
+
+    private static Binder only(Environment environment, Predicate<ConfigurationPropertyName> names) {
+        return new Binder(
+                StreamSupport.stream(ConfigurationPropertySources.get(environment).spliterator(), false)
+                        .map(source -> source.filter(names))
+                        .toList(),
+                new PropertySourcesPlaceholdersResolver(environment));
+    }
+
+    private static BindHandler strict() {
+        return new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter());
+    }
+
+    /**
+     * Settings of the debezium format.
+     *
+     * @param schemas Whether keys and values are wrapped in schema and payload. By default false.
+     * @param decimals As Debezium's decimal.handling.mode. By default precise.
+     * @param truncates Whether a RESET is sent, as a truncate event. By default true.
+     * @param name As Debezium's topic.prefix: the name in source, and the start of the schemas' names. By default rowcast.
+     * @param database The db in source. By default empty.
+     */
+    record Debezium(
+            @Nullable Boolean schemas,
+            TopicOptions.@Nullable Decimals decimals,
+            @Nullable Boolean truncates,
+            @Nullable String name,
+            @Nullable String database) {}
+
+    record Configured(@Nullable TopicProperties kafka) {}
+}

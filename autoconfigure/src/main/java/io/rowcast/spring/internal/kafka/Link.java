@@ -1,0 +1,82 @@
+package io.rowcast.spring.internal.kafka;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+
+/**
+ * A producer that is used until its first failure. Closing it from the failed message's callback is the one way to keep
+ * later messages from passing that one. Thread-safe.
+ */
+final class Link implements AutoCloseable {
+
+    private final DefaultKafkaProducerFactory<byte[], byte[]> factory;
+    private final Producer<byte[], byte[]> producer;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    Link(Map<String, Object> settings) {
+        factory = new DefaultKafkaProducerFactory<>(settings);
+        factory.setPhysicalCloseTimeout(0);
+        producer = factory.createProducer();
+    }
+
+    /** The application's settings, without those that are meant for its own messages or that would lose or reorder any. */
+    static Map<String, Object> safe(Map<String, Object> application, String topic) {
+        Map<String, Object> settings = new HashMap<>(application);
+        settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        settings.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
+        settings.remove(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG);
+        settings.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, false);
+        settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+        settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+        settings.put(ProducerConfig.ACKS_CONFIG, "all");
+        settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
+        settings.put(ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE);
+        // A second request may be written although the first is refused.
+        settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        Object client = settings.get(ProducerConfig.CLIENT_ID_CONFIG);
+        settings.put(ProducerConfig.CLIENT_ID_CONFIG, (client == null ? "" : client + "-") + "rowcast-" + topic);
+        settings.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 64 * 1024);
+        settings.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000);
+        // Kafka's own timeouts would hide an outage for two minutes. The three depend on each other.
+        if (Stream.of(
+                        ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
+                        ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                        ProducerConfig.LINGER_MS_CONFIG)
+                .noneMatch(settings::containsKey)) {
+            settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 30_000);
+            settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 20_000);
+        }
+        return settings;
+    }
+
+    /** Either it throws, or the callback is called once. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void send(ProducerRecord<byte[], byte[]> message, Callback callback) {
+        producer.send(message, callback);
+    }
+
+    /** As of the producer's last look, which may be minutes old. */
+    int partitions(String topic) {
+        return producer.partitionsFor(topic).size();
+    }
+
+    boolean isClosed() {
+        return closed.get();
+    }
+
+    /** Fails all that is unacknowledged. */
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            factory.destroy();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.rowcast.spring.internal.kafka;
+
+import java.util.ArrayList;
+import io.rowcast.Change;
+import io.rowcast.engine.Column;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.Row;
+import java.nio.charset.StandardCharsets;
+import io.rowcast.engine.StoredBatch;
+import io.rowcast.engine.Table;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import java.util.function.IntSupplier;
+
+/** Makes the messages that stand for one subscription's changes. One thread at a time. */
+final class Messages {
+
+    private final String subscription;
+    private final String topic;
+    private final List<Table> tables;
+    private final TopicOptions options;
+
+    private List<Object> layout = List.of();
+    private @Nullable Envelope envelope;
+
+    Messages(String subscription, String topic, List<Table> tables, TopicOptions options) {
+        this.subscription = subscription;
+        this.topic = topic;
+        this.tables = tables;
+        this.options = options;
+    }
+
+    /** The backlog of an edited query has other columns than what follows it. */
+    Envelope envelopeOf(StoredBatch batch) {
+        List<Column> columns = batch.columns();
+        List<Object> described = columns.stream()
+                .<Object>map(column -> List.of(column.name(), column.type(), column.modifiers()))
+                .toList();
+        if (envelope == null || !described.equals(layout)) {
+            layout = described;
+            envelope = switch (options.format()) {
+                case ROWCAST -> new RowcastEnvelope(columns);
+                case DEBEZIUM -> new DebeziumEnvelope(options.debezium(), subscription, tables, columns);
+            };
+        }
+        return envelope;
+    }
+
+    /** @param partitions counts the topic's partitions, for a RESET */
+    List<ProducerRecord<byte[], byte[]>> of(Envelope form, StoredBatch batch, int index, IntSupplier partitions) {
+        Change<Row> change = batch.changes().get(index);
+        boolean reset = change.kind() == Change.Kind.RESET;
+        if (reset && !form.shows(batch, change)) {
+            return List.of();
+        }
+        byte[] key = form.key(change);
+        byte[] value = form.value(batch, change);
+        List<Header> headers = headers(change.id(), batch, index);
+        if (reset) {
+            return IntStream.range(0, partitions.getAsInt())
+                    .mapToObj(partition -> new ProducerRecord<>(topic, partition, key, value, headers))
+                    .toList();
+        }
+        ProducerRecord<byte[], byte[]> message = new ProducerRecord<>(topic, null, key, value, headers);
+        // An expired window is over, not undone: its last value is to stay.
+        if (!options.tombstones() || change.kind() != Change.Kind.DELETED || change.cause() == Change.Cause.EXPIRED) {
+            return List.of(message);
+        }
+        List<Header> ofTombstone = headers(change.id() + "/tombstone", batch, index);
+        return List.of(message, new ProducerRecord<>(topic, null, key, null, ofTombstone));
+    }
+
+    private List<Header> headers(String id, StoredBatch batch, int index) {
+        boolean complete = batch.complete() && index == batch.changes().size() - 1;
+        List<Header> headers = new ArrayList<>();
+        headers.add(header("rowcast_id", id));
+        headers.add(header("rowcast_subscription", subscription));
+        headers.add(header("rowcast_sequence", Long.toString(batch.sequence())));
+        headers.add(header("rowcast_position", batch.position()));
+        headers.add(header("rowcast_complete", Boolean.toString(complete)));
+        options.headers().forEach((name, value) -> headers.add(header(name, value)));
+        return headers;
+    }
+
+    private static Header header(String name, String value) {
+        return new RecordHeader(name, value.getBytes(StandardCharsets.UTF_8));
+    }
+}

@@ -1,0 +1,5 @@
+/** A Kafka broker for tests. */
+@NullMarked
+package io.rowcast.throwaway.kafka;
+
+import org.jspecify.annotations.NullMarked;
