@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Where one subscription's results go: each change to one receiver, then the whole batch to another.
  *
  * @param width the number of columns in a complete row
+ * @param transaction in which a durable subscription's calls and acknowledgements commit together
  * @param calling held while rows are mapped and received
  */
 public record Recipient(
@@ -20,6 +21,7 @@ public record Recipient(
         int width,
         @Nullable Receiver<Change<?>> changes,
         @Nullable Receiver<ChangeBatch<?>> batches,
+        @Nullable ListenerTransaction transaction,
         Lock calling) {
 
     public Recipient(
@@ -28,12 +30,16 @@ public record Recipient(
             int width,
             @Nullable Receiver<Change<?>> changes,
             @Nullable Receiver<ChangeBatch<?>> batches) {
-        this(subscription, mapper, width, changes, batches, new ReentrantLock());
+        this(subscription, mapper, width, changes, batches, null, new ReentrantLock());
     }
 
     /** The same receivers, for a query that has been planned again. */
     public Recipient with(RowMapper newMapper, int newWidth) {
-        return new Recipient(subscription, newMapper, newWidth, changes, batches, calling);
+        return new Recipient(subscription, newMapper, newWidth, changes, batches, transaction, calling);
+    }
+
+    public Recipient in(@Nullable ListenerTransaction newTransaction) {
+        return new Recipient(subscription, mapper, width, changes, batches, newTransaction, calling);
     }
 
     /** Whether the row type can be made: only a {@link Row} can say that it lacks a cell. */

@@ -11,16 +11,22 @@ public final class Workers {
 
     private static final Duration SLOW = Duration.ofMillis(250);
 
-    private final DeliverySettings settings;
+    private final int size;
+    private final int maxSize;
     private final Ticker ticker;
     private final ThreadPoolExecutor pool;
     private final Map<Thread, Long> busySince = new ConcurrentHashMap<>();
 
     public Workers(String job, DeliverySettings settings, Threads threads, Ticker ticker) {
-        this.settings = settings;
+        this(job, settings.threads(), settings.maxThreads(), threads, ticker);
+    }
+
+    public Workers(String job, int size, int maxSize, Threads threads, Ticker ticker) {
+        this.size = size;
+        this.maxSize = maxSize;
         this.ticker = ticker;
         // A lane has at most one task waiting.
-        this.pool = threads.pool(job, settings.threads(), Integer.MAX_VALUE);
+        this.pool = threads.pool(job, size, Integer.MAX_VALUE);
         pool.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
         ticker.every(SLOW, this::resize);
     }
@@ -40,6 +46,11 @@ public final class Workers {
         ticker.after(pause, () -> run(task));
     }
 
+    /** On the timer's thread, so the task must be short. */
+    public void after(Duration pause, Runnable task) {
+        ticker.after(pause, task);
+    }
+
     public boolean ownsCurrentThread() {
         return busySince.containsKey(Thread.currentThread());
     }
@@ -54,13 +65,13 @@ public final class Workers {
         long slow = busySince.values().stream()
                 .filter(since -> now - since > SLOW.toNanos())
                 .count();
-        int size = (int) Math.min(settings.threads() + slow, settings.maxThreads());
-        if (size > pool.getCorePoolSize()) {
-            pool.setMaximumPoolSize(size);
-            pool.setCorePoolSize(size);
-        } else if (size < pool.getCorePoolSize()) {
-            pool.setCorePoolSize(size);
-            pool.setMaximumPoolSize(size);
+        int wanted = (int) Math.min(size + slow, maxSize);
+        if (wanted > pool.getCorePoolSize()) {
+            pool.setMaximumPoolSize(wanted);
+            pool.setCorePoolSize(wanted);
+        } else if (wanted < pool.getCorePoolSize()) {
+            pool.setCorePoolSize(wanted);
+            pool.setMaximumPoolSize(wanted);
         }
     }
 }

@@ -1,5 +1,14 @@
 package io.rowcast.spring.internal.ledger;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.Map;
+import io.rowcast.spring.internal.delivery.Ticker;
+import java.util.concurrent.TimeUnit;
+import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
@@ -10,6 +19,7 @@ import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Segment;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 
 /**
  * Delivers the claimed subscriptions, from one start to one stop. Thread-safe. Claiming and {@code committed} neither wait
@@ -18,13 +28,43 @@ import java.util.List;
  */
 public final class Couriers {
 
+    private static final long CACHE_BYTES = 16L << 20;
+    private static final int READERS = 4;
+    private static final int CHORE_THREADS = 2;
+    private static final int MAX_CHORE_THREADS = 8;
+
+    /** How long a stop waits for the store to take the last acknowledgements, even past its deadline. */
+    private static final Duration LAST_WRITES = Duration.ofSeconds(2);
+
+    private final Ticker ticker;
+    private final Depot depot;
+    // Apart, so that no number of stuck ones of one kind holds up another kind.
+    private final Workers listeners;
+    private final Workers consumers;
+    private final Workers outlets;
+    private final Workers pullers;
+
+    /** A closed claim stays until it has retired, since the next one must wait for that. */
+    private final Map<Long, Claim<?>> claims = new ConcurrentHashMap<>();
+
+    private boolean stopped;
+
     public Couriers(
             Ledger ledger,
             StoredFormat format,
             DeliverySettings settings,
             Threads threads,
             FailureReporter failures,
-            Freed freed) {}
+            Freed freed) {
+        this.ticker = new Ticker(threads);
+        this.listeners = new Workers("durable-listener", settings, threads, ticker);
+        this.consumers = new Workers("durable-consumer", settings, threads, ticker);
+        this.outlets = new Workers("outlet", settings, threads, ticker);
+        this.pullers = new Workers("puller", settings, threads, ticker);
+        Workers chores = new Workers("ledger", CHORE_THREADS, MAX_CHORE_THREADS, threads, ticker);
+        this.depot = new Depot(
+                ledger, format, settings, failures, freed, new SegmentCache(CACHE_BYTES), chores, new Semaphore(READERS, true));
+    }
 
     /**
      * Delivers to a listener, to Spring events or to a consumer.
@@ -35,34 +75,93 @@ public final class Couriers {
      */
     public ListenerCourier claim(
             long subscription, Recipient recipient, List<Column> columns, long editedAfter, boolean declared) {
-        throw new UnsupportedOperationException();
+        Lineup lineup = new Lineup(recipient, columns, editedAfter);
+        return add(new ListenerClaim(depot, declared ? listeners : consumers, subscription, recipient, lineup));
     }
 
     /** Delivers to an outlet, which is closed with the courier. */
     public Courier claim(long subscription, String id, Outlet outlet) {
-        throw new UnsupportedOperationException();
+        return add(new OutletClaim(depot, outlets, subscription, id, outlet));
     }
 
     public Puller pull(long subscription, String id) {
-        throw new UnsupportedOperationException();
+        return add(new PullClaim(depot, pullers, subscription, id));
     }
 
     /** Call after the store has committed it, for claimed and unclaimed subscriptions alike. */
-    public void committed(Segment segment) {}
+    public void committed(Segment segment) {
+        Claim<?> claim = claims.get(segment.subscription());
+        if (claim != null) {
+            depot.segments().add(segment);
+            claim.committed(segment.lastSequence());
+        }
+    }
 
     /** The same, for segments that are no longer at hand. They are read back from the store. */
-    public void committed(long subscription, long lastSequence) {}
+    public void committed(long subscription, long lastSequence) {
+        Claim<?> claim = claims.get(subscription);
+        if (claim != null) {
+            claim.committed(lastSequence);
+        }
+    }
 
     /** Whether this thread is calling a listener. */
     public boolean ownsCurrentThread() {
-        return false;
+        return listeners.ownsCurrentThread() || consumers.ownsCurrentThread();
     }
 
     /**
      * Goes on delivering until nothing is left or the deadline has passed, stores the acknowledgements, and interrupts the
      * calls that are under way. Close the store afterwards.
      */
-    public void stop(Deadline deadline) {}
+    public void stop(Deadline deadline) {
+        List<Claim<?>> all;
+        synchronized (this) {
+            stopped = true;
+            all = List.copyOf(claims.values());
+        }
+        try {
+            for (Claim<?> claim : all) {
+                claim.drain(deadline);
+            }
+            all.forEach(Claim::close);
+            await(all, Claim::retired, deadline);
+            await(all, Claim::flushed, Deadline.after(LAST_WRITES));
+        } catch (InterruptedException e) {
+            all.forEach(Claim::close);
+            Thread.currentThread().interrupt();
+        } finally {
+            ticker.stop();
+            List.of(listeners, consumers, outlets, pullers, depot.chores()).forEach(Workers::stop);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Retiring never fails.
+    private synchronized <C extends Claim<?>> C add(C claim) {
+        Claim<?> previous = claims.get(claim.subscription);
+        if (previous != null && !previous.isClosed()) {
+            throw new IllegalStateException("Subscription '" + claim.id + "' is claimed already");
+        }
+        if (stopped) {
+            claim.close();
+            return claim;
+        }
+        claims.put(claim.subscription, claim);
+        claim.retired().thenRun(() -> claims.remove(claim.subscription, claim));
+        if (previous == null) {
+            claim.start();
+        } else {
+            previous.retired().thenRun(claim::start);
+        }
+        return claim;
+    }
+
+    private static void await(List<Claim<?>> all, Function<Claim<?>, CompletableFuture<?>> step, Deadline deadline)
+            throws InterruptedException {
+        CountDownLatch left = new CountDownLatch(all.size());
+        all.forEach(claim -> step.apply(claim).thenRun(left::countDown));
+        left.await(deadline.remainingMillis(), TimeUnit.MILLISECONDS);
+    }
 
     /** Hears how a subscription's bytes in the store change, other than by a commit. */
     @FunctionalInterface

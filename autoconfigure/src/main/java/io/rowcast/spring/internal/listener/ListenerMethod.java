@@ -25,6 +25,7 @@ final class ListenerMethod {
     private final Object bean;
     private final Method invocable;
     private final ResolvableType parameter;
+    private final TransactionSettings transactions;
 
     ListenerMethod(Declaration declaration, Method method, BeanFactory beans) {
         Class<?> taken = method.getParameterCount() == 1 ? method.getParameterTypes()[0] : void.class;
@@ -46,6 +47,7 @@ final class ListenerMethod {
         this.bean = beans.getBean(name);
         this.invocable = throughProxy(method, bean);
         this.parameter = ResolvableType.forMethodParameter(method, 0, declaration.beanClass());
+        this.transactions = new TransactionSettings(declaration, method, bean, beans);
         ReflectionUtils.makeAccessible(invocable);
     }
 
@@ -67,7 +69,7 @@ final class ListenerMethod {
      * @throws RowcastException if the method's transaction settings would defeat that
      */
     Recipient durableRecipient(String subscription, RowMapper mapper, int width, @Nullable DataSource store) {
-        return recipient(subscription, mapper, width);
+        return recipient(subscription, mapper, width).in(transactions.on(store));
     }
 
     private void invoke(Object argument) throws Throwable {

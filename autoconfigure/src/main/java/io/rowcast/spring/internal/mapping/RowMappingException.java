@@ -5,6 +5,10 @@ public final class RowMappingException extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
 
+    public RowMappingException(String message) {
+        super(message);
+    }
+
     RowMappingException(String what, RuntimeException cause) {
         super("a row's value does not fit " + what + " (" + cause.getClass().getName() + ")", cause);
     }

@@ -39,6 +39,9 @@ public interface Ledger {
     /** In the order in which they were parked, from after this place. */
     List<Parked> parked(long subscription, Cursor after, int limit);
 
+    /** Sets the failure of a parked change. False if it is not there. */
+    boolean blame(long subscription, Cursor place, String failure);
+
     /** Removes a parked change. False if it was not there. */
     boolean unpark(long subscription, Cursor place);
 

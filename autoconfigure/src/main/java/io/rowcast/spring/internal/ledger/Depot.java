@@ -1,0 +1,35 @@
+package io.rowcast.spring.internal.ledger;
+
+import io.rowcast.spring.internal.delivery.DeliverySettings;
+import io.rowcast.spring.internal.delivery.FailureReporter;
+import io.rowcast.spring.internal.store.Ledger;
+import io.rowcast.engine.StoredFormat;
+import io.rowcast.spring.internal.delivery.Workers;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+
+/**
+ * What all couriers share.
+ *
+ * @param chores stores acknowledgements and trims, apart from any listener
+ * @param readers keeps a start with many subscriptions from taking all of the application's connections
+ */
+record Depot(
+        Ledger ledger,
+        StoredFormat format,
+        DeliverySettings settings,
+        FailureReporter failures,
+        Couriers.Freed freed,
+        SegmentCache segments,
+        Workers chores,
+        Semaphore readers) {
+
+    <T> T read(Supplier<T> fromStore) {
+        readers.acquireUninterruptibly();
+        try {
+            return fromStore.get();
+        } finally {
+            readers.release();
+        }
+    }
+}

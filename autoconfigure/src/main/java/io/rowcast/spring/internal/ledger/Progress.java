@@ -1,0 +1,165 @@
+package io.rowcast.spring.internal.ledger;
+
+import java.util.Comparator;
+import java.util.function.Consumer;
+import java.time.Duration;
+import io.rowcast.spring.internal.store.Ledger;
+import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.Ledger.Cursor;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * One subscription's cursor: where its courier has come, and where the store has it. The store follows in the background. Only
+ * the courier's task moves it. After any exception, load it again.
+ */
+final class Progress {
+
+    /** Before every change. */
+    static final Cursor ORIGIN = new Cursor(0, 0);
+
+    private static final Duration SOON = Duration.ofMillis(200);
+    private static final Comparator<Cursor> ORDER =
+            Comparator.comparingLong(Cursor::sequence).thenComparingInt(Cursor::index);
+
+    private final Depot depot;
+    private final Ledger ledger;
+    private final long subscription;
+    private final Consumer<RuntimeException> onFailure;
+    private final Object storing = new Object();
+    private final Object trimming = new Object();
+    private final AtomicBoolean due = new AtomicBoolean();
+    private volatile Cursor reached = ORIGIN;
+    private volatile Cursor stored = ORIGIN;
+    private long trimmedBefore;
+    private volatile boolean closed;
+
+    /** @param onFailure hears of those in the background */
+    Progress(Depot depot, long subscription, Consumer<RuntimeException> onFailure) {
+        this.depot = depot;
+        this.ledger = depot.ledger();
+        this.subscription = subscription;
+        this.onFailure = onFailure;
+    }
+
+    static Cursor afterBatch(long sequence) {
+        return new Cursor(sequence + 1, 0);
+    }
+
+    /** {@link #ORIGIN} until it has been loaded. */
+    Cursor reached() {
+        return reached;
+    }
+
+    /** Keeps what has been acknowledged here since, unless the store has gone back. */
+    void load() {
+        synchronized (storing) {
+            Cursor found = read();
+            if (isBefore(found, stored) || isBefore(reached, found)) {
+                reached = found;
+            }
+            stored = found;
+        }
+        flush();
+    }
+
+    /** Where the store has it now. */
+    Cursor read() {
+        return depot.read(() -> ledger.cursor(subscription));
+    }
+
+    /** Acknowledges all before this place. The store hears of it soon. */
+    void reach(Cursor to) {
+        reached = to;
+        tidySoon();
+    }
+
+    void flush() {
+        synchronized (storing) {
+            Cursor to = reached;
+            if (isBefore(stored, to)) {
+                require(ledger.advance(subscription, stored, to));
+                stored = to;
+            }
+        }
+    }
+
+    void park(Ledger.Parked change, Cursor to) {
+        synchronized (storing) {
+            require(ledger.park(change, stored, to));
+            stored = to;
+            reach(to);
+        }
+    }
+
+    /** In a listener's transaction, which began after a {@link #flush}. */
+    void write(Connection connection, Cursor to) throws SQLException {
+        require(ledger.advance(connection, subscription, stored, to));
+    }
+
+    /** That transaction has committed. */
+    void written(Cursor to) {
+        synchronized (storing) {
+            stored = to;
+            reach(to);
+        }
+    }
+
+    void tidySoon() {
+        if (!closed && due.compareAndSet(false, true)) {
+            depot.chores().runAfter(SOON, this::tidyUnlessClosed);
+        }
+    }
+
+    /** From now on only {@link #tidy} reaches the store. */
+    void close() {
+        closed = true;
+    }
+
+    /** Stores the cursor, and removes the segments that it has passed. */
+    void tidy() {
+        flush();
+        synchronized (trimming) {
+            long sequence = stored.sequence();
+            if (sequence > Math.max(trimmedBefore, Cursor.START.sequence())) {
+                depot.segments().forget(subscription, sequence);
+                long bytes = ledger.trim(subscription);
+                trimmedBefore = sequence;
+                if (bytes > 0) {
+                    depot.freed().freed(subscription, bytes);
+                }
+            }
+        }
+    }
+
+    static void require(boolean matched) {
+        if (!matched) {
+            throw new StoreException(
+                    StoreException.Kind.CONFLICT,
+                    "the store did not take an acknowledgement, since another instance owns it or has moved the cursor",
+                    null);
+        }
+    }
+
+    private void tidyUnlessClosed() {
+        Cursor before = reached;
+        try {
+            if (!closed) {
+                tidy();
+            }
+        } catch (RuntimeException e) {
+            onFailure.accept(e);
+        } finally {
+            // Not earlier, or a store that hangs would gather a thread for each acknowledgement.
+            due.set(false);
+        }
+        if (!reached.equals(before)) {
+            tidySoon();
+        }
+    }
+
+    private static boolean isBefore(Cursor one, Cursor other) {
+        return ORDER.compare(one, other) < 0;
+    }
+}
