@@ -38,6 +38,15 @@ final class Bank implements Workload {
                     select id, balance from accounts where balance < 0
                     union all select id, balance from accounts where balance > 0"""));
 
+    /** These cannot be evaluated while an account is in branch 99. */
+    static final List<QueryFamily> FRAGILE = List.of(
+            family("the fragile total", Tier.FOLD, "select sum(1 / (branch - 99)), sum(balance) from accounts"),
+            family(
+                    "fragile totals",
+                    Tier.FOLD,
+                    "select sum(1 / (branch - 99)), sum(balance) from accounts group by id"),
+            family("fragile keys", Tier.FOLD, "select 1000 / (branch - 99), sum(balance) from accounts group by 1"));
+
     /** The schema opens the accounts, since no result may ever be without the money. */
     @Override
     public String fill(Dice dice) {

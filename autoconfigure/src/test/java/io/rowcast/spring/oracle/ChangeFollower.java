@@ -34,6 +34,10 @@ final class ChangeFollower<T> {
                         "without a snapshot [" + subscription.sql() + "] " + subscription.binds() + ": " + text));
     }
 
+    boolean isFailing() {
+        return subscription.failure() != null;
+    }
+
     void close() {
         subscription.close();
     }

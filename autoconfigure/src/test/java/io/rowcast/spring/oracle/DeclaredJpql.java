@@ -49,6 +49,8 @@ class DeclaredJpql {
         OracleQuery<?> plain = OracleQuery.sql("select window_start, window_end, " + afterBounds, List.of());
         assertThat(fold.rows())
                 .isNotEmpty()
-                .containsExactlyInAnyOrderElementsOf(plain.answer().apply(database));
+                .containsExactlyInAnyOrderElementsOf(plain.answer().apply(database).stream()
+                        .map(JpaWindowFamilies::asHibernateReads)
+                        .toList());
     }
 }

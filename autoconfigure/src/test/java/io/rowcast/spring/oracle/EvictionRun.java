@@ -60,7 +60,9 @@ final class EvictionRun implements AutoCloseable {
             compare("a subscription");
             writer.write();
             writer.end();
-            if (step == 14) {
+            if (step % 4 == 0) {
+                database.jdbc().update("update events set amount = amount + 1");
+            } else if (step == 14) {
                 writer.truncate(() -> {});
             }
             // Otherwise the clock may move before the stream has brought the commit, which is in time all the same.

@@ -49,6 +49,10 @@ final class Follower<T> {
         return fold.sequence() > 0 || fault != null;
     }
 
+    boolean isFailing() {
+        return subscription.failure() != null;
+    }
+
     void close() {
         subscription.close();
         synchronized (this) {

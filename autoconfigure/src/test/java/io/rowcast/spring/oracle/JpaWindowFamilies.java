@@ -13,7 +13,9 @@ import jakarta.persistence.criteria.CriteriaQuery;
 import jakarta.persistence.criteria.Expression;
 import jakarta.persistence.criteria.Root;
 import java.math.BigDecimal;
+import java.sql.Timestamp;
 import java.time.Duration;
+import java.time.LocalDateTime;
 import java.time.Period;
 import java.time.ZoneId;
 import java.util.List;
@@ -51,8 +53,24 @@ final class JpaWindowFamilies {
                     "select window_start, window_end, %s from %s w where id >= ?%s"
                             .formatted(value, framing.plain("events"), grouping),
                     List.of(least));
-            return new OracleQuery<>(LiveQuery.of(query), OracleQuery::components, plain.answer(), plain.invariant());
+            return new OracleQuery<>(
+                    LiveQuery.of(query),
+                    OracleQuery::components,
+                    plain.answer()
+                            .andThen(rows -> rows.stream()
+                                    .map(JpaWindowFamilies::asHibernateReads)
+                                    .toList()),
+                    plain.invariant());
         });
+    }
+
+    /** A {@code LocalDateTime} passes through a {@code Timestamp}, which moves a time that the JVM's zone skips. */
+    static List<@Nullable Object> asHibernateReads(List<@Nullable Object> row) {
+        return row.stream()
+                .map(cell -> cell instanceof LocalDateTime wall
+                        ? Timestamp.valueOf(wall).toLocalDateTime()
+                        : cell)
+                .toList();
     }
 
     private static Window window(Framing framing) {

@@ -3,6 +3,7 @@ package io.rowcast.spring.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.rowcast.SubscriptionFailure;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,28 +61,21 @@ final class OracleRun implements AutoCloseable {
      * @param disturbance runs halfway, while the writers write and a transaction is open across subscriptions
      */
     void round(Runnable disturbance) throws Exception {
-        rounds++;
-        straddler.fill();
-        subscribeWithoutSnapshots();
-        try (Writers writers = new Writers(database, workload, dice)) {
-            for (int step = 0; step < STEPS; step++) {
-                if (step == STEPS / 2) {
-                    straddle(step, disturbance);
-                } else if ((step + rounds) % 2 == 0) {
-                    straddleVisibility(step);
-                } else {
-                    straddle(step, () -> {});
-                }
-                writers.awaitCommits(dice.between(2, 12));
-                if (step == 1 && rounds % 2 == 0) {
-                    truncate();
-                }
-                while (open.size() > Math.max(MOST_OPEN, families.size() + STEPS)
-                        || dice.oneIn(3) && open.size() > families.size()) {
-                    closeOne();
-                }
-            }
-        }
+        play(disturbance);
+        compare();
+    }
+
+    /** A round whose disturbance makes subscriptions fail with this code for a while. They must recover unaided. */
+    void roundWithFailure(String code, Runnable disturbance) throws Exception {
+        play(disturbance);
+        database.rowcast().sync(Patience.LIMIT);
+        Patience.until(
+                "all to recover",
+                () -> open.stream().noneMatch(Follower::isFailing)
+                        && withoutSnapshot.stream().noneMatch(ChangeFollower::isFailing));
+        assertThat(database.takeFailures())
+                .extracting(SubscriptionFailure::code)
+                .containsOnly(code);
         compare();
     }
 
@@ -104,6 +98,31 @@ final class OracleRun implements AutoCloseable {
         open.forEach(Follower::close);
         withoutSnapshot.forEach(ChangeFollower::close);
         straddler.close();
+    }
+
+    private void play(Runnable disturbance) throws Exception {
+        rounds++;
+        straddler.fill();
+        subscribeWithoutSnapshots();
+        try (Writers writers = new Writers(database, workload, dice)) {
+            for (int step = 0; step < STEPS; step++) {
+                if (step == STEPS / 2) {
+                    straddle(step, disturbance);
+                } else if ((step + rounds) % 2 == 0) {
+                    straddleVisibility(step);
+                } else {
+                    straddle(step, () -> {});
+                }
+                writers.awaitCommits(dice.between(2, 12));
+                if (step == 1 && rounds % 2 == 0) {
+                    truncate();
+                }
+                while (open.size() > Math.max(MOST_OPEN, families.size() + STEPS)
+                        || dice.oneIn(3) && open.size() > families.size()) {
+                    closeOne();
+                }
+            }
+        }
     }
 
     /** Between a commit that the stream may not have brought yet, and that of a transaction which is open already. */

@@ -83,6 +83,21 @@ class OracleTest {
         }
     }
 
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void totalsRecoverAmidWritesFromARowThatCannotBeEvaluated(long seed) throws Exception {
+        try (OracleRun run = new OracleRun(database, new Bank(), Bank.FRAGILE, seed)) {
+            for (int round = 0; round < 2; round++) {
+                run.roundWithFailure("EVALUATION_FAILED", () -> {
+                    database.jdbc().update("insert into accounts (branch, balance) values (99, 0)");
+                    database.rowcast().sync(Patience.LIMIT);
+                    database.jdbc().update("update accounts set branch = 0 where branch = 99");
+                });
+            }
+            run.assertExercised();
+        }
+    }
+
     @Test
     void resultsHoldWhenTheLogLacksOldRows() throws Exception {
         try (Database unprepared = new Database(
