@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.EffectSink;
+import io.rowcast.internal.stage.HeapEstimate;
 import io.rowcast.internal.stage.Net;
 import io.rowcast.internal.stage.ReadOrigin;
 import java.util.ArrayList;
@@ -14,12 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts effects into batches for subscribers who want the same kinds, and so get the same batches. */
 final class Batcher implements EffectSink {
+    /** Wide rows make smaller batches, or one batch would bring back to the heap what was spilled for its size. */
+    static final long BATCH_BYTES = 8 << 20;
+
     private final Publisher publisher;
     private final ResultShape shape;
     private final List<? extends Subscriber> members;
     private final int kinds;
     private final @Nullable ReadOrigin origin;
     private final List<Effect> pending = new ArrayList<>();
+    private long pendingBytes;
     private int part;
 
     /** The origin is null for a transaction's own effects. */
@@ -51,10 +56,11 @@ final class Batcher implements EffectSink {
             members.forEach(member -> publisher.report(member, effect));
         } else if (effect.isAmong(kinds)) {
             // A full batch waits for the next effect, because only then is it known not to be the last.
-            if (pending.size() == publisher.batchSize()) {
+            if (pending.size() == publisher.batchSize() || pendingBytes > BATCH_BYTES) {
                 flush(false);
             }
             pending.add(effect);
+            pendingBytes += HeapEstimate.of(effect);
         }
     }
 
@@ -68,6 +74,7 @@ final class Batcher implements EffectSink {
             Net net = Net.of(shape, pending);
             members.forEach(member -> publisher.deliver(member, net, part, complete, origin));
             pending.clear();
+            pendingBytes = 0;
             part++;
         }
     }

@@ -1,0 +1,27 @@
+package io.rowcast.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.ChangeBatch;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** A short query can make rows of which a thousand do not fit on the heap. */
+class WideRowsTest {
+
+    private final ReadFixture f =
+            new ReadFixture(catalog -> EngineSettings.defaults().withStagingBytes(1 << 20));
+
+    @Test
+    void aSpilledTransactionComesBackInBatchesThatFit() {
+        f.engine.register("c", Query.of("select id, repeat(body, 500000) from t"));
+
+        f.commit(
+                11,
+                101,
+                IntStream.range(0, 20).mapToObj(id -> f.t.insert(id, 1, "x")).toArray(RowChange[]::new));
+
+        assertThat(f.batches).extracting(batch -> batch.changes().size()).containsExactly(9, 9, 2);
+        assertThat(f.batches).extracting(ChangeBatch::complete).containsExactly(false, false, true);
+    }
+}
