@@ -22,7 +22,7 @@ public record StoreProperties(
         @Nullable String url,
         @Nullable String username,
         @Nullable String password,
-        @DefaultValue("rowcast") String schema,
+        @DefaultValue("rowcast_store") String schema,
         @DefaultValue("16") int shards,
         @DefaultValue("6") int connections,
         @DefaultValue("30s") Duration timeout) {

@@ -22,7 +22,7 @@ public final class SetupException extends RuntimeException {
     }
 
     /** With a remedy that ends in a script, set off by a blank line so that it can be pasted into psql. */
-    static SetupException withSql(String problem, String instruction, List<String> statements) {
+    public static SetupException withSql(String problem, String instruction, List<String> statements) {
         return new SetupException(problem, instruction + "\n\n" + String.join(";\n", statements) + ";");
     }
 

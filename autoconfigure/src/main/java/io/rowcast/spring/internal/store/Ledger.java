@@ -36,7 +36,7 @@ public interface Ledger {
     /** Puts a change at the end of its key's queue and moves the cursor past it, in one step. */
     boolean park(Parked change, Cursor from, Cursor to);
 
-    /** In the order in which they were parked, from after this place. */
+    /** In the order in which they were parked, from after this place. Sequence 0 is before all of them. */
     List<Parked> parked(long subscription, Cursor after, int limit);
 
     /** Sets the failure of a parked change. False if it is not there. */

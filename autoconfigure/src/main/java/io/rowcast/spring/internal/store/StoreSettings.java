@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store;
 
+import java.util.Properties;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,22 @@ public record StoreSettings(
         int shards,
         int connections,
         Duration timeout) {
+
+    /** The same in PostgreSQL and in H2, which fold unquoted names differently. */
+    String quotedSchema() {
+        return '"' + schema + '"';
+    }
+
+    Properties credentials() {
+        Properties credentials = new Properties();
+        if (username != null) {
+            credentials.setProperty("user", username);
+        }
+        if (password != null) {
+            credentials.setProperty("password", password);
+        }
+        return credentials;
+    }
 
     /** Leaves out the URL and the password. */
     @Override

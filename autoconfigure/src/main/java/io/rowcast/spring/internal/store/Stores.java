@@ -2,11 +2,20 @@ package io.rowcast.spring.internal.store;
 
 import javax.sql.DataSource;
 import io.rowcast.spring.internal.setup.DirectConnections;
+import java.sql.SQLException;
+import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import io.rowcast.spring.internal.read.Threads;
-
+import io.rowcast.spring.internal.store.StoreException.Kind;
 /** Finds, creates and opens the store of one source. Holds nothing open itself. */
 public final class Stores {
+
+    private final StoreSettings settings;
+    private final SetupSettings setup;
+    private final String source;
+    private final DataSource application;
+    private final DirectConnections connections;
+    private final Threads threads;
 
     /**
      * @param source the name of the slot and the publication
@@ -19,15 +28,28 @@ public final class Stores {
             String source,
             DataSource application,
             DirectConnections connections,
-            Threads threads) {}
+            Threads threads) {
+        this.settings = settings;
+        this.setup = setup;
+        this.source = source;
+        this.application = application;
+        this.connections = connections;
+        this.threads = threads;
+    }
 
     /**
      * Starts no Hibernate and runs no DDL.
      *
-     * @throws StoreException if that cannot be told
+     * @throws SetupException if there are tables that this release or this role cannot read
+     * @throws StoreException if the database cannot be reached
      */
     public boolean exists() {
-        return false;
+        return explained(() -> {
+            StoreDatabase database = database();
+            try (StorePool pool = onePool(database)) {
+                return !database.isAbsent() && new Migrations(database, pool, settings).holds(source);
+            }
+        });
     }
 
     /**
@@ -37,6 +59,57 @@ public final class Stores {
      * @throws StoreException if it cannot be reached
      */
     public Store open() {
-        throw new UnsupportedOperationException();
+        return explained(() -> {
+            StoreDatabase database = database();
+            StorePool commits = onePool(database);
+            try {
+                Migrations migrations = new Migrations(database, commits, settings);
+                migrations.migrate(!setup.verifyOnly() || !isSourceDatabase(database));
+                DataSource shared = settings.url() == null ? application : null;
+                return JpaStore.open(database, commits, settings, source, migrations.holds(source), shared, threads);
+            } catch (SQLException | RuntimeException e) {
+                commits.close();
+                throw e;
+            }
+        });
+    }
+
+    private StorePool onePool(StoreDatabase database) {
+        return new StorePool(database, 1, settings.timeout(), settings.timeout());
+    }
+
+    private StoreDatabase database() {
+        String url = settings.url();
+        if (url == null) {
+            return new PostgresDatabase(connections, settings.timeout());
+        }
+        return url.startsWith("jdbc:h2:")
+                ? new H2Database(url, settings, threads.classLoader())
+                : new PostgresDatabase(new DirectConnections(url, settings::credentials), settings.timeout());
+    }
+
+    private boolean isSourceDatabase(StoreDatabase database) throws SQLException {
+        return settings.url() == null || (database instanceof PostgresDatabase postgres && postgres.isAt(connections));
+    }
+
+    private static <T> T explained(Step<T> step) {
+        StoreException failure;
+        try {
+            return step.run();
+        } catch (SQLException e) {
+            failure = Failures.of(e);
+        } catch (StoreException e) {
+            failure = e;
+        }
+        if (failure.kind() != Kind.UNUSABLE) {
+            throw failure;
+        }
+        String message = String.valueOf(failure.getMessage());
+        int remedy = message.lastIndexOf(". ");
+        throw new SetupException(message.substring(0, remedy + 1), message.substring(remedy + 2), failure);
+    }
+
+    private interface Step<T> {
+        T run() throws SQLException;
     }
 }

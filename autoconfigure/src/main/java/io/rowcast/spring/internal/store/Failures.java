@@ -1,0 +1,76 @@
+package io.rowcast.spring.internal.store;
+
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.util.Set;
+import io.rowcast.spring.internal.store.StoreException.Kind;
+import java.sql.BatchUpdateException;
+/** Words what went wrong with a store. */
+final class Failures {
+
+    /** A missing schema, table or column, and corrupt files, in PostgreSQL and in H2. */
+    private static final Set<String> DAMAGE =
+            Set.of("3F000", "42P01", "42703", "XX001", "XX002", "90079", "42S02", "42S03", "42S04", "42S22", "90030");
+
+    private static final Set<String> CONTENTION = Set.of("55P03", "40P01", "40001", "HYT00", "90131");
+
+    private Failures() {}
+
+    static StoreException of(Exception failure) {
+        Throwable cause = failure;
+        while (!(cause instanceof SQLException) && cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        // The message of a batch quotes its binds.
+        if (cause instanceof BatchUpdateException batch && batch.getNextException() != null) {
+            cause = batch.getNextException();
+        }
+        String state = cause instanceof SQLException sql ? String.valueOf(sql.getSQLState()) : "";
+        String message = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+        // Some messages of a failed connection quote the URL.
+        String safe = message.replaceAll("jdbc:\\S+", "its URL").replaceFirst("[.;]?( SQL statement:)?$", "");
+        Throwable shown = message.contains("jdbc:") ? null : cause;
+        return DAMAGE.contains(state)
+                ? damaged(safe, shown)
+                : new StoreException(Kind.UNAVAILABLE, "Rowcast's store is unavailable: " + safe + ".", shown);
+    }
+
+    static StoreException unavailable(String reason) {
+        return new StoreException(Kind.UNAVAILABLE, "Rowcast's store is unavailable: " + reason + ".", null);
+    }
+
+    static StoreException damaged(String finding) {
+        return damaged(finding, null);
+    }
+
+    private static StoreException damaged(String finding, @Nullable Throwable cause) {
+        return new StoreException(
+                Kind.UNUSABLE,
+                "Rowcast's store is damaged: " + finding + ". It has been left as it is. Restore it from a backup, or"
+                        + " remove it to start every durable subscription anew.",
+                cause);
+    }
+
+    static StoreException newer(String what, int version, int known) {
+        return new StoreException(
+                Kind.UNUSABLE,
+                "Rowcast's store was written by a later release: " + what + " has version " + version
+                        + ", and this release knows versions up to " + known
+                        + ". It has been left as it is. Run the later release.",
+                null);
+    }
+
+    static StoreException conflict(String finding) {
+        return new StoreException(
+                Kind.CONFLICT, "Rowcast's store " + finding + ", so it has to be loaded again.", null);
+    }
+
+    static boolean hasState(StoreException failure, String state) {
+        return failure.getCause() instanceof SQLException sql && state.equals(sql.getSQLState());
+    }
+
+    /** Whether another transaction was in the way. */
+    static boolean isContention(StoreException failure) {
+        return CONTENTION.stream().anyMatch(state -> hasState(failure, state));
+    }
+}

@@ -1,0 +1,314 @@
+package io.rowcast.spring.internal.store;
+
+import java.util.ArrayList;
+import java.sql.Connection;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import java.util.List;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.TreeMap;
+import io.rowcast.spring.internal.store.StorePool.Access;
+import java.time.temporal.ChronoUnit;
+import org.springframework.data.domain.Limit;
+/** The ledger's tables. Whatever can also run on the application's connection is JDBC. */
+final class JpaLedger implements Ledger {
+
+    private static final Limit PAGE = Limit.of(2000);
+    private static final long TRIMMED_AT_ONCE = 32 << 20;
+
+    private final StoreUnit unit;
+    private final StorePool pool;
+    private final String source;
+    private final Seals seals;
+    private final ShardHeads heads;
+    private final @Nullable DataSource shared;
+    private final String advanceSql;
+    private final String unparkSql;
+
+    JpaLedger(StoreUnit unit, StorePool pool, CommitWriter.Target target, @Nullable DataSource shared) {
+        this.unit = unit;
+        this.pool = pool;
+        this.source = target.source();
+        this.seals = target.seals();
+        this.heads = target.heads();
+        this.shared = shared;
+        String schema = target.schema();
+        String owned = " and t.source = ? and t.subscription = ?"
+                + " and exists (select 1 from " + schema + ".rowcast_source s where s.source = t.source and s.epoch = ?)"
+                + " and not exists (select 1 from " + schema + ".rowcast_removal r"
+                + " where r.source = t.source and r.subscription = t.subscription)";
+        this.advanceSql = "update " + schema + ".rowcast_cursor t set next_sequence = ?, next_index = ?"
+                + " where next_sequence = ? and next_index = ?" + owned;
+        this.unparkSql =
+                "delete from " + schema + ".rowcast_parked t where batch_sequence = ? and change_index = ?" + owned;
+    }
+
+    static Object[] columns(long subscription, long firstSequence, long lastSequence) {
+        return new Object[] {"segment", subscription, firstSequence, lastSequence};
+    }
+
+    private static @Nullable Object[] columns(ParkedRow row) {
+        return new @Nullable Object[] {
+            "parked", row.subscription, row.batchSequence, row.changeIndex, row.rowKey, row.failure
+        };
+    }
+
+    @Override
+    public void forEachExtent(Consumer<Extent> extents) {
+        long from = Long.MIN_VALUE;
+        while (true) {
+            long start = from;
+            Extents page = unit.transaction(Access.SNAPSHOT_READ, connection -> extents(start, Long.MAX_VALUE));
+            page.found.values().stream().filter(each -> each.lastSequence() > 0).forEach(extents);
+            if (page.through == Long.MAX_VALUE) {
+                return;
+            }
+            from = page.through + 1;
+        }
+    }
+
+    @Override
+    public Extent extent(long subscription) {
+        return unit.transaction(Access.SNAPSHOT_READ, connection -> extents(subscription, subscription))
+                .found
+                .getOrDefault(subscription, new Extent(subscription, 0, 0, 0));
+    }
+
+    /** Ends early where one of the tables has more than a page. */
+    private Extents extents(long from, long to) {
+        Extents extents = new Extents(to);
+        extents.add(unit.segments.extents(source, from, extents.through, PAGE));
+        // Once the segments have been trimmed, only the cursor tells how far they went.
+        extents.add(unit.cursors.extents(source, from, extents.through, PAGE));
+        extents.add(unit.parked.extents(source, from, extents.through, PAGE));
+        extents.found.tailMap(extents.through, false).clear();
+        if (!extents.found.isEmpty()) {
+            unit.removals.among(source, from, extents.found.lastKey()).forEach(extents.found::remove);
+        }
+        return extents;
+    }
+
+    @Override
+    public Cursor cursor(long subscription) {
+        Optional<Cursor> known = unit.transaction(Access.READ, connection -> stored(subscription));
+        if (known.isPresent()) {
+            return known.get();
+        }
+        CursorRow row = new CursorRow();
+        row.source = source;
+        row.subscription = subscription;
+        row.nextSequence = Cursor.START.sequence();
+        try {
+            return unit.transaction(Access.WRITE, connection -> {
+                unit.insert(row);
+                return Cursor.START;
+            });
+        } catch (StoreException e) {
+            // Somebody else may have been first.
+            return unit.transaction(Access.READ, connection -> stored(subscription)).orElseThrow(() -> e);
+        }
+    }
+
+    private Optional<Cursor> stored(long subscription) {
+        return isRemoved(subscription)
+                ? Optional.of(Cursor.START)
+                : Optional.ofNullable(unit.cursors.one(source, subscription))
+                        .map(row -> new Cursor(row.nextSequence, row.nextIndex));
+    }
+
+    private boolean isRemoved(long subscription) {
+        return !unit.removals.among(source, subscription, subscription).isEmpty();
+    }
+
+    @Override
+    public List<Segment> read(long subscription, long sequence, int bytes) {
+        return unit.transaction(Access.SNAPSHOT_READ, connection -> {
+            List<SegmentRows.Size> sizes =
+                    within(unit.segments.sizes(source, subscription, sequence, Long.MAX_VALUE, PAGE), bytes);
+            if (sizes.isEmpty() || isRemoved(subscription)) {
+                return List.of();
+            }
+            List<SegmentRow> rows = unit.segments.between(
+                    source, subscription, sequence, sizes.get(sizes.size() - 1).lastSequence());
+            long next = sequence;
+            if (rows.get(0).firstSequence > next) {
+                // What has been acknowledged may be gone.
+                next = Math.max(next, stored(subscription).orElse(Cursor.START).sequence());
+            }
+            List<Segment> segments = new ArrayList<>();
+            for (SegmentRow row : rows) {
+                if (row.firstSequence > next) {
+                    throw Failures.damaged("subscription " + subscription + " lacks batch " + next);
+                }
+                segments.add(open(row));
+                next = row.lastSequence + 1;
+            }
+            return segments;
+        });
+    }
+
+    private Segment open(SegmentRow row) {
+        byte[] payload = seals.open(
+                row.payload,
+                row.plainBytes,
+                () -> "the segment of subscription " + row.subscription + " that ends at batch " + row.lastSequence,
+                columns(row.subscription, row.firstSequence, row.lastSequence));
+        return new Segment(row.subscription, row.firstSequence, row.lastSequence, payload);
+    }
+
+    /** The first, and those after it that fit. */
+    private static List<SegmentRows.Size> within(List<SegmentRows.Size> sizes, long bytes) {
+        long sum = 0;
+        for (int i = 0; i < sizes.size(); i++) {
+            sum += sizes.get(i).bytes();
+            if (sum > bytes && i > 0) {
+                return sizes.subList(0, i);
+            }
+        }
+        return sizes;
+    }
+
+    @Override
+    public boolean advance(long subscription, Cursor from, Cursor to) {
+        return pool.transaction(Access.WRITE, connection -> advance(connection, subscription, from, to));
+    }
+
+    @Override
+    public boolean advance(Connection connection, long subscription, Cursor from, Cursor to) throws SQLException {
+        return changesRow(
+                connection,
+                advanceSql,
+                to.sequence(),
+                to.index(),
+                from.sequence(),
+                from.index(),
+                source,
+                subscription,
+                heads.epoch());
+    }
+
+    @Override
+    public long trim(long subscription) {
+        long total = 0;
+        while (true) {
+            Trimmed step = unit.transaction(Access.WRITE, connection -> trimSome(subscription));
+            total += step.bytes;
+            if (!step.more) {
+                return total;
+            }
+        }
+    }
+
+    private Trimmed trimSome(long subscription) {
+        Long next = unit.cursors.ownedSequence(source, subscription, heads.epoch());
+        List<SegmentRows.Size> all =
+                next == null ? List.of() : unit.segments.sizes(source, subscription, 0, next - 1, PAGE);
+        if (all.isEmpty()) {
+            return new Trimmed(0, false);
+        }
+        List<SegmentRows.Size> sizes = within(all, TRIMMED_AT_ONCE);
+        long last = sizes.get(sizes.size() - 1).lastSequence();
+        if (unit.segments.delete(source, subscription, sizes.get(0).lastSequence(), last) != sizes.size()) {
+            // Rolls back, so that no byte is counted twice.
+            throw Failures.unavailable("another thread is trimming subscription " + subscription);
+        }
+        long bytes = sizes.stream().mapToLong(SegmentRows.Size::bytes).sum();
+        return new Trimmed(bytes, sizes.size() < all.size() || all.size() == PAGE.max());
+    }
+
+    @Override
+    public boolean park(Parked change, Cursor from, Cursor to) {
+        ParkedRow row = new ParkedRow();
+        row.source = source;
+        row.subscription = change.subscription();
+        row.batchSequence = change.place().sequence();
+        row.changeIndex = change.place().index();
+        row.rowKey = change.key();
+        row.failure = change.failure();
+        row.parkedAt = change.parkedAt().truncatedTo(ChronoUnit.MICROS);
+        row.plainBytes = change.payload().length;
+        row.payload = seals.seal(change.payload(), row.plainBytes, true, columns(row));
+        return unit.transaction(Access.WRITE, connection -> {
+            if (!advance(connection, change.subscription(), from, to)) {
+                return false;
+            }
+            unit.insert(row);
+            return true;
+        });
+    }
+
+    @Override
+    public List<Parked> parked(long subscription, Cursor after, int limit) {
+        return unit.transaction(
+                Access.READ,
+                connection -> isRemoved(subscription)
+                        ? List.of()
+                        : unit.parked.after(source, subscription, after.sequence(), after.index(), Limit.of(limit)).stream()
+                                .map(this::open)
+                                .toList());
+    }
+
+    private Parked open(ParkedRow row) {
+        byte[] payload = seals.open(
+                row.payload,
+                row.plainBytes,
+                () -> "the parked change " + row.changeIndex + " of batch " + row.batchSequence + " of subscription "
+                        + row.subscription,
+                columns(row));
+        Cursor place = new Cursor(row.batchSequence, row.changeIndex);
+        return new Parked(row.subscription, place, row.rowKey, payload, row.failure, row.parkedAt);
+    }
+
+    @Override
+    public boolean unpark(long subscription, Cursor place) {
+        return pool.transaction(Access.WRITE, connection -> unpark(connection, subscription, place));
+    }
+
+    @Override
+    public boolean unpark(Connection connection, long subscription, Cursor place) throws SQLException {
+        return changesRow(connection, unparkSql, place.sequence(), place.index(), source, subscription, heads.epoch());
+    }
+
+    @Override
+    public @Nullable DataSource sharedDataSource() {
+        return shared;
+    }
+
+    private static boolean changesRow(Connection connection, String sql, Object... binds) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            Write.bind(statement, 0, binds);
+            return statement.executeUpdate() == 1;
+        }
+    }
+
+    private record Trimmed(long bytes, boolean more) {}
+
+    /** Adds up what the tables hold for the subscriptions up to some number. */
+    private static final class Extents {
+
+        final NavigableMap<Long, Extent> found = new TreeMap<>();
+        long through;
+
+        Extents(long through) {
+            this.through = through;
+        }
+
+        void add(List<Extent> page) {
+            page.forEach(extent -> found.merge(
+                    extent.subscription(),
+                    extent,
+                    (a, b) -> new Extent(
+                            a.subscription(),
+                            Math.max(a.lastSequence(), b.lastSequence()),
+                            a.bytes() + b.bytes(),
+                            a.parked() + b.parked())));
+            if (page.size() == PAGE.max()) {
+                through = page.get(page.size() - 1).subscription();
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package io.rowcast.spring.internal.store;
+
+import java.util.List;
+import io.rowcast.spring.internal.store.StorePool.Access;
+/** Reads, checks and claims the rows that say how far each shard has come. */
+final class ShardHeads {
+
+    private final StoreUnit unit;
+    private final String source;
+    private final int shards;
+    private final Seals seals;
+
+    /** 0 until this instance has claimed the store. */
+    private volatile long epoch;
+
+    ShardHeads(StoreUnit unit, String source, int shards, Seals seals) {
+        this.unit = unit;
+        this.source = source;
+        this.shards = shards;
+        this.seals = seals;
+    }
+
+    long epoch() {
+        if (epoch == 0) {
+            throw new IllegalStateException("The store has not been claimed");
+        }
+        return epoch;
+    }
+
+    /** In the caller's transaction. */
+    void create() {
+        for (int shard = 0; shard < shards; shard++) {
+            ShardRow row = new ShardRow();
+            row.source = source;
+            row.shard = shard;
+            row.checksum = checksum(shard, head(row), 0);
+            unit.insert(row);
+        }
+    }
+
+    Progress read() {
+        return unit.transaction(Access.READ, connection -> checked(unit.shards.all(source)));
+    }
+
+    /** Waits for a commit in flight, but for no cursor: those look at the epoch without locking it. */
+    Progress claim() {
+        Progress claimed = unit.transaction(Access.WRITE, connection -> {
+            SourceRow owner = unit.sources.lock(source);
+            List<ShardRow> rows = unit.shards.lockAll(source);
+            Progress before = checked(rows);
+            if (owner == null || owner.epoch != before.head.epoch()) {
+                throw Failures.damaged("rowcast_source does not agree with rowcast_shard");
+            }
+            owner.epoch++;
+            for (ShardRow row : rows) {
+                row.epoch = owner.epoch;
+                row.checksum = checksum(row.shard, head(row), row.lastDelta);
+            }
+            return checked(rows);
+        });
+        epoch = claimed.head.epoch();
+        return claimed;
+    }
+
+    /** In the caller's transaction. */
+    long lastDelta(int shard) {
+        ShardRow row = unit.shards.one(source, shard);
+        if (row == null) {
+            throw Failures.damaged("shard " + shard + " is missing");
+        }
+        verify(row);
+        if (epoch != 0 && row.epoch != epoch) {
+            throw Failures.conflict("has another owner by now");
+        }
+        return row.lastDelta;
+    }
+
+    long checksum(int shard, Head head, long lastDelta) {
+        return seals.checksum(
+                "shard", shard, head.revision(), head.epoch(), head.position(), head.sourceIdentity(), lastDelta);
+    }
+
+    private Progress checked(List<ShardRow> rows) {
+        if (rows.size() != shards) {
+            throw Failures.damaged("it has " + rows.size() + " of its " + shards + " shards");
+        }
+        Head head = head(rows.get(0));
+        long[] lastDeltas = new long[shards];
+        for (ShardRow row : rows) {
+            verify(row);
+            if (!head(row).equals(head)) {
+                throw Failures.damaged("shards 0 and " + row.shard + " are at different revisions");
+            }
+            lastDeltas[row.shard] = row.lastDelta;
+        }
+        return new Progress(head, lastDeltas);
+    }
+
+    private void verify(ShardRow row) {
+        if (row.checksum != checksum(row.shard, head(row), row.lastDelta)) {
+            throw Failures.damaged("shard " + row.shard + " does not match its checksum");
+        }
+    }
+
+    private static Head head(ShardRow row) {
+        return new Head(row.revision, row.epoch, row.sourcePosition, row.sourceIdentity);
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Progress(Head head, long[] lastDeltas) {}
+}

@@ -1,0 +1,48 @@
+package io.rowcast.spring.internal.store;
+
+import java.util.Collection;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.util.Set;
+
+/** All that differs between the databases that can hold a store. */
+interface StoreDatabase {
+
+    /** The folder of its migrations. */
+    String product();
+
+    String hibernateDialect();
+
+    /** With time-outs and durable commits, and without auto-commit. */
+    Connection connect(Duration lockTimeout) throws SQLException;
+
+    /** True only if it is certain, without creating the database, that there is none. */
+    boolean isAbsent() throws SQLException;
+
+    /** The lower-case names of the schema's tables; null if there is no such schema. */
+    @Nullable
+    Set<String> tables(Connection connection, String schema) throws SQLException;
+
+    /** The statements that would let this connection's user read and write these tables; none if it can. */
+    List<String> missingGrants(Connection connection, String schema, Collection<String> tables) throws SQLException;
+
+    /** Keeps other processes from migrating until the transaction ends. */
+    void lockForMigration(Connection connection) throws SQLException;
+
+    /** Starts a transaction, in which all statements see the same rows if it is a snapshot. */
+    void begin(Connection connection, boolean snapshot) throws SQLException;
+
+    /**
+     * Runs the writes in order, in as few round trips as it can.
+     *
+     * @param last whether it may also commit
+     * @return how many rows the first statement changed
+     */
+    int write(Connection connection, List<Write> writes, boolean last) throws SQLException;
+
+    /** Returns once all that has been committed would survive a power cut. */
+    void harden(Connection connection) throws SQLException;
+}

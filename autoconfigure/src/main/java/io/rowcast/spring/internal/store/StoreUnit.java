@@ -1,0 +1,150 @@
+package io.rowcast.spring.internal.store;
+
+import java.sql.Connection;
+import jakarta.persistence.EntityManager;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.sql.SQLException;
+import io.rowcast.spring.internal.store.StorePool.Access;
+import jakarta.persistence.PersistenceException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import org.hibernate.Session;
+import org.hibernate.SessionFactory;
+import org.hibernate.boot.MetadataSources;
+import org.hibernate.boot.registry.BootstrapServiceRegistryBuilder;
+import org.hibernate.boot.registry.StandardServiceRegistry;
+import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
+import org.springframework.data.jpa.repository.support.JpaRepositoryFactory;
+import org.springframework.jdbc.datasource.AbstractDataSource;
+/**
+ * The private persistence unit. It is no bean, reads none of the application's settings, and keeps clear of Spring's
+ * thread-bound transactions, so a listener's transaction never meets one of these.
+ */
+final class StoreUnit implements AutoCloseable {
+
+    private final StorePool pool;
+    private final SessionFactory factory;
+    private final ThreadLocal<@Nullable Session> current = new ThreadLocal<>();
+
+    final SourceRows sources;
+    final ShardRows shards;
+    final ChunkRows chunks;
+    final SegmentRows segments;
+    final CursorRows cursors;
+    final ParkedRows parked;
+    final RemovalRows removals;
+
+    StoreUnit(StoreDatabase database, String quotedSchema, StorePool pool) {
+        this.pool = pool;
+        this.factory = start(database, quotedSchema);
+        try (Session session = factory.openSession()) {
+            current.set(session);
+            JpaRepositoryFactory repositories = new JpaRepositoryFactory(currentEntityManager(current));
+            repositories.setBeanClassLoader(StoreUnit.class.getClassLoader());
+            sources = repositories.getRepository(SourceRows.class);
+            shards = repositories.getRepository(ShardRows.class);
+            chunks = repositories.getRepository(ChunkRows.class);
+            segments = repositories.getRepository(SegmentRows.class);
+            cursors = repositories.getRepository(CursorRows.class);
+            parked = repositories.getRepository(ParkedRows.class);
+            removals = repositories.getRepository(RemovalRows.class);
+        } finally {
+            current.remove();
+        }
+    }
+
+    private static SessionFactory start(StoreDatabase database, String quotedSchema) {
+        StandardServiceRegistry registry = new StandardServiceRegistryBuilder(new BootstrapServiceRegistryBuilder()
+                        .applyClassLoader(StoreUnit.class.getClassLoader())
+                        .build())
+                // Those of a hibernate.properties file, and system properties.
+                .clearSettings()
+                .applySetting("hibernate.persistenceUnitName", "rowcast")
+                .applySetting("hibernate.dialect", database.hibernateDialect())
+                .applySetting("hibernate.default_schema", quotedSchema)
+                .applySetting("hibernate.connection.datasource", new NoConnections())
+                .applySetting("hibernate.boot.allow_jdbc_metadata_access", false)
+                .applySetting("hibernate.hbm2ddl.auto", "none")
+                .applySetting("hibernate.cache.use_second_level_cache", false)
+                .applySetting("hibernate.jdbc.log.errors", false)
+                .applySetting("hibernate.jdbc.log.warnings", false)
+                .applySetting("hibernate.jpa.static_metamodel.population", "disabled")
+                .applySetting("hibernate.integration.envers.enabled", false)
+                .applySetting("jakarta.persistence.validation.mode", "none")
+                .build();
+        return new MetadataSources(registry)
+                .addResource("io/rowcast/store/entities.xml")
+                .buildMetadata()
+                .buildSessionFactory();
+    }
+
+    private static EntityManager currentEntityManager(ThreadLocal<@Nullable Session> current) {
+        return (EntityManager) Proxy.newProxyInstance(
+                Session.class.getClassLoader(), new Class<?>[] {Session.class}, (proxy, method, arguments) -> {
+                    try {
+                        return method.invoke(Objects.requireNonNull(current.get(), "No transaction"), arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getTargetException();
+                    }
+                });
+    }
+
+    /** The repositories work only in here. A nested call is a transaction of its own. */
+    <T> T transaction(Access access, StorePool.Work<T> work) {
+        return pool.transaction(access, connection -> {
+            Session outer = current.get();
+            try (Session session = factory.withOptions().connection(connection).openSession()) {
+                current.set(session);
+                session.beginTransaction();
+                T result = work.run(connection);
+                session.getTransaction().commit();
+                return result;
+            } catch (PersistenceException e) {
+                throw Failures.of(e);
+            } finally {
+                if (outer == null) {
+                    current.remove();
+                } else {
+                    current.set(outer);
+                }
+            }
+        });
+    }
+
+    /** Inserts at once, and does not keep the entity. */
+    void insert(Object row) {
+        Session session = session();
+        session.persist(row);
+        session.flush();
+        session.detach(row);
+    }
+
+    /** Lets go of the entities that this transaction has read. */
+    void forget() {
+        session().clear();
+    }
+
+    private Session session() {
+        return Objects.requireNonNull(current.get(), "No transaction");
+    }
+
+    @Override
+    public void close() {
+        factory.close();
+    }
+
+    /** Each session is handed its connection. Hibernate would warn if it had no source of its own. */
+    private static final class NoConnections extends AbstractDataSource {
+
+        @Override
+        public Connection getConnection() throws SQLException {
+            throw new SQLException("The store's persistence unit was used outside a transaction");
+        }
+
+        @Override
+        public Connection getConnection(String username, String password) throws SQLException {
+            return getConnection();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.rowcast.spring.internal.store;
+
+import java.util.ArrayList;
+import java.sql.Connection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.sql.PreparedStatement;
+/** A statement, to be run once for each row of binds. */
+record Write(String sql, List<Object[]> rows) {
+
+    Write(String sql) {
+        this(sql, new ArrayList<>());
+    }
+
+    Write with(@Nullable Object... binds) {
+        rows.add(binds);
+        return this;
+    }
+
+    /** One JDBC batch for each. Returns how many rows the first statement changed. */
+    static int inBatches(Connection connection, List<Write> writes) throws SQLException {
+        int first = -1;
+        for (Write write : writes) {
+            if (write.rows.isEmpty()) {
+                continue;
+            }
+            try (PreparedStatement statement = connection.prepareStatement(write.sql)) {
+                for (Object[] row : write.rows) {
+                    bind(statement, 0, row);
+                    statement.addBatch();
+                }
+                int changed = statement.executeBatch()[0];
+                first = first == -1 ? changed : first;
+            }
+        }
+        return first;
+    }
+
+    /** Returns how many placeholders are bound by now. */
+    static int bind(PreparedStatement statement, int bound, Object[] row) throws SQLException {
+        for (int i = 0; i < row.length; i++) {
+            statement.setObject(bound + i + 1, row[i]);
+        }
+        return bound + row.length;
+    }
+}

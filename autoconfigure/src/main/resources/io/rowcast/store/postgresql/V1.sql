@@ -1,0 +1,81 @@
+-- Version 1 of Rowcast's store. Run it in one transaction, in a schema that exists.
+-- If rowcast.store.schema names another schema, put that name in place of this one.
+
+create table if not exists rowcast_store.rowcast_version (
+    version integer primary key
+);
+
+create table if not exists rowcast_store.rowcast_source (
+    source varchar(63) collate "C" primary key,
+    shards integer not null,
+    key_secret bytea not null,
+    epoch bigint not null,
+    checksum bigint not null
+);
+
+create table if not exists rowcast_store.rowcast_shard (
+    source varchar(63) collate "C" not null,
+    shard integer not null,
+    revision bigint not null,
+    epoch bigint not null,
+    source_position text,
+    source_identity text,
+    last_delta bigint not null,
+    checksum bigint not null,
+    primary key (source, shard)
+) with (fillfactor = 25);
+
+create table if not exists rowcast_store.rowcast_chunk (
+    source varchar(63) collate "C" not null,
+    shard integer not null,
+    first_delta bigint not null,
+    last_delta bigint not null,
+    part integer not null,
+    plain_bytes integer not null,
+    payload bytea not null,
+    primary key (source, shard, first_delta, last_delta, part)
+);
+
+create table if not exists rowcast_store.rowcast_segment (
+    source varchar(63) collate "C" not null,
+    subscription bigint not null,
+    first_sequence bigint not null,
+    last_sequence bigint not null,
+    plain_bytes integer not null,
+    payload bytea not null,
+    primary key (source, subscription, last_sequence)
+);
+
+create table if not exists rowcast_store.rowcast_cursor (
+    source varchar(63) collate "C" not null,
+    subscription bigint not null,
+    next_sequence bigint not null,
+    next_index integer not null,
+    primary key (source, subscription)
+) with (fillfactor = 70);
+
+create table if not exists rowcast_store.rowcast_parked (
+    source varchar(63) collate "C" not null,
+    subscription bigint not null,
+    batch_sequence bigint not null,
+    change_index integer not null,
+    row_key text not null,
+    failure text,
+    parked_at timestamp with time zone not null,
+    plain_bytes integer not null,
+    payload bytea not null,
+    primary key (source, subscription, batch_sequence, change_index)
+);
+
+create table if not exists rowcast_store.rowcast_removal (
+    source varchar(63) collate "C" not null,
+    subscription bigint not null,
+    primary key (source, subscription)
+);
+
+-- Payloads come compressed.
+alter table rowcast_store.rowcast_chunk alter payload set storage external;
+alter table rowcast_store.rowcast_segment alter payload set storage external;
+alter table rowcast_store.rowcast_parked alter payload set storage external;
+
+insert into rowcast_store.rowcast_version values (1);

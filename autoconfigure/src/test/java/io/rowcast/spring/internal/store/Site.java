@@ -1,0 +1,126 @@
+package io.rowcast.spring.internal.store;
+
+import java.sql.Connection;
+import java.util.function.Consumer;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.rowcast.spring.internal.setup.DirectConnections;
+import java.time.Duration;
+import java.util.List;
+import java.util.NavigableMap;
+import java.nio.file.Path;
+import java.util.Properties;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import io.rowcast.spring.internal.setup.SetupSettings;
+import java.nio.charset.StandardCharsets;
+import java.sql.Statement;
+import io.rowcast.spring.internal.read.Threads;
+import java.util.TreeMap;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.sql.DriverManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+/** A new database for stores, and a way to look behind them. */
+final class Site implements AutoCloseable {
+
+    static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    final String url;
+    final String database;
+    private final List<Store> opened = new CopyOnWriteArrayList<>();
+
+    enum Product {
+        POSTGRESQL,
+        H2
+    }
+
+    Site(Product product, Path folder) {
+        database = product == Product.H2 ? "" : ThrowawayPostgres.shared().createDatabase();
+        url = product == Product.H2
+                ? "jdbc:h2:file:" + folder.resolve("store")
+                : ThrowawayPostgres.shared().url(database);
+    }
+
+    /** In the application's database, unless the URL is H2's. */
+    static Stores stores(String url, String source, int shards, Duration timeout, boolean verify) {
+        String storeUrl = url.startsWith("jdbc:h2:") ? url : null;
+        return stores(new StoreSettings(storeUrl, null, null, "rowcast_store", shards, 4, timeout), url, source, verify);
+    }
+
+    static Stores stores(StoreSettings settings, String applicationUrl, String source, boolean verify) {
+        return new Stores(
+                settings,
+                new SetupSettings(verify, Duration.ofSeconds(1), TIMEOUT),
+                source,
+                new DriverManagerDataSource(applicationUrl),
+                new DirectConnections(applicationUrl, Properties::new),
+                new Threads(Site.class.getClassLoader()));
+    }
+
+    Stores stores(int shards) {
+        return stores(url, "shop", shards, TIMEOUT, false);
+    }
+
+    Store open(int shards) {
+        return open(stores(shards));
+    }
+
+    Store open(Stores stores) {
+        Store store = stores.open();
+        opened.add(store);
+        return store;
+    }
+
+    Connection connect() throws SQLException {
+        return DriverManager.getConnection(url);
+    }
+
+    /** A {@code #} stands for the start of a table's name. */
+    void execute(String sql) throws SQLException {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute(qualified(sql));
+        }
+    }
+
+    long number(String sql) throws SQLException {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(qualified(sql))) {
+            row.next();
+            return row.getLong(1);
+        }
+    }
+
+    private static String qualified(String sql) {
+        return sql.replace("#", "\"rowcast_store\".rowcast_");
+    }
+
+    static byte[] bytes(String text) {
+        return text.getBytes(StandardCharsets.ISO_8859_1);
+    }
+
+    static String text(byte[] bytes) {
+        return new String(bytes, StandardCharsets.ISO_8859_1);
+    }
+
+    /** By state, a slash and key. */
+    static NavigableMap<String, String> contents(Store store) {
+        NavigableMap<String, String> contents = new TreeMap<>();
+        store.load((state, entries) -> entries.forEachRemaining(
+                entry -> contents.put(state + "/" + text(entry.getKey()), text(entry.getValue()))));
+        return contents;
+    }
+
+    static Head commit(Store store, Head head, Consumer<Store.Writer> contents) {
+        return store.commit(head, "0/" + (head.revision() + 1), "db", contents);
+    }
+
+    static Segment segment(long subscription, long first, long last) {
+        return new Segment(subscription, first, last, bytes("batches %03d".formatted(first)));
+    }
+
+    @Override
+    public void close() {
+        opened.forEach(Store::close);
+    }
+}
