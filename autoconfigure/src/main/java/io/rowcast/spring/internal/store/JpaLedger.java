@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.store;
 
+import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.Ledger.Extent;
+import io.rowcast.spring.internal.store.Ledger.Parked;
 import java.util.ArrayList;
 import java.sql.Connection;
 import java.util.function.Consumer;
@@ -27,6 +30,7 @@ final class JpaLedger implements Ledger {
     private final ShardHeads heads;
     private final @Nullable DataSource shared;
     private final String advanceSql;
+    private final String blameSql;
     private final String unparkSql;
 
     JpaLedger(StoreUnit unit, StorePool pool, CommitWriter.Target target, @Nullable DataSource shared) {
@@ -43,6 +47,8 @@ final class JpaLedger implements Ledger {
                 + " where r.source = t.source and r.subscription = t.subscription)";
         this.advanceSql = "update " + schema + ".rowcast_cursor t set next_sequence = ?, next_index = ?"
                 + " where next_sequence = ? and next_index = ?" + owned;
+        this.blameSql = "update " + schema + ".rowcast_parked t set failure = ?"
+                + " where batch_sequence = ? and change_index = ?" + owned;
         this.unparkSql =
                 "delete from " + schema + ".rowcast_parked t where batch_sequence = ? and change_index = ?" + owned;
     }
@@ -51,10 +57,8 @@ final class JpaLedger implements Ledger {
         return new Object[] {"segment", subscription, firstSequence, lastSequence};
     }
 
-    private static @Nullable Object[] columns(ParkedRow row) {
-        return new @Nullable Object[] {
-            "parked", row.subscription, row.batchSequence, row.changeIndex, row.rowKey, row.failure
-        };
+    private static Object[] columns(ParkedRow row) {
+        return new Object[] {"parked", row.subscription, row.batchSequence, row.changeIndex, row.rowKey};
     }
 
     @Override
@@ -261,6 +265,12 @@ final class JpaLedger implements Ledger {
                 columns(row));
         Cursor place = new Cursor(row.batchSequence, row.changeIndex);
         return new Parked(row.subscription, place, row.rowKey, payload, row.failure, row.parkedAt);
+    }
+
+    @Override
+    public boolean blame(long subscription, Cursor place, String failure) {
+        Object[] binds = {failure, place.sequence(), place.index(), source, subscription, heads.epoch()};
+        return pool.transaction(Access.WRITE, connection -> changesRow(connection, blameSql, binds));
     }
 
     @Override

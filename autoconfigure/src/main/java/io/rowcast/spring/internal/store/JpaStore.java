@@ -60,20 +60,20 @@ final class JpaStore implements Store {
         this.ledger = new JpaLedger(unit, pool, target, shared);
     }
 
-    /** @param exists whether any table had a row of the source a moment ago */
+    /** @param newSecret null if some table has a row of the source, so that nothing is to be created */
     static JpaStore open(
             StoreDatabase database,
             StorePool commits,
             StoreSettings settings,
             String source,
-            boolean exists,
+            byte @Nullable [] newSecret,
             @Nullable DataSource shared,
             Threads threads) {
         StorePool pool = new StorePool(database, settings.connections() - 1, settings.timeout(), LOCK_TIMEOUT);
         StoreUnit unit = new StoreUnit(database, settings.quotedSchema(), pool);
         try {
-            if (!exists) {
-                patiently(settings.timeout(), () -> create(unit, source, settings.shards()));
+            if (newSecret != null) {
+                patiently(settings.timeout(), () -> create(unit, source, settings.shards(), newSecret));
             }
             SourceRow fixed = unit.transaction(Access.READ, connection -> {
                 SourceRow row = unit.sources.one(source);
@@ -94,12 +94,11 @@ final class JpaStore implements Store {
     }
 
     /** False if another instance was first. */
-    private static boolean create(StoreUnit unit, String source, int shards) {
+    private static boolean create(StoreUnit unit, String source, int shards, byte[] secret) {
         SourceRow row = new SourceRow();
         row.source = source;
         row.shards = shards;
-        row.keySecret = new byte[32];
-        new SecureRandom().nextBytes(row.keySecret);
+        row.keySecret = secret;
         row.checksum = checksum(row);
         try {
             return unit.transaction(Access.WRITE, connection -> {
@@ -162,6 +161,15 @@ final class JpaStore implements Store {
         for (int shard = 0; shard < fixed.shards; shard++) {
             contents.load(shard, states);
         }
+    }
+
+    @Override
+    public void load(String state, Consumer<Iterator<Map.Entry<byte[], byte[]>>> entries) {
+        contents.load(StateKeys.shard(StateKeys.name(state), fixed.shards), (name, found) -> {
+            if (name.equals(state)) {
+                entries.accept(found);
+            }
+        });
     }
 
     @Override

@@ -31,6 +31,9 @@ public interface Store extends AutoCloseable {
      */
     void load(BiConsumer<String, Iterator<Map.Entry<byte[], byte[]>>> states);
 
+    /** The same for one state, if it has entries. It reads that state's whole shard, and needs no claim. */
+    void load(String state, Consumer<Iterator<Map.Entry<byte[], byte[]>>> entries);
+
     /**
      * One store transaction, under a compare-and-set on the revision and the epoch of each shard. The contents stream
      * through, and may be far larger than the heap.

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store;
 
+import java.security.SecureRandom;
 import javax.sql.DataSource;
 import io.rowcast.spring.internal.setup.DirectConnections;
 import java.sql.SQLException;
@@ -59,6 +60,13 @@ public final class Stores {
      * @throws StoreException if it cannot be reached
      */
     public Store open() {
+        byte[] secret = new byte[32];
+        new SecureRandom().nextBytes(secret);
+        return open(secret);
+    }
+
+    /** The same, with the key secret that the store gets if it has yet to be created. */
+    public Store open(byte[] keySecret) {
         return explained(() -> {
             StoreDatabase database = database();
             StorePool commits = onePool(database);
@@ -66,7 +74,8 @@ public final class Stores {
                 Migrations migrations = new Migrations(database, commits, settings);
                 migrations.migrate(!setup.verifyOnly() || !isSourceDatabase(database));
                 DataSource shared = settings.url() == null ? application : null;
-                return JpaStore.open(database, commits, settings, source, migrations.holds(source), shared, threads);
+                byte[] newSecret = migrations.holds(source) ? null : keySecret;
+                return JpaStore.open(database, commits, settings, source, newSecret, shared, threads);
             } catch (SQLException | RuntimeException e) {
                 commits.close();
                 throw e;

@@ -81,7 +81,11 @@ class JpaLedgerTest {
             assertThat(ledger.parked(1, first, 10)).extracting(Parked::place).containsExactly(second);
             assertThat(ledger.unpark(1, first)).isTrue();
             assertThat(ledger.unpark(1, first)).isFalse();
-            assertThat(ledger.parked(1, BEFORE_ALL, 10)).extracting(Parked::place).containsExactly(second);
+            assertThat(ledger.blame(1, first, "Bang")).isFalse();
+            assertThat(ledger.blame(1, second, "Bang")).isTrue();
+            assertThat(ledger.parked(1, BEFORE_ALL, 10))
+                    .usingRecursiveComparison()
+                    .isEqualTo(List.of(parked(second, "Bang")));
         }
     }
 

@@ -126,7 +126,9 @@ class ShardModelTest {
             List<String> seen = new ArrayList<>();
             store.load((state, entries) ->
                     seen.add(state.equals("ab") ? "skipped" : Site.text(entries.next().getValue())));
-            assertThat(seen).containsExactly("a", "skipped", "b");
+            store.load("ab", entries -> seen.add(Site.text(entries.next().getValue())));
+            store.load("c", entries -> seen.add("c"));
+            assertThat(seen).containsExactly("a", "skipped", "b", "ab");
         }
     }
 
