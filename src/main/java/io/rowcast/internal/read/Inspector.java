@@ -1,5 +1,6 @@
 package io.rowcast.internal.read;
 
+import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
@@ -105,6 +106,9 @@ public final class Inspector {
         for (Relation relation : relations) {
             TableDefinition table = schema.tables().get(relation.root());
             if (relation.definition() == null && table == null) {
+                if (OwnTables.include(relation.root().name())) {
+                    throw OwnTables.refusal(relation.root().toString());
+                }
                 throw ErrorCode.UNKNOWN_TABLE.exception("the query reads " + relation.root()
                         + ", which the database did not have when its catalog was read. Restart to follow it");
             }

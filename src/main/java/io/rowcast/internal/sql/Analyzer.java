@@ -1,5 +1,6 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
@@ -148,6 +149,9 @@ public final class Analyzer {
     }
 
     private RowcastException unknownTable(List<String> parts, String name) {
+        if (OwnTables.include(name)) {
+            return OwnTables.refusal(Token.excerpt(String.join(".", parts)));
+        }
         Set<QualifiedName> known = schema.tables().keySet();
         String hint = known.stream()
                 .filter(table -> table.name().equals(name))

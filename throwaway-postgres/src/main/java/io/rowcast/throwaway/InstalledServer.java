@@ -47,9 +47,16 @@ final class InstalledServer implements Server {
     }
 
     @Override
-    public synchronized void restart() throws IOException {
+    public synchronized void whileStopped(ThrowawayPostgres.Outage outage) throws IOException {
         run("pg_ctl", "stop", "--wait", "--mode=fast", "--pgdata=data");
-        launch();
+        try {
+            outage.run(new DataFolder(home));
+        } finally {
+            launch();
+        }
+        if (Files.exists(home.resolve(DataFolder.STANDBY_SIGNAL))) {
+            run("pg_ctl", "promote", "--wait", "--pgdata=data");
+        }
     }
 
     @Override

@@ -8,7 +8,7 @@ interface Server {
     /** Also deletes its files. */
     void stop() throws IOException;
 
-    default void restart() throws IOException {
+    default void whileStopped(ThrowawayPostgres.Outage outage) throws IOException {
         throw new IOException("Only an installed PostgreSQL can be restarted");
     }
 

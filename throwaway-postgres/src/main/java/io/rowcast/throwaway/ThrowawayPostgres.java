@@ -115,7 +115,12 @@ public final class ThrowawayPostgres implements AutoCloseable {
 
     /** Shuts an installed server down as an administrator would, and starts it again on the same port. */
     public void restart() throws IOException {
-        server.restart();
+        whileStopped(files -> {});
+    }
+
+    /** The same, with something done in between. */
+    public void whileStopped(Outage outage) throws IOException {
+        server.whileStopped(outage);
     }
 
     /**
@@ -137,5 +142,10 @@ public final class ThrowawayPostgres implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** What happens while the server is down. */
+    public interface Outage {
+        void run(DataFolder files) throws IOException;
     }
 }

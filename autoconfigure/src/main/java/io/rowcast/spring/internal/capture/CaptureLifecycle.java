@@ -1,5 +1,9 @@
 package io.rowcast.spring.internal.capture;
 
+import java.util.function.Consumer;
+import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.Discontinuity;
+import java.util.Objects;
 import java.util.Map;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
@@ -29,7 +33,7 @@ import org.springframework.context.SmartLifecycle;
 
 /**
  * Runs capture from after the schema has been migrated until shutdown. Once {@link #start} has returned, no later commit
- * is missed. It can start again after a stop, so a paused context gives up its slot.
+ * is missed. It can start again after a stop, so a paused context gives up its slot. It does both by itself after a gap.
  */
 public final class CaptureLifecycle implements SmartLifecycle {
 
@@ -41,6 +45,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
     /** The part of the shutdown timeout that listeners cannot use, because the source needs it to store its position. */
     private static final Duration SOURCE_SHARE = Duration.ofSeconds(2);
 
+    private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
+
     /** The SQLSTATEs of a failed connection, a refused login, an unknown database and a server that is not ready. */
     private static final Pattern CANNOT_CONNECT = Pattern.compile("08...|28...|3D000|57P03");
 
@@ -48,18 +54,18 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private final CaptureSettings settings;
     private final Subscribers subscribers;
     private final ChangeSource.Factory sources;
+    private final Restarter restarter = new Restarter(this::stopFor, this::startFor);
+    private final Losses losses = new Losses();
 
     private volatile @Nullable ChangeSource source;
     private volatile boolean nothingToWatch;
     private @Nullable Nudger nudger;
 
-    /** Guards the two fields below, and is never held for long. */
-    private final Object requests = new Object();
+    /** Of the start in progress. */
+    private volatile @Nullable PostgresSetup preparing;
 
-    /** Stands for the latest start, until it fails or is stopped. */
-    private @Nullable Object attempt;
-
-    private volatile @Nullable Restarter restarter;
+    /** Of the latest start. */
+    private volatile @Nullable DirectConnections connections;
 
     public CaptureLifecycle(
             ApplicationContext context,
@@ -74,8 +80,15 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     @Override
     public synchronized void start() {
-        if (!isRunning()) {
+        if (isRunning()) {
+            return;
+        }
+        try {
             startCapture();
+        } finally {
+            if (source == null) {
+                restarter.cancel();
+            }
         }
     }
 
@@ -108,25 +121,39 @@ public final class CaptureLifecycle implements SmartLifecycle {
         String application = context.getEnvironment().getProperty("spring.application.name", "application");
         String name = settings.name() != null ? settings.name() : DefaultSourceName.of(application, database.name());
         PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
+        Consumer<String> restart = restarter.forNewStart();
         ChangeSource starting = null;
         boolean slotIsNeeded = false;
-        Object own = new Object();
-        synchronized (requests) {
-            attempt = own;
-        }
+        connections = database.connections();
+        preparing = setup;
         try {
+            setup.awaitSlot();
             TableNeeds needs = subscribers.plan(new SourceDatabase(
                     name, catalog, database.connections(), setup.keySecret(), setup.publishesGeneratedColumns()));
             tables.addAll(needs.tables());
             slotIsNeeded = needs.stored() != null;
-            CaptureTarget target = setup.prepare(catalog, tables, needs.withFullOldRows(), needs.stored());
+            CaptureTarget target =
+                    setup.prepare(catalog, tables, needs.withFullOldRows(), needs.stored(), losses.gap(slotIsNeeded));
+            if (target.origin().gap() != null) {
+                slotIsNeeded = true;
+                losses.note(new Discontinuity(Discontinuity.Kind.LOST, target.origin().gap()));
+            }
             nudger = new Nudger(database.connections());
-            subscribers.start(new PreparedCapture(target, Map.of(), nudger, reason -> restart(own, reason)));
-            starting = sources.create(target, subscribers.sink());
+            subscribers.start(new PreparedCapture(target, losses.ofTables(target), nudger, restart));
+            setup.finish();
+            
+            losses.reported(target);
+            starting = sources.create(target, subscribers.sink(), found -> {
+                losses.note(found);
+                restart.accept(found.reason());
+            });
             starting.start(Deadline.after(settings.setup().timeout()));
+            
             source = starting;
             LOG.info("Capturing changes to " + tables + " through replication slot " + name);
         } finally {
+            preparing = null;
+            setup.close();
             if (source == null) {
                 slotIsNeeded |= subscribers.storesPosition();
                 stop(starting);
@@ -163,50 +190,36 @@ public final class CaptureLifecycle implements SmartLifecycle {
         return tables;
     }
 
-    private void restart(Object asking, String reason) {
-        Restarter own = new Restarter();
-        synchronized (requests) {
-            if (!asking.equals(attempt)) {
-                return;
-            }
-            attempt = null;
-            cancelRestart();
-            restarter = own;
-        }
-        LOG.warn("Capture stops and starts again: " + reason);
-        own.begin(() -> stopAndStart(own));
-    }
-
-    private synchronized void stopAndStart(Restarter own) {
-        if (!own.isCancelled()) {
+    private synchronized void stopFor(Restarter.Request request) {
+        if (request.isWanted()) {
             stopCapture();
-            startCapture();
-            synchronized (requests) {
-                if (own.equals(restarter)) {
-                    restarter = null;
-                }
-            }
         }
     }
 
-    private void cancelRestart() {
-        synchronized (requests) {
-            Restarter pending = restarter;
-            if (pending != null) {
-                pending.cancel();
+    private void startFor(Restarter.Request request) {
+        // The pool would wait long for a database that is down, and a shutdown would wait for the pool.
+        try {
+            Objects.requireNonNull(connections).open(PROBE_PATIENCE).close();
+        } catch (SQLException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
+        synchronized (this) {
+            if (request.isWanted()) {
+                startCapture();
             }
         }
     }
 
     @Override
     public void stop() {
-        cancelRestart();
+        restarter.cancel();
+        PostgresSetup waiting = preparing;
+        if (waiting != null) {
+            waiting.close();
+        }
         synchronized (this) {
-            synchronized (requests) {
-                attempt = null;
-                cancelRestart();
-                restarter = null;
-            }
+            // A start that was in progress may have asked for a restart since.
+            restarter.cancel();
             stopCapture();
         }
     }
@@ -240,7 +253,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     /** Does not block. */
     public CaptureState state() {
-        if (restarter != null) {
+        if (restarter.isPending()) {
             return CaptureState.RECONNECTING;
         }
         ChangeSource running = source;
@@ -252,7 +265,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     @Override
     public boolean isRunning() {
-        return restarter != null || source != null;
+        return restarter.isPending() || source != null;
     }
 
     @Override

@@ -11,16 +11,25 @@ final class LibraryLogging {
     private static final List<String> LOGGERS =
             List.of("io.debezium", "org.apache.kafka.connect", "org.apache.kafka.common.config.AbstractConfig");
 
+    /** Each logs an error with a stack trace for a lost connection. The source reports every failure itself. */
+    private static final List<String> REPEATERS = List.of(
+            "io.debezium.pipeline.ErrorHandler", "io.debezium.embedded.async.AsyncEmbeddedEngine");
+
     private LibraryLogging() {}
 
-    /** Raises their level to WARN, but only where it is INFO for no other reason than that the root logger's is. */
+    /** Leaves alone a level that the application has chosen for them, and all of them while it is debugging. */
     static void quieten(LoggingSystem logging) {
         LoggerConfiguration root = logging.getLoggerConfiguration(LoggingSystem.ROOT_LOGGER_NAME);
-        if (root == null || root.getEffectiveLevel() != LogLevel.INFO) {
+        if (root == null || root.getEffectiveLevel().compareTo(LogLevel.INFO) < 0) {
             return;
         }
-        for (String logger : LOGGERS) {
+        for (String logger : REPEATERS) {
             if (!hasLevel(logging, logger)) {
+                logging.setLogLevel(logger, LogLevel.OFF);
+            }
+        }
+        for (String logger : LOGGERS) {
+            if (root.getEffectiveLevel() == LogLevel.INFO && !hasLevel(logging, logger)) {
                 logging.setLogLevel(logger, LogLevel.WARN);
             }
         }

@@ -36,7 +36,7 @@ record PreparedCapture(CaptureTarget target, Map<String, String> replaced, Nudge
 
     @Override
     public String tableIdentity(Table table) {
-        return Objects.requireNonNull(target.tableIdentities().get(table), "The table is not watched");
+        return Objects.requireNonNull(target.tableIdentities().get(table), "The table is not watched").text();
     }
 
     @Override

@@ -1,58 +1,127 @@
 package io.rowcast.spring.internal.capture;
 
+import java.util.function.Consumer;
 import java.util.concurrent.CountDownLatch;
+import io.rowcast.spring.internal.setup.Deadline;
+import java.time.Duration;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import java.util.concurrent.TimeUnit;
 
-/** The thread that stops capture and starts it again, until that succeeds or is called off. It serves once. */
+/** Stops capture and starts it again on a thread of its own, until that succeeds or is called off. Thread-safe. */
 final class Restarter {
 
     private static final Log LOG = LogFactory.getLog(Restarter.class);
 
-    private static final long FIRST_RETRY_MILLIS = 200;
-    private static final long LONGEST_RETRY_MILLIS = 10_000;
+    private static final long FIRST_PAUSE_MILLIS = 100;
+    private static final long LONGEST_PAUSE_MILLIS = 10_000;
 
-    private final CountDownLatch cancelled = new CountDownLatch(1);
+    /** A start that lasts no longer than this does not end the backoff. */
+    private static final Duration STEADY = Duration.ofSeconds(30);
 
-    /** The attempt throws if it is to be repeated. */
-    void begin(Runnable attempt) {
-        Thread thread = new Thread(() -> repeat(attempt), "rowcast-restart");
+    private final Consumer<Request> stop;
+    private final Consumer<Request> start;
+
+    /** Stands for the latest start, until it has asked for a restart or has been stopped. */
+    private @Nullable Object entitled;
+
+    private volatile @Nullable Request pending;
+    private long pauseMillis;
+    private Deadline steady = Deadline.after(Duration.ZERO);
+
+    /** Each step does nothing for a request that has been called off. A start throws if it is to be repeated. */
+    Restarter(Consumer<Request> stop, Consumer<Request> start) {
+        this.stop = stop;
+        this.start = start;
+    }
+
+    /** The way for a new start to ask, with a reason. It works once, and not after a later start or a cancellation. */
+    synchronized Consumer<String> forNewStart() {
+        Object own = new Object();
+        entitled = own;
+        return reason -> request(own, reason);
+    }
+
+    boolean isPending() {
+        return pending != null;
+    }
+
+    /** Does not wait for a step in progress. */
+    synchronized void cancel() {
+        entitled = null;
+        Request request = pending;
+        pending = null;
+        if (request != null) {
+            request.calledOff.countDown();
+        }
+    }
+
+    private synchronized void request(Object asking, String reason) {
+        if (!asking.equals(entitled)) {
+            return;
+        }
+        LOG.warn("Capture stops and starts again: " + reason);
+        Request earlier = pending;
+        Request request = new Request();
+        entitled = null;
+        pending = request;
+        if (earlier != null) {
+            earlier.calledOff.countDown();
+        } else if (steady.hasPassed()) {
+            pauseMillis = 0;
+        }
+        Thread thread = new Thread(() -> serve(request), "rowcast-restart");
         // While capture is stopped, nothing else keeps an application alive that only listens.
         thread.setDaemon(false);
         thread.start();
     }
 
-    /** Does not wait for an attempt in progress. */
-    void cancel() {
-        cancelled.countDown();
-    }
-
-    boolean isCancelled() {
-        return cancelled.getCount() == 0;
-    }
-
-    private void repeat(Runnable attempt) {
-        long pause = FIRST_RETRY_MILLIS;
+    private void serve(Request request) {
         try {
-            while (!succeeds(attempt, pause) && !cancelled.await(pause, TimeUnit.MILLISECONDS)) {
-                pause = Math.min(pause * 2, LONGEST_RETRY_MILLIS);
+            succeeds(stop, request);
+            while (!request.calledOff.await(nextPause(), TimeUnit.MILLISECONDS) && !succeeds(start, request)) {
+                LOG.debug("The restart is tried again");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        } finally {
+            finish(request);
         }
     }
 
-    private boolean succeeds(Runnable attempt, long pause) {
+    private synchronized long nextPause() {
+        pauseMillis = Math.min(Math.max(pauseMillis * 2, FIRST_PAUSE_MILLIS), LONGEST_PAUSE_MILLIS);
+        return pauseMillis;
+    }
+
+    private synchronized void finish(Request request) {
+        if (request.equals(pending)) {
+            pending = null;
+            steady = Deadline.after(STEADY);
+        }
+    }
+
+    private static boolean succeeds(Consumer<Request> step, Request request) {
         try {
-            attempt.run();
+            step.accept(request);
             return true;
         } catch (RuntimeException e) {
-            if (!isCancelled()) {
-                LOG.warn("Capture could not start again, and retries in " + pause + " ms: " + e.getMessage());
+            if (request.isWanted()) {
+                LOG.warn("Capture could not start again, and keeps trying: " + e.getMessage());
             }
-            LOG.debug("The failed start", e);
+            LOG.debug("The restart's failure", e);
             return false;
+        }
+    }
+
+    /** One restart. */
+    static final class Request {
+
+        private final CountDownLatch calledOff = new CountDownLatch(1);
+
+        boolean isWanted() {
+            return calledOff.getCount() > 0;
         }
     }
 }

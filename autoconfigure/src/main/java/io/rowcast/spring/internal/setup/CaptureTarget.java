@@ -1,11 +1,12 @@
 package io.rowcast.spring.internal.setup;
 
 import io.rowcast.engine.Catalog;
-import io.rowcast.engine.Table;
-import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.sql.SQLException;
 import java.util.Set;
+import io.rowcast.engine.Table;
 
 /**
  * A database that is ready to stream.
@@ -20,18 +21,43 @@ public record CaptureTarget(
         Catalog catalog,
         ReplicationSlot slot,
         Map<Table, TableState> tables,
-        Map<Table, String> tableIdentities,
+        Map<Table, TableIdentity> tableIdentities,
         Set<Table> partialOldRows,
         Origin origin) {
 
-    /** The watched tables that no longer exist, whether or not another has taken the name. Takes no lock on them. */
-    public List<Table> droppedTables(SqlSession session) throws SQLException {
-        long[] oids = tables.values().stream().mapToLong(TableState::oid).toArray();
-        List<Long> existing = session.list(
-                "select oid::bigint from pg_class where oid = any (?::oid[])", (row, number) -> row.getLong(1), oids);
-        return tables.entrySet().stream()
-                .filter(table -> !existing.contains(table.getValue().oid()))
-                .map(Map.Entry::getKey)
-                .toList();
+    /**
+     * Throws a {@link Discontinuity} unless the slot can still send all that follows this position.
+     *
+     * @return the slot's own position, which is not after that one
+     */
+    public long requireContinuity(SqlSession session, long position) throws SQLException {
+        String identity = origin.bookmark().sourceIdentity();
+        ReplicationSlot.State state = slot.read(session);
+        Optional<Discontinuity> gap = new Continuity(connections, session, slot)
+                .after(new Bookmark(Positions.text(position), identity), state);
+        if (gap.isPresent()) {
+            throw gap.get();
+        }
+        // Later positions must not be stored as belonging to the old timeline.
+        if (!SourceIdentity.read(session, slot.name()).text().equals(identity)) {
+            throw new Discontinuity(Discontinuity.Kind.KEPT, "the server has moved to a new timeline");
+        }
+        requireSameTables(session);
+        return Positions.parse(Objects.requireNonNull(state).confirmed());
+    }
+
+    /** A table that was only renamed is left to the stream, which notices at its next change. */
+    private void requireSameTables(SqlSession session) throws SQLException {
+        Map<Table, TableIdentity> present = TableIdentity.read(session, slot.name(), tables.keySet());
+        for (Map.Entry<Table, TableIdentity> table : tableIdentities.entrySet()) {
+            TableIdentity then = table.getValue();
+            TableIdentity now = present.get(table.getKey());
+            if (now != null && !now.equals(then)) {
+                throw new Discontinuity(Discontinuity.Kind.KEPT, now.lossSince(then, table.getKey()));
+            }
+            if (now == null && !session.returnsRows("select 1 from pg_class where oid = ?::oid", then.oid())) {
+                throw new Discontinuity(Discontinuity.Kind.KEPT, "table " + table.getKey() + " has been dropped");
+            }
+        }
     }
 }

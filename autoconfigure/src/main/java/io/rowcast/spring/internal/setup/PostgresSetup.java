@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.setup;
 
+import java.util.Objects;
 import java.util.HashMap;
 import org.jspecify.annotations.Nullable;
 import io.rowcast.engine.Catalog;
@@ -19,7 +20,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** One start's work on the database. It checks everything before it changes anything. */
-public final class PostgresSetup {
+public final class PostgresSetup implements AutoCloseable {
 
     private static final Log LOG = LogFactory.getLog(PostgresSetup.class);
 
@@ -39,7 +40,11 @@ public final class PostgresSetup {
     private final ReplicationSlot slot;
     private final SetupSettings settings;
 
+    private volatile @Nullable SqlSession held;
+    private volatile boolean closed;
+    private ReplicationSlot.@Nullable State slotAtFirst;
     private boolean slotIsNew;
+    private boolean slotIsDraft;
 
     public PostgresSetup(DirectConnections connections, String name, SetupSettings settings) {
         this.connections = connections;
@@ -67,13 +72,30 @@ public final class PostgresSetup {
         }
     }
 
+    /** Waits for another instance to stop. Comes before the store is read, which that instance may still move. */
+    public void awaitSlot() throws SQLException, InterruptedException {
+        SqlSession session = open();
+        Server.read(session).requireLogicalDecoding();
+        if (slot.read(session) != null) {
+            slot.requireInactive(session, Deadline.after(settings.timeout()));
+        }
+        slotAtFirst = slot.read(session);
+    }
+
     /**
-     * Once it has returned, each row of these tables is either visible to a snapshot or will be sent by the slot.
+     * Follows {@link #awaitSlot}. Once it has returned, each row of these tables is either visible to a snapshot or will be
+     * sent by the slot. After a gap the slot is a new one.
      *
      * @param withFullOldRows those that cannot do without a full replica identity
+     * @param stored where the store stands, if there is one
+     * @param knownGap why changes are lost, if that is known already
      */
     public CaptureTarget prepare(
-            Catalog catalog, Set<Table> tables, Set<Table> withFullOldRows, @Nullable Bookmark stored)
+            Catalog catalog,
+            Set<Table> tables,
+            Set<Table> withFullOldRows,
+            @Nullable Bookmark stored,
+            @Nullable String knownGap)
             throws SQLException, InterruptedException {
         if (tables.isEmpty()) {
             throw new SetupException(
@@ -81,50 +103,116 @@ public final class PostgresSetup {
                     "Subscribe to a query on a table, or list one in rowcast.source.tables.");
         }
         Deadline deadline = Deadline.after(settings.timeout());
-        try (SqlSession session = connections.session()) {
-            Server server = Server.read(session);
-            server.requireLogicalDecoding();
-            // A wait for an absent standby would outlast every timeout.
-            session.execute("set synchronous_commit = local");
-            awaitTurn(session, deadline);
-            Publication publication = new Publication(session, server, slot.name());
-            boolean published = publication.exists();
-            boolean slotExists = slot.existsUsable(session);
-            if (slotExists && !published) {
-                throw slot.gap("has no publication of that name, and cannot read one that is made later");
+        SqlSession session = open();
+        Server server = Server.read(session);
+        // A wait for an absent standby would outlast every timeout.
+        session.execute("set synchronous_commit = local");
+        awaitTurn(session, deadline);
+        Publication publication = new Publication(session, server, slot.name());
+        boolean published = publication.exists();
+        Map<Table, TableState> states = inspect(session, server, publication, tables);
+        Set<Table> partial = leftPartial(states, withFullOldRows);
+        SetupPlan plan = SetupPlan.of(session, server, slot.name(), states, partial);
+        plan.requireFeasible(settings.verifyOnly());
+
+        ReplicationSlot.State existing = untouchedSlot(session, stored, deadline);
+        Continuity continuity = new Continuity(connections, session, slot);
+        String gap = knownGap != null
+                ? knownGap
+                : continuity.after(stored, existing).map(Discontinuity::reason).orElse(null);
+        if (gap != null) {
+            LOG.error("There is a gap in the captured changes: " + gap + ". What was not delivered is lost."
+                    + " Subscriptions are reset, and capture goes on from a new slot.");
+            // Until the store has the reset, each start finds no slot or one that is past the store's position.
+            if (existing != null) {
+                slot.drop(session);
+                existing = null;
             }
-            Map<Table, TableState> states = inspect(session, server, publication, tables);
-            Set<Table> partial = leftPartial(states, withFullOldRows);
-            SetupPlan plan = SetupPlan.of(session, server, slot.name(), states, partial);
-            plan.requireFeasible(settings.verifyOnly());
-            if (slotExists) {
-                slot.requireInactive(session, deadline);
-                awaitEarlierWriters(session, server, states, deadline);
-            } else {
-                slot.requireRoom(session);
-            }
-            for (Step step : plan.steps()) {
-                run(session, step, deadline);
-            }
-            if (!slotExists) {
-                createSlot(session, deadline, published);
-            }
-            warnOfPartial(plan, partial);
-            Map<Table, String> identities = new HashMap<>();
-            for (Map.Entry<Table, TableState> table : states.entrySet()) {
-                identities.put(table.getKey(), publication.identityOf(table.getValue().oid()));
-            }
-            String gap = stored != null && !slotExists ? "replication slot " + slot.name() + " no longer exists" : null;
-            if (gap != null) {
-                LOG.error("There is a gap in the captured changes: " + gap);
-            }
-            Bookmark start = new Bookmark(
-                    stored != null && gap == null ? stored.position() : slot.confirmed(session),
-                    SourceIdentity.read(session, slot.name()).text());
-            Origin origin = new Origin(start, slotExists, gap);
-            return new CaptureTarget(
-                    connections, server.database(), catalog, slot, states, identities, partial, origin);
+            // But a slot before that position would look sound once the log has grown, so it must not outlast a crash.
+            slotIsDraft = stored != null && continuity.isBeyondLog(stored);
         }
+        if (existing != null) {
+            awaitEarlierWriters(session, server, states, deadline);
+        } else {
+            slot.requireRoom(session);
+        }
+        for (Step step : plan.steps()) {
+            run(session, step, deadline);
+        }
+        // Before the slot, so that whatever is replaced later has another identity.
+        String identity = SourceIdentity.read(session, slot.name()).text();
+        Map<Table, TableIdentity> identities = identities(session, states);
+        String start = existing == null
+                ? createSlot(session, deadline, published && gap == null)
+                : stored != null ? stored.position() : existing.confirmed();
+        session.texts("select pg_advisory_unlock(?)", SETUP_LOCK);
+        warnOfPartial(plan, partial);
+        Origin origin = new Origin(new Bookmark(start, identity), existing != null, gap);
+        return new CaptureTarget(connections, server.database(), catalog, slot, states, identities, partial, origin);
+    }
+
+    /** Follows the store's commit of what {@link #prepare} found, and makes the slot ready to stream. */
+    public void finish() throws SQLException {
+        if (slotIsDraft) {
+            slot.adoptDraft(Objects.requireNonNull(held));
+        }
+        close();
+    }
+
+    /** Also from another thread, to make a wait fail. */
+    @Override
+    public void close() {
+        closed = true;
+        SqlSession session = held;
+        if (session != null) {
+            session.abort();
+        }
+    }
+
+    /** Each step has a new session, because the store may take long to load in between. */
+    private SqlSession open() throws SQLException {
+        SqlSession earlier = held;
+        if (earlier != null) {
+            earlier.close();
+        }
+        SqlSession session = connections.session();
+        held = session;
+        if (closed) {
+            session.abort();
+        }
+        return session;
+    }
+
+    /** If another instance has used the slot since the store was read, that is no gap, and the store is further on. */
+    private ReplicationSlot.@Nullable State untouchedSlot(
+            SqlSession session, @Nullable Bookmark stored, Deadline deadline)
+            throws SQLException, InterruptedException {
+        slot.requireInactive(session, deadline);
+        ReplicationSlot.State state = slot.read(session);
+        if (stored != null
+                && state != null
+                && (slotAtFirst == null || !state.confirmed().equals(slotAtFirst.confirmed()))) {
+            throw slot.inUse("another process, which has moved it during this start", null);
+        }
+        return state;
+    }
+
+    private Map<Table, TableIdentity> identities(SqlSession session, Map<Table, TableState> states)
+            throws SQLException {
+        Map<Table, TableIdentity> identities = TableIdentity.read(session, slot.name(), states.keySet());
+        states.forEach((table, state) -> {
+            TableIdentity identity = identities.get(table);
+            if (identity == null || identity.oid() != state.oid()) {
+                throw droppedMeanwhile(table);
+            }
+        });
+        return identities;
+    }
+
+    private static SetupException droppedMeanwhile(Table table) {
+        return new SetupException(
+                "Table " + table + " was dropped while Rowcast was starting.",
+                "Start again when the migration has finished.");
     }
 
     /** After a failed start: a slot that nobody reads would keep the server's log for ever. */
@@ -138,7 +226,7 @@ public final class PostgresSetup {
         }
     }
 
-    /** The lock ends with the session. */
+    /** The lock ends with the session, if not before. */
     private static void awaitTurn(SqlSession session, Deadline deadline) throws SQLException, InterruptedException {
         while (!session.returnsRows("select 1 where pg_try_advisory_lock(?)", SETUP_LOCK)) {
             if (!deadline.pause(RETRY_PAUSE)) {
@@ -155,9 +243,7 @@ public final class PostgresSetup {
         for (Table table :
                 tables.stream().sorted(Comparator.comparing(Table::sqlName)).toList()) {
             TableState state = TableState.read(session, table.schema(), table.name())
-                    .orElseThrow(() -> new SetupException(
-                            "Table " + table + " was dropped while Rowcast was starting.",
-                            "Start again when the migration has finished."));
+                    .orElseThrow(() -> droppedMeanwhile(table));
             publication.requireComplete(table, state.oid());
             TableFitness.check(session, server, table, state);
             states.put(table, state);
@@ -233,12 +319,14 @@ public final class PostgresSetup {
         }
     }
 
-    private void createSlot(SqlSession session, Deadline deadline, boolean wasPublished) throws SQLException {
+    /** Returns where it starts. */
+    private String createSlot(SqlSession session, Deadline deadline, boolean wasPublished) throws SQLException {
         // The earlier steps may have used up the time, and an unhindered creation needs a moment too.
         long millis = Math.max(deadline.remainingMillis(), Duration.ofSeconds(2).toMillis());
         session.execute("set lock_timeout = 0; set statement_timeout = " + millis);
+        String start;
         try {
-            slot.create(session);
+            start = slot.create(session, slotIsDraft);
         } catch (SQLException e) {
             slot.requireRoom(session);
             requireBlocked(e);
@@ -254,6 +342,7 @@ public final class PostgresSetup {
             LOG.warn("Created replication slot " + slot.name() + " for a publication that already existed. If the"
                     + " application has had this slot before, the changes since its last run are not delivered.");
         }
+        return start;
     }
 
     private static void requireBlocked(SQLException failure) throws SQLException {

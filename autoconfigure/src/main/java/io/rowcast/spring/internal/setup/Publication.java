@@ -35,16 +35,6 @@ final class Publication {
                 where pubname = ? and nspname = ? and relname = ?""", name, table.schema(), table.name(), name, table.schema(), table.name());
     }
 
-    /** The oids of the table and of its entry here, if it has its own. Stored, so its form is for good. */
-    String identityOf(long table) throws SQLException {
-        List<String> entry = session.texts(
-                "select r.oid from pg_publication p join pg_publication_rel r on prpubid = p.oid"
-                        + " where pubname = ? and prrelid = ?::oid",
-                name,
-                table);
-        return table + "/" + (entry.isEmpty() ? "0" : entry.get(0));
-    }
-
     /** ONLY keeps out tables that inherit from it later. Partitions are published regardless. */
     String createSql(Table first) {
         return "CREATE PUBLICATION " + SqlSession.quote(name) + " FOR TABLE ONLY " + first.sqlName()

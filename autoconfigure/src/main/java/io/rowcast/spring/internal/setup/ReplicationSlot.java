@@ -17,6 +17,9 @@ public final class ReplicationSlot {
 
     private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
+    /** The name of a session's temporary slot, as SQL. */
+    private static final String DRAFT = "('rowcast_draft_' || pg_backend_pid())::name";
+
     private final String name;
 
     ReplicationSlot(String name) {
@@ -31,7 +34,7 @@ public final class ReplicationSlot {
     public void settleAt(SqlSession session, long position, Deadline deadline)
             throws SQLException, InterruptedException {
         if (awaitInactive(session, deadline).isEmpty()) {
-            String lsn = LogSequenceNumber.valueOf(position).asString();
+            String lsn = Positions.text(position);
             session.execute("set statement_timeout = " + deadline.remainingMillis());
             session.texts(
                     "select pg_replication_slot_advance(slot_name, ?::pg_lsn) from pg_replication_slots"
@@ -40,6 +43,17 @@ public final class ReplicationSlot {
                     name,
                     lsn);
         }
+    }
+
+    /**
+     * A slot moves only past transactions that it has sent. So when the server's log has grown, this commits an empty one
+     * with a logical message. It writes nothing on an idle server, and does not wait for a standby.
+     */
+    public void pullAlong(SqlSession session, String prefix) throws SQLException {
+        session.texts("""
+                select set_config('synchronous_commit', 'local', true), pg_logical_emit_message(true, ?, '')
+                from pg_replication_slots
+                where slot_name = ? and pg_wal_lsn_diff(pg_current_wal_lsn(), restart_lsn) > 1024 * 1024""", prefix, name);
     }
 
     /** The failure for a start that found another process reading the slot. */
@@ -51,42 +65,25 @@ public final class ReplicationSlot {
                 cause);
     }
 
-    /** Before a reconnection, which must never start afresh from a later position. */
-    public void requireUsable(SqlSession session) throws SQLException {
-        if (!existsUsable(session)) {
-            throw new SetupException(
-                    "Replication slot " + name + " no longer exists. Changes since its position cannot be delivered.",
-                    "Bring whatever depends on those changes up to date, then restart the application.");
-        }
+    /** Null if there is no such slot. Fails if there is one that belongs to something else. */
+    @Nullable
+    State read(SqlSession session) throws SQLException {
+        return session.first("""
+                        select coalesce(plugin, 'physical replication') as plugin, database,
+                               database = current_database() as here, coalesce(confirmed_flush_lsn, '0/0') as confirmed,
+                               wal_status = 'lost' or to_jsonb(s) ->> 'invalidation_reason' is not null as invalidated
+                        from pg_replication_slots s where slot_name = ?""", (row, number) -> state(row), name)
+                .orElse(null);
     }
 
-    /** Whether it exists. Fails if it does but cannot serve this database. */
-    boolean existsUsable(SqlSession session) throws SQLException {
-        Optional<State> found = session.first("""
-                select coalesce(plugin, 'physical replication') as plugin, database,
-                       database = current_database() as here,
-                       wal_status = 'lost' or to_jsonb(s) ->> 'invalidation_reason' is not null as lost
-                from pg_replication_slots s where slot_name = ?""", (row, number) -> State.of(row), name);
-        if (found.isEmpty()) {
-            return false;
+    private State state(ResultSet row) throws SQLException {
+        if (!row.getString("plugin").equals("pgoutput")) {
+            throw foreign("was made for " + row.getString("plugin") + ", and Rowcast needs pgoutput");
         }
-        State state = found.get();
-        if (!state.plugin().equals("pgoutput")) {
-            throw foreign("was made for " + state.plugin() + ", and Rowcast needs pgoutput");
+        if (!row.getBoolean("here")) {
+            throw foreign("belongs to database " + row.getString("database"));
         }
-        if (!state.here()) {
-            throw foreign("belongs to database " + state.database());
-        }
-        if (state.lost()) {
-            throw gap("has been invalidated: PostgreSQL removed log that had not been read, usually because of"
-                    + " max_slot_wal_keep_size");
-        }
-        return true;
-    }
-
-    String confirmed(SqlSession session) throws SQLException {
-        return session.texts("select confirmed_flush_lsn from pg_replication_slots where slot_name = ?", name)
-                .get(0);
+        return new State(row.getString("confirmed"), row.getBoolean("invalidated"));
     }
 
     void requireInactive(SqlSession session, Deadline deadline) throws SQLException, InterruptedException {
@@ -111,24 +108,33 @@ public final class ReplicationSlot {
         }
     }
 
-    /** Waits for all open writing transactions on the server, but holds none of them up. */
-    void create(SqlSession session) throws SQLException {
-        session.texts("select pg_create_logical_replication_slot(?, 'pgoutput')", name);
+    /**
+     * Waits for all open writing transactions on the server, but holds none of them up.
+     *
+     * @param draft whether to make it under another name, and only for this session until {@link #adoptDraft}
+     * @return where it starts
+     */
+    String create(SqlSession session, boolean draft) throws SQLException {
+        String sql = "select lsn from pg_create_logical_replication_slot(";
+        return draft
+                ? session.texts(sql + DRAFT + ", 'pgoutput', true)").get(0)
+                : session.texts(sql + "?, 'pgoutput')", name).get(0);
+    }
+
+    void adoptDraft(SqlSession session) throws SQLException {
+        requireRoom(session);
+        session.texts("select pg_copy_logical_replication_slot(" + DRAFT + ", ?, false)", name);
+    }
+
+    /** Fails if it is being read. */
+    void drop(SqlSession session) throws SQLException {
+        session.texts("select pg_drop_replication_slot(?)", name);
     }
 
     void dropIfInactive(SqlSession session) throws SQLException {
         session.texts(
                 "select pg_drop_replication_slot(slot_name) from pg_replication_slots where slot_name = ? and not active",
                 name);
-    }
-
-    /** The failure for a slot that can no longer deliver every change since its position. */
-    SetupException gap(String fault) {
-        return SetupException.withSql(
-                "Replication slot " + name + " " + fault + ". Changes since its position cannot be delivered.",
-                "Bring whatever depends on those changes up to date. Then drop the slot, so that the next start"
-                        + " captures from that moment on:",
-                List.of("SELECT pg_drop_replication_slot('" + name + "')"));
     }
 
     /** The process that still reads it at the deadline. */
@@ -147,11 +153,6 @@ public final class ReplicationSlot {
                 "Choose another rowcast.source.name, or drop that slot if nothing needs it.");
     }
 
-    private record State(String plugin, @Nullable String database, boolean here, boolean lost) {
-
-        static State of(ResultSet row) throws SQLException {
-            return new State(
-                    row.getString("plugin"), row.getString("database"), row.getBoolean("here"), row.getBoolean("lost"));
-        }
-    }
+    /** @param confirmed the position after which it sends */
+    record State(String confirmed, boolean invalidated) {}
 }

@@ -1,9 +1,13 @@
 package io.rowcast.spring.internal.setup;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.sql.SQLException;
 
 /** What a position in the log belongs to. Its text is stored, so its form is for good. */
 record SourceIdentity(String system, long database, long timeline, long publication) {
+
+    private static final Pattern TEXT = Pattern.compile("postgresql/(-?\\d+)/(\\d{1,10})/(\\d{1,10})/(\\d{1,10})");
 
     /** A checkpoint's timeline lags behind a promotion, and the name of the current log file does not. */
     private static final String QUERY = """
@@ -22,6 +26,18 @@ record SourceIdentity(String system, long database, long timeline, long publicat
                                 row.getLong("publication")),
                         publication)
                 .orElseThrow();
+    }
+
+    /** A text that this version did not write stands for a server that does not exist. */
+    static SourceIdentity parse(String text) {
+        Matcher parts = TEXT.matcher(text);
+        return parts.matches()
+                ? new SourceIdentity(
+                        parts.group(1),
+                        Long.parseLong(parts.group(2)),
+                        Long.parseLong(parts.group(3)),
+                        Long.parseLong(parts.group(4)))
+                : new SourceIdentity(text, 0, 0, 0);
     }
 
     String text() {

@@ -62,6 +62,19 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
+    int majorVersion() throws SQLException {
+        return connection.getMetaData().getDatabaseMajorVersion();
+    }
+
+    /** Cuts the connection, from any thread. */
+    void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            throw new IllegalStateException("A connection could not be closed", e);
+        }
+    }
+
     @Override
     public void close() throws SQLException {
         connection.close();

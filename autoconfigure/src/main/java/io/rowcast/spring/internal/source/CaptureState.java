@@ -7,7 +7,7 @@ public enum CaptureState {
     /** Before the start has finished, or after a stop. */
     STOPPED,
     CAPTURING,
-    /** The connection was lost. No change is, and capture resumes by itself. */
+    /** The connection was lost, or capture is starting again after a gap. It resumes by itself. */
     RECONNECTING,
     /** Capture has met something that only a restart cures. */
     FAILED

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.source;
 
+import java.util.function.Consumer;
+import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
 
@@ -23,6 +25,7 @@ public interface ChangeSource {
 
     /** Makes the source of one type. */
     interface Factory {
-        ChangeSource create(CaptureTarget target, TransactionSink sink);
+        /** @param broken told, at most once, when the source has ended for a reason that a new start cures; must not block */
+        ChangeSource create(CaptureTarget target, TransactionSink sink, Consumer<Discontinuity> broken);
     }
 }

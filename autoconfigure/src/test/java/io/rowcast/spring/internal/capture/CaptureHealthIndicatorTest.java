@@ -50,6 +50,11 @@ class CaptureHealthIndicatorTest {
         awaitHealth("UP {capture=CAPTURING}");
 
         database.execute("drop table booking");
+        awaitHealth("DOWN {capture=RECONNECTING}");
+        database.execute("create table booking (id int primary key)");
+        awaitHealth("UP {capture=CAPTURING}");
+
+        database.execute("alter table booking alter id type text", "insert into booking values ('a')");
         awaitHealth("DOWN {capture=FAILED}");
         application.stop();
         assertThat(health()).isEqualTo("DOWN {capture=STOPPED}");

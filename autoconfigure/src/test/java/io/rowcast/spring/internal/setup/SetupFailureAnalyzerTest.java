@@ -61,7 +61,7 @@ class SetupFailureAnalyzerTest {
     @Test
     void serverLimits() {
         Map<String, String> limits =
-                Map.of("max_replication_slots", "1", "max_wal_senders", "0", "max_slot_wal_keep_size", "0");
+                Map.of("max_replication_slots", "1", "max_wal_senders", "0");
         try (ThrowawayPostgres server = ThrowawayPostgres.start(limits);
                 TestDatabase limited = new TestDatabase(server)) {
             limited.execute(TABLE);
@@ -75,13 +75,7 @@ class SetupFailureAnalyzerTest {
                             .getDescription())
                     .contains("max_replication_slots = 1");
 
-            for (int id = 0; id < 2; id++) {
-                limited.execute("insert into t values (" + id + ")", "select pg_switch_wal()", "checkpoint");
-            }
-            FailureAnalysis invalidated = limited.failureOf(subscribers);
-            assertThat(invalidated.getDescription()).contains("has been invalidated", "cannot be delivered");
-            limited.runRemedy(invalidated);
-            assertThat(limited.slot("slot_name")).isEmpty();
+            
         }
     }
 
@@ -134,7 +128,8 @@ class SetupFailureAnalyzerTest {
         }
 
         database.execute(logical);
-        assertThat(database.failureOf(subscribers).getDescription()).contains("has no publication");
+        assertThat(database.failureOf(subscribers, "rowcast.source.setup=verify").getDescription())
+                .contains("is not prepared");
         assertThat(database.slot("slot_name"))
                 .as("a slot that was there before")
                 .hasSize(1);

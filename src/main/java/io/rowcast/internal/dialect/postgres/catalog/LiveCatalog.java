@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
+import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
@@ -109,6 +110,9 @@ public final class LiveCatalog {
 
     private void readColumn(ResultSet row) throws SQLException {
         QualifiedName name = new QualifiedName(row.getString("nspname"), row.getString("relname"));
+        if (OwnTables.include(name.name())) {
+            return;
+        }
         Relation relation = relations.get(name);
         if (relation == null) {
             String root = row.getString("root_name");

@@ -1,60 +1,64 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.locks.LockSupport;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import java.sql.SQLException;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
- * Waits for messages in Debezium's place. Debezium sleeps for one fixed interval when it finds none, which is either
- * slow under load or costly when idle. This looks again at once while messages have come lately, and seldom otherwise.
+ * Reads the stream in Debezium's place, and gives the run each message as soon as Debezium has decoded it. Debezium would
+ * make a Kafka Connect record of it for another thread, which is most of its cost. It would also sleep for one fixed
+ * interval when it finds none. This looks again at once while messages have come lately, and seldom otherwise.
  */
 final class AttentiveStream implements ReplicationStream {
 
     private static final long BUSY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** Each look holds the connection for a millisecond. The gap lets in the threads that send status updates. */
+    /** Each look holds the connection for a millisecond. The gap lets in the thread that sends status updates. */
     private static final long BUSY_PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
     private static final long IDLE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-    private static final long WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final ReplicationStream delegate;
+    private final EngineRun run;
 
-    private long lastMessage = System.nanoTime();
-    private boolean reportedEmpty;
-
-    AttentiveStream(ReplicationStream delegate) {
+    AttentiveStream(ReplicationStream delegate, EngineRun run) {
         this.delegate = delegate;
+        this.run = run;
     }
 
+    /** Returns only when the run is over. What follows then is dropped: it was not released, so the slot has it. */
     @Override
-    public boolean readPending(ReplicationMessageProcessor processor) throws SQLException, InterruptedException {
-        long start = System.nanoTime();
-        while (!delegate.readPending(processor)) {
-            long now = System.nanoTime();
-            if (now - start > WAIT_NANOS || Thread.currentThread().isInterrupted()) {
-                // On false, Debezium sees to its heartbeat. After five in a row it would sleep, so true comes between.
-                reportedEmpty = !reportedEmpty;
-                return !reportedEmpty;
+    public boolean readPending(ReplicationMessageProcessor unused) throws InterruptedException {
+        ReplicationMessageProcessor toRun =
+                message -> run.decode(message, delegate.lastReceivedLsn().asLong());
+        long lastMessage = System.nanoTime();
+        try {
+            while (run.isDecoding()) {
+                if (delegate.readPending(toRun)) {
+                    lastMessage = System.nanoTime();
+                } else {
+                    pause(System.nanoTime() - lastMessage < BUSY_NANOS ? BUSY_PAUSE_NANOS : IDLE_PAUSE_NANOS);
+                }
             }
-            LockSupport.parkNanos(now - lastMessage < BUSY_NANOS ? BUSY_PAUSE_NANOS : IDLE_PAUSE_NANOS);
+        } catch (SQLException | RuntimeException e) {
+            run.fail(e);
         }
-        lastMessage = System.nanoTime();
+        pause(IDLE_PAUSE_NANOS);
+        // After a few times false, Debezium would sleep through the engine's stop.
         return true;
     }
 
     @Override
-    public void read(ReplicationMessageProcessor processor) throws SQLException, InterruptedException {
-        delegate.read(processor);
+    public void read(ReplicationMessageProcessor unused) throws InterruptedException {
+        readPending(unused);
     }
 
+    /** Only the run knows what has been released. */
     @Override
-    public void flushLsn(Lsn lsn) throws SQLException {
-        delegate.flushLsn(lsn);
-    }
+    public void flushLsn(Lsn lsn) {}
 
     @Override
     public Lsn lastReceivedLsn() {
@@ -66,15 +70,14 @@ final class AttentiveStream implements ReplicationStream {
         return delegate.startLsn();
     }
 
+    /** The run's confirmations keep the connection alive. */
     @Override
     public void startKeepAlive(ExecutorService service) {
-        delegate.startKeepAlive(service);
+        service.shutdown();
     }
 
     @Override
-    public void stopKeepAlive() {
-        delegate.stopKeepAlive();
-    }
+    public void stopKeepAlive() {}
 
     @Override
     public void close() {
@@ -82,6 +85,13 @@ final class AttentiveStream implements ReplicationStream {
             delegate.close();
         } catch (Exception e) {
             throw new IllegalStateException("The replication stream could not be closed", e);
+        }
+    }
+
+    private static void pause(long nanos) throws InterruptedException {
+        LockSupport.parkNanos(nanos);
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
         }
     }
 }

@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import java.util.function.Consumer;
+import io.rowcast.spring.internal.setup.Discontinuity;
+import io.rowcast.spring.internal.setup.Positions;
 import org.postgresql.replication.LogSequenceNumber;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
@@ -40,6 +43,7 @@ public final class DebeziumSource implements ChangeSource {
 
     private final CaptureTarget target;
     private final TransactionFeed feed;
+    private final Consumer<Discontinuity> broken;
     private final Thread supervisor = new Thread(this::supervise, "rowcast-source");
     private final CompletableFuture<Void> firstStream = new CompletableFuture<>();
     private final CountDownLatch closing = new CountDownLatch(1);
@@ -48,10 +52,11 @@ public final class DebeziumSource implements ChangeSource {
     private volatile boolean failed;
     private volatile Deadline closeDeadline = Deadline.after(Duration.ZERO);
 
-    public DebeziumSource(CaptureTarget target, TransactionSink sink) {
+    public DebeziumSource(CaptureTarget target, TransactionSink sink, Consumer<Discontinuity> broken) {
+        this.broken = broken;
         this.target = target;
         this.feed = new TransactionFeed(
-                sink, LogSequenceNumber.valueOf(target.origin().bookmark().position()).asLong());
+                sink, Positions.parse(target.origin().bookmark().position()));
     }
 
     @Override
@@ -67,6 +72,12 @@ public final class DebeziumSource implements ChangeSource {
         } catch (ExecutionException e) {
             if (hasState(e, List.of(SLOT_IN_USE))) {
                 throw target.slot().inUse("another process", e);
+            }
+            if (e.getCause() instanceof Discontinuity discontinuity) {
+                throw new SetupException(
+                        "The database changed while Rowcast was starting: " + discontinuity.reason() + ".",
+                        "Start again.",
+                        e);
             }
             throw cannotStream(reason(e), e);
         }
@@ -108,9 +119,9 @@ public final class DebeziumSource implements ChangeSource {
 
     private void supervise() {
         try {
-            streamUntilClosed();
+            boolean sameSlot = streamUntilClosed();
             closing.await();
-            if (firstStream.isDone() && !firstStream.isCompletedExceptionally()) {
+            if (sameSlot) {
                 try (SqlSession session = target.connections().session()) {
                     target.slot().settleAt(session, feed.released(), closeDeadline);
                 }
@@ -123,24 +134,46 @@ public final class DebeziumSource implements ChangeSource {
         }
     }
 
-    private void streamUntilClosed() throws InterruptedException {
+    /** Tells whether the slot is known to be the one that the released position belongs to. */
+    private boolean streamUntilClosed() throws InterruptedException {
         long retryMillis = FIRST_RETRY_MILLIS;
         while (true) {
             EngineRun run = new EngineRun(target, feed, this::streaming);
             current = run;
             Throwable failure = follow(run);
-            if (failure == null || firstStream.completeExceptionally(failure) || feed.isClosed()) {
-                return;
+            if (failure == null) {
+                return run.hasStreamed() && run.hasResumed();
+            }
+            if (firstStream.completeExceptionally(failure) || feed.isClosed()) {
+                return false;
+            }
+            failure = diagnosed(failure);
+            if (failure instanceof Discontinuity discontinuity) {
+                broken.accept(discontinuity);
+                return discontinuity.kind() == Discontinuity.Kind.KEPT && run.hasResumed();
             }
             if (!hasState(failure, PASSING_STATES)) {
                 reportStop(failure);
-                return;
+                return run.hasResumed();
             }
             retryMillis = run.hasStreamed() ? FIRST_RETRY_MILLIS : Math.min(retryMillis * 2, LONGEST_RETRY_MILLIS);
             LOG.warn("Capture is interrupted and reconnects in " + retryMillis + " ms: " + reason(failure));
             if (closing.await(retryMillis, TimeUnit.MILLISECONDS)) {
-                return;
+                return false;
             }
+        }
+    }
+
+    /** A dropped publication or table can fail the stream before the next check has noticed it. */
+    private Throwable diagnosed(Throwable failure) {
+        if (failure instanceof Discontinuity || hasState(failure, PASSING_STATES)) {
+            return failure;
+        }
+        try (SqlSession session = new SqlSession(target.connections().open(EngineConnections.SILENCE))) {
+            target.requireContinuity(session, feed.furthest());
+            return failure;
+        } catch (Discontinuity | SQLException | SetupException e) {
+            return e;
         }
     }
 
@@ -170,7 +203,7 @@ public final class DebeziumSource implements ChangeSource {
                     nextCheck = Deadline.after(CHECK_INTERVAL);
                 }
                 closed = closing.await(CONFIRM_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
-                run.confirm(feed.released());
+                run.confirm();
             }
             return closed ? null : run.failure();
         } catch (SQLException | RuntimeException | LinkageError e) {

@@ -20,7 +20,7 @@ final class EngineConnections {
     private static final String OUTPUT_FORMS =
             "set intervalstyle = postgres; set bytea_output = hex; set extra_float_digits = 3";
 
-    private static final Duration SILENCE = Duration.ofSeconds(30);
+    static final Duration SILENCE = Duration.ofSeconds(30);
 
     private final DirectConnections connections;
     private final List<Connection> opened = new ArrayList<>();

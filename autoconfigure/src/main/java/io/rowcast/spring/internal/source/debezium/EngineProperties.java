@@ -12,15 +12,6 @@ final class EngineProperties {
     /** Among the JDBC settings, where both the connector and the connection factory can read it. */
     static final String RUN_ID = "rowcast.run";
 
-    /**
-     * A slot moves only past transactions that it has sent. So when the server's log has grown without any, this commits
-     * an empty one. It writes nothing on an idle server, and does not wait for a standby.
-     */
-    private static final String HEARTBEAT = """
-            select set_config('synchronous_commit', 'local', true), pg_logical_emit_message(true, 'rowcast', '')
-            from pg_replication_slots
-            where slot_name = 'SLOT' and pg_wal_lsn_diff(pg_current_wal_lsn(), restart_lsn) > 1024 * 1024""";
-
     private EngineProperties() {}
 
     static Properties of(String runId, CaptureTarget target) {
@@ -50,26 +41,18 @@ final class EngineProperties {
         properties.setProperty("errors.max.retries", "0");
         properties.setProperty("slot.max.retries", "0");
         properties.setProperty("status.update.interval.ms", "2000");
-        properties.setProperty("heartbeat.interval.ms", "5000");
-        properties.setProperty("heartbeat.action.query", HEARTBEAT.replace("SLOT", name));
+        // Otherwise the driver could confirm the position of a keep-alive, which is past what has been released.
+        properties.setProperty("lsn.flush.mode", "connector");
 
         properties.setProperty(
                 "table.include.list",
                 target.tables().keySet().stream().map(EngineProperties::pattern).collect(Collectors.joining(",")));
         properties.setProperty("table.ignore.builtin", "false");
-        properties.setProperty("provide.transaction.metadata", "true");
         properties.setProperty("skipped.operations", "none");
-        properties.setProperty("tombstones.on.delete", "false");
-        properties.setProperty("unavailable.value.placeholder", runId);
-        properties.setProperty("event.converting.failure.handling.mode", "fail");
-        properties.setProperty("extended.headers.enabled", "false");
 
-        // Debezium's queue wakes its reader only for a full batch, so with batches of one the interval delays nothing.
-        properties.setProperty("max.batch.size", "1");
+        // The run takes the decoded messages, so the engine only waits for records. It stops between two waits.
         properties.setProperty("poll.interval.ms", "250");
-        properties.setProperty("max.queue.size", "2048");
         properties.setProperty("statistics.metrics.enabled", "false");
-        properties.setProperty("max.queue.size.in.bytes", String.valueOf(16 << 20));
         properties.setProperty("record.processing.threads", "1");
         return properties;
     }

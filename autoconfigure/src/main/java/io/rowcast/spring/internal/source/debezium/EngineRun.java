@@ -1,5 +1,10 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import io.debezium.connector.postgresql.connection.ReplicationMessage;
+import io.rowcast.spring.internal.setup.Deadline;
+import java.time.Duration;
+import java.util.Objects;
+import io.debezium.relational.TableId;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.embedded.Connect;
@@ -29,29 +34,35 @@ final class EngineRun {
     /** Debezium makes its connector and connection factory by reflection. They find their run here, by its id. */
     private static final Map<String, EngineRun> RUNNING = new ConcurrentHashMap<>();
 
+    private static final Duration STATUS_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(5);
+
     private final String id = UUID.randomUUID().toString();
     private final CaptureTarget target;
-    private final long resumeAfter;
+    private final TransactionFeed feed;
     private final Runnable onStreaming;
     private final EngineConnections connections;
     private final Visibility visibility;
-    private final RecordDecoder decoder;
+    
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
     private volatile @Nullable ReplicationStream stream;
+    private volatile @Nullable MessageDecoder decoder;
+    private volatile long streamStart;
     private volatile boolean stopped;
     private @Nullable DebeziumEngine<?> engine;
     private @Nullable SqlSession session;
     private long confirmed;
+    private Deadline nextStatus = Deadline.after(STATUS_INTERVAL);
+    private Deadline nextHeartbeat = Deadline.after(Duration.ZERO);
 
     EngineRun(CaptureTarget target, TransactionFeed feed, Runnable onStreaming) {
         this.target = target;
-        this.resumeAfter = feed.delivered();
+        this.feed = feed;
         this.onStreaming = onStreaming;
         this.connections = new EngineConnections(target.connections());
         this.visibility = new Visibility(target.catalog(), connections, () -> isDecoding() && !feed.isClosed());
-        // Nobody who writes rows knows the id, so no real value equals this mark.
-        this.decoder = new RecordDecoder(WatchedTable.of(target), id, visibility, feed.entrance());
+        
     }
 
     static EngineRun withId(String id) {
@@ -64,13 +75,15 @@ final class EngineRun {
 
     void start() throws SQLException {
         // An outage or a lost slot thus costs one line of log, and not an engine with its stack traces.
-        target.slot().requireUsable(session());
+        streamStart = target.requireContinuity(session(), feed.furthest());
+        decoder = new MessageDecoder(
+                WatchedTable.of(target), visibility, feed.entrance(), streamStart, feed.delivered());
         visibility.standbysAre(SynchronousStandbys.read(session()));
         RUNNING.put(id, this);
         engine = DebeziumEngine.create(Connect.class)
                 .using(EngineProperties.of(id, target))
                 .using(EngineRun.class.getClassLoader())
-                // The task calls decode itself, and leaves the engine no record.
+                // The stream calls decode itself, and leaves the engine no record.
                 .notifying((events, committer) -> {})
                 .using((success, message, error) -> fail(error != null ? error : new CaptureException(message)))
                 .build();
@@ -87,10 +100,9 @@ final class EngineRun {
         return connections;
     }
 
-    /** Where an earlier run left off, or null to start at the slot's position. */
-    @Nullable
-    Lsn resumeAfter() {
-        return resumeAfter == 0 ? null : Lsn.valueOf(resumeAfter);
+    /** The slot's position. The decoder passes over what the sink has already. */
+    Lsn streamStart() {
+        return Lsn.valueOf(streamStart);
     }
 
     void streamingOn(ReplicationStream opened) {
@@ -107,25 +119,33 @@ final class EngineRun {
         return failure.get();
     }
 
-    /** Lets the slot forget all up to this position. */
-    void confirm(long position) throws SQLException {
+    /** Whether the slot is known to be the one that the sink's position belongs to, so that it may be moved. */
+    boolean hasResumed() {
+        MessageDecoder started = decoder;
+        return started != null && started.hasResumed();
+    }
+
+    /** Lets the slot forget what has been released, and shows the server that the connection lives. */
+    void confirm() throws SQLException {
         ReplicationStream open = stream;
-        if (open != null && position != confirmed) {
+        long position = hasResumed() ? feed.released() : streamStart;
+        if (open != null && (position != confirmed || nextStatus.hasPassed())) {
             open.flushLsn(Lsn.valueOf(position));
             confirmed = position;
+            nextStatus = Deadline.after(STATUS_INTERVAL);
         }
     }
 
     /**
      * Notices what the stream does not show. One such thing is a server that is shutting down: it waits for the stream
-     * to be confirmed or closed, and Debezium does neither while a listener holds it up.
+     * to be confirmed or closed, and neither happens while a listener holds it up.
      */
     void checkDatabase() throws SQLException {
         visibility.standbysAre(SynchronousStandbys.read(session()));
-        List<Table> dropped = target.droppedTables(session());
-        if (!dropped.isEmpty()) {
-            throw new CaptureException("table " + dropped.get(0) + " has been dropped. If it is created again, its"
-                    + " changes are captured only from the next start. Restart the application.");
+        target.requireContinuity(session(), feed.furthest());
+        if (nextHeartbeat.hasPassed()) {
+            target.slot().pullAlong(session(), MessageDecoder.OWN_PREFIX);
+            nextHeartbeat = Deadline.after(HEARTBEAT_INTERVAL);
         }
     }
 
@@ -144,15 +164,12 @@ final class EngineRun {
         }
     }
 
-    /** After a failure it drops what follows: nothing was released, so the slot sends it again. */
-    void decode(List<SourceRecord> records) throws InterruptedException {
-        try {
-            for (int i = 0; i < records.size() && isDecoding(); i++) {
-                decoder.decode(records.get(i));
-            }
-        } catch (SQLException | RuntimeException e) {
-            fail(e);
-        }
+    void described(TableId table) {
+        Objects.requireNonNull(decoder).described(table);
+    }
+
+    void decode(ReplicationMessage message, long position) throws SQLException, InterruptedException {
+        Objects.requireNonNull(decoder).decode(message, position);
     }
 
     boolean isDecoding() {

@@ -23,9 +23,9 @@ final class SlotConnection implements ReplicationConnection {
     @Override
     public ReplicationStream startStreaming(WalPositionLocator ignored) throws SQLException, InterruptedException {
         // The server skips the transactions that end by this position, and a new locator skips nothing more.
-        ReplicationStream stream = delegate.startStreaming(run.resumeAfter(), new WalPositionLocator());
+        ReplicationStream stream = delegate.startStreaming(run.streamStart(), new WalPositionLocator());
         run.streamingOn(stream);
-        return new AttentiveStream(stream);
+        return new AttentiveStream(stream, run);
     }
 
     @Override

@@ -40,28 +40,14 @@ public final class TextConnector extends PostgresConnector {
     /** Debezium's task, with a decoder that knows columns only by name and a stream that its run positions. */
     public static final class TextTask extends PostgresConnectorTask {
 
-        private volatile @Nullable EngineRun run;
-
         @Override
         protected ReplicationConnection buildReplicationConnection(
                 PostgresConnection general, PostgresSchema schema, PostgresConnectorConfig config) throws SQLException {
             EngineRun own = EngineRun.withId(config.getJdbcConfig().getString(EngineProperties.RUN_ID));
-            run = own;
+            
             TextMetadata metadata = new TextMetadata(
-                    config.getJdbcConfig(), general, own.target().tables());
+                    config.getJdbcConfig(), general, own.target().tables(), own::described);
             return new SlotConnection(super.buildReplicationConnection(metadata, schema, config), own);
-        }
-
-        /** Gives records straight to the run. The engine would pass each through a thread pool, to transform nothing. */
-        @Override
-        public List<SourceRecord> doPoll() throws InterruptedException {
-            EngineRun own = Objects.requireNonNull(run);
-            List<SourceRecord> records;
-            do {
-                records = super.doPoll();
-                own.decode(records);
-            } while (!records.isEmpty() && own.isDecoding());
-            return List.of();
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import java.util.function.Consumer;
 import io.debezium.connector.postgresql.PostgresType;
 import io.debezium.connector.postgresql.TypeRegistry;
 import io.debezium.connector.postgresql.connection.PostgresConnection;
@@ -21,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
 /**
- * What Debezium's decoder is told about a table whenever the stream describes one. As text, a cell is not parsed. Being
- * nullable and without a default, none is invented. Without a key, a change of key stays one update.
+ * What Debezium's decoder is told about a table whenever the stream describes one. As text, a cell is not parsed, and
+ * without a default or a key there is nothing else to look up.
  */
 final class TextMetadata extends PostgresConnection {
 
@@ -32,10 +33,16 @@ final class TextMetadata extends PostgresConnection {
             where nspname = ? and relname = ? and attnum > 0 and not attisdropped""";
 
     private final TypeRegistry types;
+    private final Consumer<TableId> onDescribed;
     private final Map<Long, Table> watchedByOid = new HashMap<>();
 
-    TextMetadata(JdbcConfiguration configuration, PostgresConnection general, Map<Table, TableState> watched) {
+    TextMetadata(
+            JdbcConfiguration configuration,
+            PostgresConnection general,
+            Map<Table, TableState> watched,
+            Consumer<TableId> onDescribed) {
         super(configuration, CONNECTION_GENERAL);
+        this.onDescribed = onDescribed;
         this.types = new TextTypes(general);
         watched.forEach((table, state) -> watchedByOid.put(state.oid(), table));
     }
@@ -47,6 +54,7 @@ final class TextMetadata extends PostgresConnection {
 
     @Override
     public List<Column> getTableColumnsForDecoder(TableId table, ColumnNameFilter filter) throws SQLException {
+        onDescribed.accept(table);
         List<Column> columns = new ArrayList<>();
         prepareQuery(
                 COLUMNS,

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.engine.RowChange;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -25,17 +26,23 @@ final class TransactionFeed {
 
     TransactionFeed(TransactionSink sink, long start) {
         this.delivered = start;
+        this.released.set(start);
         this.sink = sink;
     }
 
-    /** The end of the last transaction that the sink has taken, or 0. */
+    /** The end of the last transaction that the sink has taken, or where it started. */
     long delivered() {
         return delivered;
     }
 
-    /** The end of the last transaction that the slot may forget, or 0. */
+    /** The end of the last transaction that the slot may forget, or where the sink started. */
     long released() {
         return released.get();
+    }
+
+    /** How far the slot may have been moved. The sink can release a transaction before it returns from taking it. */
+    long furthest() {
+        return Math.max(delivered, released.get());
     }
 
     /** An entrance that works until the next abort. */
@@ -51,7 +58,7 @@ final class TransactionFeed {
     }
 
     void end(String reason) throws InterruptedException {
-        whileOpen(generation.get(), () -> sink.ended(reason, position(delivered)));
+        whileOpen(generation.get(), () -> sink.ended(reason, Positions.text(delivered)));
     }
 
     void close() {
@@ -60,10 +67,6 @@ final class TransactionFeed {
 
     boolean isClosed() {
         return closed;
-    }
-
-    static String position(long lsn) {
-        return LogSequenceNumber.valueOf(lsn).asString();
     }
 
     private void whileOpen(int expectedGeneration, SinkCall call) throws InterruptedException {
@@ -97,7 +100,7 @@ final class TransactionFeed {
 
         void commit(long end, long transactionId) throws InterruptedException {
             whileOpen(ownGeneration, () -> {
-                sink.commit(position(end), transactionId, () -> released.set(end));
+                sink.commit(Positions.text(end), transactionId, () -> released.set(end));
                 delivered = end;
             });
         }

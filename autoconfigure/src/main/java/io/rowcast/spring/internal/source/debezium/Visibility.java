@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Fence;
@@ -21,7 +22,7 @@ import org.postgresql.util.PSQLState;
  * Waits until other connections see a transaction. PostgreSQL streams a commit once it is in the log, and shows it only
  * later: after a moment, or when a synchronous standby has confirmed it.
  */
-final class Visibility implements RecordDecoder.CommitGate {
+final class Visibility implements MessageDecoder.CommitGate {
 
     private static final Log LOG = LogFactory.getLog(Visibility.class);
 
@@ -41,6 +42,7 @@ final class Visibility implements RecordDecoder.CommitGate {
     private @Nullable Connection connection;
     private @Nullable JdbcReader reader;
     private @Nullable Fence latest;
+    private long latestEnd;
 
     /** A wait is given up once the transaction is no longer wanted. The connection is opened on first use. */
     Visibility(Catalog catalog, EngineConnections connections, BooleanSupplier wanted) {
@@ -61,19 +63,24 @@ final class Visibility implements RecordDecoder.CommitGate {
     }
 
     @Override
-    public boolean await(String position, long transactionId) throws SQLException, InterruptedException {
+    public boolean await(long position, long transactionId) throws SQLException, InterruptedException {
         // The position rules out a fence so old that the 32-bit id has come round again.
-        if (latest != null && !latest.isPassedBy(position) && latest.sees(transactionId)) {
+        if (latest != null && Long.compareUnsigned(position, latestEnd) <= 0 && latest.sees(transactionId)) {
             return true;
         }
         Deadline warning = Deadline.after(FIRST_WARNING);
         for (long pause = FIRST_PAUSE_NANOS; wanted.getAsBoolean(); pause = Math.min(pause * 2, LONGEST_PAUSE_NANOS)) {
             // A commit that waits for Rowcast to confirm it would never become visible.
-            if (awaitedByCommits || takeFence().sees(transactionId)) {
+            if (awaitedByCommits) {
+                return true;
+            }
+            latest = takeFence();
+            latestEnd = Positions.parse(latest.position());
+            if (latest.sees(transactionId)) {
                 return true;
             }
             if (warning.hasPassed()) {
-                warn(position, transactionId);
+                warn(Positions.text(position), transactionId);
                 warning = Deadline.after(WARNING_INTERVAL);
             }
             LockSupport.parkNanos(pause);
@@ -88,8 +95,7 @@ final class Visibility implements RecordDecoder.CommitGate {
     private Fence takeFence() throws SQLException {
         if (reader != null) {
             try {
-                latest = reader.fence();
-                return latest;
+                return reader.fence();
             } catch (SQLException | RowcastException e) {
                 LOG.debug("The connection for visibility may have been lost while it was idle", e);
             }
@@ -100,8 +106,7 @@ final class Visibility implements RecordDecoder.CommitGate {
         connection = connections.openForQuestions();
         reader = new JdbcReader(catalog, connection, QUERY_TIMEOUT);
         try {
-            latest = reader.fence();
-            return latest;
+            return reader.fence();
         } catch (RowcastException e) {
             // A statement that was cancelled or timed out is no reason to stop capture for good.
             throw new SQLException(

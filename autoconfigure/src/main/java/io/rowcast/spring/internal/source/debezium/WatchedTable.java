@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
+import io.debezium.connector.postgresql.connection.ReplicationMessage;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
@@ -24,7 +26,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
-/** Lays the rows of one table's records out as the catalog's columns, by name, while the table may be altered. */
+/** Lays the rows of one table's messages out as the catalog's columns, by name, while the table may be altered. */
 final class WatchedTable {
 
     private static final Log LOG = LogFactory.getLog(WatchedTable.class);
@@ -38,10 +40,10 @@ final class WatchedTable {
     private final TableState atStart;
     private final StateReader states;
 
-    /** For each of the catalog's columns; null for one that the stream does not carry. */
-    private final @Nullable Field[] fields;
+    /** Where the stream's rows have each of the catalog's columns; -1 for one that they do not carry. */
+    private final int[] places;
 
-    private @Nullable Schema rowSchema;
+    private boolean laidOut;
     private TableState state;
     private List<String> reportedLacking;
 
@@ -50,7 +52,7 @@ final class WatchedTable {
         this.table = table;
         this.atStart = atStart;
         this.states = states;
-        this.fields = new Field[table.columns().size()];
+        this.places = new int[table.columns().size()];
         this.state = atStart;
         this.reportedLacking = partial ? atStart.lackingFullIdentity() : List.of();
     }
@@ -74,19 +76,42 @@ final class WatchedTable {
         return table;
     }
 
-    /** Debezium makes a new schema whenever the table may have been altered, or a partition is first written to. */
-    @SuppressWarnings("ReferenceEquality")
-    void describedAs(Schema schema) throws SQLException {
-        if (schema == rowSchema) {
-            return;
+    void forgetLayout() {
+        laidOut = false;
+    }
+
+    RowChange change(ReplicationMessage message, long transactionId) throws SQLException {
+        if (message.getOperation() == Operation.TRUNCATE) {
+            return table.truncate();
         }
+        List<ReplicationMessage.Column> before = message.getOldTupleList();
+        List<ReplicationMessage.Column> after = message.getNewTupleList();
+        if (!laidOut) {
+            layOut(message.getOperation() == Operation.DELETE ? before : after);
+        }
+        if (message.getOperation() == Operation.INSERT) {
+            return table.insert(cells(after, null));
+        }
+        if (message.getOperation() == Operation.DELETE) {
+            return table.delete(oldRow(cells(before, null), null, transactionId));
+        }
+        if (before == null) {
+            return table.update(absentOldRow(), cells(after, null));
+        }
+        @Nullable Object[] old = cells(before, null);
+        @Nullable Object[] successor = cells(after, old);
+        return table.update(oldRow(old, successor, transactionId), successor);
+    }
+
+    private void layOut(List<ReplicationMessage.Column> row) throws SQLException {
         state = states.read(table).orElseThrow(() -> altered("has been dropped or renamed"));
-        for (int i = 0; i < fields.length; i++) {
+        List<String> names = row.stream().map(ReplicationMessage.Column::getName).toList();
+        for (int i = 0; i < places.length; i++) {
             String column = table.columns().get(i).name();
             String type = state.columnTypes().get(column);
-            fields[i] = schema.field(column);
+            places[i] = names.indexOf(column);
             // A column that only the stream lacks is generated, or was added after this change was made.
-            if (fields[i] == null && type == null) {
+            if (places[i] < 0 && type == null) {
                 throw altered("no longer has column " + column);
             }
             if (type != null && !type.equals(atStart.columnTypes().get(column))) {
@@ -94,15 +119,19 @@ final class WatchedTable {
             }
         }
         reportLackingIdentity();
-        rowSchema = schema;
+        laidOut = true;
     }
 
-    @Nullable
-    Object[] newRow(Struct row, String unchangedMark) {
-        @Nullable Object[] cells = new Object[fields.length];
+    /** PostgreSQL leaves out a large value that an update did not touch. The old row may have it. */
+    private @Nullable Object[] cells(List<ReplicationMessage.Column> row, @Nullable Object @Nullable [] old) {
+        @Nullable Object[] cells = new Object[places.length];
         for (int i = 0; i < cells.length; i++) {
-            Object cell = fields[i] == null ? RowChange.MISSING : row.getWithoutDefault(fields[i].name());
-            cells[i] = unchangedMark.equals(cell) ? RowChange.MISSING : cell;
+            ReplicationMessage.Column cell = places[i] < 0 ? null : row.get(places[i]);
+            if (cell != null && !cell.isToastedColumn()) {
+                cells[i] = cell.getValue(null, false);
+            } else {
+                cells[i] = old != null && old[i] != null ? old[i] : RowChange.MISSING;
+            }
         }
         return cells;
     }
@@ -112,12 +141,11 @@ final class WatchedTable {
      *
      * @param successor the new row of an update; null for a delete
      */
-    @Nullable
-    Object[] oldRow(Struct row, @Nullable Struct successor, String unchangedMark, long transactionId) {
-        @Nullable Object[] cells = newRow(row, unchangedMark);
+    private @Nullable Object[] oldRow(
+            @Nullable Object[] cells, @Nullable Object @Nullable [] successor, long transactionId) {
         if (!state.hadFullIdentityIn(transactionId)
                 && !holdsMoreThanKeys(cells)
-                && (successor == null || !keepsItsKey(cells, newRow(successor, unchangedMark)))) {
+                && (successor == null || !keepsItsKey(cells, successor))) {
             for (int i = 0; i < cells.length; i++) {
                 cells[i] = Objects.requireNonNullElse(cells[i], RowChange.MISSING);
             }
@@ -126,12 +154,11 @@ final class WatchedTable {
     }
 
     /** For an update without an old row. Null says that the primary key is unchanged, which an index does not vouch for. */
-    @Nullable
-    Object @Nullable [] absentOldRow() {
+    private @Nullable Object @Nullable [] absentOldRow() {
         if (!state.identifiedByIndex() && !atStart.identifiedByIndex()) {
             return null;
         }
-        @Nullable Object[] cells = new Object[fields.length];
+        @Nullable Object[] cells = new Object[places.length];
         Arrays.fill(cells, RowChange.MISSING);
         return cells;
     }

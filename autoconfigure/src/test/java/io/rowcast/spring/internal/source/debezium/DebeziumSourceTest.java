@@ -187,7 +187,7 @@ class DebeziumSourceTest {
                 TestDatabase restarting = new TestDatabase(server)) {
             restarting.execute("create table a (id int primary key)");
             restarting.capture(slow);
-            // Enough to fill Debezium's queue, so that it does not notice the shutdown either.
+            // The stream is not read meanwhile, so it does not show the shutdown.
             restarting.execute("insert into a values (0)", "insert into a select generate_series(1, 5000)");
             slow.next();
 
@@ -204,18 +204,9 @@ class DebeziumSourceTest {
     }
 
     @Test
-    void tableThatIsDroppedAndCreatedAgainStopsCapture() {
-        database.capture(subscribers);
-        database.execute("drop table a; create table a (id int primary key, n int)");
-
-        await().atMost(PATIENCE)
-                .untilAsserted(() -> assertThat(subscribers.endReason()).contains("public.a has been dropped"));
-    }
-
-    @Test
     void captureResumesAfterTheDatabaseHasRefusedConnections(CapturedOutput log) throws Exception {
         database.capture(subscribers);
-        outage(log, "select 1");
+        outage(log);
         database.execute("insert into a values (2)");
 
         assertThat(ids(subscribers.next())).containsExactly("INSERTED [2]");
@@ -237,6 +228,50 @@ class DebeziumSourceTest {
         await().atMost(PATIENCE)
                 .until(() ->
                         database.slot("confirmed_flush_lsn >= '" + end + "'").contains("t"));
+    }
+
+    @Test
+    void keepAlivesDoNotMoveTheSlotPastWhatIsReleased() throws Exception {
+        database.execute("create table noise (n int)");
+        database.capture(subscribers);
+        database.execute("insert into a values (1)");
+        Committed released = subscribers.next();
+        released.release().run();
+        database.execute("insert into noise values (1)");
+
+        // A standby's reply has the position that it has received, beside the one that it confirms.
+        String end = database.query("select pg_current_wal_lsn()").get(0);
+        await().atMost(PATIENCE)
+                .until(() -> database.slot("(select write_lsn >= '" + end + "' and flush_lsn >= '" + released.position()
+                                + "' from pg_stat_replication where pid = active_pid)")
+                        .contains("t"));
+        assertThat(database.slot("confirmed_flush_lsn")).containsExactly(released.position());
+    }
+
+    @Test
+    void transactionsOnOtherPublishedTablesNeverReachTheSink() throws Exception {
+        database.execute(
+                "create table rowcast_shard (id int primary key); create table other (id int)",
+                "create publication " + database.name() + " for all tables");
+        AtomicInteger empty = new AtomicInteger();
+        RecordingSubscribers counting = new RecordingSubscribers("a") {
+            @Override
+            protected void emptyTransaction(Runnable release) {
+                empty.incrementAndGet();
+            }
+        };
+        database.capture(counting);
+        long start = System.nanoTime();
+
+        for (int id = 0; id < 50; id++) {
+            database.execute("insert into rowcast_shard values (" + id + "); insert into other values (1)");
+        }
+        counting.capture().nudge();
+        database.execute("delete from rowcast_shard; insert into a values (1)");
+
+        assertThat(counting.next().summary()).containsExactly("INSERT public.a");
+        int heartbeats = 1 + (int) Duration.ofNanos(System.nanoTime() - start).toSeconds() / 5;
+        assertThat(empty).hasValueBetween(1, 1 + heartbeats);
     }
 
     @Test
@@ -279,16 +314,6 @@ class DebeziumSourceTest {
         assertThat(restarted.next().summary()).containsExactly("INSERT public." + table);
     }
 
-    @Test
-    void slotDroppedWhileDisconnectedIsNotReplaced(CapturedOutput log) {
-        database.capture(subscribers);
-        outage(log, "select pg_drop_replication_slot('" + database.name() + "')");
-
-        await().atMost(PATIENCE)
-                .untilAsserted(() -> assertThat(log).contains("Capture has stopped", "no longer exists"));
-        assertThat(database.slot("slot_name")).isEmpty();
-    }
-
     private static RecordingSubscribers holdingCommitsUntil(CountDownLatch proceed) {
         return new RecordingSubscribers("a") {
             @Override
@@ -299,8 +324,8 @@ class DebeziumSourceTest {
         };
     }
 
-    /** Shuts everybody out of the database until capture has failed to reconnect, and runs the SQL before the end. */
-    private void outage(CapturedOutput log, String meanwhile) {
+    /** Shuts everybody out of the database until capture has failed to reconnect. */
+    private void outage(CapturedOutput log) {
         ThrowawayPostgres server = ThrowawayPostgres.shared();
         String allow = "alter database " + database.name() + " allow_connections ";
         server.execute("postgres", allow + false);
@@ -309,7 +334,7 @@ class DebeziumSourceTest {
                 "select pg_terminate_backend(pid, 10000) from pg_stat_activity where datname = '" + database.name()
                         + "'");
         await().atMost(PATIENCE).untilAsserted(() -> assertThat(log).contains("not currently accepting connections"));
-        server.execute("postgres", meanwhile);
+        
         server.execute("postgres", allow + true);
     }
 

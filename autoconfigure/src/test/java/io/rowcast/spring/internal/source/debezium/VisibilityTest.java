@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.debezium;
 
+import io.rowcast.spring.internal.setup.Positions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -169,12 +170,12 @@ class VisibilityTest {
             Visibility visibility = new Visibility(Catalog.read(connection), connections, () -> true);
             long id =
                     Long.parseLong(database.query("select pg_current_xact_id()").get(0));
-            assertThat(visibility.await("0/1", id)).isTrue();
+            assertThat(visibility.await(Positions.parse("0/1"), id)).isTrue();
             List<String> first = fenceQueries();
-            assertThat(visibility.await("0/1", id)).isTrue();
+            assertThat(visibility.await(Positions.parse("0/1"), id)).isTrue();
             assertThat(fenceQueries()).hasSize(1).isEqualTo(first);
 
-            assertThat(visibility.await("FFFF/0", id)).isTrue();
+            assertThat(visibility.await(Positions.parse("FFFF/0"), id)).isTrue();
 
             assertThat(fenceQueries()).hasSize(1).isNotEqualTo(first);
         } finally {

@@ -1,0 +1,56 @@
+package io.rowcast.spring.internal.capture;
+
+import java.util.concurrent.atomic.AtomicReference;
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import java.util.stream.Collectors;
+import io.rowcast.spring.internal.setup.Discontinuity;
+import java.util.HashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.spring.internal.setup.TableIdentity;
+
+/** What this process knows to be lost, which it tells the next start. Without a store, nothing else remembers it. */
+final class Losses {
+
+    private static final Log LOG = LogFactory.getLog(Losses.class);
+
+    private volatile @Nullable Discontinuity found;
+    private Map<String, TableIdentity> tablesAtLastStart = Map.of();
+
+    /** On any thread. */
+    void note(Discontinuity discontinuity) {
+        if (discontinuity.kind() != Discontinuity.Kind.KEPT) {
+            found = discontinuity;
+        }
+    }
+
+    /** Why there is a gap, whatever the next start finds in the database. */
+    @Nullable
+    String gap(boolean stored) {
+        Discontinuity known = found;
+        return known == null || (stored && known.kind() == Discontinuity.Kind.PASSED) ? null : known.reason();
+    }
+
+    /** Logs and returns why a table's changes were lost since the last start, by its name in SQL. */
+    Map<String, String> ofTables(CaptureTarget target) {
+        Map<String, String> reasons = new HashMap<>();
+        target.tableIdentities().forEach((table, now) -> {
+            TableIdentity then = tablesAtLastStart.get(table.sqlName());
+            if (then != null && !then.equals(now) && target.origin().gap() == null) {
+                String reason = now.lossSince(then, table);
+                reasons.put(table.sqlName(), reason);
+                LOG.error("There is a gap in the captured changes: " + reason + ". Its subscriptions are reset.");
+            }
+        });
+        return Map.copyOf(reasons);
+    }
+
+    /** The subscribers of this start have been told. */
+    void reported(CaptureTarget target) {
+        found = null;
+        tablesAtLastStart = target.tableIdentities().entrySet().stream()
+                .collect(Collectors.toMap(table -> table.getKey().sqlName(), Map.Entry::getValue));
+    }
+}

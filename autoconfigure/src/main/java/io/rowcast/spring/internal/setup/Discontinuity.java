@@ -1,0 +1,33 @@
+package io.rowcast.spring.internal.setup;
+
+import java.util.Objects;
+
+/** Capture cannot go on as it was set up, and a new start cures that. The message names the cause. */
+public final class Discontinuity extends RuntimeException {
+
+    private static final long serialVersionUID = 1L;
+
+    private final Kind kind;
+
+    public Discontinuity(Kind kind, String cause) {
+        super(cause, null, false, false);
+        this.kind = kind;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public String reason() {
+        return Objects.requireNonNull(getMessage());
+    }
+
+    /** What has become of the changes after the position. */
+    public enum Kind {
+        LOST,
+        /** Lost to this process. Another instance may have read them, and then the store has them. */
+        PASSED,
+        /** The slot still has them, but a table or the timeline is another. */
+        KEPT
+    }
+}

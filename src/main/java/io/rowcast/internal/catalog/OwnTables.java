@@ -1,0 +1,22 @@
+package io.rowcast.internal.catalog;
+
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.RowcastException;
+
+/** The tables of Rowcast's store, which hold every subscription's rows. A live catalog leaves them out. */
+public final class OwnTables {
+
+    private static final String PREFIX = "rowcast_";
+
+    private OwnTables() {}
+
+    /** Whatever the schema. */
+    public static boolean include(String table) {
+        return table.startsWith(PREFIX);
+    }
+
+    public static RowcastException refusal(String table) {
+        return ErrorCode.UNKNOWN_TABLE.exception("table " + table + " cannot be watched or read, because names that"
+                + " start with " + PREFIX + " are reserved for Rowcast's store");
+    }
+}
