@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.capture;
 
+import org.apache.commons.logging.LogFactory;
+import java.sql.PreparedStatement;
+import java.util.function.UnaryOperator;
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
 import io.rowcast.engine.Catalog;
@@ -46,6 +49,31 @@ record ApplicationDatabase(String name, Catalog catalog, DirectConnections conne
             DirectConnections connections =
                     new DirectConnections(metaData.getURL(), () -> driverProperties(beans, dataSource, user));
             return new ApplicationDatabase(connection.getCatalog(), Catalog.read(connection), connections);
+        }
+    }
+
+    /**
+     * False also if that cannot be told.
+     *
+     * @param slot gives its name from the database's
+     */
+    static boolean hasUnusedSlot(ListableBeanFactory beans, UnaryOperator<String> slot) {
+        DataSource dataSource = beans.getBeanProvider(DataSource.class).getIfUnique();
+        if (dataSource == null) {
+            return false;
+        }
+        try (Connection connection = dataSource.getConnection()) {
+            if (!"PostgreSQL".equals(connection.getMetaData().getDatabaseProductName())) {
+                return false;
+            }
+            try (PreparedStatement query = connection.prepareStatement("select from pg_replication_slots"
+                    + " where slot_name = ? and database = current_database() and plugin = 'pgoutput' and not active")) {
+                query.setString(1, slot.apply(connection.getCatalog()));
+                return query.executeQuery().next();
+            }
+        } catch (SQLException | RuntimeException e) {
+            LogFactory.getLog(ApplicationDatabase.class).debug("Could not look for a replication slot", e);
+            return false;
         }
     }
 

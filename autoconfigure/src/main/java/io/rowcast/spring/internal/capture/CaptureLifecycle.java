@@ -93,13 +93,15 @@ public final class CaptureLifecycle implements SmartLifecycle {
     }
 
     private void startCapture() {
-        nothingToWatch = subscribers.isEmpty() && settings.tables().isEmpty();
+        boolean declared = !subscribers.isEmpty() || !settings.tables().isEmpty();
+        // A slot may be what is left of a durable subscription that is no longer declared.
+        nothingToWatch = !declared && !ApplicationDatabase.hasUnusedSlot(context, this::sourceName);
         if (nothingToWatch) {
             return;
         }
         context.getBeanProvider(LoggingSystem.class).ifUnique(LibraryLogging::quieten);
         try {
-            start(ApplicationDatabase.read(context));
+            start(ApplicationDatabase.read(context), declared);
         } catch (SQLException e) {
             if (e.getSQLState() != null
                     && CANNOT_CONNECT.matcher(e.getSQLState()).matches()) {
@@ -115,11 +117,15 @@ public final class CaptureLifecycle implements SmartLifecycle {
         }
     }
 
-    private void start(ApplicationDatabase database) throws SQLException, InterruptedException {
+    private String sourceName(String database) {
+        String application = context.getEnvironment().getProperty("spring.application.name", "application");
+        return settings.name() != null ? settings.name() : DefaultSourceName.of(application, database);
+    }
+
+    private void start(ApplicationDatabase database, boolean declared) throws SQLException, InterruptedException {
         Catalog catalog = withViews(database.catalog());
         Set<Table> tables = configuredTables(catalog);
-        String application = context.getEnvironment().getProperty("spring.application.name", "application");
-        String name = settings.name() != null ? settings.name() : DefaultSourceName.of(application, database.name());
+        String name = sourceName(database.name());
         PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
         Consumer<String> restart = restarter.forNewStart();
         ChangeSource starting = null;
@@ -131,6 +137,11 @@ public final class CaptureLifecycle implements SmartLifecycle {
             TableNeeds needs = subscribers.plan(new SourceDatabase(
                     name, catalog, database.connections(), setup.keySecret(), setup.publishesGeneratedColumns()));
             tables.addAll(needs.tables());
+            if (tables.isEmpty() && !declared) {
+                nothingToWatch = true;
+                LOG.warn("There is nothing to watch, but replication slot " + name + " keeps log until it is dropped.");
+                return;
+            }
             slotIsNeeded = needs.stored() != null;
             CaptureTarget target =
                     setup.prepare(catalog, tables, needs.withFullOldRows(), needs.stored(), losses.gap(slotIsNeeded));

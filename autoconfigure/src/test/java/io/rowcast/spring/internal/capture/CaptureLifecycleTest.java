@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.capture;
 
+import io.rowcast.spring.internal.source.CaptureState;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -142,7 +143,30 @@ class CaptureLifecycleTest {
     }
 
     @Test
-    void withNothingToWatchItDoesNotEvenConnect() {
+    void withNothingDeclaredAnUnusedSlotLetsTheStoreSayWhatToWatch() throws Exception {
+        database.execute(TABLE);
+        RecordingSubscribers stored = new RecordingSubscribers("errand") {
+            @Override
+            public boolean isEmpty() {
+                return true;
+            }
+        };
+        assertThat(database.capture(stored).getBean(CaptureLifecycle.class).state())
+                .isEqualTo(CaptureState.NOTHING_TO_WATCH);
+        database.capture(new RecordingSubscribers("errand")).close();
+        database.execute("insert into errand values (1)");
+
+        RecordingSubscribers none = new RecordingSubscribers();
+        assertThat(database.capture(none).getBean(CaptureLifecycle.class).state())
+                .isEqualTo(CaptureState.NOTHING_TO_WATCH);
+        assertThat(none.isRunning()).isFalse();
+
+        database.capture(stored);
+        assertThat(stored.next().summary()).containsExactly("INSERT public.errand");
+    }
+
+    @Test
+    void withNothingToWatchItNeedsNoDatabase() {
         ConfigurableApplicationContext application = database.start(
                 new SpringApplicationBuilder(Listening.class),
                 "spring.datasource.url=" + database.urlWithoutUser() + "_absent");

@@ -210,10 +210,7 @@ class GapTest {
         assertThat(again.tableIdentity(subscribers.catalog().table("b"))).isNotEqualTo(identity);
         database.execute("insert into b values ('2')");
         assertThat(subscribers.storeNext()).containsExactly("INSERTED [1]");
-        Committed next = subscribers.next();
-        // The first start may have delivered the insert into a as well, which nothing stored.
-        assertThat((next.summary().contains("INSERT public.a") ? subscribers.next() : next).summary())
-                .containsExactly("INSERT public.b");
+        assertThat(subscribers.next().summary()).containsExactly("INSERT public.b");
     }
 
     @Test

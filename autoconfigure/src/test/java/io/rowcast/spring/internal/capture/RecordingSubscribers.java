@@ -58,6 +58,11 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
         return !committed.isEmpty();
     }
 
+    protected void forgetReceived() {
+        committed.clear();
+        open.clear();
+    }
+
     public Catalog catalog() {
         return catalog;
     }
@@ -131,7 +136,7 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
         committed.add(transaction);
     }
 
-    /** Heartbeats are empty, and on PostgreSQL 14 so is every transaction on other tables. */
+    /** Heartbeats and nudges are empty. */
     protected void emptyTransaction(Runnable release) {}
 
     @Override

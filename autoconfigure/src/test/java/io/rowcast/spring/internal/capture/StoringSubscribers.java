@@ -52,6 +52,7 @@ class StoringSubscribers extends RecordingSubscribers {
     @Override
     public void start(Capture capture) {
         super.start(capture);
+        forgetReceived();
         beforeStoring.run();
         stored = new Bookmark(capture.startPosition(), capture.sourceIdentity());
         starts.add(capture);
