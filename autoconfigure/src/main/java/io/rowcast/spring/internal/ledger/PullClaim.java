@@ -90,6 +90,11 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
     }
 
     @Override
+    public long firstUnacknowledged() {
+        return progress.reached().sequence();
+    }
+
+    @Override
     public boolean hasEnded() {
         return isClosed();
     }

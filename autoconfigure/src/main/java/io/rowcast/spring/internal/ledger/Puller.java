@@ -35,6 +35,9 @@ public interface Puller extends Courier {
      */
     CompletableFuture<Boolean> acknowledge(long sequence);
 
+    /** The sequence of the first batch that is not acknowledged. It is known once any of its futures has had an answer. */
+    long firstUnacknowledged();
+
     /** Whether it is closed, or Rowcast has stopped. */
     boolean hasEnded();
 }
