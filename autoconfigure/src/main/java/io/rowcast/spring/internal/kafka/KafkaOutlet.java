@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.kafka;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -44,12 +46,10 @@ final class KafkaOutlet implements Outlet {
     private @Nullable Link link;
 
     private int unanswered;
-    private long lastSequence;
-    private Place acknowledged = Place.NONE;
-    private Place aloneThrough = Place.NONE;
+    /** How many more changes go one at a time. */
+    private int alone;
 
-    /** Fails the batches that the ledger sends before it has heard of a failure. */
-    private @Nullable RowcastException untilResent;
+    private @Nullable Setback setback;
 
     KafkaOutlet(Topic topic, Messages messages, Runnable onClose) {
         this.topic = topic;
@@ -72,13 +72,17 @@ final class KafkaOutlet implements Outlet {
     }
 
     private void accept(Sending sending) {
-        boolean resent = sending.batch.sequence() <= lastSequence;
-        lastSequence = sending.batch.sequence();
-        if (untilResent != null && !resent) {
-            sending.done.completeExceptionally(untilResent);
-            return;
+        if (setback != null) {
+            Integer reached = setback.reached.putIfAbsent(sending.name(), 0);
+            if (reached == null) {
+                // The ledger has not heard of the failure yet, or it would have gone back.
+                sending.done.completeExceptionally(setback.error);
+                return;
+            }
+            sending.next = Math.max(sending.next, reached);
+            sending.reached = sending.next;
+            setback = null;
         }
-        untilResent = null;
         unsent.add(sending);
         advance();
     }
@@ -97,18 +101,13 @@ final class KafkaOutlet implements Outlet {
     /** False if it has to wait for answers first. */
     private boolean sendNext(Sending sending) {
         List<Change<Row>> changes = sending.batch.changes();
-        Place place = new Place(sending.batch.sequence(), sending.next);
         if (sending.next >= changes.size()) {
-            unsettled.add(new Step(place, false, unsent.remove()));
-            return true;
-        }
-        if (!place.isAfter(acknowledged)) {
-            sending.next++;
+            unsettled.add(new Step(unsent.remove(), false));
             return true;
         }
         Change<Row> change = changes.get(sending.next);
         boolean reset = change.kind() == Change.Kind.RESET;
-        Step step = new Step(place, reset || !place.isAfter(aloneThrough), null);
+        Step step = new Step(sending, reset || alone > 0);
         if (!unsettled.isEmpty() && (step.alone || unsettled.element().alone)) {
             return false;
         }
@@ -148,7 +147,7 @@ final class KafkaOutlet implements Outlet {
     }
 
     private void fail(Step step, Change<Row> change, Exception error, @Nullable Link spoilt) {
-        failure.compareAndSet(null, new Failure(step.place, change.id(), error));
+        failure.compareAndSet(null, new Failure(step, change.id(), error));
         if (spoilt != null) {
             spoilt.close();
         }
@@ -164,26 +163,29 @@ final class KafkaOutlet implements Outlet {
     private void settle() {
         while (!unsettled.isEmpty() && unsettled.element().unanswered == 0 && !unsettled.element().failed) {
             Step step = unsettled.remove();
-            if (step.ends != null) {
-                step.ends.done.complete(null);
+            if (step.index >= step.of.batch.changes().size()) {
+                step.of.done.complete(null);
             } else {
-                acknowledged = step.place;
+                step.of.reached = step.index + 1;
+                alone = Math.max(0, alone - 1);
             }
         }
     }
 
     private void failAll(Failure failed) {
         RowcastException error = failed.describe(topic.name());
-        List<Sending> waiting = Stream.concat(unsettled.stream().map(step -> step.ends), unsent.stream())
-                .filter(Objects::nonNull)
+        List<Sending> waiting = Stream.concat(unsettled.stream().map(step -> step.of), unsent.stream())
+                .distinct()
                 .toList();
+        if (isOfTheMessage(failed.error)) {
+            alone = 1 + (int) unsettled.stream().takeWhile(step -> !step.equals(failed.step)).count();
+        }
+        Map<String, Integer> reached = new HashMap<>();
+        waiting.forEach(sending -> reached.put(sending.name(), sending.reached));
+        setback = new Setback(error, reached);
         unsettled.clear();
         unsent.clear();
         failure.set(null);
-        untilResent = error;
-        if (isOfTheMessage(failed.error)) {
-            aloneThrough = failed.place;
-        }
         waiting.forEach(sending -> sending.done.completeExceptionally(error));
     }
 
@@ -193,16 +195,10 @@ final class KafkaOutlet implements Outlet {
                 || error instanceof InvalidRecordException;
     }
 
-    private record Place(long sequence, int index) {
+    /** @param reached for each batch that has failed, the index of its first change that the broker may lack */
+    private record Setback(RowcastException error, Map<String, Integer> reached) {}
 
-        static final Place NONE = new Place(0, 0);
-
-        boolean isAfter(Place other) {
-            return sequence == other.sequence ? index > other.index : sequence > other.sequence;
-        }
-    }
-
-    private record Failure(Place place, String changeId, Exception error) {
+    private record Failure(Step step, String changeId, Exception error) {
 
         /** Kafka's own messages name sizes, topics and hosts, but no content. Any other might quote a value. */
         RowcastException describe(String topic) {
@@ -210,11 +206,10 @@ final class KafkaOutlet implements Outlet {
             boolean kafkas = error instanceof KafkaException || error instanceof org.springframework.kafka.KafkaException;
             String why = kafkas ? cause.getClass().getSimpleName() + ": " + cause.getMessage() : error.getClass().getName();
             String remedy = isOfTheMessage(error)
-                    ? " Nothing passes it. If it is too large, raise the topic's max.message.bytes and the producer's"
-                            + " max.request.size"
+                    ? "; for a large one, raise the topic's max.message.bytes and the producer's max.request.size"
                     : "";
             return new RowcastException(
-                    "DELIVERY_FAILED", "topic '" + topic + "' did not take change " + changeId + " (" + why + ")." + remedy, null);
+                    "OUTLET_FAILED", "topic '" + topic + "' did not take change " + changeId + " (" + why + remedy + ")", null);
         }
     }
 
@@ -224,6 +219,7 @@ final class KafkaOutlet implements Outlet {
         final StoredBatch batch;
         final CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
         int next;
+        int reached;
 
         @Nullable
         Envelope envelope;
@@ -231,25 +227,31 @@ final class KafkaOutlet implements Outlet {
         Sending(StoredBatch batch, int next) {
             this.batch = batch;
             this.next = next;
+            this.reached = next;
+        }
+
+        /** The sequence is not enough: changes that were parked come singly, under that of their batch. */
+        String name() {
+            return batch.sequence() + (batch.changes().isEmpty() ? "" : " " + batch.changes().get(0).id());
         }
     }
 
     /** The messages of one change, or the end of a batch. */
     private static final class Step {
 
-        final Place place;
+        final Sending of;
+        final int index;
 
         /** Whether it waits for all before it, and all after it wait for it. */
         final boolean alone;
 
-        final @Nullable Sending ends;
         int unanswered;
         boolean failed;
 
-        Step(Place place, boolean alone, @Nullable Sending ends) {
-            this.place = place;
+        Step(Sending of, boolean alone) {
+            this.of = of;
+            this.index = of.next;
             this.alone = alone;
-            this.ends = ends;
         }
     }
 }

@@ -1,0 +1,276 @@
+package io.rowcast.spring.internal.kafka;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import java.util.Deque;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import io.rowcast.spring.internal.ledger.Outlet;
+import io.rowcast.engine.RowChange;
+import io.rowcast.RowcastException;
+import io.rowcast.engine.StoredBatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import io.rowcast.spring.internal.read.Threads;
+import java.util.UUID;
+import static io.rowcast.spring.internal.kafka.Batches.header;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.rowcast.engine.Table;
+import io.rowcast.throwaway.kafka.ThrowawayKafka;
+import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
+import io.rowcast.spring.internal.kafka.TopicOptions.Format;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.clients.producer.RoundRobinPartitioner;
+import org.awaitility.Awaitility;
+
+/** Outlets against a real broker, with the test in the ledger's part. */
+@Timeout(300)
+class KafkaOutletTest {
+
+    private static final ThrowawayKafka KAFKA = ThrowawayKafka.shared();
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final String DDL = "create table item (id bigint primary key, n int, note text)";
+    private static final String SQL = "select * from item where n >= 0";
+
+    private final String topic = "t-" + UUID.randomUUID();
+    private final Batches batches = new Batches(DDL, "item", SQL);
+    private final Table item = batches.table();
+    private final Map<String, Object> settings = new HashMap<>(Map.of("bootstrap.servers", KAFKA.bootstrapServers()));
+    private final KafkaOutlets outlets = new KafkaOutlets(
+            () -> settings,
+            options(false, Map.of()),
+            Map.of("compacted", options(true, Map.of("team", "billing"))),
+            new Threads(null));
+
+    @AfterEach
+    void close() {
+        outlets.close();
+        KAFKA.revive();
+    }
+
+    @Test
+    void eachChangeIsOneMessageUnderItsKey() {
+        Outlet outlet = open("sub");
+        StoredBatch first = batches.commit(item.insert(1, 1, "a"), item.insert(2, 1, null), item.insert(3, 1, "c"));
+        outlet.send(first, 1).join();
+        outlet.send(batches.commit(item.update(row(3, 1, "c"), row(3, 2, "c"))), 0).join();
+
+        List<ConsumerRecord<String, String>> messages = KAFKA.read(topic);
+        assertThat(messages).extracting(ConsumerRecord::key).containsExactly("{\"id\":2}", "{\"id\":3}", "{\"id\":3}");
+        assertThat(messages.get(2).value()).isEqualTo("""
+                {"kind":"UPDATED","cause":"WRITE","key":{"id":3},"row":{"id":3,"n":2,"note":"c"},\
+                "previous":{"id":3,"n":1,"note":"c"}}""");
+        assertThat(header(messages.get(0), "rowcast_id")).isEqualTo(first.changes().get(1).id());
+        assertThat(messages)
+                .extracting(message -> Stream.of("subscription", "sequence", "position", "complete")
+                        .map(name -> header(message, "rowcast_" + name))
+                        .collect(Collectors.joining(" ")))
+                .containsExactly("sub 1 1/1 false", "sub 1 1/1 true", "sub 2 1/2 true");
+    }
+
+    @Test
+    void changesThatWereParkedComeSinglyUnderOneSequence() {
+        StoredBatch batch = batches.commit(inserts(1, 3));
+        deliver(open("sub"), List.of(batch.only(0), batch.only(1), batch.only(2)));
+
+        assertThat(KAFKA.read(topic))
+                .extracting(KafkaOutletTest::brief)
+                .containsExactly("INSERTED 1", "INSERTED 2", "INSERTED 3");
+    }
+
+    @Test
+    void tombstoneFollowsADeleteAFilterExitAndAnOldKey() {
+        KAFKA.createTopic(topic, 1, Map.of("cleanup.policy", "compact"));
+        StoredBatch batch = batches.commit(
+                item.delete(1, 1, "a"),
+                item.update(row(2, 1, "b"), row(2, -1, "b")),
+                item.update(row(3, 1, "c"), row(4, 1, "c")));
+        open("compacted").send(batch, 0).join();
+
+        List<ConsumerRecord<String, String>> messages = KAFKA.read(topic);
+        assertThat(messages)
+                .extracting(KafkaOutletTest::brief)
+                .containsExactly(
+                        "DELETED 1", "tombstone 1", "DELETED 2", "tombstone 2", "DELETED 3", "tombstone 3", "INSERTED 4");
+        assertThat(messages).extracting(message -> header(message, "rowcast_id")).doesNotHaveDuplicates();
+        assertThat(messages).extracting(message -> header(message, "team")).containsOnly("billing");
+    }
+
+    @Test
+    void resetReachesEveryPartitionOfACompactedTopicThatHasJustGrown() {
+        KAFKA.createTopic(topic, 2, Map.of("cleanup.policy", "compact"));
+        Outlet outlet = open("compacted");
+        outlet.send(batches.commit(item.insert(0, 0, "old")), 0).join();
+        KAFKA.growTopic(topic, 5);
+
+        List<CompletableFuture<?>> sent = List.of(
+                outlet.send(batches.commit(item.truncate()), 0), outlet.send(batches.commit(inserts(1, 50)), 0));
+        sent.forEach(CompletableFuture::join);
+
+        Map<Integer, List<String>> partitions = KAFKA.read(topic).stream()
+                .filter(message -> !brief(message).equals("INSERTED 0"))
+                .collect(Collectors.groupingBy(
+                        ConsumerRecord::partition, Collectors.mapping(KafkaOutletTest::brief, Collectors.toList())));
+        assertThat(partitions).hasSize(5);
+        assertThat(partitions.values()).allSatisfy(messages -> {
+            assertThat(messages.get(0)).isEqualTo("RESET ");
+            assertThat(messages.stream().skip(1)).isNotEmpty().allMatch(message -> message.startsWith("INSERTED"));
+        });
+    }
+
+    @Test
+    void unsafeSettingsOfTheApplicationDoNotApply() {
+        settings.putAll(Map.of(
+                "acks", "0",
+                "retries", 0,
+                "transactional.id", "shop",
+                "partitioner.class", RoundRobinPartitioner.class,
+                "value.serializer", "org.apache.kafka.common.serialization.LongSerializer"));
+        KAFKA.createTopic(topic, 4, Map.of());
+        deliver(open("sub"), counting(20));
+
+        assertThat(KAFKA.read(topic)).hasSize(20).extracting(ConsumerRecord::partition).containsOnly(partitionOfOne());
+        assertThat(Link.safe(settings, topic)).containsEntry("acks", "all").containsEntry("enable.idempotence", true);
+    }
+
+    @Test
+    void outageLosesNothingAndKeepsEachKeysOrder() {
+        settings.putAll(Map.of("max.block.ms", 1000, "request.timeout.ms", 1000, "delivery.timeout.ms", 1500));
+        KAFKA.createTopic(topic, 3, Map.of());
+        Outlet outlet = open("sub");
+        List<StoredBatch> all = counting(2000);
+        deliver(outlet, all.subList(0, 10));
+
+        List<CompletableFuture<?>> sent = new ArrayList<>();
+        all.subList(10, 1500).forEach(batch -> sent.add(outlet.send(batch, 0)));
+        KAFKA.kill();
+        all.subList(1500, 2000).forEach(batch -> sent.add(outlet.send(batch, 0)));
+        assertThat(failureOf(sent.get(sent.size() - 1))).contains(topic, "did not take change");
+        int acknowledged = 10 + (int) sent.stream().takeWhile(done -> !done.isCompletedExceptionally()).count();
+        CompletableFuture<?> revived = CompletableFuture.runAsync(KAFKA::revive);
+        deliver(outlet, all.subList(acknowledged, 2000));
+        revived.join();
+
+        assertThat(KAFKA.read(topic).stream().map(message -> json(message).at("/row/n").intValue()).distinct())
+                .containsExactlyElementsOf(IntStream.rangeClosed(1, 2000).boxed().toList());
+    }
+
+    @Test
+    void messageThatTheBrokerRefusesIsNamedAndNothingPassesIt() {
+        KAFKA.createTopic(topic, 1, Map.of("max.message.bytes", "10000"));
+        Outlet outlet = open("sub");
+        List<StoredBatch> all = List.of(
+                batches.commit(item.insert(1, 1, "a"), item.insert(2, 1, "secret".repeat(5000)), item.insert(3, 1, "c")),
+                batches.commit(item.delete(2, 1, "b")));
+
+        String failure = "";
+        for (int attempt = 0; attempt < 3; attempt++) {
+            CompletableFuture<?> first = outlet.send(all.get(0), 0);
+            failureOf(outlet.send(all.get(1), 0));
+            failure = failureOf(first);
+        }
+        assertThat(failure)
+                .contains(all.get(0).changes().get(1).id(), "RecordTooLarge", "max.message.bytes")
+                .doesNotContain("secret");
+        open("neighbour").send(batches.commit(item.insert(9, 1, "z")), 0).join();
+        assertThat(KAFKA.read(topic)).extracting(KafkaOutletTest::brief).containsExactly("INSERTED 1", "INSERTED 9");
+
+        AlterConfigOp raise = new AlterConfigOp(new ConfigEntry("max.message.bytes", "99000"), AlterConfigOp.OpType.SET);
+        KAFKA.administer(admin -> admin.incrementalAlterConfigs(
+                        Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(raise)))
+                .all());
+        deliver(outlet, all);
+        assertThat(KAFKA.read(topic))
+                .extracting(KafkaOutletTest::brief)
+                .containsExactly("INSERTED 1", "INSERTED 9", "INSERTED 2", "INSERTED 3", "DELETED 2");
+    }
+
+    @Test
+    void messagePastTheProducersLimitStopsWhatFollowsAndNotWhatCameBefore() {
+        settings.put("max.request.size", 2000);
+        Outlet outlet = open("sub");
+        CompletableFuture<?> before = outlet.send(batches.commit(item.insert(1, 1, "a")), 0);
+        CompletableFuture<?> large = outlet.send(batches.commit(item.insert(2, 1, "x".repeat(3000))), 0);
+
+        assertThat(failureOf(large)).contains("max.request.size");
+        assertThat(before).isCompleted();
+        assertThat(failureOf(outlet.send(batches.commit(item.insert(3, 1, "c")), 0))).contains("max.request.size");
+        assertThat(KAFKA.read(topic)).extracting(KafkaOutletTest::brief).containsExactly("INSERTED 1");
+    }
+
+    @Test
+    void smallMessagesPassALimitThatTheirBatchWouldExceed() {
+        KAFKA.createTopic(topic, 1, Map.of("max.message.bytes", "2000"));
+        deliver(open("sub"), List.of(batches.commit(inserts(1, 500))));
+
+        assertThat(KAFKA.read(topic).stream().map(message -> json(message).at("/key/id").intValue()).distinct())
+                .containsExactlyElementsOf(IntStream.rangeClosed(1, 500).boxed().toList());
+    }
+
+    private Outlet open(String subscription) {
+        return outlets.open(subscription, topic, List.of(item));
+    }
+
+    private int partitionOfOne() {
+        return KAFKA.read(topic).get(0).partition();
+    }
+
+    /** Transactions that count row 1 up from 1. */
+    private List<StoredBatch> counting(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(n -> batches.commit(item.update(row(1, n, ""), row(1, n + 1, ""))))
+                .toList();
+    }
+
+    private RowChange[] inserts(int first, int last) {
+        return IntStream.rangeClosed(first, last).mapToObj(id -> item.insert(id, 0, "")).toArray(RowChange[]::new);
+    }
+
+    /** Sends again from the first batch that failed, until none does. */
+    private static void deliver(Outlet outlet, List<StoredBatch> all) {
+        Deque<StoredBatch> left = new ArrayDeque<>(all);
+        Awaitility.await().pollInSameThread().atMost(PATIENCE).until(() -> {
+            List<CompletableFuture<Boolean>> sent = left.stream()
+                    .map(batch -> outlet.send(batch, 0).handle((done, failure) -> failure == null))
+                    .toList();
+            sent.stream().takeWhile(CompletableFuture::join).forEach(done -> left.remove());
+            return left.isEmpty();
+        });
+    }
+
+    private static String failureOf(CompletableFuture<?> sent) {
+        Throwable failure = sent.handle((done, error) -> error).join();
+        assertThat(failure).isInstanceOf(RowcastException.class);
+        return failure.getMessage();
+    }
+
+    private static String brief(ConsumerRecord<String, String> message) {
+        String id = JsonMapper.shared().readTree(message.key()).path("id").asString("");
+        return (message.value() == null ? "tombstone" : json(message).get("kind").asString()) + " " + id;
+    }
+
+    private static JsonNode json(ConsumerRecord<String, String> message) {
+        return JsonMapper.shared().readTree(message.value());
+    }
+
+    private static Object[] row(Object... cells) {
+        return cells;
+    }
+
+    private static TopicOptions options(boolean tombstones, Map<String, String> headers) {
+        return new TopicOptions(
+                Format.ROWCAST, tombstones, headers, new TopicOptions.Debezium(false, Decimals.PRECISE, true, "", ""));
+    }
+}
