@@ -1,0 +1,186 @@
+package io.rowcast.spring.internal.ledger;
+
+import io.rowcast.Change;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.SubscriptionFailure;
+import org.junit.jupiter.api.Test;
+import static io.rowcast.spring.internal.ledger.Office.code;
+import static io.rowcast.spring.internal.ledger.Office.eventually;
+import static io.rowcast.spring.internal.ledger.Office.insert;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.spring.internal.store.Ledger.Cursor;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+class CouriersTest extends OfficeTests {
+
+    @Test
+    void deliversTheBacklogThenWhatFollowsAndTrimsBoth() throws Exception {
+        office.commit(items, insert(1, "a"), insert(2, "b"));
+        assertThat(office.calls).isEmpty();
+        Listener listener = new Listener();
+        Courier courier = office.claim(items, listener.ofEvents());
+        office.sync(items, courier);
+        office.calls.clear();
+
+        office.commit(items, insert(3, "c"));
+        office.sync(items, courier);
+
+        assertThat(listener.calls).containsExactly("a", "b", "1:a,b", "c", "2:c");
+        eventually(() -> assertThat(office.counted(items)).hasValue(0));
+        assertThat(office.store.ledger().extent(items).bytes()).isZero();
+        assertThat(office.store.ledger().cursor(items)).isEqualTo(new Cursor(3, 0));
+        assertThat(office.calls).doesNotContain("read");
+    }
+
+    @Test
+    void acknowledgementsAreWrittenTogetherAndAStopLosesNone() throws Exception {
+        Listener listener = new Listener();
+        office.commit(
+                items,
+                Office.ALL,
+                IntStream.range(0, 2000).mapToObj(i -> List.of(insert(i, "n" + i))).toList());
+        office.claim(items, listener.ofChanges());
+
+        office.restart();
+
+        assertThat(listener.calls).hasSize(2000);
+        assertThat(office.calls).filteredOn("advance"::equals).hasSizeBetween(1, 200);
+        office.commit(items, insert(-1, "last"));
+        Listener next = new Listener();
+        office.sync(items, office.claim(items, next.ofBatches()));
+        assertThat(next.calls).containsExactly("2001:last");
+    }
+
+    @Test
+    void stopInterruptsAStuckCallAndTheNextStartGoesOnInsideTheBatch() throws Exception {
+        List<String> ids = new CopyOnWriteArrayList<>();
+        Recipient.Receiver<Change<?>> stuckOnSecond = change -> {
+            ids.add(change.id());
+            if (ids.size() == 2) {
+                new CountDownLatch(1).await();
+            }
+        };
+        office.claim(items, Listener.recipient(stuckOnSecond, null));
+        office.commit(items, insert(1, "a"), insert(2, "b"), insert(3, "c"));
+        eventually(() -> assertThat(office.store.ledger().cursor(items)).isEqualTo(new Cursor(1, 1)));
+
+        office.reset();
+        office.sync(items, office.claim(items, Listener.recipient(stuckOnSecond, null)));
+
+        assertThat(ids).hasSize(4);
+        assertThat(ids.get(2)).isEqualTo(ids.get(1));
+        assertThat(office.store.ledger().extent(items).parked()).isZero();
+    }
+
+    @Test
+    void stuckAndFailingSubscriptionsDelayNoOther() throws Exception {
+        for (int i = 0; i < 4; i++) {
+            long stuck = office.newSubscription();
+            office.claim(stuck, Listener.recipient(change -> new CountDownLatch(1).await(), null));
+            office.commit(stuck, insert(1, "a"));
+            long failing = office.newSubscription();
+            office.claim(failing, new Listener("1:a").ofBatches());
+            office.commit(failing, insert(1, "a"));
+        }
+        Listener listener = new Listener();
+        office.commit(items, insert(1, "a"));
+
+        office.sync(items, office.claim(items, listener.ofChanges()));
+
+        assertThat(listener.handled).containsExactly("a");
+    }
+
+    @Test
+    void newClaimWaitsForTheLastCallOfTheClosedOneAndRepeatsNothing() throws Exception {
+        CountDownLatch release = new CountDownLatch(1);
+        Listener listener = new Listener();
+        Courier first = office.claim(items, Listener.recipient(null, batch -> {
+            listener.handle(Listener.name(batch));
+            release.await();
+        }));
+        office.commit(items, insert(1, "a"));
+        office.commit(items, insert(2, "b"));
+        eventually(() -> assertThat(listener.calls).hasSize(1));
+        assertThatThrownBy(() -> office.claim(items, listener.ofBatches())).hasMessageContaining("claimed already");
+
+        first.close();
+        office.claim(items, listener.ofBatches()).close();
+        Courier third = office.claim(items, listener.ofBatches());
+        release.countDown();
+
+        office.sync(items, third);
+        assertThat(listener.calls).containsExactly("1:a", "2:b");
+    }
+
+    @Test
+    void storeOutageParksNothingAndLosesNothing() throws Exception {
+        Listener listener = new Listener("b");
+        Courier courier = office.claim(items, listener.ofChanges());
+        office.commit(items, insert(1, "a"));
+        office.sync(items, courier);
+
+        office.down = true;
+        office.commit(items, insert(2, "b"), insert(3, "c"));
+        eventually(() -> assertThat(office.calls).filteredOn("cursor"::equals).hasSizeGreaterThan(10));
+        assertThat(code(courier)).isEqualTo("STORE_UNAVAILABLE");
+        listener.refused.clear();
+        office.down = false;
+
+        office.sync(items, courier);
+        assertThat(listener.handled).containsExactly("a", "b", "c");
+        assertThat(courier.failure()).isNull();
+        assertThat(office.failures).extracting(SubscriptionFailure::code).containsExactly("STORE_UNAVAILABLE");
+        eventually(() -> assertThat(office.counted(items)).hasValue(0));
+    }
+
+    @Test
+    void lostAnswerToAnAcknowledgementRepeatsNothing() throws Exception {
+        Listener listener = new Listener();
+        Courier courier = office.claim(items, listener.ofChanges());
+        office.losingAnswer.add("advance");
+        office.commit(items, insert(1, "a"));
+        eventually(() -> assertThat(office.failures).hasSize(1));
+        office.commit(items, insert(2, "b"));
+
+        office.sync(items, courier);
+
+        eventually(() -> assertThat(office.store.ledger().cursor(items)).isEqualTo(new Cursor(3, 0)));
+        assertThat(listener.calls).containsExactly("a", "b");
+    }
+
+    @Test
+    void outageOfTheListenersOwnDatabaseIsNotCountedAsAnAttempt() throws Exception {
+        AtomicInteger calls = new AtomicInteger();
+        ListenerCourier courier = office.claim(items, Listener.recipient(
+                change -> {
+                    if (calls.incrementAndGet() < 4 * Office.ATTEMPTS) {
+                        throw new IllegalStateException(new SQLException("shutting down", "57P01"));
+                    }
+                },
+                null));
+        office.commit(items, insert(1, "a"));
+
+        office.sync(items, courier);
+
+        assertThat(calls).hasValue(4 * Office.ATTEMPTS);
+        assertThat(courier.parked(null, 10)).isEmpty();
+    }
+
+    @Test
+    void missingBatchIsReportedAndNotSkipped() {
+        Listener listener = new Listener();
+        Courier courier = office.claim(items, listener.ofChanges());
+
+        office.couriers.committed(items, 1);
+
+        eventually(() -> assertThat(code(courier)).isEqualTo("DAMAGED_STATE"));
+        assertThat(listener.calls).isEmpty();
+    }
+}
