@@ -13,8 +13,11 @@ final class Outages {
 
     private static final int MAX_CAUSES = 20;
 
-    /** SQLSTATE prefixes: a failed connection, a lack of resources, and a server that is stopping or starting. */
-    private static final List<String> STATES = List.of("08", "53", "57P");
+    /**
+     * SQLSTATE prefixes: a failed connection, a lack of resources, a server that is stopping or starting, and a conflict with
+     * another transaction, which two serializable listeners can have over nothing but their cursors.
+     */
+    private static final List<String> STATES = List.of("08", "53", "57P", "40001", "40P01");
 
     private Outages() {}
 

@@ -16,6 +16,7 @@ class OutagesTest {
         assertThat(List.of(
                         new IllegalStateException(new SQLException("", "08006")),
                         new SQLException("", "53100"),
+new SQLException("", "40001"),
                         new SQLTransientConnectionException(),
                         new DataAccessResourceFailureException("", new IOException())))
                 .allMatch(Outages::isOutage);
