@@ -1,39 +1,38 @@
 package io.rowcast.spring.listeners;
 
-import org.junit.jupiter.api.AfterEach;
-import io.rowcast.Change;
-import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.context.ConfigurableApplicationContext;
-import java.util.concurrent.CountDownLatch;
-import io.rowcast.spring.model.Customer;
-import org.springframework.core.env.Environment;
-import java.io.IOException;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.springframework.test.util.ReflectionTestUtils;
-import io.rowcast.spring.Rowcast;
-import io.rowcast.spring.Subscribe;
-import io.rowcast.SubscriptionFailure;
-import org.junit.jupiter.api.Test;
-import io.rowcast.spring.internal.capture.TestDatabase;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.transaction.annotation.Transactional;
-import org.junit.jupiter.params.provider.ValueSource;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.springframework.test.util.ReflectionTestUtils;
 
+import io.rowcast.Change;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.Rowcast;
+import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.model.Customer;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceContext;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.Environment;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Whatever befalls a transactional listener's call, each order gets one shipment. */
 class ExactlyOnceTest {
@@ -115,7 +114,8 @@ class ExactlyOnceTest {
                 .extracting(SubscriptionFailure::code)
                 .containsExactly("LISTENER_FAILED", "LISTENER_FAILED", "PARKED");
         first.close();
-        database.execute("update ordered set mishap = 'NONE', times = 9 where id = 1", "insert into ordered values (3, 'NONE')");
+        database.execute(
+                "update ordered set mishap = 'NONE', times = 9 where id = 1", "insert into ordered values (3, 'NONE')");
 
         ConfigurableApplicationContext second = database.start(Applications.withoutJpa(Shipping.class), SETTINGS);
         second.getBean(Rowcast.class).sync(Applications.PATIENCE);
@@ -126,8 +126,8 @@ class ExactlyOnceTest {
 
     @Test
     void callThatAShutdownInterruptsIsRolledBackAndMadeAgain() {
-        ConfigurableApplicationContext first = database.start(
-                Applications.withoutJpa(Sleeping.class), "rowcast.shutdown-timeout=3s", "sleep=true");
+        ConfigurableApplicationContext first =
+                database.start(Applications.withoutJpa(Sleeping.class), "rowcast.shutdown-timeout=3s", "sleep=true");
         database.execute("insert into ordered (id) values (1)");
         eventually(() -> assertThat(first.getBean(Sleeping.class).hasWritten()).isTrue());
 
@@ -191,11 +191,13 @@ class ExactlyOnceTest {
                 case THROWS -> throw new IllegalStateException();
                 case THROWS_CHECKED -> throw new IOException();
                 case THROWS_TOLERATED -> throw new ArithmeticException();
-                case MARKS_ROLLBACK_ONLY -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
-                case SWALLOWS_SQL_ERROR -> assertThatThrownBy(() -> jdbc.execute("select 1 / 0"))
-                        .isInstanceOf(DataAccessException.class);
-                case FAILS_BEFORE_COMMIT, FAILS_AFTER_COMMIT -> TransactionSynchronizationManager.registerSynchronization(
-                        new Failing(mishap == Mishap.FAILS_BEFORE_COMMIT));
+                case MARKS_ROLLBACK_ONLY ->
+                    TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+                case SWALLOWS_SQL_ERROR ->
+                    assertThatThrownBy(() -> jdbc.execute("select 1 / 0")).isInstanceOf(DataAccessException.class);
+                case FAILS_BEFORE_COMMIT, FAILS_AFTER_COMMIT ->
+                    TransactionSynchronizationManager.registerSynchronization(
+                            new Failing(mishap == Mishap.FAILS_BEFORE_COMMIT));
                 case FAILS_AT_COMMIT -> jdbc.update("insert into once values (1), (1)");
                 case LOSES_CONNECTION -> jdbc.execute("select pg_terminate_backend(pg_backend_pid())");
                 case LEAVES_INTERRUPT -> Thread.currentThread().interrupt();

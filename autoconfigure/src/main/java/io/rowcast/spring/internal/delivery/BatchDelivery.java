@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.delivery;
 
-import java.util.function.BooleanSupplier;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
-import java.util.List;
 import io.rowcast.Row;
 import io.rowcast.spring.internal.mapping.RowMappingException;
 import java.util.AbstractList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** One batch on its way to a recipient. Rows are mapped anew for each call, so that none sees what another did to an entity. */
 public final class BatchDelivery {

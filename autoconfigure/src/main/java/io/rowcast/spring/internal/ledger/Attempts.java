@@ -1,17 +1,17 @@
 package io.rowcast.spring.internal.ledger;
 
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.delivery.BatchDelivery;
-import java.time.Duration;
 import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.delivery.ListenerTransaction;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.rowcast.spring.internal.mapping.RowMappingException;
-import io.rowcast.spring.internal.store.StoreException;
-import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Calls a listener with one change or batch at a time, and counts how often that has failed. Only a courier's task uses it. */
 final class Attempts {
@@ -141,7 +141,8 @@ final class Attempts {
                     ? refusal
                     : new StoreException(
                             StoreException.Kind.UNAVAILABLE,
-                            "the listener's transaction did not begin (" + thrown.getClass().getName() + ")",
+                            "the listener's transaction did not begin ("
+                                    + thrown.getClass().getName() + ")",
                             thrown);
         }
         // Also asked without a transaction: while the store does not answer, the listener is not to blame.
@@ -153,12 +154,15 @@ final class Attempts {
         }
         boolean outage = Outages.isOutage(thrown);
         counted += outage ? 0 : 1;
-        if (once || thrown instanceof RowMappingException || (!outage && counted >= claim.depot.settings().maxAttempts())) {
+        if (once
+                || thrown instanceof RowMappingException
+                || (!outage && counted >= claim.depot.settings().maxAttempts())) {
             lastThrown = thrown;
             return Outcome.FAILED;
         }
         Duration pause = backoff.fail();
-        SubscriptionFailure failure = FailureReporter.retry(claim.id, claim.position(), thrown, backoff.failures(), pause);
+        SubscriptionFailure failure =
+                FailureReporter.retry(claim.id, claim.position(), thrown, backoff.failures(), pause);
         retrying = failure;
         claim.depot.failures().report(failure, thrown);
         return Outcome.LATER;

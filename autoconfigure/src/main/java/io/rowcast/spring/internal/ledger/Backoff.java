@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.function.Consumer;
-import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
+import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /** The pauses after failures in a row. One thread at a time. */
 final class Backoff {

@@ -1,24 +1,24 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CompletableFuture;
-import io.rowcast.spring.internal.setup.Deadline;
-import java.time.Duration;
+import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.internal.delivery.FailureReporter;
+import io.rowcast.spring.internal.delivery.Workers;
+import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
+import io.rowcast.spring.internal.store.StoreException;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.RowcastException;
-import io.rowcast.spring.internal.store.StoreException;
-import io.rowcast.engine.StoredBatch;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.spring.internal.delivery.Workers;
-import java.util.ArrayDeque;
-import java.util.Queue;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * What every courier does. At most one task works on it at a time, and gives its thread back after a short turn. When a task
@@ -107,8 +107,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     @Override
     public final boolean awaitDelivered(long sequence, Deadline deadline) throws InterruptedException {
-        return sequence < 1
-                || await(() -> undelivered > sequence && requests.isEmpty() && !isCatchingUp(), deadline);
+        return sequence < 1 || await(() -> undelivered > sequence && requests.isEmpty() && !isCatchingUp(), deadline);
     }
 
     @Override
@@ -240,7 +239,9 @@ abstract class Claim<R extends Claim.Request> implements Courier {
             refusal = closed
                     ? unavailable("it has been closed, or Rowcast has stopped")
                     : new RowcastException(
-                            "LIMIT_EXCEEDED", MAX_REQUESTS + " requests already wait for subscription '" + id + "'", null);
+                            "LIMIT_EXCEEDED",
+                            MAX_REQUESTS + " requests already wait for subscription '" + id + "'",
+                            null);
         }
         request.answer().completeExceptionally(refusal);
     }

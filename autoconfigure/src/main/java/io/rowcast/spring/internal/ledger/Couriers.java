@@ -1,25 +1,25 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.Map;
-import io.rowcast.spring.internal.delivery.Ticker;
-import java.util.concurrent.TimeUnit;
-import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.delivery.Ticker;
+import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Segment;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /**
  * Delivers the claimed subscriptions, from one start to one stop. Thread-safe. Claiming and {@code committed} neither wait
@@ -63,7 +63,14 @@ public final class Couriers {
         this.pullers = new Workers("puller", settings, threads, ticker);
         Workers chores = new Workers("ledger", CHORE_THREADS, MAX_CHORE_THREADS, threads, ticker);
         this.depot = new Depot(
-                ledger, format, settings, failures, freed, new SegmentCache(CACHE_BYTES), chores, new Semaphore(READERS, true));
+                ledger,
+                format,
+                settings,
+                failures,
+                freed,
+                new SegmentCache(CACHE_BYTES),
+                chores,
+                new Semaphore(READERS, true));
     }
 
     /**

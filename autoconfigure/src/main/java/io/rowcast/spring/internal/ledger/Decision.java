@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.ledger;
 
+import io.rowcast.spring.internal.store.Ledger.Cursor;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.store.Ledger.Cursor;
 
 /** What an operator wants done with parked changes and a paused batch. */
 final class Decision implements Claim.Request {

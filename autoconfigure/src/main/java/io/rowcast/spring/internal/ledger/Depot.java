@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.ledger;
 
+import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.spring.internal.delivery.FailureReporter;
-import io.rowcast.spring.internal.store.Ledger;
-import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.delivery.Workers;
+import io.rowcast.spring.internal.store.Ledger;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.Row;
 import io.rowcast.Interval;
+import io.rowcast.Row;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Names a key's queue of parked changes. Stores keep these, so a key's digest never changes. */
 final class KeyDigest {

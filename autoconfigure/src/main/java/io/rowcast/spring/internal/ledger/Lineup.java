@@ -1,15 +1,15 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.Row;
+import io.rowcast.engine.Column;
+import io.rowcast.engine.StoredBatch;
+import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import io.rowcast.spring.internal.mapping.RowMappingException;
-import io.rowcast.engine.StoredBatch;
-import io.rowcast.engine.Column;
 import java.math.BigDecimal;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.NumberUtils;
 
 /** Fits batches from before a query or its table was edited to the row type of today, which reads cells by position. */
@@ -42,7 +42,8 @@ final class Lineup {
         if (mapper.equals(RowMapper.UNMAPPED) || (batch.sequence() > editedAfter && isCurrent(stored))) {
             return recipient;
         }
-        int[] sources = columns.stream().mapToInt(column -> source(column, stored)).toArray();
+        int[] sources =
+                columns.stream().mapToInt(column -> source(column, stored)).toArray();
         RowMapper linedUp = row -> mapper.map(new LinedUp(row, sources));
         return recipient.with(linedUp.describedAs("the row type, since the query was edited"), stored.size());
     }
@@ -50,7 +51,8 @@ final class Lineup {
     private boolean isCurrent(List<Column> stored) {
         return stored.size() == columns.size()
                 && IntStream.range(0, stored.size())
-                        .allMatch(i -> stored.get(i).name().equals(names.get(i)) && sameType(stored.get(i), columns.get(i)));
+                        .allMatch(i ->
+                                stored.get(i).name().equals(names.get(i)) && sameType(stored.get(i), columns.get(i)));
     }
 
     private int source(Column column, List<Column> stored) {
@@ -84,8 +86,10 @@ final class Lineup {
         @Override
         public @Nullable Object get(int position) {
             if (sources[position] == NONE) {
-                throw new RowMappingException("the row was stored before the query or its table was edited, and has no one"
-                        + " column '" + names.get(position) + "' of type " + columns.get(position).type());
+                throw new RowMappingException(
+                        "the row was stored before the query or its table was edited, and has no one" + " column '"
+                                + names.get(position) + "' of type "
+                                + columns.get(position).type());
             }
             Object value = old.get(sources[position]);
             Class<?> type = columns.get(position).javaType();

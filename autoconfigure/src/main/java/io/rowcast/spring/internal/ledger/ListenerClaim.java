@@ -1,21 +1,21 @@
 package io.rowcast.spring.internal.ledger;
 
-import io.rowcast.spring.internal.delivery.BatchDelivery;
 import io.rowcast.Change;
-import java.util.concurrent.CompletableFuture;
-import io.rowcast.spring.internal.store.Ledger;
-import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.Row;
-import io.rowcast.engine.StoredBatch;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.StoredBatch;
+import io.rowcast.spring.internal.delivery.BatchDelivery;
+import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.delivery.Workers;
+import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a recipient through its batches: each change to the receiver of changes, then the batch to the receiver of batches.
@@ -121,7 +121,9 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
         return failure(
                 "PARKED",
                 (parked == 1 ? "1 change is" : parked + " changes are") + " parked until retried or discarded"
-                        + (waitsForParked ? ", and all later ones wait" + (takesChanges ? " behind a RESET" : "") : ""));
+                        + (waitsForParked
+                                ? ", and all later ones wait" + (takesChanges ? " behind a RESET" : "")
+                                : ""));
     }
 
     @Override

@@ -1,23 +1,23 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.concurrent.CompletableFuture;
-import io.rowcast.spring.internal.setup.Deadline;
-import java.time.Duration;
+import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.internal.delivery.FailureReporter;
+import io.rowcast.spring.internal.delivery.Workers;
+import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
+import io.rowcast.spring.internal.store.Ledger.Cursor;
+import java.time.Duration;
+import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.RowcastException;
-import io.rowcast.engine.StoredBatch;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.spring.internal.delivery.Workers;
-import io.rowcast.spring.internal.store.Ledger.Cursor;
-import java.util.Deque;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Keeps a window of batches on their way to an outlet, and moves the cursor as they are acknowledged, in order. */
@@ -108,7 +108,8 @@ final class OutletClaim extends Claim<Claim.Request> {
     }
 
     private void sendParked() {
-        List<Ledger.Parked> parked = depot.read(() -> depot.ledger().parked(subscription, Progress.ORIGIN, Parking.PAGE));
+        List<Ledger.Parked> parked =
+                depot.read(() -> depot.ledger().parked(subscription, Progress.ORIGIN, Parking.PAGE));
         hasParked = !parked.isEmpty();
         for (Ledger.Parked change : parked) {
             Cursor place = change.place();
@@ -167,7 +168,9 @@ final class OutletClaim extends Claim<Claim.Request> {
         String cause = thrown instanceof RowcastException refusal
                 ? refusal.detail()
                 : "its destination failed with "
-                        + NestedExceptionUtils.getMostSpecificCause(thrown).getClass().getName();
+                        + NestedExceptionUtils.getMostSpecificCause(thrown)
+                                .getClass()
+                                .getName();
         SubscriptionFailure failure = failure(
                 "OUTLET_FAILED",
                 cause + " on attempt " + backoff.failures() + "; sending again in " + pause.toMillis() + " ms");

@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.Set;
-import java.util.List;
 import io.rowcast.engine.Table;
+import java.util.List;
+import java.util.Set;
 
 /** Makes the outlets of subscriptions that name a topic. A bean, if the application has Spring Kafka. Thread-safe. */
 public interface Outlets {

@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.ledger;
 
+import io.rowcast.RowcastException;
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.internal.store.Ledger;
+import io.rowcast.spring.internal.store.Segment;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.RowcastException;
-import io.rowcast.spring.internal.store.Segment;
-import io.rowcast.engine.StoredBatch;
-import java.lang.ref.WeakReference;
 
 /** Finds one subscription's batches. It keeps none alive, so a courier that waits costs no memory for them. Thread-safe. */
 final class Pages {

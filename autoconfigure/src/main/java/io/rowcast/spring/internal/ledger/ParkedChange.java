@@ -11,4 +11,5 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failure the class of what the listener threw; null for one that waits behind another
  */
-public record ParkedChange(Cursor place, Change<Row> change, @Nullable String failure, Instant parkedAt) {}
+public record ParkedChange(
+        Cursor place, Change<Row> change, @Nullable String failure, Instant parkedAt) {}

@@ -1,23 +1,23 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.rowcast.Change;
-import java.util.HashSet;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.BatchWriter;
+import io.rowcast.engine.StoredBatch;
+import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.Ledger.Parked;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.Row;
-import java.util.Set;
-import io.rowcast.engine.StoredBatch;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.spring.internal.store.Ledger.Cursor;
-import io.rowcast.spring.internal.store.Ledger.Parked;
-import io.rowcast.engine.BatchWriter;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.function.Function;
 
 /**
  * One subscription's parked changes. They are in the store, and only the digests of their keys are here. A sweep goes through
@@ -156,7 +156,10 @@ final class Parking {
                 attempts.make(place, delivering.apply(batch), new Removal(parked, current.after), hasFailed);
         if (outcome == Attempts.Outcome.FAILED) {
             Progress.require(depot.ledger()
-                    .blame(claim.subscription, place, attempts.thrown().getClass().getName()));
+                    .blame(
+                            claim.subscription,
+                            place,
+                            attempts.thrown().getClass().getName()));
             current.keep(parked);
             report(attempts, batch.changes().get(0));
         } else if (outcome == Attempts.Outcome.HANDLED && decision != null) {

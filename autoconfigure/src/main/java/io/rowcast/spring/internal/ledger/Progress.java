@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.Comparator;
-import java.util.function.Consumer;
-import java.time.Duration;
 import io.rowcast.spring.internal.store.Ledger;
-import io.rowcast.spring.internal.store.StoreException;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /**
  * One subscription's cursor: where its courier has come, and where the store has it. The store follows in the background. Only

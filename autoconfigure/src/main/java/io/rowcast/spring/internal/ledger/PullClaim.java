@@ -1,15 +1,15 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.rowcast.spring.internal.store.Ledger;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.engine.Request;
 import io.rowcast.RowcastException;
-import io.rowcast.engine.StoredBatch;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Request;
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.internal.delivery.Workers;
+import io.rowcast.spring.internal.store.Ledger;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Serves a reader from the cache, and has its task fetch what is not there. */
 final class PullClaim extends Claim<PullClaim.Question> implements Puller {

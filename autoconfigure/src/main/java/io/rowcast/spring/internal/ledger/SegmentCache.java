@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.ledger;
 
+import io.rowcast.spring.internal.store.Segment;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.rowcast.spring.internal.store.Segment;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The segments that were committed or read last, of all subscriptions together. Thread-safe. */
 final class SegmentCache {

@@ -1,22 +1,22 @@
 package io.rowcast.spring.internal.listener;
 
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.util.ClassUtils;
-import io.rowcast.spring.internal.delivery.ListenerTransaction;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.rowcast.RowcastException;
-import java.util.Set;
+import io.rowcast.spring.internal.delivery.ListenerTransaction;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.Set;
 import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
@@ -24,7 +24,6 @@ import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.orm.jpa.DefaultJpaDialect;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.annotation.Propagation;
@@ -32,7 +31,7 @@ import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
-import org.springframework.beans.BeansException;
+import org.springframework.util.ClassUtils;
 
 /** Finds out, from the advice on its bean, whether a listener's acknowledgements can commit with its writes. */
 final class TransactionSettings {
@@ -91,7 +90,8 @@ final class TransactionSettings {
                 .orElseThrow();
         if (!Set.of(Propagation.REQUIRED, Propagation.MANDATORY, Propagation.SUPPORTS)
                 .contains(propagation)) {
-            throw defeated("propagation " + propagation + " would keep the listener's writes apart from", "Use REQUIRED");
+            throw defeated(
+                    "propagation " + propagation + " would keep the listener's writes apart from", "Use REQUIRED");
         }
         if (attribute.isReadOnly()) {
             throw defeated("a read-only transaction cannot write", "Remove readOnly");
@@ -105,8 +105,9 @@ final class TransactionSettings {
     }
 
     private static RowcastException defeated(String cause, String remedy) {
-        return Declaration.invalid("@Transactional: " + cause + " its acknowledgement, so it would not run exactly once. "
-                + remedy + ", or move the transaction to a method of another bean and accept at least once");
+        return Declaration.invalid(
+                "@Transactional: " + cause + " its acknowledgement, so it would not run exactly once. " + remedy
+                        + ", or move the transaction to a method of another bean and accept at least once");
     }
 
     private @Nullable ListenerTransaction atLeastOnce(String reason) {

@@ -1,22 +1,22 @@
 package io.rowcast.spring.internal.ledger;
 
-import io.rowcast.Change;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.rowcast.spring.internal.delivery.Recipient;
-import io.rowcast.SubscriptionFailure;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.internal.ledger.Office.code;
 import static io.rowcast.spring.internal.ledger.Office.eventually;
 import static io.rowcast.spring.internal.ledger.Office.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.Change;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class CouriersTest extends OfficeTests {
 
@@ -45,7 +45,9 @@ class CouriersTest extends OfficeTests {
         office.commit(
                 items,
                 Office.ALL,
-                IntStream.range(0, 2000).mapToObj(i -> List.of(insert(i, "n" + i))).toList());
+                IntStream.range(0, 2000)
+                        .mapToObj(i -> List.of(insert(i, "n" + i)))
+                        .toList());
         office.claim(items, listener.ofChanges());
 
         office.restart();
@@ -158,13 +160,15 @@ class CouriersTest extends OfficeTests {
     @Test
     void outageOfTheListenersOwnDatabaseIsNotCountedAsAnAttempt() throws Exception {
         AtomicInteger calls = new AtomicInteger();
-        ListenerCourier courier = office.claim(items, Listener.recipient(
-                change -> {
-                    if (calls.incrementAndGet() < 4 * Office.ATTEMPTS) {
-                        throw new IllegalStateException(new SQLException("shutting down", "57P01"));
-                    }
-                },
-                null));
+        ListenerCourier courier = office.claim(
+                items,
+                Listener.recipient(
+                        change -> {
+                            if (calls.incrementAndGet() < 4 * Office.ATTEMPTS) {
+                                throw new IllegalStateException(new SQLException("shutting down", "57P01"));
+                            }
+                        },
+                        null));
         office.commit(items, insert(1, "a"));
 
         office.sync(items, courier);

@@ -1,22 +1,22 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.spring.internal.delivery.Recipient;
-import org.springframework.core.ResolvableType;
-import io.rowcast.spring.internal.mapping.ResultValue;
-import io.rowcast.Row;
-import io.rowcast.spring.internal.mapping.RowMapper;
-import io.rowcast.spring.internal.mapping.RowTypes;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.internal.ledger.Office.ITEM;
 import static io.rowcast.spring.internal.ledger.Office.code;
 import static io.rowcast.spring.internal.ledger.Office.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.Row;
 import io.rowcast.engine.Column;
+import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.mapping.ResultValue;
+import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.mapping.RowTypes;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.core.ResolvableType;
 
 class EditedQueryTest extends OfficeTests {
 

@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.ledger;
 
-import io.rowcast.engine.Catalog;
-import io.rowcast.engine.SubscriptionEngine;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Query;
+import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Transaction;
+import org.junit.jupiter.api.Test;
 
 class KeyDigestTest {
 
@@ -34,11 +34,12 @@ class KeyDigestTest {
                 Catalog.fromDdl("create table t (a " + firstType + ", b " + secondType + ", primary key (a, b))");
         SubscriptionEngine engine = new SubscriptionEngine(catalog);
         engine.register("test", Query.of("select * from t"));
-        return KeyDigest.of(engine.dispatch(Transaction.of("0/1", catalog.table("t").insert(first, second)))
-                .batches()
-                .get(0)
-                .changes()
-                .get(0)
-                .key());
+        return KeyDigest.of(
+                engine.dispatch(Transaction.of("0/1", catalog.table("t").insert(first, second)))
+                        .batches()
+                        .get(0)
+                        .changes()
+                        .get(0)
+                        .key());
     }
 }

@@ -2,14 +2,14 @@ package io.rowcast.spring.internal.ledger;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
-import java.util.stream.Collectors;
+import io.rowcast.Row;
+import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.mapping.RowMapper;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-import io.rowcast.spring.internal.delivery.Recipient;
-import io.rowcast.Row;
-import io.rowcast.spring.internal.mapping.RowMapper;
-import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Notes the name of each row that it handles, and throws for those that it is told to refuse. */
 final class Listener {

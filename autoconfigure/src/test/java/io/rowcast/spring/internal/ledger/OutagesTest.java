@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.springframework.dao.DataAccessResourceFailureException;
 
 class OutagesTest {
@@ -16,7 +16,7 @@ class OutagesTest {
         assertThat(List.of(
                         new IllegalStateException(new SQLException("", "08006")),
                         new SQLException("", "53100"),
-new SQLException("", "40001"),
+                        new SQLException("", "40001"),
                         new SQLTransientConnectionException(),
                         new DataAccessResourceFailureException("", new IOException())))
                 .allMatch(Outages::isOutage);

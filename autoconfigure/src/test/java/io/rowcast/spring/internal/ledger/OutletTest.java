@@ -1,21 +1,21 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.rowcast.spring.internal.setup.Deadline;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.rowcast.engine.StoredBatch;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.internal.ledger.Office.code;
 import static io.rowcast.spring.internal.ledger.Office.eventually;
 import static io.rowcast.spring.internal.ledger.Office.insert;
 import static io.rowcast.spring.internal.ledger.Office.rename;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.engine.StoredBatch;
+import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class OutletTest extends OfficeTests {
 

@@ -1,16 +1,5 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.rowcast.spring.internal.setup.Deadline;
-import java.time.Duration;
-import java.time.Instant;
-import io.rowcast.spring.internal.store.Ledger;
-import java.util.List;
-import java.util.Map;
-import io.rowcast.SubscriptionFailure;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
 import static io.rowcast.spring.internal.ledger.Office.ITEM;
 import static io.rowcast.spring.internal.ledger.Office.answer;
 import static io.rowcast.spring.internal.ledger.Office.code;
@@ -20,9 +9,20 @@ import static io.rowcast.spring.internal.ledger.Office.rename;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.RowChange;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 
 class ParkingTest extends OfficeTests {
 
@@ -190,7 +190,8 @@ class ParkingTest extends OfficeTests {
     void pausesRatherThanParkTooManyKeys() throws Exception {
         ListenerCourier courier = parkFirstKey();
         office.restart();
-        byte[] payload = office.store.ledger().parked(items, Progress.ORIGIN, 1).get(0).payload();
+        byte[] payload =
+                office.store.ledger().parked(items, Progress.ORIGIN, 1).get(0).payload();
         Cursor at = office.store.ledger().cursor(items);
         for (int i = 1; i < Parking.MAX_KEYS; i++) {
             Ledger.Parked more = new Ledger.Parked(items, new Cursor(2, 1 + i), "k" + i, payload, "x", Instant.now());

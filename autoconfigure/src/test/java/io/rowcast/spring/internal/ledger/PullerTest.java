@@ -1,13 +1,5 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import java.util.concurrent.Semaphore;
-import io.rowcast.engine.StoredBatch;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
 import static io.rowcast.spring.internal.ledger.Office.answer;
 import static io.rowcast.spring.internal.ledger.Office.code;
 import static io.rowcast.spring.internal.ledger.Office.eventually;
@@ -15,8 +7,16 @@ import static io.rowcast.spring.internal.ledger.Office.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class PullerTest extends OfficeTests {
 
@@ -53,7 +53,8 @@ class PullerTest extends OfficeTests {
     void acknowledgingIsIdempotentAndNeverGoesBackOrPastTheLast() {
         Puller puller = pull();
 
-        assertThat(Stream.of(4L, Long.MAX_VALUE, -1L, 0L, 2L, 2L, 1L).map(sequence -> answer(puller.acknowledge(sequence))))
+        assertThat(Stream.of(4L, Long.MAX_VALUE, -1L, 0L, 2L, 2L, 1L)
+                        .map(sequence -> answer(puller.acknowledge(sequence))))
                 .containsExactly(false, false, false, true, true, true, true);
 
         assertThat(office.store.ledger().cursor(items)).isEqualTo(new Cursor(3, 0));
@@ -99,7 +100,8 @@ class PullerTest extends OfficeTests {
         while (taken.size() < count) {
             StoredBatch batch = puller.poll();
             if (batch == null) {
-                assertThat(signals.tryAcquire(Office.PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+                assertThat(signals.tryAcquire(Office.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                        .isTrue();
             } else {
                 taken.add(Listener.name(batch));
             }

@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.ledger;
 
-import java.util.stream.LongStream;
-import io.rowcast.spring.internal.store.Segment;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.spring.internal.store.Segment;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 class SegmentCacheTest {
 

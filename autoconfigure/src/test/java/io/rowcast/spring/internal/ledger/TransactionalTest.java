@@ -1,12 +1,5 @@
 package io.rowcast.spring.internal.ledger;
 
-import io.rowcast.Change;
-import java.util.concurrent.CountDownLatch;
-import java.util.List;
-import io.rowcast.spring.internal.delivery.ListenerTransaction;
-import io.rowcast.spring.internal.delivery.Recipient;
-import io.rowcast.spring.internal.store.Store;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.internal.ledger.Office.answer;
 import static io.rowcast.spring.internal.ledger.Office.code;
 import static io.rowcast.spring.internal.ledger.Office.eventually;
@@ -14,10 +7,17 @@ import static io.rowcast.spring.internal.ledger.Office.insert;
 import static io.rowcast.spring.internal.ledger.Office.rename;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.Change;
+import io.rowcast.spring.internal.delivery.ListenerTransaction;
+import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.Store;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.TransactionSystemException;

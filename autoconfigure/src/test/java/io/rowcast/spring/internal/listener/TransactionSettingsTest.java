@@ -1,30 +1,30 @@
 package io.rowcast.spring.internal.listener;
 
-import org.junit.jupiter.api.AfterEach;
-import org.springframework.context.annotation.Bean;
-import io.rowcast.spring.internal.delivery.ListenerTransaction;
-import org.springframework.core.annotation.MergedAnnotation;
-import java.lang.reflect.Method;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.spring.Subscribe;
-import org.junit.jupiter.api.Test;
-import org.springframework.transaction.annotation.Transactional;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.delivery.ListenerTransaction;
+import java.lang.reflect.Method;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
+import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.util.ReflectionUtils;
 
 /** Which listeners are exactly once. Nothing connects to these DataSources. */
