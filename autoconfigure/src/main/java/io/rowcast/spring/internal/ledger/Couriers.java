@@ -33,6 +33,9 @@ public final class Couriers {
     private static final int CHORE_THREADS = 2;
     private static final int MAX_CHORE_THREADS = 8;
 
+    /** How long a stop waits for the calls under way, even past its deadline, which a long backlog always uses up. */
+    private static final Duration LAST_CALLS = Duration.ofMillis(250);
+
     /** How long a stop waits for the store to take the last acknowledgements, even past its deadline. */
     private static final Duration LAST_WRITES = Duration.ofSeconds(2);
 
@@ -133,6 +136,7 @@ public final class Couriers {
             }
             all.forEach(Claim::close);
             await(all, Claim::retired, deadline);
+            await(all, Claim::retired, Deadline.after(LAST_CALLS));
             await(all, Claim::flushed, Deadline.after(LAST_WRITES));
         } catch (InterruptedException e) {
             all.forEach(Claim::close);
@@ -163,6 +167,7 @@ public final class Couriers {
         return claim;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Neither step fails.
     private static void await(List<Claim<?>> all, Function<Claim<?>, CompletableFuture<?>> step, Deadline deadline)
             throws InterruptedException {
         CountDownLatch left = new CountDownLatch(all.size());

@@ -188,7 +188,7 @@ class ParkingTest extends OfficeTests {
 
     @Test
     void pausesRatherThanParkTooManyKeys() throws Exception {
-        ListenerCourier courier = parkFirstKey();
+        parkFirstKey();
         office.restart();
         byte[] payload =
                 office.store.ledger().parked(items, Progress.ORIGIN, 1).get(0).payload();
