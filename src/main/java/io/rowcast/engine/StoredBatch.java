@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.result.ResultRow;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
@@ -35,6 +36,15 @@ public final class StoredBatch implements ChangeBatch<Row> {
     /** Those of its rows, which the query may no longer have. */
     public List<Column> columns() {
         return Planner.columns(layout);
+    }
+
+    /** Those of its keys, whose names need not be those in the select list. None if it has only a RESET. */
+    public List<Column> keyColumns() {
+        return changes.stream()
+                .filter(change -> change.kind() != Change.Kind.RESET)
+                .findFirst()
+                .map(change -> Planner.columns(((ResultRow) change.key()).layout()))
+                .orElse(List.of());
     }
 
     /** The same batch with only one of its changes. */

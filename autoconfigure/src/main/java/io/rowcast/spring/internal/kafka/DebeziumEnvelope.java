@@ -26,6 +26,8 @@ final class DebeziumEnvelope implements Envelope {
     private final TopicOptions.Debezium options;
     private final List<String> names;
     private final List<DebeziumType> types;
+    private final List<String> keyNames;
+    private final List<DebeziumType> keyTypes;
     private final List<String> primaryKey;
     private final String schema;
     private final String table;
@@ -33,12 +35,12 @@ final class DebeziumEnvelope implements Envelope {
     private final String valueSchema;
 
     /** A result that is not of one table goes by the name of its subscription. */
-    DebeziumEnvelope(TopicOptions.Debezium options, String subscription, List<Table> tables, List<Column> columns) {
+    DebeziumEnvelope(TopicOptions.Debezium options, String subscription, List<Table> tables, List<Column> columns, List<Column> key) {
         this.options = options;
         this.names = new ChangeJson(columns).columnNames();
-        this.types = columns.stream()
-                .map(column -> DebeziumType.of(column, options.decimals()))
-                .toList();
+        this.types = typesOf(columns, options);
+        this.keyNames = new ChangeJson(key).columnNames();
+        this.keyTypes = typesOf(key, options);
         Table only = tables.size() == 1 ? tables.get(0) : null;
         this.primaryKey =
                 only == null ? List.of() : only.key().stream().map(Column::name).toList();
@@ -57,12 +59,13 @@ final class DebeziumEnvelope implements Envelope {
     @Override
     public byte[] key(Change<Row> change) {
         boolean reset = change.kind() == Change.Kind.RESET;
-        List<String> fields = reset ? List.of(RESET_KEY) : change.key().columns();
-        return message(out -> writeKeySchema(out, fields), out -> {
+        List<String> fields = reset ? List.of(RESET_KEY) : keyNames;
+        List<DebeziumType> fieldTypes = reset ? List.of(DebeziumType.STRING) : keyTypes;
+        return message(out -> writeKeySchema(out, fields, fieldTypes), out -> {
             out.writeStartObject();
             for (int i = 0; i < fields.size(); i++) {
                 Object value = reset ? change.subscription() : change.key().get(i);
-                typeOf(fields.get(i)).write(out.writeName(fields.get(i)), value);
+                fieldTypes.get(i).write(out.writeName(fields.get(i)), value);
             }
             out.writeEndObject();
         });
@@ -146,16 +149,16 @@ final class DebeziumEnvelope implements Envelope {
         out.writeEndObject();
     }
 
-    /** A key's column is one of the result's, or else an opaque text. */
-    private DebeziumType typeOf(String keyColumn) {
-        int position = names.indexOf(keyColumn);
-        return position < 0 ? DebeziumType.STRING : types.get(position);
+    private static List<DebeziumType> typesOf(List<Column> columns, TopicOptions.Debezium options) {
+        return columns.stream().map(column -> DebeziumType.of(column, options.decimals())).toList();
     }
 
-    private void writeKeySchema(JsonGenerator out, List<String> fields) {
+    private void writeKeySchema(JsonGenerator out, List<String> fields, List<DebeziumType> fieldTypes) {
         boolean nullable = !Set.copyOf(fields).equals(Set.copyOf(primaryKey));
         startStruct(out);
-        fields.forEach(field -> typeOf(field).writeSchema(out, nullable, field));
+        for (int i = 0; i < fields.size(); i++) {
+            fieldTypes.get(i).writeSchema(out, nullable, fields.get(i));
+        }
         endStruct(out, false, schemaPrefix + ".Key").writeEndObject();
     }
 

@@ -36,14 +36,13 @@ final class Messages {
     /** The backlog of an edited query has other columns than what follows it. */
     Envelope envelopeOf(StoredBatch batch) {
         List<Column> columns = batch.columns();
-        List<Object> described = columns.stream()
-                .<Object>map(column -> List.of(column.name(), column.type(), column.modifiers()))
-                .toList();
+        List<Column> key = batch.keyColumns();
+        List<Object> described = List.of(describe(columns), describe(key));
         if (envelope == null || !described.equals(layout)) {
             layout = described;
             envelope = switch (options.format()) {
                 case ROWCAST -> new RowcastEnvelope(columns);
-                case DEBEZIUM -> new DebeziumEnvelope(options.debezium(), subscription, tables, columns);
+                case DEBEZIUM -> new DebeziumEnvelope(options.debezium(), subscription, tables, columns, key);
             };
         }
         return envelope;
@@ -71,6 +70,12 @@ final class Messages {
         }
         List<Header> ofTombstone = headers(change.id() + "/tombstone", batch, index);
         return List.of(message, new ProducerRecord<>(topic, null, key, null, ofTombstone));
+    }
+
+    private static List<Object> describe(List<Column> columns) {
+        return columns.stream()
+                .<Object>map(column -> List.of(column.name(), column.type(), column.modifiers()))
+                .toList();
     }
 
     private List<Header> headers(String id, StoredBatch batch, int index) {

@@ -149,6 +149,20 @@ class DebeziumEnvelopeTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            select id as number, c15 as id from sample | \\{"id":1}
+            select c15 from sample                     | \\{"rowcast_key":"[^"]+"}
+            """)
+    void keyHasItsOwnTypesWhateverIsSelected(String sql, String key) {
+        Batches selected = new Batches(DDL, "sample", sql);
+        Messages messages = messages(new TopicOptions.Debezium(false, Decimals.PRECISE, true, "shop", "db"));
+
+        assertThat(of(messages, selected.commit(selected.table().insert(row(1, 1)))))
+                .singleElement()
+                .satisfies(message -> assertThat(new String(message.key(), UTF_8)).matches(key));
+    }
+
     @Test
     void truncatesCanBeLeftOut() {
         Messages messages = messages(new TopicOptions.Debezium(false, Decimals.PRECISE, false, "shop", "db"));
