@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.delivery;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import io.rowcast.engine.ResultListener;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Request;
 import io.rowcast.engine.SubscriptionEngine;
@@ -22,7 +25,7 @@ import org.apache.commons.logging.LogFactory;
 /** An engine at work, with its reads and lanes, from one start to one stop. Thread-safe. */
 public final class Delivery {
 
-    private static final Log LOG = LogFactory.getLog(Delivery.class);
+    
     private static final Duration LOOK_FOR_IDLE = Duration.ofSeconds(1);
 
     private final Threads threads;
@@ -30,14 +33,12 @@ public final class Delivery {
     private final Ticker ticker;
     private final FailureReporter failures;
     private final Lanes lanes;
-    private final ReleaseOrder releases = new ReleaseOrder();
-    private final ReadHolds readHolds;
     private final Intake intake;
     private final ReadLoop reads;
     private final SharedCall<Boolean> nudges;
     private final Heartbeats heartbeats;
     private final Sync sync;
-    // Apart, so that no number of stuck consumers can hold the slot.
+    // Apart, so that no number of stuck consumers can hold up a listener.
     private final Pushing declared;
     private final Pushing others;
 
@@ -52,19 +53,18 @@ public final class Delivery {
         this.turns = new Turns(engine);
         this.ticker = new Ticker(threads);
         this.failures = new FailureReporter(onFailure, threads);
-        this.lanes = new Lanes(turns, ticker, failures, settings.backlogBytes());
-        this.readHolds = new ReadHolds(turns, lanes, ticker);
+        this.lanes = new Lanes(turns, ticker, failures, settings.backlogBytes(), capture.startPosition());
         this.nudges = new SharedCall<>("nudge", threads, () -> {
             capture.nudge();
             return true;
         });
         this.heartbeats = new Heartbeats(clock, turns, lanes, ticker, database, nudges);
-        this.reads = new ReadLoop(turns, lanes, readHolds, heartbeats, database, ticker);
-        this.intake = new Intake(turns, lanes, releases, reads, heartbeats);
+        this.reads = new ReadLoop(turns, lanes, heartbeats, database, ticker);
+        this.intake = new Intake(turns, lanes, heartbeats);
         this.sync = new Sync(turns, lanes, intake, database.questions(), nudges, heartbeats);
-        this.declared = new Pushing(true, new Workers("delivery", settings, threads, ticker), settings, failures);
-        this.others = new Pushing(false, new Workers("consumer", settings, threads, ticker), settings, failures);
-        turns.endEachWith(reads::startWanted);
+        this.declared = new Pushing(new Workers("delivery", settings, threads, ticker), settings, failures);
+        this.others = new Pushing(new Workers("consumer", settings, threads, ticker), settings, failures);
+        turns.endEachWith(this::endTurn);
         ticker.every(database.settings().refreshInterval(), this::refresh);
         ticker.every(LOOK_FOR_IDLE, database.readers()::closeIdle);
     }
@@ -83,31 +83,81 @@ public final class Delivery {
         lanes.requireCapture();
     }
 
-    /**
-     * Registers a subscription that holds the slot until it has handled a change, and capture while it is full.
-     *
-     * @param startsFromRead whether it has no use for what the slot kept from before its start
-     */
-    public PushedLane declare(Request request, Recipient recipient, boolean startsFromRead) {
-        if (!startsFromRead) {
-            turns.run(engine -> readHolds.need());
-        }
-        return push(declared, request, recipient, 0, false);
-    }
 
     /**
-     * Registers a subscription that holds nothing, and is suspended when it is full.
+     * Registers a session-bound subscription, which is suspended when it is full.
      *
      * @param lastSequence of the batches that it had before Rowcast was stopped
      * @param afterGap whether it must begin with a RESET, though it has no snapshot
      */
-    public PushedLane push(Request request, Recipient recipient, long lastSequence, boolean afterGap) {
-        return push(others, request, recipient, lastSequence, afterGap);
+    public PushedLane push(Request request, Recipient recipient, long lastSequence, boolean afterGap, boolean isDeclared) {
+        Pushing pushing = isDeclared ? declared : others;
+        return lanes.add(
+                recipient.subscription(),
+                request,
+                afterGap,
+                (registration, backlog) ->
+                        new PushedLane(lanes, registration, backlog, pushing, recipient, lastSequence));
     }
 
-    /** Registers a subscription whose consumer pulls. It holds nothing, and is suspended when it is full. */
+    /** The same, for a consumer that pulls. */
     public PulledLane pull(String id, Request request) {
         return lanes.add(id, request, false, (registration, backlog) -> new PulledLane(lanes, registration, backlog));
+    }
+
+    /** For the engine's turn. From now on the source is released only as the durable side says. */
+    public void attach(DurableSide side) {
+        lanes.attach(side);
+    }
+
+    public Turns turns() {
+        return turns;
+    }
+
+    /** Takes a turn in which no transaction is open, unless the outcome has been cancelled by then. */
+    public <T> CompletableFuture<T> betweenTransactions(Function<SubscriptionEngine, T> turn) {
+        CompletableFuture<T> outcome = new CompletableFuture<>();
+        turns.run(engine -> intake.betweenTransactions(engine, idle -> {
+            try {
+                requireCapture();
+                if (!outcome.isDone()) {
+                    outcome.complete(turn.apply(idle));
+                }
+            } catch (RuntimeException e) {
+                outcome.completeExceptionally(e);
+            }
+        }));
+        return outcome;
+    }
+
+    /** What any call of the engine that publishes must be given. */
+    public ResultListener results() {
+        return lanes;
+    }
+
+    /** For the engine's turn. */
+    public Starts starts() {
+        return lanes.starts();
+    }
+
+    /** Whether a session-bound subscription has this id. For the engine's turn. */
+    public boolean hasLane(String id) {
+        return lanes.has(id);
+    }
+
+    public FailureReporter failures() {
+        return failures;
+    }
+
+    /** Runs a short task on another thread. */
+    public void later(Runnable task) {
+        lanes.later(task);
+    }
+
+    /** As {@link #nudge}, without the wait. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Any later commit does as well.
+    public void nudgeSoon() {
+        nudges.next();
     }
 
     /** Call before a subscription is registered whose windows close or expire. */
@@ -125,8 +175,16 @@ public final class Delivery {
         failures.reportLater(failure);
     }
 
+    /** Whether this thread is calling a listener or a consumer. */
+    public boolean ownsCurrentThread() {
+        DurableSide durable = lanes.durable();
+        return declared.workers().ownsCurrentThread()
+                || others.workers().ownsCurrentThread()
+                || (durable != null && durable.ownsCurrentThread());
+    }
+
     public void sync(Duration timeout) {
-        if (declared.workers().ownsCurrentThread() || others.workers().ownsCurrentThread()) {
+        if (ownsCurrentThread()) {
             throw new IllegalStateException(
                     "sync was called from a listener, and would wait for that same call to return");
         }
@@ -137,7 +195,7 @@ public final class Delivery {
         }
     }
 
-    /** Lets listeners finish what is queued for at most this long, then interrupts them and releases nothing more. */
+    /** Lets listeners finish what is queued for at most this long, then interrupts them. */
     public void stop(Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
         try {
@@ -149,6 +207,7 @@ public final class Delivery {
             Thread.currentThread().interrupt();
         }
         // The engine's files can be freed only once it has finished its commit, which is not waited for.
+        stopDurable(deadline);
         abandon();
         threads.named("stop")
                 .newThread(() -> windUp(Deadline.after(Duration.ZERO)))
@@ -167,6 +226,7 @@ public final class Delivery {
                 .filter(PushedLane.class::isInstance)
                 .map(PushedLane.class::cast)
                 .toList();
+        stopDurable(deadline);
         try {
             for (PushedLane lane : pushed) {
                 lane.drain(deadline);
@@ -174,38 +234,36 @@ public final class Delivery {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        releases.close();
-        for (PushedLane lane : pushed) {
-            if (lane.isDeclared() && lane.hasWork()) {
-                LOG.warn("Subscription '" + lane.id()
-                        + "' has unfinished changes. They are delivered after the next start");
-            }
-            lane.close();
-        }
+        pushed.forEach(Lane::close);
         abandon();
         failures.stop();
     }
 
+    private void stopDurable(Deadline deadline) {
+        DurableSide durable = lanes.durable();
+        if (durable != null) {
+            durable.stop(deadline);
+        }
+    }
+
+    private void endTurn(SubscriptionEngine engine) {
+        reads.startWanted(engine);
+        DurableSide durable = lanes.durable();
+        if (durable != null) {
+            durable.turnEnded(engine);
+        }
+    }
+
     private void abandon() {
-        releases.close();
         ticker.stop();
         declared.workers().stop();
         others.workers().stop();
     }
 
-    private PushedLane push(
-            Pushing pushing, Request request, Recipient recipient, long lastSequence, boolean afterGap) {
-        return lanes.add(
-                recipient.subscription(),
-                request,
-                afterGap,
-                (registration, backlog) ->
-                        new PushedLane(lanes, registration, backlog, pushing, recipient, lastSequence));
-    }
 
-    /** The clock waits with capture, or it could fill a declared lane without end. */
+    /** The clock waits with capture, or it could fill the journal without end. */
     private void refresh() {
-        if (lanes.anyFull() == null) {
+        if (!lanes.waitsForStore()) {
             turns.run(SubscriptionEngine::refresh);
         }
     }

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.delivery;
 
+import java.io.IOException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.mapping.RowMappingException;
 import io.rowcast.spring.internal.read.Threads;
@@ -29,7 +30,7 @@ public final class FailureReporter {
         this.thread = threads.pool("failures", 1, MAX_WAITING);
     }
 
-    static SubscriptionFailure unanswered(String subscription, String missing, String position) {
+    public static SubscriptionFailure unanswered(String subscription, String missing, String position) {
         return new SubscriptionFailure(
                 subscription,
                 "UNANSWERED",
@@ -67,7 +68,7 @@ public final class FailureReporter {
     }
 
     /** The same, for a failure that has been logged already. */
-    void publishLater(SubscriptionFailure failure) {
+    public void publishLater(SubscriptionFailure failure) {
         later(failure, () -> publish(failure));
     }
 
@@ -96,6 +97,13 @@ public final class FailureReporter {
                 failure.code() + ": subscription '" + failure.subscription() + "' at " + failure.position() + ": "
                         + failure.message(),
                 loggable(thrown));
+    }
+
+    /** Names a cause without its message, unless that is the disk's. */
+    public static String describe(Throwable thrown) {
+        return thrown.getCause() instanceof IOException disk
+                ? disk.toString()
+                : thrown.getClass().getName();
     }
 
     /** An exception's message often quotes the row, as a constraint violation does. Its classes and frames do not. */

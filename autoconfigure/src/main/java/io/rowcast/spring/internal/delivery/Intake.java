@@ -1,5 +1,9 @@
 package io.rowcast.spring.internal.delivery;
 
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import java.util.List;
+import io.rowcast.spring.internal.source.Positions;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.OpenTransaction;
 import io.rowcast.engine.RowChange;
@@ -16,23 +20,22 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("CollectionUndefinedEquality") // A future is found by its identity.
 final class Intake implements TransactionSink {
 
-    /** Room can also come from another backlog, which tells nobody. */
+    /** So that a stop is noticed. */
     private static final Duration LOOK_FOR_ROOM = Duration.ofMillis(100);
 
     private final Turns turns;
     private final Lanes lanes;
-    private final ReleaseOrder releases;
-    private final ReadLoop reads;
+    
     private final Heartbeats heartbeats;
     private final Map<CompletableFuture<Boolean>, Fence> awaited = new ConcurrentHashMap<>();
+    private final List<Consumer<SubscriptionEngine>> afterTransaction = new ArrayList<>();
     private volatile @Nullable OpenTransaction open;
     private volatile boolean stopped;
 
-    Intake(Turns turns, Lanes lanes, ReleaseOrder releases, ReadLoop reads, Heartbeats heartbeats) {
+    Intake(Turns turns, Lanes lanes,  Heartbeats heartbeats) {
         this.turns = turns;
         this.lanes = lanes;
-        this.releases = releases;
-        this.reads = reads;
+        
         this.heartbeats = heartbeats;
     }
 
@@ -49,12 +52,17 @@ final class Intake implements TransactionSink {
     @Override
     public void commit(String position, long transactionId, Runnable release) {
         turns.run(engine -> {
-            String broken = lanes.whyBroken();
+            DurableSide durable = lanes.durable();
+            String broken = durable == null ? null : durable.whyBroken();
             if (broken != null) {
                 throw new CaptureException(broken);
             }
-            if (!stopped) {
-                publish(engine, position, transactionId, release);
+            try {
+                if (!stopped && Positions.distance(lanes.position(), position) > 0) {
+                    publish(engine, position, transactionId, release);
+                }
+            } finally {
+                discard();
             }
         });
     }
@@ -84,43 +92,67 @@ final class Intake implements TransactionSink {
         awaited.remove(passing);
     }
 
+    /** For the engine's turn: runs the step now, or in the turn that ends the open transaction. It must not throw. */
+    void betweenTransactions(SubscriptionEngine engine, Consumer<SubscriptionEngine> step) {
+        if (open == null) {
+            step.accept(engine);
+        } else {
+            afterTransaction.add(step);
+        }
+    }
+
     void stop() {
         stopped = true;
         abort();
         endWaits();
     }
 
+
+
     /** Only between transactions, because no new subscription gets its first read while one is open. */
     private void awaitRoom() throws InterruptedException {
-        if (open == null) {
-            for (PushedLane full = lanes.anyFull(); full != null && !stopped; full = lanes.anyFull()) {
-                full.awaitRoom(LOOK_FOR_ROOM);
-            }
+        DurableSide durable = lanes.durable();
+        while (open == null && durable != null && durable.isFull() && !stopped) {
+            durable.awaitRoom(LOOK_FOR_ROOM);
         }
     }
 
     private void publish(SubscriptionEngine engine, String position, long transactionId, Runnable release) {
-        ReleaseOrder.Ticket ticket = releases.open();
-        boolean published = false;
+        DurableSide durable = lanes.durable();
+        boolean changedRows = open != null;
         try {
             // Even an empty one, since it tells the engine how far the stream has come.
             OpenTransaction transaction = opened(engine);
             lanes.moveTo(position);
-            lanes.holding(ticket, () -> {
-                heartbeats.reach(engine, position);
-                transaction.commit(position, transactionId, lanes);
-            });
-            reads.holdIfSettling(engine, ticket);
-            published = true;
-        } finally {
-            ticket.seal(published ? release : null);
-            discard();
+            heartbeats.reach(engine, position);
+            transaction.commit(position, transactionId, lanes);
+        } catch (RuntimeException | Error e) {
+            if (durable != null) {
+                durable.spoil("the transaction at " + position + " could not be published ("
+                        + FailureReporter.describe(e) + ")");
+            }
+            throw e;
+        }
+        if (durable == null) {
+            release.run();
+        } else {
+            durable.committed(position, changedRows, release);
         }
         awaited.forEach((passed, fence) -> {
             if (fence.isPassedBy(position)) {
                 passed.complete(true);
             }
         });
+    }
+
+    private void discard() {
+        OpenTransaction discarded = open;
+        open = null;
+        if (discarded != null) {
+            discarded.close();
+        }
+        afterTransaction.forEach(turns::defer);
+        afterTransaction.clear();
     }
 
     private OpenTransaction opened(SubscriptionEngine engine) {
@@ -130,13 +162,6 @@ final class Intake implements TransactionSink {
         return open;
     }
 
-    private void discard() {
-        OpenTransaction discarded = open;
-        open = null;
-        if (discarded != null) {
-            discarded.close();
-        }
-    }
 
     private void endWaits() {
         awaited.keySet().forEach(passed -> passed.complete(false));

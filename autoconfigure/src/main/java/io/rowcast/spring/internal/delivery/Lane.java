@@ -14,11 +14,10 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     final Lanes lanes;
     final Backlog backlog;
-    final CompletableFuture<Boolean> started = new CompletableFuture<>();
-    final CompletableFuture<Boolean> answered = new CompletableFuture<>();
     private final Registration registration;
 
     // These are written in the engine's turn.
+    volatile Start start = new Start();
     volatile @Nullable SubscriptionFailure inexact;
     volatile @Nullable SubscriptionFailure suspension;
     volatile @Nullable SubscriptionFailure fatal;
@@ -38,14 +37,10 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
         return registration;
     }
 
-    /** Done once the read that it starts from has its fence, or has failed. False if it needs no read of its own. */
-    public final Future<Boolean> started() {
-        return started;
-    }
 
-    /** Done once the read that it starts from has been installed, or has failed. False as for {@link #started}. */
-    public final Future<Boolean> answered() {
-        return answered;
+
+    public final Start start() {
+        return start;
     }
 
     /** The gravest of what keeps it from being exact. */
@@ -81,8 +76,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     final void discard() {
         closed = true;
-        started.cancel(false);
-        answered.cancel(false);
+        
         backlog.close();
         changed();
     }
@@ -103,10 +97,6 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
         return backlog.polled() == backlog.added();
     }
 
-    /** Whether it holds the slot and, when it is full, capture. Any other is suspended when it is full. */
-    boolean isDeclared() {
-        return false;
-    }
 
     /** It has a new entry, or is suspended or over. This may be the engine's turn. */
     abstract void changed();

@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The engine's subscriptions, and the listener that puts their results in their lanes. A method that is given no engine
- * takes a turn itself, unless it says otherwise.
+ * The engine's session-bound subscriptions, and the listener that puts their results in their lanes. Other results go to
+ * the durable side. A method that is given no engine takes a turn itself, unless it says otherwise.
  */
 final class Lanes implements ResultListener {
 
@@ -39,16 +39,13 @@ final class Lanes implements ResultListener {
     private final long backlogBytes;
     private final Map<Registration, Lane> lanes = new LinkedHashMap<>();
     private final Set<String> ids = new HashSet<>();
-    private final Map<PushedLane, Boolean> full = new ConcurrentHashMap<>();
-    private final Set<Lane> owedRows = new HashSet<>();
-    private final Set<Lane> awaitingRead = new HashSet<>();
-    private boolean failingByKey;
-    private ReleaseOrder.@Nullable Ticket ticket;
-    private volatile String position = "0/0";
+    private final Starts starts = new Starts();
+    private volatile @Nullable DurableSide durable;
+    private volatile String position;
     private volatile @Nullable String whyOver;
-    private volatile @Nullable String whyBroken;
 
-    Lanes(Turns turns, Ticker ticker, FailureReporter failures, long backlogBytes) {
+    Lanes(Turns turns, Ticker ticker, FailureReporter failures, long backlogBytes, String position) {
+        this.position = position;
         this.turns = turns;
         this.ticker = ticker;
         this.failures = failures;
@@ -59,7 +56,8 @@ final class Lanes implements ResultListener {
     <L extends Lane> L add(String id, Request request, boolean afterGap, BiFunction<Registration, Backlog, L> factory) {
         return turns.call(engine -> {
             requireCapture();
-            if (ids.contains(id)) {
+            DurableSide side = durable;
+            if (ids.contains(id) || (side != null && side.has(id))) {
                 throw new RowcastException("DUPLICATE_ID", "'" + id + "' is the id of another subscription", null);
             }
             Registration registration = engine.register(request);
@@ -70,11 +68,7 @@ final class Lanes implements ResultListener {
                 report(lane, failure(lane, "GAP", "changes were missed while Rowcast was stopped"));
                 engine.reset(id, this);
             }
-            if (engine.awaitsRead(id)) {
-                awaitingRead.add(lane);
-            } else {
-                settle(lane, false);
-            }
+            lane.start = starts.watch(engine, registration);
             return lane;
         });
     }
@@ -116,23 +110,18 @@ final class Lanes implements ResultListener {
         return whyOver != null;
     }
 
-    /** A declared lane that is full, if there is one. Takes no turn. */
+
+
+    /** Null while no store is open. Takes no turn. */
     @Nullable
-    PushedLane anyFull() {
-        for (PushedLane lane : full.keySet()) {
-            // Atomic, so that a mark that is set meanwhile stays.
-            if (full.computeIfPresent(lane, (same, mark) -> (!lane.isClosed() && lane.backlog.isFull()) ? mark : null)
-                    != null) {
-                return lane;
-            }
-        }
-        return null;
+    DurableSide durable() {
+        return durable;
     }
 
-    /** Why a declared lane has lost entries, if one has. Takes no turn. */
-    @Nullable
-    String whyBroken() {
-        return whyBroken;
+    /** Takes no turn. */
+    boolean waitsForStore() {
+        DurableSide side = durable;
+        return side != null && side.isFull();
     }
 
     /** Where the last transaction ends. Takes no turn. */
@@ -154,6 +143,10 @@ final class Lanes implements ResultListener {
                 lane.fatal = failure;
                 lane.changed();
             }
+            DurableSide side = durable;
+            if (side != null) {
+                side.captureEnded(reason, lastPosition);
+            }
         });
     }
 
@@ -161,6 +154,7 @@ final class Lanes implements ResultListener {
     List<Lane> stop() {
         return turns.call(engine -> {
             whyOver = "Rowcast has stopped";
+            starts.cancelAll();
             return all();
         });
     }
@@ -171,71 +165,48 @@ final class Lanes implements ResultListener {
         return List.copyOf(lanes.values());
     }
 
-    void started(List<Registration> registrations) {
-        lanesOf(registrations).forEach(lane -> lane.started.complete(true));
+
+
+
+
+
+
+    boolean has(String id) {
+        return ids.contains(id);
     }
 
-    void answered(List<Registration> registrations) {
-        lanesOf(registrations).forEach(lane -> settle(lane, true));
+    Starts starts() {
+        return starts;
     }
 
-    /** Call after an install: whoever arrived during the read of a kept result needs no read of its own. */
-    void admitJoiners(SubscriptionEngine engine) {
-        awaitingRead.stream()
-                .filter(lane -> !engine.awaitsRead(lane.id()))
-                .toList()
-                .forEach(lane -> settle(lane, false));
-    }
-
-    /** The call reports the failure of a read by key. A declared lane that hears of it is owed rows until it recovers. */
-    void failingByKey(Runnable call) {
-        failingByKey = true;
-        try {
-            call.run();
-        } finally {
-            failingByKey = false;
-        }
-    }
-
-    /** No read by key is wanted any more. */
-    void rowsSettled() {
-        owedRows.clear();
-    }
-
-    /** Whether a declared lane lacks changes that are in no backlog, and for which the engine has stopped waiting. */
-    boolean anyIsOwedRows() {
-        return !owedRows.isEmpty() || whyBroken != null;
+    void attach(DurableSide side) {
+        durable = side;
     }
 
     void moveTo(String newPosition) {
         position = newPosition;
     }
 
-    /** What declared lanes get during the call keeps this transaction in the slot. */
-    void holding(ReleaseOrder.@Nullable Ticket held, Runnable call) {
-        ticket = held;
-        try {
-            call.run();
-        } finally {
-            ticket = null;
-        }
-    }
 
     @Override
     public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
-        Lane lane = receiving(subscription);
-        if (lane != null) {
+        Lane lane = lanes.get(subscription);
+        if (lane == null) {
+            others().onBatch(subscription, batch);
+        } else if (isReceiving(lane)) {
             put(lane, backlog -> backlog.add(batch));
         }
     }
 
     @Override
     public void onBatches(Registration subscription, BatchRun batches) {
-        Lane lane = receiving(subscription);
+        Lane lane = lanes.get(subscription);
         if (lane == null) {
-            batches.close();
-        } else {
+            others().onBatches(subscription, batches);
+        } else if (isReceiving(lane)) {
             put(lane, backlog -> backlog.add(batches));
+        } else {
+            batches.close();
         }
     }
 
@@ -248,15 +219,13 @@ final class Lanes implements ResultListener {
 
     @Override
     public void onFailure(Registration subscription, SubscriptionFailure failure) {
+        starts.answered(List.of(subscription));
         Lane lane = lanes.get(subscription);
-        if (lane != null) {
+        if (lane == null) {
+            others().onFailure(subscription, failure);
+        } else {
             lane.inexact = failure;
-            settle(lane, true);
-            // A kept result that is read again looks like a read by key, but the next start reads it too.
-            if (failingByKey && lane.isDeclared() && subscription.tier() == Tier.MATCH) {
-                owedRows.add(lane);
-            }
-            if (receiving(subscription) != null) {
+            if (isReceiving(lane)) {
                 report(lane, failure);
             }
         }
@@ -265,25 +234,21 @@ final class Lanes implements ResultListener {
     @Override
     public void onRecovered(Registration subscription) {
         Lane lane = lanes.get(subscription);
-        if (lane != null) {
+        if (lane == null) {
+            others().onRecovered(subscription);
+        } else {
             lane.inexact = null;
-            owedRows.remove(lane);
         }
     }
 
-    private void settle(Lane lane, boolean ownRead) {
-        awaitingRead.remove(lane);
-        lane.started.complete(ownRead);
-        lane.answered.complete(ownRead);
+
+
+    private ResultListener others() {
+        return Objects.requireNonNull(durable).results();
     }
 
-    private Stream<Lane> lanesOf(List<Registration> registrations) {
-        return registrations.stream().map(lanes::get).filter(Objects::nonNull);
-    }
-
-    private @Nullable Lane receiving(Registration subscription) {
-        Lane lane = lanes.get(subscription);
-        return lane == null || lane.isSuspended() || lane.fatal != null ? null : lane;
+    private static boolean isReceiving(Lane lane) {
+        return !lane.isSuspended() && lane.fatal == null;
     }
 
     /** A failure takes the same way as batches, so it keeps its place. A pushed lane publishes it on reaching it. */
@@ -302,14 +267,7 @@ final class Lanes implements ResultListener {
             turns.defer(engine -> remove(engine, lane));
             return;
         }
-        if (lane instanceof PushedLane pushed && lane.isDeclared()) {
-            if (ticket != null) {
-                pushed.hold(ticket);
-            }
-            if (lane.backlog.isFull()) {
-                full.put(pushed, true);
-            }
-        } else if (!lane.isSuspended() && lane.backlog.isFull()) {
+        if (!lane.isSuspended() && lane.backlog.isFull()) {
             suspend(lane);
         }
         lane.changed();
@@ -342,26 +300,18 @@ final class Lanes implements ResultListener {
 
     private void markBroken(Lane lane, Throwable cause) {
         String reason = "the backlog of subscription '" + lane.id() + "' could not be kept ("
-                + (cause.getCause() instanceof IOException disk
-                        ? disk
-                        : cause.getClass().getName())
+                + FailureReporter.describe(cause)
                 + "). Check rowcast.delivery.spill-directory and its free space";
         SubscriptionFailure failure = failure(lane, "BACKLOG_FAILED", reason);
         lane.fatal = failure;
         failures.reportLater(failure);
-        if (lane.isDeclared()) {
-            whyBroken = reason;
-            if (ticket != null) {
-                // For good, so that the next start delivers what is lost here.
-                ticket.hold();
-            }
-        }
+        
     }
 
     private void remove(SubscriptionEngine engine, Lane lane) {
         if (lanes.remove(lane.registration()) != null) {
             ids.remove(lane.id());
-            awaitingRead.remove(lane);
+            starts.cancel(lane.registration());
             engine.unregister(lane.id());
             lane.discard();
         }

@@ -17,11 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class PushedLane extends Lane {
 
     private final Recipient recipient;
-    private final boolean declared;
     private final Workers workers;
     private final DeliverySettings settings;
     private final FailureReporter failures;
-    private final SlotHolds holds = new SlotHolds();
     private boolean working;
     private boolean waitingToRetry;
     private long finished;
@@ -40,7 +38,7 @@ public final class PushedLane extends Lane {
             long lastSequence) {
         super(lanes, registration, backlog, lastSequence);
         this.recipient = recipient;
-        this.declared = pushing.declared();
+        
         this.workers = pushing.workers();
         this.settings = pushing.settings();
         this.failures = pushing.failures();
@@ -52,10 +50,6 @@ public final class PushedLane extends Lane {
         return failure == null ? retrying : failure;
     }
 
-    @Override
-    boolean isDeclared() {
-        return declared;
-    }
 
     @Override
     synchronized void changed() {
@@ -67,13 +61,6 @@ public final class PushedLane extends Lane {
         }
     }
 
-    /** Keeps the ticket's transaction in the slot until all that is in the backlog now has been handled. */
-    synchronized void hold(ReleaseOrder.Ticket ticket) {
-        long added = backlog.added();
-        if (added > finished) {
-            holds.hold(ticket, added);
-        }
-    }
 
     /** Waits until this many entries have been handled, or the lane is closed. Says whether that came in time. */
     boolean awaitFinished(long count, Deadline deadline) throws InterruptedException {
@@ -85,10 +72,6 @@ public final class PushedLane extends Lane {
         await(() -> waitingToRetry || !hasWork(), deadline);
     }
 
-    /** Waits for at most this long until it is no longer full. */
-    void awaitRoom(Duration timeout) throws InterruptedException {
-        await(() -> !backlog.isFull(), Deadline.after(timeout));
-    }
 
     synchronized boolean hasWork() {
         return finished < backlog.added();
@@ -162,7 +145,7 @@ public final class PushedLane extends Lane {
                 return;
             }
             finished = backlog.polled();
-            holds.finish(finished);
+            
             notifyAll();
             working = hasWork() || isSuspended();
             if (working) {
@@ -187,5 +170,5 @@ public final class PushedLane extends Lane {
     }
 
     /** What all declared lanes share, or all others. */
-    record Pushing(boolean declared, Workers workers, DeliverySettings settings, FailureReporter failures) {}
+    record Pushing(Workers workers, DeliverySettings settings, FailureReporter failures) {}
 }

@@ -39,7 +39,6 @@ final class ReadLoop {
 
     private final Turns turns;
     private final Lanes lanes;
-    private final ReadHolds holds;
     private final Heartbeats heartbeats;
     private final Readers readers;
     private final ReadSettings settings;
@@ -47,14 +46,13 @@ final class ReadLoop {
     private final ThreadPoolExecutor pool;
     private final long quietAttempts;
     private final Set<Read> resting = new HashSet<>();
-    private final Set<Read> byKey = new HashSet<>();
     private int running;
     private boolean stopped;
 
-    ReadLoop(Turns turns, Lanes lanes, ReadHolds holds, Heartbeats heartbeats, DatabaseAccess database, Ticker ticker) {
+    ReadLoop(Turns turns, Lanes lanes, Heartbeats heartbeats, DatabaseAccess database, Ticker ticker) {
         this.turns = turns;
         this.lanes = lanes;
-        this.holds = holds;
+        
         this.heartbeats = heartbeats;
         this.readers = database.readers();
         this.settings = database.settings();
@@ -68,26 +66,13 @@ final class ReadLoop {
             Instant now = heartbeats.now();
             Read read = now == null ? engine.nextRead() : engine.nextRead(now);
             if (read == null) {
-                if (byKey.isEmpty()) {
-                    lanes.rowsSettled();
-                }
                 return;
             }
             running++;
-            if (!read.isReread() && read.starting().isEmpty()) {
-                byKey.add(read);
-            }
             pool.execute(() -> run(read));
         }
     }
 
-    /** Holds a transaction that may wait for a read by key. While every connection is busy, any may. */
-    void holdIfSettling(SubscriptionEngine engine, ReleaseOrder.Ticket ticket) {
-        startWanted(engine);
-        if (!byKey.isEmpty() || running == settings.connections()) {
-            holds.hold(engine, ticket);
-        }
-    }
 
     /** Takes a turn. A read that is running ends when its connection is cut, and is not published. */
     void stop() {
@@ -136,7 +121,7 @@ final class ReadLoop {
         return turns.call(engine -> {
             boolean accepted = !stopped && read.begin(fence);
             if (accepted) {
-                lanes.started(read.starting());
+                lanes.starts().begun(read.starting());
             }
             return accepted;
         });
@@ -146,10 +131,10 @@ final class ReadLoop {
         AtomicBoolean installed = new AtomicBoolean();
         turns.run(engine -> {
             List<Registration> starting = List.copyOf(read.starting());
-            lanes.holding(holds.oldest(), () -> installed.set(!stopped && read.install(lanes)));
+            installed.set(!stopped && read.install(lanes));
             if (installed.get()) {
-                lanes.answered(starting);
-                lanes.admitJoiners(engine);
+                lanes.starts().answered(starting);
+                lanes.starts().admitJoiners(engine);
             }
         });
         return installed.get();
@@ -160,13 +145,8 @@ final class ReadLoop {
         turns.run(engine -> {
             if (!stopped) {
                 List<Registration> starting = List.copyOf(read.starting());
-                Runnable report = () -> read.fail(failure.code(), failure.detail(), lanes);
-                if (byKey.contains(read)) {
-                    lanes.failingByKey(report);
-                } else {
-                    report.run();
-                }
-                lanes.answered(starting);
+                read.fail(failure.code(), failure.detail(), lanes);
+                lanes.starts().answered(starting);
             }
         });
     }
@@ -184,7 +164,6 @@ final class ReadLoop {
         turns.run(engine -> {
             running--;
             if (stopped || !read.isWanted()) {
-                byKey.remove(read);
                 read.close();
             } else {
                 resting.add(read);
@@ -196,7 +175,6 @@ final class ReadLoop {
     private void close(Read read) {
         turns.run(engine -> {
             if (resting.remove(read)) {
-                byKey.remove(read);
                 read.close();
             }
         });

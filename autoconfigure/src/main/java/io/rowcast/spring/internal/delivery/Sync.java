@@ -43,7 +43,7 @@ final class Sync {
     }
 
     void await(Duration timeout) throws InterruptedException {
-        Wait wait = new Wait(timeout, Deadline.after(timeout));
+        SyncWait wait = new SyncWait(timeout, Deadline.after(timeout));
         lanes.requireCapture();
         long beat = wait.until(heartbeats.next(), () -> "the database has not answered");
         do {
@@ -61,6 +61,10 @@ final class Sync {
                             .toList(),
                     wait);
         }
+        DurableSide durable = lanes.durable();
+        if (durable != null) {
+            durable.awaitDelivered(wait);
+        }
         lanes.requireCapture();
     }
 
@@ -68,25 +72,20 @@ final class Sync {
         waitingForReads.forEach(waiting -> waiting.cancel(false));
     }
 
-    private void awaitCapture(Wait wait) {
+    private void awaitCapture(SyncWait wait) {
         Fence fence = wait.until(questions.nextFence(), () -> "the database has not answered");
         CompletableFuture<Boolean> passed = intake.passing(fence);
         try {
             lanes.requireCapture();
             wait.until(nudges.next(), () -> "the database has not answered");
-            wait.until(passed, () -> {
-                PushedLane full = lanes.anyFull();
-                return "capture is at " + lanes.position() + ", short of " + fence.position()
-                        + (full == null
-                                ? ""
-                                : ", and waits for subscription '" + full.id() + "', whose backlog is full");
-            });
+            wait.until(passed, () -> "capture is at " + lanes.position() + ", short of " + fence.position()
+                    + (lanes.waitsForStore() ? ", and waits for the store" : ""));
         } finally {
             intake.forget(passed);
         }
     }
 
-    private List<Mark> marksAfterReads(Wait wait) {
+    private List<Mark> marksAfterReads(SyncWait wait) {
         CompletableFuture<Boolean> read = new CompletableFuture<>();
         waitingForReads.add(read);
         try {
@@ -104,26 +103,14 @@ final class Sync {
                 .toList());
     }
 
-    private static void awaitLanes(List<Mark> marks, Wait wait) throws InterruptedException {
+    private static void awaitLanes(List<Mark> marks, SyncWait wait) throws InterruptedException {
         for (Mark mark : marks) {
             if (!mark.lane().awaitFinished(mark.entries(), wait.deadline())) {
-                SubscriptionFailure failure = mark.lane().failure();
-                throw wait.late("subscription '" + mark.lane().id() + "' has not handled its changes"
-                        + (failure == null ? "" : " (" + failure.code() + ": " + failure.message() + ")"));
+                throw wait.unhandled(mark.lane().id(), mark.lane().failure());
             }
         }
     }
 
     private record Mark(PushedLane lane, long entries, boolean suspended) {}
 
-    private record Wait(Duration timeout, Deadline deadline) {
-
-        <T> T until(Future<T> outcome, Supplier<String> behind) {
-            return Waits.until(deadline, outcome, () -> late(behind.get()));
-        }
-
-        RowcastException late(String behind) {
-            return new RowcastException("TIMEOUT", "after " + timeout.toMillis() + " ms, " + behind, null);
-        }
-    }
 }

@@ -13,7 +13,7 @@ import java.util.function.Function;
  * The only way to the engine, for one thread at a time. A turn never waits for a consumer, the database or a queue. It may
  * take a lane's monitor, so nobody who holds one may ask for a turn.
  */
-final class Turns {
+public final class Turns {
 
     private final SubscriptionEngine engine;
     // Fair, so that a large transaction's changes do not keep a subscriber or a read waiting.
@@ -30,14 +30,14 @@ final class Turns {
         run(unused -> closing = step);
     }
 
-    void run(Consumer<SubscriptionEngine> turn) {
+    public void run(Consumer<SubscriptionEngine> turn) {
         call(own -> {
             turn.accept(own);
             return own;
         });
     }
 
-    <T> T call(Function<SubscriptionEngine, T> turn) {
+    public <T> T call(Function<SubscriptionEngine, T> turn) {
         lock.lock();
         try {
             return turn.apply(engine);
@@ -63,7 +63,7 @@ final class Turns {
     }
 
     /** For the engine's callbacks, which must not call it: runs the step later in the same turn. */
-    void defer(Consumer<SubscriptionEngine> step) {
+    public void defer(Consumer<SubscriptionEngine> step) {
         deferred.add(step);
     }
 }

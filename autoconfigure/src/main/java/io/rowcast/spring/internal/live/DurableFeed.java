@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.ledger.Puller;
 import io.rowcast.engine.Column;
 import java.util.List;
 import io.rowcast.engine.StoredBatch;
@@ -23,17 +24,12 @@ public interface DurableFeed extends Subscription {
     /** Whether its first batch begins a snapshot. */
     boolean hasSnapshot();
 
-    /** The sequence of the first batch that has not been acknowledged. */
-    long firstUnacknowledged();
 
-    /** The sequence of the last batch that is stored; 0 for none. */
-    long lastSequence();
 
-    /** Some batches from this sequence on, which must not have been acknowledged. None if there is none yet. */
-    List<StoredBatch> read(long sequence);
 
-    /** Forgets the batches up to this sequence, which is at most the last. One that is acknowledged changes nothing. */
-    void acknowledge(long sequence);
+
+    /** Shared by all its open handles. Use this handle's {@link #close} and {@link #onChange}, not the puller's. */
+    Puller puller();
 
     /** Adds a RESET, and a snapshot if it takes them. Returns the sequence from which on they follow. */
     long reset();
@@ -41,6 +37,9 @@ public interface DurableFeed extends Subscription {
     /** Whether it has been closed or deleted, or Rowcast has stopped, so that nothing more will come. */
     boolean hasEnded();
 
-    /** Sets what is run when batches have been stored, its failure has changed or it has ended. It must not block. */
+    /**
+     * Sets what is run when there may be a batch or a failure, or it has ended, in place of what any handle has set. It must
+     * only schedule work.
+     */
     void onChange(Runnable signal);
 }

@@ -1,0 +1,70 @@
+package io.rowcast.spring.internal.durable;
+
+import java.util.concurrent.ConcurrentHashMap;
+import io.rowcast.spring.internal.ledger.Courier;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.RowcastException;
+import java.util.function.Supplier;
+
+/** Who takes which durable subscription's batches. Thread-safe, and never waits. */
+public final class Claims {
+
+    /** Those that are claimed, or have been: a courier may free bytes after it has been closed. */
+    private final Map<Long, Member> known = new ConcurrentHashMap<>();
+
+    /** @throws RowcastException with {@code DUPLICATE_ID} if it is claimed already */
+    public synchronized Claim claim(Member member, Supplier<Courier> courier) {
+        requireUnclaimed(member);
+        known.put(member.number, member);
+        Claim claim = new Claim(courier.get());
+        member.claim = claim;
+        return claim;
+    }
+
+    /** Joins its claim, or else makes one. It lasts until all have released it. */
+    public synchronized Claim share(Member member, Supplier<Courier> courier) {
+        Claim claim = member.claim;
+        if (claim == null) {
+            return claim(member, courier);
+        }
+        claim.handles.incrementAndGet();
+        return claim;
+    }
+
+    public synchronized void release(Member member, Claim claim) {
+        if (claim.equals(member.claim) && claim.handles.decrementAndGet() == 0) {
+            revoke(member);
+        }
+    }
+
+    /** Ends its claim, whoever shares that. */
+    public synchronized void revoke(Member member) {
+        Claim claim = member.claim;
+        member.claim = null;
+        if (claim != null) {
+            claim.courier().close();
+        }
+    }
+
+    public static void requireUnclaimed(Member member) {
+        if (member.claim != null) {
+            throw new RowcastException("DUPLICATE_ID", "'" + member.id + "' is the id of another subscription", null);
+        }
+    }
+
+    void forget(Member member) {
+        revoke(member);
+        known.remove(member.number);
+    }
+
+    @Nullable
+    Member find(long number) {
+        return known.get(number);
+    }
+
+    List<Member> claimed() {
+        return known.values().stream().filter(member -> member.claim != null).toList();
+    }
+}

@@ -1,0 +1,111 @@
+package io.rowcast.spring.internal.durable;
+
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.spring.internal.source.Positions;
+import io.rowcast.engine.SubscriptionEngine;
+import java.util.function.Supplier;
+
+/**
+ * Gathers what the engine has done since the last cut. A cut is all of that as of one turn, so the store never holds a
+ * position without its state and its batches. For the engine's turn.
+ */
+final class Cuts {
+
+    private final Supplier<Journal> journals;
+    private final SourceState source;
+    private final BarePositions bare = new BarePositions();
+    private Journal journal;
+    private String position;
+    private String lastCut;
+    private Runnable release = () -> {};
+    private @Nullable CompletableFuture<Boolean> awaited;
+    private boolean halted;
+
+    Cuts(Supplier<Journal> journals, SourceState source, String position) {
+        this.journals = journals;
+        this.source = source;
+        this.journal = journals.get();
+        this.position = position;
+        this.lastCut = position;
+    }
+
+    Journal journal() {
+        return journal;
+    }
+
+    /** Where the last transaction ends that has been published in full. */
+    String position() {
+        return position;
+    }
+
+    void committed(String end, boolean changedRows, Runnable onStored) {
+        position = end;
+        release = onStored;
+        if (changedRows) {
+            bare.rowsChanged();
+        }
+    }
+
+    /** Done once all that has happened by now is in the store; false if it never will be. */
+    CompletableFuture<Boolean> stored() {
+        if (awaited == null) {
+            awaited = halted ? CompletableFuture.completedFuture(false) : new CompletableFuture<>();
+        }
+        return awaited;
+    }
+
+    boolean isDue(SubscriptionEngine engine) {
+        return !halted && (awaited != null || hasContents(engine));
+    }
+
+    /** Null if there is nothing to write. The last cut must be in the store. */
+    @Nullable
+    Cut take(SubscriptionEngine engine, Bare when) {
+        if (halted) {
+            return null;
+        }
+        CompletableFuture<Boolean> stored = stored();
+        long distance = Positions.distance(lastCut, position);
+        boolean moved = switch (when) {
+            case NEVER -> false;
+            case IF_WORTHWHILE -> bare.isWorthStoring(distance);
+            case ALWAYS -> distance > 0;
+        };
+        if (!moved && !hasContents(engine)) {
+            awaited = null;
+            stored.complete(true);
+            return null;
+        }
+        engine.checkpoint(journal);
+        source.writeChanges(journal);
+        Cut cut = new Cut(position, journal, release, stored);
+        bare.stored(distance);
+        lastCut = position;
+        journal = journals.get();
+        release = () -> {};
+        awaited = null;
+        return cut;
+    }
+
+    /** No further cut is taken. */
+    void halt() {
+        halted = true;
+        journal.close();
+        stored().complete(false);
+    }
+
+    private boolean hasContents(SubscriptionEngine engine) {
+        return !journal.isEmpty() || source.hasChanged() || engine.needsCheckpoint();
+    }
+
+    /** Whether a cut is taken that has only a position. */
+    enum Bare {
+        NEVER,
+        IF_WORTHWHILE,
+        ALWAYS
+    }
+
+    /** @param release lets the source forget the position */
+    record Cut(String position, Journal journal, Runnable release, CompletableFuture<Boolean> stored) {}
+}

@@ -1,0 +1,174 @@
+package io.rowcast.spring.internal.durable;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import io.rowcast.Change;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import io.rowcast.spring.internal.definition.Eviction;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.Map;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.engine.Query;
+import java.nio.charset.StandardCharsets;
+import io.rowcast.engine.StateSink;
+import io.rowcast.engine.StoredFormat;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.util.Base64;
+import java.util.HexFormat;
+
+/** The stored form of a durable subscription: an entry of its state, beside the engine's. docs/durability.md has the layout. */
+public final class Definitions {
+
+    private static final int TEXT_DIGEST_BYTES = 12;
+    private static final int BINDS_DIGEST_BYTES = 18;
+    private static final int INCARNATION_BYTES = 8;
+    private static final int MOST_SHARED = 1000;
+
+    private final StoredFormat format;
+
+    /** What many of those that are read have in common. Only the thread that loads uses it. */
+    private final Map<Object, Object> shared = new HashMap<>();
+
+    public Definitions(StoredFormat format) {
+        this.format = format;
+    }
+
+    /**
+     * Equal texts have names that start alike, so they load together.
+     *
+     * @throws RowcastException if a bind cannot be stored
+     */
+    public String stateOf(Terms terms) {
+        byte[] rest = Entries.value(out -> {
+            Entries.writeBytes(out, format.write(terms.query()));
+            write(out, terms.options().eviction());
+        });
+        Base64.Encoder encoder = Base64.getUrlEncoder();
+        return encoder.encodeToString(digest(terms.query().sql().getBytes(StandardCharsets.UTF_8), TEXT_DIGEST_BYTES))
+                + encoder.encodeToString(digest(rest, BINDS_DIGEST_BYTES));
+    }
+
+    /** Differs from that of every other subscription, also of another store. */
+    public static String incarnation(Member member, byte[] secret) {
+        byte[] both = ByteBuffer.allocate(Long.BYTES + secret.length)
+                .putLong(member.number)
+                .put(secret)
+                .array();
+        return HexFormat.of().formatHex(digest(both, INCARNATION_BYTES));
+    }
+
+    /** Whether an entry of a subscription's state is a definition. Those come first. */
+    public static boolean isDefinition(Map.Entry<byte[], byte[]> entry) {
+        return entry.getKey()[0] == Entries.OWN;
+    }
+
+    public static String idOf(Map.Entry<byte[], byte[]> definition) {
+        return Entries.read(definition.getValue(), Entries::readText);
+    }
+
+    Member read(String state, Map.Entry<byte[], byte[]> definition) {
+        return Entries.read(definition.getValue(), in -> {
+            String id = Entries.readText(in);
+            Query query = format.readQuery(Entries.readBytes(in));
+            Terms terms = new Terms(
+                    Query.of(share(query.sql()), query.binds().toArray()),
+                    share(readOptions(in)),
+                    Terms.Owner.valueOf(Entries.readText(in)),
+                    Entries.readTextOrNull(in));
+            Member member = new Member(ByteBuffer.wrap(definition.getKey()).getLong(1), id, terms, state);
+            member.editedAfter = in.readLong();
+            member.keepsState = in.readBoolean();
+            member.refusal = readFault(in);
+            member.overQuota = readFault(in);
+            member.gap = readFault(in);
+            return member;
+        });
+    }
+
+    void write(Member member, StateSink sink) {
+        Terms terms = member.terms;
+        sink.put(member.state, keyOf(member), Entries.value(out -> {
+            Entries.writeText(out, member.id);
+            Entries.writeBytes(out, format.write(terms.query()));
+            write(out, terms.options());
+            Entries.writeText(out, terms.owner().name());
+            Entries.writeText(out, terms.topic());
+            out.writeLong(member.editedAfter);
+            out.writeBoolean(member.keepsState);
+            write(out, member.refusal);
+            write(out, member.overQuota);
+            write(out, member.gap);
+        }));
+    }
+
+    void remove(Member member, StateSink sink) {
+        sink.remove(member.state, keyOf(member));
+    }
+
+    private static byte[] keyOf(Member member) {
+        return ByteBuffer.allocate(1 + Long.BYTES).put(Entries.OWN).putLong(member.number).array();
+    }
+
+    private static void write(DataOutput out, Options options) throws IOException {
+        Entries.writeText(out, options.kinds().stream().map(Enum::name).collect(Collectors.joining(",")));
+        out.writeBoolean(options.snapshot());
+        out.writeBoolean(options.allowReread());
+        write(out, options.eviction());
+    }
+
+    private static Options readOptions(DataInput in) throws IOException {
+        return new Options(
+                Arrays.stream(Entries.readText(in).split(",", -1)).map(Change.Kind::valueOf).toList(),
+                in.readBoolean(),
+                in.readBoolean(),
+                new Eviction(readDuration(in), readDuration(in)));
+    }
+
+    private static void write(DataOutput out, Eviction eviction) throws IOException {
+        Entries.writeText(out, Objects.toString(eviction.retention(), null));
+        Entries.writeText(out, Objects.toString(eviction.closeAfter(), null));
+    }
+
+    private static @Nullable Duration readDuration(DataInput in) throws IOException {
+        String text = Entries.readTextOrNull(in);
+        return text == null ? null : Duration.parse(text);
+    }
+
+    private static void write(DataOutput out, @Nullable Fault fault) throws IOException {
+        out.writeBoolean(fault != null);
+        if (fault != null) {
+            Entries.writeText(out, fault.code());
+            Entries.writeText(out, fault.message());
+            Entries.writeText(out, fault.position());
+        }
+    }
+
+    private @Nullable Fault readFault(DataInput in) throws IOException {
+        return in.readBoolean()
+                ? share(new Fault(Entries.readText(in), Entries.readText(in), Entries.readText(in)))
+                : null;
+    }
+
+    @SuppressWarnings("unchecked") // Each value is its own key.
+    private <T> T share(T value) {
+        if (shared.size() == MOST_SHARED) {
+            shared.clear();
+        }
+        return (T) shared.computeIfAbsent(value, first -> first);
+    }
+
+    private static byte[] digest(byte[] contents, int length) {
+        try {
+            return Arrays.copyOf(MessageDigest.getInstance("SHA-256").digest(contents), length);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JVM has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package io.rowcast.spring.internal.durable;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.RowcastException;
+import java.nio.charset.StandardCharsets;
+import io.rowcast.spring.internal.store.StoreException;
+import java.io.UncheckedIOException;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+
+/** What the values that this package stores have in common: a version, and texts and byte strings of any length. */
+final class Entries {
+
+    /** The first byte of each key. The engine's keys start otherwise. */
+    static final byte OWN = 0;
+
+    private static final int VERSION = 1;
+    private static final int ABSENT = -1;
+
+    private Entries() {}
+
+    static byte[] value(Writing contents) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeByte(VERSION);
+            contents.write(out);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** @throws StoreException if it is damaged, or a later release's */
+    static <T> T read(byte[] value, Reading<T> contents) {
+        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(value))) {
+            int version = in.readUnsignedByte();
+            if (version != VERSION) {
+                throw new StoreException(
+                        StoreException.Kind.UNUSABLE,
+                        "The store holds a subscription in format " + version + ", and this release reads format "
+                                + VERSION + ". Run the release that wrote it, or a later one",
+                        null);
+            }
+            return contents.read(in);
+        } catch (IOException | IllegalArgumentException | NegativeArraySizeException | RowcastException e) {
+            throw new StoreException(
+                    StoreException.Kind.UNUSABLE,
+                    "The store holds a subscription that cannot be read. Restore the store from a backup",
+                    e);
+        }
+    }
+
+    static void writeBytes(DataOutput out, byte[] bytes) throws IOException {
+        out.writeInt(bytes.length);
+        out.write(bytes);
+    }
+
+    static byte[] readBytes(DataInput in) throws IOException {
+        return readBytes(in, in.readInt());
+    }
+
+    static void writeText(DataOutput out, @Nullable String text) throws IOException {
+        if (text == null) {
+            out.writeInt(ABSENT);
+        } else {
+            writeBytes(out, text.getBytes(StandardCharsets.UTF_8));
+        }
+    }
+
+    static String readText(DataInput in) throws IOException {
+        return new String(readBytes(in), StandardCharsets.UTF_8);
+    }
+
+    static @Nullable String readTextOrNull(DataInput in) throws IOException {
+        int length = in.readInt();
+        return length == ABSENT ? null : new String(readBytes(in, length), StandardCharsets.UTF_8);
+    }
+
+    private static byte[] readBytes(DataInput in, int length) throws IOException {
+        byte[] bytes = new byte[length];
+        in.readFully(bytes);
+        return bytes;
+    }
+
+    interface Writing {
+        void write(DataOutput out) throws IOException;
+    }
+
+    interface Reading<T> {
+        T read(DataInput in) throws IOException;
+    }
+}

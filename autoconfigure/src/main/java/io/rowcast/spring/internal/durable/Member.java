@@ -1,0 +1,136 @@
+package io.rowcast.spring.internal.durable;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.engine.Registration;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Table;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+
+/** One durable subscription. It changes in the engine's turn, and any thread may look. There may be a million. */
+public final class Member {
+
+    private static final AtomicLongFieldUpdater<Member> BYTES = AtomicLongFieldUpdater.newUpdater(Member.class, "bytes");
+
+    final long number;
+
+    // These are stored.
+    volatile String id;
+    volatile Terms terms;
+    volatile String state;
+    volatile long editedAfter;
+    volatile boolean keepsState;
+    volatile @Nullable Fault refusal;
+    volatile @Nullable Fault overQuota;
+    volatile @Nullable Fault gap;
+
+    volatile @Nullable Registration registration;
+    volatile @Nullable SubscriptionFailure inexact;
+    volatile @Nullable Claim claim;
+    List<Table> tables = List.of();
+
+    /** Of its last batch, stored or not. */
+    long sequence;
+
+    /** Whether more batches of that one's transaction follow. */
+    boolean amidTransaction;
+
+    private volatile long bytes;
+
+    Member(long number, String id, Terms terms, String state) {
+        this.number = number;
+        this.id = id;
+        this.terms = terms;
+        this.state = state;
+    }
+
+    /** No other subscription of its store ever has it. */
+    public long number() {
+        return number;
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public Terms terms() {
+        return terms;
+    }
+
+    /** Equal for equal queries, binds, retention and closeAfter. */
+    public String state() {
+        return state;
+    }
+
+    /** The last sequence that an earlier text of its query produced; 0 if there was none. */
+    public long editedAfter() {
+        return editedAfter;
+    }
+
+    /** Null while its query is refused. */
+    public @Nullable Registration registration() {
+        return registration;
+    }
+
+    /** Those that it reads. For the engine's turn. */
+    public List<Table> tables() {
+        return tables;
+    }
+
+    /** For the engine's turn. */
+    public long lastSequence() {
+        return sequence;
+    }
+
+    public @Nullable Claim claim() {
+        return claim;
+    }
+
+    /** What waits for it, in the store or on the way there. */
+    public long bytes() {
+        return Math.max(0, bytes);
+    }
+
+    /** Whether it has missed changes because its query was refused. */
+    public boolean wasRefused() {
+        return refusal != null;
+    }
+
+    public boolean isOverQuota() {
+        return overQuota != null;
+    }
+
+    public boolean hasGap() {
+        return gap != null;
+    }
+
+    /** Whether the engine may still owe it changes of transactions that are past. */
+    public boolean mayBeOwedChanges() {
+        return keepsState || inexact != null;
+    }
+
+    /** The gravest of what is wrong with it. */
+    public @Nullable SubscriptionFailure failure() {
+        Fault stop = refusal;
+        stop = stop == null ? overQuota : stop;
+        if (stop != null) {
+            return stop.of(id);
+        }
+        Claim claimed = claim;
+        SubscriptionFailure failure = inexact;
+        failure = failure == null && claimed != null ? claimed.courier().failure() : failure;
+        Fault missed = gap;
+        return failure == null && missed != null ? missed.of(id) : failure;
+    }
+
+    void addBytes(long more) {
+        BYTES.addAndGet(this, more);
+    }
+
+    void signal() {
+        Claim claimed = claim;
+        if (claimed != null) {
+            claimed.signal.run();
+        }
+    }
+}

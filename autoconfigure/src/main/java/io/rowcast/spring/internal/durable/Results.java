@@ -1,0 +1,66 @@
+package io.rowcast.spring.internal.durable;
+
+import io.rowcast.engine.BatchRun;
+import io.rowcast.ChangeBatch;
+import io.rowcast.spring.internal.delivery.FailureReporter;
+import java.util.Objects;
+import io.rowcast.engine.Registration;
+import io.rowcast.engine.ResultListener;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.UnansweredCell;
+
+/** Puts the results of durable subscriptions into the journal. Failures are reported at once, and are not stored. */
+final class Results implements ResultListener {
+
+    private final Roster roster;
+    private final Cuts cuts;
+    private final FailureReporter failures;
+
+    Results(Roster roster, Cuts cuts, FailureReporter failures) {
+        this.roster = roster;
+        this.cuts = cuts;
+        this.failures = failures;
+    }
+
+    @Override
+    public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
+        Member member = memberOf(subscription);
+        if (roster.admits(member)) {
+            member.amidTransaction = !batch.complete();
+            cuts.journal().add(member, batch);
+        }
+    }
+
+    @Override
+    public void onBatches(Registration subscription, BatchRun batches) {
+        Member member = memberOf(subscription);
+        if (roster.admits(member)) {
+            cuts.journal().add(member, batches);
+        } else {
+            batches.close();
+        }
+    }
+
+    @Override
+    public void onUnanswered(Registration subscription, UnansweredCell cell) {
+        onFailure(subscription, FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position()));
+    }
+
+    @Override
+    public void onFailure(Registration subscription, SubscriptionFailure failure) {
+        Member member = memberOf(subscription);
+        member.inexact = failure;
+        failures.reportLater(failure);
+        member.signal();
+    }
+
+    @Override
+    public void onRecovered(Registration subscription) {
+        memberOf(subscription).inexact = null;
+    }
+
+    private Member memberOf(Registration subscription) {
+        return Objects.requireNonNull(roster.find(subscription.id()));
+    }
+}

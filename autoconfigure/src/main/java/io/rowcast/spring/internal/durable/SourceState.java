@@ -1,0 +1,109 @@
+package io.rowcast.spring.internal.durable;
+
+import io.rowcast.engine.Catalog;
+import java.util.Comparator;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.rowcast.engine.StateSink;
+import io.rowcast.spring.internal.store.Store;
+import io.rowcast.engine.Table;
+
+/**
+ * What all durable subscriptions of a source have in common: the last number given out, and the tables that they read. It is
+ * one entry, which is read before the database is prepared. One thread at a time.
+ */
+public final class SourceState {
+
+    /** No subscription's state has so short a name. */
+    public static final String NAME = "source";
+
+    private static final byte[] KEY = {Entries.OWN};
+
+    private final Map<Table, Reading> read = new HashMap<>();
+    private Map<Name, String> storedIdentities = Map.of();
+    private long lastNumber;
+    private boolean changed;
+
+    private SourceState() {}
+
+    public static SourceState load(Store store) {
+        SourceState state = new SourceState();
+        store.load(NAME, entries -> entries.forEachRemaining(entry -> state.storedIdentities =
+                Entries.read(entry.getValue(), in -> {
+                    state.lastNumber = in.readLong();
+                    Map<Name, String> identities = new HashMap<>();
+                    for (int left = in.readInt(); left > 0; left--) {
+                        identities.put(new Name(Entries.readText(in), Entries.readText(in)), Entries.readText(in));
+                    }
+                    return identities;
+                })));
+        // One of them may have lost its last reader by the end of the start.
+        state.changed = true;
+        return state;
+    }
+
+    /** Those that were read when it was stored, and still exist. */
+    public List<Table> tablesIn(Catalog catalog) {
+        return storedIdentities.keySet().stream()
+                .flatMap(name -> catalog.findTable(name.schema(), name.table()).stream())
+                .sorted(Comparator.comparing(Table::sqlName))
+                .toList();
+    }
+
+    /** As it was when the store was loaded. Null if no subscription read the table. */
+    public @Nullable String storedIdentity(Table table) {
+        return storedIdentities.get(new Name(table.schema(), table.name()));
+    }
+
+    long nextNumber() {
+        changed = true;
+        return ++lastNumber;
+    }
+
+    void addReader(Table table, Function<Table, String> identities) {
+        Reading reading = read.computeIfAbsent(table, first -> new Reading(identities.apply(table)));
+        changed |= reading.readers++ == 0;
+    }
+
+    void removeReader(Table table) {
+        if (--Objects.requireNonNull(read.get(table)).readers == 0) {
+            read.remove(table);
+            changed = true;
+        }
+    }
+
+    boolean hasChanged() {
+        return changed;
+    }
+
+    void writeChanges(StateSink sink) {
+        if (changed) {
+            changed = false;
+            sink.put(NAME, KEY, Entries.value(out -> {
+                out.writeLong(lastNumber);
+                out.writeInt(read.size());
+                for (Map.Entry<Table, Reading> table : read.entrySet()) {
+                    Entries.writeText(out, table.getKey().schema());
+                    Entries.writeText(out, table.getKey().name());
+                    Entries.writeText(out, table.getValue().identity);
+                }
+            }));
+        }
+    }
+
+    private record Name(String schema, String table) {}
+
+    private static final class Reading {
+
+        final String identity;
+        int readers;
+
+        Reading(String identity) {
+            this.identity = identity;
+        }
+    }
+}
