@@ -25,10 +25,17 @@ public interface Subscription extends AutoCloseable {
     @Nullable
     SubscriptionFailure failure();
 
-    /** Stops delivery. No call of the consumer begins after this; one that is under way is not waited for. */
+    /**
+     * Stops delivery. No call of the consumer begins after this; one that is under way is not waited for. A durable
+     * subscription goes on collecting.
+     */
     @Override
     void close();
 
-    /** Stops delivery, and forgets whatever is kept for the subscription. */
+    /**
+     * Stops delivery, and forgets whatever is kept for the subscription.
+     *
+     * @throws io.rowcast.RowcastException with {@code UNAVAILABLE} if it is durable, and Rowcast or its store is down
+     */
     void delete();
 }

@@ -19,8 +19,9 @@ import org.springframework.util.unit.DataSize;
  * @param maxRetryDelay Longest pause between attempts.
  * @param maxAttempts How often a durable subscription's listener is called with a change before that is parked, or with
  *     a batch before the subscription pauses.
- * @param backlogSize How much may wait for one subscription, its snapshot apart. Past that, capture waits for a declared
- *     subscription, and any other is suspended.
+ * @param backlogSize How much may wait for one subscription, its snapshot apart. Past that, a session-bound one is
+ *     suspended. It is also how much may wait for the store, before capture waits too.
+ * @param quota How much the store keeps for one durable subscription. Past that, it stops collecting.
  * @param backlogHeap Heap for all backlogs and snapshots together. The rest goes to disk.
  * @param backlogDisk Disk space for all backlogs and snapshots together.
  * @param spillDirectory Existing directory for backlogs, snapshots and large transactions. By default the JVM's temporary
@@ -35,6 +36,7 @@ public record DeliveryProperties(
         @DefaultValue("30s") Duration maxRetryDelay,
         @DefaultValue("6") int maxAttempts,
         @DefaultValue("64MB") DataSize backlogSize,
+        @DefaultValue("1GB") DataSize quota,
         @DefaultValue("32MB") DataSize backlogHeap,
         @DefaultValue("16GB") DataSize backlogDisk,
         @Nullable Path spillDirectory) {
@@ -47,6 +49,7 @@ public record DeliveryProperties(
         require(maxRetryDelay.compareTo(retryDelay) >= 0, "max-retry-delay must be at least the retry-delay");
         require(maxAttempts > 0, "max-attempts must be positive");
         require(backlogSize.toBytes() > 0, "backlog-size must be positive");
+        require(quota.toBytes() > 0, "quota must be positive");
         require(backlogHeap.toBytes() > 0, "backlog-heap must be positive");
         require(backlogDisk.toBytes() > 0, "backlog-disk must be positive");
         require(

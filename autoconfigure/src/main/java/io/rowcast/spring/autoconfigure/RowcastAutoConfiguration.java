@@ -24,10 +24,9 @@ public final class RowcastAutoConfiguration {
     @DependsOnDatabaseInitialization
     CaptureLifecycle rowcastCapture(RowcastProperties properties, Subscribers subscribers, ApplicationContext context) {
         Source source = properties.source();
-        SetupSettings setup =
-                new SetupSettings(source.setup() == Source.Setup.VERIFY, source.lockTimeout(), source.setupTimeout());
+        
         CaptureSettings settings = new CaptureSettings(
-                source.name(), source.tables(), properties.views(), setup, properties.shutdownTimeout());
+                source.name(), source.tables(), properties.views(), source.settings(), properties.shutdownTimeout());
         ChangeSource.Factory sources = switch (source.type()) {
             case AUTO -> DebeziumSource::new;
         };

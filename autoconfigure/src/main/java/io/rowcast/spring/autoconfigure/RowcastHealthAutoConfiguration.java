@@ -24,6 +24,8 @@ public final class RowcastHealthAutoConfiguration {
     @ConditionalOnMissingBean(name = "rowcastHealthIndicator")
     HealthIndicator rowcastHealthIndicator(CaptureLifecycle capture, ObjectProvider<Hub> hubs) {
         Hub hub = hubs.getIfAvailable();
-        return new CaptureHealthIndicator(capture, hub == null ? Map::of : hub::failing);
+        return hub == null
+                ? new CaptureHealthIndicator(capture, Map::of, () -> false)
+                : new CaptureHealthIndicator(capture, hub::details, hub::isStalled);
     }
 }

@@ -1,5 +1,6 @@
 package io.rowcast.spring.autoconfigure;
 
+import io.rowcast.spring.internal.setup.SetupSettings;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -89,6 +90,10 @@ public record RowcastProperties(
             tables = List.copyOf(tables);
             requireInRange("rowcast.source.lock-timeout", lockTimeout);
             requireInRange("rowcast.source.setup-timeout", setupTimeout);
+        }
+
+        SetupSettings settings() {
+            return new SetupSettings(setup == Setup.VERIFY, lockTimeout, setupTimeout);
         }
 
         /** How changes are captured. */

@@ -1,5 +1,8 @@
 package io.rowcast.spring.autoconfigure;
 
+import io.rowcast.spring.internal.durable.DurableSettings;
+import io.rowcast.spring.DurableSubscriptions;
+import io.rowcast.spring.internal.live.LiveDurableSubscriptions;
 import io.rowcast.engine.EngineSettings;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
@@ -27,31 +30,37 @@ import org.springframework.util.unit.DataSize;
  * switched off, {@link Rowcast} can still be injected, and refuses every call.
  */
 @AutoConfiguration
-@EnableConfigurationProperties({RowcastProperties.class, DeliveryProperties.class, ReadProperties.class})
+@EnableConfigurationProperties({RowcastProperties.class, DeliveryProperties.class, ReadProperties.class, StoreProperties.class})
 public final class RowcastSubscribersAutoConfiguration {
 
     @Bean
     Hub rowcastHub(
-            ApplicationContext context, RowcastProperties general, DeliveryProperties delivery, ReadProperties reads) {
+            ApplicationContext context, RowcastProperties general, DeliveryProperties delivery, ReadProperties reads, StoreProperties store) {
+        Path spillDirectory = delivery.spillDirectory();
         return new Hub(
                 context,
                 new LiveSettings(
                         engineSettings(general.groups(), delivery, reads),
+                        new DurableSettings(delivery.quota().toBytes(),
+                        spillDirectory == null ? Path.of(System.getProperty("java.io.tmpdir")) : spillDirectory,
                         new DeliverySettings(
                                 delivery.threads(),
                                 delivery.maxThreads(),
                                 delivery.backlogSize().toBytes(),
                                 delivery.retryDelay(),
                                 delivery.maxRetryDelay(),
-                                delivery.maxAttempts()),
-                        new ReadSettings(
+                                delivery.maxAttempts())),
+ new ReadSettings(
                                 reads.connections(),
                                 reads.timeout(),
                                 reads.startTimeout(),
                                 reads.idleTimeout(),
                                 reads.minInterval(),
                                 reads.refreshInterval()),
-                        general.views().keySet()));
+                        store.settings(),
+                        general.source().settings(),
+                        general.views().keySet(),
+                        general.source().tables()));
     }
 
     @Bean
@@ -71,6 +80,12 @@ public final class RowcastSubscribersAutoConfiguration {
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     Feeds rowcastFeeds(ApplicationContext context, Hub hub) {
         return new LiveFeeds(hub, context);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    DurableSubscriptions rowcastDurableSubscriptions(Hub hub) {
+        return new LiveDurableSubscriptions(hub);
     }
 
     private static EngineSettings engineSettings(

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.capture;
 
+import java.util.function.BooleanSupplier;
 import io.rowcast.spring.internal.source.CaptureState;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -10,24 +11,29 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 public final class CaptureHealthIndicator implements HealthIndicator {
 
     private final CaptureLifecycle capture;
-    private final Supplier<Map<String, String>> failing;
+    private final Supplier<Map<String, Object>> details;
+    private final BooleanSupplier stalled;
 
-    /** @param failing the failure codes of subscriptions, by id. They are a detail, since no restart would mend them */
-    public CaptureHealthIndicator(CaptureLifecycle capture, Supplier<Map<String, String>> failing) {
+    /**
+     * Combines capture's state with that of what follows it.
+     *
+     * @param details of the subscriptions. Their failures are no more than that, since no restart would mend them
+     * @param stalled whether capture waits for a store that is down
+     */
+    public CaptureHealthIndicator(CaptureLifecycle capture, Supplier<Map<String, Object>> details, BooleanSupplier stalled) {
         this.capture = capture;
-        this.failing = failing;
+        this.details = details;
+        this.stalled = stalled;
     }
 
     @Override
     public Health health() {
         CaptureState state = capture.state();
         Health.Builder health = switch (state) {
-            case CAPTURING -> Health.up();
+            case CAPTURING -> stalled.getAsBoolean() ? Health.down() : Health.up();
             case NOTHING_TO_WATCH -> Health.unknown();
             case STOPPED, RECONNECTING, FAILED -> Health.down();
         };
-        Map<String, String> codes = failing.get();
-        health.withDetail("capture", state.name());
-        return (codes.isEmpty() ? health : health.withDetail("failing", codes)).build();
+        return health.withDetail("capture", state.name()).withDetails(details.get()).build();
     }
 }

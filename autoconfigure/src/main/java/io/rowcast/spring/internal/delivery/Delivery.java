@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.delivery;
 
+import io.rowcast.RowcastException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import io.rowcast.engine.ResultListener;
@@ -114,8 +115,9 @@ public final class Delivery {
         return turns;
     }
 
-    /** Takes a turn in which no transaction is open, unless the outcome has been cancelled by then. */
-    public <T> CompletableFuture<T> betweenTransactions(Function<SubscriptionEngine, T> turn) {
+
+    /** Takes a turn in which no transaction is open. If it refuses for want of time, the turn has not been taken. */
+    public <T> T betweenTransactions(Deadline deadline, Function<SubscriptionEngine, T> turn) {
         CompletableFuture<T> outcome = new CompletableFuture<>();
         turns.run(engine -> intake.betweenTransactions(engine, idle -> {
             try {
@@ -127,7 +129,17 @@ public final class Delivery {
                 outcome.completeExceptionally(e);
             }
         }));
-        return outcome;
+        try {
+            return Waits.until(
+                    deadline,
+                    outcome,
+                    () -> Waits.unavailable("a large transaction did not end within rowcast.reads.start-timeout"));
+        } catch (RowcastException e) {
+            if (turns.call(engine -> outcome.cancel(false) || outcome.isCompletedExceptionally())) {
+                throw e;
+            }
+            return outcome.join();
+        }
     }
 
     /** What any call of the engine that publishes must be given. */

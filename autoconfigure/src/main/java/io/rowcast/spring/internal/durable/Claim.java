@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.durable;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import io.rowcast.spring.internal.ledger.Courier;
 
@@ -8,8 +9,10 @@ public final class Claim {
 
     private final Courier courier;
 
-    /** How many share it. */
-    final AtomicInteger handles = new AtomicInteger(1);
+    final CompletableFuture<Boolean> revoked = new CompletableFuture<>();
+
+    /** How many share it. {@link Claims} guards it. */
+    int handles;
 
     volatile Runnable signal = () -> {};
 
@@ -19,6 +22,12 @@ public final class Claim {
 
     public Courier courier() {
         return courier;
+    }
+
+    /** Adds what is run once it has ended, other than by a stop. It must not wait or throw. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void whenRevoked(Runnable action) {
+        revoked.thenRun(action);
     }
 
     /** Sets what is run, in the engine's turn, when the subscription has failed. */

@@ -14,27 +14,28 @@ public final class Claims {
     /** Those that are claimed, or have been: a courier may free bytes after it has been closed. */
     private final Map<Long, Member> known = new ConcurrentHashMap<>();
 
-    /** @throws RowcastException with {@code DUPLICATE_ID} if it is claimed already */
-    public synchronized Claim claim(Member member, Supplier<Courier> courier) {
-        requireUnclaimed(member);
-        known.put(member.number, member);
-        Claim claim = new Claim(courier.get());
-        member.claim = claim;
-        return claim;
-    }
 
     /** Joins its claim, or else makes one. It lasts until all have released it. */
     public synchronized Claim share(Member member, Supplier<Courier> courier) {
         Claim claim = member.claim;
         if (claim == null) {
-            return claim(member, courier);
+            known.put(member.number, member);
+            claim = new Claim(courier.get());
+            member.claim = claim;
         }
-        claim.handles.incrementAndGet();
+        claim.handles++;
         return claim;
     }
 
     public synchronized void release(Member member, Claim claim) {
-        if (claim.equals(member.claim) && claim.handles.decrementAndGet() == 0) {
+        if (--claim.handles == 0) {
+            revoke(member, claim);
+        }
+    }
+
+    /** Does nothing if it has another claim by now. */
+    public synchronized void revoke(Member member, Claim claim) {
+        if (claim.equals(member.claim)) {
             revoke(member);
         }
     }
@@ -45,12 +46,7 @@ public final class Claims {
         member.claim = null;
         if (claim != null) {
             claim.courier().close();
-        }
-    }
-
-    public static void requireUnclaimed(Member member) {
-        if (member.claim != null) {
-            throw new RowcastException("DUPLICATE_ID", "'" + member.id + "' is the id of another subscription", null);
+            claim.revoked.complete(true);
         }
     }
 

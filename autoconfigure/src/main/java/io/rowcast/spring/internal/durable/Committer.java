@@ -39,6 +39,7 @@ final class Committer {
     private final CountDownLatch abandoned = new CountDownLatch(1);
 
     private volatile Head head;
+    private volatile boolean committed;
     private volatile boolean finishing;
     private volatile @Nullable String outage;
     private volatile @Nullable String whyBroken;
@@ -65,6 +66,10 @@ final class Committer {
 
     Head head() {
         return head;
+    }
+
+    boolean hasCommitted() {
+        return committed;
     }
 
     /** What the store last said, while commits are being tried again. */
@@ -161,6 +166,7 @@ final class Committer {
         while (true) {
             try {
                 head = store.commit(head, cut.position(), capture.sourceIdentity(), cut.journal()::replay);
+                committed = true;
                 if (outage != null) {
                     outage = null;
                     LOG.info("The store takes commits again");

@@ -55,8 +55,7 @@ public final class Definitions {
                 + encoder.encodeToString(digest(rest, BINDS_DIGEST_BYTES));
     }
 
-    /** Differs from that of every other subscription, also of another store. */
-    public static String incarnation(Member member, byte[] secret) {
+    static String incarnation(Member member, byte[] secret) {
         byte[] both = ByteBuffer.allocate(Long.BYTES + secret.length)
                 .putLong(member.number)
                 .put(secret)

@@ -91,6 +91,16 @@ public final class Keeper implements DurableSide {
         return committer.head();
     }
 
+    /** Whether the start has been stored, with any gap that it found. */
+    public boolean hasCommitted() {
+        return committer.hasCommitted();
+    }
+
+    /** Differs from that of every other subscription, also of another store. */
+    public String incarnation(Member member) {
+        return Definitions.incarnation(member, store.keySecret());
+    }
+
     /** Whether commits fail, and are being tried again. */
     public boolean isStoreDown() {
         return committer.outage() != null;

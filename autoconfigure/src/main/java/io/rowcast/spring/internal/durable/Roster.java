@@ -159,7 +159,7 @@ public final class Roster {
 
     /** Gives it a RESET, and a snapshot if it takes them. One that collects nothing gets that when it goes on. */
     public void reset(SubscriptionEngine engine, Member member) {
-        if (member.registration != null && member.overQuota == null) {
+        if (member.registration != null && member.overQuota == null && contains(member)) {
             engine.reset(member.id, delivery.results());
         }
     }
@@ -236,7 +236,11 @@ public final class Roster {
                     cuts.position());
             member.overQuota = stop;
             save(member);
-            delivery.turns().defer(engine -> engine.suspend(member.id));
+            delivery.turns().defer(engine -> {
+                if (member.overQuota != null && contains(member)) {
+                    engine.suspend(member.id);
+                }
+            });
             delivery.report(stop.of(member.id));
             member.signal();
         }

@@ -41,7 +41,7 @@ public final class SourceState {
                     }
                     return identities;
                 })));
-        // One of them may have lost its last reader by the end of the start.
+        // So each start commits: a table may have lost its last reader, and the position may be new.
         state.changed = true;
         return state;
     }

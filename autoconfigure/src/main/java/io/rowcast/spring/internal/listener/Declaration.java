@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.listener;
 
+import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.definition.Eviction;
@@ -36,6 +37,27 @@ record Declaration(
                 duration("retention", annotation.retention(), environment),
                 duration(isConfigured() ? "close-after" : "closeAfter", annotation.closeAfter(), environment));
         return new Options(List.of(annotation.on()), annotation.snapshot(), annotation.allowReread(), eviction);
+    }
+
+    /** Null if it is session-bound. */
+    @Nullable
+    Durability durability(Environment environment) {
+        String topic = environment.resolveRequiredPlaceholders(annotation.topic()).strip();
+        if (listener != null && !topic.isEmpty()) {
+            throw invalid("a listener takes the results itself, so it has no topic. Put @Subscribe on a bean that is"
+                    + " the query, or use rowcast.subscriptions");
+        }
+        if (annotation.scope() == Subscribe.Scope.INSTANCE) {
+            if (!topic.isEmpty() || annotation.formerIds().length > 0) {
+                throw invalid("a topic and former ids need the scope CLUSTER, since INSTANCE stores nothing");
+            }
+            return null;
+        }
+        try {
+            return new Durability(List.of(annotation.formerIds()), topic.isEmpty() ? null : topic);
+        } catch (IllegalArgumentException e) {
+            throw new RowcastException(INVALID_DECLARATION, String.valueOf(e.getMessage()), e);
+        }
     }
 
     String howToAllowReread() {

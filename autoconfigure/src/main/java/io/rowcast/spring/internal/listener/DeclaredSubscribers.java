@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.listener;
 
+import io.rowcast.spring.internal.live.Declared;
+import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.RowcastException;
@@ -35,7 +37,7 @@ public final class DeclaredSubscribers implements Subscribers {
     private final ConfigurableApplicationContext context;
     private final Hub hub;
     private final List<Declaration> configured;
-    private List<Hub.Declared> planned = List.of();
+    private List<Declared> planned = List.of();
 
     public DeclaredSubscribers(ConfigurableApplicationContext context, Hub hub) {
         this.context = context;
@@ -52,16 +54,13 @@ public final class DeclaredSubscribers implements Subscribers {
     public TableNeeds plan(SourceDatabase database) {
         Planner planner = hub.prepare(database);
         Map<String, Declaration> byId = new HashMap<>();
-        List<Hub.Declared> all = new ArrayList<>();
+        List<Declared> all = new ArrayList<>();
         Set<Table> tables = new LinkedHashSet<>();
         Set<Table> withFullOldRows = new LinkedHashSet<>();
         for (Declaration declaration : declarations()) {
             try {
-                Declaration other = byId.put(declaration.id(), declaration);
-                if (other != null) {
-                    throw new RowcastException("DUPLICATE_ID", other.origin() + " has the same id", null);
-                }
-                Hub.Declared declared = compile(declaration, planner);
+                reserveIds(declaration, byId);
+                Declared declared = compile(declaration, planner);
                 all.add(declared);
                 tables.addAll(declared.plan().description().tables());
                 if (!declaration.annotation().allowReread()) {
@@ -72,12 +71,17 @@ public final class DeclaredSubscribers implements Subscribers {
             }
         }
         planned = all;
-        return new TableNeeds(tables, withFullOldRows);
+        return hub.withStored(tables, withFullOldRows);
     }
 
     @Override
     public void start(Capture capture) {
         hub.start(capture, planned);
+    }
+
+    @Override
+    public boolean storesPosition() {
+        return hub.storesPosition();
     }
 
     @Override
@@ -96,7 +100,27 @@ public final class DeclaredSubscribers implements Subscribers {
         return all;
     }
 
-    private Hub.Declared compile(Declaration declaration, Planner planner) {
+    /** Former ids too, or two subscriptions could lay claim to one place. */
+    private static void reserveIds(Declaration declaration, Map<String, Declaration> byId) {
+        List<String> ids = new ArrayList<>(List.of(declaration.id()));
+        ids.addAll(List.of(declaration.annotation().formerIds()));
+        for (String id : ids) {
+            Declaration other = byId.put(id, declaration);
+            if (other != null) {
+                boolean present = id.equals(declaration.id()) && id.equals(other.id()) && !other.equals(declaration);
+                throw new RowcastException(
+                        "DUPLICATE_ID",
+                        other.origin() + (present ? " has the same id" : " already has '" + id + "' as its id or a former one"),
+                        null);
+            }
+        }
+    }
+
+    private Declared compile(Declaration declaration, Planner planner) {
+        Durability durability = declaration.durability(context.getEnvironment());
+        if (durability != null && durability.topic() != null) {
+            Hub.outlets(context);
+        }
         Method method = declaration.listener();
         ListenerMethod listener = method == null ? null : new ListenerMethod(declaration, method, context);
         Optional<ResolvableType> asked = listener == null ? Optional.empty() : listener.rowType();
@@ -105,16 +129,16 @@ public final class DeclaredSubscribers implements Subscribers {
         Plan plan = plan(declaration, query, planner);
         ResolvableType rowType = asked.orElseGet(query::naturalType);
         RowMapper mapper = plan.mapper(rowType);
-        return new Hub.Declared(
-                plan,
-                listener == null
-                        ? new Recipient(
-                                plan.id(),
-                                mapper,
-                                plan.width(),
-                                events(Change.class, rowType),
-                                events(ChangeBatch.class, rowType))
-                        : listener.recipient(plan.id(), mapper, plan.width()));
+        Recipient recipient;
+        if (listener == null) {
+            recipient = new Recipient(
+                    plan.id(), mapper, plan.width(), events(Change.class, rowType), events(ChangeBatch.class, rowType));
+        } else if (durability == null) {
+            recipient = listener.recipient(plan.id(), mapper, plan.width());
+        } else {
+            recipient = listener.durableRecipient(plan.id(), mapper, plan.width(), hub.sharedDataSource());
+        }
+        return new Declared(plan, recipient, durability);
     }
 
     private Plan plan(Declaration declaration, MappableQuery query, Planner planner) {

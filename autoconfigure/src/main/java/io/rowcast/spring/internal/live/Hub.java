@@ -1,36 +1,50 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.RowcastException;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.engine.EngineSettings;
-import io.rowcast.engine.Query;
-import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.spring.internal.definition.Options;
-import io.rowcast.spring.internal.delivery.Delivery;
-import io.rowcast.spring.internal.delivery.Lane;
-import io.rowcast.spring.internal.delivery.Recipient;
-import io.rowcast.spring.internal.jpa.SqlQuery;
-import io.rowcast.spring.internal.read.DatabaseAccess;
-import io.rowcast.spring.internal.read.Threads;
-import io.rowcast.spring.internal.read.Waits;
-import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.setup.SetupException;
-import io.rowcast.spring.internal.source.Capture;
-import io.rowcast.spring.internal.source.SourceDatabase;
-import io.rowcast.spring.internal.source.TransactionSink;
-import java.time.Clock;
-import java.time.Duration;
+import org.springframework.context.ApplicationContext;
 import java.util.ArrayList;
+import org.springframework.beans.factory.BeanFactory;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.engine.Catalog;
+import java.time.Clock;
+import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
+import io.rowcast.spring.internal.read.DatabaseAccess;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.delivery.Delivery;
+import java.time.Duration;
+import io.rowcast.engine.EngineSettings;
+import java.util.HashMap;
+import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.delivery.Lane;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
+import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.ledger.Outlets;
+import io.rowcast.engine.Query;
+import io.rowcast.RowcastException;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
-import org.springframework.context.ApplicationContext;
+import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.source.SourceDatabase;
+import io.rowcast.spring.internal.durable.SourceState;
+import io.rowcast.spring.internal.jpa.SqlQuery;
+import io.rowcast.spring.internal.store.Store;
+import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.engine.StoredFormat;
+import io.rowcast.spring.internal.store.Stores;
+import java.util.stream.Stream;
+import io.rowcast.engine.SubscriptionEngine;
+import java.util.function.Supplier;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.source.TableNeeds;
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.source.TransactionSink;
+import io.rowcast.spring.internal.read.Waits;
+import java.security.SecureRandom;
 
 /**
  * Where every subscription meets the engine. It lives as long as the application context, and makes a new engine for each
@@ -43,29 +57,69 @@ public final class Hub {
                     + " before runners and the web server, if rowcast.enabled is true and rowcast.source.tables lists a table or a"
                     + " subscription is declared";
 
+    private static final int SECRET_BYTES = 32;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
     private final ApplicationContext context;
     private final LiveSettings settings;
-    private final Set<PushedSubscription> subscriptions = ConcurrentHashMap.newKeySet();
+    private final byte[] keySecret = new byte[SECRET_BYTES];
+    private final Set<Resumable> subscriptions = ConcurrentHashMap.newKeySet();
     private @Nullable Prepared prepared;
-    private volatile @Nullable Run latest;
-    private volatile @Nullable Run running;
-    private volatile List<Lane> declaredLanes = List.of();
+    private long lastRevision;
+    private volatile @Nullable Durables latest;
+    private volatile @Nullable Durables running;
+    private volatile Set<String> declaredIds = Set.of();
+    private volatile Map<String, Lane> declaredLanes = Map.of();
     private volatile LongSupplier lateChanges = () -> 0;
 
     public Hub(ApplicationContext context, LiveSettings settings) {
         this.context = context;
         this.settings = settings;
+        RANDOM.nextBytes(keySecret);
+    }
+
+    /** @throws RowcastException if the application cannot send to a topic */
+    public static Outlets outlets(BeanFactory beans) {
+        Outlets outlets = beans.getBeanProvider(Outlets.class).getIfAvailable();
+        if (outlets == null) {
+            throw new RowcastException(
+                    "KAFKA_MISSING",
+                    "a topic needs Spring Kafka. Add spring-boot-starter-kafka, and set spring.kafka.bootstrap-servers",
+                    null);
+        }
+        return outlets;
     }
 
     /** Gives a planner for the declared subscriptions, which decide what is captured. */
     public Planner prepare(SourceDatabase database) {
-        EngineSettings keyed = settings.engine().withKeySecret(database.keySecret());
-        EngineSettings engine = database.generatedColumns() ? keyed : keyed.withoutGeneratedColumns();
-        DatabaseAccess access = DatabaseAccess.to(database, settings.reads(), new Threads(context.getClassLoader()));
-        prepared = new Prepared(database, engine, access);
+        EngineSettings engine =
+                database.generatedColumns() ? settings.engine() : settings.engine().withoutGeneratedColumns();
+        Threads threads = new Threads(context.getClassLoader());
+        DatabaseAccess access = DatabaseAccess.to(database, settings.reads(), threads);
+        Stores stores = new Stores(
+                settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads);
+        prepared = new Prepared(database, engine, access, new StoreHandle(stores, keySecret), false);
         Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access.questions());
         settings.views().forEach(view -> checkView(view, planner));
         return planner;
+    }
+
+    /** Adds what the store needs, if there is one. */
+    public TableNeeds withStored(Set<Table> declared, Set<Table> withFullOldRows) {
+        Prepared from = prepared();
+        return explained(() -> {
+            Set<Table> tables = new LinkedHashSet<>(declared);
+            Store store = from.store().existing();
+            if (store != null) {
+                tables.addAll(SourceState.load(store).tablesIn(from.database().catalog()));
+            }
+            return new TableNeeds(tables, withFullOldRows, from.store().bookmark());
+        });
+    }
+
+    /** The application's DataSource, if the store is in it. */
+    public @Nullable DataSource sharedDataSource() {
+        return settings.store().url() == null ? dataSource() : null;
     }
 
     public Deadline startDeadline() {
@@ -73,55 +127,35 @@ public final class Hub {
     }
 
     /** Returns once none of the subscriptions can miss a later commit. */
-    public void start(Capture capture, List<Declared> declared) {
-        Prepared from = Objects.requireNonNull(prepared, "Subscribers have not been planned");
-        SubscriptionEngine engine = new SubscriptionEngine(
-                from.database().catalog(), from.engine().withPartialOldRows(capture.partialOldRows()));
-        long lateBefore = lateChanges();
-        lateChanges = () -> lateBefore + engine.lateChanges();
-        Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);
-        Run run = new Run(
-                new Planner(engine, from.access().questions()),
-                new Delivery(engine, from.access(), capture, clock, context::publishEvent, settings.delivery()),
-                from.access(),
-                capture.tables());
-        List<PushedSubscription> paused = List.copyOf(subscriptions);
-        latest = run;
-        running = run;
-        Deadline deadline = run.deadline();
-        List<Runnable> waits = new ArrayList<>();
-        List<Lane> lanes = new ArrayList<>();
-        for (Declared one : declared) {
-            Plan plan = run.planner().adopt(one.plan());
-            Lane lane = run.declare(plan, one.recipient(), deadline);
-            lanes.add(lane);
-            waits.add(() -> run.awaitStart(plan, lane, deadline));
-        }
-        declaredLanes = lanes;
-        paused.forEach(subscription -> waits.add(subscription.resume(run)));
-        waits.forEach(Runnable::run);
+    public void start(Capture capture, List<Declared> planned) {
+        explained(() -> start(prepared(), capture, planned));
+    }
+
+    public boolean storesPosition() {
+        Prepared from = prepared;
+        return from != null && from.store().isOpen();
     }
 
     public TransactionSink sink() {
-        return Objects.requireNonNull(latest, "Subscribers have not started")
-                .delivery()
-                .sink();
+        return Objects.requireNonNull(latest, "Subscribers have not started").run().delivery().sink();
     }
 
     public void stop(Duration timeout) {
-        Run run = running;
         Prepared from = prepared;
+        Durables stopping = from == null || !from.isStarted() ? null : latest;
         running = null;
         prepared = null;
-        declaredLanes = List.of();
         try {
-            if (run != null) {
-                run.delivery().stop(timeout);
-                subscriptions.forEach(subscription -> subscription.pause(run));
+            if (stopping != null) {
+                stopping.run().delivery().stop(timeout);
+                subscriptions.forEach(subscription -> subscription.pause(stopping.run()));
+                Keeper keeper = stopping.keeper();
+                lastRevision = keeper == null || !keeper.hasCommitted() ? lastRevision : keeper.head().revision();
             }
         } finally {
             if (from != null) {
                 from.access().close();
+                from.store().close();
             }
         }
     }
@@ -131,35 +165,118 @@ public final class Hub {
         return lateChanges.getAsLong();
     }
 
-    /** The code of each declared subscription's current failure, by id. Waits for nothing. */
-    public Map<String, String> failing() {
-        Map<String, String> codes = new TreeMap<>();
-        for (Lane lane : declaredLanes) {
-            SubscriptionFailure failure = lane.failure();
-            if (failure != null) {
-                codes.put(failure.subscription(), failure.code());
+    /** What health shows of the subscriptions and the store. Waits for nothing. */
+    public Map<String, Object> details() {
+        HealthDetails details = new HealthDetails();
+        Durables durables = running;
+        if (durables != null) {
+            declaredLanes.values().forEach(lane -> details.add(lane.failure()));
+            Keeper keeper = durables.keeper();
+            if (keeper != null) {
+                details.add(keeper);
             }
         }
-        return codes;
+        return details.toMap();
+    }
+
+    /** Whether capture waits for a store that is down. Waits for nothing. */
+    public boolean isStalled() {
+        Durables durables = running;
+        Keeper keeper = durables == null ? null : durables.keeper();
+        return keeper != null && keeper.isStoreDown() && keeper.isFull();
     }
 
     /** Refuses with {@code UNAVAILABLE} unless changes are being captured. */
     Run run() {
-        Run run = running;
-        if (run == null) {
+        return durables().run();
+    }
+
+    /** Refuses as {@link #run} does. */
+    Durables durables() {
+        Durables durables = running;
+        if (durables == null) {
             throw Waits.unavailable(latest == null ? NOT_STARTED : "Rowcast has stopped");
         }
-        run.delivery().requireCapture();
-        return run;
+        durables.run().delivery().requireCapture();
+        return durables;
     }
 
-    /** Keeps a subscription, so that it goes on after a stop and a start. */
-    void keep(PushedSubscription subscription) {
+    boolean declares(String id) {
+        return declaredIds.contains(id);
+    }
+
+    /** Keeps a new subscription, so that it goes on after a stop and a start. If a stop has passed it by, it is closed. */
+    void keep(Resumable subscription, Run from, Runnable close) {
         subscriptions.add(subscription);
+        try {
+            from.delivery().requireCapture();
+        } catch (RowcastException e) {
+            close.run();
+            throw e;
+        }
     }
 
-    void forget(PushedSubscription subscription) {
+    void forget(Resumable subscription) {
         subscriptions.remove(subscription);
+    }
+
+    private Durables start(Prepared from, Capture capture, List<Declared> planned) {
+        if (planned.stream().anyMatch(one -> one.durability() != null)) {
+            from.store().open();
+        }
+        Durables durables = assemble(from, capture, planned);
+        Run run = durables.run();
+        latest = durables;
+        prepared = from.started();
+        Map<Boolean, List<Declared>> byDurability = planned.stream()
+                .map(one -> new Declared(run.planner().adopt(one.plan()), one.recipient(), one.durability()))
+                .collect(Collectors.partitioningBy(one -> one.durability() != null));
+        declaredIds = planned.stream().map(Declared::id).collect(Collectors.toUnmodifiableSet());
+        List<Declared> sessionBound = byDurability.getOrDefault(false, List.of());
+        if (from.store().isOpen()) {
+            durables.start(byDurability.getOrDefault(true, List.of()), sessionBound, lastRevision);
+        }
+        List<Resumable> paused = List.copyOf(subscriptions);
+        Deadline deadline = run.deadline();
+        List<Runnable> waits = new ArrayList<>();
+        Map<String, Lane> lanes = new HashMap<>();
+        running = durables;
+        durables.deliver(byDurability.getOrDefault(true, List.of()));
+        for (Declared one : sessionBound) {
+            Plan plan = one.plan();
+            Lane earlier = declaredLanes.get(one.id());
+            long sequence = earlier == null ? 0 : earlier.lastSequence();
+            boolean gap = earlier != null && !plan.hasSnapshot();
+            Lane lane = run.register(
+                    plan, deadline, request -> run.delivery().push(request, one.recipient(), sequence, gap, true));
+            lanes.put(one.id(), lane);
+            waits.add(() -> run.awaitStart(plan, lane, deadline));
+        }
+        declaredLanes = lanes;
+        paused.forEach(subscription -> waits.add(subscription.resume(run, durables)));
+        waits.forEach(Runnable::run);
+        return durables;
+    }
+
+    private Durables assemble(Prepared from, Capture capture, List<Declared> planned) {
+        Catalog catalog = from.database().catalog();
+        byte[] secret = from.store().keySecret();
+        SubscriptionEngine engine = new SubscriptionEngine(
+                catalog, from.engine().withKeySecret(secret).withPartialOldRows(capture.partialOldRows()));
+        long lateBefore = lateChanges();
+        lateChanges = () -> lateBefore + engine.lateChanges();
+        Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);
+        // Not what only stored subscriptions keep captured: the application no longer offers that.
+        Set<Table> offered = Stream.concat(
+                        settings.tables().stream().map(catalog::table),
+                        planned.stream().flatMap(one -> one.plan().description().tables().stream()))
+                .collect(Collectors.toUnmodifiableSet());
+        Run run = new Run(
+                new Planner(engine, from.access().questions()),
+                new Delivery(engine, from.access(), capture, clock, context::publishEvent, settings.durable().delivery()),
+                from.access(),
+                offered);
+        return new Durables(run, capture, from.store(), new StoredFormat(catalog), settings.durable(), context);
     }
 
     /** Otherwise a view that only run-time subscriptions read would fail when one is made. */
@@ -173,8 +290,36 @@ public final class Hub {
         }
     }
 
-    /** A subscription that the application declares. */
-    public record Declared(Plan plan, Recipient recipient) {}
+    private Prepared prepared() {
+        return Objects.requireNonNull(prepared, "Subscribers have not been planned");
+    }
 
-    private record Prepared(SourceDatabase database, EngineSettings engine, DatabaseAccess access) {}
+    private DataSource dataSource() {
+        return context.getBeanProvider(DataSource.class).getObject();
+    }
+
+    private static <T> T explained(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (StoreException e) {
+            throw new SetupException(
+                    "Rowcast could not load its store: " + e.getMessage(), "Nothing in it has been changed.", e);
+        } catch (RowcastException e) {
+            if (e.code().equals("DAMAGED_STATE")) {
+                throw new SetupException(
+                        "Rowcast could not load its store: " + e.getMessage(),
+                        "Nothing in it has been changed. Run the release that wrote it, or restore it from a backup.",
+                        e);
+            }
+            throw e;
+        }
+    }
+
+    private record Prepared(
+            SourceDatabase database, EngineSettings engine, DatabaseAccess access, StoreHandle store, boolean isStarted) {
+
+        Prepared started() {
+            return new Prepared(database, engine, access, store, true);
+        }
+    }
 }

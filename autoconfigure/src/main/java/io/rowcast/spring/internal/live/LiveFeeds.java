@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Terms;
 import org.jspecify.annotations.Nullable;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
@@ -27,6 +30,9 @@ public final class LiveFeeds implements Feeds {
         Run run = hub.run();
         Deadline deadline = run.deadline();
         Translated translated = Translated.of(query, beans);
+        if (translated.isDurable()) {
+            throw new IllegalArgumentException("A stream that a controller returns ends with its client, and cannot be durable");
+        }
         // Not the query's id: every client, and every reconnect, opens it again.
         Plan plan = run.plan(Translated.newId(), translated.query(), translated.options(), deadline);
         run.refuseRowSecurity(plan, deadline);
@@ -57,29 +63,64 @@ public final class LiveFeeds implements Feeds {
         return open(run, plan(run, query, options, deadline), RowMapper.UNMAPPED, deadline);
     }
 
+
+
+
+
+
     @Override
     public DurableFeed openDurableNamed(String id, Query query, Options options) {
-        throw new UnsupportedOperationException();
+        Durables durables = hub.durables();
+        return openDurable(durables, id, query, options, durables.run().deadline());
     }
 
     @Override
     public DurableFeed openDurableUntrusted(String id, Query query, Options options) {
-        throw new UnsupportedOperationException();
+        Durables durables = hub.durables();
+        Deadline deadline = durables.run().deadline();
+        durables.run().checkUntrusted(query, deadline);
+        return openDurable(durables, id, query, options, deadline);
     }
 
     @Override
     public @Nullable DurableFeed findDurable(String id) {
-        return null;
+        Durables durables = hub.durables();
+        Member member = ofClient(durables, id);
+        if (member == null) {
+            return null;
+        }
+        Run run = durables.run();
+        Plan plan = run.plan(member);
+        run.refuseRowSecurity(plan, run.deadline());
+        Handle handle = durables.pull(member, plan);
+        return handle == null ? null : new ClientFeed(handle);
     }
 
     @Override
     public boolean deleteDurable(String id) {
-        return false;
+        Durables durables = hub.durables();
+        Member member = ofClient(durables, id);
+        if (member != null) {
+            durables.delete(member);
+        }
+        return member != null;
     }
 
     @Override
     public int countDurable(String idPrefix) {
-        return 0;
+        Keeper keeper = hub.durables().keeper();
+        return keeper == null ? 0 : keeper.roster().countClients(idPrefix);
+    }
+
+    private static DurableFeed openDurable(Durables durables, String id, Query query, Options options, Deadline deadline) {
+        Plan plan = durables.run().plan(id, new SqlQuery(query, Optional::empty), options, deadline);
+        durables.run().refuseRowSecurity(plan, deadline);
+        return new ClientFeed(durables.subscribe(plan, plan.terms(Terms.Owner.CLIENT, null), null, deadline));
+    }
+
+    private static @Nullable Member ofClient(Durables durables, String id) {
+        Member member = durables.find(id);
+        return member != null && member.terms().owner() == Terms.Owner.CLIENT ? member : null;
     }
 
     private static Plan plan(Run run, Query query, Options options, Deadline deadline) {

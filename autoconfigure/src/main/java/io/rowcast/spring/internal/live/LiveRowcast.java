@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.ChangeBatch;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
@@ -29,13 +30,24 @@ public final class LiveRowcast implements Rowcast {
     @SuppressWarnings("unchecked") // The query's mapper makes values of T.
     public <T> Subscription subscribe(LiveQuery<T> query, Consumer<ChangeBatch<T>> batchConsumer) {
         Objects.requireNonNull(batchConsumer, "batchConsumer");
-        return PushedSubscription.open(
-                hub, hub.run(), Translated.of(query, beans), batch -> batchConsumer.accept((ChangeBatch<T>) batch));
+        Run run = hub.run();
+        Translated translated = Translated.of(query, beans);
+        if (translated.topic() != null) {
+            throw new IllegalArgumentException("The results of a query with a topic go there, so it takes no consumer");
+        }
+        Recipient.Receiver<ChangeBatch<?>> consumer = batch -> batchConsumer.accept((ChangeBatch<T>) batch);
+        return translated.isDurable()
+                ? DurableSubscription.open(hub, translated, consumer)
+                : PushedSubscription.open(hub, run, translated, consumer);
     }
 
     @Override
     public Subscription subscribe(LiveQuery<?> query) {
-        throw new UnsupportedOperationException();
+        Translated translated = Translated.of(query, beans);
+        if (translated.topic() == null) {
+            throw new IllegalArgumentException("A query without a topic needs a consumer");
+        }
+        return DurableSubscription.open(hub, translated, null);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.live;
 
+import org.jspecify.annotations.Nullable;
+import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.Row;
 import io.rowcast.Tier;
 import io.rowcast.engine.QueryDescription;
@@ -35,6 +37,15 @@ public record Plan(
     /** Whether the engine may keep its result already. That includes an aggregate which it often has to read again. */
     boolean mayJoin() {
         return description.tier() != Tier.MATCH && !inspected;
+    }
+
+    /** Whether a new subscription must be told what was committed before it. A read of its own tells it that. */
+    boolean needsFence() {
+        return !startsFromRead() || mayJoin();
+    }
+
+    Terms terms(Terms.Owner owner, @Nullable String topic) {
+        return new Terms(query.query(), options, owner, topic);
     }
 
     public int width() {

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.engine.Query;
 import io.rowcast.Change;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Inspection;
@@ -38,7 +39,7 @@ public final class Planner {
 
     /** Refuses with {@link #NEEDS_REREAD} only if allowing REREAD would serve the query. */
     public Plan plan(String id, MappableQuery query, Options options, Deadline deadline) {
-        Request request = request(id, query, options);
+        Request request = request(id, query.query(), options);
         try {
             return new Plan(id, query, options, request, engine.describe(request), false);
         } catch (RowcastException refusal) {
@@ -96,8 +97,9 @@ public final class Planner {
         }
     }
 
-    private static Request request(String id, MappableQuery query, Options options) {
-        Request request = Request.of(id, query.query())
+    /** For a query that needs no inspection. */
+    static Request request(String id, Query query, Options options) {
+        Request request = Request.of(id, query)
                 .withId(id)
                 .on(options.kinds().toArray(Change.Kind[]::new))
                 .withReads();

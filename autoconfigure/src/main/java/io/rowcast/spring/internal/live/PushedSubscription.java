@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that was made at run time, with a consumer. It gets a new lane whenever Rowcast starts again. */
-final class PushedSubscription implements Subscription {
+final class PushedSubscription implements Subscription, Resumable {
 
     private final Hub hub;
     private final Translated query;
@@ -32,21 +32,23 @@ final class PushedSubscription implements Subscription {
         Deadline deadline = run.deadline();
         Plan plan = run.plan(query.id(), query.query(), query.options(), deadline);
         Recipient recipient = new Recipient(plan.id(), query.mapper(plan), plan.width(), null, consumer);
-        PushedLane lane = run.register(plan, deadline, request -> run.delivery().push(request, recipient, 0, false));
+        PushedLane lane = run.register(plan, deadline, request -> run.delivery().push(request, recipient, 0, false, false));
         run.awaitStart(plan, lane, deadline);
         PushedSubscription subscription = new PushedSubscription(hub, query, recipient, lane);
-        hub.keep(subscription);
-        try {
-            // A stop since the registration may have passed it by.
-            run.delivery().requireCapture();
-        } catch (RowcastException e) {
-            subscription.close();
-            throw e;
-        }
+        hub.keep(subscription, run, subscription::close);
         return subscription;
     }
 
-    void pause(Run stopped) {
+    static SubscriptionFailure ending(String id, Run run, RowcastException cause) {
+        return new SubscriptionFailure(
+                id,
+                cause.code(),
+                "it has ended, since it could not go on after Rowcast was stopped: " + cause.detail(),
+                run.delivery().position());
+    }
+
+    @Override
+    public void pause(Run stopped) {
         interruption = new SubscriptionFailure(
                 id(),
                 "STOPPED",
@@ -54,15 +56,15 @@ final class PushedSubscription implements Subscription {
                 stopped.delivery().position());
     }
 
-    /** Registers it with the new engine, and returns the wait for its start. One that cannot go on ends with a failure. */
-    Runnable resume(Run run) {
+    @Override
+    public Runnable resume(Run run, Durables durables) {
         Deadline deadline = run.deadline();
         try {
             Plan plan = run.plan(id(), query.query(), query.options(), deadline);
             Recipient renewed = recipient.with(query.mapper(plan), plan.width());
             boolean gap = !plan.hasSnapshot();
             PushedLane next = run.register(
-                    plan, deadline, request -> run.delivery().push(request, renewed, lane.lastSequence(), gap));
+                    plan, deadline, request -> run.delivery().push(request, renewed, lane.lastSequence(), gap, false));
             lane = next;
             interruption = null;
             if (closed) {
@@ -130,11 +132,7 @@ final class PushedSubscription implements Subscription {
 
     private void end(Run run, RowcastException cause) {
         if (!closed) {
-            SubscriptionFailure failure = new SubscriptionFailure(
-                    id(),
-                    cause.code(),
-                    "it has ended, since it could not go on after Rowcast was stopped: " + cause.detail(),
-                    run.delivery().position());
+            SubscriptionFailure failure = ending(id(), run, cause);
             interruption = failure;
             close();
             run.delivery().report(failure);

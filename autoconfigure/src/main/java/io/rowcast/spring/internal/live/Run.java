@@ -1,5 +1,10 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.durable.Member;
+import java.util.Optional;
+import io.rowcast.spring.internal.jpa.SqlQuery;
+import io.rowcast.spring.internal.delivery.Start;
+import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.Request;
@@ -43,6 +48,16 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
         return plan;
     }
 
+    /** As it is stored. */
+    Plan plan(Member member) {
+        Terms terms = member.terms();
+        return plan(member.id(), new SqlQuery(terms.query(), Optional::empty), terms.options(), deadline());
+    }
+
+    Run watching(Set<Table> tables) {
+        return new Run(planner, delivery, database, tables);
+    }
+
     void checkUntrusted(Query query, Deadline deadline) {
         database.questions().ask(deadline, reader -> {
             reader.checkUntrusted(query, watched);
@@ -64,48 +79,48 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
 
     /** Registers it from now on. One that starts from a read must then be {@linkplain #awaitStart awaited}. */
     <L extends Lane> L register(Plan plan, Deadline deadline, Function<Request, L> opener) {
+        announce(plan);
+        return opener.apply(plan.needsFence() ? plan.request().after(database.questions().fence(deadline)) : plan.request());
+    }
+
+    /** Call before it is registered. */
+    void announce(Plan plan) {
         log(plan);
         if (plan.options().eviction().needsTime()) {
             delivery.keepTime();
         }
-        return opener.apply(
-                plan.startsFromRead() && !plan.mayJoin()
-                        ? plan.request()
-                        : plan.request().after(database.questions().fence(deadline)));
     }
 
-    /** Unless it starts from a read, it has no fence, so that it gets what the slot has kept. */
-    Lane declare(Plan plan, Recipient recipient, Deadline deadline) {
-        if (plan.startsFromRead()) {
-            return register(plan, deadline, request -> delivery.declare(request, recipient, true));
-        }
-        log(plan);
-        return delivery.declare(plan.request(), recipient, false);
-    }
-
-    /** Returns once no later commit can be missed, or taken for part of its first state. Otherwise it closes the lane. */
+    /** As for a {@link Start}, but a refusal closes the lane. */
     void awaitStart(Plan plan, Lane lane, Deadline deadline) {
-        if (!plan.startsFromRead()) {
-            return;
-        }
-        // A read that is made again sees later commits. A snapshot delivers them; without one they would be lost.
-        boolean snapshot = plan.hasSnapshot();
         try {
-            boolean ownRead = Waits.until(
-                    deadline,
-                    snapshot ? lane.started() : lane.answered(),
-                    () -> Waits.unavailable("the first read of subscription '" + plan.id() + "' did not "
-                            + (snapshot ? "begin" : "end") + " within"
-                            + " rowcast.reads.start-timeout. Raise that, or rowcast.reads.connections"));
-            if (!ownRead) {
-                // One that joins a kept result starts with the first commit past its fence, and there may be no other.
-                delivery.nudge(deadline);
-            }
+            awaitStart(plan, lane.start(), deadline);
         } catch (RuntimeException e) {
             lane.close();
             throw e;
         }
     }
+
+    /** Returns once no later commit can be missed, or taken for part of its first state. */
+    void awaitStart(Plan plan, Start start, Deadline deadline) {
+        if (!plan.startsFromRead()) {
+            return;
+        }
+        // A read that is made again sees later commits. A snapshot delivers them; without one they would be lost.
+        boolean snapshot = plan.hasSnapshot();
+        boolean ownRead = Waits.until(
+                deadline,
+                snapshot ? start.begun() : start.answered(),
+                () -> Waits.unavailable("the first read of subscription '" + plan.id() + "' did not "
+                        + (snapshot ? "begin" : "end") + " within"
+                        + " rowcast.reads.start-timeout. Raise that, or rowcast.reads.connections"));
+        if (!ownRead) {
+            // One that joins a kept result starts with the first commit past its fence, and there may be no other.
+            delivery.nudge(deadline);
+        }
+    }
+
+
 
     private static void log(Plan plan) {
         if (LOG.isDebugEnabled()) {

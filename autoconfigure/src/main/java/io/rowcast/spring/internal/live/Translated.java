@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.definition.Definition;
@@ -30,6 +31,16 @@ record Translated(String id, MappableQuery query, Definition definition) {
 
     Options options() {
         return definition.options();
+    }
+
+    boolean isDurable() {
+        return definition.durability() != null;
+    }
+
+    @Nullable
+    String topic() {
+        Durability durability = definition.durability();
+        return durability == null ? null : durability.topic();
     }
 
     RowMapper mapper(Plan plan) {

@@ -1,0 +1,140 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.ChangeBatch;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.durable.Keeper;
+import java.util.List;
+import io.rowcast.spring.internal.durable.Member;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.RowcastException;
+import io.rowcast.spring.Subscription;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.Tier;
+
+/** A durable subscription that was made at run time. It is claimed again whenever Rowcast starts again, until it is closed. */
+final class DurableSubscription implements Subscription, Resumable {
+
+    private final Hub hub;
+    private final Translated query;
+    private final @Nullable Recipient recipient;
+    private final String incarnation;
+    private volatile Handle handle;
+    private volatile @Nullable SubscriptionFailure interruption;
+    private volatile boolean closed;
+
+    private DurableSubscription(Hub hub, Translated query, @Nullable Recipient recipient, Handle handle) {
+        this.hub = hub;
+        this.query = query;
+        this.recipient = recipient;
+        this.handle = handle;
+        this.incarnation = handle.keeper().incarnation(handle.member());
+    }
+
+    /** @param consumer null if it has a topic */
+    static Subscription open(Hub hub, Translated query, Recipient.@Nullable Receiver<ChangeBatch<?>> consumer) {
+        Durables durables = hub.durables();
+        Run run = durables.run();
+        Deadline deadline = run.deadline();
+        Plan plan = run.plan(query.id(), query.query(), query.options(), deadline);
+        Recipient recipient =
+                consumer == null ? null : new Recipient(plan.id(), query.mapper(plan), plan.width(), null, consumer);
+        Handle handle = durables.subscribe(plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), recipient, deadline);
+        DurableSubscription subscription = new DurableSubscription(hub, query, recipient, handle);
+        hub.keep(subscription, run, subscription::close);
+        handle.claim().whenRevoked(() -> hub.forget(subscription));
+        return subscription;
+    }
+
+    @Override
+    public void pause(Run stopped) {
+        interruption = new SubscriptionFailure(
+                id(), "STOPPED", "Rowcast has stopped. If it starts again, the subscription goes on", stopped.delivery().position());
+    }
+
+    @Override
+    public Runnable resume(Run run, Durables durables) {
+        return () -> {
+            try {
+                Member member = stored(durables);
+                if (member == null) {
+                    throw new RowcastException("GAP", "the store no longer has it", null);
+                }
+                Plan plan = run.plan(id(), query.query(), query.options(), run.deadline());
+                Recipient renewed = recipient == null ? null : recipient.with(query.mapper(plan), plan.width());
+                handle = durables.subscribe(plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), renewed, run.deadline());
+                handle.claim().whenRevoked(() -> hub.forget(this));
+                interruption = null;
+                if (closed) {
+                    handle.revoke();
+                }
+            } catch (RowcastException e) {
+                SubscriptionFailure failure = PushedSubscription.ending(id(), run, e);
+                interruption = failure;
+                close();
+                run.delivery().report(failure);
+            }
+        };
+    }
+
+    @Override
+    public String id() {
+        return query.id();
+    }
+
+    @Override
+    public Tier tier() {
+        return handle.tier();
+    }
+
+    @Override
+    public @Nullable String reason() {
+        return handle.reason();
+    }
+
+    @Override
+    public String sql() {
+        return query.query().query().sql();
+    }
+
+    @Override
+    public List<@Nullable Object> binds() {
+        return query.query().query().binds();
+    }
+
+    @Override
+    public @Nullable SubscriptionFailure failure() {
+        SubscriptionFailure failure = interruption;
+        return failure == null ? handle.member().failure() : failure;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        hub.forget(this);
+        handle.revoke();
+    }
+
+    @Override
+    public void delete() {
+        close();
+        Durables durables = hub.durables();
+        Member member = stored(durables);
+        if (member != null) {
+            durables.delete(member);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "subscription '" + id() + "'";
+    }
+
+    /** Null if it has been deleted, even if another has its id by now. */
+    private @Nullable Member stored(Durables durables) {
+        Keeper keeper = durables.keeper();
+        Member member = durables.find(id());
+        return keeper != null && member != null && keeper.incarnation(member).equals(incarnation) ? member : null;
+    }
+}

@@ -1,0 +1,332 @@
+package io.rowcast.spring.internal.live;
+
+import java.util.ArrayList;
+import org.springframework.beans.factory.BeanFactory;
+import java.util.function.BiFunction;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.durable.Claim;
+import io.rowcast.spring.internal.ledger.Courier;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.durable.Definitions;
+import io.rowcast.spring.internal.durable.DurableSettings;
+import io.rowcast.engine.Fence;
+import io.rowcast.spring.internal.durable.Keeper;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import io.rowcast.spring.internal.durable.Member;
+import java.security.MessageDigest;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.durable.Roster;
+import io.rowcast.RowcastException;
+import io.rowcast.spring.internal.setup.SetupException;
+import org.springframework.util.function.SingletonSupplier;
+import io.rowcast.spring.internal.delivery.Start;
+import io.rowcast.spring.internal.store.Store;
+import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.engine.StoredFormat;
+import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.SubscriptionFailure;
+import java.util.function.Supplier;
+import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.read.Waits;
+
+/** The durable subscriptions, from one start to one stop. Without any, and without a store, it opens none. Thread-safe. */
+final class Durables {
+
+    private static final Log LOG = LogFactory.getLog(Durables.class);
+
+    private static final String PUT_BACK = "the store has been put back to an earlier state";
+
+    private final Run run;
+    private final Capture capture;
+    private final StoreHandle store;
+    private final StoredFormat format;
+    private final DurableSettings settings;
+    private final BeanFactory beans;
+    private volatile @Nullable Keeper keeper;
+
+    Durables(Run run, Capture capture, StoreHandle store, StoredFormat format, DurableSettings settings, BeanFactory beans) {
+        this.run = run;
+        this.capture = capture;
+        this.store = store;
+        this.format = format;
+        this.settings = settings;
+        this.beans = beans;
+    }
+
+    /**
+     * Loads the store, which must be open, and reconciles it with what is declared. Returns once that is stored, and none of
+     * them can miss a later commit.
+     *
+     * @param lastRevision the highest that this application has seen the store at
+     */
+    void start(List<Declared> declared, List<Declared> sessionBound, long lastRevision) {
+        Store opened = store.open();
+        boolean putBack = opened.head().revision() < lastRevision;
+        Keeper.Claimed claimed = Keeper.Claimed.of(opened);
+        if (store.hasMoved(claimed.head())) {
+            throw new SetupException(
+                    "Another instance has committed to the store while this one was starting.",
+                    "Run one instance at a time, and start this one again.");
+        }
+        if (putBack && capture.gap() == null) {
+            LOG.error("GAP: " + PUT_BACK);
+        }
+        String gap = putBack ? PUT_BACK : capture.gap();
+        // Earlier releases kept a listener's place in the slot alone.
+        boolean fromSlot = claimed.head().position() == null && capture.slotExisted() && gap == null;
+        Supplier<Fence> fence = SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
+        List<Admitted> created = new ArrayList<>();
+        Keeper started = run.delivery().turns().call(engine -> {
+            Keeper made = attach(claimed);
+            new Restorer(engine, run, made, capture, declared).run(gap, fence);
+            sessionBound.forEach(one -> requireNotStored(made, one));
+            for (Declared one : declared) {
+                if (made.roster().find(one.id()) == null) {
+                    Plan plan = one.plan();
+                    Member member = new Admissions(run, made)
+                            .create(engine, plan, one.terms(), fromSlot && !plan.startsFromRead() ? null : fence);
+                    if (putBack) {
+                        run.delivery().report(made.roster().record(member, made.roster().gap(PUT_BACK)));
+                        made.roster().reset(engine, member);
+                    }
+                    created.add(new Admitted(plan, watch(engine, member)));
+                }
+            }
+            return made;
+        });
+        keeper = started;
+        started.start();
+        started.awaitStoredHoweverLarge(run.deadline());
+        Deadline deadline = run.deadline();
+        created.forEach(one -> run.awaitStart(one.plan(), one.start(), deadline));
+        if (created.stream().anyMatch(one -> one.plan().startsFromRead() && !one.plan().hasSnapshot())) {
+            // What it starts from is delivered to nobody, so another read would not do as well.
+            started.awaitStoredHoweverLarge(deadline);
+        }
+    }
+
+    /** Claims the declared subscriptions, and those of the application that have a topic. */
+    void deliver(List<Declared> declared) {
+        Keeper open = keeper;
+        if (open != null) {
+            run.delivery().turns().run(engine -> {
+                declared.forEach(one -> claim(open, Objects.requireNonNull(find(one.id())), one.plan(), one.recipient(), false));
+                open.roster().all()
+                        .filter(member -> member.terms().owner() == Terms.Owner.APPLICATION && member.terms().topic() != null)
+                        .forEach(member -> claimTopic(open, member));
+            });
+        }
+    }
+
+    /** Null while no store is open. */
+    @Nullable
+    Keeper keeper() {
+        return keeper;
+    }
+
+    /**
+     * Makes, edits or finds a subscription, and claims it. Returns once it is stored and no later commit can be missed.
+     *
+     * @param recipient null for a topic or a client
+     */
+    Handle subscribe(Plan plan, Terms terms, @Nullable Recipient recipient, Deadline deadline) {
+        if (terms.topic() != null) {
+            Hub.outlets(beans);
+        }
+        // A bind that cannot be stored is refused before a store is made for it.
+        format.write(terms.query());
+        Keeper open = open();
+        // Not in the turn, which must not wait for the database.
+        Fence fence = plan.needsFence() ? run.database().questions().fence(deadline) : null;
+        Subscribed subscribed = run.delivery().betweenTransactions(deadline, engine -> {
+            Admissions admissions = new Admissions(run, open);
+            Member known = open.roster().find(plan.id());
+            if (known != null) {
+                makeWay(open, admissions, known, terms);
+                admissions.update(engine, known, plan, terms, () -> Objects.requireNonNull(fence));
+                return new Subscribed(claim(open, known, plan, recipient, false), null);
+            }
+            Member member = admissions.create(engine, plan, terms, () -> Objects.requireNonNull(fence));
+            try {
+                return new Subscribed(claim(open, member, plan, recipient, true), watch(engine, member));
+            } catch (RuntimeException e) {
+                open.roster().delete(engine, member);
+                throw e;
+            }
+        });
+        Handle handle = subscribed.handle();
+        try {
+            if (subscribed.start() != null) {
+                run.awaitStart(plan, subscribed.start(), deadline);
+            }
+            open.awaitStored(deadline);
+            return handle;
+        } catch (RuntimeException e) {
+            handle.release();
+            if (handle.isNew()) {
+                run.delivery().turns().run(engine -> open.roster().delete(engine, handle.member()));
+            }
+            throw e;
+        }
+    }
+
+    /** Claims a client's as it is. Null if it has been deleted. */
+    @Nullable
+    Handle pull(Member member, Plan plan) {
+        Keeper open = open();
+        return run.delivery()
+                .turns()
+                .call(engine -> Optional.of(member)
+                        .filter(open.roster()::contains)
+                        .map(same -> claim(open, member, plan, null, false)))
+                .orElse(null);
+    }
+
+    /** Changes something in a turn, and returns once that is stored. */
+    <T> T change(BiFunction<SubscriptionEngine, Roster, T> change) {
+        Keeper open = open();
+        Deadline deadline = run.deadline();
+        T outcome = run.delivery().betweenTransactions(deadline, engine -> change.apply(engine, open.roster()));
+        open.awaitStored(deadline);
+        return outcome;
+    }
+
+    void delete(Member member) {
+        change((engine, roster) -> {
+            roster.delete(engine, member);
+            return member;
+        });
+    }
+
+    /** Lets one go on that has stopped collecting. */
+    void resume(Member member) {
+        Plan plan = member.wasRefused() ? run.watching(capture.tables()).plan(member) : null;
+        Fence fence = plan == null ? null : run.database().questions().fence(run.deadline());
+        Admissions admissions = new Admissions(run, open());
+        change((engine, roster) -> {
+            if (plan != null && member.wasRefused() && roster.contains(member)) {
+                admissions.update(engine, member, plan, member.terms(), () -> Objects.requireNonNull(fence));
+            }
+            roster.resume(engine, member);
+            return member;
+        });
+    }
+
+    @Nullable
+    Member find(String id) {
+        Keeper open = keeper;
+        return open == null ? null : open.roster().find(id);
+    }
+
+    Run run() {
+        return run;
+    }
+
+    private static void requireNotStored(Keeper open, Declared sessionBound) {
+        if (open.roster().find(sessionBound.id()) != null) {
+            throw new SetupException(
+                    "DUPLICATE_ID: subscription '" + sessionBound.id() + "' has the scope INSTANCE, but a durable one is stored under that id.",
+                    "Give it another id. The stored one can then be deleted with DurableSubscriptions.delete.");
+        }
+    }
+
+    private void claimTopic(Keeper open, Member member) {
+        try {
+            open.claims().share(member, () -> topicCourier(open, member));
+        } catch (RowcastException e) {
+            run.delivery().report(new SubscriptionFailure(member.id(), e.code(), e.detail(), run.delivery().position()));
+        }
+    }
+
+    private Handle claim(Keeper open, Member member, Plan plan, @Nullable Recipient recipient, boolean isNew) {
+        Terms terms = member.terms();
+        Claim claim = open.claims().share(member, () -> {
+            if (terms.topic() != null) {
+                return topicCourier(open, member);
+            }
+            return recipient == null
+                    ? open.couriers().pull(member.number(), member.id())
+                    : open.couriers().claim(
+                            member.number(),
+                            recipient,
+                            plan.description().columns(),
+                            member.editedAfter(),
+                            terms.owner() == Terms.Owner.DECLARATION);
+        });
+        return new Handle(this, open, member, claim, plan, isNew);
+    }
+
+    private Courier topicCourier(Keeper open, Member member) {
+        String topic = Objects.requireNonNull(member.terms().topic());
+        return open.couriers().claim(member.number(), member.id(), Hub.outlets(beans).open(member.id(), topic, member.tables()));
+    }
+
+    /** Refuses unless the stored subscription may be claimed under these terms. */
+    private static void makeWay(Keeper open, Admissions admissions, Member known, Terms terms) {
+        Terms stored = known.terms();
+        boolean alike = admissions.isServedAlike(known, terms);
+        if (stored.owner() == Terms.Owner.CLIENT || terms.owner() == Terms.Owner.CLIENT) {
+            if (stored.owner() != terms.owner() || !alike) {
+                throw Admissions.duplicate(known.id());
+            }
+        } else if (stored.owner() == Terms.Owner.APPLICATION && stored.topic() != null) {
+            // The start has claimed it, without being asked.
+            if (!alike || !stored.topic().equals(terms.topic())) {
+                open.claims().revoke(known);
+            }
+        } else if (known.claim() != null) {
+            throw Admissions.duplicate(known.id());
+        }
+    }
+
+    private Start watch(SubscriptionEngine engine, Member member) {
+        return run.delivery().starts().watch(engine, Objects.requireNonNull(member.registration()));
+    }
+
+    private Keeper attach(Keeper.Claimed claimed) {
+        run.delivery().requireCapture();
+        Keeper made = new Keeper(claimed, run.delivery(), capture, format, settings, run.database().threads());
+        run.delivery().attach(made);
+        return made;
+    }
+
+    private Keeper open() {
+        Keeper open = keeper;
+        return open == null ? openNewStore() : open;
+    }
+
+    private synchronized Keeper openNewStore() {
+        Keeper open = keeper;
+        if (open != null) {
+            return open;
+        }
+        try {
+            Store opened = store.open();
+            if (opened.head().position() != null || !store.hasOwnSecret()) {
+                String reason = "a store has appeared that this instance did not make";
+                capture.restart(reason);
+                throw Waits.unavailable("Rowcast is starting again, because " + reason);
+            }
+            Keeper.Claimed claimed = Keeper.Claimed.of(opened);
+            open = run.delivery().turns().call(engine -> {
+                Keeper made = attach(claimed);
+                made.start();
+                return made;
+            });
+            keeper = open;
+            return open;
+        } catch (StoreException | SetupException e) {
+            throw new RowcastException("UNAVAILABLE", "the store could not be opened: " + e.getMessage(), e);
+        }
+    }
+
+    private record Admitted(Plan plan, Start start) {}
+
+    /** @param start null unless it is new */
+    private record Subscribed(Handle handle, @Nullable Start start) {}
+}

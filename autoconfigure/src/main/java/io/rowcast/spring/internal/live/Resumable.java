@@ -1,0 +1,10 @@
+package io.rowcast.spring.internal.live;
+
+/** A subscription that was made at run time, and goes on when Rowcast starts again in the same application. */
+interface Resumable {
+
+    void pause(Run stopped);
+
+    /** Takes it to the new engine, and returns the wait for its start. One that cannot go on ends with a failure. */
+    Runnable resume(Run run, Durables durables);
+}

@@ -1,0 +1,87 @@
+package io.rowcast.spring.internal.live;
+
+import java.security.MessageDigest;
+import java.util.concurrent.atomic.AtomicReference;
+import io.rowcast.spring.internal.setup.Bookmark;
+import io.rowcast.spring.internal.store.Head;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.rowcast.spring.internal.store.Store;
+import io.rowcast.spring.internal.store.Stores;
+import io.rowcast.spring.internal.read.Waits;
+
+/** The store, from one plan to one stop. One that does not exist yet is made only when it is needed. Thread-safe. */
+final class StoreHandle {
+
+    private final Stores stores;
+    private final byte[] ownSecret;
+    private final AtomicReference<@Nullable Store> store = new AtomicReference<>();
+    private volatile @Nullable Bookmark lastBookmark;
+    private volatile boolean closed;
+
+    /** @param ownSecret for opaque keys while there is no store, and for a new store, so that no key changes with it */
+    StoreHandle(Stores stores, byte[] ownSecret) {
+        this.stores = stores;
+        this.ownSecret = ownSecret.clone();
+    }
+
+    /** Null if there is none. */
+    @Nullable
+    Store existing() {
+        return isOpen() || stores.exists() ? open() : null;
+    }
+
+    synchronized Store open() {
+        Store opened = store.get();
+        if (opened == null && !closed) {
+            opened = stores.open(ownSecret);
+            store.set(opened);
+        }
+        if (opened == null || closed) {
+            close();
+            throw Waits.unavailable("Rowcast has stopped");
+        }
+        return opened;
+    }
+
+    boolean isOpen() {
+        return store.get() != null;
+    }
+
+    byte[] keySecret() {
+        Store opened = store.get();
+        return opened == null ? ownSecret.clone() : opened.keySecret();
+    }
+
+    boolean hasOwnSecret() {
+        return MessageDigest.isEqual(ownSecret, keySecret());
+    }
+
+    /** Where the store stands now; null if it is not open, or has never committed. */
+    @Nullable
+    Bookmark bookmark() {
+        Store opened = store.get();
+        Bookmark bookmark = opened == null ? null : bookmarkOf(opened.head());
+        lastBookmark = bookmark;
+        return bookmark;
+    }
+
+    /** Whether somebody else has committed since capture was told where to go on. */
+    boolean hasMoved(Head head) {
+        return !Objects.equals(lastBookmark, bookmarkOf(head));
+    }
+
+    /** Does not wait for an opening that is under way, which then closes it. */
+    void close() {
+        closed = true;
+        Store opened = store.getAndSet(null);
+        if (opened != null) {
+            opened.close();
+        }
+    }
+
+    private static @Nullable Bookmark bookmarkOf(Head head) {
+        String position = head.position();
+        return position == null ? null : new Bookmark(position, Objects.requireNonNull(head.sourceIdentity()));
+    }
+}
