@@ -16,7 +16,7 @@ public interface DurableSide {
     boolean has(String id);
 
     /** A transaction has been published. The release is run once its position is stored. */
-    void committed(String position, boolean changedRows, Runnable release);
+    void committed(String position, Runnable release);
 
     /** A transaction may have been published in part, so nothing more may be stored. */
     void spoil(String reason);

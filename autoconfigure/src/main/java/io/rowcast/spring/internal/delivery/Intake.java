@@ -119,7 +119,7 @@ final class Intake implements TransactionSink {
 
     private void publish(SubscriptionEngine engine, String position, long transactionId, Runnable release) {
         DurableSide durable = lanes.durable();
-        boolean changedRows = open != null;
+        
         try {
             // Even an empty one, since it tells the engine how far the stream has come.
             OpenTransaction transaction = opened(engine);
@@ -136,7 +136,7 @@ final class Intake implements TransactionSink {
         if (durable == null) {
             release.run();
         } else {
-            durable.committed(position, changedRows, release);
+            durable.committed(position, release);
         }
         awaited.forEach((passed, fence) -> {
             if (fence.isPassedBy(position)) {

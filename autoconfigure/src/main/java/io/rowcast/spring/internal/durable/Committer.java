@@ -26,6 +26,9 @@ final class Committer {
 
     private static final Log LOG = LogFactory.getLog(Committer.class);
 
+    /** How long a position waits that has nothing else with it. Until then the slot keeps its log. */
+    private static final Duration BARE_POSITION = Duration.ofSeconds(1);
+
     private static final Duration FIRST_RETRY = Duration.ofMillis(100);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
 
@@ -126,7 +129,7 @@ final class Committer {
     }
 
     private void commitAll() throws InterruptedException {
-        Deadline bareFrom = Deadline.after(BarePositions.DELAY);
+        Deadline bareFrom = Deadline.after(BARE_POSITION);
         boolean last = false;
         while (!last && !isAbandoned()) {
             if (wanted.tryAcquire(bareFrom.remainingMillis(), TimeUnit.MILLISECONDS)) {
@@ -134,13 +137,13 @@ final class Committer {
             }
             last = finishing;
             boolean overdue = bareFrom.hasPassed();
-            Cuts.Bare bare = last ? Cuts.Bare.ALWAYS : (overdue ? Cuts.Bare.IF_WORTHWHILE : Cuts.Bare.NEVER);
+            boolean bare = last || overdue;
             Cuts.Cut cut = delivery.turns().call(engine -> cuts.take(engine, bare));
             if (cut != null) {
                 commit(cut);
             }
             if (cut != null || overdue) {
-                bareFrom = Deadline.after(BarePositions.DELAY);
+                bareFrom = Deadline.after(BARE_POSITION);
             }
         }
     }

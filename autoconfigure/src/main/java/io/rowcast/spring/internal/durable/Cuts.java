@@ -14,7 +14,7 @@ final class Cuts {
 
     private final Supplier<Journal> journals;
     private final SourceState source;
-    private final BarePositions bare = new BarePositions();
+    
     private Journal journal;
     private String position;
     private String lastCut;
@@ -39,12 +39,10 @@ final class Cuts {
         return position;
     }
 
-    void committed(String end, boolean changedRows, Runnable onStored) {
+    void committed(String end, Runnable onStored) {
         position = end;
         release = onStored;
-        if (changedRows) {
-            bare.rowsChanged();
-        }
+        
     }
 
     /** Done once all that has happened by now is in the store; false if it never will be. */
@@ -59,20 +57,18 @@ final class Cuts {
         return !halted && (awaited != null || hasContents(engine));
     }
 
-    /** Null if there is nothing to write. The last cut must be in the store. */
+    /**
+     * Null if there is nothing to write. The last cut must be in the store.
+     *
+     * @param evenBare whether a new position alone is worth writing
+     */
     @Nullable
-    Cut take(SubscriptionEngine engine, Bare when) {
+    Cut take(SubscriptionEngine engine, boolean evenBare) {
         if (halted) {
             return null;
         }
         CompletableFuture<Boolean> stored = stored();
-        long distance = Positions.distance(lastCut, position);
-        boolean moved = switch (when) {
-            case NEVER -> false;
-            case IF_WORTHWHILE -> bare.isWorthStoring(distance);
-            case ALWAYS -> distance > 0;
-        };
-        if (!moved && !hasContents(engine)) {
+        if (!hasContents(engine) && (!evenBare || position.equals(lastCut))) {
             awaited = null;
             stored.complete(true);
             return null;
@@ -80,7 +76,7 @@ final class Cuts {
         engine.checkpoint(journal);
         source.writeChanges(journal);
         Cut cut = new Cut(position, journal, release, stored);
-        bare.stored(distance);
+        
         lastCut = position;
         journal = journals.get();
         release = () -> {};
@@ -99,12 +95,7 @@ final class Cuts {
         return !journal.isEmpty() || source.hasChanged() || engine.needsCheckpoint();
     }
 
-    /** Whether a cut is taken that has only a position. */
-    enum Bare {
-        NEVER,
-        IF_WORTHWHILE,
-        ALWAYS
-    }
+    
 
     /** @param release lets the source forget the position */
     record Cut(String position, Journal journal, Runnable release, CompletableFuture<Boolean> stored) {}

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.durable;
 
+import io.rowcast.engine.BatchWriter;
 import java.util.ArrayList;
 import io.rowcast.engine.BatchRun;
 import java.util.function.BooleanSupplier;

@@ -117,7 +117,7 @@ public final class Keeper implements DurableSide {
         try {
             while (!(deadline.hasPassed() && isStoreDown())) {
                 try {
-                    requireStored(stored.get(BarePositions.DELAY.toMillis(), TimeUnit.MILLISECONDS));
+                    requireStored(stored.get(1, TimeUnit.SECONDS));
                     return;
                 } catch (TimeoutException stillAtWork) {
                     // Each of its statements has a timeout of its own.
@@ -142,8 +142,8 @@ public final class Keeper implements DurableSide {
     }
 
     @Override
-    public void committed(String position, boolean changedRows, Runnable release) {
-        cuts.committed(position, changedRows, release);
+    public void committed(String position, Runnable release) {
+        cuts.committed(position, release);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.durable;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongFunction;
 import java.util.concurrent.ConcurrentHashMap;
 import io.rowcast.spring.internal.delivery.Delivery;
 import java.util.function.Function;
@@ -39,6 +41,9 @@ public final class Roster {
     private final Function<Table, String> identities;
     private final long quota;
 
+    /** Counted, because the set's size is not kept. */
+    private final AtomicInteger clients = new AtomicInteger();
+
     Roster(
             Definitions definitions,
             SourceState source,
@@ -69,6 +74,9 @@ public final class Roster {
     }
 
     public int countClients(String idPrefix) {
+        if (idPrefix.isEmpty()) {
+            return clients.get();
+        }
         return (int) clientIds.tailSet(idPrefix).stream()
                 .takeWhile(id -> id.startsWith(idPrefix))
                 .count();
@@ -149,7 +157,9 @@ public final class Roster {
 
     public void delete(SubscriptionEngine engine, Member member) {
         if (members.remove(member.id, member)) {
-            clientIds.remove(member.id);
+            if (clientIds.remove(member.id)) {
+                clients.decrementAndGet();
+            }
             claims.forget(member);
             unregister(engine, member);
             definitions.remove(member, cuts.journal());
@@ -251,6 +261,7 @@ public final class Roster {
         members.put(member.id, member);
         if (member.terms.owner() == Terms.Owner.CLIENT) {
             clientIds.add(member.id);
+            clients.incrementAndGet();
         }
     }
 

@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.listener;
 
+import io.rowcast.spring.internal.ledger.Outlets;
+import io.rowcast.spring.internal.setup.SetupException;
+import java.util.TreeSet;
 import io.rowcast.spring.internal.live.Declared;
 import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.Change;
@@ -70,6 +73,7 @@ public final class DeclaredSubscribers implements Subscribers {
                 throw new InvalidSubscriptionException(declaration, e);
             }
         }
+        requireTopics(all);
         planned = all;
         return hub.withStored(tables, withFullOldRows);
     }
@@ -98,6 +102,20 @@ public final class DeclaredSubscribers implements Subscribers {
         List<Declaration> all = new ArrayList<>(DeclarationScanner.scan(context.getBeanFactory()));
         all.addAll(configured);
         return all;
+    }
+
+    /** Kafka options that nothing uses are a typo, by which messages would silently take another form. */
+    private void requireTopics(List<Declared> all) {
+        Outlets outlets = context.getBeanProvider(Outlets.class).getIfAvailable();
+        Set<String> unused = new TreeSet<>(outlets == null ? Set.of() : outlets.configured());
+        all.stream()
+                .filter(one -> one.durability() != null && one.durability().topic() != null)
+                .forEach(one -> unused.remove(one.plan().id()));
+        if (!unused.isEmpty()) {
+            throw new SetupException(
+                    "Kafka options are set for " + unused + ", but no declared subscription with a topic has such an id.",
+                    "Correct the id, give the subscription a topic, or remove the options.");
+        }
     }
 
     /** Former ids too, or two subscriptions could lay claim to one place. */

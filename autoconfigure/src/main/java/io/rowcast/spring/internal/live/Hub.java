@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import java.util.function.LongSupplier;
 import org.springframework.context.ApplicationContext;
 import java.util.ArrayList;
 import org.springframework.beans.factory.BeanFactory;

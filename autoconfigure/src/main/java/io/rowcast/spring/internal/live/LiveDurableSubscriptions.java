@@ -12,7 +12,6 @@ import io.rowcast.spring.internal.ledger.ListenerCourier;
 import io.rowcast.spring.internal.durable.Member;
 import java.util.Optional;
 import io.rowcast.RowcastException;
-import io.rowcast.spring.model.Purchase.Status;
 import io.rowcast.spring.internal.store.StoreException;
 import java.util.stream.Stream;
 import java.util.function.Supplier;

@@ -30,9 +30,7 @@ public final class LiveFeeds implements Feeds {
         Run run = hub.run();
         Deadline deadline = run.deadline();
         Translated translated = Translated.of(query, beans);
-        if (translated.isDurable()) {
-            throw new IllegalArgumentException("A stream that a controller returns ends with its client, and cannot be durable");
-        }
+        
         // Not the query's id: every client, and every reconnect, opens it again.
         Plan plan = run.plan(Translated.newId(), translated.query(), translated.options(), deadline);
         run.refuseRowSecurity(plan, deadline);
