@@ -66,22 +66,23 @@ class DeliveryTest {
         assertThat(database.slot("active")).containsExactly("f");
         Errands replacement = new Errands();
         replacement.unblock();
-        start(replacement);
+        ConfigurableApplicationContext second = start(replacement);
         eventually(() -> assertThat(replacement.errands).extracting(Change::row).containsExactly(1));
         assertThat(replacement.errands.get(0).id())
                 .isEqualTo(stuck.errands.get(0).id());
-        eventually(() -> assertThat(replacement.chores).containsExactly(2));
+        second.getBean(Rowcast.class).sync(Applications.PATIENCE);
+        assertThat(replacement.chores).isEmpty();
     }
 
     @Test
-    void fullBacklogHoldsUpCaptureAndNothingIsReleasedUntilTheListenerFinishes() {
+    void stuckListenerHoldsUpNeitherCaptureNorTheSlot() {
         Errands errands = new Errands();
         ConfigurableApplicationContext application =
                 start(errands, "rowcast.delivery.backlog-size=1B", "spring.aop.proxy-target-class=false");
         assertThat(AopUtils.isJdkDynamicProxy(application.getBean("errands"))).isTrue();
         Rowcast rowcast = application.getBean(Rowcast.class);
         database.execute("insert into errand values (1)");
-        String first = database.query("select pg_current_wal_lsn()").get(0);
+        
         database.execute(
                 "insert into chore values (1)",
                 "insert into errand values (2)",
@@ -90,22 +91,20 @@ class DeliveryTest {
         String beforeLast = database.query("select pg_current_wal_lsn()").get(0);
         database.execute("insert into chore values (2)");
 
-        eventually(() -> assertThat(errands.chores).containsExactly(1));
+        eventually(() -> assertThat(errands.chores).containsExactly(1, 2));
         eventually(() -> assertRefused(
-                () -> rowcast.sync(Duration.ofMillis(500)), "TIMEOUT", "'errands.errand', whose backlog is full"));
-        assertThat(database.slot("confirmed_flush_lsn < '" + first + "'")).containsExactly("t");
+                () -> rowcast.sync(Duration.ofMillis(500)), "TIMEOUT", "'errands.errand' has not handled"));
+        eventually(() -> assertThat(database.slot("confirmed_flush_lsn > '" + beforeLast + "'"))
+                .containsExactly("t"));
         Mirror<Row> meanwhile = new Mirror<>();
         rowcast.subscribe(LiveQuery.sql("select id from chore").withSnapshot(), meanwhile);
         eventually(() -> assertThat(meanwhile.texts()).containsExactlyInAnyOrder("1", "2"));
-        assertThat(errands.chores).containsExactly(1);
+        assertThat(errands.errands).hasSize(1);
 
         errands.unblock();
-        eventually(() -> assertThat(errands.chores).containsExactly(1, 2));
         eventually(() -> assertThat(errands.errands).extracting(Change::row).containsExactly(1, 2, 3, 4));
         rowcast.sync(Applications.PATIENCE);
         assertThat(meanwhile.history()).hasSize(3);
-        eventually(() -> assertThat(database.slot("confirmed_flush_lsn > '" + beforeLast + "'"))
-                .containsExactly("t"));
 
         application.stop();
         database.execute("insert into chore values (3)");
@@ -113,24 +112,6 @@ class DeliveryTest {
         eventually(() -> assertThat(errands.chores).containsExactly(1, 2, 3));
     }
 
-    @Test
-    void backlogThatCannotBeKeptStopsCaptureAndTheNextStartDeliversIt(@TempDir Path folder) throws IOException {
-        Path spill = Files.createDirectory(folder.resolve("spill"));
-        ConfigurableApplicationContext first =
-                start(new Errands(), "rowcast.delivery.backlog-heap=1B", "rowcast.delivery.spill-directory=" + spill);
-        Files.delete(spill);
-        database.execute("insert into errand select generate_series(1, 20000)", "insert into chore values (1)");
-
-        eventually(() -> assertThat(first.getBean(Received.class).failures)
-                .extracting(SubscriptionFailure::code)
-                .contains("BACKLOG_FAILED", "CAPTURE_STOPPED"));
-        first.close();
-        Errands replacement = new Errands();
-        replacement.unblock();
-        start(replacement).getBean(Rowcast.class).sync(Applications.PATIENCE);
-        assertThat(replacement.errands).hasSize(20_000);
-        assertThat(replacement.chores).containsExactly(1);
-    }
 
     @Test
     void everySubscriptionHearsThatCaptureHasStoppedEvenIfItsListenerIsStuck() {

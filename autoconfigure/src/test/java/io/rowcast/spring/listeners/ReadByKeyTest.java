@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** A change that lacks a cell stays in the slot until its row has been read, and its listener has handled it. */
+/** A change that lacks a cell is kept until its row has been read, and its listener has handled it. */
 class ReadByKeyTest {
 
     /** Under the default identity, the log lacks the large value that this does not touch. */

@@ -1,0 +1,178 @@
+package io.rowcast.spring.listeners;
+
+import java.util.ArrayList;
+import io.rowcast.ChangeBatch;
+import java.time.Clock;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.context.ConfigurableApplicationContext;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.rowcast.spring.DurableSubscriptions;
+import org.springframework.context.event.EventListener;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import io.rowcast.Row;
+import io.rowcast.spring.Rowcast;
+import io.rowcast.spring.autoconfigure.RowcastHealthAutoConfiguration;
+import java.util.Set;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.internal.capture.TestDatabase;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * One application after another on the same database and store. Their subscriptions are configured, and what they are given
+ * goes to one inbox, which fails a test if a sequence ever repeats or skips.
+ */
+final class Deployment implements AutoCloseable {
+
+    final TestDatabase database = new TestDatabase();
+    final Inbox inbox = new Inbox();
+    final SettableClock clock = new SettableClock();
+
+    private final List<String> settings = new ArrayList<>(List.of(
+            "rowcast.delivery.retry-delay=20ms", "rowcast.delivery.max-retry-delay=20ms", "rowcast.delivery.max-attempts=1000000"));
+    private ConfigurableApplicationContext application;
+
+    /** The property that declares a subscription. */
+    static String sql(String id, String sql) {
+        return option(id, "sql", sql);
+    }
+
+    static String option(String id, String name, Object value) {
+        return "rowcast.subscriptions." + id + "." + name + "=" + value;
+    }
+
+    /** For every later start. */
+    void set(String... properties) {
+        settings.addAll(List.of(properties));
+    }
+
+    void keepStoreIn(Place place, Path folder) {
+        if (place == Place.H2_FILE) {
+            set("rowcast.store.url=jdbc:h2:file:" + folder.resolve("store"));
+        }
+    }
+
+    /** Stops the one that runs, if any. */
+    void start(String... properties) {
+        stop();
+        application = database.start(
+                Applications.withoutJpa(WithHealth.class)
+                        .properties(settings.toArray(String[]::new))
+                        .initializers((GenericApplicationContext context) -> {
+                            context.registerBean("inbox", Inbox.class, () -> inbox);
+                            context.registerBean(Clock.class, () -> clock);
+                        }),
+                properties);
+    }
+
+    void stop() {
+        if (application != null) {
+            application.close();
+        }
+    }
+
+    ConfigurableApplicationContext application() {
+        return application;
+    }
+
+    Rowcast rowcast() {
+        return application.getBean(Rowcast.class);
+    }
+
+    DurableSubscriptions operator() {
+        return application.getBean(DurableSubscriptions.class);
+    }
+
+    /** Commits each, and waits until all is delivered. */
+    void write(String... transactions) {
+        database.execute(transactions);
+        rowcast().sync(Applications.PATIENCE);
+    }
+
+    List<String> history(String id) {
+        return inbox.of(id).history();
+    }
+
+    /** Checks too that every batch has fitted the ones before. */
+    List<String> result(String id) {
+        return inbox.of(id).texts();
+    }
+
+    DurableSubscriptions.Status status(String id) {
+        return operator().find(id).orElseThrow();
+    }
+
+    Health health() {
+        return application.getBean("rowcastHealthIndicator", HealthIndicator.class).health();
+    }
+
+    /** One of health's details, as text. */
+    String detail(String name) {
+        return String.valueOf(health().getDetails().get(name));
+    }
+
+    String logPosition() {
+        return database.query("select pg_current_wal_lsn()").get(0);
+    }
+
+    boolean slotHasPassed(String position) {
+        return database.slot("confirmed_flush_lsn > '" + position + "'").equals(List.of("t"));
+    }
+
+    /** Each is a subscription and a code: {@code orders GAP}. */
+    void awaitFailures(String... expected) {
+        Applications.eventually(() -> assertThat(inbox.failures.stream()
+                        .filter(failure -> !failure.code().equals("LISTENER_FAILED"))
+                        .map(failure -> failure.subscription() + " " + failure.code()))
+                .containsExactlyInAnyOrder(expected));
+    }
+
+    @Override
+    public void close() {
+        database.close();
+    }
+
+    enum Place {
+        APPLICATION_DATABASE,
+        H2_FILE
+    }
+
+    static class Inbox {
+
+        final List<SubscriptionFailure> failures = new CopyOnWriteArrayList<>();
+
+        /** The subscriptions whose listener throws. */
+        final Set<String> refusing = ConcurrentHashMap.newKeySet();
+
+        private final Map<String, Mirror<Row>> mirrors = new ConcurrentHashMap<>();
+
+        Mirror<Row> of(String id) {
+            return mirrors.computeIfAbsent(id, first -> new Mirror<>());
+        }
+
+        void rename(String from, String to) {
+            mirrors.put(to, mirrors.remove(from));
+        }
+
+        @EventListener
+        void on(ChangeBatch<Row> batch) {
+            if (refusing.contains(batch.subscription())) {
+                throw new IllegalStateException();
+            }
+            of(batch.subscription()).accept(batch);
+        }
+
+        @EventListener
+        void on(SubscriptionFailure failure) {
+            failures.add(failure);
+        }
+    }
+
+    @ImportAutoConfiguration(RowcastHealthAutoConfiguration.class)
+    static class WithHealth {}
+}
