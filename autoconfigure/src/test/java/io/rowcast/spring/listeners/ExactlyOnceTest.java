@@ -139,6 +139,13 @@ class ExactlyOnceTest {
         assertThat(database.query("select isolation from shipment")).containsExactly("awake");
     }
 
+    @Test
+    void settingThatDefeatsItFailsTheStartByName() {
+        assertThatThrownBy(() -> database.start(Applications.withoutJpa(Apart.class)))
+                .hasStackTraceContaining("bean 'exactlyOnceTest.Apart', method ExactlyOnceTest.Apart#ship")
+                .hasStackTraceContaining("propagation REQUIRES_NEW");
+    }
+
     /** What goes wrong after the shipment has been inserted. */
     enum Mishap {
         NONE(1),
@@ -237,6 +244,13 @@ class ExactlyOnceTest {
             ReflectionTestUtils.setField(customer, "id", (long) calls.getAndIncrement());
             entities.persist(customer);
         }
+    }
+
+    static class Apart {
+
+        @Subscribe(sql = "select id from ordered")
+        @Transactional(propagation = Propagation.REQUIRES_NEW)
+        void ship(Change<Integer> change) {}
     }
 
     static class Sleeping {

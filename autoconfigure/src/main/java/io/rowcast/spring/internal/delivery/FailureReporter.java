@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.delivery;
 
-import java.io.IOException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.mapping.RowMappingException;
 import io.rowcast.spring.internal.read.Threads;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
