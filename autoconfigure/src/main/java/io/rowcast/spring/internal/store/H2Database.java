@@ -44,13 +44,8 @@ final class H2Database implements StoreDatabase {
     }
 
     @Override
-    public String product() {
-        return "h2";
-    }
-
-    @Override
-    public String hibernateDialect() {
-        return "org.hibernate.dialect.H2Dialect";
+    public String productName() {
+        return "H2";
     }
 
     @Override

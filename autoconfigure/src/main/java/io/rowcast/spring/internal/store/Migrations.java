@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store;
 
+import java.util.Locale;
 import java.util.ArrayList;
 import java.sql.Connection;
 import java.io.IOException;
@@ -162,7 +163,7 @@ final class Migrations {
     }
 
     private List<String> script(int version) {
-        String path = "io/rowcast/store/" + database.product() + "/V" + version + ".sql";
+        String path = "io/rowcast/store/" + database.productName().toLowerCase(Locale.ROOT) + "/V" + version + ".sql";
         try {
             String text = new ClassPathResource(path, Migrations.class.getClassLoader())
                     .getContentAsString(StandardCharsets.UTF_8);

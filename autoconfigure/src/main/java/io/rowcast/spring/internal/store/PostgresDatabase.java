@@ -44,13 +44,8 @@ final class PostgresDatabase implements StoreDatabase {
     }
 
     @Override
-    public String product() {
-        return "postgresql";
-    }
-
-    @Override
-    public String hibernateDialect() {
-        return "org.hibernate.dialect.PostgreSQLDialect";
+    public String productName() {
+        return "PostgreSQL";
     }
 
     @Override

@@ -11,10 +11,8 @@ import java.util.Set;
 /** All that differs between the databases that can hold a store. */
 interface StoreDatabase {
 
-    /** The folder of its migrations. */
-    String product();
-
-    String hibernateDialect();
+    /** As JDBC gives it. In lower case, it is the folder of its migrations. */
+    String productName();
 
     /** With time-outs and durable commits, and without auto-commit. */
     Connection connect(Duration lockTimeout) throws SQLException;

@@ -11,6 +11,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
+import org.hibernate.Transaction;
 import org.hibernate.boot.MetadataSources;
 import org.hibernate.boot.registry.BootstrapServiceRegistryBuilder;
 import org.hibernate.boot.registry.StandardServiceRegistry;
@@ -61,7 +62,7 @@ final class StoreUnit implements AutoCloseable {
                 // Those of a hibernate.properties file, and system properties.
                 .clearSettings()
                 .applySetting("hibernate.persistenceUnitName", "rowcast")
-                .applySetting("hibernate.dialect", database.hibernateDialect())
+                .applySetting("jakarta.persistence.database-product-name", database.productName())
                 .applySetting("hibernate.default_schema", quotedSchema)
                 .applySetting("hibernate.connection.datasource", new NoConnections())
                 .applySetting("hibernate.boot.allow_jdbc_metadata_access", false)
@@ -96,10 +97,7 @@ final class StoreUnit implements AutoCloseable {
             Session outer = current.get();
             try (Session session = factory.withOptions().connection(connection).openSession()) {
                 current.set(session);
-                session.beginTransaction();
-                T result = work.run(connection);
-                session.getTransaction().commit();
-                return result;
+                return run(session.beginTransaction(), connection, work);
             } catch (PersistenceException e) {
                 throw Failures.of(e);
             } finally {
@@ -110,6 +108,22 @@ final class StoreUnit implements AutoCloseable {
                 }
             }
         });
+    }
+
+    private static <T> T run(Transaction transaction, Connection connection, StorePool.Work<T> work)
+            throws SQLException {
+        try {
+            T result = work.run(connection);
+            transaction.commit();
+            return result;
+        } catch (SQLException | RuntimeException e) {
+            try {
+                transaction.rollback();
+            } catch (RuntimeException broken) {
+                e.addSuppressed(broken);
+            }
+            throw e;
+        }
     }
 
     /** Inserts at once, and does not keep the entity. */
