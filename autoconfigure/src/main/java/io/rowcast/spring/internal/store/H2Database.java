@@ -123,6 +123,7 @@ final class H2Database implements StoreDatabase {
 
     @Override
     public void harden(Connection connection) throws SQLException {
+        H2Header.write(connection);
         try (Statement statement = connection.createStatement()) {
             statement.execute("checkpoint sync");
         }

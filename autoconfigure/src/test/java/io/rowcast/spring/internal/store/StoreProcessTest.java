@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store;
 
+import java.nio.file.Files;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import java.util.concurrent.atomic.AtomicLong;
@@ -51,6 +52,31 @@ class StoreProcessTest {
                     assertThat(Site.contents(store)).hasSize((int) revision);
                     assertThat(store.ledger().extent(1).lastSequence()).isEqualTo(revision);
                     assertThat(store.ledger().cursor(1).sequence()).isGreaterThan(acknowledged);
+                }
+            }
+        }
+    }
+
+    /** A copy of the open file is what a kill would leave, and many can be tried. */
+    @Test
+    void h2FileHasEachCommitAlsoOnceItsSpaceIsUsedAgain() throws Exception {
+        Path copies = Files.createDirectory(folder.resolve("copy"));
+        try (Site site = new Site(Product.H2, folder);
+                Site copy = new Site(Product.H2, copies)) {
+            Store store = site.open(1);
+            store.claim();
+            Ledger.Cursor cursor = store.ledger().cursor(1);
+            for (int sequence = 2; sequence < 120; sequence++) {
+                if (sequence == 40) {
+                    // H2 keeps freed space for a second.
+                    Thread.sleep(1100);
+                }
+                Ledger.Cursor next = new Ledger.Cursor(sequence, 0);
+                store.ledger().advance(1, cursor, next);
+                cursor = next;
+                if (sequence >= 40) {
+                    Files.write(copies.resolve("store.mv.db"), Files.readAllBytes(folder.resolve("store.mv.db")));
+                    assertThat(copy.number("select next_sequence from #cursor")).isEqualTo(sequence);
                 }
             }
         }
