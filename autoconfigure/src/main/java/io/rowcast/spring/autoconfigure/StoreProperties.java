@@ -1,10 +1,10 @@
 package io.rowcast.spring.autoconfigure;
 
-import org.springframework.boot.context.properties.ConfigurationProperties;
-import org.springframework.boot.context.properties.bind.DefaultValue;
+import io.rowcast.spring.internal.store.StoreSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.store.StoreSettings;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * Where durable subscriptions are kept.

@@ -26,7 +26,8 @@ interface ChunkRows extends Repository<ChunkRow, ChunkRow.Id> {
     @Query("""
             select r from ChunkRow r
             where r.source = ?1 and r.shard = ?2 and r.firstDelta = ?3 and r.lastDelta = ?4 and r.part = ?5""")
-    @Nullable ChunkRow part(String source, int shard, long firstDelta, long lastDelta, int part);
+    @Nullable
+    ChunkRow part(String source, int shard, long firstDelta, long lastDelta, int part);
 
     /** Spares the run that spans exactly these deltas. */
     @Modifying

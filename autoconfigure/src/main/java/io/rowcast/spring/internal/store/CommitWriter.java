@@ -1,13 +1,14 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.Arrays;
+import io.rowcast.spring.internal.store.ShardHeads.Progress;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import io.rowcast.spring.internal.store.ShardHeads.Progress;
+
 /**
  * One attempt at a commit. It collects what it is given, and writes whenever that fills its buffer. A small commit thus
  * reaches the database in one piece, which Hibernate cannot do across tables.
@@ -115,7 +116,8 @@ final class CommitWriter implements Store.Writer {
             growth.deltas[shard]++;
             growth.removedPrefix[shard] |= delta.removesPrefix();
             delta.writeTo(new RunWriter((part, plain, length, last) -> {
-                byte[] sealed = target.seals.seal(plain, length, last, ShardContents.columns(shard, number, number, part));
+                byte[] sealed =
+                        target.seals.seal(plain, length, last, ShardContents.columns(shard, number, number, part));
                 chunks.with(target.source, shard, number, number, part, length, sealed);
                 growth.bytes[shard] += length;
             }));

@@ -13,12 +13,14 @@ import org.springframework.data.repository.Repository;
 interface CursorRows extends Repository<CursorRow, CursorRow.Id> {
 
     @Query("select r from CursorRow r where r.source = ?1 and r.subscription = ?2")
-    @Nullable CursorRow one(String source, long subscription);
+    @Nullable
+    CursorRow one(String source, long subscription);
 
     @Query("""
             select r.nextSequence from CursorRow r, SourceRow s
             where r.source = ?1 and r.subscription = ?2 and s.source = ?1 and s.epoch = ?3""")
-    @Nullable Long ownedSequence(String source, long subscription, long epoch);
+    @Nullable
+    Long ownedSequence(String source, long subscription, long epoch);
 
     @Query("""
             select new io.rowcast.spring.internal.store.Ledger$Extent(r.subscription, r.nextSequence - 1, 0L, 0L)

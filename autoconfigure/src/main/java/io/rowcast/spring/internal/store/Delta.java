@@ -3,11 +3,12 @@ package io.rowcast.spring.internal.store;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.NavigableSet;
+import org.jspecify.annotations.Nullable;
+
 /** What a commit has done to one shard and has not written yet, in the order of a run. */
 final class Delta {
 

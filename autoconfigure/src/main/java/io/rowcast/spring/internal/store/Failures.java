@@ -1,10 +1,11 @@
 package io.rowcast.spring.internal.store;
 
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.Set;
 import io.rowcast.spring.internal.store.StoreException.Kind;
 import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** Words what went wrong with a store. */
 final class Failures {
 

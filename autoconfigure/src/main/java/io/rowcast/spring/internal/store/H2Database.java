@@ -1,20 +1,21 @@
 package io.rowcast.spring.internal.store;
 
-import org.springframework.util.ClassUtils;
-import java.util.Collection;
+import io.rowcast.spring.internal.setup.SetupException;
 import java.sql.Connection;
-import java.time.Duration;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
+import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Set;
-import io.rowcast.spring.internal.setup.SetupException;
 import java.sql.Statement;
-import java.sql.Driver;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
 /** A store in H2, whose driver the application brings. */
 final class H2Database implements StoreDatabase {
 
@@ -30,7 +31,8 @@ final class H2Database implements StoreDatabase {
         this.url = decided ? url : url + ";DB_CLOSE_ON_EXIT=FALSE";
         this.settings = settings;
         try {
-            driver = (Driver) ClassUtils.forName("org.h2.Driver", loader).getConstructor().newInstance();
+            driver = (Driver)
+                    ClassUtils.forName("org.h2.Driver", loader).getConstructor().newInstance();
         } catch (ReflectiveOperationException e) {
             throw new SetupException(
                     "rowcast.store.url names an H2 database, but H2 is not on the class path.",

@@ -1,21 +1,23 @@
 package io.rowcast.spring.internal.store;
 
-import java.sql.Connection;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.RandomAccessStore;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
+
 /**
  * Makes the header of an H2 file point at the last commit. Once H2 2.5.252 uses freed space again, its header lags, and
  * recovery after a kill stops short of commits that were written and synced. No SQL statement writes the header.
  */
 final class H2Header {
 
-    private static final @Nullable Method WRITE = ReflectionUtils.findMethod(RandomAccessStore.class, "writeStoreHeader");
+    private static final @Nullable Method WRITE =
+            ReflectionUtils.findMethod(RandomAccessStore.class, "writeStoreHeader");
 
     private H2Header() {}
 

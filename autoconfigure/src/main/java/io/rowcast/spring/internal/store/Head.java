@@ -8,4 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param position where the last source transaction that it covers ends; null before the first commit
  * @param sourceIdentity of the database that the position belongs to; null before the first commit
  */
-public record Head(long revision, long epoch, @Nullable String position, @Nullable String sourceIdentity) {}
+public record Head(
+        long revision,
+        long epoch,
+        @Nullable String position,
+        @Nullable String sourceIdentity) {}

@@ -1,14 +1,15 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.Arrays;
-import java.util.function.BooleanSupplier;
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.store.StoreException.Kind;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.read.Threads;
-import java.util.concurrent.TimeUnit;
-import io.rowcast.spring.internal.store.StoreException.Kind;
+
 /**
  * Merges shards and sweeps deleted subscriptions away, on one thread. It starts with the first commit, so that a store
  * which fails to load stays as it is.

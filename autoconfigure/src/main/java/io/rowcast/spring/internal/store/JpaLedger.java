@@ -3,20 +3,21 @@ package io.rowcast.spring.internal.store;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import io.rowcast.spring.internal.store.Ledger.Extent;
 import io.rowcast.spring.internal.store.Ledger.Parked;
-import java.util.ArrayList;
+import io.rowcast.spring.internal.store.StorePool.Access;
 import java.sql.Connection;
-import java.util.function.Consumer;
-import javax.sql.DataSource;
-import java.util.List;
-import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.TreeMap;
-import io.rowcast.spring.internal.store.StorePool.Access;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.domain.Limit;
+
 /** The ledger's tables. Whatever can also run on the application's connection is JDBC. */
 final class JpaLedger implements Ledger {
 
@@ -42,7 +43,8 @@ final class JpaLedger implements Ledger {
         this.shared = shared;
         String schema = target.schema();
         String owned = " and t.source = ? and t.subscription = ?"
-                + " and exists (select 1 from " + schema + ".rowcast_source s where s.source = t.source and s.epoch = ?)"
+                + " and exists (select 1 from " + schema
+                + ".rowcast_source s where s.source = t.source and s.epoch = ?)"
                 + " and not exists (select 1 from " + schema + ".rowcast_removal r"
                 + " where r.source = t.source and r.subscription = t.subscription)";
         this.advanceSql = "update " + schema + ".rowcast_cursor t set next_sequence = ?, next_index = ?"
@@ -113,7 +115,8 @@ final class JpaLedger implements Ledger {
             });
         } catch (StoreException e) {
             // Somebody else may have been first.
-            return unit.transaction(Access.READ, connection -> stored(subscription)).orElseThrow(() -> e);
+            return unit.transaction(Access.READ, connection -> stored(subscription))
+                    .orElseThrow(() -> e);
         }
     }
 
@@ -251,7 +254,10 @@ final class JpaLedger implements Ledger {
                 Access.READ,
                 connection -> isRemoved(subscription)
                         ? List.of()
-                        : unit.parked.after(source, subscription, after.sequence(), after.index(), Limit.of(limit)).stream()
+                        : unit
+                                .parked
+                                .after(source, subscription, after.sequence(), after.index(), Limit.of(limit))
+                                .stream()
                                 .map(this::open)
                                 .toList());
     }

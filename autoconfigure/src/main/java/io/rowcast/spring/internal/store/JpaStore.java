@@ -1,18 +1,18 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import javax.sql.DataSource;
-import java.time.Duration;
-import java.util.Iterator;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.store.ShardHeads.Progress;
 import io.rowcast.spring.internal.store.StoreException.Kind;
 import io.rowcast.spring.internal.store.StorePool.Access;
-import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
 /** The store, in a relational database. Commits have a connection to themselves, and so wait for nobody. */
 final class JpaStore implements Store {
 
@@ -183,7 +183,8 @@ final class JpaStore implements Store {
             throw Failures.conflict("is not at revision " + expected.revision() + " of epoch " + expected.epoch());
         }
         Attempt attempt = new Attempt(
-                new Head(expected.revision() + 1, expected.epoch(), position, sourceIdentity), new Growth(fixed.shards));
+                new Head(expected.revision() + 1, expected.epoch(), position, sourceIdentity),
+                new Growth(fixed.shards));
         try {
             return committed(attempt, commits.transaction(Access.WRITE, connection -> {
                 CommitWriter writer = new CommitWriter(target, connection, from, attempt.growth);

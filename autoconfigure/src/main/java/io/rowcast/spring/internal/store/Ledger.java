@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.store;
 
 import java.sql.Connection;
-import java.util.function.Consumer;
-import javax.sql.DataSource;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 
 /**
  * How far each subscription has been delivered. Thread-safe. A call that moves a cursor does so only from where the caller
@@ -76,5 +76,10 @@ public interface Ledger {
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Parked(
-            long subscription, Cursor place, String key, byte[] payload, @Nullable String failure, Instant parkedAt) {}
+            long subscription,
+            Cursor place,
+            String key,
+            byte[] payload,
+            @Nullable String failure,
+            Instant parkedAt) {}
 }

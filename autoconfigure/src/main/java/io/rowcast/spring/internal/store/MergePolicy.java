@@ -54,7 +54,8 @@ final class MergePolicy {
         long least = Long.MAX_VALUE;
         long sum = 0;
         for (int end = 0; end < runs.size(); end++) {
-            sum += runs.get(end).bytes() - (end < WIDTH ? 0 : runs.get(end - WIDTH).bytes());
+            sum += runs.get(end).bytes()
+                    - (end < WIDTH ? 0 : runs.get(end - WIDTH).bytes());
             if (end >= WIDTH - 1 && sum < least) {
                 least = sum;
                 best = end - WIDTH + 1;

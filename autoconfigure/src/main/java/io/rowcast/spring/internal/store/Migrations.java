@@ -1,22 +1,23 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.Locale;
-import java.util.ArrayList;
-import java.sql.Connection;
+import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.store.StorePool.Access;
 import java.io.IOException;
-import java.util.List;
-import java.util.Objects;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Set;
-import io.rowcast.spring.internal.setup.SetupException;
-import java.nio.charset.StandardCharsets;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import io.rowcast.spring.internal.store.StorePool.Access;
 import org.springframework.core.io.ClassPathResource;
+
 /** Brings the store's tables to this release's version. Plain JDBC, since there is nothing for Hibernate to map yet. */
 final class Migrations {
 
@@ -105,7 +106,8 @@ final class Migrations {
         List<String> all = new ArrayList<>(List.of("begin"));
         all.addAll(statements);
         all.add("grant usage on schema " + quoted + " to " + role);
-        TABLES.forEach(table -> all.add("grant select, insert, update, delete on " + quoted + "." + table + " to " + role));
+        TABLES.forEach(
+                table -> all.add("grant select, insert, update, delete on " + quoted + "." + table + " to " + role));
         all.add("commit");
         return SetupException.withSql(
                 problem, "Keep the store elsewhere with rowcast.store.url, or have an administrator run:", all);

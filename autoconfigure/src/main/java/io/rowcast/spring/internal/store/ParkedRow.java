@@ -12,7 +12,10 @@ class ParkedRow {
     long batchSequence;
     int changeIndex;
     String rowKey = "";
-    @Nullable String failure;
+
+    @Nullable
+    String failure;
+
     Instant parkedAt = Instant.EPOCH;
     int plainBytes;
     byte[] payload = {};

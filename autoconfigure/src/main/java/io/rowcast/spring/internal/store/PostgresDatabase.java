@@ -1,22 +1,23 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.StringJoiner;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.sql.Connection;
 import io.rowcast.spring.internal.setup.DirectConnections;
-import java.time.Duration;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.setup.SynchronousStandbys;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Set;
-import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.Statement;
-import io.rowcast.spring.internal.setup.SynchronousStandbys;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.jdbc.AutoSave;
+
 /** A store in PostgreSQL. */
 final class PostgresDatabase implements StoreDatabase {
 
@@ -56,7 +57,8 @@ final class PostgresDatabase implements StoreDatabase {
             // If Rowcast were the standby, a commit would wait for a release that waits for the commit.
             boolean waitsForItself =
                     SynchronousStandbys.read(new SqlSession(connection)).includeRowcast();
-            // Scans are off because these tables are queues: a plan made while one is empty must suit it when it is full.
+            // Scans are off because these tables are queues: a plan made while one is empty must suit it when it is
+            // full.
             try (PreparedStatement statement = connection.prepareStatement(SETTINGS)) {
                 statement.setString(1, waitsForItself ? "local" : "on");
                 statement.setString(2, Long.toString(timeout.toMillis()));

@@ -5,8 +5,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
 /** Reads consecutive runs as one: in the order of the keys, and without what a later operation has undone. */
 final class RunMerge {
 

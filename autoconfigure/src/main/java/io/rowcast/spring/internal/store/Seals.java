@@ -1,14 +1,15 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import java.nio.charset.StandardCharsets;
-import java.util.function.Supplier;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Checksums rows and wraps payloads, as docs/store.md describes. A checksum covers the store's secret and the row's other
  * columns, so a payload is good only in the row that it was made for.

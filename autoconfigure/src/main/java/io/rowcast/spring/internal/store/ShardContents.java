@@ -1,15 +1,16 @@
 package io.rowcast.spring.internal.store;
 
+import io.rowcast.spring.internal.store.StorePool.Access;
+import jakarta.persistence.PersistenceException;
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.store.StorePool.Access;
-import jakarta.persistence.PersistenceException;
 import org.springframework.data.domain.Limit;
+
 /**
  * Reads and merges the runs of shards. Each works in one snapshot, so a merge by anyone else goes unnoticed. A merge swaps
  * runs for their equivalent in one transaction, and touches no row that a commit does.

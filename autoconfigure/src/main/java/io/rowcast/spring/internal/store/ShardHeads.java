@@ -1,7 +1,8 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.List;
 import io.rowcast.spring.internal.store.StorePool.Access;
+import java.util.List;
+
 /** Reads, checks and claims the rows that say how far each shard has come. */
 final class ShardHeads {
 

@@ -10,8 +10,13 @@ class ShardRow {
     int shard;
     long revision;
     long epoch;
-    @Nullable String sourcePosition;
-    @Nullable String sourceIdentity;
+
+    @Nullable
+    String sourcePosition;
+
+    @Nullable
+    String sourceIdentity;
+
     long lastDelta;
     long checksum;
 

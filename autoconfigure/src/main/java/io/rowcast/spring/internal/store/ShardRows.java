@@ -13,7 +13,8 @@ import org.springframework.data.repository.Repository;
 interface ShardRows extends Repository<ShardRow, ShardRow.Id> {
 
     @Query("select r from ShardRow r where r.source = ?1 and r.shard = ?2")
-    @Nullable ShardRow one(String source, int shard);
+    @Nullable
+    ShardRow one(String source, int shard);
 
     @Query("select r from ShardRow r where r.source = ?1 order by r.shard")
     List<ShardRow> all(String source);

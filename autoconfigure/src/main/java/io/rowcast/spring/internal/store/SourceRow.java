@@ -1,6 +1,5 @@
 package io.rowcast.spring.internal.store;
 
-
 /** What is fixed for one source, and the epoch under which its cursors move. */
 class SourceRow {
 

@@ -12,9 +12,11 @@ import org.springframework.data.repository.Repository;
 interface SourceRows extends Repository<SourceRow, String> {
 
     @Query("select r from SourceRow r where r.source = ?1")
-    @Nullable SourceRow one(String source);
+    @Nullable
+    SourceRow one(String source);
 
     @Lock(LockModeType.PESSIMISTIC_WRITE)
     @Query("select r from SourceRow r where r.source = ?1")
-    @Nullable SourceRow lock(String source);
+    @Nullable
+    SourceRow lock(String source);
 }

@@ -1,14 +1,15 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.NoSuchElementException;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.function.BiConsumer;
 import java.util.Iterator;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.charset.StandardCharsets;
+import java.util.NoSuchElementException;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
 /** A shard's key is a state's name in UTF-8, a zero byte, and the key within that state. */
 final class StateKeys {
 

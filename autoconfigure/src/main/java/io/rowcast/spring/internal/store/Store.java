@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.engine.StateSink;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
  * All that one source has stored. Thread-safe, but one thread at a time claims, loads and commits.

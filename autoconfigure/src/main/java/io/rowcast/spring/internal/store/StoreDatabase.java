@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.Collection;
 import java.sql.Connection;
-import java.time.Duration;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** All that differs between the databases that can hold a store. */
 interface StoreDatabase {

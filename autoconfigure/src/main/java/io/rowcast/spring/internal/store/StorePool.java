@@ -1,18 +1,19 @@
 package io.rowcast.spring.internal.store;
 
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
-import java.sql.Connection;
 import java.util.Deque;
-import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Semaphore;
+
 /** Runs transactions on a few connections of the store's own. Thread-safe. */
 final class StorePool implements AutoCloseable {
 

@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.Properties;
 import java.time.Duration;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /**

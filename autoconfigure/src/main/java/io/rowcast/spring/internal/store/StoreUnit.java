@@ -1,14 +1,13 @@
 package io.rowcast.spring.internal.store;
 
-import java.sql.Connection;
-import jakarta.persistence.EntityManager;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.sql.SQLException;
 import io.rowcast.spring.internal.store.StorePool.Access;
+import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Objects;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.Transaction;
@@ -16,8 +15,10 @@ import org.hibernate.boot.MetadataSources;
 import org.hibernate.boot.registry.BootstrapServiceRegistryBuilder;
 import org.hibernate.boot.registry.StandardServiceRegistry;
 import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.jpa.repository.support.JpaRepositoryFactory;
 import org.springframework.jdbc.datasource.AbstractDataSource;
+
 /**
  * The private persistence unit. It is no bean, reads none of the application's settings, and keeps clear of Spring's
  * thread-bound transactions, so a listener's transaction never meets one of these.

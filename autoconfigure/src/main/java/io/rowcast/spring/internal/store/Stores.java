@@ -1,13 +1,14 @@
 package io.rowcast.spring.internal.store;
 
-import java.security.SecureRandom;
-import javax.sql.DataSource;
+import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.DirectConnections;
-import java.sql.SQLException;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SetupSettings;
-import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.store.StoreException.Kind;
+import java.security.SecureRandom;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+
 /** Finds, creates and opens the store of one source. Holds nothing open itself. */
 public final class Stores {
 

@@ -1,8 +1,9 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.List;
 import io.rowcast.spring.internal.store.StorePool.Access;
+import java.util.List;
 import org.springframework.data.domain.Limit;
+
 /** Removes the rows of deleted subscriptions, a little at a time. One thread uses it. */
 final class Sweeper {
 
@@ -20,7 +21,8 @@ final class Sweeper {
     }
 
     Outcome sweepSome() {
-        List<Long> page = unit.transaction(Access.READ, connection -> unit.removals.after(source, after, SUBSCRIPTIONS));
+        List<Long> page =
+                unit.transaction(Access.READ, connection -> unit.removals.after(source, after, SUBSCRIPTIONS));
         if (page.isEmpty()) {
             // A pass from the start, because a lower number may have been deleted meanwhile.
             Outcome outcome = after == Long.MIN_VALUE ? Outcome.DONE : skipped ? Outcome.BLOCKED : Outcome.MORE;
@@ -49,7 +51,8 @@ final class Sweeper {
     private boolean sweep(long subscription) {
         List<SegmentRows.Size> segments = unit.segments.sizes(source, subscription, 0, Long.MAX_VALUE, ROWS);
         if (!segments.isEmpty()) {
-            unit.segments.delete(source, subscription, 0, segments.get(segments.size() - 1).lastSequence());
+            unit.segments.delete(
+                    source, subscription, 0, segments.get(segments.size() - 1).lastSequence());
             return false;
         }
         // First, so that nothing more can be parked.

@@ -1,11 +1,12 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.ArrayList;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.sql.PreparedStatement;
+
 /** A statement, to be run once for each row of binds. */
 record Write(String sql, List<Object[]> rows) {
 

@@ -1,33 +1,35 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.sql.Connection;
-import java.util.function.Consumer;
-import io.rowcast.spring.internal.setup.DirectConnections;
-import java.time.Duration;
-import java.util.concurrent.FutureTask;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.Set;
-import java.sql.Statement;
-import org.junit.jupiter.api.Test;
-import io.rowcast.throwaway.ThrowawayPostgres;
 import static io.rowcast.spring.internal.store.Site.bytes;
 import static io.rowcast.spring.internal.store.Site.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.store.CuttingProxy.Moment;
 import io.rowcast.spring.internal.store.Site.Product;
 import io.rowcast.spring.internal.store.StoreException.Kind;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+
 class CommitTest {
 
     /** More than a commit holds back. */
@@ -57,13 +59,16 @@ class CommitTest {
                     proxy.cut(moment, position);
 
                     fails(Kind.UNAVAILABLE, "unavailable", () -> store.commit(before, position, "db", contents));
-                    assertThat(store.head().revision()).isEqualTo(moment == Moment.AFTER_COMMIT ? sequence : sequence - 1);
+                    assertThat(store.head().revision())
+                            .isEqualTo(moment == Moment.AFTER_COMMIT ? sequence : sequence - 1);
                     head = store.commit(before, position, "db", contents);
                     if (moment == Moment.REQUEST_DELAYED) {
                         proxy.release();
                     }
 
-                    assertThat(head).isEqualTo(new Head(sequence, 1, position, "db")).isEqualTo(store.head());
+                    assertThat(head)
+                            .isEqualTo(new Head(sequence, 1, position, "db"))
+                            .isEqualTo(store.head());
                     assertThat(store.ledger().read(1, 1, 1000)).hasSize((int) sequence);
                     assertThat(Site.contents(store).get("state/last")).isEqualTo(position);
                 }
@@ -92,10 +97,13 @@ class CommitTest {
             Head claimed = heir.claim();
             assertThat(claimed).isEqualTo(new Head(1, 2, "0/1", "db"));
             for (int size : List.of(1, LARGE)) {
-                fails(Kind.CONFLICT, "another owner", () -> Site.commit(former, first, writer -> {
-                    writer.append(segment(1, 1, 1));
-                    writer.put("a", bytes("k"), new byte[size]);
-                }));
+                fails(
+                        Kind.CONFLICT,
+                        "another owner",
+                        () -> Site.commit(former, first, writer -> {
+                            writer.append(segment(1, 1, 1));
+                            writer.put("a", bytes("k"), new byte[size]);
+                        }));
             }
             fails(Kind.CONFLICT, "another owner", () -> Site.contents(former));
 
@@ -137,7 +145,9 @@ class CommitTest {
                     acknowledged.add(state + "/k");
                 }
             } catch (StoreException e) {
-                assertThat(e.kind() == Kind.CONFLICT || Failures.isContention(e)).as(e.getMessage()).isTrue();
+                assertThat(e.kind() == Kind.CONFLICT || Failures.isContention(e))
+                        .as(e.getMessage())
+                        .isTrue();
             }
         }
     }
@@ -165,10 +175,13 @@ class CommitTest {
             Store hanging = site.open(Site.stores(site.url, "shop", 2, Duration.ofSeconds(3), false));
             Store heir = site.open(2);
             Head head = hanging.claim();
-            fails(Kind.UNAVAILABLE, "unavailable", () -> Site.commit(hanging, head, writer -> {
-                writer.put("a", bytes("k"), new byte[LARGE]);
-                assertThat(heir.claim().revision()).isZero();
-            }));
+            fails(
+                    Kind.UNAVAILABLE,
+                    "unavailable",
+                    () -> Site.commit(hanging, head, writer -> {
+                        writer.put("a", bytes("k"), new byte[LARGE]);
+                        assertThat(heir.claim().revision()).isZero();
+                    }));
             assertThat(Site.contents(heir)).isEmpty();
         }
     }
@@ -196,7 +209,8 @@ class CommitTest {
             String url = server.url("postgres");
             assertThat(synchronousCommit(url)).isEqualTo("local");
             try (Store store = Site.stores(url, "shop", 2, Site.TIMEOUT, false).open()) {
-                assertThat(Site.commit(store, store.claim(), writer -> {}).revision()).isEqualTo(1);
+                assertThat(Site.commit(store, store.claim(), writer -> {}).revision())
+                        .isEqualTo(1);
             }
         }
     }
@@ -214,6 +228,7 @@ class CommitTest {
     static void fails(Kind kind, String message, ThrowingCallable call) {
         assertThatThrownBy(call)
                 .hasMessageContaining(message)
-                .isInstanceOfSatisfying(StoreException.class, e -> assertThat(e.kind()).isEqualTo(kind));
+                .isInstanceOfSatisfying(
+                        StoreException.class, e -> assertThat(e.kind()).isEqualTo(kind));
     }
 }

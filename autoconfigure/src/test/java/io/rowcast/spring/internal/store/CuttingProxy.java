@@ -1,17 +1,19 @@
 package io.rowcast.spring.internal.store;
 
 import static org.awaitility.Awaitility.await;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+
 import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
 /** Passes loopback connections on to a port, and cuts one when some text goes by. */
 final class CuttingProxy implements AutoCloseable {
 

@@ -1,27 +1,29 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import java.time.Instant;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.rowcast.spring.internal.setup.SetupException;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.internal.store.CommitTest.fails;
 import static io.rowcast.spring.internal.store.Site.bytes;
 import static io.rowcast.spring.internal.store.Site.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import io.rowcast.spring.internal.store.Site.Product;
 import io.rowcast.spring.internal.store.StoreException.Kind;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+
 class DamageTest {
 
     @TempDir
@@ -62,9 +64,15 @@ class DamageTest {
                 {"chunk", "update #chunk set payload = payload || payload where part = 1", "checksum"},
                 {"chunk", "update #chunk set payload = substring(payload from 1 for 2)", "checksum"},
                 {"chunk", "update #chunk set plain_bytes = 2000000000 where part = 1", "checksum"},
-                {"chunk", "update #chunk set payload = (select payload from #chunk where part = 1) where part = 0", "checksum"},
-                {"chunk", "insert into #chunk select source, 0, 4, 4, 0, 1, payload from #chunk where part = 1", "stray"},
-                {"chunk", "insert into #chunk select source, 0, 3, 3, 1, 1, payload from #chunk where part = 1", "stray"},
+                {
+                    "chunk",
+                    "update #chunk set payload = (select payload from #chunk where part = 1) where part = 0",
+                    "checksum"
+                },
+                {"chunk", "insert into #chunk select source, 0, 4, 4, 0, 1, payload from #chunk where part = 1", "stray"
+                },
+                {"chunk", "insert into #chunk select source, 0, 3, 3, 1, 1, payload from #chunk where part = 1", "stray"
+                },
                 {"shard", "update #shard set source_position = '9/9'", "shard 0 does not match"},
                 {"shard", "update #shard set last_delta = 2", "shard 0 does not match"},
                 {"shard", "delete from #shard", "shard 0 is missing"},
@@ -141,11 +149,15 @@ class DamageTest {
 
     private static byte[] sealed(String hex) {
         byte[] body = HexFormat.of().parseHex(hex);
-        ByteBuffer covered = ByteBuffer.allocate(200).put(bytes("secret")).putLong(5).put(bytes("chunk"));
+        ByteBuffer covered =
+                ByteBuffer.allocate(200).put(bytes("secret")).putLong(5).put(bytes("chunk"));
         covered.putLong(3).putLong(7).putLong(7).putLong(0).putLong(17).put(body);
         CRC32C crc = new CRC32C();
         crc.update(covered.flip());
-        return ByteBuffer.allocate(body.length + 4).put(body).putInt((int) crc.getValue()).array();
+        return ByteBuffer.allocate(body.length + 4)
+                .put(body)
+                .putInt((int) crc.getValue())
+                .array();
     }
 
     private static void refused(Site site, String message) {

@@ -1,23 +1,25 @@
 package io.rowcast.spring.internal.store;
 
-import java.util.ArrayList;
-import java.sql.Connection;
-import java.time.Instant;
-import java.util.List;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import static io.rowcast.spring.internal.store.Site.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import io.rowcast.spring.internal.store.Ledger.Extent;
 import io.rowcast.spring.internal.store.Ledger.Parked;
 import io.rowcast.spring.internal.store.Site.Product;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+
 class JpaLedgerTest {
 
     private static final Cursor BEFORE_ALL = new Cursor(0, 0);
@@ -34,8 +36,11 @@ class JpaLedgerTest {
     void segmentsAreReadAcknowledgedAndTrimmed(Product product) {
         try (Site site = new Site(product, folder)) {
             Store store = site.open(2);
-            Site.commit(store, store.claim(), writer -> List.of(segment(7, 1, 2), segment(7, 3, 5), segment(7, 6, 6))
-                    .forEach(writer::append));
+            Site.commit(
+                    store,
+                    store.claim(),
+                    writer -> List.of(segment(7, 1, 2), segment(7, 3, 5), segment(7, 6, 6))
+                            .forEach(writer::append));
             Ledger ledger = store.ledger();
 
             assertThat(ledger.extent(7)).isEqualTo(new Extent(7, 6, 3 * BYTES, 0));
@@ -103,23 +108,27 @@ class JpaLedgerTest {
                     listener.setSchema("pg_catalog");
                 }
                 listener.setAutoCommit(false);
-                assertThat(old.ledger().advance(listener, 1, Cursor.START, next)).isTrue();
+                assertThat(old.ledger().advance(listener, 1, Cursor.START, next))
+                        .isTrue();
 
                 Site.commit(old, head, writer -> writer.append(segment(1, 2, 2)));
                 assertThat(old.ledger().trim(1)).isZero();
                 Store heir = site.open(2);
                 heir.claim();
                 assertThat(heir.ledger().cursor(1)).isEqualTo(Cursor.START);
-                assertThat(old.ledger().advance(listener, 2, Cursor.START, next)).isFalse();
+                assertThat(old.ledger().advance(listener, 2, Cursor.START, next))
+                        .isFalse();
                 assertThatThrownBy(() -> heir.ledger().advance(1, Cursor.START, next))
                         .isInstanceOfSatisfying(
-                                StoreException.class, e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.UNAVAILABLE));
+                                StoreException.class,
+                                e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.UNAVAILABLE));
                 listener.commit();
 
                 assertThat(heir.ledger().advance(1, Cursor.START, next)).isFalse();
                 assertThat(old.ledger().advance(1, next, new Cursor(3, 0))).isFalse();
                 assertThat(old.ledger().trim(1)).isZero();
-                assertThat(heir.ledger().advance(listener, 1, next, new Cursor(3, 0))).isTrue();
+                assertThat(heir.ledger().advance(listener, 1, next, new Cursor(3, 0)))
+                        .isTrue();
                 listener.rollback();
                 assertThat(heir.ledger().cursor(1)).isEqualTo(next);
             }
@@ -164,10 +173,13 @@ class JpaLedgerTest {
     void extentsAndTrimmingSpanPages(Product product) {
         try (Site site = new Site(product, folder)) {
             Store store = site.open(2);
-            Site.commit(store, store.claim(), writer -> LongStream.rangeClosed(1, 4100).forEach(i -> {
-                writer.append(new Segment(0, i, i, new byte[1]));
-                writer.append(segment(i, 1, 3));
-            }));
+            Site.commit(
+                    store,
+                    store.claim(),
+                    writer -> LongStream.rangeClosed(1, 4100).forEach(i -> {
+                        writer.append(new Segment(0, i, i, new byte[1]));
+                        writer.append(segment(i, 1, 3));
+                    }));
             Ledger ledger = store.ledger();
             ledger.advance(0, ledger.cursor(0), new Cursor(4101, 0));
             ledger.cursor(9999);

@@ -1,22 +1,24 @@
 package io.rowcast.spring.internal.store;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rowcast.spring.internal.store.Site.Product;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.Consumer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import io.rowcast.spring.internal.store.Site.Product;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.EnumSource;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 class ShardModelTest {
 
     private static final byte[] ALPHABET = {0, 1, 'a', (byte) 0xFF};
@@ -124,8 +126,8 @@ class ShardModelTest {
                 writer.removeAll("c", new byte[0]);
             });
             List<String> seen = new ArrayList<>();
-            store.load((state, entries) ->
-                    seen.add(state.equals("ab") ? "skipped" : Site.text(entries.next().getValue())));
+            store.load((state, entries) -> seen.add(
+                    state.equals("ab") ? "skipped" : Site.text(entries.next().getValue())));
             store.load("ab", entries -> seen.add(Site.text(entries.next().getValue())));
             store.load("c", entries -> seen.add("c"));
             assertThat(seen).containsExactly("a", "skipped", "b", "ab");

@@ -1,24 +1,25 @@
 package io.rowcast.spring.internal.store;
 
-import java.sql.Connection;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
+import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.SetupSettings;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableMap;
-import java.nio.file.Path;
 import java.util.Properties;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import io.rowcast.spring.internal.setup.SetupSettings;
-import java.nio.charset.StandardCharsets;
-import java.sql.Statement;
-import io.rowcast.spring.internal.read.Threads;
 import java.util.TreeMap;
-import io.rowcast.throwaway.ThrowawayPostgres;
-import java.sql.DriverManager;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
 /** A new database for stores, and a way to look behind them. */
 final class Site implements AutoCloseable {
 
@@ -43,7 +44,8 @@ final class Site implements AutoCloseable {
     /** In the application's database, unless the URL is H2's. */
     static Stores stores(String url, String source, int shards, Duration timeout, boolean verify) {
         String storeUrl = url.startsWith("jdbc:h2:") ? url : null;
-        return stores(new StoreSettings(storeUrl, null, null, "rowcast_store", shards, 4, timeout), url, source, verify);
+        return stores(
+                new StoreSettings(storeUrl, null, null, "rowcast_store", shards, 4, timeout), url, source, verify);
     }
 
     static Stores stores(StoreSettings settings, String applicationUrl, String source, boolean verify) {

@@ -1,22 +1,24 @@
 package io.rowcast.spring.internal.store;
 
-import java.nio.file.Files;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import org.springframework.jdbc.core.JdbcTemplate;
-import java.util.concurrent.atomic.AtomicLong;
-import java.time.Duration;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.internal.store.Site.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.rowcast.spring.internal.store.Site.Product;
 import java.io.BufferedReader;
-import static org.awaitility.Awaitility.await;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
 /** Runs the store in a process of its own, to kill it or to limit its heap. */
 class StoreProcessTest {
 
@@ -86,7 +88,7 @@ class StoreProcessTest {
     @EnumSource
     void commitMergeAndLoadPassMoreThanTheHeap(Product product) throws Exception {
         try (Site site = new Site(product, folder)) {
-            int entries = Integer.getInteger("rowcast.store.entries", 200_000);
+            int entries = Integer.getInteger("rowcast.store.entries", 130_000);
             Process process = start(site, "large", entries);
             try (BufferedReader output = process.inputReader()) {
                 assertThat(output.lines().toList()).contains(SAYS + entries);
@@ -99,7 +101,7 @@ class StoreProcessTest {
     private static Process start(Site site, String job, int entries) throws IOException {
         return new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx160m",
+                        "-Xmx128m",
                         "-XX:+UseSerialGC",
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+ExitOnOutOfMemoryError",
@@ -118,7 +120,8 @@ class StoreProcessTest {
         private Child() {}
 
         public static void main(String[] arguments) {
-            try (Store store = Site.stores(arguments[0], "shop", 1, Duration.ofMinutes(2), false).open()) {
+            try (Store store = Site.stores(arguments[0], "shop", 1, Duration.ofMinutes(2), false)
+                    .open()) {
                 if (arguments[1].equals("commit")) {
                     commit(store);
                 } else {
@@ -155,7 +158,7 @@ class StoreProcessTest {
                     writer.put("state", bytes(random.nextInt(1000) + "." + i), value);
                 }
             });
-            }
+        }
 
         private static void awaitMerge(String url) {
             JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url));

@@ -1,24 +1,25 @@
 package io.rowcast.spring.internal.store;
 
-import org.assertj.core.util.Throwables;
-import java.util.concurrent.FutureTask;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.rowcast.spring.internal.setup.SetupException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.internal.store.Site.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.store.Site.Product;
 import jakarta.persistence.EntityManagerFactory;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.assertj.core.util.Throwables;
 import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.data.jpa.autoconfigure.DataJpaRepositoriesAutoConfiguration;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
@@ -26,6 +27,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.data.repository.Repository;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
+
 class StoresTest {
 
     private static final String SCHEMAS = "select count(*) from pg_namespace where nspname like 'rowcast%'";
@@ -71,7 +73,8 @@ class StoresTest {
                     .toList();
             starts.forEach(start -> new Thread(start).start());
             for (FutureTask<Store> start : starts) {
-                assertThat(start.get().keySecret()).isEqualTo(starts.get(0).get().keySecret());
+                assertThat(start.get().keySecret())
+                        .isEqualTo(starts.get(0).get().keySecret());
             }
             assertThat(site.number("select count(*) from #shard")).isEqualTo(2);
         }
@@ -106,19 +109,23 @@ class StoresTest {
     void verifyRunsDdlOnlyOutsideTheSourceDatabase() throws Exception {
         try (Site source = new Site(Product.POSTGRESQL, folder);
                 Site elsewhere = new Site(Product.POSTGRESQL, folder)) {
-            assertThatThrownBy(at(source.url + "&connectTimeout=9", source)::open).hasMessageContaining("verify");
+            assertThatThrownBy(at(source.url + "&connectTimeout=9", source)::open)
+                    .hasMessageContaining("verify");
 
             Store store = elsewhere.open(at(elsewhere.url, source));
             assertThat(store.ledger().sharedDataSource()).isNull();
-            assertThat(elsewhere.number("select count(*) from \"user\".rowcast_shard")).isEqualTo(2);
-            assertThat(source.number("select count(*) from pg_class where relname like 'rowcast%'")).isZero();
+            assertThat(elsewhere.number("select count(*) from \"user\".rowcast_shard"))
+                    .isEqualTo(2);
+            assertThat(source.number("select count(*) from pg_class where relname like 'rowcast%'"))
+                    .isZero();
         }
     }
 
     @Test
     void failureToConnectShowsNoPassword() {
         try (Site site = new Site(Product.POSTGRESQL, folder)) {
-            for (String url : List.of(site.url.replace(site.database + "?", "absent?") + "&password=hunter2",
+            for (String url : List.of(
+                    site.url.replace(site.database + "?", "absent?") + "&password=hunter2",
                     "jdbc:h2:relative;PASSWORD=hunter2")) {
                 StoreException failure = catchThrowableOfType(StoreException.class, at(url, site)::open);
                 assertThat(Throwables.getStackTrace(failure))
@@ -148,14 +155,21 @@ class StoresTest {
                                     }
                                     status.setRollbackOnly();
                                 });
-                        assertThat(context.getBean(EntityManagerFactory.class).getMetamodel().getEntities())
+                        assertThat(context.getBean(EntityManagerFactory.class)
+                                        .getMetamodel()
+                                        .getEntities())
                                 .isEmpty();
                         assertThat(context).doesNotHaveBean(Repository.class);
                     });
 
             assertThat(site.open(2).head().revision()).isEqualTo(1);
             // Flyway would refuse a schema that has tables but no history.
-            assertThat(Flyway.configure().dataSource(site.url, null, null).load().migrate().success).isTrue();
+            assertThat(Flyway.configure()
+                            .dataSource(site.url, null, null)
+                            .load()
+                            .migrate()
+                            .success)
+                    .isTrue();
         }
     }
 
