@@ -72,7 +72,7 @@ class ParkedChangesTest {
         first.getBean(Rowcast.class).sync(Applications.PATIENCE);
         assertThat(first.getBean(Received.class).failures)
                 .extracting(SubscriptionFailure::code)
-                .containsExactly("PARKED");
+                .containsExactly("ROW_NOT_MAPPED", "PARKED");
         assertThat(first.getBean(Received.class).keys("paints")).containsExactly("INSERTED 2");
         first.close();
 

@@ -152,11 +152,14 @@ final class Attempts {
             reportCommitted(thrown, "after its transaction had committed");
             return Outcome.HANDLED;
         }
+        if (thrown instanceof RowMappingException) {
+            lastThrown = thrown;
+            claim.depot.failures().report(claim.failure("ROW_NOT_MAPPED", cause()));
+            return Outcome.FAILED;
+        }
         boolean outage = Outages.isOutage(thrown);
         counted += outage ? 0 : 1;
-        if (once
-                || thrown instanceof RowMappingException
-                || (!outage && counted >= claim.depot.settings().maxAttempts())) {
+        if (once || (!outage && counted >= claim.depot.settings().maxAttempts())) {
             lastThrown = thrown;
             return Outcome.FAILED;
         }

@@ -60,8 +60,8 @@ public final class Couriers {
             FailureReporter failures,
             Freed freed) {
         this.ticker = new Ticker(threads);
-        this.listeners = new Workers("durable-listener", settings, threads, ticker);
-        this.consumers = new Workers("durable-consumer", settings, threads, ticker);
+        this.listeners = new Workers("delivery", settings, threads, ticker);
+        this.consumers = new Workers("consumer", settings, threads, ticker);
         this.outlets = new Workers("outlet", settings, threads, ticker);
         this.pullers = new Workers("puller", settings, threads, ticker);
         Workers chores = new Workers("ledger", CHORE_THREADS, MAX_CHORE_THREADS, threads, ticker);

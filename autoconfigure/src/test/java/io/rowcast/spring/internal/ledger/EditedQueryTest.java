@@ -6,6 +6,7 @@ import static io.rowcast.spring.internal.ledger.Office.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Column;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.mapping.ResultValue;
@@ -53,10 +54,10 @@ class EditedQueryTest extends OfficeTests {
 
         assertThat(rows).containsExactly(new Sized(2, 30));
         assertThat(courier.parked(null, 10)).hasSize(1);
-        assertThat(office.failures).singleElement().satisfies(failure -> {
-            assertThat(failure.code()).isEqualTo("PARKED");
-            assertThat(failure.message()).contains("edited", "column 'size'");
-        });
+        assertThat(office.failures)
+                .allSatisfy(failure -> assertThat(failure.message()).contains("edited", "column 'size'"))
+                .extracting(SubscriptionFailure::code)
+                .containsExactly("ROW_NOT_MAPPED", "PARKED");
     }
 
     @Test
@@ -64,7 +65,9 @@ class EditedQueryTest extends OfficeTests {
         ListenerCourier courier = edit("id, name", "id, size", Sized.class, false, true);
 
         eventually(() -> assertThat(code(courier)).isEqualTo("PAUSED"));
-        assertThat(office.failures).hasSize(1);
+        eventually(() -> assertThat(office.failures)
+                .extracting(SubscriptionFailure::code)
+                .containsExactly("ROW_NOT_MAPPED", "PAUSED"));
         assertThat(rows).isEmpty();
     }
 
