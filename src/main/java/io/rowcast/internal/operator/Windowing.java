@@ -11,6 +11,7 @@ import io.rowcast.internal.vm.Binds;
 import io.rowcast.internal.vm.Doubt;
 import io.rowcast.internal.vm.Frame;
 import io.rowcast.internal.vm.Node;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,6 +26,8 @@ public final class Windowing implements Operator {
 
     private static final Bounds NO_WINDOWS = new Bounds(new long[0], new Object[0], 0, 0);
 
+    private static final int MAX_KEPT_WINDOWS = 64;
+
     private final Node time;
     private final Binds binds;
     private final Windows windows;
@@ -38,7 +41,15 @@ public final class Windowing implements Operator {
     /** Rows mostly come in the order of their times, and so in the windows of the one before. */
     private Bounds lastBounds = NO_WINDOWS;
 
+    /** Does the work if a row has many windows. They take megabytes, which nothing counts, so they must not outlast it. */
+    private @Nullable WeakReference<Windowing> worker;
+
     public Windowing(Key key) {
+        this(key, key.windows.overlap() > MAX_KEPT_WINDOWS);
+    }
+
+    private Windowing(Key key, boolean delegates) {
+        this.worker = delegates ? new WeakReference<>(null) : null;
         this.key = key;
         this.time = key.time.programs().only();
         this.binds = key.time.binds();
@@ -48,6 +59,15 @@ public final class Windowing implements Operator {
 
     @Override
     public void apply(Delta input, DeltaSink output) {
+        if (worker != null) {
+            Windowing current = worker.get();
+            if (current == null) {
+                current = new Windowing(key, false);
+                worker = new WeakReference<>(current);
+            }
+            current.apply(input, output);
+            return;
+        }
         if (input != lastInput) {
             lastOutput.clear();
             lastInput = input;
