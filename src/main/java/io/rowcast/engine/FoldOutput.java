@@ -5,6 +5,7 @@ import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
 import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.EffectSink;
+import io.rowcast.internal.stage.HeapEstimate;
 import io.rowcast.internal.stage.Net;
 import io.rowcast.internal.stage.Netting;
 import io.rowcast.internal.stage.ReadOrigin;
@@ -24,6 +25,7 @@ final class FoldOutput implements DeltaSink {
     private @Nullable Delta first;
 
     private @Nullable List<Delta> kept;
+    private long keptBytes;
     private @Nullable EffectSink streamed;
 
     /** The origin is null for a transaction's own changes. */
@@ -45,7 +47,11 @@ final class FoldOutput implements DeltaSink {
             kept.add(first);
         }
         kept.add(delta);
-        if (kept.size() > publisher.batchSize() && !program.sharesResultKeys()) {
+        if (program.computesCells()) {
+            keptBytes += HeapEstimate.of(delta);
+        }
+        if ((kept.size() > publisher.batchSize() || keptBytes > Batcher.BATCH_BYTES) && !program.sharesResultKeys()) {
+            keptBytes = 0;
             stream(take(kept));
         }
     }

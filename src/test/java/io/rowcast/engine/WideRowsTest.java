@@ -13,6 +13,20 @@ class WideRowsTest {
             new ReadFixture(catalog -> EngineSettings.defaults().withStagingBytes(1 << 20));
 
     @Test
+    void soDoTheRowsOfGroups() {
+        f.engine.register("c", Query.of("select id, repeat(body, 500000) from t group by id, body"));
+        f.answer(ReadFixture.fence("100:100:", 10));
+        f.batches.clear();
+
+        f.commit(
+                11,
+                101,
+                IntStream.range(0, 20).mapToObj(id -> f.t.insert(id, 1, "x")).toArray(RowChange[]::new));
+
+        assertThat(f.batches).extracting(batch -> batch.changes().size()).containsExactly(9, 9, 2);
+    }
+
+    @Test
     void aSpilledTransactionComesBackInBatchesThatFit() {
         f.engine.register("c", Query.of("select id, repeat(body, 500000) from t"));
 

@@ -150,7 +150,12 @@ public final class FoldProgram {
         return eviction == null || end == null || end instanceof Doubt ? null : eviction.endOf(end);
     }
 
-    /** About how much heap a group takes. */
+    /** Whether a result's row has values that are neither keys nor totals, and so may be of any size. */
+    public boolean computesCells() {
+        return results.columns() == null;
+    }
+
+    /** About how much heap a group takes at least. */
     long weigh(Group group) {
         long keys = HeapEstimate.ofRow(group.keys);
         return keyCount == 0 ? 0 : (hasLooseKeys ? 3 * keys : keys) + layout.bytesPerGroup();

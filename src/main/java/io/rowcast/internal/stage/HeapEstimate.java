@@ -15,7 +15,7 @@ public final class HeapEstimate {
 
     private HeapEstimate() {}
 
-    static long of(Delta delta) {
+    public static long of(Delta delta) {
         return 4 * OBJECT + ofCells(delta.removed()) + ofCells(delta.added());
     }
 
