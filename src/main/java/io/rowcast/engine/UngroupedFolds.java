@@ -51,6 +51,9 @@ final class UngroupedFolds {
             return false;
         }
         Totals totals = program.sharedTotals();
+        if (totals.extraBytes(group) != 0) {
+            return false;
+        }
         long rows = totals.rows(group);
         for (int i = 0; i < count; i++) {
             if (!deltas[i].isCertain() || deltas[i].isReset()) {

@@ -37,6 +37,14 @@ public final class Changes implements DeltaSink, AutoCloseable {
     private final Instant lateUpTo;
     private Room room;
 
+    /** Bytes that are not counted, since they will take the place of as many. */
+    private long credit;
+
+    /** What the totals and spellings take beyond the groups' weights, and how much of that has room. */
+    private long spellingBytes;
+
+    private long countedExtra;
+
     /** Whether a row could not be folded, so that only the database knows the result. */
     private boolean incomplete;
 
@@ -45,8 +53,9 @@ public final class Changes implements DeltaSink, AutoCloseable {
     private @Nullable RowcastException overflow;
 
     /** Windows that have ended by {@code lateUpTo} are left out. */
-    Changes(FoldProgram program, GroupLimits limits, Instant lateUpTo, boolean read) {
+    Changes(FoldProgram program, GroupLimits limits, Instant lateUpTo, boolean read, long credit) {
         this.program = program;
+        this.credit = credit;
         this.limits = limits;
         this.lateUpTo = lateUpTo;
         this.replacesAll = read;
@@ -92,6 +101,9 @@ public final class Changes implements DeltaSink, AutoCloseable {
             totals.add(group.totals, keys, 1);
         } else {
             countSpelling(group, keys, totals.addRead(group.totals, texts));
+            if (!makeRoomForExtra()) {
+                throw Objects.requireNonNull(overflow);
+            }
         }
     }
 
@@ -133,8 +145,13 @@ public final class Changes implements DeltaSink, AutoCloseable {
         room.close();
     }
 
+    /** The heap that depends on the values, beyond {@link FoldProgram#weigh}. */
+    long extraBytes() {
+        return totals.extraBytes() + spellingBytes;
+    }
+
     long weigh() {
-        long bytes = 1024;
+        long bytes = 1024 + extraBytes();
         for (Group group : groups) {
             bytes += program.weigh(group);
         }
@@ -183,6 +200,7 @@ public final class Changes implements DeltaSink, AutoCloseable {
                 totals.add(group.totals, row, sign);
                 group.changes += counted && group.changes < Integer.MAX_VALUE ? 1 : 0;
                 countSpelling(group, row, sign);
+                makeRoomForExtra();
             }
         }
     }
@@ -202,7 +220,7 @@ public final class Changes implements DeltaSink, AutoCloseable {
         if (groups.size() == before) {
             return group;
         }
-        if (groups.size() > maxGroups || !room.resize(program.weigh(group))) {
+        if (groups.size() > maxGroups || !makeRoom(program.weigh(group))) {
             overflow = groups.size() > maxGroups ? limits.tooMany() : limits.tooLarge();
             giveUp();
             return null;
@@ -211,9 +229,30 @@ public final class Changes implements DeltaSink, AutoCloseable {
         return group;
     }
 
+    private boolean makeRoomForExtra() {
+        long growth = extraBytes() - countedExtra;
+        if (growth > 0) {
+            countedExtra += growth;
+            if (!makeRoom(growth)) {
+                overflow = limits.tooLarge();
+                giveUp();
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean makeRoom(long bytes) {
+        long covered = Math.min(credit, bytes);
+        credit -= covered;
+        return covered == bytes || room.resize(bytes - covered);
+    }
+
     private void countSpelling(Group group, @Nullable Object[] row, long rows) {
         if (program.hasLooseKeys()) {
+            spellingBytes -= group.spellingBytes();
             group.countSpelling(new RowKey(Arrays.copyOf(row, program.keyCount)), rows);
+            spellingBytes += group.spellingBytes();
         }
     }
 
@@ -233,6 +272,8 @@ public final class Changes implements DeltaSink, AutoCloseable {
         if (!groups.isEmpty()) {
             groups.clear();
             groups.trim();
+            spellingBytes = 0;
+            countedExtra = 0;
             totals = program.newTotals();
             room.close();
             room = new Room(limits.heap());

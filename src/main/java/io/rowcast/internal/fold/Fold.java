@@ -8,6 +8,7 @@ import io.rowcast.internal.result.Bytes;
 import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.ChangedKeys;
 import io.rowcast.internal.result.RowKey;
+import io.rowcast.internal.stage.HeapEstimate;
 import io.rowcast.internal.totals.Totals;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.vm.Doubt;
@@ -32,6 +33,7 @@ public final class Fold implements AutoCloseable {
     public static final Object[] NO_KEYS = {};
 
     private static final int MAX_GROUPS_WITH_ROWS = 4096;
+    private static final int MAX_KEPT_ROW_BYTES = 1024;
 
     private final FoldProgram program;
     private final GroupLimits limits;
@@ -45,6 +47,11 @@ public final class Fold implements AutoCloseable {
 
     /** Null unless it is stored. */
     private @Nullable ChangedKeys changedKeys;
+
+    private long spellingBytes;
+
+    /** What its room holds for the heap that depends on the values. */
+    private long countedExtra;
 
     /** Empty. */
     public Fold(FoldProgram program, GroupLimits limits) {
@@ -105,12 +112,12 @@ public final class Fold implements AutoCloseable {
 
     /** For a transaction. */
     public Changes newChanges() {
-        return new Changes(program, limits, lateUpTo(), false);
+        return new Changes(program, limits, lateUpTo(), false, 0);
     }
 
     /** For a read. They may be filled on another thread. */
     public Changes newContents() {
-        return new Changes(program, limits, lateUpTo(), true);
+        return new Changes(program, limits, lateUpTo(), true, room.taken());
     }
 
     /** Windows that have ended by then take no more changes. */
@@ -137,6 +144,7 @@ public final class Fold implements AutoCloseable {
                 merge(change, changes, output);
             }
         }
+        countExtra();
         return late;
     }
 
@@ -146,7 +154,7 @@ public final class Fold implements AutoCloseable {
      */
     public boolean applyAtOnce(Delta[] deltas, int count, DeltaSink output) {
         Touches touches = program.touches;
-        if (program.hasLooseKeys() || !findGroups(deltas, count, touches)) {
+        if (program.hasLooseKeys() || hasOutgrownItsRoom() || !findGroups(deltas, count, touches)) {
             touches.abandon();
             return false;
         }
@@ -162,6 +170,7 @@ public final class Fold implements AutoCloseable {
                 changed(touches.groups[i], touches.rowsBefore[i], output);
             }
         }
+        countExtra();
         return true;
     }
 
@@ -184,9 +193,9 @@ public final class Fold implements AutoCloseable {
                 emit(shown(group), null, output);
                 mended(group);
                 room.resize(-program.weigh(group));
-                groups.remove(group);
-                totals.release(group.totals);
+                release(group);
             });
+            countExtra();
         }
     }
 
@@ -252,7 +261,31 @@ public final class Fold implements AutoCloseable {
         if (count > limits.groups()) {
             return limits.tooMany();
         }
-        return bytes == 0 || room.resize(bytes) ? null : limits.tooLarge();
+        long extra = changes.extraBytes() - (changes.replacesAll ? countedExtra : 0);
+        if ((!changes.replacesAll && hasOutgrownItsRoom()) || (bytes + extra != 0 && !room.resize(bytes + extra))) {
+            return limits.tooLarge();
+        }
+        countedExtra += extra;
+        return null;
+    }
+
+    /** What totals take is known only once they are added up, so one transaction can go past the limit. */
+    private void countExtra() {
+        long extra = spellingBytes + (program.isUngrouped() ? totals.extraBytes(onlyGroup()) : totals.extraBytes());
+        if (extra != countedExtra) {
+            room.correct(extra - countedExtra);
+            countedExtra = extra;
+        }
+    }
+
+    private boolean hasOutgrownItsRoom() {
+        return countedExtra > 0 && limits.heap().isExceeded();
+    }
+
+    private void release(Group group) {
+        spellingBytes -= group.spellingBytes();
+        groups.remove(group);
+        totals.release(group.totals);
     }
 
     private boolean findGroups(Delta[] deltas, int count, Touches touches) {
@@ -292,12 +325,15 @@ public final class Fold implements AutoCloseable {
             group = open(change.copy());
         } else if (changes.replacesAll) {
             totals.clear(group.totals);
+            spellingBytes -= group.spellingBytes();
             group.forgetSpellings();
         }
         totals.add(group.totals, changes.totals, change.totals);
         if (program.hasLooseKeys()) {
             noteChange(group);
+            spellingBytes -= group.spellingBytes();
             change.spellings().forEach(group::countSpelling);
+            spellingBytes += group.spellingBytes();
             group.respell();
         }
         changed(group, before, output);
@@ -316,8 +352,7 @@ public final class Fold implements AutoCloseable {
         noteChange(group);
         if (totals.rows(group.totals) == 0 && !program.isUngrouped()) {
             mended(group);
-            groups.remove(group);
-            totals.release(group.totals);
+            release(group);
             if (timeline != null) {
                 timeline.remove(endOf(group), group);
             }
@@ -335,7 +370,10 @@ public final class Fold implements AutoCloseable {
         } else {
             mended(group);
             boolean few = !program.isUngrouped() && groups.size() <= MAX_GROUPS_WITH_ROWS;
-            group.row = few ? (Object[]) after : null;
+            boolean small = after == null
+                    || !program.computesCells()
+                    || HeapEstimate.ofRow((Object[]) after) <= MAX_KEPT_ROW_BYTES;
+            group.row = few && small ? (Object[]) after : null;
             emit(before, (Object[]) after, output);
         }
     }

@@ -27,6 +27,18 @@ final class Room {
         return true;
     }
 
+    /** For heap that is in use already, and so is counted even if it does not fit. */
+    synchronized void correct(long bytes) {
+        if (!closed) {
+            heap.take(bytes);
+            taken += bytes;
+        }
+    }
+
+    synchronized long taken() {
+        return taken;
+    }
+
     /** Gives all back, and counts nothing from then on. */
     synchronized void close() {
         resize(-taken);

@@ -28,11 +28,12 @@ public final class Allowance {
         used.addAndGet(-bytes);
     }
 
-    void take(long bytes) {
+    /** Even if they do not fit. */
+    public void take(long bytes) {
         used.addAndGet(bytes);
     }
 
-    boolean isExceeded() {
+    public boolean isExceeded() {
         return used.get() > limit;
     }
 }
