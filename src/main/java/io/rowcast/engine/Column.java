@@ -1,8 +1,8 @@
 package io.rowcast.engine;
 
-import java.util.List;
-import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.util.List;
 import java.util.Optional;
 
 /** A column of a table or of a query's result. */

@@ -58,6 +58,13 @@ record ReadOptions(
 
     ReadOptions inspected(RereadPlan newPlan, String newReason) {
         return new ReadOptions(
-                reads, snapshot || newPlan.aggregates(), rereadAllowed, start, newPlan, newReason, lifetime, durability);
+                reads,
+                snapshot || newPlan.aggregates(),
+                rereadAllowed,
+                start,
+                newPlan,
+                newReason,
+                lifetime,
+                durability);
     }
 }

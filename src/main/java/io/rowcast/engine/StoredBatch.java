@@ -1,9 +1,9 @@
 package io.rowcast.engine;
 
-import io.rowcast.internal.result.ResultRow;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
+import io.rowcast.internal.result.ResultRow;
 import io.rowcast.internal.result.RowLayout;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.rowcast.internal.catalog;
 
-import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
 
 /** The tables of Rowcast's store, which hold every subscription's rows. A live catalog leaves them out. */
 public final class OwnTables {

@@ -1,8 +1,8 @@
 package io.rowcast.internal.read;
 
-import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;

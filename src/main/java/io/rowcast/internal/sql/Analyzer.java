@@ -1,9 +1,9 @@
 package io.rowcast.internal.sql;
 
-import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;

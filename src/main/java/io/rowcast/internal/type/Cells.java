@@ -1,6 +1,5 @@
 package io.rowcast.internal.type;
 
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -52,13 +51,6 @@ public final class Cells {
 
     /** A hash that agrees with {@link #same}. */
     public static int hash(@Nullable Object cell) {
-        // The usual keys of groups, without a virtual call.
-        if (cell instanceof String text) {
-            return text.hashCode();
-        }
-        if (cell instanceof Instant instant) {
-            return instant.hashCode();
-        }
         if (cell instanceof byte[] bytes) {
             return Arrays.hashCode(bytes);
         }
@@ -66,14 +58,9 @@ public final class Cells {
     }
 
     public static int hashAll(@Nullable Object[] cells) {
-        return hashFirst(cells, cells.length);
-    }
-
-    /** Of the first so many cells. */
-    public static int hashFirst(@Nullable Object[] cells, int count) {
         int hash = 1;
-        for (int i = 0; i < count; i++) {
-            hash = (hash + hash(cells[i])) * 0x9E3779B1;
+        for (Object cell : cells) {
+            hash = (hash + hash(cell)) * 0x9E3779B1;
         }
         return hash;
     }

@@ -1,10 +1,10 @@
 package io.rowcast.internal.compile;
 
-import io.rowcast.internal.fold.Lifetime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.postgres.PostgresDialect;
+import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.result.OpaqueKeys;
 import io.rowcast.internal.sql.Analyzer;

@@ -1,9 +1,9 @@
 package io.rowcast.throwaway;
 
-import java.nio.file.StandardCopyOption;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.stream.Stream;
 
 /** The files of a server that is stopped. */

@@ -1,8 +1,8 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
-import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.error.ErrorCode;
