@@ -1,7 +1,11 @@
 package io.rowcast.server;
 
+import java.util.Map;
 import java.util.List;
 import java.util.stream.StreamSupport;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -15,6 +19,8 @@ final class RequiredSettings {
 
     private static final ConfigurationPropertyName SUBSCRIPTIONS =
             ConfigurationPropertyName.of("rowcast.subscriptions");
+
+    private static final Log LOG = LogFactory.getLog(RequiredSettings.class);
 
     private RequiredSettings() {}
 
@@ -38,7 +44,20 @@ final class RequiredSettings {
                     "List the tables that queries may read in rowcast.source.tables, such as [orders], or declare a"
                             + " subscription under rowcast.subscriptions.");
         }
+        binder.bind(SUBSCRIPTIONS, Bindable.mapOf(String.class, Destination.class))
+                .orElseGet(Map::of)
+                .forEach(RequiredSettings::warnIfUnheard);
     }
+
+    private static void warnIfUnheard(String id, Destination destination) {
+        if (destination.topic() == null || destination.topic().isBlank()) {
+            LOG.warn("Subscription '" + id + "' has no topic, so its changes reach nobody. Set rowcast.subscriptions."
+                    + id + ".topic, or name the query under rowcast.http.queries for clients");
+        }
+    }
+
+    /** @param sql makes the binder see an entry that has no topic */
+    record Destination(@Nullable String sql, @Nullable String topic) {}
 
     private static boolean declaresSubscriptions(Environment environment) {
         return StreamSupport.stream(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rowcast.throwaway.ThrowawayPostgres;
+import io.rowcast.throwaway.kafka.ThrowawayKafka;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -85,6 +86,53 @@ class RowcastServerIT {
     }
 
     @Test
+    void topicAndDurableClientGoOnAfterAKill() throws Exception {
+        ThrowawayKafka kafka = ThrowawayKafka.shared();
+        String yaml = """
+                spring:
+                  datasource.url: %s
+                  kafka.bootstrap-servers: %s
+                rowcast:
+                  subscriptions:
+                    open:
+                      sql: select id from orders where status = ? and region = 'eu'
+                      binds: [OPEN]
+                      snapshot: true
+                      topic: open-orders
+                      kafka:
+                        tombstones: true
+                        headers: {team: billing}
+                  http:
+                    allow-anonymous: true
+                    queries:
+                      all: select id from orders
+                """.formatted(POSTGRES.url(database), kafka.bootstrapServers());
+        String body = "{\"query\": \"all\", \"snapshot\": false, \"durable\": true, \"id\": \"mine\"}";
+        try (ServerProcess server = new ServerProcess(folder, yaml, Map.of())) {
+            assertThat(server.send("POST", "/rowcast/subscriptions", body).statusCode()).isEqualTo(201);
+            await().atMost(ServerProcess.PATIENCE).until(() -> kafka.read("open-orders").size() == 2);
+        }
+        POSTGRES.execute(database, "delete from orders where id = 1");
+
+        try (ServerProcess server = new ServerProcess(folder, yaml, Map.of());
+                Stream<String> lines = server.get("/rowcast/subscriptions/mine/events", HttpResponse.BodyHandlers.ofLines())
+                        .body()) {
+            assertThat(changes(lines).iterator().next()).isEqualTo("DELETED 1");
+            await().atMost(ServerProcess.PATIENCE)
+                    .untilAsserted(() -> assertThat(kafka.read("open-orders").stream()
+                                    .map(message -> message.key() + " " + String.valueOf(message.value()).split(",", 2)[0])
+                                    .distinct())
+                            .containsExactly(
+                                    "{\"rowcast_reset\":\"open\"} {\"kind\":\"RESET\"",
+                                    "{\"id\":1} {\"kind\":\"INSERTED\"",
+                                    "{\"id\":1} {\"kind\":\"DELETED\"",
+                                    "{\"id\":1} null"));
+            assertThat(kafka.read("open-orders")).allMatch(message -> message.headers().lastHeader("team") != null);
+            assertThat(server.log()).doesNotContain("reach nobody");
+        }
+    }
+
+    @Test
     void closesTheWindowsOfAViewAndCountsLateChanges() throws Exception {
         POSTGRES.execute(database, "alter table orders add placed timestamptz default now() - interval '3 days'");
         String yaml = """
@@ -127,6 +175,7 @@ class RowcastServerIT {
                 "ROWCAST_HTTP_QUERIES_ORDERS", "select * from orders");
         try (ServerProcess server = new ServerProcess(folder, "", environment)) {
             assertThat(server.get("/rowcast/live/orders").statusCode()).isEqualTo(401);
+            assertThat(server.log()).contains("Subscription 'all' has no topic, so its changes reach nobody");
             assertThat(server.get("/rowcast/subscriptions").headers().allValues("Content-Type"))
                     .containsExactly("application/problem+json");
             assertThat(server.get("/actuator/env").statusCode()).isEqualTo(404);

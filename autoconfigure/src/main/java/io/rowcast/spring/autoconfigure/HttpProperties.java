@@ -1,5 +1,6 @@
 package io.rowcast.spring.autoconfigure;
 
+import io.rowcast.spring.internal.http.DurableSettings;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ import org.springframework.util.unit.DataSize;
  * @param stallTimeout How long a client's socket may take nothing before its connection is cut.
  * @param resumeBuffer Heap for the events that are kept for readers that come back.
  * @param resumeBufferPerSubscription Most of that heap that one subscription takes.
+ * @param durable Limits on clients' durable subscriptions.
  */
 @ConfigurationProperties("rowcast.http")
 public record HttpProperties(
@@ -37,7 +39,8 @@ public record HttpProperties(
         @DefaultValue("15s") Duration heartbeatInterval,
         @DefaultValue("30s") Duration stallTimeout,
         @DefaultValue("32MB") DataSize resumeBuffer,
-        @DefaultValue("1MB") DataSize resumeBufferPerSubscription) {
+        @DefaultValue("1MB") DataSize resumeBufferPerSubscription,
+        @DefaultValue Durable durable) {
 
     /** What an open stream keeps, with Tomcat's usual buffers. */
     private static final long STREAM_BYTES = DataSize.ofKilobytes(110).toBytes();
@@ -58,6 +61,31 @@ public record HttpProperties(
         requireInRange("stall-timeout", stallTimeout);
         require(!resumeBuffer.isNegative(), "resume-buffer must not be negative");
         require(!resumeBufferPerSubscription.isNegative(), "resume-buffer-per-subscription must not be negative");
+    }
+
+    /**
+     * Limits on clients' durable subscriptions.
+     *
+     * @param maxTotal Most of all callers together. With 0 there are none.
+     * @param maxAnonymous Most of all callers without a principal together.
+     * @param maxRequestSize Largest body that makes one.
+     */
+    public record Durable(
+            @DefaultValue("100000") int maxTotal,
+            @DefaultValue("100") int maxAnonymous,
+            @DefaultValue("64KB") DataSize maxRequestSize) {
+
+        public Durable {
+            require(maxTotal >= 0, "durable.max-total must not be negative");
+            require(maxAnonymous >= 0, "durable.max-anonymous must not be negative");
+            require(
+                    maxRequestSize.toBytes() > 0 && maxRequestSize.compareTo(DataSize.ofGigabytes(1)) <= 0,
+                    "durable.max-request-size must be between 1B and 1GB");
+        }
+
+        DurableSettings settings() {
+            return new DurableSettings(maxTotal, maxAnonymous, Math.toIntExact(maxRequestSize.toBytes()));
+        }
     }
 
     /** The default leaves half of the heap to the application. */

@@ -38,6 +38,7 @@ public final class RowcastHttpAutoConfiguration {
     EventStreams rowcastEventStreams(
             HttpProperties http,
             DeliveryProperties delivery,
+            Feeds feeds,
             ObjectProvider<JsonMapper> mappers,
             ApplicationContext context) {
         long heapBytes = Runtime.getRuntime().maxMemory();
@@ -53,6 +54,7 @@ public final class RowcastHttpAutoConfiguration {
                 Objects.requireNonNullElse(delivery.spillDirectory(), Path.of(System.getProperty("java.io.tmpdir"))));
         return new EventStreams(
                 settings,
+                feeds,
                 SingletonSupplier.of(() -> mappers.getIfAvailable(JsonMapper::shared)),
                 new Threads(context.getClassLoader()));
     }
@@ -76,7 +78,8 @@ public final class RowcastHttpAutoConfiguration {
                 http.allowAnonymous(),
                 http.allowSql(),
                 Math.toIntExact(http.maxRequestSize().toBytes()),
-                NamedQuery.read(http.queries()));
+                NamedQuery.read(http.queries()),
+                http.durable().settings());
         return new SubscriptionRoutes(settings, feeds, streams);
     }
 

@@ -44,8 +44,10 @@ final class Admissions {
     /**
      * Takes a place, to be filled by {@link #add} or given back by {@link #cancel}. At a limit, the subscriptions that page
      * reloads left behind make room.
+     *
+     * @param stored how many durable subscriptions the caller has
      */
-    void reserve(Requester caller, Origin origin) {
+    void reserve(Requester caller, Origin origin, int stored) {
         int probes = 0;
         while (true) {
             List<HttpSubscription> rivals;
@@ -53,7 +55,7 @@ final class Admissions {
             boolean tooLarge;
             synchronized (this) {
                 Account account = accounts.get(caller.account());
-                ownLimit = account != null && account.places >= maxPerCaller;
+                ownLimit = (account == null ? 0 : account.places) + (long) stored >= maxPerCaller;
                 tooLarge = !ownLimit && bytes + countedBytes(origin) > maxBytes;
                 if (!ownLimit && !tooLarge && places < maxTotal) {
                     accounts.computeIfAbsent(caller.account(), name -> new Account()).places++;
@@ -61,7 +63,7 @@ final class Admissions {
                     bytes += countedBytes(origin);
                     return;
                 }
-                rivals = implicit(account != null && ownLimit ? account.members : byId.values());
+                rivals = implicit(!ownLimit ? byId.values() : account == null ? List.of() : account.members);
             }
             Optional<HttpSubscription> abandoned = longestIdle(tooLarge ? large(rivals) : rivals);
             if (abandoned.isPresent()) {
@@ -70,6 +72,25 @@ final class Admissions {
                 throw tooLarge ? noRoomForLargeRequest() : refusal(ownLimit);
             }
         }
+    }
+
+    /** Takes a place for a durable subscription's stream. Its caller's limit has counted the subscription already. */
+    void reserveStream() {
+        while (true) {
+            List<HttpSubscription> rivals;
+            synchronized (this) {
+                if (places < maxTotal) {
+                    places++;
+                    return;
+                }
+                rivals = implicit(byId.values());
+            }
+            longestIdle(rivals).orElseThrow(() -> refusal(false)).closeIfIdle(0);
+        }
+    }
+
+    synchronized void releaseStream() {
+        places--;
     }
 
     synchronized void cancel(Requester caller, Origin origin) {

@@ -31,7 +31,7 @@ final class EventStream {
     private final Unsent unsent;
     private boolean unflushed;
 
-    private volatile @Nullable HttpSubscription subscription;
+    private volatile @Nullable EventSource subscription;
     private volatile @Nullable ServletChannel channel;
     private volatile long lastWrite = System.nanoTime();
     private volatile boolean ending;
@@ -51,7 +51,7 @@ final class EventStream {
         response.setHeader("X-Accel-Buffering", "no");
     }
 
-    void readFrom(HttpSubscription subscription) {
+    void readFrom(EventSource subscription) {
         this.subscription = subscription;
     }
 
@@ -75,6 +75,13 @@ final class EventStream {
     void wake() {
         if (wakeUps.getAndIncrement() == 0) {
             writers.execute(this::takeTurn);
+        }
+    }
+
+    /** A full socket wakes its stream when it has room. Until then, each change would only cost the writers a turn. */
+    void wakeUnlessFull() {
+        if (!isSocketFull()) {
+            wake();
         }
     }
 
@@ -117,7 +124,7 @@ final class EventStream {
     }
 
     /** Returns whether there may be more to send. */
-    private boolean serve(ServletChannel out, HttpSubscription source) throws IOException {
+    private boolean serve(ServletChannel out, EventSource source) throws IOException {
         int written = 0;
         while (out.isWritable() && !ending) {
             // Only between events, or all the streams that wait for a turn would each hold one.
@@ -148,7 +155,7 @@ final class EventStream {
         return false;
     }
 
-    private boolean refill(HttpSubscription source) {
+    private boolean refill(EventSource source) {
         byte[] event = source.next(this);
         if (event == null && !heartbeatDue) {
             return false;

@@ -1,5 +1,9 @@
 package io.rowcast.spring.internal.http;
 
+import java.util.concurrent.ConcurrentHashMap;
+import io.rowcast.spring.internal.live.DurableFeed;
+import io.rowcast.spring.internal.live.Feeds;
+import java.util.Map;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.read.Threads;
 import jakarta.servlet.http.HttpServletRequest;
@@ -17,6 +21,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +40,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     private static final int ID_BYTES = 18;
 
     private final StreamSettings settings;
+    private final ToIntFunction<String> storedInScope;
     private final Supplier<JsonMapper> objects;
     private final Threads threads;
     private final Admissions admissions;
@@ -43,10 +49,14 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     /** Its queue holds at most one turn for each stream. */
     private final ThreadPoolExecutor writers;
 
+    /** By the id that the subscription is stored under. */
+    private final Map<String, DurableReader> durableReaders = new ConcurrentHashMap<>();
+
     private @Nullable ScheduledExecutorService timer;
     private volatile boolean running;
 
-    public EventStreams(StreamSettings settings, Supplier<JsonMapper> objects, Threads threads) {
+    public EventStreams(StreamSettings settings, Feeds feeds, Supplier<JsonMapper> objects, Threads threads) {
+        this.storedInScope = feeds::countDurable;
         this.settings = settings;
         this.objects = objects;
         this.admissions = new Admissions(
@@ -64,13 +74,55 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
         return admit(caller, new Origin(null, feeds, requestBytes), feeds, subscription -> {});
     }
 
-    /** One that the caller may reach by its id. */
+    /** A session-bound one that the caller may reach by its id, or null. */
+    @Nullable
     HttpSubscription find(Requester caller, String id) {
         HttpSubscription subscription = admissions.find(caller, id);
-        if (subscription == null || subscription.origin().feeds() == null) {
-            throw Problem.unknownSubscription();
+        return subscription == null || subscription.origin().feeds() == null ? null : subscription;
+    }
+
+    /** Refuses a caller that has this many durable subscriptions, if it could not have one more of any kind. */
+    void requireRoom(Requester caller, int stored) {
+        Origin small = new Origin(null, null, 0);
+        admissions.reserve(caller, small, stored);
+        admissions.cancel(caller, small);
+    }
+
+    /** Answers with the events of a durable subscription, and closes the feed when they end. */
+    void read(Requester caller, String id, DurableFeed feed, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        if (answeredHead(request, response)) {
+            feed.close();
+            return;
         }
-        return subscription;
+        try {
+            requireRunning();
+            admissions.reserveStream();
+        } catch (RuntimeException e) {
+            feed.close();
+            throw e;
+        }
+        String key = caller.scope() + id;
+        EventStream stream = new EventStream(writers, settings.spillDirectory());
+        DurableReader reader = new DurableReader(id, feed, stream, objects.get(), gone -> {
+            durableReaders.remove(key, gone);
+            admissions.releaseStream();
+        });
+        stream.readFrom(reader);
+        durableReaders.compute(key, (same, replaced) -> {
+            if (replaced != null) {
+                replaced.dismiss();
+            }
+            return reader;
+        });
+        try {
+            reader.begin(lastEventId(request));
+            requireRunning();
+        } catch (RuntimeException | Error e) {
+            reader.leave(stream);
+            throw e;
+        }
+        stream.open(request, response);
     }
 
     /** Answers with the events of a subscription from {@link #find}. */
@@ -117,6 +169,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
             }
         }
         admissions.all().forEach(HttpSubscription::close);
+        durableReaders.values().forEach(DurableReader::dismiss);
     }
 
     @Override
@@ -156,7 +209,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
             Requester caller, Origin origin, Supplier<Feed> feeds, Consumer<HttpSubscription> prepare) {
         requireRunning();
         HttpSubscription.Shared shared = new HttpSubscription.Shared(objects.get(), retention, admissions::remove);
-        admissions.reserve(caller, origin);
+        admissions.reserve(caller, origin, storedInScope.applyAsInt(caller.scope()));
         HttpSubscription subscription;
         try {
             subscription = new HttpSubscription(newId(), caller, origin, feeds.get(), shared);
@@ -193,6 +246,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     private void sweep() {
         try {
             admissions.all().forEach(this::check);
+            durableReaders.values().forEach(reader -> check(reader.stream()));
         } catch (RuntimeException | Error e) {
             LOG.error("Idle and stalled event streams could not be checked", e);
         }
@@ -202,8 +256,12 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
         EventStream reader = subscription.reader();
         if (reader == null) {
             subscription.closeIfIdle(settings.idleTimeout().toNanos());
-            return;
+            } else {
+            check(reader);
         }
+    }
+
+    private void check(EventStream reader) {
         boolean full = reader.isSocketFull();
         long quiet = System.nanoTime() - reader.lastWrite();
         if (full && quiet >= settings.stallTimeout().toNanos()) {

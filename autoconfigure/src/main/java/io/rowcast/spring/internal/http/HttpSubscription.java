@@ -11,7 +11,7 @@ import tools.jackson.databind.json.JsonMapper;
  * A subscription as a client knows it: one id through any number of incarnations, and at most one reader. Thread-safe.
  * Feeds are closed outside its lock, because that waits for the engine.
  */
-final class HttpSubscription {
+final class HttpSubscription implements EventSource {
 
     /** What all subscriptions share. */
     record Shared(JsonMapper objects, Retention retention, Consumer<HttpSubscription> onClose) {}
@@ -117,8 +117,8 @@ final class HttpSubscription {
         return open;
     }
 
-    /** The reader's next event. Null if nothing waits, or nothing more will come, in which case the stream is ended. */
-    byte @Nullable [] next(EventStream stream) {
+    @Override
+    public byte @Nullable [] next(EventStream stream) {
         synchronized (this) {
             if (reader != stream) {
                 return null;
@@ -146,7 +146,8 @@ final class HttpSubscription {
         return null;
     }
 
-    synchronized void leave(EventStream stream) {
+    @Override
+    public synchronized void leave(EventStream stream) {
         if (reader == stream) {
             idleSince = System.nanoTime();
             reader = null;
@@ -195,9 +196,8 @@ final class HttpSubscription {
 
     private void signal() {
         EventStream stream = reader;
-        // A full socket wakes its stream when it has room. Until then, each change would only cost the writers a turn.
-        if (stream != null && !stream.isSocketFull()) {
-            stream.wake();
+        if (stream != null) {
+            stream.wakeUnlessFull();
         }
     }
 }

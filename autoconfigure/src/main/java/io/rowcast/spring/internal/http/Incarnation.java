@@ -173,9 +173,7 @@ final class Incarnation {
     }
 
     private byte[] event(String nameLine, String id, byte[] data) {
-        byte[] head = (nameLine + "id: " + id + "\ndata: ").getBytes(US_ASCII);
-        byte[] text = new byte[head.length + data.length + 2];
-        ByteBuffer.wrap(text).put(head).put(data).put((byte) '\n').put((byte) '\n');
+        byte[] text = EventSource.event(nameLine + "id: " + id + "\n", data);
         trail.add(id, text);
         return text;
     }

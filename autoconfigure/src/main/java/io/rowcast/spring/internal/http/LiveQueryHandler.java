@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.http;
 
+import io.rowcast.spring.internal.definition.Definition;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.live.Feeds;
@@ -58,6 +59,13 @@ public final class LiveQueryHandler implements AsyncHandlerMethodReturnValueHand
         HttpServletResponse response = Objects.requireNonNull(web.getNativeResponse(HttpServletResponse.class));
         Object same = Arrays.asList(type.getExecutable(), request.getRequestURI(), request.getQueryString());
         try {
+            if (Definition.of(query).durability() != null) {
+                throw new RowcastException(
+                        "INVALID_OPTION",
+                        "a controller cannot return a durable LiveQuery, since its stream has no way to acknowledge."
+                                + " Leave out durable(id), or POST to /rowcast/subscriptions",
+                        null);
+            }
             streams.follow(new Origin(same, null, 0), () -> feeds.open(query), request, response);
         } catch (RowcastException refusal) {
             Problem.of(refusal).send(request, response);

@@ -1,6 +1,8 @@
 package io.rowcast.spring.internal.http;
 
+import java.nio.charset.StandardCharsets;
 import jakarta.servlet.http.HttpServletRequest;
+import java.net.URLEncoder;
 import java.security.Principal;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,11 @@ record Requester(@Nullable String name, String address) {
     /** An anonymous client's address may change as it reconnects, so only the secret id guards its subscription. */
     boolean isSameAs(Requester other) {
         return Objects.equals(name, other.name);
+    }
+
+    /** What the stored ids of its durable subscriptions start with. No scope starts with another. This form is stored. */
+    String scope() {
+        return name == null ? "anonymous/" : "user=" + URLEncoder.encode(name, StandardCharsets.UTF_8) + "/";
     }
 
     /** What its subscriptions are counted under. */

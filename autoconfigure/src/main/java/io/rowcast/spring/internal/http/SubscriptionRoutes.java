@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.http;
 
+import io.rowcast.spring.internal.json.ChangeJson;
+import io.rowcast.spring.internal.live.DurableFeed;
+import io.rowcast.spring.Subscription;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.internal.definition.Eviction;
@@ -41,11 +44,13 @@ public class SubscriptionRoutes {
     private final RouteSettings settings;
     private final Feeds feeds;
     private final EventStreams streams;
+    private final DurableSubscriptions durables;
 
     public SubscriptionRoutes(RouteSettings settings, Feeds feeds, EventStreams streams) {
         this.settings = settings;
         this.feeds = feeds;
         this.streams = streams;
+        this.durables = new DurableSubscriptions(settings.durable(), feeds, streams);
     }
 
     @GetMapping("/live/{query}")
@@ -53,7 +58,8 @@ public class SubscriptionRoutes {
             throws IOException {
         authenticate(request);
         Map<String, @Nullable Object> params = parameters(request);
-        Supplier<Feed> query = named(name, params, Options.DEFAULTS.withSnapshot(true));
+        Asked asked = named(name, params, Options.DEFAULTS.withSnapshot(true));
+        Supplier<Feed> query = () -> asked.open(feeds);
         int size = Objects.requireNonNullElse(request.getQueryString(), "").length();
         streams.follow(new Origin(List.of(name, params), query, size), query, request, response);
     }
@@ -62,19 +68,43 @@ public class SubscriptionRoutes {
     void create(HttpServletRequest request, HttpServletResponse response) throws IOException {
         Requester caller = authenticate(request);
         JsonBody body = JsonBody.read(request, settings.maxRequestBytes(), MEMBERS);
-        HttpSubscription subscription = streams.create(caller, query(body), body.size());
-        Feed feed = subscription.feed();
+        boolean durable = body.flag("durable", false);
+        if (durable != body.has("id")) {
+            throw Problem.invalid(
+                    durable ? "a durable subscription needs an 'id'" : "only a durable subscription takes an 'id'");
+        }
+        Asked asked = query(body);
+        if (!durable) {
+            HttpSubscription made = streams.create(caller, () -> asked.open(feeds), body.size());
+            describe(HttpStatus.CREATED, made.id(), made.feed(), made.columnNames(), request, response);
+            return;
+        }
+        String id = body.text("id");
+        try (DurableFeed feed = durables.open(caller, id, body.size(), key -> asked.openDurable(feeds, key))) {
+            HttpStatus status = feed.isNew() ? HttpStatus.CREATED : HttpStatus.OK;
+            describe(status, id, feed, new ChangeJson(feed.columns()).columnNames(), request, response);
+        }
+    }
+
+    private static void describe(
+            HttpStatus status,
+            String id,
+            Subscription feed,
+            List<String> columns,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
         byte[] answer = JsonLine.of(out -> {
             out.writeStartObject()
-                    .writeStringProperty("id", subscription.id())
+                    .writeStringProperty("id", id)
                     .writeStringProperty("tier", feed.tier().name())
                     .writeStringProperty("reason", feed.reason())
                     .writeArrayPropertyStart("columns");
-            subscription.columnNames().forEach(out::writeString);
+            columns.forEach(out::writeString);
             out.writeEndArray().writeEndObject();
         });
-        response.setStatus(HttpStatus.CREATED.value());
-        response.setHeader(HttpHeaders.LOCATION, request.getRequestURI() + "/" + subscription.id());
+        response.setStatus(status.value());
+        response.setHeader(HttpHeaders.LOCATION, request.getRequestURI() + "/" + id);
         response.setContentType(MediaType.APPLICATION_JSON_VALUE);
         response.setContentLength(answer.length);
         response.getOutputStream().write(answer);
@@ -83,21 +113,39 @@ public class SubscriptionRoutes {
     @GetMapping("/subscriptions/{id}/events")
     void events(@PathVariable("id") String id, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        streams.read(streams.find(authenticate(request), id), request, response);
+        Requester caller = authenticate(request);
+        HttpSubscription sessionBound = streams.find(caller, id);
+        if (sessionBound == null) {
+            durables.read(caller, id, request, response);
+        } else {
+            streams.read(sessionBound, request, response);
+        }
     }
 
     @PostMapping("/subscriptions/{id}/ack")
     void acknowledge(@PathVariable("id") String id, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        HttpSubscription subscription = streams.find(authenticate(request), id);
-        JsonBody body = JsonBody.read(request, settings.maxRequestBytes(), List.of("sequence"));
-        subscription.acknowledge(body.wholeNumber("sequence"));
+        Requester caller = authenticate(request);
+        HttpSubscription sessionBound = streams.find(caller, id);
+        if (sessionBound == null) {
+            try (DurableFeed feed = durables.find(caller, id)) {
+                DurableSubscriptions.acknowledge(feed, sequence(request));
+            }
+        } else {
+            sessionBound.acknowledge(sequence(request));
+        }
         response.setStatus(HttpStatus.NO_CONTENT.value());
     }
 
     @DeleteMapping("/subscriptions/{id}")
     void delete(@PathVariable("id") String id, HttpServletRequest request, HttpServletResponse response) {
-        streams.find(authenticate(request), id).close();
+        Requester caller = authenticate(request);
+        HttpSubscription sessionBound = streams.find(caller, id);
+        if (sessionBound == null) {
+            durables.delete(caller, id);
+        } else {
+            sessionBound.close();
+        }
         response.setStatus(HttpStatus.NO_CONTENT.value());
     }
 
@@ -129,13 +177,11 @@ public class SubscriptionRoutes {
         return caller;
     }
 
-    private Supplier<Feed> query(JsonBody body) {
-        if (body.flag("durable", false)) {
-            throw Problem.invalid("durable subscriptions are not supported: this server has no store to keep them in");
-        }
-        if (body.has("id")) {
-            throw Problem.invalid("only a durable subscription takes an 'id'");
-        }
+    private long sequence(HttpServletRequest request) throws IOException {
+        return JsonBody.read(request, settings.maxRequestBytes(), List.of("sequence")).wholeNumber("sequence");
+    }
+
+    private Asked query(JsonBody body) {
         if (body.has("query") == body.has("sql")) {
             throw Problem.invalid("the body must have either 'query' or 'sql'");
         }
@@ -160,17 +206,17 @@ public class SubscriptionRoutes {
         Query query = body.has("params")
                 ? Query.named(body.text("sql"), body.namedBinds("params"))
                 : Query.of(body.text("sql"), body.binds("binds").toArray());
-        return () -> feeds.openUntrusted(query, options);
+        return new Asked(query, options, false);
     }
 
-    private Supplier<Feed> named(String name, Map<String, @Nullable Object> params, Options asked) {
+    private Asked named(String name, Map<String, @Nullable Object> params, Options asked) {
         NamedQuery named = settings.queries().get(name);
         if (named == null) {
             throw new Problem(HttpStatus.NOT_FOUND, "UNKNOWN_QUERY", "there is no query named " + Problem.quote(name));
         }
         Query query = Query.named(named.sql(), params);
         Options options = asked.with(named.evictionWith(asked.eviction()));
-        return () -> feeds.openNamed(query, options);
+        return new Asked(query, options, true);
     }
 
     private static Map<String, @Nullable Object> parameters(HttpServletRequest request) {
@@ -189,5 +235,17 @@ public class SubscriptionRoutes {
             params.put(name, values[0]);
         });
         return params;
+    }
+
+    /** @param named whether the SQL is the application's, and not the client's */
+    private record Asked(Query query, Options options, boolean named) {
+
+        Feed open(Feeds feeds) {
+            return named ? feeds.openNamed(query, options) : feeds.openUntrusted(query, options);
+        }
+
+        DurableFeed openDurable(Feeds feeds, String id) {
+            return named ? feeds.openDurableNamed(id, query, options) : feeds.openDurableUntrusted(id, query, options);
+        }
     }
 }

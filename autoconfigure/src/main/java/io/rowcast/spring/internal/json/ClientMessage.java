@@ -9,6 +9,7 @@ public final class ClientMessage {
         return switch (code) {
             case "UNAVAILABLE" ->
                 "the database is busy or out of reach, or capture has stopped; the server's log says why";
+            case "STORE_UNAVAILABLE" -> "the store is out of reach, so delivery waits; the server's log says why";
             case "CAPTURE_STOPPED" -> "capture has stopped until the server restarts; its log says why";
             default -> message;
         };

@@ -15,13 +15,13 @@ class AdmissionsTest {
 
     @Test
     void largeRequestsShareOneLimitThatSmallOnesPass() {
-        admissions.reserve(ANN, LARGE);
-        admissions.reserve(ANN, LARGE);
+        admissions.reserve(ANN, LARGE, 0);
+        admissions.reserve(ANN, LARGE, 0);
 
-        assertThatThrownBy(() -> admissions.reserve(BOB, LARGE)).hasMessageContaining("10000 bytes");
-        assertThatNoException().isThrownBy(() -> admissions.reserve(BOB, new Origin(null, null, 1024)));
+        assertThatThrownBy(() -> admissions.reserve(BOB, LARGE, 0)).hasMessageContaining("10000 bytes");
+        assertThatNoException().isThrownBy(() -> admissions.reserve(BOB, new Origin(null, null, 1024), 0));
 
         admissions.cancel(ANN, LARGE);
-        assertThatNoException().isThrownBy(() -> admissions.reserve(BOB, LARGE));
+        assertThatNoException().isThrownBy(() -> admissions.reserve(BOB, LARGE, 0));
     }
 }

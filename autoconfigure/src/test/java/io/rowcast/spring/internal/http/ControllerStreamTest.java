@@ -163,6 +163,11 @@ class ControllerStreamTest {
     }
 
     @Test
+    void durableQueryIsRefused() {
+        assertProblem(user.refused("/durable"), 400, "controller", "durable");
+    }
+
+    @Test
     void routesAreOffByDefault() {
         assertThat(user.post(Client.SUBSCRIPTIONS, "{}").statusCode()).isEqualTo(404);
     }
@@ -203,6 +208,11 @@ class ControllerStreamTest {
             return LiveQuery.of(Desk.class, (desk, query, cb) -> cb.equal(desk.get("floor"), floor))
                     .id("same-for-every-client")
                     .withSnapshot();
+        }
+
+        @GetMapping("/durable")
+        LiveQuery<Row> durable() {
+            return LiveQuery.sql("select id from desk").durable("desks");
         }
 
         @GetMapping("/badges")

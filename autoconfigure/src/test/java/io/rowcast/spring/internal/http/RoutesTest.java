@@ -170,7 +170,7 @@ class RoutesTest {
             {"query": "open-orders", "binds": ["eu"]}                              | 400 | takes 'params'
             {"query": "open-orders", "params": {"region": "eu", "colour": 1}}      | 400 | colour
             {"query": "open-orders", "snapshot": "no"}                             | 400 | true or false
-            {"query": "open-orders", "durable": true, "id": "mine"}                | 400 | durable
+            {"query": "open-orders", "durable": true}                              | 400 | needs an
             {"query": "open-orders", "id": "mine"}                                 | 400 | only a durable
             {"sql": "select totl from orders"}                                     | 400 | totl
             {"sql": "select * from ordrs"}                                         | 400 | ordrs
