@@ -1,7 +1,7 @@
 package io.rowcast.server;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.StreamSupport;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

@@ -109,25 +109,30 @@ class RowcastServerIT {
                 """.formatted(POSTGRES.url(database), kafka.bootstrapServers());
         String body = "{\"query\": \"all\", \"snapshot\": false, \"durable\": true, \"id\": \"mine\"}";
         try (ServerProcess server = new ServerProcess(folder, yaml, Map.of())) {
-            assertThat(server.send("POST", "/rowcast/subscriptions", body).statusCode()).isEqualTo(201);
-            await().atMost(ServerProcess.PATIENCE).until(() -> kafka.read("open-orders").size() == 2);
+            assertThat(server.send("POST", "/rowcast/subscriptions", body).statusCode())
+                    .isEqualTo(201);
+            await().atMost(ServerProcess.PATIENCE)
+                    .until(() -> kafka.read("open-orders").size() == 2);
         }
         POSTGRES.execute(database, "delete from orders where id = 1");
 
         try (ServerProcess server = new ServerProcess(folder, yaml, Map.of());
-                Stream<String> lines = server.get("/rowcast/subscriptions/mine/events", HttpResponse.BodyHandlers.ofLines())
+                Stream<String> lines = server.get(
+                                "/rowcast/subscriptions/mine/events", HttpResponse.BodyHandlers.ofLines())
                         .body()) {
             assertThat(changes(lines).iterator().next()).isEqualTo("DELETED 1");
             await().atMost(ServerProcess.PATIENCE)
                     .untilAsserted(() -> assertThat(kafka.read("open-orders").stream()
-                                    .map(message -> message.key() + " " + String.valueOf(message.value()).split(",", 2)[0])
+                                    .map(message -> message.key() + " "
+                                            + String.valueOf(message.value()).split(",", 2)[0])
                                     .distinct())
                             .containsExactly(
                                     "{\"rowcast_reset\":\"open\"} {\"kind\":\"RESET\"",
                                     "{\"id\":1} {\"kind\":\"INSERTED\"",
                                     "{\"id\":1} {\"kind\":\"DELETED\"",
                                     "{\"id\":1} null"));
-            assertThat(kafka.read("open-orders")).allMatch(message -> message.headers().lastHeader("team") != null);
+            assertThat(kafka.read("open-orders"))
+                    .allMatch(message -> message.headers().lastHeader("team") != null);
             assertThat(server.log()).doesNotContain("reach nobody");
         }
     }

@@ -1,24 +1,23 @@
 package io.rowcast.spring.autoconfigure;
 
-import java.util.stream.StreamSupport;
-import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import java.util.function.Predicate;
-import org.springframework.boot.context.properties.bind.BindHandler;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.ConfigurationProperties;
-import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
-import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.core.env.Environment;
+import io.rowcast.spring.internal.kafka.TopicOptions;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
-import io.rowcast.spring.internal.kafka.TopicOptions;
+import org.springframework.core.env.Environment;
 
 /**
  * How changes are written to Kafka. The same keys apply to one subscription under rowcast.subscriptions.ID.kafka or, if it is
@@ -53,7 +52,8 @@ record TopicProperties(
     /** A key that means nothing is an error, since consumers would silently get other messages. */
     static TopicProperties defaults(Environment environment) {
         ConfigurationPropertyName byId = ConfigurationPropertyName.of(BY_ID);
-        return only(environment, name -> !byId.isAncestorOf(name)).bindOrCreate(PREFIX, Bindable.of(TopicProperties.class), strict());
+        return only(environment, name -> !byId.isAncestorOf(name))
+                .bindOrCreate(PREFIX, Bindable.of(TopicProperties.class), strict());
     }
 
     /** The options of the subscriptions that have their own, where these are the defaults. */
@@ -67,8 +67,8 @@ record TopicProperties(
                 .orElseGet(Map::of)
                 .forEach((id, entry) -> {
                     if (entry.kafka() != null && own.put(id, entry.kafka()) != null) {
-                        throw new IllegalArgumentException(
-                                "Subscription '" + id + "' has Kafka options under both " + CONFIGURED + " and " + BY_ID);
+                        throw new IllegalArgumentException("Subscription '" + id + "' has Kafka options under both "
+                                + CONFIGURED + " and " + BY_ID);
                     }
                 });
         Map<String, TopicOptions> options = new HashMap<>();
@@ -103,7 +103,8 @@ record TopicProperties(
 
     private static Binder only(Environment environment, Predicate<ConfigurationPropertyName> names) {
         return new Binder(
-                StreamSupport.stream(ConfigurationPropertySources.get(environment).spliterator(), false)
+                StreamSupport.stream(
+                                ConfigurationPropertySources.get(environment).spliterator(), false)
                         .map(source -> source.filter(names))
                         .toList(),
                 new PropertySourcesPlaceholdersResolver(environment));

@@ -1,23 +1,24 @@
 package io.rowcast.spring.autoconfigure;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import io.rowcast.spring.internal.ledger.Outlets;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowcast.spring.internal.kafka.TopicOptions;
 import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
 import io.rowcast.spring.internal.kafka.TopicOptions.Format;
+import io.rowcast.spring.internal.ledger.Outlets;
+import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.serialization.LongSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.core.ProducerFactory;
-import org.springframework.core.NestedExceptionUtils;
 
 class TopicPropertiesTest {
 
@@ -76,7 +77,9 @@ class TopicPropertiesTest {
                         "spring.kafka.producer.acks=1",
                         "spring.kafka.producer.value-serializer=" + LongSerializer.class.getName())
                 .run(context -> {
-                    context.getBean(Outlets.class).open("paid", "paid", List.of()).close();
+                    context.getBean(Outlets.class)
+                            .open("paid", "paid", List.of())
+                            .close();
                     assertThat(context).hasSingleBean(KafkaTemplate.class).hasSingleBean(ProducerFactory.class);
                     ProducerFactory<?, ?> producers = context.getBean(ProducerFactory.class);
                     assertThat(producers.getConfigurationProperties())

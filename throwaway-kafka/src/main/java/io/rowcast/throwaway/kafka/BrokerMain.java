@@ -3,7 +3,6 @@ package io.rowcast.throwaway.kafka;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.util.UUID;
 
 /** The broker's process. It ends with its standard input, so it never outlives the tests. */
 final class BrokerMain {

@@ -131,7 +131,10 @@ public final class ThrowawayKafka implements AutoCloseable {
     /** Runs one request, and returns its answer. */
     public <T> T administer(Function<Admin, KafkaFuture<T>> request) {
         try (Admin admin = admin()) {
-            return request.apply(admin).toCompletionStage().toCompletableFuture().join();
+            return request.apply(admin)
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
         }
     }
 
@@ -213,10 +216,14 @@ public final class ThrowawayKafka implements AutoCloseable {
 
     private KafkaConsumer<String, String> consumer() {
         Map<String, Object> settings = Map.of(
-                "bootstrap.servers", bootstrapServers(),
-                "auto.offset.reset", "earliest",
-                "allow.auto.create.topics", false,
-                "fetch.max.wait.ms", 10);
+                "bootstrap.servers",
+                bootstrapServers(),
+                "auto.offset.reset",
+                "earliest",
+                "allow.auto.create.topics",
+                false,
+                "fetch.max.wait.ms",
+                10);
         return new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
     }
 

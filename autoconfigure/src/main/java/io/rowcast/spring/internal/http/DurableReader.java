@@ -1,20 +1,20 @@
 package io.rowcast.spring.internal.http;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.internal.json.BatchJson;
+import io.rowcast.spring.internal.live.DurableFeed;
+import io.rowcast.spring.internal.mapping.RowMapper;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import tools.jackson.databind.json.JsonMapper;
+import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import io.rowcast.spring.internal.mapping.RowMapper;
-import io.rowcast.RowcastException;
-import io.rowcast.engine.StoredBatch;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.spring.internal.live.DurableFeed;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Gives one stream the stored batches of a durable subscription. An event's id is {@code incarnation.sequence}, which holds
@@ -40,7 +40,8 @@ final class DurableReader implements EventSource {
     private @Nullable SubscriptionFailure reported;
 
     /** @param id the one that the client gave it */
-    DurableReader(String id, DurableFeed feed, EventStream stream, JsonMapper objects, Consumer<DurableReader> onLeave) {
+    DurableReader(
+            String id, DurableFeed feed, EventStream stream, JsonMapper objects, Consumer<DurableReader> onLeave) {
         this.id = id;
         this.feed = feed;
         this.stream = stream;
@@ -61,7 +62,9 @@ final class DurableReader implements EventSource {
         String prefix = feed.incarnation() + ".";
         String last = lastEventId.startsWith(prefix) ? lastEventId.substring(prefix.length()) : "";
         long sequence = SEQUENCE.matcher(last).matches() ? Long.parseLong(last) : -1;
-        if (sequence < 0 || !startAfter(sequence) || sequence + 1 < feed.puller().firstUnacknowledged()) {
+        if (sequence < 0
+                || !startAfter(sequence)
+                || sequence + 1 < feed.puller().firstUnacknowledged()) {
             startAfter(feed.reset() - 1);
         }
     }
@@ -130,8 +133,11 @@ final class DurableReader implements EventSource {
     private byte[] breakOff(RuntimeException cause) {
         dismissed = true;
         // The messages of other exceptions may quote rows.
-        String reason = cause instanceof RowcastException ? cause.getMessage() : cause.getClass().getName();
-        LOG.warn("An event stream of subscription " + feed.id() + " ends, because a batch could not be read: " + reason);
+        String reason = cause instanceof RowcastException
+                ? cause.getMessage()
+                : cause.getClass().getName();
+        LOG.warn(
+                "An event stream of subscription " + feed.id() + " ends, because a batch could not be read: " + reason);
         LOG.trace("The cause", cause);
         return failureEvent(new SubscriptionFailure(
                 id, "STREAM_FAILED", "a stored batch could not be read; reconnect to go on from here", position));

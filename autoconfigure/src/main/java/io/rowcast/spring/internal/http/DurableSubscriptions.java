@@ -1,18 +1,18 @@
 package io.rowcast.spring.internal.http;
 
-import io.rowcast.spring.internal.live.Feeds;
-import java.util.function.Function;
-import java.util.HashMap;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import org.springframework.http.HttpStatus;
-import java.io.IOException;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import java.util.Map;
-import java.util.regex.Pattern;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.internal.live.DurableFeed;
+import io.rowcast.spring.internal.live.Feeds;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.http.HttpStatus;
 
 /** Clients' durable subscriptions, each under its caller's scope, and the limits on them. Thread-safe. */
 final class DurableSubscriptions {
@@ -42,8 +42,8 @@ final class DurableSubscriptions {
      */
     DurableFeed open(Requester caller, String id, int requestBytes, Function<String, DurableFeed> opener) {
         if (!ID.matcher(id).matches()) {
-            throw Problem.invalid("an 'id' has 1 to 128 ASCII letters, digits and characters of -._~:@, unlike "
-                    + Problem.quote(id));
+            throw Problem.invalid(
+                    "an 'id' has 1 to 128 ASCII letters, digits and characters of -._~:@, unlike " + Problem.quote(id));
         }
         if (streams.find(caller, id) != null) {
             throw taken(id);

@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.http;
 
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /** What an {@link EventStream} reads. */
 interface EventSource {

@@ -1,10 +1,8 @@
 package io.rowcast.spring.internal.http;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.rowcast.spring.internal.live.DurableFeed;
-import io.rowcast.spring.internal.live.Feeds;
-import java.util.Map;
 import io.rowcast.spring.internal.live.Feed;
+import io.rowcast.spring.internal.live.Feeds;
 import io.rowcast.spring.internal.read.Threads;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -14,7 +12,9 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -256,7 +256,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
         EventStream reader = subscription.reader();
         if (reader == null) {
             subscription.closeIfIdle(settings.idleTimeout().toNanos());
-            } else {
+        } else {
             check(reader);
         }
     }

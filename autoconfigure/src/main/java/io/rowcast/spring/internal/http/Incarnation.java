@@ -1,7 +1,5 @@
 package io.rowcast.spring.internal.http;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
@@ -9,7 +7,6 @@ import io.rowcast.engine.Backlog;
 import io.rowcast.spring.internal.json.BatchJson;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.mapping.RowMappingException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;

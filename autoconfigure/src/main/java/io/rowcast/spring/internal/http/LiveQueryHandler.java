@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.http;
 
-import io.rowcast.spring.internal.definition.Definition;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.internal.definition.Definition;
 import io.rowcast.spring.internal.live.Feeds;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

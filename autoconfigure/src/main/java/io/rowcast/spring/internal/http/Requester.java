@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.http;
 
-import java.nio.charset.StandardCharsets;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

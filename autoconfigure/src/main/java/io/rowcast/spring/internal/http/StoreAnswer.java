@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.http;
 
+import io.rowcast.RowcastException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import io.rowcast.RowcastException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 

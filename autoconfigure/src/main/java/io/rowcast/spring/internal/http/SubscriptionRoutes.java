@@ -1,13 +1,13 @@
 package io.rowcast.spring.internal.http;
 
-import io.rowcast.spring.internal.json.ChangeJson;
-import io.rowcast.spring.internal.live.DurableFeed;
-import io.rowcast.spring.Subscription;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
+import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.json.ChangeJson;
 import io.rowcast.spring.internal.json.JsonLine;
+import io.rowcast.spring.internal.live.DurableFeed;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
 import jakarta.servlet.http.HttpServletRequest;
@@ -178,7 +178,8 @@ public class SubscriptionRoutes {
     }
 
     private long sequence(HttpServletRequest request) throws IOException {
-        return JsonBody.read(request, settings.maxRequestBytes(), List.of("sequence")).wholeNumber("sequence");
+        return JsonBody.read(request, settings.maxRequestBytes(), List.of("sequence"))
+                .wholeNumber("sequence");
     }
 
     private Asked query(JsonBody body) {

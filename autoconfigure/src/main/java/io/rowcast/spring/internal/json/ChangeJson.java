@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.json;
 
 import io.rowcast.Change;
+import io.rowcast.Row;
 import io.rowcast.engine.Column;
-import tools.jackson.core.JsonGenerator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.Row;
+import tools.jackson.core.JsonGenerator;
 
 /** Writes single changes of one result by column, as they stand in a batch. Immutable. */
 public final class ChangeJson {

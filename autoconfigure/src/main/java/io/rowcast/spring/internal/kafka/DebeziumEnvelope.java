@@ -1,21 +1,21 @@
 package io.rowcast.spring.internal.kafka;
 
 import io.rowcast.Change;
-import io.rowcast.spring.internal.json.ChangeJson;
-import io.rowcast.engine.Column;
-import java.util.function.Consumer;
-import java.time.Instant;
-import tools.jackson.core.JsonGenerator;
-import io.rowcast.spring.internal.json.JsonLine;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import io.rowcast.Row;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
+import io.rowcast.engine.Column;
 import io.rowcast.engine.StoredBatch;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.json.ChangeJson;
+import io.rowcast.spring.internal.json.JsonLine;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
 
 /** A change as Debezium's PostgreSQL connector writes one through Kafka Connect's JSON converter. */
 final class DebeziumEnvelope implements Envelope {
@@ -35,7 +35,12 @@ final class DebeziumEnvelope implements Envelope {
     private final String valueSchema;
 
     /** A result that is not of one table goes by the name of its subscription. */
-    DebeziumEnvelope(TopicOptions.Debezium options, String subscription, List<Table> tables, List<Column> columns, List<Column> key) {
+    DebeziumEnvelope(
+            TopicOptions.Debezium options,
+            String subscription,
+            List<Table> tables,
+            List<Column> columns,
+            List<Column> key) {
         this.options = options;
         this.names = new ChangeJson(columns).columnNames();
         this.types = typesOf(columns, options);
@@ -111,7 +116,8 @@ final class DebeziumEnvelope implements Envelope {
 
     private static String operation(Change<Row> change) {
         return switch (change.kind()) {
-            case INSERTED -> change.cause() == Change.Cause.WRITE || change.cause() == Change.Cause.TRUNCATE ? "c" : "r";
+            case INSERTED ->
+                change.cause() == Change.Cause.WRITE || change.cause() == Change.Cause.TRUNCATE ? "c" : "r";
             case UPDATED -> "u";
             case DELETED -> "d";
             case RESET -> "t";
@@ -150,7 +156,9 @@ final class DebeziumEnvelope implements Envelope {
     }
 
     private static List<DebeziumType> typesOf(List<Column> columns, TopicOptions.Debezium options) {
-        return columns.stream().map(column -> DebeziumType.of(column, options.decimals())).toList();
+        return columns.stream()
+                .map(column -> DebeziumType.of(column, options.decimals()))
+                .toList();
     }
 
     private void writeKeySchema(JsonGenerator out, List<String> fields, List<DebeziumType> fieldTypes) {

@@ -1,26 +1,24 @@
 package io.rowcast.spring.internal.kafka;
 
-import java.util.Base64;
-import java.math.BigDecimal;
-import io.rowcast.engine.Column;
-import java.util.function.Consumer;
-import java.time.format.DateTimeFormatter;
-import java.util.function.Function;
-import java.time.Instant;
 import io.rowcast.Interval;
-import java.util.List;
+import io.rowcast.engine.Column;
+import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.time.ZoneOffset;
-import tools.jackson.core.JsonGenerator;
-import java.util.function.BiConsumer;
-import java.time.temporal.ChronoUnit;
+import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoField;
-import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
 
 /**
  * A column's type as Debezium's PostgreSQL connector and Kafka Connect's JSON converter show it by default.
@@ -175,7 +173,8 @@ record DebeziumType(
     }
 
     private static DebeziumType instant(int digits) {
-        DateTimeFormatter format = new DateTimeFormatterBuilder().appendInstant(digits).toFormatter(Locale.ROOT);
+        DateTimeFormatter format =
+                new DateTimeFormatterBuilder().appendInstant(digits).toFormatter(Locale.ROOT);
         return STRING.from(value -> value.equals(Instant.MAX)
                         ? "infinity"
                         : value.equals(Instant.MIN) ? "-infinity" : format.format((Instant) value))

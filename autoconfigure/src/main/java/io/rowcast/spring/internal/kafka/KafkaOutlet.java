@@ -1,26 +1,25 @@
 package io.rowcast.spring.internal.kafka;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import io.rowcast.Change;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.rowcast.spring.internal.ledger.Outlet;
 import io.rowcast.Row;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.StoredBatch;
+import io.rowcast.spring.internal.ledger.Outlet;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
 /**
@@ -178,7 +177,10 @@ final class KafkaOutlet implements Outlet {
                 .distinct()
                 .toList();
         if (isOfTheMessage(failed.error)) {
-            alone = 1 + (int) unsettled.stream().takeWhile(step -> !step.equals(failed.step)).count();
+            alone = 1
+                    + (int) unsettled.stream()
+                            .takeWhile(step -> !step.equals(failed.step))
+                            .count();
         }
         Map<String, Integer> reached = new HashMap<>();
         waiting.forEach(sending -> reached.put(sending.name(), sending.reached));
@@ -203,13 +205,18 @@ final class KafkaOutlet implements Outlet {
         /** Kafka's own messages name sizes, topics and hosts, but no content. Any other might quote a value. */
         RowcastException describe(String topic) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(error);
-            boolean kafkas = error instanceof KafkaException || error instanceof org.springframework.kafka.KafkaException;
-            String why = kafkas ? cause.getClass().getSimpleName() + ": " + cause.getMessage() : error.getClass().getName();
+            boolean kafkas =
+                    error instanceof KafkaException || error instanceof org.springframework.kafka.KafkaException;
+            String why = kafkas
+                    ? cause.getClass().getSimpleName() + ": " + cause.getMessage()
+                    : error.getClass().getName();
             String remedy = isOfTheMessage(error)
                     ? "; for a large one, raise the topic's max.message.bytes and the producer's max.request.size"
                     : "";
             return new RowcastException(
-                    "OUTLET_FAILED", "topic '" + topic + "' did not take change " + changeId + " (" + why + remedy + ")", null);
+                    "OUTLET_FAILED",
+                    "topic '" + topic + "' did not take change " + changeId + " (" + why + remedy + ")",
+                    null);
         }
     }
 
@@ -232,7 +239,10 @@ final class KafkaOutlet implements Outlet {
 
         /** The sequence is not enough: changes that were parked come singly, under that of their batch. */
         String name() {
-            return batch.sequence() + (batch.changes().isEmpty() ? "" : " " + batch.changes().get(0).id());
+            return batch.sequence()
+                    + (batch.changes().isEmpty()
+                            ? ""
+                            : " " + batch.changes().get(0).id());
         }
     }
 

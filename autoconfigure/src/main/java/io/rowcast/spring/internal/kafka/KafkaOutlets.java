@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.kafka;
 
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.ledger.Outlet;
+import io.rowcast.spring.internal.ledger.Outlets;
+import io.rowcast.spring.internal.read.Threads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.rowcast.spring.internal.ledger.Outlet;
-import io.rowcast.spring.internal.ledger.Outlets;
 import java.util.Set;
 import java.util.function.Supplier;
-import io.rowcast.spring.internal.read.Threads;
-import io.rowcast.engine.Table;
 
 /** Makes outlets, and keeps a topic's producer for as long as a subscription sends to it. Thread-safe. */
 public final class KafkaOutlets implements Outlets, AutoCloseable {

@@ -1,19 +1,19 @@
 package io.rowcast.spring.internal.kafka;
 
-import java.util.ArrayList;
 import io.rowcast.Change;
-import io.rowcast.engine.Column;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.Row;
-import java.nio.charset.StandardCharsets;
+import io.rowcast.engine.Column;
 import io.rowcast.engine.StoredBatch;
 import io.rowcast.engine.Table;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
-import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the messages that stand for one subscription's changes. One thread at a time. */
 final class Messages {

@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.kafka;
 
 import io.rowcast.Change;
-import io.rowcast.spring.internal.json.ChangeJson;
+import io.rowcast.Row;
 import io.rowcast.engine.Column;
+import io.rowcast.engine.StoredBatch;
+import io.rowcast.spring.internal.json.ChangeJson;
 import io.rowcast.spring.internal.json.JsonLine;
 import java.util.List;
-import io.rowcast.Row;
-import io.rowcast.engine.StoredBatch;
 
 /** A change as HTTP shows it. */
 final class RowcastEnvelope implements Envelope {

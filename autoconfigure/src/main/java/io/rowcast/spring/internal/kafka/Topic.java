@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.kafka;
 
-import java.util.concurrent.Executor;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ThreadPoolExecutor;
 import io.rowcast.spring.internal.read.Threads;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The thread and the producer that the subscriptions of one topic share. No other topic waits for its metadata, its buffer or

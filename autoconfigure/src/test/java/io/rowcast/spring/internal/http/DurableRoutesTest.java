@@ -1,21 +1,22 @@
 package io.rowcast.spring.internal.http;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.net.http.HttpResponse;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import io.rowcast.spring.internal.capture.TestDatabase;
 import static io.rowcast.spring.internal.http.Client.SUBSCRIPTIONS;
 import static io.rowcast.spring.internal.http.Client.assertProblem;
 import static io.rowcast.spring.internal.http.Client.eventsOf;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.spring.internal.capture.TestDatabase;
+import java.net.http.HttpResponse;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clients' durable subscriptions, through restarts of the application. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -70,8 +71,12 @@ class DurableRoutesTest {
         assertThat(made.headers().firstValue("Location")).contains(SUBSCRIPTIONS + "/mine");
         assertThat(again.statusCode()).isEqualTo(200);
         assertThat(again.body()).isEqualTo(made.body()).contains("\"tier\":\"MATCH\"", "\"columns\":[\"id\"]");
-        assertProblem(user.post(SUBSCRIPTIONS, body("mine").replace("\"active\": true", "\"active\": false")), 409, "mine");
-        assertProblem(user.post(SUBSCRIPTIONS, body("mine").replace("{\"id\"", "{\"snapshot\": false, \"id\"")), 409, "options");
+        assertProblem(
+                user.post(SUBSCRIPTIONS, body("mine").replace("\"active\": true", "\"active\": false")), 409, "mine");
+        assertProblem(
+                user.post(SUBSCRIPTIONS, body("mine").replace("{\"id\"", "{\"snapshot\": false, \"id\"")),
+                409,
+                "options");
     }
 
     @Test
@@ -83,7 +88,8 @@ class DurableRoutesTest {
             database.execute("insert into alarm values (2, true)");
             Events.Event second = events.next();
             assertThat(second.subscription()).isEqualTo("mine");
-            assertThat(user.acknowledge("mine", second.sequence() - 1).statusCode()).isEqualTo(204);
+            assertThat(user.acknowledge("mine", second.sequence() - 1).statusCode())
+                    .isEqualTo(204);
             lastId = second.id();
         }
         restartAround("insert into alarm values (3, true)");
@@ -172,7 +178,8 @@ class DurableRoutesTest {
     void storedOnesCountTowardsTheLimitAndDoNotTimeOut() {
         post(user, "mine");
         user.subscribe("{\"sql\": \"select id from diary\"}");
-        WebApplication.eventually(() -> assertThat(application.subscriptionsOf(user)).isEmpty());
+        WebApplication.eventually(
+                () -> assertThat(application.subscriptionsOf(user)).isEmpty());
         List.of("b", "c").forEach(id -> Client.idOf(post(user, id)));
         restartAround("select 1");
 

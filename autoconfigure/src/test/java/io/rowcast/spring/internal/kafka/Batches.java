@@ -1,16 +1,17 @@
 package io.rowcast.spring.internal.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowcast.engine.BatchWriter;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Query;
+import io.rowcast.engine.Request;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.StoredBatch;
-import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.engine.BatchWriter;
 import io.rowcast.engine.StoredFormat;
+import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
-import io.rowcast.engine.Request;
 import io.rowcast.engine.Transaction;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Makes one subscription's batches as the ledger would hand them over, from an engine without a database. */

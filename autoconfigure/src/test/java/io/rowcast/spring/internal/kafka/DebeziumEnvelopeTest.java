@@ -1,45 +1,47 @@
 package io.rowcast.spring.internal.kafka;
 
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.engine.StoredBatch;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import io.rowcast.spring.internal.capture.TestDatabase;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.format.Json;
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
 import io.rowcast.spring.internal.kafka.TopicOptions.Format;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
 import org.assertj.core.api.SoftAssertions;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import java.net.URI;
-import java.util.Properties;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Debezium itself is the oracle: it captures the same writes, with its default settings. */
 @Timeout(300)
 class DebeziumEnvelopeTest {
 
     /** Type and text. */
-    private static final List<String[]> VALUES = """
+    private static final List<String[]> VALUES =
+            """
             boolean          | t
             smallint         | -32768
             bigint           | 9007199254740993
@@ -117,7 +119,8 @@ class DebeziumEnvelopeTest {
         SoftAssertions all = new SoftAssertions();
         for (int i = 0; i < actual.size(); i++) {
             // To the byte, or a key would move to another partition.
-            all.assertThat(new String(actual.get(i).key(), UTF_8)).isEqualTo(expected.get(i).key());
+            all.assertThat(new String(actual.get(i).key(), UTF_8))
+                    .isEqualTo(expected.get(i).key());
             if (expected.get(i).value() == null) {
                 all.assertThat(actual.get(i).value()).isNull();
             } else {
@@ -138,13 +141,15 @@ class DebeziumEnvelopeTest {
         try (JsonConverter converter = new JsonConverter()) {
             converter.configure(Map.of("schemas.enable", true), false);
             List<Struct> values = sent.stream()
-                    .map(message -> (Struct) converter.toConnectData("t", message.value()).value())
+                    .map(message -> (Struct)
+                            converter.toConnectData("t", message.value()).value())
                     .toList();
             assertThat(values).extracting(value -> value.get("op")).containsExactly("c", "t", "t");
             assertThat(values.get(0).getStruct("after").get("c7")).isEqualTo(new BigDecimal(VALUES.get(7)[1]));
             assertThat(values.get(0).getStruct("source").get("lsn")).isEqualTo((1L << 32) + 1);
             assertThat(sent)
-                    .extracting(message -> converter.toConnectData("t", message.key()).value().toString())
+                    .extracting(message ->
+                            converter.toConnectData("t", message.key()).value().toString())
                     .containsExactly("Struct{id=1}", "Struct{rowcast_reset=sub}", "Struct{rowcast_reset=sub}");
         }
     }
@@ -160,7 +165,8 @@ class DebeziumEnvelopeTest {
 
         assertThat(of(messages, selected.commit(selected.table().insert(row(1, 1)))))
                 .singleElement()
-                .satisfies(message -> assertThat(new String(message.key(), UTF_8)).matches(key));
+                .satisfies(
+                        message -> assertThat(new String(message.key(), UTF_8)).matches(key));
     }
 
     @Test
@@ -173,20 +179,26 @@ class DebeziumEnvelopeTest {
         JsonNode ours = schemas ? ourMessage.get("payload") : ourMessage;
         JsonNode theirs = schemas ? theirMessage.get("payload") : theirMessage;
         all.assertThat(ours.propertyNames()).containsExactlyInAnyOrderElementsOf(theirs.propertyNames());
-        all.assertThat(theirs.get("source").propertyNames()).containsAll(ours.get("source").propertyNames());
+        all.assertThat(theirs.get("source").propertyNames())
+                .containsAll(ours.get("source").propertyNames());
         for (String path : List.of("/op", "/source/name", "/source/schema", "/source/table", "/source/snapshot")) {
-            all.assertThat(ours.at(path).toString()).as(path).isEqualTo(theirs.at(path).toString());
+            all.assertThat(ours.at(path).toString())
+                    .as(path)
+                    .isEqualTo(theirs.at(path).toString());
         }
         for (int i = 0; i < VALUES.size(); i++) {
             String label = String.join(" ", VALUES.get(i));
             for (String path : List.of("/before/c" + i, "/after/c" + i)) {
-                all.assertThat(ours.at(path).toString()).as(label).isEqualTo(theirs.at(path).toString());
+                all.assertThat(ours.at(path).toString())
+                        .as(label)
+                        .isEqualTo(theirs.at(path).toString());
             }
             String field = "/schema/fields/1/fields/" + (i + 2);
             all.assertThat(withoutDoc(ourMessage.at(field))).as(label).isEqualTo(withoutDoc(theirMessage.at(field)));
         }
         for (String path : List.of("/schema/name", "/schema/fields/0/name", "/schema/fields/2/name")) {
-            all.assertThat(ourMessage.at(path).toString()).isEqualTo(theirMessage.at(path).toString());
+            all.assertThat(ourMessage.at(path).toString())
+                    .isEqualTo(theirMessage.at(path).toString());
         }
     }
 
@@ -206,7 +218,8 @@ class DebeziumEnvelopeTest {
     }
 
     private static Object[] row(int id, int n) {
-        return Stream.concat(Stream.of(id, n), VALUES.stream().map(value -> value[1])).toArray();
+        return Stream.concat(Stream.of(id, n), VALUES.stream().map(value -> value[1]))
+                .toArray();
     }
 
     private static List<ChangeEvent<String, String>> capture(Decimals decimals, boolean schemas) throws Exception {
@@ -222,7 +235,8 @@ class DebeziumEnvelopeTest {
             try (engine) {
                 Awaitility.await()
                         .atMost(Duration.ofMinutes(2))
-                        .until(() -> database.slot("active and confirmed_flush_lsn is not null").contains("t"));
+                        .until(() -> database.slot("active and confirmed_flush_lsn is not null")
+                                .contains("t"));
                 database.execute(
                         VALUES.stream()
                                 .map(value -> ", '" + value[1] + "'")
@@ -252,10 +266,14 @@ class DebeziumEnvelopeTest {
                 "offset.storage", MemoryOffsetBackingStore.class.getName(),
                 "snapshot.mode", "no_data"));
         settings.putAll(Map.of(
-                "topic.prefix", "shop",
-                "poll.interval.ms", "50",
-                "decimal.handling.mode", decimals.name().toLowerCase(Locale.ROOT),
-                "converter.schemas.enable", Boolean.toString(schemas)));
+                "topic.prefix",
+                "shop",
+                "poll.interval.ms",
+                "50",
+                "decimal.handling.mode",
+                decimals.name().toLowerCase(Locale.ROOT),
+                "converter.schemas.enable",
+                Boolean.toString(schemas)));
         return settings;
     }
 }

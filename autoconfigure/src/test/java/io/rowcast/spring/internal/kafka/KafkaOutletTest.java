@@ -1,39 +1,40 @@
 package io.rowcast.spring.internal.kafka;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import io.rowcast.spring.internal.ledger.Outlet;
-import io.rowcast.engine.RowChange;
-import io.rowcast.RowcastException;
-import io.rowcast.engine.StoredBatch;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import io.rowcast.spring.internal.read.Threads;
-import java.util.UUID;
 import static io.rowcast.spring.internal.kafka.Batches.header;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.RowcastException;
+import io.rowcast.engine.RowChange;
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.engine.Table;
-import io.rowcast.throwaway.kafka.ThrowawayKafka;
 import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
 import io.rowcast.spring.internal.kafka.TopicOptions.Format;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import io.rowcast.spring.internal.ledger.Outlet;
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.throwaway.kafka.ThrowawayKafka;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.RoundRobinPartitioner;
+import org.apache.kafka.common.config.ConfigResource;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Outlets against a real broker, with the test in the ledger's part. */
 @Timeout(300)
@@ -65,14 +66,16 @@ class KafkaOutletTest {
         Outlet outlet = open("sub");
         StoredBatch first = batches.commit(item.insert(1, 1, "a"), item.insert(2, 1, null), item.insert(3, 1, "c"));
         outlet.send(first, 1).join();
-        outlet.send(batches.commit(item.update(row(3, 1, "c"), row(3, 2, "c"))), 0).join();
+        outlet.send(batches.commit(item.update(row(3, 1, "c"), row(3, 2, "c"))), 0)
+                .join();
 
         List<ConsumerRecord<String, String>> messages = KAFKA.read(topic);
         assertThat(messages).extracting(ConsumerRecord::key).containsExactly("{\"id\":2}", "{\"id\":3}", "{\"id\":3}");
         assertThat(messages.get(2).value()).isEqualTo("""
                 {"kind":"UPDATED","cause":"WRITE","key":{"id":3},"row":{"id":3,"n":2,"note":"c"},\
                 "previous":{"id":3,"n":1,"note":"c"}}""");
-        assertThat(header(messages.get(0), "rowcast_id")).isEqualTo(first.changes().get(1).id());
+        assertThat(header(messages.get(0), "rowcast_id"))
+                .isEqualTo(first.changes().get(1).id());
         assertThat(messages)
                 .extracting(message -> Stream.of("subscription", "sequence", "position", "complete")
                         .map(name -> header(message, "rowcast_" + name))
@@ -103,8 +106,16 @@ class KafkaOutletTest {
         assertThat(messages)
                 .extracting(KafkaOutletTest::brief)
                 .containsExactly(
-                        "DELETED 1", "tombstone 1", "DELETED 2", "tombstone 2", "DELETED 3", "tombstone 3", "INSERTED 4");
-        assertThat(messages).extracting(message -> header(message, "rowcast_id")).doesNotHaveDuplicates();
+                        "DELETED 1",
+                        "tombstone 1",
+                        "DELETED 2",
+                        "tombstone 2",
+                        "DELETED 3",
+                        "tombstone 3",
+                        "INSERTED 4");
+        assertThat(messages)
+                .extracting(message -> header(message, "rowcast_id"))
+                .doesNotHaveDuplicates();
         assertThat(messages).extracting(message -> header(message, "team")).containsOnly("billing");
     }
 
@@ -141,7 +152,10 @@ class KafkaOutletTest {
         KAFKA.createTopic(topic, 4, Map.of());
         deliver(open("sub"), counting(20));
 
-        assertThat(KAFKA.read(topic)).hasSize(20).extracting(ConsumerRecord::partition).containsOnly(partitionOfOne());
+        assertThat(KAFKA.read(topic))
+                .hasSize(20)
+                .extracting(ConsumerRecord::partition)
+                .containsOnly(partitionOfOne());
         assertThat(Link.safe(settings, topic)).containsEntry("acks", "all").containsEntry("enable.idempotence", true);
     }
 
@@ -158,13 +172,19 @@ class KafkaOutletTest {
         KAFKA.kill();
         all.subList(1500, 2000).forEach(batch -> sent.add(outlet.send(batch, 0)));
         assertThat(failureOf(sent.get(sent.size() - 1))).contains(topic, "did not take change");
-        int acknowledged = 10 + (int) sent.stream().takeWhile(done -> !done.isCompletedExceptionally()).count();
+        int acknowledged = 10
+                + (int) sent.stream()
+                        .takeWhile(done -> !done.isCompletedExceptionally())
+                        .count();
         CompletableFuture<?> revived = CompletableFuture.runAsync(KAFKA::revive);
         deliver(outlet, all.subList(acknowledged, 2000));
         revived.join();
 
-        assertThat(KAFKA.read(topic).stream().map(message -> json(message).at("/row/n").intValue()).distinct())
-                .containsExactlyElementsOf(IntStream.rangeClosed(1, 2000).boxed().toList());
+        assertThat(KAFKA.read(topic).stream()
+                        .map(message -> json(message).at("/row/n").intValue())
+                        .distinct())
+                .containsExactlyElementsOf(
+                        IntStream.rangeClosed(1, 2000).boxed().toList());
     }
 
     @Test
@@ -172,7 +192,8 @@ class KafkaOutletTest {
         KAFKA.createTopic(topic, 1, Map.of("max.message.bytes", "10000"));
         Outlet outlet = open("sub");
         List<StoredBatch> all = List.of(
-                batches.commit(item.insert(1, 1, "a"), item.insert(2, 1, "secret".repeat(5000)), item.insert(3, 1, "c")),
+                batches.commit(
+                        item.insert(1, 1, "a"), item.insert(2, 1, "secret".repeat(5000)), item.insert(3, 1, "c")),
                 batches.commit(item.delete(2, 1, "b")));
 
         String failure = "";
@@ -187,7 +208,8 @@ class KafkaOutletTest {
         open("neighbour").send(batches.commit(item.insert(9, 1, "z")), 0).join();
         assertThat(KAFKA.read(topic)).extracting(KafkaOutletTest::brief).containsExactly("INSERTED 1", "INSERTED 9");
 
-        AlterConfigOp raise = new AlterConfigOp(new ConfigEntry("max.message.bytes", "99000"), AlterConfigOp.OpType.SET);
+        AlterConfigOp raise =
+                new AlterConfigOp(new ConfigEntry("max.message.bytes", "99000"), AlterConfigOp.OpType.SET);
         KAFKA.administer(admin -> admin.incrementalAlterConfigs(
                         Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(raise)))
                 .all());
@@ -206,7 +228,8 @@ class KafkaOutletTest {
 
         assertThat(failureOf(large)).contains("max.request.size");
         assertThat(before).isCompleted();
-        assertThat(failureOf(outlet.send(batches.commit(item.insert(3, 1, "c")), 0))).contains("max.request.size");
+        assertThat(failureOf(outlet.send(batches.commit(item.insert(3, 1, "c")), 0)))
+                .contains("max.request.size");
         assertThat(KAFKA.read(topic)).extracting(KafkaOutletTest::brief).containsExactly("INSERTED 1");
     }
 
@@ -215,7 +238,9 @@ class KafkaOutletTest {
         KAFKA.createTopic(topic, 1, Map.of("max.message.bytes", "2000"));
         deliver(open("sub"), List.of(batches.commit(inserts(1, 500))));
 
-        assertThat(KAFKA.read(topic).stream().map(message -> json(message).at("/key/id").intValue()).distinct())
+        assertThat(KAFKA.read(topic).stream()
+                        .map(message -> json(message).at("/key/id").intValue())
+                        .distinct())
                 .containsExactlyElementsOf(IntStream.rangeClosed(1, 500).boxed().toList());
     }
 
@@ -235,7 +260,9 @@ class KafkaOutletTest {
     }
 
     private RowChange[] inserts(int first, int last) {
-        return IntStream.rangeClosed(first, last).mapToObj(id -> item.insert(id, 0, "")).toArray(RowChange[]::new);
+        return IntStream.rangeClosed(first, last)
+                .mapToObj(id -> item.insert(id, 0, ""))
+                .toArray(RowChange[]::new);
     }
 
     /** Sends again from the first batch that failed, until none does. */
@@ -258,7 +285,9 @@ class KafkaOutletTest {
 
     private static String brief(ConsumerRecord<String, String> message) {
         String id = JsonMapper.shared().readTree(message.key()).path("id").asString("");
-        return (message.value() == null ? "tombstone" : json(message).get("kind").asString()) + " " + id;
+        return (message.value() == null
+                        ? "tombstone"
+                        : json(message).get("kind").asString()) + " " + id;
     }
 
     private static JsonNode json(ConsumerRecord<String, String> message) {

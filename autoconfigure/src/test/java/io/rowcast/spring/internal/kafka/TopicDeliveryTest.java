@@ -1,33 +1,34 @@
 package io.rowcast.spring.internal.kafka;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.springframework.context.ConfigurableApplicationContext;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
-import java.time.Duration;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import java.util.List;
+import static io.rowcast.spring.internal.kafka.Batches.header;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.rowcast.spring.LiveQuery;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastKafkaAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
-import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.junit.jupiter.api.Test;
 import io.rowcast.spring.internal.capture.TestDatabase;
-import static io.rowcast.spring.internal.kafka.Batches.header;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowcast.throwaway.kafka.ThrowawayKafka;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /** From a real database to a real broker, in a whole application. */
 @Timeout(400)
@@ -70,7 +71,9 @@ class TopicDeliveryTest {
             sync(application);
         }
 
-        assertThat(KAFKA.read(rows)).extracting(ConsumerRecord::key).containsExactly("{\"id\":9007199254740993}", "{\"id\":2}");
+        assertThat(KAFKA.read(rows))
+                .extracting(ConsumerRecord::key)
+                .containsExactly("{\"id\":9007199254740993}", "{\"id\":2}");
         assertThat(KAFKA.read(rows).get(0).value())
                 .contains("\"row\":{\"id\":9007199254740993,\"amount\":98765432109876543210.0000000001}");
         assertThat(KAFKA.read(totals))
@@ -106,7 +109,9 @@ class TopicDeliveryTest {
             sync(application);
         }
 
-        assertThat(KAFKA.read(rows).stream().map(message -> header(message, "rowcast_sequence") + message.key()).distinct())
+        assertThat(KAFKA.read(rows).stream()
+                        .map(message -> header(message, "rowcast_sequence") + message.key())
+                        .distinct())
                 .containsExactly("1{\"id\":1}", "2{\"id\":2}", "3{\"id\":1}");
         assertThat(log).doesNotContain("confidential");
     }
@@ -130,7 +135,8 @@ class TopicDeliveryTest {
                         ? "tombstone"
                         : message.value().replaceAll(".*\"snapshot\":\"(\\w+).*\"op\":\"(.).*", "$2 $1"))
                 .containsExactly("r true", "r last", "d false", "tombstone", "t false");
-        assertThat(messages.get(2).value()).contains("\"before\":{\"id\":1,\"due\":\"AlQL5AA=\"}", "\"table\":\"ledger\"");
+        assertThat(messages.get(2).value())
+                .contains("\"before\":{\"id\":1,\"due\":\"AlQL5AA=\"}", "\"table\":\"ledger\"");
     }
 
     @Test
@@ -148,7 +154,12 @@ class TopicDeliveryTest {
             sync(application);
         }
 
-        assertThat(KAFKA.read(totals)).hasSize(3).last().extracting(ConsumerRecord::value).asString().contains("EXPIRED");
+        assertThat(KAFKA.read(totals))
+                .hasSize(3)
+                .last()
+                .extracting(ConsumerRecord::value)
+                .asString()
+                .contains("EXPIRED");
     }
 
     @ParameterizedTest
@@ -158,7 +169,8 @@ class TopicDeliveryTest {
             rowcast.kafka.subscriptions.rwos.format=debezium     | 'rwos'
             """)
     void badTopicOrOptionsWithoutOneFailTheStart(String property, String cause) {
-        assertThatThrownBy(() -> start("rowcast.subscriptions.rows.sql=select * from ledger", property).close())
+        assertThatThrownBy(() -> start("rowcast.subscriptions.rows.sql=select * from ledger", property)
+                        .close())
                 .hasStackTraceContaining(cause)
                 .hasStackTraceContaining("topic");
     }
