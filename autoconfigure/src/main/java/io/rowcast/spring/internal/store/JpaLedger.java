@@ -31,6 +31,7 @@ final class JpaLedger implements Ledger {
     private final ShardHeads heads;
     private final @Nullable DataSource shared;
     private final String advanceSql;
+    private final String trimSql;
     private final String blameSql;
     private final String unparkSql;
 
@@ -49,6 +50,9 @@ final class JpaLedger implements Ledger {
                 + " where r.source = t.source and r.subscription = t.subscription)";
         this.advanceSql = "update " + schema + ".rowcast_cursor t set next_sequence = ?, next_index = ?"
                 + " where next_sequence = ? and next_index = ?" + owned;
+        // Hibernate would translate a bulk delete anew each time, and this one runs often.
+        this.trimSql = "delete from " + schema + ".rowcast_segment"
+                + " where source = ? and subscription = ? and last_sequence between ? and ?";
         this.blameSql = "update " + schema + ".rowcast_parked t set failure = ?"
                 + " where batch_sequence = ? and change_index = ?" + owned;
         this.unparkSql =
@@ -202,7 +206,7 @@ final class JpaLedger implements Ledger {
     public long trim(long subscription) {
         long total = 0;
         while (true) {
-            Trimmed step = unit.transaction(Access.WRITE, connection -> trimSome(subscription));
+            Trimmed step = unit.transaction(Access.WRITE, connection -> trimSome(connection, subscription));
             total += step.bytes;
             if (!step.more) {
                 return total;
@@ -210,7 +214,7 @@ final class JpaLedger implements Ledger {
         }
     }
 
-    private Trimmed trimSome(long subscription) {
+    private Trimmed trimSome(Connection connection, long subscription) throws SQLException {
         Long next = unit.cursors.ownedSequence(source, subscription, heads.epoch());
         List<SegmentRows.Size> all =
                 next == null ? List.of() : unit.segments.sizes(source, subscription, 0, next - 1, PAGE);
@@ -219,7 +223,8 @@ final class JpaLedger implements Ledger {
         }
         List<SegmentRows.Size> sizes = within(all, TRIMMED_AT_ONCE);
         long last = sizes.get(sizes.size() - 1).lastSequence();
-        if (unit.segments.delete(source, subscription, sizes.get(0).lastSequence(), last) != sizes.size()) {
+        long first = sizes.get(0).lastSequence();
+        if (update(connection, trimSql, source, subscription, first, last) != sizes.size()) {
             // Rolls back, so that no byte is counted twice.
             throw Failures.unavailable("another thread is trimming subscription " + subscription);
         }
@@ -295,9 +300,13 @@ final class JpaLedger implements Ledger {
     }
 
     private static boolean changesRow(Connection connection, String sql, Object... binds) throws SQLException {
+        return update(connection, sql, binds) == 1;
+    }
+
+    private static int update(Connection connection, String sql, Object... binds) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             Write.bind(statement, 0, binds);
-            return statement.executeUpdate() == 1;
+            return statement.executeUpdate();
         }
     }
 
