@@ -54,7 +54,7 @@ public final class Keeper implements DurableSide {
         this.cuts = new Cuts(() -> new Journal(format, settings.spillDirectory()), source, delivery.position());
         this.roster = new Roster(definitions, source, cuts, claims, delivery, capture::tableIdentity, settings.quotaBytes());
         this.results = new Results(roster, cuts, delivery.failures());
-        this.couriers = new Couriers(store.ledger(), format, settings.delivery(), threads, delivery.failures(), this::freed);
+        this.couriers = new Couriers(store.ledger(), format, settings.delivery(), settings.quotaBytes(), threads, delivery.failures(), this::freed);
         this.committer = new Committer(store, claimed.head(), cuts, couriers, delivery, capture, threads);
     }
 

@@ -66,12 +66,12 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         this.workers = workers;
         this.subscription = subscription;
         this.id = id;
-        this.pages = new Pages(depot, subscription, id);
         this.storeBackoff = new Backoff(depot.settings(), this::wakeAfter);
         this.progress = new Progress(depot, subscription, failure -> {
             choreFailure.set(failure);
             wake();
         });
+        this.pages = new Pages(depot, subscription, id, progress::opened);
     }
 
     /** Forgets what it had assumed about the store. The cursor has just been read. */

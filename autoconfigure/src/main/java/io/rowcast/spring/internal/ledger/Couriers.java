@@ -29,6 +29,8 @@ import java.util.function.Function;
 public final class Couriers {
 
     private static final long CACHE_BYTES = 16L << 20;
+    private static final long MAX_TRIM_BYTES = 4L << 20;
+    private static final int TRIMS_PER_QUOTA = 16;
     private static final int READERS = 4;
     private static final int CHORE_THREADS = 2;
     private static final int MAX_CHORE_THREADS = 8;
@@ -56,6 +58,7 @@ public final class Couriers {
             Ledger ledger,
             StoredFormat format,
             DeliverySettings settings,
+            long quotaBytes,
             Threads threads,
             FailureReporter failures,
             Freed freed) {
@@ -71,6 +74,7 @@ public final class Couriers {
                 settings,
                 failures,
                 freed,
+                Math.min(quotaBytes / TRIMS_PER_QUOTA, MAX_TRIM_BYTES),
                 new SegmentCache(CACHE_BYTES),
                 chores,
                 new Semaphore(READERS, true));

@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 /**
  * What all couriers share.
  *
+ * @param trimBytes a subscription that has got through this much is trimmed without delay
  * @param chores stores acknowledgements and trims, apart from any listener
  * @param readers keeps a start with many subscriptions from taking all of the application's connections
  */
@@ -20,6 +21,7 @@ record Depot(
         DeliverySettings settings,
         FailureReporter failures,
         Couriers.Freed freed,
+        long trimBytes,
         SegmentCache segments,
         Workers chores,
         Semaphore readers) {

@@ -6,6 +6,7 @@ import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Segment;
 import java.lang.ref.WeakReference;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finds one subscription's batches. It keeps none alive, so a courier that waits costs no memory for them. Thread-safe. */
@@ -16,9 +17,12 @@ final class Pages {
     private final Depot depot;
     private final long subscription;
     private final String id;
+    private final IntConsumer onOpened;
     private volatile WeakReference<@Nullable Page> latest = new WeakReference<>(null);
 
-    Pages(Depot depot, long subscription, String id) {
+    /** @param onOpened hears the size of each segment that is opened */
+    Pages(Depot depot, long subscription, String id, IntConsumer onOpened) {
+        this.onOpened = onOpened;
         this.depot = depot;
         this.subscription = subscription;
         this.id = id;
@@ -60,6 +64,7 @@ final class Pages {
             throw missing(sequence);
         }
         latest = new WeakReference<>(page);
+        onOpened.accept(segment.payload().length);
         return page;
     }
 

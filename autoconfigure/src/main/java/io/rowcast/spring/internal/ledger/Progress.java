@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
@@ -20,6 +21,7 @@ final class Progress {
     static final Cursor ORIGIN = new Cursor(0, 0);
 
     private static final Duration SOON = Duration.ofMillis(200);
+    private static final Duration TRIM_DELAY = Duration.ofSeconds(3);
     private static final Comparator<Cursor> ORDER =
             Comparator.comparingLong(Cursor::sequence).thenComparingInt(Cursor::index);
 
@@ -30,6 +32,9 @@ final class Progress {
     private final Object storing = new Object();
     private final Object trimming = new Object();
     private final AtomicBoolean due = new AtomicBoolean();
+    private final AtomicBoolean trimDue = new AtomicBoolean();
+    private final AtomicLong untrimmedBytes = new AtomicLong();
+    private volatile int lastOpenedBytes;
     private volatile Cursor reached = ORIGIN;
     private volatile Cursor stored = ORIGIN;
     private long trimmedBefore;
@@ -106,6 +111,12 @@ final class Progress {
         }
     }
 
+    /** A segment of this size is in hand. That is near enough to tell when a trim is worth its cost. */
+    void opened(int bytes) {
+        lastOpenedBytes = bytes;
+        untrimmedBytes.addAndGet(bytes);
+    }
+
     void tidySoon() {
         if (!closed && due.compareAndSet(false, true)) {
             depot.chores().runAfter(SOON, this::tidyUnlessClosed);
@@ -120,10 +131,16 @@ final class Progress {
     /** Stores the cursor, and removes the segments that it has passed. */
     void tidy() {
         flush();
+        trim();
+    }
+
+    private void trim() {
         synchronized (trimming) {
             long sequence = stored.sequence();
             if (sequence > Math.max(trimmedBefore, Cursor.START.sequence())) {
                 depot.segments().forget(subscription, sequence);
+                // The cursor may not have passed the last one yet.
+                untrimmedBytes.set(lastOpenedBytes);
                 long bytes = ledger.trim(subscription);
                 trimmedBefore = sequence;
                 if (bytes > 0) {
@@ -146,7 +163,8 @@ final class Progress {
         Cursor before = reached;
         try {
             if (!closed) {
-                tidy();
+                flush();
+                trimNowOrLater();
             }
         } catch (RuntimeException e) {
             onFailure.accept(e);
@@ -156,6 +174,25 @@ final class Progress {
         }
         if (!reached.equals(before)) {
             tidySoon();
+        }
+    }
+
+    private void trimNowOrLater() {
+        if (untrimmedBytes.get() >= depot.trimBytes()) {
+            trim();
+        } else if (trimDue.compareAndSet(false, true)) {
+            depot.chores().runAfter(TRIM_DELAY, this::trimUnlessClosed);
+        }
+    }
+
+    private void trimUnlessClosed() {
+        trimDue.set(false);
+        try {
+            if (!closed) {
+                trim();
+            }
+        } catch (RuntimeException e) {
+            onFailure.accept(e);
         }
     }
 

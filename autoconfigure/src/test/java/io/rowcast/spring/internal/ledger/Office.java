@@ -205,6 +205,7 @@ final class Office implements AutoCloseable {
                 watched,
                 FORMAT,
                 new DeliverySettings(2, 16, 1 << 20, Duration.ofMillis(2), Duration.ofMillis(20), ATTEMPTS),
+                1 << 20,
                 THREADS,
                 new FailureReporter(failures::add, THREADS),
                 (subscription, freed) -> counted(subscription).addAndGet(-freed));
