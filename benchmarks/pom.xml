@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rowcast</groupId>
       <artifactId>rowcast-throwaway-postgres</artifactId>
     </dependency>
     <dependency>
@@ -125,11 +129,6 @@
           <groupId>com.espertech</groupId>
           <artifactId>esper-runtime</artifactId>
           <version>${esper.version}</version>
-        </dependency>
-        <dependency>
-          <groupId>org.slf4j</groupId>
-          <artifactId>slf4j-nop</artifactId>
-          <scope>runtime</scope>
         </dependency>
       </dependencies>
       <build>

@@ -1,5 +1,7 @@
 package io.rowcast.benchmarks;
 
+import io.rowcast.benchmarks.capture.DrainSuite;
+import io.rowcast.benchmarks.capture.LatencySuite;
 import io.rowcast.benchmarks.fold.FoldSuite;
 import io.rowcast.benchmarks.harness.RunOptions;
 import io.rowcast.benchmarks.harness.Suite;
@@ -16,6 +18,10 @@ import org.openjdk.jmh.runner.RunnerException;
 public final class Main {
 
     private static final Map<String, Suite> SUITES = new TreeMap<>(Map.of(
+            "drain",
+            new DrainSuite(),
+            "latency",
+            new LatencySuite(),
             "fold",
             new FoldSuite(),
             "match",

@@ -1,0 +1,66 @@
+package io.rowcast.benchmarks.capture;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.rowcast.benchmarks.harness.ResultLine;
+import io.rowcast.benchmarks.harness.RunOptions;
+import org.openjdk.jmh.runner.RunnerException;
+import io.rowcast.benchmarks.harness.Suite;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import io.rowcast.benchmarks.capture.DrainTrial.Drainer;
+
+/** Rows a second out of a backlog in the slot, beside stock Debezium. It fails unless every expected change arrives. */
+public final class DrainSuite implements Suite {
+
+    private static final int USUAL_SIZE = 100_000;
+
+    /** The sender is suspended for a while, and neither a vacuum nor a checkpoint is to fall into a measurement. */
+    private static final Map<String, String> SETTINGS =
+            Map.of("wal_sender_timeout", "0", "autovacuum", "off", "max_wal_size", "4GB");
+
+    @Override
+    public void run(RunOptions options) throws RunnerException {
+        List<Drainer> all = List.of(Drainer.values());
+        List<Drainer> drainers = RunOptions.select(options.engines(), all, all);
+        int rows = options.quick() ? 100_000 : 500_000;
+        for (int size : options.sizes().isEmpty() ? List.of(USUAL_SIZE) : options.sizes()) {
+            Map<String, Double> baseline = Map.of();
+            for (Drainer drainer : drainers) {
+                Map<String, Double> figures = trial(drainer, size, rows, options);
+                if (drainer == Drainer.DEBEZIUM) {
+                    baseline = figures;
+                }
+                if (drainer != Drainer.DEBEZIUM || drainers.size() == 1) {
+                    print(drainer, size, drainer == Drainer.DEBEZIUM ? Map.of() : figures, baseline);
+                }
+            }
+        }
+    }
+
+    private static Map<String, Double> trial(Drainer drainer, int size, int rows, RunOptions options)
+            throws RunnerException {
+        try (ThrowawayPostgres postgres = ThrowawayPostgres.start(SETTINGS)) {
+            return TrialProcess.run(DrainTrial.class, options, drainer, postgres.url("postgres"), size, rows);
+        } catch (IOException | InterruptedException e) {
+            throw new RunnerException("The benchmark broke off", e);
+        }
+    }
+
+    private static void print(Drainer drainer, int size, Map<String, Double> ours, Map<String, Double> baseline) {
+        int subscriptions = drainer == Drainer.DURABLE ? DrainTrial.DURABLE_SUBSCRIPTIONS : size;
+        for (int rows : DrainTrial.TRANSACTION_SIZES) {
+            String name = drainer.name().toLowerCase(Locale.ROOT) + "/" + rows;
+            System.out.println(
+                    ResultLine.of(name, subscriptions, ours.get("rate" + rows), "baseline", baseline.get("rate" + rows))
+                            + optional("cpuMicros", ours.get("cpu" + rows))
+                            + optional("baselineCpuMicros", baseline.get("cpu" + rows)));
+        }
+    }
+
+    private static String optional(String name, @Nullable Double figure) {
+        return figure == null ? "" : " " + name + "=" + ResultLine.decimal(figure);
+    }
+}

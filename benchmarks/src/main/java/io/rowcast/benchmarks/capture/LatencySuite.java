@@ -1,0 +1,48 @@
+package io.rowcast.benchmarks.capture;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import io.rowcast.benchmarks.harness.ResultLine;
+import io.rowcast.benchmarks.harness.RunOptions;
+import org.openjdk.jmh.runner.RunnerException;
+import io.rowcast.benchmarks.harness.Suite;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import io.rowcast.benchmarks.capture.LatencyTrial.Subject;
+
+/** Microseconds from a commit to its listener, beside the bare source. It fails unless every change arrives in turn. */
+public final class LatencySuite implements Suite {
+
+    @Override
+    public void run(RunOptions options) throws RunnerException {
+        Map<String, Double> source = trial(Subject.SOURCE, options);
+        print("source", source, List.of());
+        Map<String, Double> session = trial(Subject.SESSION, options);
+        print("session", session, List.of(source));
+        Map<String, Double> store = trial(Subject.STORE, options);
+        print("store", store, List.of());
+        print("durable", trial(Subject.DURABLE, options), List.of(session, store));
+    }
+
+    private static Map<String, Double> trial(Subject subject, RunOptions options) throws RunnerException {
+        int warmUp = options.quick() ? 8 : 25;
+        int measured = options.quick() ? 8 : 25;
+        try (ThrowawayPostgres postgres = ThrowawayPostgres.start(Map.of())) {
+            return TrialProcess.run(LatencyTrial.class, options, subject, postgres.url("postgres"), warmUp, measured);
+        } catch (IOException | InterruptedException e) {
+            throw new RunnerException("The benchmark broke off", e);
+        }
+    }
+
+    /** The baseline is the sum of its parts. */
+    private static void print(String name, Map<String, Double> figures, List<Map<String, Double>> parts) {
+        for (String percentile : List.of("p50", "p99")) {
+            Double baseline = parts.stream()
+                    .map(part -> TrialProcess.figure(part, percentile))
+                    .reduce(Double::sum)
+                    .orElse(null);
+            System.out.println(ResultLine.of(
+                    name + "/" + percentile, Pace.PER_SECOND, figures.get(percentile), "baseline", baseline));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.rowcast.benchmarks.capture;
+
+import org.slf4j.LoggerFactory;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.nio.file.Path;
+import io.rowcast.benchmarks.harness.RunOptions;
+import org.openjdk.jmh.runner.RunnerException;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.concurrent.Callable;
+
+/** Runs a trial in a JVM of its own, so that none inherits another's heap or compiled code. */
+final class TrialProcess {
+
+    private static final List<String> JVM_FLAGS = List.of("-XX:+UseParallelGC", "-Xms2g", "-Xmx2g");
+    private static final String RESULT = "result ";
+
+    private TrialProcess() {}
+
+    /** The figures that the class's main method reports. Its log goes to this process's. */
+    static Map<String, Double> run(Class<?> trial, RunOptions options, Object... arguments)
+            throws IOException, InterruptedException, RunnerException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(JVM_FLAGS);
+        command.addAll(options.jvmFlags());
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), trial.getName()));
+        Stream.of(arguments).map(String::valueOf).forEach(command::add);
+        Process process = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        if (process.waitFor() != 0) {
+            throw new RunnerException("The trial '" + arguments[0] + "' has failed");
+        }
+        return output.lines()
+                .filter(line -> line.startsWith(RESULT))
+                .map(line -> line.split(" ", -1))
+                .collect(Collectors.toMap(words -> words[1], words -> Double.valueOf(words[2])));
+    }
+
+    /** All of a trial's main method. It ends the JVM, which a failed trial's threads would keep alive. */
+    static void report(Callable<Map<String, Double>> trial) {
+        int status = 1;
+        try {
+            trial.call().forEach((name, figure) -> System.out.println(RESULT + name + " " + figure));
+            status = 0;
+        } catch (Exception e) {
+            LoggerFactory.getLogger(TrialProcess.class).error("The trial broke off", e);
+        } finally {
+            System.exit(status);
+        }
+    }
+
+    static double figure(Map<String, Double> figures, String name) {
+        return Objects.requireNonNull(figures.get(name), name);
+    }
+}
