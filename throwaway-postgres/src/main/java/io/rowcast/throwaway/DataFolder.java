@@ -17,7 +17,7 @@ public final class DataFolder {
         this.home = home;
     }
 
-    /** Copies all of them, replication slots included, as a snapshot of the disk would. Once for a server. */
+    /** Copies all of them, replication slots included, as a snapshot of the disk would. There is one copy at a time. */
     public void backUp() throws IOException {
         Path data = home.resolve("data");
         try (Stream<Path> files = Files.walk(data)) {
@@ -30,7 +30,8 @@ public final class DataFolder {
 
     /** Puts the copy in their place. */
     public void restore() throws IOException {
-        Files.move(home.resolve("data"), home.resolve("replaced"));
+        // The server's folder is deleted in the end, with all that is in it.
+        Files.move(home.resolve("data"), Files.createTempDirectory(home, "replaced").resolve("data"));
         Files.move(home.resolve("backup"), home.resolve("data"));
     }
 

@@ -1,5 +1,6 @@
 package io.rowcast.spring.listeners;
 
+import io.rowcast.throwaway.ThrowawayPostgres;
 import java.util.ArrayList;
 import io.rowcast.ChangeBatch;
 import java.time.Clock;
@@ -29,13 +30,21 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 final class Deployment implements AutoCloseable {
 
-    final TestDatabase database = new TestDatabase();
+    final TestDatabase database;
     final Inbox inbox = new Inbox();
     final SettableClock clock = new SettableClock();
 
     private final List<String> settings = new ArrayList<>(List.of(
             "rowcast.delivery.retry-delay=20ms", "rowcast.delivery.max-retry-delay=20ms", "rowcast.delivery.max-attempts=1000000"));
     private ConfigurableApplicationContext application;
+
+    Deployment() {
+        this(ThrowawayPostgres.shared());
+    }
+
+    Deployment(ThrowawayPostgres server) {
+        database = new TestDatabase(server);
+    }
 
     /** The property that declares a subscription. */
     static String sql(String id, String sql) {

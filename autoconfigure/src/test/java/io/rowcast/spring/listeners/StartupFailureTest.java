@@ -165,7 +165,7 @@ class StartupFailureTest {
     private static void plan(Subscribers subscribers) {
         DirectConnections connections = new DirectConnections(DATABASE.url(), Properties::new);
         try {
-            subscribers.plan(new SourceDatabase("test", catalog, connections, new byte[] {1}, false));
+            subscribers.plan(new SourceDatabase("test", catalog, connections, false));
         } finally {
             subscribers.stop(Duration.ZERO);
         }

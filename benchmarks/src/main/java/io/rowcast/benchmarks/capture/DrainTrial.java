@@ -1,5 +1,6 @@
 package io.rowcast.benchmarks.capture;
 
+import java.util.concurrent.ForkJoinPool;
 import java.util.Arrays;
 import java.time.Duration;
 import io.rowcast.benchmarks.workload.Field;
@@ -97,7 +98,16 @@ public final class DrainTrial {
     }
 
     private void subscribe(Rowcast rowcast, int count, IntFunction<LiveQuery<Row>> queries) {
-        IntStream.range(0, count).parallel().forEach(i -> rowcast.subscribe(queries.apply(i), tally.listener(i)));
+        // Subscriptions that start together share their question to the database.
+        ForkJoinPool pool = new ForkJoinPool(16);
+        try {
+            pool.submit(() -> IntStream.range(0, count)
+                            .parallel()
+                            .forEach(i -> rowcast.subscribe(queries.apply(i), tally.listener(i))))
+                    .join();
+        } finally {
+            pool.shutdown();
+        }
     }
 
     private Map<String, Double> measure(ToIntFunction<int[]> subscriptionOf)

@@ -28,7 +28,7 @@ final class StoreCommits {
     /** In nanoseconds, for each step. */
     static long[] time(String url, Pace pace) throws SQLException {
         Stores stores = new Stores(
-                new StoreSettings(null, null, null, "rowcast", SHARDS, 4, TIMEOUT),
+                new StoreSettings(null, null, null, "rowcast_store", SHARDS, 4, TIMEOUT),
                 new SetupSettings(false, TIMEOUT, TIMEOUT),
                 Applications.SOURCE,
                 new DriverManagerDataSource(url),

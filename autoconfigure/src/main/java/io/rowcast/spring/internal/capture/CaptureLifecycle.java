@@ -135,7 +135,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
         try {
             setup.awaitSlot();
             TableNeeds needs = subscribers.plan(new SourceDatabase(
-                    name, catalog, database.connections(), setup.keySecret(), setup.publishesGeneratedColumns()));
+                    name, catalog, database.connections(), setup.publishesGeneratedColumns()));
             tables.addAll(needs.tables());
             if (tables.isEmpty() && !declared) {
                 nothingToWatch = true;
@@ -150,7 +150,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
                 losses.note(new Discontinuity(Discontinuity.Kind.LOST, target.origin().gap()));
             }
             nudger = new Nudger(database.connections());
-            subscribers.start(new PreparedCapture(target, losses.ofTables(target), nudger, restart));
+            losses.logReplacedTables(target);
+            subscribers.start(new PreparedCapture(target, nudger, restart));
             setup.finish();
             
             losses.reported(target);

@@ -33,18 +33,15 @@ final class Losses {
         return known == null || (stored && known.kind() == Discontinuity.Kind.PASSED) ? null : known.reason();
     }
 
-    /** Logs and returns why a table's changes were lost since the last start, by its name in SQL. */
-    Map<String, String> ofTables(CaptureTarget target) {
-        Map<String, String> reasons = new HashMap<>();
+    /** A store finds these by itself, from the tables' identities. */
+    void logReplacedTables(CaptureTarget target) {
         target.tableIdentities().forEach((table, now) -> {
             TableIdentity then = tablesAtLastStart.get(table.sqlName());
             if (then != null && !then.equals(now) && target.origin().gap() == null) {
-                String reason = now.lossSince(then, table);
-                reasons.put(table.sqlName(), reason);
-                LOG.error("There is a gap in the captured changes: " + reason + ". Its subscriptions are reset.");
+                LOG.error("There is a gap in the captured changes: " + now.lossSince(then, table)
+                        + ". Its subscriptions are reset.");
             }
         });
-        return Map.copyOf(reasons);
     }
 
     /** The subscribers of this start have been told. */

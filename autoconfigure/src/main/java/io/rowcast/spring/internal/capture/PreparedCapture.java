@@ -11,12 +11,8 @@ import java.sql.SQLException;
 import java.util.Set;
 import io.rowcast.engine.Table;
 
-/**
- * What set-up has made ready, as subscribers see it.
- *
- * @param replaced why a table's changes were lost while this process ran, by the table's name in SQL
- */
-record PreparedCapture(CaptureTarget target, Map<String, String> replaced, Nudger nudger, Consumer<String> restarter)
+/** What set-up has made ready, as subscribers see it. */
+record PreparedCapture(CaptureTarget target, Nudger nudger, Consumer<String> restarter)
         implements Capture {
 
     @Override
@@ -52,11 +48,6 @@ record PreparedCapture(CaptureTarget target, Map<String, String> replaced, Nudge
     @Override
     public @Nullable String gap() {
         return target.origin().gap();
-    }
-
-    @Override
-    public @Nullable String gap(Table table) {
-        return gap() != null ? gap() : replaced.get(table.sqlName());
     }
 
     @Override

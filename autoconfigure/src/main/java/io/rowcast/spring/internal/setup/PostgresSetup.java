@@ -52,19 +52,6 @@ public final class PostgresSetup implements AutoCloseable {
         this.settings = settings;
     }
 
-    /** The same on every start, and made from identifiers that only a user of the database can read. */
-    public byte[] keySecret() throws SQLException {
-        try (SqlSession session = connections.session()) {
-            String identity = session.texts("select system_identifier || '/' || oid from pg_control_system(),"
-                            + " pg_database where datname = current_database()")
-                    .get(0);
-            return MessageDigest.getInstance("SHA-256")
-                    .digest((identity + "/" + slot.name()).getBytes(StandardCharsets.UTF_8));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
-    }
-
     /** Where it is true, {@link #prepare} refuses a table or a publication that would leave one out. */
     public boolean publishesGeneratedColumns() throws SQLException {
         try (SqlSession session = connections.session()) {

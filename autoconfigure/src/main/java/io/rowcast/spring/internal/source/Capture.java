@@ -39,10 +39,6 @@ public interface Capture {
     @Nullable
     String gap();
 
-    /** The same, or else why this table's changes alone were lost since the last start in this process. */
-    @Nullable
-    String gap(Table table);
-
     /**
      * Has capture and subscribers stopped and started again on another thread, with retries. Does not block, and does
      * nothing once this start has been stopped.

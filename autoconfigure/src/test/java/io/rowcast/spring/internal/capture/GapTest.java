@@ -197,16 +197,18 @@ class GapTest {
             alter table b rename to c; create table b (id int primary key)      | has been replaced
             alter publication NAME drop table b                                 | taken out of the publication
             """)
-    void tableThatIsReplacedHasAGapAndOthersLoseNothing(String fault, String cause) throws Exception {
+    void tableThatIsReplacedHasAGapAndOthersLoseNothing(String fault, String cause, CapturedOutput log) throws Exception {
         database.capture(subscribers);
-        String identity = subscribers.nextStart().tableIdentity(subscribers.catalog().table("b"));
+        Capture first = subscribers.nextStart();
+        String kept = first.tableIdentity(subscribers.catalog().table("a"));
+        String identity = first.tableIdentity(subscribers.catalog().table("b"));
 
         database.execute(fault.replace("NAME", database.name()), "insert into a values (1)");
 
         Capture again = subscribers.nextStart();
         assertThat(again.gap()).isNull();
-        assertThat(again.gap(subscribers.catalog().table("a"))).isNull();
-        assertThat(again.gap(subscribers.catalog().table("b"))).contains(cause);
+        assertThat(log.getAll().lines()).anyMatch(line -> line.contains("ERROR") && line.contains(cause));
+        assertThat(again.tableIdentity(subscribers.catalog().table("a"))).isEqualTo(kept);
         assertThat(again.tableIdentity(subscribers.catalog().table("b"))).isNotEqualTo(identity);
         database.execute("insert into b values ('2')");
         assertThat(subscribers.storeNext()).containsExactly("INSERTED [1]");

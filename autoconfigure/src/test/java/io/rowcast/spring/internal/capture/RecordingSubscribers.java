@@ -37,7 +37,6 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
 
     private volatile Catalog catalog;
     private volatile Capture capture;
-    private volatile byte[] keySecret;
     private volatile boolean running;
     private volatile String endReason;
 
@@ -71,10 +70,6 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
         return capture;
     }
 
-    public byte[] keySecret() {
-        return keySecret;
-    }
-
     /** Why capture has stopped for good; null while it has not. */
     public String endReason() {
         return endReason;
@@ -98,7 +93,6 @@ public class RecordingSubscribers implements Subscribers, TransactionSink {
     public TableNeeds plan(SourceDatabase database) {
         Catalog catalog = database.catalog();
         this.catalog = catalog;
-        this.keySecret = database.keySecret();
         running = true;
         Set<Table> read = tables.stream()
                 .map(name -> catalog.findTable("public", name).orElseThrow())

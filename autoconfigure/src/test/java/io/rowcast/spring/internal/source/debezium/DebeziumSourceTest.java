@@ -74,7 +74,6 @@ class DebeziumSourceTest {
     @Test
     void restartRedeliversExactlyTheUnreleasedTransactions() throws Exception {
         ConfigurableApplicationContext application = database.capture(subscribers);
-        byte[] keySecret = subscribers.keySecret();
         database.execute(
                 "insert into a values (1), (2)", "update a set id = 3 where id = 1; delete from a", "truncate a");
         Committed inserts = subscribers.next();
@@ -94,7 +93,6 @@ class DebeziumSourceTest {
         assertThat(truncation.summary()).containsExactly("TRUNCATE public.a");
         Committed whileStopped = subscribers.next();
         assertThat(whileStopped.summary()).containsExactly("INSERT public.a");
-        assertThat(subscribers.keySecret()).isEqualTo(keySecret);
 
         new Thread(whileStopped.release()).start();
         await().atMost(PATIENCE)
