@@ -31,7 +31,9 @@ public final class DataFolder {
     /** Puts the copy in their place. */
     public void restore() throws IOException {
         // The server's folder is deleted in the end, with all that is in it.
-        Files.move(home.resolve("data"), Files.createTempDirectory(home, "replaced").resolve("data"));
+        Files.move(
+                home.resolve("data"),
+                Files.createTempDirectory(home, "replaced").resolve("data"));
         Files.move(home.resolve("backup"), home.resolve("data"));
     }
 

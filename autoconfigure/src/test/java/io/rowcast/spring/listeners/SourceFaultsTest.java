@@ -1,21 +1,5 @@
 package io.rowcast.spring.listeners;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.springframework.boot.test.system.CapturedOutput;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.util.List;
-import io.rowcast.spring.LiveQuery;
-import java.util.Map;
-import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static io.rowcast.spring.listeners.Deployment.option;
 import static io.rowcast.spring.listeners.Deployment.sql;
@@ -23,10 +7,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.throwaway.DataFolder;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Durable listeners on a server that is busy, restarted or restored, or has lost their slot. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -73,12 +73,14 @@ class SourceFaultsTest {
         }
 
         // A slot gives log up at the records of running transactions, which come every 15 s and with each checkpoint.
-        await().atMost(Applications.PATIENCE).pollInterval(Duration.ofSeconds(1)).until(() -> {
-            app.database.execute("checkpoint");
-            return app.database
-                    .slot("pg_current_wal_lsn() - restart_lsn < 1024 * 1024")
-                    .contains("t");
-        });
+        await().atMost(Applications.PATIENCE)
+                .pollInterval(Duration.ofSeconds(1))
+                .until(() -> {
+                    app.database.execute("checkpoint");
+                    return app.database
+                            .slot("pg_current_wal_lsn() - restart_lsn < 1024 * 1024")
+                            .contains("t");
+                });
         app.start(STOCK);
         app.write("insert into stock values (3)");
         assertThat(app.history("changes")).containsExactly("INSERTED 3");
@@ -112,7 +114,8 @@ class SourceFaultsTest {
         app.write();
 
         app.database.execute(
-                "drop publication " + app.database.name(), "delete from stock where id = 1; insert into stock values (3)");
+                "drop publication " + app.database.name(),
+                "delete from stock where id = 1; insert into stock values (3)");
 
         assertRecovered(log, "has been dropped");
     }
@@ -122,7 +125,8 @@ class SourceFaultsTest {
         app.start(STOCK);
         app.write();
 
-        app.database.execute("drop table stock; create table stock (id int primary key); insert into stock values (2), (3)");
+        app.database.execute(
+                "drop table stock; create table stock (id int primary key); insert into stock values (2), (3)");
 
         assertRecovered(log, "public.stock has been replaced");
     }

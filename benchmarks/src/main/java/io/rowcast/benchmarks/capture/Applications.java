@@ -1,5 +1,7 @@
 package io.rowcast.benchmarks.capture;
 
+import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
+import io.rowcast.spring.internal.source.Subscribers;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -7,8 +9,6 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
-import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
-import io.rowcast.spring.internal.source.Subscribers;
 
 /** Applications that watch {@code orders}, with Rowcast's default settings. */
 final class Applications {

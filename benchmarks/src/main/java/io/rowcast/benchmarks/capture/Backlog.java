@@ -1,17 +1,17 @@
 package io.rowcast.benchmarks.capture;
 
-import java.util.stream.Collectors;
-import java.sql.Connection;
+import io.rowcast.benchmarks.workload.Workload;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.Objects;
+import java.io.StringReader;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.rowcast.benchmarks.workload.Workload;
-import java.io.StringReader;
-import java.sql.DriverManager;
 import org.postgresql.PGConnection;
 
 /** Writes a workload's events to {@code orders} while the server's sender is suspended, so that they pile up. */
@@ -87,7 +87,10 @@ final class Backlog implements AutoCloseable {
     }
 
     private static void signal(String name, String process) throws IOException, InterruptedException {
-        if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + process).start().waitFor() != 0) {
+        if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + process)
+                        .start()
+                        .waitFor()
+                != 0) {
             throw new IOException("Could not send " + name + " to PostgreSQL's process " + process);
         }
     }

@@ -1,13 +1,13 @@
 package io.rowcast.benchmarks.capture;
 
-import java.time.Duration;
-import java.util.Set;
 import io.rowcast.engine.RowChange;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.TableNeeds;
 import io.rowcast.spring.internal.source.TransactionSink;
+import java.time.Duration;
+import java.util.Set;
 
 /** Takes the source's transactions in the engine's place, and only tells that one with a change has come. */
 final class BareSubscribers implements Subscribers, TransactionSink {

@@ -1,16 +1,16 @@
 package io.rowcast.benchmarks.capture;
 
+import io.rowcast.benchmarks.capture.DrainTrial.Drainer;
+import io.rowcast.benchmarks.harness.ResultLine;
+import io.rowcast.benchmarks.harness.RunOptions;
+import io.rowcast.benchmarks.harness.Suite;
+import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.benchmarks.harness.ResultLine;
-import io.rowcast.benchmarks.harness.RunOptions;
 import org.openjdk.jmh.runner.RunnerException;
-import io.rowcast.benchmarks.harness.Suite;
-import io.rowcast.throwaway.ThrowawayPostgres;
-import io.rowcast.benchmarks.capture.DrainTrial.Drainer;
 
 /** Rows a second out of a backlog in the slot, beside stock Debezium. It fails unless every expected change arrives. */
 public final class DrainSuite implements Suite {

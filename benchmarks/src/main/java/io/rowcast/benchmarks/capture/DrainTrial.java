@@ -1,24 +1,24 @@
 package io.rowcast.benchmarks.capture;
 
-import java.util.concurrent.ForkJoinPool;
-import java.util.Arrays;
-import java.time.Duration;
+import io.rowcast.Row;
 import io.rowcast.benchmarks.workload.Field;
 import io.rowcast.benchmarks.workload.Filter;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.Row;
-import java.sql.SQLException;
 import io.rowcast.benchmarks.workload.Scenario;
 import io.rowcast.benchmarks.workload.Workload;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** One consumer, which drains a backlog of large transactions and one of small ones, each after a warm-up. */
@@ -77,7 +77,11 @@ public final class DrainTrial {
     /** Returns the way to find a row's subscription, or -1, without Rowcast. */
     private ToIntFunction<int[]> subscribeToFilters(Rowcast rowcast) {
         List<Filter> filters = workload.filters();
-        subscribe(rowcast, filters.size(), i -> LiveQuery.sql(filters.get(i).shape().query(), filters.get(i).binds()));
+        subscribe(
+                rowcast,
+                filters.size(),
+                i -> LiveQuery.sql(
+                        filters.get(i).shape().query(), filters.get(i).binds()));
         Map<List<@Nullable Object>, Integer> byConstants = new HashMap<>();
         for (int i = 0; i < filters.size(); i++) {
             byConstants.put(Arrays.asList(filters.get(i).binds()), i);
@@ -89,8 +93,11 @@ public final class DrainTrial {
 
     private ToIntFunction<int[]> subscribeDurably(Rowcast rowcast) {
         String sql = "select * from orders where amount >= ? and amount < ?";
-        subscribe(rowcast, DURABLE_SUBSCRIPTIONS, i -> LiveQuery.sql(sql, i * AMOUNTS_EACH, (i + 1) * AMOUNTS_EACH)
-                .durable("amounts-" + i));
+        subscribe(
+                rowcast,
+                DURABLE_SUBSCRIPTIONS,
+                i -> LiveQuery.sql(sql, i * AMOUNTS_EACH, (i + 1) * AMOUNTS_EACH)
+                        .durable("amounts-" + i));
         return row -> {
             int range = row[Field.AMOUNT.slot()] / AMOUNTS_EACH;
             return range < DURABLE_SUBSCRIPTIONS ? range : -1;

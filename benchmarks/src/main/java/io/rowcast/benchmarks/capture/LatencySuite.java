@@ -1,14 +1,14 @@
 package io.rowcast.benchmarks.capture;
 
+import io.rowcast.benchmarks.capture.LatencyTrial.Subject;
+import io.rowcast.benchmarks.harness.ResultLine;
+import io.rowcast.benchmarks.harness.RunOptions;
+import io.rowcast.benchmarks.harness.Suite;
+import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import io.rowcast.benchmarks.harness.ResultLine;
-import io.rowcast.benchmarks.harness.RunOptions;
 import org.openjdk.jmh.runner.RunnerException;
-import io.rowcast.benchmarks.harness.Suite;
-import io.rowcast.throwaway.ThrowawayPostgres;
-import io.rowcast.benchmarks.capture.LatencyTrial.Subject;
 
 /** Microseconds from a commit to its listener, beside the bare source. It fails unless every change arrives in turn. */
 public final class LatencySuite implements Suite {

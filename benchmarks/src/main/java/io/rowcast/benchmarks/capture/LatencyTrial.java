@@ -1,16 +1,16 @@
 package io.rowcast.benchmarks.capture;
 
-import java.sql.Connection;
-import java.util.stream.IntStream;
 import io.rowcast.Row;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.concurrent.TimeUnit;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
+import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Times each one-row transaction, from just before its commit is sent until it arrives. */
@@ -60,7 +60,9 @@ public final class LatencyTrial {
                 }
             }
         }
-        return IntStream.range(0, sent.length).mapToLong(id -> arrivals[id] - sent[id]).toArray();
+        return IntStream.range(0, sent.length)
+                .mapToLong(id -> arrivals[id] - sent[id])
+                .toArray();
     }
 
     private ConfigurableApplicationContext start(Subject subject, String url) {

@@ -1,8 +1,8 @@
 package io.rowcast.benchmarks.capture;
 
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Map;
-import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 

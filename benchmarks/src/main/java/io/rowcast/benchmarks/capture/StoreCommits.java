@@ -1,9 +1,5 @@
 package io.rowcast.benchmarks.capture;
 
-import java.time.Duration;
-import java.util.Objects;
-import java.util.Properties;
-import java.sql.SQLException;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.Positions;
@@ -13,6 +9,10 @@ import io.rowcast.spring.internal.store.Segment;
 import io.rowcast.spring.internal.store.Store;
 import io.rowcast.spring.internal.store.StoreSettings;
 import io.rowcast.spring.internal.store.Stores;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Properties;
 import java.util.concurrent.atomic.AtomicReference;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 

@@ -1,10 +1,10 @@
 package io.rowcast.benchmarks.capture;
 
 import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
 import java.time.Duration;
 import java.util.Objects;
-import io.rowcast.Row;
-import io.rowcast.ChangeBatch;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;

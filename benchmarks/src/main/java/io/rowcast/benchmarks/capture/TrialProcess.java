@@ -1,19 +1,19 @@
 package io.rowcast.benchmarks.capture;
 
-import org.slf4j.LoggerFactory;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowcast.benchmarks.harness.RunOptions;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import io.rowcast.benchmarks.harness.RunOptions;
-import org.openjdk.jmh.runner.RunnerException;
-import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.openjdk.jmh.runner.RunnerException;
+import org.slf4j.LoggerFactory;
 
 /** Runs a trial in a JVM of its own, so that none inherits another's heap or compiled code. */
 final class TrialProcess {

@@ -1,8 +1,5 @@
 package io.rowcast.spring.internal.capture;
 
-import org.apache.commons.logging.LogFactory;
-import java.sql.PreparedStatement;
-import java.util.function.UnaryOperator;
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
 import io.rowcast.engine.Catalog;
@@ -11,9 +8,12 @@ import io.rowcast.spring.internal.setup.SetupException;
 import jakarta.persistence.EntityManagerFactory;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Properties;
+import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.jdbc.DataSourceUnwrapper;
@@ -66,8 +66,9 @@ record ApplicationDatabase(String name, Catalog catalog, DirectConnections conne
             if (!"PostgreSQL".equals(connection.getMetaData().getDatabaseProductName())) {
                 return false;
             }
-            try (PreparedStatement query = connection.prepareStatement("select from pg_replication_slots"
-                    + " where slot_name = ? and database = current_database() and plugin = 'pgoutput' and not active")) {
+            try (PreparedStatement query = connection.prepareStatement(
+                    "select from pg_replication_slots"
+                            + " where slot_name = ? and database = current_database() and plugin = 'pgoutput' and not active")) {
                 query.setString(1, slot.apply(connection.getCatalog()));
                 return query.executeQuery().next();
             }

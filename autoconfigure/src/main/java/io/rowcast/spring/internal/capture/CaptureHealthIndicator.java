@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.capture;
 
-import java.util.function.BooleanSupplier;
 import io.rowcast.spring.internal.source.CaptureState;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -20,7 +20,8 @@ public final class CaptureHealthIndicator implements HealthIndicator {
      * @param details of the subscriptions. Their failures are no more than that, since no restart would mend them
      * @param stalled whether capture waits for a store that is down
      */
-    public CaptureHealthIndicator(CaptureLifecycle capture, Supplier<Map<String, Object>> details, BooleanSupplier stalled) {
+    public CaptureHealthIndicator(
+            CaptureLifecycle capture, Supplier<Map<String, Object>> details, BooleanSupplier stalled) {
         this.capture = capture;
         this.details = details;
         this.stalled = stalled;
@@ -34,6 +35,8 @@ public final class CaptureHealthIndicator implements HealthIndicator {
             case NOTHING_TO_WATCH -> Health.unknown();
             case STOPPED, RECONNECTING, FAILED -> Health.down();
         };
-        return health.withDetail("capture", state.name()).withDetails(details.get()).build();
+        return health.withDetail("capture", state.name())
+                .withDetails(details.get())
+                .build();
     }
 }

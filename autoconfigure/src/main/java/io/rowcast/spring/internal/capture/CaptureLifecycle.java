@@ -1,15 +1,12 @@
 package io.rowcast.spring.internal.capture;
 
-import java.util.function.Consumer;
-import io.rowcast.spring.internal.setup.DirectConnections;
-import io.rowcast.spring.internal.setup.Discontinuity;
-import java.util.Objects;
-import java.util.Map;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.PostgresSetup;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.CaptureState;
@@ -22,7 +19,9 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -134,8 +133,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
         preparing = setup;
         try {
             setup.awaitSlot();
-            TableNeeds needs = subscribers.plan(new SourceDatabase(
-                    name, catalog, database.connections(), setup.publishesGeneratedColumns()));
+            TableNeeds needs = subscribers.plan(
+                    new SourceDatabase(name, catalog, database.connections(), setup.publishesGeneratedColumns()));
             tables.addAll(needs.tables());
             if (tables.isEmpty() && !declared) {
                 nothingToWatch = true;
@@ -147,20 +146,21 @@ public final class CaptureLifecycle implements SmartLifecycle {
                     setup.prepare(catalog, tables, needs.withFullOldRows(), needs.stored(), losses.gap(slotIsNeeded));
             if (target.origin().gap() != null) {
                 slotIsNeeded = true;
-                losses.note(new Discontinuity(Discontinuity.Kind.LOST, target.origin().gap()));
+                losses.note(new Discontinuity(
+                        Discontinuity.Kind.LOST, target.origin().gap()));
             }
             nudger = new Nudger(database.connections());
             losses.logReplacedTables(target);
             subscribers.start(new PreparedCapture(target, nudger, restart));
             setup.finish();
-            
+
             losses.reported(target);
             starting = sources.create(target, subscribers.sink(), found -> {
                 losses.note(found);
                 restart.accept(found.reason());
             });
             starting.start(Deadline.after(settings.setup().timeout()));
-            
+
             source = starting;
             LOG.info("Capturing changes to " + tables + " through replication slot " + name);
         } finally {

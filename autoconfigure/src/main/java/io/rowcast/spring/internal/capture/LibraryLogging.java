@@ -12,8 +12,8 @@ final class LibraryLogging {
             List.of("io.debezium", "org.apache.kafka.connect", "org.apache.kafka.common.config.AbstractConfig");
 
     /** Each logs an error with a stack trace for a lost connection. The source reports every failure itself. */
-    private static final List<String> REPEATERS = List.of(
-            "io.debezium.pipeline.ErrorHandler", "io.debezium.embedded.async.AsyncEmbeddedEngine");
+    private static final List<String> REPEATERS =
+            List.of("io.debezium.pipeline.ErrorHandler", "io.debezium.embedded.async.AsyncEmbeddedEngine");
 
     private LibraryLogging() {}
 

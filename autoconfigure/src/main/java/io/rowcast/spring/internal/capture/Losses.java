@@ -1,15 +1,13 @@
 package io.rowcast.spring.internal.capture;
 
-import java.util.concurrent.atomic.AtomicReference;
 import io.rowcast.spring.internal.setup.CaptureTarget;
-import java.util.stream.Collectors;
 import io.rowcast.spring.internal.setup.Discontinuity;
-import java.util.HashMap;
+import io.rowcast.spring.internal.setup.TableIdentity;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.setup.TableIdentity;
 
 /** What this process knows to be lost, which it tells the next start. Without a store, nothing else remembers it. */
 final class Losses {

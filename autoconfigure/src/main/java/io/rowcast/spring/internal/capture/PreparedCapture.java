@@ -1,19 +1,17 @@
 package io.rowcast.spring.internal.capture;
 
-import io.rowcast.spring.internal.source.Capture;
-import io.rowcast.spring.internal.setup.CaptureTarget;
-import java.util.Collections;
-import java.util.function.Consumer;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.sql.SQLException;
-import java.util.Set;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.source.Capture;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What set-up has made ready, as subscribers see it. */
-record PreparedCapture(CaptureTarget target, Nudger nudger, Consumer<String> restarter)
-        implements Capture {
+record PreparedCapture(CaptureTarget target, Nudger nudger, Consumer<String> restarter) implements Capture {
 
     @Override
     public Set<Table> tables() {
@@ -32,7 +30,8 @@ record PreparedCapture(CaptureTarget target, Nudger nudger, Consumer<String> res
 
     @Override
     public String tableIdentity(Table table) {
-        return Objects.requireNonNull(target.tableIdentities().get(table), "The table is not watched").text();
+        return Objects.requireNonNull(target.tableIdentities().get(table), "The table is not watched")
+                .text();
     }
 
     @Override

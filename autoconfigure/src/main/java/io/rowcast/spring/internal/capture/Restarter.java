@@ -1,13 +1,13 @@
 package io.rowcast.spring.internal.capture;
 
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import java.util.concurrent.TimeUnit;
 
 /** Stops capture and starts it again on a thread of its own, until that succeeds or is called off. Thread-safe. */
 final class Restarter {

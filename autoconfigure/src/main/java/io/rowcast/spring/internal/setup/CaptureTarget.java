@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.setup;
 
 import io.rowcast.engine.Catalog;
+import io.rowcast.engine.Table;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.sql.SQLException;
 import java.util.Set;
-import io.rowcast.engine.Table;
 
 /**
  * A database that is ready to stream.

@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.setup;
 
 import java.sql.Connection;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out whether the slot can still send every transaction after a bookmark, and if not, why. */
 final class Continuity {

@@ -9,4 +9,5 @@ import org.jspecify.annotations.Nullable;
  * @param slotExisted false if this start made the slot
  * @param gap why changes before the bookmark are lost; null if none are
  */
-public record Origin(Bookmark bookmark, boolean slotExisted, @Nullable String gap) {}
+public record Origin(
+        Bookmark bookmark, boolean slotExisted, @Nullable String gap) {}

@@ -1,23 +1,19 @@
 package io.rowcast.spring.internal.setup;
 
-import java.util.Objects;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** One start's work on the database. It checks everything before it changes anything. */
 public final class PostgresSetup implements AutoCloseable {
@@ -229,8 +225,8 @@ public final class PostgresSetup implements AutoCloseable {
         Map<Table, TableState> states = new LinkedHashMap<>();
         for (Table table :
                 tables.stream().sorted(Comparator.comparing(Table::sqlName)).toList()) {
-            TableState state = TableState.read(session, table.schema(), table.name())
-                    .orElseThrow(() -> droppedMeanwhile(table));
+            TableState state =
+                    TableState.read(session, table.schema(), table.name()).orElseThrow(() -> droppedMeanwhile(table));
             publication.requireComplete(table, state.oid());
             TableFitness.check(session, server, table, state);
             states.put(table, state);

@@ -8,7 +8,6 @@ import java.util.Optional;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.replication.LogSequenceNumber;
 
 /** The replication slot, which keeps the log that has not been released and so is the position of capture. */
 public final class ReplicationSlot {
@@ -72,8 +71,7 @@ public final class ReplicationSlot {
                         select coalesce(plugin, 'physical replication') as plugin, database,
                                database = current_database() as here, coalesce(confirmed_flush_lsn, '0/0') as confirmed,
                                wal_status = 'lost' or to_jsonb(s) ->> 'invalidation_reason' is not null as invalidated
-                        from pg_replication_slots s where slot_name = ?""", (row, number) -> state(row), name)
-                .orElse(null);
+                        from pg_replication_slots s where slot_name = ?""", (row, number) -> state(row), name).orElse(null);
     }
 
     private State state(ResultSet row) throws SQLException {

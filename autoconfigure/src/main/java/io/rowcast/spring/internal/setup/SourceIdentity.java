@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.setup;
 
+import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.sql.SQLException;
 
 /** What a position in the log belongs to. Its text is stored, so its form is for good. */
 record SourceIdentity(String system, long database, long timeline, long publication) {

@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.setup;
 
-import java.util.stream.Collectors;
+import io.rowcast.engine.Table;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.sql.SQLException;
 import java.util.Set;
-import io.rowcast.engine.Table;
+import java.util.stream.Collectors;
 
 /**
  * What must stay the same for the slot to send all of a table's changes. Its text is stored, so its form is for good.
@@ -43,7 +43,8 @@ public record TableIdentity(long oid, long entry) {
 
     /** Why changes to the table are lost, given that it had another identity before. */
     public String lossSince(TableIdentity earlier, Table table) {
-        return "table " + table + (oid == earlier.oid ? " has been taken out of the publication" : " has been replaced");
+        return "table " + table
+                + (oid == earlier.oid ? " has been taken out of the publication" : " has been replaced");
     }
 
     public String text() {

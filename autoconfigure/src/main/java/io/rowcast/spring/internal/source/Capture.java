@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.source;
 
-import org.jspecify.annotations.Nullable;
 import io.rowcast.engine.Table;
 import java.sql.SQLException;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the source will deliver. Thread-safe. */
 public interface Capture {

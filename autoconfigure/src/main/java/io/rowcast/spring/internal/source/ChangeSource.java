@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.source;
 
-import java.util.function.Consumer;
-import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.Discontinuity;
+import java.util.function.Consumer;
 
 /**
  * Feeds a sink with the transactions that follow the last released one, each whole and once, and reconnects by itself.

@@ -9,6 +9,7 @@ public final class Positions {
 
     /** How many bytes the second lies past the first; negative if it lies before. */
     public static long distance(String from, String to) {
-        return LogSequenceNumber.valueOf(to).asLong() - LogSequenceNumber.valueOf(from).asLong();
+        return LogSequenceNumber.valueOf(to).asLong()
+                - LogSequenceNumber.valueOf(from).asLong();
     }
 }

@@ -9,5 +9,4 @@ import io.rowcast.spring.internal.setup.DirectConnections;
  * @param name of the slot, the publication and the stored state
  * @param generatedColumns whether changes carry the values of generated columns
  */
-public record SourceDatabase(
-        String name, Catalog catalog, DirectConnections connections, boolean generatedColumns) {}
+public record SourceDatabase(String name, Catalog catalog, DirectConnections connections, boolean generatedColumns) {}

@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.source;
 
-import io.rowcast.spring.internal.setup.Bookmark;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.Bookmark;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the declared subscriptions need of the source.
@@ -13,7 +13,10 @@ import io.rowcast.engine.Table;
  * @param stored where the store stands; null if there is none, or it has never committed. A slot that is past it is a
  *     gap, so a sink with a store must release no position, not even an empty transaction's, that it has not stored
  */
-public record TableNeeds(Set<Table> tables, Set<Table> withFullOldRows, @Nullable Bookmark stored) {
+public record TableNeeds(
+        Set<Table> tables,
+        Set<Table> withFullOldRows,
+        @Nullable Bookmark stored) {
 
     public TableNeeds(Set<Table> tables, Set<Table> withFullOldRows) {
         this(tables, withFullOldRows, null);

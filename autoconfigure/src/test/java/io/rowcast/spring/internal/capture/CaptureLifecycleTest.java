@@ -1,6 +1,5 @@
 package io.rowcast.spring.internal.capture;
 
-import io.rowcast.spring.internal.source.CaptureState;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +7,7 @@ import io.rowcast.Change;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
 import io.rowcast.spring.internal.capture.TestDatabase.Listening;
+import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.Subscribers;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;

@@ -1,31 +1,30 @@
 package io.rowcast.spring.internal.capture;
 
-import io.rowcast.spring.internal.source.TableNeeds;
-import io.rowcast.spring.internal.source.SourceDatabase;
-import io.rowcast.spring.internal.source.TransactionSink;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
-import io.rowcast.spring.internal.setup.Bookmark;
-import io.rowcast.spring.internal.source.Capture;
-import io.rowcast.spring.internal.source.CaptureState;
-import org.springframework.boot.test.system.CapturedOutput;
-import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.context.ConfigurableApplicationContext;
-import java.sql.Connection;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.util.List;
-import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rowcast.spring.Rowcast;
-import org.junit.jupiter.api.Test;
-import io.rowcast.throwaway.ThrowawayPostgres;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import io.rowcast.spring.internal.setup.Bookmark;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.CaptureState;
+import io.rowcast.spring.internal.source.SourceDatabase;
+import io.rowcast.spring.internal.source.TableNeeds;
+import io.rowcast.spring.internal.source.TransactionSink;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /** Losses that need no server of their own. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -107,7 +106,8 @@ class GapTest {
         assertThat(subscribers.nextStart().gap()).contains("another database");
 
         Bookmark stored = subscribers.stored;
-        subscribers.stored = new Bookmark(stored.position(), stored.sourceIdentity().replaceFirst("/\\d+", "/7"));
+        subscribers.stored =
+                new Bookmark(stored.position(), stored.sourceIdentity().replaceFirst("/\\d+", "/7"));
         database.capture(subscribers);
         assertThat(subscribers.nextStart().gap()).contains("another PostgreSQL server");
     }
@@ -197,7 +197,8 @@ class GapTest {
             alter table b rename to c; create table b (id int primary key)      | has been replaced
             alter publication NAME drop table b                                 | taken out of the publication
             """)
-    void tableThatIsReplacedHasAGapAndOthersLoseNothing(String fault, String cause, CapturedOutput log) throws Exception {
+    void tableThatIsReplacedHasAGapAndOthersLoseNothing(String fault, String cause, CapturedOutput log)
+            throws Exception {
         database.capture(subscribers);
         Capture first = subscribers.nextStart();
         String kept = first.tableIdentity(subscribers.catalog().table("a"));

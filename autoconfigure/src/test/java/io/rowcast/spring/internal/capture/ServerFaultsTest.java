@@ -1,20 +1,21 @@
 package io.rowcast.spring.internal.capture;
 
-import io.rowcast.throwaway.DataFolder;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import io.rowcast.spring.internal.source.Capture;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.context.ConfigurableApplicationContext;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.util.Map;
-import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.junit.jupiter.api.Test;
-import io.rowcast.throwaway.ThrowawayPostgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.throwaway.DataFolder;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /** A server that is restarted, restored from a copy of its files, or promoted. */
 @ExtendWith(OutputCaptureExtension.class)

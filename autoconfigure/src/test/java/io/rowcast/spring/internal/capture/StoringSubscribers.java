@@ -1,14 +1,15 @@
 package io.rowcast.spring.internal.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.BlockingQueue;
+
+import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
 import io.rowcast.spring.internal.setup.Bookmark;
 import io.rowcast.spring.internal.source.Capture;
-import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.TableNeeds;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** Keeps a position as a store does, and notes what each start was told. */

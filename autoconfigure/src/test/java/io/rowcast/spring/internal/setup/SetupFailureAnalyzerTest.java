@@ -60,8 +60,7 @@ class SetupFailureAnalyzerTest {
 
     @Test
     void serverLimits() {
-        Map<String, String> limits =
-                Map.of("max_replication_slots", "1", "max_wal_senders", "0");
+        Map<String, String> limits = Map.of("max_replication_slots", "1", "max_wal_senders", "0");
         try (ThrowawayPostgres server = ThrowawayPostgres.start(limits);
                 TestDatabase limited = new TestDatabase(server)) {
             limited.execute(TABLE);
@@ -74,8 +73,6 @@ class SetupFailureAnalyzerTest {
             assertThat(limited.failureOf(subscribers, "rowcast.source.name=second")
                             .getDescription())
                     .contains("max_replication_slots = 1");
-
-            
         }
     }
 
@@ -128,7 +125,8 @@ class SetupFailureAnalyzerTest {
         }
 
         database.execute(logical);
-        assertThat(database.failureOf(subscribers, "rowcast.source.setup=verify").getDescription())
+        assertThat(database.failureOf(subscribers, "rowcast.source.setup=verify")
+                        .getDescription())
                 .contains("is not prepared");
         assertThat(database.slot("slot_name"))
                 .as("a slot that was there before")

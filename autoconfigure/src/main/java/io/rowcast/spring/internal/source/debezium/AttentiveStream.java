@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.locks.LockSupport;
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import java.sql.SQLException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Reads the stream in Debezium's place, and gives the run each message as soon as Debezium has decoded it. Debezium would

@@ -1,11 +1,9 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import java.util.function.Consumer;
-import io.rowcast.spring.internal.setup.Discontinuity;
-import io.rowcast.spring.internal.setup.Positions;
-import org.postgresql.replication.LogSequenceNumber;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.Discontinuity;
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.source.CaptureException;
@@ -21,6 +19,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

@@ -1,29 +1,26 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.debezium.connector.postgresql.connection.ReplicationMessage;
-import io.rowcast.spring.internal.setup.Deadline;
-import java.time.Duration;
-import java.util.Objects;
-import io.debezium.relational.TableId;
 import io.debezium.connector.postgresql.connection.Lsn;
+import io.debezium.connector.postgresql.connection.ReplicationMessage;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
-import io.rowcast.engine.Table;
+import io.debezium.relational.TableId;
 import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.setup.SynchronousStandbys;
 import io.rowcast.spring.internal.source.CaptureException;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.List;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /** One Debezium engine, from connecting until its first failure or its stop. */
@@ -43,7 +40,7 @@ final class EngineRun {
     private final Runnable onStreaming;
     private final EngineConnections connections;
     private final Visibility visibility;
-    
+
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
     private volatile @Nullable ReplicationStream stream;
@@ -62,7 +59,6 @@ final class EngineRun {
         this.onStreaming = onStreaming;
         this.connections = new EngineConnections(target.connections());
         this.visibility = new Visibility(target.catalog(), connections, () -> isDecoding() && !feed.isClosed());
-        
     }
 
     static EngineRun withId(String id) {
@@ -76,8 +72,8 @@ final class EngineRun {
     void start() throws SQLException {
         // An outage or a lost slot thus costs one line of log, and not an engine with its stack traces.
         streamStart = target.requireContinuity(session(), feed.furthest());
-        decoder = new MessageDecoder(
-                WatchedTable.of(target), visibility, feed.entrance(), streamStart, feed.delivered());
+        decoder =
+                new MessageDecoder(WatchedTable.of(target), visibility, feed.entrance(), streamStart, feed.delivered());
         visibility.standbysAre(SynchronousStandbys.read(session()));
         RUNNING.put(id, this);
         engine = DebeziumEngine.create(Connect.class)

@@ -1,19 +1,19 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.debezium.connector.postgresql.connection.pgoutput.PgOutputReplicationMessage;
 import io.debezium.connector.postgresql.connection.LogicalDecodingMessage;
-import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
 import io.debezium.connector.postgresql.connection.ReplicationMessage;
-import io.rowcast.spring.internal.source.CaptureException;
+import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
+import io.debezium.connector.postgresql.connection.pgoutput.PgOutputReplicationMessage;
+import io.debezium.relational.TableId;
+import io.rowcast.RowcastException;
+import io.rowcast.engine.RowChange;
 import io.rowcast.spring.internal.setup.Discontinuity;
+import io.rowcast.spring.internal.setup.Positions;
+import io.rowcast.spring.internal.source.CaptureException;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.rowcast.spring.internal.setup.Positions;
-import io.rowcast.engine.RowChange;
-import io.rowcast.RowcastException;
-import java.sql.SQLException;
-import io.debezium.relational.TableId;
 
 /** Turns the messages that Debezium has decoded into row changes and commits. One thread at a time. */
 final class MessageDecoder {

@@ -9,13 +9,9 @@ import io.debezium.connector.postgresql.connection.PostgresConnection;
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.connector.Task;
-import org.apache.kafka.connect.source.SourceRecord;
-import org.jspecify.annotations.Nullable;
 
 /** Debezium's PostgreSQL connector, emitting each cell as PostgreSQL's text. Public because Debezium instantiates it. */
 public final class TextConnector extends PostgresConnector {
@@ -44,7 +40,7 @@ public final class TextConnector extends PostgresConnector {
         protected ReplicationConnection buildReplicationConnection(
                 PostgresConnection general, PostgresSchema schema, PostgresConnectorConfig config) throws SQLException {
             EngineRun own = EngineRun.withId(config.getJdbcConfig().getString(EngineProperties.RUN_ID));
-            
+
             TextMetadata metadata = new TextMetadata(
                     config.getJdbcConfig(), general, own.target().tables(), own::described);
             return new SlotConnection(super.buildReplicationConnection(metadata, schema, config), own);

@@ -1,13 +1,12 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.engine.RowChange;
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import org.postgresql.replication.LogSequenceNumber;
 
 /** The way into the sink for one engine after another. It knows how far they have delivered and what is released. */
 final class TransactionFeed {

@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.JdbcReader;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.setup.SynchronousStandbys;
 import java.sql.Connection;
 import java.sql.SQLException;

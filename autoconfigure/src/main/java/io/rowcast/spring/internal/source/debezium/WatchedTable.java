@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
 import io.debezium.connector.postgresql.connection.ReplicationMessage;
+import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
@@ -20,9 +20,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
@@ -105,7 +102,8 @@ final class WatchedTable {
 
     private void layOut(List<ReplicationMessage.Column> row) throws SQLException {
         state = states.read(table).orElseThrow(() -> altered("has been dropped or renamed"));
-        List<String> names = row.stream().map(ReplicationMessage.Column::getName).toList();
+        List<String> names =
+                row.stream().map(ReplicationMessage.Column::getName).toList();
         for (int i = 0; i < places.length; i++) {
             String column = table.columns().get(i).name();
             String type = state.columnTypes().get(column);

@@ -332,7 +332,7 @@ class DebeziumSourceTest {
                 "select pg_terminate_backend(pid, 10000) from pg_stat_activity where datname = '" + database.name()
                         + "'");
         await().atMost(PATIENCE).untilAsserted(() -> assertThat(log).contains("not currently accepting connections"));
-        
+
         server.execute("postgres", allow + true);
     }
 

@@ -1,6 +1,5 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.rowcast.spring.internal.setup.Positions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +9,7 @@ import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.RecordingSubscribers;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.setup.SynchronousStandbys;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.sql.Connection;
