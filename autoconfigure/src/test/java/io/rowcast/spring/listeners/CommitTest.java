@@ -26,7 +26,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class CommitTest {
 
     private static final String COUNT = "select count(*) from note";
-    private static final String REVISION = "select max(revision) from rowcast.rowcast_shard";
+    private static final String REVISION = "select max(revision) from rowcast_store.rowcast_shard";
 
     @AutoClose
     private final TestDatabase store = new TestDatabase();
@@ -65,7 +65,7 @@ class CommitTest {
         String beforeLast = app.logPosition();
         app.write("insert into note values (2)");
         app.stop();
-        assertThat(app.database.query("select distinct source_position::pg_lsn > '" + beforeLast + "' from rowcast.rowcast_shard"))
+        assertThat(app.database.query("select distinct source_position::pg_lsn > '" + beforeLast + "' from rowcast_store.rowcast_shard"))
                 .containsExactly("t");
     }
 
@@ -110,14 +110,14 @@ class CommitTest {
         app.start("rowcast.store.url=" + store.url(), sql("count", COUNT));
         app.write("insert into note values (1)");
         app.application().stop();
-        List<String> tables = store.query("select tablename from pg_tables where schemaname = 'rowcast'");
-        tables.forEach(table -> store.execute("create table public." + table + " as table rowcast." + table));
+        List<String> tables = store.query("select tablename from pg_tables where schemaname = 'rowcast_store'");
+        tables.forEach(table -> store.execute("create table public." + table + " as table rowcast_store." + table));
         app.application().start();
         app.write("insert into note values (2)");
 
         store.execute(tables.stream()
                 .filter(table -> !table.equals("rowcast_version"))
-                .map(table -> "delete from rowcast." + table + "; insert into rowcast." + table + " table public." + table)
+                .map(table -> "delete from rowcast_store." + table + "; insert into rowcast_store." + table + " table public." + table)
                 .collect(Collectors.joining("; ")));
         app.database.execute("insert into note values (3)");
 

@@ -1,5 +1,7 @@
 package io.rowcast.spring.listeners;
 
+import java.util.concurrent.atomic.AtomicLong;
+import io.rowcast.Row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Change;
@@ -37,12 +39,12 @@ class LargeTransactionTest {
     }
 
     @Test
-    void countOfAMillionRowsThatOneStatementChangesIsNeverPartial(@TempDir Path folder) throws Exception {
+    void millionRowsPassTheStoreAsASnapshotAndAsOneStatementWhoseCountIsNeverPartial(@TempDir Path folder) throws Exception {
         database.execute(
                 "create table meter as select generate_series(1, 1000000) as id, false as paid",
                 "alter table meter add primary key (id)");
 
-        assertThat(outputOf(PaidCount.class, "-Xmx256m", folder)).contains("Counted [0, 1000000, 1000001]");
+        assertThat(outputOf(PaidCount.class, "-Xmx256m", folder)).contains("Counted [0, 1000000, 1000001]", "Saw 1000000 in the snapshot and 1000001 paid");
     }
 
     private String outputOf(Class<?> main, String heap, Path folder) throws Exception {
@@ -104,25 +106,36 @@ class LargeTransactionTest {
     static class PaidCount {
 
         private final List<Long> counts = new CopyOnWriteArrayList<>();
+        private final AtomicLong inSnapshot = new AtomicLong();
+        private final AtomicLong paid = new AtomicLong();
 
         public static void main(String[] arguments) {
             try (ConfigurableApplicationContext application =
                     Applications.withoutJpa(PaidCount.class).run(arguments)) {
                 Rowcast rowcast = application.getBean(Rowcast.class);
                 JdbcTemplate jdbc = application.getBean(JdbcTemplate.class);
-                rowcast.sync(Applications.PATIENCE);
+                rowcast.sync(Duration.ofMinutes(3));
                 jdbc.update("update meter set paid = true");
                 jdbc.update("insert into meter values (0, true)");
                 rowcast.sync(Duration.ofMinutes(3));
-                System.out.println("Counted " + application.getBean(PaidCount.class).counts);
+                PaidCount heard = application.getBean(PaidCount.class);
+                System.out.println("Counted " + heard.counts);
+                System.out.println("Saw " + heard.inSnapshot + " in the snapshot and " + heard.paid + " paid");
             }
         }
 
         @Subscribe(
                 sql = "select count(*) from meter where paid",
                 on = {Change.Kind.INSERTED, Change.Kind.UPDATED})
-        void on(Change<Long> change) {
+        void count(Change<Long> change) {
             counts.add(change.row());
+        }
+
+        @Subscribe(sql = "select id, paid from meter", snapshot = true)
+        void on(ChangeBatch<Row> batch) {
+            batch.changes().stream()
+                    .filter(change -> change.kind() != Change.Kind.RESET)
+                    .forEach(change -> (change.row().get("paid", Boolean.class) ? paid : inSnapshot).incrementAndGet());
         }
     }
 }

@@ -72,7 +72,7 @@ class RestartTest {
     void newSubscriptionStartsNowButTheFirstStoreStartsFromTheSlot() {
         app.start(sql("session", ROWS), option("session", "scope", "instance"));
         app.stop();
-        assertThat(app.database.query("select nspname from pg_namespace")).doesNotContain("rowcast");
+        assertThat(app.database.query("select nspname from pg_namespace")).doesNotContain("rowcast_store");
         app.database.execute("insert into stock values (2, 2)");
         app.start(sql("first", ROWS));
         app.write();

@@ -80,21 +80,25 @@ final class Durables {
         // Earlier releases kept a listener's place in the slot alone.
         boolean fromSlot = claimed.head().position() == null && capture.slotExisted() && gap == null;
         Supplier<Fence> fence = SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
-        List<Admitted> created = new ArrayList<>();
+        List<Admitted> starting = new ArrayList<>();
         Keeper started = run.delivery().turns().call(engine -> {
             Keeper made = attach(claimed);
             new Restorer(engine, run, made, capture, declared).run(gap, fence);
             sessionBound.forEach(one -> requireNotStored(made, one));
             for (Declared one : declared) {
-                if (made.roster().find(one.id()) == null) {
-                    Plan plan = one.plan();
-                    Member member = new Admissions(run, made)
+                Plan plan = one.plan();
+                Member member = made.roster().find(one.id());
+                boolean isNew = member == null;
+                if (member == null) {
+                    member = new Admissions(run, made)
                             .create(engine, plan, one.terms(), fromSlot && !plan.startsFromRead() ? null : fence);
                     if (putBack) {
                         run.delivery().report(made.roster().record(member, made.roster().gap(PUT_BACK)));
                         made.roster().reset(engine, member);
                     }
-                    created.add(new Admitted(plan, watch(engine, member)));
+                    }
+                if (isNew || engine.awaitsRead(one.id())) {
+                    starting.add(new Admitted(plan, watch(engine, member)));
                 }
             }
             return made;
@@ -103,8 +107,8 @@ final class Durables {
         started.start();
         started.awaitStoredHoweverLarge(run.deadline());
         Deadline deadline = run.deadline();
-        created.forEach(one -> run.awaitStart(one.plan(), one.start(), deadline));
-        if (created.stream().anyMatch(one -> one.plan().startsFromRead() && !one.plan().hasSnapshot())) {
+        starting.forEach(one -> run.awaitStart(one.plan(), one.start(), deadline));
+        if (starting.stream().anyMatch(one -> one.plan().startsFromRead() && !one.plan().hasSnapshot())) {
             // What it starts from is delivered to nobody, so another read would not do as well.
             started.awaitStoredHoweverLarge(deadline);
         }
@@ -149,7 +153,8 @@ final class Durables {
             if (known != null) {
                 makeWay(open, admissions, known, terms);
                 admissions.update(engine, known, plan, terms, () -> Objects.requireNonNull(fence));
-                return new Subscribed(claim(open, known, plan, recipient, false), null);
+                Start start = engine.awaitsRead(plan.id()) ? watch(engine, known) : null;
+                return new Subscribed(claim(open, known, plan, recipient, false), start);
             }
             Member member = admissions.create(engine, plan, terms, () -> Objects.requireNonNull(fence));
             try {
@@ -327,6 +332,6 @@ final class Durables {
 
     private record Admitted(Plan plan, Start start) {}
 
-    /** @param start null unless it is new */
+    /** @param start null if it has started before */
     private record Subscribed(Handle handle, @Nullable Start start) {}
 }

@@ -92,6 +92,11 @@ final class Restorer {
         }
         afresh.forEach(member -> registerAfresh(member, gap != null, fence));
         roster.all().filter(roster::hasDrained).forEach(member -> roster.resume(engine, member));
+        newIds.forEach((former, id) -> LOG.info("Subscription '" + id + "' has taken the place of '" + former + "'"));
+        roster.all()
+                .filter(member -> member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))
+                .forEach(member -> LOG.warn("Subscription '" + member.id() + "' is no longer declared, and goes on"
+                        + " collecting. Name it in formerIds, or remove it with DurableSubscriptions.delete"));
         if (failures > MOST_REPORTED) {
             LOG.error((failures - MOST_REPORTED) + " more durable subscriptions have failures, which each of them shows");
         }
