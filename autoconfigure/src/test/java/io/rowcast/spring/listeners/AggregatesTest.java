@@ -157,7 +157,7 @@ class AggregatesTest {
         write("insert into sale values (4)");
 
         assertThat(count.history()).containsExactly("RESET", "INSERTED 2", "RESET", "INSERTED 3", "UPDATED 4");
-        assertThat(totals.sameCount.history()).isEqualTo(count.history());
+        assertThat(totals.sameCount.history()).as("the durable one").containsExactly("RESET", "INSERTED 2", "UPDATED 3", "UPDATED 4");
         assertThat(totals.failures).isEmpty();
     }
 
@@ -201,7 +201,7 @@ class AggregatesTest {
         database.execute("update sale set region = 'eu', units = 1 where id = 3");
 
         eventually(() -> assertThat(events.heard.history()).endsWith("UPDATED " + mended));
-        eventually(() -> assertThat(health.health().getDetails()).containsOnlyKeys("capture"));
+        eventually(() -> assertThat(health.health().getDetails()).containsOnlyKeys("capture", "store", "durable"));
         assertThat(events.heard.texts()).containsExactlyInAnyOrderElementsOf(database.query(sql));
     }
 

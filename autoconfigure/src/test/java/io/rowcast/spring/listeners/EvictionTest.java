@@ -1,5 +1,7 @@
 package io.rowcast.spring.listeners;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
@@ -90,14 +92,15 @@ class EvictionTest {
         moveTo("22:03:00");
 
         assertThat(before.rows()).isEmpty();
-        assertThat(after.history()).containsExactly("RESET", "INSERTED " + minute("22:00:00", 2));
+        assertThat(after.history()).containsExactly("INSERTED " + minute("22:00:00", 2));
         assertThat(lateChanges()).isZero();
     }
 
     @Test
-    void whileCaptureLagsACommitCountsOnlyIfItCameBeforeTheGraceEnded() {
+    void whileCaptureLagsACommitCountsOnlyIfItCameBeforeTheGraceEnded() throws SQLException {
         Gated gated = start(Gated.class, "rowcast.delivery.backlog-size=1B");
-        try {
+        rowcast.sync(PATIENCE);
+        try (Connection blocker = database.begin("lock table rowcast_store.rowcast_shard in exclusive mode")) {
             eventually(() -> {
                 database.execute("insert into gate default values");
                 assertCaptureWaits();
@@ -109,8 +112,7 @@ class EvictionTest {
             clock.set("22:02:05");
             eventually(this::assertCaptureWaits);
             assertThat(gated.closed.rows()).isEmpty();
-        } finally {
-            gated.open.countDown();
+        blocker.rollback();
         }
         rowcast.sync(PATIENCE);
 
@@ -282,7 +284,7 @@ class EvictionTest {
 
     /** A sync that has come this far has made its heartbeat. */
     private void assertCaptureWaits() {
-        assertRefused(() -> rowcast.sync(Duration.ofMillis(500)), "TIMEOUT", "whose backlog is full");
+        assertRefused(() -> rowcast.sync(Duration.ofMillis(500)), "TIMEOUT", "waits for the store");
     }
 
     private double lateChanges() {
@@ -310,12 +312,9 @@ class EvictionTest {
     }
 
     static class Gated extends Closing {
-        final CountDownLatch open = new CountDownLatch(1);
-
+        /** Its changes fill the journal while the store is locked. */
         @Subscribe(sql = "select id from gate")
-        void hold(Change<Row> change) throws InterruptedException {
-            open.await();
-        }
+        void fill(Change<Row> change) {}
     }
 
     static class Events {

@@ -174,14 +174,17 @@ class SqlListenersTest {
     }
 
     @Test
-    void rowThatDoesNotFitIsHeldAndReportedWithoutItsValue() {
+    void rowThatDoesNotFitIsHeldOrParkedAndReportedWithoutItsValue() {
         DATABASE.execute("insert into signal values (1, 'OPEN'), (2, 'AJAR'), (3, 'SHUT')");
 
-        eventually(() -> assertThat(failures("listeners.signal")).hasSizeGreaterThan(1));
-        assertThat(received.rows("listeners.signal")).containsExactly(State.OPEN);
-        SubscriptionFailure failure = failures("listeners.signal").get(0);
-        assertThat(failure.code()).isEqualTo("ROW_NOT_MAPPED");
-        assertThat(failure.message()).contains("State", "'state'").doesNotContain("AJAR");
+        eventually(() -> assertThat(failures("listeners.ownSignal")).hasSizeGreaterThan(1));
+        assertThat(received.rows("listeners.ownSignal")).containsExactly(State.OPEN);
+        eventually(() -> assertThat(received.rows("listeners.signal")).containsExactly(State.OPEN, State.SHUT));
+        eventually(() -> assertThat(failures("listeners.signal")).isNotEmpty());
+        assertThat(List.of(failures("listeners.ownSignal").get(0), failures("listeners.signal").get(0)))
+                .allSatisfy(failure -> assertThat(failure.message()).contains("State", "'state'").doesNotContain("AJAR"))
+                .extracting(SubscriptionFailure::code)
+                .containsExactly("ROW_NOT_MAPPED", "PARKED");
     }
 
     @Test
@@ -205,7 +208,7 @@ class SqlListenersTest {
         DATABASE.execute("insert into tick values (8)");
 
         eventually(() -> assertThat(received.rows("ticks.tick")).containsExactly(8L));
-        assertThat(application.getBean(Ticks.class).thread).startsWith("rowcast-delivery-");
+        assertThat(application.getBean(Ticks.class).thread).startsWith("rowcast-durable-listener-");
     }
 
     private static List<SubscriptionFailure> failures(String subscription) {
@@ -290,6 +293,11 @@ class SqlListenersTest {
 
         @Subscribe(sql = "select state from signal")
         void signal(Change<State> change) {
+            received.add(change);
+        }
+
+        @Subscribe(sql = "select state from signal", scope = Subscribe.Scope.INSTANCE)
+        void ownSignal(Change<State> change) {
             received.add(change);
         }
 
