@@ -254,6 +254,21 @@ class RestartTest {
     }
 
     @Test
+    void tableOfARefusedQueryStaysCapturedSoThatALaterStartLetsItGoOn() {
+        app.start(sql("notes", "select count(note) from stock"));
+        app.write();
+        app.stop();
+        app.database.execute("alter table stock rename note to remark");
+        app.start();
+        app.stop();
+        app.database.execute("alter table stock rename remark to note");
+
+        app.start();
+
+        assertThat(app.detail("failing")).isEqualTo("{notes=GAP}");
+    }
+
+    @Test
     void windowThatClosesWhileTheApplicationIsDownIsEmittedOnce() {
         app.database.execute("create table ping (id serial primary key, seen timestamptz)");
         String[] declared = {

@@ -180,11 +180,13 @@ class SqlListenersTest {
         eventually(() -> assertThat(failures("listeners.ownSignal")).hasSizeGreaterThan(1));
         assertThat(received.rows("listeners.ownSignal")).containsExactly(State.OPEN);
         eventually(() -> assertThat(received.rows("listeners.signal")).containsExactly(State.OPEN, State.SHUT));
-        eventually(() -> assertThat(failures("listeners.signal")).isNotEmpty());
+        eventually(() -> assertThat(failures("listeners.signal"))
+                .extracting(SubscriptionFailure::code)
+                .containsExactly("ROW_NOT_MAPPED", "PARKED"));
         assertThat(List.of(failures("listeners.ownSignal").get(0), failures("listeners.signal").get(0)))
                 .allSatisfy(failure -> assertThat(failure.message()).contains("State", "'state'").doesNotContain("AJAR"))
                 .extracting(SubscriptionFailure::code)
-                .containsExactly("ROW_NOT_MAPPED", "PARKED");
+                .containsOnly("ROW_NOT_MAPPED");
     }
 
     @Test
@@ -208,7 +210,7 @@ class SqlListenersTest {
         DATABASE.execute("insert into tick values (8)");
 
         eventually(() -> assertThat(received.rows("ticks.tick")).containsExactly(8L));
-        assertThat(application.getBean(Ticks.class).thread).startsWith("rowcast-durable-listener-");
+        assertThat(application.getBean(Ticks.class).thread).startsWith("rowcast-delivery-");
     }
 
     private static List<SubscriptionFailure> failures(String subscription) {

@@ -27,6 +27,7 @@ public final class SourceState {
     private Map<Name, String> storedIdentities = Map.of();
     private long lastNumber;
     private boolean changed;
+    private boolean keepsStored;
 
     private SourceState() {}
 
@@ -59,6 +60,11 @@ public final class SourceState {
         return storedIdentities.get(new Name(table.schema(), table.name()));
     }
 
+    /** Also those that nobody reads now, since a refused query does not tell which are its own. */
+    public void keepStoredTables() {
+        keepsStored = true;
+    }
+
     long nextNumber() {
         changed = true;
         return ++lastNumber;
@@ -83,13 +89,15 @@ public final class SourceState {
     void writeChanges(StateSink sink) {
         if (changed) {
             changed = false;
+            Map<Name, String> identities = new HashMap<>(keepsStored ? storedIdentities : Map.of());
+            read.forEach((table, reading) -> identities.put(new Name(table.schema(), table.name()), reading.identity));
             sink.put(NAME, KEY, Entries.value(out -> {
                 out.writeLong(lastNumber);
-                out.writeInt(read.size());
-                for (Map.Entry<Table, Reading> table : read.entrySet()) {
+                out.writeInt(identities.size());
+                for (Map.Entry<Name, String> table : identities.entrySet()) {
                     Entries.writeText(out, table.getKey().schema());
-                    Entries.writeText(out, table.getKey().name());
-                    Entries.writeText(out, table.getValue().identity);
+                    Entries.writeText(out, table.getKey().table());
+                    Entries.writeText(out, table.getValue());
                 }
             }));
         }

@@ -70,6 +70,10 @@ final class DurableSubscription implements Subscription, Resumable {
                     handle.revoke();
                 }
             } catch (RowcastException e) {
+                if (e.code().equals("UNAVAILABLE")) {
+                    // It says nothing about the subscription, so the start fails and the next one claims it.
+                    throw e;
+                }
                 SubscriptionFailure failure = PushedSubscription.ending(id(), run, e);
                 interruption = failure;
                 close();

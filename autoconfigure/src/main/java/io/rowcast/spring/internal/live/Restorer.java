@@ -92,6 +92,9 @@ final class Restorer {
         }
         afresh.forEach(member -> registerAfresh(member, gap != null, fence));
         roster.all().filter(roster::hasDrained).forEach(member -> roster.resume(engine, member));
+        if (roster.all().anyMatch(Member::wasRefused)) {
+            keeper.source().keepStoredTables();
+        }
         newIds.forEach((former, id) -> LOG.info("Subscription '" + id + "' has taken the place of '" + former + "'"));
         roster.all()
                 .filter(member -> member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))

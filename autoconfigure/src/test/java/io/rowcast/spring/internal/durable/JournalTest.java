@@ -18,6 +18,7 @@ import io.rowcast.engine.Transaction;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.HexFormat;
+import java.nio.charset.StandardCharsets;
 
 class JournalTest {
 
@@ -66,8 +67,9 @@ class JournalTest {
 
         definitions.write(member, store);
 
-        assertThat(store.calls).containsExactly("put STATE 000000000000000003");
-        assertThat(HexFormat.of().formatHex(store.values.get(0))).isEqualTo("VALUE");
+        assertThat(store.calls).containsExactly("put 8taRsIoqmgwZOahEoEq27YPoB6V9Gxi6nJWNljjS 000000000000000003");
+        assertThat(HexFormat.of().formatHex(store.values.get(0))).isEqualTo("01" + text("notes") + bytes(format.write(terms.query())) + text("INSERTED,UPDATED,DELETED,RESET")
+ + "0001" + "ffffffff" + "ffffffff" + text("DECLARATION") + text("notes") + "0000000000000005" + "00" + "00" + "00" + "01" + text("GAP") + text("lost") + text("0/A"));
         Map.Entry<byte[], byte[]> entry = Map.entry(HexFormat.of().parseHex("000000000000000003"), store.values.get(0));
         Member read = definitions.read(member.state, entry);
         assertThat(read).usingRecursiveComparison().ignoringFields("terms.query").isEqualTo(member);
@@ -77,6 +79,14 @@ class JournalTest {
         assertThatThrownBy(() -> definitions.read(member.state, entry))
                 .isInstanceOf(StoreException.class)
                 .hasMessageContaining("format 2");
+    }
+
+    private static String text(String text) {
+        return bytes(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static String bytes(byte[] bytes) {
+        return HexFormat.of().toHexDigits(bytes.length) + HexFormat.of().formatHex(bytes);
     }
 
     private static final class Recording implements Store.Writer {
