@@ -1,6 +1,7 @@
 package io.rowcast.spring.autoconfigure;
 
 import io.rowcast.spring.internal.kafka.KafkaOutlets;
+import io.rowcast.spring.internal.kafka.TopicProperties;
 import io.rowcast.spring.internal.read.Threads;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

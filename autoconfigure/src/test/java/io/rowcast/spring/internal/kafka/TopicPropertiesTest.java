@@ -1,8 +1,8 @@
-package io.rowcast.spring.autoconfigure;
+package io.rowcast.spring.internal.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowcast.spring.internal.kafka.TopicOptions;
+import io.rowcast.spring.autoconfigure.RowcastKafkaAutoConfiguration;
 import io.rowcast.spring.internal.kafka.TopicOptions.Decimals;
 import io.rowcast.spring.internal.kafka.TopicOptions.Format;
 import io.rowcast.spring.internal.ledger.Outlets;

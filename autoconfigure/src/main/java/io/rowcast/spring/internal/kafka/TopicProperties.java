@@ -1,6 +1,5 @@
-package io.rowcast.spring.autoconfigure;
+package io.rowcast.spring.internal.kafka;
 
-import io.rowcast.spring.internal.kafka.TopicOptions;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -30,7 +29,7 @@ import org.springframework.core.env.Environment;
  * @param debezium Settings of the debezium format.
  */
 @ConfigurationProperties("rowcast.kafka")
-record TopicProperties(
+public record TopicProperties(
         TopicOptions.@Nullable Format format,
         @Nullable Boolean tombstones,
         @DefaultValue Map<String, String> headers,
@@ -40,7 +39,7 @@ record TopicProperties(
     private static final String BY_ID = PREFIX + ".subscriptions";
     private static final String CONFIGURED = "rowcast.subscriptions";
 
-    TopicProperties {
+    public TopicProperties {
         for (String name : headers.keySet()) {
             if (name.startsWith("rowcast_")) {
                 throw new IllegalArgumentException(
@@ -50,14 +49,14 @@ record TopicProperties(
     }
 
     /** A key that means nothing is an error, since consumers would silently get other messages. */
-    static TopicProperties defaults(Environment environment) {
+    public static TopicProperties defaults(Environment environment) {
         ConfigurationPropertyName byId = ConfigurationPropertyName.of(BY_ID);
         return only(environment, name -> !byId.isAncestorOf(name))
                 .bindOrCreate(PREFIX, Bindable.of(TopicProperties.class), strict());
     }
 
     /** The options of the subscriptions that have their own, where these are the defaults. */
-    Map<String, TopicOptions> bySubscription(Environment environment) {
+    public Map<String, TopicOptions> bySubscription(Environment environment) {
         Binder binder = Binder.get(environment);
         Map<String, TopicProperties> own =
                 new HashMap<>(binder.bind(BY_ID, Bindable.mapOf(String.class, TopicProperties.class), strict())
@@ -76,7 +75,7 @@ record TopicProperties(
         return options;
     }
 
-    TopicOptions over(TopicProperties defaults) {
+    public TopicOptions over(TopicProperties defaults) {
         TopicOptions.Format chosen = first(format, defaults.format, TopicOptions.Format.ROWCAST);
         Map<String, String> allHeaders = new LinkedHashMap<>(defaults.headers);
         allHeaders.putAll(headers);
@@ -123,7 +122,7 @@ record TopicProperties(
      * @param name As Debezium's topic.prefix: the name in source, and the start of the schemas' names. By default rowcast.
      * @param database The db in source. By default empty.
      */
-    record Debezium(
+    public record Debezium(
             @Nullable Boolean schemas,
             TopicOptions.@Nullable Decimals decimals,
             @Nullable Boolean truncates,
