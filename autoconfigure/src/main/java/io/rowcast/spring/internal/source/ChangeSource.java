@@ -25,7 +25,7 @@ public interface ChangeSource {
 
     /** Makes the source of one type. */
     interface Factory {
-        /** @param broken told, at most once, when the source has ended for a reason that a new start cures; must not block */
+        /** Tells {@code broken}, which must not block, if the source ends for a reason that a new start cures. */
         ChangeSource create(CaptureTarget target, TransactionSink sink, Consumer<Discontinuity> broken);
     }
 }
