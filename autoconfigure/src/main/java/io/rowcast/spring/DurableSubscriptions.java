@@ -1,13 +1,13 @@
 package io.rowcast.spring;
 
 import io.rowcast.Change;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.rowcast.Row;
 import java.util.stream.Stream;
-import io.rowcast.SubscriptionFailure;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an operator can do to durable subscriptions. It is a bean, and thread-safe. A call that changes something returns once
@@ -76,7 +76,12 @@ public interface DurableSubscriptions {
      * @param parked how many changes are parked, or wait behind one that is
      * @param failure the gravest of what is wrong with it; null if nothing is
      */
-    record Status(String id, boolean claimed, long backlogBytes, long parked, @Nullable SubscriptionFailure failure) {}
+    record Status(
+            String id,
+            boolean claimed,
+            long backlogBytes,
+            long parked,
+            @Nullable SubscriptionFailure failure) {}
 
     /**
      * A change that its listener kept failing on, or that waits behind such a change of the same row.
@@ -85,5 +90,10 @@ public interface DurableSubscriptions {
      * @param index within that batch
      * @param failure the class of what the listener threw; null for one that only waits
      */
-    record Parked(Change<Row> change, long sequence, int index, @Nullable String failure, Instant parkedAt) {}
+    record Parked(
+            Change<Row> change,
+            long sequence,
+            int index,
+            @Nullable String failure,
+            Instant parkedAt) {}
 }

@@ -1,10 +1,10 @@
 package io.rowcast.spring;
 
-import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.internal.definition.Definition;
+import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.definition.QueryForm;

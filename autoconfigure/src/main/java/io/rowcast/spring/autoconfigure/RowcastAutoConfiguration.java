@@ -3,7 +3,6 @@ package io.rowcast.spring.autoconfigure;
 import io.rowcast.spring.autoconfigure.RowcastProperties.Source;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.capture.CaptureSettings;
-import io.rowcast.spring.internal.setup.SetupSettings;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.debezium.DebeziumSource;
@@ -24,7 +23,7 @@ public final class RowcastAutoConfiguration {
     @DependsOnDatabaseInitialization
     CaptureLifecycle rowcastCapture(RowcastProperties properties, Subscribers subscribers, ApplicationContext context) {
         Source source = properties.source();
-        
+
         CaptureSettings settings = new CaptureSettings(
                 source.name(), source.tables(), properties.views(), source.settings(), properties.shutdownTimeout());
         ChangeSource.Factory sources = switch (source.type()) {

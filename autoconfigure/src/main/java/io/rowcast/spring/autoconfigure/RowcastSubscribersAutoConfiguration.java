@@ -1,14 +1,14 @@
 package io.rowcast.spring.autoconfigure;
 
-import io.rowcast.spring.internal.durable.DurableSettings;
-import io.rowcast.spring.DurableSubscriptions;
-import io.rowcast.spring.internal.live.LiveDurableSubscriptions;
 import io.rowcast.engine.EngineSettings;
+import io.rowcast.spring.DurableSubscriptions;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
+import io.rowcast.spring.internal.durable.DurableSettings;
 import io.rowcast.spring.internal.listener.DeclaredSubscribers;
 import io.rowcast.spring.internal.live.Feeds;
 import io.rowcast.spring.internal.live.Hub;
+import io.rowcast.spring.internal.live.LiveDurableSubscriptions;
 import io.rowcast.spring.internal.live.LiveFeeds;
 import io.rowcast.spring.internal.live.LiveRowcast;
 import io.rowcast.spring.internal.live.LiveSettings;
@@ -30,27 +30,37 @@ import org.springframework.util.unit.DataSize;
  * switched off, {@link Rowcast} can still be injected, and refuses every call.
  */
 @AutoConfiguration
-@EnableConfigurationProperties({RowcastProperties.class, DeliveryProperties.class, ReadProperties.class, StoreProperties.class})
+@EnableConfigurationProperties({
+    RowcastProperties.class,
+    DeliveryProperties.class,
+    ReadProperties.class,
+    StoreProperties.class
+})
 public final class RowcastSubscribersAutoConfiguration {
 
     @Bean
     Hub rowcastHub(
-            ApplicationContext context, RowcastProperties general, DeliveryProperties delivery, ReadProperties reads, StoreProperties store) {
+            ApplicationContext context,
+            RowcastProperties general,
+            DeliveryProperties delivery,
+            ReadProperties reads,
+            StoreProperties store) {
         Path spillDirectory = delivery.spillDirectory();
         return new Hub(
                 context,
                 new LiveSettings(
                         engineSettings(general.groups(), delivery, reads),
-                        new DurableSettings(delivery.quota().toBytes(),
-                        spillDirectory == null ? Path.of(System.getProperty("java.io.tmpdir")) : spillDirectory,
-                        new DeliverySettings(
-                                delivery.threads(),
-                                delivery.maxThreads(),
-                                delivery.backlogSize().toBytes(),
-                                delivery.retryDelay(),
-                                delivery.maxRetryDelay(),
-                                delivery.maxAttempts())),
- new ReadSettings(
+                        new DurableSettings(
+                                delivery.quota().toBytes(),
+                                spillDirectory == null ? Path.of(System.getProperty("java.io.tmpdir")) : spillDirectory,
+                                new DeliverySettings(
+                                        delivery.threads(),
+                                        delivery.maxThreads(),
+                                        delivery.backlogSize().toBytes(),
+                                        delivery.retryDelay(),
+                                        delivery.maxRetryDelay(),
+                                        delivery.maxAttempts())),
+                        new ReadSettings(
                                 reads.connections(),
                                 reads.timeout(),
                                 reads.startTimeout(),

@@ -157,7 +157,9 @@ class AggregatesTest {
         write("insert into sale values (4)");
 
         assertThat(count.history()).containsExactly("RESET", "INSERTED 2", "RESET", "INSERTED 3", "UPDATED 4");
-        assertThat(totals.sameCount.history()).as("the durable one").containsExactly("RESET", "INSERTED 2", "UPDATED 3", "UPDATED 4");
+        assertThat(totals.sameCount.history())
+                .as("the durable one")
+                .containsExactly("RESET", "INSERTED 2", "UPDATED 3", "UPDATED 4");
         assertThat(totals.failures).isEmpty();
     }
 

@@ -1,26 +1,27 @@
 package io.rowcast.spring.listeners;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.AutoClose;
-import org.awaitility.Awaitility;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import io.rowcast.spring.LiveQuery;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.rowcast.spring.internal.capture.TestDatabase;
-import io.rowcast.throwaway.ThrowawayPostgres;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static io.rowcast.spring.listeners.Deployment.option;
 import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** When the store is written and the slot released, also while the store is down, taken over or put back. */
 class CommitTest {
@@ -36,7 +37,8 @@ class CommitTest {
 
     @BeforeEach
     void createTable() {
-        app.database.execute("create table note (id int primary key, body text); alter table note replica identity full");
+        app.database.execute(
+                "create table note (id int primary key, body text); alter table note replica identity full");
     }
 
     @AfterEach
@@ -46,12 +48,15 @@ class CommitTest {
 
     @Test
     void idleApplicationWritesNothingEvenIfEveryTableIsPublished() {
-        app.database.execute("create publication " + app.database.name() + " for all tables with (publish_via_partition_root)");
+        app.database.execute(
+                "create publication " + app.database.name() + " for all tables with (publish_via_partition_root)");
         app.start(sql("high", "select id from note where id > 100"));
         String before = app.logPosition();
 
         app.database.execute("insert into note values (1)");
-        eventually(() -> assertThat(app.slotHasPassed(before)).as("though no subscription had a change").isTrue());
+        eventually(() -> assertThat(app.slotHasPassed(before))
+                .as("though no subscription had a change")
+                .isTrue());
 
         AtomicReference<List<String>> revision = new AtomicReference<>();
         Awaitility.await()
@@ -65,7 +70,8 @@ class CommitTest {
         String beforeLast = app.logPosition();
         app.write("insert into note values (2)");
         app.stop();
-        assertThat(app.database.query("select distinct source_position::pg_lsn > '" + beforeLast + "' from rowcast_store.rowcast_shard"))
+        assertThat(app.database.query("select distinct source_position::pg_lsn > '" + beforeLast
+                        + "' from rowcast_store.rowcast_shard"))
                 .containsExactly("t");
     }
 
@@ -87,7 +93,10 @@ class CommitTest {
         eventually(() -> assertThat(app.detail("store")).isEqualTo("UNAVAILABLE"));
         eventually(() -> assertThat(app.result("own")).containsExactly("1", "2"));
         assertThat(app.health().getStatus().getCode()).isEqualTo("UP");
-        assertRefused(() -> app.rowcast().subscribe(LiveQuery.sql(COUNT).durable("late"), batch -> {}), "UNAVAILABLE", "the store");
+        assertRefused(
+                () -> app.rowcast().subscribe(LiveQuery.sql(COUNT).durable("late"), batch -> {}),
+                "UNAVAILABLE",
+                "the store");
 
         app.database.execute("insert into note values (3, repeat('x', 300000))");
         eventually(() -> assertThat(app.health().getStatus().getCode()).isEqualTo("DOWN"));
@@ -100,7 +109,8 @@ class CommitTest {
         allowConnectionsToStore(true);
         app.write();
         assertThat(app.result("bodies")).hasSize(4);
-        assertThat(app.history("count")).containsExactly("RESET", "INSERTED 0", "UPDATED 1", "UPDATED 2", "UPDATED 3", "UPDATED 4");
+        assertThat(app.history("count"))
+                .containsExactly("RESET", "INSERTED 0", "UPDATED 1", "UPDATED 2", "UPDATED 3", "UPDATED 4");
         assertThat(app.operator().find("late")).isEmpty();
         eventually(() -> assertThat(app.slotHasPassed(before)).isTrue());
     }
@@ -117,7 +127,8 @@ class CommitTest {
 
         store.execute(tables.stream()
                 .filter(table -> !table.equals("rowcast_version"))
-                .map(table -> "delete from rowcast_store." + table + "; insert into rowcast_store." + table + " table public." + table)
+                .map(table -> "delete from rowcast_store." + table + "; insert into rowcast_store." + table
+                        + " table public." + table)
                 .collect(Collectors.joining("; ")));
         app.database.execute("insert into note values (3)");
 
@@ -149,6 +160,8 @@ class CommitTest {
     private void allowConnectionsToStore(boolean allowed) {
         ThrowawayPostgres server = ThrowawayPostgres.shared();
         server.execute("postgres", "alter database " + store.name() + " allow_connections " + allowed);
-        server.execute("postgres", "select pg_terminate_backend(pid) from pg_stat_activity where datname = '" + store.name() + "'");
+        server.execute(
+                "postgres",
+                "select pg_terminate_backend(pid) from pg_stat_activity where datname = '" + store.name() + "'");
     }
 }

@@ -12,9 +12,6 @@ import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.model.Customer;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +21,6 @@ import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -82,7 +78,7 @@ class DeliveryTest {
         assertThat(AopUtils.isJdkDynamicProxy(application.getBean("errands"))).isTrue();
         Rowcast rowcast = application.getBean(Rowcast.class);
         database.execute("insert into errand values (1)");
-        
+
         database.execute(
                 "insert into chore values (1)",
                 "insert into errand values (2)",
@@ -111,7 +107,6 @@ class DeliveryTest {
         application.start();
         eventually(() -> assertThat(errands.chores).containsExactly(1, 2, 3));
     }
-
 
     @Test
     void everySubscriptionHearsThatCaptureHasStoppedEvenIfItsListenerIsStuck() {

@@ -1,28 +1,29 @@
 package io.rowcast.spring.listeners;
 
-import io.rowcast.throwaway.ThrowawayPostgres;
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowcast.ChangeBatch;
-import java.time.Clock;
-import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.context.ConfigurableApplicationContext;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.rowcast.spring.DurableSubscriptions;
-import org.springframework.context.event.EventListener;
-import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.DurableSubscriptions;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.autoconfigure.RowcastHealthAutoConfiguration;
-import java.util.Set;
-import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.capture.TestDatabase;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.rowcast.throwaway.ThrowawayPostgres;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.EventListener;
+import org.springframework.context.support.GenericApplicationContext;
 
 /**
  * One application after another on the same database and store. Their subscriptions are configured, and what they are given
@@ -35,7 +36,9 @@ final class Deployment implements AutoCloseable {
     final SettableClock clock = new SettableClock();
 
     private final List<String> settings = new ArrayList<>(List.of(
-            "rowcast.delivery.retry-delay=20ms", "rowcast.delivery.max-retry-delay=20ms", "rowcast.delivery.max-attempts=1000000"));
+            "rowcast.delivery.retry-delay=20ms",
+            "rowcast.delivery.max-retry-delay=20ms",
+            "rowcast.delivery.max-attempts=1000000"));
     private ConfigurableApplicationContext application;
 
     Deployment() {
@@ -117,7 +120,9 @@ final class Deployment implements AutoCloseable {
     }
 
     Health health() {
-        return application.getBean("rowcastHealthIndicator", HealthIndicator.class).health();
+        return application
+                .getBean("rowcastHealthIndicator", HealthIndicator.class)
+                .health();
     }
 
     /** One of health's details, as text. */

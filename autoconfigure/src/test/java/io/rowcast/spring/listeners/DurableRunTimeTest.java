@@ -1,37 +1,38 @@
 package io.rowcast.spring.listeners;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
-import io.rowcast.Change;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.context.ConfigurableApplicationContext;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.rowcast.spring.DurableSubscriptions;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.rowcast.spring.LiveQuery;
-import io.rowcast.spring.internal.ledger.Outlet;
-import io.rowcast.spring.internal.ledger.Outlets;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.rowcast.Row;
-import io.rowcast.spring.Rowcast;
-import java.util.Set;
-import io.rowcast.engine.StoredBatch;
-import io.rowcast.spring.Subscribe;
-import io.rowcast.spring.Subscription;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.engine.Table;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import io.rowcast.Change;
+import io.rowcast.Row;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.StoredBatch;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.DurableSubscriptions;
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.Rowcast;
+import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.ledger.Outlet;
+import io.rowcast.spring.internal.ledger.Outlets;
 import io.rowcast.spring.listeners.Deployment.Place;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /** Durable subscriptions that are made while the application runs, and what an operator does to them. */
 class DurableRunTimeTest {
@@ -69,7 +70,8 @@ class DurableRunTimeTest {
         first.close();
         app.write("insert into note values (2, 'b')");
         assertThat(app.status("bodies").claimed()).isFalse();
-        assertRefused(() -> app.rowcast().subscribe(LiveQuery.sql(NOTES).id("bodies"), mirror), "DUPLICATE_ID", "'bodies'");
+        assertRefused(
+                () -> app.rowcast().subscribe(LiveQuery.sql(NOTES).id("bodies"), mirror), "DUPLICATE_ID", "'bodies'");
         app.start();
         app.write("update note set body = 'c' where id = 1");
         assertThat(mirror.history()).containsExactly("RESET", "INSERTED a");
@@ -81,7 +83,9 @@ class DurableRunTimeTest {
         app.application().start();
         app.write();
         assertThat(mirror.history()).containsExactly("RESET", "INSERTED a", "INSERTED b", "UPDATED c", "DELETED b");
-        assertThat(mirror.texts()).as("its opaque keys have outlived the making of the store").containsExactly("c");
+        assertThat(mirror.texts())
+                .as("its opaque keys have outlived the making of the store")
+                .containsExactly("c");
         assertThat(second.failure()).isNull();
 
         second.delete();
@@ -97,14 +101,18 @@ class DurableRunTimeTest {
     void editAmidWritesNeitherSkipsNorRepeats() throws Exception {
         app.start();
         Mirror<Row> mirror = new Mirror<>();
-        Subscription subscription = app.rowcast().subscribe(LiveQuery.sql(NOTES + " where id > ?", 0).durable("ids"), mirror);
+        Subscription subscription = app.rowcast()
+                .subscribe(LiveQuery.sql(NOTES + " where id > ?", 0).durable("ids"), mirror);
         CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> IntStream.range(0, 40)
-                .forEach(i -> app.database.execute("insert into note select generate_series(" + (2 + 500 * i) + ", " + (501 + 500 * i) + ")")));
+                .forEach(i -> app.database.execute(
+                        "insert into note select generate_series(" + (2 + 500 * i) + ", " + (501 + 500 * i) + ")")));
         subscription.close();
         for (int bind = -1; !writer.isDone(); bind--) {
-            app.rowcast().subscribe(LiveQuery.sql(NOTES + " where id > ?", bind).durable("ids"), batch -> {
-                throw new IllegalStateException();
-            }).close();
+            app.rowcast()
+                    .subscribe(LiveQuery.sql(NOTES + " where id > ?", bind).durable("ids"), batch -> {
+                        throw new IllegalStateException();
+                    })
+                    .close();
         }
         writer.get();
 
@@ -129,8 +137,8 @@ class DurableRunTimeTest {
 
         app.awaitFailures("bodies QUOTA_EXCEEDED");
         SubscriptionFailure failure = app.status("bodies").failure();
-        assertThat(app.database.query("select '" + failure.position() + "'::pg_lsn <= pg_current_wal_lsn()"
-                        + " and '" + failure.position() + "'::pg_lsn < '" + afterLastKept + "'::pg_lsn + 1000"))
+        assertThat(app.database.query("select '" + failure.position() + "'::pg_lsn <= pg_current_wal_lsn()" + " and '"
+                        + failure.position() + "'::pg_lsn < '" + afterLastKept + "'::pg_lsn + 1000"))
                 .containsExactly("t");
         assertRefused(() -> app.operator().resume("bodies"), "QUOTA_EXCEEDED", "still past");
         app.start();
@@ -142,7 +150,10 @@ class DurableRunTimeTest {
         app.rowcast().subscribe(bodies, mirror);
         app.awaitFailures("bodies QUOTA_EXCEEDED", "bodies GAP");
         app.write(notes(27, 27));
-        assertThat(mirror.changes().stream().map(change -> change.kind() == Change.Kind.RESET ? 0 : change.row().get("id")))
+        assertThat(mirror.changes().stream()
+                        .map(change -> change.kind() == Change.Kind.RESET
+                                ? 0
+                                : change.row().get("id")))
                 .containsExactly(2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 0, 27);
         assertThat(mirror.rows()).hasSize(1);
         eventually(() -> assertThat(app.status("bodies").backlogBytes()).isZero());
@@ -150,7 +161,8 @@ class DurableRunTimeTest {
 
     @Test
     void operatorResumesASubscriptionWhoseQuotaHasBeenRaised() {
-        LiveQuery<Row> bodies = LiveQuery.sql("select id, body from note").withSnapshot().durable("bodies");
+        LiveQuery<Row> bodies =
+                LiveQuery.sql("select id, body from note").withSnapshot().durable("bodies");
         app.start("rowcast.delivery.quota=50KB");
         app.rowcast().subscribe(bodies, new Mirror<>()).close();
         app.write();
@@ -169,8 +181,8 @@ class DurableRunTimeTest {
 
     @Test
     void operatorListsRetriesAndDiscardsParkedChanges() {
-        ConfigurableApplicationContext application = app.database.start(
-                Applications.withoutJpa(Picky.class), "rowcast.delivery.max-attempts=1");
+        ConfigurableApplicationContext application =
+                app.database.start(Applications.withoutJpa(Picky.class), "rowcast.delivery.max-attempts=1");
         DurableSubscriptions operator = application.getBean(DurableSubscriptions.class);
         Picky picky = application.getBean(Picky.class);
         app.database.execute("insert into note select generate_series(2, 6)");
@@ -207,7 +219,8 @@ class DurableRunTimeTest {
         assertThatIllegalStateException().isThrownBy(() -> LiveQuery.sql(NOTES).topic("notes"));
         app.stop();
 
-        try (ConfigurableApplicationContext first = app.database.start(Applications.withoutJpa(Broker.class), "rowcast.source.tables=note")) {
+        try (ConfigurableApplicationContext first =
+                app.database.start(Applications.withoutJpa(Broker.class), "rowcast.source.tables=note")) {
             first.getBean(Rowcast.class).subscribe(toTopic);
         }
         app.start();
@@ -216,7 +229,8 @@ class DurableRunTimeTest {
         assertThat(app.detail("unclaimed")).isEqualTo("[notes]");
         app.stop();
 
-        ConfigurableApplicationContext second = app.database.start(Applications.withoutJpa(Broker.class), "rowcast.source.tables=note");
+        ConfigurableApplicationContext second =
+                app.database.start(Applications.withoutJpa(Broker.class), "rowcast.source.tables=note");
         Rowcast rowcast = second.getBean(Rowcast.class);
         rowcast.sync(Applications.PATIENCE);
         assertThat(second.getBean(Broker.class).sent).containsExactly("notes 2");
@@ -259,7 +273,9 @@ class DurableRunTimeTest {
             return new Outlet() {
                 @Override
                 public CompletableFuture<?> send(StoredBatch batch, int fromIndex) {
-                    batch.changes().forEach(change -> sent.add(topic + " " + change.row().get("id")));
+                    batch.changes()
+                            .forEach(change ->
+                                    sent.add(topic + " " + change.row().get("id")));
                     return CompletableFuture.completedFuture(true);
                 }
 

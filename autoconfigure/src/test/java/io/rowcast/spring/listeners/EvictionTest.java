@@ -1,7 +1,5 @@
 package io.rowcast.spring.listeners;
 
-import java.sql.Connection;
-import java.sql.SQLException;
 import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
@@ -25,11 +23,12 @@ import io.rowcast.spring.Subscription;
 import io.rowcast.spring.autoconfigure.RowcastMetricsAutoConfiguration;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,7 +111,7 @@ class EvictionTest {
             clock.set("22:02:05");
             eventually(this::assertCaptureWaits);
             assertThat(gated.closed.rows()).isEmpty();
-        blocker.rollback();
+            blocker.rollback();
         }
         rowcast.sync(PATIENCE);
 

@@ -1,11 +1,10 @@
 package io.rowcast.spring.listeners;
 
-import java.util.concurrent.atomic.AtomicLong;
-import io.rowcast.Row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
+import io.rowcast.Row;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,12 +39,14 @@ class LargeTransactionTest {
     }
 
     @Test
-    void millionRowsPassTheStoreAsASnapshotAndAsOneStatementWhoseCountIsNeverPartial(@TempDir Path folder) throws Exception {
+    void millionRowsPassTheStoreAsASnapshotAndAsOneStatementWhoseCountIsNeverPartial(@TempDir Path folder)
+            throws Exception {
         database.execute(
                 "create table meter as select generate_series(1, 1000000) as id, false as paid",
                 "alter table meter add primary key (id)");
 
-        assertThat(outputOf(PaidCount.class, "-Xmx256m", folder)).contains("Counted [0, 1000000, 1000001]", "Saw 1000000 in the snapshot and 1000001 paid");
+        assertThat(outputOf(PaidCount.class, "-Xmx256m", folder))
+                .contains("Counted [0, 1000000, 1000001]", "Saw 1000000 in the snapshot and 1000001 paid");
     }
 
     private String outputOf(Class<?> main, String heap, Path folder) throws Exception {

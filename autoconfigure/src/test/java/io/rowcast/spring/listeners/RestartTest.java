@@ -1,22 +1,23 @@
 package io.rowcast.spring.listeners;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
-import io.rowcast.Change;
-import io.rowcast.spring.DurableSubscriptions;
-import java.util.List;
-import io.rowcast.spring.LiveQuery;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static io.rowcast.spring.listeners.Deployment.option;
 import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.Change;
+import io.rowcast.spring.DurableSubscriptions;
+import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.listeners.Deployment.Place;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What durable subscriptions do when the application starts again, as it was or changed. */
@@ -44,15 +45,20 @@ class RestartTest {
     void everyTierGoesOnWhereItLeftOffWithoutARead(Place place) {
         app.keepStoreIn(place, folder);
         String[] declared = {
-            sql("rows", ROWS), option("rows", "snapshot", true),
+            sql("rows", ROWS),
+            option("rows", "snapshot", true),
             sql("total", TOTAL),
-            sql("keyless", "select qty from stock"), option("keyless", "snapshot", true),
-            sql("most", "select id from stock order by qty desc, id limit 1"), option("most", "allow-reread", true)
+            sql("keyless", "select qty from stock"),
+            option("keyless", "snapshot", true),
+            sql("most", "select id from stock order by qty desc, id limit 1"),
+            option("most", "allow-reread", true)
         };
         app.start(declared);
         app.write("insert into stock values (2, 5)");
         app.start(declared);
-        assertThat(Applications.readers(app.database)).as("only the inspection's").hasSizeLessThan(2);
+        assertThat(Applications.readers(app.database))
+                .as("only the inspection's")
+                .hasSizeLessThan(2);
         app.stop();
         app.database.execute("update stock set qty = 20 where id = 2", "delete from stock where id = 1");
 
@@ -61,7 +67,8 @@ class RestartTest {
 
         assertThat(app.history("rows"))
                 .containsExactly("RESET", "INSERTED 1 10", "INSERTED 2 5", "UPDATED 2 20", "DELETED 1 10");
-        assertThat(app.history("total")).containsExactly("RESET", "INSERTED 10", "UPDATED 15", "UPDATED 30", "UPDATED 20");
+        assertThat(app.history("total"))
+                .containsExactly("RESET", "INSERTED 10", "UPDATED 15", "UPDATED 30", "UPDATED 20");
         assertThat(app.history("most")).containsExactlyInAnyOrder("DELETED 1", "INSERTED 2");
         assertThat(app.result("keyless")).as("its opaque keys have stayed").containsExactly("20");
         assertThat(app.result("rows")).containsExactly("2 20");
@@ -85,7 +92,9 @@ class RestartTest {
         assertThat(app.history("first")).containsExactly("INSERTED 2 2", "INSERTED 3 3", "INSERTED 4 4");
         assertThat(app.history("second")).containsExactly("INSERTED 4 4");
         assertThat(app.history("own")).containsExactly("INSERTED 4 4");
-        assertThat(app.operator().list()).extracting(DurableSubscriptions.Status::id).containsExactly("first", "second");
+        assertThat(app.operator().list())
+                .extracting(DurableSubscriptions.Status::id)
+                .containsExactly("first", "second");
 
         app.application().stop();
         app.application().start();
@@ -100,9 +109,11 @@ class RestartTest {
         app.keepStoreIn(place, folder);
         String above = ROWS + " where qty > ?";
         app.start(
-                sql("binds", above), option("binds", "binds", 0),
+                sql("binds", above),
+                option("binds", "binds", 0),
                 sql("total", TOTAL),
-                sql("kinds", ROWS), option("kinds", "on", "INSERTED"),
+                sql("kinds", ROWS),
+                option("kinds", "on", "INSERTED"),
                 sql("whole", ROWS),
                 sql("tier", ROWS),
                 sql("table", ROWS));
@@ -115,11 +126,15 @@ class RestartTest {
         app.database.execute("insert into stock values (3, 3), (4, 40)", "update stock set qty = 41 where id = 4");
 
         app.start(
-                sql("binds", above), option("binds", "binds", 30),
+                sql("binds", above),
+                option("binds", "binds", 30),
                 sql("total", "select count(*) from stock"),
-                sql("kinds", ROWS), option("kinds", "on", "UPDATED"),
-                sql("whole", ROWS), option("whole", "snapshot", true),
-                sql("tier", "select distinct id from stock"), option("tier", "allow-reread", true),
+                sql("kinds", ROWS),
+                option("kinds", "on", "UPDATED"),
+                sql("whole", ROWS),
+                option("whole", "snapshot", true),
+                sql("tier", "select distinct id from stock"),
+                option("tier", "allow-reread", true),
                 sql("table", "select id from shelf"));
         app.write();
 
@@ -159,7 +174,10 @@ class RestartTest {
         assertThat(app.status("shelves").backlogBytes()).isPositive();
         assertThat(app.health().getStatus().getCode()).isEqualTo("UP");
         assertRefused(() -> app.operator().delete("new"), "STILL_DECLARED", "'new'");
-        assertRefused(() -> app.rowcast().subscribe(LiveQuery.sql("select id from shelf"), new Mirror<>()), "NOT_WATCHED", "shelf");
+        assertRefused(
+                () -> app.rowcast().subscribe(LiveQuery.sql("select id from shelf"), new Mirror<>()),
+                "NOT_WATCHED",
+                "shelf");
 
         app.start(shelves);
         app.write("insert into stock values (3, 3)");
@@ -180,7 +198,9 @@ class RestartTest {
     @EnumSource
     void lostSlotIsAGapThatStaysUntilItIsDismissed(Place place) {
         app.keepStoreIn(place, folder);
-        String[] declared = {sql("whole", ROWS), option("whole", "snapshot", true), sql("changes", ROWS), sql("total", TOTAL)};
+        String[] declared = {
+            sql("whole", ROWS), option("whole", "snapshot", true), sql("changes", ROWS), sql("total", TOTAL)
+        };
         app.start(declared);
         app.write("insert into stock values (2, 2)");
         app.stop();
@@ -288,7 +308,9 @@ class RestartTest {
         app.clock.set("22:02:30");
         app.write();
 
-        assertThat(app.inbox.of("closed").changes().stream().skip(1).map(change -> change.kind() + " " + change.row().get(1)))
+        assertThat(app.inbox.of("closed").changes().stream()
+                        .skip(1)
+                        .map(change -> change.kind() + " " + change.row().get(1)))
                 .containsExactly("INSERTED 2", "INSERTED 1");
     }
 
@@ -296,7 +318,8 @@ class RestartTest {
     void declarationsThatCannotBeStoredAsTheySayFailTheStart() {
         assertStartFails("needs Spring Kafka", sql("a", ROWS), option("a", "topic", "stock"));
         assertStartFails("unlike 'no spaces'", sql("a", ROWS), option("a", "topic", "no spaces"));
-        assertStartFails("scope CLUSTER", sql("a", ROWS), option("a", "scope", "instance"), option("a", "former-ids", "b"));
+        assertStartFails(
+                "scope CLUSTER", sql("a", ROWS), option("a", "scope", "instance"), option("a", "former-ids", "b"));
         assertStartFails("already has 'a'", sql("a", ROWS), sql("b", ROWS), option("b", "former-ids", "a"));
         assertThat(app.database.slot("active")).isEmpty();
 

@@ -183,8 +183,12 @@ class SqlListenersTest {
         eventually(() -> assertThat(failures("listeners.signal"))
                 .extracting(SubscriptionFailure::code)
                 .containsExactly("ROW_NOT_MAPPED", "PARKED"));
-        assertThat(List.of(failures("listeners.ownSignal").get(0), failures("listeners.signal").get(0)))
-                .allSatisfy(failure -> assertThat(failure.message()).contains("State", "'state'").doesNotContain("AJAR"))
+        assertThat(List.of(
+                        failures("listeners.ownSignal").get(0),
+                        failures("listeners.signal").get(0)))
+                .allSatisfy(failure -> assertThat(failure.message())
+                        .contains("State", "'state'")
+                        .doesNotContain("AJAR"))
                 .extracting(SubscriptionFailure::code)
                 .containsOnly("ROW_NOT_MAPPED");
     }

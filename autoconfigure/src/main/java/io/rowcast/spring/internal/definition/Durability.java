@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.definition;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a durable subscription asks for beside its query.
@@ -21,7 +21,8 @@ public record Durability(List<String> formerIds, @Nullable String topic) {
         formerIds = List.copyOf(formerIds);
         if (topic != null && !TOPIC.matcher(topic).matches()) {
             throw new IllegalArgumentException(
-                    "A topic's name has 1 to 249 letters, digits, dots, hyphens and underscores, unlike '" + topic + "'");
+                    "A topic's name has 1 to 249 letters, digits, dots, hyphens and underscores, unlike '" + topic
+                            + "'");
         }
     }
 }

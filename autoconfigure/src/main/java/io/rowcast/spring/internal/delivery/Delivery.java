@@ -1,11 +1,9 @@
 package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.RowcastException;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import io.rowcast.engine.ResultListener;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Request;
+import io.rowcast.engine.ResultListener;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.spring.internal.delivery.PushedLane.Pushing;
 import io.rowcast.spring.internal.read.DatabaseAccess;
@@ -19,14 +17,13 @@ import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
+import java.util.function.Function;
 
 /** An engine at work, with its reads and lanes, from one start to one stop. Thread-safe. */
 public final class Delivery {
 
-    
     private static final Duration LOOK_FOR_IDLE = Duration.ofSeconds(1);
 
     private final Threads threads;
@@ -84,14 +81,14 @@ public final class Delivery {
         lanes.requireCapture();
     }
 
-
     /**
      * Registers a session-bound subscription, which is suspended when it is full.
      *
      * @param lastSequence of the batches that it had before Rowcast was stopped
      * @param afterGap whether it must begin with a RESET, though it has no snapshot
      */
-    public PushedLane push(Request request, Recipient recipient, long lastSequence, boolean afterGap, boolean isDeclared) {
+    public PushedLane push(
+            Request request, Recipient recipient, long lastSequence, boolean afterGap, boolean isDeclared) {
         Pushing pushing = isDeclared ? declared : others;
         return lanes.add(
                 recipient.subscription(),
@@ -114,7 +111,6 @@ public final class Delivery {
     public Turns turns() {
         return turns;
     }
-
 
     /** Takes a turn in which no transaction is open. If it refuses for want of time, the turn has not been taken. */
     public <T> T betweenTransactions(Deadline deadline, Function<SubscriptionEngine, T> turn) {
@@ -271,7 +267,6 @@ public final class Delivery {
         declared.workers().stop();
         others.workers().stop();
     }
-
 
     /** The clock waits with capture, or it could fill the journal without end. */
     private void refresh() {

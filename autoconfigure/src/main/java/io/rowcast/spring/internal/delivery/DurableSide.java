@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.delivery;
 
+import io.rowcast.engine.ResultListener;
+import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.engine.ResultListener;
-import io.rowcast.engine.SubscriptionEngine;
 
 /** The durable subscriptions' part in an engine's work. It gets the results that are for no lane. */
 public interface DurableSide {

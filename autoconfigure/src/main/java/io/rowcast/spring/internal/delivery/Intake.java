@@ -1,19 +1,19 @@
 package io.rowcast.spring.internal.delivery;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.List;
-import io.rowcast.spring.internal.source.Positions;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.OpenTransaction;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.spring.internal.source.CaptureException;
+import io.rowcast.spring.internal.source.Positions;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the source's transactions to the engine: a turn for each change, and one for the commit. */
@@ -25,17 +25,17 @@ final class Intake implements TransactionSink {
 
     private final Turns turns;
     private final Lanes lanes;
-    
+
     private final Heartbeats heartbeats;
     private final Map<CompletableFuture<Boolean>, Fence> awaited = new ConcurrentHashMap<>();
     private final List<Consumer<SubscriptionEngine>> afterTransaction = new ArrayList<>();
     private volatile @Nullable OpenTransaction open;
     private volatile boolean stopped;
 
-    Intake(Turns turns, Lanes lanes,  Heartbeats heartbeats) {
+    Intake(Turns turns, Lanes lanes, Heartbeats heartbeats) {
         this.turns = turns;
         this.lanes = lanes;
-        
+
         this.heartbeats = heartbeats;
     }
 
@@ -107,8 +107,6 @@ final class Intake implements TransactionSink {
         endWaits();
     }
 
-
-
     /** Only between transactions, because no new subscription gets its first read while one is open. */
     private void awaitRoom() throws InterruptedException {
         DurableSide durable = lanes.durable();
@@ -119,7 +117,7 @@ final class Intake implements TransactionSink {
 
     private void publish(SubscriptionEngine engine, String position, long transactionId, Runnable release) {
         DurableSide durable = lanes.durable();
-        
+
         try {
             // Even an empty one, since it tells the engine how far the stream has come.
             OpenTransaction transaction = opened(engine);
@@ -161,7 +159,6 @@ final class Intake implements TransactionSink {
         }
         return open;
     }
-
 
     private void endWaits() {
         awaited.keySet().forEach(passed -> passed.complete(false));

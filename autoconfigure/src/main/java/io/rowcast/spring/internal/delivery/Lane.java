@@ -5,8 +5,6 @@ import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Registration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One subscription's way from the engine to its consumer, from one start to one stop. Thread-safe. */
@@ -36,8 +34,6 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     public final Registration registration() {
         return registration;
     }
-
-
 
     public final Start start() {
         return start;
@@ -76,7 +72,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     final void discard() {
         closed = true;
-        
+
         backlog.close();
         changed();
     }
@@ -96,7 +92,6 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     final boolean isDrained() {
         return backlog.polled() == backlog.added();
     }
-
 
     /** It has a new entry, or is suspended or over. This may be the engine's turn. */
     abstract void changed();

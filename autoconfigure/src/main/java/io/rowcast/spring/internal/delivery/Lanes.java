@@ -4,7 +4,6 @@ import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
-import io.rowcast.Tier;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.BatchRun;
 import io.rowcast.engine.Registration;
@@ -13,7 +12,6 @@ import io.rowcast.engine.ResultListener;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.UnansweredCell;
 import io.rowcast.spring.internal.read.Waits;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -21,10 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,8 +106,6 @@ final class Lanes implements ResultListener {
         return whyOver != null;
     }
 
-
-
     /** Null while no store is open. Takes no turn. */
     @Nullable
     DurableSide durable() {
@@ -165,12 +159,6 @@ final class Lanes implements ResultListener {
         return List.copyOf(lanes.values());
     }
 
-
-
-
-
-
-
     boolean has(String id) {
         return ids.contains(id);
     }
@@ -186,7 +174,6 @@ final class Lanes implements ResultListener {
     void moveTo(String newPosition) {
         position = newPosition;
     }
-
 
     @Override
     public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
@@ -240,8 +227,6 @@ final class Lanes implements ResultListener {
             lane.inexact = null;
         }
     }
-
-
 
     private ResultListener others() {
         return Objects.requireNonNull(durable).results();
@@ -305,7 +290,6 @@ final class Lanes implements ResultListener {
         SubscriptionFailure failure = failure(lane, "BACKLOG_FAILED", reason);
         lane.fatal = failure;
         failures.reportLater(failure);
-        
     }
 
     private void remove(SubscriptionEngine engine, Lane lane) {

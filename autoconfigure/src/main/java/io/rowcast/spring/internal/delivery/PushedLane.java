@@ -38,7 +38,7 @@ public final class PushedLane extends Lane {
             long lastSequence) {
         super(lanes, registration, backlog, lastSequence);
         this.recipient = recipient;
-        
+
         this.workers = pushing.workers();
         this.settings = pushing.settings();
         this.failures = pushing.failures();
@@ -50,7 +50,6 @@ public final class PushedLane extends Lane {
         return failure == null ? retrying : failure;
     }
 
-
     @Override
     synchronized void changed() {
         if (isClosed()) {
@@ -61,7 +60,6 @@ public final class PushedLane extends Lane {
         }
     }
 
-
     /** Waits until this many entries have been handled, or the lane is closed. Says whether that came in time. */
     boolean awaitFinished(long count, Deadline deadline) throws InterruptedException {
         return await(() -> finished >= count, deadline);
@@ -71,7 +69,6 @@ public final class PushedLane extends Lane {
     void drain(Deadline deadline) throws InterruptedException {
         await(() -> waitingToRetry || !hasWork(), deadline);
     }
-
 
     synchronized boolean hasWork() {
         return finished < backlog.added();
@@ -145,7 +142,7 @@ public final class PushedLane extends Lane {
                 return;
             }
             finished = backlog.polled();
-            
+
             notifyAll();
             working = hasWork() || isSuspended();
             if (working) {

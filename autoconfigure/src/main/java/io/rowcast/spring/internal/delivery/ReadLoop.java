@@ -52,7 +52,7 @@ final class ReadLoop {
     ReadLoop(Turns turns, Lanes lanes, Heartbeats heartbeats, DatabaseAccess database, Ticker ticker) {
         this.turns = turns;
         this.lanes = lanes;
-        
+
         this.heartbeats = heartbeats;
         this.readers = database.readers();
         this.settings = database.settings();
@@ -72,7 +72,6 @@ final class ReadLoop {
             pool.execute(() -> run(read));
         }
     }
-
 
     /** Takes a turn. A read that is running ends when its connection is cut, and is not published. */
     void stop() {

@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.delivery;
 
+import io.rowcast.engine.Registration;
+import io.rowcast.engine.SubscriptionEngine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.rowcast.engine.Registration;
-import io.rowcast.engine.SubscriptionEngine;
 
 /** The new subscriptions that wait for their first read. For the engine's turn. */
 public final class Starts {

@@ -1,11 +1,8 @@
 package io.rowcast.spring.internal.delivery;
 
-import io.rowcast.RowcastException;
-import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Fence;
 import io.rowcast.spring.internal.read.Questions;
 import io.rowcast.spring.internal.read.SharedCall;
-import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
 import java.util.List;
@@ -13,7 +10,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
 
 /** Follows what has been committed through capture, reads and lanes. Thread-safe. */
 @SuppressWarnings("CollectionUndefinedEquality") // A future is found by its identity.
@@ -78,8 +74,10 @@ final class Sync {
         try {
             lanes.requireCapture();
             wait.until(nudges.next(), () -> "the database has not answered");
-            wait.until(passed, () -> "capture is at " + lanes.position() + ", short of " + fence.position()
-                    + (lanes.waitsForStore() ? ", and waits for the store" : ""));
+            wait.until(
+                    passed,
+                    () -> "capture is at " + lanes.position() + ", short of " + fence.position()
+                            + (lanes.waitsForStore() ? ", and waits for the store" : ""));
         } finally {
             intake.forget(passed);
         }
@@ -112,5 +110,4 @@ final class Sync {
     }
 
     private record Mark(PushedLane lane, long entries, boolean suspended) {}
-
 }

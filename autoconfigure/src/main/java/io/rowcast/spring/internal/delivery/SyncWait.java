@@ -1,13 +1,13 @@
 package io.rowcast.spring.internal.delivery;
 
+import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
 import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.RowcastException;
-import io.rowcast.SubscriptionFailure;
 import java.util.function.Supplier;
-import io.rowcast.spring.internal.read.Waits;
+import org.jspecify.annotations.Nullable;
 
 /** The time that one call of {@code sync} has. */
 public record SyncWait(Duration timeout, Deadline deadline) {

@@ -1,8 +1,7 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import io.rowcast.spring.internal.ledger.Courier;
+import java.util.concurrent.CompletableFuture;
 
 /** Somebody takes a durable subscription's batches. */
 public final class Claim {

@@ -1,19 +1,17 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.rowcast.spring.internal.ledger.Courier;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.RowcastException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Who takes which durable subscription's batches. Thread-safe, and never waits. */
 public final class Claims {
 
     /** Those that are claimed, or have been: a courier may free bytes after it has been closed. */
     private final Map<Long, Member> known = new ConcurrentHashMap<>();
-
 
     /** Joins its claim, or else makes one. It lasts until all have released it. */
     public synchronized Claim share(Member member, Supplier<Courier> courier) {

@@ -1,22 +1,22 @@
 package io.rowcast.spring.internal.durable;
 
-import io.rowcast.spring.internal.source.Capture;
-import java.util.concurrent.CountDownLatch;
-import io.rowcast.spring.internal.ledger.Couriers;
-import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.delivery.Delivery;
-import java.time.Duration;
 import io.rowcast.spring.internal.delivery.FailureReporter;
+import io.rowcast.spring.internal.ledger.Couriers;
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.store.Head;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.spring.internal.store.Segment;
 import io.rowcast.spring.internal.store.Store;
 import io.rowcast.spring.internal.store.StoreException;
-import io.rowcast.spring.internal.read.Threads;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The thread that writes one cut after another: prepare, persist, publish, release. It begins as soon as there is something to
@@ -47,7 +47,8 @@ final class Committer {
     private volatile @Nullable String outage;
     private volatile @Nullable String whyBroken;
 
-    Committer(Store store, Head head, Cuts cuts, Couriers couriers, Delivery delivery, Capture capture, Threads threads) {
+    Committer(
+            Store store, Head head, Cuts cuts, Couriers couriers, Delivery delivery, Capture capture, Threads threads) {
         this.store = store;
         this.head = head;
         this.cuts = cuts;

@@ -1,10 +1,9 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.source.Positions;
 import io.rowcast.engine.SubscriptionEngine;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers what the engine has done since the last cut. A cut is all of that as of one turn, so the store never holds a
@@ -14,7 +13,7 @@ final class Cuts {
 
     private final Supplier<Journal> journals;
     private final SourceState source;
-    
+
     private Journal journal;
     private String position;
     private String lastCut;
@@ -42,7 +41,6 @@ final class Cuts {
     void committed(String end, Runnable onStored) {
         position = end;
         release = onStored;
-        
     }
 
     /** Done once all that has happened by now is in the store; false if it never will be. */
@@ -76,7 +74,7 @@ final class Cuts {
         engine.checkpoint(journal);
         source.writeChanges(journal);
         Cut cut = new Cut(position, journal, release, stored);
-        
+
         lastCut = position;
         journal = journals.get();
         release = () -> {};
@@ -94,8 +92,6 @@ final class Cuts {
     private boolean hasContents(SubscriptionEngine engine) {
         return !journal.isEmpty() || source.hasChanged() || engine.needsCheckpoint();
     }
-
-    
 
     /** @param release lets the source forget the position */
     record Cut(String position, Journal journal, Runnable release, CompletableFuture<Boolean> stored) {}

@@ -1,27 +1,27 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import io.rowcast.Change;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import io.rowcast.spring.internal.definition.Eviction;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.engine.Query;
-import java.nio.charset.StandardCharsets;
 import io.rowcast.engine.StateSink;
 import io.rowcast.engine.StoredFormat;
+import io.rowcast.spring.internal.definition.Eviction;
+import io.rowcast.spring.internal.definition.Options;
 import java.io.DataInput;
 import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The stored form of a durable subscription: an entry of its state, beside the engine's. docs/durability.md has the layout. */
 public final class Definitions {
@@ -112,7 +112,10 @@ public final class Definitions {
     }
 
     private static byte[] keyOf(Member member) {
-        return ByteBuffer.allocate(1 + Long.BYTES).put(Entries.OWN).putLong(member.number).array();
+        return ByteBuffer.allocate(1 + Long.BYTES)
+                .put(Entries.OWN)
+                .putLong(member.number)
+                .array();
     }
 
     private static void write(DataOutput out, Options options) throws IOException {
@@ -124,7 +127,9 @@ public final class Definitions {
 
     private static Options readOptions(DataInput in) throws IOException {
         return new Options(
-                Arrays.stream(Entries.readText(in).split(",", -1)).map(Change.Kind::valueOf).toList(),
+                Arrays.stream(Entries.readText(in).split(",", -1))
+                        .map(Change.Kind::valueOf)
+                        .toList(),
                 in.readBoolean(),
                 in.readBoolean(),
                 new Eviction(readDuration(in), readDuration(in)));

@@ -1,17 +1,17 @@
 package io.rowcast.spring.internal.durable;
 
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.RowcastException;
-import java.nio.charset.StandardCharsets;
 import io.rowcast.spring.internal.store.StoreException;
-import java.io.UncheckedIOException;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /** What the values that this package stores have in common: a version, and texts and byte strings of any length. */
 final class Entries {

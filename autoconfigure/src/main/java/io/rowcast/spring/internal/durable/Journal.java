@@ -1,30 +1,30 @@
 package io.rowcast.spring.internal.durable;
 
-import io.rowcast.engine.BatchWriter;
-import java.util.ArrayList;
-import io.rowcast.engine.BatchRun;
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CancellationException;
 import io.rowcast.ChangeBatch;
-import java.io.IOException;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.rowcast.Row;
-import io.rowcast.spring.internal.store.Segment;
+import io.rowcast.engine.BatchRun;
+import io.rowcast.engine.BatchWriter;
 import io.rowcast.engine.StateSink;
-import io.rowcast.spring.internal.store.Store;
 import io.rowcast.engine.StoredFormat;
-import java.io.UncheckedIOException;
+import io.rowcast.spring.internal.store.Segment;
+import io.rowcast.spring.internal.store.Store;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one store transaction is to write, in order. It is filled in the engine's turn and then handed to the committer, which

@@ -1,30 +1,30 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.rowcast.spring.internal.source.Capture;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import io.rowcast.spring.internal.ledger.Couriers;
-import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.delivery.Delivery;
-import io.rowcast.spring.internal.delivery.DurableSide;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import io.rowcast.spring.internal.store.Head;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.rowcast.spring.internal.ledger.Puller;
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.ResultListener;
-import io.rowcast.spring.internal.store.Store;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.SubscriptionFailure;
+import io.rowcast.spring.internal.delivery.Delivery;
+import io.rowcast.spring.internal.delivery.DurableSide;
 import io.rowcast.spring.internal.delivery.SyncWait;
+import io.rowcast.spring.internal.ledger.Couriers;
+import io.rowcast.spring.internal.ledger.Puller;
 import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.read.Waits;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.store.Head;
+import io.rowcast.spring.internal.store.Store;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import io.rowcast.spring.internal.read.Waits;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A claimed store at work beside an engine, from one start to one stop. Thread-safe. */
 public final class Keeper implements DurableSide {
@@ -45,16 +45,30 @@ public final class Keeper implements DurableSide {
     private volatile boolean full;
 
     /** For the engine's turn, in which it must also be attached. It writes nothing until it is started. */
-    public Keeper(Claimed claimed, Delivery delivery, Capture capture, StoredFormat format, DurableSettings settings, Threads threads) {
+    public Keeper(
+            Claimed claimed,
+            Delivery delivery,
+            Capture capture,
+            StoredFormat format,
+            DurableSettings settings,
+            Threads threads) {
         this.store = claimed.store();
         this.delivery = delivery;
         this.journalBytes = settings.delivery().backlogBytes();
         this.source = claimed.source();
         this.definitions = new Definitions(format);
         this.cuts = new Cuts(() -> new Journal(format, settings.spillDirectory()), source, delivery.position());
-        this.roster = new Roster(definitions, source, cuts, claims, delivery, capture::tableIdentity, settings.quotaBytes());
+        this.roster =
+                new Roster(definitions, source, cuts, claims, delivery, capture::tableIdentity, settings.quotaBytes());
         this.results = new Results(roster, cuts, delivery.failures());
-        this.couriers = new Couriers(store.ledger(), format, settings.delivery(), settings.quotaBytes(), threads, delivery.failures(), this::freed);
+        this.couriers = new Couriers(
+                store.ledger(),
+                format,
+                settings.delivery(),
+                settings.quotaBytes(),
+                threads,
+                delivery.failures(),
+                this::freed);
         this.committer = new Committer(store, claimed.head(), cuts, couriers, delivery, capture, threads);
     }
 
@@ -108,7 +122,10 @@ public final class Keeper implements DurableSide {
 
     /** Returns once all that has happened by now is in the store, and otherwise refuses with {@code UNAVAILABLE}. */
     public void awaitStored(Deadline deadline) {
-        requireStored(Waits.until(deadline, stored(), () -> Waits.unavailable(behind() + " within rowcast.reads.start-timeout" + cause())));
+        requireStored(Waits.until(
+                deadline,
+                stored(),
+                () -> Waits.unavailable(behind() + " within rowcast.reads.start-timeout" + cause())));
     }
 
     /** The same, but it goes on waiting past the deadline while the store is at work. */
@@ -198,8 +215,9 @@ public final class Keeper implements DurableSide {
 
     @Override
     public void awaitDelivered(SyncWait wait) throws InterruptedException {
-        Map<Member, Long> owed = delivery.turns().call(engine -> claims.claimed().stream()
-                .collect(Collectors.toMap(member -> member, member -> member.sequence)));
+        Map<Member, Long> owed = delivery.turns()
+                .call(engine -> claims.claimed().stream()
+                        .collect(Collectors.toMap(member -> member, member -> member.sequence)));
         requireStored(wait.until(stored(), () -> behind() + cause()));
         for (Map.Entry<Member, Long> one : owed.entrySet()) {
             Member member = one.getKey();
@@ -231,7 +249,8 @@ public final class Keeper implements DurableSide {
 
     private void requireStored(boolean stored) {
         if (!stored) {
-            throw Waits.unavailable(Objects.requireNonNullElse(whyBroken(), "Rowcast is stopping, or starting again from its store"));
+            throw Waits.unavailable(
+                    Objects.requireNonNullElse(whyBroken(), "Rowcast is stopping, or starting again from its store"));
         }
     }
 

@@ -1,16 +1,17 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.engine.Registration;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Registration;
 import io.rowcast.engine.Table;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import org.jspecify.annotations.Nullable;
 
 /** One durable subscription. It changes in the engine's turn, and any thread may look. There may be a million. */
 public final class Member {
 
-    private static final AtomicLongFieldUpdater<Member> BYTES = AtomicLongFieldUpdater.newUpdater(Member.class, "bytes");
+    private static final AtomicLongFieldUpdater<Member> BYTES =
+            AtomicLongFieldUpdater.newUpdater(Member.class, "bytes");
 
     final long number;
 

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.durable;
 
-import io.rowcast.engine.BatchRun;
 import io.rowcast.ChangeBatch;
-import io.rowcast.spring.internal.delivery.FailureReporter;
-import java.util.Objects;
-import io.rowcast.engine.Registration;
-import io.rowcast.engine.ResultListener;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.BatchRun;
+import io.rowcast.engine.Registration;
+import io.rowcast.engine.ResultListener;
 import io.rowcast.engine.UnansweredCell;
+import io.rowcast.spring.internal.delivery.FailureReporter;
+import java.util.Objects;
 
 /** Puts the results of durable subscriptions into the journal. Failures are reported at once, and are not stored. */
 final class Results implements ResultListener {
@@ -44,7 +44,9 @@ final class Results implements ResultListener {
 
     @Override
     public void onUnanswered(Registration subscription, UnansweredCell cell) {
-        onFailure(subscription, FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position()));
+        onFailure(
+                subscription,
+                FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position()));
     }
 
     @Override

@@ -1,24 +1,24 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.LongFunction;
-import java.util.concurrent.ConcurrentHashMap;
+import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.Tier;
+import io.rowcast.engine.Registration;
+import io.rowcast.engine.Request;
+import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.delivery.Delivery;
-import java.util.function.Function;
 import io.rowcast.spring.internal.store.Ledger;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.engine.Registration;
-import io.rowcast.engine.Request;
-import io.rowcast.RowcastException;
-import java.util.stream.Stream;
-import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.engine.Table;
-import io.rowcast.Tier;
 import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The durable subscriptions of one engine. Whatever changes one goes into the journal in the same turn. Any thread may look
@@ -83,7 +83,11 @@ public final class Roster {
     }
 
     /** Takes in one that the store holds, under this id from now on. It is not registered yet. */
-    public Member load(String state, Map.Entry<byte[], byte[]> definition, String id, LongFunction<Ledger.@Nullable Extent> extents) {
+    public Member load(
+            String state,
+            Map.Entry<byte[], byte[]> definition,
+            String id,
+            LongFunction<Ledger.@Nullable Extent> extents) {
         Member member = definitions.read(state, definition);
         Ledger.Extent extent = extents.apply(member.number);
         if (extent != null) {
@@ -226,7 +230,8 @@ public final class Roster {
                     null);
         }
         member.overQuota = null;
-        delivery.report(record(member, gap("its backlog had been past rowcast.delivery.quota since " + stop.position())));
+        delivery.report(
+                record(member, gap("its backlog had been past rowcast.delivery.quota since " + stop.position())));
         reset(engine, member);
         member.signal();
     }

@@ -1,16 +1,16 @@
 package io.rowcast.spring.internal.durable;
 
 import io.rowcast.engine.Catalog;
+import io.rowcast.engine.StateSink;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.store.Store;
 import java.util.Comparator;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.rowcast.engine.StateSink;
-import io.rowcast.spring.internal.store.Store;
-import io.rowcast.engine.Table;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all durable subscriptions of a source have in common: the last number given out, and the tables that they read. It is
@@ -33,15 +33,18 @@ public final class SourceState {
 
     public static SourceState load(Store store) {
         SourceState state = new SourceState();
-        store.load(NAME, entries -> entries.forEachRemaining(entry -> state.storedIdentities =
-                Entries.read(entry.getValue(), in -> {
-                    state.lastNumber = in.readLong();
-                    Map<Name, String> identities = new HashMap<>();
-                    for (int left = in.readInt(); left > 0; left--) {
-                        identities.put(new Name(Entries.readText(in), Entries.readText(in)), Entries.readText(in));
-                    }
-                    return identities;
-                })));
+        store.load(
+                NAME,
+                entries -> entries.forEachRemaining(entry ->
+                        state.storedIdentities = Entries.read(entry.getValue(), in -> {
+                            state.lastNumber = in.readLong();
+                            Map<Name, String> identities = new HashMap<>();
+                            for (int left = in.readInt(); left > 0; left--) {
+                                identities.put(
+                                        new Name(Entries.readText(in), Entries.readText(in)), Entries.readText(in));
+                            }
+                            return identities;
+                        })));
         // So each start commits: a table may have lost its last reader, and the position may be new.
         state.changed = true;
         return state;

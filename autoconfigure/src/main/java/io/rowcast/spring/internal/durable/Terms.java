@@ -1,17 +1,18 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.engine.Query;
+import io.rowcast.spring.internal.definition.Options;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a durable subscription has asked for.
  *
  * @param topic null unless its results go to Kafka
  */
-public record Terms(Query query, Options options, Owner owner, @Nullable String topic) {
+public record Terms(
+        Query query, Options options, Owner owner, @Nullable String topic) {
 
     /** Whether equal queries give equal batches under both. */
     public boolean hasOptionsOf(Terms other) {

@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.listener;
 
-import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
 import java.lang.reflect.Method;
@@ -42,7 +42,8 @@ record Declaration(
     /** Null if it is session-bound. */
     @Nullable
     Durability durability(Environment environment) {
-        String topic = environment.resolveRequiredPlaceholders(annotation.topic()).strip();
+        String topic =
+                environment.resolveRequiredPlaceholders(annotation.topic()).strip();
         if (listener != null && !topic.isEmpty()) {
             throw invalid("a listener takes the results itself, so it has no topic. Put @Subscribe on a bean that is"
                     + " the query, or use rowcast.subscriptions");

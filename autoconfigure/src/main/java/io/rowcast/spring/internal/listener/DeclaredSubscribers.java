@@ -1,21 +1,20 @@
 package io.rowcast.spring.internal.listener;
 
-import io.rowcast.spring.internal.ledger.Outlets;
-import io.rowcast.spring.internal.setup.SetupException;
-import java.util.TreeSet;
-import io.rowcast.spring.internal.live.Declared;
-import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.ledger.Outlets;
+import io.rowcast.spring.internal.live.Declared;
 import io.rowcast.spring.internal.live.Hub;
 import io.rowcast.spring.internal.live.Plan;
 import io.rowcast.spring.internal.live.Planner;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
@@ -30,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.core.ResolvableType;
@@ -113,7 +113,8 @@ public final class DeclaredSubscribers implements Subscribers {
                 .forEach(one -> unused.remove(one.plan().id()));
         if (!unused.isEmpty()) {
             throw new SetupException(
-                    "Kafka options are set for " + unused + ", but no declared subscription with a topic has such an id.",
+                    "Kafka options are set for " + unused
+                            + ", but no declared subscription with a topic has such an id.",
                     "Correct the id, give the subscription a topic, or remove the options.");
         }
     }
@@ -128,7 +129,10 @@ public final class DeclaredSubscribers implements Subscribers {
                 boolean present = id.equals(declaration.id()) && id.equals(other.id()) && !other.equals(declaration);
                 throw new RowcastException(
                         "DUPLICATE_ID",
-                        other.origin() + (present ? " has the same id" : " already has '" + id + "' as its id or a former one"),
+                        other.origin()
+                                + (present
+                                        ? " has the same id"
+                                        : " already has '" + id + "' as its id or a former one"),
                         null);
             }
         }

@@ -1,19 +1,19 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.durable.Definitions;
+import io.rowcast.RowcastException;
 import io.rowcast.engine.Fence;
+import io.rowcast.engine.Request;
+import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.spring.internal.durable.Definitions;
 import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Roster;
+import io.rowcast.spring.internal.durable.Terms;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import io.rowcast.spring.internal.durable.Member;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.rowcast.engine.Request;
-import io.rowcast.spring.internal.durable.Roster;
-import io.rowcast.RowcastException;
-import io.rowcast.engine.SubscriptionEngine;
-import java.util.function.Supplier;
-import io.rowcast.spring.internal.durable.Terms;
 
 /** Makes and edits durable subscriptions. For a turn of the engine in which no transaction is open. */
 final class Admissions {
@@ -39,7 +39,9 @@ final class Admissions {
         if (run.delivery().hasLane(plan.id())) {
             throw duplicate(plan.id());
         }
-        Request request = fence == null || !plan.needsFence() ? plan.request() : plan.request().after(fence.get());
+        Request request = fence == null || !plan.needsFence()
+                ? plan.request()
+                : plan.request().after(fence.get());
         Member member = roster.create(plan.id(), terms, definitions.stateOf(terms));
         try {
             register(engine, member, plan, request);
@@ -52,7 +54,8 @@ final class Admissions {
 
     /** Whether it would deliver the same batches under these terms. */
     boolean isServedAlike(Member member, Terms terms) {
-        return member.state().equals(definitions.stateOf(terms)) && member.terms().hasOptionsOf(terms);
+        return member.state().equals(definitions.stateOf(terms))
+                && member.terms().hasOptionsOf(terms);
     }
 
     /** Brings a running subscription to these terms, or lets a refused one go on. */
@@ -61,7 +64,13 @@ final class Admissions {
             run.delivery().report(roster.record(member, roster.gap(Restorer.WAS_REFUSED)));
             replace(engine, member, plan, terms, true, fence);
         } else if (!isServedAlike(member, terms)) {
-            replace(engine, member, plan, terms, !member.tables().containsAll(plan.description().tables()), fence);
+            replace(
+                    engine,
+                    member,
+                    plan,
+                    terms,
+                    !member.tables().containsAll(plan.description().tables()),
+                    fence);
         } else if (redefine(member, terms) && plan.hasSnapshot()) {
             roster.reset(engine, member);
         }

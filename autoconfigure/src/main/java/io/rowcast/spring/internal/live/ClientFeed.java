@@ -1,13 +1,13 @@
 package io.rowcast.spring.internal.live;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.rowcast.engine.Column;
-import java.util.List;
-import io.rowcast.spring.internal.durable.Member;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.ledger.Puller;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
+import io.rowcast.engine.Column;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.ledger.Puller;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** A client's handle on its durable subscription. It ends when Rowcast stops, since the client can come back by itself. */
 final class ClientFeed implements DurableFeed {

@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.spring.internal.definition.Durability;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.durable.Terms;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A subscription that the application declares.
@@ -12,7 +12,8 @@ import io.rowcast.spring.internal.durable.Terms;
  * @param recipient not used if it has a topic
  * @param durability null for one that is session-bound
  */
-public record Declared(Plan plan, Recipient recipient, @Nullable Durability durability) {
+public record Declared(
+        Plan plan, Recipient recipient, @Nullable Durability durability) {
 
     String id() {
         return plan.id();

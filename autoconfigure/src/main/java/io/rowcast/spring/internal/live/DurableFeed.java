@@ -1,10 +1,9 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.ledger.Puller;
 import io.rowcast.engine.Column;
-import java.util.List;
-import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.ledger.Puller;
+import java.util.List;
 
 /**
  * A client's durable subscription, whose batches stay in the store until they are acknowledged. It is a handle for one
@@ -23,10 +22,6 @@ public interface DurableFeed extends Subscription {
 
     /** Whether its first batch begins a snapshot. */
     boolean hasSnapshot();
-
-
-
-
 
     /** Shared by all its open handles. Use this handle's {@link #close} and {@link #onChange}, not the puller's. */
     Puller puller();

@@ -1,17 +1,17 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.ChangeBatch;
-import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.durable.Keeper;
-import java.util.List;
-import io.rowcast.spring.internal.durable.Member;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.RowcastException;
-import io.rowcast.spring.Subscription;
 import io.rowcast.SubscriptionFailure;
-import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.Tier;
+import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.setup.Deadline;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A durable subscription that was made at run time. It is claimed again whenever Rowcast starts again, until it is closed. */
 final class DurableSubscription implements Subscription, Resumable {
@@ -40,7 +40,8 @@ final class DurableSubscription implements Subscription, Resumable {
         Plan plan = run.plan(query.id(), query.query(), query.options(), deadline);
         Recipient recipient =
                 consumer == null ? null : new Recipient(plan.id(), query.mapper(plan), plan.width(), null, consumer);
-        Handle handle = durables.subscribe(plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), recipient, deadline);
+        Handle handle =
+                durables.subscribe(plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), recipient, deadline);
         DurableSubscription subscription = new DurableSubscription(hub, query, recipient, handle);
         hub.keep(subscription, run, subscription::close);
         handle.claim().whenRevoked(() -> hub.forget(subscription));
@@ -50,7 +51,10 @@ final class DurableSubscription implements Subscription, Resumable {
     @Override
     public void pause(Run stopped) {
         interruption = new SubscriptionFailure(
-                id(), "STOPPED", "Rowcast has stopped. If it starts again, the subscription goes on", stopped.delivery().position());
+                id(),
+                "STOPPED",
+                "Rowcast has stopped. If it starts again, the subscription goes on",
+                stopped.delivery().position());
     }
 
     @Override
@@ -63,7 +67,8 @@ final class DurableSubscription implements Subscription, Resumable {
                 }
                 Plan plan = run.plan(id(), query.query(), query.options(), run.deadline());
                 Recipient renewed = recipient == null ? null : recipient.with(query.mapper(plan), plan.width());
-                handle = durables.subscribe(plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), renewed, run.deadline());
+                handle = durables.subscribe(
+                        plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), renewed, run.deadline());
                 handle.claim().whenRevoked(() -> hub.forget(this));
                 interruption = null;
                 if (closed) {

@@ -1,38 +1,36 @@
 package io.rowcast.spring.internal.live;
 
-import java.util.ArrayList;
-import org.springframework.beans.factory.BeanFactory;
-import java.util.function.BiFunction;
-import io.rowcast.spring.internal.source.Capture;
-import io.rowcast.spring.internal.durable.Claim;
-import io.rowcast.spring.internal.ledger.Courier;
-import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.durable.Definitions;
-import io.rowcast.spring.internal.durable.DurableSettings;
-import io.rowcast.engine.Fence;
-import io.rowcast.spring.internal.durable.Keeper;
-import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import io.rowcast.spring.internal.durable.Member;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import io.rowcast.spring.internal.delivery.Recipient;
-import io.rowcast.spring.internal.durable.Roster;
 import io.rowcast.RowcastException;
-import io.rowcast.spring.internal.setup.SetupException;
-import org.springframework.util.function.SingletonSupplier;
-import io.rowcast.spring.internal.delivery.Start;
-import io.rowcast.spring.internal.store.Store;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Fence;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.SubscriptionFailure;
-import java.util.function.Supplier;
+import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.delivery.Start;
+import io.rowcast.spring.internal.durable.Claim;
+import io.rowcast.spring.internal.durable.DurableSettings;
+import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Roster;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.ledger.Courier;
 import io.rowcast.spring.internal.read.Waits;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.store.Store;
+import io.rowcast.spring.internal.store.StoreException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.util.function.SingletonSupplier;
 
 /** The durable subscriptions, from one start to one stop. Without any, and without a store, it opens none. Thread-safe. */
 final class Durables {
@@ -49,7 +47,13 @@ final class Durables {
     private final BeanFactory beans;
     private volatile @Nullable Keeper keeper;
 
-    Durables(Run run, Capture capture, StoreHandle store, StoredFormat format, DurableSettings settings, BeanFactory beans) {
+    Durables(
+            Run run,
+            Capture capture,
+            StoreHandle store,
+            StoredFormat format,
+            DurableSettings settings,
+            BeanFactory beans) {
         this.run = run;
         this.capture = capture;
         this.store = store;
@@ -79,7 +83,8 @@ final class Durables {
         String gap = putBack ? PUT_BACK : capture.gap();
         // Earlier releases kept a listener's place in the slot alone.
         boolean fromSlot = claimed.head().position() == null && capture.slotExisted() && gap == null;
-        Supplier<Fence> fence = SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
+        Supplier<Fence> fence =
+                SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
         List<Admitted> starting = new ArrayList<>();
         Keeper started = run.delivery().turns().call(engine -> {
             Keeper made = attach(claimed);
@@ -93,10 +98,12 @@ final class Durables {
                     member = new Admissions(run, made)
                             .create(engine, plan, one.terms(), fromSlot && !plan.startsFromRead() ? null : fence);
                     if (putBack) {
-                        run.delivery().report(made.roster().record(member, made.roster().gap(PUT_BACK)));
+                        run.delivery()
+                                .report(made.roster()
+                                        .record(member, made.roster().gap(PUT_BACK)));
                         made.roster().reset(engine, member);
                     }
-                    }
+                }
                 if (isNew || engine.awaitsRead(one.id())) {
                     starting.add(new Admitted(plan, watch(engine, member)));
                 }
@@ -108,7 +115,8 @@ final class Durables {
         started.awaitStoredHoweverLarge(run.deadline());
         Deadline deadline = run.deadline();
         starting.forEach(one -> run.awaitStart(one.plan(), one.start(), deadline));
-        if (starting.stream().anyMatch(one -> one.plan().startsFromRead() && !one.plan().hasSnapshot())) {
+        if (starting.stream()
+                .anyMatch(one -> one.plan().startsFromRead() && !one.plan().hasSnapshot())) {
             // What it starts from is delivered to nobody, so another read would not do as well.
             started.awaitStoredHoweverLarge(deadline);
         }
@@ -119,9 +127,12 @@ final class Durables {
         Keeper open = keeper;
         if (open != null) {
             run.delivery().turns().run(engine -> {
-                declared.forEach(one -> claim(open, Objects.requireNonNull(find(one.id())), one.plan(), one.recipient(), false));
-                open.roster().all()
-                        .filter(member -> member.terms().owner() == Terms.Owner.APPLICATION && member.terms().topic() != null)
+                declared.forEach(
+                        one -> claim(open, Objects.requireNonNull(find(one.id())), one.plan(), one.recipient(), false));
+                open.roster()
+                        .all()
+                        .filter(member -> member.terms().owner() == Terms.Owner.APPLICATION
+                                && member.terms().topic() != null)
                         .forEach(member -> claimTopic(open, member));
             });
         }
@@ -235,7 +246,8 @@ final class Durables {
     private static void requireNotStored(Keeper open, Declared sessionBound) {
         if (open.roster().find(sessionBound.id()) != null) {
             throw new SetupException(
-                    "DUPLICATE_ID: subscription '" + sessionBound.id() + "' has the scope INSTANCE, but a durable one is stored under that id.",
+                    "DUPLICATE_ID: subscription '" + sessionBound.id()
+                            + "' has the scope INSTANCE, but a durable one is stored under that id.",
                     "Give it another id. The stored one can then be deleted with DurableSubscriptions.delete.");
         }
     }
@@ -244,7 +256,9 @@ final class Durables {
         try {
             open.claims().share(member, () -> topicCourier(open, member));
         } catch (RowcastException e) {
-            run.delivery().report(new SubscriptionFailure(member.id(), e.code(), e.detail(), run.delivery().position()));
+            run.delivery()
+                    .report(new SubscriptionFailure(
+                            member.id(), e.code(), e.detail(), run.delivery().position()));
         }
     }
 
@@ -256,19 +270,21 @@ final class Durables {
             }
             return recipient == null
                     ? open.couriers().pull(member.number(), member.id())
-                    : open.couriers().claim(
-                            member.number(),
-                            recipient,
-                            plan.description().columns(),
-                            member.editedAfter(),
-                            terms.owner() == Terms.Owner.DECLARATION);
+                    : open.couriers()
+                            .claim(
+                                    member.number(),
+                                    recipient,
+                                    plan.description().columns(),
+                                    member.editedAfter(),
+                                    terms.owner() == Terms.Owner.DECLARATION);
         });
         return new Handle(this, open, member, claim, plan, isNew);
     }
 
     private Courier topicCourier(Keeper open, Member member) {
         String topic = Objects.requireNonNull(member.terms().topic());
-        return open.couriers().claim(member.number(), member.id(), Hub.outlets(beans).open(member.id(), topic, member.tables()));
+        return open.couriers()
+                .claim(member.number(), member.id(), Hub.outlets(beans).open(member.id(), topic, member.tables()));
     }
 
     /** Refuses unless the stored subscription may be claimed under these terms. */
@@ -295,7 +311,13 @@ final class Durables {
 
     private Keeper attach(Keeper.Claimed claimed) {
         run.delivery().requireCapture();
-        Keeper made = new Keeper(claimed, run.delivery(), capture, format, settings, run.database().threads());
+        Keeper made = new Keeper(
+                claimed,
+                run.delivery(),
+                capture,
+                format,
+                settings,
+                run.database().threads());
         run.delivery().attach(made);
         return made;
     }

@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.live;
 
-import org.jspecify.annotations.Nullable;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.definition.Options;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens subscriptions whose consumer pulls. Thread-safe. When a call returns, no later commit is missed.

@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.Tier;
+import io.rowcast.engine.Registration;
 import io.rowcast.spring.internal.durable.Claim;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import org.jspecify.annotations.Nullable;
-import io.rowcast.engine.Registration;
-import io.rowcast.Tier;
 
 /**
  * One share in the claim of a durable subscription, until the next stop.
@@ -34,6 +34,4 @@ record Handle(Durables durables, Keeper keeper, Member member, Claim claim, Plan
     void revoke() {
         keeper.claims().revoke(member, claim);
     }
-
-    
 }

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Terms;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.rowcast.spring.internal.durable.Member;
-import org.jspecify.annotations.Nullable;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.spring.internal.durable.Terms;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Sums up the subscriptions that need an operator. It names few, and none of a client's, whose id names the caller. */
 final class HealthDetails {

@@ -1,51 +1,51 @@
 package io.rowcast.spring.internal.live;
 
-import java.util.function.LongSupplier;
-import org.springframework.context.ApplicationContext;
-import java.util.ArrayList;
-import org.springframework.beans.factory.BeanFactory;
-import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
-import java.time.Clock;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import javax.sql.DataSource;
-import io.rowcast.spring.internal.read.DatabaseAccess;
-import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.delivery.Delivery;
-import java.time.Duration;
 import io.rowcast.engine.EngineSettings;
-import java.util.HashMap;
-import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.engine.Query;
+import io.rowcast.engine.StoredFormat;
+import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
+import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.SourceState;
+import io.rowcast.spring.internal.jpa.SqlQuery;
+import io.rowcast.spring.internal.ledger.Outlets;
+import io.rowcast.spring.internal.read.DatabaseAccess;
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.read.Waits;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.SourceDatabase;
+import io.rowcast.spring.internal.source.TableNeeds;
+import io.rowcast.spring.internal.source.TransactionSink;
+import io.rowcast.spring.internal.store.Store;
+import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.Stores;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.rowcast.spring.internal.definition.Options;
-import io.rowcast.spring.internal.ledger.Outlets;
-import io.rowcast.engine.Query;
-import io.rowcast.RowcastException;
 import java.util.Set;
-import io.rowcast.spring.internal.setup.SetupException;
-import io.rowcast.spring.internal.source.SourceDatabase;
-import io.rowcast.spring.internal.durable.SourceState;
-import io.rowcast.spring.internal.jpa.SqlQuery;
-import io.rowcast.spring.internal.store.Store;
-import io.rowcast.spring.internal.store.StoreException;
-import io.rowcast.engine.StoredFormat;
-import io.rowcast.spring.internal.store.Stores;
-import java.util.stream.Stream;
-import io.rowcast.engine.SubscriptionEngine;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.source.TableNeeds;
-import io.rowcast.spring.internal.read.Threads;
-import io.rowcast.spring.internal.source.TransactionSink;
-import io.rowcast.spring.internal.read.Waits;
-import java.security.SecureRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.context.ApplicationContext;
 
 /**
  * Where every subscription meets the engine. It lives as long as the application context, and makes a new engine for each
@@ -93,8 +93,9 @@ public final class Hub {
 
     /** Gives a planner for the declared subscriptions, which decide what is captured. */
     public Planner prepare(SourceDatabase database) {
-        EngineSettings engine =
-                database.generatedColumns() ? settings.engine() : settings.engine().withoutGeneratedColumns();
+        EngineSettings engine = database.generatedColumns()
+                ? settings.engine()
+                : settings.engine().withoutGeneratedColumns();
         Threads threads = new Threads(context.getClassLoader());
         DatabaseAccess access = DatabaseAccess.to(database, settings.reads(), threads);
         Stores stores = new Stores(
@@ -138,7 +139,10 @@ public final class Hub {
     }
 
     public TransactionSink sink() {
-        return Objects.requireNonNull(latest, "Subscribers have not started").run().delivery().sink();
+        return Objects.requireNonNull(latest, "Subscribers have not started")
+                .run()
+                .delivery()
+                .sink();
     }
 
     public void stop(Duration timeout) {
@@ -151,7 +155,9 @@ public final class Hub {
                 stopping.run().delivery().stop(timeout);
                 subscriptions.forEach(subscription -> subscription.pause(stopping.run()));
                 Keeper keeper = stopping.keeper();
-                lastRevision = keeper == null || !keeper.hasCommitted() ? lastRevision : keeper.head().revision();
+                lastRevision = keeper == null || !keeper.hasCommitted()
+                        ? lastRevision
+                        : keeper.head().revision();
             }
         } finally {
             if (from != null) {
@@ -274,7 +280,13 @@ public final class Hub {
                 .collect(Collectors.toUnmodifiableSet());
         Run run = new Run(
                 new Planner(engine, from.access().questions()),
-                new Delivery(engine, from.access(), capture, clock, context::publishEvent, settings.durable().delivery()),
+                new Delivery(
+                        engine,
+                        from.access(),
+                        capture,
+                        clock,
+                        context::publishEvent,
+                        settings.durable().delivery()),
                 from.access(),
                 offered);
         return new Durables(run, capture, from.store(), new StoredFormat(catalog), settings.durable(), context);
@@ -317,7 +329,11 @@ public final class Hub {
     }
 
     private record Prepared(
-            SourceDatabase database, EngineSettings engine, DatabaseAccess access, StoreHandle store, boolean isStarted) {
+            SourceDatabase database,
+            EngineSettings engine,
+            DatabaseAccess access,
+            StoreHandle store,
+            boolean isStarted) {
 
         Prepared started() {
             return new Prepared(database, engine, access, store, true);

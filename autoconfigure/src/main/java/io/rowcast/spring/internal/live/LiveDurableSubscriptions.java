@@ -1,21 +1,21 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.durable.Claim;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import io.rowcast.spring.DurableSubscriptions;
-import java.util.function.Function;
-import io.rowcast.spring.internal.durable.Keeper;
-import io.rowcast.spring.internal.store.Ledger;
-import java.util.List;
-import io.rowcast.spring.internal.ledger.ListenerCourier;
-import io.rowcast.spring.internal.durable.Member;
-import java.util.Optional;
 import io.rowcast.RowcastException;
-import io.rowcast.spring.internal.store.StoreException;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
+import io.rowcast.spring.DurableSubscriptions;
+import io.rowcast.spring.internal.durable.Claim;
+import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.ledger.ListenerCourier;
 import io.rowcast.spring.internal.read.Waits;
+import io.rowcast.spring.internal.store.Ledger;
+import io.rowcast.spring.internal.store.StoreException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** An operator's way to the hub. */
 public final class LiveDurableSubscriptions implements DurableSubscriptions {
@@ -48,7 +48,8 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
             throw new IllegalArgumentException("The limit must be positive, but is " + limit);
         }
         return fromStore(() -> courier(id).parked(null, limit)).stream()
-                .map(one -> new Parked(one.change(), one.place().sequence(), one.place().index(), one.failure(), one.parkedAt()))
+                .map(one -> new Parked(
+                        one.change(), one.place().sequence(), one.place().index(), one.failure(), one.parkedAt()))
                 .toList();
     }
 
@@ -114,14 +115,16 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
     private long ask(String id, Function<ListenerCourier, CompletableFuture<Long>> request) {
         Run run = hub.run();
         if (run.delivery().ownsCurrentThread()) {
-            throw new IllegalStateException("A listener cannot retry or discard changes, since it would wait for itself");
+            throw new IllegalStateException(
+                    "A listener cannot retry or discard changes, since it would wait for itself");
         }
         return Waits.until(
                 run.deadline(),
                 request.apply(courier(id)),
                 () -> new RowcastException(
                         "TIMEOUT",
-                        "subscription '" + id + "' is still at work after rowcast.reads.start-timeout, and goes on with it",
+                        "subscription '" + id
+                                + "' is still at work after rowcast.reads.start-timeout, and goes on with it",
                         null));
     }
 
@@ -130,7 +133,8 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
         if (claim != null && claim.courier() instanceof ListenerCourier courier) {
             return courier;
         }
-        throw new RowcastException("NOT_CLAIMED", "no listener or consumer has claimed subscription '" + id + "'", null);
+        throw new RowcastException(
+                "NOT_CLAIMED", "no listener or consumer has claimed subscription '" + id + "'", null);
     }
 
     private static Member member(Durables durables, String id) {
@@ -143,7 +147,10 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
 
     private static Status status(Keeper keeper, Member member) {
         long bytes = member.bytes();
-        long parked = bytes == 0 ? 0 : fromStore(() -> keeper.store().ledger().extent(member.number())).parked();
+        long parked = bytes == 0
+                ? 0
+                : fromStore(() -> keeper.store().ledger().extent(member.number()))
+                        .parked();
         return new Status(member.id(), member.claim() != null, bytes, parked, member.failure());
     }
 

@@ -1,17 +1,17 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.durable.Keeper;
-import io.rowcast.spring.internal.durable.Member;
-import io.rowcast.spring.internal.durable.Terms;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.PulledLane;
+import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 
 /** The streams' way to the hub. */
@@ -30,7 +30,7 @@ public final class LiveFeeds implements Feeds {
         Run run = hub.run();
         Deadline deadline = run.deadline();
         Translated translated = Translated.of(query, beans);
-        
+
         // Not the query's id: every client, and every reconnect, opens it again.
         Plan plan = run.plan(Translated.newId(), translated.query(), translated.options(), deadline);
         run.refuseRowSecurity(plan, deadline);
@@ -60,11 +60,6 @@ public final class LiveFeeds implements Feeds {
         run.checkUntrusted(query, deadline);
         return open(run, plan(run, query, options, deadline), RowMapper.UNMAPPED, deadline);
     }
-
-
-
-
-
 
     @Override
     public DurableFeed openDurableNamed(String id, Query query, Options options) {
@@ -110,7 +105,8 @@ public final class LiveFeeds implements Feeds {
         return keeper == null ? 0 : keeper.roster().countClients(idPrefix);
     }
 
-    private static DurableFeed openDurable(Durables durables, String id, Query query, Options options, Deadline deadline) {
+    private static DurableFeed openDurable(
+            Durables durables, String id, Query query, Options options, Deadline deadline) {
         Plan plan = durables.run().plan(id, new SqlQuery(query, Optional::empty), options, deadline);
         durables.run().refuseRowSecurity(plan, deadline);
         return new ClientFeed(durables.subscribe(plan, plan.terms(Terms.Owner.CLIENT, null), null, deadline));

@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.ChangeBatch;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.delivery.Recipient;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

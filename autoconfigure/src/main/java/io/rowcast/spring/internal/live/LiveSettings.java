@@ -1,12 +1,12 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.durable.DurableSettings;
 import io.rowcast.engine.EngineSettings;
-import java.util.List;
+import io.rowcast.spring.internal.durable.DurableSettings;
 import io.rowcast.spring.internal.read.ReadSettings;
-import java.util.Set;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import io.rowcast.spring.internal.store.StoreSettings;
+import java.util.List;
+import java.util.Set;
 
 /**
  * What the application's properties say about all that follows the source.

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.live;
 
-import org.jspecify.annotations.Nullable;
-import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.Row;
 import io.rowcast.Tier;
 import io.rowcast.engine.QueryDescription;
 import io.rowcast.engine.Request;
 import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
 /**

@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.engine.Query;
 import io.rowcast.Change;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Inspection;
+import io.rowcast.engine.Query;
 import io.rowcast.engine.Request;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.spring.internal.definition.Options;

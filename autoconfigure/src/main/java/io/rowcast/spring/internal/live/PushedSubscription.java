@@ -32,7 +32,8 @@ final class PushedSubscription implements Subscription, Resumable {
         Deadline deadline = run.deadline();
         Plan plan = run.plan(query.id(), query.query(), query.options(), deadline);
         Recipient recipient = new Recipient(plan.id(), query.mapper(plan), plan.width(), null, consumer);
-        PushedLane lane = run.register(plan, deadline, request -> run.delivery().push(request, recipient, 0, false, false));
+        PushedLane lane =
+                run.register(plan, deadline, request -> run.delivery().push(request, recipient, 0, false, false));
         run.awaitStart(plan, lane, deadline);
         PushedSubscription subscription = new PushedSubscription(hub, query, recipient, lane);
         hub.keep(subscription, run, subscription::close);

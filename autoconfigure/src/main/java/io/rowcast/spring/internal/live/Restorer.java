@@ -1,34 +1,34 @@
 package io.rowcast.spring.internal.live;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import io.rowcast.spring.internal.source.Capture;
-import java.util.stream.Collectors;
-import io.rowcast.spring.internal.durable.Definitions;
-import io.rowcast.spring.internal.durable.Fault;
+import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Fence;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.rowcast.spring.internal.durable.Keeper;
-import io.rowcast.spring.internal.store.Ledger;
-import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import java.util.Map;
-import io.rowcast.spring.internal.durable.Member;
-import org.jspecify.annotations.Nullable;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.Request;
-import io.rowcast.spring.internal.durable.Roster;
-import io.rowcast.RowcastException;
-import java.util.Set;
-import io.rowcast.spring.internal.durable.SourceState;
 import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.SubscriptionFailure;
-import java.util.function.Supplier;
 import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.engine.Transaction;
+import io.rowcast.spring.internal.durable.Definitions;
+import io.rowcast.spring.internal.durable.Fault;
+import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Roster;
+import io.rowcast.spring.internal.durable.SourceState;
+import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.store.Ledger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Brings the stored subscriptions back into a new engine, as the application declares them now. It takes one turn, so that no
@@ -41,7 +41,8 @@ final class Restorer {
     private static final Log LOG = LogFactory.getLog(Restorer.class);
 
     /** They say nothing about the query, so they fail the start and leave its state as it is. */
-    private static final Set<String> NOT_THE_QUERY = Set.of("UNAVAILABLE", "READ_TIMEOUT", "INTERRUPTED", "DAMAGED_STATE");
+    private static final Set<String> NOT_THE_QUERY =
+            Set.of("UNAVAILABLE", "READ_TIMEOUT", "INTERRUPTED", "DAMAGED_STATE");
 
     /** Of subscriptions that are not declared. There may be a million. */
     private static final int MOST_REPORTED = 100;
@@ -97,11 +98,13 @@ final class Restorer {
         }
         newIds.forEach((former, id) -> LOG.info("Subscription '" + id + "' has taken the place of '" + former + "'"));
         roster.all()
-                .filter(member -> member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))
+                .filter(member ->
+                        member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))
                 .forEach(member -> LOG.warn("Subscription '" + member.id() + "' is no longer declared, and goes on"
                         + " collecting. Name it in formerIds, or remove it with DurableSubscriptions.delete"));
         if (failures > MOST_REPORTED) {
-            LOG.error((failures - MOST_REPORTED) + " more durable subscriptions have failures, which each of them shows");
+            LOG.error(
+                    (failures - MOST_REPORTED) + " more durable subscriptions have failures, which each of them shows");
         }
     }
 
@@ -165,7 +168,8 @@ final class Restorer {
                 throw Admissions.duplicate(member.id());
             }
             if (member.wasRefused()
-                    || (now != null && !member.state().equals(keeper.definitions().stateOf(now.terms())))) {
+                    || (now != null
+                            && !member.state().equals(keeper.definitions().stateOf(now.terms())))) {
                 afresh.add(member);
                 continue;
             }
@@ -174,7 +178,9 @@ final class Restorer {
             if (one != null && !one.tables().stream().allMatch(this::isUnbroken)) {
                 afresh.add(member);
             } else if (one != null) {
-                if (now != null && admissions.redefine(member, now.terms()) && now.plan().hasSnapshot()) {
+                if (now != null
+                        && admissions.redefine(member, now.terms())
+                        && now.plan().hasSnapshot()) {
                     owedSnapshots.add(member);
                 }
                 going.add(one);
@@ -192,7 +198,10 @@ final class Restorer {
                 || !last.options().equals(terms.options())) {
             return null;
         }
-        return new Going(member, Planner.request(member.id(), terms.query(), terms.options()), last.description().tables());
+        return new Going(
+                member,
+                Planner.request(member.id(), terms.query(), terms.options()),
+                last.description().tables());
     }
 
     private @Nullable Going planned(Member member) {
@@ -218,12 +227,17 @@ final class Restorer {
     /** Returns the engine's refusal, which leaves the entries untaken. */
     private @Nullable RowcastException tryToRestore(List<Going> going, StateEntries entries) {
         List<Request> requests = going.stream()
-                .map(one -> one.request().durable(one.member().state(), one.member().number()))
+                .map(one ->
+                        one.request().durable(one.member().state(), one.member().number()))
                 .toList();
         try {
-            List<Registration> registrations = engine.restore(requests, entries, run.delivery().results());
+            List<Registration> registrations =
+                    engine.restore(requests, entries, run.delivery().results());
             for (int i = 0; i < going.size(); i++) {
-                roster.restored(going.get(i).member(), registrations.get(i), going.get(i).tables());
+                roster.restored(
+                        going.get(i).member(),
+                        registrations.get(i),
+                        going.get(i).tables());
             }
             return null;
         } catch (RowcastException e) {
@@ -236,8 +250,12 @@ final class Restorer {
         if (plan == null) {
             return;
         }
-        List<Table> broken = plan.description().tables().stream().filter(table -> !isUnbroken(table)).toList();
-        List<Table> recreated = broken.stream().filter(table -> keeper.source().storedIdentity(table) != null).toList();
+        List<Table> broken = plan.description().tables().stream()
+                .filter(table -> !isUnbroken(table))
+                .toList();
+        List<Table> recreated = broken.stream()
+                .filter(table -> keeper.source().storedIdentity(table) != null)
+                .toList();
         boolean refused = member.wasRefused();
         if (!afterGap && (refused || !recreated.isEmpty())) {
             String reason = refused

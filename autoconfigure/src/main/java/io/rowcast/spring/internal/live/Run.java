@@ -1,10 +1,5 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.durable.Member;
-import java.util.Optional;
-import io.rowcast.spring.internal.jpa.SqlQuery;
-import io.rowcast.spring.internal.delivery.Start;
-import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.Request;
@@ -12,12 +7,16 @@ import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
-import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.delivery.Start;
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
@@ -80,7 +79,8 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
     /** Registers it from now on. One that starts from a read must then be {@linkplain #awaitStart awaited}. */
     <L extends Lane> L register(Plan plan, Deadline deadline, Function<Request, L> opener) {
         announce(plan);
-        return opener.apply(plan.needsFence() ? plan.request().after(database.questions().fence(deadline)) : plan.request());
+        return opener.apply(
+                plan.needsFence() ? plan.request().after(database.questions().fence(deadline)) : plan.request());
     }
 
     /** Call before it is registered. */
@@ -119,8 +119,6 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
             delivery.nudge(deadline);
         }
     }
-
-
 
     private static void log(Plan plan) {
         if (LOG.isDebugEnabled()) {

@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.live;
 
-import java.util.ArrayList;
 import io.rowcast.spring.internal.durable.Definitions;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package io.rowcast.spring.internal.live;
 
-import java.security.MessageDigest;
-import java.util.concurrent.atomic.AtomicReference;
+import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Bookmark;
 import io.rowcast.spring.internal.store.Head;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.rowcast.spring.internal.store.Store;
 import io.rowcast.spring.internal.store.Stores;
-import io.rowcast.spring.internal.read.Waits;
+import java.security.MessageDigest;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** The store, from one plan to one stop. One that does not exist yet is made only when it is needed. Thread-safe. */
 final class StoreHandle {

@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.RowcastException;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.definition.Definition;
+import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.definition.QueryForm;
 import io.rowcast.spring.internal.jpa.PersistenceUnit;

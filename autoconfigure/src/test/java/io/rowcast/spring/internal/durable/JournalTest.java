@@ -1,30 +1,32 @@
 package io.rowcast.spring.internal.durable;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.rowcast.engine.Catalog;
-import java.util.List;
-import java.util.Map;
-import io.rowcast.spring.internal.definition.Options;
-import java.nio.file.Path;
 import io.rowcast.engine.Query;
+import io.rowcast.engine.StoredFormat;
+import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.engine.Transaction;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.store.Segment;
 import io.rowcast.spring.internal.store.Store;
 import io.rowcast.spring.internal.store.StoreException;
-import io.rowcast.engine.StoredFormat;
-import io.rowcast.engine.SubscriptionEngine;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.rowcast.engine.Transaction;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.HexFormat;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class JournalTest {
 
     private final Catalog catalog = Catalog.fromDdl("create table note (id int primary key, body text)");
     private final StoredFormat format = new StoredFormat(catalog);
-    private final Terms terms = new Terms(Query.of("select * from note where id > ?", 0), Options.DEFAULTS, Terms.Owner.DECLARATION, "notes");
+    private final Terms terms = new Terms(
+            Query.of("select * from note where id > ?", 0), Options.DEFAULTS, Terms.Owner.DECLARATION, "notes");
 
     @Test
     void replaysTheSameInOrderFromDiskAsOftenAsAsked(@TempDir Path folder) {
@@ -47,10 +49,14 @@ class JournalTest {
                 journal.replay(store);
                 assertThat(store.calls).containsExactly("removeAll state ", "put state 01", "delete 3");
                 assertThat(store.values.get(0)).hasSize(9 << 20);
-                assertThat(store.segments.stream().flatMap(segment -> format.readBatches(segment.payload(), "notes").stream()))
+                assertThat(store.segments.stream()
+                                .flatMap(segment -> format.readBatches(segment.payload(), "notes").stream()))
                         .hasSize(600)
-                        .allMatch(batch -> batch.changes().get(0).row().get("id").equals((int) batch.sequence()));
-                assertThat(store.segments.stream().mapToLong(segment -> segment.payload().length).sum())
+                        .allMatch(
+                                batch -> batch.changes().get(0).row().get("id").equals((int) batch.sequence()));
+                assertThat(store.segments.stream()
+                                .mapToLong(segment -> segment.payload().length)
+                                .sum())
                         .isEqualTo(member.bytes());
             }
         }
@@ -68,11 +74,17 @@ class JournalTest {
         definitions.write(member, store);
 
         assertThat(store.calls).containsExactly("put 8taRsIoqmgwZOahEoEq27YPoB6V9Gxi6nJWNljjS 000000000000000003");
-        assertThat(HexFormat.of().formatHex(store.values.get(0))).isEqualTo("01" + text("notes") + bytes(format.write(terms.query())) + text("INSERTED,UPDATED,DELETED,RESET")
- + "0001" + "ffffffff" + "ffffffff" + text("DECLARATION") + text("notes") + "0000000000000005" + "00" + "00" + "00" + "01" + text("GAP") + text("lost") + text("0/A"));
+        assertThat(HexFormat.of().formatHex(store.values.get(0)))
+                .isEqualTo("01" + text("notes") + bytes(format.write(terms.query()))
+                        + text("INSERTED,UPDATED,DELETED,RESET") + "0001" + "ffffffff" + "ffffffff"
+                        + text("DECLARATION") + text("notes") + "0000000000000005" + "00" + "00" + "00" + "01"
+                        + text("GAP") + text("lost") + text("0/A"));
         Map.Entry<byte[], byte[]> entry = Map.entry(HexFormat.of().parseHex("000000000000000003"), store.values.get(0));
         Member read = definitions.read(member.state, entry);
-        assertThat(read).usingRecursiveComparison().ignoringFields("terms.query").isEqualTo(member);
+        assertThat(read)
+                .usingRecursiveComparison()
+                .ignoringFields("terms.query")
+                .isEqualTo(member);
         assertThat(definitions.stateOf(read.terms)).isEqualTo(member.state);
 
         entry.getValue()[0] = 2;

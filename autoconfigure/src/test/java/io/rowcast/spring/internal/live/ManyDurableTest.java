@@ -1,24 +1,25 @@
 package io.rowcast.spring.internal.live;
 
-import org.junit.jupiter.api.AutoClose;
-import org.springframework.context.ConfigurableApplicationContext;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.rowcast.spring.DurableSubscriptions;
-import java.time.Duration;
-import io.rowcast.engine.Fence;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.assertj.core.api.InstanceOfAssertFactories;
-import io.rowcast.spring.LiveQuery;
-import java.util.Optional;
-import io.rowcast.spring.internal.definition.Options;
-import io.rowcast.engine.Query;
-import io.rowcast.spring.Rowcast;
-import io.rowcast.spring.internal.jpa.SqlQuery;
-import io.rowcast.spring.internal.durable.Terms;
-import org.junit.jupiter.api.Test;
-import io.rowcast.spring.internal.capture.TestDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.engine.Fence;
+import io.rowcast.engine.Query;
+import io.rowcast.spring.DurableSubscriptions;
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.Rowcast;
+import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.jpa.SqlQuery;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.assertj.core.api.InstanceOfAssertFactories;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /** {@code -Drowcast.subscriptions-to-load=1000000} runs it at full size. */
 class ManyDurableTest {
@@ -66,12 +67,16 @@ class ManyDurableTest {
         for (int first = 1; first <= COUNT; first += PER_COMMIT) {
             List<Plan> plans = IntStream.range(first, Math.min(first + PER_COMMIT, COUNT + 1))
                     .mapToObj(id -> run.plan(
-                            "n" + id, new SqlQuery(Query.of(OWN_ROW, id), Optional::empty), Options.DEFAULTS, run.deadline()))
+                            "n" + id,
+                            new SqlQuery(Query.of(OWN_ROW, id), Optional::empty),
+                            Options.DEFAULTS,
+                            run.deadline()))
                     .toList();
             Fence fence = run.database().questions().fence(run.deadline());
             durables.change((engine, roster) -> {
                 Admissions admissions = new Admissions(run, durables.keeper());
-                plans.forEach(plan -> admissions.create(engine, plan, plan.terms(Terms.Owner.APPLICATION, null), () -> fence));
+                plans.forEach(plan ->
+                        admissions.create(engine, plan, plan.terms(Terms.Owner.APPLICATION, null), () -> fence));
                 return true;
             });
         }
