@@ -70,7 +70,9 @@ final class Checkpoints {
         }
         changedMembers.add(member);
         StorableResult kept = member.keptResult();
-        if (kept != null && state.tracked == null) {
+        // The re-read that served earlier members may have ended with them.
+        if (kept != null && (state.tracked == null || !state.tracked.result.equals(kept))) {
+            untrack(state);
             Tracked result = tracked.computeIfAbsent(kept, Tracked::new);
             state.tracked = result;
             result.states.add(state);

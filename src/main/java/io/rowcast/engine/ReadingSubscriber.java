@@ -275,6 +275,10 @@ final class ReadingSubscriber extends Follower {
         mend(publisher);
     }
 
+    boolean isFailing() {
+        return failing;
+    }
+
     void markFailing() {
         failing = true;
     }

@@ -105,8 +105,8 @@ final class Reads {
         if (changedRows && transactionId != Fence.NO_ID) {
             recent.add(transactionId);
         }
+        position = end;
         if (used) {
-            position = end;
             folds.reached(end);
             if (changedRows && rereads.watchesEveryTable()) {
                 rereads.anyTableChanged(end, transactionId);

@@ -173,7 +173,7 @@ final class Reread extends StartingPoint implements StorableResult {
             ReadOrigin origin = reads.origin(Change.Cause.WRITE, Change.Cause.WRITE);
             noteChanges(last.rows().size());
             builder.differences(Batcher.forAll(publisher, form.shape(), earlier, origin));
-            earlier.forEach(member -> member.readSucceeded(publisher));
+            earlier.stream().filter(ReadingSubscriber::isFailing).forEach(member -> member.readSucceeded(publisher));
             startEach(Reread.this.starting(), member -> {
                 following.add(member);
                 member.install(read, form.shape(), snapshot, publisher);

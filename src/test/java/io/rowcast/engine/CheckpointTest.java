@@ -7,6 +7,7 @@ import static io.rowcast.engine.ReadFixture.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.ChangeBatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -134,6 +135,48 @@ class CheckpointTest {
 
         restart(bag);
         assertThat(f.answer(fence("103:103:", 12), "3", "4")).containsExactly("a DELETED {n=2}", "a INSERTED {n=4}");
+    }
+
+    @Test
+    void aRereadThatFindsNothingNewWritesNothing() {
+        f.engine.register(durable("select n from bag").withSnapshot().allowReread());
+        f.answer(START, "1");
+        f.engine.checkpoint(store);
+        f.commit(11, 101, f.bag.insert(3, 0));
+
+        assertThat(f.answer(fence("102:102:", 11), "1")).isEmpty();
+        assertThat(f.engine.needsCheckpoint()).isFalse();
+    }
+
+    @Test
+    void aStateStoresTheAnswerOfItsLatestReread() {
+        String sql = "select n from t";
+        Request stays = request("stays", sql).durable("state", 2);
+        Request later = request("later", sql).durable("state", 3).withSnapshot().allowReread();
+        f.engine.register(stays);
+        f.engine.register(durable(sql).withSnapshot().allowReread());
+        f.answer(START, "1,1");
+        f.commit(11, 101, f.t.update(null, row(1, 2, "x")));
+        f.answer(fence("102:102:", 11), "2,1");
+        f.engine.checkpoint(store);
+        f.engine.unregister("a");
+        f.engine.register(later);
+        f.answer(fence("102:102:", 11), "2,1");
+        f.commit(12, 102, f.t.update(null, row(1, 3, "x")));
+        f.answer(fence("103:103:", 12), "3,1");
+        f.engine.checkpoint(store);
+
+        f = new ReadFixture();
+        f.engine.restore(List.of(stays, later), store.entriesOf("state"), f);
+        assertThat(f.answer(fence("104:104:", 13), "4,1")).containsExactly("later UPDATED {n=4} was {n=3}");
+    }
+
+    @Test
+    void theFirstSubscriptionIsResetAtTheLastPosition() {
+        f.commit(11, 101);
+        f.engine.register(durable("select id from t"));
+        f.engine.reset("a", f);
+        assertThat(f.batches).extracting(ChangeBatch::position).containsExactly("0/11");
     }
 
     @Test
