@@ -199,6 +199,10 @@ final class Lanes implements ResultListener {
 
     @Override
     public void onUnanswered(Registration subscription, UnansweredCell cell) {
+        if (!lanes.containsKey(subscription)) {
+            others().onUnanswered(subscription, cell);
+            return;
+        }
         onFailure(
                 subscription,
                 FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position()));

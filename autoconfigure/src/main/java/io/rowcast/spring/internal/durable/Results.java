@@ -10,7 +10,7 @@ import io.rowcast.engine.UnansweredCell;
 import io.rowcast.spring.internal.delivery.FailureReporter;
 import java.util.Objects;
 
-/** Puts the results of durable subscriptions into the journal. Failures are reported at once, and are not stored. */
+/** Puts the results of durable subscriptions into the journal. Failures are reported at once. */
 final class Results implements ResultListener {
 
     private final Roster roster;
@@ -44,9 +44,15 @@ final class Results implements ResultListener {
 
     @Override
     public void onUnanswered(Registration subscription, UnansweredCell cell) {
-        onFailure(
-                subscription,
-                FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position()));
+        Member member = memberOf(subscription);
+        SubscriptionFailure failure =
+                FailureReporter.unanswered(cell.subscription(), "column " + cell.column(), cell.position());
+        // Nothing will make up for the change, so this has to outlast a restart.
+        if (!member.hasGap()) {
+            roster.record(member, new Fault(failure.code(), failure.message(), failure.position()));
+        }
+        failures.reportLater(failure);
+        member.signal();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.Change;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.Request;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Admissions {
 
     private static final Log LOG = LogFactory.getLog(Admissions.class);
+
+    private static final String UNSEEN_RESET =
+            "its edited query could not go on from its stored position, and it does not take the RESET that says so";
 
     private final Run run;
     private final Roster roster;
@@ -108,6 +112,9 @@ final class Admissions {
         } catch (RowcastException e) {
             run.delivery().report(roster.refuse(member, e));
             throw e;
+        }
+        if (reset && !plan.hasSnapshot() && !terms.options().kinds().contains(Change.Kind.RESET) && !member.hasGap()) {
+            run.delivery().report(roster.record(member, roster.gap(UNSEEN_RESET)));
         }
         if (reset) {
             roster.reset(engine, member);

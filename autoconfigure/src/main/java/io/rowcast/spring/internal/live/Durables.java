@@ -83,6 +83,11 @@ final class Durables {
         String gap = putBack ? PUT_BACK : capture.gap();
         // Earlier releases kept a listener's place in the slot alone.
         boolean fromSlot = claimed.head().position() == null && capture.slotExisted() && gap == null;
+        if (fromSlot && !declared.isEmpty()) {
+            LOG.warn(
+                    "The store is new, but the replication slot is not. If this application has had a store before,"
+                            + " check rowcast.store.url: what that one had not delivered is missing, and sequences start again");
+        }
         Supplier<Fence> fence =
                 SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
         List<Admitted> starting = new ArrayList<>();
