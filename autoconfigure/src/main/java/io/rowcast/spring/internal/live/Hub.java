@@ -79,7 +79,7 @@ public final class Hub {
         RANDOM.nextBytes(keySecret);
     }
 
-    /** @throws RowcastException if the application cannot send to a topic */
+    /** Refuses with {@code KAFKA_MISSING} if the application cannot send to a topic. */
     public static Outlets outlets(BeanFactory beans) {
         Outlets outlets = beans.getBeanProvider(Outlets.class).getIfAvailable();
         if (outlets == null) {
