@@ -25,10 +25,12 @@ class Simulator {
 
     private final Random random = new Random();
     private final Orders orders;
+    private final Shipments shipments;
     private boolean running;
 
-    Simulator(Orders orders, @Value("${shop.simulate:true}") boolean running) {
+    Simulator(Orders orders, Shipments shipments, @Value("${shop.simulate:true}") boolean running) {
         this.orders = orders;
+        this.shipments = shipments;
         this.running = running;
     }
 
@@ -76,6 +78,7 @@ class Simulator {
         } else {
             any(paid).moveTo(Status.SHIPPED);
             orders.deleteShippedButTheLatest(SHIPPED_ORDERS);
+            shipments.deleteThoseWithoutAnOrder();
         }
     }
 

@@ -2,16 +2,31 @@ package com.example.shop;
 
 import io.rowcast.Change;
 import io.rowcast.spring.Subscribe;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.data.jpa.domain.Specification;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Transactional;
 
-/** Follows the orders that are paid and so wait to be shipped. */
+/** Makes up a shipment for each order that becomes paid, and follows the order until it has left. */
 @Component
 class Warehouse {
 
     private static final Logger LOG = LoggerFactory.getLogger(Warehouse.class);
+
+    private final Shipments shipments;
+
+    Warehouse(Shipments shipments) {
+        this.shipments = shipments;
+    }
+
+    /** The shipment commits with Rowcast's acknowledgement, so there is exactly one, even if the shop is killed or down. */
+    @Transactional
+    @Subscribe(criteria = "paid", on = Change.Kind.INSERTED)
+    void ship(Change<Order> change) {
+        shipments.save(new Shipment(Objects.requireNonNull(change.row())));
+    }
 
     @Subscribe(criteria = "paid")
     void follow(Change<Order> change) {

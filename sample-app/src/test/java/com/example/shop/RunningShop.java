@@ -1,5 +1,6 @@
 package com.example.shop;
 
+import io.rowcast.spring.Rowcast;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.net.URI;
@@ -33,13 +34,14 @@ final class RunningShop {
 
     private RunningShop() {}
 
-    /** With the simulator paused, no orders, and order 1 next. */
+    /** With the simulator paused, no orders or shipments, and order 1 next. */
     static synchronized RunningShop emptied() {
         if (shared == null) {
             shared = new RunningShop();
         }
         shared.simulator().setRunning(false);
-        shared.write("truncate orders restart identity");
+        shared.sync();
+        shared.write("truncate orders, shipment restart identity");
         return shared;
     }
 
@@ -62,6 +64,20 @@ final class RunningShop {
 
     Simulator simulator() {
         return application.getBean(Simulator.class);
+    }
+
+    /** Waits until the listeners have had all that is committed. */
+    void sync() {
+        application.getBean(Rowcast.class).sync(Duration.ofMinutes(1));
+    }
+
+    void whileStopped(Runnable action) {
+        application.stop();
+        try {
+            action.run();
+        } finally {
+            application.start();
+        }
     }
 
     /** As psql would: the shop knows nothing of it. */

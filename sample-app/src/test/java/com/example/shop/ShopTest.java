@@ -33,6 +33,23 @@ class ShopTest {
     }
 
     @Test
+    void eachOrderThatBecomesPaidGetsOneShipmentEvenWhileTheShopIsStopped() {
+        shop.write("insert into orders (customer, status, total) values ('Ada', 'PAID', 1), ('Bo', 'NEW', 2)");
+        shop.write("update orders set total = total + 1");
+        shop.sync();
+
+        shop.whileStopped(() -> {
+            shop.write("insert into orders (customer, status, total) values ('Cy', 'NEW', 3)");
+            shop.write("update orders set status = 'PAID' where customer = 'Cy'");
+            shop.write("update orders set status = 'SHIPPED' where status = 'PAID'");
+        });
+        shop.sync();
+
+        assertThat(shop.query("select order_id || ' ' || recipient from shipment order by id"))
+                .containsExactly("1 Ada", "3 Cy");
+    }
+
+    @Test
     void simulatorKeepsTheNumberOfOrdersBounded() {
         shop.write(
                 "insert into orders (customer, status, total) select 'Ada', 'SHIPPED', 1 from generate_series(1, 250)");
