@@ -77,6 +77,12 @@ final class InstalledServer implements Server {
     }
 
     @Override
+    public synchronized void crash() throws IOException {
+        run("pg_ctl", "stop", "--wait", "--mode=immediate", "--pgdata=data");
+        launch();
+    }
+
+    @Override
     public synchronized void stop() throws IOException {
         if (stopped) {
             return;

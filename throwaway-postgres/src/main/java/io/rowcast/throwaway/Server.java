@@ -15,4 +15,8 @@ interface Server {
     default void restartAtTransaction(long id) throws IOException {
         throw new IOException("Only an installed PostgreSQL can skip transaction ids");
     }
+
+    default void crash() throws IOException {
+        throw new IOException("Only an installed PostgreSQL can be crashed");
+    }
 }

@@ -134,6 +134,11 @@ public final class ThrowawayPostgres implements AutoCloseable {
         server.restartAtTransaction(id);
     }
 
+    /** Stops an installed server at once, without a checkpoint, and lets it recover on the same port. */
+    public void crash() throws IOException {
+        server.crash();
+    }
+
     /** Stops the server and deletes its files. */
     @Override
     public void close() {

@@ -1,0 +1,182 @@
+package io.rowcast.spring.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the victim in a JVM of its own, and kills it. Each life has a log in the folder. */
+final class Lives implements AutoCloseable {
+
+    private static final int KILLED = 128 + 9;
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    private final Path folder;
+    private final Class<?> main;
+    private final List<String> arguments;
+    private final Path loadedClasses;
+    private final Path archive;
+    private final String jars;
+    private final String folders;
+    private @Nullable Process archiver;
+    private @Nullable Process process;
+    private int life;
+
+    Lives(Path folder, Class<?> main, String... arguments) {
+        this.main = main;
+        this.folder = folder;
+        this.arguments = List.of(arguments);
+        this.loadedClasses = folder.resolve("classes.txt");
+        this.archive = folder.resolve("classes.jsa");
+        // Classes can be archived only from jars, and those have to come first.
+        Map<Boolean, String> classPath = Stream.of(
+                        System.getProperty("java.class.path").split(File.pathSeparator))
+                .collect(Collectors.partitioningBy(
+                        entry -> entry.endsWith(".jar"), Collectors.joining(File.pathSeparator)));
+        this.jars = classPath.get(true);
+        this.folders = classPath.get(false);
+    }
+
+    boolean isAlive() {
+        return process != null;
+    }
+
+    void start() throws IOException {
+        life++;
+        List<String> command = new ArrayList<>(List.of(
+                JAVA,
+                "-Xms256m",
+                "-Xmx256m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-BytecodeVerificationRemote",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-Djava.io.tmpdir=" + folder,
+                "-D" + Victim.CARELESS + "=" + Boolean.getBoolean(Victim.CARELESS)));
+        if (archiver == null) {
+            command.add("-XX:DumpLoadedClassList=" + loadedClasses);
+        } else if (!archiver.isAlive() && archiver.exitValue() == 0) {
+            command.add("-XX:SharedArchiveFile=" + archive);
+        }
+        command.addAll(List.of("-classpath", jars + File.pathSeparator + folders, main.getName()));
+        command.addAll(arguments);
+        process = launch(command, log(life));
+    }
+
+    /** Whether the latest life has finished starting, even if it has been killed since. */
+    boolean wasReady() {
+        return output(life).contains(Victim.READY);
+    }
+
+    /** Waits long enough for a loaded machine, but not for a victim that has ended. */
+    void await(String what, Callable<Boolean> condition) {
+        patiently(what).until(condition);
+    }
+
+    void eventually(ThrowingRunnable assertion) {
+        patiently("an assertion").untilAsserted(assertion);
+    }
+
+    private ConditionFactory patiently(String what) {
+        return Awaitility.await(what + ", in " + log(life))
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval((polls, last) -> Duration.ofMillis(Math.min(10L * polls, 200)))
+                .failFast(this::requireRunning)
+                .atMost(Duration.ofMinutes(3));
+    }
+
+    private void requireRunning() {
+        if (process != null && !process.isAlive()) {
+            throw new IllegalStateException("The victim ended by itself:\n" + output(life));
+        }
+    }
+
+    void kill() {
+        requireRunning();
+        Process killed = Objects.requireNonNull(process);
+        process = null;
+        assertThat(killed.destroyForcibly().onExit().join().exitValue()).isEqualTo(KILLED);
+    }
+
+    /** Has later lives start sooner, from an archive of the classes that the last one loaded. */
+    void archiveClasses() throws IOException {
+        if (archiver == null) {
+            String classes = Files.readString(loadedClasses);
+            Files.writeString(loadedClasses, classes.substring(0, classes.lastIndexOf('\n') + 1));
+            archiver = launch(
+                    List.of(
+                            JAVA,
+                            "-Xshare:dump",
+                            "-XX:+UseSerialGC",
+                            "-XX:SharedClassListFile=" + loadedClasses,
+                            "-XX:SharedArchiveFile=" + archive,
+                            "-classpath",
+                            jars),
+                    folder.resolve("archiver.log"));
+        }
+    }
+
+    /** Each that any life reported, starting with its code. */
+    List<String> failures() {
+        return IntStream.rangeClosed(1, life)
+                .mapToObj(this::output)
+                .flatMap(String::lines)
+                .filter(line -> line.startsWith(Victim.FAILURE))
+                .map(line -> line.substring(Victim.FAILURE.length()))
+                .toList();
+    }
+
+    @Override
+    public String toString() {
+        return "life " + life;
+    }
+
+    @Override
+    public void close() throws IOException {
+        Stream.of(process, archiver)
+                .filter(Objects::nonNull)
+                .forEach(running -> running.destroyForcibly().onExit().join());
+        Files.deleteIfExists(archive);
+    }
+
+    private Path log(int number) {
+        return folder.resolve("life-%03d.log".formatted(number));
+    }
+
+    private String output(int number) {
+        try {
+            return new String(Files.readAllBytes(log(number)), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Process launch(List<String> command, Path log) throws IOException {
+        return new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(Redirect.to(log.toFile()))
+                .start();
+    }
+}
