@@ -197,6 +197,11 @@ final class ReadingSubscriber extends Follower {
         } else if (intact || stateless) {
             follow(was.unsettled(), kept, publisher);
         } else {
+            if (!options.snapshot()) {
+                // No snapshot makes up for what it misses, and it may not take the RESET.
+                publisher.report(
+                        this, "GAP", "its stored state no longer fits its tables or the limits, so changes are missed");
+            }
             restart(publisher);
         }
         return intact && was.following();

@@ -7,10 +7,12 @@ import static io.rowcast.engine.ReadFixture.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -190,6 +192,22 @@ class CheckpointTest {
                 ReadFixture.DDL.replace("key, n int,", "key, n bigint,"), catalog -> EngineSettings.defaults());
         f.engine.restore(List.of(total), store.entriesOf("state"), f);
         assertThat(f.answer(START, "1,1,7")).containsExactly("a RESET GAP", "a INSERTED {s=7}");
+    }
+
+    @Test
+    void oneThatTakesNeitherASnapshotNorAResetIsToldThatItsStateWasOfNoUse() {
+        Request arrivals =
+                durable("select id, n from t").on(Change.Kind.INSERTED).allowReread();
+        Function<Catalog, EngineSettings> partial =
+                catalog -> EngineSettings.defaults().withPartialOldRows(catalog.tables());
+        f = new ReadFixture(partial);
+        f.engine.register(arrivals);
+        f.answer(START, "1,5");
+        f.engine.checkpoint(store);
+
+        f = new ReadFixture(ReadFixture.DDL.replace("key, n int,", "key, n bigint,"), partial);
+        f.engine.restore(List.of(arrivals), store.entriesOf("state"), f);
+        assertThat(f.heard()).containsExactly("a GAP");
     }
 
     @Test

@@ -4,8 +4,8 @@ import io.rowcast.engine.Fence;
 import io.rowcast.engine.OpenTransaction;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.source.CaptureException;
-import io.rowcast.spring.internal.source.Positions;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ final class Intake implements TransactionSink {
                 throw new CaptureException(broken);
             }
             try {
-                if (!stopped && Positions.distance(lanes.position(), position) > 0) {
+                if (!stopped && Positions.isAfter(position, lanes.position())) {
                     publish(engine, position, transactionId, release);
                 }
             } finally {

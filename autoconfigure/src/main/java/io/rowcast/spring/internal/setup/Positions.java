@@ -17,7 +17,7 @@ public final class Positions {
         return (Long.toHexString(position >>> 32) + "/" + Integer.toHexString((int) position)).toUpperCase(Locale.ROOT);
     }
 
-    static boolean isAfter(String position, String other) {
+    public static boolean isAfter(String position, String other) {
         return Long.compareUnsigned(parse(position), parse(other)) > 0;
     }
 }
