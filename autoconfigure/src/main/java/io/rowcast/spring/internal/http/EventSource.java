@@ -13,7 +13,7 @@ interface EventSource {
     /** The stream has ended. It may say so more than once. */
     void leave(EventStream stream);
 
-    /** @param fields the lines that come before the data, each with its line break */
+    /** The fields are the lines that come before the data, each with its line break. */
     static byte[] event(String fields, byte[] data) {
         byte[] head = (fields + "data: ").getBytes(StandardCharsets.UTF_8);
         byte[] text = new byte[head.length + data.length + 2];

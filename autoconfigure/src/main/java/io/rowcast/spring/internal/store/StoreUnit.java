@@ -27,6 +27,8 @@ final class StoreUnit implements AutoCloseable {
 
     private final StorePool pool;
     private final SessionFactory factory;
+
+    @SuppressWarnings("ThreadLocalUsage") // Each unit has sessions of its own, and removes them.
     private final ThreadLocal<@Nullable Session> current = new ThreadLocal<>();
 
     final SourceRows sources;
