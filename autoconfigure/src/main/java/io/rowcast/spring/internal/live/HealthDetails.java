@@ -7,6 +7,7 @@ import io.rowcast.spring.internal.durable.Terms;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +80,7 @@ final class HealthDetails {
         }
     }
 
-    private static void name(TreeSet<String> ids, Member member) {
+    private static void name(NavigableSet<String> ids, Member member) {
         if (ids.add(member.id()) && ids.size() > MOST_NAMED) {
             ids.pollLast();
         }
