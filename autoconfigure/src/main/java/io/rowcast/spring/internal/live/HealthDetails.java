@@ -6,8 +6,8 @@ import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.NavigableSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
