@@ -47,7 +47,7 @@ public final class SqlSession implements AutoCloseable {
     }
 
     /** The first column of each row. */
-    List<String> texts(String sql, Object... binds) throws SQLException {
+    public List<String> texts(String sql, Object... binds) throws SQLException {
         return list(sql, (row, number) -> String.valueOf(row.getString(1)), binds);
     }
 

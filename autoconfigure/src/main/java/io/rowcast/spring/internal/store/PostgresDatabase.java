@@ -55,12 +55,14 @@ final class PostgresDatabase implements StoreDatabase {
         try {
             connection.unwrap(PGConnection.class).setAutosave(AutoSave.NEVER);
             // If Rowcast were the standby, a commit would wait for a release that waits for the commit.
-            boolean waitsForItself =
-                    SynchronousStandbys.read(new SqlSession(connection)).includeRowcast();
+            SqlSession session = new SqlSession(connection);
+            boolean waitsForItself = SynchronousStandbys.read(session).includeRowcast();
+            // Where the application's commits do not wait for a standby, its absence must not stop the store either.
+            boolean staysLocal = session.texts("show synchronous_commit").contains("local");
             // Scans are off because these tables are queues: a plan made while one is empty must suit it when it is
             // full.
             try (PreparedStatement statement = connection.prepareStatement(SETTINGS)) {
-                statement.setString(1, waitsForItself ? "local" : "on");
+                statement.setString(1, waitsForItself || staysLocal ? "local" : "on");
                 statement.setString(2, Long.toString(timeout.toMillis()));
                 statement.setString(3, Long.toString(lockTimeout.toMillis()));
                 statement.setString(4, Long.toString(timeout.toMillis()));

@@ -40,7 +40,15 @@ final class ShardHeads {
     }
 
     Progress read() {
-        return unit.transaction(Access.READ, connection -> checked(unit.shards.all(source)));
+        try {
+            return unit.transaction(Access.READ, connection -> checked(unit.shards.all(source)));
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.UNUSABLE) {
+                throw e;
+            }
+            // H2 can show a part of another owner's commit. Under their locks the rows are as they really are.
+            return unit.transaction(Access.WRITE, connection -> checked(unit.shards.lockAll(source)));
+        }
     }
 
     /** Waits for a commit in flight, but for no cursor: those look at the epoch without locking it. */

@@ -204,6 +204,8 @@ class CommitTest {
         try (Site site = new Site(Product.POSTGRESQL, folder)) {
             site.execute("alter database " + site.database + " set synchronous_commit = off");
             assertThat(synchronousCommit(site.url)).isEqualTo("on");
+            site.execute("alter database " + site.database + " set synchronous_commit = local");
+            assertThat(synchronousCommit(site.url)).isEqualTo("local");
         }
         try (ThrowawayPostgres server = ThrowawayPostgres.start(Map.of("synchronous_standby_names", "rowcast"))) {
             String url = server.url("postgres");
