@@ -171,7 +171,10 @@ class JpaWindowsTest {
     @ValueSource(strings = {"dueOn", "seenAt", "placedAt", "offsetAt", "zonedAt", "legacyAt", "normalisedAt"})
     void boundsHaveTheAttributesType(String attribute) {
         List<Count> expected = entities.callInTransaction(manager -> {
-            manager.createNativeQuery("set local timezone = 'UTC'").executeUpdate();
+            // A truncated date is an instant in the session's zone, which is read back in the JVM's.
+            if (!attribute.equals("dueOn")) {
+                manager.createNativeQuery("set local timezone = 'UTC'").executeUpdate();
+            }
             return manager.createQuery(
                             "select trunc(s.%1$s, month), count(*) from Sample s where s.%1$s is not null group by 1"
                                     .formatted(attribute),
