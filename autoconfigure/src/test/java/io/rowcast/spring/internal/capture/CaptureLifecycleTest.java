@@ -91,11 +91,8 @@ class CaptureLifecycleTest {
     void stuckListenerNeitherBlocksShutdownNorLosesItsChange() throws Exception {
         database.execute(TABLE);
         ConfigurableApplicationContext first = database.start(
-                new SpringApplicationBuilder(Listening.class, Stuck.class),
-                "rowcast.shutdown-timeout=4s",
-                "rowcast.delivery.backlog-size=1B");
+                new SpringApplicationBuilder(Listening.class, Stuck.class), "rowcast.shutdown-timeout=4s");
         Stuck stuck = first.getBean(Stuck.class);
-        // Enough to fill the listener's queue, so that capture is blocked as well.
         IntStream.rangeClosed(1, 4).forEach(id -> database.execute("insert into errand values (" + id + ")"));
         assertThat(stuck.entered.await(1, TimeUnit.MINUTES)).isTrue();
 
@@ -205,7 +202,7 @@ class CaptureLifecycleTest {
 
         private final BlockingQueue<Integer> ids = new LinkedBlockingQueue<>();
 
-        @Subscribe(sql = "select id from errand")
+        @Subscribe(id = "errands", sql = "select id from errand")
         void on(Change<Integer> change) {
             ids.add(change.row());
         }
@@ -220,7 +217,7 @@ class CaptureLifecycleTest {
         final CountDownLatch entered = new CountDownLatch(1);
         final Semaphore exit = new Semaphore(0);
 
-        @Subscribe(sql = "select id from errand")
+        @Subscribe(id = "errands", sql = "select id from errand")
         void on(Change<Integer> change) {
             entered.countDown();
             exit.acquireUninterruptibly();

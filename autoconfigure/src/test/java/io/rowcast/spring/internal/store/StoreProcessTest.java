@@ -88,7 +88,7 @@ class StoreProcessTest {
     @EnumSource
     void commitMergeAndLoadPassMoreThanTheHeap(Product product) throws Exception {
         try (Site site = new Site(product, folder)) {
-            int entries = Integer.getInteger("rowcast.store.entries", 130_000);
+            int entries = Integer.getInteger("rowcast.store.entries", 170_000);
             Process process = start(site, "large", entries);
             try (BufferedReader output = process.inputReader()) {
                 assertThat(output.lines().toList()).contains(SAYS + entries);
@@ -101,7 +101,7 @@ class StoreProcessTest {
     private static Process start(Site site, String job, int entries) throws IOException {
         return new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx128m",
+                        "-Xmx160m",
                         "-XX:+UseSerialGC",
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+ExitOnOutOfMemoryError",
