@@ -39,7 +39,7 @@ final class UngroupedFolds {
         sole.prefetch(slots, from, to);
         for (int i = from; i < to; i++) {
             int group = folds.steadyGroup(slots[i]);
-            sum += group == Folds.NOT_STEADY ? 0 : totals.rows(group);
+            sum += group == Folds.NOT_STEADY ? 0 : totals.prefetch(group);
         }
         prefetched = sum;
     }

@@ -60,6 +60,11 @@ public final class Totals extends GroupSlots {
         return words[group * stride];
     }
 
+    /** Reads a group's first and last words, which may lie in two cache lines. The result means nothing. */
+    public long prefetch(int group) {
+        return words[group * stride] + words[(group + 1) * stride - 1];
+    }
+
     /** Whether adding this group to another would change nothing. */
     public boolean isZero(int group) {
         if (rows(group) != 0) {
