@@ -147,7 +147,11 @@ class SourceFaultsTest {
         app.database.execute("delete from stock where id = 1; insert into stock values (3)");
 
         eventually(() -> assertThat(log).contains("has been restored"));
-        eventually(() -> assertThat(app.result("whole")).containsExactlyInAnyOrder("2", "3"));
+        eventually(() -> assertThat(app.history("whole")).endsWith("RESET", "INSERTED 2", "INSERTED 3"));
+        // A store in the restored database goes back with it, and so may its sequences.
+        if (place != Deployment.Place.APPLICATION_DATABASE) {
+            assertThat(app.result("whole")).containsExactlyInAnyOrder("2", "3");
+        }
         assertThat(app.detail("gaps")).isEqualTo("[changes, whole]");
     }
 
