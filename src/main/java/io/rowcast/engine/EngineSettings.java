@@ -19,6 +19,8 @@ public final class EngineSettings {
     private long rereadTotalBytes = Runtime.getRuntime().maxMemory() / 4;
     private int groupLimit = 1_000_000;
     private long groupTotalBytes = Runtime.getRuntime().maxMemory() / 4;
+    private long retainedBytes = 256L << 20;
+    private long retainedTotalBytes = Runtime.getRuntime().maxMemory() / 4;
     private @Nullable Path spillDirectory;
     private byte @Nullable [] keySecret;
     private boolean generatedColumns = true;
@@ -80,6 +82,18 @@ public final class EngineSettings {
         return with(copy -> copy.groupTotalBytes = bytes);
     }
 
+    /** The quota of each subscription of tier RETAIN, unless its request has its own. Default: 256 MiB. */
+    public EngineSettings withRetainedBytes(long bytes) {
+        requirePositive(bytes, "quota of retained rows");
+        return with(copy -> copy.retainedBytes = bytes);
+    }
+
+    /** The room for all retained rows together, in which a shared row counts once. Default: a quarter of the heap. */
+    public EngineSettings withRetainedTotalBytes(long bytes) {
+        requirePositive(bytes, "room for retained rows");
+        return with(copy -> copy.retainedTotalBytes = bytes);
+    }
+
     /** Where transactions and queues spill. Default: the JVM's temporary folder. */
     public EngineSettings withSpillDirectory(Path directory) {
         return with(copy -> copy.spillDirectory = directory);
@@ -99,7 +113,7 @@ public final class EngineSettings {
         return with(copy -> copy.generatedColumns = false);
     }
 
-    /** Says that the source sends only the key of these tables' old rows. A query on one of them needs REREAD. */
+    /** Says that the source sends only the key of these tables' old rows. A query on one of them is of tier RETAIN. */
     public EngineSettings withPartialOldRows(Collection<Table> tables) {
         return with(copy -> copy.partialOldRows = Set.copyOf(tables));
     }
@@ -140,6 +154,14 @@ public final class EngineSettings {
         return groupTotalBytes;
     }
 
+    long retainedBytes() {
+        return retainedBytes;
+    }
+
+    long retainedTotalBytes() {
+        return retainedTotalBytes;
+    }
+
     Path spillDirectory() {
         return spillDirectory == null ? Path.of(System.getProperty("java.io.tmpdir")) : spillDirectory;
     }
@@ -167,6 +189,8 @@ public final class EngineSettings {
         copy.rereadTotalBytes = rereadTotalBytes;
         copy.groupLimit = groupLimit;
         copy.groupTotalBytes = groupTotalBytes;
+        copy.retainedBytes = retainedBytes;
+        copy.retainedTotalBytes = retainedTotalBytes;
         copy.spillDirectory = spillDirectory;
         copy.keySecret = keySecret;
         copy.generatedColumns = generatedColumns;

@@ -5,7 +5,11 @@ import io.rowcast.internal.read.RereadPlan;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** How a request lets the engine use the database. */
+/**
+ * How a request lets the engine use the database.
+ *
+ * @param quota 0 for the engine's
+ */
 record ReadOptions(
         boolean reads,
         boolean snapshot,
@@ -14,8 +18,10 @@ record ReadOptions(
         @Nullable RereadPlan plan,
         @Nullable String reason,
         Lifetime lifetime,
-        @Nullable Durability durability) {
-    static final ReadOptions NONE = new ReadOptions(false, false, false, null, null, null, Lifetime.UNLIMITED, null);
+        @Nullable Durability durability,
+        long quota) {
+
+    static final ReadOptions NONE = new ReadOptions(false, false, false, null, null, null, Lifetime.UNLIMITED, null, 0);
 
     /** Whether one subscription can serve both requests, if they have the same result. */
     boolean isLike(ReadOptions other) {
@@ -33,38 +39,35 @@ record ReadOptions(
     }
 
     ReadOptions enabled() {
-        return new ReadOptions(true, snapshot, rereadAllowed, start, plan, reason, lifetime, durability);
+        return new ReadOptions(true, snapshot, rereadAllowed, start, plan, reason, lifetime, durability, quota);
     }
 
     ReadOptions withSnapshot() {
-        return new ReadOptions(reads, true, rereadAllowed, start, plan, reason, lifetime, durability);
+        return new ReadOptions(reads, true, rereadAllowed, start, plan, reason, lifetime, durability, quota);
     }
 
     ReadOptions allowingReread() {
-        return new ReadOptions(reads, snapshot, true, start, plan, reason, lifetime, durability);
+        return new ReadOptions(reads, snapshot, true, start, plan, reason, lifetime, durability, quota);
     }
 
     ReadOptions after(Fence fence) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, fence, plan, reason, lifetime, durability);
+        return new ReadOptions(reads, snapshot, rereadAllowed, fence, plan, reason, lifetime, durability, quota);
     }
 
     ReadOptions lasting(Lifetime newLifetime) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, newLifetime, durability);
+        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, newLifetime, durability, quota);
     }
 
     ReadOptions storedIn(Durability newDurability) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, lifetime, newDurability);
+        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, lifetime, newDurability, quota);
+    }
+
+    ReadOptions limitedTo(long bytes) {
+        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, lifetime, durability, bytes);
     }
 
     ReadOptions inspected(RereadPlan newPlan, String newReason) {
-        return new ReadOptions(
-                reads,
-                snapshot || newPlan.aggregates(),
-                rereadAllowed,
-                start,
-                newPlan,
-                newReason,
-                lifetime,
-                durability);
+        boolean withRows = snapshot || newPlan.aggregates();
+        return new ReadOptions(reads, withRows, rereadAllowed, start, newPlan, newReason, lifetime, durability, quota);
     }
 }

@@ -88,7 +88,18 @@ public final class Request {
         return with(reads.enabled().storedIn(new Durability(Objects.requireNonNull(state, "state"), member)));
     }
 
-    /** Lets the engine use tier REREAD for a filter on one table, where the source's changes lack what it needs. */
+    /**
+     * The most bytes of rows that tier RETAIN may hold for it, in place of {@link EngineSettings#withRetainedBytes}. Rows that
+     * it shares with others count in full.
+     */
+    public Request withQuota(long bytes) {
+        if (bytes <= 0) {
+            throw ErrorCode.INVALID_OPTION.exception("a quota must be positive, but is " + bytes);
+        }
+        return with(reads.enabled().limitedTo(bytes));
+    }
+
+    /** Lets the engine use tier REREAD past the quota, and where the source's changes lack what it needs. */
     public Request allowReread() {
         return with(reads.enabled().allowingReread());
     }

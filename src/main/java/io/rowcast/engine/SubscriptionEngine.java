@@ -202,6 +202,14 @@ public final class SubscriptionEngine {
         return subscribers.find(id) instanceof ReadingSubscriber subscriber && subscriber.awaitsRead();
     }
 
+    /**
+     * Whether a subscription of tier RETAIN waits for the transactions to catch up with a read or a fence. If the database
+     * is quiet, have it commit something, or dispatch an empty transaction at the end of its log.
+     */
+    public boolean awaitsCommit() {
+        return false;
+    }
+
     /** Asks for a read of each REREAD query whose answer can change without a write. Call it on a timer. */
     public void refresh() {
         reads.rereads().refreshTimed();

@@ -1,7 +1,9 @@
 package io.rowcast.internal.plan;
 
+import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
 import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One aggregate call. FILTER is part of its input, which is NULL for a row that is left out. A value, because it is part of
@@ -9,10 +11,29 @@ import java.math.BigDecimal;
  *
  * @param input the position of its argument in an input row; {@link #ROWS} for {@code count(*)}
  * @param form how its argument is added up
+ * @param distinct whether equal values count once
+ * @param ordering how its argument's values compare, for MIN, MAX and DISTINCT; null for any other
  */
-public record Aggregate(String name, int input, SqlType type, Statistic statistic, Summand.Form form, Digits digits) {
-
+public record Aggregate(
+        String name,
+        int input,
+        SqlType type,
+        Statistic statistic,
+        Summand.Form form,
+        Digits digits,
+        boolean distinct,
+        @Nullable Ordering ordering) {
     public static final int ROWS = -1;
+
+    /** One that needs only running totals. */
+    public Aggregate(String name, int input, SqlType type, Statistic statistic, Summand.Form form, Digits digits) {
+        this(name, input, type, statistic, form, digits, false, null);
+    }
+
+    /** Whether running totals are enough for it. If not, its values must be held. */
+    public boolean isFolded() {
+        return ordering == null;
+    }
 
     /** What is computed, whatever the database calls it. */
     public enum Statistic {
@@ -22,10 +43,12 @@ public record Aggregate(String name, int input, SqlType type, Statistic statisti
         VAR_POP,
         VAR_SAMP,
         STDDEV_POP,
-        STDDEV_SAMP;
+        STDDEV_SAMP,
+        MIN,
+        MAX;
 
         public boolean needsSquares() {
-            return this != COUNT && this != SUM && this != AVG;
+            return this == VAR_POP || this == VAR_SAMP || isDeviation();
         }
 
         public boolean isOfSample() {

@@ -20,7 +20,8 @@ public record SelectPlan(
         @Nullable WindowPlan window,
         List<Output> outputs,
         boolean wildcard,
-        @Nullable Grouping grouping) {
+        @Nullable Grouping grouping)
+        implements QueryPlan {
 
     public SelectPlan {
         outputs = List.copyOf(outputs);

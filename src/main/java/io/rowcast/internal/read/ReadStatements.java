@@ -2,6 +2,7 @@ package io.rowcast.internal.read;
 
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.plan.Windows;
@@ -71,6 +72,15 @@ public final class ReadStatements {
                 bounded.windows().earliestTime(endingAfter, bounded.type().kind() == TypeKind.TIMESTAMPTZ);
         parameters.add(values.format(bounded.type(), Words.toValue(bounded.type(), earliest)));
         return new ReadStatement(bounded.sql(), parameters);
+    }
+
+    /**
+     * The rows that pass the filter of one of {@link RetainPlan#scans}, in the plan that {@link Analyzer#retain} gives.
+     *
+     * @param columns the positions in its table of the columns to select, which may be more than the scan's own, or none
+     */
+    public ReadStatement scan(String sql, @Nullable Object[] binds, int scan, List<Integer> columns) {
+        throw ErrorCode.NEEDS_REREAD.exception("the query needs held rows");
     }
 
     /**

@@ -11,6 +11,8 @@ import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.QueryPlan;
+import io.rowcast.internal.plan.RetainPlan;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
@@ -54,6 +56,16 @@ public final class Analyzer {
         requireBinds(text.bindCount(), bindTypes);
         List<Token> tokens = StatementCheck.check(text.sql(), statement(text.sql()));
         return resolve(text.sql(), tokens, new Placeholders(tokens), bindTypes).plan();
+    }
+
+    /** As {@link #analyze}, for any query that the engine can keep. One that needs no held rows is a {@link SelectPlan}. */
+    public QueryPlan plan(SqlText text, List<SqlType> bindTypes) {
+        return analyze(text, bindTypes);
+    }
+
+    /** As {@link #plan}, from held rows even if the query itself needs none. */
+    public RetainPlan retain(SqlText text, List<SqlType> bindTypes) {
+        throw ErrorCode.NEEDS_REREAD.exception("the query needs held rows");
     }
 
     /** As {@link #analyze}, for asking the database for the plan's rows. */
