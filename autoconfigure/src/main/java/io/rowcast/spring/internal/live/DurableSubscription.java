@@ -10,23 +10,17 @@ import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.setup.Deadline;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A durable subscription that was made at run time. It is claimed again whenever Rowcast starts again, until it is closed. */
-final class DurableSubscription implements Subscription, Resumable {
+final class DurableSubscription extends RunTimeSubscription {
 
-    private final Hub hub;
-    private final Translated query;
     private final @Nullable Recipient recipient;
     private final String incarnation;
     private volatile Handle handle;
-    private volatile @Nullable SubscriptionFailure interruption;
-    private volatile boolean closed;
 
     private DurableSubscription(Hub hub, Translated query, @Nullable Recipient recipient, Handle handle) {
-        this.hub = hub;
-        this.query = query;
+        super(hub, query);
         this.recipient = recipient;
         this.handle = handle;
         this.incarnation = handle.keeper().incarnation(handle.member());
@@ -50,11 +44,7 @@ final class DurableSubscription implements Subscription, Resumable {
 
     @Override
     public void pause(Run stopped) {
-        interruption = new SubscriptionFailure(
-                id(),
-                "STOPPED",
-                "Rowcast has stopped. If it starts again, the subscription goes on",
-                stopped.delivery().position());
+        interrupt(stopped, "Rowcast has stopped. If it starts again, the subscription goes on");
     }
 
     @Override
@@ -70,26 +60,15 @@ final class DurableSubscription implements Subscription, Resumable {
                 handle = durables.subscribe(
                         plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), renewed, run.deadline());
                 handle.claim().whenRevoked(() -> hub.forget(this));
-                interruption = null;
-                if (closed) {
-                    handle.revoke();
-                }
+                resumed();
             } catch (RowcastException e) {
                 if (e.code().equals("UNAVAILABLE")) {
                     // It says nothing about the subscription, so the start fails and the next one claims it.
                     throw e;
                 }
-                SubscriptionFailure failure = PushedSubscription.ending(id(), run, e);
-                interruption = failure;
-                close();
-                run.delivery().report(failure);
+                end(run, e);
             }
         };
-    }
-
-    @Override
-    public String id() {
-        return query.id();
     }
 
     @Override
@@ -103,25 +82,13 @@ final class DurableSubscription implements Subscription, Resumable {
     }
 
     @Override
-    public String sql() {
-        return query.query().query().sql();
+    @Nullable
+    SubscriptionFailure runningFailure() {
+        return handle.member().failure();
     }
 
     @Override
-    public List<@Nullable Object> binds() {
-        return query.query().query().binds();
-    }
-
-    @Override
-    public @Nullable SubscriptionFailure failure() {
-        SubscriptionFailure failure = interruption;
-        return failure == null ? handle.member().failure() : failure;
-    }
-
-    @Override
-    public void close() {
-        closed = true;
-        hub.forget(this);
+    void release() {
         handle.revoke();
     }
 
@@ -133,11 +100,6 @@ final class DurableSubscription implements Subscription, Resumable {
         if (member != null) {
             durables.delete(member);
         }
-    }
-
-    @Override
-    public String toString() {
-        return "subscription '" + id() + "'";
     }
 
     /** Null if it has been deleted, even if another has its id by now. */

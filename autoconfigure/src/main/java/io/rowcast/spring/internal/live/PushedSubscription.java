@@ -8,22 +8,16 @@ import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.delivery.PushedLane;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.setup.Deadline;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that was made at run time, with a consumer. It gets a new lane whenever Rowcast starts again. */
-final class PushedSubscription implements Subscription, Resumable {
+final class PushedSubscription extends RunTimeSubscription {
 
-    private final Hub hub;
-    private final Translated query;
     private final Recipient recipient;
     private volatile PushedLane lane;
-    private volatile @Nullable SubscriptionFailure interruption;
-    private volatile boolean closed;
 
     private PushedSubscription(Hub hub, Translated query, Recipient recipient, PushedLane lane) {
-        this.hub = hub;
-        this.query = query;
+        super(hub, query);
         this.recipient = recipient;
         this.lane = lane;
     }
@@ -40,21 +34,9 @@ final class PushedSubscription implements Subscription, Resumable {
         return subscription;
     }
 
-    static SubscriptionFailure ending(String id, Run run, RowcastException cause) {
-        return new SubscriptionFailure(
-                id,
-                cause.code(),
-                "it has ended, since it could not go on after Rowcast was stopped: " + cause.detail(),
-                run.delivery().position());
-    }
-
     @Override
     public void pause(Run stopped) {
-        interruption = new SubscriptionFailure(
-                id(),
-                "STOPPED",
-                "Rowcast has stopped. If it starts again, the subscription goes on with a RESET",
-                stopped.delivery().position());
+        interrupt(stopped, "Rowcast has stopped. If it starts again, the subscription goes on with a RESET");
     }
 
     @Override
@@ -67,10 +49,7 @@ final class PushedSubscription implements Subscription, Resumable {
             PushedLane next = run.register(
                     plan, deadline, request -> run.delivery().push(request, renewed, lane.lastSequence(), gap, false));
             lane = next;
-            interruption = null;
-            if (closed) {
-                next.close();
-            }
+            resumed();
             return () -> {
                 try {
                     run.awaitStart(plan, next, deadline);
@@ -84,11 +63,6 @@ final class PushedSubscription implements Subscription, Resumable {
     }
 
     @Override
-    public String id() {
-        return query.id();
-    }
-
-    @Override
     public Tier tier() {
         return lane.registration().tier();
     }
@@ -99,44 +73,18 @@ final class PushedSubscription implements Subscription, Resumable {
     }
 
     @Override
-    public String sql() {
-        return query.query().query().sql();
+    @Nullable
+    SubscriptionFailure runningFailure() {
+        return lane.failure();
     }
 
     @Override
-    public List<@Nullable Object> binds() {
-        return query.query().query().binds();
-    }
-
-    @Override
-    public @Nullable SubscriptionFailure failure() {
-        SubscriptionFailure failure = interruption;
-        return failure == null ? lane.failure() : failure;
-    }
-
-    @Override
-    public void close() {
-        closed = true;
-        hub.forget(this);
+    void release() {
         lane.close();
     }
 
     @Override
     public void delete() {
         close();
-    }
-
-    @Override
-    public String toString() {
-        return "subscription '" + id() + "'";
-    }
-
-    private void end(Run run, RowcastException cause) {
-        if (!closed) {
-            SubscriptionFailure failure = ending(id(), run, cause);
-            interruption = failure;
-            close();
-            run.delivery().report(failure);
-        }
     }
 }
