@@ -18,7 +18,7 @@ public record DeliverySettings(
         return doubled(retryDelay, failures - 1, maxRetryDelay);
     }
 
-    static Duration doubled(Duration first, int times, Duration longest) {
+    public static Duration doubled(Duration first, int times, Duration longest) {
         Duration pause = first;
         for (int i = 0; i < times && pause.compareTo(longest) < 0; i++) {
             pause = pause.multipliedBy(2);

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.durable;
 
 import io.rowcast.spring.internal.delivery.Delivery;
+import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.ledger.Couriers;
 import io.rowcast.spring.internal.read.Threads;
@@ -166,8 +167,7 @@ final class Committer {
 
     /** False if it has been abandoned first. */
     private boolean persist(Cuts.Cut cut) throws InterruptedException {
-        long pause = FIRST_RETRY.toMillis();
-        while (true) {
+        for (int retries = 0; ; retries++) {
             try {
                 head = store.commit(head, cut.position(), capture.sourceIdentity(), cut.journal()::replay);
                 committed = true;
@@ -185,12 +185,12 @@ final class Committer {
                 }
                 outage = String.valueOf(e.getMessage());
             }
+            Duration pause = DeliverySettings.doubled(FIRST_RETRY, retries, LONGEST_RETRY);
             // The next start gets it from the source, so a stop need not wait for a store that is down.
-            if ((finishing && pause > FIRST_RETRY.toMillis()) || abandoned.await(pause, TimeUnit.MILLISECONDS)) {
+            if ((finishing && retries > 0) || abandoned.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
                 abandoned.countDown();
                 return false;
             }
-            pause = Math.min(2 * pause, LONGEST_RETRY.toMillis());
         }
     }
 
