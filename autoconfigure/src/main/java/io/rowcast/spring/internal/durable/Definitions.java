@@ -6,13 +6,12 @@ import io.rowcast.engine.StateSink;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.store.Sha256;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
@@ -51,8 +50,9 @@ public final class Definitions {
             write(out, terms.options().eviction());
         });
         Base64.Encoder encoder = Base64.getUrlEncoder();
-        return encoder.encodeToString(digest(terms.query().sql().getBytes(StandardCharsets.UTF_8), TEXT_DIGEST_BYTES))
-                + encoder.encodeToString(digest(rest, BINDS_DIGEST_BYTES));
+        return encoder.encodeToString(
+                        Sha256.prefix(terms.query().sql().getBytes(StandardCharsets.UTF_8), TEXT_DIGEST_BYTES))
+                + encoder.encodeToString(Sha256.prefix(rest, BINDS_DIGEST_BYTES));
     }
 
     static String incarnation(Member member, byte[] secret) {
@@ -60,7 +60,7 @@ public final class Definitions {
                 .putLong(member.number)
                 .put(secret)
                 .array();
-        return HexFormat.of().formatHex(digest(both, INCARNATION_BYTES));
+        return HexFormat.of().formatHex(Sha256.prefix(both, INCARNATION_BYTES));
     }
 
     /** Whether an entry of a subscription's state is a definition. Those come first. */
@@ -166,13 +166,5 @@ public final class Definitions {
             shared.clear();
         }
         return (T) shared.computeIfAbsent(value, first -> first);
-    }
-
-    private static byte[] digest(byte[] contents, int length) {
-        try {
-            return Arrays.copyOf(MessageDigest.getInstance("SHA-256").digest(contents), length);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
     }
 }

@@ -2,10 +2,9 @@ package io.rowcast.spring.internal.ledger;
 
 import io.rowcast.Interval;
 import io.rowcast.Row;
+import io.rowcast.spring.internal.store.Sha256;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +22,7 @@ final class KeyDigest {
         for (int i = 0; i < key.columns().size(); i++) {
             append(text, key.get(i));
         }
-        try {
-            byte[] digest =
-                    MessageDigest.getInstance("SHA-256").digest(text.toString().getBytes(StandardCharsets.UTF_8));
-            return HexFormat.of().formatHex(digest, 0, BYTES);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
+        return HexFormat.of().formatHex(Sha256.prefix(text.toString().getBytes(StandardCharsets.UTF_8), BYTES));
     }
 
     private static void append(StringBuilder text, @Nullable Object value) {
