@@ -49,9 +49,10 @@ public interface DurableSubscriptions {
 
     /**
      * Lets one that has stopped collecting go on, with a RESET: because its backlog is within its quota again, or its query
-     * works again. It does nothing to any other.
+     * works again. One that had too many rows to retain is loaded again, and fails anew if they still are too many. It does
+     * nothing to any other.
      *
-     * @throws RowcastException if the cause is still there
+     * @throws RowcastException if its backlog is still past the quota, or its query is still refused
      */
     void resume(String id);
 

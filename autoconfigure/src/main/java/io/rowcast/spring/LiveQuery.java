@@ -7,6 +7,7 @@ import io.rowcast.spring.internal.definition.Definition;
 import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.definition.Page;
 import io.rowcast.spring.internal.definition.QueryForm;
 import jakarta.persistence.criteria.CriteriaQuery;
 import java.time.Duration;
@@ -15,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.springframework.data.domain.Limit;
+import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.domain.PredicateSpecification;
 import org.springframework.data.jpa.domain.Specification;
 
@@ -38,7 +42,9 @@ public final class LiveQuery<T> {
     public static <T> LiveQuery<T> of(Class<T> entityClass, Specification<T> specification) {
         return from(new QueryForm.Filter(
                 Objects.requireNonNull(entityClass, "entityClass"),
-                Objects.requireNonNull(specification, "specification")));
+                Objects.requireNonNull(specification, "specification"),
+                Sort.unsorted(),
+                Page.ALL));
     }
 
     public static <T> LiveQuery<T> of(Class<T> entityClass, PredicateSpecification<T> specification) {
@@ -46,7 +52,7 @@ public final class LiveQuery<T> {
     }
 
     public static <T> LiveQuery<T> of(CriteriaQuery<T> criteriaQuery) {
-        return from(new QueryForm.Criteria(Objects.requireNonNull(criteriaQuery, "criteriaQuery")));
+        return from(new QueryForm.Criteria(Objects.requireNonNull(criteriaQuery, "criteriaQuery"), Page.ALL));
     }
 
     /** A SELECT with {@code ?}, {@code $1} or {@code :name} placeholders. Names count in order of first use. */
@@ -66,8 +72,43 @@ public final class LiveQuery<T> {
         }
         Map<String, @Nullable Object> named = new HashMap<>(sql.named());
         named.put(Objects.requireNonNull(name, "name"), value);
-        return new LiveQuery<>(
-                definition.with(new QueryForm.Sql(Query.named(sql.query().sql(), named), named)));
+        return with(new QueryForm.Sql(Query.named(sql.query().sql(), named), named));
+    }
+
+    /**
+     * Orders a specification's rows as a repository would, in place of any order that it sets itself. The order decides which
+     * rows a {@link #limit} keeps, and a snapshot comes in it.
+     *
+     * @throws IllegalStateException unless this is a specification
+     */
+    public LiveQuery<T> sortBy(Sort sort) {
+        Objects.requireNonNull(sort, "sort");
+        if (!(definition.form() instanceof QueryForm.Filter filter)) {
+            throw new IllegalStateException(
+                    "A Sort goes only with a specification. Give a CriteriaQuery its orderBy, and SQL its ORDER BY");
+        }
+        return with(new QueryForm.Filter(filter.entity(), filter.specification(), sort, filter.page()));
+    }
+
+    /**
+     * Keeps only the first rows. When one leaves, the next takes its place.
+     *
+     * @throws IllegalArgumentException unless it is positive or unlimited
+     * @throws IllegalStateException if this is SQL
+     */
+    public LiveQuery<T> limit(Limit limit) {
+        Integer most = Objects.requireNonNull(limit, "limit").isLimited() ? limit.max() : null;
+        return paged(page -> new Page(page.offset(), most));
+    }
+
+    /**
+     * Leaves out the first rows.
+     *
+     * @throws IllegalArgumentException if it is negative
+     * @throws IllegalStateException if this is SQL
+     */
+    public LiveQuery<T> offset(int rows) {
+        return paged(page -> new Page(rows, page.limit()));
     }
 
     /** Delivers the current rows first. An aggregate does so unasked. */
@@ -160,6 +201,21 @@ public final class LiveQuery<T> {
 
     private static <T> LiveQuery<T> from(QueryForm form) {
         return new LiveQuery<>(new Definition(form, null, null, null, Options.DEFAULTS, null));
+    }
+
+    private LiveQuery<T> paged(UnaryOperator<Page> change) {
+        if (definition.form() instanceof QueryForm.Filter filter) {
+            return with(new QueryForm.Filter(
+                    filter.entity(), filter.specification(), filter.sort(), change.apply(filter.page())));
+        }
+        if (definition.form() instanceof QueryForm.Criteria criteria) {
+            return with(new QueryForm.Criteria(criteria.query(), change.apply(criteria.page())));
+        }
+        throw new IllegalStateException("SQL has its LIMIT and OFFSET in its text, where they may be placeholders");
+    }
+
+    private LiveQuery<T> with(QueryForm form) {
+        return new LiveQuery<>(definition.with(form));
     }
 
     private LiveQuery<T> with(Options options) {

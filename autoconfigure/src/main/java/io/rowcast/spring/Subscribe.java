@@ -43,6 +43,12 @@ public @interface Subscribe {
      */
     String[] binds() default {};
 
+    /**
+     * For a specification or a {@code CriteriaQuery}: keeps only this many rows, the first by its {@code orderBy}. JPQL and
+     * SQL have that in their text. Default: all.
+     */
+    int limit() default Integer.MAX_VALUE;
+
     /** A name that is unique in the application. Default: {@code beanName.methodName}, or a query bean's name. */
     String id() default "";
 

@@ -20,6 +20,7 @@ import org.springframework.util.unit.DataSize;
  * @param views Virtual tables that any subscription may read: for each name, a query without placeholders. Nothing is
  *     created in the database.
  * @param groups How much aggregates and windows may keep.
+ * @param retained How many rows joins, top-N lists and the other retained results may keep.
  */
 @ConfigurationProperties("rowcast")
 public record RowcastProperties(
@@ -27,11 +28,18 @@ public record RowcastProperties(
         @DefaultValue("10s") Duration shutdownTimeout,
         @DefaultValue Source source,
         @DefaultValue Map<String, String> views,
-        @DefaultValue Groups groups) {
+        @DefaultValue Groups groups,
+        @DefaultValue Retained retained) {
 
     public RowcastProperties {
         requireInRange("rowcast.shutdown-timeout", shutdownTimeout);
         views = Collections.unmodifiableMap(new LinkedHashMap<>(views));
+    }
+
+    private static void requirePositive(String property, @Nullable DataSize size) {
+        if (size != null && size.toBytes() <= 0) {
+            throw new IllegalArgumentException(property + " must be positive, but is " + size);
+        }
     }
 
     private static void requireInRange(String property, Duration timeout) {
@@ -56,10 +64,25 @@ public record RowcastProperties(
                 throw new IllegalArgumentException(
                         "rowcast.groups.max-per-query must be positive, but is " + maxPerQuery);
             }
-            if (maxTotalSize != null && maxTotalSize.toBytes() <= 0) {
-                throw new IllegalArgumentException(
-                        "rowcast.groups.max-total-size must be positive, but is " + maxTotalSize);
-            }
+            requirePositive("rowcast.groups.max-total-size", maxTotalSize);
+        }
+    }
+
+    /**
+     * How many rows joins, top-N lists and the other retained results may keep.
+     *
+     * @param maxSize Most heap for the rows of one subscription, in which those that it shares count in full. Past that it is
+     *     re-read, if it allows that, and otherwise fails.
+     * @param maxTotalSize Most heap for the rows of all subscriptions, in which a shared row counts once. By default a quarter
+     *     of the heap.
+     */
+    public record Retained(
+            @DefaultValue("256MB") DataSize maxSize,
+            @Nullable DataSize maxTotalSize) {
+
+        public Retained {
+            requirePositive("rowcast.retained.max-size", maxSize);
+            requirePositive("rowcast.retained.max-total-size", maxTotalSize);
         }
     }
 

@@ -49,7 +49,7 @@ public final class RowcastSubscribersAutoConfiguration {
         return new Hub(
                 context,
                 new LiveSettings(
-                        engineSettings(general.groups(), delivery, reads),
+                        engineSettings(general, delivery, reads),
                         new DurableSettings(
                                 delivery.quota().toBytes(),
                                 spillDirectory == null ? Path.of(System.getProperty("java.io.tmpdir")) : spillDirectory,
@@ -99,17 +99,20 @@ public final class RowcastSubscribersAutoConfiguration {
     }
 
     private static EngineSettings engineSettings(
-            RowcastProperties.Groups groups, DeliveryProperties delivery, ReadProperties reads) {
+            RowcastProperties general, DeliveryProperties delivery, ReadProperties reads) {
         EngineSettings settings = EngineSettings.defaults()
-                .withGroupLimit(groups.maxPerQuery())
+                .withGroupLimit(general.groups().maxPerQuery())
+                .withRetainedBytes(general.retained().maxSize().toBytes())
                 .withBatchSize(delivery.batchSize())
                 .withQueueBytes(
                         delivery.backlogHeap().toBytes(), delivery.backlogDisk().toBytes())
                 .withRereadLimit(reads.maxRows(), reads.maxSize().toBytes());
         DataSize total = reads.maxTotalSize();
-        DataSize groupTotal = groups.maxTotalSize();
+        DataSize groupTotal = general.groups().maxTotalSize();
+        DataSize retainedTotal = general.retained().maxTotalSize();
         Path directory = delivery.spillDirectory();
         settings = groupTotal == null ? settings : settings.withGroupTotalBytes(groupTotal.toBytes());
+        settings = retainedTotal == null ? settings : settings.withRetainedTotalBytes(retainedTotal.toBytes());
         settings = total == null ? settings : settings.withRereadTotalBytes(total.toBytes());
         return directory == null ? settings : settings.withSpillDirectory(directory);
     }

@@ -13,6 +13,8 @@ import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.Window;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.definition.Page;
+import io.rowcast.spring.internal.definition.QueryForm;
 import io.rowcast.spring.internal.jpa.PersistenceUnit;
 import io.rowcast.spring.model.Sample;
 import io.rowcast.spring.model.Timed.Fee;
@@ -356,7 +358,8 @@ class JpaWindowsTest {
 
     private static String sql(Window window) {
         return new PersistenceUnit(entities)
-                .translate(counting(Trip.class, trip -> trip.get("completedAt"), window))
+                .translate(
+                        new QueryForm.Criteria(counting(Trip.class, trip -> trip.get("completedAt"), window), Page.ALL))
                 .query()
                 .sql();
     }

@@ -143,7 +143,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
             }
             slotIsNeeded = needs.stored() != null;
             CaptureTarget target =
-                    setup.prepare(catalog, tables, needs.withFullOldRows(), needs.stored(), losses.gap(slotIsNeeded));
+                    setup.prepare(catalog, tables, needs.oldRows(), needs.stored(), losses.gap(slotIsNeeded));
             if (target.origin().gap() != null) {
                 slotIsNeeded = true;
                 losses.note(new Discontinuity(
@@ -163,6 +163,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
             source = starting;
             LOG.info("Capturing changes to " + tables + " through replication slot " + name);
+            subscribers.awaitStarts();
         } finally {
             preparing = null;
             setup.close();

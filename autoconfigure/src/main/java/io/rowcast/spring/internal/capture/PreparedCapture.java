@@ -5,9 +5,11 @@ import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.source.Capture;
 import java.sql.SQLException;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What set-up has made ready, as subscribers see it. */
@@ -21,6 +23,15 @@ record PreparedCapture(CaptureTarget target, Nudger nudger, Consumer<String> res
     @Override
     public Set<Table> partialOldRows() {
         return target.partialOldRows();
+    }
+
+    @Override
+    public Set<Table> withoutOldKeys() {
+        return target.tables().entrySet().stream()
+                .filter(table -> partialOldRows().contains(table.getKey())
+                        && table.getValue().omitsPrimaryKey())
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     @Override

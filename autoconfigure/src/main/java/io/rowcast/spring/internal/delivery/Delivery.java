@@ -34,6 +34,7 @@ public final class Delivery {
     private final Intake intake;
     private final ReadLoop reads;
     private final SharedCall<Boolean> nudges;
+    private final Nudges forEngine;
     private final Heartbeats heartbeats;
     private final Sync sync;
     // Apart, so that no number of stuck consumers can hold up a listener.
@@ -51,11 +52,14 @@ public final class Delivery {
         this.turns = new Turns(engine);
         this.ticker = new Ticker(threads);
         this.failures = new FailureReporter(onFailure, threads);
-        this.lanes = new Lanes(turns, ticker, failures, settings.backlogBytes(), capture.startPosition());
+
         this.nudges = new SharedCall<>("nudge", threads, () -> {
             capture.nudge();
             return true;
         });
+        this.forEngine = new Nudges(turns, ticker, nudges);
+        this.lanes = new Lanes(
+                turns, ticker, failures, new Starts(forEngine), settings.backlogBytes(), capture.startPosition());
         this.heartbeats = new Heartbeats(clock, turns, lanes, ticker, database, nudges);
         this.reads = new ReadLoop(turns, lanes, heartbeats, database, ticker);
         this.intake = new Intake(turns, lanes, heartbeats);
@@ -178,6 +182,11 @@ public final class Delivery {
         Waits.until(deadline, nudges.next(), Questions::late);
     }
 
+    /** Returns once the engine has had all that was committed before this call, and otherwise refuses with {@code TIMEOUT}. */
+    public void awaitCapture(Deadline deadline) {
+        sync.awaitCapture(new SyncWait(Duration.ofMillis(deadline.remainingMillis()), deadline));
+    }
+
     /** Logs and publishes a failure of a subscription that has no lane. */
     public void report(SubscriptionFailure failure) {
         failures.reportLater(failure);
@@ -256,6 +265,12 @@ public final class Delivery {
 
     private void endTurn(SubscriptionEngine engine) {
         reads.startWanted(engine);
+        if (!intake.isOpen()) {
+            lanes.starts().review(engine);
+        }
+        if (!lanes.isOver()) {
+            forEngine.turnEnded(engine);
+        }
         DurableSide durable = lanes.durable();
         if (durable != null) {
             durable.turnEnded(engine);

@@ -40,6 +40,22 @@ public final class FailureReporter {
                 position);
     }
 
+    /** Whether a failure that the engine has reported is that of too many retained rows. */
+    public static boolean isPastRetainedSize(@Nullable SubscriptionFailure engines) {
+        return engines != null && engines.code().equals("QUOTA_EXCEEDED");
+    }
+
+    /** The engine does not know the properties, and a backlog's quota has the same code. */
+    static SubscriptionFailure withRemedy(SubscriptionFailure engines) {
+        return isPastRetainedSize(engines)
+                ? new SubscriptionFailure(
+                        engines.subscription(),
+                        engines.code(),
+                        engines.message() + ". The limits are rowcast.retained.max-size and max-total-size",
+                        engines.position())
+                : engines;
+    }
+
     public void report(SubscriptionFailure failure) {
         report(failure, null);
     }

@@ -88,6 +88,11 @@ final class Intake implements TransactionSink {
         return passed;
     }
 
+    /** Whether a transaction is. For the engine's turn. */
+    boolean isOpen() {
+        return open != null;
+    }
+
     void forget(CompletableFuture<Boolean> passing) {
         awaited.remove(passing);
     }

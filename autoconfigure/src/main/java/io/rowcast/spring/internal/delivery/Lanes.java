@@ -35,12 +35,13 @@ final class Lanes implements ResultListener {
     private final long backlogBytes;
     private final Map<Registration, Lane> lanes = new LinkedHashMap<>();
     private final Set<String> ids = new HashSet<>();
-    private final Starts starts = new Starts();
+    private final Starts starts;
     private volatile @Nullable DurableSide durable;
     private volatile String position;
     private volatile @Nullable String whyOver;
 
-    Lanes(Turns turns, Ticker ticker, FailureReporter failures, long backlogBytes, String position) {
+    Lanes(Turns turns, Ticker ticker, FailureReporter failures, Starts starts, long backlogBytes, String position) {
+        this.starts = starts;
         this.position = position;
         this.turns = turns;
         this.ticker = ticker;
@@ -209,7 +210,8 @@ final class Lanes implements ResultListener {
     }
 
     @Override
-    public void onFailure(Registration subscription, SubscriptionFailure failure) {
+    public void onFailure(Registration subscription, SubscriptionFailure engines) {
+        SubscriptionFailure failure = FailureReporter.withRemedy(engines);
         starts.answered(List.of(subscription));
         Lane lane = lanes.get(subscription);
         if (lane == null) {

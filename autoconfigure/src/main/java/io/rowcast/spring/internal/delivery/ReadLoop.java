@@ -132,8 +132,7 @@ final class ReadLoop {
             List<Registration> starting = List.copyOf(read.starting());
             installed.set(!stopped && read.install(lanes));
             if (installed.get()) {
-                lanes.starts().answered(starting);
-                lanes.starts().admitJoiners(engine);
+                lanes.starts().installed(engine, starting);
             }
         });
         return installed.get();
@@ -162,6 +161,7 @@ final class ReadLoop {
     private void rest(Read read, Duration pause) {
         turns.run(engine -> {
             running--;
+            lanes.starts().reviewSoon();
             if (stopped || !read.isWanted()) {
                 read.close();
             } else {
@@ -174,6 +174,7 @@ final class ReadLoop {
     private void close(Read read) {
         turns.run(engine -> {
             if (resting.remove(read)) {
+                lanes.starts().reviewSoon();
                 read.close();
             }
         });

@@ -3,10 +3,10 @@ package io.rowcast.spring.internal.delivery;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * How far a subscription's first read has come. Both are false if it needs no read of its own.
+ * How far a subscription's first reads have come. Both are false if it needs no read of its own.
  *
- * @param begun done once that read has its fence, or has failed
- * @param answered done once it has been installed, or has failed
+ * @param begun done once one of them has its fence, or has failed
+ * @param answered done once all have been installed, or one has failed
  */
 public record Start(CompletableFuture<Boolean> begun, CompletableFuture<Boolean> answered) {
 

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.delivery;
 
+import io.rowcast.Tier;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.SubscriptionEngine;
 import java.util.HashMap;
@@ -12,8 +13,17 @@ public final class Starts {
 
     private final Map<Registration, Start> waiting = new HashMap<>();
 
+    private final Nudges nudges;
+    private boolean reviewDue;
+
+    Starts(Nudges nudges) {
+        this.nudges = nudges;
+    }
+
     public Start watch(SubscriptionEngine engine, Registration subscription) {
+        nudges.fenced();
         if (engine.awaitsRead(subscription.id())) {
+            reviewSoon();
             return waiting.computeIfAbsent(subscription, first -> new Start());
         }
         Start start = new Start();
@@ -44,8 +54,29 @@ public final class Starts {
         subscriptions.forEach(subscription -> settle(subscription, true));
     }
 
-    /** Call after an install: whoever arrived during the read of a kept result needs no read of its own. */
-    void admitJoiners(SubscriptionEngine engine) {
+    /** A retained result may need further reads. Whoever arrived during the read of a kept result needs none of its own. */
+    void installed(SubscriptionEngine engine, List<Registration> subscriptions) {
+        nudges.fenced();
+        answered(subscriptions.stream()
+                .filter(subscription -> subscription.tier() != Tier.RETAIN || !engine.awaitsRead(subscription.id()))
+                .toList());
+        admitJoiners(engine);
+    }
+
+    /** The engine is about to look for its next read, and may find that it has the rows already. */
+    void reviewSoon() {
+        reviewDue = true;
+    }
+
+    /** Call once it has looked, unless a transaction is open. */
+    void review(SubscriptionEngine engine) {
+        if (reviewDue) {
+            reviewDue = false;
+            admitJoiners(engine);
+        }
+    }
+
+    private void admitJoiners(SubscriptionEngine engine) {
         waiting.keySet().stream()
                 .filter(subscription -> !engine.awaitsRead(subscription.id()))
                 .toList()

@@ -68,7 +68,7 @@ final class Sync {
         waitingForReads.forEach(waiting -> waiting.cancel(false));
     }
 
-    private void awaitCapture(SyncWait wait) {
+    void awaitCapture(SyncWait wait) {
         Fence fence = wait.until(questions.nextFence(), () -> "the database has not answered");
         CompletableFuture<Boolean> passed = intake.passing(fence);
         try {

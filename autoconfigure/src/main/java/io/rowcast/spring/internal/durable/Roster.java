@@ -8,6 +8,7 @@ import io.rowcast.engine.Request;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.delivery.Delivery;
+import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.store.Ledger;
 import java.util.List;
 import java.util.Map;
@@ -234,6 +235,15 @@ public final class Roster {
                 record(member, gap("its backlog had been past rowcast.delivery.quota since " + stop.position())));
         reset(engine, member);
         member.signal();
+    }
+
+    /** Has the rows of one that had too many loaded again. If they still are, it fails as before. */
+    public void retainAgain(SubscriptionEngine engine, Member member) {
+        SubscriptionFailure stop = member.inexact;
+        if (stop != null && FailureReporter.isPastRetainedSize(stop) && contains(member)) {
+            delivery.report(record(member, gap("it had had too many rows to retain since " + stop.position())));
+            reset(engine, member);
+        }
     }
 
     /** Whether it is past its quota no longer, by a wide margin. Any thread may ask. */

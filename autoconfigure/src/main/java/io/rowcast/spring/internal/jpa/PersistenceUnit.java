@@ -1,7 +1,10 @@
 package io.rowcast.spring.internal.jpa;
 
+import io.rowcast.RowcastException;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.Query;
+import io.rowcast.spring.internal.definition.Page;
+import io.rowcast.spring.internal.definition.QueryForm;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import jakarta.persistence.EntityManagerFactory;
@@ -17,11 +20,14 @@ import org.hibernate.Session;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.query.SelectionQuery;
+import org.hibernate.query.criteria.JpaCriteriaQuery;
 import org.hibernate.query.spi.SqmQuery;
 import org.hibernate.query.sqm.tree.select.SqmSelectStatement;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.domain.Specification;
+import org.springframework.data.jpa.repository.query.QueryUtils;
 
 /** The application's entities: translates queries about them, and builds them from rows. Never uses a connection. */
 public final class PersistenceUnit {
@@ -47,13 +53,26 @@ public final class PersistenceUnit {
         return factory.getMappingMetamodel().findEntityDescriptor(type) != null;
     }
 
-    public MappableQuery translate(CriteriaQuery<?> criteria) {
+    public MappableQuery translate(QueryForm.Criteria form) {
+        CriteriaQuery<?> criteria = form.query();
+        Page page = form.page();
+        if (!page.equals(Page.ALL)
+                && criteria instanceof JpaCriteriaQuery<?> own
+                && (own.getFetch() != null || own.getOffset() != null)) {
+            throw new RowcastException(
+                    "INVALID_QUERY", "the query has a limit or an offset of its own, so it takes no other", null);
+        }
         // Hibernate's createSelectionQuery takes no union.
-        return translate(session -> session.createQuery(criteria), criteria);
+        return translate(session -> paged(session.createQuery(criteria), page), criteria);
     }
 
     /** The caller vouches that the specification is one for this entity. */
-    public <E> MappableQuery translate(Class<E> entity, Specification<?> specification) {
+    public MappableQuery translate(QueryForm.Filter form) {
+        return translate(
+                new QueryForm.Criteria(criteria(form.entity(), form.specification(), form.sort()), form.page()));
+    }
+
+    private <E> CriteriaQuery<E> criteria(Class<E> entity, Specification<?> specification, Sort sort) {
         @SuppressWarnings("unchecked")
         Specification<E> typed = (Specification<E>) specification;
         CriteriaQuery<E> criteria = criteriaBuilder().createQuery(entity);
@@ -62,7 +81,16 @@ public final class PersistenceUnit {
         if (filter != null) {
             criteria.where(filter);
         }
-        return translate(criteria.select(root));
+        if (sort.isSorted()) {
+            criteria.orderBy(QueryUtils.toOrders(sort, root, criteriaBuilder()));
+        }
+        return criteria.select(root);
+    }
+
+    private static SelectionQuery<?> paged(SelectionQuery<?> query, Page page) {
+        Integer limit = page.limit();
+        SelectionQuery<?> rest = page.offset() == 0 ? query : query.setFirstResult(page.offset());
+        return limit == null ? rest : rest.setMaxResults(limit);
     }
 
     public MappableQuery translate(String jpql, List<String> binds) {

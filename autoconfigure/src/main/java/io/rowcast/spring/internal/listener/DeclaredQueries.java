@@ -2,6 +2,8 @@ package io.rowcast.spring.internal.listener;
 
 import io.rowcast.engine.Query;
 import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.definition.Page;
+import io.rowcast.spring.internal.definition.QueryForm;
 import io.rowcast.spring.internal.jpa.PersistenceUnit;
 import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.mapping.MappableQuery;
@@ -17,6 +19,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.env.Environment;
+import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.domain.PredicateSpecification;
 import org.springframework.data.jpa.domain.Specification;
 import org.springframework.util.ReflectionUtils;
@@ -53,13 +56,17 @@ final class DeclaredQueries {
         Class<?> type = annotation.value();
         if (type != void.class) {
             Object query = beans.getBeanProvider(type).getIfAvailable();
-            return translate(query == null ? beans.createBean(type) : query, ResolvableType.forClass(type), rowType);
+            return translate(
+                    query == null ? beans.createBean(type) : query,
+                    ResolvableType.forClass(type),
+                    rowType,
+                    page(annotation));
         }
         String name = declaration.beanName();
         ResolvableType defined = beans.containsBeanDefinition(name)
                 ? beans.getMergedBeanDefinition(name).getResolvableType()
                 : ResolvableType.NONE;
-        return translate(beans.getBean(name), defined, rowType);
+        return translate(beans.getBean(name), defined, rowType, page(annotation));
     }
 
     private static void checkAttributes(Declaration declaration) {
@@ -81,6 +88,12 @@ final class DeclaredQueries {
         }
         if (texts == 0 && annotation.binds().length > 0) {
             throw Declaration.invalid("binds go only with jpql or sql");
+        }
+        if (annotation.limit() <= 0) {
+            throw Declaration.invalid("limit must be positive, but is " + annotation.limit());
+        }
+        if (texts > 0 && !page(annotation).equals(Page.ALL)) {
+            throw Declaration.invalid("jpql and sql have their limit in their text");
         }
         if (annotation.on().length == 0) {
             throw Declaration.invalid("'on' needs at least one kind of change");
@@ -106,12 +119,17 @@ final class DeclaredQueries {
         if (query == null) {
             throw Declaration.invalid(name + " must return " + QUERY_TYPES + ", but returned nothing");
         }
-        return translate(query, ResolvableType.forMethodReturnType(method, type), rowType);
+        return translate(
+                query, ResolvableType.forMethodReturnType(method, type), rowType, page(declaration.annotation()));
     }
 
-    private MappableQuery translate(Object query, ResolvableType declared, Class<?> rowType) {
+    private static Page page(Subscribe annotation) {
+        return annotation.limit() == Integer.MAX_VALUE ? Page.ALL : new Page(0, annotation.limit());
+    }
+
+    private MappableQuery translate(Object query, ResolvableType declared, Class<?> rowType, Page page) {
         if (query instanceof CriteriaQuery<?> criteria) {
-            return unit().translate(criteria);
+            return unit().translate(new QueryForm.Criteria(criteria, page));
         }
         Specification<?> specification;
         if (query instanceof Specification<?> given) {
@@ -133,7 +151,7 @@ final class DeclaredQueries {
             throw Declaration.invalid(
                     "the specification's type names no entity. Declare it as " + kind.getSimpleName() + "<YourEntity>");
         }
-        return unit.translate(entity, specification);
+        return unit.translate(new QueryForm.Filter(entity, specification, Sort.unsorted(), page));
     }
 
     private PersistenceUnit unit() {

@@ -14,6 +14,7 @@ import io.rowcast.spring.internal.live.Plan;
 import io.rowcast.spring.internal.live.Planner;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.setup.OldRowNeeds;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.SourceDatabase;
@@ -59,6 +60,7 @@ public final class DeclaredSubscribers implements Subscribers {
         Map<String, Declaration> byId = new HashMap<>();
         List<Declared> all = new ArrayList<>();
         Set<Table> tables = new LinkedHashSet<>();
+        Set<Table> withOldKeys = new LinkedHashSet<>();
         Set<Table> withFullOldRows = new LinkedHashSet<>();
         for (Declaration declaration : declarations()) {
             try {
@@ -66,8 +68,9 @@ public final class DeclaredSubscribers implements Subscribers {
                 Declared declared = compile(declaration, planner);
                 all.add(declared);
                 tables.addAll(declared.plan().description().tables());
+                withFullOldRows.addAll(hub.needingFullOldRows(declared.plan()));
                 if (!declaration.annotation().allowReread()) {
-                    withFullOldRows.addAll(declared.plan().description().tables());
+                    withOldKeys.addAll(declared.plan().description().tables());
                 }
             } catch (RuntimeException e) {
                 throw new InvalidSubscriptionException(declaration, e);
@@ -75,12 +78,17 @@ public final class DeclaredSubscribers implements Subscribers {
         }
         requireTopics(all);
         planned = all;
-        return hub.withStored(tables, withFullOldRows);
+        return hub.withStored(tables, new OldRowNeeds(withFullOldRows, withOldKeys));
     }
 
     @Override
     public void start(Capture capture) {
         hub.start(capture, planned);
+    }
+
+    @Override
+    public void awaitStarts() {
+        hub.awaitStarts();
     }
 
     @Override

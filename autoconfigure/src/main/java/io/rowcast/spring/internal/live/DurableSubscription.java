@@ -5,6 +5,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
@@ -40,6 +41,11 @@ final class DurableSubscription extends RunTimeSubscription {
         hub.keep(subscription, run, subscription::close);
         handle.claim().whenRevoked(() -> hub.forget(subscription));
         return subscription;
+    }
+
+    @Override
+    public @Nullable Lane lane() {
+        return null;
     }
 
     @Override

@@ -46,6 +46,7 @@ final class Durables {
     private final DurableSettings settings;
     private final BeanFactory beans;
     private volatile @Nullable Keeper keeper;
+    private boolean startsInStream;
 
     Durables(
             Run run,
@@ -125,6 +126,23 @@ final class Durables {
             // What it starts from is delivered to nobody, so another read would not do as well.
             started.awaitStoredHoweverLarge(deadline);
         }
+        startsInStream = starting.stream().anyMatch(one -> one.plan().startsUnseenInStream());
+    }
+
+    /** Follows the source's start, on the same thread. Until it returns, a stop could make a new subscription start later. */
+    void awaitStartsInStream() {
+        Keeper open = keeper;
+        if (open == null || !startsInStream) {
+            return;
+        }
+        try {
+            run.delivery().awaitCapture(run.deadline());
+            open.awaitStoredHoweverLarge(run.deadline());
+        } catch (RowcastException e) {
+            // A long backlog of the others must not keep the application from starting.
+            LOG.warn("New durable subscriptions start once capture has caught up, and would miss what is committed"
+                    + " meanwhile if the application stopped before then: " + e.detail());
+        }
     }
 
     /** Claims the declared subscriptions, and those of the application that have a topic. */
@@ -185,6 +203,10 @@ final class Durables {
             if (subscribed.start() != null) {
                 run.awaitStart(plan, subscribed.start(), deadline);
             }
+            if (handle.isNew() && plan.startsUnseenInStream()) {
+                // Otherwise it would be read again after a crash, and take later commits for its first state.
+                run.delivery().awaitCapture(deadline);
+            }
             open.awaitStored(deadline);
             return handle;
         } catch (RuntimeException e) {
@@ -234,6 +256,7 @@ final class Durables {
                 admissions.update(engine, member, plan, member.terms(), () -> Objects.requireNonNull(fence));
             }
             roster.resume(engine, member);
+            roster.retainAgain(engine, member);
             return member;
         });
     }

@@ -1,11 +1,14 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.Registration;
+import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -17,6 +20,7 @@ final class HealthDetails {
     private static final int MOST_NAMED = 100;
 
     private final TreeMap<String, String> failing = new TreeMap<>();
+    private final TreeMap<String, String> reread = new TreeMap<>();
     private final TreeSet<String> gaps = new TreeSet<>();
     private final TreeSet<String> unclaimed = new TreeSet<>();
     private long durable;
@@ -25,13 +29,8 @@ final class HealthDetails {
     private long backlogBytes;
     private @Nullable String store;
 
-    void add(@Nullable SubscriptionFailure failure) {
-        if (failure != null) {
-            failing.put(failure.subscription(), failure.code());
-            if (failing.size() > MOST_NAMED) {
-                failing.pollLastEntry();
-            }
-        }
+    void add(Lane lane) {
+        add(lane.registration(), lane.failure());
     }
 
     void add(Keeper keeper) {
@@ -53,6 +52,9 @@ final class HealthDetails {
         if (!failing.isEmpty()) {
             details.put("failing", failing);
         }
+        if (!reread.isEmpty()) {
+            details.put("reread", reread);
+        }
         if (!gaps.isEmpty()) {
             details.put("gaps", gaps);
         }
@@ -70,13 +72,29 @@ final class HealthDetails {
         durableUnclaimed += claimed ? 0 : 1;
         backlogBytes += member.bytes();
         if (member.terms().owner() != Terms.Owner.CLIENT) {
-            add(failure);
+            add(member.registration(), failure);
             if (member.hasGap()) {
                 name(gaps, member);
             }
             if (!claimed) {
                 name(unclaimed, member);
             }
+        }
+    }
+
+    private void add(@Nullable Registration registration, @Nullable SubscriptionFailure failure) {
+        if (failure != null) {
+            name(failing, failure.subscription(), failure.code());
+        }
+        String reason = registration == null ? null : registration.reason();
+        if (registration != null && reason != null) {
+            name(reread, registration.id(), reason);
+        }
+    }
+
+    private static void name(NavigableMap<String, String> ids, String id, String detail) {
+        if (ids.put(id, detail) == null && ids.size() > MOST_NAMED) {
+            ids.pollLastEntry();
         }
     }
 

@@ -18,6 +18,7 @@ import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.OldRowNeeds;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.SourceDatabase;
@@ -101,13 +102,22 @@ public final class Hub {
         Stores stores = new Stores(
                 settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads);
         prepared = new Prepared(database, engine, access, new StoreHandle(stores, keySecret), false);
-        Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access.questions());
+        Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access.questions(), Set.of());
         settings.views().forEach(view -> checkView(view, planner));
         return planner;
     }
 
+    /** The tables that must log whole old rows, or the engine would refuse the plan. */
+    public List<Table> needingFullOldRows(Plan plan) {
+        return settings.setup().verifyOnly()
+                ? plan.description().tables().stream()
+                        .filter(table -> !prepared().serves(plan, table))
+                        .toList()
+                : List.of();
+    }
+
     /** Adds what the store needs, if there is one. */
-    public TableNeeds withStored(Set<Table> declared, Set<Table> withFullOldRows) {
+    public TableNeeds withStored(Set<Table> declared, OldRowNeeds oldRows) {
         Prepared from = prepared();
         return explained(() -> {
             Set<Table> tables = new LinkedHashSet<>(declared);
@@ -115,7 +125,7 @@ public final class Hub {
             if (store != null) {
                 tables.addAll(SourceState.load(store).tablesIn(from.database().catalog()));
             }
-            return new TableNeeds(tables, withFullOldRows, from.store().bookmark());
+            return new TableNeeds(tables, oldRows, from.store().bookmark());
         });
     }
 
@@ -131,6 +141,11 @@ public final class Hub {
     /** Returns once none of the subscriptions can miss a later commit. */
     public void start(Capture capture, List<Declared> planned) {
         explained(() -> start(prepared(), capture, planned));
+    }
+
+    /** Follows the source's start. */
+    public void awaitStarts() {
+        Objects.requireNonNull(latest, "Subscribers have not started").awaitStartsInStream();
     }
 
     public boolean storesPosition() {
@@ -177,7 +192,8 @@ public final class Hub {
         HealthDetails details = new HealthDetails();
         Durables durables = running;
         if (durables != null) {
-            declaredLanes.values().forEach(lane -> details.add(lane.failure()));
+            declaredLanes.values().forEach(details::add);
+            subscriptions.stream().map(Resumable::lane).filter(Objects::nonNull).forEach(details::add);
             Keeper keeper = durables.keeper();
             if (keeper != null) {
                 details.add(keeper);
@@ -236,7 +252,8 @@ public final class Hub {
         latest = durables;
         prepared = from.started();
         Map<Boolean, List<Declared>> byDurability = planned.stream()
-                .map(one -> new Declared(run.planner().adopt(one.plan()), one.recipient(), one.durability()))
+                .map(one -> new Declared(
+                        run.planner().adopt(one.plan(), run.deadline()), one.recipient(), one.durability()))
                 .collect(Collectors.partitioningBy(one -> one.durability() != null));
         declaredIds = planned.stream().map(Declared::id).collect(Collectors.toUnmodifiableSet());
         List<Declared> sessionBound = byDurability.getOrDefault(false, List.of());
@@ -279,7 +296,7 @@ public final class Hub {
                         planned.stream().flatMap(one -> one.plan().description().tables().stream()))
                 .collect(Collectors.toUnmodifiableSet());
         Run run = new Run(
-                new Planner(engine, from.access().questions()),
+                new Planner(engine, from.access().questions(), capture.withoutOldKeys()),
                 new Delivery(
                         engine,
                         from.access(),
@@ -334,6 +351,16 @@ public final class Hub {
             DatabaseAccess access,
             StoreHandle store,
             boolean isStarted) {
+
+        boolean serves(Plan plan, Table withPartialOldRows) {
+            try {
+                new SubscriptionEngine(database.catalog(), engine.withPartialOldRows(List.of(withPartialOldRows)))
+                        .describe(plan.request());
+                return true;
+            } catch (RowcastException refusal) {
+                return false;
+            }
+        }
 
         Prepared started() {
             return new Prepared(database, engine, access, store, true);

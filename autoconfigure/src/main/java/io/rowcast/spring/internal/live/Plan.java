@@ -34,6 +34,11 @@ public record Plan(
         return hasSnapshot() || description.tier() != Tier.MATCH;
     }
 
+    /** Whether its first state, which is delivered to nobody, is made only when capture reaches its reads. */
+    boolean startsUnseenInStream() {
+        return description.tier() == Tier.RETAIN && !hasSnapshot();
+    }
+
     /** Whether the engine may keep its result already. That includes an aggregate which it often has to read again. */
     boolean mayJoin() {
         return description.tier() != Tier.MATCH && !inspected;

@@ -4,8 +4,10 @@ import io.rowcast.Change;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Inspection;
 import io.rowcast.engine.Query;
+import io.rowcast.engine.QueryDescription;
 import io.rowcast.engine.Request;
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.read.Questions;
@@ -32,7 +34,10 @@ public final class Planner {
     private final SubscriptionEngine engine;
     private final Questions questions;
 
-    Planner(SubscriptionEngine engine, Questions questions) {
+    private final Set<Table> withoutOldKeys;
+
+    Planner(SubscriptionEngine engine, Questions questions, Set<Table> withoutOldKeys) {
+        this.withoutOldKeys = withoutOldKeys;
         this.engine = engine;
         this.questions = questions;
     }
@@ -41,7 +46,7 @@ public final class Planner {
     public Plan plan(String id, MappableQuery query, Options options, Deadline deadline) {
         Request request = request(id, query.query(), options);
         try {
-            return new Plan(id, query, options, request, engine.describe(request), false);
+            return new Plan(id, query, options, request, describe(request), false);
         } catch (RowcastException refusal) {
             if (!DOUBTFUL.contains(refusal.code())) {
                 throw refusal;
@@ -56,14 +61,25 @@ public final class Planner {
     }
 
     /** The same plan for this engine, which may know of more that the source leaves out. */
-    Plan adopt(Plan plan) {
-        return new Plan(
-                plan.id(),
-                plan.query(),
-                plan.options(),
-                plan.request(),
-                engine.describe(plan.request()),
-                plan.inspected());
+    Plan adopt(Plan plan, Deadline deadline) {
+        return plan.inspected()
+                ? new Plan(
+                        plan.id(), plan.query(), plan.options(), plan.request(), engine.describe(plan.request()), true)
+                : plan(plan.id(), plan.query(), plan.options(), deadline);
+    }
+
+    private QueryDescription describe(Request request) {
+        QueryDescription description = engine.describe(request);
+        for (Table table : description.tables()) {
+            if (withoutOldKeys.contains(table)) {
+                throw new RowcastException(
+                        NEEDS_REREAD,
+                        "changes to " + table + " do not say which row they are of, because its replica identity is an"
+                                + " index that lacks part of the primary key",
+                        null);
+            }
+        }
+        return description;
     }
 
     private Inspection inspect(MappableQuery query, RowcastException engines, Deadline deadline) {

@@ -5,6 +5,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.PushedLane;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.setup.Deadline;
@@ -32,6 +33,11 @@ final class PushedSubscription extends RunTimeSubscription {
         PushedSubscription subscription = new PushedSubscription(hub, query, recipient, lane);
         hub.keep(subscription, run, subscription::close);
         return subscription;
+    }
+
+    @Override
+    public Lane lane() {
+        return lane;
     }
 
     @Override

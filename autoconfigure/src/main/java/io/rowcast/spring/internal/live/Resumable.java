@@ -1,7 +1,14 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.delivery.Lane;
+import org.jspecify.annotations.Nullable;
+
 /** A subscription that was made at run time, and goes on when Rowcast starts again in the same application. */
 interface Resumable {
+
+    /** Null if it is durable. */
+    @Nullable
+    Lane lane();
 
     void pause(Run stopped);
 

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.RowcastException;
+import io.rowcast.Tier;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.Request;
 import io.rowcast.engine.Table;
@@ -15,6 +16,7 @@ import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -106,6 +108,9 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
         if (!plan.startsFromRead()) {
             return;
         }
+        if (plan.description().tier() == Tier.RETAIN && plan.hasSnapshot() && isStillLoading(start, deadline)) {
+            return;
+        }
         // A read that is made again sees later commits. A snapshot delivers them; without one they would be lost.
         boolean snapshot = plan.hasSnapshot();
         boolean ownRead = Waits.until(
@@ -114,10 +119,17 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
                 () -> Waits.unavailable("the first read of subscription '" + plan.id() + "' did not "
                         + (snapshot ? "begin" : "end") + " within"
                         + " rowcast.reads.start-timeout. Raise that, or rowcast.reads.connections"));
-        if (!ownRead) {
+        if (!ownRead && plan.description().tier() != Tier.RETAIN) {
             // One that joins a kept result starts with the first commit past its fence, and there may be no other.
             delivery.nudge(deadline);
         }
+    }
+
+    /** Waits for all of its reads, since the last decides what the snapshot has. Tables that take longer fail nothing. */
+    private static boolean isStillLoading(Start start, Deadline deadline) {
+        // The other half is for the steps that follow.
+        Deadline patience = Deadline.after(Duration.ofMillis(deadline.remainingMillis() / 2));
+        return !Waits.isDoneBy(patience, start.answered()) && start.begun().isDone();
     }
 
     private static void log(Plan plan) {

@@ -72,8 +72,8 @@ record Translated(String id, MappableQuery query, Definition definition) {
                         () -> invalid("Criteria need one EntityManagerFactory, or a primary one among several", null));
         try {
             return form instanceof QueryForm.Filter filter
-                    ? unit.translate(filter.entity(), filter.specification())
-                    : unit.translate(((QueryForm.Criteria) form).query());
+                    ? unit.translate(filter)
+                    : unit.translate((QueryForm.Criteria) form);
         } catch (RowcastException e) {
             throw e;
         } catch (RuntimeException e) {

@@ -36,6 +36,18 @@ public final class Waits {
         }
     }
 
+    /** Whether it has an outcome by then, of whatever kind. */
+    public static boolean isDoneBy(Deadline deadline, Future<?> outcome) {
+        try {
+            outcome.get(deadline.remainingMillis(), TimeUnit.MILLISECONDS);
+            return true;
+        } catch (TimeoutException | CancellationException | ExecutionException e) {
+            return outcome.isDone();
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        }
+    }
+
     public static RowcastException interrupted(InterruptedException cause) {
         Thread.currentThread().interrupt();
         return new RowcastException("INTERRUPTED", "the thread was interrupted while it waited for Rowcast", cause);

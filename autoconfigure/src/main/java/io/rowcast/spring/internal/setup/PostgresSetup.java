@@ -69,14 +69,13 @@ public final class PostgresSetup implements AutoCloseable {
      * Follows {@link #awaitSlot}. Once it has returned, each row of these tables is either visible to a snapshot or will be
      * sent by the slot. After a gap the slot is a new one.
      *
-     * @param withFullOldRows those that cannot do without a full replica identity
      * @param stored where the store stands, if there is one
      * @param knownGap why changes are lost, if that is known already
      */
     public CaptureTarget prepare(
             Catalog catalog,
             Set<Table> tables,
-            Set<Table> withFullOldRows,
+            OldRowNeeds oldRows,
             @Nullable Bookmark stored,
             @Nullable String knownGap)
             throws SQLException, InterruptedException {
@@ -94,7 +93,7 @@ public final class PostgresSetup implements AutoCloseable {
         Publication publication = new Publication(session, server, slot.name());
         boolean published = publication.exists();
         Map<Table, TableState> states = inspect(session, server, publication, tables);
-        Set<Table> partial = leftPartial(states, withFullOldRows);
+        Set<Table> partial = leftPartial(states, oldRows);
         SetupPlan plan = SetupPlan.of(session, server, slot.name(), states, partial);
         plan.requireFeasible(settings.verifyOnly());
 
@@ -234,12 +233,16 @@ public final class PostgresSetup implements AutoCloseable {
         return states;
     }
 
-    private Set<Table> leftPartial(Map<Table, TableState> states, Set<Table> withFullOldRows) {
+    private Set<Table> leftPartial(Map<Table, TableState> states, OldRowNeeds oldRows) {
         return states.entrySet().stream()
                 .filter(table -> table.getValue().identified()
                         && !table.getValue().lackingFullIdentity().isEmpty())
+                .filter(table -> !table.getValue().omitsPrimaryKey()
+                        || !oldRows.primaryKey().contains(table.getKey()))
                 .map(Map.Entry::getKey)
-                .filter(table -> settings.verifyOnly() && !table.key().isEmpty() && !withFullOldRows.contains(table))
+                .filter(table -> settings.verifyOnly()
+                        && !table.key().isEmpty()
+                        && !oldRows.whole().contains(table))
                 .collect(Collectors.toUnmodifiableSet());
     }
 
@@ -266,7 +269,7 @@ public final class PostgresSetup implements AutoCloseable {
     private static void warnOfPartial(SetupPlan plan, Set<Table> partial) {
         if (!partial.isEmpty()) {
             LOG.warn("Updates and deletes in " + partial + " log only the key of the old row, so queries on these"
-                    + " tables are re-read. To have them matched from the changes, have the owner run this, then"
+                    + " tables keep their rows on the heap, or are re-read. To spare that, have the owner run this, then"
                     + " restart:\n\n" + String.join(";\n", plan.optionalScript()) + ";");
         }
     }

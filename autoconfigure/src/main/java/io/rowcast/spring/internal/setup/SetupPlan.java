@@ -86,7 +86,7 @@ final class SetupPlan {
     private String optionalNote() {
         return optionalSteps.isEmpty()
                 ? ""
-                : " These statements may be left out, at the price of re-reading the queries on their tables: "
+                : " These statements may be left out, at the price of keeping or re-reading the rows of their tables: "
                         + optionalSteps.stream().map(Step::sql).collect(Collectors.joining("; ")) + ".";
     }
 

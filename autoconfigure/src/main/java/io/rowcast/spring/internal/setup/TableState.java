@@ -15,7 +15,7 @@ import java.util.Set;
  * @param keyColumns the columns of unique indexes, which are all that a key-only old row can hold
  * @param lackingFullIdentity the table and its partitions, quoted, as far as they do not log whole old rows
  * @param identified whether each of them logs at least a key of the old row
- * @param identifiedByIndex whether any of them logs the columns of a chosen index in place of the primary key
+ * @param omitsPrimaryKey whether any of them logs the columns of a chosen index that lacks part of the primary key
  * @param lastAltered the id of the newest transaction that altered the table or a partition, in 32 bits
  */
 public record TableState(
@@ -24,7 +24,7 @@ public record TableState(
         Set<String> keyColumns,
         List<String> lackingFullIdentity,
         boolean identified,
-        boolean identifiedByIndex,
+        boolean omitsPrimaryKey,
         long lastAltered) {
 
     /** The table whose oid is {@code t.oid}, and its partitions at every level. */
@@ -46,7 +46,11 @@ public record TableState(
                                 select from pg_index where indrelid = c.oid and indisvalid and indimmediate
                                 and (relreplident = 'd' and indisprimary or relreplident = 'i' and indisreplident)))
                     from pg_class c where c.oid in FAMILY) as identified,
-                   exists (select from pg_class where oid in FAMILY and relreplident = 'i') as by_index,
+                   exists (select from pg_class c where c.oid in FAMILY and relreplident = 'i' and not exists (
+                           select from pg_index i join pg_index p using (indrelid)
+                           where indrelid = c.oid and i.indisreplident and p.indisprimary
+                             and (i.indkey::int2[])[0:i.indnkeyatts - 1] @> (p.indkey::int2[])[0:p.indnkeyatts - 1]))
+                       as omits_key,
                    (select c.xmin::text::bigint from pg_class c where c.oid in FAMILY
                     order by age(c.xmin) < 0, age(c.xmin) limit 1) as last_altered
             from pg_class t join pg_namespace s on s.oid = t.relnamespace
@@ -70,7 +74,7 @@ public record TableState(
                 Set.copyOf(SqlSession.strings(row, "key_columns")),
                 SqlSession.strings(row, "lacking"),
                 row.getBoolean("identified"),
-                row.getBoolean("by_index"),
+                row.getBoolean("omits_key"),
                 row.getLong("last_altered"));
     }
 

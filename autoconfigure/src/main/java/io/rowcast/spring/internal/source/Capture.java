@@ -13,6 +13,9 @@ public interface Capture {
     /** Those of them whose changes carry only the key of the old row. */
     Set<Table> partialOldRows();
 
+    /** Those of these whose key in the log is not the primary key, so that a change may not say which row it is of. */
+    Set<Table> withoutOldKeys();
+
     /**
      * To be stored with each position and handed back in {@link TableNeeds#stored}. Only set-up can compare two: it changes
      * without a gap when a standby takes over with the slot.

@@ -14,6 +14,9 @@ public interface Subscribers {
     /** Registers what was planned and starts delivery. The slot exists, and the source has not started yet. */
     void start(Capture capture);
 
+    /** The source has started. Returns once the starts that wait for it are over, or have been given up on. */
+    default void awaitStarts() {}
+
     /** Whether a store holds a position, or may. Asked before the stop of a failed start, which then keeps a new slot. */
     default boolean storesPosition() {
         return false;

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.source;
 
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Bookmark;
+import io.rowcast.spring.internal.setup.OldRowNeeds;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -9,16 +10,13 @@ import org.jspecify.annotations.Nullable;
  * What the declared subscriptions need of the source.
  *
  * @param tables all that they read
- * @param withFullOldRows those that a subscription reads which does not allow REREAD
  * @param stored where the store stands; null if there is none, or it has never committed. A slot that is past it is a
  *     gap, so a sink with a store must release no position, not even an empty transaction's, that it has not stored
  */
 public record TableNeeds(
-        Set<Table> tables,
-        Set<Table> withFullOldRows,
-        @Nullable Bookmark stored) {
+        Set<Table> tables, OldRowNeeds oldRows, @Nullable Bookmark stored) {
 
     public TableNeeds(Set<Table> tables, Set<Table> withFullOldRows) {
-        this(tables, withFullOldRows, null);
+        this(tables, new OldRowNeeds(withFullOldRows, Set.of()), null);
     }
 }

@@ -47,7 +47,7 @@ class StoringSubscribers extends RecordingSubscribers {
     @Override
     public TableNeeds plan(SourceDatabase database) {
         TableNeeds needs = super.plan(database);
-        return new TableNeeds(needs.tables(), needs.withFullOldRows(), stored);
+        return new TableNeeds(needs.tables(), needs.oldRows(), stored);
     }
 
     @Override

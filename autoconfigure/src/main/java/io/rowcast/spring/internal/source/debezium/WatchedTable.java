@@ -151,9 +151,9 @@ final class WatchedTable {
         return cells;
     }
 
-    /** For an update without an old row. Null says that the primary key is unchanged, which an index does not vouch for. */
+    /** For an update without an old row. Null says that the primary key is unchanged, which not every index vouches for. */
     private @Nullable Object @Nullable [] absentOldRow() {
-        if (!state.identifiedByIndex() && !atStart.identifiedByIndex()) {
+        if (!state.omitsPrimaryKey() && !atStart.omitsPrimaryKey()) {
             return null;
         }
         @Nullable Object[] cells = new Object[places.length];
