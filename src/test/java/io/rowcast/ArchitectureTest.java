@@ -46,6 +46,7 @@ class ArchitectureTest {
             "queue",
             "answer",
             "fold",
+            "retain",
             "compile",
             "match");
 

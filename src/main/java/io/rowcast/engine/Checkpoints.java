@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The durable subscriptions of an engine, and what has changed in them since the last checkpoint.
  *
  * <p>A state has an entry for each member. If the engine keeps its result, it also has a summary and an entry for each row. A
- * result that several states share is written to each.
+ * result that several states share is written to each. The rows that tier RETAIN holds are {@link SavedRows states of their own}.
  */
 final class Checkpoints {
 
@@ -32,12 +32,15 @@ final class Checkpoints {
     static final byte MEMBER = 1;
     static final byte SUMMARY = 2;
     static final byte ROW = 3;
+    static final byte TABLE = 4;
+    static final byte TABLE_ROW = 5;
 
     private final Map<String, State> states = new Object2ObjectOpenHashMap<>();
     private final IdentityHashMap<StorableResult, Tracked> tracked = new IdentityHashMap<>();
 
     private Set<ReadingSubscriber> changedMembers = new LinkedHashSet<>();
     private Set<Tracked> changedResults = new LinkedHashSet<>();
+    private final Set<SavedRows> changedRows = new LinkedHashSet<>();
     private List<Consumer<StateSink>> removals = new ArrayList<>();
 
     /** Refuses a subscription that would write over another's entries. */
@@ -93,6 +96,19 @@ final class Checkpoints {
         }
     }
 
+    void changed(SavedRows rows) {
+        changedRows.add(rows);
+    }
+
+    void forget(SavedRows rows) {
+        changedRows.remove(rows);
+    }
+
+    /** Comes first in the next checkpoint. */
+    void removeLater(Consumer<StateSink> removal) {
+        removals.add(removal);
+    }
+
     /** What the action unregisters stays in the store. */
     void keepingEntries(Runnable action) {
         int earlier = removals.size();
@@ -136,7 +152,7 @@ final class Checkpoints {
     }
 
     boolean hasChanges() {
-        return !changedMembers.isEmpty() || !changedResults.isEmpty() || !removals.isEmpty();
+        return !changedMembers.isEmpty() || !changedResults.isEmpty() || !changedRows.isEmpty() || !removals.isEmpty();
     }
 
     /** If the sink throws, the next call writes it all again. */
@@ -147,11 +163,27 @@ final class Checkpoints {
             sink.put(state.name, memberKey(durabilityOf(member).member()), state.stamped(member::write));
         }
         changedResults.forEach(result -> result.write(sink));
+        changedRows.forEach(rows -> rows.write(sink));
         changedResults.forEach(Tracked::written);
+        changedRows.forEach(SavedRows::written);
+        changedRows.clear();
         // New ones, since a set that once held a million would be as slow to clear ever after.
         removals = new ArrayList<>();
         changedMembers = new LinkedHashSet<>();
         changedResults = new LinkedHashSet<>();
+    }
+
+    /** The value is null for a row that has gone. */
+    static void writeRow(StateSink sink, String state, byte kind, RowKey key, byte @Nullable [] value) {
+        byte[] storedKey = Bytes.of(out -> {
+            out.writeByte(kind);
+            CellCodec.writeCells(out, key.cells());
+        });
+        if (value == null) {
+            sink.remove(state, storedKey);
+        } else {
+            sink.put(state, storedKey, value);
+        }
     }
 
     static Durability durabilityOf(ReadingSubscriber member) {
@@ -254,7 +286,10 @@ final class Checkpoints {
 
         void write(StateSink sink) {
             for (State state : states) {
-                sink.put(state.name, new byte[] {SUMMARY}, state.stamped(result::writeSummary));
+                sink.put(state.name, new byte[] {SUMMARY}, state.stamped(out -> {
+                    out.writeUTF(result.tier().name());
+                    result.writeSummary(out);
+                }));
                 if (keys.isAll() || unwritten.contains(state)) {
                     sink.removeAll(state.name, new byte[] {ROW});
                     result.forEachKey(key -> writeRow(state, key, sink));
@@ -270,16 +305,7 @@ final class Checkpoints {
         }
 
         private void writeRow(State state, RowKey key, StateSink sink) {
-            byte[] storedKey = Bytes.of(out -> {
-                out.writeByte(ROW);
-                CellCodec.writeCells(out, key.cells());
-            });
-            byte[] value = result.stored(key);
-            if (value == null) {
-                sink.remove(state.name, storedKey);
-            } else {
-                sink.put(state.name, storedKey, value);
-            }
+            Checkpoints.writeRow(sink, state.name, ROW, key, result.stored(key));
         }
     }
 }

@@ -24,7 +24,8 @@ abstract class Demand {
     /** Whether a read would be of use to anybody. */
     abstract boolean isNeeded();
 
-    abstract FencedRead startRead();
+    /** Null if it turns out to need none now. */
+    abstract @Nullable FencedRead startRead();
 
     /** Settles the tickets that it has taken over from its reads, since no answer is coming soon. */
     void releaseWaiters() {}

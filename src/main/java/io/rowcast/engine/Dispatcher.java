@@ -26,6 +26,7 @@ final class Dispatcher {
 
     private final Folds folds;
     private final FoldStage foldStage;
+    private final Retention retention;
     private final StagingLimits limits;
     private final Stage stage;
     private final int batchSize;
@@ -38,6 +39,7 @@ final class Dispatcher {
         this.tables = catalog.tables();
         this.results = results;
         this.folds = reads.folds();
+        this.retention = reads.retention();
         this.foldStage = new FoldStage(folds, results.soleSubscribers());
         this.matcher = new Matcher(results.routes(), foldStage);
         this.previewMatcher = new Matcher(results.routes(), null);
@@ -50,7 +52,7 @@ final class Dispatcher {
         open();
         try {
             for (RowChange change : transaction.changes()) {
-                route(change, matcher, stage);
+                take(change);
             }
             publish(transaction.position(), transaction.id(), transaction.changes().length > 0, listener);
         } finally {
@@ -106,7 +108,13 @@ final class Dispatcher {
 
     private void open() {
         turn.requireIdle("start another transaction");
+        retention.prepare();
         turn.transactionOpen = true;
+    }
+
+    private void take(RowChange change) {
+        route(change, matcher, stage);
+        retention.stage(change.table(), change.delta());
     }
 
     private void route(RowChange change, Matcher through, Stage target) {
@@ -122,9 +130,16 @@ final class Dispatcher {
     private void publish(String position, long transactionId, boolean changedRows, ResultListener listener) {
         reads.committed(position, transactionId, changedRows);
         boolean folding = !foldStage.isEmpty() || folds.hasJoiners();
-        if (folding || !stage.isEmpty()) {
+        boolean retaining = !retention.isIdle();
+        if (!retaining) {
+            retention.skip(position);
+        }
+        if (folding || retaining || !stage.isEmpty()) {
             turn.publishing = true;
             Publisher publisher = new Publisher(results, batchSize, position, transactionId, listener, null);
+            if (retaining) {
+                retention.commit(publisher);
+            }
             if (folding) {
                 publishFolds(publisher);
             }
@@ -166,7 +181,7 @@ final class Dispatcher {
             requireOpen();
             changedRows = true;
             try {
-                route(change, matcher, stage);
+                take(change);
             } catch (RuntimeException | Error e) {
                 close();
                 throw e;

@@ -70,6 +70,11 @@ public final class Fence {
         return "fence at " + position;
     }
 
+    /** Whether a stream that has come to this position has brought all that the read saw. */
+    boolean isReachedBy(String streamPosition) {
+        return Long.compareUnsigned(parse(streamPosition), end) >= 0;
+    }
+
     /** Whether the read saw a transaction. One without an id is taken to be visible once it is in the log. */
     boolean covers(String transactionPosition, long transactionId) {
         return !isPassedBy(transactionPosition) && (transactionId == NO_ID || sees(transactionId));

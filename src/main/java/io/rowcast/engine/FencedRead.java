@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.ReadStatement;
+import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ abstract class FencedRead implements Read {
     private final RecentCommits.Span dispatchedBefore;
     private @Nullable ReadStatement statement;
     private @Nullable Fence fence;
+    private @Nullable String firstWithoutId;
     private volatile boolean wanted = true;
     private boolean over;
     private boolean closed;
@@ -35,10 +37,15 @@ abstract class FencedRead implements Read {
         return false;
     }
 
-    /** Whether those changes can be judged. */
-    boolean canInstall(Fence read) {
-        return true;
+    /** Call for each transaction that is held until it is installed. */
+    final void noteHeld(Publisher publisher) {
+        if (firstWithoutId == null && publisher.transactionId() == Fence.NO_ID) {
+            firstWithoutId = publisher.position();
+        }
     }
+
+    /** Lets it find out from the database how to read, on the reading thread, before anything else is asked of it. */
+    void prepare(JdbcReader reader) throws SQLException {}
 
     /** Takes the room that its answer needs, just before it is published, or says why it cannot. */
     @Nullable
@@ -48,8 +55,9 @@ abstract class FencedRead implements Read {
 
     abstract void publish(Fence read, Publisher publisher);
 
-    /** Its audience is about to be told so. */
-    void failed() {}
+    void failed(String code, String message, Publisher publisher) {
+        audience().forEach(subscriber -> subscriber.readFailed(publisher, code, message));
+    }
 
     /** Who is told of a failure. */
     abstract List<ReadingSubscriber> audience();
@@ -109,7 +117,7 @@ abstract class FencedRead implements Read {
                     listener);
             return false;
         }
-        if (wanted && !canInstall(read)) {
+        if (wanted && firstWithoutId != null && !read.isPassedBy(firstWithoutId)) {
             giveUp();
             return false;
         }
@@ -136,8 +144,7 @@ abstract class FencedRead implements Read {
         }
         reads.publish(fence == null ? reads.position() : fence.position(), listener, publisher -> {
             if (wanted) {
-                failed();
-                audience().forEach(subscriber -> subscriber.readFailed(publisher, code, message));
+                failed(code, message, publisher);
             }
             reads.queue().answered(this);
             demand.releaseWaiters();

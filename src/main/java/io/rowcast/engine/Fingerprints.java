@@ -3,8 +3,12 @@ package io.rowcast.engine;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.compile.CompiledQuery;
+import io.rowcast.internal.compile.RetainedQuery;
 import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.QueryPlan;
+import io.rowcast.internal.plan.Relation;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.internal.result.Bytes;
@@ -19,6 +23,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,22 +33,30 @@ final class Fingerprints {
     private final Catalog catalog;
 
     // Subscriptions with one text come together when they are restored.
-    private @Nullable SelectPlan lastPlan;
+    private @Nullable QueryPlan lastPlan;
     private long lastFingerprint;
 
     Fingerprints(Catalog catalog) {
         this.catalog = catalog;
     }
 
+    long of(Planner.Choice choice) {
+        Query query = choice.request().query();
+        if (choice.compiled() instanceof CompiledQuery single) {
+            return of(query, single);
+        }
+        return choice.compiled() instanceof RetainedQuery retained
+                ? of(query, retained)
+                : of(Objects.requireNonNull(choice.request().reads().plan()));
+    }
+
     @SuppressWarnings("ReferenceEquality") // Comparing plans would cost more than it saves.
-    long of(Query query, CompiledQuery compiled) {
+    private long of(Query query, CompiledQuery compiled) {
         SelectPlan plan = compiled.plan();
         if (plan != lastPlan) {
             lastFingerprint = hash(out -> {
-                // With the views that it uses.
-                CellCodec.writeText(
-                        out, catalog.dialect().reads().write(catalog.analyzer().statement(query.sql())));
-                writeTable(out, plan);
+                writeText(out, query);
+                writeTable(out, plan.table(), Planner.columnsRead(plan));
                 writeResult(
                         out,
                         compiled.pipeline().shape().layout().names(),
@@ -55,7 +68,32 @@ final class Fingerprints {
         return lastFingerprint;
     }
 
-    long of(RereadPlan plan) {
+    /** Saved rows serve only the very filters that chose them, so it has those as they were planned. */
+    @SuppressWarnings("ReferenceEquality") // As above.
+    private long of(Query query, RetainedQuery compiled) {
+        if (compiled.plan() != lastPlan) {
+            lastFingerprint = hash(out -> {
+                writeText(out, query);
+                for (Relation.Scan scan : compiled.plan().scans()) {
+                    writeTable(out, scan.table(), scan.columns());
+                    writeOutline(out, scan.filter(), scan.table());
+                }
+                writeResult(
+                        out,
+                        compiled.shape().layout().names(),
+                        compiled.shape().layout().types());
+            });
+            lastPlan = compiled.plan();
+        }
+        return lastFingerprint;
+    }
+
+    /** Of some columns of a table. */
+    long of(Table table, List<Integer> columns) {
+        return hash(out -> writeTable(out, table.definition(), columns));
+    }
+
+    private long of(RereadPlan plan) {
         return hash(out -> {
             CellCodec.writeText(out, plan.statement().sql());
             CellCodec.writeText(out, String.valueOf(plan.key()));
@@ -63,11 +101,27 @@ final class Fingerprints {
         });
     }
 
-    private static void writeTable(DataOutput out, SelectPlan plan) throws IOException {
-        TableDefinition table = plan.table();
+    /** With the views that it uses. */
+    private void writeText(DataOutput out, Query query) throws IOException {
+        CellCodec.writeText(
+                out, catalog.dialect().reads().write(catalog.analyzer().statement(query.sql())));
+    }
+
+    /** Its structure and its columns. The query's text has the rest. */
+    private static void writeOutline(DataOutput out, Expr expression, TableDefinition table) throws IOException {
+        out.writeInt(expression.children().size());
+        if (expression instanceof Expr.ColumnRef column) {
+            CellCodec.writeText(out, table.columns().get(column.position()).name());
+        }
+        for (Expr child : expression.children()) {
+            writeOutline(out, child, table);
+        }
+    }
+
+    private static void writeTable(DataOutput out, TableDefinition table, List<Integer> columns) throws IOException {
         CellCodec.writeText(out, table.name().toString());
-        for (int position : Stream.concat(table.key().stream(), Planner.columnsRead(plan).stream())
-                .toList()) {
+        for (int position :
+                Stream.concat(table.key().stream(), columns.stream()).toList()) {
             ColumnDefinition column = table.columns().get(position);
             Collation collation = column.type().collation();
             CellCodec.writeText(out, column.name());

@@ -19,8 +19,6 @@ final class FoldRead extends FencedRead {
     private final Changes contents;
     private final HeldTransactions held;
 
-    private @Nullable String firstWithoutId;
-
     FoldRead(SharedFold shared, @Nullable Instant startedAt) {
         super(shared);
         this.shared = shared;
@@ -31,9 +29,7 @@ final class FoldRead extends FencedRead {
     }
 
     void hold(Changes changes, Publisher publisher) {
-        if (firstWithoutId == null && publisher.transactionId() == Fence.NO_ID) {
-            firstWithoutId = publisher.position();
-        }
+        noteHeld(publisher);
         held.hold(new HeldTransactions.Item(publisher.position(), publisher.transactionId(), changes));
     }
 
@@ -63,19 +59,15 @@ final class FoldRead extends FencedRead {
     }
 
     @Override
-    boolean canInstall(Fence read) {
-        return firstWithoutId == null || read.isPassedBy(firstWithoutId);
-    }
-
-    @Override
     @Nullable
     RowcastException reserve() {
         return shared.fold.reserve(contents);
     }
 
     @Override
-    void failed() {
+    void failed(String code, String message, Publisher publisher) {
         shared.readFailed();
+        super.failed(code, message, publisher);
     }
 
     @Override

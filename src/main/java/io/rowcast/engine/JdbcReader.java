@@ -85,6 +85,9 @@ public final class JdbcReader {
      * @throws SQLException if the connection fails
      */
     public boolean run(Read read, Predicate<Fence> begin) throws SQLException {
+        if (read instanceof FencedRead own) {
+            own.prepare(this);
+        }
         return session.read(read.sql(), read.binds(), read.isReread(), view -> begin.test(fence(view)), row -> {
             read.add(row);
             return read.isWanted();

@@ -2,8 +2,11 @@ package io.rowcast.engine;
 
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
+import io.rowcast.internal.answer.AnswerShape;
+import io.rowcast.internal.compile.Compiled;
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.compile.QueryCompiler;
+import io.rowcast.internal.compile.RetainedQuery;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.plan.Expr;
@@ -11,9 +14,13 @@ import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.internal.result.OpaqueKeys;
+import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowLayout;
+import io.rowcast.internal.retain.ScanSpec;
 import io.rowcast.internal.template.Templates;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,6 +34,7 @@ final class Planner {
     private final QueryCompiler compiler;
     private final Set<Table> partialOldRows;
     private final boolean generatedColumns;
+    private final long quota;
 
     Planner(Catalog catalog, EngineSettings settings) {
         this.catalog = catalog;
@@ -34,52 +42,91 @@ final class Planner {
         this.compiler = new QueryCompiler(catalog.analyzer(), catalog.values(), opaqueKeys);
         this.partialOldRows = settings.partialOldRows();
         this.generatedColumns = settings.generatedColumns();
+        this.quota = settings.retainedBytes();
     }
 
-    CompiledQuery compile(Query query, Lifetime lifetime) {
-        return compiler.compile(query.sql(), query::bindsFor, lifetime);
-    }
+    /**
+     * How a request is served.
+     *
+     * @param request with the options that its query implies
+     * @param compiled null for an inspected query
+     * @param result null for one that is inspected or retained
+     * @param rereadReason null unless its tier is REREAD
+     */
+    record Choice(
+            Request request,
+            @Nullable Compiled compiled,
+            @Nullable SharedResult result,
+            @Nullable String rereadReason) {}
 
-    /** Refuses the options that only the engine's own tiers have. */
-    void checkInspected(ReadOptions options) {
-        if (!options.lifetime().isUnlimited()) {
-            throw options.lifetime()
-                    .refusal("a query on TUMBLE or HOP that the engine can keep itself, but " + options.reason());
+    /** @throws RowcastException if the query is wrong, or cannot be kept exact under the request's options */
+    Choice choose(Request asked) {
+        ReadOptions options = asked.reads();
+        Query query = asked.query();
+        if (options.plan() != null) {
+            if (!options.lifetime().isUnlimited()) {
+                throw options.lifetime()
+                        .refusal("a query on TUMBLE or HOP that the engine can keep itself, but " + options.reason());
+            }
+            return new Choice(asked, null, null, options.reason());
         }
+        Compiled compiled = compiler.compile(query.sql(), query::bindsFor, options.lifetime());
+        if (!(compiled instanceof CompiledQuery single)) {
+            return retain(asked, (RetainedQuery) compiled);
+        }
+        SelectPlan plan = single.plan();
+        SharedResult result = resultOf(single);
+        Request request = plan.grouping() == null ? asked : asked.withSnapshot();
+        String lack = lackOfRows(plan, result.table, options.snapshot());
+        boolean hasAll = lack == null && (generatedColumns || !result.table.hasGeneratedColumns());
+        String reason = hasAll ? null : obstacle(result.table, columnsRead(plan));
+        if (reason == null && lack != null && options.lifetime().isUnlimited()) {
+            return retain(request, compiler.retain(query.sql(), query::bindsFor, options.lifetime()));
+        }
+        reason = reason == null ? lack : reason;
+        if (reason != null && !options.rereadAllowed()) {
+            throw ErrorCode.NEEDS_REREAD.exception(reason);
+        }
+        return new Choice(request, single, result, reason);
+    }
+
+    /** All that a query can be registered as. */
+    List<Compiled> variants(Query query, List<Lifetime> lifetimes) {
+        Compiled compiled = compiler.compile(query.sql(), query::bindsFor, Lifetime.UNLIMITED);
+        if (!(compiled instanceof CompiledQuery single)) {
+            return List.of(compiled);
+        }
+        List<Compiled> variants = new ArrayList<>();
+        for (Lifetime lifetime : lifetimes) {
+            if (lifetime.obstacle(single.plan()) == null) {
+                variants.add(compiler.compile(query.sql(), query::bindsFor, lifetime));
+            }
+        }
+        if (lackOfRows(single.plan(), catalog.table(single.plan().table()), true) != null) {
+            variants.add(compiler.retain(query.sql(), query::bindsFor, Lifetime.UNLIMITED));
+        }
+        return variants;
     }
 
     SharedResult resultOf(CompiledQuery query) {
         return new SharedResult(query, catalog.table(query.plan().table()));
     }
 
-    /**
-     * Why a filter on one table cannot be followed from the source's changes; null if it can.
-     *
-     * @throws RowcastException if it cannot, and REREAD is not allowed
-     */
-    @Nullable
-    String rereadReason(SelectPlan plan, Table table, ReadOptions options) {
-        String reason = obstacle(plan, table, options.snapshot());
-        if (reason != null && !options.rereadAllowed()) {
-            throw ErrorCode.NEEDS_REREAD.exception(reason);
-        }
-        return reason;
-    }
-
     QueryDescription describe(Request request) {
-        RereadPlan inspected = request.reads().plan();
-        if (inspected != null) {
-            checkInspected(request.reads());
-            return describe(inspected, request.reads());
+        Choice choice = choose(request);
+        ReadOptions options = choice.request().reads();
+        if (choice.compiled() instanceof RetainedQuery retained) {
+            return describe(retained, options);
         }
-        CompiledQuery compiled = compile(request.query(), request.reads().lifetime());
-        SelectPlan plan = compiled.plan();
-        SharedResult result = resultOf(compiled);
-        String reason = rereadReason(plan, result.table, request.reads());
+        if (!(choice.compiled() instanceof CompiledQuery single)) {
+            return describe(Objects.requireNonNull(options.plan()), options);
+        }
+        SelectPlan plan = single.plan();
+        SharedResult result = Objects.requireNonNull(choice.result());
         return new Description(
-                reason == null ? result.tier() : Tier.REREAD,
-                reason,
-                request.reads().snapshot() || plan.grouping() != null,
+                choice.rereadReason() == null ? result.tier() : Tier.REREAD,
+                choice.rereadReason(),
+                options.snapshot(),
                 List.of(result.table),
                 columns(result.shape().layout()),
                 columnsRead(plan).stream().map(result.table.columns()::get).toList(),
@@ -94,12 +141,68 @@ final class Planner {
                 .toList();
     }
 
-    RowLayout layout(RereadPlan plan) {
+    /** The same for a retained query. */
+    List<SharedResult> triggers(RetainedQuery compiled, Query query) {
+        @Nullable Object[] binds = query.bindsFor(catalog.analyzer().scan(query.sql()));
+        return compiled.plan().scans().stream()
+                .map(scan -> resultOf(compiler.changesOf(scan, binds)))
+                .distinct()
+                .toList();
+    }
+
+    AnswerShape formOf(RereadPlan plan) {
+        return AnswerShape.of(plan.statement().sql(), layout(plan), plan.key(), opaqueKeys);
+    }
+
+    /** With the keys of a shape that the engine has given the query's rows, if the answers' have the same cells. */
+    AnswerShape formOf(RereadPlan plan, ResultShape retained) {
+        AnswerShape form = formOf(plan);
+        return Inquiry.layoutOf(form.shape()).equals(Inquiry.layoutOf(retained))
+                ? new AnswerShape(form.read(), retained)
+                : form;
+    }
+
+    private RowLayout layout(RereadPlan plan) {
         return new RowLayout(plan.names(), plan.types(), catalog.values());
     }
 
     OpaqueKeys opaqueKeys() {
         return opaqueKeys;
+    }
+
+    private Choice retain(Request asked, RetainedQuery compiled) {
+        for (ScanSpec scan : compiled.scans()) {
+            String reason = obstacle(catalog.table(scan.table()), scan.columns());
+            if (reason != null) {
+                throw ErrorCode.NEEDS_REREAD.exception(reason);
+            }
+        }
+        long own = asked.reads().quota();
+        Request request = (compiled.plan().aggregates() ? asked.withSnapshot() : asked)
+                .retaining(new Retainable(compiled, own == 0 ? quota : own));
+        return new Choice(request, compiled, null, null);
+    }
+
+    private QueryDescription describe(RetainedQuery compiled, ReadOptions options) {
+        List<ScanSpec> scans = compiled.scans();
+        return new Description(
+                Tier.RETAIN,
+                null,
+                options.snapshot(),
+                scans.stream()
+                        .map(scan -> catalog.table(scan.table()))
+                        .distinct()
+                        .toList(),
+                columns(compiled.shape().layout()),
+                scans.stream()
+                        .flatMap(scan -> scan.columns().stream()
+                                .map(catalog.table(scan.table()).columns()::get))
+                        .distinct()
+                        .toList(),
+                scans.stream()
+                        .map(scan -> scan.table().name() + ": " + scan.describeAccess())
+                        .distinct()
+                        .collect(Collectors.joining("; ")));
     }
 
     private QueryDescription describe(RereadPlan plan, ReadOptions options) {
@@ -118,31 +221,46 @@ final class Planner {
             return compiler.everyChange(trigger.table());
         }
         try {
-            return compile(Query.of(trigger.sql(), trigger.binds().toArray()), Lifetime.UNLIMITED);
+            Query query = Query.of(trigger.sql(), trigger.binds().toArray());
+            return compiler.compile(query.sql(), query::bindsFor, Lifetime.UNLIMITED) instanceof CompiledQuery single
+                    ? single
+                    : compiler.everyChange(trigger.table());
         } catch (RowcastException refusal) {
             // A wider trigger only costs reads.
             return compiler.everyChange(trigger.table());
         }
     }
 
-    private @Nullable String obstacle(SelectPlan plan, Table table, boolean snapshot) {
+    /** Why a query on one table cannot be followed from the source's changes alone; null if it can. */
+    private @Nullable String lackOfRows(SelectPlan plan, Table table, boolean snapshot) {
         if (!partialOldRows.isEmpty() && partialOldRows.contains(table)) {
-            return "changes to " + table
-                    + " carry only the key of the old row, because its replica identity is not FULL";
+            return lackOfOldRows(table);
         }
         if (snapshot && plan.grouping() == null && plan.table().key().isEmpty()) {
             return table + " has no primary key, so a snapshot's equal rows can be told apart only by counting them";
         }
-        if (!generatedColumns && table.columns().stream().anyMatch(Column::generated)) {
-            for (int position : columnsRead(plan)) {
-                Column column = table.columns().get(position);
-                if (column.generated() && !table.computes(position)) {
-                    return "the query reads generated column '" + column.name()
-                            + "', which the change stream leaves out and the engine cannot compute";
-                }
+        return null;
+    }
+
+    /** Why not even retained rows make up for what the changes of a table lack; null if they do. */
+    private @Nullable String obstacle(Table table, List<Integer> columnsRead) {
+        boolean partial = partialOldRows.contains(table);
+        if (partial && table.key().isEmpty()) {
+            return lackOfOldRows(table) + ", and it has no primary key";
+        }
+        for (int position : columnsRead) {
+            Column column = table.columns().get(position);
+            if (column.generated() && !generatedColumns && (partial || !table.computes(position))) {
+                return "the query reads generated column '" + column.name()
+                        + "', which the change stream leaves out and the engine cannot compute"
+                        + (table.computes(position) ? " without whole rows" : "");
             }
         }
         return null;
+    }
+
+    private static String lackOfOldRows(Table table) {
+        return "changes to " + table + " carry only the key of the old row, because its replica identity is not FULL";
     }
 
     static List<Column> columns(RowLayout layout) {

@@ -187,7 +187,11 @@ final class Publisher implements NetSink {
     }
 
     void report(Subscriber subscriber, String code, String message) {
-        SubscriptionFailure failure = new SubscriptionFailure(subscriber.id(), code, message, position);
+        report(subscriber, code, message, position);
+    }
+
+    void report(Subscriber subscriber, String code, String message, String at) {
+        SubscriptionFailure failure = new SubscriptionFailure(subscriber.id(), code, message, at);
         tell(subscriber, to -> to.onFailure(subscriber, failure));
     }
 

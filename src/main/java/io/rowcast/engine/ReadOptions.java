@@ -19,9 +19,11 @@ record ReadOptions(
         @Nullable String reason,
         Lifetime lifetime,
         @Nullable Durability durability,
-        long quota) {
+        long quota,
+        @Nullable Retainable retained) {
 
-    static final ReadOptions NONE = new ReadOptions(false, false, false, null, null, null, Lifetime.UNLIMITED, null, 0);
+    static final ReadOptions NONE =
+            new ReadOptions(false, false, false, null, null, null, Lifetime.UNLIMITED, null, 0, null);
 
     /** Whether one subscription can serve both requests, if they have the same result. */
     boolean isLike(ReadOptions other) {
@@ -32,42 +34,53 @@ record ReadOptions(
                 && Objects.equals(identity(), other.identity());
     }
 
-    /** Of an inspected query; otherwise null. */
+    /** Of a query that is inspected or retained; otherwise null. */
     @Nullable
     Object identity() {
-        return plan == null ? null : plan.identity();
+        return plan == null ? retained : plan.identity();
     }
 
     ReadOptions enabled() {
-        return new ReadOptions(true, snapshot, rereadAllowed, start, plan, reason, lifetime, durability, quota);
+        return new ReadOptions(
+                true, snapshot, rereadAllowed, start, plan, reason, lifetime, durability, quota, retained);
     }
 
     ReadOptions withSnapshot() {
-        return new ReadOptions(reads, true, rereadAllowed, start, plan, reason, lifetime, durability, quota);
+        return new ReadOptions(reads, true, rereadAllowed, start, plan, reason, lifetime, durability, quota, retained);
     }
 
     ReadOptions allowingReread() {
-        return new ReadOptions(reads, snapshot, true, start, plan, reason, lifetime, durability, quota);
+        return new ReadOptions(reads, snapshot, true, start, plan, reason, lifetime, durability, quota, retained);
     }
 
     ReadOptions after(Fence fence) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, fence, plan, reason, lifetime, durability, quota);
+        return new ReadOptions(
+                reads, snapshot, rereadAllowed, fence, plan, reason, lifetime, durability, quota, retained);
     }
 
     ReadOptions lasting(Lifetime newLifetime) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, newLifetime, durability, quota);
+        return new ReadOptions(
+                reads, snapshot, rereadAllowed, start, plan, reason, newLifetime, durability, quota, retained);
     }
 
     ReadOptions storedIn(Durability newDurability) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, lifetime, newDurability, quota);
+        return new ReadOptions(
+                reads, snapshot, rereadAllowed, start, plan, reason, lifetime, newDurability, quota, retained);
     }
 
     ReadOptions limitedTo(long bytes) {
-        return new ReadOptions(reads, snapshot, rereadAllowed, start, plan, reason, lifetime, durability, bytes);
+        return new ReadOptions(
+                reads, snapshot, rereadAllowed, start, plan, reason, lifetime, durability, bytes, retained);
+    }
+
+    ReadOptions retaining(Retainable wanted) {
+        return new ReadOptions(
+                reads, snapshot, rereadAllowed, start, plan, reason, lifetime, durability, quota, wanted);
     }
 
     ReadOptions inspected(RereadPlan newPlan, String newReason) {
         boolean withRows = snapshot || newPlan.aggregates();
-        return new ReadOptions(reads, withRows, rereadAllowed, start, newPlan, newReason, lifetime, durability, quota);
+        return new ReadOptions(
+                reads, withRows, rereadAllowed, start, newPlan, newReason, lifetime, durability, quota, retained);
     }
 }

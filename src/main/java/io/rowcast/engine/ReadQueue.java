@@ -2,7 +2,6 @@ package io.rowcast.engine;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -20,26 +19,33 @@ final class ReadQueue {
 
     void want(Demand demand) {
         if (demand.ticket == 0) {
-            demand.ticket = ++lastTicket;
-            owed.add(demand.ticket);
+            demand.ticket = owe();
             enqueue(demand);
         }
     }
 
+    /** Whoever waits for the reads that are wanted from now on also waits until this ticket is settled. */
+    long owe() {
+        owed.add(++lastTicket);
+        return lastTicket;
+    }
+
     @Nullable
     FencedRead next() {
-        Iterator<Demand> oldest = ready.iterator();
-        if (!oldest.hasNext()) {
-            return null;
+        while (!ready.isEmpty()) {
+            Demand demand = ready.iterator().next();
+            FencedRead read = demand.startRead();
+            if (read != null) {
+                ready.remove(demand);
+                read.ticket = demand.ticket;
+                demand.ticket = 0;
+                demand.wanted = false;
+                demand.current = read;
+                return read;
+            }
+            withdraw(demand);
         }
-        Demand demand = oldest.next();
-        oldest.remove();
-        FencedRead read = demand.startRead();
-        read.ticket = demand.ticket;
-        demand.ticket = 0;
-        demand.wanted = false;
-        demand.current = read;
-        return read;
+        return null;
     }
 
     /** The read has been installed, or its failure reported. */

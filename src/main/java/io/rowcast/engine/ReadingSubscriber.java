@@ -34,6 +34,7 @@ final class ReadingSubscriber extends Follower {
     private @Nullable Fence fence;
 
     private @Nullable UnsettledRows unsettled;
+    private @Nullable Overrun overrun;
     private boolean joined;
     private boolean restarted;
     private boolean failing;
@@ -49,7 +50,10 @@ final class ReadingSubscriber extends Follower {
 
     @Override
     public Tier tier() {
-        return rereadReason == null ? Objects.requireNonNull(result).tier() : Tier.REREAD;
+        if (rereadReason != null) {
+            return Tier.REREAD;
+        }
+        return result == null ? Tier.RETAIN : result.tier();
     }
 
     @Override
@@ -104,8 +108,7 @@ final class ReadingSubscriber extends Follower {
     }
 
     boolean awaitsRead() {
-        boolean needsOne =
-                source instanceof SharedFold shared ? !shared.isInStep() : source != null || options.snapshot();
+        boolean needsOne = source == null ? options.snapshot() : source.needsReadToStart();
         return needsOne && (state == State.JOINING || state == State.WAITING);
     }
 
@@ -136,6 +139,50 @@ final class ReadingSubscriber extends Follower {
         rereadReason = reason;
     }
 
+    /** Has it served from retained rows, if that is its tier. */
+    void retainIfAsked() {
+        Retainable wanted = options.retained();
+        if (wanted != null && source == null) {
+            source = reads.retention().of(wanted, query);
+            source.join();
+            overrun = null;
+        }
+    }
+
+    /**
+     * Its result is not retained any longer. It goes on as REREAD, or stops.
+     *
+     * @param hadBegun whether the result had been read, so that later commits were promised
+     * @param seamless whether the re-read has what its followers hold for its last answer
+     */
+    void overrun(Overrun cause, boolean hadBegun, boolean seamless, Publisher publisher) {
+        if (!isListening()) {
+            return;
+        }
+        if (!options.rereadAllowed()) {
+            stop(cause, publisher);
+            return;
+        }
+        Reread reread = rereadPast(cause);
+        if (isFollowing() && seamless) {
+            reread.resume(this, publisher);
+        } else if (isFollowing() || (hadBegun && !options.snapshot())) {
+            restartAfterLoss(cause.reason(), publisher);
+        } else {
+            awaitRead();
+        }
+    }
+
+    /** As {@link #restart}. Without a snapshot nothing makes up for what it misses, and it may not take the RESET. */
+    void restartAfterLoss(String cause, Publisher publisher) {
+        if (!options.snapshot()) {
+            publisher.report(this, "GAP", cause + ", so changes are missed");
+        }
+        if (isRegistered()) {
+            restart(publisher);
+        }
+    }
+
     /** Call once, while no transaction is open: it would see only a part of that. */
     void start() {
         joined = true;
@@ -161,13 +208,22 @@ final class ReadingSubscriber extends Follower {
                         restarted,
                         joining ? options.start() : fence,
                         rereadReason,
+                        overrun,
                         unsettled == null ? null : Bytes.of(unsettled::write))
                 .write(out);
     }
 
-    /** One that had been moved to REREAD stays there. */
+    /** One that had been moved to REREAD stays there, unless the limits have changed and a snapshot can bring it back. */
     void takeTierOf(StoredMember was) {
-        if (was.current()
+        Overrun cause = was.overrun();
+        if (cause != null) {
+            if (was.current()
+                    && was.rereadReason() != null
+                    && options.rereadAllowed()
+                    && (stillApplies(cause) || !options.snapshot())) {
+                rereadPast(cause);
+            }
+        } else if (was.current()
                 && was.rereadReason() != null
                 && source == null
                 && options.rereadAllowed()
@@ -186,23 +242,23 @@ final class ReadingSubscriber extends Follower {
         boolean intact = was.current()
                 && (kept == null
                         ? was.rereadReason() == null
-                        : resultRestored && (was.rereadReason() != null || kept instanceof SharedFold));
+                        : resultRestored && (was.rereadReason() != null || !(kept instanceof Reread)));
         // Without a snapshot and without state, a change of its tables takes nothing from it.
         boolean stateless =
                 kept == null && !options.snapshot() && was.rereadReason() == null && was.unsettled() == null;
-        if (was.suspended()) {
+        Overrun stop = was.rereadReason() == null ? was.overrun() : null;
+        if (stop != null && was.current() && stillApplies(stop) && !options.rereadAllowed()) {
+            stop(stop, publisher);
+        } else if (stop != null) {
+            restartAfterLoss("it had been past its quota since " + stop.lastValid(), publisher);
+        } else if (was.suspended()) {
             suspend();
         } else if (!was.following()) {
             awaitRead();
         } else if (intact || stateless) {
             follow(was.unsettled(), kept, publisher);
         } else {
-            if (!options.snapshot()) {
-                // No snapshot makes up for what it misses, and it may not take the RESET.
-                publisher.report(
-                        this, "GAP", "its stored state no longer fits its tables or the limits, so changes are missed");
-            }
-            restart(publisher);
+            restartAfterLoss("its stored state no longer fits its tables or the limits", publisher);
         }
         return intact && was.following();
     }
@@ -322,6 +378,7 @@ final class ReadingSubscriber extends Follower {
 
     /** Returns whether it needs one. If not, it follows at once. */
     private boolean awaitRead() {
+        retainIfAsked();
         if (source == null && options.snapshot()) {
             source = reads.snapshotsOf(Objects.requireNonNull(result));
             source.join();
@@ -332,6 +389,30 @@ final class ReadingSubscriber extends Follower {
         }
         reads.steadinessChanged(this);
         return source != null;
+    }
+
+    private void stop(Overrun cause, Publisher publisher) {
+        overrun = cause;
+        markFailing();
+        cause.report(this, publisher);
+        suspend();
+        leaveSource();
+    }
+
+    private Reread rereadPast(Overrun cause) {
+        Reread reread = reads.rereads().pastQuota(Objects.requireNonNull(options.retained()), query);
+        reread.join();
+        leaveSource();
+        source = reread;
+        overrun = cause;
+        rereadReason = cause.reason();
+        reads.steadinessChanged(this);
+        return reread;
+    }
+
+    private boolean stillApplies(Overrun cause) {
+        Retainable wanted = options.retained();
+        return wanted != null && cause.limits() == reads.retention().limitsOf(wanted);
     }
 
     private void publishReset(Publisher publisher, ResultShape shape) {

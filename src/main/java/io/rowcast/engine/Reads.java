@@ -2,6 +2,7 @@ package io.rowcast.engine;
 
 import io.rowcast.Change;
 import io.rowcast.internal.answer.AnswerLimits;
+import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.fold.FoldProgram;
 import io.rowcast.internal.queue.Allowance;
 import io.rowcast.internal.queue.QueueSpace;
@@ -10,6 +11,7 @@ import io.rowcast.internal.read.ReadStatement;
 import io.rowcast.internal.read.ReadStatements;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowKey;
+import io.rowcast.internal.result.RowLayout;
 import io.rowcast.internal.stage.ReadOrigin;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An engine's side of asking the database: what its snapshots, re-reads and reads by key have in common. */
@@ -31,6 +34,8 @@ final class Reads {
     private final AnswerLimits answerLimits;
     private final Rereads rereads;
     private final Folds folds;
+    private final Retention retention;
+    private final Fingerprints fingerprints;
     private final ReadQueue queue = new ReadQueue();
     private final Checkpoints checkpoints = new Checkpoints();
     private final RecentCommits recent = new RecentCommits();
@@ -64,6 +69,8 @@ final class Reads {
                 settings.rereadRows(), settings.rereadBytes(), new Allowance(settings.rereadTotalBytes()));
         this.rereads = new Rereads(this, planner, subscribers);
         this.folds = new Folds(this, settings);
+        this.fingerprints = new Fingerprints(catalog);
+        this.retention = new Retention(this, settings);
     }
 
     /** Takes in a new subscriber, which is served by REREAD if there is a reason. */
@@ -75,6 +82,8 @@ final class Reads {
             subscriber.fold(folds.of(subscriber, result, fold), rereadReason);
         } else if (rereadReason != null) {
             subscriber.reread(rereadReason);
+        } else {
+            subscriber.retainIfAsked();
         }
     }
 
@@ -91,7 +100,12 @@ final class Reads {
     @Nullable
     FencedRead next(@Nullable Instant now) {
         readTime = now == null ? folds.time() : now;
-        return queue.next();
+        retention.prepare();
+        FencedRead read = queue.next();
+        while (read == null && retention.loads().unblockOne()) {
+            read = queue.next();
+        }
+        return read;
     }
 
     /** When the read that is starting begins; null if the engine has never been given the time. */
@@ -120,6 +134,8 @@ final class Reads {
             joining.forEach(ReadingSubscriber::start);
             joining.clear();
         }
+        rereads.transactionEnded();
+        retention.transactionEnded();
     }
 
     /** Publishes what is not a transaction. The action is completed even if the listener throws. */
@@ -169,10 +185,39 @@ final class Reads {
                 query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())), endingAfter);
     }
 
-    /** Some of them. Thread-safe. */
+    /** These columns of the rows of one of a retained query's scans. Thread-safe. */
+    ReadStatement scan(Query query, int scan, List<Integer> columns) {
+        return statements.scan(query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql())), scan, columns);
+    }
+
+    /**
+     * These columns of some rows of a table. Thread-safe.
+     *
+     * @param key where the cells of the key are among the columns
+     */
+    ReadStatement selectByKeys(Table table, List<Integer> columns, List<Integer> key, List<RowKey> keys) {
+        RowLayout layout = layoutOf(table, columns);
+        String names = layout.names().stream().map(catalog.dialect()::quote).collect(Collectors.joining(", "));
+        ReadStatement all = new ReadStatement("select " + names + " from " + table.sqlName(), List.of());
+        return statements.byKeys(all, layout.types(), key, cellsOf(keys));
+    }
+
+    RowLayout layoutOf(Table table, List<Integer> columns) {
+        List<ColumnDefinition> definitions =
+                columns.stream().map(table.definition().columns()::get).toList();
+        return new RowLayout(
+                definitions.stream().map(ColumnDefinition::name).toList(),
+                definitions.stream().map(ColumnDefinition::type).toList(),
+                catalog.values());
+    }
+
+    /** Some rows of a MATCH query. Thread-safe. */
     ReadStatement selectByKeys(Query query, ResultShape shape, List<RowKey> keys) {
-        List<Object[]> cells = keys.stream().<Object[]>map(RowKey::cells).toList();
-        return statements.byKeys(select(query), shape.layout().types(), shape.keyPositions(), cells);
+        return statements.byKeys(select(query), shape.layout().types(), shape.keyPositions(), cellsOf(keys));
+    }
+
+    private static List<Object[]> cellsOf(List<RowKey> keys) {
+        return keys.stream().<Object[]>map(RowKey::cells).toList();
     }
 
     /** Where the last transaction ended. */
@@ -202,6 +247,18 @@ final class Reads {
 
     Folds folds() {
         return folds;
+    }
+
+    Retention retention() {
+        return retention;
+    }
+
+    Fingerprints fingerprints() {
+        return fingerprints;
+    }
+
+    Catalog catalog() {
+        return catalog;
     }
 
     QueueSpace space() {

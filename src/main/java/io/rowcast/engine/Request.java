@@ -114,6 +114,10 @@ public final class Request {
         return with(reads.enabled().allowingReread().inspected(inspection.plan(), reason));
     }
 
+    Request retaining(Retainable wanted) {
+        return with(reads.enabled().retaining(wanted));
+    }
+
     String consumer() {
         return consumer;
     }

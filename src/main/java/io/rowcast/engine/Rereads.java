@@ -19,6 +19,8 @@ final class Rereads {
     private final Map<Object, Reread> byIdentity = new HashMap<>();
     private final Set<Reread> timed = new LinkedHashSet<>();
     private final Set<Reread> onAnyTable = new LinkedHashSet<>();
+    /** Their triggers have seen only a part of the open transaction. */
+    private final List<Reread> madeAmidTransaction = new ArrayList<>();
 
     Rereads(Reads reads, Planner planner, Subscribers subscribers) {
         this.reads = reads;
@@ -36,6 +38,33 @@ final class Rereads {
             byIdentity.put(identity, reread);
         }
         return reread;
+    }
+
+    /** The one that serves a retained query past its quota. Its scans are its triggers. */
+    Reread pastQuota(Retainable wanted, Query query) {
+        return byIdentity.computeIfAbsent(wanted, same -> {
+            ResultShape shape = wanted.compiled().shape();
+            Inquiry inquiry = new Inquiry(query, plan -> planner.formOf(plan, shape));
+            Reread reread = triggered(wanted, inquiry, planner.triggers(wanted.compiled(), query));
+            if (reads.turn().transactionOpen) {
+                madeAmidTransaction.add(reread);
+            }
+            return reread;
+        });
+    }
+
+    void dropIfUnused(Retainable wanted) {
+        Reread reread = byIdentity.get(wanted);
+        if (reread != null && !reread.hasMembers()) {
+            reread.dispose();
+        }
+    }
+
+    void transactionEnded() {
+        if (!madeAmidTransaction.isEmpty()) {
+            madeAmidTransaction.forEach(Reread::refresh);
+            madeAmidTransaction.clear();
+        }
     }
 
     void refreshTimed() {
@@ -56,27 +85,30 @@ final class Rereads {
         AnswerShape form = shape.hasUniqueKey()
                 ? new AnswerShape(shape.layout(), shape)
                 : AnswerShape.of(query.sql(), shape.layout(), null, planner.opaqueKeys());
-        return new Reread(reads, form, () -> reads.select(query), disposed -> byIdentity.remove(result));
+        return new Reread(reads, new Inquiry(form, () -> reads.select(query)), disposed -> byIdentity.remove(result));
     }
 
     private Reread inspected(RereadPlan plan) {
-        List<SharedResult> filters = planner.triggers(plan);
-        List<Trigger> triggers = new ArrayList<>();
-        AnswerShape form =
-                AnswerShape.of(plan.statement().sql(), planner.layout(plan), plan.key(), planner.opaqueKeys());
-        Reread reread = new Reread(reads, form, plan::statement, disposed -> {
-            byIdentity.remove(plan.identity());
-            timed.remove(disposed);
-            onAnyTable.remove(disposed);
-            triggers.forEach(subscribers::detach);
-        });
-        filters.forEach(filter -> triggers.add(subscribers.attach(filter, reread)));
+        Reread reread =
+                triggered(plan.identity(), new Inquiry(planner.formOf(plan), plan::statement), planner.triggers(plan));
         if (plan.timed()) {
             timed.add(reread);
         }
         if (plan.readsUnknownTables()) {
             onAnyTable.add(reread);
         }
+        return reread;
+    }
+
+    private Reread triggered(Object identity, Inquiry inquiry, List<SharedResult> filters) {
+        List<Trigger> triggers = new ArrayList<>();
+        Reread reread = new Reread(reads, inquiry, disposed -> {
+            byIdentity.remove(identity);
+            timed.remove(disposed);
+            onAnyTable.remove(disposed);
+            triggers.forEach(subscribers::detach);
+        });
+        filters.forEach(filter -> triggers.add(subscribers.attach(filter, reread)));
         return reread;
     }
 }

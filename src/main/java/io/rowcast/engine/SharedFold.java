@@ -2,11 +2,11 @@ package io.rowcast.engine;
 
 import io.rowcast.Change;
 import io.rowcast.RowcastException;
+import io.rowcast.Tier;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.fold.Changes;
 import io.rowcast.internal.fold.Fold;
 import io.rowcast.internal.operator.Delta;
-import io.rowcast.internal.queue.SpooledSnapshot;
 import io.rowcast.internal.result.Bytes;
 import io.rowcast.internal.result.ChangedKeys;
 import io.rowcast.internal.result.RowKey;
@@ -15,7 +15,6 @@ import io.rowcast.internal.vm.Doubt;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
@@ -205,12 +204,18 @@ final class SharedFold extends StartingPoint implements StorableResult {
         }
     }
 
-    boolean isInStep() {
-        return inStep;
+    @Override
+    boolean needsReadToStart() {
+        return !inStep;
     }
 
     boolean isRereading() {
         return rereads;
+    }
+
+    @Override
+    public Tier tier() {
+        return Tier.FOLD;
     }
 
     @Override
@@ -398,22 +403,8 @@ final class SharedFold extends StartingPoint implements StorableResult {
     }
 
     private void start(List<ReadingSubscriber> members, Publisher publisher) {
-        if (members.isEmpty() || removed) {
-            return;
-        }
-        try (SpooledSnapshot snapshot = reads.newSnapshot(result.shape())) {
-            try {
-                if (members.stream().anyMatch(member -> member.options.snapshot())) {
-                    fold.forEachRow(snapshot::add);
-                }
-                snapshot.finish();
-            } catch (RowcastException | UncheckedIOException noRoom) {
-                String detail = "its snapshot did not fit on disk. It is tried again after the next transaction";
-                members.forEach(member -> member.readFailed(publisher, ErrorCode.LIMIT_EXCEEDED.name(), detail));
-                putBackStarting();
-                return;
-            }
-            startEach(members, member -> {
+        if (!removed) {
+            startFrom(result.shape(), fold::forEachRow, members, publisher, (member, snapshot) -> {
                 member.install(null, result.shape(), snapshot, publisher);
                 tellState(member, publisher);
             });

@@ -52,7 +52,6 @@ final class Snapshots extends StartingPoint {
         private final SpooledSnapshot snapshot;
         private final HeldChanges held;
         private @Nullable Publisher lastHeld;
-        private @Nullable String firstWithoutId;
 
         SnapshotRead(Query query) {
             super(Snapshots.this);
@@ -67,9 +66,7 @@ final class Snapshots extends StartingPoint {
                 return EffectSink.NONE;
             }
             lastHeld = publisher;
-            if (firstWithoutId == null && publisher.transactionId() == Fence.NO_ID) {
-                firstWithoutId = publisher.position();
-            }
+            noteHeld(publisher);
             return held.hold(publisher.position(), publisher.transactionId());
         }
 
@@ -91,11 +88,6 @@ final class Snapshots extends StartingPoint {
         @Override
         boolean hasOverflowed() {
             return held.hasOverflowed();
-        }
-
-        @Override
-        boolean canInstall(Fence read) {
-            return firstWithoutId == null || read.isPassedBy(firstWithoutId);
         }
 
         @Override

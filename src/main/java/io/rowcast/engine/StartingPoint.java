@@ -1,11 +1,18 @@
 package io.rowcast.engine;
 
+import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.queue.SpooledSnapshot;
+import io.rowcast.internal.result.ResultShape;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The reads of one query, from which its subscribers start. All who wait when a read begins share it. */
 abstract class StartingPoint extends Demand {
@@ -29,6 +36,11 @@ abstract class StartingPoint extends Demand {
     @Override
     boolean isNeeded() {
         return !waiting.isEmpty() || !starting.isEmpty();
+    }
+
+    /** Whether a member who waits now cannot start until a read is installed. */
+    boolean needsReadToStart() {
+        return true;
     }
 
     final void join() {
@@ -89,6 +101,37 @@ abstract class StartingPoint extends Demand {
                 action.accept(member);
             }
         }
+    }
+
+    /** Starts members from rows that the engine holds. If their snapshot finds no room, they are told so and go on waiting. */
+    final void startFrom(
+            ResultShape shape,
+            Consumer<Consumer<@Nullable Object[]>> rows,
+            List<ReadingSubscriber> members,
+            Publisher publisher,
+            BiConsumer<ReadingSubscriber, SpooledSnapshot> start) {
+        if (members.isEmpty()) {
+            return;
+        }
+        try (SpooledSnapshot snapshot = reads.newSnapshot(shape)) {
+            try {
+                if (members.stream().anyMatch(member -> member.options.snapshot())) {
+                    rows.accept(snapshot::add);
+                }
+                snapshot.finish();
+            } catch (RowcastException | UncheckedIOException noRoom) {
+                String detail = "its snapshot did not fit on disk. It is tried again after the next transaction";
+                members.forEach(member -> member.readFailed(publisher, ErrorCode.LIMIT_EXCEEDED.name(), detail));
+                putBackStarting();
+                releaseWaiters();
+                return;
+            }
+            startEach(members, member -> start.accept(member, snapshot));
+        }
+    }
+
+    final boolean hasMembers() {
+        return memberCount > 0;
     }
 
     /** Call when a read ends: those whom it has not started wait for the next. */

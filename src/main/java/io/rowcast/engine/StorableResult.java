@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.Tier;
 import io.rowcast.internal.result.ChangedKeys;
 import io.rowcast.internal.result.RowKey;
 import java.io.DataInput;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A result whose rows the engine keeps, as a checkpoint sees it. */
 interface StorableResult {
+
+    /** Says what kind of summary it has. The members of one state may have gone different ways. */
+    Tier tier();
 
     /** Where it notes its changes from now on; null for nowhere. */
     void track(@Nullable ChangedKeys keys);

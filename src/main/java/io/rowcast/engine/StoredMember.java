@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param following whether it had started, so that it holds its result
  * @param restarted whether it was owed a RESET for a gap
  * @param fence the transactions that it must not be given
+ * @param overrun null unless it had gone past its quota
  * @param unsettled what {@link UnsettledRows#write} wrote; null if all rows were settled
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -23,6 +24,7 @@ record StoredMember(
         boolean restarted,
         @Nullable Fence fence,
         @Nullable String rereadReason,
+        @Nullable Overrun overrun,
         byte @Nullable [] unsettled) {
 
     static StoredMember read(DataInput in, boolean current) throws IOException {
@@ -33,6 +35,7 @@ record StoredMember(
                 in.readBoolean(),
                 Fence.read(in),
                 (String) CellCodec.readCell(in),
+                Overrun.read(in),
                 (byte[]) CellCodec.readCell(in));
     }
 
@@ -42,6 +45,7 @@ record StoredMember(
         out.writeBoolean(restarted);
         Fence.write(out, fence);
         CellCodec.writeCell(out, rereadReason);
+        Overrun.write(out, overrun);
         CellCodec.writeCell(out, unsettled);
     }
 }

@@ -13,7 +13,7 @@ class Subscriber implements Registration, Supplier<String> {
 
     final String consumer;
 
-    /** Null for a query that only the database can answer. */
+    /** Null for a query that is retained, or that only the database can answer. */
     final @Nullable SharedResult result;
 
     final @Nullable Session session;

@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.compile.RetainedQuery;
 import io.rowcast.internal.error.ErrorCode;
 import it.unimi.dsi.fastutil.objects.Object2ObjectOpenHashMap;
 import java.util.HashMap;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,8 +55,18 @@ final class Subscribers {
 
     /** The subscriptions that share a re-read with one that was registered with this very query. */
     List<Subscriber> inspectedAs(Query query) {
+        return withoutResult(one -> one.options.plan() != null && one.query.isSameAs(query));
+    }
+
+    /** Those of tier RETAIN, whatever their quotas. */
+    List<Subscriber> retainedAs(RetainedQuery compiled) {
+        return withoutResult(one -> one.options.retained() != null
+                && one.options.retained().compiled().identity().equals(compiled.identity()));
+    }
+
+    private List<Subscriber> withoutResult(Predicate<ReadingSubscriber> anyOfThoseSharing) {
         return inspected.values().stream()
-                .filter(sharing -> sharing.stream().anyMatch(one -> one.query.isSameAs(query)))
+                .filter(sharing -> sharing.stream().anyMatch(anyOfThoseSharing))
                 .<Subscriber>flatMap(Set::stream)
                 .toList();
     }
@@ -74,7 +86,7 @@ final class Subscribers {
                         .toList();
     }
 
-    /** The subscription that already serves the request, or else a new one. An inspected query wants no result. */
+    /** The subscription that already serves the request, or else a new one. An inspected or retained query wants no result. */
     Subscriber add(Request request, @Nullable SharedResult wanted, @Nullable Session session, Reads reads) {
         SharedResult result = wanted == null ? null : results.find(wanted);
         Subscriber existing = findSame(request, result, session);

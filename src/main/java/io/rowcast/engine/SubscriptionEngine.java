@@ -2,16 +2,15 @@ package io.rowcast.engine;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.compile.CompiledQuery;
+import io.rowcast.internal.compile.RetainedQuery;
 import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.fold.Lifetime;
-import io.rowcast.internal.plan.SelectPlan;
-import io.rowcast.internal.read.RereadPlan;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +34,6 @@ public final class SubscriptionEngine {
     private final Subscribers subscribers;
     private final Reads reads;
     private final Dispatcher dispatcher;
-    private final Fingerprints fingerprints;
 
     public SubscriptionEngine(Catalog catalog) {
         this(catalog, EngineSettings.defaults());
@@ -43,7 +41,7 @@ public final class SubscriptionEngine {
 
     public SubscriptionEngine(Catalog catalog, EngineSettings settings) {
         this.planner = new Planner(catalog, settings);
-        this.fingerprints = new Fingerprints(catalog);
+
         this.results = new Results(catalog.tables().size());
         this.subscribers = new Subscribers(results);
         this.reads = new Reads(catalog, settings, planner, subscribers, results, turn);
@@ -172,11 +170,14 @@ public final class SubscriptionEngine {
     }
 
     /**
-     * Starts the subscriptions that have joined an aggregate which the engine keeps already. They need no read, and
+     * Starts the subscriptions that have joined an aggregate or rows which the engine keeps already. They need no read, and
      * otherwise start with the next transaction.
      */
     public void publishSnapshots(ResultListener listener) {
-        reads.publish(reads.position(), listener, reads.folds()::startJoiners);
+        reads.publish(reads.position(), listener, publisher -> {
+            reads.folds().startJoiners(publisher);
+            reads.retention().catchUp(publisher);
+        });
     }
 
     /**
@@ -207,7 +208,7 @@ public final class SubscriptionEngine {
      * is quiet, have it commit something, or dispatch an empty transaction at the end of its log.
      */
     public boolean awaitsCommit() {
-        return false;
+        return reads.retention().awaitsCommit();
     }
 
     /** Asks for a read of each REREAD query whose answer can change without a write. Call it on a timer. */
@@ -233,18 +234,25 @@ public final class SubscriptionEngine {
      */
     public void reset(String id, ResultListener listener) {
         if (subscribers.find(id) != null) {
-            reads.publish(reads.position(), listener, reading(id)::restart);
+            ReadingSubscriber subscriber = reading(id);
+            reads.publish(reads.position(), listener, publisher -> {
+                subscriber.restart(publisher);
+                if (subscriber.options.retained() != null) {
+                    reads.retention().catchUp(publisher);
+                }
+            });
         }
     }
 
     /**
      * Says that the source has lost changes. Every subscription {@linkplain Request#withReads with reads} that is not
-     * suspended is {@linkplain #reset reset}, and every aggregate is read again.
+     * suspended is {@linkplain #reset reset}, and all that the engine keeps is read again.
      */
     public void resetAll(ResultListener listener) {
         turn.requireIdle("reset all subscriptions");
         reads.publish(reads.position(), listener, publisher -> {
             reads.folds().readAllAgain();
+            reads.retention().forgetAll();
             for (Subscriber subscriber : subscribers.all()) {
                 if (subscriber instanceof ReadingSubscriber reading) {
                     reading.lostTrack();
@@ -275,6 +283,8 @@ public final class SubscriptionEngine {
      * Registers the members of one state, to go on from their checkpoint without a read. Call it before other subscriptions
      * are registered, then dispatch the transactions that follow the checkpoint's position. Sequences count from 1 again.
      *
+     * <p>The rows that tier RETAIN holds are in states of the engine's own. Restore each of those with no members.
+     *
      * <p>A member whose tables have changed in a way that matters is {@linkplain #reset reset}. One without an entry starts
      * as if it were registered. If the call throws, none is registered and the state's entries are kept.
      *
@@ -303,8 +313,11 @@ public final class SubscriptionEngine {
                 }
                 admitted.add((ReadingSubscriber) member);
             }
-            if (!admitted.isEmpty()) {
-                reads.publish(reads.position(), listener, new Restoration(reads.checkpoints(), admitted, entries)::run);
+            if (admitted.isEmpty()) {
+                SavedRows.restore(reads, new StateEntries(entries));
+            } else {
+                Restoration restoration = new Restoration(reads.checkpoints(), admitted, new StateEntries(entries));
+                reads.publish(reads.position(), listener, restoration::run);
             }
         } catch (RuntimeException e) {
             reads.checkpoints().keepingEntries(() -> unregisterAll(List.copyOf(admitted)));
@@ -353,31 +366,21 @@ public final class SubscriptionEngine {
         Subscriber subscriber = admit(request, session);
         if (size() > before && subscriber instanceof ReadingSubscriber reading) {
             reads.start(reading);
+            reads.retention().prepare();
         }
         return subscriber;
     }
 
     private Subscriber admit(Request asked, @Nullable Session session) {
         turn.requireNotPublishing("register");
-        Request request = asked;
-        ReadOptions options = asked.reads();
-        SharedResult wanted = null;
-        String rereadReason = options.reason();
-        RereadPlan inspected = options.plan();
-        Durability durability = options.durability();
-        long fingerprint = 0;
-        if (inspected == null) {
-            CompiledQuery compiled = planner.compile(request.query(), options.lifetime());
-            wanted = planner.resultOf(compiled);
-            rereadReason = planner.rereadReason(compiled.plan(), wanted.table, options);
-            request = compiled.plan().grouping() == null ? asked : asked.withSnapshot();
-            fingerprint = durability == null ? 0 : fingerprints.of(asked.query(), compiled);
-        } else {
-            planner.checkInspected(options);
-            fingerprint = durability == null ? 0 : fingerprints.of(inspected);
-        }
+        Planner.Choice choice = planner.choose(asked);
+        Request request = choice.request();
+        SharedResult wanted = choice.result();
+        Durability durability = request.reads().durability();
+        long fingerprint = durability == null ? 0 : reads.fingerprints().of(choice);
         if (durability != null && (asked.id() == null || subscribers.find(asked.id()) == null)) {
-            reads.checkpoints().requireRoomFor(durability, wanted, options.identity());
+            reads.checkpoints()
+                    .requireRoomFor(durability, wanted, request.reads().identity());
         }
         if (!request.reads().reads()) {
             turn.requireIdle("register");
@@ -385,7 +388,7 @@ public final class SubscriptionEngine {
         int before = size();
         Subscriber subscriber = subscribers.add(request, wanted, session, reads);
         if (size() > before && subscriber instanceof ReadingSubscriber reading) {
-            reads.admit(reading, rereadReason);
+            reads.admit(reading, choice.rereadReason());
             if (durability != null) {
                 reads.checkpoints().add(reading, fingerprint);
             }
@@ -395,18 +398,21 @@ public final class SubscriptionEngine {
 
     /** The subscriptions to a query, of one consumer or of all. */
     private List<Subscriber> subscribersOf(Query query, @Nullable String consumer) {
+        Predicate<Subscriber> isAsked = subscriber -> consumer == null || subscriber.consumer.equals(consumer);
         List<Subscriber> inspected = subscribers.inspectedAs(query);
         if (!inspected.isEmpty()) {
-            return inspected.stream()
-                    .filter(subscriber -> consumer == null || subscriber.consumer.equals(consumer))
-                    .toList();
+            return inspected.stream().filter(isAsked).toList();
         }
-        SelectPlan plan = planner.compile(query, Lifetime.UNLIMITED).plan();
-        return reads.folds().lifetimes().stream()
-                .filter(lifetime -> lifetime.obstacle(plan) == null)
-                .map(lifetime -> planner.resultOf(planner.compile(query, lifetime)))
-                .map(result -> consumer == null ? subscribers.ofResult(result) : subscribers.shared(consumer, result))
-                .flatMap(List::stream)
+        return planner.variants(query, reads.folds().lifetimes()).stream()
+                .flatMap(compiled -> {
+                    if (compiled instanceof CompiledQuery single) {
+                        SharedResult result = planner.resultOf(single);
+                        return (consumer == null ? subscribers.ofResult(result) : subscribers.shared(consumer, result))
+                                .stream();
+                    }
+                    return subscribers.retainedAs((RetainedQuery) compiled).stream()
+                            .filter(isAsked);
+                })
                 .toList();
     }
 

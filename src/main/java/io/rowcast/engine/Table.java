@@ -106,6 +106,10 @@ public final class Table {
         return number;
     }
 
+    boolean hasGeneratedColumns() {
+        return columns.stream().anyMatch(Column::generated);
+    }
+
     /** Whether a missing cell of this column is computed, given the cells that its expression reads. */
     boolean computes(int position) {
         return generated != null && generated.computes(position);

@@ -2,6 +2,7 @@ package io.rowcast.engine;
 
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -14,6 +15,10 @@ final class StateInMemory implements StateSink {
 
     Iterator<Map.Entry<byte[], byte[]>> entriesOf(String state) {
         return of(state).entrySet().iterator();
+    }
+
+    List<String> names() {
+        return List.copyOf(states.keySet());
     }
 
     int size() {

@@ -5,4 +5,4 @@ import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.vm.Binds;
 
 /** A query with its binds. Equivalent queries have the very same filter and pipeline, and equal binds. */
-public record CompiledQuery(SelectPlan plan, Term filter, Binds filterBinds, Pipeline pipeline) {}
+public record CompiledQuery(SelectPlan plan, Term filter, Binds filterBinds, Pipeline pipeline) implements Compiled {}

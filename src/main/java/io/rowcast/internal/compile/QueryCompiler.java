@@ -8,6 +8,9 @@ import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.index.Term;
 import io.rowcast.internal.operator.Windowing;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.QueryPlan;
+import io.rowcast.internal.plan.Relation;
+import io.rowcast.internal.plan.RetainPlan;
 import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.result.OpaqueKeys;
 import io.rowcast.internal.sql.Analyzer;
@@ -64,47 +67,76 @@ public final class QueryCompiler {
      *
      * @param bindsFor gives one value for each bind of the text
      */
-    public CompiledQuery compile(String sql, Function<SqlText, @Nullable Object[]> bindsFor, Lifetime lifetime) {
+    public Compiled compile(String sql, Function<SqlText, @Nullable Object[]> bindsFor, Lifetime lifetime) {
+        return compile(sql, bindsFor, lifetime, false);
+    }
+
+    /** As {@link #compile}, for tier RETAIN even if the query itself does not need that. */
+    public RetainedQuery retain(String sql, Function<SqlText, @Nullable Object[]> bindsFor, Lifetime lifetime) {
+        return (RetainedQuery) compile(sql, bindsFor, lifetime, true);
+    }
+
+    /** The changes of a scan's rows, with the binds of its query. */
+    public CompiledQuery changesOf(Relation.Scan scan, @Nullable Object[] binds) {
+        return changes(scan.table(), scan.filter(), scan.columns(), binds);
+    }
+
+    private Compiled compile(
+            String sql, Function<SqlText, @Nullable Object[]> bindsFor, Lifetime lifetime, boolean retained) {
         Known text = recall(sql);
         SqlText scanned = text == null ? analyzer.scan(sql) : text.text;
         @Nullable Object[] binds = bindsFor.apply(scanned);
         List<SqlType> bindTypes = typesOf(binds);
-        Prepared prepared = text == null ? null : text.planFor(bindTypes, lifetime);
+        Prepared prepared = text == null ? null : text.planFor(bindTypes, lifetime, retained);
         if (prepared == null) {
-            prepared = prepare(analyzer.analyze(scanned, bindTypes), bindTypes, lifetime, sql.length());
+            QueryPlan plan = retained ? analyzer.retain(scanned, bindTypes) : analyzer.plan(scanned, bindTypes);
+            Program program = plan instanceof SelectPlan single
+                    ? prepare(single, lifetime)
+                    : prepare((RetainPlan) plan, lifetime);
+            int size = sql.length() + bindTypes.size() + WEIGHT_OF_OPERATION * program.operations;
+            prepared = new Prepared(bindTypes, lifetime, retained, program.bind, size);
             remember(scanned, prepared);
         }
         // Programs may keep state between evaluations.
         synchronized (prepared) {
-            return bind(prepared, binds);
+            return prepared.bind.apply(binds);
         }
     }
 
     /** Every change of a table's rows, even of one that no query can be matched on. */
     public CompiledQuery everyChange(TableDefinition table) {
-        List<SelectPlan.Output> outputs = IntStream.range(0, table.columns().size())
-                .mapToObj(i -> new SelectPlan.Output(
+        return changes(
+                table,
+                Expr.TRUE,
+                IntStream.range(0, table.columns().size()).boxed().toList(),
+                new Object[0]);
+    }
+
+    private CompiledQuery changes(TableDefinition table, Expr filter, List<Integer> columns, @Nullable Object[] binds) {
+        List<SelectPlan.Output> outputs = columns.stream()
+                .map(i -> new SelectPlan.Output(
                         table.columns().get(i).name(),
                         new Expr.ColumnRef(i, table.columns().get(i).type())))
                 .toList();
-        return bind(
-                prepare(new SelectPlan(table, Expr.TRUE, outputs, true), List.of(), Lifetime.UNLIMITED, 0),
-                new Object[0]);
+        SelectPlan plan = new SelectPlan(
+                table, filter, outputs, columns.size() == table.columns().size());
+        return (CompiledQuery) prepare(plan, Lifetime.UNLIMITED).bind.apply(binds);
     }
 
     private synchronized @Nullable Known recall(String sql) {
         return known.get(sql);
     }
 
-    private CompiledQuery bind(Prepared prepared, @Nullable Object[] binds) {
-        Pipeline pipeline = prepared.pipeline;
-        if (pipeline == null) {
-            pipeline = pipeline(prepared.blueprint, prepared.binders, binds, prepared.lifetime);
+    private Program prepare(RetainPlan plan, Lifetime lifetime) {
+        if (!lifetime.isUnlimited()) {
+            throw lifetime.refusal("a query of tier MATCH or FOLD on TUMBLE or HOP");
         }
-        return new CompiledQuery(prepared.plan, prepared.filter, prepared.filterBinder.bind(binds), pipeline);
+        FlowBuilder builder = new FlowBuilder(values, template -> filters.intern(template, Term::of));
+        RetainedBlueprint blueprint = new RetainedBlueprint(plan, builder, values, opaqueKeys);
+        return new Program(blueprint::bind, builder.operations());
     }
 
-    private Prepared prepare(SelectPlan plan, List<SqlType> bindTypes, Lifetime lifetime, int textLength) {
+    private Program prepare(SelectPlan plan, Lifetime lifetime) {
         lifetime.check(plan);
         boolean evicting = !lifetime.isUnlimited();
         Lifted filter = Lifted.from(plan.filter());
@@ -117,18 +149,18 @@ public final class QueryCompiler {
                 .flatMap(lifted -> Stream.concat(Stream.of(lifted.template()), lifted.constants().stream()))
                 .mapToInt(Templates::size)
                 .sum();
-        return new Prepared(
-                bindTypes,
-                plan,
-                filters.intern(filter.template(), Term::of),
-                new Binder(List.of(filter), values),
-                lifetime,
-                blueprint,
-                binders,
-                binders.stream().anyMatch(Binder::hasParameters)
-                        ? null
-                        : pipeline(blueprint, binders, new Object[0], lifetime),
-                textLength + bindTypes.size() + WEIGHT_OF_OPERATION * operations);
+        Term term = filters.intern(filter.template(), Term::of);
+        Binder filterBinder = new Binder(List.of(filter), values);
+        // One with constants or binds is not kept, since their values may be of any size.
+        Pipeline common = binders.stream().anyMatch(Binder::hasParameters)
+                ? null
+                : pipeline(blueprint, binders, new Object[0], lifetime);
+        return new Program(
+                binds -> {
+                    Pipeline pipeline = common == null ? pipeline(blueprint, binders, binds, lifetime) : common;
+                    return new CompiledQuery(plan, term, filterBinder.bind(binds), pipeline);
+                },
+                operations);
     }
 
     private Pipeline pipeline(Blueprint blueprint, List<Binder> binders, @Nullable Object[] binds, Lifetime lifetime) {
@@ -172,9 +204,11 @@ public final class QueryCompiler {
     private record Known(SqlText text, List<Prepared> plans) {
 
         @Nullable
-        Prepared planFor(List<SqlType> bindTypes, Lifetime lifetime) {
+        Prepared planFor(List<SqlType> bindTypes, Lifetime lifetime, boolean retained) {
             for (Prepared prepared : plans) {
-                if (prepared.bindTypes.equals(bindTypes) && prepared.lifetime.equals(lifetime)) {
+                if (prepared.bindTypes.equals(bindTypes)
+                        && prepared.lifetime.equals(lifetime)
+                        && prepared.retained == retained) {
                     return prepared;
                 }
             }
@@ -182,15 +216,13 @@ public final class QueryCompiler {
         }
     }
 
-    /** The pipeline is null if it has constants or binds, whose values may be of any size. */
+    /** A plan that waits for its binds. */
+    private record Program(Function<@Nullable Object[], Compiled> bind, int operations) {}
+
     private record Prepared(
             List<SqlType> bindTypes,
-            SelectPlan plan,
-            Term filter,
-            Binder filterBinder,
             Lifetime lifetime,
-            Blueprint blueprint,
-            List<Binder> binders,
-            @Nullable Pipeline pipeline,
+            boolean retained,
+            Function<@Nullable Object[], Compiled> bind,
             int weight) {}
 }

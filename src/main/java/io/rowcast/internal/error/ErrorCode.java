@@ -20,6 +20,8 @@ public enum ErrorCode {
     /** The database may run the query, but the engine cannot keep its result exact. The detail says why. */
     NEEDS_REREAD,
     LIMIT_EXCEEDED,
+    /** The rows that tier RETAIN would have to hold take more room than they may. */
+    QUOTA_EXCEEDED,
     /** The query raises an error for some row. */
     EVALUATION_FAILED,
     /** The database did not answer a read in time. */

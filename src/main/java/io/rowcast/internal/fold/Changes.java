@@ -3,6 +3,7 @@ package io.rowcast.internal.fold;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
+import io.rowcast.internal.queue.Room;
 import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowKey;

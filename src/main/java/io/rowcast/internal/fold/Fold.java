@@ -4,6 +4,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
+import io.rowcast.internal.queue.Room;
 import io.rowcast.internal.result.Bytes;
 import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.ChangedKeys;

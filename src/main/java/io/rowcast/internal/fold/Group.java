@@ -1,6 +1,7 @@
 package io.rowcast.internal.fold;
 
 import io.rowcast.internal.result.CellCodec;
+import io.rowcast.internal.result.KeyHash;
 import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.stage.HeapEstimate;
 import io.rowcast.internal.totals.Totals;

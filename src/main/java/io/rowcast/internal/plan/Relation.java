@@ -4,6 +4,7 @@ import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A keyed set of rows, made from tables step by step. A step's expressions read the row of its input. */
 public sealed interface Relation {
+
+    /** The type of the cell that numbers the equal rows of a table without a primary key. */
+    SqlType COPY = SqlType.of(TypeKind.INTEGER, "copy");
 
     List<Relation> inputs();
 
@@ -84,7 +88,7 @@ public sealed interface Relation {
         public List<SqlType> types() {
             List<SqlType> own =
                     table.columns().stream().map(ColumnDefinition::type).toList();
-            return table.key().isEmpty() ? both(own, List.of(SqlType.INTEGER)) : own;
+            return table.key().isEmpty() ? both(own, List.of(COPY)) : own;
         }
 
         @Override

@@ -33,6 +33,10 @@ public final class Allowance {
         used.addAndGet(bytes);
     }
 
+    public long used() {
+        return used.get();
+    }
+
     public boolean isExceeded() {
         return used.get() > limit;
     }

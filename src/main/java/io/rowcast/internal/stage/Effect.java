@@ -89,6 +89,11 @@ public sealed class Effect extends Net permits Transition {
         return kind == Change.Kind.INSERTED;
     }
 
+    /** Of a certain effect on a row: what the result held under its key. */
+    public @Nullable Object @Nullable [] cellsBefore() {
+        return previous != null ? previous.cells() : adds() ? null : cells();
+    }
+
     /** Of any effect but a RESET. Not to be changed. */
     public @Nullable Object[] cells() {
         return Objects.requireNonNull(row).cells();

@@ -51,6 +51,6 @@ class QueryCompilerTest {
     }
 
     private CompiledQuery compile(String sql, Object... binds) {
-        return compiler.compile(sql, text -> binds, Lifetime.UNLIMITED);
+        return (CompiledQuery) compiler.compile(sql, text -> binds, Lifetime.UNLIMITED);
     }
 }

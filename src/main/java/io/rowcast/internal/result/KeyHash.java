@@ -1,4 +1,4 @@
-package io.rowcast.internal.fold;
+package io.rowcast.internal.result;
 
 import io.rowcast.internal.type.SqlArray;
 import java.math.BigDecimal;
@@ -13,10 +13,10 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hashes a group's keys with a secret. Whoever writes the query or the rows chooses the keys, and could give them all one
- * {@code hashCode}, so that each look-up went through every group.
+ * Hashes keys with a secret. Whoever writes the query or the rows chooses the keys, and could give them all one
+ * {@code hashCode}, so that each look-up went through them all.
  */
-final class KeyHash {
+public final class KeyHash {
 
     private static final long START = new SecureRandom().nextLong();
     private static final long MASK = new SecureRandom().nextLong();
@@ -25,10 +25,19 @@ final class KeyHash {
     private KeyHash() {}
 
     /** Of the first so many cells. */
-    static int of(@Nullable Object[] cells, int count) {
+    public static int of(@Nullable Object[] cells, int count) {
         long hash = START;
         for (int i = 0; i < count; i++) {
             hash = add(hash, cells[i]);
+        }
+        return (int) (hash >>> Integer.SIZE);
+    }
+
+    /** Of the cells at these positions. */
+    public static int of(@Nullable Object[] cells, int[] positions) {
+        long hash = START;
+        for (int position : positions) {
+            hash = add(hash, cells[position]);
         }
         return (int) (hash >>> Integer.SIZE);
     }

@@ -1,20 +1,18 @@
-package io.rowcast.internal.fold;
+package io.rowcast.internal.queue;
 
-import io.rowcast.internal.queue.Allowance;
-
-/** What one owner has taken of the heap that groups share. */
-final class Room {
+/** What one owner has taken of a heap that it shares. */
+public final class Room {
 
     private final Allowance heap;
     private long taken;
     private boolean closed;
 
-    Room(Allowance heap) {
+    public Room(Allowance heap) {
         this.heap = heap;
     }
 
     /** Takes the bytes if they fit, or gives them back if they are negative. */
-    synchronized boolean resize(long bytes) {
+    public synchronized boolean resize(long bytes) {
         if (closed) {
             return true;
         }
@@ -28,19 +26,19 @@ final class Room {
     }
 
     /** For heap that is in use already, and so is counted even if it does not fit. */
-    synchronized void correct(long bytes) {
+    public synchronized void correct(long bytes) {
         if (!closed) {
             heap.take(bytes);
             taken += bytes;
         }
     }
 
-    synchronized long taken() {
+    public synchronized long taken() {
         return taken;
     }
 
     /** Gives all back, and counts nothing from then on. */
-    synchronized void close() {
+    public synchronized void close() {
         resize(-taken);
         closed = true;
     }

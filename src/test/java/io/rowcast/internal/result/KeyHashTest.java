@@ -1,4 +1,4 @@
-package io.rowcast.internal.fold;
+package io.rowcast.internal.result;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,0 +1,144 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.read.ReadStatement;
+import io.rowcast.internal.result.RowKey;
+import io.rowcast.internal.retain.IncompleteRows;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads, by key, the cells that a store's rows lack. A change brings every cell that it changes. So a cell that is still
+ * missing when the stream reaches the read's fence has had the value that was read all along.
+ */
+final class MissingCells extends Demand {
+    private static final int MAX_KEYS_IN_A_READ = 1000;
+
+    private final SharedRows rows;
+    private final IncompleteRows incomplete;
+    private final Deque<Debt> debts = new ArrayDeque<>(0);
+    private long lastSerialOwed;
+    private @Nullable KeyRead installed;
+
+    MissingCells(Reads reads, SharedRows rows) {
+        super(reads);
+        this.rows = rows;
+        this.incomplete = rows.store.incomplete();
+    }
+
+    /** Call when the store's rows have changed. */
+    void update() {
+        while (!debts.isEmpty() && !incomplete.hasAnyUpTo(debts.element().lastSerial)) {
+            reads.queue().settle(debts.remove().ticket);
+        }
+        if (!incomplete.isEmpty() && incomplete.lastSerial() > lastSerialOwed) {
+            lastSerialOwed = incomplete.lastSerial();
+            debts.add(new Debt(reads.queue().owe(), lastSerialOwed));
+        }
+        if (isNeeded()) {
+            want();
+        } else {
+            reads.queue().withdraw(this);
+        }
+    }
+
+    boolean awaitsCommit() {
+        return installed != null;
+    }
+
+    /** Fills in what has been read, if the stream has come far enough. Returns false if a row is not in the database. */
+    boolean catchUp(Predicate<Fence> reached) {
+        KeyRead read = installed;
+        if (read == null || !reached.test(Objects.requireNonNull(read.fence))) {
+            return true;
+        }
+        installed = null;
+        for (RowKey key : read.keys) {
+            if (incomplete.hasSince(key, read.lastSerial)) {
+                @Nullable Object[] cells = read.found.get(key);
+                if (cells == null) {
+                    return false;
+                }
+                rows.store.complete(key, cells);
+            }
+        }
+        return true;
+    }
+
+    @Override
+    boolean isNeeded() {
+        return installed == null && !incomplete.isEmpty();
+    }
+
+    @Override
+    @Nullable
+    FencedRead startRead() {
+        return isNeeded() ? new KeyRead() : null;
+    }
+
+    @Override
+    void releaseWaiters() {
+        while (!debts.isEmpty()) {
+            reads.queue().settle(debts.remove().ticket);
+        }
+    }
+
+    /** Keeps whoever waits for reads waiting, until the rows up to this serial are complete. */
+    private record Debt(long ticket, long lastSerial) {}
+
+    private final class KeyRead extends FencedRead {
+        final List<RowKey> keys = incomplete.oldest(MAX_KEYS_IN_A_READ);
+        final long lastSerial = incomplete.lastSerial();
+        final Map<RowKey, @Nullable Object[]> found = new HashMap<>();
+
+        @Nullable
+        Fence fence;
+
+        private final List<Integer> key = rows.table.definition().key().stream()
+                .map(rows.columns::indexOf)
+                .toList();
+
+        KeyRead() {
+            super(MissingCells.this);
+        }
+
+        @Override
+        public List<Registration> starting() {
+            return List.of();
+        }
+
+        @Override
+        public void add(@Nullable String[] texts) {
+            @Nullable Object[] cells = rows.parse(texts);
+            found.put(new RowKey(key.stream().map(at -> cells[at]).toArray()), cells);
+        }
+
+        @Override
+        ReadStatement writeStatement() {
+            return reads.selectByKeys(rows.table, rows.columns, key, keys);
+        }
+
+        @Override
+        void publish(Fence read, Publisher publisher) {
+            fence = read;
+            installed = this;
+            reads.retention().catchUp(publisher);
+        }
+
+        @Override
+        List<ReadingSubscriber> audience() {
+            return rows.users().stream()
+                    .filter(RetainedResult::isIncomplete)
+                    .flatMap(result -> result.audienceOfFailure().stream())
+                    .toList();
+        }
+
+        @Override
+        void release() {}
+    }
+}
