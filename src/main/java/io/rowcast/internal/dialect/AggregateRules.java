@@ -15,9 +15,14 @@ public interface AggregateRules {
      *
      * @param argument null for {@code count(*)}
      * @param input where the argument is in an input row
-     * @throws RowcastException with {@code NEEDS_REREAD} and the reason, if the engine cannot fold it
+     * @throws RowcastException with {@code NEEDS_REREAD} and the reason, if the engine cannot keep it
      */
-    Aggregate aggregate(String name, @Nullable Operand argument, int input);
+    Aggregate aggregate(String name, @Nullable Operand argument, int input, boolean distinct);
+
+    /** A call without DISTINCT. */
+    default Aggregate aggregate(String name, @Nullable Operand argument, int input) {
+        return aggregate(name, argument, input, false);
+    }
 
     /**
      * How GROUP BY compares this value.

@@ -2,6 +2,7 @@ package io.rowcast.internal.dialect;
 
 import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,15 @@ public interface ExpressionRules {
     Expr isNull(Operand operand);
 
     Expr compare(ComparisonOperator operator, Operand left, Operand right);
+
+    /** Refuses a value, which has a type of its own, if the database cannot sort it or may not be able to. */
+    void requireOrder(Operand value);
+
+    /** How ORDER BY sorts such a value. */
+    Ordering order(Operand value);
+
+    /** The operand of a LIMIT or OFFSET, as a bigint. */
+    Expr rowCount(Operand count, String clause);
 
     /** Conditions whose OR is {@code value IN (list)}. */
     List<Expr> in(Operand value, List<Operand> list);

@@ -72,6 +72,11 @@ public record Operand(Expr expr, SqlType type, @Nullable Collation collation, De
         return new Operand(expr, newType, collation, derivation, variable);
     }
 
+    /** The same value, computed in another way. */
+    public Operand withExpr(Expr newExpr) {
+        return new Operand(newExpr, type, collation, derivation, variable);
+    }
+
     public TypeKind kind() {
         return type.kind();
     }

@@ -2,7 +2,6 @@ package io.rowcast.internal.read;
 
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
-import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.plan.Windows;
@@ -75,12 +74,15 @@ public final class ReadStatements {
     }
 
     /**
-     * The rows that pass the filter of one of {@link RetainPlan#scans}, in the plan that {@link Analyzer#retain} gives.
+     * The rows that pass the filter of one of {@link RetainPlan#scans}, in the plan that {@link Analyzer#retain} gives, and
+     * perhaps others.
      *
      * @param columns the positions in its table of the columns to select, which may be more than the scan's own, or none
      */
     public ReadStatement scan(String sql, @Nullable Object[] binds, int scan, List<Integer> columns) {
-        throw ErrorCode.NEEDS_REREAD.exception("the query needs held rows");
+        List<Bind> typed = typed(binds);
+        Written written = written(new Shape(sql, types(typed), scan, List.copyOf(columns)), typed);
+        return new ReadStatement(written.rows(), written.parameters(typed));
     }
 
     /**
@@ -119,10 +121,20 @@ public final class ReadStatements {
     }
 
     private Written written(String sql, List<Bind> binds) {
-        Shape shape = new Shape(sql, binds.stream().map(Bind::type).toList());
+        return written(new Shape(sql, types(binds), Shape.WHOLE, List.of()), binds);
+    }
+
+    private static List<SqlType> types(List<Bind> binds) {
+        return binds.stream().map(Bind::type).toList();
+    }
+
+    private Written written(Shape shape, List<Bind> binds) {
         Written written = recall(shape);
         if (written == null) {
-            written = write(analyzer.flatten(sql, shape.types()), binds);
+            FlatSelect flat = shape.scan() == Shape.WHOLE
+                    ? analyzer.flatten(shape.sql(), shape.types())
+                    : analyzer.flattenScan(shape.sql(), shape.types(), shape.scan(), shape.columns());
+            written = write(flat, binds);
             remember(shape, written);
         }
         return written;
@@ -182,14 +194,20 @@ public final class ReadStatements {
 
     private static long weight(Shape shape, Written written) {
         Bounded bounded = written.bounded();
-        return (long) WEIGHT_OF_BIND * (shape.types().size() + written.order().size())
+        return (long) WEIGHT_OF_BIND
+                        * (shape.types().size()
+                                + shape.columns().size()
+                                + written.order().size())
                 + shape.sql().length()
                 + written.rows().length()
                 + written.bootstrap().length()
                 + (bounded == null ? 0 : bounded.sql().length());
     }
 
-    private record Shape(String sql, List<SqlType> types) {}
+    /** A query, or some columns of one of its scans. */
+    private record Shape(String sql, List<SqlType> types, int scan, List<Integer> columns) {
+        static final int WHOLE = -1;
+    }
 
     /** @param order the bind of each parameter */
     private record Written(

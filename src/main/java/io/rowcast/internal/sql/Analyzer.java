@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Parses queries and resolves them against one schema. Thread-safe. Every refusal is a {@link RowcastException}. */
 public final class Analyzer {
@@ -51,32 +52,67 @@ public final class Analyzer {
         return new SqlText(sql, placeholders.count(), placeholders.names());
     }
 
-    /** Plans a query whose binds have these types: one for each of {@link SqlText#bindCount()}. */
+    /** As {@link #plan}, for a query that needs no held rows. */
     public SelectPlan analyze(SqlText text, List<SqlType> bindTypes) {
-        requireBinds(text.bindCount(), bindTypes);
-        List<Token> tokens = StatementCheck.check(text.sql(), statement(text.sql()));
-        return resolve(text.sql(), tokens, new Placeholders(tokens), bindTypes).plan();
+        return singleTable(resolve(text, bindTypes)).plan();
     }
 
-    /** As {@link #analyze}, for any query that the engine can keep. One that needs no held rows is a {@link SelectPlan}. */
+    /**
+     * Plans a query whose binds have these types: one for each of {@link SqlText#bindCount()}. One that needs no held rows is
+     * a {@link SelectPlan}.
+     */
     public QueryPlan plan(SqlText text, List<SqlType> bindTypes) {
-        return analyze(text, bindTypes);
+        Resolved resolved = resolve(text, bindTypes);
+        SingleTable single = resolved.singleTable();
+        return single != null ? single.plan() : resolved.retained().plan();
     }
 
     /** As {@link #plan}, from held rows even if the query itself needs none. */
     public RetainPlan retain(SqlText text, List<SqlType> bindTypes) {
-        throw ErrorCode.NEEDS_REREAD.exception("the query needs held rows");
+        return resolve(text, bindTypes).retained().plan();
     }
 
     /** As {@link #analyze}, for asking the database for the plan's rows. */
     public FlatSelect flatten(String sql, List<SqlType> bindTypes) {
+        return flatten(sql, bindTypes, Analyzer::singleTable);
+    }
+
+    /**
+     * As {@link #retain}, for asking the database for the rows of one of {@link RetainPlan#scans}, or more.
+     *
+     * @param columns the positions in its table of the columns to select
+     */
+    public FlatSelect flattenScan(String sql, List<SqlType> bindTypes, int scan, List<Integer> columns) {
+        return flatten(
+                sql,
+                bindTypes,
+                resolved -> SingleTable.of(resolved.retained().scans().get(scan), columns, resolved.binding()));
+    }
+
+    private FlatSelect flatten(String sql, List<SqlType> bindTypes, Function<Resolved, SingleTable> part) {
         List<Token> tokens = StatementCheck.check(sql, statement(sql));
         Placeholders placeholders = new Placeholders(tokens, true);
         requireBinds(placeholders.count(), bindTypes);
         List<SqlType> useTypes =
                 placeholders.uses().stream().map(bindTypes::get).toList();
         return new Flattener(dialect, rules.syntax())
-                .flatten(resolve(sql, tokens, placeholders, useTypes), placeholders.uses());
+                .flatten(part.apply(resolve(sql, tokens, placeholders, useTypes)), placeholders.uses());
+    }
+
+    private static SingleTable singleTable(Resolved resolved) {
+        SingleTable single = resolved.singleTable();
+        if (single == null) {
+            // It may have a more telling reason.
+            resolved.retained();
+            throw ErrorCode.NEEDS_REREAD.exception("the query needs held rows");
+        }
+        return single;
+    }
+
+    private Resolved resolve(SqlText text, List<SqlType> bindTypes) {
+        requireBinds(text.bindCount(), bindTypes);
+        List<Token> tokens = StatementCheck.check(text.sql(), statement(text.sql()));
+        return resolve(text.sql(), tokens, new Placeholders(tokens), bindTypes);
     }
 
     private static void requireBinds(int count, List<SqlType> bindTypes) {
@@ -106,12 +142,11 @@ public final class Analyzer {
             int last = tokens.size() - 1;
             Syntax syntax = new SelectParser(sql, placeholders, dialect, rules.syntax())
                     .expression(tokens.subList(0, last), tokens.get(last));
-            Scope scope = new Scope(
-                    Rows.of(table, List.of()),
-                    List.of(table.name().schema(), table.name().name()),
-                    rules,
-                    new PlanSize());
-            Binder binder = new Binder(scope, rules, List.of(), Binder.Aggregates.refusedIn("a generated column"));
+            Binding binding = new Binding(rules, List.of(), placeholders::bindOf);
+            Step.Table rows = new Step.Table(
+                    table, List.of(), binding.newCells(table.columns().size()));
+            Scope scope = Scope.of(rows, null, binding);
+            Binder binder = new Binder(scope, Binder.Aggregates.refusedIn("a generated column", scope));
             Expr value = rules.stored(binder.bind(syntax), column.type());
             new PlanSize().count(value);
             return Optional.of(value);

@@ -22,10 +22,15 @@ final class Binder {
     interface Aggregates {
         Operand bind(Syntax call, @Nullable Syntax filter);
 
-        static Aggregates refusedIn(String place) {
+        static Aggregates refusedIn(String place, Scope scope) {
             return (call, filter) -> {
-                throw misplaced(call.text(), place);
+                throw scope.isNested() ? ofOuterQuery() : misplaced(call.text(), place);
             };
+        }
+
+        static RowcastException ofOuterQuery() {
+            return ErrorCode.NEEDS_REREAD.exception(
+                    "a subquery has an aggregate that may belong to the query around it");
         }
 
         static RowcastException misplaced(String aggregate, String place) {
@@ -42,11 +47,11 @@ final class Binder {
     private final Aggregates aggregates;
     private final RowComparisons rows;
 
-    Binder(Scope scope, ExpressionRules rules, List<SqlType> bindTypes, Aggregates aggregates) {
+    Binder(Scope scope, Aggregates aggregates) {
         this.aggregates = aggregates;
         this.scope = scope;
-        this.rules = rules;
-        this.bindTypes = bindTypes;
+        this.rules = scope.binding().rules;
+        this.bindTypes = scope.binding().bindTypes;
         this.rows = new RowComparisons(rules);
     }
 
@@ -81,6 +86,13 @@ final class Binder {
             case ROW -> throw ErrorCode.NEEDS_REREAD.exception("the query uses a row value other than in a comparison");
             case ANY, ALL ->
                 throw ErrorCode.INVALID_SQL.exception("ANY and ALL take one array, and follow an operator");
+            case DISTINCT ->
+                throw ErrorCode.NEEDS_REREAD.exception(
+                        "the query uses DISTINCT in a function that is no built-in aggregate");
+            case SUBQUERY ->
+                throw ErrorCode.NEEDS_REREAD.exception(
+                        "the query has a subquery in an expression, other than an EXISTS or IN"
+                                + " that only AND joins to the rest of WHERE, ON or HAVING");
         };
     }
 
@@ -102,7 +114,7 @@ final class Binder {
     }
 
     /** The fields of a row value. Any other value is a row of one. */
-    private List<Operand> fields(Syntax syntax) {
+    List<Operand> fields(Syntax syntax) {
         boolean row = syntax.kind() == Syntax.Kind.ROW && syntax.operands().size() > 1;
         return row ? bindAll(syntax.operands()) : List.of(bind(syntax));
     }

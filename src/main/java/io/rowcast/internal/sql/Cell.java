@@ -40,6 +40,6 @@ record Cell(
     }
 
     Cell withExpr(Expr expr) {
-        return withValue(new Operand(expr, value.type(), value.collation(), value.derivation(), value.variable()));
+        return withValue(value.withExpr(expr));
     }
 }

@@ -39,6 +39,10 @@ final class ExprNumbers {
         return numbers;
     }
 
+    boolean isAmong(Expr expr, List<Cell> cells) {
+        return cells.stream().anyMatch(cell -> of(cell.expr()) == of(expr));
+    }
+
     /** The node alone, with numbers for its operands. */
     private Expr form(Expr expr) {
         if (expr instanceof Expr.Bind bind) {

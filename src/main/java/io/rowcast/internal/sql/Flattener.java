@@ -21,6 +21,9 @@ import java.util.stream.Collectors;
  */
 final class Flattener {
 
+    static final String TABLE_ALIAS = "t";
+    static final String WINDOW_ALIAS = "w";
+
     private final Dialect dialect;
     private final SyntaxWriter writer;
 
@@ -35,16 +38,13 @@ final class Flattener {
         this.writer = new SyntaxWriter(dialect, syntax);
     }
 
-    FlatSelect flatten(Resolved resolved, List<Integer> binds) {
-        Rows rows = resolved.rows();
-        Groups groups = rows.groups();
-        int depth = groups == null ? rows.depth() - 1 : groups.scope().rows().depth();
+    FlatSelect flatten(SingleTable query, List<Integer> binds) {
         List<Token> cells = new ArrayList<>();
         int count = 0;
-        for (Cell cell : resolved.cells()) {
+        for (Cell cell : query.cells()) {
             Scope scope = cell.scope();
             cells.add(Tokens.verbatim(count == 0 ? "select" : ","));
-            if (scope != null && scope.rows().depth() == depth) {
+            if (scope != null && scope.depth() == query.depth()) {
                 write(cell, cells);
             } else {
                 cells.add(Tokens.verbatim(reference(cell)));
@@ -55,25 +55,26 @@ final class Flattener {
             cells.add(Tokens.verbatim("select 1 as c0"));
         }
         List<Token> where = new ArrayList<>();
-        for (Cell condition : rows.conditions()) {
+        for (Cell condition : query.conditions()) {
             where.add(Tokens.verbatim(where.isEmpty() ? "where" : "and"));
             write(condition, where);
         }
-        Rows.Window window = rows.window();
+        Step.Window window = query.window();
         FlatSelect.WindowColumns columns =
                 window == null ? null : new FlatSelect.WindowColumns(reference(window.time()), reference(window.end()));
         while (!unwritten.isEmpty()) {
             unwritten.remove().run();
         }
-        List<Token> source = from(rows, depth);
+        List<Token> source = from(query);
         source.addAll(where.isEmpty() ? List.of(Tokens.verbatim("where true")) : where);
-        return new FlatSelect(resolved.plan(), binds, cells, source, columns);
+        return new FlatSelect(query.plan(), binds, cells, source, columns);
     }
 
-    private List<Token> from(Rows rows, int depth) {
-        String table = rows.writtenName().stream().map(dialect::quote).collect(Collectors.joining("."));
-        List<Token> from = new ArrayList<>(List.of(Tokens.verbatim("from " + table + " as " + Rows.TABLE_ALIAS)));
-        Rows.Window window = rows.window();
+    private List<Token> from(SingleTable query) {
+        String table = query.table().writtenName().stream().map(dialect::quote).collect(Collectors.joining("."));
+        List<Token> from = new ArrayList<>(List.of(Tokens.verbatim("from " + table + " as " + TABLE_ALIAS)));
+        Step.Window window = query.window();
+        int depth = laterals.keySet().stream().reduce(query.depth(), Math::max);
         for (int i = 0; i <= depth; i++) {
             if (window != null && window.depth() == i) {
                 Cell time = window.time();
@@ -82,7 +83,7 @@ final class Flattener {
                                 reference(time),
                                 time.value().type(),
                                 window.plan().windows());
-                from.add(Tokens.verbatim("cross join " + windows + " as " + Rows.WINDOW_ALIAS));
+                from.add(Tokens.verbatim("cross join " + windows + " as " + WINDOW_ALIAS));
             }
             List<Token> lateral = laterals.get(i);
             if (lateral != null) {
@@ -105,7 +106,7 @@ final class Flattener {
             return syntax.operand(0).text() + "." + dialect.quote(syntax.text());
         }
         return references.computeIfAbsent(syntax, unseen -> {
-            int depth = scope.rows().depth();
+            int depth = scope.depth();
             String name = "c" + references.size();
             // Later, because recursing through every level would take too much stack.
             unwritten.add(() -> {

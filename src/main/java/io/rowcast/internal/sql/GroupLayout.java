@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** Lays out a grouping's input row and group row. An aggregate that nothing reads is left out, and equal ones are one. */
 final class GroupLayout {
@@ -18,44 +20,47 @@ final class GroupLayout {
     private final ExpressionRules rules;
     private final List<Cell> inputs = new ArrayList<>();
     private final List<Grouping.Key> keys = new ArrayList<>();
+    private final List<Integer> writtenKeys = new ArrayList<>();
     private final List<Aggregate> aggregates = new ArrayList<>();
     private final Map<Integer, Integer> inputByNumber = new HashMap<>();
     private final Map<Aggregate, Integer> placeByAggregate = new HashMap<>();
 
-    /** From a position among the cells of the {@link Groups} to that in a group's row. */
+    /** From the number of a cell of the {@link Groups} to its position in a group's row. */
     private final Map<Integer, Integer> places = new HashMap<>();
 
-    private final Grouping grouping;
-
-    GroupLayout(Rows rows, Groups groups, ExpressionRules rules) {
+    GroupLayout(Groups groups, ExpressionRules rules) {
         this.groups = groups;
         this.rules = rules;
-        List<Integer> resultKey = new ArrayList<>();
-        groups.keys().forEach((position, key) -> {
+        groups.keys().forEach((cell, key) -> {
             if (key.written()) {
-                resultKey.add(keys.size());
+                writtenKeys.add(keys.size());
             }
-            places.put(position, addKey(key.cell(), key.comparison()));
+            places.put(cell, addKey(key.cell(), key.comparison()));
         });
-        Rows.Window window = rows.window();
-        int start = window == null ? -1 : keyOf(window.start());
-        int end = window == null ? -1 : keyOf(window.end());
-        if (window != null && start >= 0 && end < 0) {
-            end = addKey(window.end(), rules.aggregates().key(window.end().value()));
-        }
-        List<SelectPlan.Output> outputs = rows.columns().stream()
-                .map(column -> new SelectPlan.Output(column.name(), placed(column.expr())))
-                .toList();
-        Expr having = placed(Conditions.all(rows.having()));
-        if (start >= 0 && !selects(outputs, end)) {
-            resultKey.remove(Integer.valueOf(end));
-        }
-        this.grouping =
-                new Grouping(List.copyOf(keys), List.copyOf(aggregates), having, outputs, List.copyOf(resultKey), end);
     }
 
-    Grouping grouping() {
-        return grouping;
+    /** Lays out all that a query on one table reads. */
+    Grouping grouping(List<Cell> columns, Expr having, Step.@Nullable Window window) {
+        int end = window == null ? -1 : keyOf(window.end());
+        if (window != null && keyOf(window.start()) >= 0 && end < 0) {
+            end = addKey(window.end(), rules.aggregates().key(window.end().value()));
+        }
+        List<SelectPlan.Output> outputs = columns.stream()
+                .map(column -> new SelectPlan.Output(column.name(), placed(column.expr())))
+                .toList();
+        List<Expr> selected = outputs.stream().map(SelectPlan.Output::value).toList();
+        Expr kept = placed(having);
+        List<Integer> resultKey = resultKey(window, key -> SelectPlan.positionOf(key, selected) >= 0);
+        return new Grouping(keys(), aggregates(), kept, outputs, resultKey, end);
+    }
+
+    /** The position of a key or an aggregate in a group's row. */
+    int place(int cell) {
+        return places.computeIfAbsent(cell, this::addAggregate);
+    }
+
+    Expr placed(Expr expr) {
+        return CellRefs.replace(expr, cell -> new Expr.ColumnRef(place(cell.position()), cell.type()));
     }
 
     /** The keys, then the aggregates' other inputs. */
@@ -63,13 +68,25 @@ final class GroupLayout {
         return inputs;
     }
 
-    private static boolean selects(List<SelectPlan.Output> outputs, int key) {
-        return outputs.stream()
-                .anyMatch(output -> output.value() instanceof Expr.ColumnRef cell && cell.position() == key);
+    List<Grouping.Key> keys() {
+        return List.copyOf(keys);
+    }
+
+    List<Aggregate> aggregates() {
+        return List.copyOf(aggregates);
+    }
+
+    /** The keys that tell groups apart. A window's end adds nothing to its start, so it counts only if it is selected. */
+    List<Integer> resultKey(Step.@Nullable Window window, IntPredicate selected) {
+        int end = window == null || keyOf(window.start()) < 0 ? -1 : keyOf(window.end());
+        return writtenKeys.stream()
+                .filter(key -> key != end || selected.test(key))
+                .toList();
     }
 
     private int keyOf(Cell bound) {
-        return inputByNumber.getOrDefault(groups.numbers().of(bound.expr()), -1);
+        int input = inputByNumber.getOrDefault(groups.numbers().of(bound.expr()), -1);
+        return input < keys.size() ? input : -1;
     }
 
     private int addKey(Cell cell, Grouping.Key key) {
@@ -84,23 +101,10 @@ final class GroupLayout {
         });
     }
 
-    private Expr placed(Expr expr) {
-        if (expr instanceof Expr.ColumnRef cell) {
-            return new Expr.ColumnRef(places.computeIfAbsent(cell.position(), this::addAggregate), cell.type());
-        }
-        List<Expr> operands = new ArrayList<>();
-        for (Expr child : expr.children()) {
-            operands.add(placed(child));
-        }
-        return expr.withChildren(operands);
-    }
-
-    private int addAggregate(int position) {
-        Groups.Call call = Objects.requireNonNull(groups.calls().get(position));
+    private int addAggregate(int cell) {
+        Groups.Call call = Objects.requireNonNull(groups.calls().get(cell));
         Cell argument = call.argument();
-        Aggregate aggregate = argument == null
-                ? rules.aggregates().aggregate(call.name(), null, Aggregate.ROWS)
-                : rules.aggregates().aggregate(call.name(), argument.value(), input(argument));
+        Aggregate aggregate = call.typed(argument == null ? Aggregate.ROWS : input(argument), rules);
         return placeByAggregate.computeIfAbsent(aggregate, unseen -> {
             aggregates.add(aggregate);
             return keys.size() + aggregates.size() - 1;

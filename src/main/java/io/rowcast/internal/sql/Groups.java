@@ -1,6 +1,7 @@
 package io.rowcast.internal.sql;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.error.ErrorCode;
@@ -9,6 +10,7 @@ import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.syntax.Token;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,13 +19,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys and aggregates of the one SELECT that groups a query's rows. Until the plan is made, each is a cell that follows
- * those of the table and its window, so that an expression can be typed before it is known to be grouped.
+ * The keys and aggregates of one grouping. Each is a cell with a number of its own, so that an expression can be typed before
+ * it is known to be grouped.
  */
 final class Groups {
 
@@ -31,7 +33,13 @@ final class Groups {
     private static final int MAX_KEYS = 400;
 
     /** An aggregate's call. The argument, which includes FILTER, is null for {@code count(*)}. */
-    record Call(String name, @Nullable Cell argument) {}
+    record Call(String name, @Nullable Cell argument, boolean distinct) {
+
+        /** @param input where the argument is in an input row */
+        Aggregate typed(int input, ExpressionRules rules) {
+            return rules.aggregates().aggregate(name, argument == null ? null : argument.value(), input, distinct);
+        }
+    }
 
     /** A key, and whether GROUP BY names it. */
     record Key(Cell cell, Grouping.Key comparison, boolean written) {}
@@ -39,7 +47,7 @@ final class Groups {
     private final Scope scope;
     private final ExpressionRules rules;
     private final ExprNumbers numbers;
-    private final int firstPosition;
+
     private final Map<Integer, Call> calls = new HashMap<>();
     private final Map<Integer, Key> keys = new LinkedHashMap<>();
 
@@ -51,11 +59,12 @@ final class Groups {
 
     private final List<Expr.Junction> junctionKeys = new ArrayList<>();
 
-    Groups(Scope scope, ExpressionRules rules, IntUnaryOperator bindOf) {
+    private @Nullable BitSet inputCells;
+
+    Groups(Scope scope) {
         this.scope = scope;
-        this.rules = rules;
-        this.numbers = new ExprNumbers(bindOf);
-        this.firstPosition = scope.rows().table().columns().size() + 2;
+        this.rules = scope.binding().rules;
+        this.numbers = new ExprNumbers(scope.binding().bindOf);
     }
 
     Scope scope() {
@@ -76,12 +85,20 @@ final class Groups {
         return calls;
     }
 
-    Operand addCall(String name, @Nullable Cell argument) {
-        Aggregate typed = rules.aggregates()
-                .aggregate(name, argument == null ? null : argument.value(), argument == null ? Aggregate.ROWS : 0);
-        int position = nextPosition();
-        calls.put(position, new Call(name, argument));
-        return Operand.column(position, typed.type());
+    /** What each key is, over the input rows. */
+    Map<Integer, Expr> keyValues() {
+        Map<Integer, Expr> values = new HashMap<>();
+        keys.forEach((cell, key) -> values.put(cell, key.cell().expr()));
+        return values;
+    }
+
+    Operand addCall(Call call) {
+        Cell argument = call.argument();
+        Aggregate typed = call.typed(argument == null ? Aggregate.ROWS : 0, rules);
+        int position = scope.binding().newCells(1);
+        calls.put(position, call);
+        Operand result = Operand.column(position, typed.type());
+        return argument != null && result.isCollatable() ? result.collatedLike(List.of(argument.value())) : result;
     }
 
     void addKey(Cell cell) {
@@ -109,7 +126,7 @@ final class Groups {
             return new Expr.ColumnRef(key, expr.type());
         }
         if (expr instanceof Expr.ColumnRef column) {
-            return column.position() >= firstPosition ? column : dependent(column, whole, clause);
+            return isOfInput(column) ? dependent(column, whole, clause) : column;
         }
         List<Expr> operands = expr instanceof Expr.Junction junction ? regrouped(junction) : expr.children();
         List<Expr> replaced = new ArrayList<>();
@@ -117,6 +134,14 @@ final class Groups {
             replaced.add(replaceKeys(operand, whole, clause));
         }
         return expr.withChildren(replaced);
+    }
+
+    /** Any other cell is an aggregate, or belongs to a query around this one. */
+    private boolean isOfInput(Expr.ColumnRef column) {
+        if (inputCells == null) {
+            inputCells = scope.rows().step().cells();
+        }
+        return inputCells.get(column.position());
     }
 
     /** A key such as {@code a between 1 and 2} has lost its bounds within a longer AND. */
@@ -138,18 +163,11 @@ final class Groups {
 
     /** A table's other columns may be read where its primary key is grouped. They become keys too. */
     private Expr dependent(Expr.ColumnRef column, Expr whole, String clause) {
-        Rows rows = scope.rows();
-        List<Integer> primaryKey = rows.table().key();
-        boolean determined = rows.depth() == 0
-                && column.position() < rows.table().columns().size()
-                && !primaryKey.isEmpty()
-                && primaryKey.stream()
-                        .allMatch(part -> exactKeys.contains(
-                                numbers.of(rows.columns().get(part).expr())));
-        if (!determined) {
-            throw ungrouped(column, whole, clause);
-        }
-        Cell cell = rows.columns().get(column.position());
+        Cell cell = scope.ranges().stream()
+                .flatMap(this::determinedColumns)
+                .filter(candidate -> candidate.expr().equals(column))
+                .findFirst()
+                .orElseThrow(() -> ungrouped(column, whole, clause));
         try {
             return new Expr.ColumnRef(add(cell, false), column.type());
         } catch (RowcastException refusal) {
@@ -160,6 +178,19 @@ final class Groups {
         }
     }
 
+    private Stream<Cell> determinedColumns(Scope.Range range) {
+        TableDefinition table = range.table();
+        List<Cell> columns = range.columns();
+        boolean determined = table != null
+                && !table.key().isEmpty()
+                && table.key().stream()
+                        .allMatch(part ->
+                                exactKeys.contains(numbers.of(columns.get(part).expr())));
+        return table != null && determined
+                ? columns.stream().limit(table.columns().size())
+                : Stream.empty();
+    }
+
     private RowcastException ungrouped(Expr.ColumnRef column, Expr whole, String clause) {
         ExprNumbers anyBind = new ExprNumbers(index -> 0);
         Set<Integer> nearKeys = new HashSet<>();
@@ -168,7 +199,9 @@ final class Groups {
             return ErrorCode.NEEDS_REREAD.exception("an expression in " + clause + " differs from one in GROUP BY only"
                     + " in its placeholders. Use the same :name or $1 in both, or group by the column's position");
         }
-        String name = scope.rows().columns().stream()
+        String name = Stream.concat(
+                        scope.rows().columns().stream(),
+                        scope.ranges().stream().flatMap(range -> range.columns().stream()))
                 .filter(cell -> readsOutside(cell.expr(), column, expr -> false))
                 .min(Comparator.comparing(cell -> !(cell.expr() instanceof Expr.ColumnRef)))
                 .orElseThrow()
@@ -193,7 +226,7 @@ final class Groups {
         if (keys.size() == MAX_KEYS) {
             throw ErrorCode.NEEDS_REREAD.exception("the query has more than " + MAX_KEYS + " GROUP BY values");
         }
-        int position = nextPosition();
+        int position = scope.binding().newCells(1);
         Cell settled = cell.settled(rules);
         keys.put(position, new Key(settled, rules.aggregates().key(settled.value()), written));
         keyByNumber.putIfAbsent(numbers.of(cell.expr()), position);
@@ -203,9 +236,5 @@ final class Groups {
             junctionKeys.add(junction);
         }
         return position;
-    }
-
-    private int nextPosition() {
-        return firstPosition + calls.size() + keys.size();
     }
 }

@@ -40,19 +40,34 @@ final class Keywords {
             "trailing",
             "in");
 
+    /** These are keywords only after a call. */
+    static final Set<String> AFTER_CALL = Set.of("over", "filter", "within");
+
     /** Functions whose arguments are set apart by keywords. */
     static final Set<String> SPECIAL_FUNCTIONS = Set.of("extract", "substring", "position", "overlay", "trim");
+
+    /** The clauses that the parser is shown on their own. */
+    static final Set<String> CLAUSES = Set.of("on", "group", "having", "order", "limit", "offset", "fetch");
 
     static final String VALUES = "the query has a VALUES list";
 
     private static final Map<String, String> UNSERVED = new HashMap<>();
 
     static {
-        unserved("the query joins tables", "join", "cross", "natural", "inner", "full", "left", "right", "lateral");
+        unserved(
+                "the query joins tables outside a FROM clause",
+                "join",
+                "cross",
+                "natural",
+                "inner",
+                "full",
+                "left",
+                "right");
+        unserved("the query uses LATERAL", "lateral");
         unserved("the query has GROUP BY or HAVING where the engine expects neither", "group", "having");
-        unserved("the query uses DISTINCT", "distinct");
-        unserved("the query uses ORDER BY", "order");
-        unserved("the query keeps only some rows, with LIMIT, OFFSET or FETCH", "limit", "offset", "fetch");
+        unserved("the query has DISTINCT where the engine does not expect it", "distinct");
+        unserved("the query has ORDER BY inside a call, or after a query in parentheses", "order");
+        unserved("the query has LIMIT, OFFSET or FETCH after a query in parentheses", "limit", "offset", "fetch");
         unserved("the query combines queries with UNION, INTERSECT or EXCEPT", "union", "intersect", "except");
         unserved("the query has a WITH clause in an expression, or WITH ORDINALITY", "with");
         unserved("the query has a subquery in an expression", "select");
@@ -81,6 +96,13 @@ final class Keywords {
     /** Why a query with this keyword needs to be read again, if it does. */
     static @Nullable String unservedReason(String keyword) {
         return UNSERVED.get(keyword);
+    }
+
+    /** Whether it cannot be a table's name or alias without quotes. */
+    static boolean isReserved(String word) {
+        return OPENING.contains(word)
+                || CLOSING.contains(word)
+                || (UNSERVED.containsKey(word) && !AFTER_CALL.contains(word));
     }
 
     /** For a token that stands where a SELECT should begin, or after one has ended. */

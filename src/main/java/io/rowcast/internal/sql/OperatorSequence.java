@@ -133,6 +133,9 @@ final class OperatorSequence {
             boolean call = item.expression() instanceof Function && primary.kind() == Kind.FUNCTION;
             return call && takes("filter") ? filtered(primary) : primary;
         }
+        if (prefix.is("distinct")) {
+            return Syntax.of(Kind.DISTINCT, "", group(0));
+        }
         Syntax operand = group(rules.precedence(prefix.text(), true));
         if (prefix.is("not")) {
             return Syntax.of(Kind.NOT, "", operand);
@@ -232,8 +235,7 @@ final class OperatorSequence {
         if (values instanceof ParenthesedExpressionList<?> list) {
             operands.addAll(reader.readAll(list));
         } else if (values instanceof Column standIn && standIn.getTable() == null) {
-            input.literalList(input.original(standIn.getColumnName()))
-                    .forEach(token -> operands.add(reader.literal(token)));
+            input.hidden(input.original(standIn.getColumnName())).forEach(token -> operands.add(reader.literal(token)));
         }
         if (operands.size() == 1) {
             throw ErrorCode.INVALID_SQL.exception(operator.text().toUpperCase(Locale.ROOT)

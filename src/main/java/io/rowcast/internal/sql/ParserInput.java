@@ -4,6 +4,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +35,9 @@ final class ParserInput {
     /** The parser takes tens of microseconds for each. */
     static final int MAX_TOKENS = 50_000;
 
+    /** The text of the token that stands in for a subquery. */
+    static final String SUBQUERY = "(select)";
+
     private static final Pattern STAND_IN = Pattern.compile("[n']([0-9]+)'?");
     private static final String SUBSCRIPT = "[";
     private static final String ARRAY = "array";
@@ -56,7 +60,7 @@ final class ParserInput {
     private static final Set<Token.Kind> LITERALS =
             Set.of(Token.Kind.NUMBER, Token.Kind.STRING, Token.Kind.PLACEHOLDER);
     private static final Set<String> NO_LABELS = Set.of("end", "as", "from", "where");
-    private static final Set<String> AFTER_CALL = Set.of("over", "filter", "within");
+
     private static final Set<String> INTERVAL_FIELDS = Set.of("year", "month", "day", "hour", "minute", "second", "to");
 
     private final String sql;
@@ -70,8 +74,8 @@ final class ParserInput {
     /** For each open parenthesis, the keyword before it; for a bracket, what it is for. */
     private final Deque<String> enclosing = new ArrayDeque<>();
 
-    /** The lists that the parser is not shown, by the opening parenthesis that stands in for each. */
-    private final Map<Token, List<Token>> literalLists = new HashMap<>();
+    /** The lists and subqueries that the parser is not shown, by the token that stands in for each. */
+    private final Map<Token, List<Token>> hidden = new HashMap<>();
 
     private int listed;
     private int next;
@@ -140,9 +144,9 @@ final class ParserInput {
         return token;
     }
 
-    /** The literals and placeholders of the list that a token stands in for; else none. */
-    List<Token> literalList(Token token) {
-        return literalLists.getOrDefault(token, List.of());
+    /** The subquery, or the literals and placeholders of the list, that a token stands in for; else none. */
+    List<Token> hidden(Token token) {
+        return hidden.getOrDefault(token, List.of());
     }
 
     RowcastException unexpected(Token token) {
@@ -178,13 +182,7 @@ final class ParserInput {
 
     private void punctuation(Token token) {
         switch (token.text()) {
-            case "(" -> {
-                boolean saysAll = afterOperand && peek(1).is("all") && !peek(2).is("*");
-                enclosing.push(peek(-1).keyword());
-                // The parser takes a condition as the operand of a CAST only in parentheses. AS closes them.
-                write(peek(-1).is("cast") ? "( (" : "(", false);
-                next += saysAll ? 2 : 1;
-            }
+            case "(" -> parenthesis(token);
             case "[" -> bracket(token);
             case ")", "]" -> {
                 enclosing.pop();
@@ -203,6 +201,28 @@ final class ParserInput {
                         ? ErrorCode.NEEDS_REREAD.exception("the query takes a slice of an array")
                         : peek(1).is("=") ? namedArgument() : unexpected(token);
             default -> pass(false);
+        }
+    }
+
+    private void parenthesis(Token token) {
+        if (Tokens.opensSubquery(tokens, next) && !peek(1).is("values")) {
+            Token subquery = new Token(Token.Kind.PUNCTUATION, SUBQUERY, token.offset());
+            int end = Tokens.after(tokens, next);
+            hidden.put(subquery, tokens.subList(next, end));
+            write("( " + standIn(subquery) + " )", true);
+            listed += end - next - 1;
+            next = end;
+            return;
+        }
+        boolean call = afterOperand;
+        enclosing.push(peek(-1).keyword());
+        // The parser takes a condition as the operand of a CAST only in parentheses. AS closes them.
+        write(peek(-1).is("cast") ? "( (" : "(", false);
+        next++;
+        if (call && peek(0).is("distinct")) {
+            operator("distinct", 1, true);
+        } else if (call && peek(0).is("all") && !peek(1).is("*")) {
+            next++;
         }
     }
 
@@ -310,7 +330,7 @@ final class ParserInput {
             literals.add(token);
         } while (peek(++length).is(","));
         if (peek(length).is(")")) {
-            literalLists.put(peek(0), literals);
+            hidden.put(peek(0), literals);
             write(standIn(peek(0)), true);
             next += length + 1;
             listed += length;
@@ -318,11 +338,11 @@ final class ParserInput {
     }
 
     private boolean keyword(String word) {
-        if (next == 0 && (word.equals("group") || word.equals("having"))) {
+        if (next == 0 && Keywords.CLAUSES.contains(word)) {
             // A clause on its own, as SelectParser shows it.
             selectSeen = true;
-            next += word.equals("group") ? 2 : 1;
-            write(word.equals("group") ? "select" : "select null where", false);
+            next += word.equals("group") || word.equals("order") ? 2 : 1;
+            write(word.equals("having") || word.equals("on") ? "select null where" : "select", false);
             return true;
         }
         boolean call = peek(1).is("(");
@@ -368,7 +388,7 @@ final class ParserInput {
     }
 
     private boolean isServedHere(String word, boolean call) {
-        if (AFTER_CALL.contains(word)) {
+        if (Keywords.AFTER_CALL.contains(word)) {
             return !peek(-1).is(")");
         }
         return switch (word) {

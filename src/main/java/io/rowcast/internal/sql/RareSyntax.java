@@ -38,13 +38,12 @@ final class RareSyntax {
     private final Deque<String> enclosing = new ArrayDeque<>();
 
     private int at;
-    private boolean afterFrom;
 
     private RareSyntax(List<Token> tokens) {
         this.tokens = tokens;
     }
 
-    /** A keyword such as JOIN or ORDER gives the more telling reason, so look for those first. */
+    /** A keyword such as OVER gives the more telling reason, so look for those first. */
     static void check(List<Token> tokens) {
         RareSyntax scan = new RareSyntax(tokens);
         for (; scan.at < tokens.size(); scan.at++) {
@@ -70,9 +69,9 @@ final class RareSyntax {
                 enclosing.pop();
                 yield is(1, ".") ? "reads a field of a composite value" : null;
             }
-            case "," -> comma();
+            case "," -> "trim from".equals(enclosing.peek()) ? "mixes FROM and a comma in TRIM" : null;
             case "from", "for" -> fromOrFor(word);
-            case "select" -> is(is(1, "all") ? 2 : 1, "from") ? "selects no column" : null;
+
             case "operator" -> is(1, "(") ? "names an operator with OPERATOR()" : null;
             case "at" -> is(1, "local") ? "uses AT LOCAL" : null;
             case "b", "x" -> prefixesString() ? "has a bit string" : null;
@@ -88,33 +87,13 @@ final class RareSyntax {
         };
     }
 
-    private @Nullable String comma() {
-        if (enclosing.isEmpty()) {
-            return afterFrom ? "joins tables" : null;
-        }
-        return enclosing.element().equals("trim from") ? "mixes FROM and a comma in TRIM" : null;
-    }
-
     private @Nullable String fromOrFor(String word) {
         if (enclosing.isEmpty()) {
-            return word.equals("from") && !is(-1, "distinct") && !afterFrom ? firstItem() : null;
+            return null;
         }
         String call = enclosing.pop();
         enclosing.push(call.contains(" ") ? call : call + " " + word);
         return call.equals("substring for") ? "writes FOR before FROM in SUBSTRING" : null;
-    }
-
-    private @Nullable String firstItem() {
-        afterFrom = true;
-        int end = 2;
-        while (is(end, ".")) {
-            end += 2;
-        }
-        if (is(end, "*")) {
-            return "includes child tables with *";
-        }
-        boolean function = peek(1).isName() && !is(1, "only") && (is(end, "(") || (is(1, "rows") && is(2, "from")));
-        return function ? "has a function in its FROM clause" : null;
     }
 
     private boolean prefixesString() {

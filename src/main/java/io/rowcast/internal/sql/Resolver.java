@@ -12,25 +12,22 @@ import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one query's FROM clauses down to its table, and puts what each virtual table computes in place of its columns. */
+/** Follows one query's FROM clauses down to its tables, and puts what each virtual table computes in place of its columns. */
 final class Resolver {
 
     private static final int MAX_DEPTH = 128;
-    private static final Set<String> QUERIES = Set.of("select", "with", "table", "values");
 
     private final String sql;
     private final Dialect dialect;
     private final ExpressionRules rules;
     private final Function<List<String>, TableDefinition> tables;
-    private final Placeholders placeholders;
-    private final List<SqlType> bindTypes;
+    private final Binding binding;
     private final SelectParser parser;
-    private final PlanSize expansion = new PlanSize();
     private final List<WithQueries.Query> declared = new ArrayList<>();
+    private boolean onlyChecks;
 
     /** @param bindTypes one for each index that the placeholders give */
     Resolver(
@@ -44,16 +41,19 @@ final class Resolver {
         this.dialect = dialect;
         this.rules = rules;
         this.tables = tables;
-        this.placeholders = placeholders;
-        this.bindTypes = bindTypes;
+        this.binding = new Binding(rules, bindTypes, placeholders::bindOf);
         this.parser = new SelectParser(sql, placeholders, dialect, rules.syntax());
     }
 
     /** @param tokens one statement, with the end mark */
     Resolved resolve(List<Token> tokens) {
         int last = tokens.size() - 1;
-        Selected selected = query(tokens.subList(0, last), tokens.get(last), WithQueries.NONE, 0);
+        Resolved resolved = query(tokens.subList(0, last), tokens.get(last), new Place(WithQueries.NONE, null, 0));
+        if (resolved.rows().columns().isEmpty()) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query selects no column");
+        }
         // The database checks a WITH query that nothing uses, but does not run it.
+        onlyChecks = true;
         for (int i = 0; i < declared.size(); i++) {
             try {
                 rows(declared.get(i), 0);
@@ -63,20 +63,20 @@ final class Resolver {
                 }
             }
         }
-        return new Resolved(selected.rows(), selected.wildcard(), rules);
+        return resolved;
     }
 
-    private Selected query(List<Token> written, Token after, WithQueries outer, int depth) {
-        if (depth > MAX_DEPTH) {
+    private Resolved query(List<Token> written, Token after, Place place) {
+        if (place.depth() > MAX_DEPTH) {
             throw ErrorCode.NEEDS_REREAD.exception(
                     "the query reads its table through more than " + MAX_DEPTH + " subqueries and WITH queries");
         }
         List<Token> tokens = written;
         Token end = after;
-        WithQueries visible = outer;
+        WithQueries visible = place.visible();
         while (!Tokens.at(tokens, 0).is("select")) {
             if (Tokens.at(tokens, 0).is("with")) {
-                WithClause clause = new WithClause(sql, tokens, end, dialect, visible);
+                WithClause clause = new WithClause(sql, tokens, end, dialect, visible, place.outer());
                 visible = clause.queries();
                 declared.addAll(visible.clause().values());
                 tokens = clause.rest();
@@ -87,10 +87,12 @@ final class Resolver {
                 throw Keywords.refusal(tokens.isEmpty() ? end : telling(tokens), sql);
             }
         }
-        return select(tokens, end, visible, depth);
+        Place inside = new Place(visible, place.outer(), place.depth());
+        SelectSyntax select = parser.parse(tokens, end);
+        return new SelectBinder(from(select.from(), inside), subqueries(inside)).bind(select);
     }
 
-    /** The token that shows why this is no SELECT. In a FROM clause it may be {@code (select 1) a join b on true}. */
+    /** The token that shows why this is no SELECT. */
     private static Token telling(List<Token> tokens) {
         if (!tokens.get(0).is("(")) {
             return tokens.get(0);
@@ -99,84 +101,50 @@ final class Resolver {
         return tokens.get(keyword < tokens.size() ? keyword : Tokens.after(tokens, 0));
     }
 
-    private Selected select(List<Token> tokens, Token end, WithQueries visible, int depth) {
-        int item = Tokens.find(tokens, 0, i -> Tokens.isFrom(tokens, i)) + 1;
-        WindowCall window = item < tokens.size() ? windowAt(tokens, end, item) : null;
-        int afterItem = window != null ? window.end() : opensQuery(tokens, item) ? Tokens.after(tokens, item) : item;
-        SelectSyntax select = parser.parse(afterItem == item ? tokens : withNameFor(tokens, item, afterItem), end);
-        Source source;
-        if (window != null) {
-            source = windowed(window, visible, depth);
-        } else if (afterItem > item) {
-            source = new Source(subquery(tokens.subList(item, afterItem), visible, depth), List.of());
-        } else {
-            source = named(select.from(), visible, depth);
-        }
-        String alias = select.alias();
-        if (alias != null) {
-            source = new Source(source.rows().renamed(alias, select.columnAliases()), List.of(alias));
-        }
-        Scope scope = new Scope(source.rows(), source.name(), rules, expansion);
-        Rows rows = new SelectBinder(scope, rules, bindTypes, placeholders::bindOf, expansion).bind(select);
-        boolean wildcard = rows.depth() == 1
-                && rows.window() == null
-                && rows.groups() == null
-                && select.columnAliases().isEmpty()
-                && select.items().size() == 1
-                && select.items().get(0).value().kind() == Syntax.Kind.STAR;
-        return new Selected(rows, wildcard);
+    private ConditionBinder.Subqueries subqueries(Place place) {
+        return (tokens, outer) -> subquery(tokens, new Place(place.visible(), outer, place.depth()));
     }
 
-    private @Nullable WindowCall windowAt(List<Token> tokens, Token end, int item) {
-        if (!Tokens.at(tokens, item + 1).is("(")) {
-            return null;
+    private Scope from(FromSyntax item, Place place) {
+        if (item instanceof FromSyntax.Aliased aliased) {
+            return from(aliased.item(), place).aliased(aliased.alias(), aliased.columns());
         }
-        List<Token> ended = new ArrayList<>(tokens);
-        ended.add(new Token(Token.Kind.END, "", end.offset()));
-        return WindowCall.at(ended, item, dialect, rules.syntax());
+        if (item instanceof FromSyntax.Join join) {
+            return new JoinBinder(join, from(join.left(), place), from(join.right(), place)).bind(subqueries(place));
+        }
+        if (item instanceof FromSyntax.Subquery subquery) {
+            return scope(subquery(subquery.tokens(), place), List.of(), place);
+        }
+        return item instanceof FromSyntax.Windowed windowed
+                ? windowed(windowed.call(), place)
+                : named(((FromSyntax.Named) item).name(), place);
     }
 
-    private static boolean opensQuery(List<Token> tokens, int start) {
-        int first = start;
-        while (Tokens.at(tokens, first).is("(")) {
-            first++;
-        }
-        return first > start && QUERIES.contains(Tokens.keyword(tokens, first));
+    private Scope scope(Rows rows, List<String> name, Place place) {
+        return new Scope(rows, List.of(new Scope.Range(name, rows.columns(), null)), place.outer(), binding);
     }
 
-    /** The parser sees a table's name in place of a subquery or a window. */
-    private List<Token> withNameFor(List<Token> tokens, int start, int end) {
-        Token following = Tokens.at(tokens, end);
-        if (following.is(".") || following.is("(") || following.is("*")) {
-            throw following.unexpected(sql);
-        }
-        List<Token> shorter = new ArrayList<>(tokens.subList(0, start));
-        shorter.add(new Token(Token.Kind.WORD, "rows", tokens.get(start).offset()));
-        shorter.addAll(tokens.subList(end, tokens.size()));
-        return shorter;
-    }
-
-    private Source named(List<String> name, WithQueries visible, int depth) {
-        WithQueries.Query query = name.size() == 1 ? visible.find(name.get(0)) : null;
+    private Scope named(List<String> name, Place place) {
+        WithQueries.Query query = name.size() == 1 ? place.visible().find(name.get(0)) : null;
         if (query != null) {
-            return new Source(rows(query, depth), name);
+            return scope(rows(query, place.depth()), name, place);
         }
         TableDefinition table = tables.apply(name);
         if (table.inexactReason() != null) {
             throw ErrorCode.NEEDS_REREAD.exception(table.inexactReason());
         }
-        return new Source(
-                Rows.of(table, name),
-                List.of(table.name().schema(), table.name().name()));
+        return Scope.of(
+                new Step.Table(table, name, binding.newCells(table.columns().size())), place.outer(), binding);
     }
 
+    /** Each use has cells of its own. */
     private Rows rows(WithQueries.Query query, int depth) {
-        return query.rows(() -> subquery(query.body, query.sees, depth));
+        return query.rows(() -> subquery(query.body, new Place(query.sees, query.outer, depth)), !onlyChecks);
     }
 
-    private Rows subquery(List<Token> tokens, WithQueries visible, int depth) {
-        Rows rows =
-                query(tokens, tokens.get(tokens.size() - 1), visible, depth + 1).rows();
+    private Rows subquery(List<Token> tokens, Place place) {
+        Place deeper = new Place(place.visible(), place.outer(), place.depth() + 1);
+        Rows rows = query(tokens, tokens.get(tokens.size() - 1), deeper).rows();
         return rows.withColumns(rows.columns().stream().map(this::asColumn).toList());
     }
 
@@ -190,20 +158,15 @@ final class Resolver {
         return cell.withValue(rules.column(value));
     }
 
-    private Source windowed(WindowCall call, WithQueries visible, int depth) {
+    private Scope windowed(WindowCall call, Place place) {
         List<Token> input = call.input();
-        Source source = input.get(0).is("(")
-                ? new Source(subquery(input, visible, depth), List.of())
-                : named(storedNames(input), visible, depth);
-        Rows rows = source.rows();
-        if (rows.window() != null || rows.groups() != null) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query has a TUMBLE or HOP over rows that are already "
-                    + (rows.groups() != null ? "grouped" : "in windows"));
-        }
+        Scope source = from(
+                input.get(0).is("(") ? new FromSyntax.Subquery(input) : new FromSyntax.Named(storedNames(input)),
+                place);
         Cell column;
         try {
-            column =
-                    new Scope(rows, source.name(), rules, expansion).cell(Syntax.of(Syntax.Kind.COLUMN, call.column()));
+            column = new Scope(source.rows(), source.ranges(), null, binding)
+                    .cell(Syntax.of(Syntax.Kind.COLUMN, call.column()));
         } catch (RowcastException refusal) {
             throw ErrorCode.about("the time column of TUMBLE or HOP", refusal);
         }
@@ -215,8 +178,13 @@ final class Resolver {
                         + " timestamptz or date, but " + Token.excerpt(call.column()) + " is "
                         + column.value().type());
         };
+        Rows rows = source.rows().windowed(column, time.expr(), call.windows(), binding);
         String name = call.name();
-        return new Source(rows.windowed(column, time.expr(), call.windows()), name == null ? List.of() : List.of(name));
+        Scope.Range range = new Scope.Range(
+                name == null ? List.of() : List.of(name),
+                rows.columns(),
+                source.ranges().get(0).table());
+        return source.with(rows, List.of(range));
     }
 
     private List<String> storedNames(List<Token> tokens) {
@@ -226,8 +194,11 @@ final class Resolver {
                 .toList();
     }
 
-    /** A FROM item, and its name unless it has an alias. */
-    private record Source(Rows rows, List<String> name) {}
-
-    private record Selected(Rows rows, boolean wildcard) {}
+    /**
+     * Where a query stands.
+     *
+     * @param outer the columns of the query in whose condition it is
+     * @param depth how many queries are around it
+     */
+    private record Place(WithQueries visible, @Nullable Scope outer, int depth) {}
 }

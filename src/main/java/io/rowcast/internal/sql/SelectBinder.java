@@ -5,176 +5,212 @@ import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.syntax.Syntax;
-import io.rowcast.internal.syntax.Token;
-import io.rowcast.internal.type.SqlType;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Types the clauses of one SELECT, over the rows of its FROM item. */
+/** Types the clauses of one SELECT, over the rows of its FROM clause. */
 final class SelectBinder {
 
-    private static final int MAX_OUTPUTS = 1664;
-    private static final Set<Syntax.Kind> LITERALS =
-            Set.of(Syntax.Kind.NUMBER, Syntax.Kind.STRING, Syntax.Kind.BOOLEAN, Syntax.Kind.NULL);
+    private static final int MAX_SORTS = 400;
 
     private final Scope scope;
+    private final Binding binding;
     private final ExpressionRules rules;
-    private final List<SqlType> bindTypes;
-    private final PlanSize expansion;
+    private final ConditionBinder.Subqueries subqueries;
     private final Groups groups;
+    private final SelectList list;
 
     /** The name of an aggregate in each of the select list's columns that has one, by position. */
     private final Map<Integer, String> aggregated = new HashMap<>();
 
-    private final List<Cell> outputs = new ArrayList<>();
+    private Step step;
+    private List<Cell> outputs = List.of();
+    private List<Sort> order = List.of();
 
-    SelectBinder(
-            Scope scope, ExpressionRules rules, List<SqlType> bindTypes, IntUnaryOperator bindOf, PlanSize expansion) {
+    SelectBinder(Scope scope, ConditionBinder.Subqueries subqueries) {
         this.scope = scope;
-        this.rules = rules;
-        this.bindTypes = bindTypes;
-        this.expansion = expansion;
-        this.groups = new Groups(scope, rules, bindOf);
+        this.binding = scope.binding();
+        this.rules = binding.rules;
+        this.subqueries = subqueries;
+        this.groups = new Groups(scope);
+        this.list = new SelectList(scope, groups.numbers());
+        this.step = scope.rows().step();
     }
 
-    Rows bind(SelectSyntax select) {
-        select.items().forEach(this::addOutputs);
-        Rows rows = scope.rows();
-        Syntax where = select.where();
-        if (where != null) {
-            rows = rows.where(condition(where, "WHERE", withoutAggregates("WHERE")));
+    Resolved bind(SelectSyntax select) {
+        select.items().forEach(item -> list.add(item, withAggregates()));
+        ConditionBinder where = new ConditionBinder(scope, "WHERE", subqueries);
+        Binder plain = withoutAggregates("WHERE");
+        step = where.tested(filtered(where.bind(select.where(), plain)), plain, expr -> expr);
+        if (select.orderBy().size() > MAX_SORTS) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query has more than " + MAX_SORTS + " ORDER BY values");
         }
-        List<Syntax> groupBy = select.groupBy();
-        Syntax having = select.having();
-        if (groupBy == null && having == null && aggregated.isEmpty()) {
-            return rows.select(settledOutputs());
+        order = select.orderBy().stream()
+                .map(item -> sort(item, select.distinct()))
+                .toList();
+        outputs = list.columns().stream().map(output -> output.settled(rules)).toList();
+        boolean grouped = select.groupBy() != null || select.having() != null || !aggregated.isEmpty();
+        if (grouped) {
+            group(select);
         }
-        requireUngrouped();
-        Cell kept = having == null ? null : condition(having, "HAVING", withAggregates());
-        outputs.forEach(output -> expansion.count(output.expr()));
-        for (Syntax written : groupBy == null ? List.<Syntax>of() : groupBy) {
+        if (select.distinct()) {
+            Groups distinct = new Groups(scope);
+            outputs.forEach(output -> binding.expansion.count(output.expr()));
+            outputs.forEach(distinct::addKey);
+            readFrom(new Step.Grouped(step, distinct, true));
+        }
+        if (order.isEmpty() && !grouped && !select.distinct()) {
+            // The database takes the first rows of a sorted subquery.
+            order = scope.rows().order();
+        }
+        Expr offset = count(select.offset(), "OFFSET");
+        Expr limit = count(select.limit(), "LIMIT");
+        boolean bounded = offset != null || limit != null;
+        Rows rows =
+                new Rows(bounded ? new Step.Top(step, order, offset, limit) : step, outputs, order, scope.depth() + 1);
+        return new Resolved(
+                rows, isWildcard(select), grouped, !bounded && !select.orderBy().isEmpty(), binding);
+    }
+
+    private boolean isWildcard(SelectSyntax select) {
+        return scope.depth() == 0
+                && !(select.from() instanceof FromSyntax.Aliased aliased
+                        && !aliased.columns().isEmpty())
+                && select.items().size() == 1
+                && select.items().get(0).value().kind() == Syntax.Kind.STAR;
+    }
+
+    private Step filtered(List<Cell> conditions) {
+        return step.where(conditions.stream()
+                .flatMap(condition -> Conjunct.of(condition.expr(), condition, binding).stream())
+                .toList());
+    }
+
+    private void group(SelectSyntax select) {
+        ConditionBinder having = new ConditionBinder(scope, "HAVING", subqueries);
+        List<Cell> kept = having.bind(select.having(), withAggregates());
+        outputs.forEach(output -> binding.expansion.count(output.expr()));
+        for (Syntax written : Objects.requireNonNullElse(select.groupBy(), List.<Syntax>of())) {
             Cell key = key(written);
-            expansion.count(key.expr());
+            binding.expansion.count(key.expr());
             groups.addKey(key);
         }
-        List<Cell> results = settledOutputs().stream()
-                .map(output -> output.withExpr(groups.overGroups(output.expr(), "the select list")))
+        readFrom(new Step.Grouped(step, groups, false));
+        UnaryOperator<Expr> overGroups = expr -> {
+            binding.expansion.count(expr);
+            return groups.overGroups(expr, "HAVING");
+        };
+        List<Cell> conditions = kept.stream()
+                .map(condition -> condition.withExpr(overGroups.apply(condition.expr())))
                 .toList();
-        rows = rows.grouped(groups);
-        if (kept != null) {
-            expansion.count(kept.expr());
-            rows = rows.where(kept.withExpr(groups.overGroups(kept.expr(), "HAVING")));
-        }
-        return rows.select(results);
+        step = having.tested(filtered(conditions), withAggregates(), overGroups);
     }
 
-    private void addOutputs(SelectSyntax.Item item) {
-        Syntax value = item.value();
-        String alias = item.alias();
-        if (value.kind() == Syntax.Kind.STAR) {
-            scope.requireTable(value);
-            outputs.addAll(scope.rows().columns());
-        } else if (value.kind() == Syntax.Kind.COLUMN) {
-            outputs.add(scope.cell(value).named(alias == null ? value.text() : alias));
-        } else {
-            Operand typed = withAggregates().bind(value);
-            outputs.add(new Cell(alias == null ? rules.syntax().outputName(value) : alias, typed, value, scope));
-        }
-        if (outputs.size() > MAX_OUTPUTS) {
-            throw ErrorCode.LIMIT_EXCEEDED.exception("the query selects more than 1,664 columns, which is the limit");
-        }
-    }
-
-    private List<Cell> settledOutputs() {
-        return outputs.stream().map(output -> output.settled(rules)).toList();
-    }
-
-    private Cell condition(Syntax syntax, String clause, Binder binder) {
-        return new Cell(clause, rules.condition(binder.bind(syntax), clause), syntax, scope);
+    private void readFrom(Step.Grouped grouped) {
+        Groups from = grouped.groups();
+        step = grouped;
+        outputs = outputs.stream()
+                .map(output -> output.withExpr(from.overGroups(output.expr(), "the select list")))
+                .toList();
+        order = order.stream()
+                .map(sort -> sort.withValue(
+                        sort.value().withExpr(from.overGroups(sort.value().expr(), "ORDER BY"))))
+                .toList();
     }
 
     /** A bare name is an input column if there is one, and else an output column. */
     private Cell key(Syntax syntax) {
-        if (LITERALS.contains(syntax.kind())) {
-            return selected(position(syntax));
+        boolean input = syntax.kind() == Syntax.Kind.COLUMN && scope.has(syntax.text());
+        int position = input ? -1 : list.positionOf(syntax, "GROUP BY");
+        if (position < 0) {
+            return new Cell(
+                    rules.syntax().outputName(syntax),
+                    withoutAggregates("GROUP BY").bind(syntax),
+                    syntax,
+                    scope);
         }
-        if (syntax.kind() == Syntax.Kind.COLUMN && syntax.operands().isEmpty() && !scope.has(syntax.text())) {
-            List<Integer> named = IntStream.range(0, outputs.size())
-                    .filter(i -> outputs.get(i).name().equals(syntax.text()))
-                    .boxed()
-                    .toList();
-            if (named.stream()
-                            .map(i -> groups.numbers().of(selected(i).expr()))
-                            .distinct()
-                            .count()
-                    > 1) {
-                throw ErrorCode.INVALID_SQL.exception("GROUP BY " + Token.excerpt(syntax.text())
-                        + " is ambiguous: the select list has two columns of that name");
-            }
-            if (!named.isEmpty()) {
-                return selected(named.get(0));
-            }
-        }
-        Operand value = withoutAggregates("GROUP BY").bind(syntax);
-        return new Cell(rules.syntax().outputName(syntax), value, syntax, scope);
-    }
-
-    private int position(Syntax literal) {
-        if (literal.kind() != Syntax.Kind.NUMBER
-                || !(rules.number(literal.text()).expr() instanceof Expr.Constant constant
-                        && constant.value() instanceof Integer position)) {
-            throw ErrorCode.INVALID_SQL.exception(
-                    "a constant in GROUP BY must be a whole number: the position of a column in the select list");
-        }
-        if (position < 1 || position > outputs.size()) {
-            throw ErrorCode.INVALID_SQL.exception("GROUP BY position " + position
-                    + " is not in the select list, whose positions are 1 to " + outputs.size());
-        }
-        return position - 1;
-    }
-
-    private Cell selected(int position) {
         String aggregate = aggregated.get(position);
         if (aggregate != null) {
             throw Binder.Aggregates.misplaced(aggregate, "GROUP BY");
         }
-        return outputs.get(position);
+        return list.columns().get(position);
+    }
+
+    /** A bare name is an output column if there is one, and else an input column. */
+    private Sort sort(SelectSyntax.Order item, boolean distinct) {
+        Syntax syntax = item.value();
+        int position = list.positionOf(syntax, "ORDER BY");
+        Cell value = position >= 0
+                ? list.columns().get(position)
+                : new Cell(rules.syntax().outputName(syntax), withAggregates().bind(syntax), syntax, scope);
+        binding.expansion.count(value.expr());
+        if (distinct && !list.has(value)) {
+            if (new ExprNumbers(index -> 0).isAmong(value.expr(), list.columns()) && hasBind(syntax)) {
+                throw ErrorCode.NEEDS_REREAD.exception(
+                        "an expression in ORDER BY differs from one of SELECT DISTINCT"
+                                + " only in its placeholders. Use the same :name or $1 in both, or order by the column's position");
+            }
+            throw ErrorCode.INVALID_SQL.exception(
+                    "with SELECT DISTINCT, each value of ORDER BY must be in the select list");
+        }
+        Cell settled = value.settled(rules);
+        rules.requireOrder(settled.value());
+        return new Sort(settled, item.descending(), item.nullsFirst());
+    }
+
+    private static boolean hasBind(Syntax syntax) {
+        return syntax.kind() == Syntax.Kind.BIND || syntax.operands().stream().anyMatch(SelectBinder::hasBind);
+    }
+
+    /** Null where it is as if the clause were not there. */
+    private @Nullable Expr count(@Nullable Syntax syntax, String clause) {
+        if (syntax == null) {
+            return null;
+        }
+        Operand count = withoutAggregates(clause).bind(syntax);
+        if (count.variable()) {
+            throw (scope.isNested() ? ErrorCode.NEEDS_REREAD : ErrorCode.INVALID_SQL)
+                    .exception(clause + " reads a column, but takes only constants and binds");
+        }
+        Expr value = rules.rowCount(count, clause);
+        binding.expansion.count(value);
+        boolean idle = value instanceof Expr.Constant constant
+                && (constant.value() == null
+                        || (clause.equals("OFFSET") && constant.value().equals(0L)));
+        return idle ? null : value;
     }
 
     private Binder withAggregates() {
-        return new Binder(scope, rules, bindTypes, this::aggregate);
+        return new Binder(scope, this::aggregate);
     }
 
     private Binder withoutAggregates(String place) {
-        return new Binder(scope, rules, bindTypes, Binder.Aggregates.refusedIn(place));
-    }
-
-    private void requireUngrouped() {
-        if (scope.rows().groups() != null) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query groups rows that are already grouped");
-        }
+        return new Binder(scope, Binder.Aggregates.refusedIn(place, scope));
     }
 
     private Operand aggregate(Syntax call, @Nullable Syntax filter) {
-        requireUngrouped();
-        aggregated.put(outputs.size(), call.text());
+        aggregated.put(list.columns().size(), call.text());
         if (call.operands().isEmpty()) {
             throw ErrorCode.INVALID_SQL.exception(call.text() + " needs an argument. To count rows, write count(*)");
         }
-        Syntax argument = call.operand(0);
         if (call.operands().size() > 1) {
             throw ErrorCode.NEEDS_REREAD.exception(
                     "the query uses the aggregate function " + call.text() + " with several arguments");
         }
-        if (argument.kind() == Syntax.Kind.STAR) {
-            scope.requireTable(argument);
-            Operand ofRows = groups.addCall(call.text(), null);
+        Syntax argument = call.operand(0);
+        boolean distinct = argument.kind() == Syntax.Kind.DISTINCT;
+        if (distinct) {
+            argument = argument.operand(0);
+        } else if (argument.kind() == Syntax.Kind.STAR) {
+            scope.columns(argument);
+            if (!argument.operands().isEmpty() && (scope.ranges().size() > 1 || scope.isNested())) {
+                throw ErrorCode.NEEDS_REREAD.exception("the query uses a whole row as a value");
+            }
+            Operand ofRows = groups.addCall(new Groups.Call(call.text(), null, false));
             if (filter == null) {
                 return ofRows;
             }
@@ -183,19 +219,24 @@ final class SelectBinder {
         Binder binder = withoutAggregates("the argument of another");
         Cell input = new Cell(call.text(), binder.bind(argument), argument, scope).settled(rules);
         if (filter != null) {
-            input = filtered(input, condition(filter, "FILTER", withoutAggregates("FILTER")));
+            Operand passes = rules.condition(withoutAggregates("FILTER").bind(filter), "FILTER");
+            input = filtered(input, passes.expr(), filter);
         }
-        expansion.count(input.expr());
-        return groups.addCall(call.text(), input);
+        binding.expansion.count(input.expr());
+        if (scope.isNested()
+                && !CellRefs.allAmong(
+                        CellRefs.in(input.expr()), scope.rows().step().cells())) {
+            throw Binder.Aggregates.ofOuterQuery();
+        }
+        return groups.addCall(new Groups.Call(call.text(), input, distinct));
     }
 
-    /** No aggregate that the engine folds takes notice of a NULL. */
-    private Cell filtered(Cell argument, Cell filter) {
+    /** No aggregate that the engine keeps takes notice of a NULL. */
+    private Cell filtered(Cell argument, Expr passes, Syntax filter) {
         Expr value = argument.expr();
         Expr nothing = new Expr.Constant(null, value.type(), false);
-        Expr choice = new Expr.Choice(List.of(filter.expr(), value, nothing), value.type());
-        Syntax written =
-                Syntax.of(Syntax.Kind.CASE, "", filter.syntax(), argument.syntax(), Syntax.of(Syntax.Kind.NULL, ""));
+        Expr choice = new Expr.Choice(List.of(passes, value, nothing), value.type());
+        Syntax written = Syntax.of(Syntax.Kind.CASE, "", filter, argument.syntax(), Syntax.of(Syntax.Kind.NULL, ""));
         return new Cell(argument.name(), Operand.of(choice, List.of(argument.value())), written, scope);
     }
 }

@@ -8,9 +8,9 @@ import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
 import net.sf.jsqlparser.expression.Alias;
-import net.sf.jsqlparser.expression.Expression;
-import net.sf.jsqlparser.schema.Table;
 import net.sf.jsqlparser.statement.Statement;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.PlainSelect;
@@ -18,10 +18,13 @@ import net.sf.jsqlparser.statement.select.SelectItem;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses the SELECTs of one query, each without its subqueries. GROUP BY is shown to the parser as a select list of its
- * own, and HAVING as a WHERE clause, so that none of other databases' grammar for them applies.
+ * Parses the SELECTs of one query, each without its subqueries. GROUP BY, ORDER BY and counts of rows are shown
+ * to the parser as select lists of their own, and HAVING and ON as WHERE clauses, so that none of other databases' grammar
+ * for them applies.
  */
 final class SelectParser {
+
+    private static final Set<String> UNSERVED_CLAUSES = Set.of("union", "intersect", "except", "window", "for");
 
     private final String sql;
     private final Placeholders placeholders;
@@ -36,43 +39,103 @@ final class SelectParser {
         this.rules = rules;
     }
 
-    /** @param end the token that follows the SELECT */
-    SelectSyntax parse(List<Token> tokens, Token end) {
+    /** @param after the token that follows the SELECT */
+    SelectSyntax parse(List<Token> all, Token after) {
+        int from = Tokens.find(all, 0, i -> Tokens.isFrom(all, i));
+        int unserved = Tokens.find(all, 0, i -> UNSERVED_CLAUSES.contains(Tokens.keyword(all, i)));
+        if (unserved < all.size()) {
+            throw Keywords.refusal(all.get(unserved), sql);
+        }
+        int order = Tokens.find(all, 0, i -> OrderClauses.startAt(all, i));
+        List<Token> tokens = all.subList(0, order);
+        Token end = order < all.size() ? all.get(order) : after;
         int having = Tokens.find(tokens, 0, i -> Tokens.keyword(tokens, i).equals("having"));
         int group = Math.min(having, Tokens.find(tokens, 0, i -> startsGroupBy(tokens, i)));
-        Token afterGroup = having < tokens.size() ? tokens.get(having) : end;
-        // All are respelled before any is parsed: what only the database can run need not be understood.
-        ParserInput head = input(tokens.subList(0, group), group < having ? tokens.get(group) : afterGroup);
-        List<Token> keys = group < having ? keys(tokens.subList(group, having), afterGroup) : List.of();
-        ParserInput keyList = keys.isEmpty() ? null : input(keys, afterGroup);
+        int where = Math.min(
+                group, Tokens.find(tokens, from, i -> Tokens.keyword(tokens, i).equals("where")));
+        IntFunction<Token> at = index -> index < tokens.size() ? tokens.get(index) : end;
+        boolean distinct = Tokens.at(tokens, 1).is("distinct");
+        if (distinct && Tokens.at(tokens, 2).is("on")) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query uses DISTINCT ON");
+        }
+        List<Token> list = tokens.subList(distinct ? 2 : 1, Math.min(from, where));
+        if (distinct && (list.isEmpty() || list.get(0).is("all"))) {
+            throw at.apply(2).unexpected(sql);
+        }
+        boolean selectsNothing =
+                list.isEmpty() || (list.size() == 1 && list.get(0).is("all"));
+
+        // The parser sees a table's name in place of the FROM clause.
+        List<Token> shown = new ArrayList<>(tokens.subList(0, 1));
+        shown.addAll(selectsNothing ? List.of(new Token(Token.Kind.WORD, "null", end.offset())) : list);
+        if (from < where) {
+            shown.add(tokens.get(from));
+            shown.add(new Token(Token.Kind.WORD, "rows", at.apply(from + 1).offset()));
+        }
+        shown.addAll(tokens.subList(where, group));
+        // These are respelled before any is parsed: what only the database can run need not be understood.
+        ParserInput head = input(shown, at.apply(group));
+        List<Token> keys = group < having ? keys(tokens.subList(group, having), at.apply(having)) : List.of();
+        ParserInput keyList = keys.isEmpty() ? null : input(keys, at.apply(having));
         ParserInput condition = having == tokens.size() ? null : input(tokens.subList(having, tokens.size()), end);
+        FromSyntax source = from < where ? from(tokens.subList(from + 1, where), at.apply(where)) : null;
+        OrderClauses tail = new OrderClauses(sql, all.subList(order, all.size()), after);
 
         PlainSelect select = plainSelect(head);
-        Table from = table(select);
+        if (source == null) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query reads no table");
+        }
         SyntaxReader reader = reader(head);
+        return new SelectSyntax(
+                distinct,
+                selectsNothing ? List.of() : items(select, head),
+                source,
+                select.getWhere() == null ? null : reader.read(select.getWhere()),
+                keyList != null ? spread(expressions(keyList)) : group < having ? List.of() : null,
+                condition == null ? null : condition(condition),
+                orderBy(tail, after),
+                count(tail.offset, after),
+                count(tail.limit, after));
+    }
+
+    private FromSyntax from(List<Token> clause, Token end) {
+        return new FromParser(sql, clause, end, dialect, rules, (on, following) -> condition(input(on, following)))
+                .parse();
+    }
+
+    private List<SelectSyntax.Item> items(PlainSelect select, ParserInput input) {
+        SyntaxReader reader = reader(input);
         List<SelectSyntax.Item> items = new ArrayList<>();
         for (SelectItem<?> item : select.getSelectItems()) {
             Syntax value = item.getExpression() instanceof AllColumns all
                     ? reader.star(all)
                     : reader.read(item.getExpression());
+            Alias alias = item.getAlias();
             boolean bareStar =
                     value.kind() == Syntax.Kind.STAR && value.operands().isEmpty();
-            if (item.getAlias() != null && (bareStar || item.getAlias().getAliasColumns() != null)) {
-                throw head.unexpected(head.original(item.getAlias().getName()));
+            if (alias != null && (bareStar || alias.getAliasColumns() != null)) {
+                throw input.unexpected(input.original(alias.getName()));
             }
-            items.add(new SelectSyntax.Item(value, alias(item.getAlias(), reader)));
+            items.add(new SelectSyntax.Item(value, alias == null ? null : reader.name(alias.getName())));
         }
-        Expression where = select.getWhere();
-        return new SelectSyntax(
-                items,
-                reader.names(from),
-                alias(from.getAlias(), reader),
-                columnAliases(from.getAlias(), reader),
-                where == null ? null : reader.read(where),
-                keyList != null ? expressions(keyList) : group < having ? List.of() : null,
-                condition == null
-                        ? null
-                        : reader(condition).read(plainSelect(condition).getWhere()));
+        return items;
+    }
+
+    private Syntax condition(ParserInput input) {
+        return reader(input).read(plainSelect(input).getWhere());
+    }
+
+    private List<SelectSyntax.Order> orderBy(OrderClauses tail, Token end) {
+        List<SelectSyntax.Order> order = new ArrayList<>();
+        for (Syntax value : tail.values.isEmpty() ? List.<Syntax>of() : expressions(input(tail.values, end))) {
+            OrderClauses.Direction direction = tail.directions.get(order.size());
+            order.add(new SelectSyntax.Order(value, direction.descending(), direction.nullsFirst()));
+        }
+        return order;
+    }
+
+    private @Nullable Syntax count(List<Token> clause, Token end) {
+        return clause.isEmpty() ? null : expressions(input(clause, end)).get(0);
     }
 
     /** What a SELECT of one expression, without a table, selects. */
@@ -118,25 +181,25 @@ final class SelectParser {
     private List<Syntax> expressions(ParserInput input) {
         PlainSelect select = plainSelect(input);
         if (select.getFromItem() != null || select.getWhere() != null) {
-            throw ErrorCode.INVALID_SQL.exception("FROM and WHERE come before GROUP BY");
+            throw ErrorCode.INVALID_SQL.exception("FROM and WHERE come before GROUP BY and ORDER BY");
         }
         SyntaxReader reader = reader(input);
-        List<Syntax> keys = new ArrayList<>();
+        List<Syntax> values = new ArrayList<>();
         for (SelectItem<?> item : select.getSelectItems()) {
             if (item.getAlias() != null) {
                 throw input.unexpected(input.original(item.getAlias().getName()));
             }
-            spread(reader.read(item.getExpression()), keys);
+            values.add(reader.read(item.getExpression()));
         }
-        return keys;
+        return values;
     }
 
-    private static void spread(Syntax key, List<Syntax> keys) {
-        if (key.kind() == Syntax.Kind.ROW && key.text().isEmpty()) {
-            key.operands().forEach(field -> spread(field, keys));
-        } else {
-            keys.add(key);
+    private static List<Syntax> spread(List<Syntax> written) {
+        List<Syntax> keys = new ArrayList<>();
+        for (Syntax key : written) {
+            keys.addAll(key.kind() == Syntax.Kind.ROW && key.text().isEmpty() ? spread(key.operands()) : List.of(key));
         }
+        return keys;
     }
 
     private ParserInput input(List<Token> tokens, Token end) {
@@ -160,34 +223,5 @@ final class SelectParser {
             return select;
         }
         throw ErrorCode.INVALID_SQL.exception("the query is not of the form SELECT ... FROM ... WHERE ...");
-    }
-
-    private static Table table(PlainSelect select) {
-        if (select.getFromItem() == null) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query reads no table");
-        }
-        if (select.getJoins() != null && !select.getJoins().isEmpty()) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query joins tables");
-        }
-        if (select.getFromItem() instanceof Table table) {
-            return table;
-        }
-        throw ErrorCode.NEEDS_REREAD.exception("the query's FROM clause is not the name of a table");
-    }
-
-    private static @Nullable String alias(@Nullable Alias alias, SyntaxReader reader) {
-        return alias == null ? null : reader.name(alias.getName());
-    }
-
-    private static List<String> columnAliases(@Nullable Alias alias, SyntaxReader reader) {
-        if (alias == null || alias.getAliasColumns() == null) {
-            return List.of();
-        }
-        if (alias.getAliasColumns().stream().anyMatch(column -> column.colDataType != null)) {
-            throw ErrorCode.INVALID_SQL.exception("the list after an alias takes only names, with commas between them");
-        }
-        return alias.getAliasColumns().stream()
-                .map(column -> reader.name(column.name))
-                .toList();
     }
 }

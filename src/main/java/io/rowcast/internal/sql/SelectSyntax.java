@@ -7,18 +7,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * One SELECT, as written.
  *
- * @param from the stored parts of the name in its FROM clause
- * @param columnAliases the names that follow the alias
  * @param groupBy null without the clause. Parenthesised lists are spread out, so it is empty for {@code ()}
+ * @param limit also the count of FETCH; null for LIMIT ALL too
  */
 record SelectSyntax(
+        boolean distinct,
         List<Item> items,
-        List<String> from,
-        @Nullable String alias,
-        List<String> columnAliases,
+        FromSyntax from,
         @Nullable Syntax where,
         @Nullable List<Syntax> groupBy,
-        @Nullable Syntax having) {
+        @Nullable Syntax having,
+        List<Order> orderBy,
+        @Nullable Syntax offset,
+        @Nullable Syntax limit) {
 
     record Item(Syntax value, @Nullable String alias) {}
+
+    record Order(Syntax value, boolean descending, boolean nullsFirst) {}
 }

@@ -148,7 +148,7 @@ final class SyntaxReader {
         if (!table.isEmpty()) {
             throw input.unexpected(token);
         }
-        return literal(token);
+        return token.is(ParserInput.SUBQUERY) ? Syntax.subquery(input.hidden(token)) : literal(token);
     }
 
     Syntax star(AllColumns all) {

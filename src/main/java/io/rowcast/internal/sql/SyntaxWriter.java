@@ -70,7 +70,8 @@ final class SyntaxWriter {
                 list("((", operands.subList(0, 1), "", ")");
                 list("[", operands.subList(1, operands.size()), "][", "])");
             }
-            case STAR, FILTER -> throw new IllegalArgumentException(syntax.kind() + " is only part of an aggregate");
+            case STAR, FILTER, DISTINCT, SUBQUERY ->
+                throw new IllegalArgumentException(syntax.kind() + " is no value of one row");
         }
     }
 

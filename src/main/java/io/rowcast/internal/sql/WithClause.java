@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the WITH clause that a query starts with. */
 final class WithClause {
@@ -20,7 +21,7 @@ final class WithClause {
     private int next = 1;
 
     /** @param end the token that follows the query */
-    WithClause(String sql, List<Token> tokens, Token end, Dialect dialect, WithQueries outer) {
+    WithClause(String sql, List<Token> tokens, Token end, Dialect dialect, WithQueries outer, @Nullable Scope around) {
         this.sql = sql;
         this.tokens = tokens;
         this.end = end;
@@ -33,7 +34,7 @@ final class WithClause {
             String name = name();
             List<String> columns = columns();
             WithQueries sees = new WithQueries(outer, clause, clause.size());
-            if (clause.put(name, new WithQueries.Query(name, columns, body(), sees)) != null) {
+            if (clause.put(name, new WithQueries.Query(name, columns, body(), sees, around)) != null) {
                 throw ErrorCode.INVALID_SQL.exception("WITH defines " + Token.excerpt(name) + " twice");
             }
         } while (takes(","));

@@ -17,7 +17,7 @@ record WithQueries(@Nullable WithQueries outer, Map<String, Query> clause, int v
 
     static final WithQueries NONE = new WithQueries(null, Map.of(), 0);
 
-    /** One of them. It is resolved when it is first used. */
+    /** One of them. It is resolved when it is used. */
     static final class Query {
 
         /** With its parentheses. */
@@ -25,23 +25,28 @@ record WithQueries(@Nullable WithQueries outer, Map<String, Query> clause, int v
 
         final WithQueries sees;
 
+        /** The columns of the query in whose condition its WITH clause stands. */
+        final @Nullable Scope outer;
+
         private final String name;
         private final List<String> columns;
         private @Nullable Rows rows;
         private @Nullable RowcastException refusal;
 
-        Query(String name, List<String> columns, List<Token> body, WithQueries sees) {
+        Query(String name, List<String> columns, List<Token> body, WithQueries sees, @Nullable Scope outer) {
+            this.outer = outer;
             this.name = name;
             this.columns = columns;
             this.body = body;
             this.sees = sees;
         }
 
-        Rows rows(Supplier<Rows> resolveBody) {
+        /** @param anew whether the rows of an earlier use will not do */
+        Rows rows(Supplier<Rows> resolveBody, boolean anew) {
             if (refusal != null) {
                 throw refusal;
             }
-            if (rows == null) {
+            if (rows == null || anew) {
                 try {
                     rows = resolveBody.get().renamed(name, columns);
                 } catch (RowcastException e) {

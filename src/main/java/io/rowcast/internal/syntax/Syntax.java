@@ -51,7 +51,11 @@ public final class Syntax {
         ROW,
         ARRAY,
         /** The array, then one subscript for each dimension. */
-        SUBSCRIPT
+        SUBSCRIPT,
+        /** Around the first argument of a call. */
+        DISTINCT,
+        /** It has {@link Syntax#tokens} and no operands. */
+        SUBQUERY
     }
 
     private final Kind kind;
@@ -59,7 +63,14 @@ public final class Syntax {
     private final List<Syntax> operands;
     private final int depth;
 
+    private final List<Token> tokens;
+
     public Syntax(Kind kind, String text, List<Syntax> operands) {
+        this(kind, text, operands, List.of());
+    }
+
+    private Syntax(Kind kind, String text, List<Syntax> operands, List<Token> tokens) {
+        this.tokens = tokens;
         this.kind = kind;
         this.text = text;
         this.operands = List.copyOf(operands);
@@ -70,6 +81,10 @@ public final class Syntax {
 
     public static Syntax of(Kind kind, String text, Syntax... operands) {
         return new Syntax(kind, text, List.of(operands));
+    }
+
+    public static Syntax subquery(List<Token> tokens) {
+        return new Syntax(Kind.SUBQUERY, "", List.of(), tokens);
     }
 
     public static void requireDepth(int depth) {
@@ -93,6 +108,11 @@ public final class Syntax {
 
     public Syntax operand(int position) {
         return operands.get(position);
+    }
+
+    /** Those of a subquery, with its parentheses. */
+    public List<Token> tokens() {
+        return tokens;
     }
 
     public boolean isQuantifier() {

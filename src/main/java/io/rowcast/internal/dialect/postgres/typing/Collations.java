@@ -55,7 +55,7 @@ final class Collations {
     }
 
     /** The collation in force; C where no text takes part. */
-    private Collation of(List<Operand> operands) {
+    Collation of(List<Operand> operands) {
         if (operands.stream().noneMatch(Operand::isCollatable)) {
             return Collation.C;
         }

@@ -8,6 +8,7 @@ import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.dialect.postgres.catalog.PostgresTypeNames;
 import io.rowcast.internal.dialect.postgres.function.PostgresCasts;
+import io.rowcast.internal.dialect.postgres.value.PostgresOrderings;
 import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.ComparisonOperator;
@@ -15,6 +16,7 @@ import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.Collation;
+import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
@@ -58,7 +60,7 @@ public final class PostgresExpressions implements ExpressionRules {
 
     @Override
     public AggregateRules aggregates() {
-        return new PostgresAggregates(schema);
+        return new PostgresAggregates(schema, comparisons);
     }
 
     @Override
@@ -128,6 +130,36 @@ public final class PostgresExpressions implements ExpressionRules {
             return new Expr.Test(Expr.Test.Kind.IS_NULL, output(isNullLiteral(left) ? right : left));
         }
         return comparisons.compare(operator, left, right);
+    }
+
+    @Override
+    public void requireOrder(Operand value) {
+        Conversions.requireModelled(
+                value.kind() == TypeKind.ARRAY ? value.type().elementType() : value.type());
+        if (PostgresOrderings.of(value.type()).isEmpty()) {
+            throw ErrorCode.TYPE_MISMATCH.exception(
+                    "values of type " + value.type() + " cannot be sorted. Cast them to jsonb or text");
+        }
+        collations.of(List.of(value));
+    }
+
+    @Override
+    public Ordering order(Operand value) {
+        return comparisons.ordering(ComparisonOperator.LESS, Conversions.bare(value.type()), List.of(value));
+    }
+
+    @Override
+    public Expr rowCount(Operand count, String clause) {
+        if (count.kind() != TypeKind.UNKNOWN && Conversions.category(count.type()) != Conversions.Category.NUMBER) {
+            Conversions.requireModelled(count.type());
+            throw ErrorCode.TYPE_MISMATCH.exception(clause + " needs a number, not " + count.type());
+        }
+        if (count.kind().isInteger()
+                && count.expr() instanceof Expr.Constant literal
+                && literal.value() instanceof Number number) {
+            return new Expr.Constant(number.longValue(), SqlType.BIGINT, false);
+        }
+        return stored(count, SqlType.BIGINT);
     }
 
     private static boolean isNullLiteral(Operand operand) {

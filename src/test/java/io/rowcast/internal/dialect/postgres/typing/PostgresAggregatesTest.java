@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.AggregateRules;
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.postgres.value.ServerAnswers;
 import io.rowcast.internal.plan.Aggregate;
@@ -22,7 +23,7 @@ class PostgresAggregatesTest {
 
     private static final SqlType POINT = SqlType.of(TypeKind.OTHER, "point");
 
-    private final PostgresAggregates rules = new PostgresAggregates(ServerAnswers.schema("UTC", 15));
+    private final AggregateRules rules = new PostgresExpressions(ServerAnswers.schema("UTC", 15)).aggregates();
 
     @Test
     void anyTypeIsCountedButOnlyNumbersAreAddedUp() {
@@ -36,16 +37,17 @@ class PostgresAggregatesTest {
 
     @Test
     void aUsersFunctionOfTheSameNameMightBeTheOneMeant() {
-        PostgresAggregates shadowed = new PostgresAggregates(new DatabaseSchema(
-                Map.of(),
-                Map.of(),
-                Map.of(),
-                Collation.C,
-                Set.of("sum"),
-                Set.of("sum"),
-                List.of(),
-                ZoneOffset.UTC,
-                15));
+        AggregateRules shadowed = new PostgresExpressions(new DatabaseSchema(
+                        Map.of(),
+                        Map.of(),
+                        Map.of(),
+                        Collation.C,
+                        Set.of("sum"),
+                        Set.of("sum"),
+                        List.of(),
+                        ZoneOffset.UTC,
+                        15))
+                .aggregates();
         Operand amount = column(SqlType.INTEGER);
         assertRefused(() -> shadowed.aggregate("sum", amount, 0), "NEEDS_REREAD", "another function named sum");
         assertThat(shadowed.aggregate("pg_catalog.sum", amount, 0)).isEqualTo(rules.aggregate("sum", amount, 0));
