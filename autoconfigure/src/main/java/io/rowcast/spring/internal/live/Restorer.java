@@ -20,10 +20,12 @@ import io.rowcast.spring.internal.store.Ledger;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
@@ -43,6 +45,9 @@ final class Restorer {
     /** They say nothing about the query, so they fail the start and leave its state as it is. */
     private static final Set<String> NOT_THE_QUERY =
             Set.of("UNAVAILABLE", "READ_TIMEOUT", "INTERRUPTED", "DAMAGED_STATE");
+
+    /** Starts the name of a state that has no members: a table's retained rows, which the engine writes and removes. */
+    private static final String SHARED_ROWS = "rows.";
 
     /** Of subscriptions that are not declared. There may be a million. */
     private static final int MOST_REPORTED = 100;
@@ -81,8 +86,13 @@ final class Restorer {
     void run(@Nullable String gap, Supplier<Fence> fence) {
         findNewIds();
         keeper.store().ledger().forEachExtent(extent -> extents.put(extent.subscription(), extent));
-        forEachState(this::restore);
-        // So that what follows is published at the position, and not at the start of the log.
+        forEachState(
+                this::restore,
+                rows -> engine.restore(List.of(), rows, run.delivery().results()));
+        // So that what follows is published at the position, and not at the start of the log. It also drops the
+        // retained rows
+        // that nobody goes on from, such as a recreated table's, before one that starts afresh can take them for
+        // current.
         engine.dispatch(Transaction.of(capture.startPosition()), run.delivery().results());
         if (gap == null) {
             owedSnapshots.forEach(member -> roster.reset(engine, member));
@@ -117,10 +127,12 @@ final class Restorer {
         }
         named.addAll(declared.keySet());
         Set<String> stored = new HashSet<>();
-        forEachState((state, entries) -> entries.takeDefinitions().stream()
-                .map(Definitions::idOf)
-                .filter(named::contains)
-                .forEach(stored::add));
+        forEachState(
+                (state, entries) -> entries.takeDefinitions().stream()
+                        .map(Definitions::idOf)
+                        .filter(named::contains)
+                        .forEach(stored::add),
+                rows -> {});
         declared.values().stream()
                 .filter(one -> !stored.contains(one.id()))
                 .forEach(one -> one.formerIds().stream()
@@ -129,10 +141,13 @@ final class Restorer {
                         .ifPresent(former -> newIds.put(former, one.id())));
     }
 
-    private void forEachState(BiConsumer<String, StateEntries> action) {
+    private void forEachState(
+            BiConsumer<String, StateEntries> ofMembers, Consumer<Iterator<Map.Entry<byte[], byte[]>>> ofRows) {
         keeper.store().load((state, entries) -> {
-            if (!state.equals(SourceState.NAME)) {
-                action.accept(state, new StateEntries(entries));
+            if (state.startsWith(SHARED_ROWS)) {
+                ofRows.accept(entries);
+            } else if (!state.equals(SourceState.NAME)) {
+                ofMembers.accept(state, new StateEntries(entries));
             }
         });
     }
