@@ -29,10 +29,18 @@ interface ChunkRows extends Repository<ChunkRow, ChunkRow.Id> {
     @Nullable
     ChunkRow part(String source, int shard, long firstDelta, long lastDelta, int part);
 
-    /** Spares the run that spans exactly these deltas. */
+    /** Parts of the runs that start within the deltas. Spares the merged run, which may be one of them. */
     @Modifying
     @Query("""
             delete from ChunkRow r where r.source = ?1 and r.shard = ?2 and r.firstDelta between ?3 and ?4
-            and not (r.firstDelta = ?3 and r.lastDelta = ?4) and r.part between ?5 and ?6""")
-    int deleteWithin(String source, int shard, long firstDelta, long lastDelta, int fromPart, int toPart);
+            and not (r.firstDelta = ?7 and r.lastDelta = ?8) and r.part between ?5 and ?6""")
+    int deleteWithin(
+            String source,
+            int shard,
+            long fromDelta,
+            long toDelta,
+            int fromPart,
+            int toPart,
+            long mergedFirst,
+            long mergedLast);
 }

@@ -83,11 +83,28 @@ final class ShardContents {
         });
     }
 
+    /** A few megabytes at a time, since H2 holds a statement's rows in memory. */
     private void delete(int shard, List<Run> runs, long first, long last) {
+        int start = 0;
+        long bytes = 0;
+        for (int i = 0; i < runs.size(); i++) {
+            bytes += runs.get(i).bytes();
+            if (bytes >= PARTS_DELETED_AT_ONCE * Run.CHUNK_BYTES || i == runs.size() - 1) {
+                deleteTogether(shard, runs.subList(start, i + 1), first, last);
+                start = i + 1;
+                bytes = 0;
+            }
+        }
+    }
+
+    private void deleteTogether(int shard, List<Run> runs, long first, long last) {
+        long from = runs.get(0).firstDelta();
+        long to = runs.get(runs.size() - 1).lastDelta();
         long left = runs.stream().mapToLong(Run::parts).sum();
         long most = runs.stream().mapToLong(Run::parts).max().orElse(0);
         for (int part = 0; part < most; part += PARTS_DELETED_AT_ONCE) {
-            left -= unit.chunks.deleteWithin(source, shard, first, last, part, part + PARTS_DELETED_AT_ONCE - 1);
+            left -= unit.chunks.deleteWithin(
+                    source, shard, from, to, part, part + PARTS_DELETED_AT_ONCE - 1, first, last);
         }
         if (left != 0) {
             throw Failures.unavailable("another instance is merging shard " + shard);
