@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.store.StoreException.Kind;
+import java.net.SocketTimeoutException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.Set;
@@ -68,6 +69,22 @@ final class Failures {
 
     static boolean hasState(StoreException failure, String state) {
         return failure.getCause() instanceof SQLException sql && state.equals(sql.getSQLState());
+    }
+
+    /** Whether PostgreSQL gave up a statement or a lock, or its driver gave up an answer. */
+    static boolean isTimeout(StoreException failure) {
+        return hasState(failure, "57014")
+                || hasState(failure, "55P03")
+                || (failure.getCause() instanceof SQLException sql && sql.getCause() instanceof SocketTimeoutException);
+    }
+
+    static StoreException standbyAbsent(String standbys, StoreException timeout) {
+        return new StoreException(
+                Kind.UNAVAILABLE,
+                "Rowcast's store is unavailable: a commit is waiting for a synchronous standby, since"
+                        + " synchronous_standby_names is '" + standbys
+                        + "'. Start that standby, or take it off the list.",
+                timeout.getCause());
     }
 
     /** Whether another transaction was in the way. */

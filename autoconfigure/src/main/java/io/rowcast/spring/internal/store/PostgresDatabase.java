@@ -36,6 +36,15 @@ final class PostgresDatabase implements StoreDatabase {
                 as settings (name, wanted)
             where pg_catalog.current_setting(name, true) is not null""";
 
+    /** A commit goes on waiting, with its locks, after its client has left. One with a healthy standby waits only briefly. */
+    private static final String AWAITED_STANDBYS = """
+            select pg_catalog.current_setting('synchronous_standby_names') from pg_catalog.pg_stat_activity
+            where wait_event = 'SyncRep' and datname = current_database()
+                and application_name = pg_catalog.current_setting('application_name')
+                and query_start < now() - interval '1 second'""";
+
+    private static final Duration DIAGNOSIS_TIMEOUT = Duration.ofSeconds(2);
+
     private final DirectConnections connections;
     private final Duration timeout;
 
@@ -164,6 +173,19 @@ final class PostgresDatabase implements StoreDatabase {
     @Override
     public void harden(Connection connection) {
         // COMMIT has waited for the log.
+    }
+
+    @Override
+    public StoreException explain(StoreException failure) {
+        if (!Failures.isTimeout(failure)) {
+            return failure;
+        }
+        try (Connection connection = connections.open(DIAGNOSIS_TIMEOUT)) {
+            List<String> standbys = texts(connection, AWAITED_STANDBYS);
+            return standbys.isEmpty() ? failure : Failures.standbyAbsent(standbys.get(0), failure);
+        } catch (SQLException unreachable) {
+            return failure;
+        }
     }
 
     private static List<String> texts(Connection connection, String sql, Object... binds) throws SQLException {

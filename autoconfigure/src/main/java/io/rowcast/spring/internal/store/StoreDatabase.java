@@ -43,4 +43,9 @@ interface StoreDatabase {
 
     /** Returns once all that has been committed would survive a power cut. */
     void harden(Connection connection) throws SQLException;
+
+    /** The same failure, with its cause named if the driver's message hides that. */
+    default StoreException explain(StoreException failure) {
+        return failure;
+    }
 }

@@ -54,7 +54,9 @@ final class StorePool implements AutoCloseable {
                 giveBack(connection, committed || rollBack(connection));
             }
         } catch (SQLException e) {
-            throw Failures.of(e);
+            throw database.explain(Failures.of(e));
+        } catch (StoreException e) {
+            throw database.explain(e);
         } finally {
             free.release();
         }

@@ -217,6 +217,18 @@ class CommitTest {
         }
     }
 
+    @Test
+    void absentStandbyIsNamed() {
+        try (ThrowawayPostgres server = ThrowawayPostgres.start(Map.of("synchronous_standby_names", "replica1"))) {
+            Stores stores = Site.stores(server.url("postgres"), "shop", 2, Duration.ofSeconds(3), false);
+            String cause = "waiting for a synchronous standby, since synchronous_standby_names is 'replica1'";
+
+            fails(Kind.UNAVAILABLE, cause, stores::open);
+            // This one waits for the locks of the first one's commit.
+            fails(Kind.UNAVAILABLE, cause, stores::open);
+        }
+    }
+
     private static String synchronousCommit(String url) throws SQLException {
         StoreDatabase database = new PostgresDatabase(new DirectConnections(url, Properties::new), Site.TIMEOUT);
         try (Connection connection = database.connect(Site.TIMEOUT);
