@@ -53,10 +53,10 @@ final class DeclarationScanner {
         if (!AnnotationUtils.isCandidateClass(type, Subscribe.class)) {
             return Map.of();
         }
-        MethodIntrospector.MetadataLookup<Subscribe> lookup =
-                method -> AnnotatedElementUtils.hasAnnotation(method, Bean.class)
-                        ? null
-                        : AnnotatedElementUtils.findMergedAnnotation(method, Subscribe.class);
+        MethodIntrospector.MetadataLookup<Subscribe> lookup = method -> {
+            Subscribe found = AnnotatedElementUtils.findMergedAnnotation(method, Subscribe.class);
+            return found == null || AnnotatedElementUtils.hasAnnotation(method, Bean.class) ? null : found;
+        };
         try {
             return MethodIntrospector.selectMethods(type, lookup);
         } catch (IllegalStateException | NoClassDefFoundError e) {
