@@ -27,6 +27,9 @@ class LargeTransactionTest {
     private static final int ROWS = 70_000;
     private static final int ROW_BYTES = 2000;
 
+    /** Only ends a hang: other tests share the cores, and these take a minute alone. */
+    private static final Duration PATIENCE = Duration.ofMinutes(10);
+
     @AutoClose
     private final TestDatabase database = new TestDatabase();
 
@@ -67,7 +70,7 @@ class LargeTransactionTest {
                 .redirectOutput(output.toFile())
                 .start();
         try {
-            application.waitFor(3, TimeUnit.MINUTES);
+            application.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } finally {
             application.destroyForcibly().waitFor();
         }
@@ -116,10 +119,10 @@ class LargeTransactionTest {
                     Applications.withoutJpa(PaidCount.class).run(arguments)) {
                 Rowcast rowcast = application.getBean(Rowcast.class);
                 JdbcTemplate jdbc = application.getBean(JdbcTemplate.class);
-                rowcast.sync(Duration.ofMinutes(3));
+                rowcast.sync(PATIENCE);
                 jdbc.update("update meter set paid = true");
                 jdbc.update("insert into meter values (0, true)");
-                rowcast.sync(Duration.ofMinutes(3));
+                rowcast.sync(PATIENCE);
                 PaidCount heard = application.getBean(PaidCount.class);
                 System.out.println("Counted " + heard.counts);
                 System.out.println("Saw " + heard.inSnapshot + " in the snapshot and " + heard.paid + " paid");

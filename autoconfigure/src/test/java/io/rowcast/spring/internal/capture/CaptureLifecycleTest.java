@@ -99,7 +99,8 @@ class CaptureLifecycleTest {
         first.close();
 
         try {
-            await().until(() -> database.slot("active").contains("f"));
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> database.slot("active").contains("f"));
             ConfigurableApplicationContext second =
                     database.start(new SpringApplicationBuilder(Listening.class, Errands.class));
             assertThat(second.getBean(Errands.class).next()).isEqualTo(1);

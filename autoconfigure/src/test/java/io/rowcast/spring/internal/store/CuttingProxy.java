@@ -58,7 +58,7 @@ final class CuttingProxy implements AutoCloseable {
         Held request = held.get();
         request.server.getOutputStream().write(Site.bytes(request.bytes));
         request.server.shutdownOutput();
-        await().until(request.server::isClosed);
+        await().atMost(Site.PATIENCE).until(request.server::isClosed);
     }
 
     private void requests(Socket client, Socket server, AtomicBoolean doomed) throws IOException {
@@ -90,6 +90,10 @@ final class CuttingProxy implements AutoCloseable {
         try (server;
                 client) {
             for (int n; (n = server.getInputStream().read(buffer)) > 0; ) {
+                if (client.isClosed()) {
+                    // The answer to a delayed request. The server closes when it has given all of it.
+                    continue;
+                }
                 if (doomed.get() && Site.text(Arrays.copyOf(buffer, n)).contains("COMMIT")) {
                     return;
                 }

@@ -125,7 +125,7 @@ class DamageTest {
             grow.run();
             site.execute("delete from #chunk where part = 1");
 
-            await().untilAsserted(() -> fails(Kind.UNUSABLE, "is missing", grow::run));
+            await().atMost(Site.PATIENCE).untilAsserted(() -> fails(Kind.UNUSABLE, "is missing", grow::run));
         }
     }
 

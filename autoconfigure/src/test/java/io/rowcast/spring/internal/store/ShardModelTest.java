@@ -44,7 +44,8 @@ class ShardModelTest {
                             assertThat(Site.contents(store)).isEqualTo(model);
                         }
                     }
-                    await().until(() -> site.number("select count(*) from #chunk where last_delta > first_delta") > 0);
+                    await().atMost(Site.PATIENCE)
+                            .until(() -> site.number("select count(*) from #chunk where last_delta > first_delta") > 0);
                     assertThat(Site.contents(store)).isEqualTo(model);
                     assertThat(store.head()).isEqualTo(head);
                 }
@@ -108,7 +109,7 @@ class ShardModelTest {
                     writer.removeAll("state " + (current - 2), new byte[0]);
                 });
             }
-            await().until(() -> site.number("select sum(plain_bytes) from #chunk") < 3_000_000);
+            await().atMost(Site.PATIENCE).until(() -> site.number("select sum(plain_bytes) from #chunk") < 3_000_000);
             assertThat(Site.contents(store)).containsOnlyKeys("state 298/key", "state 299/key");
         }
     }

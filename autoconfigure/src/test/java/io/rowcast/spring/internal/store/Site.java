@@ -24,6 +24,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 final class Site implements AutoCloseable {
 
     static final Duration TIMEOUT = Duration.ofSeconds(30);
+    static final Duration PATIENCE = Duration.ofMinutes(2);
 
     final String url;
     final String database;
