@@ -17,6 +17,7 @@
   <description>Tells a Spring application when the result of a query changes.</description>
 
   <modules>
+    <module>throwaway-common</module>
     <module>throwaway-postgres</module>
     <module>throwaway-kafka</module>
     <module>src</module>
@@ -37,8 +38,10 @@
     <error-prone.version>2.42.0</error-prone.version>
     <checkstyle.version>12.3.1</checkstyle.version>
     <nullaway.version>0.14.4</nullaway.version>
-    <!-- Tests are short, so the optimising compiler costs more than it saves. -->
-    <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+    <!-- Tests are short, so the optimising compiler costs more than it saves. Without it the code cache would shrink. -->
+    <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
+    <!-- The same on every file system, and the longest class, CrashTest, starts early. -->
+    <surefire.runOrder>alphabetical</surefire.runOrder>
   </properties>
 
   <dependencyManagement>
@@ -56,6 +59,11 @@
       <dependency>
         <groupId>io.rowcast</groupId>
         <artifactId>rowcast-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowcast</groupId>
+        <artifactId>rowcast-throwaway-common</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -12,6 +12,11 @@
   <name>Rowcast Spring Boot</name>
   <description>@Subscribe, change capture and delivery for Spring Boot.</description>
 
+  <properties>
+    <!-- More than two cores would need, since these tests also wait for servers. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.rowcast</groupId>

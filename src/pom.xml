@@ -12,6 +12,10 @@
   <name>Rowcast core</name>
   <description>The subscription engine, without Spring.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jspecify</groupId>

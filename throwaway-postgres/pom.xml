@@ -18,6 +18,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-throwaway-common</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>

@@ -1,10 +1,9 @@
 package io.rowcast.throwaway;
 
+import io.rowcast.throwaway.common.ReservedPort;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -23,11 +22,11 @@ final class InstalledServer implements Server {
 
     private final Path programs;
     private final Path home;
-    private final int port;
+    private final ReservedPort port;
     private final boolean root = "root".equals(System.getProperty("user.name"));
     private boolean stopped;
 
-    private InstalledServer(Path programs, Path home, int port) {
+    private InstalledServer(Path programs, Path home, ReservedPort port) {
         this.programs = programs;
         this.home = home;
         this.port = port;
@@ -35,7 +34,8 @@ final class InstalledServer implements Server {
 
     static InstalledServer start(Path programs, Map<String, String> settings, Consumer<Runnable> atExit)
             throws IOException {
-        InstalledServer server = new InstalledServer(programs, Files.createTempDirectory("rowcast-pg"), freePort());
+        InstalledServer server =
+                new InstalledServer(programs, Files.createTempDirectory("rowcast-pg"), new ReservedPort());
         server.initialise(settings);
         atExit.accept(server::stopAtExit);
         server.launch();
@@ -43,7 +43,7 @@ final class InstalledServer implements Server {
     }
 
     int port() {
-        return port;
+        return port.number();
     }
 
     @Override
@@ -91,6 +91,7 @@ final class InstalledServer implements Server {
         if (Files.exists(home.resolve("data/postmaster.pid"))) {
             run("pg_ctl", "stop", "--wait", "--mode=immediate", "--pgdata=data");
         }
+        port.close();
         try (Stream<Path> files = Files.walk(home)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
@@ -126,7 +127,7 @@ final class InstalledServer implements Server {
                 "--encoding=UTF8",
                 "--locale=" + locale,
                 "--no-sync");
-        List<String> lines = new ArrayList<>(List.of("port = " + port, "unix_socket_directories = ''"));
+        List<String> lines = new ArrayList<>(List.of("port = " + port.number(), "unix_socket_directories = ''"));
         settings.forEach((name, value) -> lines.add(name + " = '" + value + "'"));
         Files.write(home.resolve("data/postgresql.conf"), lines, StandardOpenOption.APPEND);
     }
@@ -153,12 +154,6 @@ final class InstalledServer implements Server {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("Interrupted while waiting for " + program);
-        }
-    }
-
-    private static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
         }
     }
 }

@@ -1,9 +1,8 @@
 package io.rowcast.throwaway.kafka;
 
+import io.rowcast.throwaway.common.ReservedPort;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -55,17 +54,13 @@ public final class ThrowawayKafka implements AutoCloseable {
     private static @Nullable ThrowawayKafka shared;
 
     private final Path home;
-    private final int port;
+    private final ReservedPort port = new ReservedPort();
+    private final ReservedPort controller = new ReservedPort();
     private @Nullable Process process;
 
     private ThrowawayKafka() throws IOException {
         home = Files.createTempDirectory("rowcast-kafka");
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        try (ServerSocket clients = new ServerSocket(0, 1, loopback);
-                ServerSocket controller = new ServerSocket(0, 1, loopback)) {
-            port = clients.getLocalPort();
-            Files.writeString(home.resolve("server.properties"), SETTINGS.formatted(port, controller.getLocalPort()));
-        }
+        Files.writeString(home.resolve("server.properties"), SETTINGS.formatted(port.number(), controller.number()));
     }
 
     /** One broker for all the tests in this JVM. It stops when the JVM does. */
@@ -88,7 +83,7 @@ public final class ThrowawayKafka implements AutoCloseable {
     }
 
     public String bootstrapServers() {
-        return "127.0.0.1:" + port;
+        return "127.0.0.1:" + port.number();
     }
 
     /** As {@code kill -9}. What the broker has acknowledged is in the system's cache, so it survives. */
@@ -165,7 +160,9 @@ public final class ThrowawayKafka implements AutoCloseable {
         if (!Files.exists(home)) {
             return;
         }
-        try (Stream<Path> files = Files.walk(home)) {
+        try (port;
+                controller;
+                Stream<Path> files = Files.walk(home)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
             }
