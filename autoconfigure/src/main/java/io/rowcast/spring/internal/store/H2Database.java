@@ -124,6 +124,14 @@ final class H2Database implements StoreDatabase {
     }
 
     @Override
+    public void unload(Connection connection) throws SQLException {
+        // H2 does so by itself, but too late for deleted rows, and then needs one buffer for all of them.
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("checkpoint");
+        }
+    }
+
+    @Override
     public void harden(Connection connection) throws SQLException {
         H2Header.write(connection);
         try (Statement statement = connection.createStatement()) {

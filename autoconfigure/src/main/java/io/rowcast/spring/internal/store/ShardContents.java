@@ -17,7 +17,7 @@ import org.springframework.data.domain.Limit;
  */
 final class ShardContents {
 
-    private static final int PARTS_DELETED_AT_ONCE = 16;
+    private static final int PARTS_DELETED_AT_ONCE = 8;
 
     private final StoreUnit unit;
     private final String source;
@@ -83,7 +83,7 @@ final class ShardContents {
         });
     }
 
-    /** A few megabytes at a time, since H2 holds a statement's rows in memory. */
+    /** A megabyte or two at a time, since H2 holds several copies of a statement's rows in memory. */
     private void delete(int shard, List<Run> runs, long first, long last) {
         int start = 0;
         long bytes = 0;
@@ -105,6 +105,7 @@ final class ShardContents {
         for (int part = 0; part < most; part += PARTS_DELETED_AT_ONCE) {
             left -= unit.chunks.deleteWithin(
                     source, shard, from, to, part, part + PARTS_DELETED_AT_ONCE - 1, first, last);
+            unit.unload();
         }
         if (left != 0) {
             throw Failures.unavailable("another instance is merging shard " + shard);

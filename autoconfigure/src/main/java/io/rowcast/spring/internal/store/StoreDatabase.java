@@ -44,6 +44,9 @@ interface StoreDatabase {
     /** Returns once all that has been committed would survive a power cut. */
     void harden(Connection connection) throws SQLException;
 
+    /** Writes out what the open transaction has changed so far, if the database keeps that in this JVM's heap. */
+    default void unload(Connection connection) throws SQLException {}
+
     /** The same failure, with its cause named if the driver's message hides that. */
     default StoreException explain(StoreException failure) {
         return failure;

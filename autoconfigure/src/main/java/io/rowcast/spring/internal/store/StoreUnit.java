@@ -25,6 +25,7 @@ import org.springframework.jdbc.datasource.AbstractDataSource;
  */
 final class StoreUnit implements AutoCloseable {
 
+    private final StoreDatabase database;
     private final StorePool pool;
     private final SessionFactory factory;
 
@@ -40,6 +41,7 @@ final class StoreUnit implements AutoCloseable {
     final RemovalRows removals;
 
     StoreUnit(StoreDatabase database, String quotedSchema, StorePool pool) {
+        this.database = database;
         this.pool = pool;
         this.factory = start(database, quotedSchema);
         try (Session session = factory.openSession()) {
@@ -140,6 +142,11 @@ final class StoreUnit implements AutoCloseable {
     /** Lets go of the entities that this transaction has read. */
     void forget() {
         session().clear();
+    }
+
+    /** The same for the rows that it has changed. */
+    void unload() {
+        session().doWork(database::unload);
     }
 
     private Session session() {
