@@ -131,6 +131,19 @@
 
   <profiles>
     <profile>
+      <!-- Only in this folder, where the core's sources would pass for the parent's and be checked twice. -->
+      <id>parent</id>
+      <activation>
+        <file>
+          <exists>${basedir}/config/checkstyle.xml</exists>
+        </file>
+      </activation>
+      <properties>
+        <spotless.skip>true</spotless.skip>
+        <checkstyle.skip>true</checkstyle.skip>
+      </properties>
+    </profile>
+    <profile>
       <!-- Compiles the modules; the sample shop's profile of the same name then runs it. -->
       <id>demo</id>
       <properties>
