@@ -87,7 +87,7 @@ final class Planner {
         if (reason != null && !options.rereadAllowed()) {
             throw ErrorCode.NEEDS_REREAD.exception(reason);
         }
-        return new Choice(request, single, result, reason);
+        return new Choice(request.orderedBy(single.order()), single, result, reason);
     }
 
     /** All that a query can be registered as. */
@@ -103,7 +103,11 @@ final class Planner {
             }
         }
         if (lackOfRows(single.plan(), catalog.table(single.plan().table()), true) != null) {
-            variants.add(compiler.retain(query.sql(), query::bindsFor, Lifetime.UNLIMITED));
+            try {
+                variants.add(compiler.retain(query.sql(), query::bindsFor, Lifetime.UNLIMITED));
+            } catch (RowcastException onlyTheDatabaseCanSortIt) {
+                return variants;
+            }
         }
         return variants;
     }
@@ -273,7 +277,11 @@ final class Planner {
         WindowPlan window = plan.window();
         Stream<Expr> beforeOutputs =
                 window == null ? Stream.of(plan.filter()) : Stream.of(plan.filter(), window.time(), window.filter());
-        return Stream.concat(beforeOutputs, plan.outputs().stream().map(SelectPlan.Output::value))
+        Stream<Expr> sorted = plan.grouping() == null
+                ? plan.order().items().stream().map(SelectPlan.Order.Item::value)
+                : Stream.empty();
+        return Stream.of(beforeOutputs, plan.outputs().stream().map(SelectPlan.Output::value), sorted)
+                .flatMap(expressions -> expressions)
                 .flatMap(expression -> Templates.leaves(expression, Expr.ColumnRef.class).stream())
                 .map(Expr.ColumnRef::position)
                 .filter(position -> position < plan.table().columns().size())

@@ -380,7 +380,7 @@ final class ReadingSubscriber extends Follower {
     private boolean awaitRead() {
         retainIfAsked();
         if (source == null && options.snapshot()) {
-            source = reads.snapshotsOf(Objects.requireNonNull(result));
+            source = reads.snapshotsOf(OrderedResult.of(this));
             source.join();
         }
         state = source == null ? State.FOLLOWING : State.WAITING;

@@ -39,7 +39,7 @@ final class Reads {
     private final ReadQueue queue = new ReadQueue();
     private final Checkpoints checkpoints = new Checkpoints();
     private final RecentCommits recent = new RecentCommits();
-    private final Map<SharedResult, Snapshots> snapshots = new HashMap<>();
+    private final Map<OrderedResult, Snapshots> snapshots = new HashMap<>();
     private final List<ReadingSubscriber> joining = new ArrayList<>();
 
     /** Starts at random, so that the ids of a read's changes differ from those of an engine that ran before. */
@@ -158,11 +158,11 @@ final class Reads {
         }
     }
 
-    Snapshots snapshotsOf(SharedResult result) {
+    Snapshots snapshotsOf(OrderedResult result) {
         return snapshots.computeIfAbsent(result, same -> new Snapshots(this, result));
     }
 
-    void forgetSnapshotsOf(SharedResult result) {
+    void forgetSnapshotsOf(OrderedResult result) {
         snapshots.remove(result);
     }
 

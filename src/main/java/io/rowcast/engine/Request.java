@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.Change;
+import io.rowcast.internal.compile.SnapshotOrder;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.stage.Effect;
@@ -116,6 +117,11 @@ public final class Request {
 
     Request retaining(Retainable wanted) {
         return with(reads.enabled().retaining(wanted));
+    }
+
+    /** Without reads, an order makes no difference. */
+    Request orderedBy(@Nullable SnapshotOrder order) {
+        return order == null || !reads.reads() ? this : with(reads.orderedBy(order));
     }
 
     String consumer() {

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /** An engine's REREAD queries, and what makes each of them be read again. */
@@ -31,10 +30,10 @@ final class Rereads {
     /** The one that serves a subscriber. */
     Reread of(ReadingSubscriber subscriber) {
         RereadPlan plan = subscriber.options.plan();
-        Object identity = plan == null ? Objects.requireNonNull(subscriber.result) : plan.identity();
+        Object identity = plan == null ? OrderedResult.of(subscriber) : plan.identity();
         Reread reread = byIdentity.get(identity);
         if (reread == null) {
-            reread = plan == null ? filtered((SharedResult) identity, subscriber.query) : inspected(plan);
+            reread = plan == null ? filtered((OrderedResult) identity, subscriber.query) : inspected(plan);
             byIdentity.put(identity, reread);
         }
         return reread;
@@ -80,8 +79,8 @@ final class Rereads {
     }
 
     /** Its members stay on their MATCH result, and are their own triggers. */
-    private Reread filtered(SharedResult result, Query query) {
-        ResultShape shape = result.shape();
+    private Reread filtered(OrderedResult result, Query query) {
+        ResultShape shape = result.rows().shape();
         AnswerShape form = shape.hasUniqueKey()
                 ? new AnswerShape(shape.layout(), shape)
                 : AnswerShape.of(query.sql(), shape.layout(), null, planner.opaqueKeys());

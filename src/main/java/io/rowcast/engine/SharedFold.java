@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.Change;
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
+import io.rowcast.internal.compile.SnapshotOrder;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.fold.Changes;
 import io.rowcast.internal.fold.Fold;
@@ -17,10 +18,13 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -403,11 +407,26 @@ final class SharedFold extends StartingPoint implements StorableResult {
     }
 
     private void start(List<ReadingSubscriber> members, Publisher publisher) {
+        Map<Optional<SnapshotOrder>, List<ReadingSubscriber>> byOrder = members.stream()
+                .collect(Collectors.groupingBy(
+                        member -> Optional.ofNullable(member.options.order()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        byOrder.forEach((order, alike) -> start(alike, order.orElse(null), publisher));
+    }
+
+    private void start(List<ReadingSubscriber> members, @Nullable SnapshotOrder order, Publisher publisher) {
         if (!removed) {
-            startFrom(result.shape(), fold::forEachRow, members, publisher, (member, snapshot) -> {
-                member.install(null, result.shape(), snapshot, publisher);
-                tellState(member, publisher);
-            });
+            Consumer<Consumer<@Nullable Object[]>> rows = fold::forEachRow;
+            startFrom(
+                    result.shape(),
+                    order == null ? rows : order.sorted(rows),
+                    members,
+                    publisher,
+                    (member, snapshot) -> {
+                        member.install(null, result.shape(), snapshot, publisher);
+                        tellState(member, publisher);
+                    });
         }
     }
 

@@ -9,11 +9,11 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The snapshots of one MATCH result. Changes are held only while one is being read: it must see all earlier ones. */
+/** The snapshots of one MATCH result in one order. Changes are held only while one is being read: it must see all earlier ones. */
 final class Snapshots extends StartingPoint {
-    private final SharedResult result;
+    private final OrderedResult result;
 
-    Snapshots(Reads reads, SharedResult result) {
+    Snapshots(Reads reads, OrderedResult result) {
         super(reads);
         this.result = result;
     }
@@ -48,7 +48,7 @@ final class Snapshots extends StartingPoint {
 
     private final class SnapshotRead extends FencedRead {
         private final Query query;
-        private final ResultShape shape = result.shape();
+        private final ResultShape shape = result.rows().shape();
         private final SpooledSnapshot snapshot;
         private final HeldChanges held;
         private @Nullable Publisher lastHeld;

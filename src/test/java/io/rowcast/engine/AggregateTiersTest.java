@@ -30,13 +30,27 @@ class AggregateTiersTest {
     @ValueSource(
             strings = {
                 "select max(total) from orders",
+                "select count(distinct note) from orders",
+                "select note, count(*) from orders group by note limit 3",
+                "select sum(n) from (select count(*) n from orders group by note) o",
+                "select * from tumble((select placed from orders group by 1), placed, '1 day')",
+                "select * from tumble((select placed from tumble(orders, placed, '1 day')), placed, '1 day')"
+            })
+    void theseAreRetained(String sql) {
+        assertThat(engine.describe(Query.of(sql)).tier()).isEqualTo(Tier.RETAIN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select string_agg(note, ',') from orders",
                 "select sum(note) from orders",
                 "select avg(placed - placed) from orders",
-                "select count(distinct note) from orders",
+                "select stddev(distinct total) from orders",
                 "select sum(total order by id) from orders",
                 "select sum(total) over () from orders",
                 "select note, count(*) from orders group by rollup (note)",
-                "select note, count(*) from orders group by note limit 3"
+                "select note, count(*) from orders group by note order by 2 fetch first 3 rows with ties"
             })
     void theseNeedTheDatabase(String sql) {
         assertThatThrownBy(() -> engine.describe(Query.of(sql)))

@@ -12,7 +12,6 @@ import io.rowcast.ChangeBatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -128,6 +127,7 @@ class CheckpointTest {
 
     @Test
     void aRereadIsComparedWithItsStoredAnswer() {
+        f = new ReadFixture(ReadFixture::withoutOldRows);
         Request bag = durable("select n from bag").withSnapshot().allowReread();
         f.engine.register(bag);
         f.answer(START, "1", "2");
@@ -135,12 +135,15 @@ class CheckpointTest {
         f.commit(11, 101, f.bag.insert(3, 0));
         f.answer(fence("102:102:", 11), "2", "3");
 
-        restart(bag);
+        f.engine.checkpoint(store);
+        f = new ReadFixture(ReadFixture::withoutOldRows);
+        f.engine.restore(List.of(bag), store.entriesOf("state"), f);
         assertThat(f.answer(fence("103:103:", 12), "3", "4")).containsExactly("a DELETED {n=2}", "a INSERTED {n=4}");
     }
 
     @Test
     void aRereadThatFindsNothingNewWritesNothing() {
+        f = new ReadFixture(ReadFixture::withoutOldRows);
         f.engine.register(durable("select n from bag").withSnapshot().allowReread());
         f.answer(START, "1");
         f.engine.checkpoint(store);
@@ -197,15 +200,13 @@ class CheckpointTest {
     @Test
     void oneThatTakesNeitherASnapshotNorAResetIsToldThatItsStateWasOfNoUse() {
         Request arrivals =
-                durable("select id, n from t").on(Change.Kind.INSERTED).allowReread();
-        Function<Catalog, EngineSettings> partial =
-                catalog -> EngineSettings.defaults().withPartialOldRows(catalog.tables());
-        f = new ReadFixture(partial);
+                durable("select n, m from bag").on(Change.Kind.INSERTED).allowReread();
+        f = new ReadFixture(ReadFixture::withoutOldRows);
         f.engine.register(arrivals);
         f.answer(START, "1,5");
         f.engine.checkpoint(store);
 
-        f = new ReadFixture(ReadFixture.DDL.replace("key, n int,", "key, n bigint,"), partial);
+        f = new ReadFixture(ReadFixture.DDL.replace("m int", "m bigint"), ReadFixture::withoutOldRows);
         f.engine.restore(List.of(arrivals), store.entriesOf("state"), f);
         assertThat(f.heard()).containsExactly("a GAP");
     }

@@ -143,8 +143,8 @@ class FoldTest {
     }
 
     @Test
-    void aTableWithoutOldImagesIsReadAgainWithoutFailures() {
-        f = new ReadFixture(catalog -> EngineSettings.defaults().withPartialOldRows(catalog.tables()));
+    void aTableWithoutOldImagesOrAKeyIsReadAgainWithoutFailures() {
+        f = new ReadFixture(ReadFixture.DDL.replaceFirst(" primary key", ""), ReadFixture::withoutOldRows);
         assertThatThrownBy(() -> f.engine.register(request("a", TOTAL))).hasMessageContaining("NEEDS_REREAD");
         assertThat(f.engine.register(request("a", TOTAL).allowReread()).tier()).isEqualTo(Tier.REREAD);
         f.answer(START, "1,1,5");

@@ -43,6 +43,11 @@ final class ReadFixture implements ResultListener {
         ping = catalog.table("ping");
     }
 
+    /** Under these settings a query on {@code bag}, which has no key, is REREAD. */
+    static EngineSettings withoutOldRows(Catalog catalog) {
+        return EngineSettings.defaults().withPartialOldRows(catalog.tables());
+    }
+
     static Request request(String id, String sql) {
         return Request.of(id, Query.of(sql)).withId(id).withReads();
     }

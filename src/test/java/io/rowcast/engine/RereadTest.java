@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class RereadTest {
     private static final String TOTALS = "select body, sum(n) from t where id > 0 group by 1";
 
-    private final ReadFixture f = new ReadFixture();
+    private ReadFixture f = new ReadFixture();
 
     @Test
     void relevantChangesAreCoalescedIntoOneReadThatEqualQueriesShare() {
@@ -114,6 +114,7 @@ class RereadTest {
 
     @Test
     void equalRowsWithoutAKeyAreCounted() {
+        f = new ReadFixture(ReadFixture::withoutOldRows);
         Registration bag = f.engine.register(
                 request("a", "select n from bag").withSnapshot().allowReread());
         f.answer(fence("740:740:", 5), "1", "1", "2");
@@ -131,9 +132,8 @@ class RereadTest {
 
     @Test
     void sourceThatLeavesCellsOutNeedsRereadToBeAllowed() {
-        ReadFixture partial =
-                new ReadFixture(catalog -> EngineSettings.defaults().withPartialOldRows(catalog.tables()));
-        Request request = request("a", "select * from t");
+        ReadFixture partial = new ReadFixture(ReadFixture::withoutOldRows);
+        Request request = request("a", "select * from bag");
 
         assertThatThrownBy(() -> partial.engine.register(request))
                 .hasMessageStartingWith("NEEDS_REREAD")

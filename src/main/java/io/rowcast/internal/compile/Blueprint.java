@@ -82,7 +82,7 @@ final class Blueprint {
         WindowPlan window = plan.window();
         Grouping groups = plan.grouping();
         List<Expr> cells = new ArrayList<>(plan.cells());
-        List<Expr> results = groups == null ? List.of() : resultCells(groups);
+        List<Expr> results = groups == null ? List.of() : groups.cells();
         if (evicting && groups == null) {
             results = IntStream.range(0, cells.size())
                     .<Expr>mapToObj(i -> new Expr.ColumnRef(i, cells.get(i).type()))
@@ -177,18 +177,6 @@ final class Blueprint {
         return new Grouping(keys, List.of(), Expr.TRUE, List.of(), plan.keyPositions(), keys.size() - 1);
     }
 
-    /** The outputs, then the keys that tell rows apart and are not among them. */
-    private static List<Expr> resultCells(Grouping groups) {
-        List<Expr> cells = new ArrayList<>(
-                groups.outputs().stream().map(SelectPlan.Output::value).toList());
-        for (int key : groups.resultKey()) {
-            if (SelectPlan.positionOf(key, cells) < 0) {
-                cells.add(new Expr.ColumnRef(key, groups.keys().get(key).type()));
-            }
-        }
-        return cells;
-    }
-
     private static ResultShape shapeOfRows(SelectPlan plan, ValueRules values, OpaqueKeys keys) {
         List<Expr> cells = plan.cells();
         List<String> keyNames = namesOf(plan.key());
@@ -200,7 +188,7 @@ final class Blueprint {
 
     private static ResultShape shapeOfGroups(
             TableDefinition table, Grouping groups, ValueRules values, OpaqueKeys keys) {
-        List<Expr> cells = resultCells(groups);
+        List<Expr> cells = groups.cells();
         List<Integer> key = groups.resultKey().stream()
                 .map(position -> SelectPlan.positionOf(position, cells))
                 .toList();

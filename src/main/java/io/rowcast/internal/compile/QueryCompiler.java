@@ -151,6 +151,10 @@ public final class QueryCompiler {
                 .sum();
         Term term = filters.intern(filter.template(), Term::of);
         Binder filterBinder = new Binder(List.of(filter), values);
+        Function<@Nullable Object[], @Nullable SnapshotOrder> order = SnapshotOrder.of(plan.order(), values);
+        operations += plan.order().items().stream()
+                .mapToInt(item -> Templates.size(item.value()))
+                .sum();
         // One with constants or binds is not kept, since their values may be of any size.
         Pipeline common = binders.stream().anyMatch(Binder::hasParameters)
                 ? null
@@ -158,7 +162,7 @@ public final class QueryCompiler {
         return new Program(
                 binds -> {
                     Pipeline pipeline = common == null ? pipeline(blueprint, binders, binds, lifetime) : common;
-                    return new CompiledQuery(plan, term, filterBinder.bind(binds), pipeline);
+                    return new CompiledQuery(plan, term, filterBinder.bind(binds), pipeline, order.apply(binds));
                 },
                 operations);
     }

@@ -34,6 +34,9 @@ public interface SyntaxRules {
     /** The name of a {@link Syntax.Kind#FUNCTION}, written so that arguments with commas between them can follow. */
     String writtenFunction(String name);
 
+    /** Whether a subquery in a FROM clause must have an alias. */
+    boolean needsSubqueryAlias();
+
     /** The name of a result column that has no alias. */
     String outputName(Syntax expression);
 

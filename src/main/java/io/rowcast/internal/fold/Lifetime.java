@@ -38,6 +38,9 @@ public record Lifetime(
         }
         WindowPlan window = plan.window();
         Grouping grouping = plan.grouping();
+        if (!plan.order().isOfCells()) {
+            return "an ORDER BY whose values are selected, and whose collations the engine can reproduce";
+        }
         if (retention != null && closeAfter != null && retention.compareTo(closeAfter) < 0) {
             return "a retention of at least closeAfter, or a window would expire before it is emitted";
         }

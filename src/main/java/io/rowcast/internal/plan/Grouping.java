@@ -2,6 +2,7 @@ package io.rowcast.internal.plan;
 
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,18 @@ public record Grouping(
         List<SelectPlan.Output> outputs,
         List<Integer> resultKey,
         int windowEnd) {
+
+    /** Of a result's row: the outputs, then the keys that tell rows apart and are not among them. */
+    public List<Expr> cells() {
+        List<Expr> cells =
+                new ArrayList<>(outputs.stream().map(SelectPlan.Output::value).toList());
+        for (int key : resultKey) {
+            if (SelectPlan.positionOf(key, cells) < 0) {
+                cells.add(new Expr.ColumnRef(key, keys.get(key).type()));
+            }
+        }
+        return cells;
+    }
 
     /**
      * One GROUP BY value.

@@ -264,7 +264,27 @@ public sealed interface Relation {
         }
 
         /** One item of ORDER BY, which is a cell of the input. */
-        public record Sort(int cell, Ordering ordering, boolean descending, boolean nullsFirst) {}
+        public record Sort(int cell, Ordering ordering, boolean descending, boolean nullsFirst) {
+
+            /** Compares two rows by the first item in which they differ. */
+            public static int compare(Sort[] order, @Nullable Object[] left, @Nullable Object[] right) {
+                for (Sort sort : order) {
+                    Object one = left[sort.cell];
+                    Object other = right[sort.cell];
+                    int result;
+                    if (one == null || other == null) {
+                        result = Boolean.compare(one == null, other == null) * (sort.nullsFirst ? -1 : 1);
+                    } else {
+                        result =
+                                sort.descending ? sort.ordering.compare(other, one) : sort.ordering.compare(one, other);
+                    }
+                    if (result != 0) {
+                        return result;
+                    }
+                }
+                return 0;
+            }
+        }
 
         public boolean isBounded() {
             return offset != null || limit != null;

@@ -2,6 +2,7 @@ package io.rowcast.internal.plan;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.type.Collation;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param filter a boolean over the table's row; {@link Expr#TRUE} without a WHERE clause
  * @param outputs the result's columns or, with a grouping, what it takes: its keys, then its aggregates' inputs
  * @param wildcard whether the select list is a lone {@code *} on the table itself
+ * @param order that of its snapshots
  */
 public record SelectPlan(
         TableDefinition table,
@@ -20,7 +22,8 @@ public record SelectPlan(
         @Nullable WindowPlan window,
         List<Output> outputs,
         boolean wildcard,
-        @Nullable Grouping grouping)
+        @Nullable Grouping grouping,
+        Order order)
         implements QueryPlan {
 
     public SelectPlan {
@@ -29,7 +32,11 @@ public record SelectPlan(
 
     /** A filter and a projection alone. */
     public SelectPlan(TableDefinition table, Expr filter, List<Output> outputs, boolean wildcard) {
-        this(table, filter, null, outputs, wildcard, null);
+        this(table, filter, null, outputs, wildcard, null, Order.NONE);
+    }
+
+    public SelectPlan orderedBy(Order newOrder) {
+        return new SelectPlan(table, filter, window, outputs, wildcard, grouping, newOrder);
     }
 
     /** What tells plain rows apart: the primary key, and the start of the window. Empty without a primary key. */
@@ -76,6 +83,25 @@ public record SelectPlan(
             }
         }
         return -1;
+    }
+
+    /**
+     * An ORDER BY without a limit.
+     *
+     * @param items over a group's row if the plan has a grouping, and else over the table's row and its window
+     * @param ofCells the same order over a result's row; empty if that lacks a value, or only the database can sort one
+     */
+    public record Order(List<Item> items, List<Relation.Top.Sort> ofCells) {
+
+        public static final Order NONE = new Order(List.of(), List.of());
+
+        /** One value. Its collation is null if it is the database's default. */
+        public record Item(Expr value, @Nullable Collation collation, boolean descending, boolean nullsFirst) {}
+
+        /** Whether the engine can sort the result's rows. */
+        public boolean isOfCells() {
+            return ofCells.size() == items.size();
+        }
     }
 
     /** A result column, under the name that the database would give it. */

@@ -28,6 +28,7 @@ final class BindCasts {
     BindCasts(SelectPlan plan) {
         collect(plan.filter());
         plan.outputs().forEach(output -> collect(output.value()));
+        plan.order().items().forEach(item -> collect(item.value()));
         WindowPlan window = plan.window();
         if (window != null) {
             collect(window.time());

@@ -43,7 +43,7 @@ public final class ReadStatements {
     }
 
     /**
-     * The {@link SelectPlan#cells} of a query without a grouping.
+     * The {@link SelectPlan#cells} of a query without a grouping, in its order.
      *
      * @param binds as the program gave them, one for each bind of the text
      */
@@ -62,7 +62,7 @@ public final class ReadStatements {
     public ReadStatement bootstrap(String sql, @Nullable Object[] binds, @Nullable Instant endingAfter) {
         List<Bind> typed = typed(binds);
         Written written = written(sql, typed);
-        List<@Nullable String> parameters = written.parameters(typed);
+        List<@Nullable String> parameters = written.parameters(typed).subList(0, written.ofBootstrap());
         Bounded bounded = written.bounded();
         if (endingAfter == null || bounded == null) {
             return new ReadStatement(written.bootstrap(), parameters);
@@ -155,19 +155,25 @@ public final class ReadStatements {
         String cells = text(flat.cells(), parameter);
         String source = text(flat.source(), parameter);
         String rows = cells + " " + source;
+        int ofBootstrap = order.size();
+        String sorted = flat.order().isEmpty() ? rows : rows + " " + text(flat.order(), parameter);
         Grouping grouping = flat.plan().grouping();
         UnaryOperator<String> whole =
                 inputs -> grouping == null ? inputs : dialect.reads().totals(inputs, grouping);
         WindowPlan window = flat.plan().window();
         FlatSelect.WindowColumns columns = flat.window();
         if (window == null || columns == null) {
-            return new Written(rows, whole.apply(rows), null, order);
+            return new Written(sorted, whole.apply(rows), null, order, ofBootstrap);
         }
         String inputs = grouping == null ? cells + ", " + columns.end() + " " + source : rows;
         String recent = inputs + " and " + columns.time() + " >= cast(? as "
                 + window.type().name() + ")";
         return new Written(
-                rows, whole.apply(inputs), new Bounded(whole.apply(recent), window.windows(), window.type()), order);
+                sorted,
+                whole.apply(inputs),
+                new Bounded(whole.apply(recent), window.windows(), window.type()),
+                order,
+                ofBootstrap);
     }
 
     private String text(List<Token> tokens, UnaryOperator<Token> parameter) {
@@ -209,9 +215,14 @@ public final class ReadStatements {
         static final int WHOLE = -1;
     }
 
-    /** @param order the bind of each parameter */
+    /**
+     * The statements of one shape.
+     *
+     * @param order the bind of each parameter
+     * @param ofBootstrap how many of those the bootstrap has, which is not sorted
+     */
     private record Written(
-            String rows, String bootstrap, @Nullable Bounded bounded, List<Integer> order) {
+            String rows, String bootstrap, @Nullable Bounded bounded, List<Integer> order, int ofBootstrap) {
 
         List<@Nullable String> parameters(List<Bind> binds) {
             List<@Nullable String> texts = new ArrayList<>();

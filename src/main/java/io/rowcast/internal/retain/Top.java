@@ -129,20 +129,9 @@ public final class Top extends Node {
     }
 
     private int compare(@Nullable Object[] left, @Nullable Object[] right) {
-        for (Relation.Top.Sort sort : order) {
-            Object one = left[sort.cell()];
-            Object other = right[sort.cell()];
-            int result;
-            if (one == null || other == null) {
-                result = Boolean.compare(one == null, other == null) * (sort.nullsFirst() ? -1 : 1);
-            } else {
-                result = sort.descending()
-                        ? sort.ordering().compare(other, one)
-                        : sort.ordering().compare(one, other);
-            }
-            if (result != 0) {
-                return result;
-            }
+        int sorted = Relation.Top.Sort.compare(order, left, right);
+        if (sorted != 0) {
+            return sorted;
         }
         for (int cell : form.key) {
             int result = CellOrder.compare(left[cell], right[cell]);

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param binds for each use, the index of its bind
  * @param cells a select list of {@link SelectPlan#cells}, named {@code c0}, {@code c1} and so on
  * @param source the FROM clause and the WHERE clause, to which more can be added with AND
+ * @param order an ORDER BY clause, or nothing
  * @param window null if the plan has none
  */
 public record FlatSelect(
@@ -19,6 +20,7 @@ public record FlatSelect(
         List<Integer> binds,
         List<Token> cells,
         List<Token> source,
+        List<Token> order,
         @Nullable WindowColumns window) {
 
     /** The SQL for a window's time column and for its end. */

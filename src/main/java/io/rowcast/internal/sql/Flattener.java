@@ -42,13 +42,8 @@ final class Flattener {
         List<Token> cells = new ArrayList<>();
         int count = 0;
         for (Cell cell : query.cells()) {
-            Scope scope = cell.scope();
             cells.add(Tokens.verbatim(count == 0 ? "select" : ","));
-            if (scope != null && scope.depth() == query.depth()) {
-                write(cell, cells);
-            } else {
-                cells.add(Tokens.verbatim(reference(cell)));
-            }
+            writeAt(query.depth(), cell, cells);
             cells.add(Tokens.verbatim("as c" + count++));
         }
         if (count == 0) {
@@ -59,6 +54,13 @@ final class Flattener {
             where.add(Tokens.verbatim(where.isEmpty() ? "where" : "and"));
             write(condition, where);
         }
+        List<Token> order = new ArrayList<>();
+        for (Sort sort : query.order()) {
+            order.add(Tokens.verbatim(order.isEmpty() ? "order by" : ","));
+            writeAt(query.depth(), sort.value(), order);
+            order.add(Tokens.verbatim(
+                    (sort.descending() ? "desc" : "asc") + (sort.nullsFirst() ? " nulls first" : " nulls last")));
+        }
         Step.Window window = query.window();
         FlatSelect.WindowColumns columns =
                 window == null ? null : new FlatSelect.WindowColumns(reference(window.time()), reference(window.end()));
@@ -67,7 +69,7 @@ final class Flattener {
         }
         List<Token> source = from(query);
         source.addAll(where.isEmpty() ? List.of(Tokens.verbatim("where true")) : where);
-        return new FlatSelect(query.plan(), binds, cells, source, columns);
+        return new FlatSelect(query.plan(), binds, cells, source, order, columns);
     }
 
     private List<Token> from(SingleTable query) {
@@ -92,6 +94,16 @@ final class Flattener {
             }
         }
         return from;
+    }
+
+    /** What a SELECT further down computes is a column here. */
+    private void writeAt(int depth, Cell cell, List<Token> out) {
+        Scope scope = cell.scope();
+        if (scope != null && scope.depth() == depth) {
+            write(cell, out);
+        } else {
+            out.add(Tokens.verbatim(reference(cell)));
+        }
     }
 
     private void write(Cell cell, List<Token> out) {

@@ -114,6 +114,10 @@ final class FromParser {
     private FromSyntax item() {
         FromSyntax item = peek(0).is("(") && !Tokens.opensSubquery(tokens, next) ? parenthesised() : single();
         if (!takes("as") && !isFreeName(peek(0))) {
+            if (item instanceof FromSyntax.Subquery && rules.needsSubqueryAlias()) {
+                throw Token.syntaxError(
+                        "this version of the database needs an alias for the subquery", sql, peek(0).offset());
+            }
             return item;
         }
         String alias = name();
@@ -141,10 +145,8 @@ final class FromParser {
             next = call.end();
             return new FromSyntax.Windowed(call);
         }
-        if (!isFreeName(peek(0)) && !(peek(0).isName() && peek(1).is("(") && !peek(0).is("only"))) {
-            throw Keywords.refusal(peek(0), sql);
-        }
-        if (peek(0).is("lateral")) {
+        boolean calls = peek(0).isName() && peek(1).is("(") && !peek(0).is("only") && !peek(0).is("lateral");
+        if (!isFreeName(peek(0)) && !calls) {
             throw Keywords.refusal(peek(0), sql);
         }
         List<String> name = new ArrayList<>();

@@ -34,8 +34,7 @@ final class RelationLayout implements Step.Visitor<Set<Integer>, RelationLayout.
         int positionOf(int cell) {
             Integer position = positions.get(cell);
             if (position == null) {
-                throw ErrorCode.NEEDS_REREAD.exception("a subquery reads a column of a query around it from where the"
-                        + " engine cannot join them, such as under its own grouping or LIMIT, or from two levels down");
+                throw SemiJoin.outOfReach();
             }
             return position;
         }

@@ -1,5 +1,6 @@
 package io.rowcast.internal.sql;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,11 +15,18 @@ record Resolved(Rows rows, boolean wildcard, boolean aggregates, boolean ordered
     /** Null if it needs held rows. */
     @Nullable
     SingleTable singleTable() {
-        return ordered ? null : SingleTable.of(rows, wildcard, binding.rules);
+        return SingleTable.of(this);
+    }
+
+    /** What its snapshots are sorted by. A value that reads no cell sorts nothing. */
+    List<Sort> order() {
+        return rows.order().stream()
+                .filter(sort -> ordered && !CellRefs.in(sort.value().expr()).isEmpty())
+                .toList();
     }
 
     RelationLayout retained() {
-        Step step = ordered ? new Step.Top(rows.step(), rows.order(), null, null) : rows.step();
+        Step step = order().isEmpty() ? rows.step() : new Step.Top(rows.step(), order(), null, null);
         return new RelationLayout(Pushdown.of(step), rows.columns(), aggregates, binding.rules);
     }
 }

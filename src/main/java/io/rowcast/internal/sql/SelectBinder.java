@@ -117,8 +117,7 @@ final class SelectBinder {
                 .map(output -> output.withExpr(from.overGroups(output.expr(), "the select list")))
                 .toList();
         order = order.stream()
-                .map(sort -> sort.withValue(
-                        sort.value().withExpr(from.overGroups(sort.value().expr(), "ORDER BY"))))
+                .map(sort -> sort.map(value -> from.overGroups(value, "ORDER BY")))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.ComparisonOperator;
@@ -45,7 +46,18 @@ final class SemiJoin {
             on.addAll(Conjunct.of(equal, null, binding));
         }
         Step own = uncorrelated(subquery, subquery.cells());
+        BitSet cells = rows.cells();
+        cells.or(own.cells());
+        if (!on.stream().allMatch(conjunct -> conjunct.readsOnly(cells))) {
+            throw outOfReach();
+        }
         return new Step.Join(negated ? Relation.Join.Kind.ANTI : Relation.Join.Kind.SEMI, rows, own, on);
+    }
+
+    static RowcastException outOfReach() {
+        return ErrorCode.NEEDS_REREAD.exception(
+                "a subquery reads a column of a query around it from where the engine cannot"
+                        + " join them: under its own grouping or LIMIT, from two levels down, or from the ON of an outer join");
     }
 
     private void dropWhatChangesNothing() {

@@ -1,6 +1,5 @@
 package io.rowcast.internal.sql;
 
-import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.plan.Aggregate;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Grouping;
@@ -16,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param conditions on the table's rows and their windows
  * @param cells what is read for each row
+ * @param order in which the database is to give the rows
  * @param depth that of the rows over which the cells are written
  */
 record SingleTable(
@@ -24,10 +24,12 @@ record SingleTable(
         List<Cell> conditions,
         Step.@Nullable Window window,
         List<Cell> cells,
+        List<Sort> order,
         int depth) {
 
     /** Null unless the rows are a table's, with at most one window and then at most one grouping, of running totals. */
-    static @Nullable SingleTable of(Rows rows, boolean wildcard, ExpressionRules rules) {
+    static @Nullable SingleTable of(Resolved query) {
+        Rows rows = query.rows();
         List<Conjunct> having = new ArrayList<>();
         List<Conjunct> where = new ArrayList<>();
         Step step = belowConditions(rows.step(), where);
@@ -45,12 +47,12 @@ record SingleTable(
         // What follows goes through every expression.
         PlanSize size = new PlanSize();
         rows.columns().forEach(column -> size.count(column.expr()));
-        GroupLayout layout = groups == null ? null : new GroupLayout(groups, rules);
+        GroupLayout layout = groups == null ? null : new GroupLayout(groups, query.binding().rules);
         Grouping grouping = layout == null ? null : layout.grouping(rows.columns(), Conjunct.all(having), window);
         if (grouping != null && !grouping.aggregates().stream().allMatch(Aggregate::isFolded)) {
             return null;
         }
-        List<Cell> outputs = layout == null ? rows.columns() : layout.inputs();
+        List<Cell> outputs = layout == null ? rows.columns() : List.copyOf(layout.inputs());
         List<Cell> conditions = Conjunct.writtenIn(where);
         WindowPlan windows = window == null
                 ? null
@@ -63,11 +65,31 @@ record SingleTable(
                 Conjunct.all(where),
                 windows,
                 outputs(outputs),
-                wildcard && window == null && groups == null,
-                grouping);
+                query.wildcard() && window == null && groups == null,
+                grouping,
+                SelectPlan.Order.NONE);
         PlanSize.check(plan);
-        int depth = groups == null ? rows.depth() - 1 : groups.scope().depth();
-        return new SingleTable(plan, table, conditions, window, withKey(outputs, plan, table, window), depth);
+        plan = plan.orderedBy(order(query, plan, layout));
+        if (groups != null) {
+            return plan.order().isOfCells()
+                    ? new SingleTable(
+                            plan,
+                            table,
+                            conditions,
+                            window,
+                            outputs,
+                            List.of(),
+                            groups.scope().depth())
+                    : null;
+        }
+        return new SingleTable(
+                plan,
+                table,
+                conditions,
+                window,
+                withKey(outputs, plan, table, window),
+                query.order(),
+                rows.depth() - 1);
     }
 
     /** @param columns positions in the table */
@@ -81,7 +103,20 @@ record SingleTable(
                 .forEach(conditions::add);
         List<Cell> cells = columns.stream().map(table.columns()::get).toList();
         SelectPlan plan = new SelectPlan(table.definition(), scanned.scan().filter(), List.of(), false);
-        return new SingleTable(plan, table, conditions, null, cells, 0);
+        return new SingleTable(plan, table, conditions, null, cells, List.of(), 0);
+    }
+
+    private static SelectPlan.Order order(Resolved query, SelectPlan plan, @Nullable GroupLayout layout) {
+        List<Sort> sorts = query.order();
+        Grouping grouping = plan.grouping();
+        if (sorts.isEmpty() || (grouping != null && grouping.keys().isEmpty())) {
+            return SelectPlan.Order.NONE;
+        }
+        if (grouping == null || layout == null) {
+            return ResultOrder.of(sorts, plan.cells(), query.binding());
+        }
+        return ResultOrder.of(
+                sorts.stream().map(sort -> sort.map(layout::placed)).toList(), grouping.cells(), query.binding());
     }
 
     private static Step belowConditions(Step step, List<Conjunct> conjuncts) {

@@ -1,9 +1,13 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.internal.plan.Expr;
+import java.util.function.UnaryOperator;
+
 /** One item of ORDER BY. */
 record Sort(Cell value, boolean descending, boolean nullsFirst) {
 
-    Sort withValue(Cell newValue) {
-        return new Sort(newValue, descending, nullsFirst);
+    /** The same value, over another row. */
+    Sort map(UnaryOperator<Expr> overRow) {
+        return new Sort(value.withExpr(overRow.apply(value.expr())), descending, nullsFirst);
     }
 }

@@ -91,6 +91,8 @@ sealed interface Step {
     }
 
     /**
+     * One use of a table.
+     *
      * @param writtenName the stored parts of the table's name, as far as the query gives them
      * @param first the number of its first column
      */
@@ -181,7 +183,7 @@ sealed interface Step {
         }
     }
 
-    /** @param distinct whether it is written as SELECT DISTINCT */
+    /** Groups, which may be written as SELECT DISTINCT. */
     record Grouped(Step input, Groups groups, boolean distinct) implements Unary {
 
         @Override

@@ -152,12 +152,12 @@ class AnalyzerTest {
             select * from only orders                           | NEEDS_REREAD  | ONLY
             select * from orders tablesample system (1)         | NEEDS_REREAD  | TABLESAMPLE
             select * from orders for update                     | NEEDS_REREAD  | locks
-            select * from orders order by id                    | NEEDS_REREAD  | ORDER BY
-            select * from orders limit 1                        | NEEDS_REREAD  | LIMIT
-            select * from orders offset 1                       | NEEDS_REREAD  | OFFSET
-            select * from orders fetch first ? rows only        | NEEDS_REREAD  | FETCH
-            select distinct status from orders                  | NEEDS_REREAD  | DISTINCT
-            select max(id) from orders                          | NEEDS_REREAD  | aggregate function max
+            select * from orders order by id using <            | NEEDS_REREAD  | USING
+            (select * from orders) limit 1                      | NEEDS_REREAD  | LIMIT
+            (select * from orders) offset 1                     | NEEDS_REREAD  | OFFSET
+            select * from orders fetch first ? rows with ties   | NEEDS_REREAD  | FETCH
+            select distinct on (id) id from orders              | NEEDS_REREAD  | DISTINCT
+            select bit_or(id) from orders                       | NEEDS_REREAD  | aggregate function bit_or
             select rank() over (order by id) from orders        | NEEDS_REREAD  | window
             select id from orders union select 1                | NEEDS_REREAD  | UNION
             with recursive o as (select 1) select * from o      | NEEDS_REREAD  | WITH RECURSIVE
@@ -207,8 +207,8 @@ class AnalyzerTest {
             random() < 0.5                      | NEEDS_REREAD   | each time
             coalesce((id, qty)) = 1             | NEEDS_REREAD   | row value
             is_vip(id)                          | NEEDS_REREAD   | function is_vip
-            id in (select 1)                    | NEEDS_REREAD   | subquery
-            exists (select 1)                   | NEEDS_REREAD   | subquery
+            id = (select 1)                     | NEEDS_REREAD   | subquery
+            true or exists (select 1)           | NEEDS_REREAD   | subquery
             status ~ 'a'                        | NEEDS_REREAD   | regular expression
             status similar to 'a'               | NEEDS_REREAD   | SIMILAR TO
             substring(status from 'a') = 'a'    | NEEDS_REREAD   | substring(text, text)

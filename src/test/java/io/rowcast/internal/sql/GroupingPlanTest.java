@@ -106,8 +106,6 @@ class GroupingPlanTest {
             select * from tumble(sales, at, '1 day')           | UNKNOWN_TABLE  | Did you mean 'sale'?
             select window_end from tumble(sale, at, '1 day') group by window_start | INVALID_SQL | 'window_end'
             select window_start from hop((select at window_start from sale), window_start, '1 day', '2 days') | INVALID_SQL | ambiguous
-            select * from tumble((select at from sale group by 1), at, '1 day') | NEEDS_REREAD | already grouped
-            select * from tumble((select at from tumble(sale, at, '1 day')), at, '1 day') | NEEDS_REREAD | already in windows
             select * from tumble(sale, at, '1 day') w join sale on true | NEEDS_REREAD | joins
             """)
     void refusesAWindow(String sql, String code, String words) {

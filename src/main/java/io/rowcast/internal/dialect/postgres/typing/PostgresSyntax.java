@@ -118,6 +118,11 @@ final class PostgresSyntax implements SyntaxRules {
         return SYSTEM_COLUMNS.contains(name);
     }
 
+    @Override
+    public boolean needsSubqueryAlias() {
+        return majorVersion < 16;
+    }
+
     /** In quotes, a name such as {@code position} loses its special grammar. */
     @Override
     public String writtenFunction(String name) {

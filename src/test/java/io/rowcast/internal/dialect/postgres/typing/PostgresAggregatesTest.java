@@ -32,7 +32,7 @@ class PostgresAggregatesTest {
             assertRefused(() -> rules.aggregate("avg", column(type), 0), "NEEDS_REREAD", "avg of type " + type);
         }
         assertRefused(() -> rules.aggregate("sum", null, Aggregate.ROWS), "NEEDS_REREAD", "sum of *");
-        assertRefused(() -> rules.aggregate("max", column(SqlType.INTEGER), 0), "NEEDS_REREAD", "function max");
+        assertRefused(() -> rules.aggregate("bit_or", column(SqlType.INTEGER), 0), "NEEDS_REREAD", "function bit_or");
     }
 
     @Test
