@@ -5,6 +5,7 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import tools.jackson.core.JsonGenerator;
@@ -37,6 +38,13 @@ final class KeyMask {
         if (columns.equals(List.of(NAME))) {
             return false;
         }
+        // One value shows one column, though in the row at hand a join's two ids may happen to be equal.
+        long told = row.isValueNode()
+                ? 1
+                : columns.stream().map(KeyMask::plain).distinct().count();
+        if (told < columns.size()) {
+            return true;
+        }
         for (int i = 0; i < columns.size(); i++) {
             if (!shows(row, columns.get(i), String.valueOf(key.get(i)))) {
                 return true;
@@ -59,7 +67,11 @@ final class KeyMask {
         }
         return row.properties().stream()
                 .anyMatch(member -> member.getValue().isValueNode()
-                        && member.getKey().replace("_", "").equalsIgnoreCase(column.replace("_", ""))
+                        && plain(member.getKey()).equals(plain(column))
                         && value.equals(member.getValue().asString("")));
+    }
+
+    private static String plain(String name) {
+        return name.replace("_", "").toLowerCase(Locale.ROOT);
     }
 }

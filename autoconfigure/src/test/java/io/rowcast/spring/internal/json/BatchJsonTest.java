@@ -44,6 +44,24 @@ class BatchJsonTest {
     }
 
     @Test
+    void oneValueDoesNotShowTwoKeyColumnsThatHappenToBeEqual() {
+        Catalog seats = Catalog.fromDdl("create table seat (id int, \"ID\" int, primary key (id, \"ID\"))");
+        SubscriptionEngine engine = new SubscriptionEngine(seats);
+        engine.register("test", Query.of("select * from seat"));
+        Row key = engine.dispatch(Transaction.of("0/1", seats.table("seat").insert(1, 1)))
+                .batches()
+                .get(0)
+                .changes()
+                .get(0)
+                .key();
+
+        assertThat(key.columns()).containsExactly("id", "ID");
+        assertThat(KeyMask.isNeeded(key, JsonMapper.shared().valueToTree(Map.of("id", 1))))
+                .isTrue();
+        assertThat(KeyMask.isNeeded(key, JsonMapper.shared().valueToTree(1))).isTrue();
+    }
+
+    @Test
     void maskedKeysCannotBeLookedUpInAnotherSubscription() {
         assertThat(key(row -> row.get("owner"))).isNotEqualTo(key(row -> row.get("owner")));
     }
