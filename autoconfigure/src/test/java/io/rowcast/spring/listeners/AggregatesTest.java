@@ -208,7 +208,7 @@ class AggregatesTest {
     }
 
     @Test
-    void withoutFullOldRowsItIsReadAgainAndStillStartsWithItsValue() {
+    void withoutFullOldRowsItIsRetainedAndStillStartsWithItsValue() {
         database.execute("create publication " + database.name() + " for table sale");
         start(Received.class, "rowcast.source.tables=sale", "rowcast.source.setup=verify");
         LiveQuery<Row> units = LiveQuery.sql("select sum(units) from sale");
@@ -220,7 +220,7 @@ class AggregatesTest {
 
         write("delete from sale where id = 1");
 
-        assertThat(first.tier()).isEqualTo(Tier.REREAD);
+        assertThat(first.tier()).isEqualTo(Tier.RETAIN);
         assertThat(joined.texts()).containsExactly("2");
     }
 
@@ -333,7 +333,7 @@ class AggregatesTest {
             sameCount.accept(batch);
         }
 
-        @Subscribe(sql = "select max(units) from sale", allowReread = true)
+        @Subscribe(sql = "select max(units) from sale")
         void largest(ChangeBatch<Integer> batch) {
             largest.accept(batch);
         }

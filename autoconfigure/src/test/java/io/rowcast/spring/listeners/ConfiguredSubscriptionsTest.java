@@ -69,7 +69,7 @@ class ConfiguredSubscriptionsTest {
             {sqll: select 1 from box}                 | rowcast.subscriptions.paid.sqll
             {sql: select 1 from box, on: [INSERT]}    | Change.Kind.INSERT
             {snapshot: true}                          | (rowcast.subscriptions.paid): it needs exactly one of sql and jpql
-            {sql: select max(id) from box}            | set rowcast.subscriptions.paid.allow-reread=true
+            {sql: select bit_or(id) from box}         | set rowcast.subscriptions.paid.allow-reread=true
             """)
     void mistakeFailsTheStart(String subscription, String cause) {
         database.execute("create table box (id int primary key)");

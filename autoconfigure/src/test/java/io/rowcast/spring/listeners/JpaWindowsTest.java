@@ -160,9 +160,9 @@ class JpaWindowsTest {
 
     @Test
     void windowGoesAroundTheTableThatHoldsTheAttribute() {
-        assertThat(counts(Trip.class, trip -> trip.get("shift").get("beganAt"), TWO_MINUTES, Tier.REREAD))
+        assertThat(counts(Trip.class, trip -> trip.get("shift").get("beganAt"), TWO_MINUTES, Tier.RETAIN))
                 .containsExactlyInAnyOrder(count("14:00", 3), count("22:02", 3));
-        assertThat(counts(NightShift.class, shift -> shift.get("beganAt"), SLIDING, Tier.REREAD))
+        assertThat(counts(NightShift.class, shift -> shift.get("beganAt"), SLIDING, Tier.RETAIN))
                 .containsExactlyInAnyOrder(count("22:02", 1), count("22:03", 1));
         assertThat(counts(Fee.class, fee -> fee.get("chargedAt"), TWO_MINUTES, Tier.REREAD))
                 .containsExactlyInAnyOrder(count("22:00", 2), count("22:02", 1));

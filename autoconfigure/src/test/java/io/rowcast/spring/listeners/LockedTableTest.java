@@ -33,12 +33,12 @@ class LockedTableTest {
         Mirror<Row> count = new Mirror<>();
         try (Connection migration = database.begin("lock table locked; insert into locked values (1)")) {
             rowcast.subscribe(LOCKED, waiting);
-            rowcast.subscribe(LiveQuery.sql("select max(id) from free").withSnapshot(), count);
+            rowcast.subscribe(LiveQuery.sql("select bit_or(id) from free").withSnapshot(), count);
             database.execute("insert into free values (1)");
 
             eventually(() -> assertThat(count.texts()).containsExactly("1"));
             assertRefused(
-                    () -> rowcast.subscribe(LiveQuery.sql("select max(id) from locked"), count),
+                    () -> rowcast.subscribe(LiveQuery.sql("select bit_or(id) from locked"), count),
                     "READ_TIMEOUT",
                     "exclusive lock");
             migration.commit();

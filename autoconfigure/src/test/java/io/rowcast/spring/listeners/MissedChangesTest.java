@@ -43,11 +43,11 @@ class MissedChangesTest {
     void editThatSkipsChangesIsAGapForOneThatTakesNoReset() {
         String inserted = option("ids", "on", "INSERTED");
         String reread = option("ids", "allow-reread", true);
-        app.start(sql("ids", "select distinct id from stock"), inserted, reread);
+        app.start(sql("ids", "select distinct on (id) id from stock"), inserted, reread);
         app.stop();
         app.database.execute("insert into stock values (2, 2)");
 
-        app.start(sql("ids", "select distinct id, qty from stock"), inserted, reread);
+        app.start(sql("ids", "select distinct on (id) id, qty from stock"), inserted, reread);
         app.write();
 
         assertThat(app.history("ids")).isEmpty();

@@ -50,7 +50,8 @@ class RestartTest {
             sql("total", TOTAL),
             sql("keyless", "select qty from stock"),
             option("keyless", "snapshot", true),
-            sql("most", "select id from stock order by qty desc, id limit 1"),
+            sql("first", "select id from stock order by qty desc, id limit 1"),
+            sql("most", "select id from stock where qty >= all (select qty from stock)"),
             option("most", "allow-reread", true)
         };
         app.start(declared);
@@ -69,6 +70,7 @@ class RestartTest {
                 .containsExactly("RESET", "INSERTED 1 10", "INSERTED 2 5", "UPDATED 2 20", "DELETED 1 10");
         assertThat(app.history("total"))
                 .containsExactly("RESET", "INSERTED 10", "UPDATED 15", "UPDATED 30", "UPDATED 20");
+        assertThat(app.history("first")).containsExactlyInAnyOrder("DELETED 1", "INSERTED 2");
         assertThat(app.history("most")).containsExactlyInAnyOrder("DELETED 1", "INSERTED 2");
         assertThat(app.result("keyless")).as("its opaque keys have stayed").containsExactly("20");
         assertThat(app.result("rows")).containsExactly("2 20");
@@ -133,7 +135,7 @@ class RestartTest {
                 option("kinds", "on", "UPDATED"),
                 sql("whole", ROWS),
                 option("whole", "snapshot", true),
-                sql("tier", "select distinct id from stock"),
+                sql("tier", "select distinct on (id) id from stock"),
                 option("tier", "allow-reread", true),
                 sql("table", "select id from shelf"));
         app.write();

@@ -113,7 +113,11 @@ class RunTimeTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"select id from item", "select distinct id from item"})
+    @CsvSource({
+        "select id from item",
+        "select id from item order by id limit 100",
+        "select distinct on (id) id from item"
+    })
     void withoutASnapshotExactlyTheLaterCommitsAreDelivered(String sql) throws SQLException {
         try (Connection writer = DATABASE.connect()) {
             for (int round = 0; round < 20; round++) {
@@ -171,8 +175,8 @@ class RunTimeTest {
 
     @Test
     void rereadAndRowTypesAreRefusedWhereTheyDoNotFit() {
-        LiveQuery<Row> last = LiveQuery.sql("select max(id) from item");
-        assertRefused(() -> subscribe(last.allowReread(false), new Mirror<>()), "NEEDS_REREAD", "max");
+        LiveQuery<Row> last = LiveQuery.sql("select bit_or(id) from item");
+        assertRefused(() -> subscribe(last.allowReread(false), new Mirror<>()), "NEEDS_REREAD", "bit_or");
         assertRefused(() -> subscribe(last.mapTo(Duration.class), new Mirror<>()), "WRONG_ROW_TYPE", "Duration");
     }
 
@@ -219,7 +223,11 @@ class RunTimeTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'select id, 12 / size from item', MATCH", "'select distinct id, 12 / size from item', REREAD"})
+    @CsvSource({
+        "'select id, 12 / size from item', MATCH",
+        "'select id, 12 / size from item order by id limit 9', RETAIN",
+        "'select distinct on (id) id, 12 / size from item', REREAD"
+    })
     void evaluationFailureIsReportedAndEndsWhenTheRowIsMended(String sql, Tier tier) {
         DATABASE.execute("insert into item values (1, 'red', 3), (2, 'red', 4)");
         Mirror<Row> mirror = new Mirror<>();
@@ -243,7 +251,7 @@ class RunTimeTest {
         DATABASE.execute("insert into item (id) select generate_series(1, 501)");
         Mirror<Row> mirror = new Mirror<>();
         Subscription subscription =
-                subscribe(LiveQuery.sql("select distinct id from item").withSnapshot(), mirror);
+                subscribe(LiveQuery.sql("select distinct on (id) id from item").withSnapshot(), mirror);
         eventually(() -> assertThat(subscription.failure()).isNotNull());
         assertThat(subscription.failure().code()).isEqualTo("LIMIT_EXCEEDED");
 
@@ -285,7 +293,8 @@ class RunTimeTest {
             throw new IllegalStateException("cannot handle confidential", new SQLException("confidential"));
         }));
         subscribe(colours.map(row -> Integer.valueOf((String) row.get(0))), new Mirror<>());
-        for (String select : List.of("colour::int", "distinct colour::date", "size + 1000", "size::smallint")) {
+        for (String select : List.of(
+                "colour::int", "distinct on (id) colour::date", "max(colour::int)", "size + 1000", "size::smallint")) {
             subscribe(LiveQuery.sql("select " + select + " from item").withSnapshot(), new Mirror<>());
         }
         subscribe(LiveQuery.sql("select id, size + 1000 from item"), new Mirror<>());
@@ -321,7 +330,9 @@ class RunTimeTest {
         List<Callable<Mirror<Row>>> clients = IntStream.range(0, 1000)
                 .<Callable<Mirror<Row>>>mapToObj(client -> () -> {
                     Mirror<Row> mirror = new Mirror<>();
-                    String select = client % 10 == 0 ? "select distinct" : "select";
+                    String select = client % 10 == 0
+                            ? "select distinct on (id)"
+                            : client % 10 == 1 ? "select distinct" : "select";
                     subscribe(
                             LiveQuery.sql(select + " id, size from item where id <= ?", 20 + client % 50)
                                     .withSnapshot(),
@@ -373,7 +384,7 @@ class RunTimeTest {
     @Test
     void readsGoOnAfterTheirConnectionsAreCut() {
         Mirror<Row> count = new Mirror<>();
-        Subscription subscription = subscribe(LiveQuery.sql("select count(distinct id) from item"), count);
+        Subscription subscription = subscribe(LiveQuery.sql("select bit_or(id) from item"), count);
         rowcast.sync(PATIENCE);
         assertThat(readers())
                 .isNotEmpty()

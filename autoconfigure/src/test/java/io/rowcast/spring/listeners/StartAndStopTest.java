@@ -102,7 +102,7 @@ class StartAndStopTest {
     }
 
     @Test
-    void defaultReplicaIdentityIsServedByRereadWithTheWholeOfALargeValue() {
+    void defaultReplicaIdentityIsRetainedWithTheWholeOfALargeValue() {
         database.execute(
                 "create table manual (id int primary key, rev int, body text)",
                 "alter table manual alter body set storage external",
@@ -113,7 +113,7 @@ class StartAndStopTest {
                 .getBean(Rowcast.class);
         LiveQuery<Row> query = LiveQuery.sql("select rev, body from manual where body like 'A%' and rev > 1");
         Mirror<Row> mirror = new Mirror<>();
-        Subscription subscription = rowcast.subscribe(query, mirror);
+        Subscription subscription = rowcast.subscribe(query.allowReread(false), mirror);
         for (int rev : new int[] {2, 3, 0}) {
             database.execute("update manual set rev = " + rev);
             rowcast.sync(PATIENCE);
@@ -121,8 +121,7 @@ class StartAndStopTest {
 
         String body = "A" + "x".repeat(20_000);
         assertThat(mirror.history()).containsExactly("INSERTED 2 " + body, "UPDATED 3 " + body, "DELETED 3 " + body);
-        assertThat(subscription.tier()).isEqualTo(Tier.REREAD);
-        assertRefused(() -> rowcast.subscribe(query.allowReread(false), mirror), "NEEDS_REREAD", "manual");
+        assertThat(subscription.tier()).isEqualTo(Tier.RETAIN);
     }
 
     @Test
@@ -216,7 +215,7 @@ class StartAndStopTest {
         }
 
         @Subscribe(
-                sql = "select distinct * from visit where seen = ?",
+                sql = "select distinct on (id) * from visit where seen = ?",
                 binds = "2025-03-09 02:30:00",
                 snapshot = true,
                 allowReread = true)
@@ -240,7 +239,7 @@ class StartAndStopTest {
             rows.accept(batch);
         }
 
-        @Subscribe(sql = "select distinct id from basket", allowReread = true)
+        @Subscribe(sql = "select distinct on (id) id from basket", allowReread = true)
         void later(ChangeBatch<Integer> batch) {
             later.accept(batch);
         }

@@ -320,9 +320,21 @@ class StartupFailureTest {
         void on(Change<Row> change) {}
     }
 
-    @Fails(code = "NEEDS_REREAD", cause = "max")
+    @Fails(code = "INVALID_DECLARATION", cause = "limit in their text")
+    static class LimitBesideSql {
+        @Subscribe(sql = ANY, limit = 3)
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "INVALID_DECLARATION", cause = "limit must be positive")
+    static class LimitOfNothing {
+        @Subscribe(criteria = "any", limit = 0)
+        void on(Change<Row> change) {}
+    }
+
+    @Fails(code = "NEEDS_REREAD", cause = "bit_or")
     static class Aggregate {
-        @Subscribe(sql = "select max(id) from customer")
+        @Subscribe(sql = "select bit_or(id) from customer")
         void on(Change<Long> change) {}
     }
 
@@ -333,21 +345,9 @@ class StartupFailureTest {
     }
 
     @Fails(code = "NEEDS_REREAD", cause = "join customer")
-    static class PathThroughAssociation {
-        @Subscribe(jpql = "from Purchase p where p.customer.code = 'x'")
+    static class JoinWithoutEquality {
+        @Subscribe(jpql = "select p from Purchase p join Customer c on c.id < p.id")
         void on(Change<Purchase> change) {}
-    }
-
-    @Fails(code = "NEEDS_REREAD", cause = "join vehicle")
-    static class JoinedInheritance {
-        @Subscribe(jpql = "from Truck")
-        void on(Change<Inherited.Truck> change) {}
-    }
-
-    @Fails(code = "NEEDS_REREAD", cause = "join profile_detail")
-    static class SecondaryTable {
-        @Subscribe(jpql = "from Profile")
-        void on(Change<Inherited.Profile> change) {}
     }
 
     @Fails(code = "WRONG_ROW_TYPE", cause = "cannot proxy")

@@ -182,9 +182,13 @@ public final class Delivery {
         Waits.until(deadline, nudges.next(), Questions::late);
     }
 
-    /** Returns once the engine has had all that was committed before this call, and otherwise refuses with {@code TIMEOUT}. */
+    /** Returns once the engine has had all that was committed before this call, and otherwise refuses with {@code UNAVAILABLE}. */
     public void awaitCapture(Deadline deadline) {
-        sync.awaitCapture(new SyncWait(Duration.ofMillis(deadline.remainingMillis()), deadline));
+        try {
+            sync.awaitCapture(new SyncWait(Duration.ofMillis(deadline.remainingMillis()), deadline));
+        } catch (RowcastException e) {
+            throw e.code().equals("TIMEOUT") ? Waits.unavailable(e.detail()) : e;
+        }
     }
 
     /** Logs and publishes a failure of a subscription that has no lane. */

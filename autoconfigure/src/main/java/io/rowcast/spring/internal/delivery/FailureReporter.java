@@ -51,7 +51,7 @@ public final class FailureReporter {
                 ? new SubscriptionFailure(
                         engines.subscription(),
                         engines.code(),
-                        engines.message() + ". The limits are rowcast.retained.max-size and max-total-size",
+                        engines.message() + " (rowcast.retained.max-size and max-total-size)",
                         engines.position())
                 : engines;
     }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.listeners.SettableClock;
 import java.net.http.HttpResponse;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,6 +34,8 @@ class AggregateRoutesTest {
                 create table sale (id int primary key, total numeric);
                 create table ping (id serial primary key, seen timestamptz);
                 create table visit (id int primary key);
+                create table shelf (id int primary key);
+                create table book (id int primary key, shelf int);
                 create table secret (id int primary key);
                 create table guarded (id int primary key, at date);
                 alter table guarded enable row level security;
@@ -40,7 +43,8 @@ class AggregateRoutesTest {
         application = WebApplication.start(
                 WebApplication.withRoutes().sources(SettableClock.class),
                 database,
-                "rowcast.source.tables=sale,ping,visit,guarded",
+                "rowcast.source.tables=sale,ping,visit,guarded,shelf,book",
+                "rowcast.http.queries.behind=select id from shelf where id in (select id from guarded)",
                 "rowcast.views.unguarded=select * from guarded",
                 "rowcast.http.queries.guarded=select count(*) from unguarded",
                 "rowcast.groups.max-per-query=5",
@@ -78,6 +82,25 @@ class AggregateRoutesTest {
         try (Events again = user.follow(eventsOf(Client.idOf(created)), "unknown")) {
             assertThat(again.changes()).containsExactly("RESET", "INSERTED");
         }
+    }
+
+    @Test
+    void joinIsRetainedAndGuardedInEachOfItsTables() {
+        String join = "{\"sql\": \"select s.id, b.id from shelf s join %s b on b.shelf = s.id\"}";
+        HttpResponse<String> created = user.post(SUBSCRIPTIONS, join.formatted("book"));
+        assertThat(created.body()).contains("\"tier\":\"RETAIN\",\"reason\":null,\"columns\":[\"id\",\"id_2\"]");
+        try (Events events = user.follow(eventsOf(Client.idOf(created)))) {
+            assertThat(events.changes()).containsExactly("RESET");
+            database.execute("insert into shelf values (1); insert into book values (7, 1)");
+            assertThat(events.rows()).containsExactly(Client.json("{\"id\": 1, \"id_2\": 7}"));
+        }
+
+        for (String table : List.of("secret", "guarded")) {
+            HttpResponse<String> refused =
+                    user.post(SUBSCRIPTIONS, join.formatted(table).replace("b.shelf", "b.id"));
+            assertThat(refused.statusCode()).as(refused.body()).isEqualTo(400);
+        }
+        assertThat(user.refused("/rowcast/live/behind").body()).contains("row security");
     }
 
     @Test

@@ -40,6 +40,7 @@ class TopicDeliveryTest {
 
     private final TestDatabase database = new TestDatabase();
     private final String rows = database.name() + "-rows";
+    private final String pairs = database.name() + "-pairs";
     private final String totals = database.name() + "-totals";
 
     @BeforeEach
@@ -59,7 +60,10 @@ class TopicDeliveryTest {
             "rowcast.subscriptions.rows.sql=select id, amount from ledger",
             "rowcast.subscriptions.rows.topic=" + rows,
             "rowcast.subscriptions.total.sql=select sum(amount) from ledger",
-            "rowcast.subscriptions.total.topic=" + totals
+            "rowcast.subscriptions.total.topic=" + totals,
+            "rowcast.subscriptions.pairs.sql=select a.id, b.id from ledger a left join ledger b on b.id = a.id - 9007199254740991 where a.id > 2",
+            "rowcast.subscriptions.pairs.topic=" + pairs,
+            "rowcast.subscriptions.pairs.kafka.format=debezium"
         };
         try (ConfigurableApplicationContext application = start(subscriptions)) {
             sync(application);
@@ -83,6 +87,12 @@ class TopicDeliveryTest {
                         "{\"sum\":null}",
                         "{\"sum\":98765432109876543210.0000000001}",
                         "{\"sum\":98765432109876543210.0000000002}");
+        assertThat(KAFKA.read(pairs))
+                .extracting(message -> message.key()
+                        + message.value().replaceAll(".*\"after\":(.*),\"source.*\"op\":\"(.).*", " $2 $1"))
+                .containsExactly(
+                        "{\"id\":9007199254740993} c {\"id\":9007199254740993,\"id_2\":null}",
+                        "{\"id\":9007199254740993} u {\"id\":9007199254740993,\"id_2\":2}");
     }
 
     @Test

@@ -12,15 +12,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Passes loopback connections on to a port, and cuts one when some text goes by. */
-final class CuttingProxy implements AutoCloseable {
+public final class CuttingProxy implements AutoCloseable {
 
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final AtomicReference<@Nullable Cut> armed = new AtomicReference<>();
     private final CompletableFuture<Held> held = new CompletableFuture<>();
+
+    private volatile Consumer<String> overhearing = request -> {};
 
     /** When a connection is cut. */
     enum Moment {
@@ -32,7 +35,7 @@ final class CuttingProxy implements AutoCloseable {
         AFTER_COMMIT
     }
 
-    CuttingProxy(int target) throws IOException {
+    public CuttingProxy(int target) throws IOException {
         background(() -> {
             while (true) {
                 Socket client = listener.accept();
@@ -45,7 +48,12 @@ final class CuttingProxy implements AutoCloseable {
         });
     }
 
-    int port() {
+    /** Is given all that clients send, as it arrives. */
+    public void overhear(Consumer<String> requests) {
+        overhearing = requests;
+    }
+
+    public int port() {
         return listener.getLocalPort();
     }
 
@@ -66,6 +74,7 @@ final class CuttingProxy implements AutoCloseable {
         String tail = "";
         for (int n; (n = client.getInputStream().read(buffer)) > 0; ) {
             String bytes = Site.text(Arrays.copyOf(buffer, n));
+            overhearing.accept(bytes);
             Cut cut = armed.get();
             if (cut != null && (tail + bytes).contains(cut.request) && armed.compareAndSet(cut, null)) {
                 doomed.set(true);

@@ -33,8 +33,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Criteria at run time, and what only the database can answer, against what the EntityManager returns. */
-class JpaRereadTest {
+/** Criteria at run time, retained or re-read, against what the EntityManager returns. */
+class JpaQueriesTest {
 
     private static final TestDatabase DATABASE = new TestDatabase();
     private static final String PAIR = "new " + Pair.class.getName();
@@ -88,27 +88,41 @@ class JpaRereadTest {
                 "select PAIR(p.id, c) from Purchase p left join p.customer c",
                 "select PAIR(a, b) from Customer a join Customer b on b.id = a.id + 1",
                 "select PAIR(a, b) from Sample a join Sample b on b.id = a.id + 1",
-                "select PAIR(a, b) from Animal a, Animal b",
-                "select PAIR(a.id, b.id) from Seat a, Seat b",
-                "select PAIR(a, b) from Seat a, Seat b",
                 "from Vehicle",
                 "from Truck",
                 "from Profile",
                 "select t from Ticket t join fetch t.holder",
                 "from Customer c where exists (select 1 from Purchase p where p.customer = c)",
-                "select PAIR(c.id, c.code) from Customer c union select PAIR(a.id, a.name) from Animal a",
-                "from Customer c where c.id = 1 union all from Customer c where c.id < 3",
-                "select PAIR(c.code, row_number() over (order by c.code desc)) from Customer c",
                 "with big as (select distinct p.id as id from Purchase p where p.grandTotal > 2) select b.id from big b"
             })
+    void retainedAgreesWithHibernate(String template) {
+        assertAgreesWithHibernate(template, Tier.RETAIN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select PAIR(a, b) from Animal a, Animal b",
+                "select PAIR(a.id, b.id) from Seat a, Seat b",
+                "select PAIR(a, b) from Seat a, Seat b",
+                "select PAIR(c.id, c.code) from Customer c union select PAIR(a.id, a.name) from Animal a",
+                "from Customer c where c.id = 1 union all from Customer c where c.id < 3",
+                "select PAIR(c.code, row_number() over (order by c.code desc)) from Customer c"
+            })
     void rereadAgreesWithHibernate(String template) {
+        assertAgreesWithHibernate(template, Tier.REREAD);
+    }
+
+    private static void assertAgreesWithHibernate(String template, Tier tier) {
         String jpql = template.replace("PAIR", PAIR);
         Mirror<Object> mirror = new Mirror<>();
         try (Subscription subscription =
                 rowcast.subscribe(LiveQuery.of(criteria(jpql, Object.class)).withSnapshot(), mirror)) {
             rowcast.sync(PATIENCE);
 
-            assertThat(subscription.tier()).isEqualTo(Tier.REREAD);
+            assertThat(subscription.tier())
+                    .as(subscription.sql() + ": " + subscription.reason())
+                    .isEqualTo(tier);
             assertThat(subscription.failure()).isNull();
             // A stream, because Hibernate takes repeated entities out of a list.
             List<Object> expected = entities.callInTransaction(manager -> {
@@ -244,8 +258,7 @@ class JpaRereadTest {
         @Subscribe(
                 jpql =
                         "select mod(d.id, 2) as odd, count(*) as uses from Draft d group by odd order by uses desc limit :most",
-                binds = "1",
-                allowReread = true)
+                binds = "1")
         void on(ChangeBatch<Parity> batch) {
             top.accept(batch);
         }
