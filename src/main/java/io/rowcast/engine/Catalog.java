@@ -97,6 +97,12 @@ public final class Catalog {
         return Objects.requireNonNull(tables.get(definition.name()));
     }
 
+    void requireOwn(Table table) {
+        if (tables.get(table.definition().name()) != table) {
+            throw new IllegalArgumentException(table + " is a table of another catalog than this engine's");
+        }
+    }
+
     Dialect dialect() {
         return dialect;
     }

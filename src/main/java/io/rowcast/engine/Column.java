@@ -57,4 +57,8 @@ public final class Column {
     public String toString() {
         return name + " " + type;
     }
+
+    SqlType sqlType() {
+        return type;
+    }
 }

@@ -50,6 +50,11 @@ public final class Fence {
         return new Fence(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), running, position);
     }
 
+    /** For rows that were not read: they have all the transactions up to a position, and none after it. */
+    static Fence at(String position) {
+        return new Fence(0, 0, new long[0], position);
+    }
+
     public String position() {
         return position;
     }
@@ -109,7 +114,16 @@ public final class Fence {
                 in.readUTF());
     }
 
-    private static long parse(String position) {
+    static int compare(String left, String right) {
+        return Long.compareUnsigned(parse(left), parse(right));
+    }
+
+    static String justAfter(String position) {
+        long next = parse(position) + 1;
+        return String.format("%X/%X", next >>> 32, (int) next);
+    }
+
+    static long parse(String position) {
         if (!POSITION.matcher(position).matches()) {
             throw new IllegalArgumentException("A position is written as 0/1A2B3C8, but this is " + position);
         }

@@ -32,6 +32,22 @@ abstract class FencedRead implements Read {
     /** May be called on the reading thread. */
     abstract ReadStatement writeStatement();
 
+    /** The table whose rows can answer it; null if only the database can. */
+    @Nullable
+    Table table() {
+        return null;
+    }
+
+    /** In place of {@link #add}: takes a complete row of {@link #table}, which its query may leave out. */
+    void addTableRow(@Nullable Object[] row) {
+        throw new UnsupportedOperationException("Only the database can answer this read");
+    }
+
+    /** In place of {@link #begin}, for rows that have all the dispatched transactions and no other. */
+    final void beginAtLastCommit(Fence atLastCommit) {
+        fence = atLastCommit;
+    }
+
     /** Whether some of the changes that came meanwhile were lost for lack of room. */
     boolean hasOverflowed() {
         return false;
@@ -168,7 +184,7 @@ abstract class FencedRead implements Read {
         wanted = false;
     }
 
-    private void giveUp() {
+    final void giveUp() {
         demand.failures++;
         end();
         if (wanted) {

@@ -22,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -101,6 +102,52 @@ final class Fingerprints {
         });
     }
 
+    /** Stricter than the others: it has the dialect, the tier and every column of the tables, read or not. */
+    long of(Query query, QueryDescription plan) {
+        return hash(out -> {
+            out.writeUTF(catalog.dialect().name());
+            out.writeUTF(plan.tier().name());
+            writeText(out, query);
+            writeResult(
+                    out,
+                    plan.columns().stream().map(Column::name).toList(),
+                    plan.columns().stream().map(Column::sqlType).toList());
+            for (Table table : plan.tables()) {
+                writeWhole(out, table.definition());
+            }
+        });
+    }
+
+    static byte[] digest(byte[]... parts) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            Arrays.stream(parts).forEach(digest::update);
+            return digest.digest();
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java runtime has SHA-256", e);
+        }
+    }
+
+    private static void writeWhole(DataOutput out, TableDefinition table) throws IOException {
+        CellCodec.writeText(out, table.name().toString());
+        CellCodec.writeCells(out, table.key().toArray());
+        for (ColumnDefinition column : table.columns()) {
+            writeColumn(out, column);
+            SqlType type = column.type().element() == null
+                    ? column.type()
+                    : column.type().elementType();
+            CellCodec.writeCells(out, type.labels().toArray());
+            CellCodec.writeCell(out, column.expression());
+        }
+    }
+
+    private static void writeColumn(DataOutput out, ColumnDefinition column) throws IOException {
+        Collation collation = column.type().collation();
+        CellCodec.writeText(out, column.name());
+        CellCodec.writeText(out, collation == null ? "" : collation.name());
+        LayoutCodec.writeType(out, column.type());
+    }
+
     /** With the views that it uses. */
     private void writeText(DataOutput out, Query query) throws IOException {
         CellCodec.writeText(
@@ -122,11 +169,7 @@ final class Fingerprints {
         CellCodec.writeText(out, table.name().toString());
         for (int position :
                 Stream.concat(table.key().stream(), columns.stream()).toList()) {
-            ColumnDefinition column = table.columns().get(position);
-            Collation collation = column.type().collation();
-            CellCodec.writeText(out, column.name());
-            CellCodec.writeText(out, collation == null ? "" : collation.name());
-            LayoutCodec.writeType(out, column.type());
+            writeColumn(out, table.columns().get(position));
         }
     }
 
@@ -150,12 +193,7 @@ final class Fingerprints {
     }
 
     private long hash(Bytes.Writing contents) {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            digest.update(catalog.schema().timeZone().normalized().getId().getBytes(StandardCharsets.UTF_8));
-            return ByteBuffer.wrap(digest.digest(Bytes.of(contents))).getLong();
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java runtime has SHA-256", e);
-        }
+        byte[] zone = catalog.schema().timeZone().normalized().getId().getBytes(StandardCharsets.UTF_8);
+        return ByteBuffer.wrap(digest(zone, Bytes.of(contents))).getLong();
     }
 }

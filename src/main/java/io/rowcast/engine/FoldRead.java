@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.fold.Changes;
 import io.rowcast.internal.fold.HeldTransactions;
+import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.read.ReadStatement;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -41,6 +42,20 @@ final class FoldRead extends FencedRead {
     @Override
     public void add(@Nullable String[] row) {
         contents.addRead(row);
+    }
+
+    @Override
+    Table table() {
+        return shared.result.table;
+    }
+
+    @Override
+    void addTableRow(@Nullable Object[] row) {
+        shared.result.select(row, input -> contents.accept(Delta.certain(null, input)));
+        RowcastException overflow = contents.overflow();
+        if (overflow != null) {
+            throw overflow;
+        }
     }
 
     @Override

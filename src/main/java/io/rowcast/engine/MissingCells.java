@@ -114,7 +114,20 @@ final class MissingCells extends Demand {
 
         @Override
         public void add(@Nullable String[] texts) {
-            @Nullable Object[] cells = rows.parse(texts);
+            take(rows.parse(texts));
+        }
+
+        @Override
+        Table table() {
+            return rows.table;
+        }
+
+        @Override
+        void addTableRow(@Nullable Object[] row) {
+            take(rows.cellsOf(row));
+        }
+
+        private void take(@Nullable Object[] cells) {
             found.put(new RowKey(key.stream().map(at -> cells[at]).toArray()), cells);
         }
 

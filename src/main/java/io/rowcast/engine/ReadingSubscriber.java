@@ -112,6 +112,13 @@ final class ReadingSubscriber extends Follower {
         return needsOne && (state == State.JOINING || state == State.WAITING);
     }
 
+    /** Whether it has started, and no failure, lost state or missing cell keeps it from following the transactions. */
+    boolean isCurrent() {
+        boolean lost = rereadReason == null && source instanceof SharedFold shared && shared.needsReadToStart();
+        boolean inDoubt = source instanceof RetainedResult retained && retained.isInDoubt();
+        return isFollowing() && !failing && !lost && !inDoubt;
+    }
+
     boolean isFollowing() {
         return state == State.FOLLOWING;
     }

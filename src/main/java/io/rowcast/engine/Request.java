@@ -124,6 +124,10 @@ public final class Request {
         return order == null || !reads.reads() ? this : with(reads.orderedBy(order));
     }
 
+    Request withQuery(Query newQuery) {
+        return new Request(consumer, newQuery, id, kinds, reads);
+    }
+
     String consumer() {
         return consumer;
     }

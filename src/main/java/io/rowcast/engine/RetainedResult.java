@@ -146,6 +146,7 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
         if (outlet == null && !attach(publisher)) {
             return false;
         }
+        noteDoubt();
         boolean inDoubt = isRowwise ? isIncomplete() : isInDoubt();
         List<ReadingSubscriber> unhindered = waiting().stream()
                 .filter(member -> !inDoubt || (isRowwise && !member.options.snapshot()))
@@ -174,7 +175,7 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
             retire(false, true, publisher);
             return;
         }
-        exactUntil = isInDoubt() ? lastValid() : null;
+        noteDoubt();
 
         if (hasWaiting()) {
             retention.startLater(this);
@@ -360,6 +361,14 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
 
     private void forEachRow(Consumer<@Nullable Object[]> rows) {
         Objects.requireNonNull(outlet).forEachRow(rows);
+    }
+
+    /** The next checkpoint names it when that changes, which is how a ledger learns of it. */
+    private void noteDoubt() {
+        if (isInDoubt() != (exactUntil != null)) {
+            exactUntil = isInDoubt() ? lastValid() : null;
+            touch();
+        }
     }
 
     private String lastValid() {

@@ -34,7 +34,23 @@ final class ScanRead extends FencedRead {
 
     @Override
     public void add(@Nullable String[] texts) {
-        load.rows.add(rows.parse(texts));
+        take(rows.parse(texts));
+    }
+
+    @Override
+    Table table() {
+        return rows.table;
+    }
+
+    @Override
+    void addTableRow(@Nullable Object[] row) {
+        if (load.rows.concerns(row)) {
+            take(rows.cellsOf(row));
+        }
+    }
+
+    private void take(@Nullable Object[] cells) {
+        load.rows.add(cells);
         foundNoRoom = reads.retention().loads().isFull();
         if (foundNoRoom || load.rows.bytes() > result.quota()) {
             throw ErrorCode.QUOTA_EXCEEDED.exception("the rows of " + rows.table + " that it needs do not fit");

@@ -45,6 +45,12 @@ final class SharedRows {
         return columns.isEmpty() ? new Object[0] : layout.parse(texts);
     }
 
+    /** The cells of its columns, from a whole row of the table. */
+    @Nullable
+    Object[] cellsOf(@Nullable Object[] row) {
+        return columns.stream().map(column -> row[column]).toArray();
+    }
+
     /** Whether it has the columns. Rows without a key are told apart by theirs, so it must have no others then. */
     boolean suits(ScanSpec spec) {
         return table.key().isEmpty() ? columns.equals(spec.columns()) : columns.containsAll(spec.columns());

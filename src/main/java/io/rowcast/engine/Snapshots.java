@@ -81,6 +81,16 @@ final class Snapshots extends StartingPoint {
         }
 
         @Override
+        Table table() {
+            return result.table;
+        }
+
+        @Override
+        void addTableRow(@Nullable Object[] row) {
+            result.select(row, snapshot::add);
+        }
+
+        @Override
         ReadStatement writeStatement() {
             return reads.select(query);
         }

@@ -416,7 +416,13 @@ public final class SubscriptionEngine {
                 .toList();
     }
 
-    private ReadingSubscriber reading(String id) {
+    /** Says where the transactions before this engine's ended. Call it first. */
+    void startAt(String position) {
+        reads.committed(position, Fence.NO_ID, false);
+        reads.retention().skip(position);
+    }
+
+    ReadingSubscriber reading(String id) {
         if (subscribers.find(id) instanceof ReadingSubscriber subscriber) {
             return subscriber;
         }

@@ -1,5 +1,8 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 
@@ -38,6 +41,23 @@ public final class Transaction {
 
     public String position() {
         return position;
+    }
+
+    /** Refuses parts that are not all of one commit. */
+    static Transaction joined(Transaction... parts) {
+        if (parts.length == 0) {
+            throw new IllegalArgumentException("A transaction needs at least one part, which may be empty");
+        }
+        Transaction first = parts[0];
+        List<RowChange> all = new ArrayList<>();
+        for (Transaction part : parts) {
+            if (part.id != first.id || Fence.compare(part.position, first.position) != 0) {
+                throw ErrorCode.MIXED_COMMITS.exception("the parts of one transaction differ in their "
+                        + (part.id != first.id ? "ids" : "positions: " + first.position + " and " + part.position));
+            }
+            Collections.addAll(all, part.changes);
+        }
+        return of(first.position, all).withId(first.id);
     }
 
     long id() {

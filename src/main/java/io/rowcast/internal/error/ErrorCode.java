@@ -30,7 +30,7 @@ public enum ErrorCode {
     READ_FAILED,
     /** The query reads a relation whose changes no change stream carries. */
     UNSUPPORTED_TABLE,
-    /** SQL from a client does something other than read the tables that it may read. */
+    /** SQL from a client does something other than read the tables that it may read, or an authoriser says no. */
     NOT_ALLOWED,
     /** An option, such as a retention, does not suit the query. */
     INVALID_OPTION,
@@ -40,6 +40,19 @@ public enum ErrorCode {
     OUT_OF_STEP,
     /** Stored bytes are not what was written, or are a later release's. */
     DAMAGED_STATE,
+    /** A stored state belongs to another source, authority, plan or table definition. */
+    STATE_MISMATCH,
+    /** An authoriser could not answer. */
+    AUTHORITY_UNAVAILABLE,
+    /** Changes have been missed. */
+    GAP,
+    /** A transaction comes from another change stream. */
+    WRONG_SOURCE,
+    /** The parts of a transaction are of different commits. */
+    MIXED_COMMITS,
+    /** Rows are not as of the boundary, or an acknowledgement is past it. */
+    WRONG_POSITION,
+    UNKNOWN_SUBSCRIPTION,
     /** The id belongs to a different subscription. */
     DUPLICATE_ID;
 

@@ -46,7 +46,7 @@ public final class LoadedRows extends RowSet implements AutoCloseable {
     }
 
     @Override
-    boolean concerns(@Nullable Object[] row) {
+    public boolean concerns(@Nullable Object[] row) {
         return filter.mayPass(row, frame, hits);
     }
 

@@ -44,7 +44,7 @@ public final class Weights {
             return 0;
         }
         if (cell instanceof String text) {
-            return TEXT + text.length();
+            return TEXT + encodedLength(text);
         }
         if (cell instanceof BigDecimal number) {
             return TEXT + number.precision();
@@ -56,5 +56,17 @@ public final class Weights {
             return BOX + ofCells(array.toArray());
         }
         return cell instanceof LocalDateTime ? LOCAL_DATE_TIME : BOX;
+    }
+
+    /** In UTF-8, as a checkpoint has it. Beyond Latin-1 a character takes more than a byte of heap too. */
+    private static long encodedLength(String text) {
+        long bytes = text.length();
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c >= 0x80) {
+                bytes += c < 0x800 || Character.isSurrogate(c) ? 1 : 2;
+            }
+        }
+        return bytes;
     }
 }
