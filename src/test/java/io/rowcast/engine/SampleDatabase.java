@@ -48,10 +48,15 @@ final class SampleDatabase implements AutoCloseable {
     private final Map<String, SqlType> types = new HashMap<>();
 
     SampleDatabase(String timeZone) throws SQLException {
+        this(timeZone, SampleColumn.ddl());
+    }
+
+    /** One with other tables. */
+    SampleDatabase(String timeZone, String ddl) throws SQLException {
         ThrowawayPostgres server = ThrowawayPostgres.shared();
         name = server.createDatabase();
         connection = server.connect(name);
-        execute("set time zone '" + timeZone + "'; set jit = off; set log_min_messages = fatal; " + SampleColumn.ddl());
+        execute("set time zone '" + timeZone + "'; set jit = off; set log_min_messages = fatal; " + ddl);
         catalog = Catalog.read(connection);
         schema = new PostgresDialect().read(connection);
         values = catalog.values();
@@ -75,6 +80,10 @@ final class SampleDatabase implements AutoCloseable {
 
     Connection connection() {
         return connection;
+    }
+
+    String url() {
+        return ThrowawayPostgres.shared().url(name);
     }
 
     /** Another connection, which is closed with this one. */
@@ -129,6 +138,13 @@ final class SampleDatabase implements AutoCloseable {
     /** The rows that a statement returns, by their first column. */
     Map<Integer, List<@Nullable String>> rows(String sql) throws SQLException {
         Map<Integer, List<@Nullable String>> rows = new TreeMap<>();
+        table(sql).forEach(row -> rows.put(Integer.valueOf(row.get(0)), row));
+        return rows;
+    }
+
+    /** The rows that a statement returns, in its order. */
+    List<List<@Nullable String>> table(String sql) throws SQLException {
+        List<List<@Nullable String>> rows = new ArrayList<>();
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(sql)) {
             while (result.next()) {
@@ -136,7 +152,7 @@ final class SampleDatabase implements AutoCloseable {
                 for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
                     row.add(result.getString(i));
                 }
-                rows.put(result.getInt(1), row);
+                rows.add(row);
             }
         }
         return rows;

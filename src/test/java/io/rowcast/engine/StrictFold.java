@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import java.util.LinkedHashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Change;
@@ -19,14 +20,23 @@ import org.jspecify.annotations.Nullable;
 final class StrictFold {
 
     private final Function<Row, List<@Nullable String>> print;
-    private final Map<Object, List<@Nullable String>> rows = new HashMap<>();
+    private final Map<Object, List<@Nullable String>> rows = new LinkedHashMap<>();
+    private final Set<Object> seen = new HashSet<>();
     private long sequence;
 
-    /** The function turns a row into something that can be compared. The key must have one column. */
+    /** The function turns a row into something that can be compared. A key of one column stands as its value. */
     StrictFold(Function<Row, List<@Nullable String>> print) {
         this.print = print;
     }
 
+    /** The same rows, for the batches of a restored engine. */
+    StrictFold restarted() {
+        StrictFold copy = new StrictFold(print);
+        copy.rows.putAll(rows);
+        return copy;
+    }
+
+    /** In the order in which they came. */
     Map<Object, List<@Nullable String>> rows() {
         return Collections.unmodifiableMap(rows);
     }
@@ -34,17 +44,20 @@ final class StrictFold {
     /** Applies a batch, except to the keys whose changes the engine may have replaced by a failure. */
     void apply(ChangeBatch<Row> batch, Set<?> failedKeys) {
         assertThat(batch.sequence()).as("sequence").isEqualTo(++sequence);
-        Set<Object> seen = new HashSet<>();
         for (Change<Row> change : batch.changes()) {
             if (change.kind() == Change.Kind.RESET) {
                 rows.clear();
+                seen.clear();
                 continue;
             }
-            Object key = Objects.requireNonNull(change.key().get(0));
-            assertThat(seen.add(key)).as("key %s is once in its batch", key).isTrue();
+            Object key = change.key().columns().size() == 1 ? change.key().get(0) : change.key();
+            assertThat(seen.add(key)).as("key %s is once in its transaction", key).isTrue();
             if (!failedKeys.contains(key)) {
                 apply(change, key);
             }
+        }
+        if (batch.complete()) {
+            seen.clear();
         }
     }
 
