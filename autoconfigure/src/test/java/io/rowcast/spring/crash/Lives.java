@@ -60,7 +60,7 @@ final class Lives implements AutoCloseable {
         return process != null;
     }
 
-    void start() throws IOException {
+    void start(String... further) throws IOException {
         life++;
         List<String> command = new ArrayList<>(List.of(
                 JAVA,
@@ -81,6 +81,7 @@ final class Lives implements AutoCloseable {
         }
         command.addAll(List.of("-classpath", jars + File.pathSeparator + folders, main.getName()));
         command.addAll(arguments);
+command.addAll(List.of(further));
         process = launch(command, log(life));
     }
 

@@ -46,7 +46,7 @@ class Victim {
     public static void main(String[] arguments) throws IOException {
         Class<?> shipping = Boolean.getBoolean(CARELESS) ? CarelessShipping.class : Shipping.class;
         live(
-                new SpringApplicationBuilder(shipping, Audit.class, Folds.class)
+                new SpringApplicationBuilder(shipping, Audit.class, Folds.class, Folds.WithoutOldRows.class)
                         .properties(
                                 // Small, so that many transactions span batches.
                                 "rowcast.delivery.batch-size=20",

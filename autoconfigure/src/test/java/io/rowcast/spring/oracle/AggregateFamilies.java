@@ -2,6 +2,7 @@ package io.rowcast.spring.oracle;
 
 import static io.rowcast.Tier.FOLD;
 import static io.rowcast.Tier.REREAD;
+import static io.rowcast.Tier.RETAIN;
 
 import io.rowcast.Tier;
 import java.util.ArrayList;
@@ -111,11 +112,12 @@ final class AggregateFamilies {
                     "select site, kind, count(*), avg(loose) from samples where valid and id > 3 group by site, kind",
                     "SELECT site, kind, COUNT(*), AVG(s.loose) FROM samples s WHERE 3 < id AND valid GROUP BY 1, 2"),
             family(
-                    "beside what is not folded",
-                    REREAD,
+                    "beside what is not folded", RETAIN,
                     "select id, {aggregate}, max(price) from samples where {filter} group by id",
                     "select kind, site, {aggregate}, count(distinct small) from samples group by kind, site"),
-            family("ordered", REREAD, "select id % 30, {aggregate} from samples group by 1 order by 1 limit 20"));
+            family("beside what is not retained", REREAD, "select kind, {aggregate}, bit_or(small) from samples group by kind"),
+family("extremes of each type", RETAIN, "select kind, min(price), max(big), min(taken), max(wild_wide), count(distinct grade) from samples where {filter} group by kind"),
+family("ordered", RETAIN, "select id % 30, {aggregate} from samples group by 1 order by 1 limit 20"));
 
     private AggregateFamilies() {}
 

@@ -40,9 +40,9 @@ class AggregateStartTest {
         assertThat(sums.rows()).containsExactly("9007199254740995 98765432109876543210.0000000003");
     }
 
-    /** Left to itself, Rowcast has the log carry whole old rows. Where it may not, it asks the database. */
+    /** Left to itself, Rowcast has the log carry whole old rows. Where it may not, it keeps them itself. */
     @ParameterizedTest
-    @CsvSource({"auto, FOLD", "verify, REREAD"})
+    @CsvSource({"auto, FOLD", "verify, RETAIN"})
     void rowsMoveBetweenGroupsOfATableThatLoggedOnlyOldKeys(String setup, Tier tier) {
         database.execute(
                 "create table chore (id int primary key, team text, hours int)",

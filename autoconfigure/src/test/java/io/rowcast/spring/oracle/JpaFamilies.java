@@ -3,11 +3,14 @@ package io.rowcast.spring.oracle;
 import static io.rowcast.Tier.FOLD;
 import static io.rowcast.Tier.MATCH;
 import static io.rowcast.Tier.REREAD;
+import static io.rowcast.Tier.RETAIN;
 
 import io.rowcast.Tier;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
+import jakarta.persistence.criteria.JoinType;
 import jakarta.persistence.criteria.Predicate;
+import org.springframework.data.domain.Sort;
 import jakarta.persistence.criteria.Root;
 import jakarta.persistence.criteria.Subquery;
 import java.math.BigDecimal;
@@ -59,15 +62,14 @@ final class JpaFamilies {
                     "select new %s(t.state, count(t), sum(t.cost)) from Task t group by t.state, t.points having count(t) < %d",
                     "select new %s(upper(t.state), count(t.due), sum(t.cost) / %d) from Task t group by upper(t.state)"));
 
-    static final List<QueryFamily> BEYOND_A_FILTER = List.of(
-            new QueryFamily(
-                    "Specification with a subquery",
-                    REREAD,
-                    (dice, database) ->
-                            OracleQuery.specification(filter(1, dice).and(JpaFamilies::aboveAverage))),
-            criteria(
-                    "Criteria group by with max",
-                    REREAD,
+    static final QueryFamily READ_AGAIN = new QueryFamily( "Specification with a scalar subquery", REREAD, (dice, database) -> OracleQuery.specification(filter(1, dice).and(JpaFamilies::aboveAverage)));
+
+static final List<QueryFamily> RETAINED = List.of(
+new QueryFamily("Specification with a path", RETAIN, (dice, database) -> OracleQuery.specification(filter(1, dice).and(inRegion(dice)))),
+new QueryFamily("Specification with EXISTS", RETAIN, (dice, database) -> OracleQuery.specification(filter(1, dice).and(JpaFamilies::hasNorthernTeam))),
+new QueryFamily("Sort and Limit", RETAIN, (dice, database) -> OracleQuery.first(dice.between(1, 12), sort(dice), dice.oneIn(3) ? inRegion(dice) : filter(1, dice))),
+criteria("Criteria left join", RETAIN, Estimate.class, (query, task, cb) -> query.distinct(true).select(cb.construct(Estimate.class, task.join("owner", JoinType.LEFT).get("region"), task.get("cost")))),
+criteria( "Criteria group by with max", RETAIN,
                     Load.class,
                     (query, task, cb) -> query.groupBy(task.get("state"))
                             .select(cb.construct(
@@ -121,7 +123,25 @@ final class JpaFamilies {
                 (task, query, cb) -> task.get("team").isNull()));
     }
 
-    private static Predicate aboveAverage(Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
+    private static Specification<Task> inRegion(Dice dice) {
+String region = dice.pick(TaskWorkload.REGIONS);
+return (task, query, cb) -> cb.notEqual(task.get("owner").get("region"), region);
+}
+
+private static Sort sort(Dice dice) {
+Sort.Order order = Sort.Order.by(dice.pick("points", "cost", "due", "owner.id"))
+ .with(dice.pick(List.of(Sort.Direction.values())))
+ .with(dice.pick(List.of(Sort.NullHandling.values())));
+return Sort.by(order, Sort.Order.asc("id"));
+}
+
+private static Predicate hasNorthernTeam(Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
+Subquery<Integer> teams = query.subquery(Integer.class);
+Root<Team> team = teams.from(Team.class);
+return cb.exists(teams.select(team.get("id")).where(cb.equal(team.get("id"), task.get("team")), cb.equal(team.get("region"), "north")));
+}
+
+private static Predicate aboveAverage(Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
         Subquery<Double> average = query.subquery(Double.class);
         average.select(cb.avg(average.from(Task.class).get("points")));
         return cb.gt(task.get("points"), average);

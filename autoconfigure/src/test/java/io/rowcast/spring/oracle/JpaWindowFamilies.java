@@ -2,7 +2,7 @@ package io.rowcast.spring.oracle;
 
 import static io.rowcast.Tier.FOLD;
 import static io.rowcast.Tier.MATCH;
-import static io.rowcast.Tier.REREAD;
+import static io.rowcast.Tier.RETAIN;
 
 import io.rowcast.Row;
 import io.rowcast.Tier;
@@ -30,7 +30,7 @@ final class JpaWindowFamilies {
                 query.groupBy(bounds.start(), bounds.end());
                 return cb.sum(amount);
             }),
-            family("Criteria window with max", REREAD, "max(amount)", " group by 1, 2", (query, amount, bounds, cb) -> {
+            family("Criteria window with max", RETAIN, "max(amount)", " group by 1, 2", (query, amount, bounds, cb) -> {
                 query.groupBy(bounds.start(), bounds.end());
                 return cb.max(amount);
             }));

@@ -13,7 +13,11 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.data.domain.Limit;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.domain.Specification;
+import org.springframework.data.jpa.repository.support.SimpleJpaRepository;
 
 /**
  * One query, in the form for Rowcast and in the form for the database. Both give a row as a list of its values.
@@ -50,7 +54,14 @@ record OracleQuery<T>(
         });
     }
 
-    /** For a query that selects a record. */
+    /** A repository gives the expected answer. */
+static OracleQuery<Task> first(int rows, Sort sort, Specification<Task> specification) {
+return new OracleQuery<>(LiveQuery.of(Task.class, specification).sortBy(sort).limit(Limit.of(rows)), Task::cells,
+ database -> database.jpa().callInTransaction(manager -> new SimpleJpaRepository<>(Task.class, manager)
+   .findAll(specification, PageRequest.of(0, rows, sort)).map(Task::cells).toList()), held -> {});
+}
+
+/** For a query that selects a record. */
     static <T extends Record> OracleQuery<T> criteria(CriteriaQuery<T> query) {
         return jpa(LiveQuery.of(query), OracleQuery::components, cb -> query);
     }

@@ -106,9 +106,9 @@ class OracleTest {
                 "rowcast.source.setup=verify",
                 "rowcast.source.name=keys_only")) {
             for (long seed : seeds().toArray()) {
-                run(unprepared, new TaskWorkload(), reread(taskFamilies(unprepared)), seed, 2);
-                run(unprepared, new Bank(), reread(Bank.FAMILIES), seed, 2);
-                run(unprepared, new EventWorkload(EventWorkload.AWKWARD), reread(WindowFamilies.EACH_UNIT), seed, 1);
+                run(unprepared, new TaskWorkload(), withoutOldRows(taskFamilies(unprepared)), seed, 2);
+                run(unprepared, new Bank(), withoutOldRows(Bank.FAMILIES), seed, 2);
+                run(unprepared, new EventWorkload(EventWorkload.AWKWARD), withoutOldRows(WindowFamilies.EACH_UNIT), seed, 1);
             }
             assertThat(unprepared
                             .jdbc()
@@ -161,15 +161,17 @@ class OracleTest {
         List<QueryFamily> families = new ArrayList<>();
         families.addAll(SqlFamilies.ONE_TABLE);
         families.addAll(JpaFamilies.ONE_TABLE);
-        families.addAll(SqlFamilies.BEYOND_A_FILTER);
-        families.addAll(JpaFamilies.BEYOND_A_FILTER);
+        families.addAll(SqlFamilies.RETAINED);
+families.addAll(JpaFamilies.RETAINED);
+families.addAll(SqlFamilies.READ_AGAIN);
+families.add(JpaFamilies.READ_AGAIN);
         families.add(SqlFamilies.omittedColumn(
                 on.jdbc().queryForObject("select current_setting('server_version_num')::int / 10000", Integer.class)));
         return families;
     }
 
-    private static List<QueryFamily> reread(List<QueryFamily> families) {
-        return families.stream().map(family -> family.servedBy(Tier.REREAD)).toList();
+    private static List<QueryFamily> withoutOldRows(List<QueryFamily> families) {
+        return families.stream().map(QueryFamily::withoutOldRows).toList();
     }
 
     private static long snapshotBound(Database on, String bound) {

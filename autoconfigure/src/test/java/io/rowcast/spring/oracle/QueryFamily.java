@@ -11,10 +11,10 @@ import java.util.function.BiFunction;
 record QueryFamily(String name, Tier tier, boolean kept, BiFunction<Dice, Database, OracleQuery<?>> generator) {
 
     QueryFamily(String name, Tier tier, BiFunction<Dice, Database, OracleQuery<?>> generator) {
-        this(name, tier, tier == Tier.FOLD, generator);
+        this(name, tier, tier == Tier.FOLD || tier == Tier.RETAIN, generator);
     }
 
-    QueryFamily servedBy(Tier other) {
-        return new QueryFamily(name, other, kept, generator);
-    }
+    /** The same queries, where the log has only the keys of old rows. */
+QueryFamily withoutOldRows() {
+ return new QueryFamily(name, tier == Tier.REREAD || name.contains("generated column") ? Tier.REREAD : Tier.RETAIN, generator); }
 }

@@ -2,7 +2,10 @@ package io.rowcast.spring.oracle;
 
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
+import jakarta.persistence.FetchType;
 import jakarta.persistence.Id;
+import jakarta.persistence.JoinColumn;
+import jakarta.persistence.ManyToOne;
 import jakarta.persistence.Table;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -20,7 +23,11 @@ class Task {
     @Column(name = "team_id")
     private @Nullable Integer team;
 
-    private @Nullable String state;
+    @ManyToOne(fetch = FetchType.LAZY)
+@JoinColumn(name = "team_id", insertable = false, updatable = false)
+private @Nullable Team owner;
+
+private @Nullable String state;
     private @Nullable Integer points;
     private @Nullable BigDecimal cost;
     private @Nullable Instant due;

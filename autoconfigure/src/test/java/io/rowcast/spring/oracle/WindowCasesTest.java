@@ -3,6 +3,7 @@ package io.rowcast.spring.oracle;
 import static io.rowcast.Tier.FOLD;
 import static io.rowcast.Tier.MATCH;
 import static io.rowcast.Tier.REREAD;
+import static io.rowcast.Tier.RETAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Tier;
@@ -158,7 +159,8 @@ class WindowCasesTest {
         // Or the next would share its state, and not read.
         changed.close();
         assertThat(subscribe(tier, sql).rows()).as("from a snapshot").containsExactlyInAnyOrder(expected);
-        assertThat(subscribe(REREAD, sql + " order by 1 limit 99").rows())
+        assertThat(subscribe(RETAIN, sql + " order by 1 limit 99").rows()).as("retained").containsExactlyInAnyOrder(expected);
+assertThat(subscribe(REREAD, sql + " order by random()").rows())
                 .as("re-read")
                 .containsExactlyInAnyOrder(expected);
     }

@@ -12,6 +12,13 @@ create table visit (
     late boolean not null default false);
 create index on visit (seen);
 
+-- These log only the key of an old row, and not a long leaflet that an update leaves alone.
+create table region (name text primary key, manager text not null);
+create table stock (id int primary key, amount int not null, leaflet text not null);
+alter table stock alter leaflet set storage external;
+insert into region select 'r' || n, 'm' || n from generate_series(0, 5) n;
+insert into stock select n, n % 10, repeat('x', 3000 + n) from generate_series(0, 19) n;
+
 -- Orders with a negative id were paid before the first start, so they are not to be shipped.
 insert into orders select -n, 'r' || n % 5, 'PAID', n from generate_series(1, 30) n;
 insert into orders (region, status, total) select 'r' || n % 5, 'NEW', n from generate_series(1, 70) n;
