@@ -35,7 +35,7 @@ final class RetainRun implements ResultListener, AutoCloseable {
     private static final int STEPS = 130;
 
     /** What a run has to cope with. */
-    enum Hazard { PARTIAL_OLD_ROWS, FAILING_ROWS, QUOTAS, RESTARTS }
+    enum Hazard { PARTIAL_OLD_ROWS, FAILING_ROWS, QUOTAS, RESTARTS, GAPS }
 
     private interface Step {
         void run() throws SQLException;
@@ -139,7 +139,12 @@ final class RetainRun implements ResultListener, AutoCloseable {
     private void disturb() throws SQLException {
         if (random.nextInt(3) == 0) {
             history.truncate();
-        } else if (hazards.contains(Hazard.FAILING_ROWS)) {
+} else if (hazards.contains(Hazard.GAPS) && random.nextInt(4) == 0) {
+streamed = history.size();
+followers.values().stream().filter(follower -> !follower.isStopped()).forEach(RetainFollower::expectReset);
+engine.resetAll(this);
+count("gap");
+} else if (hazards.contains(Hazard.FAILING_ROWS)) {
             history.spoilOrMend();
         }
     }
