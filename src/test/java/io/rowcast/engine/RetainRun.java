@@ -311,7 +311,7 @@ count("gap");
         checkpoint.followers().forEach(follower -> followers.put(follower.request.id(), follower.restarted()));
         Map<String, List<Request>> states = followers.values().stream().collect(Collectors.groupingBy(
                 follower -> follower.state, TreeMap::new, Collectors.mapping(follower -> follower.request, Collectors.toList())));
-        store.names("rows.").forEach(name -> states.put(name, List.of()));
+        store.names().stream().filter(name -> name.startsWith("rows.")).forEach(name -> states.put(name, List.of()));
         List<String> names = new ArrayList<>(states.keySet());
         Collections.shuffle(names, random);
         for (String name : names) {
