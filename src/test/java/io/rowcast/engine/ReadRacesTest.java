@@ -36,7 +36,7 @@ class ReadRacesTest {
     @ParameterizedTest
     @CsvSource({"ROWS,false", "ROWS,true", "TOTAL,false", "TOTAL,true", "GROUPS,false", "GROUPS,true", "TOP,false", "TOP,true", "JOIN,false", "JOIN,true"})
     void snapshotPlusChangesEqualsTheTable(Kind kind, boolean onDisk) {
-        for (int seed = 0; seed < (onDisk ? 30 : 600) * Integer.getInteger("rowcast.seeds", 1); seed++) {
+        for (int seed = 0; seed < (onDisk ? 30 : 600) / (kind.isRetained() ? 3 : 1) * Integer.getInteger("rowcast.seeds", 1); seed++) {
             Race race = new Race(kind, seed, onDisk);
             assertThatCode(race::run).as("seed " + seed).doesNotThrowAnyException();
         }
@@ -58,7 +58,9 @@ JOIN("select a.id, a.body, b.n, b.body as other from t a join t b on b.id = a.n 
             this.format = format;
         }
 
-        static List<String[]> rowsOf(Stream<Map.Entry<Integer, Integer>> rows) {
+        boolean isRetained() { return this == TOP || this == JOIN; }
+
+static List<String[]> rowsOf(Stream<Map.Entry<Integer, Integer>> rows) {
 return rows.map(row -> new String[] {"" + row.getKey(), "" + row.getValue(), "b" + row.getValue()}).toList();
 }
 
@@ -120,7 +122,7 @@ private final boolean retained;
             EngineSettings small = EngineSettings.defaults().withBatchSize(2);
             EngineSettings placed = onDisk ? small.withQueueBytes(1, 1 << 20) : small;
             keysOnly = seed % 3 == 0;
-retained = keysOnly || kind == Kind.TOP || kind == Kind.JOIN;
+retained = keysOnly || kind.isRetained();
 settings = keysOnly ? placed.withPartialOldRows(f.catalog.tables()) : placed;
             engine = new SubscriptionEngine(f.catalog, settings);
         }

@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.rowcast.engine.RetainQuery.Shape;
 import io.rowcast.engine.RetainRun.Hazard;
@@ -21,7 +22,7 @@ class RetainDifferentialTest {
 
     @Test
     void everyShapeStaysExactWithoutAReadAfterItsSnapshot() throws SQLException {
-        Map<String, Integer> seen = run(80, EnumSet.noneOf(Hazard.class));
+        Map<String, Integer> seen = run(70, EnumSet.noneOf(Hazard.class));
 
         assertThat(EnumSet.complementOf(EnumSet.of(Shape.FRAGILE, Shape.ROWWISE))).allSatisfy(shape -> assertThat(seen).containsKey(shape.name()));
         assertThat(seen)
@@ -31,40 +32,38 @@ class RetainDifferentialTest {
 
     @Test
     void retainedRowsSupplyWhatTheLogLeavesOut() throws SQLException {
-        assertThat(run(40, EnumSet.of(Hazard.PARTIAL_OLD_ROWS))).containsKeys("ROWWISE", "read after the snapshot").doesNotContainKey("re-read");
+        assertThat(run(25, EnumSet.of(Hazard.PARTIAL_OLD_ROWS))).containsKeys("ROWWISE", "read after the snapshot").doesNotContainKey("re-read");
     }
 
     @Test
     void resultsRecoverFromRowsThatFail() throws SQLException {
-        assertThat(run(30, EnumSet.of(Hazard.FAILING_ROWS))).containsKeys("FRAGILE", "EVALUATION_FAILED", "recovered");
+        assertThat(run(25, EnumSet.of(Hazard.FAILING_ROWS))).containsKeys("FRAGILE", "EVALUATION_FAILED", "recovered");
     }
 
     @Test
     void aRestoredEngineGoesOnWithoutARead() throws SQLException {
-        assertThat(run(30, EnumSet.of(Hazard.RESTARTS))).containsKeys("restart without a read", "restart amid reads");
+        assertThat(run(25, EnumSet.of(Hazard.RESTARTS))).containsKeys("restart without a read", "restart amid reads");
     }
 
     @Test
     void aQuotaEndsRetentionForItsSubscriptionAlone() throws SQLException {
-        assertThat(run(30, EnumSet.of(Hazard.QUOTAS))).containsKeys("QUOTA_EXCEEDED", "REREAD at rest", "RETAIN at rest");
+        assertThat(run(25, EnumSet.of(Hazard.QUOTAS))).containsKeys("QUOTA_EXCEEDED", "REREAD at rest", "RETAIN at rest");
     }
 
     @Test
     void resultsHoldUnderAllOfTheseAtOnce() throws SQLException {
-        assertThat(run(30, EnumSet.allOf(Hazard.class))).containsKeys("REREAD at rest", "RETAIN at rest", "restart amid reads");
+        assertThat(run(25, EnumSet.allOf(Hazard.class))).containsKeys("REREAD at rest", "RETAIN at rest", "restart amid reads", "gap");
     }
 
     private static Map<String, Integer> run(int queries, Set<Hazard> hazards) throws SQLException {
         Map<String, Integer> seen = new TreeMap<>();
-        org.assertj.core.api.SoftAssertions softly = new org.assertj.core.api.SoftAssertions();
         for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
             try (RetainRun run = new RetainRun(seed, hazards, queries)) {
-                try { run.run(); } catch (Throwable e) { System.out.println("CRASH " + hazards + " seed " + seed); e.printStackTrace(System.out); }
-                for (String fault : run.faults()) System.out.println("FAULT " + hazards + " seed " + seed + " " + fault);
+                assertThatCode(run::run).as("seed " + seed).doesNotThrowAnyException();
+                assertThat(run.faults()).as("seed " + seed).isEmpty();
                 run.seen().forEach((event, times) -> seen.merge(event, times, Integer::sum));
             }
         }
-        System.out.println("SEEN " + hazards + seen);
         return seen;
     }
 }

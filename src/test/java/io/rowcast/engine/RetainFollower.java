@@ -9,6 +9,7 @@ import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.RetainQuery.Answer;
 import io.rowcast.engine.RetainQuery.Shape;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
@@ -87,12 +88,9 @@ final class RetainFollower {
             }
         }
         assertThat(awaitsSnapshot && !inSnapshot).as("has changes before its snapshot").isFalse();
-        fold.apply(batch, java.util.Set.of());
+        fold.apply(batch, Collections.emptySet());
         complete = batch.complete();
-        // The RESET of a subscription that starts again may come long before its rows.
-        boolean bare = batch.changes().size() == 1 && batch.changes().get(0).kind() == Change.Kind.RESET
-                && batch.changes().get(0).cause() == Change.Cause.GAP;
-        if (complete && !bare) {
+        if (complete) {
             if (!mayLag) {
                 assertIsSomeCommits(inSnapshot && query.has(Shape.ORDERED));
             }

@@ -248,8 +248,8 @@ final class RetainGenerator {
 
     private String where(Source source, int depth) {
         List<String> conditions = new ArrayList<>();
-        if (oneIn(2)) {
-            conditions.add(condition(source));
+        // Only a row that comes into a filter can lack a cell.
+if (oneIn(2) || (!partial.isEmpty() && !oneIn(4))) { conditions.add(condition(source));
         }
         while (depth > 0 && oneIn(5)) {
             Source inner = source(depth - 1);
@@ -294,9 +294,7 @@ final class RetainGenerator {
         values.add(new Value(own.apply("level"), Kind.LEVEL));
         values.add(new Value(own.apply("price"), Kind.PRICE));
         values.add(new Value(own.apply("at"), Kind.TIME));
-        if (oneIn(2)) {
-            values.add(new Value(own.apply("body"), Kind.WORD));
-        }
+        values.addAll(Collections.nCopies(partial.contains(table) ? 5 : random.nextInt(2), new Value(own.apply("body"), Kind.WORD)));
         if (fragile && oneIn(2)) {
             values.addAll(Collections.nCopies(3, new Value("12 / " + own.apply("divisor"), Kind.WHOLE)));
         }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -35,7 +36,7 @@ final class RetainRun implements ResultListener, AutoCloseable {
     private static final int STEPS = 130;
 
     /** What a run has to cope with. */
-    enum Hazard { PARTIAL_OLD_ROWS, FAILING_ROWS, QUOTAS, RESTARTS, GAPS }
+    enum Hazard { PARTIAL_OLD_ROWS, FAILING_ROWS, QUOTAS, LITTLE_ROOM, RESTARTS, GAPS }
 
     private interface Step {
         void run() throws SQLException;
@@ -64,19 +65,20 @@ final class RetainRun implements ResultListener, AutoCloseable {
     private int subscribed;
 
     RetainRun(long seed, Set<Hazard> hazards, int queryCount) throws SQLException {
-        this.random = new Random(new java.util.SplittableRandom(seed).nextLong() + hazards.toString().hashCode());
+        this.random = new Random(new SplittableRandom(seed).nextLong() + hazards.toString().hashCode());
         this.hazards = hazards;
         if (hazards.contains(Hazard.PARTIAL_OLD_ROWS)) {
             partial.addAll(RetainTable.IDENTIFIED);
         }
-        queries = Stream.generate(new RetainGenerator(random, partial, hazards.contains(Hazard.FAILING_ROWS))::next)
-                .limit(queryCount).toList();
-        history = new RetainHistory(random, partial, queries);
+        RetainGenerator generator = new RetainGenerator(random, partial, hazards.contains(Hazard.FAILING_ROWS));
+history = new RetainHistory(random, partial, generator, queryCount);
+queries = history.queries;
         catalog = history.database.catalog();
         reader = new JdbcReader(catalog, history.database.connect(), Duration.ofMinutes(1));
         EngineSettings roomy = EngineSettings.defaults().withBatchSize(25).withKeySecret(new byte[] {1})
                 .withPartialOldRows(partial.stream().map(table -> catalog.table(table.toString())).toList());
-        settings = seed % 4 == 0 ? roomy.withStagingBytes(2000).withQueueBytes(2000, 1 << 30) : roomy;
+        EngineSettings placed = random.nextInt(4) == 0 ? roomy.withStagingBytes(2000).withQueueBytes(2000, 1 << 30) : roomy;
+settings = hazards.contains(Hazard.LITTLE_ROOM) ? placed.withRetainedTotalBytes(50_000 + random.nextInt(500_000)) : placed;
         engine = new SubscriptionEngine(catalog, settings);
     }
 
@@ -84,7 +86,7 @@ final class RetainRun implements ResultListener, AutoCloseable {
     void run() throws SQLException {
         for (int round = 0; round < ROUNDS && faults.isEmpty(); round++) {
             // Among few subscriptions the shared rows have few columns and many gaps.
-            int most = round % 2 == 0 ? 5 : queries.size() * 3 / 2;
+            int most = round % 2 == 0 ? 4 : queries.size() * 3 / 2;
             while (followers.size() > most) {
                 unsubscribe(anyFollower());
             }
@@ -114,7 +116,10 @@ final class RetainRun implements ResultListener, AutoCloseable {
 
     private void step() throws SQLException {
         switch (random.nextInt(24)) {
-            case 0, 1, 2, 3, 4 -> history.write();
+            case 0, 1, 2, 3, 4 -> {
+history.write();
+if (random.nextBoolean()) { history.write(); }
+}
             case 5, 6 -> history.commit();
             case 7, 8, 9 -> stream();
             case 10 -> disturb();
@@ -129,16 +134,14 @@ final class RetainRun implements ResultListener, AutoCloseable {
             case 14 -> engine.publishSnapshots(this);
             case 15, 16, 17 -> startRead();
             default -> {
-                for (int left = 1 + random.nextInt(8); left > 0 && (continueRead() || startRead()); left--) {
-                    count("read step");
-                }
+                int left = 1 + random.nextInt(8);
+while (left > 0 && (continueRead() || startRead())) { left--; }
             }
         }
     }
 
     private void disturb() throws SQLException {
-        if (random.nextInt(3) == 0) {
-            history.truncate();
+        if (random.nextInt(4) == 0) { history.truncate();
 } else if (hazards.contains(Hazard.GAPS) && random.nextInt(4) == 0) {
 streamed = history.size();
 followers.values().stream().filter(follower -> !follower.isStopped()).forEach(RetainFollower::expectReset);
@@ -173,8 +176,10 @@ count("gap");
             request = (random.nextInt(3) == 0 ? request : request.allowReread()).withQuota((long) Math.pow(2, 10 + 7 * random.nextDouble()));
             state = "limited" + id;
         }
-        if (hazards.contains(Hazard.RESTARTS)) {
-            request = request.durable(state, subscribed);
+        if (hazards.contains(Hazard.LITTLE_ROOM)) {
+request = request.allowReread();
+}
+if (hazards.contains(Hazard.RESTARTS)) { request = request.durable(state, subscribed);
         }
         try {
             List<Column> columns = engine.describe(request).columns();
@@ -329,9 +334,8 @@ count("gap");
     public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
         check(subscription.id(), follower -> {
             boolean reread = subscription.tier() == Tier.REREAD;
-            assertThat(reread ? subscription.reason() : "quota").containsIgnoringCase("quota");
-            follower.receive(batch, reread, (follower.query.has(Shape.ROWWISE) && lacksCells(follower))
-                    || (follower.query.has(Shape.ROWWISE) && follower.query.has(Shape.FRAGILE)));
+            assertThat(reread ? subscription.reason() : "quota").containsAnyOf("quota", "all retained results");
+            follower.receive(batch, reread, follower.query.has(Shape.ROWWISE) && (lacksCells(follower) || follower.query.has(Shape.FRAGILE)));
             batch.changes().forEach(change -> count(subscription.tier() + " " + change.cause() + " " + change.kind()));
         });
     }
@@ -372,8 +376,9 @@ count("gap");
         return commit;
     }
 
-    private boolean lacksCells(RetainFollower follower) {
-        return !Collections.disjoint(follower.query.tables(), partial) && follower.query.plain().contains("body");
+    /** A shared row may lack a cell that only another query reads. */
+private boolean lacksCells(RetainFollower follower) {
+return !Collections.disjoint(follower.query.tables(), partial);
     }
 
     private Tier tierOf(RetainFollower follower) {

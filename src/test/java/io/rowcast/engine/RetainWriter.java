@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Random statements on each {@link RetainTable}. Values come from small ranges, so that rows often tie and match. */
@@ -35,10 +36,10 @@ final class RetainWriter {
     String write() {
         RetainTable table = random.nextInt(3) == 0 ? RetainTable.ITEM : table();
         String one = " where id = " + id(table);
-        String some = random.nextInt(3) == 0 ? " where id % 4 = " + random.nextInt(4) : one;
+        String some = random.nextBoolean() ? " where id % 4 = " + random.nextInt(4) : one;
         return switch (random.nextInt(16)) {
-            case 0, 1, 2 -> insert(table, "id % 3 = " + random.nextInt(3));
-            case 3 -> fill(table);
+            case 0, 1 -> insert(table, "id % 3 = " + random.nextInt(3));
+case 2, 3 -> fill(table);
             case 4, 5, 6, 7 -> "update " + table + " set " + assignments() + some;
             case 8 -> "update " + table + " set " + assignments() + foremost(table);
             case 9 -> "delete from " + table + foremost(table);
@@ -55,20 +56,20 @@ final class RetainWriter {
 
     String truncate() {
         RetainTable table = table();
-        return "truncate " + table + (random.nextInt(3) == 0 ? "" : ";" + fill(table));
+        return "truncate " + table + (random.nextInt(5) == 0 ? "" : ";" + fill(table));
     }
 
-    /** Makes a row one that {@code 12 / divisor} fails for. */
+    /** Makes rows that {@code 12 / divisor} fails for. */
     String spoil() {
-        RetainTable table = table();
-        return "update " + table + " set divisor = 0 where id = " + id(table);
+        RetainTable table = random.nextBoolean() ? RetainTable.ITEM : table();
+return "update " + table + " set divisor = 0 where id % 6 = " + random.nextInt(6);
     }
 
     static String mend() {
         return onEach("update %s set divisor = 5 where divisor = 0", RetainTable::toString);
     }
 
-    private static String onEach(String statement, java.util.function.Function<RetainTable, String> argument) {
+    private static String onEach(String statement, Function<RetainTable, String> argument) {
         return Arrays.stream(RetainTable.values()).map(argument).map(statement::formatted).collect(Collectors.joining(";"));
     }
 
