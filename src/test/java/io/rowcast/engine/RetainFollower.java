@@ -46,7 +46,8 @@ final class RetainFollower {
         RetainFollower copy = new RetainFollower(query, request, state, answers, fold.restarted());
         copy.latest.addAll(latest);
         copy.note("restarted");
-        copy.failure = failure;
+        // A failure that lasts must be reported again.
+copy.failure = isStopped() ? failure : null;
         copy.awaitsSnapshot = awaitsSnapshot;
         copy.complete = complete;
         copy.shown = shown;

@@ -78,7 +78,9 @@ final class RetainGenerator {
         return tables.size() > 1
                 || partial.contains(tables.get(0))
                 || (query.has(Shape.ROWWISE) && query.has(Shape.KEYLESS))
-                || Stream.of(Shape.TOP, Shape.MIN_MAX, Shape.DISTINCT_AGGREGATE, Shape.DISTINCT).anyMatch(query::has);
+                || query.has(Shape.TOP) || query.has(Shape.DISTINCT)
+// An aggregate of a subquery may go unused.
+|| (aliases == 1 && (query.has(Shape.MIN_MAX) || query.has(Shape.DISTINCT_AGGREGATE)));
     }
 
     private RetainQuery outermost() {

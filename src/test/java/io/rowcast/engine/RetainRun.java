@@ -323,8 +323,9 @@ if (hazards.contains(Hazard.RESTARTS)) { request = request.durable(state, subscr
             engine.restore(states.get(name), store.entriesOf(name), this)
                     .forEach(registration -> registrations.put(registration.id(), registration));
         }
-        if (checkpoint.idle()) {
-            Read read = engine.nextRead();
+        // Nothing else tells the engine where it stands.
+engine.dispatch(Transaction.of(history.get(streamed - 1).position()), this);
+if (checkpoint.idle()) { Read read = engine.nextRead();
             assertThat(read == null ? null : read.sql()).as("a read after a restart").isNull();
         }
         count(checkpoint.idle() ? "restart without a read" : "restart amid reads");
