@@ -1,6 +1,7 @@
 package io.rowcast.benchmarks.capture;
 
 import io.rowcast.Row;
+import io.rowcast.benchmarks.harness.TrialProcess;
 import io.rowcast.benchmarks.workload.Field;
 import io.rowcast.benchmarks.workload.Filter;
 import io.rowcast.benchmarks.workload.Scenario;

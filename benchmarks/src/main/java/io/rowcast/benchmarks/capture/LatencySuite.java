@@ -4,6 +4,7 @@ import io.rowcast.benchmarks.capture.LatencyTrial.Subject;
 import io.rowcast.benchmarks.harness.ResultLine;
 import io.rowcast.benchmarks.harness.RunOptions;
 import io.rowcast.benchmarks.harness.Suite;
+import io.rowcast.benchmarks.harness.TrialProcess;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.rowcast.benchmarks.capture;
 
 import io.rowcast.Row;
+import io.rowcast.benchmarks.harness.TrialProcess;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import java.sql.Connection;

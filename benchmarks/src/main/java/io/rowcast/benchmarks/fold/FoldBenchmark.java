@@ -1,21 +1,19 @@
 package io.rowcast.benchmarks.fold;
 
 import io.rowcast.benchmarks.engine.EngineKind;
+import io.rowcast.benchmarks.harness.EventCounters;
 import io.rowcast.benchmarks.harness.Gauges;
 import io.rowcast.benchmarks.workload.Workload;
-import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.infra.Blackhole;
 
-/** Sends events to one engine. JMH's own score goes by the wall clock; the counters go by CPU time. */
+/** Sends events to one engine. */
 @State(Scope.Thread)
-@AuxCounters(AuxCounters.Type.EVENTS)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, then calls the set-up.
 public class FoldBenchmark {
 
@@ -29,17 +27,13 @@ public class FoldBenchmark {
     EngineKind engine;
 
     private FoldTrial trial;
-    private double heap;
-    private long events;
-    private long started;
-    private double seconds;
+    private EventCounters counters;
 
     @Setup(Level.Trial)
-    public void setUp(Blackhole blackhole) {
+    public void setUp(Blackhole blackhole, EventCounters counters) {
+        this.counters = counters;
         trial = new FoldTrial(engine, new FoldWorkload(scenario, size, Workload.FULL_POOL));
-        long empty = Gauges.liveBytes();
-        trial.subscribe();
-        heap = Gauges.liveBytes() - empty;
+        counters.weigh(size, trial::subscribe);
         trial.check();
         trial.sendValuesTo((owner, region, count, amount) -> {
             blackhole.consume(owner);
@@ -51,28 +45,9 @@ public class FoldBenchmark {
         Gauges.liveBytes();
     }
 
-    @Setup(Level.Iteration)
-    public void startClock() {
-        events = 0;
-        started = trial.cpuNanos();
-    }
-
     @Benchmark
     public void send() {
-        trial.step();
-        events++;
-    }
-
-    @TearDown(Level.Iteration)
-    public void stopClock() {
-        seconds = (trial.cpuNanos() - started) / 1e9;
-    }
-
-    public double eventsPerSecond() {
-        return events / seconds;
-    }
-
-    public double bytesPerSubscription() {
-        return heap / size;
+        counters.leaveOut(trial.step());
+        counters.countEvents(1);
     }
 }

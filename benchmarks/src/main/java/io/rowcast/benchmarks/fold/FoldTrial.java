@@ -24,7 +24,6 @@ final class FoldTrial implements ValueSink, AutoCloseable {
     private ValueSink sink = (owner, region, count, amount) -> {};
     private int next;
     private long millis = FoldWorkload.START_MILLIS;
-    private long preparingNanos;
 
     FoldTrial(EngineKind kind, FoldWorkload workload) {
         this.kind = kind;
@@ -74,8 +73,8 @@ final class FoldTrial implements ValueSink, AutoCloseable {
         return values;
     }
 
-    /** Sends the next event. */
-    void step() {
+    /** Sends the next event. Returns the CPU nanoseconds of building events with later times, if a lap has ended. */
+    long step() {
         if (windowed && millis % FoldWorkload.TICK_MILLIS == 0) {
             engine.advanceTime(millis);
         }
@@ -86,14 +85,10 @@ final class FoldTrial implements ValueSink, AutoCloseable {
             if (windowed) {
                 long start = Gauges.cpuNanos();
                 engine.prepareEvents(millis);
-                preparingNanos += Gauges.cpuNanos() - start;
+                return Gauges.cpuNanos() - start;
             }
         }
-    }
-
-    /** The thread's CPU time, less what building events with later times has taken. */
-    long cpuNanos() {
-        return Gauges.cpuNanos() - preparingNanos;
+        return 0;
     }
 
     @Override

@@ -13,6 +13,13 @@ public final class Gauges {
         return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 
+    /** How long collections have stopped the JVM so far. */
+    public static long collectionNanos() {
+        return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .mapToLong(collector -> collector.getCollectionTime() * 1_000_000)
+                .sum();
+    }
+
     /** The heap in use after full collections. */
     public static long liveBytes() {
         // The second takes what only the first one's cleared references kept.

@@ -1,8 +1,7 @@
-package io.rowcast.benchmarks.capture;
+package io.rowcast.benchmarks.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowcast.benchmarks.harness.RunOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,7 +15,7 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.slf4j.LoggerFactory;
 
 /** Runs a trial in a JVM of its own, so that none inherits another's heap or compiled code. */
-final class TrialProcess {
+public final class TrialProcess {
 
     private static final List<String> JVM_FLAGS = List.of("-XX:+UseParallelGC", "-Xms2g", "-Xmx2g");
     private static final String RESULT = "result ";
@@ -24,7 +23,7 @@ final class TrialProcess {
     private TrialProcess() {}
 
     /** The figures that the class's main method reports. Its log goes to this process's. */
-    static Map<String, Double> run(Class<?> trial, RunOptions options, Object... arguments)
+    public static Map<String, Double> run(Class<?> trial, RunOptions options, Object... arguments)
             throws IOException, InterruptedException, RunnerException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -47,7 +46,7 @@ final class TrialProcess {
     }
 
     /** All of a trial's main method. It ends the JVM, which a failed trial's threads would keep alive. */
-    static void report(Callable<Map<String, Double>> trial) {
+    public static void report(Callable<Map<String, Double>> trial) {
         int status = 1;
         try {
             trial.call().forEach((name, figure) -> System.out.println(RESULT + name + " " + figure));
@@ -59,7 +58,7 @@ final class TrialProcess {
         }
     }
 
-    static double figure(Map<String, Double> figures, String name) {
+    public static double figure(Map<String, Double> figures, String name) {
         return Objects.requireNonNull(figures.get(name), name);
     }
 }
