@@ -8,6 +8,7 @@ import io.rowcast.benchmarks.harness.Suite;
 import io.rowcast.benchmarks.harness.UsageException;
 import io.rowcast.benchmarks.match.MatchSuite;
 import io.rowcast.benchmarks.match.RegisterSuite;
+import io.rowcast.benchmarks.retain.RetainSuite;
 import io.rowcast.benchmarks.streams.StreamsSuite;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,8 @@ public final class Main {
             new MatchSuite(),
             "register",
             new RegisterSuite(),
+            "retain",
+            new RetainSuite(),
             "streams",
             new StreamsSuite()));
 

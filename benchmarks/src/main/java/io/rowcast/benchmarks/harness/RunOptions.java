@@ -17,6 +17,7 @@ public record RunOptions(
               --no-build               run what was last built
             JMH's own output goes to benchmarks/target/jmh.log, for the latest measurement.
             fold has the workloads sum avg updates tumble hop, also with --quick, and the engines rowcast and esper.
+            retain has the workloads top queue join narrow leaderboard overlapping tenants; a --size is a number of rows.
             drain takes --quick, --jvm, --no-build, a --size, by default 100000, and the engines debezium session durable.
             latency takes --quick, --jvm and --no-build.
             streams takes --quick, --jvm, --no-build and a --size of up to 15000, by default 5000.
