@@ -1,6 +1,7 @@
 // A panel is a <section> in index.html, a module in panels/, and a line here.
 import { showConnection } from "./lib/connection.js";
 import { changesPanel } from "./panels/changes.js";
+import { leadersPanel } from "./panels/leaders.js";
 import { ordersPanel } from "./panels/orders.js";
 import { queryPanel } from "./panels/query.js";
 import { revenuePanel } from "./panels/revenue.js";
@@ -11,7 +12,8 @@ const byId = (id) => document.getElementById(id);
 
 showConnection(byId("connection"));
 simulatorSwitch(byId("simulator"));
-revenuePanel(byId("revenue"));
 totalsPanel(byId("totals"));
+revenuePanel(byId("revenue"));
+leadersPanel(byId("leaders"));
 ordersPanel(byId("orders"), changesPanel(byId("changes")));
 queryPanel(byId("query"));

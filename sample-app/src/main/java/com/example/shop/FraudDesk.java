@@ -26,7 +26,10 @@ class FraudDesk {
         CriteriaQuery<LargeOrder> query = cb.createQuery(LargeOrder.class);
         Root<Order> order = query.from(Order.class);
         return query.select(cb.construct(
-                        LargeOrder.class, order.get(Order_.id), order.get(Order_.customer), order.get(Order_.total)))
+                        LargeOrder.class,
+                        order.get(Order_.id),
+                        order.get(Order_.customer).get(Customer_.nickname),
+                        order.get(Order_.total)))
                 .where(cb.gt(order.get(Order_.total), LARGE));
     }
 

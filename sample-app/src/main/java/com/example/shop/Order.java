@@ -4,13 +4,17 @@ import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EnumType;
 import jakarta.persistence.Enumerated;
+import jakarta.persistence.FetchType;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
+import jakarta.persistence.JoinColumn;
+import jakarta.persistence.ManyToOne;
 import jakarta.persistence.Table;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import org.hibernate.annotations.ColumnDefault;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +26,9 @@ public class Order {
     @GeneratedValue(strategy = GenerationType.IDENTITY)
     private @Nullable Long id;
 
-    @Column(nullable = false)
-    private String customer = "";
+    @ManyToOne(fetch = FetchType.LAZY, optional = false)
+    @JoinColumn(name = "customer")
+    private @Nullable Customer customer;
 
     @Column(nullable = false)
     @Enumerated(EnumType.STRING)
@@ -38,12 +43,12 @@ public class Order {
 
     protected Order() {}
 
-    Order(String customer, BigDecimal total) {
+    Order(Customer customer, BigDecimal total) {
         this.customer = customer;
         this.total = total;
     }
 
-    Order(String customer, BigDecimal total, Status status, Instant placedAt) {
+    Order(Customer customer, BigDecimal total, Status status, Instant placedAt) {
         this(customer, total);
         this.status = status;
         this.placedAt = placedAt;
@@ -54,8 +59,9 @@ public class Order {
         return id;
     }
 
+    /** The nickname. */
     String customer() {
-        return customer;
+        return Objects.requireNonNull(customer).getNickname();
     }
 
     Status status() {
@@ -76,6 +82,6 @@ public class Order {
 
     @Override
     public String toString() {
-        return "order " + id + " (" + customer + ", " + total + ", " + status + ")";
+        return "order " + id + " (" + customer() + ", " + total + ", " + status + ")";
     }
 }

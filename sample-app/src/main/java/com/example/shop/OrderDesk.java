@@ -25,15 +25,19 @@ class OrderDesk {
     private static final BigDecimal ITEM_PRICE = BigDecimal.TEN;
 
     private final Orders orders;
+    private final Customers customers;
 
-    OrderDesk(Orders orders) {
+    OrderDesk(Orders orders, Customers customers) {
         this.orders = orders;
+        this.customers = customers;
     }
 
     @PostMapping
     @ResponseStatus(HttpStatus.CREATED)
     OrderView place(@RequestBody NewOrder order) {
-        return OrderView.of(orders.save(new Order(checked(order.customer()), checked(order.total()))));
+        String nickname = checked(order.customer());
+        BigDecimal total = checked(order.total());
+        return OrderView.of(orders.save(new Order(customers.welcome(nickname, nickname), total)));
     }
 
     @PostMapping("/{id}/items")

@@ -20,16 +20,26 @@ class Simulator {
     /** More than the chart spans at the default pace, so that its oldest bars do not crumble. */
     static final int SHIPPED_ORDERS = 200;
 
-    private static final List<String> CUSTOMERS =
-            List.of("Ada", "Bashir", "Chen", "Dana", "Emeka", "Freya", "Gustavo", "Hana");
+    private static final List<String> CUSTOMERS = List.of(
+            "Ada Novak",
+            "Bashir Rahimi",
+            "Chen Wei",
+            "Dana Levi",
+            "Emeka Obi",
+            "Freya Lund",
+            "Gustavo Reis",
+            "Hana Sato");
 
     private final Random random = new Random();
     private final Orders orders;
+    private final Customers customers;
     private final Shipments shipments;
     private boolean running;
 
-    Simulator(Orders orders, Shipments shipments, @Value("${shop.simulate:true}") boolean running) {
+    Simulator(
+            Orders orders, Customers customers, Shipments shipments, @Value("${shop.simulate:true}") boolean running) {
         this.orders = orders;
+        this.customers = customers;
         this.shipments = shipments;
         this.running = running;
     }
@@ -45,6 +55,8 @@ class Simulator {
     @Transactional
     @EventListener(ApplicationReadyEvent.class)
     synchronized void open() {
+        // For the orders that a visitor writes in psql.
+        customers.addIfNew("You", "You");
         if (running && !orders.existsByStatus(Status.SHIPPED)) {
             inventHistory();
         }
@@ -56,7 +68,7 @@ class Simulator {
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         Instant placed = now.minus(SalesStream.RETENTION).minus(SalesStream.WINDOW);
         while (placed.isBefore(now)) {
-            orders.save(new Order(any(CUSTOMERS), price().add(price()), Status.SHIPPED, placed));
+            orders.save(new Order(anyCustomer(), price().add(price()), Status.SHIPPED, placed));
             placed = placed.plusSeconds(random.nextInt(1, 7));
         }
     }
@@ -70,7 +82,7 @@ class Simulator {
         List<Order> unpaid = orders.findFirst20ByStatusOrderById(Status.NEW);
         List<Order> paid = orders.findFirst20ByStatusOrderById(Status.PAID);
         if (unpaid.size() + paid.size() < OPEN_ORDERS) {
-            orders.save(new Order(any(CUSTOMERS), price()));
+            orders.save(new Order(anyCustomer(), price()));
         } else if (random.nextInt(3) == 0) {
             any(paid.size() > unpaid.size() ? paid : unpaid).add(price());
         } else if (unpaid.size() > paid.size()) {
@@ -80,6 +92,11 @@ class Simulator {
             orders.deleteShippedButTheLatest(SHIPPED_ORDERS);
             shipments.deleteThoseWithoutAnOrder();
         }
+    }
+
+    private Customer anyCustomer() {
+        String name = any(CUSTOMERS);
+        return customers.welcome(name.substring(0, name.indexOf(' ')), name);
     }
 
     private <T> T any(List<T> choices) {

@@ -1,5 +1,5 @@
 /**
- * Browsers allow six connections to a server, and two windows of this page would need eight. So the streams that are the
+ * Browsers allow six connections to a server, and two windows of this page would need ten. So the streams that are the
  * same for all windows are held by a worker that they share. This is the part of EventSource that the page uses.
  */
 export class SharedEventSource extends EventTarget {

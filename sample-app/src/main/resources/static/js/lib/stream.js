@@ -10,8 +10,9 @@ const RETRY_MILLIS = 2000;
  * Follows a result until the returned function is called.
  *
  * `open()` gives `{url, release}`, or `{url, shared: true}` if the stream is the same for every window. It is called
- * again whenever the server no longer knows the stream. The listener has `rows(map)` for each state that the database
- * had, `problem(message)`, and optionally `opened(source)` and `batch(batch)`.
+ * again whenever the server no longer knows the stream. The listener has `rows(map)` for a state that the database
+ * had, at most once a frame so that a slow machine does not fall behind; `problem(message)`; and optionally `opened(source)` and
+ * `batch(batch)`.
  */
 export function follow(open, listener) {
   let disconnect = () => {};
@@ -36,6 +37,7 @@ function connect(open, listener) {
   let source;
   let events;
   let retry;
+  let frame;
 
   function hangUp() {
     events?.close();
@@ -81,7 +83,9 @@ function connect(open, listener) {
       listener.batch?.(batch);
       if (batch.complete) {
         listener.problem("");
-        listener.rows(result.rows);
+        const rows = new Map(result.rows);
+        cancelAnimationFrame(frame);
+        frame = requestAnimationFrame(() => listener.rows(rows));
       }
     });
     events.addEventListener("failure", (event) => {
@@ -97,6 +101,7 @@ function connect(open, listener) {
   return () => {
     ended = true;
     clearTimeout(retry);
+    cancelAnimationFrame(frame);
     hangUp();
     report(stream, null);
   };

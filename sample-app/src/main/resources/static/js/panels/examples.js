@@ -14,9 +14,9 @@ export const EXAMPLES = [
     sort: { name: "window_start", descending: true },
   },
   {
-    label: "Top five",
-    sql: "select customer, count(*) as orders, sum(total) as spent\nfrom orders group by customer\norder by spent desc, customer limit 5",
-    sort: { name: "spent", descending: true },
+    label: "Join",
+    sql: "select id, name, total\nfrom orders join customers on nickname = customer\norder by total desc limit 5",
+    sort: { name: "total", descending: true },
   },
   {
     label: "Recent",

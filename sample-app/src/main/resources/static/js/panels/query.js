@@ -7,6 +7,7 @@ import { EXAMPLES } from "./examples.js";
 const TIERS = {
   MATCH: "Each change is matched in memory. After the snapshot, the database is not asked again.",
   FOLD: "Each commit moves running totals in memory. After the first read, the database is not asked again.",
+  RETAIN: "It is kept from rows in memory. After the first read, the database is not asked again.",
   REREAD: "The database runs it again when a relevant change commits.",
 };
 
@@ -14,6 +15,9 @@ export function queryPanel(panel) {
   const form = panel.querySelector("form");
   const [verdict, problem, rows] = [".verdict", ".problem", ".rows"].map((part) => panel.querySelector(part));
   const { sql: input, release: releaseButton } = form.elements;
+  // Browsers allow six connections to a server. Four carry the shared streams and one must stay free for requests, so only
+  // one window at a time has a query of its own.
+  const windows = new BroadcastChannel("query");
   let stop = () => {};
 
   const chips = EXAMPLES.map((example) => {
@@ -38,6 +42,7 @@ export function queryPanel(panel) {
     stop = follow(() => subscribe(sql), {
       opened({ id, tier, reason, columns }) {
         panel.dataset.subscription = id;
+        windows.postMessage("subscribed");
         verdict.replaceChildren(
           element("strong", { "data-tier": tier }, tier),
           element("span", {}, TIERS[tier] ?? "", reason ? element("span", { class: "reason" }, `Why: ${reason}`) : ""));
@@ -66,8 +71,14 @@ export function queryPanel(panel) {
     release();
     verdict.textContent = "Not subscribed.";
   };
+  windows.onmessage = () => {
+    if (!document.hidden && panel.dataset.subscription) {
+      release();
+      verdict.textContent = "Released, since another window has subscribed.";
+    }
+  };
   panel.querySelector(".examples").append(...chips);
-  run(EXAMPLES.find(({ label }) => label === "Top five").sql);
+  run(EXAMPLES.find(({ label }) => label === "Join").sql);
 }
 
 async function subscribe(sql) {

@@ -88,6 +88,13 @@ final class Dashboard {
         return strings("[...document.querySelectorAll('" + panel + " tbody tr')].map(cells)");
     }
 
+    /** The leaderboard's lines, from the top. */
+    List<String> leaders() {
+        return strings("""
+                [...document.querySelectorAll('#leaders li')].map((line) =>
+                    [...line.children].map((part) => part.textContent).join(' | '))""");
+    }
+
     /** The four totals, as one row. */
     String totals() {
         return String.join(" | ", strings("[...document.querySelectorAll('#totals dd')].map((dd) => dd.textContent)"));

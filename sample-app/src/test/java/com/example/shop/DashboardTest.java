@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
+import io.rowcast.Tier;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -134,6 +135,38 @@ class DashboardTest {
     }
 
     @Test
+    void leaderboardEqualsTheDatabaseAsEitherTableChanges() {
+        assertThat(shop.leadersTier()).isEqualTo(Tier.RETAIN);
+        awaitLeaders("Ada");
+
+        shop.write(INSERT + """
+                ('Bo', 'NEW', 90), ('Chen', 'PAID', 1000), ('Cy', 'NEW', 85), ('Dana', 'NEW', 9), ('You', 'NEW', 4),
+                ('Dana', 'SHIPPED', 1)""");
+        awaitLeaders("Chen", "Ada", "Bo", "Cy", "Dana");
+
+        page.press("Add item, order 4");
+        awaitLeaders("Chen", "Ada", "Cy", "Bo", "Dana");
+
+        page.press("Cancel, order 3");
+        awaitLeaders("Ada", "Cy", "Bo", "Dana", "You");
+
+        shop.write("update customers set name = 'Cy Young' where nickname = 'Cy'");
+        awaitLeaders("Ada", "Cy Young", "Bo", "Dana", "You");
+
+        // Chen ties with Bo, and with that pushes the last one out.
+        shop.write(INSERT + "('Chen', 'NEW', 90)");
+        awaitLeaders("Ada", "Cy Young", "Bo", "Chen", "Dana");
+
+        shop.write(
+                "update orders set customer = 'You' where customer = 'Ada'; delete from customers where name = 'Ada'");
+        awaitLeaders("You", "Cy Young", "Bo", "Chen", "Dana");
+
+        shop.write("truncate orders");
+        awaitLeaders();
+        page.awaitText("#leaders .note", "Nobody");
+    }
+
+    @Test
     void windowsExpireWithoutAWriteButStayInTheTotals() {
         page.find("#revenue summary").click();
         shop.write("""
@@ -164,16 +197,21 @@ class DashboardTest {
         }
         page.press("Add item, order 1");
         page.awaitText("#totals dd", "150.50");
+        page.awaitText("#query .verdict", "another window");
+        page.press("Subscribe");
+        page.awaitRows("#query", "1 | Ada | 150.50");
     }
 
     @Test
     void markupStaysTextAndNumbersKeepTheirDigits() {
         String markup = "<b id=\"bold\">Tom & Jerry</b>";
         String total = "98765432109876543210.10";
+        shop.write("insert into customers (nickname, name) values ('%1$s', '%1$s')".formatted(markup));
         shop.write("update orders set id = 9007199254740993, customer = '" + markup + "', total = " + total);
 
         page.awaitRows("#orders", "9007199254740993 | " + markup + " | PAID | " + total);
         page.awaitText("#changes", markup);
+        page.awaitText("#leaders", markup, "98,765,432,109,876,543,210.10");
         page.subscribe("select customer as \"<i>who</i>\", array[total] as totals, null::text as nothing from orders");
         page.awaitRows("#query", markup + " | [" + total + "] | NULL");
         page.awaitText("#query th", "<i>who</i>");
@@ -196,16 +234,17 @@ class DashboardTest {
         shop.write(INSERT + "('Chen', 'PAID', 0.50), ('Dana', 'NEW', 7)");
         page.awaitRows("#query", "NEW | 1 | 7.00", "PAID | 2 | 121.00");
 
-        page.press("Top five");
-        page.awaitRows("#query", "Ada | 1 | 120.50", "Dana | 1 | 7.00", "Chen | 1 | 0.50");
-        page.awaitText("#query [data-tier]", "REREAD");
-        page.press("spent");
-        page.awaitRows("#query", "Chen | 1 | 0.50", "Dana | 1 | 7.00", "Ada | 1 | 120.50");
+        page.press("Join");
+        page.awaitRows("#query", "1 | Ada | 120.50", "3 | Dana | 7.00", "2 | Chen | 0.50");
+        page.awaitText("#query [data-tier]", "RETAIN");
+        page.press("total");
+        page.awaitRows("#query", "2 | Chen | 0.50", "3 | Dana | 7.00", "1 | Ada | 120.50");
 
         shop.write(
                 "update orders set placed_at = case id when 2 then '2999-01-01Z' else '2001-01-01Z' end::timestamptz");
         page.press("Recent");
         page.awaitText("#query .reason", "now");
+        page.awaitText("#query [data-tier]", "REREAD");
         page.awaitRows("#query", "2 | Chen | 2999-01-01T00:00:00Z");
 
         shop.write("update orders set placed_at = '2001-01-01 12:00:30Z'");
@@ -272,7 +311,8 @@ class DashboardTest {
             network.mend();
 
             page.awaitRows("#orders", "2 | Chen | NEW | 5.00");
-            page.awaitRows("#query", "Chen | 1 | 5.00");
+            page.awaitRows("#query", "2 | Chen | 5.00");
+            awaitLeaders("Chen");
             awaitSales();
             page.awaitText("#connection", "Live");
 
@@ -283,7 +323,7 @@ class DashboardTest {
             network.mend();
 
             page.awaitRows("#orders", "2 | Chen | NEW | 6.00");
-            page.awaitRows("#query", "Chen | 1 | 6.00");
+            page.awaitRows("#query", "2 | Chen | 6.00");
             awaitSales();
         }
     }
@@ -323,17 +363,32 @@ class DashboardTest {
         eventually(() -> assertThat(shop.simulator().isRunning()).isFalse());
         eventually(
                 () -> assertThat(page.text("#orders .count")).isEqualTo(shop.count("status <> 'SHIPPED'") + " rows"));
-        page.resize(1280, 1240);
+        eventually(() -> assertThat(page.leaders()).isEqualTo(leaders()));
+        page.resize(1280, 1360);
         Files.write(Path.of("target/dashboard.png"), browser.getScreenshotAs(OutputType.BYTES));
 
         page.prefer("dark");
         page.find("#revenue summary").click();
-        page.resize(360, 2400);
+        page.resize(360, 2800);
         awaitSales();
         Files.write(Path.of("target/dashboard-narrow.png"), browser.getScreenshotAs(OutputType.BYTES));
         assertThat(browser.executeScript("""
                         return [document.documentElement, ...document.querySelectorAll(".live-table")]
                             .filter((box) => box.scrollWidth > box.clientWidth).length""")).as("boxes that scroll sideways").isEqualTo(0L);
+    }
+
+    private void awaitLeaders(String... names) {
+        eventually(() -> assertThat(page.leaders())
+                .isEqualTo(leaders())
+                .map(line -> line.substring(0, line.indexOf(" | ")))
+                .containsExactly(names));
+    }
+
+    private List<String> leaders() {
+        return shop.query("""
+                select format('%%s | %%s order%%s | %%s', name, count(*), case when count(*) > 1 then 's' end, %s)
+                from orders join customers on nickname = customer
+                group by nickname order by sum(total) desc, nickname limit 5""".formatted(money("sum(total)")));
     }
 
     /** The totals, the chart and its table, which must be open, against the database. */

@@ -1,6 +1,9 @@
 package com.example.shop;
 
+import io.rowcast.Tier;
+import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
+import io.rowcast.spring.Subscription;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.net.URI;
@@ -34,14 +37,17 @@ final class RunningShop {
 
     private RunningShop() {}
 
-    /** With the simulator paused, no orders or shipments, and order 1 next. */
+    /** With the simulator paused, a few customers, no orders or shipments, and order 1 next. */
     static synchronized RunningShop emptied() {
         if (shared == null) {
             shared = new RunningShop();
         }
         shared.simulator().setRunning(false);
         shared.sync();
-        shared.write("truncate orders, shipment restart identity");
+        shared.write("""
+                truncate orders, shipment, customers restart identity;
+                insert into customers (nickname, name)
+                select name, name from unnest('{Ada,Bo,Chen,Cy,Dana,You}'::text[]) name""");
         return shared;
     }
 
@@ -69,6 +75,14 @@ final class RunningShop {
     /** Waits until the listeners have had all that is committed. */
     void sync() {
         application.getBean(Rowcast.class).sync(Duration.ofMinutes(1));
+    }
+
+    /** Of the leaderboard's query, as its controller gives it. */
+    Tier leadersTier() {
+        LiveQuery<?> leaders = application.getBean(LeaderStream.class).leaders();
+        try (Subscription subscription = application.getBean(Rowcast.class).subscribe(leaders, batch -> {})) {
+            return subscription.tier();
+        }
     }
 
     void whileStopped(Runnable action) {
