@@ -3,10 +3,10 @@ package io.rowcast;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Somebody on whose behalf a subscription reads: a database role, and the settings that its policies read.

@@ -27,5 +27,9 @@ public record RowRule(
      *     its invoker, who may call it; else null
      * @param returnType as a cast would name it
      */
-    public record Function(QualifiedName name, boolean onSearchPath, @Nullable String body, String returnType) {}
+    public record Function(
+            QualifiedName name,
+            boolean onSearchPath,
+            @Nullable String body,
+            String returnType) {}
 }

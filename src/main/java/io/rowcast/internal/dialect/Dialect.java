@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect;
 
+import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,6 +19,12 @@ public interface Dialect {
 
     /** Reads a live database, and the connection's own session settings. */
     DatabaseSchema read(Connection connection) throws SQLException;
+
+    /**
+     * Reads a live database's roles, grants and policies as of one moment, and leaves the connection as it was. Names in
+     * the policies are written for the schema's search path.
+     */
+    AccessModel readAccess(Connection connection, DatabaseSchema schema) throws SQLException;
 
     /** The stored form of a name as written in SQL, bare or quoted. */
     String storedName(String written);

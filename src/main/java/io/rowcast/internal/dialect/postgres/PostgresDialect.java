@@ -1,10 +1,12 @@
 package io.rowcast.internal.dialect.postgres;
 
+import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.postgres.access.LiveAccess;
 import io.rowcast.internal.dialect.postgres.catalog.DdlCatalog;
 import io.rowcast.internal.dialect.postgres.catalog.LiveCatalog;
 import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
@@ -38,13 +40,18 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public AccessModel readAccess(Connection connection, DatabaseSchema schema) throws SQLException {
+        return LiveAccess.read(connection, schema);
+    }
+
+    @Override
     public String storedName(String written) {
         return PostgresNames.stored(written);
     }
 
     @Override
     public String quote(String stored) {
-        return '"' + stored.replace("\"", "\"\"") + '"';
+        return PostgresNames.quoted(stored);
     }
 
     @Override

@@ -7,13 +7,13 @@ import java.sql.Statement;
 import java.util.List;
 
 /** Runs queries on the system catalogs. */
-final class CatalogQuery {
+public final class CatalogQuery {
 
     private static final String SERIALIZATION_FAILURE = "40001";
 
     private CatalogQuery() {}
 
-    static void forEachRow(Connection connection, String sql, RowHandler handler) throws SQLException {
+    public static void forEachRow(Connection connection, String sql, RowHandler handler) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {
             while (rows.next()) {
@@ -22,7 +22,7 @@ final class CatalogQuery {
         }
     }
 
-    static List<String> texts(ResultSet row, String column) throws SQLException {
+    public static List<String> texts(ResultSet row, String column) throws SQLException {
         return List.of((String[]) row.getArray(column).getArray());
     }
 
@@ -35,7 +35,7 @@ final class CatalogQuery {
                 "A type was dropped while the catalog was being read. Try again", SERIALIZATION_FAILURE);
     }
 
-    interface RowHandler {
+    public interface RowHandler {
         void accept(ResultSet row) throws SQLException;
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Splits a script into statements of tokens, as psql does. JSqlParser cannot serve here: it fails on parts of every
  * dump, and a reader of DDL must pass over statements whose grammar it does not know.
  */
-final class DdlScanner {
+public final class DdlScanner {
 
     private static final Pattern WORD = Pattern.compile("[A-Za-z_[^\\p{ASCII}]][\\w$[^\\p{ASCII}]]*+");
     private static final Pattern NUMBER = Pattern.compile("\\d++");
@@ -25,13 +25,12 @@ final class DdlScanner {
     private int position;
     private int line = 1;
 
-    DdlScanner(String text) {
+    public DdlScanner(String text) {
         this.text = text;
     }
 
     /** The next statement that is not empty, or null after the last. */
-    @Nullable
-    Tokens nextStatement() {
+    public @Nullable Tokens nextStatement() {
         List<Token> tokens = new ArrayList<>();
         int depth = 0;
         int blocks = 0;

@@ -26,6 +26,11 @@ public final class PostgresNames {
         return clip(new String(letters), MAX_BYTES);
     }
 
+    /** A stored name as it can be written in SQL. */
+    public static String quoted(String stored) {
+        return '"' + stored.replace("\"", "\"\"") + '"';
+    }
+
     /** The name that a constraint gets from its table's name and an ASCII suffix. */
     static String derived(String table, String suffix) {
         return clip(table, MAX_BYTES - suffix.length()) + suffix;

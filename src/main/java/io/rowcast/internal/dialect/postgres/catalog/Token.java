@@ -6,9 +6,9 @@ package io.rowcast.internal.dialect.postgres.catalog;
  * @param text a name as it is stored, a string's value, or the characters as written
  * @param written the characters as written, after a space if anything lay between it and the token before
  */
-record Token(Kind kind, String text, int line, String written) {
+public record Token(Kind kind, String text, int line, String written) {
 
-    enum Kind {
+    public enum Kind {
         /** A keyword or bare name. */
         WORD,
         QUOTED_NAME,
@@ -18,16 +18,16 @@ record Token(Kind kind, String text, int line, String written) {
     }
 
     /** Whether it is that keyword or symbol. */
-    boolean is(String expected) {
+    public boolean is(String expected) {
         return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equals(expected);
     }
 
-    boolean isName() {
+    public boolean isName() {
         return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
     }
 
     /** How it changes the depth of parentheses and brackets. */
-    int nesting() {
+    public int nesting() {
         if (is("(") || is("[")) {
             return 1;
         }

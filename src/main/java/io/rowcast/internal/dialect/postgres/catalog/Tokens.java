@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Locale;
 
 /** A cursor over the tokens of one statement, or of a part of one. A phrase is keywords and symbols, between spaces. */
-final class Tokens {
+public final class Tokens {
 
     private final List<Token> tokens;
     private final int line;
     private int position;
 
     /** Errors cite the given line if there are no tokens. */
-    Tokens(List<Token> tokens, int line) {
+    public Tokens(List<Token> tokens, int line) {
         this.tokens = tokens;
         this.line = line;
     }
@@ -24,38 +24,38 @@ final class Tokens {
         return ErrorCode.INVALID_DDL.exception("line " + line + ": " + detail);
     }
 
-    RowcastException error(String detail) {
+    public RowcastException error(String detail) {
         return error(currentLine(), detail);
     }
 
-    RowcastException cannotFollow(String what) {
+    public RowcastException cannotFollow(String what) {
         return error("cannot tell what " + what + " does to the tables. Use the output of pg_dump --schema-only, or"
                 + " read the catalog from the database");
     }
 
-    RowcastException expected(String what) {
+    public RowcastException expected(String what) {
         return error("expected " + what + ", but found "
                 + (atEnd() ? "nothing more" : "'" + tokens.get(position).text() + "'"));
     }
 
-    boolean atEnd() {
+    public boolean atEnd() {
         return position == tokens.size();
     }
 
-    boolean at(String phrase) {
+    public boolean at(String phrase) {
         return matches(position, phrase);
     }
 
-    boolean at(Token.Kind kind) {
+    public boolean at(Token.Kind kind) {
         return !atEnd() && tokens.get(position).kind() == kind;
     }
 
-    boolean atAny(String... phrases) {
+    public boolean atAny(String... phrases) {
         return Arrays.stream(phrases).anyMatch(this::at);
     }
 
     /** Moves past the first of the phrases that comes next, if one does. */
-    boolean accept(String... phrases) {
+    public boolean accept(String... phrases) {
         for (String phrase : phrases) {
             if (at(phrase)) {
                 position += phrase.split(" ", -1).length;
@@ -65,14 +65,14 @@ final class Tokens {
         return false;
     }
 
-    void expect(String phrase) {
+    public void expect(String phrase) {
         if (!accept(phrase)) {
             throw expected("'" + phrase.toUpperCase(Locale.ROOT) + "'");
         }
     }
 
     /** Whether the phrase is still to come, outside parentheses. */
-    boolean has(String phrase) {
+    public boolean has(String phrase) {
         int depth = 0;
         for (int i = position; i < tokens.size(); i++) {
             if (depth == 0 && matches(i, phrase)) {
@@ -83,26 +83,26 @@ final class Tokens {
         return false;
     }
 
-    Token next() {
+    public Token next() {
         if (atEnd()) {
             throw expected("more");
         }
         return tokens.get(position++);
     }
 
-    List<Token> remaining() {
+    public List<Token> remaining() {
         return tokens.subList(position, tokens.size());
     }
 
     /** Moves past one token, or a whole group in parentheses or brackets. */
-    void skip() {
+    public void skip() {
         int depth = 0;
         do {
             depth += next().nesting();
         } while (depth > 0);
     }
 
-    String name() {
+    public String name() {
         if (atEnd() || !tokens.get(position).isName()) {
             throw expected("a name");
         }
@@ -110,7 +110,7 @@ final class Tokens {
     }
 
     /** A name with up to two qualifiers, of which the database's is dropped. */
-    WrittenName qualifiedName() {
+    public WrittenName qualifiedName() {
         WrittenName result = new WrittenName(null, name());
         for (int i = 0; i < 2 && accept("."); i++) {
             result = new WrittenName(result.name(), name());
@@ -118,7 +118,7 @@ final class Tokens {
         return result;
     }
 
-    String string() {
+    public String string() {
         if (!at(Token.Kind.STRING)) {
             throw expected("a string");
         }
@@ -126,7 +126,7 @@ final class Tokens {
     }
 
     /** Moves past a group in parentheses, and returns its inside. */
-    Tokens group() {
+    public Tokens group() {
         if (!at("(")) {
             throw expected("'('");
         }
@@ -137,7 +137,7 @@ final class Tokens {
     }
 
     /** Moves to the end, and returns what was left, split at the commas outside parentheses. */
-    List<Tokens> items() {
+    public List<Tokens> items() {
         List<Tokens> items = new ArrayList<>();
         if (atEnd()) {
             return items;

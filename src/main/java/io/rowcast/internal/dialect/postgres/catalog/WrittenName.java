@@ -3,7 +3,7 @@ package io.rowcast.internal.dialect.postgres.catalog;
 import org.jspecify.annotations.Nullable;
 
 /** The name of a table, type or collation, whose schema may be left to the search path. */
-record WrittenName(@Nullable String schema, String name) {
+public record WrittenName(@Nullable String schema, String name) {
 
     /** Whether it can name something built in. */
     boolean reachesBuiltIns() {
