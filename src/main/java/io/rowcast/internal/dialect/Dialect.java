@@ -37,4 +37,6 @@ public interface Dialect {
     ValueRules values(DatabaseSchema schema);
 
     ExpressionRules expressions(DatabaseSchema schema);
+
+    PolicyRules policies();
 }

@@ -5,12 +5,14 @@ import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.RowRule;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.FoldedRule;
 import io.rowcast.internal.plan.QueryPlan;
 import io.rowcast.internal.plan.RetainPlan;
 import io.rowcast.internal.plan.SelectPlan;
@@ -153,6 +155,11 @@ public final class Analyzer {
         } catch (RowcastException onlyTheDatabaseCan) {
             return Optional.empty();
         }
+    }
+
+    /** A table's policies as one filter. If they cannot be that, the refusal is {@code NEEDS_REREAD}, with the reason. */
+    public FoldedRule fold(TableDefinition table, RowRule rule) {
+        return new RuleFolder(this, dialect, rules, table, rule).fold();
     }
 
     /** The table that a name, written as in SQL, stands for. */

@@ -4,6 +4,7 @@ import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.PolicyRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.postgres.access.LiveAccess;
@@ -12,6 +13,7 @@ import io.rowcast.internal.dialect.postgres.catalog.LiveCatalog;
 import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
 import io.rowcast.internal.dialect.postgres.read.PostgresReads;
 import io.rowcast.internal.dialect.postgres.typing.PostgresExpressions;
+import io.rowcast.internal.dialect.postgres.typing.PostgresPolicies;
 import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -67,5 +69,10 @@ public final class PostgresDialect implements Dialect {
     @Override
     public ExpressionRules expressions(DatabaseSchema schema) {
         return new PostgresExpressions(schema);
+    }
+
+    @Override
+    public PolicyRules policies() {
+        return new PostgresPolicies();
     }
 }

@@ -1,6 +1,8 @@
 package io.rowcast.internal.dialect.postgres.function;
 
 import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -8,9 +10,11 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PrimitiveIterator;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The functions on text that no collation changes. Positions and lengths count code points. */
 public final class TextFunctions {
@@ -86,6 +90,22 @@ public final class TextFunctions {
                 List.of(TEXT, TEXT, INTEGER),
                 TEXT,
                 args -> part(split((String) args[0], (String) args[1]), (Integer) args[2]));
+        Routine.NullAware toArray = args -> args[0] instanceof String text
+                ? toArray(text, (String) args[1], args.length > 2 ? (String) args[2] : null)
+                : null;
+        for (List<SqlType> parameters : List.of(List.of(TEXT, TEXT), List.of(TEXT, TEXT, TEXT))) {
+            table.add(new Routine("string_to_array", parameters, SqlType.arrayOf(TEXT), toArray));
+        }
+    }
+
+    /** Without a separator, each character is an element. */
+    private static SqlArray toArray(String text, @Nullable String separator, @Nullable String nullText) {
+        List<@Nullable String> elements = new ArrayList<>(
+                separator == null || text.isEmpty()
+                        ? text.codePoints().mapToObj(Character::toString).toList()
+                        : split(text, separator));
+        elements.replaceAll(element -> Objects.equals(element, nullText) ? null : element);
+        return SqlArray.of(elements);
     }
 
     private static void addEdits(FunctionTable table) {

@@ -33,7 +33,7 @@ final class Calls {
             Set.of("now", "clock_timestamp", "statement_timestamp", "transaction_timestamp", "timeofday");
     private static final Set<String> VOLATILE = Set.of("random", "gen_random_uuid", "nextval", "currval");
     private static final Set<String> SEARCHES =
-            Set.of("position", "strpos", "replace", "split_part", "starts_with", "^@");
+            Set.of("position", "strpos", "replace", "split_part", "string_to_array", "starts_with", "^@");
     private static final Set<String> CONTAINMENTS = Set.of("@>", "<@");
     private static final Set<String> REGULAR_EXPRESSIONS = Set.of("~", "~*", "!~", "!~*");
 

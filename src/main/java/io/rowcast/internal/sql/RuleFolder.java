@@ -1,0 +1,80 @@
+package io.rowcast.internal.sql;
+
+import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.RowRule;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.FoldedRule;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+
+/** Makes one filter of the policies that apply to a table. */
+final class RuleFolder {
+
+    private static final int MAX_POLICY_LENGTH = 1 << 20;
+
+    private final Analyzer analyzer;
+    private final Dialect dialect;
+    private final ExpressionRules rules;
+    private final TableDefinition table;
+    private final RowRule rule;
+    private final RuleParameters parameters;
+    private final PlanSize size = new PlanSize();
+
+    RuleFolder(Analyzer analyzer, Dialect dialect, ExpressionRules rules, TableDefinition table, RowRule rule) {
+        this.analyzer = analyzer;
+        this.dialect = dialect;
+        this.rules = rules;
+        this.table = table;
+        this.rule = rule;
+        this.parameters = new RuleParameters(analyzer, table, rule.tables());
+    }
+
+    FoldedRule fold() {
+        if (rule.obstacle() != null) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the policies of " + table.name() + " cannot be folded: " + rule.obstacle());
+        }
+        if (rule.permissive().isEmpty()) {
+            return new FoldedRule(new Expr.Constant(false, SqlType.BOOLEAN, false), List.of());
+        }
+        List<Expr> conditions = new ArrayList<>();
+        conditions.add(
+                Conditions.any(rule.permissive().stream().map(this::filter).toList()));
+        rule.restrictive().forEach(policy -> conditions.add(filter(policy)));
+        return new FoldedRule(Conditions.all(conditions), parameters.all());
+    }
+
+    private Expr filter(String policy) {
+        try {
+            if (policy.length() > MAX_POLICY_LENGTH) {
+                throw ErrorCode.LIMIT_EXCEEDED.exception("it is longer than 1 MiB");
+            }
+            PolicyText text = new PolicyText(policy, rule.functions(), dialect, rules);
+            Expr filter = typed(new PolicyCondition(text, parameters, analyzer, dialect).fold());
+            size.count(filter);
+            return filter;
+        } catch (RowcastException refusal) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the policy " + Token.excerpt(policy.strip().replaceAll("\\s+", " ")) + " of " + table.name()
+                            + " cannot be folded: " + refusal.detail().replaceAll("(^|: )the query ", "$1it "),
+                    refusal);
+        }
+    }
+
+    private Expr typed(Syntax condition) {
+        Binding binding = new Binding(rules, parameters.types(), IntUnaryOperator.identity());
+        Step.Table rows = new Step.Table(
+                table, List.of(), binding.newCells(table.columns().size()));
+        Scope scope = Scope.of(rows, null, binding);
+        Binder binder = new Binder(scope, Binder.Aggregates.refusedIn("a policy", scope));
+        return rules.condition(binder.bind(condition), "a policy").expr();
+    }
+}
