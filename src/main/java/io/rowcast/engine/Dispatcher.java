@@ -10,8 +10,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Takes transactions through matching and the stage to a listener, one at a time. */
@@ -68,7 +70,10 @@ final class Dispatcher {
     /** The effects on all subscriptions, without numbering them. */
     Outcome preview(Transaction transaction) {
         return preview(
-                transaction, SharedResult::subscriptions, (change, scratch) -> route(change, previewMatcher, scratch));
+                transaction,
+                SharedResult::subscriptions,
+                anybody -> true,
+                (change, scratch) -> route(change, previewMatcher, scratch));
     }
 
     /** The effects on one consumer's results, which are few enough to judge one by one. */
@@ -80,28 +85,37 @@ final class Dispatcher {
         Frame frame = new Frame();
         Map<Table, List<SharedResult>> byTable =
                 byResult.keySet().stream().collect(Collectors.groupingBy(result -> result.table));
-        return preview(transaction, result -> byResult.getOrDefault(result, List.of()), (change, scratch) -> {
-            List<SharedResult> candidates = byTable.getOrDefault(tableOf(change), List.of());
-            if (change.delta().isReset()) {
-                previewMatcher.truncate(candidates, scratch);
-            } else {
-                Search scan = (row, hits) -> candidates.forEach(result -> result.judge(row, frame, hits));
-                previewMatcher.match(scan, change.delta(), scratch);
-            }
-        });
+        return preview(
+                transaction,
+                result -> byResult.getOrDefault(result, List.of()),
+                Set.copyOf(own)::contains,
+                (change, scratch) -> {
+                    List<SharedResult> candidates = byTable.getOrDefault(tableOf(change), List.of());
+                    if (change.delta().isReset()) {
+                        previewMatcher.truncate(candidates, scratch);
+                    } else {
+                        Search scan = (row, hits) -> candidates.forEach(result -> result.judge(row, frame, hits));
+                        previewMatcher.match(scan, change.delta(), scratch);
+                    }
+                });
     }
 
     private Outcome preview(
             Transaction transaction,
             Function<SharedResult, List<Subscriber>> audience,
+            Predicate<Subscriber> isInAudience,
             BiConsumer<RowChange, Stage> staging) {
         OutcomeCollector collector = new OutcomeCollector();
         try (Stage scratch = new Stage(limits)) {
             for (RowChange change : transaction.changes()) {
                 staging.accept(change, scratch);
             }
-            new Publisher(results, batchSize, transaction.position(), Fence.NO_ID, collector, audience)
-                    .publish(scratch);
+            Publisher publisher =
+                    new Publisher(results, batchSize, transaction.position(), Fence.NO_ID, collector, audience);
+            retention
+                    .results()
+                    .forEach(result -> MembershipPreview.publish(result, isInAudience, transaction, publisher));
+            publisher.publish(scratch);
         }
         return collector.outcome(transaction.position());
     }

@@ -1,10 +1,12 @@
 package io.rowcast.engine;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.ReadStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The course that every read takes: begun under a fence, then installed, failed or given up, and closed. */
@@ -16,6 +18,8 @@ abstract class FencedRead implements Read {
     long ticket;
 
     private final RecentCommits.Span dispatchedBefore;
+    private @Nullable Caller caller;
+    private boolean findsNothing;
     private @Nullable ReadStatement statement;
     private @Nullable Fence fence;
     private @Nullable String firstWithoutId;
@@ -27,6 +31,25 @@ abstract class FencedRead implements Read {
         this.demand = demand;
         this.reads = demand.reads;
         this.dispatchedBefore = reads.recent().unshown();
+    }
+
+    /**
+     * Call in the constructor, if it may be a caller's.
+     *
+     * @param isEmpty whether the filter admits no row. A policy may raise an error then, for a setting that is unset
+     */
+    final void readAs(@Nullable Viewer viewer, BooleanSupplier isEmpty) {
+        caller = viewer == null ? null : viewer.caller();
+        findsNothing = viewer != null && isEmpty.getAsBoolean();
+    }
+
+    final void readAsOwnerOf(SharedResult result) {
+        readAs(result.viewer(), () -> result.passesNothing(result.table.definition()));
+    }
+
+    @Override
+    public final @Nullable Caller caller() {
+        return caller;
     }
 
     /** May be called on the reading thread. */
@@ -199,7 +222,10 @@ abstract class FencedRead implements Read {
 
     private ReadStatement statement() {
         if (statement == null) {
-            statement = writeStatement();
+            ReadStatement written = writeStatement();
+            statement = findsNothing
+                    ? new ReadStatement("select * from (" + written.sql() + ") as q where false", written.binds())
+                    : written;
         }
         return statement;
     }

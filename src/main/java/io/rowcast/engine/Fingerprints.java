@@ -42,6 +42,11 @@ final class Fingerprints {
     }
 
     long of(Planner.Choice choice) {
+        Viewer viewer = choice.request().reads().viewer();
+        return ofQuery(choice) ^ (viewer == null ? 0 : hash(out -> CellCodec.writeText(out, viewer.describe())));
+    }
+
+    private long ofQuery(Planner.Choice choice) {
         Query query = choice.request().query();
         if (choice.compiled() instanceof CompiledQuery single) {
             return of(query, single);
@@ -90,8 +95,11 @@ final class Fingerprints {
     }
 
     /** Of some columns of a table. */
-    long of(Table table, List<Integer> columns) {
-        return hash(out -> writeTable(out, table.definition(), columns));
+    long of(Table table, List<Integer> columns, String realm) {
+        return hash(out -> {
+            writeTable(out, table.definition(), columns);
+            CellCodec.writeText(out, realm);
+        });
     }
 
     private long of(RereadPlan plan) {

@@ -22,6 +22,7 @@ final class FoldRead extends FencedRead {
 
     FoldRead(SharedFold shared, @Nullable Instant startedAt) {
         super(shared);
+        readAsOwnerOf(shared.result);
         this.shared = shared;
         this.startedAt = startedAt;
         this.lateUpTo = shared.fold.lateUpTo();

@@ -13,16 +13,21 @@ import org.jspecify.annotations.Nullable;
 
 /** What a REREAD query asks the database, and the form of its answers. Its reads use it, one at a time, on any thread. */
 final class Inquiry {
+    /** Null for the application's own. */
+    final @Nullable Viewer viewer;
+
     private final @Nullable Uninspected uninspected;
     private volatile @Nullable Known known;
 
-    Inquiry(AnswerShape form, Supplier<ReadStatement> statement) {
+    Inquiry(@Nullable Viewer viewer, AnswerShape form, Supplier<ReadStatement> statement) {
+        this.viewer = viewer;
         this.uninspected = null;
         this.known = new Known(form, statement);
     }
 
     /** For a query that the engine has kept itself so far. Most never come here, so its first read inspects it. */
-    Inquiry(Query query, Function<RereadPlan, AnswerShape> formOf) {
+    Inquiry(@Nullable Viewer viewer, Query query, Function<RereadPlan, AnswerShape> formOf) {
+        this.viewer = viewer;
         this.uninspected = new Uninspected(query, formOf);
     }
 
@@ -36,7 +41,8 @@ final class Inquiry {
 
     void complete(JdbcReader reader) throws SQLException {
         if (known == null && uninspected != null) {
-            RereadPlan plan = reader.inspect(uninspected.query).plan();
+            RereadPlan plan = reader.inspect(uninspected.query, viewer == null ? null : viewer.caller())
+                    .plan();
             known = new Known(uninspected.formOf.apply(plan), plan::statement);
         }
     }

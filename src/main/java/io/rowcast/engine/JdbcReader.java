@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
@@ -12,10 +13,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks the database what an engine cannot know. It takes the connection over, and gives it the search path and the time
@@ -24,6 +27,8 @@ import java.util.stream.Collectors;
 public final class JdbcReader {
     private final Catalog catalog;
     private final ReadSession session;
+    /** Those that callers have had. The database reads one that has ever been set as '', and not as unset. */
+    private final Set<String> knownSettings = new HashSet<>();
 
     /** No statement runs for longer than the timeout. The caller closes the connection. */
     public JdbcReader(Catalog catalog, Connection connection, Duration timeout) throws SQLException {
@@ -42,8 +47,22 @@ public final class JdbcReader {
      * @throws RowcastException if it is not one SELECT, or the database refuses it
      */
     public Inspection inspect(Query query) throws SQLException {
+        return inspect(query, null);
+    }
+
+    /**
+     * Whether it can read as this caller; null stands for the application. It cannot once it has read for another with a
+     * setting that this one lacks. Use a new connection then.
+     */
+    public boolean suits(@Nullable Caller caller) {
+        return caller == null || caller.settings().keySet().containsAll(knownSettings);
+    }
+
+    /** As {@link #inspect(Query)}, for a caller whom it {@link #suits}. */
+    public Inspection inspect(Query query, @Nullable Caller caller) throws SQLException {
         Analyzer analyzer = catalog.analyzer();
-        Inspector inspector = new Inspector(catalog.dialect(), catalog.schema(), analyzer, catalog.values(), session);
+        Inspector inspector =
+                new Inspector(catalog.dialect(), catalog.schema(), analyzer, catalog.values(), sessionOf(caller));
         return new Inspection(inspector.inspect(query.sql(), query.bindsFor(analyzer.scan(query.sql()))));
     }
 
@@ -75,7 +94,8 @@ public final class JdbcReader {
     }
 
     /**
-     * Runs a read in one repeatable-read transaction, and gives it the rows through a cursor.
+     * Runs a read in one repeatable-read transaction, and gives it the rows through a cursor. It must {@link #suits suit} the read's
+     * caller, whose role and settings end with that transaction.
      *
      * @param begin takes the fence to {@link Read#begin}, in the engine's turn, and returns its answer
      * @return false if the read must not be installed: the fence was refused, nobody wants it any more, or a table stayed
@@ -88,10 +108,22 @@ public final class JdbcReader {
         if (read instanceof FencedRead own) {
             own.prepare(this);
         }
-        return session.read(read.sql(), read.binds(), read.isReread(), view -> begin.test(fence(view)), row -> {
-            read.add(row);
-            return read.isWanted();
-        });
+        return sessionOf(read.caller())
+                .read(read.sql(), read.binds(), read.isReread(), view -> begin.test(fence(view)), row -> {
+                    read.add(row);
+                    return read.isWanted();
+                });
+    }
+
+    private ReadSession sessionOf(@Nullable Caller caller) {
+        if (caller == null) {
+            return session;
+        }
+        if (!suits(caller)) {
+            throw new IllegalStateException("The connection has had settings that " + caller + " lacks. Use a new one");
+        }
+        knownSettings.addAll(caller.settings().keySet());
+        return session.as(caller);
     }
 
     /** Statements that do not make up one query may write, or do anything else. */

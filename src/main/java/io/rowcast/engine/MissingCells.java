@@ -61,10 +61,11 @@ final class MissingCells extends Demand {
         for (RowKey key : read.keys) {
             if (incomplete.hasSince(key, read.lastSerial)) {
                 @Nullable Object[] cells = read.found.get(key);
-                if (cells == null) {
+                if (cells != null) {
+                    rows.store.complete(key, cells);
+                } else if (read.scan == null || read.scan.users.contains(read.reader)) {
                     return false;
                 }
-                rows.store.complete(key, cells);
             }
         }
         return true;
@@ -92,7 +93,11 @@ final class MissingCells extends Demand {
     private record Debt(long ticket, long lastSerial) {}
 
     private final class KeyRead extends FencedRead {
-        final List<RowKey> keys = incomplete.oldest(MAX_KEYS_IN_A_READ);
+        final List<RowKey> keys;
+        /** For callers' rows: a scan that wants them all, and whose caller reads them. It may lose sight of them meanwhile. */
+        final @Nullable SharedScan scan;
+
+        final @Nullable RetainedResult reader;
         final long lastSerial = incomplete.lastSerial();
         final Map<RowKey, @Nullable Object[]> found = new HashMap<>();
 
@@ -105,6 +110,14 @@ final class MissingCells extends Demand {
 
         KeyRead() {
             super(MissingCells.this);
+            List<RowKey> oldest = incomplete.oldest(MAX_KEYS_IN_A_READ);
+            SharedScan wanting = rows.realm.isEmpty() ? null : rows.scanWanting(oldest.get(0));
+            this.scan = wanting;
+            this.reader = wanting == null ? null : wanting.users.iterator().next();
+            this.keys = oldest.stream()
+                    .filter(row -> wanting == null || rows.store.mayWant(wanting.scan, row))
+                    .toList();
+            readAs(reader == null ? null : reader.viewer(), () -> false);
         }
 
         @Override

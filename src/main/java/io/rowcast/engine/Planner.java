@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
 import io.rowcast.internal.answer.AnswerShape;
+import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.compile.Compiled;
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.compile.QueryCompiler;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,6 +37,7 @@ final class Planner {
     private final Set<Table> partialOldRows;
     private final boolean generatedColumns;
     private final long quota;
+    private final Triggers triggers;
 
     Planner(Catalog catalog, EngineSettings settings) {
         this.catalog = catalog;
@@ -43,6 +46,7 @@ final class Planner {
         this.partialOldRows = settings.partialOldRows();
         this.generatedColumns = settings.generatedColumns();
         this.quota = settings.retainedBytes();
+        this.triggers = new Triggers(catalog, compiler);
     }
 
     /**
@@ -68,20 +72,51 @@ final class Planner {
                 throw options.lifetime()
                         .refusal("a query on TUMBLE or HOP that the engine can keep itself, but " + options.reason());
             }
-            return new Choice(asked, null, null, options.reason());
+            Stream<TableDefinition> tables = options.plan().triggers().stream().map(RereadPlan.Trigger::table);
+            return new Choice(viewing(asked, tables, null), null, null, options.reason());
         }
-        Compiled compiled = compiler.compile(query.sql(), query::bindsFor, options.lifetime());
+        Compiled written = compiler.compile(query.sql(), query::bindsFor, options.lifetime());
+        if (options.viewer() == null) {
+            return choose(
+                    asked, written, () -> compiler.retain(query.sql(), query::bindsFor, options.lifetime()), null);
+        }
+        Request request = viewing(asked, CallerQuery.tablesOf(written).stream(), keyOf(written));
+        CallerQuery restricted = new CallerQuery(
+                catalog,
+                compiler,
+                query,
+                options.lifetime(),
+                written,
+                Objects.requireNonNull(request.reads().viewer()));
+        return choose(request, restricted.compile(), restricted::retain, restricted);
+    }
+
+    /** Equal for equivalent queries. */
+    Object keyOf(Compiled compiled) {
+        return compiled instanceof CompiledQuery single ? resultOf(single) : ((RetainedQuery) compiled).identity();
+    }
+
+    private Request viewing(Request request, Stream<TableDefinition> tables, @Nullable Object written) {
+        Viewer viewer = request.reads().viewer();
+        return viewer == null
+                ? request
+                : request.viewedBy(viewer.reading(tables.map(catalog::table).toList(), catalog, written));
+    }
+
+    private Choice choose(
+            Request asked, Compiled compiled, Supplier<RetainedQuery> retained, @Nullable CallerQuery restricted) {
+        ReadOptions options = asked.reads();
         if (!(compiled instanceof CompiledQuery single)) {
-            return retain(asked, (RetainedQuery) compiled);
+            return retain(asked, (RetainedQuery) compiled, restricted == null ? null : restricted.memberships());
         }
         SelectPlan plan = single.plan();
-        SharedResult result = resultOf(single);
+        SharedResult result = new SharedResult(single, catalog.table(plan.table()), options.viewer());
         Request request = plan.grouping() == null ? asked : asked.withSnapshot();
         String lack = lackOfRows(plan, result.table, options.snapshot());
         boolean hasAll = lack == null && (generatedColumns || !result.table.hasGeneratedColumns());
         String reason = hasAll ? null : obstacle(result.table, columnsRead(plan));
         if (reason == null && lack != null && options.lifetime().isUnlimited()) {
-            return retain(request, compiler.retain(query.sql(), query::bindsFor, options.lifetime()));
+            return retain(request, retained.get(), null);
         }
         reason = reason == null ? lack : reason;
         if (reason != null && !options.rereadAllowed()) {
@@ -113,7 +148,7 @@ final class Planner {
     }
 
     SharedResult resultOf(CompiledQuery query) {
-        return new SharedResult(query, catalog.table(query.plan().table()));
+        return new SharedResult(query, catalog.table(query.plan().table()), null);
     }
 
     QueryDescription describe(Request request) {
@@ -130,28 +165,15 @@ final class Planner {
         return new Description(
                 choice.rereadReason() == null ? result.tier() : Tier.REREAD,
                 choice.rereadReason(),
-                options.snapshot(),
+                options,
                 List.of(result.table),
                 columns(result.shape().layout()),
                 columnsRead(plan).stream().map(result.table.columns()::get).toList(),
                 result.describeAccess(plan.table()));
     }
 
-    /** The filters whose changes make an inspected query be read again. */
-    List<SharedResult> triggers(RereadPlan plan) {
-        return plan.triggers().stream()
-                .map(trigger -> resultOf(compile(trigger)))
-                .distinct()
-                .toList();
-    }
-
-    /** The same for a retained query. */
-    List<SharedResult> triggers(RetainedQuery compiled, Query query) {
-        @Nullable Object[] binds = query.bindsFor(catalog.analyzer().scan(query.sql()));
-        return compiled.plan().scans().stream()
-                .map(scan -> resultOf(compiler.changesOf(scan, binds)))
-                .distinct()
-                .toList();
+    Triggers triggers() {
+        return triggers;
     }
 
     AnswerShape formOf(RereadPlan plan) {
@@ -174,8 +196,12 @@ final class Planner {
         return opaqueKeys;
     }
 
-    private Choice retain(Request asked, RetainedQuery compiled) {
-        for (ScanSpec scan : compiled.scans()) {
+    private Choice retain(Request asked, RetainedQuery compiled, @Nullable Memberships memberships) {
+        List<ScanSpec> scans = new ArrayList<>(compiled.scans());
+        if (memberships != null) {
+            memberships.sets().forEach(set -> scans.addAll(set.compiled().scans()));
+        }
+        for (ScanSpec scan : scans) {
             String reason = obstacle(catalog.table(scan.table()), scan.columns());
             if (reason != null) {
                 throw ErrorCode.NEEDS_REREAD.exception(reason);
@@ -183,7 +209,8 @@ final class Planner {
         }
         long own = asked.reads().quota();
         Request request = (compiled.plan().aggregates() ? asked.withSnapshot() : asked)
-                .retaining(new Retainable(compiled, own == 0 ? quota : own));
+                .retaining(new Retainable(
+                        compiled, own == 0 ? quota : own, asked.reads().viewer(), memberships));
         return new Choice(request, compiled, null, null);
     }
 
@@ -192,7 +219,7 @@ final class Planner {
         return new Description(
                 Tier.RETAIN,
                 null,
-                options.snapshot(),
+                options,
                 scans.stream()
                         .map(scan -> catalog.table(scan.table()))
                         .distinct()
@@ -210,29 +237,14 @@ final class Planner {
     }
 
     private QueryDescription describe(RereadPlan plan, ReadOptions options) {
-        List<SharedResult> triggers = triggers(plan);
-        String access = triggers.stream()
+        List<SharedResult> filters = triggers.of(plan, options.viewer());
+        String access = filters.stream()
                 .map(trigger -> trigger.table + ": " + trigger.describeAccess(trigger.table.definition()))
                 .collect(Collectors.joining("; "));
         List<Table> tables =
-                triggers.stream().map(trigger -> trigger.table).distinct().toList();
+                filters.stream().map(trigger -> trigger.table).distinct().toList();
         return new Description(
-                Tier.REREAD, options.reason(), options.snapshot(), tables, columns(layout(plan)), List.of(), access);
-    }
-
-    private CompiledQuery compile(RereadPlan.Trigger trigger) {
-        if (trigger.sql() == null) {
-            return compiler.everyChange(trigger.table());
-        }
-        try {
-            Query query = Query.of(trigger.sql(), trigger.binds().toArray());
-            return compiler.compile(query.sql(), query::bindsFor, Lifetime.UNLIMITED) instanceof CompiledQuery single
-                    ? single
-                    : compiler.everyChange(trigger.table());
-        } catch (RowcastException refusal) {
-            // A wider trigger only costs reads.
-            return compiler.everyChange(trigger.table());
-        }
+                Tier.REREAD, options.reason(), options, tables, columns(layout(plan)), List.of(), access);
     }
 
     /** Why a query on one table cannot be followed from the source's changes alone; null if it can. */
@@ -293,10 +305,34 @@ final class Planner {
     private record Description(
             Tier tier,
             @Nullable String reason,
-            boolean hasSnapshot,
-            List<Table> tables,
+            ReadOptions options,
+            List<Table> ownTables,
             List<Column> columns,
             List<Column> columnsRead,
             String access)
-            implements QueryDescription {}
+            implements QueryDescription {
+
+        @Override
+        public boolean hasSnapshot() {
+            return options.snapshot();
+        }
+
+        @Override
+        public List<Table> tables() {
+            Viewer viewer = options.viewer();
+            return viewer == null ? ownTables : List.copyOf(viewer.access().keySet());
+        }
+
+        @Override
+        public boolean isRuleFolded() {
+            Viewer viewer = options.viewer();
+            return viewer != null && viewer.hasRule() && tier != Tier.REREAD;
+        }
+
+        @Override
+        public boolean isCurrent(AccessRules rules) {
+            Viewer viewer = options.viewer();
+            return viewer == null || viewer.isCurrent(rules);
+        }
+    }
 }

@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.queue.SpooledSnapshot;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.stage.Effect;
@@ -174,7 +175,12 @@ final class Publisher implements NetSink {
     /** Reports an effect that is in doubt. */
     void report(Subscriber subscriber, Effect effect) {
         ResultShape shape = effect.shape();
-        if (effect.doubt() instanceof Doubt.Missing missing) {
+        if (effect.doubt() instanceof Doubt.Missing && subscriber.options().viewer() != null) {
+            report(
+                    subscriber,
+                    ErrorCode.UNANSWERED.name(),
+                    "a change to " + shape.table().name() + " lacks a cell");
+        } else if (effect.doubt() instanceof Doubt.Missing missing) {
             String column = shape.columnName(missing.column());
             UnansweredCell cell = new UnansweredCell(subscriber.id(), column, effect.key(), position);
             tell(subscriber, to -> to.onUnanswered(subscriber, cell));

@@ -16,7 +16,13 @@ public interface QueryDescription {
     /** Whether it would begin with the current rows: because the request asks for that, or the query is an aggregate. */
     boolean hasSnapshot();
 
-    /** The tables whose changes it needs. */
+    /** As {@link Registration#isRuleFolded}. */
+    boolean isRuleFolded();
+
+    /** Whether its caller, if it has one, reads the same under these rules as under those of its request. */
+    boolean isCurrent(AccessRules rules);
+
+    /** The tables whose changes it needs, with those that its caller's policies read. */
     List<Table> tables();
 
     /** The result's columns. */

@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,10 @@ public interface Read extends AutoCloseable {
 
     /** For each {@code ?}, the database's text of its value, to be sent without a type. */
     List<@Nullable String> binds();
+
+    /** Under whose role and settings it must run; null for the application's own. Any thread may ask. */
+    @Nullable
+    Caller caller();
 
     /** Whether it runs a REREAD query, so that the timeout bounds all of it and not only each fetch. Any thread may ask. */
     boolean isReread();

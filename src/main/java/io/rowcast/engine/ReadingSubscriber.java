@@ -251,8 +251,11 @@ final class ReadingSubscriber extends Follower {
                         ? was.rereadReason() == null
                         : resultRestored && (was.rereadReason() != null || !(kept instanceof Reread)));
         // Without a snapshot and without state, a change of its tables takes nothing from it.
-        boolean stateless =
-                kept == null && !options.snapshot() && was.rereadReason() == null && was.unsettled() == null;
+        boolean stateless = kept == null
+                && !options.snapshot()
+                && was.rereadReason() == null
+                && was.unsettled() == null
+                && options.viewer() == null;
         Overrun stop = was.rereadReason() == null ? was.overrun() : null;
         if (stop != null && was.current() && stillApplies(stop) && !options.rereadAllowed()) {
             stop(stop, publisher);

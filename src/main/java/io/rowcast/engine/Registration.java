@@ -16,4 +16,7 @@ public interface Registration {
     /** Why the tier is REREAD; null for any other. */
     @Nullable
     String reason();
+
+    /** Whether the engine itself applies a read rule to it. If its caller has one that is not folded, the database does. */
+    boolean isRuleFolded();
 }

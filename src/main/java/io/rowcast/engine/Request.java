@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.Caller;
 import io.rowcast.Change;
 import io.rowcast.internal.compile.SnapshotOrder;
 import io.rowcast.internal.error.ErrorCode;
@@ -7,6 +8,7 @@ import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.stage.Effect;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,17 @@ public final class Request {
      */
     public Request withReads() {
         return with(reads.enabled());
+    }
+
+    /**
+     * Gives it only what the database shows this caller under these rules, and has its reads run as the caller. Without this
+     * call a subscription is the application's own, and sees every row.
+     *
+     * @param rules of the engine's catalog
+     */
+    public Request as(Caller caller, AccessRules rules) {
+        return viewedBy(new Viewer(
+                Objects.requireNonNull(caller, "caller"), Objects.requireNonNull(rules, "rules"), Map.of(), null));
     }
 
     /** Delivers the current rows first. */
@@ -113,6 +126,10 @@ public final class Request {
      */
     public Request reread(Inspection inspection, String reason) {
         return with(reads.enabled().allowingReread().inspected(inspection.plan(), reason));
+    }
+
+    Request viewedBy(Viewer viewer) {
+        return with(reads.enabled().viewedBy(viewer));
     }
 
     Request retaining(Retainable wanted) {

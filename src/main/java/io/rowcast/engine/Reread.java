@@ -176,6 +176,7 @@ final class Reread extends StartingPoint implements StorableResult {
 
         AnswerRead(boolean withSnapshot) {
             super(Reread.this);
+            readAs(inquiry.viewer, () -> false);
             this.withSnapshot = withSnapshot;
         }
 

@@ -8,7 +8,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An engine's REREAD queries, and what makes each of them be read again. */
 final class Rereads {
@@ -30,10 +32,13 @@ final class Rereads {
     /** The one that serves a subscriber. */
     Reread of(ReadingSubscriber subscriber) {
         RereadPlan plan = subscriber.options.plan();
-        Object identity = plan == null ? OrderedResult.of(subscriber) : plan.identity();
+        Object identity =
+                plan == null ? OrderedResult.of(subscriber) : Objects.requireNonNull(subscriber.options.identity());
         Reread reread = byIdentity.get(identity);
         if (reread == null) {
-            reread = plan == null ? filtered((OrderedResult) identity, subscriber.query) : inspected(plan);
+            reread = plan == null
+                    ? filtered((OrderedResult) identity, subscriber.query)
+                    : inspected(identity, plan, subscriber.options.viewer());
             byIdentity.put(identity, reread);
         }
         return reread;
@@ -43,8 +48,8 @@ final class Rereads {
     Reread pastQuota(Retainable wanted, Query query) {
         return byIdentity.computeIfAbsent(wanted, same -> {
             ResultShape shape = wanted.compiled().shape();
-            Inquiry inquiry = new Inquiry(query, plan -> planner.formOf(plan, shape));
-            Reread reread = triggered(wanted, inquiry, planner.triggers(wanted.compiled(), query));
+            Inquiry inquiry = new Inquiry(wanted.viewer(), query, plan -> planner.formOf(plan, shape));
+            Reread reread = triggered(wanted, inquiry, planner.triggers().of(wanted));
             if (reads.turn().transactionOpen) {
                 madeAmidTransaction.add(reread);
             }
@@ -84,16 +89,23 @@ final class Rereads {
         AnswerShape form = shape.hasUniqueKey()
                 ? new AnswerShape(shape.layout(), shape)
                 : AnswerShape.of(query.sql(), shape.layout(), null, planner.opaqueKeys());
-        return new Reread(reads, new Inquiry(form, () -> reads.select(query)), disposed -> byIdentity.remove(result));
+        return new Reread(
+                reads,
+                new Inquiry(result.rows().viewer(), form, () -> reads.select(query)),
+                disposed -> byIdentity.remove(result));
     }
 
-    private Reread inspected(RereadPlan plan) {
-        Reread reread =
-                triggered(plan.identity(), new Inquiry(planner.formOf(plan), plan::statement), planner.triggers(plan));
-        if (plan.timed()) {
+    private Reread inspected(Object identity, RereadPlan plan, @Nullable Viewer viewer) {
+        boolean opaque = Triggers.hasOpaquePolicies(plan, viewer);
+        Reread reread = triggered(
+                identity,
+                new Inquiry(viewer, planner.formOf(plan), plan::statement),
+                planner.triggers().of(plan, viewer));
+        if (plan.timed() || opaque) {
             timed.add(reread);
         }
-        if (plan.readsUnknownTables()) {
+        if (plan.readsUnknownTables()
+                || (opaque && Objects.requireNonNull(viewer).callsFunctions())) {
             onAnyTable.add(reread);
         }
         return reread;

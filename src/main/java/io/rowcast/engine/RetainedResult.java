@@ -1,8 +1,9 @@
 package io.rowcast.engine;
 
 import io.rowcast.Change;
+import io.rowcast.RowcastException;
 import io.rowcast.Tier;
-import io.rowcast.internal.compile.RetainedQuery;
+import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.result.ChangedKeys;
 import io.rowcast.internal.result.ResultShape;
@@ -16,15 +17,11 @@ import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A result of tier RETAIN. It claims its scans, has them loaded, and is attached to the dataflow once they are all live. Its
- * subscribers start from what the engine holds, so those who come later need no read.
- */
+/** A result of tier RETAIN. Its subscribers start from what the engine holds, so those who come later need no read. */
 final class RetainedResult extends StartingPoint implements StorableResult, Outlet.Watcher {
     final Retainable asked;
     final Query query;
@@ -35,14 +32,16 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
     int slot = -1;
 
     private final Retention retention;
-    private final ResultScans scans;
-    private @Nullable Outlet outlet;
+    private final RetainedParts parts;
     private @Nullable ChangedKeys changedKeys;
-    /** Keeps whoever waits for reads waiting, until its members have started. */
+    /** Keeps whoever waits for reads waiting, until its members have started and its memberships have taken effect. */
     private long debt;
-
     /** Null unless it has been in doubt since this position. */
     private @Nullable String exactUntil;
+    /** Whether all the rows that its followers hold are withheld as gone, until it has those of its new memberships. */
+    private boolean rebinding;
+    /** Whether rows that it had were not restored. */
+    private boolean rowsLost;
 
     private boolean muted;
     private boolean disposed;
@@ -51,14 +50,19 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
         super(reads);
         this.asked = asked;
         this.query = query;
-        this.isRowwise = asked.compiled().plan().isRowwise();
+        this.isRowwise = asked.compiled().plan().isRowwise() && asked.memberships() == null;
         this.retention = reads.retention();
         this.audience = new RetainedAudience(this, asked.compiled().shape());
-        this.scans = new ResultScans(this, asked.compiled().scans());
+        this.parts = new RetainedParts(this, retention.dataflow());
     }
 
     ResultShape shape() {
         return asked.compiled().shape();
+    }
+
+    @Nullable
+    Viewer viewer() {
+        return asked.viewer();
     }
 
     long quota() {
@@ -66,11 +70,11 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
     }
 
     long bytes() {
-        return outlet == null ? scans.bytes() : outlet.bytes() + audience.withheld.bytes();
+        return parts.bytes() + audience.withheld.bytes();
     }
 
     boolean isRunning() {
-        return outlet != null;
+        return parts.own().isAttached();
     }
 
     boolean isOverQuota() {
@@ -78,24 +82,24 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
     }
 
     boolean isBroken() {
-        return outlet != null && outlet.isBroken();
+        return parts.any(RetainedPart::isBroken);
     }
 
     boolean isIncomplete() {
-        return outlet != null && outlet.isIncomplete();
+        return parts.any(RetainedPart::isIncomplete);
     }
 
     Doubt.@Nullable Failure failure() {
-        return outlet == null ? null : outlet.failure();
+        return parts.failure();
     }
 
     boolean isInDoubt() {
-        return isIncomplete() || failure() != null;
+        return rebinding || parts.isStale() || isIncomplete() || failure() != null;
     }
 
-    @Override
-    boolean needsReadToStart() {
-        return !scans.haveBeenRead();
+    @Nullable
+    CompiledQuery asFilter() {
+        return parts.asFilter();
     }
 
     /** Those who are about to be told of one. */
@@ -107,45 +111,54 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
 
     /** Takes the next step towards starting its members. */
     void proceed() {
+        RetainedPart next = parts.next();
         if (disposed) {
             return;
         }
-        if (!scans.areClaimed()) {
+        if (!next.isClaimed()) {
             retention.claimLater(this);
-        } else if (scans.areLive()) {
+        } else if (next.isLive()) {
             retention.startLater(this);
-        } else if (isNeeded() && scans.needRead()) {
+        } else if (isNeeded() && next.needsRead()) {
             want();
         }
     }
 
     /** Call while no transaction is open: a new store would see only a part of that. */
     void claim(RetainedTables tables) {
-        if (isNeeded() && !scans.areClaimed() && !scans.areSaved()) {
-            scans.claim(tables);
+        if (isNeeded() && !parts.next().isClaimed() && !parts.isSaved() && !rowsLost) {
+            parts.next().claim(tables);
             proceed();
         }
     }
 
     /** Goes on from the rows that were restored, if they all have been. */
     void wake(RetainedTables tables) {
-        scans.reclaim(tables, changedKeys != null);
-        retention.startLater(this);
+        rowsLost = !parts.wake(tables, !rebinding, changedKeys != null);
+    }
+
+    /** Call once all have woken. Until then, rows that it lets go of may be another's. */
+    void endWaking() {
+        if (rowsLost && audience.members().isEmpty()) {
+            detach();
+        } else if (rowsLost) {
+            retention.startLater(this);
+        } else {
+            proceed();
+        }
     }
 
     /** Starts the members whose fences a position has passed. Returns whether others wait for a later one. */
     boolean start(String position, Publisher publisher) {
-        if (!scans.areLive()) {
-            if (!audience.members().isEmpty()) {
-                lose("GAP", "its stored rows no longer fit its tables or the limits, so changes are missed", publisher);
-            } else if (hasWaiting()) {
-                proceed();
-            }
+        if (rowsLost) {
+            lose("GAP", "its stored rows no longer fit its tables or the limits, so changes are missed", publisher);
             return false;
         }
-        if (outlet == null && !attach(publisher)) {
+        if (!attachLive(publisher)) {
             return false;
         }
+        ReadOrigin origin = reads.origin(Change.Cause.WRITE, Change.Cause.WRITE);
+        audience.settle(publisher, origin);
         noteDoubt();
         boolean inDoubt = isRowwise ? isIncomplete() : isInDoubt();
         List<ReadingSubscriber> unhindered = waiting().stream()
@@ -154,20 +167,24 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
         List<ReadingSubscriber> members = unhindered.stream()
                 .filter(member -> member.isCaughtUp(position))
                 .toList();
-        startFrom(shape(), this::forEachRow, members, publisher, (member, snapshot) -> {
+        startFrom(shape(), parts.own()::forEachRow, members, publisher, (member, snapshot) -> {
             audience.add(member);
             member.install(null, shape(), snapshot, publisher);
         });
-        audience.settle(publisher, reads.origin(Change.Cause.WRITE, Change.Cause.WRITE));
+        audience.settle(publisher, origin);
         if (!hasWaiting()) {
             releaseWaiters();
         }
         return members.size() < unhindered.size();
     }
 
-    /** Call once what its outlet gave has been published. */
+    /** Call once what its outlet gave has been published or withheld. */
     void afterChanges(Publisher publisher, @Nullable ReadOrigin origin) {
-        if (outlet == null) {
+        if (parts.isStale() && (!rebind(publisher) || !attachLive(publisher))) {
+            noteDoubt();
+            return;
+        }
+        if (!isRunning()) {
             return;
         }
         audience.settle(publisher, origin);
@@ -176,17 +193,16 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
             return;
         }
         noteDoubt();
-
-        if (hasWaiting()) {
+        if (hasWaiting() || debt != 0) {
             retention.startLater(this);
         }
     }
 
     void beginTruncation() {
-        if (outlet != null && isRowwise) {
+        if (isRunning() && isRowwise) {
             retention.stage().add(this, Delta.RESET);
             muted = true;
-        } else if (outlet != null) {
+        } else if (isRunning()) {
             touched();
             audience.truncated = true;
         }
@@ -208,20 +224,11 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
                         + retention.heap().limit() + " bytes"
                 : "the rows that it needs took more than its quota of " + quota() + " bytes";
         // The room for all is judged after everybody has been given the transaction.
-        String lastValid = ofAll && published && exactUntil == null ? publisher.position() : lastValid();
-        Overrun overrun = new Overrun(limit + " at " + publisher.position(), lastValid, retention.limitsOf(asked));
-        List<ReadingSubscriber> following = audience.members();
-        boolean hadBegun = scans.haveBeenRead();
-        boolean seamless = published
-                && outlet != null
-                && !isInDoubt()
-                && following.stream().anyMatch(member -> member.options.rereadAllowed())
-                && reads.rereads().pastQuota(asked, query).takeOver(shape(), this::forEachRow);
-        List<ReadingSubscriber> members =
-                Stream.concat(following.stream(), waiting().stream()).toList();
-        detach();
-        members.forEach(member -> member.overrun(overrun, hadBegun, seamless, publisher));
-        reads.rereads().dropIfUnused(asked);
+        retire(
+                limit,
+                ofAll && published && exactUntil == null ? publisher.position() : lastValid(),
+                published,
+                publisher);
     }
 
     /** Forgets its rows, and has its members start afresh. */
@@ -238,12 +245,10 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
 
     /** Gives up its nodes and its scans. It claims them anew for those who wait. */
     void detach() {
-        if (outlet != null) {
-            retention.dataflow().detach(outlet);
-            outlet = null;
-        }
         reads.queue().cancel(this);
-        scans.leave();
+        rebinding = false;
+        rowsLost = false;
+        parts.leave();
         audience.withheld.clear();
         audience.truncated = false;
         exactUntil = null;
@@ -272,7 +277,7 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
     public void track(@Nullable ChangedKeys keys) {
         changedKeys = keys;
         audience.withheld.track(keys);
-        scans.setDurable(keys != null && outlet != null);
+        parts.setDurable(keys != null);
     }
 
     @Override
@@ -287,17 +292,19 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
 
     @Override
     public void writeSummary(DataOutput out) throws IOException {
-        scans.write(out);
+        out.writeBoolean(rebinding);
+        parts.write(out);
     }
 
     @Override
     public boolean isBlank() {
-        return !scans.areClaimed() && !scans.areSaved();
+        return parts.isBlank();
     }
 
     @Override
     public void restore(DataInput summary, Iterator<Map.Entry<RowKey, byte[]>> rows) throws IOException {
-        scans.read(summary);
+        rebinding = summary.readBoolean();
+        parts.read(summary);
         rows.forEachRemaining(row -> audience.withheld.restore(row.getKey(), row.getValue()));
         retention.wakeLater(this);
     }
@@ -305,13 +312,24 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
     @Override
     public void resume(ReadingSubscriber member, Publisher publisher) {
         audience.add(member);
+        if (rebinding) {
+            owe();
+        }
+    }
+
+    @Override
+    boolean needsReadToStart() {
+        return !parts.isSaved() && !parts.own().hasBeenRead();
+    }
+
+    @Override
+    boolean isNeeded() {
+        return super.isNeeded() || (rebinding && !audience.members().isEmpty());
     }
 
     @Override
     void awaitedBySomeone() {
-        if (debt == 0) {
-            debt = reads.queue().owe();
-        }
+        owe();
         proceed();
     }
 
@@ -331,7 +349,7 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
     @Override
     @Nullable
     FencedRead startRead() {
-        return isNeeded() ? scans.startRead(retention.loads()) : null;
+        return isNeeded() ? parts.next().startRead(retention.loads()) : null;
     }
 
     @Override
@@ -342,32 +360,85 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
         retention.remove(this);
     }
 
-    private boolean attach(Publisher publisher) {
-        RetainedQuery compiled = asked.compiled();
-        // A transaction may go past the quota, as long as it comes back.
-        long limit = quota() + Math.min(quota(), Long.MAX_VALUE - quota());
-
-        outlet = retention.dataflow().attach(compiled.flow(), compiled.selected(), scans::scanOf, limit, this);
-        boolean overQuota = isBroken() || isOverQuota();
-        if (overQuota || retention.heap().isExceeded()) {
-            retire(!overQuota, !isBroken() && audience.withheld.isEmpty(), publisher);
-            return false;
-        }
-        if (scans.setDurable(changedKeys != null)) {
-            touch();
+    /** Attaches each part whose turn it is and whose scans are live. Returns whether it is running then. */
+    private boolean attachLive(Publisher publisher) {
+        while (!isRunning()) {
+            RetainedPart part = parts.next();
+            if (!part.isLive()) {
+                if (isNeeded()) {
+                    proceed();
+                }
+                return false;
+            }
+            part.attach(retention.dataflow());
+            if (rebinding && isRunning() && !isBroken()) {
+                part.forEachRow(row -> audience.withheld.add(row, 1));
+                rebinding = false;
+                touch();
+            }
+            boolean overQuota = isBroken() || isOverQuota();
+            if (overQuota || retention.heap().isExceeded()) {
+                retire(!overQuota, !isBroken(), publisher);
+                return false;
+            }
+            if (parts.setDurable(changedKeys != null)) {
+                touch();
+            }
+            if (!rebind(publisher)) {
+                return false;
+            }
         }
         return true;
     }
 
-    private void forEachRow(Consumer<@Nullable Object[]> rows) {
-        Objects.requireNonNull(outlet).forEachRow(rows);
+    /** Follows its memberships. Returns false if they are too large for that. */
+    private boolean rebind(Publisher publisher) {
+        boolean wasRunning = isRunning();
+        try {
+            if (parts.rebind(row -> audience.withheld.add(row, -1))) {
+                rebinding |= wasRunning;
+                reads.queue().cancel(this);
+                touch();
+                if (isNeeded() && !parts.own().isLive()) {
+                    owe();
+                }
+            }
+            return true;
+        } catch (RowcastException tooLarge) {
+            retire(tooLarge.detail(), lastValid(), false, publisher);
+            return false;
+        }
+    }
+
+    private void retire(String limit, String lastValid, boolean published, Publisher publisher) {
+        Overrun overrun = new Overrun(limit + " at " + publisher.position(), lastValid, retention.limitsOf(asked));
+        List<ReadingSubscriber> following = audience.members();
+        boolean hadBegun = !needsReadToStart();
+        boolean seamless = published
+                && isRunning()
+                && !isInDoubt()
+                && audience.withheld.isEmpty()
+                && following.stream().anyMatch(member -> member.options.rereadAllowed())
+                && reads.rereads().pastQuota(asked, query).takeOver(shape(), parts.own()::forEachRow);
+        List<ReadingSubscriber> members =
+                Stream.concat(following.stream(), waiting().stream()).toList();
+        detach();
+        members.forEach(member -> member.overrun(overrun, hadBegun, seamless, publisher));
+        reads.rereads().dropIfUnused(asked);
     }
 
     /** The next checkpoint names it when that changes, which is how a ledger learns of it. */
     private void noteDoubt() {
-        if (isInDoubt() != (exactUntil != null)) {
-            exactUntil = isInDoubt() ? lastValid() : null;
+        boolean inDoubt = (isRunning() || rebinding) && isInDoubt();
+        if (inDoubt != (exactUntil != null)) {
+            exactUntil = inDoubt ? lastValid() : null;
             touch();
+        }
+    }
+
+    private void owe() {
+        if (debt == 0) {
+            debt = reads.queue().owe();
         }
     }
 

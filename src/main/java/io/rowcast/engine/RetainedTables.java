@@ -39,10 +39,13 @@ final class RetainedTables {
         return stores.get(table.number());
     }
 
-    /** The store for a scan. */
-    SharedRows choose(ScanSpec spec) {
+    /** The store for a scan. A caller's reads select all its columns, so it must be one that the caller may read. */
+    SharedRows choose(ScanSpec spec, @Nullable Viewer viewer) {
         Table table = reads.catalog().table(spec.table());
-        List<SharedRows> existing = of(table);
+        String realm = viewer == null ? "" : viewer.realmOf(table);
+        List<SharedRows> existing = of(table).stream()
+                .filter(rows -> rows.realm.equals(realm) && (viewer == null || viewer.mayRead(table, rows.columns)))
+                .toList();
         return existing.stream()
                 .filter(rows -> rows.suits(spec))
                 .min(Comparator.comparing((SharedRows rows) -> !rows.has(spec))
@@ -52,7 +55,7 @@ final class RetainedTables {
                     if (existing.size() >= NARROW_STORES && !table.key().isEmpty()) {
                         existing.forEach(rows -> columns.addAll(rows.columns));
                     }
-                    return open(table, List.copyOf(columns));
+                    return open(table, List.copyOf(columns), realm);
                 });
     }
 
@@ -65,8 +68,8 @@ final class RetainedTables {
                 .orElse(null);
     }
 
-    SharedRows open(Table table, List<Integer> columns) {
-        SharedRows rows = new SharedRows(reads, this, table, columns);
+    SharedRows open(Table table, List<Integer> columns, String realm) {
+        SharedRows rows = new SharedRows(reads, this, table, columns, realm);
         stores.set(
                 table.number(),
                 Stream.concat(of(table).stream(), Stream.of(rows)).toList());

@@ -93,11 +93,11 @@ final class Retention {
     }
 
     /** Takes in a store that was saved. Returns false if there is no room for it. */
-    boolean restore(Table table, List<Integer> columns, StateEntries entries) {
-        if (tables.of(table).stream().anyMatch(rows -> rows.columns.equals(columns))) {
+    boolean restore(Table table, List<Integer> columns, String realm, StateEntries entries) {
+        if (tables.of(table).stream().anyMatch(rows -> rows.columns.equals(columns) && rows.realm.equals(realm))) {
             throw new IllegalStateException("Restore each state once, before the engine is given anything else");
         }
-        SharedRows rows = tables.open(table, columns);
+        SharedRows rows = tables.open(table, columns, realm);
         boolean filled = false;
         try {
             filled = rows.saved.fill(entries, heap);
@@ -117,7 +117,8 @@ final class Retention {
         if ((toWake.isEmpty() && restored.isEmpty() && toClaim.isEmpty()) || reads.turn().transactionOpen) {
             return;
         }
-        drain(toWake).forEach(result -> result.wake(tables));
+        List<RetainedResult> woken = drain(toWake);
+        woken.forEach(result -> result.wake(tables));
         for (SharedRows rows : restored) {
             if (rows.isUnused()) {
                 tables.drop(rows);
@@ -128,6 +129,7 @@ final class Retention {
             }
         }
         restored.clear();
+        woken.forEach(RetainedResult::endWaking);
         drain(toClaim).forEach(result -> result.claim(tables));
     }
 

@@ -33,7 +33,7 @@ final class SavedRows {
     SavedRows(Reads reads, SharedRows rows) {
         this.checkpoints = reads.checkpoints();
         this.rows = rows;
-        this.fingerprint = reads.fingerprints().of(rows.table, rows.columns);
+        this.fingerprint = reads.fingerprints().of(rows.table, rows.columns, rows.realm);
     }
 
     /**
@@ -52,8 +52,8 @@ final class SavedRows {
         boolean current = table != null
                 && !columns.contains(-1)
                 && columns.equals(columns.stream().sorted().toList())
-                && reads.fingerprints().of(table, columns) == header.fingerprint;
-        if (table == null || !current || !reads.retention().restore(table, columns, entries)) {
+                && reads.fingerprints().of(table, columns, header.realm) == header.fingerprint;
+        if (table == null || !current || !reads.retention().restore(table, columns, header.realm, entries)) {
             remove(reads.checkpoints(), header.fingerprint);
         }
     }
@@ -103,7 +103,7 @@ final class SavedRows {
             List<String> names = rows.columns.stream()
                     .map(column -> rows.table.columns().get(column).name())
                     .toList();
-            Header header = new Header(fingerprint, rows.table.schema(), rows.table.name(), names);
+            Header header = new Header(fingerprint, rows.table.schema(), rows.table.name(), rows.realm, names);
             sink.put(state, new byte[] {Checkpoints.TABLE}, Bytes.of(header::write));
         }
         Consumer<RowKey> write = key -> {
@@ -154,11 +154,12 @@ final class SavedRows {
     }
 
     /** Stores keep these bytes. */
-    private record Header(long fingerprint, String schema, String table, List<String> columns) {
+    private record Header(long fingerprint, String schema, String table, String realm, List<String> columns) {
         static Header read(DataInput in) throws IOException {
             Bytes.requireVersion(in, Checkpoints.FORMAT);
             return new Header(
                     in.readLong(),
+                    CellCodec.readText(in),
                     CellCodec.readText(in),
                     CellCodec.readText(in),
                     Arrays.stream(CellCodec.readCells(in))
@@ -171,6 +172,7 @@ final class SavedRows {
             out.writeLong(fingerprint);
             CellCodec.writeText(out, schema);
             CellCodec.writeText(out, table);
+            CellCodec.writeText(out, realm);
             CellCodec.writeCells(out, columns.toArray());
         }
     }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the rows of one of a retained result's scans. */
 final class ScanRead extends FencedRead {
     private final RetainedResult result;
+    private final Query query;
     private final int number;
     private final SharedScan shared;
     private final SharedRows rows;
@@ -17,19 +18,21 @@ final class ScanRead extends FencedRead {
     private volatile boolean foundNoRoom;
 
     /** @param number its place among the plan's scans */
-    ScanRead(RetainedResult result, SharedScan shared, int number) {
+    ScanRead(RetainedResult result, Query query, SharedScan shared, int number) {
         super(result);
+        readAs(result.viewer(), shared.spec::passesNothing);
+        this.query = query;
         this.result = result;
         this.number = number;
         this.shared = shared;
         this.rows = shared.rows;
         this.startedAlone = reads.retention().loads().isEmpty();
-        this.load = new ScanLoad(shared, reads);
+        this.load = new ScanLoad(shared, result);
     }
 
     @Override
     public List<Registration> starting() {
-        return List.copyOf(audience());
+        return List.copyOf(result.waiting());
     }
 
     @Override
@@ -59,7 +62,7 @@ final class ScanRead extends FencedRead {
 
     @Override
     ReadStatement writeStatement() {
-        return reads.scan(result.query, number, rows.columns);
+        return reads.scan(query, number, rows.columns);
     }
 
     @Override
@@ -90,7 +93,7 @@ final class ScanRead extends FencedRead {
 
     @Override
     List<ReadingSubscriber> audience() {
-        return result.waiting();
+        return result.audienceOfFailure();
     }
 
     @Override

@@ -25,9 +25,15 @@ final class SharedResult extends Result {
     @Nullable
     Subscriber first;
 
-    SharedResult(CompiledQuery query, Table table) {
-        super(query);
+    SharedResult(CompiledQuery query, Table table, @Nullable Viewer viewer) {
+        super(query, viewer);
         this.table = table;
+    }
+
+    /** Null for the application's own. */
+    @Nullable
+    Viewer viewer() {
+        return (Viewer) owner();
     }
 
     /** How it is kept, if the source's changes have all that it needs. */

@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.result.RowLayout;
 import io.rowcast.internal.retain.RowStore;
 import io.rowcast.internal.retain.ScanSpec;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class SharedRows {
     final Table table;
     final List<Integer> columns;
+    /** Empty for the application's own rows; else the {@linkplain Viewer#realmOf policies} under which callers read them. */
+    final String realm;
+
     final RowStore store;
     final SavedRows saved;
     final MissingCells missing;
@@ -28,7 +32,8 @@ final class SharedRows {
     private final RowLayout layout;
     private final Map<Object, SharedScan> scans = new LinkedHashMap<>();
 
-    SharedRows(Reads reads, RetainedTables tables, Table table, List<Integer> columns) {
+    SharedRows(Reads reads, RetainedTables tables, Table table, List<Integer> columns, String realm) {
+        this.realm = realm;
         this.tables = tables;
         this.table = table;
         this.columns = columns;
@@ -58,6 +63,14 @@ final class SharedRows {
 
     boolean has(ScanSpec spec) {
         return scans.containsKey(spec.rows());
+    }
+
+    /** Of a row that it holds. */
+    SharedScan scanWanting(RowKey key) {
+        return scans.values().stream()
+                .filter(shared -> store.mayWant(shared.scan, key))
+                .findFirst()
+                .orElseThrow();
     }
 
     boolean isUnused() {

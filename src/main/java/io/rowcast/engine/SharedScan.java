@@ -38,6 +38,16 @@ final class SharedScan {
     /** Makes it live, if its store has all its rows already. */
     void activateIfCovered() {
         if (needsRead() && rows.store.covers(scan)) {
+            activate();
+        }
+    }
+
+    /** Makes it live. Its store must have all its rows. */
+    void activate() {
+        if (!scan.isLive()) {
+            if (load != null) {
+                load.end();
+            }
             rows.store.activate(scan);
             tellUsers();
         }
@@ -61,6 +71,9 @@ final class SharedScan {
                 load.end();
             }
             rows.remove(this);
+        } else if (load != null && load.reader.equals(user) && user.viewer() != null) {
+            // The database showed what that caller's memberships allowed, and nobody follows those any longer.
+            load.abandon();
         }
     }
 }

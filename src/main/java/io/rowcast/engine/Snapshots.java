@@ -55,6 +55,7 @@ final class Snapshots extends StartingPoint {
 
         SnapshotRead(Query query) {
             super(Snapshots.this);
+            readAsOwnerOf(result.rows());
             this.query = query;
             this.snapshot = reads.newSnapshot(shape);
             this.held = new HeldChanges(reads.space(), shape);
@@ -82,12 +83,12 @@ final class Snapshots extends StartingPoint {
 
         @Override
         Table table() {
-            return result.table;
+            return result.rows().table;
         }
 
         @Override
         void addTableRow(@Nullable Object[] row) {
-            result.select(row, snapshot::add);
+            result.rows().select(row, snapshot::add);
         }
 
         @Override

@@ -67,6 +67,12 @@ class Subscriber implements Registration, Supplier<String> {
         return null;
     }
 
+    @Override
+    public boolean isRuleFolded() {
+        Viewer viewer = options().viewer();
+        return viewer != null && viewer.hasRule() && tier() != Tier.REREAD;
+    }
+
     /** Its id, for a batch to fetch only when asked. */
     @Override
     public String get() {

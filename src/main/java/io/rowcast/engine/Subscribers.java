@@ -24,6 +24,9 @@ final class Subscribers {
     /** Those without a result, by the identity of their query. */
     private final Map<Object, Set<ReadingSubscriber>> inspected = new HashMap<>();
 
+    /** Those with a caller, by their query as it was written. */
+    private final Map<Object, Set<Subscriber>> ofCallers = new HashMap<>();
+
     Subscribers(Results results) {
         this.results = results;
     }
@@ -58,9 +61,15 @@ final class Subscribers {
         return withoutResult(one -> one.options.plan() != null && one.query.isSameAs(query));
     }
 
+    /** Those with a caller whose query would be this result, or have this identity, without one. */
+    List<Subscriber> writtenAs(Object query) {
+        return List.copyOf(ofCallers.getOrDefault(query, Set.of()));
+    }
+
     /** Those of tier RETAIN, whatever their quotas. */
     List<Subscriber> retainedAs(RetainedQuery compiled) {
         return withoutResult(one -> one.options.retained() != null
+                && one.options.viewer() == null
                 && one.options.retained().compiled().identity().equals(compiled.identity()));
     }
 
@@ -106,6 +115,10 @@ final class Subscribers {
             session.members.add(subscriber);
         }
         linkToConsumer(subscriber);
+        Object written = writtenQueryOf(subscriber);
+        if (written != null) {
+            ofCallers.computeIfAbsent(written, first -> new LinkedHashSet<>()).add(subscriber);
+        }
         if (result == null) {
             inspected
                     .computeIfAbsent(request.reads().identity(), identity -> new LinkedHashSet<>())
@@ -140,6 +153,10 @@ final class Subscribers {
             subscriber.session.members.remove(subscriber);
         }
         unlinkFromConsumer(subscriber);
+        Object written = writtenQueryOf(subscriber);
+        if (written != null) {
+            ofCallers.computeIfPresent(written, (same, all) -> all.remove(subscriber) && all.isEmpty() ? null : all);
+        }
         if (subscriber.result == null) {
             inspected.computeIfPresent(subscriber.options().identity(), (identity, sharing) -> {
                 sharing.remove((ReadingSubscriber) subscriber);
@@ -149,6 +166,11 @@ final class Subscribers {
             unlinkFromResult(subscriber, subscriber.result);
         }
         subscriber.end();
+    }
+
+    private static @Nullable Object writtenQueryOf(Subscriber subscriber) {
+        Viewer viewer = subscriber.options().viewer();
+        return viewer == null ? null : viewer.written();
     }
 
     private @Nullable Subscriber findSame(Request request, @Nullable SharedResult result, @Nullable Session session) {

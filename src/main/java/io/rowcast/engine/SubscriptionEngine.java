@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.compile.Compiled;
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.compile.RetainedQuery;
 import io.rowcast.internal.error.ErrorCode;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +86,24 @@ public final class SubscriptionEngine {
         return registerAll(requests, null);
     }
 
+    /**
+     * Ends a subscription and registers another under its id, as when its caller's {@linkplain AccessRules rules} have changed.
+     * The new one goes on with its sequence, and starts as if it had been {@linkplain #reset reset}.
+     *
+     * @param request with reads, and the id of a subscription
+     * @throws RowcastException if it is refused. The former one has ended then too
+     */
+    public Registration replace(Request request, ResultListener listener) {
+        turn.requireIdle("replace a subscription");
+        ReadingSubscriber former = reading(Objects.requireNonNull(request.id(), "id"));
+        unregisterAll(List.of(former));
+        ReadingSubscriber subscriber = (ReadingSubscriber) admit(request.withReads(), former.session);
+        subscriber.sequence = former.sequence;
+        subscriber.start();
+        reset(subscriber.id(), listener);
+        return subscriber;
+    }
+
     /** Opens a scope whose subscriptions end when it is closed. */
     public Session openSession() {
         return new Session(this);
@@ -100,7 +120,7 @@ public final class SubscriptionEngine {
         return unregisterAll(subscribers.ofConsumer(consumer));
     }
 
-    /** Ends every subscription to this query or an equivalent one, and returns their number. */
+    /** Ends every subscription to this query or an equivalent one, whoever its caller is, and returns their number. */
     public int unregisterQuery(Query query) {
         return unregisterAll(subscribersOf(query, null));
     }
@@ -400,19 +420,29 @@ public final class SubscriptionEngine {
     private List<Subscriber> subscribersOf(Query query, @Nullable String consumer) {
         Predicate<Subscriber> isAsked = subscriber -> consumer == null || subscriber.consumer.equals(consumer);
         List<Subscriber> inspected = subscribers.inspectedAs(query);
-        if (!inspected.isEmpty()) {
-            return inspected.stream().filter(isAsked).toList();
+        List<Compiled> variants;
+        try {
+            variants = planner.variants(query, reads.folds().lifetimes());
+        } catch (RowcastException refusal) {
+            if (inspected.isEmpty()) {
+                throw refusal;
+            }
+            variants = List.of();
         }
-        return planner.variants(query, reads.folds().lifetimes()).stream()
-                .flatMap(compiled -> {
-                    if (compiled instanceof CompiledQuery single) {
-                        SharedResult result = planner.resultOf(single);
-                        return (consumer == null ? subscribers.ofResult(result) : subscribers.shared(consumer, result))
-                                .stream();
-                    }
-                    return subscribers.retainedAs((RetainedQuery) compiled).stream()
-                            .filter(isAsked);
-                })
+        Stream<Subscriber> ofCallers =
+                variants.stream().flatMap(compiled -> subscribers.writtenAs(planner.keyOf(compiled)).stream());
+        Stream<Subscriber> own = variants.stream().flatMap(compiled -> {
+            if (compiled instanceof CompiledQuery single) {
+                SharedResult result = planner.resultOf(single);
+                return (consumer == null ? subscribers.ofResult(result) : subscribers.shared(consumer, result))
+                        .stream();
+            }
+            return subscribers.retainedAs((RetainedQuery) compiled).stream();
+        });
+        return Stream.of(inspected.stream(), ofCallers, own)
+                .flatMap(some -> some)
+                .filter(isAsked)
+                .distinct()
                 .toList();
     }
 

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -210,7 +211,9 @@ final class UnsettledRows extends Demand {
                         "the source has sent a change to " + shape.table().name()
                                 + " without the whole old row, so changes are found by comparing answers");
             }
-            if (lostTrack) {
+            if (lostTrack && subscriber.options.viewer() != null) {
+                subscriber.restartAfterLoss("a change lacked what says who may see its row", publisher);
+            } else if (lostTrack) {
                 subscriber.restart(publisher);
             } else {
                 keepReadingWhatIsMissing();
@@ -278,6 +281,9 @@ final class UnsettledRows extends Demand {
             if (subscriber.options.snapshot()) {
                 lostTrack = true;
                 oldRowMissing = true;
+            } else if (subscriber.options.viewer() != null) {
+                // The row may be one that the caller must not even know the key of.
+                lostTrack = true;
             } else {
                 publisher.report(subscriber, effect);
             }
@@ -315,6 +321,7 @@ final class UnsettledRows extends Demand {
 
         KeyRead(List<RowKey> keys) {
             super(UnsettledRows.this);
+            readAsOwnerOf(Objects.requireNonNull(subscriber.result));
             this.keys = keys;
         }
 

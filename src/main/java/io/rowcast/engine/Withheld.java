@@ -44,6 +44,11 @@ final class Withheld {
         put(key, Cells.sameRow(held, now) ? null : new Object[] {held, now});
     }
 
+    /** As {@link #add(Effect)}, for a row that enters the result, or with a sign of -1 leaves it. */
+    void add(@Nullable Object[] row, int sign) {
+        add(Effect.ofDifferent(shape, sign < 0 ? row : null, sign < 0 ? null : row));
+    }
+
     /** Hands over their net effect, and forgets them. */
     void release(EffectSink sink) {
         List<@Nullable Object[]> all = List.copyOf(rows.values());

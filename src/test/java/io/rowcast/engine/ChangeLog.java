@@ -29,13 +29,26 @@ final class ChangeLog implements AutoCloseable {
         this.database = database;
         database.execute("create publication everything for all tables");
         Properties properties = new Properties();
-        properties.putAll(Map.of("replication", "database", "assumeMinServerVersion", "10", "preferQueryMode", "simple"));
+        properties.putAll(
+                Map.of("replication", "database", "assumeMinServerVersion", "10", "preferQueryMode", "simple"));
         connection = DriverManager.getConnection(database.url(), properties);
         String slot = database.connection().getCatalog();
-        PGReplicationConnection replication = connection.unwrap(PGConnection.class).getReplicationAPI();
-        replication.createReplicationSlot().logical().withSlotName(slot).withOutputPlugin("pgoutput").withTemporaryOption().make();
-        stream = replication.replicationStream().logical().withSlotName(slot)
-                .withSlotOption("proto_version", 1).withSlotOption("publication_names", "everything").start();
+        PGReplicationConnection replication =
+                connection.unwrap(PGConnection.class).getReplicationAPI();
+        replication
+                .createReplicationSlot()
+                .logical()
+                .withSlotName(slot)
+                .withOutputPlugin("pgoutput")
+                .withTemporaryOption()
+                .make();
+        stream = replication
+                .replicationStream()
+                .logical()
+                .withSlotName(slot)
+                .withSlotOption("proto_version", 1)
+                .withSlotOption("publication_names", "everything")
+                .start();
     }
 
     /** Waits for the next commit that has changed a row. */
@@ -59,7 +72,8 @@ final class ChangeLog implements AutoCloseable {
                     }
                 }
                 case 'C' -> {
-                    return new Commit(LogSequenceNumber.valueOf(message.getLong(10)).asString(), id, changes);
+                    return new Commit(
+                            LogSequenceNumber.valueOf(message.getLong(10)).asString(), id, changes);
                 }
                 default -> {
                     // The catalog has the types already.

@@ -1,9 +1,5 @@
 package io.rowcast.engine;
 
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import io.rowcast.Tier;
 import static io.rowcast.engine.ReadFixture.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -12,7 +8,10 @@ import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.Tier;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,9 +34,22 @@ class ReadRacesTest {
     private static final Set<String> EXPECTED_FAILURES = Set.of("EVALUATION_FAILED", "UNANSWERED");
 
     @ParameterizedTest
-    @CsvSource({"ROWS,false", "ROWS,true", "TOTAL,false", "TOTAL,true", "GROUPS,false", "GROUPS,true", "TOP,false", "TOP,true", "JOIN,false", "JOIN,true"})
+    @CsvSource({
+        "ROWS,false",
+        "ROWS,true",
+        "TOTAL,false",
+        "TOTAL,true",
+        "GROUPS,false",
+        "GROUPS,true",
+        "TOP,false",
+        "TOP,true",
+        "JOIN,false",
+        "JOIN,true"
+    })
     void snapshotPlusChangesEqualsTheTable(Kind kind, boolean onDisk) {
-        for (int seed = 0; seed < (onDisk ? 30 : 600) / (kind.isRetained() ? 3 : 1) * Integer.getInteger("rowcast.seeds", 1); seed++) {
+        for (int seed = 0;
+                seed < (onDisk ? 30 : 600) / (kind.isRetained() ? 3 : 1) * Integer.getInteger("rowcast.seeds", 1);
+                seed++) {
             Race race = new Race(kind, seed, onDisk);
             assertThatCode(race::run).as("seed " + seed).doesNotThrowAnyException();
         }
@@ -47,8 +60,10 @@ class ReadRacesTest {
         ROWS("select id, n, body from t where 12 / n > 2", "{id=%s, n=%s, body=%s}"),
         TOTAL("select count(*) as c, sum(12 / n) as s from t having count(*) > 0", "{c=%1$s, s=%3$s}"),
         GROUPS("select n % 3 as k, count(*) as c, sum(12 / n) as s from t group by 1", "{k=%1$s, c=%2$s, s=%4$s}"),
-TOP("select id, n, body from t order by 12 / n desc, id limit 3", "{id=%s, n=%s, body=%s}"),
-JOIN("select a.id, a.body, b.n, b.body as other from t a join t b on b.id = a.n - 1", "{id=%s, body=%s, n=%s, other=%s}");
+        TOP("select id, n, body from t order by 12 / n desc, id limit 3", "{id=%s, n=%s, body=%s}"),
+        JOIN(
+                "select a.id, a.body, b.n, b.body as other from t a join t b on b.id = a.n - 1",
+                "{id=%s, body=%s, n=%s, other=%s}");
 
         final String sql;
         final String format;
@@ -58,24 +73,32 @@ JOIN("select a.id, a.body, b.n, b.body as other from t a join t b on b.id = a.n 
             this.format = format;
         }
 
-        boolean isRetained() { return this == TOP || this == JOIN; }
+        boolean isRetained() {
+            return this == TOP || this == JOIN;
+        }
 
-static List<String[]> rowsOf(Stream<Map.Entry<Integer, Integer>> rows) {
-return rows.map(row -> new String[] {"" + row.getKey(), "" + row.getValue(), "b" + row.getValue()}).toList();
-}
+        static List<String[]> rowsOf(Stream<Map.Entry<Integer, Integer>> rows) {
+            return rows.map(row -> new String[] {"" + row.getKey(), "" + row.getValue(), "b" + row.getValue()})
+                    .toList();
+        }
 
-List<String[]> read(Map<Integer, Integer> table) {
-Stream<Map.Entry<Integer, Integer>> rows = table.entrySet().stream();
-if (this == ROWS) {
-return rowsOf(rows.filter(row -> 12 / row.getValue() > 2));
-}
-if (this == TOP) {
-return rowsOf(rows.sorted(Comparator.comparing(row -> -12 / row.getValue() * ReadRacesTest.ROWS + row.getKey())).limit(3));
-}
-if (this == JOIN) {
-return rows.filter(row -> table.containsKey(row.getValue() - 1))
- .map(row -> "%d,b%d,%d,b%3$d".formatted(row.getKey(), row.getValue(), table.get(row.getValue() - 1)).split(",")).toList();
-}
+        List<String[]> read(Map<Integer, Integer> table) {
+            Stream<Map.Entry<Integer, Integer>> rows = table.entrySet().stream();
+            if (this == ROWS) {
+                return rowsOf(rows.filter(row -> 12 / row.getValue() > 2));
+            }
+            if (this == TOP) {
+                return rowsOf(rows.sorted(
+                                Comparator.comparing(row -> -12 / row.getValue() * ReadRacesTest.ROWS + row.getKey()))
+                        .limit(3));
+            }
+            if (this == JOIN) {
+                return rows.filter(row -> table.containsKey(row.getValue() - 1))
+                        .map(row -> "%d,b%d,%d,b%3$d"
+                                .formatted(row.getKey(), row.getValue(), table.get(row.getValue() - 1))
+                                .split(","))
+                        .toList();
+            }
             return table.values().stream()
                     .collect(Collectors.groupingBy(
                             n -> this == GROUPS ? n % 3 + "," : "", Collectors.summarizingInt(n -> 12 / n)))
@@ -106,8 +129,8 @@ return rows.filter(row -> table.containsKey(row.getValue() - 1))
         private final StateInMemory store = new StateInMemory();
         private final EngineSettings settings;
         private final boolean crashes;
-private final boolean keysOnly;
-private final boolean retained;
+        private final boolean keysOnly;
+        private final boolean retained;
         private SubscriptionEngine engine;
         private Map<String, Map<Object, String>> heldAtCheckpoint = Map.of();
         private int streamedAtCheckpoint;
@@ -122,8 +145,8 @@ private final boolean retained;
             EngineSettings small = EngineSettings.defaults().withBatchSize(2);
             EngineSettings placed = onDisk ? small.withQueueBytes(1, 1 << 20) : small;
             keysOnly = seed % 3 == 0;
-retained = keysOnly || kind.isRetained();
-settings = keysOnly ? placed.withPartialOldRows(f.catalog.tables()) : placed;
+            retained = keysOnly || kind.isRetained();
+            settings = keysOnly ? placed.withPartialOldRows(f.catalog.tables()) : placed;
             engine = new SubscriptionEngine(f.catalog, settings);
         }
 
@@ -157,15 +180,15 @@ settings = keysOnly ? placed.withPartialOldRows(f.catalog.tables()) : placed;
         }
 
         private boolean beat() {
-if (!engine.awaitsCommit()) {
-return false;
-}
-write();
-invisible.clear();
-return true;
-}
+            if (!engine.awaitsCommit()) {
+                return false;
+            }
+            write();
+            invisible.clear();
+            return true;
+        }
 
-/** A row stays locked until its last writer is visible. */
+        /** A row stays locked until its last writer is visible. */
         private void write(int... ids) {
             Commit commit = new Commit(nextId++, 10 + log.size(), new HashMap<>(), new ArrayList<>());
             for (int id : ids) {
@@ -188,9 +211,11 @@ return true;
             if (before == null) {
                 return f.t.insert(id, after, random.nextInt(4) == 0 ? RowChange.MISSING : "b" + after);
             }
-            Object[] old = keysOnly ? new Object[] {id, RowChange.MISSING, RowChange.MISSING} : new Object[] {id, random.nextInt(60) == 0 ? RowChange.MISSING : before, "b" + before};
-Object body = before.equals(after) ? RowChange.MISSING : "b" + after;
-return after == null ? f.t.delete(old) : f.t.update(old, new Object[] {id, after, body});
+            Object[] old = keysOnly
+                    ? new Object[] {id, RowChange.MISSING, RowChange.MISSING}
+                    : new Object[] {id, random.nextInt(60) == 0 ? RowChange.MISSING : before, "b" + before};
+            Object body = before.equals(after) ? RowChange.MISSING : "b" + after;
+            return after == null ? f.t.delete(old) : f.t.update(old, new Object[] {id, after, body});
         }
 
         private void reveal() {
@@ -269,8 +294,10 @@ return after == null ? f.t.delete(old) : f.t.update(old, new Object[] {id, after
                     .collect(Collectors.groupingBy(
                             Race::stateOf, Collectors.mapping(this::requestOf, Collectors.toList())))
                     .forEach((state, members) -> engine.restore(members, store.entriesOf(state), this));
-store.names().stream().filter(name -> name.startsWith("rows.")).forEach(name -> engine.restore(List.of(), store.entriesOf(name), this));
-}
+            store.names().stream()
+                    .filter(name -> name.startsWith("rows."))
+                    .forEach(name -> engine.restore(List.of(), store.entriesOf(name), this));
+        }
 
         private static Map<String, Map<Object, String>> copyOf(Map<String, Map<Object, String>> results) {
             Map<String, Map<Object, String>> copy = new LinkedHashMap<>();
@@ -305,11 +332,11 @@ store.names().stream().filter(name -> name.startsWith("rows.")).forEach(name -> 
                 }
                 nextSteps.add(() -> {
                     if (retained && !read.sql().contains("/")) {
-// A scan without a filter, or a read by key, of which further rows do no harm.
-int width = kind == Kind.TOTAL || kind == Kind.GROUPS ? 2 : 3;
-Kind.rowsOf(table.entrySet().stream()).forEach(row -> read.add(Arrays.copyOf(row, width)));
-read.install(this);
-} else if (table.containsValue(0)) {
+                        // A scan without a filter, or a read by key, of which further rows do no harm.
+                        int width = kind == Kind.TOTAL || kind == Kind.GROUPS ? 2 : 3;
+                        Kind.rowsOf(table.entrySet().stream()).forEach(row -> read.add(Arrays.copyOf(row, width)));
+                        read.install(this);
+                    } else if (table.containsValue(0)) {
                         read.fail("EVALUATION_FAILED", "division by zero", this);
                     } else {
                         kind.read(table).forEach(read::add);
@@ -332,7 +359,7 @@ read.install(this);
         public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
             assertThat(batch.sequence()).isEqualTo(sequences.merge(subscription.id(), 1L, Long::sum));
             assertThat(subscription.tier() == Tier.RETAIN).isEqualTo(retained);
-Map<Object, String> rows = held.get(subscription.id());
+            Map<Object, String> rows = held.get(subscription.id());
             for (Change<Row> change : batch.changes()) {
                 String row = String.valueOf(change.row());
                 switch (change.kind()) {
@@ -352,7 +379,8 @@ Map<Object, String> rows = held.get(subscription.id());
 
         @Override
         public void onFailure(Registration subscription, SubscriptionFailure failure) {
-            assertThat(failure.code()).isIn(kind == Kind.ROWS || retained ? Set.of("EVALUATION_FAILED") : EXPECTED_FAILURES);
+            assertThat(failure.code())
+                    .isIn(kind == Kind.ROWS || retained ? Set.of("EVALUATION_FAILED") : EXPECTED_FAILURES);
         }
     }
 }

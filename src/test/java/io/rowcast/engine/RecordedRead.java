@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.Caller;
 import io.rowcast.internal.read.ReadStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -37,6 +38,11 @@ class RecordedRead implements Read {
     @Override
     public List<@Nullable String> binds() {
         return statement.binds();
+    }
+
+    @Override
+    public @Nullable Caller caller() {
+        return null;
     }
 
     @Override

@@ -219,6 +219,7 @@ class RereadTest {
                 List.of(new RereadPlan.Trigger(fixture.t.definition(), "select * from t where id > 0", List.of())),
                 timed,
                 unknownTables,
+                false,
                 false);
         return request(id, TOTALS).reread(new Inspection(plan), "the query groups rows");
     }

@@ -24,15 +24,22 @@ class RetainDifferentialTest {
     void everyShapeStaysExactWithoutAReadAfterItsSnapshot() throws SQLException {
         Map<String, Integer> seen = run(70, EnumSet.noneOf(Hazard.class));
 
-        assertThat(EnumSet.complementOf(EnumSet.of(Shape.FRAGILE, Shape.ROWWISE))).allSatisfy(shape -> assertThat(seen).containsKey(shape.name()));
+        assertThat(EnumSet.complementOf(EnumSet.of(Shape.FRAGILE, Shape.ROWWISE)))
+                .allSatisfy(shape -> assertThat(seen).containsKey(shape.name()));
         assertThat(seen)
-                .containsKeys("RETAIN WRITE INSERTED", "RETAIN WRITE UPDATED", "RETAIN WRITE DELETED", "RETAIN TRUNCATE DELETED")
+                .containsKeys(
+                        "RETAIN WRITE INSERTED",
+                        "RETAIN WRITE UPDATED",
+                        "RETAIN WRITE DELETED",
+                        "RETAIN TRUNCATE DELETED")
                 .doesNotContainKeys("read after the snapshot", "re-read", "REREAD at rest");
     }
 
     @Test
     void retainedRowsSupplyWhatTheLogLeavesOut() throws SQLException {
-        assertThat(run(25, EnumSet.of(Hazard.PARTIAL_OLD_ROWS))).containsKeys("ROWWISE", "read after the snapshot").doesNotContainKey("re-read");
+        assertThat(run(25, EnumSet.of(Hazard.PARTIAL_OLD_ROWS)))
+                .containsKeys("ROWWISE", "read after the snapshot")
+                .doesNotContainKey("re-read");
     }
 
     @Test
@@ -47,12 +54,14 @@ class RetainDifferentialTest {
 
     @Test
     void aQuotaEndsRetentionForItsSubscriptionAlone() throws SQLException {
-        assertThat(run(25, EnumSet.of(Hazard.QUOTAS))).containsKeys("QUOTA_EXCEEDED", "REREAD at rest", "RETAIN at rest");
+        assertThat(run(25, EnumSet.of(Hazard.QUOTAS)))
+                .containsKeys("QUOTA_EXCEEDED", "REREAD at rest", "RETAIN at rest");
     }
 
     @Test
     void resultsHoldUnderAllOfTheseAtOnce() throws SQLException {
-        assertThat(run(25, EnumSet.allOf(Hazard.class))).containsKeys("REREAD at rest", "RETAIN at rest", "restart amid reads", "gap");
+        assertThat(run(25, EnumSet.allOf(Hazard.class)))
+                .containsKeys("REREAD at rest", "RETAIN at rest", "restart amid reads", "gap");
     }
 
     private static Map<String, Integer> run(int queries, Set<Hazard> hazards) throws SQLException {

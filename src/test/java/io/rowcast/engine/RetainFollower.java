@@ -12,7 +12,6 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +46,7 @@ final class RetainFollower {
         copy.latest.addAll(latest);
         copy.note("restarted");
         // A failure that lasts must be reported again.
-copy.failure = isStopped() ? failure : null;
+        copy.failure = isStopped() ? failure : null;
         copy.awaitsSnapshot = awaitsSnapshot;
         copy.complete = complete;
         copy.shown = shown;
@@ -67,7 +66,8 @@ copy.failure = isStopped() ? failure : null;
         return !awaitsSnapshot;
     }
 
-    @Nullable SubscriptionFailure failure() {
+    @Nullable
+    SubscriptionFailure failure() {
         return failure;
     }
 
@@ -77,18 +77,25 @@ copy.failure = isStopped() ? failure : null;
 
     /** @param mayLag whether single rows may be held back, so that the result need not be any commit's */
     void receive(ChangeBatch<Row> batch, boolean reread, boolean mayLag) {
-        note(batch.position() + " " + batch.changes().stream().limit(4)
-                .map(change -> change.cause() + " " + change.kind() + " " + change.row()).toList());
+        note(batch.position() + " "
+                + batch.changes().stream()
+                        .limit(4)
+                        .map(change -> change.cause() + " " + change.kind() + " " + change.row())
+                        .toList());
         assertThat(batch.changes()).as("a batch's changes").isNotEmpty();
         assertThat(isStopped()).as("has changes past its quota").isFalse();
         for (Change<Row> change : batch.changes()) {
             if (change.kind() == Change.Kind.RESET) {
                 boolean truncated = change.cause() == Change.Cause.TRUNCATE && query.has(Shape.ROWWISE);
-                assertThat(awaitsSnapshot || truncated || reread).as("has a reason for a RESET by " + change.cause()).isTrue();
+                assertThat(awaitsSnapshot || truncated || reread)
+                        .as("has a reason for a RESET by " + change.cause())
+                        .isTrue();
                 inSnapshot = awaitsSnapshot;
             }
         }
-        assertThat(awaitsSnapshot && !inSnapshot).as("has changes before its snapshot").isFalse();
+        assertThat(awaitsSnapshot && !inSnapshot)
+                .as("has changes before its snapshot")
+                .isFalse();
         fold.apply(batch, Collections.emptySet());
         complete = batch.complete();
         if (complete) {
@@ -122,7 +129,8 @@ copy.failure = isStopped() ? failure : null;
 
     @Override
     public String toString() {
-        return request.id() + ": " + query + latest.stream().map(line -> "\n    " + line).collect(Collectors.joining());
+        return request.id() + ": " + query
+                + latest.stream().map(line -> "\n    " + line).collect(Collectors.joining());
     }
 
     /** No transaction shows in part, and time does not go back. */
@@ -135,8 +143,11 @@ copy.failure = isStopped() ? failure : null;
                 return;
             }
         }
-        throw new AssertionError("is no commit's result since %d%s. Against the last, it %s".formatted(
-                shown, ordered ? ", in order" : "", answers.get(answers.size() - 1).differenceFrom(rows)));
+        throw new AssertionError("is no commit's result since %d%s. Against the last, it %s"
+                .formatted(
+                        shown,
+                        ordered ? ", in order" : "",
+                        answers.get(answers.size() - 1).differenceFrom(rows)));
     }
 
     private List<List<@Nullable String>> rows() {

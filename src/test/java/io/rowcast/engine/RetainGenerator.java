@@ -22,7 +22,13 @@ final class RetainGenerator {
     private static final Pattern BIND = Pattern.compile("\\{(\\d+)}");
 
     /** Equal values of these kinds print alike. */
-    private enum Kind { WHOLE, WORD, LEVEL, PRICE, TIME }
+    private enum Kind {
+        WHOLE,
+        WORD,
+        LEVEL,
+        PRICE,
+        TIME
+    }
 
     private record Value(String sql, Kind kind) {}
 
@@ -41,7 +47,8 @@ final class RetainGenerator {
     /** @param sorts what it can be ordered by, apart from its outputs */
     private record Select(boolean distinct, List<Value> outputs, String rest, List<String> sorts) {
         String sql() {
-            return IntStream.range(0, outputs.size()).mapToObj(i -> outputs.get(i).sql() + " as c" + i)
+            return IntStream.range(0, outputs.size())
+                    .mapToObj(i -> outputs.get(i).sql() + " as c" + i)
                     .collect(Collectors.joining(", ", distinct ? "select distinct " : "select ", rest));
         }
     }
@@ -78,9 +85,10 @@ final class RetainGenerator {
         return tables.size() > 1
                 || partial.contains(tables.get(0))
                 || (query.has(Shape.ROWWISE) && query.has(Shape.KEYLESS))
-                || query.has(Shape.TOP) || query.has(Shape.DISTINCT)
-// An aggregate of a subquery may go unused.
-|| (aliases == 1 && (query.has(Shape.MIN_MAX) || query.has(Shape.DISTINCT_AGGREGATE)));
+                || query.has(Shape.TOP)
+                || query.has(Shape.DISTINCT)
+                // An aggregate of a subquery may go unused.
+                || (aliases == 1 && (query.has(Shape.MIN_MAX) || query.has(Shape.DISTINCT_AGGREGATE)));
     }
 
     private RetainQuery outermost() {
@@ -92,9 +100,13 @@ final class RetainGenerator {
         if (oneIn(3)) {
             shapes.add(Shape.TIES);
             int sorted = Math.min(select.outputs().size(), 1 + random.nextInt(2));
-            return query(select.sql() + " order by " + ordinals(sorted, true) + limit(select), row -> row.subList(0, sorted), select.sql());
+            return query(
+                    select.sql() + " order by " + ordinals(sorted, true) + limit(select),
+                    row -> row.subList(0, sorted),
+                    select.sql());
         }
-        return query(select.sql() + totalOrder(select) + (oneIn(8) ? "" : limit(select)), UnaryOperator.identity(), null);
+        return query(
+                select.sql() + totalOrder(select) + (oneIn(8) ? "" : limit(select)), UnaryOperator.identity(), null);
     }
 
     private RetainQuery spellings() {
@@ -105,25 +117,46 @@ final class RetainGenerator {
         shapes.addAll(List.of(Shape.SPELLINGS, Shape.GROUPS));
         String all = "select " + other + ", " + loose + from;
         return switch (random.nextInt(3)) {
-            case 0 -> query(with(Shape.DISTINCT, "select distinct " + other + ", " + loose + from), RetainQuery::respelled, all);
-            case 1 -> query("select %s, %s(%s)%s group by 1".formatted(other, with(Shape.MIN_MAX, pick("min", "max")), loose, from),
-                    RetainQuery::respelled, all);
-            default -> query("select %s, max(%s)%s group by 1".formatted(loose, with(Shape.MIN_MAX, other), from),
-                    RetainQuery::respelled, "select %1$s, max(%2$s) over (partition by %1$s)%3$s".formatted(loose, other, from));
+            case 0 ->
+                query(
+                        with(Shape.DISTINCT, "select distinct " + other + ", " + loose + from),
+                        RetainQuery::respelled,
+                        all);
+            case 1 ->
+                query(
+                        "select %s, %s(%s)%s group by 1"
+                                .formatted(other, with(Shape.MIN_MAX, pick("min", "max")), loose, from),
+                        RetainQuery::respelled,
+                        all);
+            default ->
+                query(
+                        "select %s, max(%s)%s group by 1".formatted(loose, with(Shape.MIN_MAX, other), from),
+                        RetainQuery::respelled,
+                        "select %1$s, max(%2$s) over (partition by %1$s)%3$s".formatted(loose, other, from));
         };
     }
 
     private RetainQuery query(String sql, UnaryOperator<List<@Nullable String>> decided, @Nullable String witness) {
-        mark(Shape.ROWWISE, tables.size() == 1 && Collections.disjoint(shapes, Set.of(Shape.TOP, Shape.GROUPS, Shape.DISTINCT)));
+        mark(
+                Shape.ROWWISE,
+                tables.size() == 1 && Collections.disjoint(shapes, Set.of(Shape.TOP, Shape.GROUPS, Shape.DISTINCT)));
         mark(Shape.THREE_TABLES, tables.size() >= 3);
         mark(Shape.SELF_JOIN, Set.copyOf(tables).size() < tables.size());
         mark(Shape.WINDOW_UNDER_JOIN, tables.size() > 1 && !windows.isEmpty());
         mark(Shape.KEYLESS, tables.contains(RetainTable.TAG));
         mark(Shape.DEFERRED_KEY, tables.contains(RetainTable.SEAT));
         mark(Shape.FRAGILE, sql.contains("divisor"));
-        Object[] binds = BIND.matcher(sql).results().map(bind -> Integer.valueOf(bind.group(1))).toArray();
-        return new RetainQuery(Query.of(BIND.matcher(sql).replaceAll("?"), binds), plain(sql), decided,
-                witness == null ? null : plain(witness), EnumSet.copyOf(shapes), EnumSet.copyOf(tables));
+        Object[] binds = BIND.matcher(sql)
+                .results()
+                .map(bind -> Integer.valueOf(bind.group(1)))
+                .toArray();
+        return new RetainQuery(
+                Query.of(BIND.matcher(sql).replaceAll("?"), binds),
+                plain(sql),
+                decided,
+                witness == null ? null : plain(witness),
+                EnumSet.copyOf(shapes),
+                EnumSet.copyOf(tables));
     }
 
     private String plain(String sql) {
@@ -141,7 +174,13 @@ final class RetainGenerator {
         List<Value> outputs = expressions(source, 1 + random.nextInt(3));
         if (oneIn(2)) {
             outputs.add(new Value(pick(source.links()), Kind.WHOLE));
-            return new Select(false, outputs, from, both(source.loose(), expressions(source, 8).stream().map(Value::sql).toList()));
+            return new Select(
+                    false,
+                    outputs,
+                    from,
+                    both(
+                            source.loose(),
+                            expressions(source, 8).stream().map(Value::sql).toList()));
         }
         if (oneIn(4)) {
             return with(Shape.DISTINCT, new Select(true, outputs, from, List.of()));
@@ -157,7 +196,10 @@ final class RetainGenerator {
             outputs.add(aggregate(source));
         }
         String having = oneIn(4) ? " having " + comparison(aggregate(source)) : "";
-        return new Select(false, outputs, from + (keys.isEmpty() ? "" : " group by " + String.join(", ", keys)) + having,
+        return new Select(
+                false,
+                outputs,
+                from + (keys.isEmpty() ? "" : " group by " + String.join(", ", keys)) + having,
                 List.of("count(*)", "max(" + pick(source.links()) + ")"));
     }
 
@@ -166,15 +208,22 @@ final class RetainGenerator {
         String filter = oneIn(5) ? " filter (where " + condition(source) + ")" : "";
         String link = pick(source.links());
         return switch (random.nextInt(9)) {
-            case 0, 1, 2, 3 -> with(Shape.MIN_MAX, new Value(pick("min(", "max(") + value.sql() + ")" + filter, value.kind()));
-            case 4 -> with(Shape.DISTINCT_AGGREGATE, new Value("count(distinct "
-                    + (oneIn(2) ? pick(both(source.loose(), List.of(link))) : value.sql()) + ")" + filter, Kind.WHOLE));
+            case 0, 1, 2, 3 ->
+                with(Shape.MIN_MAX, new Value(pick("min(", "max(") + value.sql() + ")" + filter, value.kind()));
+            case 4 ->
+                with(
+                        Shape.DISTINCT_AGGREGATE,
+                        new Value(
+                                "count(distinct " + (oneIn(2) ? pick(both(source.loose(), List.of(link))) : value.sql())
+                                        + ")" + filter,
+                                Kind.WHOLE));
             case 5 -> with(Shape.DISTINCT_AGGREGATE, new Value("sum(distinct " + link + ")" + filter, Kind.WHOLE));
             case 6 -> new Value("count(" + pick("*", value.sql()) + ")" + filter, Kind.WHOLE);
             case 7 -> new Value("round(" + pick("avg(", "var_pop(") + link + ")" + filter + ", 2)", Kind.PRICE);
-            default -> value.kind() == Kind.PRICE
-                    ? new Value("sum(" + value.sql() + ")" + filter, Kind.PRICE)
-                    : new Value("sum(" + link + ")" + filter, Kind.WHOLE);
+            default ->
+                value.kind() == Kind.PRICE
+                        ? new Value("sum(" + value.sql() + ")" + filter, Kind.PRICE)
+                        : new Value("sum(" + link + ")" + filter, Kind.WHOLE);
         };
     }
 
@@ -185,7 +234,9 @@ final class RetainGenerator {
     }
 
     private String ordinals(int count, boolean directed) {
-        return IntStream.rangeClosed(1, count).mapToObj(i -> i + (directed ? direction() : "")).collect(Collectors.joining(", "));
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(i -> i + (directed ? direction() : ""))
+                .collect(Collectors.joining(", "));
     }
 
     private String direction() {
@@ -218,16 +269,21 @@ final class RetainGenerator {
     private Source join(Source left, int depth) {
         boolean outer = oneIn(2);
         boolean byKey = oneIn(3);
-        Source right = byKey ? table(pick(List.of(RetainTable.ITEM, RetainTable.OWNER, RetainTable.SEAT))) : input(depth);
+        Source right =
+                byKey ? table(pick(List.of(RetainTable.ITEM, RetainTable.OWNER, RetainTable.SEAT))) : input(depth);
         shapes.add(outer ? Shape.LEFT_JOIN : Shape.INNER_JOIN);
         mark(Shape.COMPUTED_NULLABLE_SIDE, outer && right.sql().contains("coalesce"));
         String on = byKey ? right.links().get(0) + " = " + pick(left.links()) : equality(left, right);
-        return left.and(left.sql() + (outer ? " left join " : " join ") + right.sql() + " on " + on + residual(left, right), right);
+        return left.and(
+                left.sql() + (outer ? " left join " : " join ") + right.sql() + " on " + on + residual(left, right),
+                right);
     }
 
     private String equality(Source left, Source right) {
         Value value = expression(right);
-        List<Value> alike = left.values().stream().filter(other -> other.kind() == value.kind()).toList();
+        List<Value> alike = left.values().stream()
+                .filter(other -> other.kind() == value.kind())
+                .toList();
         if (oneIn(3) && !alike.isEmpty()) {
             return pick(alike).sql() + " = " + value.sql() + (oneIn(2) ? " and " + equality(left, right) : "");
         }
@@ -240,7 +296,8 @@ final class RetainGenerator {
 
     private String residual(Source left, Source right) {
         return switch (random.nextInt(8)) {
-            case 0 -> with(Shape.RESIDUAL, " and " + pick(left.links()) + pick(" < ", " >= ", " <> ") + pick(right.links()));
+            case 0 ->
+                with(Shape.RESIDUAL, " and " + pick(left.links()) + pick(" < ", " >= ", " <> ") + pick(right.links()));
             case 1 -> with(Shape.RESIDUAL, " and (" + condition(left) + " or " + condition(right) + ")");
             case 2 -> " and " + condition(left);
             case 3 -> " and " + condition(right);
@@ -251,17 +308,26 @@ final class RetainGenerator {
     private String where(Source source, int depth) {
         List<String> conditions = new ArrayList<>();
         // Only a row that comes into a filter can lack a cell.
-if (oneIn(2) || (!partial.isEmpty() && !oneIn(4))) { conditions.add(condition(source));
+        if (oneIn(2) || (!partial.isEmpty() && !oneIn(4))) {
+            conditions.add(condition(source));
         }
         while (depth > 0 && oneIn(5)) {
             Source inner = source(depth - 1);
             String filter = oneIn(2) ? "" : " where " + condition(inner);
             String exists = "exists (select 1 from " + inner.sql() + " where ";
-            conditions.add(switch (random.nextInt(3)) {
-                case 0 -> with(Shape.IN, pick(source.links()) + " in (select " + pick(inner.links()) + " from " + inner.sql() + filter + ")");
-                case 1 -> with(Shape.EXISTS, exists + equality(source, inner) + residual(source, inner) + ")");
-                default -> with(Shape.NOT_EXISTS, "not " + exists + equality(source, inner) + residual(source, inner) + ")");
-            });
+            conditions.add(
+                    switch (random.nextInt(3)) {
+                        case 0 ->
+                            with(
+                                    Shape.IN,
+                                    pick(source.links()) + " in (select " + pick(inner.links()) + " from " + inner.sql()
+                                            + filter + ")");
+                        case 1 -> with(Shape.EXISTS, exists + equality(source, inner) + residual(source, inner) + ")");
+                        default ->
+                            with(
+                                    Shape.NOT_EXISTS,
+                                    "not " + exists + equality(source, inner) + residual(source, inner) + ")");
+                    });
         }
         return conditions.isEmpty() ? "" : " where " + String.join(" and ", conditions);
     }
@@ -280,10 +346,18 @@ if (oneIn(2) || (!partial.isEmpty() && !oneIn(4))) { conditions.add(condition(so
         Select select = select(depth);
         String alias = "s" + aliases++;
         List<Value> values = IntStream.range(0, select.outputs().size())
-                .mapToObj(i -> new Value(alias + ".c" + i, select.outputs().get(i).kind())).toList();
-        List<String> links = values.stream().filter(value -> value.kind() == Kind.WHOLE).map(Value::sql).toList();
-        return new Source("(" + select.sql() + (oneIn(4) ? totalOrder(select) + limit(select) : "") + ") " + alias, values,
-                links.isEmpty() ? List.of("length(" + alias + ".c0::text)") : links, List.of());
+                .mapToObj(
+                        i -> new Value(alias + ".c" + i, select.outputs().get(i).kind()))
+                .toList();
+        List<String> links = values.stream()
+                .filter(value -> value.kind() == Kind.WHOLE)
+                .map(Value::sql)
+                .toList();
+        return new Source(
+                "(" + select.sql() + (oneIn(4) ? totalOrder(select) + limit(select) : "") + ") " + alias,
+                values,
+                links.isEmpty() ? List.of("length(" + alias + ".c0::text)") : links,
+                List.of());
     }
 
     private Source table(RetainTable table) {
@@ -296,11 +370,15 @@ if (oneIn(2) || (!partial.isEmpty() && !oneIn(4))) { conditions.add(condition(so
         values.add(new Value(own.apply("level"), Kind.LEVEL));
         values.add(new Value(own.apply("price"), Kind.PRICE));
         values.add(new Value(own.apply("at"), Kind.TIME));
-        values.addAll(Collections.nCopies(partial.contains(table) ? 5 : random.nextInt(2), new Value(own.apply("body"), Kind.WORD)));
+        values.addAll(Collections.nCopies(
+                partial.contains(table) ? 5 : random.nextInt(2), new Value(own.apply("body"), Kind.WORD)));
         if (fragile && oneIn(2)) {
             values.addAll(Collections.nCopies(3, new Value("12 / " + own.apply("divisor"), Kind.WHOLE)));
         }
-        return new Source(table + " " + alias, values, Stream.of("id", "ref", "ref", "n").map(own).toList(),
+        return new Source(
+                table + " " + alias,
+                values,
+                Stream.of("id", "ref", "ref", "n").map(own).toList(),
                 Stream.of("loose", "ratio", "span").map(own).toList());
     }
 
@@ -309,10 +387,16 @@ if (oneIn(2) || (!partial.isEmpty() && !oneIn(4))) { conditions.add(condition(so
         String alias = rows.sql().split(" ")[1];
         int hours = 1 + random.nextInt(2);
         String call = (hours == 1 ? "tumble(%s, at, '1 hour')" : "hop(%s, at, '1 hour', '2 hours')").formatted(table);
-        windows.put(call, ("(select *, date_trunc('hour', at, 'UTC') - back * interval '1 hour' as window_start"
-                + " from %s, generate_series(0, %d) back where at is not null)").formatted(table, hours - 1));
-        return new Source(call + " " + alias, both(rows.values(), Collections.nCopies(4, new Value(alias + ".window_start", Kind.TIME))),
-                rows.links(), rows.loose());
+        windows.put(
+                call,
+                ("(select *, date_trunc('hour', at, 'UTC') - back * interval '1 hour' as window_start"
+                                + " from %s, generate_series(0, %d) back where at is not null)")
+                        .formatted(table, hours - 1));
+        return new Source(
+                call + " " + alias,
+                both(rows.values(), Collections.nCopies(4, new Value(alias + ".window_start", Kind.TIME))),
+                rows.links(),
+                rows.loose());
     }
 
     private List<Value> expressions(Source source, int count) {
@@ -321,13 +405,20 @@ if (oneIn(2) || (!partial.isEmpty() && !oneIn(4))) { conditions.add(condition(so
 
     private Value expression(Source source) {
         Value value = pick(source.values());
-        String form = !oneIn(4) ? "%s" : switch (value.kind()) {
-            case WHOLE -> pick("coalesce(%s, 3)", "(%s) %% 3", "-(%s)", "coalesce(%s, 0) + " + pick(source.links()).replace("%", "%%"));
-            case WORD -> pick("coalesce(%s, 'a')", "left(%s, 1)", "(%s || 'b')");
-            case LEVEL -> "coalesce(%s, 'mid')";
-            case PRICE -> pick("coalesce(%s, 0.00)", "%s * 2");
-            case TIME -> "date_trunc('hour', %s)";
-        };
+        String form = !oneIn(4)
+                ? "%s"
+                : switch (value.kind()) {
+                    case WHOLE ->
+                        pick(
+                                "coalesce(%s, 3)",
+                                "(%s) %% 3",
+                                "-(%s)",
+                                "coalesce(%s, 0) + " + pick(source.links()).replace("%", "%%"));
+                    case WORD -> pick("coalesce(%s, 'a')", "left(%s, 1)", "(%s || 'b')");
+                    case LEVEL -> "coalesce(%s, 'mid')";
+                    case PRICE -> pick("coalesce(%s, 0.00)", "%s * 2");
+                    case TIME -> "date_trunc('hour', %s)";
+                };
         return new Value(form.formatted(value.sql()), value.kind());
     }
 
@@ -340,13 +431,15 @@ if (oneIn(2) || (!partial.isEmpty() && !oneIn(4))) { conditions.add(condition(so
         if (oneIn(7)) {
             return value.sql() + pick(" is null", " is not null");
         }
-        return value.sql() + pick(" < ", " >= ", " > ", " <> ", " = ", " is distinct from ") + switch (value.kind()) {
-            case WHOLE -> number(1 + random.nextInt(6));
-            case WORD -> pick("'a'", "'b'", "'x'");
-            case LEVEL -> "'mid'";
-            case PRICE -> pick("25", "60.5");
-            case TIME -> pick("'2025-03-30 01:00Z'", "'2025-03-30 02:00Z'");
-        };
+        return value.sql()
+                + pick(" < ", " >= ", " > ", " <> ", " = ", " is distinct from ")
+                + switch (value.kind()) {
+                    case WHOLE -> number(1 + random.nextInt(6));
+                    case WORD -> pick("'a'", "'b'", "'x'");
+                    case LEVEL -> "'mid'";
+                    case PRICE -> pick("25", "60.5");
+                    case TIME -> pick("'2025-03-30 01:00Z'", "'2025-03-30 02:00Z'");
+                };
     }
 
     private String number(int number) {

@@ -14,31 +14,32 @@ import org.jspecify.annotations.Nullable;
 /** Writes to a database of its own, and keeps each commit with the answer that each query then had. */
 final class RetainHistory implements AutoCloseable {
     final SampleDatabase database;
-final List<RetainQuery> queries = new ArrayList<>();
+    final List<RetainQuery> queries = new ArrayList<>();
 
     private final RetainWriter writer;
     private final ChangeLog log;
-    
+
     private final List<Commit> commits = new ArrayList<>();
     private final Map<RetainQuery, List<@Nullable Answer>> answers = new IdentityHashMap<>();
     private final List<Boolean> spoiled = new ArrayList<>();
     private boolean hasZero;
     private boolean open;
 
-    RetainHistory(Random random, Set<RetainTable> partial, RetainGenerator generator, int queryCount) throws SQLException {
+    RetainHistory(Random random, Set<RetainTable> partial, RetainGenerator generator, int queryCount)
+            throws SQLException {
         this.database = new SampleDatabase("Europe/Berlin", RetainTable.ddl(partial));
         this.writer = new RetainWriter(random);
         this.log = new ChangeLog(database);
         execute(writer.fill());
-while (queries.size() < queryCount) {
-RetainQuery query = generator.next();
-int rows = database.table(query.plain()).size();
-// Most that are empty stay so, and large ones only take time.
-if (rows == 0 ? random.nextInt(12) == 0 : rows < 500) {
-queries.add(query);
-answers.put(query, new ArrayList<>());
-}
-}
+        while (queries.size() < queryCount) {
+            RetainQuery query = generator.next();
+            int rows = database.table(query.plain()).size();
+            // Most that are empty stay so, and large ones only take time.
+            if (rows == 0 ? random.nextInt(12) == 0 : rows < 500) {
+                queries.add(query);
+                answers.put(query, new ArrayList<>());
+            }
+        }
         commit();
     }
 

@@ -26,9 +26,32 @@ record RetainQuery(
         Set<Shape> shapes,
         Set<RetainTable> tables) {
     enum Shape {
-        TOP, OFFSET, TIES, ORDERED, MIN_MAX, DISTINCT_AGGREGATE, DISTINCT, GROUPS, TOP_OF_GROUPS, TOP_OF_JOIN, GROUPS_OF_JOIN,
-        SPELLINGS, INNER_JOIN, LEFT_JOIN, SELF_JOIN, THREE_TABLES, RESIDUAL, COMPUTED_NULLABLE_SIDE, IN, EXISTS, NOT_EXISTS,
-        WINDOW_UNDER_JOIN, KEYLESS, DEFERRED_KEY, ROWWISE, FRAGILE
+        TOP,
+        OFFSET,
+        TIES,
+        ORDERED,
+        MIN_MAX,
+        DISTINCT_AGGREGATE,
+        DISTINCT,
+        GROUPS,
+        TOP_OF_GROUPS,
+        TOP_OF_JOIN,
+        GROUPS_OF_JOIN,
+        SPELLINGS,
+        INNER_JOIN,
+        LEFT_JOIN,
+        SELF_JOIN,
+        THREE_TABLES,
+        RESIDUAL,
+        COMPUTED_NULLABLE_SIDE,
+        IN,
+        EXISTS,
+        NOT_EXISTS,
+        WINDOW_UNDER_JOIN,
+        KEYLESS,
+        DEFERRED_KEY,
+        ROWWISE,
+        FRAGILE
     }
 
     /** The database's result at one commit. */
@@ -48,7 +71,9 @@ record RetainQuery(
         }
 
         boolean allows(List<List<@Nullable String>> held) {
-            return held.size() == rows.size() && count(held.stream().map(decided).toList()).equals(counts) && invented(held).isEmpty();
+            return held.size() == rows.size()
+                    && count(held.stream().map(decided).toList()).equals(counts)
+                    && invented(held).isEmpty();
         }
 
         boolean hasOrderOf(List<List<@Nullable String>> held) {
@@ -63,8 +88,12 @@ record RetainQuery(
         }
 
         private List<List<@Nullable String>> invented(List<List<@Nullable String>> held) {
-            return choices == null ? List.of() : count(held).entrySet().stream()
-                    .filter(row -> row.getValue() > choices.getOrDefault(row.getKey(), 0)).map(Map.Entry::getKey).toList();
+            return choices == null
+                    ? List.of()
+                    : count(held).entrySet().stream()
+                            .filter(row -> row.getValue() > choices.getOrDefault(row.getKey(), 0))
+                            .map(Map.Entry::getKey)
+                            .toList();
         }
 
         private static Map<List<@Nullable String>, Integer> count(List<List<@Nullable String>> rows) {
@@ -77,12 +106,15 @@ record RetainQuery(
     /** One spelling for each value of the writer's that has several. */
     static List<@Nullable String> respelled(List<@Nullable String> row) {
         return Arrays.asList(row.stream()
-                .map(cell -> cell == null ? null : cell.replaceFirst("\\.0+$|(?<=\\.5)0$|^-(?=0$)", "").replace("24:00:00", "1 day"))
+                .map(cell -> cell == null
+                        ? null
+                        : cell.replaceFirst("\\.0+$|(?<=\\.5)0$|^-(?=0$)", "").replace("24:00:00", "1 day"))
                 .toArray(String[]::new));
     }
 
     /** Null if the database divides by zero. */
-    @Nullable Answer answer(SampleDatabase database) throws SQLException {
+    @Nullable
+    Answer answer(SampleDatabase database) throws SQLException {
         try {
             return new Answer(database);
         } catch (SQLException e) {

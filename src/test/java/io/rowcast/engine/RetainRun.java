@@ -24,8 +24,6 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Interleaves writes, the stream, each step of each read, subscriptions and restarts at random, on one thread. So a seed
@@ -36,7 +34,14 @@ final class RetainRun implements ResultListener, AutoCloseable {
     private static final int STEPS = 130;
 
     /** What a run has to cope with. */
-    enum Hazard { PARTIAL_OLD_ROWS, FAILING_ROWS, QUOTAS, LITTLE_ROOM, RESTARTS, GAPS }
+    enum Hazard {
+        PARTIAL_OLD_ROWS,
+        FAILING_ROWS,
+        QUOTAS,
+        LITTLE_ROOM,
+        RESTARTS,
+        GAPS
+    }
 
     private interface Step {
         void run() throws SQLException;
@@ -65,20 +70,28 @@ final class RetainRun implements ResultListener, AutoCloseable {
     private int subscribed;
 
     RetainRun(long seed, Set<Hazard> hazards, int queryCount) throws SQLException {
-        this.random = new Random(new SplittableRandom(seed).nextLong() + hazards.toString().hashCode());
+        this.random = new Random(
+                new SplittableRandom(seed).nextLong() + hazards.toString().hashCode());
         this.hazards = hazards;
         if (hazards.contains(Hazard.PARTIAL_OLD_ROWS)) {
             partial.addAll(RetainTable.IDENTIFIED);
         }
         RetainGenerator generator = new RetainGenerator(random, partial, hazards.contains(Hazard.FAILING_ROWS));
-history = new RetainHistory(random, partial, generator, queryCount);
-queries = history.queries;
+        history = new RetainHistory(random, partial, generator, queryCount);
+        queries = history.queries;
         catalog = history.database.catalog();
         reader = new JdbcReader(catalog, history.database.connect(), Duration.ofMinutes(1));
-        EngineSettings roomy = EngineSettings.defaults().withBatchSize(25).withKeySecret(new byte[] {1})
-                .withPartialOldRows(partial.stream().map(table -> catalog.table(table.toString())).toList());
-        EngineSettings placed = random.nextInt(4) == 0 ? roomy.withStagingBytes(2000).withQueueBytes(2000, 1 << 30) : roomy;
-settings = hazards.contains(Hazard.LITTLE_ROOM) ? placed.withRetainedTotalBytes(50_000 + random.nextInt(500_000)) : placed;
+        EngineSettings roomy = EngineSettings.defaults()
+                .withBatchSize(25)
+                .withKeySecret(new byte[] {1})
+                .withPartialOldRows(partial.stream()
+                        .map(table -> catalog.table(table.toString()))
+                        .toList());
+        EngineSettings placed =
+                random.nextInt(4) == 0 ? roomy.withStagingBytes(2000).withQueueBytes(2000, 1 << 30) : roomy;
+        settings = hazards.contains(Hazard.LITTLE_ROOM)
+                ? placed.withRetainedTotalBytes(50_000 + random.nextInt(500_000))
+                : placed;
         engine = new SubscriptionEngine(catalog, settings);
     }
 
@@ -117,9 +130,11 @@ settings = hazards.contains(Hazard.LITTLE_ROOM) ? placed.withRetainedTotalBytes(
     private void step() throws SQLException {
         switch (random.nextInt(24)) {
             case 0, 1, 2, 3, 4 -> {
-history.write();
-if (random.nextBoolean()) { history.write(); }
-}
+                history.write();
+                if (random.nextBoolean()) {
+                    history.write();
+                }
+            }
             case 5, 6 -> history.commit();
             case 7, 8, 9 -> stream();
             case 10 -> disturb();
@@ -135,19 +150,24 @@ if (random.nextBoolean()) { history.write(); }
             case 15, 16, 17 -> startRead();
             default -> {
                 int left = 1 + random.nextInt(8);
-while (left > 0 && (continueRead() || startRead())) { left--; }
+                while (left > 0 && (continueRead() || startRead())) {
+                    left--;
+                }
             }
         }
     }
 
     private void disturb() throws SQLException {
-        if (random.nextInt(4) == 0) { history.truncate();
-} else if (hazards.contains(Hazard.GAPS) && random.nextInt(4) == 0) {
-streamed = history.size();
-followers.values().stream().filter(follower -> !follower.isStopped()).forEach(RetainFollower::expectReset);
-engine.resetAll(this);
-count("gap");
-} else if (hazards.contains(Hazard.FAILING_ROWS)) {
+        if (random.nextInt(4) == 0) {
+            history.truncate();
+        } else if (hazards.contains(Hazard.GAPS) && random.nextInt(4) == 0) {
+            streamed = history.size();
+            followers.values().stream()
+                    .filter(follower -> !follower.isStopped())
+                    .forEach(RetainFollower::expectReset);
+            engine.resetAll(this);
+            count("gap");
+        } else if (hazards.contains(Hazard.FAILING_ROWS)) {
             history.spoilOrMend();
         }
     }
@@ -173,21 +193,32 @@ count("gap");
         String state = "query" + number + (random.nextBoolean() ? "" : id);
         Request request = Request.of(id, query.query()).withId(id).withSnapshot();
         if (hazards.contains(Hazard.QUOTAS) && random.nextBoolean()) {
-            request = (random.nextInt(3) == 0 ? request : request.allowReread()).withQuota((long) Math.pow(2, 10 + 7 * random.nextDouble()));
+            request = (random.nextInt(3) == 0 ? request : request.allowReread())
+                    .withQuota((long) Math.pow(2, 10 + 7 * random.nextDouble()));
             state = "limited" + id;
         }
         if (hazards.contains(Hazard.LITTLE_ROOM)) {
-request = request.allowReread();
-}
-if (hazards.contains(Hazard.RESTARTS)) { request = request.durable(state, subscribed);
+            request = request.allowReread();
+        }
+        if (hazards.contains(Hazard.RESTARTS)) {
+            request = request.durable(state, subscribed);
         }
         try {
             List<Column> columns = engine.describe(request).columns();
             Registration registration = engine.register(request);
             registrations.put(id, registration);
-            followers.put(id, new RetainFollower(query, request, state, history.answersTo(query),
-                    new StrictFold(row -> history.database.print(row, columns))));
-            check(id, follower -> assertThat(engine.describe(follower.request).tier()).isEqualTo(Tier.RETAIN));
+            followers.put(
+                    id,
+                    new RetainFollower(
+                            query,
+                            request,
+                            state,
+                            history.answersTo(query),
+                            new StrictFold(row -> history.database.print(row, columns))));
+            check(
+                    id,
+                    follower ->
+                            assertThat(engine.describe(follower.request).tier()).isEqualTo(Tier.RETAIN));
         } catch (RowcastException refusal) {
             faults.add(query + "\n  is refused: " + refusal.getMessage());
         }
@@ -265,7 +296,9 @@ if (hazards.contains(Hazard.RESTARTS)) { request = request.durable(state, subscr
         for (int step = 0; stream() || continueRead() || !isIdle(); step++) {
             assertThat(step).as("steps until the engine wants nothing more").isLessThan(5000);
             if (streamed == history.size() && readSteps.isEmpty() && !startRead() && engine.awaitsCommit()) {
-                assertThat(beats++).as("heartbeats until the engine waits for none").isLessThan(20);
+                assertThat(beats++)
+                        .as("heartbeats until the engine waits for none")
+                        .isLessThan(20);
                 history.commit();
             }
         }
@@ -285,11 +318,16 @@ if (hazards.contains(Hazard.RESTARTS)) { request = request.durable(state, subscr
     /** @param idle whether no cell is being read, so that nothing may lag behind the stream */
     private void compare(boolean idle) {
         forEachFollower(follower -> {
-            if (tierOf(follower) != Tier.RETAIN || !follower.hasStarted() || follower.isStopped() || (!idle && lacksCells(follower))) {
+            if (tierOf(follower) != Tier.RETAIN
+                    || !follower.hasStarted()
+                    || follower.isStopped()
+                    || (!idle && lacksCells(follower))) {
                 return;
             }
             if (follower.failure() != null) {
-                assertThat(history.wasSpoiled(streamed - 1) || !idle).as("a row to blame for the failure").isTrue();
+                assertThat(history.wasSpoiled(streamed - 1) || !idle)
+                        .as("a row to blame for the failure")
+                        .isTrue();
             } else if (follower.assertIsAt(streamed - 1)) {
                 follower.query.shapes().forEach(shape -> count(shape.name()));
             }
@@ -298,10 +336,15 @@ if (hazards.contains(Hazard.RESTARTS)) { request = request.durable(state, subscr
 
     private void checkpoint() {
         if (hazards.contains(Hazard.RESTARTS)) {
-            boolean idle = isIdle() && followers.values().stream()
-                    .allMatch(follower -> follower.hasStarted() && !follower.isStopped() && tierOf(follower) == Tier.RETAIN);
+            boolean idle = isIdle()
+                    && followers.values().stream()
+                            .allMatch(follower ->
+                                    follower.hasStarted() && !follower.isStopped() && tierOf(follower) == Tier.RETAIN);
             engine.checkpoint(store);
-            checkpoint = new Checkpoint(streamed, followers.values().stream().map(RetainFollower::restarted).toList(), idle);
+            checkpoint = new Checkpoint(
+                    streamed,
+                    followers.values().stream().map(RetainFollower::restarted).toList(),
+                    idle);
         }
     }
 
@@ -314,8 +357,11 @@ if (hazards.contains(Hazard.RESTARTS)) { request = request.durable(state, subscr
         readSteps.clear();
         followers.clear();
         checkpoint.followers().forEach(follower -> followers.put(follower.request.id(), follower.restarted()));
-        Map<String, List<Request>> states = followers.values().stream().collect(Collectors.groupingBy(
-                follower -> follower.state, TreeMap::new, Collectors.mapping(follower -> follower.request, Collectors.toList())));
+        Map<String, List<Request>> states = followers.values().stream()
+                .collect(Collectors.groupingBy(
+                        follower -> follower.state,
+                        TreeMap::new,
+                        Collectors.mapping(follower -> follower.request, Collectors.toList())));
         store.names().stream().filter(name -> name.startsWith("rows.")).forEach(name -> states.put(name, List.of()));
         List<String> names = new ArrayList<>(states.keySet());
         Collections.shuffle(names, random);
@@ -324,9 +370,12 @@ if (hazards.contains(Hazard.RESTARTS)) { request = request.durable(state, subscr
                     .forEach(registration -> registrations.put(registration.id(), registration));
         }
         // Nothing else tells the engine where it stands.
-engine.dispatch(Transaction.of(history.get(streamed - 1).position()), this);
-if (checkpoint.idle()) { Read read = engine.nextRead();
-            assertThat(read == null ? null : read.sql()).as("a read after a restart").isNull();
+        engine.dispatch(Transaction.of(history.get(streamed - 1).position()), this);
+        if (checkpoint.idle()) {
+            Read read = engine.nextRead();
+            assertThat(read == null ? null : read.sql())
+                    .as("a read after a restart")
+                    .isNull();
         }
         count(checkpoint.idle() ? "restart without a read" : "restart amid reads");
     }
@@ -336,14 +385,19 @@ if (checkpoint.idle()) { Read read = engine.nextRead();
         check(subscription.id(), follower -> {
             boolean reread = subscription.tier() == Tier.REREAD;
             assertThat(reread ? subscription.reason() : "quota").containsAnyOf("quota", "all retained results");
-            follower.receive(batch, reread, follower.query.has(Shape.ROWWISE) && (lacksCells(follower) || follower.query.has(Shape.FRAGILE)));
+            follower.receive(
+                    batch,
+                    reread,
+                    follower.query.has(Shape.ROWWISE) && (lacksCells(follower) || follower.query.has(Shape.FRAGILE)));
             batch.changes().forEach(change -> count(subscription.tier() + " " + change.cause() + " " + change.kind()));
         });
     }
 
     @Override
     public void onUnanswered(Registration subscription, UnansweredCell cell) {
-        check(subscription.id(), follower -> assertThat(cell).as("a cell that is not read").isNull());
+        check(
+                subscription.id(),
+                follower -> assertThat(cell).as("a cell that is not read").isNull());
     }
 
     @Override
@@ -371,15 +425,17 @@ if (checkpoint.idle()) { Read read = engine.nextRead();
 
     private int commitAt(String position) {
         int commit = history.size() - 1;
-        while (commit > 0 && Fence.postgres("1:1:", position).isPassedBy(history.get(commit).position())) {
+        while (commit > 0
+                && Fence.postgres("1:1:", position)
+                        .isPassedBy(history.get(commit).position())) {
             commit--;
         }
         return commit;
     }
 
     /** A shared row may lack a cell that only another query reads. */
-private boolean lacksCells(RetainFollower follower) {
-return !Collections.disjoint(follower.query.tables(), partial);
+    private boolean lacksCells(RetainFollower follower) {
+        return !Collections.disjoint(follower.query.tables(), partial);
     }
 
     private Tier tierOf(RetainFollower follower) {
@@ -401,8 +457,9 @@ return !Collections.disjoint(follower.query.tables(), partial);
         try {
             assertion.accept(follower);
         } catch (AssertionError fault) {
-            String text = (follower + "\n  after commit " + (streamed - 1) + " at " + history.get(streamed - 1).position() + ": "
-                    + fault.getMessage()).replaceAll("([XY])\\1{20,}+", "$1…");
+            String text = (follower + "\n  after commit " + (streamed - 1) + " at "
+                            + history.get(streamed - 1).position() + ": " + fault.getMessage())
+                    .replaceAll("([XY])\\1{20,}+", "$1…");
             faults.add(text.substring(0, Math.min(text.length(), 4000)));
             unsubscribe(follower);
         }

@@ -28,7 +28,8 @@ enum RetainTable {
     static String ddl(Set<RetainTable> partial) {
         return "create type level as enum ('low', 'high'); alter type level add value 'mid' before 'high';"
                 + "create table beat (id int primary key); insert into beat values (1);"
-                + Arrays.stream(values()).map(table -> """
+                + Arrays.stream(values())
+                        .map(table -> """
                         create table %1$s (%2$s, k smallint not null, n int, word text collate "C", level level,
                             price numeric(8, 2), at timestamptz, loose numeric, ratio float8, span interval,
                             divisor int, body text collate "C");

@@ -1,14 +1,13 @@
 package io.rowcast.engine;
 
-import java.util.LinkedHashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,7 +50,9 @@ final class StrictFold {
                 continue;
             }
             Object key = change.key().columns().size() == 1 ? change.key().get(0) : change.key();
-            assertThat(seen.add(key)).as("key %s is once in its transaction", key).isTrue();
+            assertThat(seen.add(key))
+                    .as("key %s is once in its transaction", key)
+                    .isTrue();
             if (!failedKeys.contains(key)) {
                 apply(change, key);
             }

@@ -1,5 +1,7 @@
 package io.rowcast.internal.catalog;
 
+import java.util.List;
+
 /** A database's roles, grants and policies at one moment. Immutable. Equal if none of them has changed. */
 public interface AccessModel {
 
@@ -8,4 +10,7 @@ public interface AccessModel {
 
     /** Whether row security is enabled on a table, or on one that a view reads, whoever is exempt. */
     boolean hasRowSecurity(QualifiedName table);
+
+    /** The other tables and views that the policies of a table read, for any role and at any depth. */
+    List<QualifiedName> tablesOfPolicies(QualifiedName table);
 }

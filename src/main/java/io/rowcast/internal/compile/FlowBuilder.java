@@ -155,7 +155,7 @@ final class FlowBuilder implements Relation.Visitor<Function<@Nullable Object[],
         return binds -> new Condition(whole.bind(binds), null);
     }
 
-    private static Stream<Expr> conjuncts(Expr filter) {
+    static Stream<Expr> conjuncts(Expr filter) {
         if (filter instanceof Expr.Junction and && and.all()) {
             return and.children().stream().flatMap(FlowBuilder::conjuncts);
         }

@@ -8,6 +8,7 @@ import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.index.Term;
 import io.rowcast.internal.operator.Windowing;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.FoldedRule;
 import io.rowcast.internal.plan.QueryPlan;
 import io.rowcast.internal.plan.Relation;
 import io.rowcast.internal.plan.RetainPlan;
@@ -22,11 +23,13 @@ import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.vm.Binds;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,8 +46,10 @@ public final class QueryCompiler {
 
     private static final int WEIGHT_OF_OPERATION = 8;
 
-    /** One text is planned again for each combination of bind types, and each lifetime. */
+    /** One text is planned again for each combination of bind types, each lifetime and each role. */
     private static final int MAX_PLANS_PER_TEXT = 32;
+
+    private static final RowRules NO_RULES = table -> null;
 
     private final Analyzer analyzer;
     private final ValueRules values;
@@ -68,12 +73,13 @@ public final class QueryCompiler {
      * @param bindsFor gives one value for each bind of the text
      */
     public Compiled compile(String sql, Function<SqlText, @Nullable Object[]> bindsFor, Lifetime lifetime) {
-        return compile(sql, bindsFor, lifetime, false);
+        return restrict(sql, bindsFor, lifetime, false, NO_RULES).bind().apply(List.of());
     }
 
     /** As {@link #compile}, for tier RETAIN even if the query itself does not need that. */
     public RetainedQuery retain(String sql, Function<SqlText, @Nullable Object[]> bindsFor, Lifetime lifetime) {
-        return (RetainedQuery) compile(sql, bindsFor, lifetime, true);
+        return (RetainedQuery)
+                restrict(sql, bindsFor, lifetime, true, NO_RULES).bind().apply(List.of());
     }
 
     /** The changes of a scan's rows, with the binds of its query. */
@@ -81,26 +87,51 @@ public final class QueryCompiler {
         return changes(scan.table(), scan.filter(), scan.columns(), binds);
     }
 
-    private Compiled compile(
-            String sql, Function<SqlText, @Nullable Object[]> bindsFor, Lifetime lifetime, boolean retained) {
+    /** As {@link #compile} or {@link #retain}, with each table's rule among the conditions on it. */
+    public Restricted restrict(
+            String sql,
+            Function<SqlText, @Nullable Object[]> bindsFor,
+            Lifetime lifetime,
+            boolean retained,
+            RowRules rules) {
         Known text = recall(sql);
         SqlText scanned = text == null ? analyzer.scan(sql) : text.text;
         @Nullable Object[] binds = bindsFor.apply(scanned);
         List<SqlType> bindTypes = typesOf(binds);
-        Prepared prepared = text == null ? null : text.planFor(bindTypes, lifetime, retained);
-        if (prepared == null) {
-            QueryPlan plan = retained ? analyzer.retain(scanned, bindTypes) : analyzer.plan(scanned, bindTypes);
-            Program program = plan instanceof SelectPlan single
-                    ? prepare(single, lifetime)
-                    : prepare((RetainPlan) plan, lifetime);
-            int size = sql.length() + bindTypes.size() + WEIGHT_OF_OPERATION * program.operations;
-            prepared = new Prepared(bindTypes, lifetime, retained, program.bind, size);
-            remember(scanned, prepared);
-        }
-        // Programs may keep state between evaluations.
-        synchronized (prepared) {
-            return prepared.bind.apply(binds);
-        }
+        Variant variant = new Variant(bindTypes, lifetime, retained, rules);
+        Prepared recalled = text == null ? null : text.planFor(variant);
+        Prepared prepared = recalled == null ? prepare(scanned, variant) : recalled;
+        return new Restricted(prepared.parameters, parameters -> {
+            @Nullable
+            Object[] all = parameters.isEmpty()
+                    ? binds
+                    : Stream.concat(Arrays.stream(binds), parameters.stream()).toArray();
+            // Programs may keep state between evaluations.
+            synchronized (prepared) {
+                return prepared.bind.apply(all);
+            }
+        });
+    }
+
+    private Prepared prepare(SqlText text, Variant variant) {
+        List<SqlType> bindTypes = variant.bindTypes;
+        Restriction restriction = new Restriction(variant.rules, bindTypes.size());
+        QueryPlan plan = restriction.applyTo(
+                variant.retained ? analyzer.retain(text, bindTypes) : analyzer.plan(text, bindTypes));
+        Program program = plan instanceof SelectPlan single
+                ? prepare(single, variant.lifetime)
+                : prepare((RetainPlan) plan, variant.lifetime);
+        Consumer<@Nullable Object[]> check = restriction.check(values);
+        Prepared prepared = new Prepared(
+                variant,
+                restriction.parameters(),
+                binds -> {
+                    check.accept(binds);
+                    return program.bind.apply(binds);
+                },
+                text.sql().length() + bindTypes.size() + WEIGHT_OF_OPERATION * program.operations);
+        remember(text, prepared);
+        return prepared;
     }
 
     /** Every change of a table's rows, even of one that no query can be matched on. */
@@ -208,11 +239,9 @@ public final class QueryCompiler {
     private record Known(SqlText text, List<Prepared> plans) {
 
         @Nullable
-        Prepared planFor(List<SqlType> bindTypes, Lifetime lifetime, boolean retained) {
+        Prepared planFor(Variant variant) {
             for (Prepared prepared : plans) {
-                if (prepared.bindTypes.equals(bindTypes)
-                        && prepared.lifetime.equals(lifetime)
-                        && prepared.retained == retained) {
+                if (prepared.variant.equals(variant)) {
                     return prepared;
                 }
             }
@@ -223,10 +252,12 @@ public final class QueryCompiler {
     /** A plan that waits for its binds. */
     private record Program(Function<@Nullable Object[], Compiled> bind, int operations) {}
 
+    /** All that a text's plan depends on. */
+    private record Variant(List<SqlType> bindTypes, Lifetime lifetime, boolean retained, RowRules rules) {}
+
     private record Prepared(
-            List<SqlType> bindTypes,
-            Lifetime lifetime,
-            boolean retained,
+            Variant variant,
+            List<FoldedRule.Parameter> parameters,
             Function<@Nullable Object[], Compiled> bind,
             int weight) {}
 }

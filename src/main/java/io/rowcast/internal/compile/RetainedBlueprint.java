@@ -16,6 +16,7 @@ import io.rowcast.internal.retain.Outlet;
 import io.rowcast.internal.retain.ScanSpec;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -63,7 +64,8 @@ final class RetainedBlueprint {
         Outlet.Selected selected = new Outlet.Selected(cells.bind(binds), width, numbersCopies);
         Object identity = new Identity(
                 List.of(bound, selected, shape.layout().names(), shape.layout().types()));
-        return new RetainedQuery(plan, bound, scansOf(bound).toList(), selected, shape, identity);
+        return new RetainedQuery(
+                plan, Arrays.asList(binds), bound, scansOf(bound).toList(), selected, shape, identity);
     }
 
     /** The rows of one table have the keys that tier MATCH gives them. */

@@ -6,6 +6,7 @@ import io.rowcast.internal.retain.Flow;
 import io.rowcast.internal.retain.Outlet;
 import io.rowcast.internal.retain.ScanSpec;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query of tier RETAIN with its binds.
@@ -14,5 +15,11 @@ import java.util.List;
  * @param identity equal for queries that have the same result
  */
 public record RetainedQuery(
-        RetainPlan plan, Flow flow, List<ScanSpec> scans, Outlet.Selected selected, ResultShape shape, Object identity)
+        RetainPlan plan,
+        List<@Nullable Object> binds,
+        Flow flow,
+        List<ScanSpec> scans,
+        Outlet.Selected selected,
+        ResultShape shape,
+        Object identity)
         implements Compiled {}

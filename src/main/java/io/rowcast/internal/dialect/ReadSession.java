@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.syntax.Token;
@@ -58,6 +59,9 @@ public interface ReadSession {
     Calls calls(List<List<Token>> texts, List<@Nullable String> binds) throws SQLException;
 
     View view() throws SQLException;
+
+    /** The same connection, on which queries are described and read under the caller's role and settings. */
+    ReadSession as(Caller caller);
 
     /**
      * Runs a query through a cursor.

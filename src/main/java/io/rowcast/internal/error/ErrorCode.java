@@ -32,6 +32,8 @@ public enum ErrorCode {
     UNSUPPORTED_TABLE,
     /** SQL from a client does something other than read the tables that it may read, or an authoriser says no. */
     NOT_ALLOWED,
+    /** The caller's role may not read what the query reads. */
+    ACCESS_DENIED,
     /** An option, such as a retention, does not suit the query. */
     INVALID_OPTION,
     /** A cell that an aggregate needs was not sent. */

@@ -1,9 +1,11 @@
 package io.rowcast.internal.index;
 
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.vm.Binds;
 import io.rowcast.internal.vm.Frame;
 import io.rowcast.internal.vm.Truths;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A template with its binds. Whoever indexes one extends it with what a match leads to, to save an object each. */
@@ -37,6 +39,13 @@ public class Filter extends Binds {
         } else if (Truths.mayBeTrue(truths)) {
             hits.addInDoubt(slot, frame.doubt());
         }
+    }
+
+    /** Whether it is sure to match no row of a table, as when it compares a column with NULL. */
+    public final boolean passesNothing(TableDefinition table) {
+        Object[] anyRow = new Object[table.columns().size()];
+        Arrays.fill(anyRow, Cells.MISSING);
+        return !Truths.mayBeTrue(term.program().truths(new Frame().on(anyRow, this)));
     }
 
     /** How the index would find it, for people to read. */

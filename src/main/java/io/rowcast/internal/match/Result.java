@@ -4,18 +4,27 @@ import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.compile.Pipeline;
 import io.rowcast.internal.index.Filter;
 import io.rowcast.internal.result.ResultShape;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A filter and the pipeline behind it: what equivalent queries with equal binds share. Equal if they are the same. */
 public class Result extends Filter {
 
     private final Pipeline pipeline;
+    private final @Nullable Object owner;
     private final int hash;
 
-    protected Result(CompiledQuery query) {
+    /** The results of different owners are never the same. */
+    protected Result(CompiledQuery query, @Nullable Object owner) {
         super(query.filter(), query.filterBinds());
         this.pipeline = query.pipeline();
-        this.hash = (hashOfValues() * 31 + System.identityHashCode(term())) * 31 + System.identityHashCode(pipeline);
+        this.owner = owner;
+        this.hash = ((hashOfValues() + Objects.hashCode(owner)) * 31 + System.identityHashCode(term())) * 31
+                + System.identityHashCode(pipeline);
+    }
+
+    protected final @Nullable Object owner() {
+        return owner;
     }
 
     public final Pipeline pipeline() {
@@ -32,7 +41,8 @@ public class Result extends Filter {
                 && hash == that.hash
                 && term() == that.term()
                 && pipeline == that.pipeline
-                && sameValues(that);
+                && sameValues(that)
+                && Objects.equals(owner, that.owner);
     }
 
     @Override

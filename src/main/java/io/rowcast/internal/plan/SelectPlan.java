@@ -35,6 +35,10 @@ public record SelectPlan(
         this(table, filter, null, outputs, wildcard, null, Order.NONE);
     }
 
+    public SelectPlan where(Expr newFilter) {
+        return new SelectPlan(table, newFilter, window, outputs, wildcard, grouping, order);
+    }
+
     public SelectPlan orderedBy(Order newOrder) {
         return new SelectPlan(table, filter, window, outputs, wildcard, grouping, newOrder);
     }

@@ -89,6 +89,7 @@ public final class Inspector {
                         : tables.stream().map(Triggers::everyChange).toList(),
                 calls.timed() || unknown,
                 unknown,
+                relations.stream().anyMatch(relation -> relation.definition() != null),
                 Aggregation.isAtTopOf(query, calls, dialect));
     }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param triggers at least one for each table that the query reads, directly or through views
  * @param timed whether the answer can change without a write, as it does with the clock
  * @param readsUnknownTables whether it calls a function that may read any table
+ * @param readsViews whether it reads a view of the database's
  * @param aggregates whether its top level aggregates or groups
  */
 public record RereadPlan(
@@ -26,6 +27,7 @@ public record RereadPlan(
         List<Trigger> triggers,
         boolean timed,
         boolean readsUnknownTables,
+        boolean readsViews,
         boolean aggregates) {
 
     /** Equal for plans that can share their reads. The text alone is not enough: a view may have been redefined. */

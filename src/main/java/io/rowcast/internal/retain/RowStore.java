@@ -130,6 +130,12 @@ public final class RowStore extends RowSet implements AutoCloseable {
         return incomplete;
     }
 
+    /** Whether a scan may want a row that it holds. */
+    public boolean mayWant(Scan scan, RowKey key) {
+        return scan.live
+                && scan.filter.mayPass(Objects.requireNonNull(find(form.rowOf(key))).cells, new Frame(), new Hits());
+    }
+
     /** Fills in the cells that a row lacks, from one cell for each of its columns. */
     public void complete(RowKey key, @Nullable Object[] cells) {
         Held old = Objects.requireNonNull(find(form.rowOf(key)));

@@ -35,6 +35,10 @@ public final class ScanSpec implements Flow {
         return new RowFilter(this).describeAccess(table());
     }
 
+    public boolean passesNothing() {
+        return new RowFilter(this).passesNothing(table());
+    }
+
     /** Equal for scans of the same rows, whatever their columns. */
     public Object rows() {
         return new RowFilter(this);

@@ -37,7 +37,7 @@ public final class Templates {
         return size;
     }
 
-    static Expr replaceBinds(Expr expression, UnaryOperator<Expr.Bind> replacement) {
+    public static Expr replaceBinds(Expr expression, UnaryOperator<Expr.Bind> replacement) {
         if (expression instanceof Expr.Bind bind) {
             return replacement.apply(bind);
         }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -77,6 +78,14 @@ record PostgresAccess(
                 .anyMatch(relation -> relation != null && relation.security() != null);
     }
 
+    @Override
+    public List<QualifiedName> tablesOfPolicies(QualifiedName table) {
+        return reach(table, this::readWith).stream()
+                .filter(name -> !name.equals(table))
+                .sorted(Uses.BY_NAME)
+                .toList();
+    }
+
     Privileges privileges(String role) {
         Role found = roles.get(role);
         return new Privileges(
@@ -103,6 +112,27 @@ record PostgresAccess(
         Relation relation = relations.get(name);
         Relation.View view = relation == null ? null : relation.view();
         return view == null ? List.of() : view.uses().relations();
+    }
+
+    /** What its definition, its policies and their functions name. */
+    private List<QualifiedName> readWith(QualifiedName name) {
+        Relation relation = relations.get(name);
+        if (relation == null) {
+            return List.of();
+        }
+        Uses own = relation.view() == null ? Uses.NOTHING : relation.view().uses();
+        Set<Policy> policies =
+                relation.security() == null ? Set.of() : relation.security().policies();
+        return reach(policies.stream().map(Policy::uses).reduce(own, Uses::and), this::calledBy).stream()
+                .flatMap(uses -> uses.relations().stream())
+                .toList();
+    }
+
+    private List<Uses> calledBy(Uses uses) {
+        return uses.routines().stream()
+                .map(signature ->
+                        Objects.requireNonNull(routines.get(signature)).uses())
+                .toList();
     }
 
     private static <T> Set<T> reach(T start, Function<T, Collection<T>> next) {

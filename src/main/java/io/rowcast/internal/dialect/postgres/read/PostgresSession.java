@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.read;
 
+import io.rowcast.Caller;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
@@ -64,14 +65,25 @@ final class PostgresSession implements ReadSession {
                 where p.relrowsecurity and p.relispartition)
             """;
 
+    private final DatabaseSchema schema;
     private final Transactions transactions;
     private final Describer describer;
     private final Duration timeout;
 
     PostgresSession(DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
-        this.transactions = new Transactions(schema, connection, timeout);
+        this(schema, new Transactions(schema, connection, timeout), timeout);
+    }
+
+    private PostgresSession(DatabaseSchema schema, Transactions transactions, Duration timeout) {
+        this.schema = schema;
+        this.transactions = transactions;
         this.describer = new Describer(transactions, schema);
         this.timeout = timeout;
+    }
+
+    @Override
+    public ReadSession as(Caller caller) {
+        return new PostgresSession(schema, transactions.as(caller), timeout);
     }
 
     @Override

@@ -82,6 +82,9 @@ final class Refusals {
     }
 
     private static String remedy(String state, String message) {
+        if (state.equals("42501") && message.contains("to set role")) {
+            return ". Rowcast reads as each caller, so grant that role to its own";
+        }
         if (state.equals("42501") && message.contains("row-level security")) {
             return ". Changes are captured for every row, so read as a role that has BYPASSRLS, or as the table's"
                     + " owner without FORCE ROW LEVEL SECURITY";

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.read;
 
+import io.rowcast.Caller;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import java.sql.Array;
 import java.sql.Connection;
@@ -10,7 +11,10 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +38,14 @@ final class Transactions {
             """;
 
     private final Connection connection;
+    private final @Nullable Caller caller;
 
     Transactions(DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
         if (timeout.isNegative() || timeout.isZero()) {
             throw new IllegalArgumentException("The timeout must be positive, but is " + timeout);
         }
         this.connection = connection;
+        this.caller = null;
         Duration longest = Duration.ofMillis(Integer.MAX_VALUE - NETWORK_GRACE_MILLIS);
         int millis = (int) Math.max(1, (timeout.compareTo(longest) < 0 ? timeout : longest).toMillis());
         if (!connection.getAutoCommit()) {
@@ -52,6 +58,16 @@ final class Transactions {
                 .map(name -> '"' + name.replace("\"", "\"\"") + '"')
                 .collect(Collectors.joining(", "));
         rows(SETTINGS, List.of(path, zoneName(schema.timeZone()), Integer.toString(millis)), row -> true);
+    }
+
+    private Transactions(Connection connection, Caller caller) {
+        this.connection = connection;
+        this.caller = caller;
+    }
+
+    /** Those that {@link #run} makes are the caller's. Its role and settings end with each. */
+    Transactions as(Caller newCaller) {
+        return new Transactions(connection, newCaller);
     }
 
     Connection connection() {
@@ -67,6 +83,9 @@ final class Transactions {
     <T> T run(boolean running, Work<T> work) throws SQLException {
         connection.setAutoCommit(false);
         try (Ending ending = connection::rollback) {
+            if (caller != null) {
+                become(caller);
+            }
             return work.run();
         } catch (SQLException e) {
             FetchLimit.refuseIfExceeded(connection, e);
@@ -101,6 +120,20 @@ final class Transactions {
     static List<String> texts(ResultSet row, String column) throws SQLException {
         Array array = row.getArray(column);
         return array == null ? List.of() : List.of((String[]) array.getArray());
+    }
+
+    private void become(Caller who) throws SQLException {
+        Map<String, String> settings = new LinkedHashMap<>(who.settings());
+        if (who.role() != null) {
+            settings.put("row_security", "on");
+            settings.put("role", who.role());
+        }
+        List<@Nullable String> binds = new ArrayList<>();
+        settings.forEach((name, value) -> binds.addAll(List.of(name, value)));
+        if (!binds.isEmpty()) {
+            String calls = String.join(", ", Collections.nCopies(settings.size(), "pg_catalog.set_config(?, ?, true)"));
+            rows("select " + calls, binds, row -> true);
+        }
     }
 
     private static String zoneName(ZoneId zone) {
