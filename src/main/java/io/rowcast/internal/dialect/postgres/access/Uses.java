@@ -17,10 +17,10 @@ record Uses(
         List<String> routines,
         @Nullable String obstacle) {
 
-    static final Uses NOTHING = new Uses(List.of(), List.of(), null);
-
     static final Comparator<QualifiedName> BY_NAME =
             Comparator.comparing(QualifiedName::schema).thenComparing(QualifiedName::name);
+
+    static final Uses NOTHING = new Uses(List.of(), List.of(), null);
 
     Uses {
         relations = relations.stream().distinct().sorted(BY_NAME).toList();
