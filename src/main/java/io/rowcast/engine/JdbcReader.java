@@ -10,7 +10,9 @@ import io.rowcast.internal.read.WindowedQuery;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
@@ -26,13 +28,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JdbcReader {
     private final Catalog catalog;
+    private final Connection connection;
     private final ReadSession session;
     /** Those that callers have had. The database reads one that has ever been set as '', and not as unset. */
     private final Set<String> knownSettings = new HashSet<>();
 
+    private @Nullable String role;
+
     /** No statement runs for longer than the timeout. The caller closes the connection. */
     public JdbcReader(Catalog catalog, Connection connection, Duration timeout) throws SQLException {
         this.catalog = catalog;
+        this.connection = connection;
         this.session = catalog.dialect().reads().open(catalog.schema(), connection, timeout);
     }
 
@@ -83,6 +89,30 @@ public final class JdbcReader {
                 readable.stream().map(table -> table.definition().name()).collect(Collectors.toSet()),
                 analyzer.syntax());
         query.bindsFor(analyzer.scan(query.sql()));
+    }
+
+    /** The role under which it reads for the application. */
+    public String role() throws SQLException {
+        if (role == null) {
+            connection.setAutoCommit(true);
+            try (Statement statement = connection.createStatement();
+                    ResultSet row = statement.executeQuery("select current_user")) {
+                row.next();
+                role = row.getString(1);
+            }
+        }
+        return role;
+    }
+
+    /**
+     * The database's roles, grants and policies as they are now.
+     *
+     * @param known an earlier answer, which is returned if nothing has changed
+     */
+    public AccessRules accessRules(@Nullable AccessRules known) throws SQLException {
+        connection.setAutoCommit(true);
+        AccessRules rules = AccessRules.read(catalog, connection);
+        return known != null && known.equals(rules) ? known : rules;
     }
 
     /** Those of the tables that have row security now, on themselves or on a partition. */

@@ -1,5 +1,6 @@
 package io.rowcast.spring;
 
+import io.rowcast.Caller;
 import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.engine.Query;
@@ -114,6 +115,19 @@ public final class LiveQuery<T> {
     /** Delivers the current rows first. An aggregate does so unasked. */
     public LiveQuery<T> withSnapshot() {
         return with(definition.options().withSnapshot(true));
+    }
+
+    /**
+     * Delivers only what the database would show this caller: its grants and the tables' row security policies apply to the
+     * snapshot and to every change.
+     */
+    public LiveQuery<T> as(Caller caller) {
+        return with(definition.options().as(Objects.requireNonNull(caller, "caller")));
+    }
+
+    /** Delivers every row, whatever row security hides. A query on a table that has it must say this, or {@link #as}. */
+    public LiveQuery<T> asApplication() {
+        return with(definition.options().asApplication());
     }
 
     /** Names the subscription. No two that are open have the same id. Default: a random one. */

@@ -15,6 +15,12 @@ public interface Subscription extends AutoCloseable {
     @Nullable
     String reason();
 
+    /**
+     * Whether Rowcast itself applies its caller's read rule to each change. False if there is no rule, and under REREAD, where
+     * the database applies it.
+     */
+    boolean isRuleFolded();
+
     /** The query, with placeholders. */
     String sql();
 

@@ -102,10 +102,12 @@ final class ReadLoop {
     /** A read that finds its table locked is tried again quietly, until that has gone on for about the timeout. */
     private boolean fetch(Read read) throws SQLException {
         AtomicBoolean begun = new AtomicBoolean();
-        boolean complete = readers.use(reader -> reader.run(read, fence -> {
-            begun.set(begin(read, fence));
-            return begun.get();
-        }));
+        boolean complete = readers.use(
+                read.caller(),
+                reader -> reader.run(read, fence -> {
+                    begun.set(begin(read, fence));
+                    return begun.get();
+                }));
         if (!complete && begun.get() && read.isWanted() && failuresOf(read) >= quietAttempts) {
             throw new RowcastException(
                     "READ_TIMEOUT",

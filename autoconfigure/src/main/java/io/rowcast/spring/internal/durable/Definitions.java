@@ -1,9 +1,11 @@
 package io.rowcast.spring.internal.durable;
 
+import io.rowcast.Caller;
 import io.rowcast.Change;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.StateSink;
 import io.rowcast.engine.StoredFormat;
+import io.rowcast.spring.internal.definition.Audience;
 import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.store.Sha256;
@@ -48,6 +50,10 @@ public final class Definitions {
         byte[] rest = Entries.value(out -> {
             Entries.writeBytes(out, format.write(terms.query()));
             write(out, terms.options().eviction());
+            Caller caller = terms.options().caller();
+            if (caller != null) {
+                write(out, caller);
+            }
         });
         Base64.Encoder encoder = Base64.getUrlEncoder();
         return encoder.encodeToString(
@@ -123,6 +129,13 @@ public final class Definitions {
         out.writeBoolean(options.snapshot());
         out.writeBoolean(options.allowReread());
         write(out, options.eviction());
+        Caller caller = options.caller();
+        out.writeBoolean(caller != null);
+        if (caller == null) {
+            out.writeBoolean(options.audience().isStated());
+        } else {
+            write(out, caller);
+        }
     }
 
     private static Options readOptions(DataInput in) throws IOException {
@@ -132,7 +145,26 @@ public final class Definitions {
                         .toList(),
                 in.readBoolean(),
                 in.readBoolean(),
-                new Eviction(readDuration(in), readDuration(in)));
+                new Eviction(readDuration(in), readDuration(in)),
+                in.readBoolean() ? Audience.of(readCaller(in)) : new Audience(null, in.readBoolean()));
+    }
+
+    private static void write(DataOutput out, Caller caller) throws IOException {
+        Entries.writeText(out, caller.role());
+        out.writeInt(caller.settings().size());
+        for (Map.Entry<String, String> setting : caller.settings().entrySet()) {
+            Entries.writeText(out, setting.getKey());
+            Entries.writeText(out, setting.getValue());
+        }
+    }
+
+    private static Caller readCaller(DataInput in) throws IOException {
+        String role = Entries.readTextOrNull(in);
+        Map<String, String> settings = new HashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            settings.put(Entries.readText(in), Entries.readText(in));
+        }
+        return new Caller(role, settings);
     }
 
     private static void write(DataOutput out, Eviction eviction) throws IOException {

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.listener;
 
 import io.rowcast.RowcastException;
 import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.internal.definition.Audience;
 import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
@@ -36,7 +37,12 @@ record Declaration(
         Eviction eviction = new Eviction(
                 duration("retention", annotation.retention(), environment),
                 duration(isConfigured() ? "close-after" : "closeAfter", annotation.closeAfter(), environment));
-        return new Options(List.of(annotation.on()), annotation.snapshot(), annotation.allowReread(), eviction);
+        return new Options(
+                List.of(annotation.on()),
+                annotation.snapshot(),
+                annotation.allowReread(),
+                eviction,
+                Audience.APPLICATION);
     }
 
     /** Null if it is session-bound. */

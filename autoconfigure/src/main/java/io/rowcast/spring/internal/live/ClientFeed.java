@@ -81,6 +81,11 @@ final class ClientFeed implements DurableFeed {
     }
 
     @Override
+    public boolean isRuleFolded() {
+        return handle.isRuleFolded();
+    }
+
+    @Override
     public String sql() {
         return handle.plan().query().query().sql();
     }

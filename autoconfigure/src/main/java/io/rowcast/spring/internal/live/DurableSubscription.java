@@ -88,6 +88,11 @@ final class DurableSubscription extends RunTimeSubscription {
     }
 
     @Override
+    public boolean isRuleFolded() {
+        return handle.isRuleFolded();
+    }
+
+    @Override
     @Nullable
     SubscriptionFailure runningFailure() {
         return handle.member().failure();

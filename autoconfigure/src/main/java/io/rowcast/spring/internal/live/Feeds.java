@@ -10,13 +10,14 @@ import org.jspecify.annotations.Nullable;
  * Opens subscriptions whose consumer pulls. Thread-safe. When a call returns, no later commit is missed.
  *
  * <p>A refusal is a {@link RowcastException}. Its code is {@code UNAVAILABLE} while changes are not being captured or the
- * database cannot be reached, and {@code LIMIT_EXCEEDED} for a query that is past a limit.
+ * database cannot be reached, and {@code LIMIT_EXCEEDED} for a query that is past a limit. The options, or the query, name the
+ * caller. If they do not, a table with row security is refused with {@code ROW_SECURITY}.
  */
 public interface Feeds {
-    /** A query that the application made for a client. Refused on a table with row security. */
+    /** A query that the application made for a client. */
     Feed open(LiveQuery<?> query);
 
-    /** SQL that the application's configuration names. Refused on a table with row security. */
+    /** SQL that the application's configuration names. */
     Feed openNamed(Query query, Options options);
 
     /** Refuses what {@link #openNamed} would, except for row security, which may change. It subscribes to nothing. */

@@ -25,6 +25,11 @@ record Handle(Durables durables, Keeper keeper, Member member, Claim claim, Plan
         return registration == null ? plan.description().reason() : registration.reason();
     }
 
+    boolean isRuleFolded() {
+        Registration registration = member.registration();
+        return registration == null ? plan.description().isRuleFolded() : registration.isRuleFolded();
+    }
+
     /** Call it once. */
     void release() {
         keeper.claims().release(member, claim);

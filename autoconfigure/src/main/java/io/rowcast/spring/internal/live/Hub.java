@@ -102,7 +102,7 @@ public final class Hub {
         Stores stores = new Stores(
                 settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads);
         prepared = new Prepared(database, engine, access, new StoreHandle(stores, keySecret), false);
-        Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access.questions(), Set.of());
+        Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of());
         settings.views().forEach(view -> checkView(view, planner));
         return planner;
     }
@@ -296,7 +296,7 @@ public final class Hub {
                         planned.stream().flatMap(one -> one.plan().description().tables().stream()))
                 .collect(Collectors.toUnmodifiableSet());
         Run run = new Run(
-                new Planner(engine, from.access().questions(), capture.withoutOldKeys()),
+                new Planner(engine, from.access(), capture.withoutOldKeys()),
                 new Delivery(
                         engine,
                         from.access(),
@@ -313,7 +313,7 @@ public final class Hub {
     private void checkView(String name, Planner planner) {
         SqlQuery rows = new SqlQuery(Query.of("select * from " + name), Optional::empty);
         try {
-            planner.plan(name, rows, Options.DEFAULTS, startDeadline());
+            planner.check(name, rows, Options.DEFAULTS, startDeadline());
         } catch (RowcastException e) {
             throw new SetupException(
                     e.code() + ": rowcast.views." + name + ": " + e.detail(), "Correct the view's query.", e);

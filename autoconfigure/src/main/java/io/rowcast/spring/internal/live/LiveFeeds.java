@@ -33,7 +33,6 @@ public final class LiveFeeds implements Feeds {
 
         // Not the query's id: every client, and every reconnect, opens it again.
         Plan plan = run.plan(Translated.newId(), translated.query(), translated.options(), deadline);
-        run.refuseRowSecurity(plan, deadline);
         return open(run, plan, translated.streamMapper(plan), deadline);
     }
 
@@ -42,14 +41,12 @@ public final class LiveFeeds implements Feeds {
         Run run = hub.run();
         Deadline deadline = run.deadline();
         Plan plan = plan(run, query, options, deadline);
-        run.refuseRowSecurity(plan, deadline);
         return open(run, plan, RowMapper.UNMAPPED, deadline);
     }
 
     @Override
     public void checkNamed(Query query, Options options) {
-        Run run = hub.run();
-        plan(run, query, options, run.deadline());
+        hub.run().check(new SqlQuery(query, Optional::empty), options);
     }
 
     @Override
@@ -84,7 +81,6 @@ public final class LiveFeeds implements Feeds {
         }
         Run run = durables.run();
         Plan plan = run.plan(member);
-        run.refuseRowSecurity(plan, run.deadline());
         Handle handle = durables.pull(member, plan);
         return handle == null ? null : new ClientFeed(handle);
     }
@@ -108,7 +104,6 @@ public final class LiveFeeds implements Feeds {
     private static DurableFeed openDurable(
             Durables durables, String id, Query query, Options options, Deadline deadline) {
         Plan plan = durables.run().plan(id, new SqlQuery(query, Optional::empty), options, deadline);
-        durables.run().refuseRowSecurity(plan, deadline);
         return new ClientFeed(durables.subscribe(plan, plan.terms(Terms.Owner.CLIENT, null), null, deadline));
     }
 

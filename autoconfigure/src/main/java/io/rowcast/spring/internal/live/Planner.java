@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.Caller;
 import io.rowcast.Change;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Inspection;
@@ -10,11 +11,13 @@ import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.mapping.MappableQuery;
-import io.rowcast.spring.internal.read.Questions;
+import io.rowcast.spring.internal.read.DatabaseAccess;
+import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Finds how a query can be served: by the engine alone, or else by the database. It takes no turn. Thread-safe. */
 public final class Planner {
@@ -32,26 +35,41 @@ public final class Planner {
     private static final Duration BETWEEN_INSPECTIONS = Duration.ofMillis(300);
 
     private final SubscriptionEngine engine;
-    private final Questions questions;
-
+    private final DatabaseAccess database;
     private final Set<Table> withoutOldKeys;
 
-    Planner(SubscriptionEngine engine, Questions questions, Set<Table> withoutOldKeys) {
+    Planner(SubscriptionEngine engine, DatabaseAccess database, Set<Table> withoutOldKeys) {
         this.withoutOldKeys = withoutOldKeys;
         this.engine = engine;
-        this.questions = questions;
+        this.database = database;
     }
 
     /** Refuses with {@link #NEEDS_REREAD} only if allowing REREAD would serve the query. */
     public Plan plan(String id, MappableQuery query, Options options, Deadline deadline) {
-        Request request = request(id, query.query(), options);
+        return plan(id, query, options, database.rules().read(deadline), deadline);
+    }
+
+    /** The same, under rules that have been read already. */
+    Plan plan(String id, MappableQuery query, Options options, Rules rules, Deadline deadline) {
+        Plan plan = serve(id, query, options, rules, deadline);
+        OwnReads.check(options.audience(), plan.description().tables(), rules);
+        return plan;
+    }
+
+    /** Refuses what is wrong with the query itself, whoever is to read it. The plan is not to be registered. */
+    Plan check(String id, MappableQuery query, Options options, Deadline deadline) {
+        return serve(id, query, options, database.rules().read(deadline), deadline);
+    }
+
+    private Plan serve(String id, MappableQuery query, Options options, Rules rules, Deadline deadline) {
+        Request request = request(id, query.query(), options, rules);
         try {
             return new Plan(id, query, options, request, describe(request), false);
         } catch (RowcastException refusal) {
             if (!DOUBTFUL.contains(refusal.code())) {
                 throw refusal;
             }
-            Inspection inspection = inspect(query, refusal, deadline);
+            Inspection inspection = inspect(query, options.caller(), refusal, deadline);
             if (!options.allowReread()) {
                 throw new RowcastException(NEEDS_REREAD, refusal.detail(), refusal);
             }
@@ -82,9 +100,10 @@ public final class Planner {
         return description;
     }
 
-    private Inspection inspect(MappableQuery query, RowcastException engines, Deadline deadline) {
+    private Inspection inspect(
+            MappableQuery query, @Nullable Caller caller, RowcastException engines, Deadline deadline) {
         try {
-            return inspectOnceUnlocked(query, deadline);
+            return inspectOnceUnlocked(query, caller, deadline);
         } catch (RowcastException databases) {
             boolean agrees = databases.code().equals(engines.code());
             throw agrees && BETTER_FROM_ENGINE.contains(engines.code()) ? engines : databases;
@@ -92,11 +111,11 @@ public final class Planner {
     }
 
     /** Waits for a lock on the caller's thread, so that other queries are inspected meanwhile. */
-    private Inspection inspectOnceUnlocked(MappableQuery query, Deadline deadline) {
+    private Inspection inspectOnceUnlocked(MappableQuery query, @Nullable Caller caller, Deadline deadline) {
         Deadline patience = Deadline.after(LOCK_PATIENCE);
         while (true) {
             try {
-                return questions.ask(deadline, reader -> reader.inspect(query.query()));
+                return database.questions().ask(deadline, caller, reader -> reader.inspect(query.query(), caller));
             } catch (RowcastException refusal) {
                 if (!refusal.code().equals("READ_TIMEOUT") || !pause(patience)) {
                     throw refusal;
@@ -114,13 +133,15 @@ public final class Planner {
     }
 
     /** For a query that needs no inspection. */
-    static Request request(String id, Query query, Options options) {
+    static Request request(String id, Query query, Options options, Rules rules) {
         Request request = Request.of(id, query)
                 .withId(id)
                 .on(options.kinds().toArray(Change.Kind[]::new))
                 .withReads();
         Duration retention = options.eviction().retention();
         Duration grace = options.eviction().closeAfter();
+        Caller caller = options.caller();
+        request = caller == null ? request : request.as(caller, rules.access());
         request = options.snapshot() ? request.withSnapshot() : request;
         request = retention == null ? request : request.withRetention(retention);
         request = grace == null ? request : request.closeAfter(grace);

@@ -32,6 +32,11 @@ record PulledSubscription(
     }
 
     @Override
+    public boolean isRuleFolded() {
+        return lane.registration().isRuleFolded();
+    }
+
+    @Override
     public String sql() {
         return query.sql();
     }

@@ -79,6 +79,11 @@ final class PushedSubscription extends RunTimeSubscription {
     }
 
     @Override
+    public boolean isRuleFolded() {
+        return lane.registration().isRuleFolded();
+    }
+
+    @Override
     @Nullable
     SubscriptionFailure runningFailure() {
         return lane.failure();

@@ -15,6 +15,7 @@ import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Roster;
 import io.rowcast.spring.internal.durable.SourceState;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.store.Ledger;
 import java.util.ArrayList;
@@ -58,6 +59,7 @@ final class Restorer {
     private final Roster roster;
     private final Admissions admissions;
     private final Capture capture;
+    private final Rules rules;
     private final Map<String, Declared> declared;
     private final Map<Long, Ledger.Extent> extents = new HashMap<>();
     private final Map<String, String> newIds = new HashMap<>();
@@ -79,6 +81,7 @@ final class Restorer {
         this.roster = keeper.roster();
         this.admissions = new Admissions(run, keeper);
         this.capture = capture;
+        this.rules = run.database().rules().read(run.deadline());
         this.declared = durable.stream().collect(Collectors.toMap(Declared::id, one -> one));
     }
 
@@ -215,7 +218,7 @@ final class Restorer {
         }
         return new Going(
                 member,
-                Planner.request(member.id(), terms.query(), terms.options()),
+                Planner.request(member.id(), terms.query(), terms.options(), rules),
                 last.description().tables());
     }
 

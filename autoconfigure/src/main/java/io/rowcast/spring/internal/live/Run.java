@@ -35,7 +35,15 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
     }
 
     Plan plan(String id, MappableQuery query, Options options, Deadline deadline) {
-        Plan plan = planner.plan(id, query, options, deadline);
+        return requireWatched(planner.plan(id, query, options, deadline));
+    }
+
+    /** As {@link Planner#check}. */
+    void check(MappableQuery query, Options options) {
+        requireWatched(planner.check(Translated.newId(), query, options, deadline()));
+    }
+
+    private Plan requireWatched(Plan plan) {
         List<Table> unwatched = plan.description().tables().stream()
                 .filter(table -> !watched.contains(table))
                 .toList();
@@ -64,18 +72,6 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
             reader.checkUntrusted(query, watched);
             return true;
         });
-    }
-
-    /** The change stream shows every row, whatever a policy would let the client see. */
-    void refuseRowSecurity(Plan plan, Deadline deadline) {
-        List<Table> guarded = database.questions()
-                .ask(
-                        deadline,
-                        reader -> reader.withRowSecurity(plan.description().tables()));
-        if (!guarded.isEmpty()) {
-            throw new RowcastException(
-                    "ROW_SECURITY", guarded + " has row security, which Rowcast cannot apply for a client", null);
-        }
     }
 
     /** Registers it from now on. One that starts from a read must then be {@linkplain #awaitStart awaited}. */

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.read;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.JdbcReader;
@@ -8,6 +9,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts short questions to the database, on threads that no snapshot can occupy. Fences have one to themselves, because an
@@ -39,7 +41,12 @@ public final class Questions {
 
     /** Returns the answer, or throws the reader's refusal or {@code UNAVAILABLE}. */
     public <T> T ask(Deadline deadline, Readers.Use<T> question) {
-        FutureTask<T> answer = new FutureTask<>(() -> readers.use(question));
+        return ask(deadline, null, question);
+    }
+
+    /** The same, of a reader that suits the caller. */
+    public <T> T ask(Deadline deadline, @Nullable Caller caller, Readers.Use<T> question) {
+        FutureTask<T> answer = new FutureTask<>(() -> readers.use(caller, question));
         try {
             pool.execute(answer);
             return Waits.until(deadline, answer, Questions::late);

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.read;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.JdbcReader;
 import io.rowcast.spring.internal.source.SourceDatabase;
@@ -10,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import org.apache.commons.logging.Log;
@@ -49,7 +51,12 @@ public final class Readers {
 
     /** Lends a reader to this thread. A refusal leaves its connection fit for more; any other failure closes it. */
     public <T> T use(Use<T> use) throws SQLException {
-        Idle lent = borrow();
+        return use(null, use);
+    }
+
+    /** The same, with one that {@linkplain JdbcReader#suits suits} the caller. */
+    public <T> T use(@Nullable Caller caller, Use<T> use) throws SQLException {
+        Idle lent = borrow(caller);
         boolean fit = false;
         try {
             T answer = use.apply(lent.reader());
@@ -99,9 +106,13 @@ public final class Readers {
         }
     }
 
-    private Idle borrow() throws SQLException {
-        for (Idle found = takeIdle(); found != null; found = takeIdle()) {
+    private Idle borrow(@Nullable Caller caller) throws SQLException {
+        for (Idle found = takeIdle(caller); found != null; found = takeIdle(caller)) {
             Connection connection = found.connection();
+            if (!found.reader().suits(caller)) {
+                discard(connection);
+                break;
+            }
             if (found.isOlderThan(TRUSTED_FOR) ? connection.isValid(TEST_SECONDS) : !connection.isClosed()) {
                 return found;
             }
@@ -120,8 +131,16 @@ public final class Readers {
         }
     }
 
-    private synchronized @Nullable Idle takeIdle() {
-        return idle.pollFirst();
+    /** If none suits the caller, the oldest, which a new one is to replace. */
+    private synchronized @Nullable Idle takeIdle(@Nullable Caller caller) {
+        for (Iterator<Idle> all = idle.iterator(); all.hasNext(); ) {
+            Idle one = all.next();
+            if (one.reader().suits(caller)) {
+                all.remove();
+                return one;
+            }
+        }
+        return idle.pollLast();
     }
 
     private synchronized void admit(Connection connection) throws SQLException {

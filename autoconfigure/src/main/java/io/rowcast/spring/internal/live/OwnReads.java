@@ -1,0 +1,43 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.RowcastException;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.definition.Audience;
+import io.rowcast.spring.internal.read.Rules;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What row security asks of a subscription without a caller, which gets the changes of every row. */
+final class OwnReads {
+
+    static final String ROW_SECURITY = "ROW_SECURITY";
+
+    private OwnReads() {}
+
+    static void check(Audience audience, List<Table> tables, Rules rules) {
+        String objection = objection(audience, tables, rules);
+        if (objection != null) {
+            throw new RowcastException(ROW_SECURITY, objection, null);
+        }
+    }
+
+    /** Null if it may read them. */
+    static @Nullable String objection(Audience audience, List<Table> tables, Rules rules) {
+        if (audience.caller() != null) {
+            return null;
+        }
+        for (Table table : tables) {
+            if (!audience.isStated() && rules.access().isProtected(table)) {
+                return table + " has row security, and the subscription has no caller. Say as(caller), or"
+                        + " asApplication() for every row";
+            }
+            if (audience.isStated() && rules.access().filters(rules.ownRole(), table)) {
+                String role = '"' + rules.ownRole().replace("\"", "\"\"") + '"';
+                return "row-level security would hide rows of " + table + " from the reads of role " + role
+                        + ", while changes are captured for every row. Run: ALTER ROLE " + role
+                        + " BYPASSRLS. Or connect as the table's owner, without FORCE ROW LEVEL SECURITY";
+            }
+        }
+        return null;
+    }
+}
