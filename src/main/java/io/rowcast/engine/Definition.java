@@ -29,6 +29,7 @@ record Definition(Request request, long fingerprint) {
         refuseIf(options.durability() != null, "durable: it names the state itself");
         refuseIf(options.start() != null, "after: a subscription starts at the boundary");
         refuseIf(options.plan() != null, "reread: an inspection cannot be stored");
+        refuseIf(options.viewer() != null, "a caller: a restore has no rules to hold it to");
         refuseIf(!options.lifetime().isUnlimited(), "withRetention or closeAfter: it is not given the time");
     }
 

@@ -90,7 +90,8 @@ public final class DurableEngine {
     /**
      * Subscribes at the boundary. If it needs rows that the engine lacks, it starts after {@code prepareRead}.
      *
-     * @param request with an id, and without {@code durable}, {@code after}, {@code reread}, a retention or closeAfter
+     * @param request with an id, and without a caller, {@code durable}, {@code after}, {@code reread}, a retention or
+     *     closeAfter
      * @throws RowcastException if the request is refused, the id is taken, or the authoriser does not allow it
      */
     public Preparation prepareRegistration(Request request) {

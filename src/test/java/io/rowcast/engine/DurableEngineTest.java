@@ -118,7 +118,7 @@ class DurableEngineTest {
     }
 
     @Test
-    void trap51InsertThenDeleteInOneTransactionIsNoChange() {
+    void insertThenDeleteInOneTransactionIsNoChange() {
         f.register("s", TOP, t.insert(1, 10, "a"));
         f.acknowledge("s", "0/1");
 
@@ -131,7 +131,7 @@ class DurableEngineTest {
     }
 
     @Test
-    void trap52OneDeleteRemovesOneCopyOfKeylessDuplicates() {
+    void oneDeleteRemovesOneCopyOfKeylessDuplicates() {
         f.register("s", "select n from bag", f.bag.insert(5), f.bag.insert(5), f.bag.insert(5));
 
         f.apply("0/2", f.bag.delete(5));
@@ -142,7 +142,7 @@ class DurableEngineTest {
     }
 
     @Test
-    void trap53UnreadAtNineStaysUnreadWhenAcknowledgedThroughSeven() {
+    void unreadAtNineStaysUnreadWhenAcknowledgedThroughSeven() {
         f.register("s", TOP);
         f.apply("0/7", t.insert(1, 10, "a"));
         f.apply("0/9", t.insert(2, 20, "b"));
@@ -161,7 +161,7 @@ class DurableEngineTest {
     }
 
     @Test
-    void trap54AfterACrashBetweenPersistAndPublishTheRedeliveryIsADuplicate() {
+    void afterACrashBetweenPersistAndPublishTheRedeliveryIsADuplicate() {
         f.register("s", TOP, t.insert(1, 10, "a"));
         Transaction transaction = Transaction.of("0/2", t.insert(2, 20, "b"));
         f.store.persist(f.engine.prepareTransaction(SOURCE, "0/1", transaction).orElseThrow(), Fault.LOST_REPLY);
