@@ -74,8 +74,10 @@ public final class RowStore extends RowSet implements AutoCloseable {
         liveScans++;
         filters.add(scan.filter);
         index.add(scan.filter);
-        scan.fill();
-        forEachHeld(scan, row -> row.scans++);
+        forEachCandidate(scan, (row, doubt) -> {
+            scan.take(Weights.ofRow(row.cells), doubt, 1);
+            row.scans++;
+        });
         rank(scan);
     }
 
@@ -211,23 +213,24 @@ public final class RowStore extends RowSet implements AutoCloseable {
     }
 
     /** The rows that may pass a scan's filter, each with why it is not sure to, or is of no use yet. */
-    void forEachCandidate(Scan scan, BiConsumer<@Nullable Object[], @Nullable Doubt> action) {
+    void forEachCandidate(Scan scan, BiConsumer<Held, @Nullable Doubt> action) {
         Frame frame = new Frame();
         Hits own = new Hits();
         boolean allComplete = incomplete.isEmpty();
-        Consumer<@Nullable Object[]> judge = row -> {
-            if (scan.filter.mayPass(row, frame, own)) {
-                Doubt lack = allComplete ? null : lackOf(row);
+        Consumer<Held> judge = row -> {
+            if (scan.filter.mayPass(row.cells, frame, own)) {
+                Doubt lack = allComplete ? null : lackOf(row.cells);
                 action.accept(row, lack == null ? own.doubt(scan.filter.slot()) : lack);
             }
         };
-        if (liveScans < SCANS_FOR_LOOKUPS || !lookups.forEachCandidate(scan.spec, judge)) {
-            rows.forEach(row -> judge.accept(row.cells));
+        if (liveScans < SCANS_FOR_LOOKUPS
+                || !lookups.forEachCandidate(scan.spec, row -> judge.accept(Objects.requireNonNull(find(row))))) {
+            rows.forEach(judge);
         }
     }
 
     private void forEachHeld(Scan scan, Consumer<Held> action) {
-        forEachCandidate(scan, (row, doubt) -> action.accept(Objects.requireNonNull(find(row))));
+        forEachCandidate(scan, (row, doubt) -> action.accept(row));
     }
 
     /** Gives a row to the scans that the hits name. */

@@ -43,10 +43,9 @@ public final class Scan extends Node {
         return doubt == null;
     }
 
+    /** Its store has counted its rows, when it became live. */
     @Override
-    void fill() {
-        store.forEachCandidate(this, (row, doubt) -> take(Weights.ofRow(row), doubt, 1));
-    }
+    void fill() {}
 
     /** Its store has filled its round. */
     @Override
@@ -56,7 +55,7 @@ public final class Scan extends Node {
     void forEachRow(Consumer<@Nullable Object[]> rows) {
         store.forEachCandidate(this, (row, doubt) -> {
             if (doubt == null) {
-                rows.accept(row);
+                rows.accept(row.cells);
             }
         });
     }
