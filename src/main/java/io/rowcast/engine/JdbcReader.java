@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -83,11 +84,25 @@ public final class JdbcReader {
      *     malformed or too large, or the binds do not correspond to it
      */
     public void checkUntrusted(Query query, Collection<Table> readable) throws SQLException {
+        checkUntrusted(query, readable, null);
+    }
+
+    /**
+     * As {@link #checkUntrusted(Query, Collection)}, for a query that is to be registered as this caller. One with a role may
+     * read tables under row security; one without is refused them with {@code ACCESS_DENIED}.
+     */
+    public void checkUntrusted(Query query, Collection<Table> readable, @Nullable Caller caller) throws SQLException {
         Analyzer analyzer = catalog.analyzer();
-        session.checkUntrusted(
+        Optional<QualifiedName> secured = session.checkUntrusted(
                 new WindowedQuery(untrustedStatement(query.sql()), catalog.dialect(), analyzer.syntax()).plainSql(),
                 readable.stream().map(table -> table.definition().name()).collect(Collectors.toSet()),
                 analyzer.syntax());
+        if (secured.isPresent() && (caller == null || caller.role() == null)) {
+            String cause = "the query reads " + secured.get() + ", which has row security";
+            throw caller == null
+                    ? ErrorCode.NOT_ALLOWED.exception(cause)
+                    : ErrorCode.ACCESS_DENIED.exception(cause + ", and the caller has no database role");
+        }
         query.bindsFor(analyzer.scan(query.sql()));
     }
 

@@ -7,6 +7,7 @@ import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -79,8 +80,13 @@ public interface ReadSession {
             Predicate<@Nullable String[]> rows)
             throws SQLException;
 
-    /** Refuses, without showing it to the database, a query that does more than read these tables. */
-    void checkUntrusted(List<Token> query, Set<QualifiedName> readable, SyntaxRules syntax) throws SQLException;
+    /**
+     * Refuses, without showing it to the database, a query that does more than read these tables.
+     *
+     * @return one that it reads and that has row security
+     */
+    Optional<QualifiedName> checkUntrusted(List<Token> query, Set<QualifiedName> readable, SyntaxRules syntax)
+            throws SQLException;
 
     /** The tables that have row security, on themselves or on a partition. */
     Set<QualifiedName> tablesWithRowSecurity() throws SQLException;

@@ -13,7 +13,7 @@ import org.springframework.util.unit.DataSize;
  *
  * @param enabled Whether the routes under /rowcast are served.
  * @param allowAnonymous Whether those routes serve a request that has no principal.
- * @param allowSql Whether a client may send SQL of its own, and so read all of the watched tables.
+ * @param allowSql Whether a client may send SQL of its own, and so read all that its caller may of the watched tables.
  * @param queries SQL by name, with :name placeholders for a client's parameters. In place of the SQL, a name may have
  *     the keys sql, retention and close-after.
  * @param maxSubscriptionsPerCaller Most subscriptions of one principal or, without one, of one remote address.

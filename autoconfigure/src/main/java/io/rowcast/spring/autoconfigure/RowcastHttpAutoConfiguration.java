@@ -5,6 +5,7 @@ import io.rowcast.spring.internal.http.HangUpValve;
 import io.rowcast.spring.internal.http.LiveQueryHandler;
 import io.rowcast.spring.internal.http.NamedQuery;
 import io.rowcast.spring.internal.http.NamedQueryCheck;
+import io.rowcast.spring.internal.http.Requesters;
 import io.rowcast.spring.internal.http.RouteSettings;
 import io.rowcast.spring.internal.http.StreamSettings;
 import io.rowcast.spring.internal.http.SubscriptionRoutes;
@@ -60,8 +61,8 @@ public final class RowcastHttpAutoConfiguration {
     }
 
     @Bean
-    LiveQueryHandler rowcastLiveQueryHandler(Feeds feeds, EventStreams streams) {
-        return new LiveQueryHandler(feeds, streams);
+    LiveQueryHandler rowcastLiveQueryHandler(Feeds feeds, EventStreams streams, Requesters requesters) {
+        return new LiveQueryHandler(feeds, streams, requesters);
     }
 
     @Bean
@@ -73,14 +74,15 @@ public final class RowcastHttpAutoConfiguration {
 
     @Bean
     @ConditionalOnBooleanProperty("rowcast.http.enabled")
-    SubscriptionRoutes rowcastSubscriptionRoutes(HttpProperties http, Feeds feeds, EventStreams streams) {
+    SubscriptionRoutes rowcastSubscriptionRoutes(
+            HttpProperties http, Feeds feeds, EventStreams streams, Requesters requesters) {
         RouteSettings settings = new RouteSettings(
                 http.allowAnonymous(),
                 http.allowSql(),
                 Math.toIntExact(http.maxRequestSize().toBytes()),
                 NamedQuery.read(http.queries()),
                 http.durable().settings());
-        return new SubscriptionRoutes(settings, feeds, streams);
+        return new SubscriptionRoutes(settings, feeds, streams, requesters);
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -94,6 +94,11 @@ final class DurableReader implements EventSource {
     }
 
     @Override
+    public synchronized byte[] farewell(String code, String message) {
+        return failureEvent(new SubscriptionFailure(id, code, message, position));
+    }
+
+    @Override
     public void leave(EventStream reader) {
         if (left.compareAndSet(false, true)) {
             onLeave.accept(this);

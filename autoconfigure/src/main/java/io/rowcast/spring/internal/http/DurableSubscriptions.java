@@ -49,7 +49,7 @@ final class DurableSubscriptions {
             throw taken(id);
         }
         String key = caller.scope() + id;
-        try (DurableFeed existing = feeds.findDurable(key)) {
+        try (DurableFeed existing = feeds.findDurable(key, caller.caller())) {
             return existing == null ? create(caller, key, requestBytes, opener) : opener.apply(key);
         } catch (RowcastException refusal) {
             throw refusal.code().equals("DUPLICATE_ID") ? taken(id) : refusal;
@@ -63,7 +63,12 @@ final class DurableSubscriptions {
 
     /** The caller closes the feed. */
     DurableFeed find(Requester caller, String id) {
-        DurableFeed feed = ID.matcher(id).matches() ? feeds.findDurable(caller.scope() + id) : null;
+        DurableFeed feed;
+        try {
+            feed = ID.matcher(id).matches() ? feeds.findDurable(caller.scope() + id, caller.caller()) : null;
+        } catch (RowcastException refusal) {
+            throw refusal.code().equals("DUPLICATE_ID") ? ofOtherCaller(id) : refusal;
+        }
         if (feed == null) {
             throw Problem.unknownSubscription();
         }
@@ -130,11 +135,20 @@ final class DurableSubscriptions {
         return new Problem(HttpStatus.TOO_MANY_REQUESTS, "LIMIT_EXCEEDED", detail);
     }
 
+    private static Problem ofOtherCaller(String id) {
+        return new Problem(
+                HttpStatus.FORBIDDEN,
+                "ACCESS_DENIED",
+                "your subscription " + Problem.quote(id)
+                        + " was made with another role or other settings than you have now. Delete it, and subscribe again");
+    }
+
     private static Problem taken(String id) {
         return new Problem(
                 HttpStatus.CONFLICT,
                 "DUPLICATE_ID",
                 "your subscription " + Problem.quote(id)
-                        + " has another query, other parameters or other options. Delete it first, or choose another id");
+                        + " has another query, other parameters or other options, or was made with another role or other"
+                        + " settings. Delete it first, or choose another id");
     }
 }

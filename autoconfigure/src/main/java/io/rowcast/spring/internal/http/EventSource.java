@@ -10,6 +10,9 @@ interface EventSource {
     /** The reader's next event. Null if nothing waits, or nothing more will come, in which case the stream is ended. */
     byte @Nullable [] next(EventStream stream);
 
+    /** A failure of one reader alone. Its event has no id and is not kept, so the next reader goes on as if it had not been. */
+    byte[] farewell(String code, String message);
+
     /** The stream has ended. It may say so more than once. */
     void leave(EventStream stream);
 

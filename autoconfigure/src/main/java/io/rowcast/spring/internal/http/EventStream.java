@@ -7,6 +7,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -29,7 +30,9 @@ final class EventStream {
     private final Executor writers;
     private final AtomicInteger wakeUps = new AtomicInteger();
     private final Unsent unsent;
+    private final @Nullable Instant expiry;
     private boolean unflushed;
+    private boolean saidFarewell;
 
     private volatile @Nullable EventSource subscription;
     private volatile @Nullable ServletChannel channel;
@@ -39,7 +42,9 @@ final class EventStream {
     /** The first one takes the headers along, so that the client knows at once that the stream is open. */
     private volatile boolean heartbeatDue = true;
 
-    EventStream(Executor writers, Path spillDirectory) {
+    /** @param expiry from when on it takes no further event, or null */
+    EventStream(Executor writers, Path spillDirectory, @Nullable Instant expiry) {
+        this.expiry = expiry;
         this.unsent = new Unsent(spillDirectory);
         this.writers = writers;
     }
@@ -101,6 +106,10 @@ final class EventStream {
         return lastWrite;
     }
 
+    boolean hasExpired() {
+        return expiry != null && !Instant.now().isBefore(expiry);
+    }
+
     boolean isSocketFull() {
         ServletChannel open = channel;
         return open != null && open.isFull();
@@ -156,6 +165,15 @@ final class EventStream {
     }
 
     private boolean refill(EventSource source) {
+        if (saidFarewell) {
+            ending = true;
+            return false;
+        }
+        if (hasExpired()) {
+            saidFarewell = true;
+            unsent.set(source.farewell("UNAUTHENTICATED", "the login has expired; reconnect with a new one"));
+            return true;
+        }
         byte[] event = source.next(this);
         if (event == null && !heartbeatDue) {
             return false;

@@ -20,6 +20,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.apache.commons.logging.Log;
@@ -29,7 +30,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Opens subscriptions and their streams, and ends those that are idle or stalled. It has no thread until it is used. */
+/** Opens subscriptions and their streams, and ends those that are idle, stalled or expired. It has no thread until it is used. */
 public final class EventStreams implements SmartLifecycle, AutoCloseable {
 
     /** Stops before the web server's graceful shutdown, which would wait for the streams. */
@@ -41,6 +42,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
 
     private final StreamSettings settings;
     private final ToIntFunction<String> storedInScope;
+    private final Predicate<Feed> hasSameRules;
     private final Supplier<JsonMapper> objects;
     private final Threads threads;
     private final Admissions admissions;
@@ -57,6 +59,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
 
     public EventStreams(StreamSettings settings, Feeds feeds, Supplier<JsonMapper> objects, Threads threads) {
         this.storedInScope = feeds::countDurable;
+        this.hasSameRules = feeds::hasSameRules;
         this.settings = settings;
         this.objects = objects;
         this.admissions = new Admissions(
@@ -103,7 +106,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
             throw e;
         }
         String key = caller.scope() + id;
-        EventStream stream = new EventStream(writers, settings.spillDirectory());
+        EventStream stream = streamFor(caller);
         DurableReader reader = new DurableReader(id, feed, stream, objects.get(), gone -> {
             durableReaders.remove(key, gone);
             admissions.releaseStream();
@@ -126,28 +129,32 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     }
 
     /** Answers with the events of a subscription from {@link #find}. */
-    void read(HttpSubscription subscription, HttpServletRequest request, HttpServletResponse response)
+    void read(Requester caller, HttpSubscription subscription, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
         if (answeredHead(request, response)) {
             return;
         }
-        EventStream stream = new EventStream(writers, settings.spillDirectory());
+        EventStream stream = streamFor(caller);
         Supplier<Feed> feeds = Objects.requireNonNull(subscription.origin().feeds());
-        if (!subscription.resume(stream, lastEventId(request), null) && !subscription.restart(stream, feeds.get())) {
+        if (!goOn(subscription, stream, lastEventId(request), feeds)) {
             throw Problem.unknownSubscription();
         }
         stream.open(request, response);
     }
 
     /** Answers with the events of a query, from a subscription that an equal request made, or else from a new one. */
-    void follow(Origin origin, Supplier<Feed> feeds, HttpServletRequest request, HttpServletResponse response)
+    void follow(
+            Requester caller,
+            Origin origin,
+            Supplier<Feed> feeds,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException {
         if (answeredHead(request, response)) {
             return;
         }
-        Requester caller = Requester.of(request);
         String lastEventId = lastEventId(request);
-        EventStream stream = new EventStream(writers, settings.spillDirectory());
+        EventStream stream = streamFor(caller);
         if (lastEventId == null || !rejoin(stream, caller, origin, feeds, lastEventId)) {
             admit(caller, origin, feeds, subscription -> subscription.start(stream, lastEventId != null));
         }
@@ -187,6 +194,17 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
         return PHASE;
     }
 
+    private EventStream streamFor(Requester caller) {
+        return new EventStream(writers, settings.spillDirectory(), caller.expiry());
+    }
+
+    /** What was kept under other rules is not replayed. False if the subscription has ended. */
+    private boolean goOn(
+            HttpSubscription subscription, EventStream stream, @Nullable String lastEventId, Supplier<Feed> feeds) {
+        return (hasSameRules.test(subscription.feed()) && subscription.resume(stream, lastEventId, null))
+                || subscription.restart(stream, feeds.get());
+    }
+
     private boolean rejoin(
             EventStream stream, Requester caller, Origin origin, Supplier<Feed> feeds, String lastEventId) {
         HttpSubscription earlier = admissions.find(caller, Incarnation.subscriptionOf(lastEventId));
@@ -194,11 +212,12 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
             return false;
         }
         if (origin.feeds() != null) {
-            return earlier.resume(stream, lastEventId, null) || earlier.restart(stream, feeds.get());
+            return goOn(earlier, stream, lastEventId, feeds);
         }
+        boolean sameRules = hasSameRules.test(earlier.feed());
         // A controller may answer the same request with another query, which shows only once that is translated.
         Feed candidate = feeds.get();
-        if (earlier.resume(stream, lastEventId, candidate)) {
+        if (sameRules && earlier.resume(stream, lastEventId, candidate)) {
             candidate.close();
             return true;
         }
@@ -264,8 +283,11 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     private void check(EventStream reader) {
         boolean full = reader.isSocketFull();
         long quiet = System.nanoTime() - reader.lastWrite();
-        if (full && quiet >= settings.stallTimeout().toNanos()) {
+        boolean expired = reader.hasExpired();
+        if (full && (expired || quiet >= settings.stallTimeout().toNanos())) {
             reader.end();
+        } else if (expired) {
+            reader.wake();
         } else if (!full && quiet >= settings.heartbeatInterval().toNanos()) {
             reader.heartbeat();
         }

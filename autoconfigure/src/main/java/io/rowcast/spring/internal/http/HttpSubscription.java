@@ -147,6 +147,11 @@ final class HttpSubscription implements EventSource {
     }
 
     @Override
+    public synchronized byte[] farewell(String code, String message) {
+        return incarnation.farewell(code, message);
+    }
+
+    @Override
     public synchronized void leave(EventStream stream) {
         if (reader == stream) {
             idleSince = System.nanoTime();

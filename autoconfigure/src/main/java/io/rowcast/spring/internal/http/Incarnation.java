@@ -74,11 +74,12 @@ final class Incarnation {
         owesReset = !feed.hasSnapshot();
     }
 
-    /** Takes over the mapper of another feed, if that follows the same query. */
+    /** Takes over the mapper of another feed, if that follows the same query for the same caller. */
     boolean adopt(Feed other) {
         boolean same = feed.sql().equals(other.sql())
+                && feed.options().audience().equals(other.options().audience())
                 && feed.hasSnapshot() == other.hasSnapshot()
-                && feed.eviction().equals(other.eviction())
+                && feed.options().eviction().equals(other.options().eviction())
                 && Objects.deepEquals(feed.binds().toArray(), other.binds().toArray());
         if (same) {
             json.mapWith(other.mapper());
@@ -140,6 +141,11 @@ final class Incarnation {
         } catch (RuntimeException | StackOverflowError e) {
             return breakOff(e);
         }
+    }
+
+    byte[] farewell(String code, String message) {
+        SubscriptionFailure failure = new SubscriptionFailure(subscription, code, message, position);
+        return EventSource.event("event: failure\n", BatchJson.failure(subscription, failure));
     }
 
     void forget() {

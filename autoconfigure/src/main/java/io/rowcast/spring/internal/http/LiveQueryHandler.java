@@ -26,8 +26,10 @@ public final class LiveQueryHandler implements AsyncHandlerMethodReturnValueHand
 
     private final Feeds feeds;
     private final EventStreams streams;
+    private final Requesters requesters;
 
-    public LiveQueryHandler(Feeds feeds, EventStreams streams) {
+    public LiveQueryHandler(Feeds feeds, EventStreams streams, Requesters requesters) {
+        this.requesters = requesters;
         this.feeds = feeds;
         this.streams = streams;
     }
@@ -66,7 +68,8 @@ public final class LiveQueryHandler implements AsyncHandlerMethodReturnValueHand
                                 + " Leave out durable(id), or POST to /rowcast/subscriptions",
                         null);
             }
-            streams.follow(new Origin(same, null, 0), () -> feeds.open(query), request, response);
+            streams.follow(
+                    requesters.of(request), new Origin(same, null, 0), () -> feeds.open(query), request, response);
         } catch (RowcastException refusal) {
             Problem.of(refusal).send(request, response);
         } catch (Problem problem) {

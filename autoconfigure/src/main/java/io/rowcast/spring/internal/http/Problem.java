@@ -29,6 +29,7 @@ final class Problem extends RuntimeException {
 
     static Problem of(RowcastException refusal) {
         HttpStatus status = switch (refusal.code()) {
+            case "ACCESS_DENIED", "ROW_SECURITY" -> HttpStatus.FORBIDDEN;
             case "LIMIT_EXCEEDED" -> HttpStatus.CONTENT_TOO_LARGE;
             case "UNAVAILABLE", "TIMEOUT", "READ_TIMEOUT", "INTERRUPTED" -> HttpStatus.SERVICE_UNAVAILABLE;
             default -> HttpStatus.BAD_REQUEST;
@@ -41,6 +42,10 @@ final class Problem extends RuntimeException {
 
     static Problem invalid(String detail) {
         return new Problem(HttpStatus.BAD_REQUEST, "INVALID_REQUEST", detail);
+    }
+
+    static Problem unauthenticated(String detail) {
+        return new Problem(HttpStatus.UNAUTHORIZED, "UNAUTHENTICATED", detail);
     }
 
     static Problem unavailable(String detail) {

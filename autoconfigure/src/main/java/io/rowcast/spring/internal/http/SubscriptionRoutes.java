@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.http;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.Subscription;
@@ -44,9 +45,11 @@ public class SubscriptionRoutes {
     private final RouteSettings settings;
     private final Feeds feeds;
     private final EventStreams streams;
+    private final Requesters requesters;
     private final DurableSubscriptions durables;
 
-    public SubscriptionRoutes(RouteSettings settings, Feeds feeds, EventStreams streams) {
+    public SubscriptionRoutes(RouteSettings settings, Feeds feeds, EventStreams streams, Requesters requesters) {
+        this.requesters = requesters;
         this.settings = settings;
         this.feeds = feeds;
         this.streams = streams;
@@ -56,12 +59,12 @@ public class SubscriptionRoutes {
     @GetMapping("/live/{query}")
     void live(@PathVariable("query") String name, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        authenticate(request);
+        Requester caller = authenticate(request);
         Map<String, @Nullable Object> params = parameters(request);
-        Asked asked = named(name, params, Options.DEFAULTS.withSnapshot(true));
+        Asked asked = named(name, params, Options.DEFAULTS.as(caller.caller()).withSnapshot(true));
         Supplier<Feed> query = () -> asked.open(feeds);
         int size = Objects.requireNonNullElse(request.getQueryString(), "").length();
-        streams.follow(new Origin(List.of(name, params), query, size), query, request, response);
+        streams.follow(caller, new Origin(List.of(name, params), query, size), query, request, response);
     }
 
     @PostMapping("/subscriptions")
@@ -73,7 +76,7 @@ public class SubscriptionRoutes {
             throw Problem.invalid(
                     durable ? "a durable subscription needs an 'id'" : "only a durable subscription takes an 'id'");
         }
-        Asked asked = query(body);
+        Asked asked = query(body, caller.caller());
         if (!durable) {
             HttpSubscription made = streams.create(caller, () -> asked.open(feeds), body.size());
             describe(HttpStatus.CREATED, made.id(), made.feed(), made.columnNames(), request, response);
@@ -101,7 +104,9 @@ public class SubscriptionRoutes {
                     .writeStringProperty("reason", feed.reason())
                     .writeArrayPropertyStart("columns");
             columns.forEach(out::writeString);
-            out.writeEndArray().writeEndObject();
+            out.writeEndArray()
+                    .writeBooleanProperty("ruleFolded", feed.isRuleFolded())
+                    .writeEndObject();
         });
         response.setStatus(status.value());
         response.setHeader(HttpHeaders.LOCATION, request.getRequestURI() + "/" + id);
@@ -118,7 +123,7 @@ public class SubscriptionRoutes {
         if (sessionBound == null) {
             durables.read(caller, id, request, response);
         } else {
-            streams.read(sessionBound, request, response);
+            streams.read(caller, sessionBound, request, response);
         }
     }
 
@@ -167,12 +172,9 @@ public class SubscriptionRoutes {
     }
 
     private Requester authenticate(HttpServletRequest request) {
-        Requester caller = Requester.of(request);
+        Requester caller = requesters.of(request);
         if (caller.name() == null && !settings.allowAnonymous()) {
-            throw new Problem(
-                    HttpStatus.UNAUTHORIZED,
-                    "UNAUTHENTICATED",
-                    "the request has no principal, and rowcast.http.allow-anonymous is false");
+            throw Problem.unauthenticated("the request has no principal, and rowcast.http.allow-anonymous is false");
         }
         return caller;
     }
@@ -182,11 +184,12 @@ public class SubscriptionRoutes {
                 .wholeNumber("sequence");
     }
 
-    private Asked query(JsonBody body) {
+    private Asked query(JsonBody body, Caller caller) {
         if (body.has("query") == body.has("sql")) {
             throw Problem.invalid("the body must have either 'query' or 'sql'");
         }
         Options options = Options.DEFAULTS
+                .as(caller)
                 .withSnapshot(body.flag("snapshot", true))
                 .with(new Eviction(body.duration("retention"), body.duration("closeAfter")));
         if (body.has("query")) {

@@ -3,8 +3,9 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Column;
 import io.rowcast.spring.Subscription;
-import io.rowcast.spring.internal.definition.Eviction;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.read.Rules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,10 @@ public interface Feed extends Subscription {
     /** Whether its first batch begins a snapshot. */
     boolean hasSnapshot();
 
-    Eviction eviction();
+    Options options();
+
+    /** Whether the rules under which it was opened give its caller what these do. */
+    boolean wasOpenedUnder(Rules rules);
 
     /** Removes the oldest entry. Null if there is none. It may read the disk, but waits for nothing else. */
     Backlog.@Nullable Entry poll();

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
@@ -37,9 +38,15 @@ public interface Feeds {
     /** As {@link #openDurableNamed}, for SQL from a client. */
     DurableFeed openDurableUntrusted(String id, Query query, Options options);
 
-    /** A client's durable subscription, also from before a restart. Null if there is none. Refused under row security. */
+    /** Asks the database whether the feed's caller may still read just what it could when the feed was opened. */
+    boolean hasSameRules(Feed feed);
+
+    /**
+     * A client's durable subscription, also from before a restart. Null if there is none. It is authorised again, and refused
+     * with {@code DUPLICATE_ID} if it reads as another caller.
+     */
     @Nullable
-    DurableFeed findDurable(String id);
+    DurableFeed findDurable(String id, Caller caller);
 
     /** Deletes a client's durable subscription, whatever has become of its tables. False if there is none. */
     boolean deleteDurable(String id);

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.Caller;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.definition.Options;
@@ -54,7 +55,7 @@ public final class LiveFeeds implements Feeds {
         Run run = hub.run();
         Deadline deadline = run.deadline();
         // First, so that no message of the planner tells a stranger about other tables.
-        run.checkUntrusted(query, deadline);
+        run.checkUntrusted(query, options.caller(), deadline);
         return open(run, plan(run, query, options, deadline), RowMapper.UNMAPPED, deadline);
     }
 
@@ -68,16 +69,25 @@ public final class LiveFeeds implements Feeds {
     public DurableFeed openDurableUntrusted(String id, Query query, Options options) {
         Durables durables = hub.durables();
         Deadline deadline = durables.run().deadline();
-        durables.run().checkUntrusted(query, deadline);
+        durables.run().checkUntrusted(query, options.caller(), deadline);
         return openDurable(durables, id, query, options, deadline);
     }
 
     @Override
-    public @Nullable DurableFeed findDurable(String id) {
+    public boolean hasSameRules(Feed feed) {
+        Run run = hub.run();
+        return feed.wasOpenedUnder(run.database().rules().read(run.deadline()));
+    }
+
+    @Override
+    public @Nullable DurableFeed findDurable(String id, Caller caller) {
         Durables durables = hub.durables();
         Member member = ofClient(durables, id);
         if (member == null) {
             return null;
+        }
+        if (!caller.equals(member.terms().options().caller())) {
+            throw Admissions.duplicate(id);
         }
         Run run = durables.run();
         Plan plan = run.plan(member);
@@ -119,12 +129,6 @@ public final class LiveFeeds implements Feeds {
     private static Feed open(Run run, Plan plan, RowMapper mapper, Deadline deadline) {
         PulledLane lane = run.register(plan, deadline, request -> run.delivery().pull(plan.id(), request));
         run.awaitStart(plan, lane, deadline);
-        return new PulledSubscription(
-                plan.query().query(),
-                plan.description().columns(),
-                mapper,
-                plan.hasSnapshot(),
-                plan.options().eviction(),
-                lane);
+        return new PulledSubscription(plan.query().query(), plan.description(), mapper, plan.options(), lane);
     }
 }

@@ -5,16 +5,33 @@ import io.rowcast.Tier;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.Query;
-import io.rowcast.spring.internal.definition.Eviction;
+import io.rowcast.engine.QueryDescription;
+import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.PulledLane;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.read.Rules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A feed. It ends when Rowcast stops, since its client can come back by itself. */
-record PulledSubscription(
-        Query query, List<Column> columns, RowMapper mapper, boolean hasSnapshot, Eviction eviction, PulledLane lane)
+record PulledSubscription(Query query, QueryDescription description, RowMapper mapper, Options options, PulledLane lane)
         implements Feed {
+
+    @Override
+    public List<Column> columns() {
+        return description.columns();
+    }
+
+    @Override
+    public boolean hasSnapshot() {
+        return description.hasSnapshot();
+    }
+
+    @Override
+    public boolean wasOpenedUnder(Rules rules) {
+        return description.isCurrent(rules.access())
+                && OwnReads.objection(options.audience(), description.tables(), rules) == null;
+    }
 
     @Override
     public String id() {

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
 import io.rowcast.engine.Query;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** The steps by which a subscription begins, between one start and one stop. Thread-safe. */
 record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Table> watched) {
@@ -67,9 +69,9 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
         return new Run(planner, delivery, database, tables);
     }
 
-    void checkUntrusted(Query query, Deadline deadline) {
+    void checkUntrusted(Query query, @Nullable Caller caller, Deadline deadline) {
         database.questions().ask(deadline, reader -> {
-            reader.checkUntrusted(query, watched);
+            reader.checkUntrusted(query, watched, caller);
             return true;
         });
     }

@@ -7,8 +7,8 @@ import org.junit.jupiter.api.Test;
 
 class AdmissionsTest {
 
-    private static final Requester ANN = new Requester("ann", "127.0.0.1");
-    private static final Requester BOB = new Requester("bob", "127.0.0.1");
+    private static final Requester ANN = new Requester("ann", "127.0.0.1", Requester.NOBODY, null);
+    private static final Requester BOB = new Requester("bob", "127.0.0.1", Requester.NOBODY, null);
     private static final Origin LARGE = new Origin(null, null, 1024 + 5000);
 
     private final Admissions admissions = new Admissions(100, 100, 10_000);

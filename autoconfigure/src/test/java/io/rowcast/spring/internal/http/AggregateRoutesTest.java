@@ -9,13 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.listeners.SettableClock;
 import java.net.http.HttpResponse;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Aggregates and windows over HTTP. */
 class AggregateRoutesTest {
@@ -95,12 +95,21 @@ class AggregateRoutesTest {
             assertThat(events.rows()).containsExactly(Client.json("{\"id\": 1, \"id_2\": 7}"));
         }
 
-        for (String table : List.of("secret", "guarded")) {
-            HttpResponse<String> refused =
-                    user.post(SUBSCRIPTIONS, join.formatted(table).replace("b.shelf", "b.id"));
-            assertThat(refused.statusCode()).as(refused.body()).isEqualTo(400);
-        }
-        assertThat(user.refused("/rowcast/live/behind").body()).contains("row security");
+        String byId = join.replace("b.shelf", "b.id");
+        assertProblem(user.post(SUBSCRIPTIONS, byId.formatted("secret")), 400, "secret");
+        assertProblem(user.post(SUBSCRIPTIONS, byId.formatted("guarded")), 403, "row security");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{\"query\": \"guarded\"}",
+                "{\"query\": \"behind\"}",
+                "{\"sql\": \"select count(*) from unguarded\"}",
+                "{\"sql\": \"select id from tumble(guarded, at, '1 DAY')\"}"
+            })
+    void rowSecurityRefusesACallerWithoutARole(String body) {
+        assertProblem(user.post(SUBSCRIPTIONS, body), 403, "row security");
     }
 
     @Test
@@ -152,9 +161,6 @@ class AggregateRoutesTest {
             {"query": "minutes", "closeAfter": "9223372036854775807d"} | 'closeAfter' must be
             {"query": "minutes", "retention": "7d"}                   | 'retention' is set by the server
             {"query": "visits", "retention": "7d"}                    | retention
-            {"query": "guarded"}                                      | row security
-            {"sql": "select count(*) from unguarded"}                 | row security
-            {"sql": "select id from tumble(guarded, at, '1 DAY')"}    | row security
             {"sql": "select count(*) from secrets"}                   | secret
             {"sql": "select count(*) from tumble(secret, id, '1 DAY')"} | secret
             """)

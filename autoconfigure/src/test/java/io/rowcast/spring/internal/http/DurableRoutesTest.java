@@ -206,9 +206,9 @@ class DurableRoutesTest {
         user.subscribe("{\"id\": \"mine\", \"durable\": true, \"sql\": \"select id from diary\"}");
         database.execute("alter table diary enable row level security");
         try {
-            assertProblem(user.refused(EVENTS), 400, "row");
+            assertProblem(user.refused(EVENTS), 403, "row");
             restartAround("select 1");
-            assertProblem(user.refused(EVENTS), 400, "row");
+            assertProblem(user.refused(EVENTS), 403, "row");
             assertThat(user.delete("mine").statusCode()).isEqualTo(204);
         } finally {
             database.execute("alter table diary disable row level security");

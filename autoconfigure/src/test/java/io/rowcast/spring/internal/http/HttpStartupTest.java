@@ -4,6 +4,7 @@ import static io.rowcast.spring.internal.http.Client.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.rowcast.spring.autoconfigure.RowcastCallersAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastHttpAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
@@ -26,7 +27,9 @@ class HttpStartupTest {
 
     private final WebApplicationContextRunner runner = new WebApplicationContextRunner()
             .withConfiguration(AutoConfigurations.of(
-                    RowcastSubscribersAutoConfiguration.class, RowcastHttpAutoConfiguration.class))
+                    RowcastSubscribersAutoConfiguration.class,
+                    RowcastCallersAutoConfiguration.class,
+                    RowcastHttpAutoConfiguration.class))
             .withPropertyValues("rowcast.http.enabled=true");
 
     @ParameterizedTest
@@ -49,6 +52,17 @@ class HttpStartupTest {
     void badSettingIsNamed(String property, String value) {
         runner.withPropertyValues("rowcast.http." + property + "=" + value)
                 .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining(property));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "role=none, rowcast.security.role",
+        "settings.user_id=sub, needs a name with a dot",
+        "settings[app.user_id]=, app.user_id must name a claim"
+    })
+    void badSecuritySettingIsNamed(String property, String cause) {
+        runner.withPropertyValues("rowcast.security." + property)
+                .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining(cause));
     }
 
     @Test

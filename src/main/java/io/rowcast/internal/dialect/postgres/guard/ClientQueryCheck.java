@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -57,14 +58,13 @@ public final class ClientQueryCheck {
         this.readable = readable;
     }
 
-    /** The connection must have the search path under which the query will run. */
-    public static void run(Connection connection, SyntaxRules syntax, List<Token> query, Set<QualifiedName> readable)
+    /** The connection must have the search path under which the query will run. Returns a table with row security. */
+    public static Optional<QualifiedName> run(
+            Connection connection, SyntaxRules syntax, List<Token> query, Set<QualifiedName> readable)
             throws SQLException {
         ClientQueryCheck check = new ClientQueryCheck(connection, syntax, readable);
         check.check(MentionFinder.in(query));
-        if (check.secured != null) {
-            throw ErrorCode.NOT_ALLOWED.exception("the query reads " + check.secured + ", which has row security");
-        }
+        return Optional.ofNullable(check.secured);
     }
 
     private void check(Mentions mentions) throws SQLException {

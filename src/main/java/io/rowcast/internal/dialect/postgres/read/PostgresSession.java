@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -130,11 +131,9 @@ final class PostgresSession implements ReadSession {
     }
 
     @Override
-    public void checkUntrusted(List<Token> query, Set<QualifiedName> readable, SyntaxRules syntax) throws SQLException {
-        transactions.run(false, () -> {
-            ClientQueryCheck.run(transactions.connection(), syntax, query, readable);
-            return true;
-        });
+    public Optional<QualifiedName> checkUntrusted(List<Token> query, Set<QualifiedName> readable, SyntaxRules syntax)
+            throws SQLException {
+        return transactions.run(false, () -> ClientQueryCheck.run(transactions.connection(), syntax, query, readable));
     }
 
     private View begin() throws SQLException {
