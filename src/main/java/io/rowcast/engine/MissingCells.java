@@ -6,9 +6,12 @@ import io.rowcast.internal.retain.IncompleteRows;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,9 @@ final class MissingCells extends Demand {
     private final SharedRows rows;
     private final IncompleteRows incomplete;
     private final Deque<Debt> debts = new ArrayDeque<>(0);
+    /** By the version of a row: the scans whose callers the database has not shown it. An entry goes with its row. */
+    private final Map<Object, Set<SharedScan>> hiddenFrom = new WeakHashMap<>(0);
+
     private long lastSerialOwed;
     private @Nullable KeyRead installed;
 
@@ -63,12 +69,42 @@ final class MissingCells extends Demand {
                 @Nullable Object[] cells = read.found.get(key);
                 if (cells != null) {
                     rows.store.complete(key, cells);
-                } else if (read.scan == null || read.scan.users.contains(read.reader)) {
+                } else if (!explainsAbsence(read, key)) {
                     return false;
                 }
             }
         }
         return true;
+    }
+
+    /** A caller may have lost sight of a row since, or the missing cell may be what hides it. */
+    private boolean explainsAbsence(KeyRead read, RowKey key) {
+        SharedScan scan = read.scan;
+        if (scan == null) {
+            return false;
+        }
+        Object version = rows.store.versionOf(key);
+        if (!scan.users.contains(read.reader) || !version.equals(read.versions.get(key))) {
+            return true;
+        }
+        if (rows.store.surelyWants(scan.scan, key)) {
+            return false;
+        }
+        Set<SharedScan> blind = hiddenFrom.computeIfAbsent(version, first -> new HashSet<>());
+        blind.add(scan);
+        if (rows.scansWanting(key).allMatch(blind::contains)) {
+            rows.store.discard(key);
+        }
+        return true;
+    }
+
+    /** One that has not been tried, if there is any. */
+    private SharedScan scanToAskFor(RowKey key) {
+        Set<SharedScan> blind = hiddenFrom.getOrDefault(rows.store.versionOf(key), Set.of());
+        return rows.scansWanting(key)
+                .filter(scan -> !blind.contains(scan))
+                .findFirst()
+                .orElseGet(() -> rows.scansWanting(key).findFirst().orElseThrow());
     }
 
     @Override
@@ -97,7 +133,8 @@ final class MissingCells extends Demand {
         /** For callers' rows: a scan that wants them all, and whose caller reads them. It may lose sight of them meanwhile. */
         final @Nullable SharedScan scan;
 
-        final @Nullable RetainedResult reader;
+        final @Nullable RetainedPart reader;
+        final Map<RowKey, Object> versions = new HashMap<>();
         final long lastSerial = incomplete.lastSerial();
         final Map<RowKey, @Nullable Object[]> found = new HashMap<>();
 
@@ -111,13 +148,14 @@ final class MissingCells extends Demand {
         KeyRead() {
             super(MissingCells.this);
             List<RowKey> oldest = incomplete.oldest(MAX_KEYS_IN_A_READ);
-            SharedScan wanting = rows.realm.isEmpty() ? null : rows.scanWanting(oldest.get(0));
+            SharedScan wanting = rows.realm.isEmpty() ? null : scanToAskFor(oldest.get(0));
             this.scan = wanting;
             this.reader = wanting == null ? null : wanting.users.iterator().next();
             this.keys = oldest.stream()
                     .filter(row -> wanting == null || rows.store.mayWant(wanting.scan, row))
                     .toList();
-            readAs(reader == null ? null : reader.viewer(), () -> false);
+            keys.forEach(row -> versions.put(row, rows.store.versionOf(row)));
+            readAs(reader == null ? null : reader.result.viewer(), () -> false);
         }
 
         @Override

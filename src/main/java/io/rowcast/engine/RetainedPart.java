@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * the dataflow once they are all live.
  */
 final class RetainedPart {
-    private final RetainedResult result;
+    final RetainedResult result;
+
     private final Query query;
     private final RetainedQuery compiled;
     private final List<ScanSpec> specs;
@@ -116,7 +117,7 @@ final class RetainedPart {
             SharedScan shared = claimed.get(i);
             shared.activateIfCovered();
             if (shared.needsRead()) {
-                return loads.admit(result) ? new ScanRead(result, query, shared, i) : null;
+                return loads.admit(result) ? new ScanRead(this, query, shared, i) : null;
             }
         }
         return null;
@@ -154,12 +155,12 @@ final class RetainedPart {
         setDurable(false);
         List<SharedScan> former = claimed;
         claimed = List.of();
-        former.forEach(shared -> shared.leave(result));
+        former.forEach(shared -> shared.leave(this));
     }
 
     private void claimIn(List<SharedRows> stores) {
         claimed = IntStream.range(0, specs.size())
-                .mapToObj(i -> stores.get(i).claim(specs.get(i), result))
+                .mapToObj(i -> stores.get(i).claim(specs.get(i), this))
                 .toList();
     }
 }

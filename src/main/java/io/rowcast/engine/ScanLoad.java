@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ScanLoad {
     final LoadedRows rows;
-    final RetainedResult reader;
+    final RetainedPart reader;
 
     private final SharedScan shared;
     private final Retention retention;
@@ -22,10 +22,10 @@ final class ScanLoad {
     /** Whether a change could not be judged, contradicted the read or found no room. */
     private boolean spoiled;
 
-    ScanLoad(SharedScan shared, RetainedResult reader) {
+    ScanLoad(SharedScan shared, RetainedPart reader) {
         this.shared = shared;
         this.reader = reader;
-        this.retention = reader.reads.retention();
+        this.retention = reader.result.reads.retention();
         this.rows = new LoadedRows(shared.spec, shared.rows.columns, retention.loads().own);
         this.held = retention.newQueue();
         shared.load = this;

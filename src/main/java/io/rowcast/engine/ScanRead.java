@@ -18,16 +18,16 @@ final class ScanRead extends FencedRead {
     private volatile boolean foundNoRoom;
 
     /** @param number its place among the plan's scans */
-    ScanRead(RetainedResult result, Query query, SharedScan shared, int number) {
-        super(result);
+    ScanRead(RetainedPart part, Query query, SharedScan shared, int number) {
+        super(part.result);
+        this.result = part.result;
         readAs(result.viewer(), shared.spec::passesNothing);
         this.query = query;
-        this.result = result;
         this.number = number;
         this.shared = shared;
         this.rows = shared.rows;
         this.startedAlone = reads.retention().loads().isEmpty();
-        this.load = new ScanLoad(shared, result);
+        this.load = new ScanLoad(shared, part);
     }
 
     @Override
@@ -85,8 +85,8 @@ final class ScanRead extends FencedRead {
             super.failed(code, message, publisher);
         } else if (!foundNoRoom || !reads.retention().loads().thinOut(startedAlone)) {
             // Each of the others would read as much to find the same.
-            List.copyOf(shared.users).stream()
-                    .filter(user -> shared.users.contains(user) && (foundNoRoom || user.quota() <= result.quota()))
+            shared.results().stream()
+                    .filter(user -> shared.results().contains(user) && (foundNoRoom || user.quota() <= result.quota()))
                     .forEach(user -> user.retire(foundNoRoom, false, publisher));
         }
     }

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A store of a table's rows, with its scans and its reads. */
@@ -65,19 +66,16 @@ final class SharedRows {
         return scans.containsKey(spec.rows());
     }
 
-    /** Of a row that it holds. */
-    SharedScan scanWanting(RowKey key) {
-        return scans.values().stream()
-                .filter(shared -> store.mayWant(shared.scan, key))
-                .findFirst()
-                .orElseThrow();
+    /** Those that may want a row that it holds. */
+    Stream<SharedScan> scansWanting(RowKey key) {
+        return scans.values().stream().filter(shared -> store.mayWant(shared.scan, key));
     }
 
     boolean isUnused() {
         return scans.isEmpty();
     }
 
-    SharedScan claim(ScanSpec spec, RetainedResult user) {
+    SharedScan claim(ScanSpec spec, RetainedPart user) {
         SharedScan shared = scans.computeIfAbsent(spec.rows(), same -> new SharedScan(this, spec));
         shared.users.add(user);
         return shared;
@@ -95,7 +93,7 @@ final class SharedRows {
 
     List<RetainedResult> users() {
         return scans.values().stream()
-                .flatMap(shared -> shared.users.stream())
+                .flatMap(shared -> shared.results().stream())
                 .distinct()
                 .toList();
     }

@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A scan, and the results that use it. */
+/** A scan, and the queries that use it. Several may be of one result, and come and go on their own. */
 final class SharedScan {
     final SharedRows rows;
     final ScanSpec spec;
     final Scan scan;
-    final Set<RetainedResult> users = new LinkedHashSet<>();
+    final Set<RetainedPart> users = new LinkedHashSet<>();
 
     /** Null unless it is being read, or waits for the changes to catch up with its read. */
     @Nullable
@@ -55,7 +55,11 @@ final class SharedScan {
 
     /** It has become live, or its load has come to nothing. */
     void tellUsers() {
-        List.copyOf(users).forEach(RetainedResult::proceed);
+        results().forEach(RetainedResult::proceed);
+    }
+
+    List<RetainedResult> results() {
+        return users.stream().map(user -> user.result).distinct().toList();
     }
 
     /** One more durable result relies on it, which is live, or with -1 one fewer. */
@@ -65,13 +69,13 @@ final class SharedScan {
         rows.saved.countUser(change);
     }
 
-    void leave(RetainedResult user) {
+    void leave(RetainedPart user) {
         if (users.remove(user) && users.isEmpty()) {
             if (load != null) {
                 load.end();
             }
             rows.remove(this);
-        } else if (load != null && load.reader.equals(user) && user.viewer() != null) {
+        } else if (load != null && load.reader.equals(user) && user.result.viewer() != null) {
             // The database showed what that caller's memberships allowed, and nobody follows those any longer.
             load.abandon();
         }

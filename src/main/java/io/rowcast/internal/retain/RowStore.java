@@ -135,12 +135,28 @@ public final class RowStore extends RowSet implements AutoCloseable {
     /** Whether a scan may want a row that it holds. */
     public boolean mayWant(Scan scan, RowKey key) {
         return scan.live
-                && scan.filter.mayPass(Objects.requireNonNull(find(form.rowOf(key))).cells, new Frame(), new Hits());
+                && scan.filter.mayPass(held(key).cells, new Frame(), new Hits());
+    }
+
+    /** Whether a scan wants a row that it holds, whatever the cells that the row lacks. */
+    public boolean surelyWants(Scan scan, RowKey key) {
+        Hits own = new Hits();
+        return scan.filter.mayPass(held(key).cells, new Frame(), own) && own.doubt(scan.filter.slot()) == null;
+    }
+
+    /** Of a row that it holds. Equal only while the row has not changed, even if it has changed back. */
+    public Object versionOf(RowKey key) {
+        return held(key);
+    }
+
+    /** Lets go of a row that lacks a cell, and has turned out to be of use to no scan. */
+    public void discard(RowKey key) {
+        replace(held(key), null);
     }
 
     /** Fills in the cells that a row lacks, from one cell for each of its columns. */
     public void complete(RowKey key, @Nullable Object[] cells) {
-        Held old = Objects.requireNonNull(find(form.rowOf(key)));
+        Held old = held(key);
         @Nullable Object[] row = old.cells.clone();
         for (int i = 0; i < columns.length; i++) {
             row[columns[i]] = Cells.isMissing(row[columns[i]]) ? cells[i] : row[columns[i]];
@@ -227,6 +243,10 @@ public final class RowStore extends RowSet implements AutoCloseable {
                 || !lookups.forEachCandidate(scan.spec, row -> judge.accept(Objects.requireNonNull(find(row))))) {
             rows.forEach(judge);
         }
+    }
+
+    private Held held(RowKey key) {
+        return Objects.requireNonNull(find(form.rowOf(key)));
     }
 
     private void forEachHeld(Scan scan, Consumer<Held> action) {
