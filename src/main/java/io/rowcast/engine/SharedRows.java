@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class SharedRows {
     final Table table;
     final List<Integer> columns;
-    /** Empty for the application's own rows; else the {@linkplain Viewer#realmOf policies} under which callers read them. */
+    /** Empty for the application's own rows; else the {@linkplain Viewer#realmOf policies} and the role that callers read them under. */
     final String realm;
 
     final RowStore store;
