@@ -7,6 +7,7 @@ import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -36,6 +37,9 @@ final class Joined {
         this.select = select;
         this.sources = select.sources();
         this.shapes = shapes;
+        if (sources.size() <= MAX_SOURCES && keepsEqualities()) {
+            findEqualities();
+        }
     }
 
     static boolean mayBeColumn(Token bare) {
@@ -94,8 +98,7 @@ final class Joined {
         }
         BitSet kept = new BitSet();
         kept.set(0, sources.size());
-        if (sources.stream().noneMatch(s -> s.join() == Source.Join.RIGHT || s.join() == Source.Join.FULL)) {
-            findEqualities();
+        if (keepsEqualities()) {
             for (int i = sources.size() - 1; i >= 0; i--) {
                 kept.clear(i);
                 kept.set(i, !decideAll(kept));
@@ -113,6 +116,60 @@ final class Joined {
             own.forEach(column -> key.add(new Reference(source, column)));
         }
         return key;
+    }
+
+    /** Of some grouped columns, those that add nothing to the primary keys among them. */
+    Set<Reference> decidedAmong(Set<Reference> columns) {
+        Set<Reference> rest = new HashSet<>(columns);
+        BitSet known = new BitSet();
+        for (int i = 0; i < sources.size() && sources.size() <= MAX_SOURCES; i++) {
+            List<Reference> key = primaryKeyOf(i);
+            if (!known.get(i) && !key.isEmpty() && columns.containsAll(key)) {
+                key.forEach(rest::remove);
+                decide(i, known);
+            }
+        }
+        rest.removeIf(column -> !known.get(column.source()));
+        return rest;
+    }
+
+    private List<Reference> primaryKeyOf(int source) {
+        List<Integer> key = shapes.get(source).key();
+        return key == null || !isTable(source)
+                ? List.of()
+                : key.stream().map(column -> new Reference(source, column)).toList();
+    }
+
+    /** The windows of a table have a key that is never NULL too. */
+    private boolean isTable(int source) {
+        return shapes.get(source).keyNeverNull() && sources.get(source).time() == null;
+    }
+
+    private void decide(int source, BitSet known) {
+        known.set(source);
+        for (int i = 0; i < sources.size(); i++) {
+            if (!known.get(i) && isTable(i) && isDecided(i, known) && isMatchDecided(i, known)) {
+                decide(i, known);
+            }
+        }
+    }
+
+    /** Whether an outer join's condition has nothing but equalities with sources that are known. */
+    private boolean isMatchDecided(int source, BitSet known) {
+        Source joined = sources.get(source);
+        List<Equality> own = equalities.stream()
+                .filter(equality -> equality.scope() == source && equality.one().source() == source)
+                .filter(equality -> known.get(equality.other().source()))
+                .toList();
+        return joined.join() != Source.Join.LEFT
+                || (joined.using().isEmpty()
+                        && !own.isEmpty()
+                        && own.size() == Select.conjuncts(joined.on()).size());
+    }
+
+    /** A right or full join adds rows for which the conditions to its left do not hold. */
+    private boolean keepsEqualities() {
+        return sources.stream().noneMatch(s -> s.join() == Source.Join.RIGHT || s.join() == Source.Join.FULL);
     }
 
     private boolean isMerged(String name) {

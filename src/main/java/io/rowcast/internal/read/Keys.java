@@ -42,8 +42,11 @@ final class Keys {
         Map<String, Shape> named = new HashMap<>();
         List<Token> body = body(query, named);
         Select select = Select.parse(body);
-        if (select == null ? removesDuplicates(body) : select.distinct()) {
+        if (select == null && removesDuplicates(body)) {
             return new Keyed(query, IntStream.range(0, columns).boxed().toList(), 0);
+        }
+        if (select != null && select.distinct()) {
+            return new Keyed(query, keyOf(select, named).ofDistinct(columns), 0);
         }
         List<Part> parts = select == null ? null : keyOf(select, named).parts();
         if (select == null || parts == null || select.list().isEmpty()) {

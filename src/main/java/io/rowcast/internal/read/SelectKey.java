@@ -6,8 +6,10 @@ import io.rowcast.internal.read.Joined.Reference;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -34,6 +36,7 @@ final class SelectKey {
     private final Select select;
     private final Joined joined;
     private final List<Output> outputs = new ArrayList<>();
+    private final Map<Part, Reference> hiddenColumns = new HashMap<>();
     private final boolean complete;
 
     SelectKey(Dialect dialect, Calls calls, Function<Token, Object> bindValue, Select select, Joined joined) {
@@ -50,12 +53,20 @@ final class SelectKey {
         List<Part> parts = select.distinct() ? null : parts();
         List<Integer> key = null;
         if (select.distinct() && complete) {
-            key = IntStream.range(0, outputs.size()).boxed().toList();
+            key = ofDistinct(outputs.size());
         } else if (parts != null
                 && parts.stream().allMatch(part -> part.position() >= 0 && part.position() < outputs.size())) {
             key = parts.stream().map(Part::position).toList();
         }
         return new Shape(outputs.stream().map(Output::column).toList(), complete, key, false);
+    }
+
+    /** The key of a SELECT DISTINCT that has so many columns. */
+    List<Integer> ofDistinct(int columns) {
+        List<Part> all = IntStream.range(0, columns).mapToObj(SelectKey::selected).toList();
+        // ROLLUP would put NULL in a column and leave its primary key.
+        return (select.groupBy() == null ? deciding(all) : all)
+                .stream().map(Part::position).toList();
     }
 
     /** The key, leaving DISTINCT aside; null if unknown. */
@@ -68,13 +79,30 @@ final class SelectKey {
         Set<Part> parts = new LinkedHashSet<>();
         List<Token> groupBy = select.groupBy();
         if (groupBy != null) {
-            return addGroups(groupBy, parts) ? List.copyOf(parts) : null;
+            return addGroups(groupBy, parts) ? deciding(List.copyOf(parts)) : null;
         }
         if (select.having() || anyOutsideSubqueries(computed, i -> Aggregation.isCall(computed, i, calls, dialect))) {
             return List.of();
         }
         List<Reference> key = joined.key();
         return key != null && key.stream().allMatch(column -> addColumn(column, parts)) ? List.copyOf(parts) : null;
+    }
+
+    /** Leaves out the columns that a primary key among the values decides. */
+    private List<Part> deciding(List<Part> values) {
+        Map<Part, Reference> columns = new HashMap<>(hiddenColumns);
+        for (Part part : values) {
+            Reference column = part.position() >= 0 && part.position() < outputs.size()
+                    ? outputs.get(part.position()).reference()
+                    : null;
+            if (column != null) {
+                columns.put(part, column);
+            }
+        }
+        Set<Reference> decided = joined.decidedAmong(Set.copyOf(columns.values()));
+        return values.stream()
+                .filter(part -> !decided.contains(columns.get(part)))
+                .toList();
     }
 
     /** Tells whether it is known how many columns the item gives. */
@@ -165,7 +193,9 @@ final class SelectKey {
         if (position >= 0) {
             parts.add(selected(position));
         } else if (alias != null && name != null) {
-            parts.add(new Part(-1, List.of(alias, Tokens.verbatim("." + dialect.quote(name)))));
+            Part hidden = new Part(-1, List.of(alias, Tokens.verbatim("." + dialect.quote(name))));
+            parts.add(hidden);
+            hiddenColumns.put(hidden, reference);
         } else {
             return false;
         }

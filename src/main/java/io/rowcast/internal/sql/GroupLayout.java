@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ final class GroupLayout {
     private final ExpressionRules rules;
     private final List<Cell> inputs = new ArrayList<>();
     private final List<Grouping.Key> keys = new ArrayList<>();
-    private final List<Integer> writtenKeys = new ArrayList<>();
+    private final List<Integer> decidingKeys = new ArrayList<>();
     private final List<Aggregate> aggregates = new ArrayList<>();
     private final Map<Integer, Integer> inputByNumber = new HashMap<>();
     private final Map<Aggregate, Integer> placeByAggregate = new HashMap<>();
@@ -28,12 +29,19 @@ final class GroupLayout {
     /** From the number of a cell of the {@link Groups} to its position in a group's row. */
     private final Map<Integer, Integer> places = new HashMap<>();
 
-    GroupLayout(Groups groups, ExpressionRules rules) {
+    /** @param input the rows that are grouped */
+    GroupLayout(Groups groups, Step input, ExpressionRules rules) {
         this.groups = groups;
         this.rules = rules;
+        Set<Expr> decided = DecidedCells.among(
+                groups.keys().values().stream()
+                        .filter(Groups.Key::written)
+                        .map(key -> key.cell().expr())
+                        .toList(),
+                input);
         groups.keys().forEach((cell, key) -> {
-            if (key.written()) {
-                writtenKeys.add(keys.size());
+            if (key.written() && !decided.contains(key.cell().expr())) {
+                decidingKeys.add(keys.size());
             }
             places.put(cell, addKey(key.cell(), key.comparison()));
         });
@@ -79,7 +87,7 @@ final class GroupLayout {
     /** The keys that tell groups apart. A window's end adds nothing to its start, so it counts only if it is selected. */
     List<Integer> resultKey(Step.@Nullable Window window, IntPredicate selected) {
         int end = window == null || keyOf(window.start()) < 0 ? -1 : keyOf(window.end());
-        return writtenKeys.stream()
+        return decidingKeys.stream()
                 .filter(key -> key != end || selected.test(key))
                 .toList();
     }

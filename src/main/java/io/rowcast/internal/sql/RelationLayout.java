@@ -113,7 +113,7 @@ final class RelationLayout implements Step.Visitor<Set<Integer>, RelationLayout.
 
     @Override
     public Laid grouped(Step.Grouped grouped, Set<Integer> read) {
-        GroupLayout layout = new GroupLayout(grouped.groups(), rules);
+        GroupLayout layout = new GroupLayout(grouped.groups(), grouped.input(), rules);
         Map<Integer, Integer> positions = new HashMap<>();
         grouped.added().filter(read::contains).sorted().forEach(cell -> positions.put(cell, layout.place(cell)));
         List<Expr> cells = layout.inputs().stream().map(Cell::expr).toList();

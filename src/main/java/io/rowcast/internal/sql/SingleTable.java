@@ -47,7 +47,7 @@ record SingleTable(
         // What follows goes through every expression.
         PlanSize size = new PlanSize();
         rows.columns().forEach(column -> size.count(column.expr()));
-        GroupLayout layout = groups == null ? null : new GroupLayout(groups, query.binding().rules);
+        GroupLayout layout = groups == null ? null : new GroupLayout(groups, table, query.binding().rules);
         Grouping grouping = layout == null ? null : layout.grouping(rows.columns(), Conjunct.all(having), window);
         if (grouping != null && !grouping.aggregates().stream().allMatch(Aggregate::isFolded)) {
             return null;

@@ -38,6 +38,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -162,6 +163,27 @@ class JpaRetainedTest {
             assertThat(top.rows()).containsExactlyInAnyOrderElementsOf(found(sort, 0));
         }
         assertRefused(() -> rowcast.subscribe(query.allowReread(false), top), "NEEDS_REREAD", "en-x-icu");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"name, RETAIN", "title, REREAD"})
+    void changeToAnEntityOfADistinctSpecificationIsAnUpdate(String order, Tier tier) {
+        Specification<Product> inTools = (product, query, builder) -> {
+            query.distinct(true);
+            product.fetch("category");
+            return builder.equal(product.get("category").get("id"), 1);
+        };
+        Mirror<Product> top = new Mirror<>();
+        try (Subscription subscription = rowcast.subscribe(
+                LiveQuery.of(Product.class, inTools).sortBy(Sort.by(order)).limit(Limit.of(9)), top)) {
+            write("update product set price = 99 where id = 6", "update category set name = 'hardware' where id = 1");
+
+            assertThat(subscription.tier()).isEqualTo(tier);
+            assertThat(top.changes()).isNotEmpty().allSatisfy(change -> {
+                assertThat(change.kind()).isEqualTo(Change.Kind.UPDATED);
+                assertThat(change.key().columns()).containsExactly("id");
+            });
+        }
     }
 
     @Test
