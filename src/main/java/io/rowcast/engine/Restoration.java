@@ -92,7 +92,8 @@ final class Restoration {
             result.restore(summary, entries.rows(Checkpoints.ROW));
             return true;
         } catch (RowcastException refusal) {
-            if (refusal.code().equals(ErrorCode.LIMIT_EXCEEDED.name())) {
+            if (refusal.code().equals(ErrorCode.LIMIT_EXCEEDED.name())
+                    || refusal.code().equals(ErrorCode.STATE_MISMATCH.name())) {
                 return false;
             }
             throw refusal;

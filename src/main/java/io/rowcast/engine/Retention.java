@@ -92,7 +92,7 @@ final class Retention {
         toStart.add(result);
     }
 
-    /** Takes in a store that was saved. Returns false if there is no room for it. */
+    /** Takes in a store that was saved. Returns false if there is no room for it, or it is out of date. */
     boolean restore(Table table, List<Integer> columns, String realm, StateEntries entries) {
         if (tables.of(table).stream().anyMatch(rows -> rows.columns.equals(columns) && rows.realm.equals(realm))) {
             throw new IllegalStateException("Restore each state once, before the engine is given anything else");

@@ -58,16 +58,14 @@ final class SavedRows {
         }
     }
 
-    /** Fills the store, which is new. Returns false if there is no room. */
+    /** Fills the store, which is new. Returns false if there is no room, or a row is out of date. */
     boolean fill(StateEntries entries, Allowance heap) {
         written = true;
         for (Iterator<Map.Entry<RowKey, byte[]>> all = entries.rows(Checkpoints.TABLE_ROW); all.hasNext(); ) {
             Map.Entry<RowKey, byte[]> row = all.next();
-            Bytes.read(row.getValue(), in -> {
-                rows.store.restore(row.getKey(), CellCodec.readCells(in));
-                return row;
-            });
-            if (heap.isExceeded()) {
+            boolean current =
+                    Bytes.read(row.getValue(), in -> rows.store.restore(row.getKey(), CellCodec.readCells(in)));
+            if (!current || heap.isExceeded()) {
                 return false;
             }
         }

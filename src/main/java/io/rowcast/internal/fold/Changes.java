@@ -1,6 +1,7 @@
 package io.rowcast.internal.fold;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
 import io.rowcast.internal.queue.Room;
@@ -114,6 +115,12 @@ public final class Changes implements DeltaSink, AutoCloseable {
      * @throws RowcastException if there are too many groups
      */
     public void addStored(RowKey keys, DataInput in) throws IOException {
+        for (int i = 0; i < program.keyCount; i++) {
+            if (Cells.hasFormerLabel(
+                    keys.cells()[i], program.grouping.keys().get(i).type())) {
+                throw ErrorCode.STATE_MISMATCH.exception("a stored group has an enum label that has been renamed");
+            }
+        }
         require(keys.cells()).read(in, totals);
     }
 

@@ -30,6 +30,7 @@ public final class RowStore extends RowSet implements AutoCloseable {
 
     private static final int MAX_WIDEST = 8;
 
+    private final TableDefinition table;
     private final Dataflow dataflow;
     private final Room room;
     private final Slots<RowFilter> filters = new Slots<>();
@@ -48,6 +49,7 @@ public final class RowStore extends RowSet implements AutoCloseable {
     /** It notes the keys of durable scans' rows that come, change or go. */
     public RowStore(TableDefinition table, List<Integer> columns, Dataflow dataflow, ChangedKeys changedKeys) {
         super(table, columns);
+        this.table = table;
         this.dataflow = dataflow;
         this.room = new Room(dataflow.heap());
         this.lookups = new Lookups(this, room);
@@ -178,14 +180,20 @@ public final class RowStore extends RowSet implements AutoCloseable {
                         .toArray();
     }
 
-    /** Takes what was {@link #saved}, before any scan is live. */
-    public void restore(RowKey key, @Nullable Object[] saved) {
+    /** Takes what was {@link #saved}, before any scan is live. Returns false if the table can no longer have that row. */
+    public boolean restore(RowKey key, @Nullable Object[] saved) {
         @Nullable Object[] row = form.rowOf(key);
         for (int i = 0; i < saved.length; i++) {
             row[valueColumns[i]] = saved[i];
         }
+        for (int column : columns) {
+            if (Cells.hasFormerLabel(row[column], table.columns().get(column).type())) {
+                return false;
+            }
+        }
         put(new Held(row), Weights.ofRow(row));
         incomplete.replace(null, keyIfIncomplete(row));
+        return true;
     }
 
     /** Call once the restored scans are live and durable. The rows that none of them wants go. */

@@ -49,6 +49,17 @@ public final class Cells {
         return left == null ? right == null : right != null && sameAll(left, right);
     }
 
+    /** Whether a stored cell has an enum label that its type no longer has. No change is logged when one is renamed. */
+    public static boolean hasFormerLabel(@Nullable Object cell, SqlType type) {
+        SqlType scalar = type.kind() == TypeKind.ARRAY ? type.elementType() : type;
+        if (scalar.kind() != TypeKind.ENUM) {
+            return false;
+        }
+        return cell instanceof SqlArray array
+                ? array.stream().anyMatch(element -> hasFormerLabel(element, scalar))
+                : cell instanceof String label && !scalar.labels().contains(label);
+    }
+
     /** A hash that agrees with {@link #same}. */
     public static int hash(@Nullable Object cell) {
         if (cell instanceof byte[] bytes) {

@@ -174,6 +174,39 @@ class RetainedRestartTest {
     }
 
     @Test
+    void renamedEnumLabelResetsTheResultsThatHoldItAndANewOneDoesNot() {
+        app.database.execute("""
+                create type role as enum ('keeper', 'striker');
+                create type foot as enum ('left', 'right');
+                alter table player add role role default 'keeper';
+                alter table team add feet foot[] default '{{left}}'""");
+        app.set(
+                sql("first", "select id, role from player order by role, id limit 1"),
+                option("first", "snapshot", true),
+                sql("feet", "select distinct feet from team"),
+                option("feet", "snapshot", true),
+                sql("roles", "select role, count(*) from player group by role"));
+        app.start();
+        app.write();
+        app.stop();
+        app.database.execute("alter type role add value 'coach' before 'keeper'");
+        app.start();
+        app.write("update player set role = 'coach' where id = 2");
+        assertThat(app.history("first")).containsOnlyOnce("RESET");
+        assertThat(app.history("roles")).containsOnlyOnce("RESET");
+
+        app.stop();
+        app.database.execute(
+                "alter type role rename value 'coach' to 'trainer'", "alter type foot rename value 'left' to 'port'");
+        app.start();
+        app.write();
+
+        assertThat(app.result("first")).containsExactly("2 trainer");
+        assertThat(app.result("roles")).containsExactlyInAnyOrder("trainer 1", "keeper 3");
+        assertThat(app.result("feet")).containsExactly("[[port]]");
+    }
+
+    @Test
     void pastItsQuotaOneIsRereadAndOneStopsUntilItIsResumed() {
         String[] declared = {
             "rowcast.retained.max-size=100KB",
