@@ -72,6 +72,9 @@ final class Planner {
                 throw options.lifetime()
                         .refusal("a query on TUMBLE or HOP that the engine can keep itself, but " + options.reason());
             }
+            if (options.viewer() != null) {
+                options.viewer().requireRoleFor(options.plan(), catalog);
+            }
             Stream<TableDefinition> tables = options.plan().triggers().stream().map(RereadPlan.Trigger::table);
             return new Choice(viewing(asked, tables, null), null, null, options.reason());
         }

@@ -4,6 +4,7 @@ import io.rowcast.Caller;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableAccess;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.read.RereadPlan;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,6 +57,23 @@ record Viewer(
         return access.values().stream()
                 .flatMap(table -> Stream.ofNullable(table.rule()))
                 .anyMatch(rule -> !rule.functions().isEmpty() || rule.obstacle() != null);
+    }
+
+    /** Without a role, the database reads as the application, and may apply no policy at all. */
+    void requireRoleFor(RereadPlan inspected, Catalog catalog) {
+        if (caller.role() != null) {
+            return;
+        }
+        for (RereadPlan.Trigger trigger : inspected.triggers()) {
+            String denial = role().access(trigger.table()).denial();
+            if (denial != null) {
+                throw ErrorCode.ACCESS_DENIED.exception(denial);
+            }
+        }
+        if (inspected.readsUnknownTables() && catalog.tables().stream().anyMatch(rules::isProtected)) {
+            throw ErrorCode.ACCESS_DENIED.exception("the query calls a function that may read a table with row"
+                    + " security, and the caller has no database role");
+        }
     }
 
     /** Whether it reads the same under other rules. Only the database knows all that an inspected query depends on. */
