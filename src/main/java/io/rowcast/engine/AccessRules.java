@@ -1,11 +1,14 @@
 package io.rowcast.engine;
 
+import io.rowcast.Caller;
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.AccessModel;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +20,15 @@ public final class AccessRules {
 
     private final Catalog catalog;
     private final AccessModel model;
+    private final ApplicationRules application;
     private final Map<@Nullable String, RoleRules> roles = new LinkedHashMap<>(16, 0.75f, true);
 
     private AccessRules(Catalog catalog, AccessModel model) {
+        this(catalog, model, new ApplicationRules(catalog, Map.of()));
+    }
+
+    private AccessRules(Catalog catalog, AccessModel model, ApplicationRules application) {
+        this.application = application;
         this.catalog = catalog;
         this.model = model;
     }
@@ -29,9 +38,27 @@ public final class AccessRules {
         return new AccessRules(catalog, catalog.dialect().readAccess(connection, catalog.schema()));
     }
 
-    /** Whether row security is enabled on a table, whoever is exempt from it. */
+    /**
+     * These with a read rule that the database does not know. A caller reads only the rows that both allow.
+     *
+     * @param rule gives a SELECT of the rows that a caller may read. It names the table first, and has no other clauses than
+     *     FROM and WHERE. Its select list is ignored, and no read rule applies inside it. It is asked once for a request that
+     *     reads the table; if it throws or gives null, that is refused with {@code ACCESS_DENIED}
+     * @throws IllegalArgumentException if the table has one already
+     * @throws RowcastException if it is a view or a partition, or its changes cannot be followed for another reason
+     */
+    public AccessRules withRule(Table table, Function<Caller, Query> rule) {
+        return new AccessRules(catalog, model, application.with(table, rule));
+    }
+
+    /** Whether a table has a {@linkplain #withRule read rule}, or is a partition of one that has. */
+    public boolean hasRule(Table table) {
+        return application.covers(table);
+    }
+
+    /** Whether a table has a read rule or row security, whoever is exempt from it. */
     public boolean isProtected(Table table) {
-        return model.hasRowSecurity(table.definition().name());
+        return hasRule(table) || hasRowSecurity(table);
     }
 
     /** Whether policies decide which rows of a table a role sees. They do not if it is exempt, or may read none. */
@@ -48,12 +75,20 @@ public final class AccessRules {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof AccessRules that && model.equals(that.model);
+        return other instanceof AccessRules that && model.equals(that.model) && application.equals(that.application);
     }
 
     @Override
     public int hashCode() {
         return model.hashCode();
+    }
+
+    boolean hasRowSecurity(Table table) {
+        return model.hasRowSecurity(table.definition().name());
+    }
+
+    ApplicationRules application() {
+        return application;
     }
 
     synchronized RoleRules of(@Nullable String role) {

@@ -7,6 +7,7 @@ import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.compile.QueryCompiler;
 import io.rowcast.internal.compile.Restricted;
 import io.rowcast.internal.compile.RetainedQuery;
+import io.rowcast.internal.compile.RowRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.plan.FoldedRule;
@@ -57,12 +58,15 @@ final class CallerQuery {
 
     /** The value of each parameter of a rule. The sets are those of its memberships, in order. */
     static List<@Nullable Object> valuesOf(
-            List<FoldedRule.Parameter> parameters, Caller caller, List<List<Object>> sets) {
+            List<FoldedRule.Parameter> parameters, Viewer viewer, List<List<Object>> sets) {
+        Caller caller = viewer.caller();
         List<@Nullable Object> values = new ArrayList<>(parameters.size());
         Iterator<List<Object>> set = sets.iterator();
         for (FoldedRule.Parameter parameter : parameters) {
             if (parameter instanceof FoldedRule.Setting setting) {
                 values.add(caller.settings().get(setting.name()));
+            } else if (parameter instanceof FoldedRule.Value value) {
+                values.add(viewer.applied().valueOf(value));
             } else if (parameter instanceof FoldedRule.Members) {
                 values.add(new SqlArray(set.hasNext() ? set.next() : List.of(), 1));
             } else {
@@ -75,24 +79,25 @@ final class CallerQuery {
     /** In the cheapest tier. A rule with a membership needs held rows, to take them out when the membership ends. */
     Compiled compile() {
         if (!(written instanceof CompiledQuery single)
-                || hasMemberships(single.plan().table())) {
+                || hasMemberships(single.plan().table(), viewer.rowRules())) {
             return retain();
         }
+        requireForEngine(single.plan().table(), viewer.applied().columnsRead(single.plan().table()));
         if (single.plan().grouping() == null) {
             requireForEngine(single.plan().table(), single.plan().table().key());
         }
-        return bind(restrict(query, false), List.of());
+        return bind(restrict(false), List.of());
     }
 
     /** With every membership empty. */
     RetainedQuery retain() {
-        return heldRowsOf(restrict(query, true));
+        return heldRowsOf(restrict(true));
     }
 
     /** Null if its rules have none. */
     @Nullable
     Memberships memberships() {
-        Restricted restricted = restrict(query, true);
+        Restricted restricted = restrict(true);
         List<Memberships.Source> sets = restricted.parameters().stream()
                 .filter(FoldedRule.Members.class::isInstance)
                 .map(members -> sourceOf((FoldedRule.Members) members))
@@ -105,23 +110,24 @@ final class CallerQuery {
         return new Memberships(
                 sets,
                 values -> (RetainedQuery) bind(restricted, values),
-                isFilter ? values -> (CompiledQuery) bind(restrict(query, false), values) : null);
+                isFilter ? values -> (CompiledQuery) bind(restrict(false), values) : null);
     }
 
     /** The database applies a table's own grants and policies inside the policy that names it. */
     private Memberships.Source sourceOf(FoldedRule.Members members) {
         Query own = Query.of(
                 members.sql(),
-                valuesOf(members.parameters(), viewer.caller(), List.of()).toArray());
+                valuesOf(members.parameters(), viewer, List.of()).toArray());
         RetainedQuery plain = compiler.retain(own.sql(), own::bindsFor, Lifetime.UNLIMITED);
         for (TableDefinition table : tablesOf(plain)) {
-            if (!viewer.access().containsKey(catalog.table(table)) || hasMemberships(table)) {
+            if (!viewer.access().containsKey(catalog.table(table)) || hasMemberships(table, role)) {
                 throw ErrorCode.NEEDS_REREAD.exception(
                         "a policy reads " + table.name() + ", whose own policies read another table");
             }
         }
         requireGrants(plain);
-        return new Memberships.Source(own, heldRowsOf(restrict(own, true)));
+        return new Memberships.Source(
+                own, heldRowsOf(compiler.restrict(own.sql(), own::bindsFor, Lifetime.UNLIMITED, true, role)));
     }
 
     private RetainedQuery heldRowsOf(Restricted restricted) {
@@ -130,17 +136,16 @@ final class CallerQuery {
         return compiled;
     }
 
-    private Restricted restrict(Query text, boolean retained) {
-        return compiler.restrict(
-                text.sql(), text::bindsFor, text.equals(query) ? lifetime : Lifetime.UNLIMITED, retained, role);
+    private Restricted restrict(boolean retained) {
+        return compiler.restrict(query.sql(), query::bindsFor, lifetime, retained, viewer.rowRules());
     }
 
     private Compiled bind(Restricted restricted, List<List<Object>> sets) {
-        return restricted.bind().apply(valuesOf(restricted.parameters(), viewer.caller(), sets));
+        return restricted.bind().apply(valuesOf(restricted.parameters(), viewer, sets));
     }
 
-    private boolean hasMemberships(TableDefinition table) {
-        FoldedRule rule = role.of(table);
+    private static boolean hasMemberships(TableDefinition table, RowRules rules) {
+        FoldedRule rule = rules.of(table);
         return rule != null && rule.parameters().stream().anyMatch(FoldedRule.Members.class::isInstance);
     }
 

@@ -18,7 +18,7 @@ abstract class FencedRead implements Read {
     long ticket;
 
     private final RecentCommits.Span dispatchedBefore;
-    private @Nullable Caller caller;
+    private @Nullable Viewer reader;
     private boolean findsNothing;
     private @Nullable ReadStatement statement;
     private @Nullable Fence fence;
@@ -39,7 +39,7 @@ abstract class FencedRead implements Read {
      * @param isEmpty whether the filter admits no row. A policy may raise an error then, for a setting that is unset
      */
     final void readAs(@Nullable Viewer viewer, BooleanSupplier isEmpty) {
-        caller = viewer == null ? null : viewer.caller();
+        reader = viewer;
         findsNothing = viewer != null && isEmpty.getAsBoolean();
     }
 
@@ -49,7 +49,7 @@ abstract class FencedRead implements Read {
 
     @Override
     public final @Nullable Caller caller() {
-        return caller;
+        return reader == null ? null : reader.caller();
     }
 
     /** May be called on the reading thread. */
@@ -222,7 +222,7 @@ abstract class FencedRead implements Read {
 
     private ReadStatement statement() {
         if (statement == null) {
-            ReadStatement written = writeStatement();
+            ReadStatement written = reader == null ? writeStatement() : reader.restrict(writeStatement());
             statement = findsNothing
                     ? new ReadStatement("select * from (" + written.sql() + ") as q where false", written.binds())
                     : written;

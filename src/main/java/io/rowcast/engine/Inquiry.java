@@ -41,8 +41,7 @@ final class Inquiry {
 
     void complete(JdbcReader reader) throws SQLException {
         if (known == null && uninspected != null) {
-            RereadPlan plan = reader.inspect(uninspected.query, viewer == null ? null : viewer.caller())
-                    .plan();
+            RereadPlan plan = reader.inspectFor(uninspected.query, viewer).plan();
             known = new Known(uninspected.formOf.apply(plan), plan::statement);
         }
     }

@@ -6,6 +6,9 @@ import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.Inspector;
+import io.rowcast.internal.read.RereadPlan;
+import io.rowcast.internal.read.RuleInspector;
+import io.rowcast.internal.read.RuleWriter;
 import io.rowcast.internal.read.WindowedQuery;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
@@ -65,12 +68,38 @@ public final class JdbcReader {
         return caller == null || caller.settings().keySet().containsAll(knownSettings);
     }
 
-    /** As {@link #inspect(Query)}, for a caller whom it {@link #suits}. */
+    /** As {@link #inspect(Query)}, for a caller whom it {@link #suits}, under the database's rules alone. */
     public Inspection inspect(Query query, @Nullable Caller caller) throws SQLException {
-        Analyzer analyzer = catalog.analyzer();
-        Inspector inspector =
-                new Inspector(catalog.dialect(), catalog.schema(), analyzer, catalog.values(), sessionOf(caller));
-        return new Inspection(inspector.inspect(query.sql(), query.bindsFor(analyzer.scan(query.sql()))));
+        return new Inspection(inspectorOf(caller)
+                .inspect(query.sql(), query.bindsFor(catalog.analyzer().scan(query.sql()))));
+    }
+
+    /**
+     * As {@link #inspect(Query, Caller)}, for a request's query and caller, and also under the application's
+     * {@linkplain AccessRules#withRule read rules}.
+     *
+     * @throws RowcastException with {@code ACCESS_DENIED} if the query reads a table where its rule cannot be applied
+     */
+    public Inspection inspect(Request request) throws SQLException {
+        return inspectFor(request.query(), request.reads().viewer());
+    }
+
+    Inspection inspectFor(Query query, @Nullable Viewer viewer) throws SQLException {
+        if (viewer == null) {
+            return inspect(query);
+        }
+        RereadPlan plan = inspect(query, viewer.caller()).plan();
+        RuleWriter writer = viewer.applied()
+                .on(plan.triggers().stream()
+                        .map(trigger -> catalog.table(trigger.table()))
+                        .toList())
+                .writer(viewer.role());
+        return new Inspection(
+                new RuleInspector(inspectorOf(viewer.caller()), sessionOf(viewer.caller()), writer).inspect(plan));
+    }
+
+    private Inspector inspectorOf(@Nullable Caller caller) {
+        return new Inspector(catalog.dialect(), catalog.schema(), catalog.analyzer(), catalog.values(), sessionOf(caller));
     }
 
     /**

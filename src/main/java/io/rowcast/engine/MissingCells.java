@@ -155,7 +155,7 @@ final class MissingCells extends Demand {
                     .filter(row -> wanting == null || rows.store.mayWant(wanting.scan, row))
                     .toList();
             keys.forEach(row -> versions.put(row, rows.store.versionOf(row)));
-            readAs(reader == null ? null : reader.result.viewer(), () -> false);
+            readAs(reader == null ? null : rows.readerOf(reader.result), () -> false);
         }
 
         @Override

@@ -103,7 +103,7 @@ final class Planner {
         Viewer viewer = request.reads().viewer();
         return viewer == null
                 ? request
-                : request.viewedBy(viewer.reading(tables.map(catalog::table).toList(), catalog, written));
+                : request.viewedBy(viewer.reading(tables.map(catalog::table).toList(), catalog, written, request.reads().plan()));
     }
 
     private Choice choose(
@@ -330,6 +330,12 @@ final class Planner {
         public boolean isRuleFolded() {
             Viewer viewer = options.viewer();
             return viewer != null && viewer.hasRule() && tier != Tier.REREAD;
+        }
+
+        @Override
+        public long ruleDigest() {
+            Viewer viewer = options.viewer();
+            return viewer == null ? 0 : viewer.applied().digest();
         }
 
         @Override

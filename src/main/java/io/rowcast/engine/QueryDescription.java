@@ -19,6 +19,12 @@ public interface QueryDescription {
     /** As {@link Registration#isRuleFolded}. */
     boolean isRuleFolded();
 
+    /**
+     * Sums up what the application's {@linkplain AccessRules#withRule read rules} have given its caller, values included. It stays
+     * the same across restarts, and is 0 if they hide nothing from it.
+     */
+    long ruleDigest();
+
     /** Whether its caller, if it has one, reads the same under these rules as under those of its request. */
     boolean isCurrent(AccessRules rules);
 

@@ -8,7 +8,6 @@ import io.rowcast.internal.fold.Lifetime;
 import io.rowcast.internal.stage.Effect;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -65,8 +64,7 @@ public final class Request {
      * @param rules of the engine's catalog
      */
     public Request as(Caller caller, AccessRules rules) {
-        return viewedBy(new Viewer(
-                Objects.requireNonNull(caller, "caller"), Objects.requireNonNull(rules, "rules"), Map.of(), null));
+        return viewedBy(Viewer.of(Objects.requireNonNull(caller, "caller"), Objects.requireNonNull(rules, "rules")));
     }
 
     /** Delivers the current rows first. */

@@ -101,10 +101,12 @@ final class Rereads {
                 identity,
                 new Inquiry(viewer, planner.formOf(plan), plan::statement),
                 planner.triggers().of(plan, viewer));
-        if (plan.timed() || opaque) {
+        RereadPlan.Rules rules = plan.rules();
+        if (plan.timed() || opaque || (rules != null && rules.timed())) {
             timed.add(reread);
         }
         if (plan.readsUnknownTables()
+                || (rules != null && rules.readsUnknownTables())
                 || (opaque && Objects.requireNonNull(viewer).callsFunctions())) {
             onAnyTable.add(reread);
         }

@@ -80,7 +80,9 @@ final class RetainedPart {
     }
 
     void claim(RetainedTables tables) {
-        claimIn(specs.stream().map(spec -> tables.choose(spec, result.viewer())).toList());
+        Viewer caller = result.viewer();
+        Viewer viewer = caller == null || query.equals(result.query) ? caller : caller.insideRules();
+        claimIn(specs.stream().map(spec -> tables.choose(spec, viewer)).toList());
     }
 
     /** Claims its scans in the stores that they were saved in, which have their rows. Returns false if one is gone. */

@@ -1,6 +1,5 @@
 package io.rowcast.engine;
 
-import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.RowRule;
@@ -50,15 +49,5 @@ final class RoleRules implements RowRules {
     public @Nullable FoldedRule of(TableDefinition table) {
         RowRule rule = access(table).rule();
         return rule == null ? null : folded.computeIfAbsent(table.name(), name -> analyzer.fold(table, rule));
-    }
-
-    /** Whether a table's rule, if it has one, is a filter on its own rows alone. */
-    boolean isPlain(TableDefinition table) {
-        try {
-            FoldedRule rule = of(table);
-            return rule == null || rule.parameters().stream().noneMatch(FoldedRule.Members.class::isInstance);
-        } catch (RowcastException unfoldable) {
-            return false;
-        }
     }
 }

@@ -21,7 +21,7 @@ final class ScanRead extends FencedRead {
     ScanRead(RetainedPart part, Query query, SharedScan shared, int number) {
         super(part.result);
         this.result = part.result;
-        readAs(result.viewer(), shared.spec::passesNothing);
+        readAs(shared.rows.readerOf(result), shared.spec::passesNothing);
         this.query = query;
         this.number = number;
         this.shared = shared;

@@ -44,6 +44,13 @@ final class SharedRows {
         this.missing = new MissingCells(reads, this);
     }
 
+    /** Who reads its rows for one of its users; null for the application. */
+    @Nullable
+    Viewer readerOf(RetainedResult user) {
+        Viewer viewer = user.viewer();
+        return viewer == null ? null : viewer.in(realm);
+    }
+
     /** The cells of its columns, from a row that was read. Thread-safe. */
     @Nullable
     Object[] parse(@Nullable String[] texts) {

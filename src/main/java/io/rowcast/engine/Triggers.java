@@ -8,6 +8,7 @@ import io.rowcast.internal.compile.QueryCompiler;
 import io.rowcast.internal.compile.Restricted;
 import io.rowcast.internal.compile.RetainedQuery;
 import io.rowcast.internal.fold.Lifetime;
+import io.rowcast.internal.plan.FoldedRule;
 import io.rowcast.internal.read.RereadPlan;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -42,7 +43,9 @@ final class Triggers {
                 return compiler.everyChange(trigger.table());
             }
         });
-        return results(Stream.concat(own, everyChangeOf(viewer == null ? Set.of() : readByPolicies(viewer))));
+        Set<Table> others = new LinkedHashSet<>(viewer == null ? Set.of() : readByPolicies(viewer));
+        plan.tablesOfRules().forEach(table -> others.add(catalog.table(table)));
+        return results(Stream.concat(own, everyChangeOf(others)));
     }
 
     /** Of a retained query. */
@@ -70,12 +73,22 @@ final class Triggers {
     }
 
     private static boolean canNarrow(RereadPlan plan, TableDefinition table, Viewer viewer) {
-        return !passesThroughViews(plan, viewer) && viewer.role().isPlain(table);
+        return !passesThroughViews(plan, viewer) && isPlain(table, viewer);
+    }
+
+    /** Whether a table's rule, if it has one, is a filter on its own rows alone. */
+    private static boolean isPlain(TableDefinition table, Viewer viewer) {
+        try {
+            FoldedRule rule = viewer.rowRules().of(table);
+            return rule == null || rule.parameters().stream().noneMatch(FoldedRule.Members.class::isInstance);
+        } catch (RowcastException unfoldable) {
+            return false;
+        }
     }
 
     /** A view reads under its owner's policies, not the caller's. */
     private static boolean passesThroughViews(RereadPlan plan, Viewer viewer) {
-        return plan.readsViews() && viewer.access().keySet().stream().anyMatch(viewer.rules()::isProtected);
+        return plan.readsViews() && viewer.access().keySet().stream().anyMatch(viewer.rules()::hasRowSecurity);
     }
 
     private Compiled compile(Query query, @Nullable Viewer viewer) {
@@ -83,8 +96,8 @@ final class Triggers {
             return compiler.compile(query.sql(), query::bindsFor, Lifetime.UNLIMITED);
         }
         Restricted restricted =
-                compiler.restrict(query.sql(), query::bindsFor, Lifetime.UNLIMITED, false, viewer.role());
-        return restricted.bind().apply(CallerQuery.valuesOf(restricted.parameters(), viewer.caller(), List.of()));
+                compiler.restrict(query.sql(), query::bindsFor, Lifetime.UNLIMITED, false, viewer.rowRules());
+        return restricted.bind().apply(CallerQuery.valuesOf(restricted.parameters(), viewer, List.of()));
     }
 
     private Set<Table> readByPolicies(Viewer viewer) {

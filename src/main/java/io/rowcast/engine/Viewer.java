@@ -3,8 +3,12 @@ package io.rowcast.engine;
 import io.rowcast.Caller;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableAccess;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.compile.RowRules;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.read.ReadStatement;
 import io.rowcast.internal.read.RereadPlan;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,23 +22,63 @@ import org.jspecify.annotations.Nullable;
  * equal ones, since each is read as its own caller.
  *
  * @param access to each table that the query or a policy reads. Empty until the query has been planned
+ * @param applied the application's rules for the query's own tables. None until then
  * @param written what the query would be registered as without a caller; null if it has been inspected or not planned
  */
 record Viewer(
         Caller caller,
         AccessRules rules,
         Map<Table, TableAccess> access,
+        AppliedRules applied,
         @Nullable Object written) {
+
+    private static final String RULED_REALM = "ruled ";
+
+    static Viewer of(Caller caller, AccessRules rules) {
+        return new Viewer(caller, rules, Map.of(), new AppliedRules(rules.application(), caller), null);
+    }
 
     RoleRules role() {
         return rules.of(caller.role());
     }
 
-    /** With its access to these tables, and to those that their policies read. */
-    Viewer reading(Collection<Table> tables, Catalog catalog, @Nullable Object query) {
+    /** Its role's policies and the application's rules together. */
+    RowRules rowRules() {
+        return applied.beside(role());
+    }
+
+    /** As it reads its memberships: the application's rules do not apply inside a rule or a policy. */
+    Viewer insideRules() {
+        return applied.isEmpty() ? this : new Viewer(caller, rules, access, applied.on(List.of()), written);
+    }
+
+    /** As it reads rows that are held in a realm. */
+    Viewer in(String realm) {
+        return realm.startsWith(RULED_REALM) ? this : insideRules();
+    }
+
+    /** With the application's rules, which the database does not know. */
+    ReadStatement restrict(ReadStatement statement) {
+        return applied.restrict(statement, role());
+    }
+
+    /**
+     * With its access to these tables, and to those that their rules and policies read.
+     *
+     * @param inspected what the database says that the query reads, if it was asked
+     */
+    Viewer reading(Collection<Table> tables, Catalog catalog, @Nullable Object query, @Nullable RereadPlan inspected) {
         RoleRules role = role();
+        AppliedRules given = applied.on(tables);
+        List<Table> read = new ArrayList<>(tables);
+        if (inspected == null) {
+            read.addAll(given.tablesNamed());
+        } else {
+            given.requireEnforcedIn(inspected);
+            inspected.tablesOfRules().forEach(table -> read.add(catalog.table(table)));
+        }
         Map<Table, TableAccess> all = new LinkedHashMap<>();
-        for (Table table : tables) {
+        for (Table table : read) {
             TableAccess own = role.access(table.definition());
             all.put(table, own);
             for (QualifiedName name :
@@ -45,11 +89,11 @@ record Viewer(
                 all.put(other, role.access(other.definition()));
             }
         }
-        return new Viewer(caller, rules, all, query);
+        return new Viewer(caller, rules, all, given, query);
     }
 
     boolean hasRule() {
-        return access.values().stream().anyMatch(table -> table.rule() != null);
+        return !applied.isEmpty() || access.values().stream().anyMatch(table -> table.rule() != null);
     }
 
     /** Whether a policy runs code of the user's, which may read any table. */
@@ -64,13 +108,15 @@ record Viewer(
         if (caller.role() != null) {
             return;
         }
-        for (RereadPlan.Trigger trigger : inspected.triggers()) {
-            String denial = role().access(trigger.table()).denial();
+        List<TableDefinition> tables = new ArrayList<>(inspected.tablesOfRules());
+        inspected.triggers().forEach(trigger -> tables.add(trigger.table()));
+        for (TableDefinition table : tables) {
+            String denial = role().access(table).denial();
             if (denial != null) {
                 throw ErrorCode.ACCESS_DENIED.exception(denial);
             }
         }
-        if (inspected.readsUnknownTables() && catalog.tables().stream().anyMatch(rules::isProtected)) {
+        if (inspected.readsUnknownTables() && catalog.tables().stream().anyMatch(rules::hasRowSecurity)) {
             throw ErrorCode.ACCESS_DENIED.exception("the query calls a function that may read a table with row"
                     + " security, and the caller has no database role");
         }
@@ -82,7 +128,7 @@ record Viewer(
             return rules.equals(newer);
         }
         RoleRules role = newer.of(caller.role());
-        return access.entrySet().stream()
+        return rules.application().equals(newer.application()) && access.entrySet().stream()
                 .allMatch(table ->
                         table.getValue().equals(role.access(table.getKey().definition())));
     }
@@ -93,13 +139,13 @@ record Viewer(
                 .map(table -> table.getKey() + " " + table.getValue().denial() + " " + realmOf(table.getKey()))
                 .sorted()
                 .toList();
-        return caller.role() + " " + caller.settings() + " " + tables;
+        return caller.role() + " " + caller.settings() + " " + tables + applied.describe();
     }
 
     /** Held rows are shared only by those who read them under the same policies. */
     String realmOf(Table table) {
         TableAccess own = Objects.requireNonNull(access.get(table));
-        return own.rule() + own.basis();
+        return (applied.restricts(table) ? RULED_REALM : "") + own.rule() + own.basis();
     }
 
     boolean mayRead(Table table, Collection<Integer> columns) {
@@ -108,7 +154,7 @@ record Viewer(
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Viewer that && caller.equals(that.caller) && access.equals(that.access);
+        return other instanceof Viewer that && caller.equals(that.caller) && access.equals(that.access) && applied.equals(that.applied);
     }
 
     @Override

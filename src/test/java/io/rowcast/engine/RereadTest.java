@@ -220,7 +220,8 @@ class RereadTest {
                 timed,
                 unknownTables,
                 false,
-                false);
+                false,
+                null);
         return request(id, TOTALS).reread(new Inspection(plan), "the query groups rows");
     }
 }

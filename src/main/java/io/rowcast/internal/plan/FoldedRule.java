@@ -1,5 +1,7 @@
 package io.rowcast.internal.plan;
 
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.type.SqlType;
 import java.util.List;
 
 /**
@@ -15,6 +17,9 @@ public record FoldedRule(Expr filter, List<Parameter> parameters) {
     /** The text of a setting, whose name is in lower case; NULL if it is unset. */
     public record Setting(String name) implements Parameter {}
 
+    /** A bind of the rule that the application gives for a table. */
+    public record Value(QualifiedName table, int index, SqlType type) implements Parameter {}
+
     /** The name of the caller's role. */
     public record Role() implements Parameter {}
 
@@ -22,7 +27,7 @@ public record FoldedRule(Expr filter, List<Parameter> parameters) {
      * An array of what a query gives for the caller, under the read rules of the tables that it names.
      *
      * @param sql a SELECT DISTINCT of one column, which the engine can retain
-     * @param parameters its binds, which are given as strings. None is a {@link Members}
+     * @param parameters its binds, which are strings except for a {@link Value}. None is a {@link Members}
      */
     public record Members(String sql, List<Parameter> parameters) implements Parameter {}
 }

@@ -90,7 +90,8 @@ public final class Inspector {
                 calls.timed() || unknown,
                 unknown,
                 relations.stream().anyMatch(relation -> relation.definition() != null),
-                Aggregation.isAtTopOf(query, calls, dialect));
+                Aggregation.isAtTopOf(query, calls, dialect),
+                null);
     }
 
     /** Null if the database will not select the key, as for a column that the role may not read. */

@@ -1,9 +1,11 @@
 package io.rowcast.internal.read;
 
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.sql.RuleShape;
 import io.rowcast.internal.type.SqlType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param readsUnknownTables whether it calls a function that may read any table
  * @param readsViews whether it reads a view of the database's
  * @param aggregates whether its top level aggregates or groups
+ * @param rules null unless it was inspected under the application's read rules
  */
 public record RereadPlan(
         ReadStatement statement,
@@ -28,7 +31,25 @@ public record RereadPlan(
         boolean timed,
         boolean readsUnknownTables,
         boolean readsViews,
-        boolean aggregates) {
+        boolean aggregates,
+        @Nullable Rules rules) {
+
+    /**
+     * The application's read rules, which every read of the statement must be given.
+     *
+     * @param tables those that they read beside their own
+     */
+    public record Rules(Set<RuleShape> shapes, List<TableDefinition> tables, boolean timed, boolean readsUnknownTables) {}
+
+    RereadPlan under(Rules checked) {
+        return new RereadPlan(
+                statement, names, types, key, triggers, timed, readsUnknownTables, readsViews, aggregates, checked);
+    }
+
+    /** The tables that the rules read beside their own. */
+    public List<TableDefinition> tablesOfRules() {
+        return rules == null ? List.of() : rules.tables;
+    }
 
     /** Equal for plans that can share their reads. The text alone is not enough: a view may have been redefined. */
     public Object identity() {

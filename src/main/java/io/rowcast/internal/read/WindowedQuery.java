@@ -109,7 +109,7 @@ public final class WindowedQuery {
             } else {
                 marked.addAll(call.input());
             }
-            String written = alias(query, call.end());
+            String written = alias(query, call.end(), dialect);
             String alias = Objects.requireNonNullElse(
                     written, Objects.requireNonNullElse(call.name(), "windows " + calls.size()));
             Token closing = query.get(call.end() - 1);
@@ -126,9 +126,10 @@ public final class WindowedQuery {
         }
     }
 
-    private @Nullable String alias(List<Token> query, int afterCall) {
-        boolean as = Tokens.at(query, afterCall).is("as");
-        Token name = Tokens.at(query, as ? afterCall + 1 : afterCall);
+    /** The stored name of the alias that follows a FROM item, if one does. */
+    static @Nullable String alias(List<Token> query, int afterItem, Dialect dialect) {
+        boolean as = Tokens.at(query, afterItem).is("as");
+        Token name = Tokens.at(query, as ? afterItem + 1 : afterItem);
         return name.isName() && (as || !AFTER_ITEM.contains(name.keyword())) ? dialect.storedName(name.text()) : null;
     }
 

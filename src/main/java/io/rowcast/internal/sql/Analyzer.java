@@ -159,7 +159,13 @@ public final class Analyzer {
 
     /** A table's policies as one filter. If they cannot be that, the refusal is {@code NEEDS_REREAD}, with the reason. */
     public FoldedRule fold(TableDefinition table, RowRule rule) {
-        return new RuleFolder(this, dialect, rules, table, rule).fold();
+        return new RuleFolder(this, dialect, rules, table, rule, null).fold();
+    }
+
+    /** The same for a rule of the application's. */
+    public FoldedRule fold(TableDefinition table, RuleShape shape) {
+        RowRule rule = new RowRule(List.of(shape.condition()), List.of(), List.of(), shape.tables(), shape.obstacle());
+        return new RuleFolder(this, dialect, rules, table, rule, shape).fold();
     }
 
     /** The table that a name, written as in SQL, stands for. */

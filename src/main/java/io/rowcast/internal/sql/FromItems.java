@@ -25,6 +25,7 @@ public final class FromItems {
     private final Dialect dialect;
     private final SyntaxRules syntax;
     private final Set<String> tables = new LinkedHashSet<>();
+    private final Map<Integer, Integer> names = new LinkedHashMap<>();
     private final Map<Integer, WindowCall> windows = new LinkedHashMap<>();
     private final Map<Integer, List<String>> withClauses = new HashMap<>();
 
@@ -47,6 +48,11 @@ public final class FromItems {
     /** The stored names that have no schema, and are not those of its own WITH queries. */
     Set<String> tables() {
         return tables;
+    }
+
+    /** Where each name of a table or view starts and ends, in order. That of a window's input is left out. */
+    public Map<Integer, Integer> names() {
+        return names;
     }
 
     /** Each TUMBLE and HOP under its position, in order. */
@@ -117,8 +123,13 @@ public final class FromItems {
     private void item(int at) {
         WindowCall call = WindowCall.at(tokens, at, dialect, syntax);
         if (call == null) {
-            if (!keyword(at + 1).equals("(") && !keyword(at + 1).equals(".")) {
-                table(tokens.get(at));
+            int end = at + 1;
+            while (keyword(end).equals(".") && Tokens.at(tokens, end + 1).isName()) {
+                end += 2;
+            }
+            boolean named = !keyword(end).equals("(") && !keyword(end).equals(".");
+            if (named && (end > at + 1 || table(tokens.get(at)))) {
+                names.put(at, end);
             }
             return;
         }
@@ -132,11 +143,14 @@ public final class FromItems {
         }
     }
 
-    private void table(Token name) {
+    /** Returns false for a WITH query. */
+    private boolean table(Token name) {
         String stored = dialect.storedName(name.text());
-        if (inScope.getOrDefault(stored, 0) == 0) {
+        boolean isTable = inScope.getOrDefault(stored, 0) == 0;
+        if (isTable) {
             tables.add(stored);
         }
+        return isTable;
     }
 
     private void startWith(int at) {

@@ -151,7 +151,10 @@ final class MembersQuery {
                                         .map(Syntax::text)
                                         .toList(),
                                 "."));
-            case BIND -> Syntax.of(Kind.CAST, SqlType.TEXT.name(), Syntax.of(Kind.COLUMN, placeholder(syntax)));
+            case BIND ->
+                policy.identity(syntax).parameter() instanceof FoldedRule.Value
+                        ? Syntax.of(Kind.COLUMN, placeholder(syntax))
+                        : Syntax.of(Kind.CAST, SqlType.TEXT.name(), Syntax.of(Kind.COLUMN, placeholder(syntax)));
             case SUBQUERY -> Syntax.of(Kind.COLUMN, nested(syntax, false));
             case STAR, FILTER, DISTINCT ->
                 throw ErrorCode.NEEDS_REREAD.exception("a subquery has *, FILTER or DISTINCT in a value");

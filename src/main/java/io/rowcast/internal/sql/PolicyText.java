@@ -46,16 +46,22 @@ final class PolicyText {
     private final String sql;
     private final SelectParser parser;
     private final List<Identity> identities = new ArrayList<>(List.of(new Identity(new FoldedRule.Role(), false)));
+    private final List<Token> placeholders = new ArrayList<>(List.of(ROLE));
     private int calls;
     private int callDepth;
 
-    PolicyText(String condition, List<RowRule.Function> functions, Dialect dialect, ExpressionRules expressions) {
+    /** @param values what its own placeholders stand for, from {@code $1} on */
+    PolicyText(String condition, List<RowRule.Function> functions, List<FoldedRule.Value> values, Dialect dialect, ExpressionRules expressions) {
         this.syntaxRules = expressions.syntax();
         this.aggregates = expressions.aggregates();
         this.rules = dialect.policies();
         this.functions = functions;
         this.sql = "select (" + condition + "\n)";
-        this.parser = new SelectParser(sql, new Placeholders(List.of(ROLE)), dialect, syntaxRules);
+        for (FoldedRule.Value value : values) {
+            identities.add(new Identity(value, false));
+            placeholders.add(new Token(Token.Kind.PLACEHOLDER, "$" + identities.size(), 0));
+        }
+        this.parser = new SelectParser(sql, new Placeholders(placeholders), dialect, syntaxRules);
     }
 
     /** The whole policy, expanded. */
@@ -103,7 +109,10 @@ final class PolicyText {
                 StatementCheck.check(statement, rules.asQuery(syntaxRules.tokensWithoutPlaceholders(statement))));
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.get(i).kind() == Token.Kind.PLACEHOLDER) {
-                throw ErrorCode.NEEDS_REREAD.exception("it has a parameter");
+                if (placeholders.size() == 1) {
+                    throw ErrorCode.NEEDS_REREAD.exception("it has a parameter");
+                }
+                tokens.set(i, placeholders.get(Integer.parseInt(tokens.get(i).text().substring(1))));
             }
             if (rules.isRole(Tokens.keyword(tokens, i))) {
                 tokens.set(i, ROLE);

@@ -14,6 +14,8 @@ import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one filter of the policies that apply to a table. */
 final class RuleFolder {
@@ -25,22 +27,25 @@ final class RuleFolder {
     private final ExpressionRules rules;
     private final TableDefinition table;
     private final RowRule rule;
+    private final @Nullable RuleShape shape;
     private final RuleParameters parameters;
     private final PlanSize size = new PlanSize();
 
-    RuleFolder(Analyzer analyzer, Dialect dialect, ExpressionRules rules, TableDefinition table, RowRule rule) {
+    /** @param shape null unless the one policy is a rule of the application's */
+    RuleFolder(Analyzer analyzer, Dialect dialect, ExpressionRules rules, TableDefinition table, RowRule rule, @Nullable RuleShape shape) {
         this.analyzer = analyzer;
         this.dialect = dialect;
         this.rules = rules;
         this.table = table;
         this.rule = rule;
-        this.parameters = new RuleParameters(analyzer, table, rule.tables());
+        this.shape = shape;
+        this.parameters = new RuleParameters(analyzer, shape == null ? table : null, rule.tables());
     }
 
     FoldedRule fold() {
         if (rule.obstacle() != null) {
             throw ErrorCode.NEEDS_REREAD.exception(
-                    "the policies of " + table.name() + " cannot be folded: " + rule.obstacle());
+                    (shape == null ? "the policies" : "the read rule") + " of " + table.name() + " cannot be folded: " + rule.obstacle());
         }
         if (rule.permissive().isEmpty()) {
             return new FoldedRule(new Expr.Constant(false, SqlType.BOOLEAN, false), List.of());
@@ -57,16 +62,23 @@ final class RuleFolder {
             if (policy.length() > MAX_POLICY_LENGTH) {
                 throw ErrorCode.LIMIT_EXCEEDED.exception("it is longer than 1 MiB");
             }
-            PolicyText text = new PolicyText(policy, rule.functions(), dialect, rules);
+            PolicyText text = new PolicyText(policy, rule.functions(), values(), dialect, rules);
             Expr filter = typed(new PolicyCondition(text, parameters, analyzer, dialect).fold());
             size.count(filter);
             return filter;
         } catch (RowcastException refusal) {
-            throw ErrorCode.NEEDS_REREAD.exception(
-                    "the policy " + Token.excerpt(policy.strip().replaceAll("\\s+", " ")) + " of " + table.name()
+            String what = shape == null ? "the policy " + Token.excerpt(policy.strip().replaceAll("\\s+", " ")) : "the read rule";
+            throw ErrorCode.NEEDS_REREAD.exception(what + " of " + table.name()
                             + " cannot be folded: " + refusal.detail().replaceAll("(^|: )the query ", "$1it "),
                     refusal);
         }
+    }
+
+    private List<FoldedRule.Value> values() {
+        List<SqlType> types = shape == null ? List.of() : shape.bindTypes();
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> new FoldedRule.Value(table.name(), i, types.get(i)))
+                .toList();
     }
 
     private Expr typed(Syntax condition) {
@@ -74,6 +86,10 @@ final class RuleFolder {
         Step.Table rows = new Step.Table(
                 table, List.of(), binding.newCells(table.columns().size()));
         Scope scope = Scope.of(rows, null, binding);
+        if (shape != null) {
+            Scope.Range aliased = new Scope.Range(List.of(shape.alias()), scope.rows().columns(), table);
+            scope = new Scope(scope.rows(), List.of(aliased), null, binding);
+        }
         Binder binder = new Binder(scope, Binder.Aggregates.refusedIn("a policy", scope));
         return rules.condition(binder.bind(condition), "a policy").expr();
     }

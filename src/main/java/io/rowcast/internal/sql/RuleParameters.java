@@ -9,9 +9,9 @@ import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers and types the parameters of one table's rule. Equal ones are one. */
 final class RuleParameters {
@@ -19,14 +19,19 @@ final class RuleParameters {
     private static final int MAX_MEMBERSHIPS = 8;
 
     private final Analyzer analyzer;
-    private final TableDefinition table;
+    private final @Nullable TableDefinition table;
     private final List<QualifiedName> named;
     private final List<FoldedRule.Parameter> parameters = new ArrayList<>();
     private final List<SqlType> types = new ArrayList<>();
     private int memberships;
 
-    /** @param named the tables that the policies name, according to the catalog */
-    RuleParameters(Analyzer analyzer, TableDefinition table, List<QualifiedName> named) {
+    /**
+     * Starts with none.
+     *
+     * @param table the one that no subquery may read, if its rule would apply there again
+     * @param named the tables that the policies name, according to the catalog
+     */
+    RuleParameters(Analyzer analyzer, @Nullable TableDefinition table, List<QualifiedName> named) {
         this.analyzer = analyzer;
         this.table = table;
         this.named = named;
@@ -40,11 +45,11 @@ final class RuleParameters {
         return List.copyOf(types);
     }
 
-    /** The bind for a role or a setting. */
+    /** The bind for a role, a setting or a value. */
     Syntax text(FoldedRule.Parameter parameter) {
         if (!parameters.contains(parameter)) {
             parameters.add(parameter);
-            types.add(SqlType.TEXT);
+            types.add(parameter instanceof FoldedRule.Value value ? value.type() : SqlType.TEXT);
         }
         return bind(parameter);
     }
@@ -68,7 +73,7 @@ final class RuleParameters {
     }
 
     private void requireOther(TableDefinition read) {
-        if (root(read).equals(root(table))) {
+        if (table != null && root(read).equals(root(table))) {
             throw ErrorCode.NEEDS_REREAD.exception("a subquery reads the protected table itself");
         }
         if (!named.contains(read.name())) {
@@ -84,8 +89,10 @@ final class RuleParameters {
     private SqlType columnType(FoldedRule.Members members) {
         SqlType type;
         try {
-            List<SqlType> strings = Collections.nCopies(members.parameters().size(), SqlType.UNKNOWN);
-            type = analyzer.retain(analyzer.scan(members.sql()), strings)
+            List<SqlType> given = members.parameters().stream()
+                    .map(parameter -> parameter instanceof FoldedRule.Value value ? value.type() : SqlType.UNKNOWN)
+                    .toList();
+            type = analyzer.retain(analyzer.scan(members.sql()), given)
                     .outputs()
                     .get(0)
                     .value()

@@ -1,0 +1,483 @@
+package io.rowcast.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.Caller;
+import io.rowcast.RowcastException;
+import io.rowcast.Tier;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Read rules that the database does not know. What it gives for the admitted rows alone is the right answer. */
+class ApplicationRulesTest {
+    private static final String DDL = """
+            create table projects (id int primary key, lead text);
+            create table members (project int, member text, primary key (project, member));
+            create table tickets (id int primary key, owner text, project int, title text, points int, due timestamp,
+                                  body text);
+            alter table tickets alter body set storage external;
+            create table notes (id int primary key, tenant text, owner text, text text);
+            create table events (id int primary key, owner text) partition by range (id);
+            create table events_low partition of events for values from (0) to (100);
+            create view all_tickets as select * from tickets;
+            create view all_projects as select * from projects;
+            create function ticket_count() returns bigint language sql stable as 'select count(*) from tickets';
+            alter table notes enable row level security;
+            create policy own on notes using (tenant = current_setting('app.tenant', true));
+            create role application_rules; create role application_rules_all;
+            grant select on all tables in schema public to application_rules_all;
+            grant select on notes to application_rules;
+            grant select (id, owner, title) on tickets to application_rules;
+            """;
+
+    private static final Caller GRANTED = Caller.of("application_rules_all").with("app.user", "ann");
+    private static final String OWNED = "select * from tickets where owner = :me";
+    private static final String SHARED =
+            "select * from tickets t where t.owner = :me or t.project in (select project from members where member = :me)";
+
+    /** Each with the tier that a plain query has under it. */
+    private static final Map<String, Tier> RULES = new LinkedHashMap<>();
+
+    static {
+        RULES.put(OWNED, Tier.MATCH);
+        RULES.put(SHARED, Tier.RETAIN);
+        RULES.put("select t.id from tickets t join projects p on p.id = t.project where p.lead = :me", Tier.RETAIN);
+        RULES.put(
+                "select * from tickets t where exists (select 1 from tickets o where o.project = t.project and o.owner = :me)",
+                Tier.RETAIN);
+        RULES.put(
+                "select t.id from tickets t left join projects p on p.id = t.project where p.lead = :me or t.owner ~ :me",
+                Tier.REREAD);
+    }
+
+    private static final List<String> QUERIES = List.of(
+            "select id, title, length(body) from tickets where points > 2",
+            "select count(*), sum(points) from tickets",
+            "select window_start, count(*) from tumble(tickets, due, '1 day') group by window_start",
+            "select id, title from tickets order by points desc, id limit 3",
+            "select p.id, t.title from projects p left join tickets t on t.project = p.id",
+            "select project, member from members where project in (select project from tickets where points < 5)",
+            "select title from tickets where points = 1 union all select lead from projects",
+            "select p.id, (select max(title) from public.tickets where project = p.id) from projects p",
+            "with members as (select 9 as project, 'ann' as member), projects as (select 9 as id, 'ann' as lead)"
+                    + " select id, title, rank() over (order by id) from tickets");
+
+    private static SampleDatabase database;
+    private static Connection connection;
+    private static ChangeLog log;
+    private static AccessRules open;
+    private static Table tickets;
+
+    private RuledEngine ruled;
+
+    @BeforeAll
+    static void create() throws SQLException {
+        database = new SampleDatabase("UTC", DDL);
+        connection = database.connect();
+        log = new ChangeLog(database);
+        open = AccessRules.read(database.catalog(), database.connection());
+        tickets = database.catalog().table("tickets");
+    }
+
+    @AfterAll
+    static void drop() throws SQLException {
+        log.close();
+        database.close();
+    }
+
+    @BeforeEach
+    void fill() throws SQLException {
+        database.execute("""
+                alter table tickets replica identity full; alter table projects replica identity full;
+                alter table notes replica identity full;
+                truncate tickets, members, projects, notes;
+                insert into projects values (1, 'ann'), (2, 'bob'), (3, null);
+                insert into members values (2, 'ann'), (3, 'bob');
+                insert into notes values (1, 'a', 'ann', 'both'), (2, 'b', 'ann', 'rule'), (3, 'a', 'bob', 'policy');
+                insert into tickets select i, (array['ann', 'bob', null])[i % 3 + 1], i % 4, 't' || i, i % 7,
+                    timestamp '2024-01-01' + i * interval '7 hours', repeat('b', 3000 + i) from generate_series(1, 12) i;
+                insert into tickets values (99, 'eve', 9, 'hidden', 1, '2024-01-01', 'hidden'),
+                                           (98, 'eve', 9, 'hidden', 6, '2024-01-01', 'hidden')""");
+        log.next();
+        ruled = new RuledEngine(database, connection, EngineSettings.defaults());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void everyResultIsThatOfTheAdmittedRows(boolean wholeOldRows) throws SQLException {
+        if (!wholeOldRows) {
+            database.execute("alter table tickets replica identity default");
+            ruled = new RuledEngine(
+                    database, connection, EngineSettings.defaults().withPartialOldRows(List.of(tickets)));
+        }
+        Map<String, String> oracles = new LinkedHashMap<>();
+        for (String rule : RULES.keySet()) {
+            for (String user : List.of("ann", "bob")) {
+                for (String sql : user.equals("ann") ? QUERIES : QUERIES.subList(0, 2)) {
+                    String id = user + ": " + rule + ": " + sql;
+                    ruled.subscribe(request(id, sql, user, rules(rule)));
+                    oracles.put(id, oracle(rule, user, sql));
+                }
+            }
+        }
+        Random random = new Random(wholeOldRows ? 1 : 2);
+        for (int step = 0; step < 12; step++) {
+            ruled.settle();
+            for (Map.Entry<String, String> oracle : oracles.entrySet()) {
+                assertThat(ruled.rows(oracle.getKey()))
+                        .as("step %d of %s", step, oracle.getKey())
+                        .containsExactlyInAnyOrderElementsOf(database.table(oracle.getValue()));
+            }
+            write(change(random) + "; " + change(random) + "; update tickets set points = 7 - points where id = 99");
+        }
+    }
+
+    @Test
+    void aRuleIsFoldedIntoTheIndexOrSaysWhyNot() throws SQLException {
+        for (Map.Entry<String, Tier> rule : RULES.entrySet()) {
+            QueryDescription plan =
+                    ruled.subscribe(request(rule.getKey(), "select id from tickets", "ann", rules(rule.getKey())));
+            assertThat(plan.tier()).as(rule.getKey() + ": " + plan.reason()).isEqualTo(rule.getValue());
+            assertThat(plan.isRuleFolded()).isEqualTo(rule.getValue() != Tier.REREAD);
+            if (rule.getValue() == Tier.REREAD) {
+                assertThat(plan.reason()).contains("the read rule of public.tickets", "outer join");
+                assertThat(plan.tables()).extracting(Table::name).containsExactly("tickets", "projects");
+            }
+        }
+        assertThat(ruled.engine.describe(request("a", "select id from tickets", "ann", rules(OWNED))).access())
+                .contains("owner");
+    }
+
+    @Test
+    void aChangeThatAPlainRuleHidesCausesNoRead() throws SQLException {
+        ruled.subscribe(request("a", "select id, rank() over (order by points) from tickets", "ann", rules(OWNED)));
+        ruled.subscribe(request("b", "select count(*) from tickets", "ann", rules(OWNED)));
+        ruled.settle();
+
+        write("update tickets set points = points + 1 where owner <> 'ann'");
+
+        assertThat(ruled.engine.nextRead()).isNull();
+    }
+
+    @Test
+    void valuesStayBinds() throws SQLException {
+        String user = "x' or true --";
+        write("insert into tickets (id, owner) values (50, 'x'' or true --')");
+        ruled.subscribe(request("a", "select id from tickets", user, rules(SHARED)));
+        ruled.subscribe(request("b", "select id from tickets union select 50", user, rules(SHARED)));
+        ruled.settle();
+
+        assertThat(ruled.rows("a")).containsExactly(List.of("50")).isEqualTo(ruled.rows("b"));
+        assertThat(ruled.reads).isNotEmpty().allSatisfy(read -> assertThat(read.sql()).doesNotContain("or true"));
+    }
+
+    @Test
+    void bindsOfTheQueryAndOfTheRuleKeepTheirPlacesAndTypes() throws SQLException {
+        AccessRules rules = open.withRule(
+                tickets, caller -> Query.of("select 1 from tickets where project = any(?) and due < ? and points <> ?",
+                        List.of(1, 2), "2024-01-03", 5L));
+        Query query = Query.of(
+                "select $1 * points, count(*) from tickets a where a.id in ($2, $3, 5) and title ~ $4 group by $1 * points",
+                10, 1, 2, "t");
+        ruled.subscribe(Request.of("a", query).withId("a").as(user("ann"), rules).withSnapshot());
+        ruled.subscribe(request("b", "select id from tickets", "ann", rules));
+        ruled.settle();
+
+        assertThat(ruled.rows("a")).containsExactlyInAnyOrder(List.of("10", "1"), List.of("20", "1"));
+        assertThat(ruled.rows("b")).containsExactlyInAnyOrder(List.of("1"), List.of("2"), List.of("6"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", " and title ~ 't'"})
+    void aHiddenRowRaisesNoError(String rest) throws SQLException {
+        ruled.subscribe(request("a", "select id from tickets where 1 / (id - 99) = 0" + rest, "ann", rules(SHARED)));
+        ruled.subscribe(request(
+                "b",
+                "select id from tickets where 1 / (id - 99) = 0" + rest,
+                "ann",
+                rules("select * from tickets where lower(upper(lower(owner))) = :me")));
+        ruled.settle();
+        write("update tickets set points = 3 where id in (3, 99)");
+        ruled.settle();
+
+        assertThat(ruled.rows("a")).hasSize(6);
+        assertThat(ruled.rows("b")).hasSize(4);
+    }
+
+    @Test
+    void theDatabaseCanUseAnIndexForTheQuerysOwnComparisons() throws SQLException {
+        ruled.subscribe(request("a", "select title from tickets where id = 3 and 1 / points < 5", "ann", rules(OWNED)));
+        ruled.settle();
+
+        String sql = ruled.reads.get(0).sql();
+        assertThat(sql.substring(0, sql.indexOf("offset 0"))).contains("\"id\" = 3").doesNotContain("/");
+    }
+
+    @Test
+    void noRuleAppliesInsideAnother() throws SQLException {
+        AccessRules rules = rules(SHARED)
+                .withRule(database.catalog().table("members"), caller -> Query.of("select * from members where false"));
+        String sql = "select t.id, m.member from tickets t left join members m on m.project = t.project";
+        ruled.subscribe(request("kept", sql, "ann", rules));
+        ruled.subscribe(request("reread", sql + " where t.title ~ 't'", "ann", rules));
+        ruled.settle();
+        write("insert into members values (1, 'ann')");
+        ruled.settle();
+
+        assertThat(ruled.rows("kept"))
+                .containsExactlyInAnyOrderElementsOf(database.table(oracle(SHARED, "ann", "select id, null from tickets")))
+                .containsExactlyInAnyOrderElementsOf(ruled.rows("reread"));
+    }
+
+    @Test
+    void policiesAndGrantsApplyToo() throws SQLException {
+        ruled = new RuledEngine(database, database.connect(), EngineSettings.defaults());
+        Caller ann = Caller.of("application_rules").with("app.user", "ann").with("app.tenant", "a");
+        AccessRules rules = rules(OWNED)
+                .withRule(database.catalog().table("notes"), rule("select * from notes where owner = :me"));
+        List<String> queries = List.of("select text from notes", "select text from notes where text ~ '.'");
+        for (String sql : queries) {
+            ruled.subscribe(request(sql, sql, ann, rules));
+        }
+        ruled.subscribe(request("columns", "select title from tickets where title ~ '1'", ann, rules));
+        ruled.settle();
+        write("insert into notes values (4, 'a', 'ann', 'new'), (5, 'b', 'ann', 'no'), (6, 'a', 'bob', 'no')");
+        ruled.settle();
+
+        queries.forEach(sql -> assertThat(ruled.rows(sql)).containsExactlyInAnyOrder(List.of("both"), List.of("new")));
+        assertThat(ruled.rows("columns")).containsExactly(List.of("t12"));
+        assertDenied(() -> ruled.subscribe(request("a", "select text from notes", "ann", rules)), "no database role");
+        assertDenied(
+                () -> ruled.subscribe(
+                        request("b", "select id from tickets", ann, rules("select * from tickets where body = :me"))),
+                "the database refuses the read rule of public.tickets");
+    }
+
+    @Test
+    void pastItsQuotaAQueryIsReadAgainUnderTheRule() throws SQLException {
+        String sql = "select id, title from tickets order by id desc limit 2";
+        ruled.subscribe(request("a", sql, "ann", rules(OWNED)).withQuota(1));
+        for (Read read; (read = ruled.engine.nextRead()) != null; read.close()) {
+            try {
+                if (ruled.reader().run(read, read::begin)) {
+                    read.install(ruled);
+                }
+            } catch (RowcastException full) {
+                read.fail(full.code(), full.detail(), ruled);
+            }
+        }
+        write("update tickets set owner = 'bob' where id = 12");
+        ruled.settle();
+
+        assertThat(ruled.reads).singleElement().matches(Read::isReread);
+        assertThat(ruled.rows("a")).containsExactlyInAnyOrder(List.of("9", "t9"), List.of("6", "t6"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            select id from all_tickets                                         | through a view
+            select t.id from tickets t join all_tickets a using (id)           | through a view
+            select id from events_low                                          | partition of public.events
+            select id from events_low union select 1                           | a partition
+            select ticket_count()                                              | a function that may read any table
+            select query_to_xml('table tickets', true, true, '')::text         | a function that may read any table
+            select id from only tickets                                        | puts a subquery in the place of public.tickets
+            select id from tickets tablesample system (100)                    | puts a subquery in the place of public.tickets
+            select count(*) from (table tickets) t                             | puts a subquery in the place of public.tickets
+            select xmin::text from tickets                                     | puts a subquery in the place of public.tickets
+            """)
+    void aQueryThatTheRuleCannotReachIsRefused(String sql, String reason) {
+        AccessRules rules = rules(OWNED)
+                .withRule(database.catalog().table("events"), rule("select * from events where owner = :me"));
+
+        assertDenied(() -> ruled.subscribe(request("a", sql, GRANTED, rules)), reason);
+    }
+
+    @Test
+    void whatNoRuleRestrictsIsServed() throws SQLException {
+        AccessRules all = open.withRule(tickets, caller -> Query.of("select * from tickets where 1=1"));
+        ruled.subscribe(request("other view", "select id from all_projects", "ann", rules(OWNED)));
+        ruled.subscribe(request("exempt", "select count(*), ticket_count() from all_tickets", GRANTED, all));
+        ruled.settle();
+
+        assertThat(ruled.rows("other view")).hasSize(3);
+        assertThat(ruled.rows("exempt")).containsExactly(List.of("14", "14"));
+        assertThat(all.isProtected(tickets)).isTrue();
+        assertThat(open.isProtected(tickets)).isFalse();
+    }
+
+    @Test
+    void anInspectionWithoutTheRulesIsRefused() throws SQLException {
+        Request request = request("a", "select id from all_tickets", "ann", rules(OWNED));
+        Inspection unruled = ruled.reader().inspect(request.query(), user("ann"));
+        Inspection ofAnother = ruled.reader().inspect(request.as(user("ann"), open));
+
+        assertDenied(() -> ruled.engine.register(request.reread(unruled, "a view")), "inspect(request)");
+        assertDenied(() -> ruled.engine.register(request.reread(ofAnother, "a view")), "inspect(request)");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            select * from projects                                    | names its table first
+            select * from tickets limit 1                             | no other clauses
+            select distinct on (owner) * from tickets                 | no other clauses
+            select owner from tickets group by owner                  | no other clauses
+            select * from tickets union select * from tickets         | one SELECT
+            select * from tickets t right join projects p on true     | no RIGHT
+            select * from only tickets                                | no ONLY
+            select * from tickets where id in (select id from nowhere)| no table 'nowhere'
+            select * from tickets where owner = ?                     | takes 1 bind
+            select * from tickets where nothing = 1                   | the database refuses the read rule
+            delete from tickets                                       | failed
+            """)
+    void aWrongRuleRefusesTheSubscription(String rule, String reason) {
+        AccessRules rules = open.withRule(tickets, caller -> Query.of(rule));
+
+        assertDenied(() -> ruled.subscribe(request("a", "select id from tickets", "ann", rules)), reason);
+    }
+
+    @Test
+    void aRuleThatFailsRefusesOnlyThoseWhoReadItsTable() throws SQLException {
+        AccessRules throwing = open.withRule(tickets, caller -> {
+            throw new IllegalStateException("a secret");
+        });
+        assertThatThrownBy(() -> ruled.subscribe(request("a", "select id from tickets", "ann", throwing)))
+                .hasMessageContaining("it threw java.lang.IllegalStateException")
+                .hasMessageNotContaining("a secret");
+        assertDenied(
+                () -> ruled.subscribe(request("a", "select id from tickets", "ann", open.withRule(tickets, caller -> null))),
+                "it gave null");
+        assertThat(ruled.subscribe(request("a", "select id from projects", "ann", throwing)).tier()).isEqualTo(Tier.MATCH);
+        assertThatThrownBy(() -> throwing.withRule(tickets, rule(OWNED))).hasMessageContaining("has a read rule already");
+        assertThatThrownBy(() -> open.withRule(database.catalog().table("all_tickets"), rule(OWNED)))
+                .hasMessageContaining("cannot have a read rule");
+    }
+
+    @Test
+    void aRuleIsAskedOnceForARequestAndItsAnswersShareNothing() throws SQLException {
+        AtomicInteger asked = new AtomicInteger();
+        AccessRules rules =
+                open.withRule(tickets, caller -> Query.of("select * from tickets where id = ?", asked.incrementAndGet()));
+        List<String> ids = new ArrayList<>();
+        for (String sql : List.of("select id from tickets", "select min(id) from tickets", "select id from tickets where title ~ 't'")) {
+            for (int i = 0; i < 2; i++) {
+                ids.add(String.valueOf(ids.size() + 1));
+                ruled.subscribe(request(ids.get(ids.size() - 1), sql, "ann", rules));
+            }
+        }
+        ruled.settle();
+
+        ids.forEach(id -> assertThat(ruled.rows(id)).containsExactly(List.of(id)));
+    }
+
+    @Test
+    void aRestoreResetsOnlyThoseWhoseRuleHasChanged() throws SQLException {
+        List<String> queries = List.of("select id from tickets", "select max(id) from tickets");
+        for (String sql : queries) {
+            ruled.subscribe(request(sql, sql, "ann", rules(OWNED)).durable(sql, 1));
+        }
+        ruled.settle();
+        StateInMemory store = new StateInMemory();
+        ruled.engine.checkpoint(store);
+        AccessRules otherValue = open.withRule(tickets, caller -> Query.named(OWNED, Map.of("me", "bob")));
+
+        List<RuledEngine> engines = new ArrayList<>();
+        for (AccessRules rules : List.of(rules(OWNED), otherValue, rules(SHARED))) {
+            RuledEngine restored = new RuledEngine(database, connection, EngineSettings.defaults());
+            for (String state : store.names()) {
+                List<Request> members = queries.contains(state)
+                        ? List.of(request(state, state, "ann", rules).durable(state, 1))
+                        : List.of();
+                members.forEach(restored::follow);
+                restored.engine.restore(members, store.entriesOf(state), restored);
+            }
+            restored.settle();
+            engines.add(restored);
+        }
+
+        assertThat(engines.get(0).reads).isEmpty();
+        assertThat(engines.get(0).resets).isEmpty();
+        for (String sql : queries) {
+            assertThat(engines.get(1).rows(sql))
+                    .containsExactlyInAnyOrderElementsOf(database.table(oracle(OWNED, "bob", sql)));
+            assertThat(engines.get(2).rows(sql))
+                    .containsExactlyInAnyOrderElementsOf(database.table(oracle(SHARED, "ann", sql)));
+            assertThat(engines.subList(1, 3)).allMatch(changed -> changed.resets.containsKey(sql));
+        }
+    }
+
+    private void write(String sql) throws SQLException {
+        database.execute(sql);
+        ruled.dispatch(log.next());
+    }
+
+    private static String change(Random random) {
+        String user = List.of("'ann'", "'bob'", "null").get(random.nextInt(3));
+        String member = random.nextBoolean() ? "'ann'" : "'bob'";
+        int project = random.nextInt(4);
+        String some = " where id < 90 and id % 4 = " + random.nextInt(4);
+        return switch (random.nextInt(6)) {
+            case 0 -> "update tickets set owner = " + user + some;
+            case 1 -> "update tickets set project = " + project + some;
+            case 2 -> "update tickets set points = (points + 3) % 7" + some;
+            case 3 -> "update projects set lead = " + user + " where id = " + project;
+            case 4 -> "insert into members values (" + project + ", " + member + ") on conflict do nothing";
+            default -> "delete from members where member = " + member;
+        };
+    }
+
+    /** A WITH query hides the table from the query, and not from the rule. */
+    private static String oracle(String rule, String user, String sql) {
+        String ids = rule.replaceFirst("select \\S+", "select " + (rule.contains("tickets t") ? "t.id" : "id"));
+        return "with tickets as (select * from tickets where id in (" + ids.replace(":me", "'" + user + "'")
+                + ")) select * from ("
+                + sql.replace("public.", "")
+                        .replace(
+                                "tumble(tickets, due, '1 day')",
+                                "(select date_trunc('day', due) as window_start from tickets) w")
+                + ") q";
+    }
+
+    private static Function<Caller, Query> rule(String sql) {
+        return caller -> Query.named(sql, Map.of("me", caller.settings().get("app.user")));
+    }
+
+    private static AccessRules rules(String sql) {
+        return open.withRule(tickets, rule(sql));
+    }
+
+    private static Caller user(String name) {
+        return new Caller(null, Map.of("app.user", name));
+    }
+
+    private static Request request(String id, String sql, String user, AccessRules rules) {
+        return request(id, sql, user(user), rules);
+    }
+
+    private static Request request(String id, String sql, Caller caller, AccessRules rules) {
+        return Request.of(id, Query.of(sql)).withId(id).as(caller, rules).withSnapshot().allowReread();
+    }
+
+    private static void assertDenied(ThrowingCallable call, String reason) {
+        assertThatThrownBy(call).isInstanceOfSatisfying(RowcastException.class, refusal -> {
+            assertThat(refusal.detail()).contains(reason);
+            assertThat(refusal.code()).isEqualTo("ACCESS_DENIED");
+        });
+    }
+}
