@@ -98,6 +98,11 @@ abstract class FencedRead implements Read {
         audience().forEach(subscriber -> subscriber.readFailed(publisher, code, message));
     }
 
+    /** Whether no answer is coming soon after this failure. */
+    boolean endsTheWait(String code) {
+        return true;
+    }
+
     /** Who is told of a failure. */
     abstract List<ReadingSubscriber> audience();
 
@@ -186,7 +191,9 @@ abstract class FencedRead implements Read {
                 failed(code, message, publisher);
             }
             reads.queue().answered(this);
-            demand.releaseWaiters();
+            if (endsTheWait(code)) {
+                demand.releaseWaiters();
+            }
             giveUp();
         });
     }

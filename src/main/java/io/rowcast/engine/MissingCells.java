@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * missing when the stream reaches the read's fence has had the value that was read all along.
  */
 final class MissingCells extends Demand {
-    private static final int MAX_KEYS_IN_A_READ = 1000;
 
     private final SharedRows rows;
     private final IncompleteRows incomplete;
@@ -29,6 +28,7 @@ final class MissingCells extends Demand {
     private final Map<Object, Set<SharedScan>> hiddenFrom = new WeakHashMap<>(0);
 
     private long lastSerialOwed;
+    private int keysInARead = FoundRows.MAX_KEYS;
     private @Nullable KeyRead installed;
 
     MissingCells(Reads reads, SharedRows rows) {
@@ -65,7 +65,7 @@ final class MissingCells extends Demand {
         }
         installed = null;
         for (RowKey key : read.keys) {
-            if (incomplete.hasSince(key, read.lastSerial)) {
+            if (incomplete.hasSince(key, read.lastSerial) && read.found.answers(key)) {
                 @Nullable Object[] cells = read.found.get(key);
                 if (cells != null) {
                     rows.store.complete(key, cells);
@@ -136,7 +136,7 @@ final class MissingCells extends Demand {
         final @Nullable RetainedPart reader;
         final Map<RowKey, Object> versions = new HashMap<>();
         final long lastSerial = incomplete.lastSerial();
-        final Map<RowKey, @Nullable Object[]> found = new HashMap<>();
+        final FoundRows found;
 
         @Nullable
         Fence fence;
@@ -147,13 +147,14 @@ final class MissingCells extends Demand {
 
         KeyRead() {
             super(MissingCells.this);
-            List<RowKey> oldest = incomplete.oldest(MAX_KEYS_IN_A_READ);
+            List<RowKey> oldest = incomplete.oldest(keysInARead);
             SharedScan wanting = rows.realm.isEmpty() ? null : scanToAskFor(oldest.get(0));
             this.scan = wanting;
             this.reader = wanting == null ? null : wanting.users.iterator().next();
             this.keys = oldest.stream()
                     .filter(row -> wanting == null || rows.store.mayWant(wanting.scan, row))
                     .toList();
+            this.found = new FoundRows(keys);
             keys.forEach(row -> versions.put(row, rows.store.versionOf(row)));
             readAs(reader == null ? null : rows.readerOf(reader.result), () -> false);
         }
@@ -179,7 +180,7 @@ final class MissingCells extends Demand {
         }
 
         private void take(@Nullable Object[] cells) {
-            found.put(new RowKey(key.stream().map(at -> cells[at]).toArray()), cells);
+            found.add(new RowKey(key.stream().map(at -> cells[at]).toArray()), cells);
         }
 
         @Override
@@ -191,6 +192,7 @@ final class MissingCells extends Demand {
         void publish(Fence read, Publisher publisher) {
             fence = read;
             installed = this;
+            keysInARead = found.keysThatFit();
             reads.retention().catchUp(publisher);
         }
 

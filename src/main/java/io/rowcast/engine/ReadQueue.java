@@ -74,6 +74,16 @@ final class ReadQueue {
         }
     }
 
+    /** Whoever waits for the ticket waits for the read that a demand wants, if it wants one. */
+    void handOver(long ticket, @Nullable Demand demand) {
+        if (ticket != 0 && demand != null && demand.ticket > ticket) {
+            owed.remove(demand.ticket);
+            demand.ticket = ticket;
+        } else {
+            settle(ticket);
+        }
+    }
+
     void closed(FencedRead read) {
         read.demand.current = null;
         if (read.demand.wanted) {

@@ -57,8 +57,13 @@ final class Rereads {
         });
     }
 
+    @Nullable
+    Reread find(Retainable wanted) {
+        return byIdentity.get(wanted);
+    }
+
     void dropIfUnused(Retainable wanted) {
-        Reread reread = byIdentity.get(wanted);
+        Reread reread = find(wanted);
         if (reread != null && !reread.hasMembers()) {
             reread.dispose();
         }

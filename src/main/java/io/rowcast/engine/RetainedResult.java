@@ -422,8 +422,11 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
                 && reads.rereads().pastQuota(asked, query).takeOver(shape(), parts.own()::forEachRow);
         List<ReadingSubscriber> members =
                 Stream.concat(following.stream(), waiting().stream()).toList();
+        long ticket = debt;
+        debt = 0;
         detach();
         members.forEach(member -> member.overrun(overrun, hadBegun, seamless, publisher));
+        reads.queue().handOver(ticket, reads.rereads().find(asked));
         reads.rereads().dropIfUnused(asked);
     }
 

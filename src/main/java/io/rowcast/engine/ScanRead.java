@@ -91,6 +91,12 @@ final class ScanRead extends FencedRead {
         }
     }
 
+    /** Without room, it is read again alone, or a re-read takes its place. */
+    @Override
+    boolean endsTheWait(String code) {
+        return !code.equals(ErrorCode.QUOTA_EXCEEDED.name());
+    }
+
     @Override
     List<ReadingSubscriber> audience() {
         return result.audienceOfFailure();

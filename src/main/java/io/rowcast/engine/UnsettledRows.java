@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +29,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class UnsettledRows extends Demand {
     private static final int MAX_ROWS = 10_000;
-    private static final int MAX_KEYS_IN_A_READ = 1000;
 
     private final ReadingSubscriber subscriber;
     private final ResultShape shape;
     private final Map<RowKey, Unsettled> rows = new LinkedHashMap<>();
     private final Deque<Debt> debts = new ArrayDeque<>(0);
     private long lastSerial;
+    private int keysInARead = FoundRows.MAX_KEYS;
     private int failingRows;
     private boolean failingWithoutKey;
     private @Nullable Fence lastRead;
@@ -106,7 +105,7 @@ final class UnsettledRows extends Demand {
     @Override
     FencedRead startRead() {
         return new KeyRead(unread().sorted(Comparator.comparingLong(row -> row.getValue().serial))
-                .limit(MAX_KEYS_IN_A_READ)
+                .limit(keysInARead)
                 .map(Map.Entry::getKey)
                 .toList());
     }
@@ -317,12 +316,13 @@ final class UnsettledRows extends Demand {
         /** The read sees what unsettled the rows up to this one, since that was dispatched before it. */
         private final long lastSerialSeen = lastSerial;
 
-        private final Map<RowKey, @Nullable Object[]> found = new HashMap<>();
+        private final FoundRows found;
 
         KeyRead(List<RowKey> keys) {
             super(UnsettledRows.this);
             readAsOwnerOf(Objects.requireNonNull(subscriber.result));
             this.keys = keys;
+            this.found = new FoundRows(keys);
         }
 
         @Override
@@ -333,7 +333,7 @@ final class UnsettledRows extends Demand {
         @Override
         public void add(@Nullable String[] texts) {
             @Nullable Object[] row = shape.layout().parse(texts);
-            found.put(shape.keyOf(row), row);
+            found.add(shape.keyOf(row), row);
         }
 
         @Override
@@ -345,7 +345,8 @@ final class UnsettledRows extends Demand {
         void publish(Fence read, Publisher publisher) {
             ReadOrigin origin = reads.origin(Change.Cause.WRITE, Change.Cause.WRITE);
             Batcher batcher = new Batcher(publisher, shape, List.of(subscriber), origin);
-            for (RowKey key : keys) {
+            keysInARead = found.keysThatFit();
+            for (RowKey key : keys.stream().filter(found::answers).toList()) {
                 Unsettled row = rows.get(key);
                 if (row != null && row.doubt instanceof Doubt.Missing && row.serial <= lastSerialSeen) {
                     put(key, afterRead(row, found.get(key), read));

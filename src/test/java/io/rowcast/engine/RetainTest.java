@@ -11,7 +11,10 @@ import io.rowcast.Tier;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Tier RETAIN on reads that are answered by hand, for what a database makes too rarely. */
 class RetainTest {
@@ -87,6 +90,66 @@ class RetainTest {
         assertThat(done).isFalse();
         assertThat(f.commit(20, 100)).containsExactly("a RESET SNAPSHOT");
         assertThat(done).isTrue();
+    }
+
+    @Test
+    void whoeverWaitsForReadsWaitsForTheRereadThatTakesOver() {
+        f.engine.register(request("a", "select count(*) from t x join t y on x.n = y.n")
+                .withQuota(50_000)
+                .allowReread());
+        AtomicBoolean done = new AtomicBoolean();
+        f.engine.afterWantedReads(() -> done.set(true));
+
+        f.answer(START, IntStream.range(0, 100).mapToObj(i -> i + ",1").toArray(String[]::new));
+        assertThat(done).isFalse();
+        try (Read reread = f.engine.nextRead()) {
+            assertThat(reread.isReread()).isTrue();
+            reread.fail("READ_FAILED", "refused", f);
+        }
+        assertThat(done).isTrue();
+    }
+
+    @Test
+    void whoeverWaitsForReadsWaitsForOneThatIsTriedAgainAlone() {
+        f = new ReadFixture(catalog -> EngineSettings.defaults().withRetainedTotalBytes(20_000));
+        f.engine.register(request("a", TOP).withSnapshot());
+        AtomicBoolean done = new AtomicBoolean();
+        f.engine.afterWantedReads(() -> done.set(true));
+        f.engine.register(request("b", "select max(n) from bag"));
+        try (Read first = f.engine.nextRead();
+                Read second = f.engine.nextRead()) {
+            first.begin(START);
+            second.begin(START);
+            assertThatThrownBy(() -> IntStream.range(0, 1000).forEach(n -> ReadFixture.addRows(second, "" + n)));
+            assertThatThrownBy(() -> ReadFixture.addRows(first, "1,1")).hasMessageStartingWith("QUOTA_EXCEEDED");
+            first.fail("QUOTA_EXCEEDED", "no room", f);
+            assertThat(done).isFalse();
+            f.engine.unregister("b");
+        }
+
+        assertThat(f.answer(START, "1,1")).containsExactly("a RESET SNAPSHOT", "a INSERTED " + top(1));
+        assertThat(done).isTrue();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MATCH", "RETAIN"})
+    void largeCellsAreReadAFewAtATime(Tier tier) {
+        f = tier == Tier.RETAIN ? withKeyOnlyOldRows() : f;
+        Registration subscription =
+                f.engine.register(request("a", "select id, body from t").withSnapshot());
+        f.answer(START);
+        f.commit(
+                11,
+                101,
+                IntStream.range(0, 7).mapToObj(id -> f.t.insert(id, 0, UNSENT)).toArray(RowChange[]::new));
+        String[] rows = IntStream.range(0, 7)
+                .mapToObj(id -> id + "," + "x".repeat(3_000_000))
+                .toArray(String[]::new);
+        Fence read = fence("102:102:", 11);
+
+        assertThat(subscription.tier()).isEqualTo(tier);
+        assertThat(Stream.generate(() -> f.answer(read, rows).size()).limit(3)).containsExactly(3, 2, 2);
+        assertThat(f.engine.nextRead()).isNull();
     }
 
     @Test

@@ -63,7 +63,8 @@ final class SelectKey {
 
     /** The key of a SELECT DISTINCT that has so many columns. */
     List<Integer> ofDistinct(int columns) {
-        List<Part> all = IntStream.range(0, columns).mapToObj(SelectKey::selected).toList();
+        List<Part> all =
+                IntStream.range(0, columns).mapToObj(SelectKey::selected).toList();
         // ROLLUP would put NULL in a column and leave its primary key.
         return (select.groupBy() == null ? deciding(all) : all)
                 .stream().map(Part::position).toList();

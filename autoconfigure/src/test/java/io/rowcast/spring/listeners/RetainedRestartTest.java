@@ -252,6 +252,31 @@ class RetainedRestartTest {
     }
 
     @Test
+    void oneThatNeverFitsMissesNoCommitAfterSubscribeReturns() {
+        app.database.execute(CROWD);
+        app.start(
+                "rowcast.retained.max-size=100KB",
+                sql("most", "select max(points) from player"),
+                option("most", "allow-reread", true));
+        app.write();
+        assertThat(app.result("most")).as("once sync has returned").containsExactly("30");
+
+        for (int id = 1; id <= 4; id++) {
+            LiveQuery<Row> best =
+                    LiveQuery.sql("select id from player where id <> ? order by points desc limit 1", -id);
+            Mirror<Row> changes = new Mirror<>();
+            try (Subscription subscription =
+                    app.rowcast().subscribe(id % 2 == 0 ? best : best.durable("best" + id), changes)) {
+                app.write("update player set points = 100 + id where id = " + id);
+
+                assertThat(subscription.tier()).isEqualTo(Tier.REREAD);
+                assertThat(changes.history()).hasSize(2).contains("INSERTED " + id);
+            }
+        }
+        app.awaitFailures();
+    }
+
+    @Test
     void higherLimitMendsOneThatNeverFitted() {
         app.database.execute(CROWD);
         app.set(sql("best", BEST), option("best", "snapshot", true));

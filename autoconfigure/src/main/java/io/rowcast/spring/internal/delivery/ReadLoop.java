@@ -146,7 +146,12 @@ final class ReadLoop {
             if (!stopped) {
                 List<Registration> starting = List.copyOf(read.starting());
                 read.fail(failure.code(), failure.detail(), lanes);
-                lanes.starts().answered(starting);
+                // Rows that are too many to retain are read again in another way, unless the subscription has stopped.
+                boolean readsOn = failure.code().equals("QUOTA_EXCEEDED");
+                lanes.starts()
+                        .answered(starting.stream()
+                                .filter(subscription -> !readsOn || !engine.awaitsRead(subscription.id()))
+                                .toList());
             }
         });
     }
