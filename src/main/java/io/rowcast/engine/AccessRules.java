@@ -39,6 +39,17 @@ public final class AccessRules {
     }
 
     /**
+     * Reads those that a script leaves behind. It must create the roles, and may create the catalog's tables or take them for
+     * granted. What it does not grant is denied.
+     *
+     * @throws RowcastException with the code {@code INVALID_DDL} and the line, if it is not clear what a statement
+     *     does to who may read what
+     */
+    public static AccessRules fromDdl(Catalog catalog, String ddl) {
+        return new AccessRules(catalog, catalog.dialect().readAccessDdl(ddl, catalog.schema()));
+    }
+
+    /**
      * These with a read rule that the database does not know. A caller reads only the rows that both allow.
      *
      * @param rule gives a SELECT of the rows that a caller may read. It names the table first, and has no other clauses than

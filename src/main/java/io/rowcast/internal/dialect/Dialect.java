@@ -26,6 +26,9 @@ public interface Dialect {
      */
     AccessModel readAccess(Connection connection, DatabaseSchema schema) throws SQLException;
 
+    /** Reads roles, grants and policies from DDL text, which may take the schema's tables for granted. */
+    AccessModel readAccessDdl(String ddl, DatabaseSchema schema);
+
     /** The stored form of a name as written in SQL, bare or quoted. */
     String storedName(String written);
 

@@ -91,6 +91,17 @@ final class PolicyDatabase implements AutoCloseable {
                 permissive, restrictive, functions, List.copyOf(schema.tables().keySet()), null);
     }
 
+    /** The same policies, with their functions and tables, as they are read from DDL. */
+    RowRule throughDdl(RowRule rule) {
+        StringBuilder ddl = new StringBuilder(resource("policy-schema.sql"));
+        List<String> policies = Lists.concat(rule.permissive(), rule.restrictive());
+        for (int i = 0; i < policies.size(); i++) {
+            String kind = i < rule.permissive().size() ? "permissive" : "restrictive";
+            ddl.append("create policy p%d on docs as %s using (%s);".formatted(i, kind, policies.get(i)));
+        }
+        return new PostgresDialect().readAccessDdl(ddl.toString(), schema).access("policy_ann", docs).rule();
+    }
+
     /** Makes these the table's policies, and returns them as the server writes them. */
     RowRule install(RowRule rule) throws SQLException {
         for (List<String> policy : run(owner, "select polname from pg_policy")) {

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A folded rule admits what the server shows, whether its policies come as they were written or from the catalog. */
+/** A folded rule admits what the server shows, whether its policies come as written, from the catalog or from DDL. */
 class PolicyFoldingTest {
 
     private static final Caller ANN = Caller.of(
@@ -72,7 +72,7 @@ class PolicyFoldingTest {
         RowRule written = database.rule(List.of(parts.get(0).split(" ;; ", -1)), parts.subList(1, parts.size()));
         int shown = 0;
 
-        for (RowRule rule : List.of(written, database.install(written))) {
+        for (RowRule rule : List.of(written, database.install(written), database.throughDdl(written))) {
             FoldedRule folded = fold(rule);
             for (Caller caller : CALLERS) {
                 List<String> expected = database.shownTo(caller);
@@ -94,6 +94,7 @@ class PolicyFoldingTest {
 
         assertRefused(written, parts[1]);
         assertRefused(database.install(written), parts[1]);
+        assertRefused(database.throughDdl(written), "cannot be folded");
     }
 
     @Test
@@ -122,6 +123,21 @@ class PolicyFoldingTest {
             assertThat(database.filter(fold(rule), ANN).describeAccess(database.docs))
                     .isEqualTo("equality on " + column);
         }
+    }
+
+    @Test
+    void anIdentityAndASetOnOneColumnAreKeptApart() throws SQLException {
+        FoldedRule rule = fold(database.rule(List.of("owner = me()", "owner = any (my_teams())"), List.of()));
+        Caller nobody = Caller.of("policy_ann");
+        List<String> anns = database.passing(rule, nobody.with("app.user", "ann"));
+        List<String> bobs = database.passing(rule, nobody.with("app.teams", "bob"));
+
+        assertThat(rule.parameters())
+                .containsExactly(new FoldedRule.Setting("app.user"), new FoldedRule.Setting("app.teams"));
+        assertThat(anns).hasSize(30).doesNotContainAnyElementsOf(bobs);
+        assertThat(database.passing(rule, ANN)).hasSize(60).containsAll(anns).containsAll(bobs);
+        assertThat(database.passing(rule, nobody)).isEmpty();
+        assertThat(database.passing(rule, nobody.with("app.teams", ""))).isEmpty();
     }
 
     @Test

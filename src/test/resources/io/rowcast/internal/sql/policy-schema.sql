@@ -1,6 +1,7 @@
 create schema auth;
 create schema other;
 create type stage as enum ('draft', 'live');
+create domain id as uuid check (value is not null);
 create collation folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 create table docs (
     id int primary key, owner text, editor varchar(40), code char(8), author uuid, tenant bigint, project int, team text,

@@ -7,6 +7,7 @@ import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.PolicyRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.postgres.access.DdlAccess;
 import io.rowcast.internal.dialect.postgres.access.LiveAccess;
 import io.rowcast.internal.dialect.postgres.catalog.DdlCatalog;
 import io.rowcast.internal.dialect.postgres.catalog.LiveCatalog;
@@ -44,6 +45,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public AccessModel readAccess(Connection connection, DatabaseSchema schema) throws SQLException {
         return LiveAccess.read(connection, schema);
+    }
+
+    @Override
+    public AccessModel readAccessDdl(String ddl, DatabaseSchema schema) {
+        return DdlAccess.read(ddl, schema);
     }
 
     @Override

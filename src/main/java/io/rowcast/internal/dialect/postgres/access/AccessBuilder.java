@@ -82,9 +82,9 @@ final class AccessBuilder {
     /** The server records nothing about a body in a string, so whatever a name in it may mean counts. */
     private Uses named(SqlText text, boolean ownPath) {
         List<QualifiedName> tables = new ArrayList<>();
-        for (WrittenName written : text.relations()) {
+        for (SqlText.Source source : text.relations()) {
             relations.keySet().stream()
-                    .filter(name -> mayMean(written, name, ownPath))
+                    .filter(name -> mayMean(source.name(), name, ownPath))
                     .forEach(tables::add);
         }
         List<String> signatures = new ArrayList<>();

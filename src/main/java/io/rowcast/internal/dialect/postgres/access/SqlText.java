@@ -21,8 +21,11 @@ record SqlText(List<Token> tokens) {
     private static final Set<String> AFTER_FROM_LIST =
             Set.of("select", "where", "group", "having", "window", "order", "limit", "values", "into", "loop");
 
-    /** A call by name. */
-    record Call(WrittenName name, boolean hasArguments) {
+    /** A name where a table can stand, and the position of its last token. */
+    record Source(WrittenName name, int position) {}
+
+    /** A call by name, and the position of that name's last token. */
+    record Call(WrittenName name, int position, boolean hasArguments) {
 
         boolean fits(int requiredArguments, int arguments) {
             return hasArguments ? arguments > 0 : requiredArguments == 0;
@@ -75,15 +78,14 @@ record SqlText(List<Token> tokens) {
         List<Call> calls = new ArrayList<>();
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.get(i).isName() && is(i + 1, "(")) {
-                calls.add(new Call(nameEndingAt(i), !is(i + 2, ")")));
+                calls.add(new Call(nameEndingAt(i), i, !is(i + 2, ")")));
             }
         }
         return calls;
     }
 
-    /** The names that stand where a table can. */
-    List<WrittenName> relations() {
-        List<WrittenName> names = new ArrayList<>();
+    List<Source> relations() {
+        List<Source> names = new ArrayList<>();
         Deque<Boolean> outer = new ArrayDeque<>();
         boolean inFromList = false;
         boolean expected = false;
@@ -106,7 +108,7 @@ record SqlText(List<Token> tokens) {
                 expected = inFromList;
             } else if (expected && !token.is("only") && !token.is("lateral") && !token.is(".") && !is(i + 1, ".")) {
                 if (token.isName() && !is(i + 1, "(")) {
-                    names.add(nameEndingAt(i));
+                    names.add(new Source(nameEndingAt(i), i));
                 }
                 expected = false;
             }

@@ -21,7 +21,7 @@ final class CreateTable {
                 ? new QualifiedName(
                         Namespace.TEMPORARY_SCHEMA, tokens.qualifiedName().name())
                 : schema.newName(tokens);
-        Optional<DraftTable> present = schema.tables.find(name);
+        Optional<DraftTable> present = schema.tables.find(name).filter(old -> !old.given);
         if (ifNotExists && present.isPresent()) {
             return;
         }

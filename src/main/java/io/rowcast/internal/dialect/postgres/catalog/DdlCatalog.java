@@ -18,11 +18,11 @@ public final class DdlCatalog {
             "\\b(?:create|alter|drop)\\s++(?:(?:unlogged|foreign)\\s++)?(?:table|type|domain|collation)\\b",
             Pattern.CASE_INSENSITIVE);
 
-    private final DraftSchema schema = new DraftSchema();
+    final DraftSchema schema = new DraftSchema();
     private final CreateTable tables = new CreateTable(schema);
     private final TypeStatements types = new TypeStatements(schema);
 
-    private DdlCatalog() {}
+    DdlCatalog() {}
 
     /**
      * The database that the script leaves behind.
@@ -38,7 +38,7 @@ public final class DdlCatalog {
         return catalog.schema.build();
     }
 
-    private void follow(Tokens tokens) {
+    void follow(Tokens tokens) {
         if (tokens.accept("create or replace", "create")) {
             create(tokens);
         } else if (tokens.accept("alter")) {

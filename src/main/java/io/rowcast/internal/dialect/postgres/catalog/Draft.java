@@ -7,6 +7,9 @@ abstract class Draft {
 
     QualifiedName name;
 
+    /** Whether it comes from a catalog, and no statement has created it. One that does takes its place. */
+    boolean given;
+
     Draft(QualifiedName name) {
         this.name = name;
     }

@@ -4,7 +4,7 @@ import io.rowcast.internal.catalog.ColumnDefinition;
 import org.jspecify.annotations.Nullable;
 
 /** A column while DDL is being read. */
-final class DraftColumn {
+public final class DraftColumn {
 
     String name;
     TypeUse type;
@@ -24,6 +24,10 @@ final class DraftColumn {
     DraftColumn(String name, TypeUse type) {
         this.name = name;
         this.type = type;
+    }
+
+    public String name() {
+        return name;
     }
 
     DraftColumn copy(boolean newLocal) {

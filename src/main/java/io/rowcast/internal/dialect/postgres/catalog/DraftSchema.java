@@ -30,12 +30,21 @@ final class DraftSchema {
     final Namespace<DraftType> types = new Namespace<>(searchPath);
     final Namespace<DraftCollation> collations = new Namespace<>(searchPath);
 
+    /** Whether the search path begins with the schema that is named for the user, if there is one. */
+    boolean searchesUsersSchema = true;
+
+    List<String> searchPath() {
+        return List.copyOf(searchPath);
+    }
+
     void resetSearchPath() {
         setSearchPath(DEFAULT_PATH);
+        searchesUsersSchema = true;
     }
 
     /** Every schema in it is taken to exist, except the one named for the user. */
     void setSearchPath(List<String> schemas) {
+        searchesUsersSchema = schemas.contains("$user");
         searchPath.clear();
         schemas.stream()
                 .filter(schema -> !schema.isEmpty() && !schema.equals("$user") && CatalogQuery.isUserSchema(schema))

@@ -12,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A table or view while DDL is being read. A view has no columns here. */
-final class DraftTable extends Draft {
+public final class DraftTable extends Draft {
 
     final List<DraftColumn> columns = new ArrayList<>();
     final List<DraftTable> parents = new ArrayList<>();
@@ -31,7 +31,20 @@ final class DraftTable extends Draft {
         this.kind = kind;
     }
 
-    Optional<DraftColumn> findColumn(String column) {
+    public QualifiedName name() {
+        return name;
+    }
+
+    public List<DraftColumn> columns() {
+        return List.copyOf(columns);
+    }
+
+    /** Whether it is a view, materialized or not. */
+    public boolean isView() {
+        return kind.isView();
+    }
+
+    public Optional<DraftColumn> findColumn(String column) {
         return columns.stream().filter(each -> each.name.equals(column)).findFirst();
     }
 

@@ -43,7 +43,8 @@ final class Namespace<T extends Draft> {
     }
 
     void add(T draft, Tokens source) {
-        if (drafts.putIfAbsent(draft.name, draft) != null) {
+        T present = drafts.put(draft.name, draft);
+        if (present != null && !present.given) {
             throw source.error(draft.name + " is defined twice");
         }
     }

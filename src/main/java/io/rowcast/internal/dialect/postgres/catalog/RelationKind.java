@@ -1,6 +1,9 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.TableDefinition;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What can be selected from, and why a query on it cannot be followed from the log. */
@@ -15,6 +18,12 @@ enum RelationKind {
 
     RelationKind(@Nullable String obstacle) {
         this.obstacle = obstacle;
+    }
+
+    /** Whether a catalog's table is a view, materialized or not. */
+    static boolean isView(TableDefinition table) {
+        return Stream.of(VIEW, MATERIALIZED_VIEW)
+                .anyMatch(kind -> Objects.equals(kind.inexactReason(table.name(), false, false), table.inexactReason()));
     }
 
     boolean isView() {

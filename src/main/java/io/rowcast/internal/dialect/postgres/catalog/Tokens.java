@@ -38,6 +38,11 @@ public final class Tokens {
                 + (atEnd() ? "nothing more" : "'" + tokens.get(position).text() + "'"));
     }
 
+    /** Another cursor, over what is left. */
+    public Tokens copy() {
+        return new Tokens(remaining(), currentLine());
+    }
+
     public boolean atEnd() {
         return position == tokens.size();
     }

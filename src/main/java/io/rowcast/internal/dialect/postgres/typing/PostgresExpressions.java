@@ -238,7 +238,7 @@ public final class PostgresExpressions implements ExpressionRules {
         boolean domain = schema.types().entrySet().stream()
                 .anyMatch(entry -> entry.getKey().name().equals(name)
                         && (entry.getValue().equals(type) || entry.getValue().equals(base))
-                        && !base.name().endsWith(name));
+                        && !("." + base.name()).endsWith("." + name));
         if (domain) {
             throw ErrorCode.NEEDS_REREAD.exception(
                     "the query casts to the domain " + name + ", whose constraints the engine cannot check");
