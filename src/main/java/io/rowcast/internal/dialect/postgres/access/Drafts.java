@@ -19,12 +19,12 @@ import java.util.stream.Stream;
 /** The roles, schemas, relations and functions that the statements read so far have made. */
 final class Drafts {
 
-    /** A bare call means these, whatever the user has of the same name. So do many that begin with {@code pg_}. */
-    static final Set<String> BUILT_IN_WITHOUT_ARGUMENTS = Set.of("""
+    /** A bare call means these, whatever the user has of the same name. */
+    private static final Set<String> BUILT_IN_WITHOUT_ARGUMENTS = Set.of("""
             clock_timestamp count cume_dist current_database current_query current_schema current_user dense_rank
             gen_random_uuid get_current_ts_config getdatabaseencoding getpgusername icu_unicode_version inet_client_addr
             inet_client_port inet_server_addr inet_server_port json_build_array json_build_object jsonb_build_array
-            jsonb_build_object lastval now percent_rank pi random random_normal rank row_number session_user
+            jsonb_build_object lastval make_interval now percent_rank pi random random_normal rank row_number session_user
             statement_timestamp system_user timeofday transaction_timestamp txid_current txid_current_if_assigned
             txid_current_snapshot unicode_version uuidv4 uuidv7 version""".split("\\s+", -1));
 
@@ -113,7 +113,8 @@ final class Drafts {
 
     static boolean mayBeBuiltIn(String functionWithoutArguments) {
         return BUILT_IN_WITHOUT_ARGUMENTS.contains(functionWithoutArguments)
-                || functionWithoutArguments.startsWith("pg_");
+                || functionWithoutArguments.startsWith("pg_")
+                || functionWithoutArguments.endsWith("multirange");
     }
 
     Stream<Owned> all() {

@@ -23,7 +23,7 @@ public final class PostgresPolicies implements PolicyRules {
     private static final Set<String> ROLES = Set.of("current_user", "current_role", "user");
     private static final Pattern CUSTOM_SETTING = Pattern.compile("[A-Za-z_][\\w$]*+(\\.[A-Za-z_][\\w$]*+)++");
     private static final Pattern NAME_TYPE = Pattern.compile("(?i)(pg_catalog\\.)?(name|\"name\")(\\[ ?])?");
-    private static final Pattern TEXT_TYPE = Pattern.compile("(?i)(pg_catalog\\.)?text");
+    private static final Pattern TEXT_TYPE = Pattern.compile("(?i)(pg_catalog\\.)?(text|\"text\")");
 
     /** The operators and functions whose result depends on which deterministic collation is in force. */
     private static final Set<String> COLLATED = Set.of(

@@ -270,7 +270,7 @@ class DdlAccessTest {
                 rule.functions().stream()
                         .map(function -> function.name() + " " + function.onSearchPath() + " " + (function.body() != null))
                         .toList(),
-                column("select id from " + table.name() + " where " + any + all + " order by id"));
+                table.inexactReason() != null ? "" : column("select id from " + table.name() + " where " + any + all + " order by id"));
     }
 
     /** A view from DDL has no columns. */
