@@ -148,11 +148,13 @@ final class FlowBuilder implements Relation.Visitor<Function<@Nullable Object[],
                             whole.bind(binds),
                             value == null || value instanceof Doubt
                                     ? null
-                                    : new Condition.Limit(column.position(), operator, value, comparison.ordering()));
+                                    : new Condition.Limit(column.position(), operator, value, comparison.ordering()),
+                            null);
                 };
             }
         }
-        return binds -> new Condition(whole.bind(binds), null);
+        Alternatives.Finder alternatives = Alternatives.of(condition, values);
+        return binds -> new Condition(whole.bind(binds), null, alternatives.find(binds));
     }
 
     static Stream<Expr> conjuncts(Expr filter) {
