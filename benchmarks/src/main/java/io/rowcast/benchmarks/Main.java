@@ -9,6 +9,7 @@ import io.rowcast.benchmarks.harness.UsageException;
 import io.rowcast.benchmarks.match.MatchSuite;
 import io.rowcast.benchmarks.match.RegisterSuite;
 import io.rowcast.benchmarks.retain.RetainSuite;
+import io.rowcast.benchmarks.rules.RulesSuite;
 import io.rowcast.benchmarks.streams.StreamsSuite;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,8 @@ public final class Main {
             new RegisterSuite(),
             "retain",
             new RetainSuite(),
+            "rules",
+            new RulesSuite(),
             "streams",
             new StreamsSuite()));
 

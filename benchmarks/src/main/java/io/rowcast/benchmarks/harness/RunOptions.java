@@ -18,6 +18,7 @@ public record RunOptions(
             JMH's own output goes to benchmarks/target/jmh.log, for the latest measurement.
             fold has the workloads sum avg updates tumble hop, also with --quick, and the engines rowcast and esper.
             retain has the workloads top queue join narrow leaderboard overlapping tenants; a --size is a number of rows.
+            rules has the workloads identity set membership; a --size is a number of callers, up to 50000, by default 10000.
             drain takes --quick, --jvm, --no-build, a --size, by default 100000, and the engines debezium session durable.
             latency takes --quick, --jvm and --no-build.
             streams takes --quick, --jvm, --no-build and a --size of up to 15000, by default 5000.
