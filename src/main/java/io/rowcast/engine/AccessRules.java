@@ -3,12 +3,18 @@ package io.rowcast.engine;
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.AccessModel;
+import io.rowcast.internal.catalog.TableAccess;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,10 +83,34 @@ public final class AccessRules {
         return of(role).access(table.definition()).rule() != null;
     }
 
-    /** The other tables that the policies of a table read, for any role and at any depth. */
+    /**
+     * Sums up what a role may read of some tables. It stays the same across restarts, until a grant or a policy that bears on that
+     * has changed.
+     *
+     * @param role null for a caller without one
+     */
+    public long digest(@Nullable String role, Collection<Table> tables) {
+        RoleRules own = of(role);
+        String text = tables.stream()
+                .map(table -> {
+                    TableAccess access = own.access(table.definition());
+                    List<String> hidden = IntStream.range(0, table.columns().size())
+                            .filter(column -> !access.columns().contains(column))
+                            .mapToObj(column -> table.columns().get(column).name())
+                            .toList();
+                    return table + " " + access.denial() + " " + hidden + " " + access.rule() + access.basis();
+                })
+                .sorted()
+                .collect(Collectors.joining("\0"));
+        return ByteBuffer.wrap(Fingerprints.digest(text.getBytes(StandardCharsets.UTF_8)))
+                .getLong();
+    }
+
+    /** The other tables that the policies of a table read, for any role and at any depth. Views give way to their tables. */
     public List<Table> tablesReadByPolicies(Table table) {
         return model.tablesOfPolicies(table.definition().name()).stream()
                 .flatMap(name -> catalog.findTable(name.schema(), name.name()).stream())
+                .filter(this::hasOwnRows)
                 .toList();
     }
 
@@ -100,6 +130,10 @@ public final class AccessRules {
 
     ApplicationRules application() {
         return application;
+    }
+
+    boolean hasOwnRows(Table table) {
+        return !model.isView(table.definition().name());
     }
 
     synchronized RoleRules of(@Nullable String role) {

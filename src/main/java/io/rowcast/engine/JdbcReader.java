@@ -13,9 +13,7 @@ import io.rowcast.internal.read.WindowedQuery;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
@@ -36,8 +34,6 @@ public final class JdbcReader {
     private final ReadSession session;
     /** Those that callers have had. The database reads one that has ever been set as '', and not as unset. */
     private final Set<String> knownSettings = new HashSet<>();
-
-    private @Nullable String role;
 
     /** No statement runs for longer than the timeout. The caller closes the connection. */
     public JdbcReader(Catalog catalog, Connection connection, Duration timeout) throws SQLException {
@@ -137,26 +133,27 @@ public final class JdbcReader {
 
     /** The role under which it reads for the application. */
     public String role() throws SQLException {
-        if (role == null) {
-            connection.setAutoCommit(true);
-            try (Statement statement = connection.createStatement();
-                    ResultSet row = statement.executeQuery("select current_user")) {
-                row.next();
-                role = row.getString(1);
-            }
-        }
-        return role;
+        return session.role();
     }
 
     /**
-     * The database's roles, grants and policies as they are now.
+     * Makes sure that it can read as callers with this role.
      *
-     * @param known an earlier answer, which is returned if nothing has changed
+     * @throws RowcastException with {@code ACCESS_DENIED} if the connection may not take it
      */
-    public AccessRules accessRules(@Nullable AccessRules known) throws SQLException {
+    public void checkRole(String role) throws SQLException {
+        session.as(Caller.of(role)).describe("select 1", List.of());
+    }
+
+    /** The database's roles, grants and policies as they are now. It waits for locks on tables that have policies. */
+    public AccessRules accessRules() throws SQLException {
         connection.setAutoCommit(true);
-        AccessRules rules = AccessRules.read(catalog, connection);
-        return known != null && known.equals(rules) ? known : rules;
+        return AccessRules.read(catalog, connection);
+    }
+
+    /** While this stays the same, so do the {@link #accessRules}. It costs much less, and waits for no table's lock. */
+    public String accessStamp() throws SQLException {
+        return session.accessStamp();
     }
 
     /** Those of the tables that have row security now, on themselves or on a partition. */

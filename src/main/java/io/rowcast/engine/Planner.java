@@ -244,8 +244,10 @@ final class Planner {
         String access = filters.stream()
                 .map(trigger -> trigger.table + ": " + trigger.describeAccess(trigger.table.definition()))
                 .collect(Collectors.joining("; "));
-        List<Table> tables =
-                filters.stream().map(trigger -> trigger.table).distinct().toList();
+        List<Table> tables = plan.triggers().stream()
+                .map(trigger -> catalog.table(trigger.table()))
+                .distinct()
+                .toList();
         return new Description(
                 Tier.REREAD, options.reason(), options, tables, columns(layout(plan)), List.of(), access);
     }
@@ -323,7 +325,11 @@ final class Planner {
         @Override
         public List<Table> tables() {
             Viewer viewer = options.viewer();
-            return viewer == null ? ownTables : List.copyOf(viewer.access().keySet());
+            return viewer == null
+                    ? ownTables
+                    : viewer.access().keySet().stream()
+                            .filter(viewer.rules()::hasOwnRows)
+                            .toList();
         }
 
         @Override

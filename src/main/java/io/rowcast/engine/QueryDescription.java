@@ -31,6 +31,9 @@ public interface QueryDescription {
     /** The tables whose changes it needs, with those that its caller's policies read. */
     List<Table> tables();
 
+    /** Those of them that the query itself reads. */
+    List<Table> ownTables();
+
     /** The result's columns. */
     List<Column> columns();
 

@@ -11,6 +11,9 @@ public interface AccessModel {
     /** Whether row security is enabled on a table, or on one that a view reads, whoever is exempt. */
     boolean hasRowSecurity(QualifiedName table);
 
+    /** Whether it is a plain view, which has no rows of its own. */
+    boolean isView(QualifiedName table);
+
     /** The other tables and views that the policies of a table read, for any role and at any depth. */
     List<QualifiedName> tablesOfPolicies(QualifiedName table);
 }

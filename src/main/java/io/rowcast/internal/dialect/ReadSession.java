@@ -90,4 +90,10 @@ public interface ReadSession {
 
     /** The tables that have row security, on themselves or on a partition. */
     Set<QualifiedName> tablesWithRowSecurity() throws SQLException;
+
+    /** A text that differs once a role, a grant or a policy has changed. It may differ for other reasons too. */
+    String accessStamp() throws SQLException;
+
+    /** The connection's own role. */
+    String role() throws SQLException;
 }

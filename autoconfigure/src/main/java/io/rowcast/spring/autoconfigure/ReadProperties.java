@@ -10,12 +10,14 @@ import org.springframework.util.unit.DataSize;
  * How snapshots and re-reads use the database.
  *
  * @param connections Most snapshots and re-reads that run at once, each on a connection outside the application's pool.
- *     Up to three more connections check new subscriptions.
+ *     Up to four more connections check new subscriptions and read policies.
  * @param timeout Longest time that one statement of a read takes.
  * @param startTimeout Longest time that a new subscription waits for the database and for a free connection.
  * @param idleTimeout How long an unused connection stays open.
  * @param minInterval Shortest pause between two reads of one result.
  * @param refreshInterval How often a query that uses the clock is run again.
+ * @param rulesInterval How often roles, grants and policies are read again, while a subscription depends on them.
+ * @param rulesMaxAge How long those subscriptions go on delivering while the rules cannot be read.
  * @param maxRows Most rows in the answer of a REREAD query.
  * @param maxSize Most heap for the answer of a REREAD query.
  * @param maxTotalSize Most heap for the answers of all REREAD queries. By default a quarter of the heap.
@@ -28,6 +30,8 @@ public record ReadProperties(
         @DefaultValue("5m") Duration idleTimeout,
         @DefaultValue("50ms") Duration minInterval,
         @DefaultValue("1s") Duration refreshInterval,
+        @DefaultValue("5s") Duration rulesInterval,
+        @DefaultValue("1m") Duration rulesMaxAge,
         @DefaultValue("100000") int maxRows,
         @DefaultValue("64MB") DataSize maxSize,
         @Nullable DataSize maxTotalSize) {
@@ -39,6 +43,12 @@ public record ReadProperties(
         requireInRange("idle-timeout", idleTimeout);
         requireInRange("min-interval", minInterval);
         requireInRange("refresh-interval", refreshInterval);
+        requireInRange("rules-interval", rulesInterval);
+        requireInRange("rules-max-age", rulesMaxAge);
+        if (rulesMaxAge.compareTo(rulesInterval.multipliedBy(2)) < 0) {
+            throw new IllegalArgumentException("rowcast.reads.rules-max-age must be at least twice rules-interval, but they are "
+                    + rulesMaxAge + " and " + rulesInterval);
+        }
         requirePositive("max-rows", maxRows);
         requirePositive("max-size", maxSize.toBytes());
         if (maxTotalSize != null) {

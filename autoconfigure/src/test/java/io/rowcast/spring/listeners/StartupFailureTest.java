@@ -150,6 +150,8 @@ class StartupFailureTest {
                 "reads.idle-timeout",
                 "reads.min-interval",
                 "reads.refresh-interval",
+                "reads.rules-interval",
+                "reads.rules-max-age",
                 "reads.max-rows",
                 "reads.max-size",
                 "reads.max-total-size"

@@ -17,4 +17,9 @@ public record Audience(@Nullable Caller caller, boolean isStated) {
     public static Audience of(Caller caller) {
         return new Audience(caller, true);
     }
+
+    /** Whether a change of grants or policies can take anything from it. */
+    public boolean dependsOnRules() {
+        return !equals(APPLICATION);
+    }
 }

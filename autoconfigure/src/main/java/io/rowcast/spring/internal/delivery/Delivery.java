@@ -107,6 +107,21 @@ public final class Delivery {
         return lanes.add(id, request, false, (registration, backlog) -> new PulledLane(lanes, registration, backlog));
     }
 
+    /** Discards a lane's backlog, and starts it again as this request. For a turn in which no transaction is open. */
+    public void replace(SubscriptionEngine engine, Lane lane, Request request, boolean hasSnapshot) {
+        lanes.replace(engine, lane, request, hasSnapshot);
+    }
+
+    /** Ends a lane that may no longer read its tables, and tells its consumer why. */
+    public void deny(Lane lane, RowcastException cause) {
+        turns.run(engine -> lanes.deny(engine, lane, cause));
+    }
+
+    /** Runs a short task at intervals, until the stop. */
+    public void every(Duration interval, Runnable task) {
+        ticker.every(interval, task);
+    }
+
     /** For the engine's turn. From now on the source is released only as the durable side says. */
     public void attach(DurableSide side) {
         lanes.attach(side);
@@ -204,13 +219,16 @@ public final class Delivery {
                 || (durable != null && durable.ownsCurrentThread());
     }
 
-    public void sync(Duration timeout) {
+    /** @param first a step that shares the time */
+    public void sync(Duration timeout, Consumer<Deadline> first) {
         if (ownsCurrentThread()) {
             throw new IllegalStateException(
                     "sync was called from a listener, and would wait for that same call to return");
         }
+        SyncWait wait = new SyncWait(timeout, Deadline.after(timeout));
+        first.accept(wait.deadline());
         try {
-            sync.await(timeout);
+            sync.await(wait);
         } catch (InterruptedException e) {
             throw Waits.interrupted(e);
         }

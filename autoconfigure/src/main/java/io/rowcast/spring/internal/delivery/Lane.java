@@ -5,16 +5,22 @@ import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Registration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One subscription's way from the engine to its consumer, from one start to one stop. Thread-safe. */
 public abstract sealed class Lane permits PushedLane, PulledLane {
 
     final Lanes lanes;
-    final Backlog backlog;
-    private final Registration registration;
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private volatile BooleanSupplier cleared = () -> true;
+    private volatile @Nullable SubscriptionFailure doubt;
 
     // These are written in the engine's turn.
+    volatile Registration registration;
+    volatile Stretch stretch;
     volatile Start start = new Start();
     volatile @Nullable SubscriptionFailure inexact;
     volatile @Nullable SubscriptionFailure suspension;
@@ -27,7 +33,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     Lane(Lanes lanes, Registration registration, Backlog backlog, long lastSequence) {
         this.lanes = lanes;
         this.registration = registration;
-        this.backlog = backlog;
+        this.stretch = new Stretch(backlog, 0);
         this.sequence = lastSequence;
     }
 
@@ -42,12 +48,38 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     /** The gravest of what keeps it from being exact. */
     public @Nullable SubscriptionFailure failure() {
         SubscriptionFailure failure = fatal;
+        failure = failure == null ? doubt : failure;
         failure = failure == null ? suspension : failure;
         return failure == null ? inexact : failure;
     }
 
     public final boolean isSuspended() {
         return suspension != null;
+    }
+
+    /** From now on nothing leaves its backlog while this is false. */
+    public final void holdUnless(BooleanSupplier isCleared) {
+        cleared = isCleared;
+    }
+
+    /** Tells its consumer why it is held, unless that has been done. */
+    public final void explainHold(SubscriptionFailure reason) {
+        if (doubt == null) {
+            doubt = reason;
+            lanes.announce(this, reason);
+        }
+    }
+
+    /** Call when it may no longer be held. */
+    public final void release() {
+        doubt = null;
+        changed();
+    }
+
+    /** Adds what is run once it has ended, in the engine's turn. It is told whether its access was denied. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public final void whenEnded(Consumer<Boolean> action) {
+        ended.thenAccept(action);
     }
 
     /** Ends the subscription, and discards what waits. */
@@ -70,16 +102,41 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
         return sequence;
     }
 
-    final void discard() {
+    final void discard(boolean isDenied) {
         closed = true;
-
-        backlog.close();
+        backlog().close();
+        ended.complete(isDenied);
         changed();
     }
 
+    final Backlog backlog() {
+        return stretch.backlog();
+    }
+
+    /** Discards what waits, which then counts as polled. */
+    final void startOver(Backlog empty) {
+        Stretch old = stretch;
+        stretch = new Stretch(empty, old.before() + old.backlog().added());
+        old.backlog().close();
+    }
+
+    final long added() {
+        Stretch now = stretch;
+        return now.before() + now.backlog().added();
+    }
+
+    final long polled() {
+        Stretch now = stretch;
+        return now.before() + now.backlog().polled();
+    }
+
+    final boolean isHeld() {
+        return !cleared.getAsBoolean();
+    }
+
     /** Numbers the batches itself: the engine counts those that a suspension drops, and starts again with Rowcast. */
-    final Backlog.@Nullable Entry take() {
-        Backlog.Entry entry = backlog.poll();
+    final Backlog.@Nullable Entry take(Stretch from) {
+        Backlog.Entry entry = from.backlog().poll();
         ChangeBatch<Row> batch = entry == null ? null : entry.batch();
         if (batch == null) {
             return entry;
@@ -90,9 +147,17 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     }
 
     final boolean isDrained() {
+        Backlog backlog = backlog();
         return backlog.polled() == backlog.added();
     }
 
     /** It has a new entry, or is suspended or over. This may be the engine's turn. */
     abstract void changed();
+
+    /**
+     * The backlog under one set of rules. It is closed before the lane is cleared under the next.
+     *
+     * @param before how many entries the earlier ones have had
+     */
+    record Stretch(Backlog backlog, long before) {}
 }

@@ -13,12 +13,10 @@ import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.UnansweredCell;
 import io.rowcast.spring.internal.read.Waits;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +31,7 @@ final class Lanes implements ResultListener {
     private final Ticker ticker;
     private final FailureReporter failures;
     private final long backlogBytes;
-    private final Map<Registration, Lane> lanes = new LinkedHashMap<>();
-    private final Set<String> ids = new HashSet<>();
+    private final Map<String, Lane> lanes = new LinkedHashMap<>();
     private final Starts starts;
     private volatile @Nullable DurableSide durable;
     private volatile String position;
@@ -54,13 +51,12 @@ final class Lanes implements ResultListener {
         return turns.call(engine -> {
             requireCapture();
             DurableSide side = durable;
-            if (ids.contains(id) || (side != null && side.has(id))) {
+            if (lanes.containsKey(id) || (side != null && side.has(id))) {
                 throw new RowcastException("DUPLICATE_ID", "'" + id + "' is the id of another subscription", null);
             }
             Registration registration = engine.register(request);
             L lane = factory.apply(registration, engine.openBacklog(backlogBytes));
-            ids.add(id);
-            lanes.put(registration, lane);
+            lanes.put(id, lane);
             if (afterGap) {
                 report(lane, failure(lane, "GAP", "changes were missed while Rowcast was stopped"));
                 engine.reset(id, this);
@@ -87,6 +83,15 @@ final class Lanes implements ResultListener {
     /** Ends a lane whose backlog cannot be read. */
     void breakDown(Lane lane, Throwable cause) {
         turns.run(engine -> breakDown(engine, lane, cause));
+    }
+
+    /** Reports a failure past the lane's backlog. Takes no turn. */
+    void announce(Lane lane, SubscriptionFailure failure) {
+        failures.reportLater(failure);
+        if (lane instanceof PulledLane pulled) {
+            pulled.putFirst(failure);
+            pulled.changed();
+        }
     }
 
     /** Takes no turn. */
@@ -160,8 +165,39 @@ final class Lanes implements ResultListener {
         return List.copyOf(lanes.values());
     }
 
+    /** While no transaction is open. */
+    void replace(SubscriptionEngine engine, Lane lane, Request request, boolean hasSnapshot) {
+        if (lane.isClosed() || lane.fatal != null) {
+            return;
+        }
+        lane.startOver(engine.openBacklog(backlogBytes));
+        lane.suspension = null;
+        lane.inexact = null;
+        if (!hasSnapshot) {
+            report(lane, failure(lane, "GAP", "changes were missed, because its caller's rules have changed"));
+        }
+        Registration former = lane.registration;
+        try {
+            lane.registration = engine.replace(request, this);
+            starts.replace(former, lane.registration);
+        } catch (RowcastException refusal) {
+            deny(engine, lane, refusal);
+        }
+    }
+
+    void deny(SubscriptionEngine engine, Lane lane, RowcastException cause) {
+        if (!lane.isClosed()) {
+            SubscriptionFailure failure =
+                    failure(lane, cause.code(), "it has ended, and its backlog is discarded: " + cause.detail());
+            announce(lane, failure);
+            lane.fatal = failure;
+            starts.refuse(lane.registration, cause);
+            remove(engine, lane, true);
+        }
+    }
+
     boolean has(String id) {
-        return ids.contains(id);
+        return lanes.containsKey(id);
     }
 
     Starts starts() {
@@ -178,7 +214,7 @@ final class Lanes implements ResultListener {
 
     @Override
     public void onBatch(Registration subscription, ChangeBatch<Row> batch) {
-        Lane lane = lanes.get(subscription);
+        Lane lane = lanes.get(subscription.id());
         if (lane == null) {
             others().onBatch(subscription, batch);
         } else if (isReceiving(lane)) {
@@ -188,7 +224,7 @@ final class Lanes implements ResultListener {
 
     @Override
     public void onBatches(Registration subscription, BatchRun batches) {
-        Lane lane = lanes.get(subscription);
+        Lane lane = lanes.get(subscription.id());
         if (lane == null) {
             others().onBatches(subscription, batches);
         } else if (isReceiving(lane)) {
@@ -200,7 +236,7 @@ final class Lanes implements ResultListener {
 
     @Override
     public void onUnanswered(Registration subscription, UnansweredCell cell) {
-        if (!lanes.containsKey(subscription)) {
+        if (!lanes.containsKey(subscription.id())) {
             others().onUnanswered(subscription, cell);
             return;
         }
@@ -213,7 +249,7 @@ final class Lanes implements ResultListener {
     public void onFailure(Registration subscription, SubscriptionFailure engines) {
         SubscriptionFailure failure = FailureReporter.withRemedy(engines);
         starts.answered(List.of(subscription));
-        Lane lane = lanes.get(subscription);
+        Lane lane = lanes.get(subscription.id());
         if (lane == null) {
             others().onFailure(subscription, failure);
         } else {
@@ -226,7 +262,7 @@ final class Lanes implements ResultListener {
 
     @Override
     public void onRecovered(Registration subscription) {
-        Lane lane = lanes.get(subscription);
+        Lane lane = lanes.get(subscription.id());
         if (lane == null) {
             others().onRecovered(subscription);
         } else {
@@ -252,13 +288,13 @@ final class Lanes implements ResultListener {
 
     private void put(Lane lane, Consumer<Backlog> addition) {
         try {
-            addition.accept(lane.backlog);
+            addition.accept(lane.backlog());
         } catch (RuntimeException e) {
             markBroken(lane, e);
             turns.defer(engine -> remove(engine, lane));
             return;
         }
-        if (!lane.isSuspended() && lane.backlog.isFull()) {
+        if (!lane.isSuspended() && lane.backlog().isFull()) {
             suspend(lane);
         }
         lane.changed();
@@ -299,11 +335,14 @@ final class Lanes implements ResultListener {
     }
 
     private void remove(SubscriptionEngine engine, Lane lane) {
-        if (lanes.remove(lane.registration()) != null) {
-            ids.remove(lane.id());
+        remove(engine, lane, false);
+    }
+
+    private void remove(SubscriptionEngine engine, Lane lane, boolean isDenied) {
+        if (lanes.remove(lane.id(), lane)) {
             starts.cancel(lane.registration());
             engine.unregister(lane.id());
-            lane.discard();
+            lane.discard(isDenied);
         }
     }
 

@@ -1,8 +1,10 @@
 package io.rowcast.spring.internal.delivery;
 
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Registration;
 import java.io.UncheckedIOException;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A lane whose consumer takes entries when it is ready for them. */
@@ -10,6 +12,7 @@ public final class PulledLane extends Lane {
 
     // Not the lane's monitor, and never taken in the engine's turn, because it is held while the disk is read.
     private final Object polling = new Object();
+    private final AtomicReference<@Nullable SubscriptionFailure> notice = new AtomicReference<>();
     private volatile Runnable signal = () -> {};
 
     PulledLane(Lanes lanes, Registration registration, Backlog backlog) {
@@ -17,10 +20,14 @@ public final class PulledLane extends Lane {
     }
 
     public Backlog.@Nullable Entry poll() {
+        SubscriptionFailure urgent = notice.getAndSet(null);
+        if (urgent != null || isHeld()) {
+            return urgent == null ? null : new Backlog.Entry(null, urgent);
+        }
         Backlog.Entry entry;
         try {
             synchronized (polling) {
-                entry = take();
+                entry = take(stretch);
             }
         } catch (UncheckedIOException e) {
             lanes.later(() -> lanes.breakDown(this, e));
@@ -38,6 +45,11 @@ public final class PulledLane extends Lane {
 
     public void onChange(Runnable newSignal) {
         signal = newSignal;
+    }
+
+    /** Makes it the next entry, ahead of the backlog. */
+    void putFirst(SubscriptionFailure failure) {
+        notice.set(failure);
     }
 
     @Override

@@ -27,6 +27,7 @@ public final class PushedLane extends Lane {
 
     // Only the task that is working on the lane uses these.
     private @Nullable BatchDelivery current;
+    private @Nullable Stretch currentOf;
     private int failuresInARow;
 
     PushedLane(
@@ -67,11 +68,11 @@ public final class PushedLane extends Lane {
 
     /** Waits until nothing is left, or its listener is failing. */
     void drain(Deadline deadline) throws InterruptedException {
-        await(() -> waitingToRetry || !hasWork(), deadline);
+        await(() -> waitingToRetry || !hasWork() || isHeld(), deadline);
     }
 
     synchronized boolean hasWork() {
-        return finished < backlog.added();
+        return finished < added();
     }
 
     private synchronized boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
@@ -85,11 +86,19 @@ public final class PushedLane extends Lane {
     }
 
     private void work() {
+        if (restsWhileHeld()) {
+            return;
+        }
+        Stretch from = stretch;
+        if (!from.equals(currentOf)) {
+            dropCurrent();
+            currentOf = from;
+        }
         BatchDelivery delivery = current;
         if (delivery == null) {
             Backlog.Entry entry;
             try {
-                entry = take();
+                entry = take(from);
             } catch (RuntimeException | Error e) {
                 lanes.breakDown(this, e);
                 return;
@@ -110,6 +119,22 @@ public final class PushedLane extends Lane {
             current = null;
             finish();
         }
+    }
+
+    private synchronized boolean restsWhileHeld() {
+        working = !isHeld();
+        if (!working) {
+            notifyAll();
+        }
+        return !working;
+    }
+
+    /** A batch that is being tried again belongs to the backlog that has been discarded. */
+    private synchronized void dropCurrent() {
+        current = null;
+        retrying = null;
+        waitingToRetry = false;
+        failuresInARow = 0;
     }
 
     private boolean deliver(BatchDelivery delivery) {
@@ -141,7 +166,7 @@ public final class PushedLane extends Lane {
             if (isClosed()) {
                 return;
             }
-            finished = backlog.polled();
+            finished = polled();
 
             notifyAll();
             working = hasWork() || isSuspended();

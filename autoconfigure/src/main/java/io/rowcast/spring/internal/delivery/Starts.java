@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.delivery;
 
+import io.rowcast.RowcastException;
 import io.rowcast.Tier;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.SubscriptionEngine;
@@ -36,6 +37,24 @@ public final class Starts {
         Start start = waiting.remove(subscription);
         if (start != null) {
             start.cancel();
+        }
+    }
+
+    void refuse(Registration subscription, RowcastException cause) {
+        Start start = waiting.remove(subscription);
+        if (start != null) {
+            start.begun().completeExceptionally(cause);
+            start.answered().completeExceptionally(cause);
+        }
+    }
+
+    /** Whoever waits for the former now waits for the one that has replaced it. */
+    void replace(Registration former, Registration next) {
+        nudges.fenced();
+        reviewSoon();
+        Start start = waiting.remove(former);
+        if (start != null) {
+            waiting.put(next, start);
         }
     }
 

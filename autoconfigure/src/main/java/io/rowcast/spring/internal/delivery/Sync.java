@@ -3,8 +3,6 @@ package io.rowcast.spring.internal.delivery;
 import io.rowcast.engine.Fence;
 import io.rowcast.spring.internal.read.Questions;
 import io.rowcast.spring.internal.read.SharedCall;
-import io.rowcast.spring.internal.setup.Deadline;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -38,8 +36,7 @@ final class Sync {
         this.heartbeats = heartbeats;
     }
 
-    void await(Duration timeout) throws InterruptedException {
-        SyncWait wait = new SyncWait(timeout, Deadline.after(timeout));
+    void await(SyncWait wait) throws InterruptedException {
         lanes.requireCapture();
         long beat = wait.until(heartbeats.next(), () -> "the database has not answered");
         do {
@@ -97,7 +94,7 @@ final class Sync {
         }
         return turns.call(engine -> lanes.all().stream()
                 .filter(PushedLane.class::isInstance)
-                .map(lane -> new Mark((PushedLane) lane, lane.backlog.added(), lane.isSuspended()))
+                .map(lane -> new Mark((PushedLane) lane, lane.added(), lane.isSuspended()))
                 .toList());
     }
 

@@ -1,12 +1,15 @@
 package io.rowcast.spring.internal.durable;
 
 import io.rowcast.spring.internal.ledger.Courier;
+import io.rowcast.spring.internal.ledger.Puller;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Somebody takes a durable subscription's batches. */
 public final class Claim {
 
-    private final Courier courier;
+    private final Supplier<Courier> couriers;
+    private volatile Courier courier;
 
     final CompletableFuture<Boolean> revoked = new CompletableFuture<>();
 
@@ -15,8 +18,21 @@ public final class Claim {
 
     volatile Runnable signal = () -> {};
 
-    Claim(Courier courier) {
-        this.courier = courier;
+    Claim(Supplier<Courier> couriers) {
+        this.couriers = couriers;
+        this.courier = couriers.get();
+    }
+
+    /** Goes on with a courier for the subscription's new backlog. */
+    void renew() {
+        Courier former = courier;
+        Courier next = couriers.get();
+        if (next instanceof Puller puller) {
+            puller.onChange(signal);
+        }
+        courier = next;
+        former.close();
+        signal.run();
     }
 
     public Courier courier() {

@@ -18,7 +18,7 @@ public final class Claims {
         Claim claim = member.claim;
         if (claim == null) {
             known.put(member.number, member);
-            claim = new Claim(courier.get());
+            claim = new Claim(courier);
             member.claim = claim;
         }
         claim.handles++;
@@ -46,6 +46,24 @@ public final class Claims {
             claim.courier().close();
             claim.revoked.complete(true);
         }
+    }
+
+    /** Moves its claim, if it has one, to the backlog that has taken the place of a discarded one. */
+    public synchronized void renew(Member member) {
+        Claim claim = member.claim;
+        if (claim != null && known.putIfAbsent(member.number, member) == null) {
+            try {
+                claim.renew();
+            } catch (RuntimeException e) {
+                revoke(member);
+                throw e;
+            }
+        }
+    }
+
+    /** The courier of its present backlog delivers nothing more. */
+    void strand(Member member) {
+        known.remove(member.number);
     }
 
     void forget(Member member) {

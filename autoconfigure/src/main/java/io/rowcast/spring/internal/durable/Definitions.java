@@ -53,6 +53,7 @@ public final class Definitions {
             Caller caller = terms.options().caller();
             if (caller != null) {
                 write(out, caller);
+                out.writeLong(terms.rules());
             }
         });
         Base64.Encoder encoder = Base64.getUrlEncoder();
@@ -63,7 +64,7 @@ public final class Definitions {
 
     static String incarnation(Member member, byte[] secret) {
         byte[] both = ByteBuffer.allocate(Long.BYTES + secret.length)
-                .putLong(member.number)
+                .putLong(member.firstNumber)
                 .put(secret)
                 .array();
         return HexFormat.of().formatHex(Sha256.prefix(both, INCARNATION_BYTES));
@@ -86,8 +87,11 @@ public final class Definitions {
                     Query.of(share(query.sql()), query.binds().toArray()),
                     share(readOptions(in)),
                     Terms.Owner.valueOf(Entries.readText(in)),
-                    Entries.readTextOrNull(in));
+                    Entries.readTextOrNull(in),
+                    in.readLong());
             Member member = new Member(ByteBuffer.wrap(definition.getKey()).getLong(1), id, terms, state);
+            member.firstNumber = in.readLong();
+            member.discardedThrough = in.readLong();
             member.editedAfter = in.readLong();
             member.keepsState = in.readBoolean();
             member.refusal = readFault(in);
@@ -105,6 +109,9 @@ public final class Definitions {
             write(out, terms.options());
             Entries.writeText(out, terms.owner().name());
             Entries.writeText(out, terms.topic());
+            out.writeLong(terms.rules());
+            out.writeLong(member.firstNumber);
+            out.writeLong(member.discardedThrough);
             out.writeLong(member.editedAfter);
             out.writeBoolean(member.keepsState);
             write(out, member.refusal);

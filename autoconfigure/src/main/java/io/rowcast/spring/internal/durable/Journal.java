@@ -72,7 +72,7 @@ final class Journal implements StateSink, AutoCloseable {
         guarded(() -> {
             OpenSegment segment = open.get(member);
             if (segment == null) {
-                segment = new OpenSegment(member, sequence);
+                segment = new OpenSegment(member, member.number, sequence);
                 open.put(member, segment);
                 openBytes += OPEN_OVERHEAD;
             }
@@ -87,7 +87,7 @@ final class Journal implements StateSink, AutoCloseable {
 
     /** Takes the run over. */
     void add(Member member, BatchRun run) {
-        Snapshot snapshot = new Snapshot(member, run, member.sequence + 1, member.sequence + run.remaining());
+        Snapshot snapshot = new Snapshot(member, member.number, run, member.sequence + 1, member.sequence + run.remaining());
         member.sequence = snapshot.last();
         if (closed) {
             run.close();
@@ -147,7 +147,7 @@ final class Journal implements StateSink, AutoCloseable {
                     if (abandoned.getAsBoolean()) {
                         throw new CancellationException();
                     }
-                    OpenSegment segment = new OpenSegment(snapshot.member(), next);
+                    OpenSegment segment = new OpenSegment(snapshot.member(), snapshot.number(), next);
                     for (; next <= snapshot.last() && !segment.isFull(); next++) {
                         segment.add(snapshot.run().next());
                     }
@@ -249,18 +249,20 @@ final class Journal implements StateSink, AutoCloseable {
         void run() throws IOException;
     }
 
-    private record Snapshot(Member member, BatchRun run, long first, long last) {}
+    private record Snapshot(Member member, long number, BatchRun run, long first, long last) {}
 
-    /** Counts against its member's quota as it grows. */
+    /** Counts against its member's quota as it grows, unless the backlog with that number has been discarded. */
     private final class OpenSegment {
 
         private final Member member;
+        private final long number;
         private final BatchWriter batches = format.batchWriter();
         private final long first;
         private long next;
         private int counted;
 
-        OpenSegment(Member member, long first) {
+        OpenSegment(Member member, long number, long first) {
+            this.number = number;
             this.member = member;
             this.first = first;
             this.next = first;
@@ -271,7 +273,9 @@ final class Journal implements StateSink, AutoCloseable {
             batches.add(batch, next++);
             int more = batches.size() - counted;
             counted += more;
-            member.addBytes(more);
+            if (member.number == number) {
+                member.addBytes(more);
+            }
             return more;
         }
 
@@ -280,7 +284,7 @@ final class Journal implements StateSink, AutoCloseable {
         }
 
         void writeTo(DataOutput out) throws IOException {
-            out.writeLong(member.number);
+            out.writeLong(number);
             out.writeLong(first);
             out.writeLong(next - 1);
             Entries.writeBytes(out, batches.toBytes());

@@ -9,6 +9,7 @@ import io.rowcast.spring.internal.delivery.DurableSide;
 import io.rowcast.spring.internal.delivery.SyncWait;
 import io.rowcast.spring.internal.ledger.Couriers;
 import io.rowcast.spring.internal.ledger.Puller;
+import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
@@ -51,7 +52,8 @@ public final class Keeper implements DurableSide {
             Capture capture,
             StoredFormat format,
             DurableSettings settings,
-            Threads threads) {
+            DatabaseAccess database) {
+        Threads threads = database.threads();
         this.store = claimed.store();
         this.delivery = delivery;
         this.journalBytes = settings.delivery().backlogBytes();
@@ -68,7 +70,8 @@ public final class Keeper implements DurableSide {
                 settings.quotaBytes(),
                 threads,
                 delivery.failures(),
-                this::freed);
+                this::freed,
+                new MemberClearances(claims, database.rules()));
         this.committer = new Committer(store, claimed.head(), cuts, couriers, delivery, capture, threads);
     }
 

@@ -13,9 +13,10 @@ public final class Member {
     private static final AtomicLongFieldUpdater<Member> BYTES =
             AtomicLongFieldUpdater.newUpdater(Member.class, "bytes");
 
-    final long number;
-
     // These are stored.
+    volatile long number;
+    volatile long firstNumber;
+    volatile long discardedThrough;
     volatile String id;
     volatile Terms terms;
     volatile String state;
@@ -28,7 +29,13 @@ public final class Member {
     volatile @Nullable Registration registration;
     volatile @Nullable SubscriptionFailure inexact;
     volatile @Nullable Claim claim;
-    List<Table> tables = List.of();
+    volatile List<Table> tables = List.of();
+
+    /** The version of the rules under which it was last authorised. */
+    volatile long clearedUnder;
+
+    /** Why it is held. */
+    volatile @Nullable Fault doubt;
 
     /** Of its last batch, stored or not. */
     long sequence;
@@ -40,12 +47,13 @@ public final class Member {
 
     Member(long number, String id, Terms terms, String state) {
         this.number = number;
+        this.firstNumber = number;
         this.id = id;
         this.terms = terms;
         this.state = state;
     }
 
-    /** No other subscription of its store ever has it. */
+    /** Names its backlog, so it changes when that is discarded. No other subscription of its store ever has it. */
     public long number() {
         return number;
     }
@@ -58,7 +66,15 @@ public final class Member {
         return terms;
     }
 
-    /** Equal for equal queries, binds, retention and closeAfter. */
+    public long clearedUnder() {
+        return clearedUnder;
+    }
+
+    public boolean dependsOnRules() {
+        return terms.options().audience().dependsOnRules();
+    }
+
+    /** Equal for equal queries, binds, retention, closeAfter, callers and rules. */
     public String state() {
         return state;
     }
@@ -73,7 +89,7 @@ public final class Member {
         return registration;
     }
 
-    /** Those that it reads. For the engine's turn. */
+    /** Those that it reads. */
     public List<Table> tables() {
         return tables;
     }
@@ -97,6 +113,12 @@ public final class Member {
         return refusal != null;
     }
 
+    /** Null unless it is refused. */
+    public @Nullable String refusalCode() {
+        Fault fault = refusal;
+        return fault == null ? null : fault.code();
+    }
+
     public boolean isOverQuota() {
         return overQuota != null;
     }
@@ -113,6 +135,7 @@ public final class Member {
     /** The gravest of what is wrong with it. */
     public @Nullable SubscriptionFailure failure() {
         Fault stop = refusal;
+        stop = stop == null ? doubt : stop;
         stop = stop == null ? overQuota : stop;
         if (stop != null) {
             return stop.of(id);
@@ -126,6 +149,10 @@ public final class Member {
 
     void addBytes(long more) {
         BYTES.addAndGet(this, more);
+    }
+
+    void forgetBytes() {
+        bytes = 0;
     }
 
     void signal() {

@@ -91,8 +91,9 @@ public final class Roster {
             LongFunction<Ledger.@Nullable Extent> extents) {
         Member member = definitions.read(state, definition);
         Ledger.Extent extent = extents.apply(member.number);
+        member.sequence = member.discardedThrough;
         if (extent != null) {
-            member.sequence = extent.lastSequence();
+            member.sequence = Math.max(member.sequence, extent.lastSequence());
             member.addBytes(extent.bytes());
         }
         if (!id.equals(member.id)) {
@@ -172,6 +173,43 @@ public final class Roster {
         }
     }
 
+    /**
+     * Drops all that waits for one that is not registered, in the same commit as the rest of this turn. Its sequence goes on.
+     * Its claim must then be renewed or revoked.
+     */
+    public void discardBacklog(Member member) {
+        claims.strand(member);
+        definitions.remove(member, cuts.journal());
+        cuts.journal().delete(member);
+        member.number = source.nextNumber();
+        member.discardedThrough = member.sequence;
+        member.amidTransaction = false;
+        member.overQuota = null;
+        member.forgetBytes();
+        save(member);
+    }
+
+    /** Lets its backlog be delivered while the rules have this version. Any thread may call it. */
+    public void authorise(Member member, long version) {
+        member.clearedUnder = version;
+        member.doubt = null;
+        Claim claim = member.claim;
+        if (claim != null) {
+            claim.courier().wake();
+        }
+    }
+
+    /** Tells whoever has claimed it why it is held, unless that has been done. Any thread may call it. */
+    public void explainHold(Member member, Fault reason) {
+        if (member.doubt == null) {
+            member.doubt = reason;
+            if (member.claim != null) {
+                delivery.report(reason.of(member.id));
+                member.signal();
+            }
+        }
+    }
+
     /** Gives it a RESET, and a snapshot if it takes them. One that collects nothing gets that when it goes on. */
     public void reset(SubscriptionEngine engine, Member member) {
         if (member.registration != null && member.overQuota == null && contains(member)) {
@@ -182,14 +220,22 @@ public final class Roster {
     /** Records why one that is not registered collects nothing. Its last valid position stays the first one recorded. */
     public SubscriptionFailure refuse(Member member, RowcastException cause) {
         Fault earlier = member.refusal;
+        boolean discards = isDenied(member, cause);
+        if (discards && member.sequence > member.discardedThrough) {
+            discardBacklog(member);
+        }
         Fault refusal = new Fault(
                 cause.code(),
-                "it collects nothing, because its stored query is refused: " + cause.detail()
+                (discards ? "its backlog is discarded, and it" : "it")
+                        + " collects nothing, because its stored query is refused: " + cause.detail()
                         + ". Once the query works again, it goes on with a RESET",
                 earlier == null ? cuts.position() : earlier.position());
         member.refusal = refusal;
         if (!refusal.equals(earlier)) {
             save(member);
+        }
+        if (member.dependsOnRules()) {
+            claims.revoke(member);
         }
         return refusal.of(member.id);
     }
@@ -270,6 +316,13 @@ public final class Roster {
             member.signal();
         }
         return member.overQuota == null;
+    }
+
+    /** The application keeps its own backlog when a table gains row security: it may see every row. */
+    private static boolean isDenied(Member member, RowcastException cause) {
+        return cause.code().equals("ACCESS_DENIED")
+                ? member.terms.options().caller() != null
+                : cause.code().equals("ROW_SECURITY") && member.terms.owner() == Terms.Owner.CLIENT;
     }
 
     private void add(Member member) {

@@ -40,7 +40,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     private final Workers workers;
     private final Backoff storeBackoff;
-    private final AtomicLong lastSequence = new AtomicLong();
+    private final AtomicLong lastSequence;
     private final AtomicReference<@Nullable RuntimeException> choreFailure = new AtomicReference<>();
     private final CompletableFuture<Boolean> flushed = new CompletableFuture<>();
     private final CompletableFuture<Boolean> retired = new CompletableFuture<>();
@@ -67,7 +67,8 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         this.subscription = subscription;
         this.id = id;
         this.storeBackoff = new Backoff(depot.settings(), this::wakeAfter);
-        this.progress = new Progress(depot, subscription, failure -> {
+        this.lastSequence = new AtomicLong(depot.clearances().discardedThrough(subscription));
+        this.progress = new Progress(depot, subscription, Progress.afterBatch(lastSequence.get()), failure -> {
             choreFailure.set(failure);
             wake();
         });
@@ -92,6 +93,11 @@ abstract class Claim<R extends Claim.Request> implements Courier {
     /** Whether it has work under way that a stop should wait for, though no task runs. */
     boolean isWaitingForOthers() {
         return false;
+    }
+
+    /** Whether its task must do nothing for now. It is woken when that is over. */
+    boolean isHeld() {
+        return !depot.clearances().mayDeliver(subscription);
     }
 
     /** Whether changes from before its cursor are still on their way. */
@@ -176,7 +182,8 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         return closed;
     }
 
-    final synchronized void wake() {
+    @Override
+    public final synchronized void wake() {
         wanted = true;
         if (started && !scheduled && !closed) {
             scheduled = true;
@@ -190,7 +197,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     /** False when the task must return. If its turn is over, it gets another. */
     final boolean mayGoOn() {
-        if (closed || choreFailure.get() != null) {
+        if (closed || choreFailure.get() != null || isHeld()) {
             return false;
         }
         if (turn.hasPassed()) {
@@ -303,7 +310,9 @@ abstract class Claim<R extends Claim.Request> implements Courier {
             }
         }
         turn = Deadline.after(TURN);
-        work();
+        if (!isHeld()) {
+            work();
+        }
         advanced();
     }
 

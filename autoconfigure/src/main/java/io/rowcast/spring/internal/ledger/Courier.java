@@ -17,6 +17,9 @@ public interface Courier extends AutoCloseable {
      */
     boolean awaitDelivered(long sequence, Deadline deadline) throws InterruptedException;
 
+    /** Has it look for work, as when its subscription is {@linkplain Clearances#mayDeliver cleared} again. */
+    void wake();
+
     /** Gives up the claim, without waiting. What is not acknowledged stays in the store for the next one. */
     @Override
     void close();

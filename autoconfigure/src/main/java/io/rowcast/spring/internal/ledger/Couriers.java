@@ -61,7 +61,8 @@ public final class Couriers {
             long quotaBytes,
             Threads threads,
             FailureReporter failures,
-            Freed freed) {
+            Freed freed,
+            Clearances clearances) {
         this.ticker = new Ticker(threads);
         this.listeners = new Workers("delivery", settings, threads, ticker);
         this.consumers = new Workers("consumer", settings, threads, ticker);
@@ -74,6 +75,7 @@ public final class Couriers {
                 settings,
                 failures,
                 freed,
+                clearances,
                 Math.min(quotaBytes / TRIMS_PER_QUOTA, MAX_TRIM_BYTES),
                 new SegmentCache(CACHE_BYTES),
                 chores,

@@ -21,6 +21,7 @@ record Depot(
         DeliverySettings settings,
         FailureReporter failures,
         Couriers.Freed freed,
+        Clearances clearances,
         long trimBytes,
         SegmentCache segments,
         Workers chores,

@@ -28,6 +28,7 @@ final class Progress {
     private final Depot depot;
     private final Ledger ledger;
     private final long subscription;
+    private final Cursor first;
     private final Consumer<RuntimeException> onFailure;
     private final Object storing = new Object();
     private final Object trimming = new Object();
@@ -40,8 +41,12 @@ final class Progress {
     private long trimmedBefore;
     private volatile boolean closed;
 
-    /** @param onFailure hears of those in the background */
-    Progress(Depot depot, long subscription, Consumer<RuntimeException> onFailure) {
+    /**
+     * @param first where its batches begin
+     * @param onFailure hears of those in the background
+     */
+    Progress(Depot depot, long subscription, Cursor first, Consumer<RuntimeException> onFailure) {
+        this.first = first;
         this.depot = depot;
         this.ledger = depot.ledger();
         this.subscription = subscription;
@@ -62,7 +67,7 @@ final class Progress {
         synchronized (storing) {
             Cursor found = read();
             if (isBefore(found, stored) || isBefore(reached, found)) {
-                reached = found;
+                reached = isBefore(found, first) ? first : found;
             }
             stored = found;
         }
@@ -83,7 +88,8 @@ final class Progress {
     void flush() {
         synchronized (storing) {
             Cursor to = reached;
-            if (isBefore(stored, to)) {
+            // Until it has had a batch, the store may not know its number, which a crash would give to another.
+            if (isBefore(stored, to) && isBefore(first, to)) {
                 require(ledger.advance(subscription, stored, to));
                 stored = to;
             }

@@ -35,7 +35,7 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
     public @Nullable StoredBatch poll() {
         synchronized (reading) {
             long sequence = nextSequence();
-            if (sequence == 0 || isClosed()) {
+            if (sequence == 0 || isClosed() || super.isHeld()) {
                 hungry = true;
                 return null;
             }
@@ -117,6 +117,12 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
     @Nullable
     SubscriptionFailure holdUp() {
         return null;
+    }
+
+    /** Acknowledgements go on. Only {@link #poll} hands out batches. */
+    @Override
+    boolean isHeld() {
+        return false;
     }
 
     @Override

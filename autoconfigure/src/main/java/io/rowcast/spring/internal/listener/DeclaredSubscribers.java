@@ -78,7 +78,7 @@ public final class DeclaredSubscribers implements Subscribers {
         }
         requireTopics(all);
         planned = all;
-        return hub.withStored(tables, new OldRowNeeds(withFullOldRows, withOldKeys));
+        return hub.withStored(tables, new OldRowNeeds(withFullOldRows, withOldKeys), planner);
     }
 
     @Override

@@ -20,6 +20,9 @@ final class DurableSubscription extends RunTimeSubscription {
     private final String incarnation;
     private volatile Handle handle;
 
+    /** What has ended this handle. The stored subscription may go on later without it. */
+    private volatile @Nullable SubscriptionFailure denial;
+
     private DurableSubscription(Hub hub, Translated query, @Nullable Recipient recipient, Handle handle) {
         super(hub, query);
         this.recipient = recipient;
@@ -39,7 +42,7 @@ final class DurableSubscription extends RunTimeSubscription {
                 durables.subscribe(plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), recipient, deadline);
         DurableSubscription subscription = new DurableSubscription(hub, query, recipient, handle);
         hub.keep(subscription, run, subscription::close);
-        handle.claim().whenRevoked(() -> hub.forget(subscription));
+        handle.claim().whenRevoked(subscription::revoked);
         return subscription;
     }
 
@@ -65,7 +68,7 @@ final class DurableSubscription extends RunTimeSubscription {
                 Recipient renewed = recipient == null ? null : recipient.with(query.mapper(plan), plan.width());
                 handle = durables.subscribe(
                         plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), renewed, run.deadline());
-                handle.claim().whenRevoked(() -> hub.forget(this));
+                handle.claim().whenRevoked(this::revoked);
                 resumed();
             } catch (RowcastException e) {
                 if (e.code().equals("UNAVAILABLE")) {
@@ -95,7 +98,8 @@ final class DurableSubscription extends RunTimeSubscription {
     @Override
     @Nullable
     SubscriptionFailure runningFailure() {
-        return handle.member().failure();
+        SubscriptionFailure failure = denial;
+        return failure == null ? handle.member().failure() : failure;
     }
 
     @Override
@@ -111,6 +115,12 @@ final class DurableSubscription extends RunTimeSubscription {
         if (member != null) {
             durables.delete(member);
         }
+    }
+
+    private void revoked() {
+        hub.forget(this);
+        Member member = handle.member();
+        denial = member.wasRefused() ? member.failure() : null;
     }
 
     /** Null if it has been deleted, even if another has its id by now. */

@@ -199,6 +199,7 @@ final class Durables {
             }
         });
         Handle handle = subscribed.handle();
+        run.rules().admitted(plan);
         try {
             if (subscribed.start() != null) {
                 run.awaitStart(plan, subscribed.start(), deadline);
@@ -248,17 +249,31 @@ final class Durables {
 
     /** Lets one go on that has stopped collecting. */
     void resume(Member member) {
-        Plan plan = member.wasRefused() ? run.watching(capture.tables()).plan(member) : null;
+        Plan plan = member.wasRefused() ? run.watchingAll().plan(member) : null;
         Fence fence = plan == null ? null : run.database().questions().fence(run.deadline());
-        Admissions admissions = new Admissions(run, open());
         change((engine, roster) -> {
             if (plan != null && member.wasRefused() && roster.contains(member)) {
-                admissions.update(engine, member, plan, member.terms(), () -> Objects.requireNonNull(fence));
+                readmit(engine, member, plan, () -> Objects.requireNonNull(fence));
             }
             roster.resume(engine, member);
             roster.retainAgain(engine, member);
             return member;
         });
+    }
+
+    /** Brings a stored subscription to the rules of a new plan. For a turn in which no transaction is open. */
+    void readmit(SubscriptionEngine engine, Member member, Plan plan, Supplier<Fence> fence) {
+        Keeper open = open();
+        Terms terms = member.terms().under(plan.rules());
+        boolean regainsTopic = member.wasRefused() && terms.owner() == Terms.Owner.APPLICATION && terms.topic() != null;
+        if (regainsTopic) {
+            // A claim that was made while it was refused does not know its tables.
+            open.claims().revoke(member);
+        }
+        new Admissions(run, open).update(engine, member, plan, terms, fence);
+        if (regainsTopic) {
+            claimTopic(open, member);
+        }
     }
 
     @Nullable
@@ -318,7 +333,10 @@ final class Durables {
     /** Refuses unless the stored subscription may be claimed under these terms. */
     private static void makeWay(Keeper open, Admissions admissions, Member known, Terms terms) {
         Terms stored = known.terms();
-        boolean alike = admissions.isServedAlike(known, terms);
+        if (!stored.hasCallerOf(terms)) {
+            throw Admissions.duplicate(known.id());
+        }
+        boolean alike = admissions.isServedAlike(known, terms.under(stored.rules()));
         if (stored.owner() == Terms.Owner.CLIENT || terms.owner() == Terms.Owner.CLIENT) {
             if (stored.owner() != terms.owner() || !alike) {
                 throw Admissions.duplicate(known.id());
@@ -345,7 +363,7 @@ final class Durables {
                 capture,
                 format,
                 settings,
-                run.database().threads());
+                run.database());
         run.delivery().attach(made);
         return made;
     }

@@ -116,11 +116,15 @@ public final class Hub {
                 : List.of();
     }
 
-    /** Adds what the store needs, if there is one. */
-    public TableNeeds withStored(Set<Table> declared, OldRowNeeds oldRows) {
+    /** Adds what the tables' policies read, and what the store needs if there is one. */
+    public TableNeeds withStored(Set<Table> declared, OldRowNeeds oldRows, Planner planner) {
         Prepared from = prepared();
         return explained(() -> {
             Set<Table> tables = new LinkedHashSet<>(declared);
+            // Where a DBA prepares the database, a table that only callers would need must not fail the start.
+            if (!declared.isEmpty() && !settings.setup().verifyOnly()) {
+                tables.addAll(planner.readByPolicies(declared, startDeadline()));
+            }
             Store store = from.store().existing();
             if (store != null) {
                 tables.addAll(SourceState.load(store).tablesIn(from.database().catalog()));
@@ -167,6 +171,7 @@ public final class Hub {
         prepared = null;
         try {
             if (stopping != null) {
+                stopping.run().rules().stop();
                 stopping.run().delivery().stop(timeout);
                 subscriptions.forEach(subscription -> subscription.pause(stopping.run()));
                 Keeper keeper = stopping.keeper();
@@ -266,6 +271,7 @@ public final class Hub {
         Map<String, Lane> lanes = new HashMap<>();
         running = durables;
         durables.deliver(byDurability.getOrDefault(true, List.of()));
+        run.rules().start(durables);
         for (Declared one : sessionBound) {
             Plan plan = one.plan();
             Lane earlier = declaredLanes.get(one.id());
@@ -305,7 +311,9 @@ public final class Hub {
                         context::publishEvent,
                         settings.durable().delivery()),
                 from.access(),
-                offered);
+                new RuleWatch(from.access()),
+                offered,
+                capture.tables());
         return new Durables(run, capture, from.store(), new StoredFormat(catalog), settings.durable(), context);
     }
 

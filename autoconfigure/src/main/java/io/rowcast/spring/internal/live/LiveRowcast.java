@@ -55,6 +55,7 @@ public final class LiveRowcast implements Rowcast {
         if (timeout.isNegative()) {
             throw new IllegalArgumentException("The timeout must not be negative, but is " + timeout);
         }
-        hub.run().delivery().sync(Collections.min(List.of(timeout, LONGEST)));
+        Run run = hub.run();
+        run.delivery().sync(Collections.min(List.of(timeout, LONGEST)), run.rules()::catchUp);
     }
 }

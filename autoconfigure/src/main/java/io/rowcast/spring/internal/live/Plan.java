@@ -8,6 +8,7 @@ import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.read.Rules;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
@@ -15,6 +16,8 @@ import org.springframework.core.ResolvableType;
  * A subscription that the engine has agreed to serve, and how.
  *
  * @param inspected whether only the database can answer its query
+ * @param rules the digest of what its caller may read of its tables; 0 without a caller
+ * @param rulesVersion under which it has been authorised
  */
 public record Plan(
         String id,
@@ -22,7 +25,9 @@ public record Plan(
         Options options,
         Request request,
         QueryDescription description,
-        boolean inspected) {
+        boolean inspected,
+        long rules,
+        long rulesVersion) {
 
     /** Whether its first batch begins a snapshot, as an aggregate's does unasked. */
     public boolean hasSnapshot() {
@@ -50,7 +55,12 @@ public record Plan(
     }
 
     Terms terms(Terms.Owner owner, @Nullable String topic) {
-        return new Terms(query.query(), options, owner, topic);
+        return new Terms(query.query(), options, owner, topic, rules);
+    }
+
+    /** For newer rules that do not affect it. */
+    Plan under(Rules newer) {
+        return new Plan(id, query, options, request, description, inspected, rules, newer.version());
     }
 
     public int width() {

@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.Caller;
 import io.rowcast.Change;
 import io.rowcast.RowcastException;
+import io.rowcast.engine.AccessRules;
 import io.rowcast.engine.Inspection;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.QueryDescription;
@@ -16,6 +17,8 @@ import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +56,14 @@ public final class Planner {
     Plan plan(String id, MappableQuery query, Options options, Rules rules, Deadline deadline) {
         Plan plan = serve(id, query, options, rules, deadline);
         OwnReads.check(options.audience(), plan.description().tables(), rules);
+        Caller caller = options.caller();
+        String role = caller == null ? null : caller.role();
+        if (role != null && !rules.assumable().contains(role)) {
+            database.questions().ask(deadline, reader -> {
+                reader.checkRole(role);
+                return rules.assumable().add(role);
+            });
+        }
         return plan;
     }
 
@@ -64,7 +75,9 @@ public final class Planner {
     private Plan serve(String id, MappableQuery query, Options options, Rules rules, Deadline deadline) {
         Request request = request(id, query.query(), options, rules);
         try {
-            return new Plan(id, query, options, request, describe(request), false);
+            QueryDescription description = describe(request);
+            return new Plan(
+                    id, query, options, request, description, false, digest(options, description, rules), rules.version());
         } catch (RowcastException refusal) {
             if (!DOUBTFUL.contains(refusal.code())) {
                 throw refusal;
@@ -74,7 +87,9 @@ public final class Planner {
                 throw new RowcastException(NEEDS_REREAD, refusal.detail(), refusal);
             }
             Request reread = request.reread(inspection, refusal.detail());
-            return new Plan(id, query, options, reread, engine.describe(reread), true);
+            QueryDescription description = engine.describe(reread);
+            return new Plan(
+                    id, query, options, reread, description, true, digest(options, description, rules), rules.version());
         }
     }
 
@@ -82,8 +97,39 @@ public final class Planner {
     Plan adopt(Plan plan, Deadline deadline) {
         return plan.inspected()
                 ? new Plan(
-                        plan.id(), plan.query(), plan.options(), plan.request(), engine.describe(plan.request()), true)
+                        plan.id(),
+                        plan.query(),
+                        plan.options(),
+                        plan.request(),
+                        engine.describe(plan.request()),
+                        true,
+                        plan.rules(),
+                        plan.rulesVersion())
                 : plan(plan.id(), plan.query(), plan.options(), deadline);
+    }
+
+    /** Those of the tables that their policies read whose changes can be followed. */
+    List<Table> readByPolicies(Collection<Table> tables, Deadline deadline) {
+        AccessRules rules = database.rules().read(deadline).access();
+        return tables.stream()
+                .flatMap(table -> rules.tablesReadByPolicies(table).stream())
+                .distinct()
+                .filter(this::canFollow)
+                .toList();
+    }
+
+    private boolean canFollow(Table table) {
+        try {
+            engine.describe(Query.of("select count(*) from " + table.sqlName()));
+            return true;
+        } catch (RowcastException refusal) {
+            return false;
+        }
+    }
+
+    private static long digest(Options options, QueryDescription description, Rules rules) {
+        Caller caller = options.caller();
+        return caller == null ? 0 : rules.access().digest(caller.role(), description.tables());
     }
 
     private QueryDescription describe(Request request) {

@@ -32,6 +32,7 @@ final class PushedSubscription extends RunTimeSubscription {
         run.awaitStart(plan, lane, deadline);
         PushedSubscription subscription = new PushedSubscription(hub, query, recipient, lane);
         hub.keep(subscription, run, subscription::close);
+        subscription.endIfDenied(lane);
         return subscription;
     }
 
@@ -56,6 +57,7 @@ final class PushedSubscription extends RunTimeSubscription {
                     plan, deadline, request -> run.delivery().push(request, renewed, lane.lastSequence(), gap, false));
             lane = next;
             resumed();
+            endIfDenied(next);
             return () -> {
                 try {
                     run.awaitStart(plan, next, deadline);
@@ -97,5 +99,13 @@ final class PushedSubscription extends RunTimeSubscription {
     @Override
     public void delete() {
         close();
+    }
+
+    private void endIfDenied(Lane own) {
+        own.whenEnded(isDenied -> {
+            if (isDenied) {
+                hub.forget(this);
+            }
+        });
     }
 }

@@ -32,6 +32,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Brings the stored subscriptions back into a new engine, as the application declares them now. It takes one turn, so that no
@@ -59,7 +60,7 @@ final class Restorer {
     private final Roster roster;
     private final Admissions admissions;
     private final Capture capture;
-    private final Rules rules;
+    private final Supplier<Rules> rules;
     private final Map<String, Declared> declared;
     private final Map<Long, Ledger.Extent> extents = new HashMap<>();
     private final Map<String, String> newIds = new HashMap<>();
@@ -81,7 +82,7 @@ final class Restorer {
         this.roster = keeper.roster();
         this.admissions = new Admissions(run, keeper);
         this.capture = capture;
-        this.rules = run.database().rules().read(run.deadline());
+        this.rules = SingletonSupplier.of(() -> run.database().rules().read(run.deadline()));
         this.declared = durable.stream().collect(Collectors.toMap(Declared::id, one -> one));
     }
 
@@ -182,7 +183,9 @@ final class Restorer {
         List<Going> going = new ArrayList<>(members.size());
         for (Member member : members) {
             Declared now = declared.get(member.id());
-            if (now != null && member.terms().owner() == Terms.Owner.CLIENT) {
+            if (now != null
+                    && (member.terms().owner() == Terms.Owner.CLIENT
+                            || !member.terms().hasCallerOf(now.terms()))) {
                 throw Admissions.duplicate(member.id());
             }
             if (member.wasRefused()
@@ -193,7 +196,9 @@ final class Restorer {
             }
             Going one = byLastPlan && now == null ? likeLastPlan(member) : null;
             one = one == null ? planned(member) : one;
-            if (one != null && !one.tables().stream().allMatch(this::isUnbroken)) {
+            if (one != null
+                    && (one.plan().rules() != member.terms().rules()
+                            || !one.tables().stream().allMatch(this::isUnbroken))) {
                 afresh.add(member);
             } else if (one != null) {
                 if (now != null
@@ -216,10 +221,7 @@ final class Restorer {
                 || !last.options().equals(terms.options())) {
             return null;
         }
-        return new Going(
-                member,
-                Planner.request(member.id(), terms.query(), terms.options(), rules),
-                last.description().tables());
+        return new Going(member, Planner.request(member.id(), terms.query(), terms.options(), rules.get()), last);
     }
 
     private @Nullable Going planned(Member member) {
@@ -229,13 +231,13 @@ final class Restorer {
         }
         lastPlan = plan;
         run.announce(plan);
-        return new Going(member, plan.request(), plan.description().tables());
+        return new Going(member, plan.request(), plan);
     }
 
     private @Nullable Plan planOrRefuse(Member member) {
         Declared now = declared.get(member.id());
         try {
-            return now == null ? run.watching(capture.tables()).plan(member) : now.plan();
+            return now == null ? run.watchingAll().plan(member, rules.get()) : now.plan();
         } catch (RowcastException e) {
             report(roster.refuse(member, aboutTheQuery(e)));
             return null;
@@ -256,6 +258,7 @@ final class Restorer {
                         going.get(i).member(),
                         registrations.get(i),
                         going.get(i).tables());
+                roster.authorise(going.get(i).member(), going.get(i).plan().rulesVersion());
             }
             return null;
         } catch (RowcastException e) {
@@ -283,7 +286,7 @@ final class Restorer {
         }
         Declared now = declared.get(member.id());
         boolean missed = afterGap || refused || !broken.isEmpty();
-        admissions.replace(engine, member, plan, now == null ? member.terms() : now.terms(), missed, fence);
+        admissions.replace(engine, member, plan, now == null ? member.terms().under(plan.rules()) : now.terms(), missed, fence);
     }
 
     /** Whether the source has all of its changes since the stored position. */
@@ -304,5 +307,11 @@ final class Restorer {
         return refusal;
     }
 
-    private record Going(Member member, Request request, List<Table> tables) {}
+    /** @param plan its own, or that of another with the same text and options */
+    private record Going(Member member, Request request, Plan plan) {
+
+        List<Table> tables() {
+            return plan.description().tables();
+        }
+    }
 }

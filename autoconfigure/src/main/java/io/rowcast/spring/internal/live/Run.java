@@ -15,6 +15,7 @@ import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.mapping.MappableQuery;
 import io.rowcast.spring.internal.read.DatabaseAccess;
+import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
@@ -26,8 +27,19 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The steps by which a subscription begins, between one start and one stop. Thread-safe. */
-record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Table> watched) {
+/**
+ * The steps by which a subscription begins, between one start and one stop. Thread-safe.
+ *
+ * @param watched the tables that a query may read
+ * @param captured those that a policy may read
+ */
+record Run(
+        Planner planner,
+        Delivery delivery,
+        DatabaseAccess database,
+        RuleWatch rules,
+        Set<Table> watched,
+        Set<Table> captured) {
 
     private static final Log LOG = LogFactory.getLog(Run.class);
 
@@ -40,33 +52,47 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
         return requireWatched(planner.plan(id, query, options, deadline));
     }
 
+    /** The same, under rules that have been read already. */
+    Plan plan(String id, MappableQuery query, Options options, Rules known, Deadline deadline) {
+        return requireWatched(planner.plan(id, query, options, known, deadline));
+    }
+
     /** As {@link Planner#check}. */
     void check(MappableQuery query, Options options) {
         requireWatched(planner.check(Translated.newId(), query, options, deadline()));
     }
 
     private Plan requireWatched(Plan plan) {
-        List<Table> unwatched = plan.description().tables().stream()
-                .filter(table -> !watched.contains(table))
-                .toList();
+        requireAmong(plan.description().ownTables(), watched, "the query reads ");
+        requireAmong(plan.description().tables(), captured, "the policies of the query's tables read ");
+        return plan;
+    }
+
+    private static void requireAmong(List<Table> tables, Set<Table> allowed, String reader) {
+        List<Table> unwatched =
+                tables.stream().filter(table -> !allowed.contains(table)).toList();
         if (!unwatched.isEmpty()) {
             throw new RowcastException(
                     "NOT_WATCHED",
-                    "the query reads " + unwatched + ", whose changes are not captured. Add "
+                    reader + unwatched + ", whose changes are not captured. Add "
                             + (unwatched.size() == 1 ? "it" : "them") + " to rowcast.source.tables",
                     null);
         }
-        return plan;
     }
 
     /** As it is stored. */
     Plan plan(Member member) {
-        Terms terms = member.terms();
-        return plan(member.id(), new SqlQuery(terms.query(), Optional::empty), terms.options(), deadline());
+        return plan(member, database.rules().read(deadline()));
     }
 
-    Run watching(Set<Table> tables) {
-        return new Run(planner, delivery, database, tables);
+    Plan plan(Member member, Rules known) {
+        Terms terms = member.terms();
+        return plan(member.id(), new SqlQuery(terms.query(), Optional::empty), terms.options(), known, deadline());
+    }
+
+    /** For stored subscriptions, which keep their tables captured. */
+    Run watchingAll() {
+        return new Run(planner, delivery, database, rules, captured, captured);
     }
 
     void checkUntrusted(Query query, @Nullable Caller caller, Deadline deadline) {
@@ -79,8 +105,10 @@ record Run(Planner planner, Delivery delivery, DatabaseAccess database, Set<Tabl
     /** Registers it from now on. One that starts from a read must then be {@linkplain #awaitStart awaited}. */
     <L extends Lane> L register(Plan plan, Deadline deadline, Function<Request, L> opener) {
         announce(plan);
-        return opener.apply(
+        L lane = opener.apply(
                 plan.needsFence() ? plan.request().after(database.questions().fence(deadline)) : plan.request());
+        rules.add(plan, lane);
+        return lane;
     }
 
     /** Call before it is registered. */

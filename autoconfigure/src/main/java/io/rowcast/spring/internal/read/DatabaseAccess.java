@@ -9,7 +9,11 @@ public record DatabaseAccess(
     public static DatabaseAccess to(SourceDatabase database, ReadSettings settings, Threads threads) {
         Readers readers = new Readers(database, settings);
         return new DatabaseAccess(
-                readers, new Questions(readers, threads), new RuleReader(readers, threads), settings, threads);
+                readers,
+                new Questions(readers, threads),
+                new RuleReader(readers, settings.rulesMaxAge(), threads),
+                settings,
+                threads);
     }
 
     public void close() {

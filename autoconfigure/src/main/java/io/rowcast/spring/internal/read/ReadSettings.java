@@ -9,6 +9,8 @@ import java.time.Duration;
  * @param timeout of one statement
  * @param startTimeout how long a new subscription may wait for the database
  * @param minInterval between the end of a read and the next of the same result
+ * @param rulesInterval between two reads of roles, grants and policies
+ * @param rulesMaxAge for how long the last of those holds
  */
 public record ReadSettings(
         int connections,
@@ -16,4 +18,6 @@ public record ReadSettings(
         Duration startTimeout,
         Duration idleTimeout,
         Duration minInterval,
-        Duration refreshInterval) {}
+        Duration refreshInterval,
+        Duration rulesInterval,
+        Duration rulesMaxAge) {}

@@ -26,7 +26,7 @@ class JournalTest {
     private final Catalog catalog = Catalog.fromDdl("create table note (id int primary key, body text)");
     private final StoredFormat format = new StoredFormat(catalog);
     private final Terms terms = new Terms(
-            Query.of("select * from note where id > ?", 0), Options.DEFAULTS, Terms.Owner.DECLARATION, "notes");
+            Query.of("select * from note where id > ?", 0), Options.DEFAULTS, Terms.Owner.DECLARATION, "notes", 0);
 
     @Test
     void replaysTheSameInOrderFromDiskAsOftenAsAsked(@TempDir Path folder) {
@@ -76,8 +76,8 @@ class JournalTest {
         assertThat(store.calls).containsExactly("put 8taRsIoqmgwZOahEoEq27YPoB6V9Gxi6nJWNljjS 000000000000000003");
         assertThat(HexFormat.of().formatHex(store.values.get(0)))
                 .isEqualTo("01" + text("notes") + bytes(format.write(terms.query()))
-                        + text("INSERTED,UPDATED,DELETED,RESET") + "0001" + "ffffffff" + "ffffffff"
-                        + text("DECLARATION") + text("notes") + "0000000000000005" + "00" + "00" + "00" + "01"
+                        + text("INSERTED,UPDATED,DELETED,RESET") + "0001" + "ffffffff" + "ffffffff" + "0000"
+                        + text("DECLARATION") + text("notes") + "0000000000000000" + "0000000000000003" + "0000000000000000" + "0000000000000005" + "00" + "00" + "00" + "01"
                         + text("GAP") + text("lost") + text("0/A"));
         Map.Entry<byte[], byte[]> entry = Map.entry(HexFormat.of().parseHex("000000000000000003"), store.values.get(0));
         Member read = definitions.read(member.state, entry);

@@ -208,7 +208,18 @@ final class Office implements AutoCloseable {
                 1 << 20,
                 THREADS,
                 new FailureReporter(failures::add, THREADS),
-                (subscription, freed) -> counted(subscription).addAndGet(-freed));
+                (subscription, freed) -> counted(subscription).addAndGet(-freed),
+                new Clearances() {
+                    @Override
+                    public long discardedThrough(long subscription) {
+                        return 0;
+                    }
+
+                    @Override
+                    public boolean mayDeliver(long subscription) {
+                        return true;
+                    }
+                });
     }
 
     private Object call(Ledger ledger, Method method, Object[] arguments) throws Throwable {

@@ -11,6 +11,7 @@ import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.jpa.SqlQuery;
+import io.rowcast.spring.internal.read.Rules;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +45,8 @@ class ManyDurableTest {
 
         assertThat(database.query("select pid from pg_stat_activity where datname = current_database()"
                         + " and application_name = 'rowcast-read'"))
-                .isEmpty();
+                .as("only the rules are read")
+                .hasSize(1);
         Rowcast rowcast = application.getBean(Rowcast.class);
         rowcast.sync(PATIENCE);
         assertThat(application.getBean(DurableSubscriptions.class).list().filter(status -> status.backlogBytes() > 0))
@@ -64,12 +66,14 @@ class ManyDurableTest {
     /** Many in each turn, which {@code subscribe} cannot do. */
     private static void subscribeAll(Durables durables) {
         Run run = durables.run();
+        Rules rules = run.database().rules().read(run.deadline());
         for (int first = 1; first <= COUNT; first += PER_COMMIT) {
             List<Plan> plans = IntStream.range(first, Math.min(first + PER_COMMIT, COUNT + 1))
-                    .mapToObj(id -> run.plan(
+                    .mapToObj(id -> run.planner().plan(
                             "n" + id,
                             new SqlQuery(Query.of(OWN_ROW, id), Optional::empty),
                             Options.DEFAULTS,
+                            rules,
                             run.deadline()))
                     .toList();
             Fence fence = run.database().questions().fence(run.deadline());

@@ -79,6 +79,12 @@ record PostgresAccess(
     }
 
     @Override
+    public boolean isView(QualifiedName table) {
+        Relation relation = relations.get(table);
+        return relation != null && relation.view() != null;
+    }
+
+    @Override
     public List<QualifiedName> tablesOfPolicies(QualifiedName table) {
         return reach(table, this::readWith).stream()
                 .filter(name -> !name.equals(table))

@@ -98,6 +98,16 @@ final class PostgresSession implements ReadSession {
     }
 
     @Override
+    public String accessStamp() throws SQLException {
+        return transactions.single(AccessStamp.SQL, row -> row.getString(1));
+    }
+
+    @Override
+    public String role() throws SQLException {
+        return transactions.single("select current_user", row -> row.getString(1));
+    }
+
+    @Override
     public View view() throws SQLException {
         return transactions.single(VIEW, row -> new View(row.getString(1), row.getString(2)));
     }

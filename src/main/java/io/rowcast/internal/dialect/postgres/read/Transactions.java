@@ -1,7 +1,9 @@
 package io.rowcast.internal.dialect.postgres.read;
 
 import io.rowcast.Caller;
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.error.ErrorCode;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -26,6 +28,8 @@ final class Transactions {
 
     /** How much longer than a statement the socket may be silent before the server counts as gone. */
     private static final int NETWORK_GRACE_MILLIS = 10_000;
+
+    private static final String NO_PRIVILEGE = "42501";
 
     private static final String SETTINGS = """
             select pg_catalog.set_config(name, value, false) from (values
@@ -89,7 +93,10 @@ final class Transactions {
             return work.run();
         } catch (SQLException e) {
             FetchLimit.refuseIfExceeded(connection, e);
-            throw Refusals.of(e, running);
+            RowcastException refusal = Refusals.of(e, running);
+            throw caller != null && NO_PRIVILEGE.equals(e.getSQLState())
+                    ? ErrorCode.ACCESS_DENIED.exception(refusal.detail())
+                    : refusal;
         }
     }
 
