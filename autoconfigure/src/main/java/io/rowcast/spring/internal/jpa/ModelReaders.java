@@ -185,10 +185,10 @@ final class ModelReaders {
                     + " is an array in another table, which cannot be left unloaded. Make it a List, or take a record");
         }
         return row -> {
-            // One that has ever had a session opens another under enable_lazy_load_no_trans, as the application.
             PersistentCollection<?> collection =
-                    persister.getCollectionSemantics().instantiateWrapper(null, persister, null);
+                    persister.getCollectionSemantics().instantiateWrapper(null, persister, session);
             collection.setSnapshot(null, persister.getRole(), null);
+            collection.unsetSession(session);
             return collection;
         };
     }
