@@ -156,14 +156,6 @@ public final class JdbcReader {
         return session.accessStamp();
     }
 
-    /** Those of the tables that have row security now, on themselves or on a partition. */
-    public List<Table> withRowSecurity(Collection<Table> tables) throws SQLException {
-        Set<QualifiedName> secured = session.tablesWithRowSecurity();
-        return tables.stream()
-                .filter(table -> secured.contains(table.definition().name()))
-                .toList();
-    }
-
     /**
      * Runs a read in one repeatable-read transaction, and gives it the rows through a cursor. It must {@link #suits suit} the read's
      * caller, whose role and settings end with that transaction.

@@ -224,8 +224,7 @@ class JdbcReaderTest {
         }
 
         assertThat(refusal(new RecordedRead("select * from guarded_part"))).hasMessageContaining("BYPASSRLS");
-        assertThat(reader.withRowSecurity(catalog.tables()))
-                .containsExactly(catalog.table("guarded"), catalog.table("guarded_part"));
+        assertThat(reader.role()).isEqualTo(role);
     }
 
     @Test

@@ -88,9 +88,6 @@ public interface ReadSession {
     Optional<QualifiedName> checkUntrusted(List<Token> query, Set<QualifiedName> readable, SyntaxRules syntax)
             throws SQLException;
 
-    /** The tables that have row security, on themselves or on a partition. */
-    Set<QualifiedName> tablesWithRowSecurity() throws SQLException;
-
     /** A text that differs once a role, a grant or a policy has changed. It may differ for other reasons too. */
     String accessStamp() throws SQLException;
 

@@ -1,5 +1,6 @@
 package io.rowcast.spring.listeners;
 
+import static io.rowcast.spring.listeners.Applications.PATIENCE;
 import static io.rowcast.spring.listeners.Applications.assertRefused;
 import static io.rowcast.spring.listeners.Applications.eventually;
 import static io.rowcast.spring.listeners.Tenants.OWN;
@@ -11,16 +12,20 @@ import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
 import io.rowcast.engine.Query;
+import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.live.DurableFeed;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -261,6 +266,40 @@ class RuleChangesTest {
 
         assertThat(taken).extracting(Change::kind).containsExactly(Change.Kind.RESET, Change.Kind.INSERTED);
         assertThat(taken.get(1).row().get("id")).isEqualTo(1);
+    }
+
+    @Test
+    void clientGoesOnPastItsDiscardedBacklogOnTheSameHandle() {
+        DurableFeed feed = APP.application()
+                .getBean(Feeds.class)
+                .openDurableNamed(table, Query.of(ids), Options.DEFAULTS.withSnapshot(true).as(ANN));
+        opened.add(feed);
+        write("insert into $t values (3, 'ann', 'c')");
+
+        write("alter policy own on $t using (tenant = 'bob')");
+
+        StoredBatch batch = Awaitility.await().atMost(PATIENCE).until(() -> feed.puller().poll(), Objects::nonNull);
+        assertThat(batch.sequence()).isEqualTo(3);
+        assertThat(batch.changes()).extracting(Change::kind).containsExactly(Change.Kind.RESET, Change.Kind.INSERTED);
+        assertThat(batch.changes().get(1).row().get("id")).isEqualTo(2);
+        assertThat(feed.puller().acknowledge(3).join()).isTrue();
+        assertThat(feed.hasEnded()).isFalse();
+    }
+
+    @Test
+    void changedFunctionAndLostExemptionAreChangesOfRules() {
+        write("create function $t_tenant() returns text language sql stable as 'select ''ann''';"
+                + " alter policy own on $t using (tenant = $t_tenant()); alter role $r bypassrls");
+        Mirror<Row> ann = new Mirror<>();
+        subscribe(letters(false), ann);
+        write();
+        List<String> exempt = ann.texts();
+
+        write("alter role $r nobypassrls");
+        assertThat(exempt).hasSize(2);
+        assertThat(ann.texts()).containsExactly("1");
+        write("create or replace function $t_tenant() returns text language sql stable as 'select ''bob'''");
+        assertThat(ann.texts()).containsExactly("2");
     }
 
     @Test

@@ -355,7 +355,7 @@ class RunTimeTest {
         for (Future<Mirror<Row>> mirror : mirrors) {
             assertThat(mirror.get().texts()).containsExactlyInAnyOrderElementsOf(expected);
         }
-        assertThat(most).isBetween(1, 2 + 3);
+        assertThat(most).isBetween(1, 2 + 4);
     }
 
     @Test

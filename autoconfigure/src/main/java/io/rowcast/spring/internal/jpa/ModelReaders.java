@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.hibernate.collection.spi.AbstractPersistentCollection;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -34,6 +35,7 @@ import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.property.access.spi.PropertyAccess;
 import org.hibernate.proxy.ProxyFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.core.ResolvableType;
 
 /**
@@ -184,11 +186,17 @@ final class ModelReaders {
             throw RowTypes.mismatch(persister.getRole()
                     + " is an array in another table, which cannot be left unloaded. Make it a List, or take a record");
         }
+        boolean loadsWithoutSession =
+                session.getFactory().getSessionFactoryOptions().isInitializeLazyStateOutsideTransactionsEnabled();
         return row -> {
             PersistentCollection<?> collection =
                     persister.getCollectionSemantics().instantiateWrapper(null, persister, session);
             collection.setSnapshot(null, persister.getRole(), null);
             collection.unsetSession(session);
+            if (loadsWithoutSession && collection instanceof AbstractPersistentCollection) {
+                // It would open a session of its own, as the application. Hibernate has no method to prevent that.
+                new DirectFieldAccessor(collection).setPropertyValue("allowLoadOutsideTransaction", false);
+            }
             return collection;
         };
     }

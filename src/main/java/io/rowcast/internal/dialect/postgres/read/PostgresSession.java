@@ -58,14 +58,6 @@ final class PostgresSession implements ReadSession {
             rollback
             """;
 
-    private static final String ROW_SECURITY = """
-            select n.nspname, c.relname from pg_catalog.pg_class c
-            join pg_catalog.pg_namespace n on n.oid = c.relnamespace
-            where c.relrowsecurity or c.oid in (
-                select a.relid from pg_catalog.pg_class p, pg_catalog.pg_partition_ancestors(p.oid) a
-                where p.relrowsecurity and p.relispartition)
-            """;
-
     private final DatabaseSchema schema;
     private final Transactions transactions;
     private final Describer describer;
@@ -130,14 +122,6 @@ final class PostgresSession implements ReadSession {
                 throw e;
             }
         });
-    }
-
-    @Override
-    public Set<QualifiedName> tablesWithRowSecurity() throws SQLException {
-        return Set.copyOf(transactions.run(
-                false,
-                () -> transactions.rows(
-                        ROW_SECURITY, List.of(), row -> new QualifiedName(row.getString(1), row.getString(2)))));
     }
 
     @Override
