@@ -95,7 +95,8 @@ public final class JdbcReader {
     }
 
     private Inspector inspectorOf(@Nullable Caller caller) {
-        return new Inspector(catalog.dialect(), catalog.schema(), catalog.analyzer(), catalog.values(), sessionOf(caller));
+        return new Inspector(
+                catalog.dialect(), catalog.schema(), catalog.analyzer(), catalog.values(), sessionOf(caller));
     }
 
     /**

@@ -103,7 +103,11 @@ final class Planner {
         Viewer viewer = request.reads().viewer();
         return viewer == null
                 ? request
-                : request.viewedBy(viewer.reading(tables.map(catalog::table).toList(), catalog, written, request.reads().plan()));
+                : request.viewedBy(viewer.reading(
+                        tables.map(catalog::table).toList(),
+                        catalog,
+                        written,
+                        request.reads().plan()));
     }
 
     private Choice choose(

@@ -46,8 +46,9 @@ public record ReadProperties(
         requireInRange("rules-interval", rulesInterval);
         requireInRange("rules-max-age", rulesMaxAge);
         if (rulesMaxAge.compareTo(rulesInterval.multipliedBy(2)) < 0) {
-            throw new IllegalArgumentException("rowcast.reads.rules-max-age must be at least twice rules-interval, but they are "
-                    + rulesMaxAge + " and " + rulesInterval);
+            throw new IllegalArgumentException(
+                    "rowcast.reads.rules-max-age must be at least twice rules-interval, but they are " + rulesMaxAge
+                            + " and " + rulesInterval);
         }
         requirePositive("max-rows", maxRows);
         requirePositive("max-size", maxSize.toBytes());

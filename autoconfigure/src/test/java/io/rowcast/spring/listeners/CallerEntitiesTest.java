@@ -42,7 +42,10 @@ class CallerEntitiesTest {
         Mirror<Purchase> purchases = new Mirror<>();
 
         rowcast.subscribe(
-                LiveQuery.of(Purchase.class, Specification.<Purchase>unrestricted()).as(caller).withSnapshot(), purchases);
+                LiveQuery.of(Purchase.class, Specification.<Purchase>unrestricted())
+                        .as(caller)
+                        .withSnapshot(),
+                purchases);
         rowcast.sync(PATIENCE);
 
         assertThat(purchases.rows()).extracting(purchase -> purchase.id).containsExactly(1L);
@@ -51,7 +54,9 @@ class CallerEntitiesTest {
         assertThatThrownBy(purchase.labels::size).isInstanceOf(LazyInitializationException.class);
         assertRefused(
                 () -> rowcast.subscribe(
-                        LiveQuery.of(Customer.class, Specification.<Customer>unrestricted()).as(caller), batch -> {}),
+                        LiveQuery.of(Customer.class, Specification.<Customer>unrestricted())
+                                .as(caller),
+                        batch -> {}),
                 "ACCESS_DENIED",
                 "column 'code'");
     }

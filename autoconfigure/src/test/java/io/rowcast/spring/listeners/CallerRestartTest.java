@@ -96,7 +96,8 @@ class CallerRestartTest {
         assertThat(same.history()).containsExactly("RESET", "INSERTED 1");
         assertThat(changed.get(0).sequence()).isEqualTo(3);
         assertThat(changed.stream().flatMap(batch -> batch.changes().stream()))
-                .extracting(change -> change.row() == null ? change.kind() : change.row().get("id"))
+                .extracting(change ->
+                        change.row() == null ? change.kind() : change.row().get("id"))
                 .hasToString("[RESET, 2]");
         assertThat(own.history()).containsExactly("INSERTED 1", "RESET");
         assertRefused(() -> app.rowcast().subscribe(ids("revoked"), batch -> {}), "ACCESS_DENIED", "GRANT SELECT");
@@ -130,7 +131,8 @@ class CallerRestartTest {
         assertThat(app.result("dossiers")).containsExactlyInAnyOrder("1", "2", "3");
 
         Mirror<Row> mirror = new Mirror<>();
-        LiveQuery<Row> dossiers = LiveQuery.sql("select id from dossier").as(ann).withSnapshot();
+        LiveQuery<Row> dossiers =
+                LiveQuery.sql("select id from dossier").as(ann).withSnapshot();
         assertRefused(() -> app.rowcast().subscribe(dossiers, mirror), "ACCESS_DENIED", "grant that role to its own");
         app.database.execute("grant " + tenants.role + " to " + own);
         app.rowcast().subscribe(dossiers, mirror);

@@ -56,8 +56,8 @@ class CallersTest {
                 using (tenant in (select team from member
                     where subject = any (string_to_array(current_setting('app.groups', true), ','))))""");
         TENANTS.createLetters("partly", "using (" + OWN + ")");
-        APP.database.execute(
-                "revoke select on partly from %1$s; grant select (id, tenant) on partly to %1$s".formatted(TENANTS.role));
+        APP.database.execute("revoke select on partly from %1$s; grant select (id, tenant) on partly to %1$s"
+                .formatted(TENANTS.role));
         APP.start(
                 "rowcast.source.tables=sealed,opaque,remote,viewed,friend,partly",
                 "rowcast.reads.connections=1",
@@ -129,7 +129,8 @@ class CallersTest {
     @Test
     void rowStaysUntilTheLastSubjectLosesItsGrant() {
         APP.write("insert into shared values (1, 'red', 'a'), (2, 'blue', 'b')");
-        Mirror<Row> both = follow("select id from shared", Caller.of(TENANTS.role).with("app.groups", "ann,staff"));
+        Mirror<Row> both =
+                follow("select id from shared", Caller.of(TENANTS.role).with("app.groups", "ann,staff"));
 
         APP.write("insert into member values ('ann', 'red'), ('staff', 'red'), ('bob', 'blue')");
         APP.write("delete from member where subject = 'ann'");
@@ -181,7 +182,8 @@ class CallersTest {
     @Test
     void protectedTableNeedsToKnowForWhomItIsRead() {
         assertRefused(() -> follow(LiveQuery.sql("select id from letter")), "ROW_SECURITY", "as(caller)");
-        assertRefused(() -> follow("select id from letter", new Caller(null, Map.of())), "ACCESS_DENIED", "no database role");
+        assertRefused(
+                () -> follow("select id from letter", new Caller(null, Map.of())), "ACCESS_DENIED", "no database role");
         assertRefused(() -> follow("select id from letter", Caller.of("nobody")), "ACCESS_DENIED", "does not exist");
     }
 

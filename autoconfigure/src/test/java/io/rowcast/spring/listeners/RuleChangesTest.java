@@ -50,7 +50,8 @@ class RuleChangesTest {
 
     @BeforeAll
     static void start() {
-        List<String> tables = IntStream.range(0, TABLES).mapToObj(i -> "letter" + i).toList();
+        List<String> tables =
+                IntStream.range(0, TABLES).mapToObj(i -> "letter" + i).toList();
         tables.forEach(table -> TENANTS.createLetters(table, "using (" + OWN + ")"));
         APP.database.execute("""
                 create table member (subject text, team text, primary key (subject, team));
@@ -124,7 +125,8 @@ class RuleChangesTest {
     void changeThatDoesNotBearOnItLeavesItAlone(boolean durable) {
         Mirror<Row> folded = new Mirror<>();
         Mirror<Row> reread = new Mirror<>();
-        LiveQuery<Row> timed = LiveQuery.sql(ids + " where now() is not null").as(ANN).withSnapshot();
+        LiveQuery<Row> timed =
+                LiveQuery.sql(ids + " where now() is not null").as(ANN).withSnapshot();
         subscribe(letters(durable), folded);
         subscribe(durable ? timed.durable("timed") : timed, reread);
         write();
@@ -193,22 +195,25 @@ class RuleChangesTest {
     void batchThatIsBeingRetriedIsDiscardedWithTheOldRules(boolean durable) {
         List<Long> sequences = new ArrayList<>();
         List<Change<Row>> taken = new ArrayList<>();
-        Subscription subscription =
-                APP.rowcast().subscribe(letters(durable), batch -> {
-                    if (batch.changes().stream()
-                            .anyMatch(change -> change.row() != null && change.row().get("id").equals(1))) {
-                        throw new IllegalStateException();
-                    }
-                    sequences.add(batch.sequence());
-                    taken.addAll(batch.changes());
-                });
+        Subscription subscription = APP.rowcast().subscribe(letters(durable), batch -> {
+            if (batch.changes().stream()
+                    .anyMatch(change ->
+                            change.row() != null && change.row().get("id").equals(1))) {
+                throw new IllegalStateException();
+            }
+            sequences.add(batch.sequence());
+            taken.addAll(batch.changes());
+        });
         opened.add(subscription);
         execute("insert into $t values (3, 'ann', 'c')");
         eventually(() -> assertThat(failuresOf(subscription)).contains("LISTENER_FAILED"));
 
         write("alter policy own on $t using (tenant = 'bob')");
 
-        assertThat(taken).filteredOn(change -> change.row() != null).extracting(change -> change.row().get("id")).containsExactly(2);
+        assertThat(taken)
+                .filteredOn(change -> change.row() != null)
+                .extracting(change -> change.row().get("id"))
+                .containsExactly(2);
         assertThat(sequences).isSorted().doesNotHaveDuplicates().last().isNotEqualTo(1L);
         assertThat(subscription.failure()).isNull();
     }
@@ -239,7 +244,8 @@ class RuleChangesTest {
     void revokedViewEndsTheQueryThatReadsIt() {
         write("create view $t_view with (security_invoker) as select id from $t; grant select on $t_view to $r");
         Mirror<Row> ann = new Mirror<>();
-        Subscription subscription = subscribe(LiveQuery.sql(ids + "_view").as(ANN).withSnapshot(), ann);
+        Subscription subscription =
+                subscribe(LiveQuery.sql(ids + "_view").as(ANN).withSnapshot(), ann);
         write();
         assertThat(ann.texts()).containsExactly("1");
 
@@ -272,13 +278,17 @@ class RuleChangesTest {
     void clientGoesOnPastItsDiscardedBacklogOnTheSameHandle() {
         DurableFeed feed = APP.application()
                 .getBean(Feeds.class)
-                .openDurableNamed(table, Query.of(ids), Options.DEFAULTS.withSnapshot(true).as(ANN));
+                .openDurableNamed(
+                        table,
+                        Query.of(ids),
+                        Options.DEFAULTS.withSnapshot(true).as(ANN));
         opened.add(feed);
         write("insert into $t values (3, 'ann', 'c')");
 
         write("alter policy own on $t using (tenant = 'bob')");
 
-        StoredBatch batch = Awaitility.await().atMost(PATIENCE).until(() -> feed.puller().poll(), Objects::nonNull);
+        StoredBatch batch =
+                Awaitility.await().atMost(PATIENCE).until(() -> feed.puller().poll(), Objects::nonNull);
         assertThat(batch.sequence()).isEqualTo(3);
         assertThat(batch.changes()).extracting(Change::kind).containsExactly(Change.Kind.RESET, Change.Kind.INSERTED);
         assertThat(batch.changes().get(1).row().get("id")).isEqualTo(2);

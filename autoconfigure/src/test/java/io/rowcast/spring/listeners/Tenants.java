@@ -36,8 +36,8 @@ final class Tenants {
         database.execute("create table " + table + " (id int primary key, tenant text, body text); grant select on "
                 + table + " to " + role);
         if (!policy.isEmpty()) {
-            database.execute(
-                    "alter table " + table + " enable row level security; create policy own on " + table + " " + policy);
+            database.execute("alter table " + table + " enable row level security; create policy own on " + table + " "
+                    + policy);
         }
     }
 

@@ -87,7 +87,8 @@ final class Journal implements StateSink, AutoCloseable {
 
     /** Takes the run over. */
     void add(Member member, BatchRun run) {
-        Snapshot snapshot = new Snapshot(member, member.number, run, member.sequence + 1, member.sequence + run.remaining());
+        Snapshot snapshot =
+                new Snapshot(member, member.number, run, member.sequence + 1, member.sequence + run.remaining());
         member.sequence = snapshot.last();
         if (closed) {
             run.close();

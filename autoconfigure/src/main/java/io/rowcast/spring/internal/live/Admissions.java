@@ -90,7 +90,9 @@ final class Admissions {
     boolean redefine(Member member, Terms terms) {
         Terms old = member.terms();
         boolean edited = !old.hasOptionsOf(terms) || !Objects.equals(old.topic(), terms.topic());
-        if (edited || old.owner() != terms.owner() || !old.options().audience().equals(terms.options().audience())) {
+        if (edited
+                || old.owner() != terms.owner()
+                || !old.options().audience().equals(terms.options().audience())) {
             roster.define(member, terms, member.state());
         }
         return edited;
@@ -105,7 +107,8 @@ final class Admissions {
             SubscriptionEngine engine, Member member, Plan plan, Terms terms, boolean missed, Supplier<Fence> fence) {
         // A snapshot begins with a RESET by itself. What starts from a read without one skips all that the read saw.
         boolean discards = member.terms().rules() != terms.rules();
-        boolean reset = missed || discards || (!plan.hasSnapshot() && (plan.startsFromRead() || member.mayBeOwedChanges()));
+        boolean reset =
+                missed || discards || (!plan.hasSnapshot() && (plan.startsFromRead() || member.mayBeOwedChanges()));
         boolean fenced = plan.needsFence() && (missed || plan.startsFromRead());
         Request request = fenced ? plan.request().after(fence.get()) : plan.request();
         if (discards) {

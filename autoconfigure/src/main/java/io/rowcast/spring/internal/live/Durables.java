@@ -357,13 +357,7 @@ final class Durables {
 
     private Keeper attach(Keeper.Claimed claimed) {
         run.delivery().requireCapture();
-        Keeper made = new Keeper(
-                claimed,
-                run.delivery(),
-                capture,
-                format,
-                settings,
-                run.database());
+        Keeper made = new Keeper(claimed, run.delivery(), capture, format, settings, run.database());
         run.delivery().attach(made);
         return made;
     }

@@ -77,7 +77,14 @@ public final class Planner {
         try {
             QueryDescription description = describe(request);
             return new Plan(
-                    id, query, options, request, description, false, digest(options, description, rules), rules.version());
+                    id,
+                    query,
+                    options,
+                    request,
+                    description,
+                    false,
+                    digest(options, description, rules),
+                    rules.version());
         } catch (RowcastException refusal) {
             if (!DOUBTFUL.contains(refusal.code())) {
                 throw refusal;
@@ -89,7 +96,14 @@ public final class Planner {
             Request reread = request.reread(inspection, refusal.detail());
             QueryDescription description = engine.describe(reread);
             return new Plan(
-                    id, query, options, reread, description, true, digest(options, description, rules), rules.version());
+                    id,
+                    query,
+                    options,
+                    reread,
+                    description,
+                    true,
+                    digest(options, description, rules),
+                    rules.version());
         }
     }
 

@@ -286,7 +286,8 @@ final class Restorer {
         }
         Declared now = declared.get(member.id());
         boolean missed = afterGap || refused || !broken.isEmpty();
-        admissions.replace(engine, member, plan, now == null ? member.terms().under(plan.rules()) : now.terms(), missed, fence);
+        admissions.replace(
+                engine, member, plan, now == null ? member.terms().under(plan.rules()) : now.terms(), missed, fence);
     }
 
     /** Whether the source has all of its changes since the stored position. */

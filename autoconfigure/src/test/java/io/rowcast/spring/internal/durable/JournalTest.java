@@ -77,7 +77,8 @@ class JournalTest {
         assertThat(HexFormat.of().formatHex(store.values.get(0)))
                 .isEqualTo("01" + text("notes") + bytes(format.write(terms.query()))
                         + text("INSERTED,UPDATED,DELETED,RESET") + "0001" + "ffffffff" + "ffffffff" + "0000"
-                        + text("DECLARATION") + text("notes") + "0000000000000000" + "0000000000000003" + "0000000000000000" + "0000000000000005" + "00" + "00" + "00" + "01"
+                        + text("DECLARATION") + text("notes") + "0000000000000000" + "0000000000000003"
+                        + "0000000000000000" + "0000000000000005" + "00" + "00" + "00" + "01"
                         + text("GAP") + text("lost") + text("0/A"));
         Map.Entry<byte[], byte[]> entry = Map.entry(HexFormat.of().parseHex("000000000000000003"), store.values.get(0));
         Member read = definitions.read(member.state, entry);

@@ -69,12 +69,13 @@ class ManyDurableTest {
         Rules rules = run.database().rules().read(run.deadline());
         for (int first = 1; first <= COUNT; first += PER_COMMIT) {
             List<Plan> plans = IntStream.range(first, Math.min(first + PER_COMMIT, COUNT + 1))
-                    .mapToObj(id -> run.planner().plan(
-                            "n" + id,
-                            new SqlQuery(Query.of(OWN_ROW, id), Optional::empty),
-                            Options.DEFAULTS,
-                            rules,
-                            run.deadline()))
+                    .mapToObj(id -> run.planner()
+                            .plan(
+                                    "n" + id,
+                                    new SqlQuery(Query.of(OWN_ROW, id), Optional::empty),
+                                    Options.DEFAULTS,
+                                    rules,
+                                    run.deadline()))
                     .toList();
             Fence fence = run.database().questions().fence(run.deadline());
             durables.change((engine, roster) -> {
