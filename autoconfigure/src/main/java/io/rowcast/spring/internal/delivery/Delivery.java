@@ -219,7 +219,7 @@ public final class Delivery {
                 || (durable != null && durable.ownsCurrentThread());
     }
 
-    /** @param first a step that shares the time */
+    /** Waits for delivery, after a first step that shares the time. */
     public void sync(Duration timeout, Consumer<Deadline> first) {
         if (ownsCurrentThread()) {
             throw new IllegalStateException(
