@@ -112,12 +112,20 @@ final class AggregateFamilies {
                     "select site, kind, count(*), avg(loose) from samples where valid and id > 3 group by site, kind",
                     "SELECT site, kind, COUNT(*), AVG(s.loose) FROM samples s WHERE 3 < id AND valid GROUP BY 1, 2"),
             family(
-                    "beside what is not folded", RETAIN,
+                    "beside what is not folded",
+                    RETAIN,
                     "select id, {aggregate}, max(price) from samples where {filter} group by id",
                     "select kind, site, {aggregate}, count(distinct small) from samples group by kind, site"),
-            family("beside what is not retained", REREAD, "select kind, {aggregate}, bit_or(small) from samples group by kind"),
-family("extremes of each type", RETAIN, "select kind, min(price), max(big), min(taken), max(wild_wide), count(distinct grade) from samples where {filter} group by kind"),
-family("ordered", RETAIN, "select id % 30, {aggregate} from samples group by 1 order by 1 limit 20"));
+            family(
+                    "beside what is not retained",
+                    REREAD,
+                    "select kind, {aggregate}, bit_or(small) from samples group by kind"),
+            family(
+                    "extremes of each type",
+                    RETAIN,
+                    "select kind, min(price), max(big), min(taken), max(wild_wide), count(distinct grade) from samples where {filter} group by kind"),
+            family("many groups read again", REREAD, "select id, {aggregate}, bit_or(small) from samples group by id"),
+            family("ordered", RETAIN, "select id % 30, {aggregate} from samples group by 1 order by 1 limit 20"));
 
     private AggregateFamilies() {}
 

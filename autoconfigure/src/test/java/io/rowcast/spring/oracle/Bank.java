@@ -30,12 +30,20 @@ final class Bank implements Workload {
                     Tier.FOLD,
                     "select window_start, sum(balance) from tumble(accounts, opened, '1 second') group by 1",
                     "select date_bin('1 second', opened, 'epoch'), sum(balance) from accounts group by 1"),
+            family("accounts read again", Tier.REREAD, "select bit_or(id), sum(balance) from accounts group by id"),
             family(
-                    "totals beside a maximum", Tier.RETAIN,
+                    "totals beside a maximum",
+                    Tier.RETAIN,
                     "select max(id), sum(balance) from accounts group by branch"),
-            family("balances of a self-join", Tier.RETAIN, "select a.id, b.balance from accounts a join accounts b on b.id = a.id"),
- family("ranked branches", Tier.RETAIN, "select branch, sum(balance) from accounts group by 1 order by 2 desc limit 9"),
- family("debts and credits", Tier.REREAD, """
+            family(
+                    "balances of a self-join",
+                    Tier.RETAIN,
+                    "select a.id, b.balance from accounts a join accounts b on b.id = a.id"),
+            family(
+                    "ranked branches",
+                    Tier.RETAIN,
+                    "select branch, sum(balance) from accounts group by 1 order by 2 desc limit 9"),
+            family("debts and credits", Tier.REREAD, """
                     select id, balance from accounts where balance < 0
                     union all select id, balance from accounts where balance > 0"""));
 
@@ -47,7 +55,11 @@ final class Bank implements Workload {
                     Tier.FOLD,
                     "select sum(1 / (branch - 99)), sum(balance) from accounts group by id"),
             family("fragile maximum", Tier.RETAIN, "select max(1 / (branch - 99)), sum(balance) from accounts"),
- family("fragile keys", Tier.FOLD, "select 1000 / (branch - 99), sum(balance) from accounts group by 1"));
+            family(
+                    "fragile maxima",
+                    Tier.RETAIN,
+                    "select max(1 / (branch - 99)), sum(balance) from accounts group by id"),
+            family("fragile keys", Tier.FOLD, "select 1000 / (branch - 99), sum(balance) from accounts group by 1"));
 
     /** The schema opens the accounts, since no result may ever be without the money. */
     @Override

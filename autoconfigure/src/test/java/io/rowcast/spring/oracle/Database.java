@@ -41,6 +41,7 @@ final class Database implements AutoCloseable {
     private final ThrowawayPostgres postgres;
     private final String name;
     private final ConfigurableApplicationContext application;
+    private final boolean lacksOldRows;
 
     /** The SQL runs after the schema's, before the application starts with the further properties. */
     Database(ThrowawayPostgres postgres, String sql, String... properties) throws IOException {
@@ -60,12 +61,18 @@ final class Database implements AutoCloseable {
                 .properties(WindowFamilies.VIEW_PROPERTIES)
                 .properties(properties)
                 .run();
+        this.lacksOldRows =
+                jdbc().queryForObject("select relreplident <> 'f' from pg_class where relname = 'tasks'", Boolean.class);
     }
 
     /** A server on which a commit can be made to wait for a standby, and transaction ids can be skipped. */
     static ThrowawayPostgres startServer() {
         return ThrowawayPostgres.start(
                 Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local", "autovacuum", "off"));
+    }
+
+    boolean lacksOldRows() {
+        return lacksOldRows;
     }
 
     Connection connect() throws SQLException {

@@ -106,7 +106,9 @@ final class Follower<T> {
         if (batch.changes().size() > Database.BATCH_SIZE) {
             throw new AssertionError("there are " + batch.changes().size() + " changes");
         }
-        if (family.tier() != Tier.REREAD && before != null && reportsAgain(before, batch)) {
+        // What a read brings, be it an answer or a cell that the log lacked, comes between two transactions.
+        boolean reads = family.tier() == Tier.REREAD || database.lacksOldRows();
+        if (!reads && before != null && reportsAgain(before, batch)) {
             throw new AssertionError("a transaction has a second complete batch");
         }
         fold.apply(batch);
