@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 enum RuleScenario {
     IDENTITY("owner = current_setting('app.user_id')::bigint"),
     SET("team = any (string_to_array(current_setting('app.teams'), ',')::int[])"),
-    MEMBERSHIP("team in (select team from members where person = current_setting('app.user_id')::bigint)");
+    /** IN folds to the same, but PostgreSQL would go through the whole table for each caller's first read. */
+    MEMBERSHIP("team = any (array(select team from members where person = current_setting('app.user_id')::bigint))");
 
     private static final String QUERY = "select id, owner, team, status, amount from tickets where status <> ?";
 
@@ -20,9 +21,7 @@ enum RuleScenario {
         /** All have the same query, each as its own caller. */
         POLICY,
         /** Each query names its owner or its teams. */
-        BASELINE,
-        /** Each query reads the memberships itself, and so follows them as the policy does. */
-        SUBQUERY
+        BASELINE
     }
 
     RuleScenario(String policy) {
@@ -32,9 +31,6 @@ enum RuleScenario {
     Query query(Side side, int person, HelpDesk desk) {
         if (side == Side.POLICY) {
             return Query.of(QUERY, Ticket.CLOSED);
-        }
-        if (side == Side.SUBQUERY) {
-            return Query.of(QUERY + " and team in (select team from members where person = ?)", Ticket.CLOSED, person);
         }
         List<Integer> teams = desk.teamsOf(person);
         return this == IDENTITY

@@ -48,10 +48,7 @@ public final class RulesSuite implements Suite {
         System.out.println(ResultLine.of(scenario + "-heap", size, policy.get("heap"), "baseline", baseline.get("heap"))
                 + " reads=" + Math.round(figure(policy, "reads"))
                 + " loadSeconds=" + ResultLine.decimal(figure(policy, "loadSeconds")));
-        if (scenario == RuleScenario.MEMBERSHIP && !options.quick()) {
-            Map<String, Double> subquery = trial(scenario, Side.SUBQUERY, url, size, options);
-            System.out.println(ResultLine.of(scenario + "-subquery", size, policy.get("rate"), "baseline", subquery.get("rate")));
-        }
+        
     }
 
     private static Map<String, Double> trial(RuleScenario scenario, Side side, String url, int size, RunOptions options)
