@@ -47,6 +47,7 @@ final class GuardedSite implements AutoCloseable {
                         "rowcast.source.name=" + database.name(),
                         "rowcast.source.tables=docs, projects, members",
                         "rowcast.delivery.batch-size=" + Database.BATCH_SIZE,
+                        "rowcast.reads.start-timeout=3m",
                         "rowcast.http.enabled=true",
                         "rowcast.http.allow-sql=true",
                         "rowcast.http.allow-anonymous=true")
