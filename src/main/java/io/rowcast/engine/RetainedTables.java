@@ -42,8 +42,11 @@ final class RetainedTables {
     /** The store for a scan. A caller's reads select all its columns, so it must be one that the caller may read. */
     SharedRows choose(ScanSpec spec, @Nullable Viewer viewer) {
         Table table = reads.catalog().table(spec.table());
-        // A read may come after a change of its role's rules. Only that role's callers are reset when the change is noticed.
-        String realm = viewer == null ? "" : viewer.realmOf(table) + " as " + viewer.caller().role();
+        // A read may come after a change of its role's rules. Only that role's callers are reset when the change is
+        // noticed.
+        String realm = viewer == null
+                ? ""
+                : viewer.realmOf(table) + " as " + viewer.caller().role();
         List<SharedRows> existing = of(table).stream()
                 .filter(rows -> rows.realm.equals(realm) && (viewer == null || viewer.mayRead(table, rows.columns)))
                 .toList();

@@ -65,7 +65,8 @@ class CallersHeldRowsTest {
         assertThat(f.commit(11, 101, withoutBody(1))).isEmpty();
         assertThat(answerAs("1", fence("103:103:", 12))).isEmpty();
         assertThat(f.commit(12, 102, withoutBody(2))).isEmpty();
-        assertThat(answerAs("2", fence("103:103:", 12), "7,2,long")).containsExactly("bob INSERTED {id=7, n=2, body=long}");
+        assertThat(answerAs("2", fence("103:103:", 12), "7,2,long"))
+                .containsExactly("bob INSERTED {id=7, n=2, body=long}");
     }
 
     @Test
@@ -97,7 +98,11 @@ class CallersHeldRowsTest {
                 .dispatch(Transaction.of("0/11", f.t.insert(4711, 1, "secret")).withId(101))
                 .failures();
 
-        assertThat(failures).singleElement().asString().contains("EVALUATION_FAILED").doesNotContain("secret", "4711");
+        assertThat(failures)
+                .singleElement()
+                .asString()
+                .contains("EVALUATION_FAILED")
+                .doesNotContain("secret", "4711");
     }
 
     private void start(String id, Caller caller, AccessRules rules) {

@@ -24,7 +24,8 @@ class PolicyDifferentialTest {
     void resultsFollowTransfersAndMemberships() throws SQLException {
         Map<String, Integer> seen = run(EnumSet.noneOf(Hazard.class));
 
-        assertThat(EnumSet.complementOf(EnumSet.of(Shape.FRAGILE))).allSatisfy(shape -> assertThat(seen).containsKey(shape.name()));
+        assertThat(EnumSet.complementOf(EnumSet.of(Shape.FRAGILE)))
+                .allSatisfy(shape -> assertThat(seen).containsKey(shape.name()));
         assertThat(seen).containsKeys("MATCH folded", "FOLD folded", "RETAIN folded", "REREAD");
     }
 
@@ -36,7 +37,8 @@ class PolicyDifferentialTest {
 
     @Test
     void resultsHoldWithoutOldRowsAndPastQuotasToo() throws SQLException {
-        assertThat(run(EnumSet.allOf(Hazard.class))).containsKeys("RETAIN folded", "REREAD", "replaced", "restored", "denied");
+        assertThat(run(EnumSet.allOf(Hazard.class)))
+                .containsKeys("RETAIN folded", "REREAD", "replaced", "restored", "denied");
     }
 
     private static Map<String, Integer> run(Set<Hazard> hazards) throws SQLException {

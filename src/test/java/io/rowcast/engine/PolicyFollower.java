@@ -118,7 +118,8 @@ final class PolicyFollower {
             failing = false;
         } else if (!stale) {
             assertThat(failure.code()).isEqualTo("EVALUATION_FAILED");
-            assertThat(view.answers().subList(Math.max(0, shown - 1), view.answers().size()))
+            assertThat(view.answers()
+                            .subList(Math.max(0, shown - 1), view.answers().size()))
                     .as("the database's answers, of which one must be an error")
                     .anyMatch(Answer::failsForARow);
         }
@@ -138,13 +139,16 @@ final class PolicyFollower {
                         request.id(),
                         description.tier(),
                         description.hasSnapshot() ? "with a snapshot" : "without a snapshot",
-                        view.caller() == null ? "the application" : view.caller().role() + view.caller().settings(),
+                        view.caller() == null
+                                ? "the application"
+                                : view.caller().role() + view.caller().settings(),
                         view.query().sql(),
                         latest.stream().map(line -> "\n    " + line).collect(Collectors.joining()));
     }
 
     private int assertHidesWhatItMust(String sent) {
-        List<String> marks = MARK.matcher(sent).results().map(MatchResult::group).toList();
+        List<String> marks =
+                MARK.matcher(sent).results().map(MatchResult::group).toList();
         assertThat(marks.stream().filter(mark -> !stale && !view.marks().contains(mark)))
                 .as("marks of rows that the caller has never been able to see")
                 .isEmpty();
@@ -167,8 +171,9 @@ final class PolicyFollower {
         List<String> missing = new ArrayList<>(answers.get(first).rows());
         List<String> surplus = new ArrayList<>(rows);
         surplus.removeIf(missing::remove);
-        throw new AssertionError("is no commit's result from %d to %d. Against the first (error: %s), it lacks %s and should not have %s"
-                .formatted(first, answers.size() - 1, answers.get(first).error(), missing, surplus));
+        throw new AssertionError(
+                "is no commit's result from %d to %d. Against the first (error: %s), it lacks %s and should not have %s"
+                        .formatted(first, answers.size() - 1, answers.get(first).error(), missing, surplus));
     }
 
     private void note(String line) {

@@ -85,7 +85,7 @@ final class PolicyGenerator {
                                     owner to @keeper, replica identity %2$s;
                                 grant select on %1$s to public;
                                 """.formatted(
-                                        table, partialOldRows && !table.equals("notes") ? "default" : "full"))
+                                                table, partialOldRows && !table.equals("notes") ? "default" : "full"))
                                 + policiesOf(table))
                         .collect(Collectors.joining());
     }
@@ -150,7 +150,9 @@ final class PolicyGenerator {
         String term = pick(random.nextInt(5) < 2 ? MEMBERSHIPS : IDENTITIES);
         return random.nextBoolean()
                 ? term
-                : term + (random.nextBoolean() ? " and " : " or ") + pick(pick(List.of(PLAIN, IDENTITIES, MEMBERSHIPS)));
+                : term
+                        + (random.nextBoolean() ? " and " : " or ")
+                        + pick(pick(List.of(PLAIN, IDENTITIES, MEMBERSHIPS)));
     }
 
     private Caller caller(String role, String user, String teams, String tenant) {

@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -53,6 +54,7 @@ final class PolicyHistory implements AutoCloseable {
     private final ChangeLog log;
     private final List<Commit> commits = new ArrayList<>();
     private final List<Witness> witnesses = new ArrayList<>();
+    private final List<JdbcReader> readers = new ArrayList<>();
     private boolean hasZero;
     private boolean open;
 
@@ -118,9 +120,23 @@ final class PolicyHistory implements AutoCloseable {
             }
             for (View view : witness.views()) {
                 view.answers()
-                        .add(quiet ? view.answers().get(size() - 2) : ask(witness, view.query().plain()));
+                        .add(
+                                quiet
+                                        ? view.answers().get(size() - 2)
+                                        : ask(witness, view.query().plain()));
             }
         }
+    }
+
+    /** Callers take turns on connections, as in a pool. */
+    JdbcReader readerFor(@Nullable Caller caller) throws SQLException {
+        if (readers.stream().noneMatch(reader -> reader.suits(caller))) {
+            readers.add(new JdbcReader(database.catalog(), database.connect(), Duration.ofMinutes(1)));
+        }
+        return readers.stream()
+                .filter(reader -> reader.suits(caller))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** For a fault's report. */
@@ -144,7 +160,8 @@ final class PolicyHistory implements AutoCloseable {
             if (caller != null) {
                 statement.execute("set role " + caller.role());
                 for (Map.Entry<String, String> setting : caller.settings().entrySet()) {
-                    statement.execute("select set_config('%s', '%s', false)".formatted(setting.getKey(), setting.getValue()));
+                    statement.execute(
+                            "select set_config('%s', '%s', false)".formatted(setting.getKey(), setting.getValue()));
                 }
             }
         }

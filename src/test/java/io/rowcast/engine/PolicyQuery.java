@@ -10,7 +10,14 @@ import java.util.Set;
 /** A query on the tables of a {@link PolicyGenerator}. None leaves the database a choice of rows. */
 record PolicyQuery(Shape shape, String sql) {
     private static final List<String> FILTERS = List.of(
-            "true", "true", "n > 1", "n in (0, 2, 4) or open", "team = 'red'", "project < 4", "body > 'B'", "tenant = 1");
+            "true",
+            "true",
+            "n > 1",
+            "n in (0, 2, 4) or open",
+            "team = 'red'",
+            "project < 4",
+            "body > 'B'",
+            "tenant = 1");
     private static final String WINDOWS = "tumble(docs, at, '1 hour')";
     private static final String MARK_AS_NUMBER = "cast(case when divisor = 0 then mark else '1' end as int)";
 
@@ -79,11 +86,14 @@ record PolicyQuery(Shape shape, String sql) {
 
     /** As the database understands it. */
     String plain() {
-        return sql.replace(WINDOWS, "(select *, date_trunc('hour', at) as window_start from docs where at is not null) docs");
+        return sql.replace(
+                WINDOWS, "(select *, date_trunc('hour', at) as window_start from docs where at is not null) docs");
     }
 
     /** Whether each of its rows comes from one row alone, so that one may be held back while the others go on. */
     boolean isRowwise() {
-        return shape == Shape.FILTER || shape == Shape.KEYLESS || sql.matches("select id, (mark|window_start)(?!.*(limit|members|rank)).*");
+        return shape == Shape.FILTER
+                || shape == Shape.KEYLESS
+                || sql.matches("select id, (mark|window_start)(?!.*(limit|members|rank)).*");
     }
 }

@@ -2,7 +2,6 @@ package io.rowcast.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowcast.Caller;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.RowcastException;
@@ -12,7 +11,6 @@ import io.rowcast.engine.ChangeLog.Commit;
 import io.rowcast.engine.PolicyHistory.View;
 import io.rowcast.engine.PolicyQuery.Shape;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -55,7 +53,6 @@ final class PolicyRun implements ResultListener, AutoCloseable {
     private final PolicyHistory history;
     private final Catalog catalog;
     private final EngineSettings settings;
-    private final List<JdbcReader> readers = new ArrayList<>();
     private final StateInMemory store = new StateInMemory();
     private final Map<String, PolicyFollower> followers = new LinkedHashMap<>();
     private final Map<String, Registration> registrations = new HashMap<>();
@@ -73,7 +70,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
     private int subscribed;
 
     PolicyRun(long seed, Set<Hazard> hazards) throws SQLException {
-        this.random = new Random(new SplittableRandom(seed).nextLong() + hazards.toString().hashCode());
+        this.random = new Random(
+                new SplittableRandom(seed).nextLong() + hazards.toString().hashCode());
         this.hazards = hazards;
         boolean partial = hazards.contains(Hazard.PARTIAL_OLD_ROWS);
         history = new PolicyHistory(random, hazards);
@@ -252,7 +250,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
                 if (!refusal.code().equals("NEEDS_REREAD")) {
                     throw refusal;
                 }
-                request = request.reread(readerFor(view.caller()).inspect(request.query(), view.caller()), refusal.detail());
+                request = request.reread(
+                        history.readerFor(view.caller()).inspect(request.query(), view.caller()), refusal.detail());
                 engine.describe(request);
             }
             return request;
@@ -264,14 +263,6 @@ final class PolicyRun implements ResultListener, AutoCloseable {
             count("denied");
             return null;
         }
-    }
-
-    /** Callers take turns on connections, as in a pool. */
-    private JdbcReader readerFor(@Nullable Caller caller) throws SQLException {
-        if (readers.stream().noneMatch(reader -> reader.suits(caller))) {
-            readers.add(new JdbcReader(catalog, history.database.connect(), Duration.ofMinutes(1)));
-        }
-        return readers.stream().filter(reader -> reader.suits(caller)).findFirst().orElseThrow();
     }
 
     private void unsubscribe(PolicyFollower follower) {
@@ -319,7 +310,9 @@ final class PolicyRun implements ResultListener, AutoCloseable {
     }
 
     private void compare(PolicyFollower follower) {
-        if (follower.description.hasSnapshot() && follower.assertHasReached(streamed - 1) && follower.view.caller() != null) {
+        if (follower.description.hasSnapshot()
+                && follower.assertHasReached(streamed - 1)
+                && follower.view.caller() != null) {
             count(follower.view.query().shape().name());
             count(tierOf(follower) + (registrations.get(follower.request.id()).isRuleFolded() ? " folded" : ""));
         }
@@ -332,7 +325,7 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         }
         readSteps.add(() -> {
             try {
-                boolean answered = readerFor(read.caller()).run(read, read::begin);
+                boolean answered = history.readerFor(read.caller()).run(read, read::begin);
                 readSteps.add(() -> {
                     if (answered) {
                         read.install(this);
@@ -363,14 +356,18 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         for (int step = 0; stream() || continueRead() || startRead() || engine.awaitsCommit(); step++) {
             assertThat(step).as("steps until the engine wants nothing more").isLessThan(5000);
             if (streamed == history.size() && readSteps.isEmpty() && !startRead() && engine.awaitsCommit()) {
-                assertThat(beats++).as("heartbeats until the engine waits for none").isLessThan(20);
+                assertThat(beats++)
+                        .as("heartbeats until the engine waits for none")
+                        .isLessThan(20);
                 history.commit();
             }
         }
         engine.publishSnapshots(this);
         forEachFollower(follower -> {
             assertThat(follower.failing).as("fails at rest").isFalse();
-            assertThat(follower.hasStarted() || !follower.description.hasSnapshot()).as("has started").isTrue();
+            assertThat(follower.hasStarted() || !follower.description.hasSnapshot())
+                    .as("has started")
+                    .isTrue();
             compare(follower);
         });
     }
@@ -379,7 +376,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         if (hazards.contains(Hazard.RESTARTS)) {
             engine.checkpoint(store);
             checkpoint = new Checkpoint(
-                    streamed, followers.values().stream().map(PolicyFollower::restarted).toList());
+                    streamed,
+                    followers.values().stream().map(PolicyFollower::restarted).toList());
         }
     }
 
@@ -400,7 +398,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
             if (request != null) {
                 if (follower.description.isCurrent(rules)) {
                     count("restored");
-                } else if (follower.description.tier() == Tier.REREAD && engine.describe(request).tier() == Tier.REREAD) {
+                } else if (follower.description.tier() == Tier.REREAD
+                        && engine.describe(request).tier() == Tier.REREAD) {
                     // The differences will do, if it is read under the same policies.
                     follower.description = engine.describe(request);
                     follower.stale = false;
@@ -410,7 +409,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
                     count("restored under other rules");
                 }
                 followers.put(request.id(), follower);
-                states.computeIfAbsent(follower.state, first -> new ArrayList<>()).add(request);
+                states.computeIfAbsent(follower.state, first -> new ArrayList<>())
+                        .add(request);
             }
         }
         store.names().stream().filter(name -> name.startsWith("rows.")).forEach(name -> states.put(name, List.of()));
@@ -433,14 +433,17 @@ final class PolicyRun implements ResultListener, AutoCloseable {
                 return;
             }
             PolicyQuery query = follower.view.query();
-            boolean mayLag = query.isRowwise() && (query.shape() == Shape.FRAGILE || hazards.contains(Hazard.PARTIAL_OLD_ROWS));
+            boolean mayLag =
+                    query.isRowwise() && (query.shape() == Shape.FRAGILE || hazards.contains(Hazard.PARTIAL_OLD_ROWS));
             seen.merge("marks", follower.receive(batch, subscription.tier() == Tier.REREAD, mayLag), Integer::sum);
         });
     }
 
     @Override
     public void onUnanswered(Registration subscription, UnansweredCell cell) {
-        check(subscription.id(), follower -> assertThat(cell).as("a cell that is not read").isNull());
+        check(
+                subscription.id(),
+                follower -> assertThat(cell).as("a cell that is not read").isNull());
     }
 
     @Override
@@ -477,7 +480,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         } catch (AssertionError fault) {
             String message = fault.getMessage().replaceAll("([XY])\\1{20,}+", "$1…");
             faults.add("%s\n  after commit %d, with the rules of commit %d: %s"
-                    .formatted(follower, streamed - 1, rulesSince, message.substring(0, Math.min(message.length(), 700))));
+                    .formatted(
+                            follower, streamed - 1, rulesSince, message.substring(0, Math.min(message.length(), 700))));
             unsubscribe(follower);
         }
     }

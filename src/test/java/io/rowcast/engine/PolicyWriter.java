@@ -15,14 +15,22 @@ final class PolicyWriter {
     private static final Map<String, Map<String, String>> VALUES = Map.of(
             "docs",
             Map.of(
-                    "owner", PERSON,
-                    "team", anyOf("'red', 'blue', 'green', null"),
-                    "tenant", TENANT,
-                    "project", PROJECT,
-                    "open", anyOf("true, false, false, null"),
-                    "n", anyOf("0, 1, 2, 3, 4, 5, 6, null"),
-                    "at", "timestamptz '2025-01-01 00:00Z' + " + anyOf("0, 2, 3, 5, 7, null") + " * interval '20 min'",
-                    "body", anyOf("'A', 'z', repeat('X', 2100), repeat('Y', 2101)")),
+                    "owner",
+                    PERSON,
+                    "team",
+                    anyOf("'red', 'blue', 'green', null"),
+                    "tenant",
+                    TENANT,
+                    "project",
+                    PROJECT,
+                    "open",
+                    anyOf("true, false, false, null"),
+                    "n",
+                    anyOf("0, 1, 2, 3, 4, 5, 6, null"),
+                    "at",
+                    "timestamptz '2025-01-01 00:00Z' + " + anyOf("0, 2, 3, 5, 7, null") + " * interval '20 min'",
+                    "body",
+                    anyOf("'A', 'z', repeat('X', 2100), repeat('Y', 2101)")),
             "projects",
             Map.of("lead", PERSON, "tenant", TENANT, "open", MOSTLY),
             "members",
@@ -60,7 +68,8 @@ final class PolicyWriter {
                         random.ints(1 + random.nextInt(3), 0, columns.size())
                                 .distinct()
                                 .mapToObj(columns::get)
-                                .map(column -> column + " = " + VALUES.get(table).get(column))
+                                .map(column ->
+                                        column + " = " + VALUES.get(table).get(column))
                                 .collect(Collectors.joining(", ")));
             }
         };
@@ -109,7 +118,10 @@ final class PolicyWriter {
         Map<String, String> values = new TreeMap<>(VALUES.get(table));
         return "insert into %s (id, %s) select id, %s from generate_series(0, %d) id where random() < 0.8 on conflict do nothing"
                 .formatted(
-                        table, String.join(", ", values.keySet()), String.join(", ", values.values()), IDS.get(table) - 1);
+                        table,
+                        String.join(", ", values.keySet()),
+                        String.join(", ", values.values()),
+                        IDS.get(table) - 1);
     }
 
     private int id(String table) {

@@ -8,7 +8,8 @@ interface CallerFollower {
     record Asked(Witness witness, String query, int least, boolean durable, String id) {
         @Override
         public String toString() {
-            return "%s, %s %s from %d as %s".formatted(id, durable ? "durable" : "session-bound", query, least, witness.user);
+            return "%s, %s %s from %d as %s"
+                    .formatted(id, durable ? "durable" : "session-bound", query, least, witness.user);
         }
     }
 

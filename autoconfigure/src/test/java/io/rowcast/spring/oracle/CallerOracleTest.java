@@ -67,7 +67,8 @@ class CallerOracleTest {
             witnesses = run.witnesses;
             run.run(
                     asked -> {
-                        StreamFollower follower = new StreamFollower(wires.get(asked.witness().user), asked, dice.oneIn(2));
+                        StreamFollower follower =
+                                new StreamFollower(wires.get(asked.witness().user), asked, dice.oneIn(2));
                         if (!asked.witness().user.equals("bob")) {
                             ofOthers.add(follower);
                         }
@@ -86,9 +87,11 @@ class CallerOracleTest {
 
         String toAnybody = wires.values().stream().map(Wire::everything).collect(Collectors.joining());
         assertThat(Witness.marksIn(anonymous.everything())).isEmpty();
-        assertThat(witnesses).allSatisfy(witness -> assertThat(witness.hiddenIn(wires.get(witness.user).everything()))
-                .as("hidden marks sent to " + witness.user)
-                .isEmpty());
+        assertThat(witnesses)
+                .allSatisfy(witness -> assertThat(
+                                witness.hiddenIn(wires.get(witness.user).everything()))
+                        .as("hidden marks sent to " + witness.user)
+                        .isEmpty());
         // The same check finds fault with what the others were sent.
         assertThat(witnesses)
                 .filteredOn(witness -> witness.caller.role().equals("oracle_app"))

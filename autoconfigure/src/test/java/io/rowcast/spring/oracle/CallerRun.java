@@ -72,7 +72,8 @@ final class CallerRun implements AutoCloseable {
         try (Writers writers = writers()) {
             for (int i = 0; i < 2 * QUERIES.size(); i++) {
                 String query = QUERIES.get(subscribed++ % QUERIES.size());
-                Asked asked = new Asked(dice.pick(witnesses), query, dice.between(0, 2), dice.oneIn(2), "c" + IDS.incrementAndGet());
+                Asked asked = new Asked(
+                        dice.pick(witnesses), query, dice.between(0, 2), dice.oneIn(2), "c" + IDS.incrementAndGet());
                 followers.put(asked, factory.subscribe(asked));
                 if (dice.oneIn(3)) {
                     dice.pick(List.copyOf(followers.values())).reconnect();

@@ -48,7 +48,9 @@ final class ConsumerFollower implements CallerFollower {
             assertThat(fault).as(name).isNull();
             assertThat(fold.isComplete()).as(name + " has had a complete batch").isTrue();
             assertThat(Answers.difference(expected, fold.rows())).as(name).isNull();
-            assertThat(asked.witness().hiddenIn(received.toString())).as(name + " has had hidden marks").isEmpty();
+            assertThat(asked.witness().hiddenIn(received.toString()))
+                    .as(name + " has had hidden marks")
+                    .isEmpty();
         }
         return expected.size();
     }
@@ -68,7 +70,9 @@ final class ConsumerFollower implements CallerFollower {
 
     /** Keeps a fault for later, since Rowcast would answer an exception with the same batch again. */
     private synchronized void receive(ChangeBatch<Row> batch) {
-        batch.changes().forEach(change -> received.append(change.key()).append(change.row()).append(change.previous()));
+        batch.changes()
+                .forEach(change ->
+                        received.append(change.key()).append(change.row()).append(change.previous()));
         boolean redelivered = asked.durable() && batch.sequence() <= fold.sequence();
         try {
             if (fault == null && !redelivered) {

@@ -26,7 +26,8 @@ final class GuardedSite implements AutoCloseable {
     private ConfigurableApplicationContext application;
 
     GuardedSite() throws IOException {
-        database.execute(new ClassPathResource("policies.sql", GuardedSite.class).getContentAsString(StandardCharsets.UTF_8));
+        database.execute(
+                new ClassPathResource("policies.sql", GuardedSite.class).getContentAsString(StandardCharsets.UTF_8));
         start();
     }
 
@@ -48,6 +49,7 @@ final class GuardedSite implements AutoCloseable {
                         "rowcast.source.tables=docs, projects, members",
                         "rowcast.delivery.batch-size=" + Database.BATCH_SIZE,
                         "rowcast.reads.start-timeout=3m",
+                        "rowcast.reads.rules-max-age=10m",
                         "rowcast.http.enabled=true",
                         "rowcast.http.allow-sql=true",
                         "rowcast.http.allow-anonymous=true")

@@ -24,9 +24,13 @@ final class Policies {
             "unkeyed", "select team, mark from docs where n >= :least",
             "totals", "select owner, count(*) as docs, sum(n) as total from docs where n >= :least group by owner",
             "keys", "select mark, count(*) as docs from docs where n >= :least group by mark",
-            "hours", "select window_start, count(*) as docs from " + WINDOWS + " where n >= :least group by window_start",
-            "join", "select p.id, p.mark, d.mark as doc from projects p left join docs d on d.project = p.id and n >= :least",
-            "people", "select person, max(d.mark) as latest from members join docs d using (project) where n >= :least group by person",
+            "hours",
+                    "select window_start, count(*) as docs from " + WINDOWS
+                            + " where n >= :least group by window_start",
+            "join",
+                    "select p.id, p.mark, d.mark as doc from projects p left join docs d on d.project = p.id and n >= :least",
+            "people",
+                    "select person, max(d.mark) as latest from members join docs d using (project) where n >= :least group by person",
             "top", "select id, mark from docs where n >= :least order by n desc, id limit 3",
             "distinct", "select distinct owner, team from docs where n >= :least",
             "union", "select mark from docs where n >= :least union select mark from members"));

@@ -12,7 +12,9 @@ final class PolicyWorkload implements Workload {
     @Override
     public String fill(Dice dice) {
         return IntStream.range(0, DOCS)
-                .mapToObj(id -> doc(id, dice) + (id < MEMBERS ? member(id, dice) : "") + (id < PROJECTS ? project(id, dice) : ""))
+                .mapToObj(id -> doc(id, dice)
+                        + (id < MEMBERS ? member(id, dice) : "")
+                        + (id < PROJECTS ? project(id, dice) : ""))
                 .collect(Collectors.joining());
     }
 
@@ -45,7 +47,14 @@ final class PolicyWorkload implements Workload {
 
     private static String doc(int id, Dice dice) {
         return "insert into docs values (%d, %s, %s, %s, %s, %d, '2025-01-01 0%d:30') on conflict do nothing;"
-                .formatted(id, person(dice), team(dice), anyProject(dice), !dice.oneIn(3), dice.between(0, 6), dice.between(0, 3));
+                .formatted(
+                        id,
+                        person(dice),
+                        team(dice),
+                        anyProject(dice),
+                        !dice.oneIn(3),
+                        dice.between(0, 6),
+                        dice.between(0, 3));
     }
 
     private static String member(int id, Dice dice) {
@@ -54,7 +63,8 @@ final class PolicyWorkload implements Workload {
     }
 
     private static String project(int id, Dice dice) {
-        return "insert into projects values (%d, %s, %s) on conflict do nothing;".formatted(id, person(dice), dice.oneIn(2));
+        return "insert into projects values (%d, %s, %s) on conflict do nothing;"
+                .formatted(id, person(dice), dice.oneIn(2));
     }
 
     private static String person(Dice dice) {

@@ -59,12 +59,18 @@ final class StreamFollower implements CallerFollower {
         Patience.untilAsserted(() -> {
             fold();
             assertThat(complete).as(asked + " has had a complete batch").isTrue();
-            assertThat(held.values().stream().map(row -> row.valueStream().map(cell -> cell.isNull() ? "null" : cell.asString()).toList().toString()))
+            assertThat(held.values().stream()
+                            .map(row -> row.valueStream()
+                                    .map(cell -> cell.isNull() ? "null" : cell.asString())
+                                    .toList()
+                                    .toString()))
                     .as(asked.toString())
                     .containsExactlyInAnyOrderElementsOf(expected);
         });
         if (asked.durable()) {
-            assertThat(wire.send("POST", subscription + "/ack", "{\"sequence\": " + sequence + "}").status()).isEqualTo(204);
+            assertThat(wire.send("POST", subscription + "/ack", "{\"sequence\": " + sequence + "}")
+                            .status())
+                    .isEqualTo(204);
         }
         return expected.size();
     }
@@ -82,7 +88,10 @@ final class StreamFollower implements CallerFollower {
                 "POST",
                 "/subscriptions",
                 "{\"query\": \"%s\", \"params\": {\"least\": %d}%s}"
-                        .formatted(asked.query(), asked.least(), asked.durable() ? ", \"durable\": true, \"id\": \"" + asked.id() + "\"" : ""));
+                        .formatted(
+                                asked.query(),
+                                asked.least(),
+                                asked.durable() ? ", \"durable\": true, \"id\": \"" + asked.id() + "\"" : ""));
         assertThat(created.status()).as(created::text).isEqualTo(201);
         return "/subscriptions/" + created.json().get("id").asString();
     }
@@ -117,8 +126,13 @@ final class StreamFollower implements CallerFollower {
             JsonNode row = change.get("row");
             switch (change.get("kind").asString()) {
                 case "RESET" -> held.clear();
-                case "INSERTED" -> require(held.put(key, row) == null && change.get("previous").isNull(), change);
-                case "DELETED" -> require(row.equals(held.remove(key)) && change.get("previous").isNull(), change);
+                case "INSERTED" ->
+                    require(held.put(key, row) == null && change.get("previous").isNull(), change);
+                case "DELETED" ->
+                    require(
+                            row.equals(held.remove(key))
+                                    && change.get("previous").isNull(),
+                            change);
                 default -> require(change.get("previous").equals(held.put(key, row)), change);
             }
         }
@@ -132,6 +146,8 @@ final class StreamFollower implements CallerFollower {
     }
 
     private static String print(@Nullable Object cell) {
-        return cell instanceof LocalDateTime time ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time) : String.valueOf(cell);
+        return cell instanceof LocalDateTime time
+                ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time)
+                : String.valueOf(cell);
     }
 }

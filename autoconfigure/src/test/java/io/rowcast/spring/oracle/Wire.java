@@ -96,7 +96,9 @@ final class Wire {
     private Answer open(String method, String path, String headers, String body) throws IOException {
         String login = user == null
                 ? ""
-                : "Authorization: Basic " + Base64.getEncoder().encodeToString((user + ":" + GuardedSite.PASSWORD).getBytes(UTF_8)) + "\r\n";
+                : "Authorization: Basic "
+                        + Base64.getEncoder().encodeToString((user + ":" + GuardedSite.PASSWORD).getBytes(UTF_8))
+                        + "\r\n";
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), site.port());
         socket.getOutputStream()
                 .write("%s /rowcast%s HTTP/1.0\r\n%s%sContent-Length: %d\r\n\r\n%s"

@@ -54,7 +54,10 @@ final class Witness implements AutoCloseable {
 
     /** Those of a text's marks whose row versions the caller could not see after any commit. */
     List<String> hiddenIn(String text) {
-        return marksIn(text).stream().filter(mark -> !seen.contains(mark)).sorted().toList();
+        return marksIn(text).stream()
+                .filter(mark -> !seen.contains(mark))
+                .sorted()
+                .toList();
     }
 
     List<List<@Nullable Object>> answer(String query, int least) throws SQLException {
