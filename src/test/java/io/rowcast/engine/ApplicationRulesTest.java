@@ -175,6 +175,34 @@ class ApplicationRulesTest {
         assertThat(ruled.engine.nextRead()).isNull();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"due < now()", "ticket_count() > 0", "project in (select id from all_projects where lead is not null)"})
+    void aRuleThatOnlyTheDatabaseCanJudgeIsReadAgainWhenItMayDiffer(String condition) throws SQLException {
+        ruled.subscribe(request("a", "select id from tickets", "ann", rules(OWNED + " and " + condition)));
+        ruled.settle();
+        ruled.reads.clear();
+
+        if (condition.contains("now")) {
+            ruled.engine.refresh();
+        } else {
+            write("update projects set lead = 'eve'");
+        }
+        ruled.settle();
+
+        assertThat(ruled.reads).hasSize(1);
+        assertThat(ruled.rows("a"))
+                .containsExactlyInAnyOrderElementsOf(
+                        database.table(oracle(OWNED + " and " + condition, "ann", "select id from tickets")));
+    }
+
+    @Test
+    void aQueryMayNameTheTableOnlySoOften() {
+        String sql = "select id from tickets" + " union select id from tickets".repeat(128);
+
+        assertThatThrownBy(() -> ruled.subscribe(request("a", sql, "ann", rules(OWNED))))
+                .hasMessageContainingAll("LIMIT_EXCEEDED", "more than 128 times");
+    }
+
     @Test
     void valuesStayBinds() throws SQLException {
         String user = "x' or true --";

@@ -5,6 +5,7 @@ import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.sql.FromItems;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * would tell of them.
  */
 public final class RuleWriter {
+
+    /** Each gets a copy of its rule. */
+    private static final int MAX_USES = 128;
 
     private final Dialect dialect;
     private final DatabaseSchema schema;
@@ -64,12 +68,17 @@ public final class RuleWriter {
         List<Select> selects = standIns ? List.of() : Select.allIn(tokens);
         Output out = new Output();
         int done = 0;
+        int uses = 0;
         for (Map.Entry<Integer, Integer> place :
                 new FromItems(tokens, dialect, syntax).names().entrySet()) {
             List<Token> name = tokens.subList(place.getKey(), place.getValue());
             TableDefinition table = ruledTable(name);
             if (table == null) {
                 continue;
+            }
+            if (++uses > MAX_USES) {
+                throw ErrorCode.LIMIT_EXCEEDED.exception(
+                        "the query names tables with read rules more than " + MAX_USES + " times, which is the limit");
             }
             out.add(tokens.subList(done, place.getKey()), parsed);
             if (standIns) {
