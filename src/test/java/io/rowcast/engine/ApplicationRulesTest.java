@@ -1,12 +1,10 @@
 package io.rowcast.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,43 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Read rules that the database does not know. What it gives for the admitted rows alone is the right answer. */
-class ApplicationRulesTest {
-    private static final String DDL = """
-            create table projects (id int primary key, lead text);
-            create table members (project int, member text, primary key (project, member));
-            create table tickets (id int primary key, owner text, project int, title text, points int, due timestamp,
-                                  body text);
-            alter table tickets alter body set storage external;
-            create table notes (id int primary key, tenant text, owner text, text text);
-            create table events (id int primary key, owner text) partition by range (id);
-            create table events_low partition of events for values from (0) to (100);
-            create view all_tickets as select * from tickets;
-            create view all_projects as select * from projects;
-            create function ticket_count() returns bigint language sql stable as 'select count(*) from tickets';
-            alter table notes enable row level security;
-            create policy own on notes using (tenant = current_setting('app.tenant', true));
-            create role application_rules; create role application_rules_all;
-            grant select on all tables in schema public to application_rules_all;
-            grant select on notes to application_rules;
-            grant select (id, owner, title) on tickets to application_rules;
-            """;
-
-    private static final Caller GRANTED = Caller.of("application_rules_all").with("app.user", "ann");
-    private static final String OWNED = "select * from tickets where owner = :me";
-    private static final String SHARED =
-            "select * from tickets t where t.owner = :me or t.project in (select project from members where member = :me)";
-
+/** What the database gives for the admitted rows alone is the right answer. */
+class ApplicationRulesTest extends RuledTickets {
     /** Each with the tier that a plain query has under it. */
     private static final Map<String, Tier> RULES = new LinkedHashMap<>();
 
@@ -77,46 +44,6 @@ class ApplicationRulesTest {
             "select p.id, (select max(title) from public.tickets where project = p.id) from projects p",
             "with members as (select 9 as project, 'ann' as member), projects as (select 9 as id, 'ann' as lead)"
                     + " select id, title, rank() over (order by id) from tickets");
-
-    private static SampleDatabase database;
-    private static Connection connection;
-    private static ChangeLog log;
-    private static AccessRules open;
-    private static Table tickets;
-
-    private RuledEngine ruled;
-
-    @BeforeAll
-    static void create() throws SQLException {
-        database = new SampleDatabase("UTC", DDL);
-        connection = database.connect();
-        log = new ChangeLog(database);
-        open = AccessRules.read(database.catalog(), database.connection());
-        tickets = database.catalog().table("tickets");
-    }
-
-    @AfterAll
-    static void drop() throws SQLException {
-        log.close();
-        database.close();
-    }
-
-    @BeforeEach
-    void fill() throws SQLException {
-        database.execute("""
-                alter table tickets replica identity full; alter table projects replica identity full;
-                alter table notes replica identity full;
-                truncate tickets, members, projects, notes;
-                insert into projects values (1, 'ann'), (2, 'bob'), (3, null);
-                insert into members values (2, 'ann'), (3, 'bob');
-                insert into notes values (1, 'a', 'ann', 'both'), (2, 'b', 'ann', 'rule'), (3, 'a', 'bob', 'policy');
-                insert into tickets select i, (array['ann', 'bob', null])[i % 3 + 1], i % 4, 't' || i, i % 7,
-                    timestamp '2024-01-01' + i * interval '7 hours', repeat('b', 3000 + i) from generate_series(1, 12) i;
-                insert into tickets values (99, 'eve', 9, 'hidden', 1, '2024-01-01', 'hidden'),
-                                           (98, 'eve', 9, 'hidden', 6, '2024-01-01', 'hidden')""");
-        log.next();
-        ruled = new RuledEngine(database, connection, EngineSettings.defaults());
-    }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
@@ -193,14 +120,6 @@ class ApplicationRulesTest {
         assertThat(ruled.rows("a"))
                 .containsExactlyInAnyOrderElementsOf(
                         database.table(oracle(OWNED + " and " + condition, "ann", "select id from tickets")));
-    }
-
-    @Test
-    void aQueryMayNameTheTableOnlySoOften() {
-        String sql = "select id from tickets" + " union select id from tickets".repeat(128);
-
-        assertThatThrownBy(() -> ruled.subscribe(request("a", sql, "ann", rules(OWNED))))
-                .hasMessageContainingAll("LIMIT_EXCEEDED", "more than 128 times");
     }
 
     @Test
@@ -317,86 +236,6 @@ class ApplicationRulesTest {
         assertThat(ruled.rows("a")).containsExactlyInAnyOrder(List.of("9", "t9"), List.of("6", "t6"));
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            select id from all_tickets                                         | through a view
-            select t.id from tickets t join all_tickets a using (id)           | through a view
-            select id from events_low                                          | partition of public.events
-            select id from events_low union select 1                           | a partition
-            select ticket_count()                                              | a function that may read any table
-            select query_to_xml('table tickets', true, true, '')::text         | a function that may read any table
-            select id from only tickets                                        | puts a subquery in the place of public.tickets
-            select id from tickets tablesample system (100)                    | puts a subquery in the place of public.tickets
-            select count(*) from (table tickets) t                             | puts a subquery in the place of public.tickets
-            select xmin::text from tickets                                     | puts a subquery in the place of public.tickets
-            """)
-    void aQueryThatTheRuleCannotReachIsRefused(String sql, String reason) {
-        AccessRules rules = rules(OWNED)
-                .withRule(database.catalog().table("events"), rule("select * from events where owner = :me"));
-
-        assertDenied(() -> ruled.subscribe(request("a", sql, GRANTED, rules)), reason);
-    }
-
-    @Test
-    void whatNoRuleRestrictsIsServed() throws SQLException {
-        AccessRules all = open.withRule(tickets, caller -> Query.of("select * from tickets where 1=1"));
-        ruled.subscribe(request("other view", "select id from all_projects", "ann", rules(OWNED)));
-        ruled.subscribe(request("exempt", "select count(*), ticket_count() from all_tickets", GRANTED, all));
-        ruled.settle();
-
-        assertThat(ruled.rows("other view")).hasSize(3);
-        assertThat(ruled.rows("exempt")).containsExactly(List.of("14", "14"));
-        assertThat(all.isProtected(tickets)).isTrue();
-        assertThat(open.isProtected(tickets)).isFalse();
-    }
-
-    @Test
-    void anInspectionWithoutTheRulesIsRefused() throws SQLException {
-        Request request = request("a", "select id from all_tickets", "ann", rules(OWNED));
-        Inspection unruled = ruled.reader().inspect(request.query(), user("ann"));
-        Inspection ofAnother = ruled.reader().inspect(request.as(user("ann"), open));
-
-        assertDenied(() -> ruled.engine.register(request.reread(unruled, "a view")), "inspect(request)");
-        assertDenied(() -> ruled.engine.register(request.reread(ofAnother, "a view")), "inspect(request)");
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            select * from projects                                    | names its table first
-            select * from tickets limit 1                             | no other clauses
-            select distinct on (owner) * from tickets                 | no other clauses
-            select owner from tickets group by owner                  | no other clauses
-            select * from tickets union select * from tickets         | one SELECT
-            select * from tickets t right join projects p on true     | no RIGHT
-            select * from only tickets                                | no ONLY
-            select * from tickets where id in (select id from nowhere)| no table 'nowhere'
-            select * from tickets where owner = ?                     | takes 1 bind
-            select * from tickets where nothing = 1                   | the database refuses the read rule
-            delete from tickets                                       | failed
-            """)
-    void aWrongRuleRefusesTheSubscription(String rule, String reason) {
-        AccessRules rules = open.withRule(tickets, caller -> Query.of(rule));
-
-        assertDenied(() -> ruled.subscribe(request("a", "select id from tickets", "ann", rules)), reason);
-    }
-
-    @Test
-    void aRuleThatFailsRefusesOnlyThoseWhoReadItsTable() throws SQLException {
-        AccessRules throwing = open.withRule(tickets, caller -> {
-            throw new IllegalStateException("a secret");
-        });
-        assertThatThrownBy(() -> ruled.subscribe(request("a", "select id from tickets", "ann", throwing)))
-                .hasMessageContaining("it threw java.lang.IllegalStateException")
-                .hasMessageNotContaining("a secret");
-        assertDenied(
-                () -> ruled.subscribe(request("a", "select id from tickets", "ann", open.withRule(tickets, caller -> null))),
-                "it gave null");
-        assertThat(ruled.subscribe(request("a", "select id from projects", "ann", throwing)).tier()).isEqualTo(Tier.MATCH);
-        assertThatThrownBy(() -> throwing.withRule(tickets, rule(OWNED))).hasMessageContaining("has a read rule already");
-        assertThatThrownBy(() -> open.withRule(database.catalog().table("all_tickets"), rule(OWNED)))
-                .hasMessageContaining("cannot have a read rule");
-    }
-
     @Test
     void aRuleIsAskedOnceForARequestAndItsAnswersShareNothing() throws SQLException {
         AtomicInteger asked = new AtomicInteger();
@@ -450,11 +289,6 @@ class ApplicationRulesTest {
         }
     }
 
-    private void write(String sql) throws SQLException {
-        database.execute(sql);
-        ruled.dispatch(log.next());
-    }
-
     private static String change(Random random) {
         String user = List.of("'ann'", "'bob'", "null").get(random.nextInt(3));
         String member = random.nextBoolean() ? "'ann'" : "'bob'";
@@ -468,44 +302,5 @@ class ApplicationRulesTest {
             case 4 -> "insert into members values (" + project + ", " + member + ") on conflict do nothing";
             default -> "delete from members where member = " + member;
         };
-    }
-
-    /** A WITH query hides the table from the query, and not from the rule. */
-    private static String oracle(String rule, String user, String sql) {
-        String ids = rule.replaceFirst("select \\S+", "select " + (rule.contains("tickets t") ? "t.id" : "id"));
-        return "with tickets as (select * from tickets where id in (" + ids.replace(":me", "'" + user + "'")
-                + ")) select * from ("
-                + sql.replace("public.", "")
-                        .replace(
-                                "tumble(tickets, due, '1 day')",
-                                "(select date_trunc('day', due) as window_start from tickets) w")
-                + ") q";
-    }
-
-    private static Function<Caller, Query> rule(String sql) {
-        return caller -> Query.named(sql, Map.of("me", caller.settings().get("app.user")));
-    }
-
-    private static AccessRules rules(String sql) {
-        return open.withRule(tickets, rule(sql));
-    }
-
-    private static Caller user(String name) {
-        return new Caller(null, Map.of("app.user", name));
-    }
-
-    private static Request request(String id, String sql, String user, AccessRules rules) {
-        return request(id, sql, user(user), rules);
-    }
-
-    private static Request request(String id, String sql, Caller caller, AccessRules rules) {
-        return Request.of(id, Query.of(sql)).withId(id).as(caller, rules).withSnapshot().allowReread();
-    }
-
-    private static void assertDenied(ThrowingCallable call, String reason) {
-        assertThatThrownBy(call).isInstanceOfSatisfying(RowcastException.class, refusal -> {
-            assertThat(refusal.detail()).contains(reason);
-            assertThat(refusal.code()).isEqualTo("ACCESS_DENIED");
-        });
     }
 }
