@@ -12,6 +12,7 @@ import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.SourceState;
+import io.rowcast.spring.internal.jpa.EntityRules;
 import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.ledger.Outlets;
 import io.rowcast.spring.internal.read.DatabaseAccess;
@@ -98,7 +99,8 @@ public final class Hub {
                 ? settings.engine()
                 : settings.engine().withoutGeneratedColumns();
         Threads threads = new Threads(context.getClassLoader());
-        DatabaseAccess access = DatabaseAccess.to(database, settings.reads(), threads);
+        DatabaseAccess access =
+                DatabaseAccess.to(database, new EntityRules(context, database.catalog()), settings.reads(), threads);
         Stores stores = new Stores(
                 settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads);
         prepared = new Prepared(database, engine, access, new StoreHandle(stores, keySecret), false);

@@ -28,8 +28,8 @@ final class OwnReads {
         }
         for (Table table : tables) {
             if (!audience.isStated() && rules.access().isProtected(table)) {
-                return table + " has row security, and the subscription has no caller. Say as(caller), or"
-                        + " asApplication() for every row";
+                return table + (rules.access().hasRule(table) ? " has a read rule" : " has row security")
+                        + ", and the subscription has no caller. Say as(caller), or asApplication() for every row";
             }
             if (audience.isStated() && rules.access().filters(rules.ownRole(), table)) {
                 String role = '"' + rules.ownRole().replace("\"", "\"\"") + '"';

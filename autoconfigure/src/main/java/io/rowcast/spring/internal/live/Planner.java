@@ -89,7 +89,7 @@ public final class Planner {
             if (!DOUBTFUL.contains(refusal.code())) {
                 throw refusal;
             }
-            Inspection inspection = inspect(query, options.caller(), refusal, deadline);
+            Inspection inspection = inspect(request, options.caller(), refusal, deadline);
             if (!options.allowReread()) {
                 throw new RowcastException(NEEDS_REREAD, refusal.detail(), refusal);
             }
@@ -143,7 +143,7 @@ public final class Planner {
 
     private static long digest(Options options, QueryDescription description, Rules rules) {
         Caller caller = options.caller();
-        return caller == null ? 0 : rules.access().digest(caller.role(), description.tables());
+        return caller == null ? 0 : rules.access().digest(caller.role(), description.tables()) ^ description.ruleDigest();
     }
 
     private QueryDescription describe(Request request) {
@@ -161,9 +161,9 @@ public final class Planner {
     }
 
     private Inspection inspect(
-            MappableQuery query, @Nullable Caller caller, RowcastException engines, Deadline deadline) {
+            Request request, @Nullable Caller caller, RowcastException engines, Deadline deadline) {
         try {
-            return inspectOnceUnlocked(query, caller, deadline);
+            return inspectOnceUnlocked(request, caller, deadline);
         } catch (RowcastException databases) {
             boolean agrees = databases.code().equals(engines.code());
             throw agrees && BETTER_FROM_ENGINE.contains(engines.code()) ? engines : databases;
@@ -171,11 +171,11 @@ public final class Planner {
     }
 
     /** Waits for a lock on the caller's thread, so that other queries are inspected meanwhile. */
-    private Inspection inspectOnceUnlocked(MappableQuery query, @Nullable Caller caller, Deadline deadline) {
+    private Inspection inspectOnceUnlocked(Request request, @Nullable Caller caller, Deadline deadline) {
         Deadline patience = Deadline.after(LOCK_PATIENCE);
         while (true) {
             try {
-                return database.questions().ask(deadline, caller, reader -> reader.inspect(query.query(), caller));
+                return database.questions().ask(deadline, caller, reader -> reader.inspect(request));
             } catch (RowcastException refusal) {
                 if (!refusal.code().equals("READ_TIMEOUT") || !pause(patience)) {
                     throw refusal;

@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.read;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.AccessRules;
 import io.rowcast.engine.JdbcReader;
+import io.rowcast.spring.internal.jpa.EntityRules;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,14 +20,16 @@ public final class RuleReader {
     private static final int ATTEMPTS = 3;
 
     private final Readers readers;
+    private final EntityRules own;
     private final Duration maxAge;
     private final SharedCall<Rules> calls;
     private volatile @Nullable Reading last;
     private volatile String whyUnknown = "";
     private volatile Runnable signal = () -> {};
 
-    RuleReader(Readers readers, Duration maxAge, Threads threads) {
+    RuleReader(Readers readers, EntityRules own, Duration maxAge, Threads threads) {
         this.readers = readers;
+        this.own = own;
         this.maxAge = maxAge;
         this.calls = new SharedCall<>("rules", threads, this::ask);
     }
@@ -98,14 +101,14 @@ public final class RuleReader {
         }
     }
 
-    private static Reading read(JdbcReader reader, @Nullable Reading before) throws SQLException {
+    private Reading read(JdbcReader reader, @Nullable Reading before) throws SQLException {
         long now = System.nanoTime();
         // First, so that what changes during the read gives another stamp the next time.
         String stamp = reader.accessStamp();
         if (before != null && before.stamp().equals(stamp)) {
             return new Reading(before.rules(), stamp, now);
         }
-        AccessRules access = reader.accessRules();
+        AccessRules access = own.addTo(reader.accessRules());
         if (before != null && before.rules().access().equals(access)) {
             return new Reading(before.rules(), stamp, now);
         }
