@@ -48,7 +48,6 @@ final class GuardedSite implements AutoCloseable {
                         "rowcast.source.name=" + database.name(),
                         "rowcast.source.tables=docs, projects, members",
                         "rowcast.delivery.batch-size=" + Database.BATCH_SIZE,
-                        "rowcast.reads.start-timeout=3m",
                         "rowcast.reads.rules-max-age=10m",
                         "rowcast.http.enabled=true",
                         "rowcast.http.allow-sql=true",
