@@ -7,10 +7,12 @@ import { queryPanel } from "./panels/query.js";
 import { revenuePanel } from "./panels/revenue.js";
 import { simulatorSwitch } from "./panels/simulator.js";
 import { totalsPanel } from "./panels/totals.js";
+import { userMenu } from "./panels/user.js";
 
 const byId = (id) => document.getElementById(id);
 
 showConnection(byId("connection"));
+userMenu(byId("user"), document.querySelector("[name=customer]"));
 simulatorSwitch(byId("simulator"));
 totalsPanel(byId("totals"));
 revenuePanel(byId("revenue"));

@@ -1,5 +1,6 @@
 package com.example.shop;
 
+import io.rowcast.Caller;
 import io.rowcast.spring.LiveQuery;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.criteria.CriteriaBuilder;
@@ -24,7 +25,7 @@ class LeaderStream {
     }
 
     @GetMapping("/customers/leaders")
-    LiveQuery<Leader> leaders() {
+    LiveQuery<Leader> leaders(Caller caller) {
         CriteriaQuery<Leader> query = cb.createQuery(Leader.class);
         Root<Order> order = query.from(Order.class);
         Join<Order, Customer> customer = order.join(Order_.customer);
@@ -34,7 +35,7 @@ class LeaderStream {
         query.select(cb.construct(Leader.class, nickname, name, cb.count(order), revenue))
                 .groupBy(nickname, name)
                 .orderBy(cb.desc(revenue));
-        return LiveQuery.of(query).limit(Limit.of(5)).allowReread(false);
+        return LiveQuery.of(query).as(caller).limit(Limit.of(5)).allowReread(false);
     }
 
     record Leader(String nickname, String name, long orders, BigDecimal revenue) {}

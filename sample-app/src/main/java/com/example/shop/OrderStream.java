@@ -1,5 +1,6 @@
 package com.example.shop;
 
+import io.rowcast.Caller;
 import io.rowcast.spring.LiveQuery;
 import org.springframework.data.jpa.domain.Specification;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -13,7 +14,7 @@ class OrderStream {
             (order, query, cb) -> cb.notEqual(order.get(Order_.status), Status.SHIPPED);
 
     @GetMapping("/orders/open")
-    LiveQuery<OrderView> open() {
-        return LiveQuery.of(Order.class, OPEN).withSnapshot().map(OrderView::of);
+    LiveQuery<OrderView> open(Caller caller) {
+        return LiveQuery.of(Order.class, OPEN).as(caller).withSnapshot().map(OrderView::of);
     }
 }

@@ -13,7 +13,7 @@ import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
- * The shop has no login, and listening on loopback does not keep out another site that is open in the same browser.
+ * The shop has no real login, and listening on loopback does not keep out another site that is open in the same browser.
  * This does. An application with users has Spring Security in its place.
  */
 @Component

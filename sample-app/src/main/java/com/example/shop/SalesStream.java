@@ -1,5 +1,6 @@
 package com.example.shop;
 
+import io.rowcast.Caller;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Window;
 import jakarta.persistence.EntityManagerFactory;
@@ -30,23 +31,23 @@ class SalesStream {
     }
 
     @GetMapping("/sales/totals")
-    LiveQuery<Totals> totals() {
+    LiveQuery<Totals> totals(Caller caller) {
         CriteriaQuery<Totals> query = cb.createQuery(Totals.class);
         Root<Order> order = query.from(Order.class);
         Expression<BigDecimal> total = order.get(Order_.total);
         query.select(cb.construct(Totals.class, cb.count(order), cb.sum(total), cb.avg(total), unpaid(order)));
-        return LiveQuery.of(query).allowReread(false);
+        return LiveQuery.of(query).as(caller).allowReread(false);
     }
 
     @GetMapping("/sales/revenue")
-    LiveQuery<Revenue> revenue() {
+    LiveQuery<Revenue> revenue(Caller caller) {
         CriteriaQuery<Revenue> query = cb.createQuery(Revenue.class);
         Root<Order> order = query.from(Order.class);
         Window.Bounds<Instant> window = Window.tumble(WINDOW).over(cb, order.get(Order_.placedAt));
         query.select(cb.construct(
                         Revenue.class, window.start(), cb.count(order), cb.sum(order.get(Order_.total)), unpaid(order)))
                 .groupBy(window.start());
-        return LiveQuery.of(query).retention(RETENTION);
+        return LiveQuery.of(query).as(caller).retention(RETENTION);
     }
 
     private Expression<BigDecimal> unpaid(Root<Order> order) {

@@ -26,6 +26,18 @@ final class Dashboard {
     /** Returns when both tables have their snapshots. */
     void open(String url) {
         browser.get(url);
+        awaitSnapshots();
+    }
+
+    /** Chooses a user in the menu, which loads the page again. */
+    void viewAs(String user) {
+        find("#user option[value=" + user + "]").click();
+        eventually(() -> assertThat(browser.executeScript("return !window.marks && document.readyState"))
+                .isEqualTo("complete"));
+        awaitSnapshots();
+    }
+
+    private void awaitSnapshots() {
         // Marks fade sooner than a busy machine may look, so the page is made to remember them.
         browser.executeScript(CELLS + """
                 window.marks = [];

@@ -58,6 +58,7 @@ class DashboardTest {
 
     @AfterEach
     void noScriptFailed() {
+        browser.manage().deleteAllCookies();
         assertThat(page.scriptErrors()).isEmpty();
     }
 
@@ -200,6 +201,25 @@ class DashboardTest {
         page.awaitText("#query .verdict", "another window");
         page.press("Subscribe");
         page.awaitRows("#query", "1 | Ada | 150.50");
+    }
+
+    @Test
+    void eachUserSeesWhatThePoliciesShowThem() {
+        shop.write(INSERT + "('Chen', 'NEW', 7), ('Bo', 'NEW', 9)");
+
+        page.viewAs("Chen");
+        awaitViewOf("Chen", "2 | Chen | NEW | 7.00");
+        shop.write("update orders set customer = case id when 1 then 'Chen' else 'Ada' end where id < 3");
+        awaitViewOf("Chen", "1 | Chen | PAID | 120.50");
+
+        page.viewAs("Ada");
+        awaitViewOf("Ada", "2 | Ada | NEW | 7.00");
+        page.press("Place order");
+        awaitViewOf("Ada", "4 | Ada | NEW | 249.90", "2 | Ada | NEW | 7.00");
+
+        page.viewAs("Staff");
+        page.awaitText("#orders .count", "4 rows");
+        awaitLeaders("Ada", "Chen", "Bo");
     }
 
     @Test
@@ -377,6 +397,20 @@ class DashboardTest {
                             .filter((box) => box.scrollWidth > box.clientWidth).length""")).as("boxes that scroll sideways").isEqualTo(0L);
     }
 
+    /** The panels, against what PostgreSQL itself shows that customer. */
+    private void awaitViewOf(String customer, String... orders) {
+        assertThat(shop.queryAs(customer, "select concat_ws(' | ', id, customer, status, total) from orders"))
+                .containsExactlyInAnyOrder(orders);
+        page.awaitRows("#orders", orders);
+        eventually(() -> {
+            assertThat(List.of(page.totals())).isEqualTo(shop.queryAs(customer, totalsSql()));
+            assertThat(page.leaders()).singleElement().asString().startsWith(customer + " | " + orders.length);
+            assertThat(page.rows("#query")).isEqualTo(shop.queryAs(customer, """
+                    select concat_ws(' | ', id, name, total) from orders join customers on nickname = customer
+                    order by total desc"""));
+        });
+    }
+
     private void awaitLeaders(String... names) {
         eventually(() -> assertThat(page.leaders())
                 .isEqualTo(leaders())
@@ -394,7 +428,7 @@ class DashboardTest {
     /** The totals, the chart and its table, which must be open, against the database. */
     private void awaitSales() {
         eventually(() -> {
-            assertThat(page.totals()).isEqualTo(totals());
+            assertThat(page.totals()).isEqualTo(shop.query(totalsSql()).get(0));
             assertThat(page.rows("#revenue"))
                     .isEqualTo(windows("concat_ws(' | ', clock, orders, revenue, unpaid)", "start desc"));
             assertThat(page.bars())
@@ -406,10 +440,9 @@ class DashboardTest {
     }
 
     /** JPA's average is a double, which has fewer digits than the database's. */
-    private String totals() {
-        return shop.query("select concat_ws(' | ', %s, %s, count(*), %s) from orders"
-                        .formatted(money("sum(total)"), money(UNPAID), money("avg(total)::float8::text::numeric")))
-                .get(0);
+    private static String totalsSql() {
+        return "select concat_ws(' | ', %s, %s, count(*), %s) from orders"
+                .formatted(money("sum(total)"), money(UNPAID), money("avg(total)::float8::text::numeric"));
     }
 
     /** An expression over each window that is still retained. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** One shop for all the tests, on a free port. It stops when the JVM does. */
 final class RunningShop {
@@ -79,7 +80,7 @@ final class RunningShop {
 
     /** Of the leaderboard's query, as its controller gives it. */
     Tier leadersTier() {
-        LiveQuery<?> leaders = application.getBean(LeaderStream.class).leaders();
+        LiveQuery<?> leaders = application.getBean(LeaderStream.class).leaders(ShopCallers.STAFF);
         try (Subscription subscription = application.getBean(Rowcast.class).subscribe(leaders, batch -> {})) {
             return subscription.tier();
         }
@@ -108,6 +109,16 @@ final class RunningShop {
     /** The one column of each row. */
     List<String> query(String sql) {
         return application.getBean(JdbcTemplate.class).queryForList(sql, String.class);
+    }
+
+    /** The same, as PostgreSQL shows it to a customer. */
+    List<String> queryAs(String customer, String sql) {
+        JdbcTemplate jdbc = application.getBean(JdbcTemplate.class);
+        return application.getBean(TransactionTemplate.class).execute(transaction -> {
+            jdbc.queryForList(
+                    "select set_config('role', 'shop_customer', true), set_config('shop.customer', ?, true)", customer);
+            return query(sql);
+        });
     }
 
     HttpResponse<String> send(String method, String path, String json, String... headers)

@@ -1,5 +1,7 @@
 package io.rowcast.server;
 
+import static java.net.http.HttpResponse.BodyHandlers.ofLines;
+import static java.net.http.HttpResponse.BodyHandlers.ofString;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +10,7 @@ import io.rowcast.throwaway.kafka.ThrowawayKafka;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Date;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +85,60 @@ class RowcastServerIT {
             assertThat(server.log())
                     .contains("Graceful shutdown complete")
                     .doesNotContain("WARN", "ERROR", "Hibernate");
+        }
+    }
+
+    @Test
+    void bearersOfItsIssuersTokensGetTheRowsOfTheirPolicies() throws Exception {
+        POSTGRES.execute(database, """
+                create role %1$s_clerk;
+                grant select on orders to %1$s_clerk;
+                alter table orders enable row level security;
+                create policy own on orders
+                    using (region = any (string_to_array(current_setting('app.regions', true), ',')))""".formatted(database));
+        String yaml = """
+                spring:
+                  datasource.url: %s
+                  security.oauth2.resourceserver.jwt:
+                    issuer-uri: %s
+                    audiences: rowcast
+                rowcast:
+                  source.tables: [orders]
+                  security:
+                    role: %s_clerk
+                    settings:
+                      "[app.regions]": regions
+                  http.queries.all: select id from orders
+                """;
+        String path = "/rowcast/live/all";
+        try (KeyServer issuer = new KeyServer();
+                KeyServer stranger = new KeyServer();
+                ServerProcess server = new ServerProcess(
+                        folder, yaml.formatted(POSTGRES.url(database), issuer.uri(), database), Map.of())) {
+            String token = issuer.sign(issuer.claims("ann").claim("regions", List.of("asia", "us")));
+            assertThat(server.get("/actuator/health").statusCode()).isEqualTo(200);
+            assertProblem(server.get(path), 401, "no principal");
+            assertProblem(server.getAs(token, path, ofString()), 503, "keys");
+            issuer.open();
+
+            try (Stream<String> lines = server.getAs(token, path, ofLines()).body()) {
+                Iterator<String> changes = changes(lines).iterator();
+                assertThat(List.of(changes.next(), changes.next())).containsExactly("RESET ", "INSERTED 2");
+                POSTGRES.execute(database, "insert into orders values (3, 'eu', 'OPEN'), (4, 'asia', 'OPEN')");
+                assertThat(changes.next()).isEqualTo("INSERTED 4");
+            }
+
+            Map<String, String> causes = Map.of(
+                    stranger.sign(issuer.claims("ann")), "signature",
+                    issuer.sign(issuer.claims("ann").audience("other")), "aud",
+                    issuer.sign(issuer.claims("ann").expirationTime(new Date(1000))), "expired",
+                    "not a token", "malformed");
+            for (Map.Entry<String, String> bad : causes.entrySet()) {
+                HttpResponse<String> refusal = server.getAs(bad.getKey(), path, ofString());
+                assertProblem(refusal, 401, bad.getValue());
+                assertThat(refusal.headers().firstValue("WWW-Authenticate")).hasValue("Bearer error=\"invalid_token\"");
+            }
+            assertThat(server.log()).doesNotContain(token, "asia", "ERROR");
         }
     }
 
@@ -226,6 +283,13 @@ class RowcastServerIT {
 
         server.send("DELETE", first, "");
         assertThat(server.send("POST", path, body).statusCode()).isEqualTo(201);
+    }
+
+    private static void assertProblem(HttpResponse<String> answer, int status, String cause) {
+        assertThat(answer.statusCode()).as(answer.body()).isEqualTo(status);
+        assertThat(answer.headers().allValues("Content-Type")).containsExactly("application/problem+json");
+        assertThat(JsonMapper.shared().readTree(answer.body()).get("detail").stringValue())
+                .contains(cause);
     }
 
     private static void awaitHealth(ServerProcess server, int status) {

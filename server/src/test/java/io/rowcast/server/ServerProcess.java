@@ -65,6 +65,14 @@ final class ServerProcess implements AutoCloseable {
         return client.send(HttpRequest.newBuilder(uri).timeout(PATIENCE).build(), body);
     }
 
+    <T> HttpResponse<T> getAs(String token, String path, BodyHandler<T> body) throws IOException, InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
+                .timeout(PATIENCE)
+                .header("Authorization", "Bearer " + token)
+                .build();
+        return client.send(request, body);
+    }
+
     HttpResponse<String> send(String method, String path, String json) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
                 .timeout(PATIENCE)

@@ -21,13 +21,18 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Makes requests as one user, or as nobody. */
-record Client(int port, @Nullable String name) {
+record Client(int port, @Nullable String name, @Nullable String token) {
 
     static final String SUBSCRIPTIONS = "/rowcast/subscriptions";
     static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
             .build();
+
+    /** One who logs in with a password. */
+    Client(int port, @Nullable String name) {
+        this(port, name, null);
+    }
 
     static JsonNode json(String text) {
         return JsonMapper.shared().readTree(text);
@@ -48,7 +53,7 @@ record Client(int port, @Nullable String name) {
     HttpRequest.Builder request(String path) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
                 .timeout(WebApplication.PATIENCE);
-        return name == null ? request : request.header("Authorization", authorization());
+        return name == null && token == null ? request : request.header("Authorization", authorization());
     }
 
     HttpResponse<String> send(HttpRequest.Builder request) {
@@ -115,6 +120,6 @@ record Client(int port, @Nullable String name) {
     }
 
     private String authorization() {
-        return "Basic " + Base64.getEncoder().encodeToString((name + ":secret").getBytes(UTF_8));
+        return token != null ? "Bearer " + token : "Basic " + Base64.getEncoder().encodeToString((name + ":secret").getBytes(UTF_8));
     }
 }

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -17,6 +18,7 @@ import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
 import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.UserDetailsService;
+import org.springframework.security.oauth2.jwt.JwtDecoder;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.test.util.ReflectionTestUtils;
 
@@ -110,7 +112,10 @@ final class WebApplication implements AutoCloseable {
     static class Web {
 
         @Bean
-        SecurityFilterChain everyone(HttpSecurity http) {
+        SecurityFilterChain everyone(HttpSecurity http, ObjectProvider<JwtDecoder> decoders) {
+            if (decoders.getIfAvailable() != null) {
+                http.oauth2ResourceServer(server -> server.jwt(Customizer.withDefaults()));
+            }
             return http.csrf(AbstractHttpConfigurer::disable)
                     .httpBasic(Customizer.withDefaults())
                     .build();

@@ -1,0 +1,65 @@
+package io.rowcast.server;
+
+import io.rowcast.spring.autoconfigure.SecurityProperties;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.security.config.ObjectPostProcessor;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.oauth2.jwt.JwtDecoder;
+import org.springframework.security.oauth2.jwt.JwtDecoderInitializationException;
+import org.springframework.security.oauth2.jwt.JwtException;
+import org.springframework.security.oauth2.server.resource.web.authentication.BearerTokenAuthenticationFilter;
+import org.springframework.security.web.SecurityFilterChain;
+
+/**
+ * Verifies bearer tokens, if Boot's properties say how. A request without one passes, since health needs none and the routes
+ * refuse it themselves.
+ */
+@Configuration(proxyBeanMethods = false)
+final class TokenSecurity {
+
+    private static final Log LOG = LogFactory.getLog(TokenSecurity.class);
+
+    @Bean
+    SecurityFilterChain bearerTokens(
+            HttpSecurity http, ObjectProvider<JwtDecoder> decoders, SecurityProperties callers) {
+        // No cookie authenticates, so another site has nothing to ride on.
+        http.csrf(AbstractHttpConfigurer::disable)
+                .logout(AbstractHttpConfigurer::disable)
+                .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS));
+        JwtDecoder decoder = decoders.getIfAvailable();
+        if (decoder != null) {
+            TokenRefusals refusals = new TokenRefusals();
+            http.oauth2ResourceServer(server -> server.jwt(jwt -> jwt.decoder(reportingDiscovery(decoder)))
+                    .authenticationEntryPoint(refusals)
+                    .withObjectPostProcessor(new ObjectPostProcessor<BearerTokenAuthenticationFilter>() {
+                        @Override
+                        public <F extends BearerTokenAuthenticationFilter> F postProcess(F filter) {
+                            // Its own handler throws when the keys cannot be fetched.
+                            filter.setAuthenticationFailureHandler(refusals::commence);
+                            return filter;
+                        }
+                    }));
+        } else if (callers.role() != null || !callers.settings().isEmpty()) {
+            LOG.warn("rowcast.security has no effect, since no token can be verified. Set issuer-uri, jwk-set-uri or"
+                    + " public-key-location under spring.security.oauth2.resourceserver.jwt");
+        }
+        return http.build();
+    }
+
+    /** An issuer is first asked for its keys when a token comes. The filter would not catch the failure of that. */
+    private static JwtDecoder reportingDiscovery(JwtDecoder decoder) {
+        return token -> {
+            try {
+                return decoder.decode(token);
+            } catch (JwtDecoderInitializationException e) {
+                throw new JwtException("The issuer's configuration could not be read", e);
+            }
+        };
+    }
+}
