@@ -1,5 +1,6 @@
 package io.rowcast;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -96,6 +97,7 @@ class ArchitectureTest {
                         "io.rowcast..",
                         "org.jspecify..",
                         "net.sf.jsqlparser..",
+                        "tools.jackson.core..",
                         "it.unimi.dsi.fastutil..")
                 .check(CORE);
     }
@@ -108,6 +110,16 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("net.sf.jsqlparser..")
+                .check(CORE);
+    }
+
+    @Test
+    void streamParsersNeedNothingThatUsersLack() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.rowcast.cdc")
+                .should()
+                .dependOnClassesThat(resideInAPackage(INTERNAL + ".").and(not(resideInAPackage(INTERNAL + "error"))))
                 .check(CORE);
     }
 

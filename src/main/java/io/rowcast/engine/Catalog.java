@@ -89,6 +89,11 @@ public final class Catalog {
         return Optional.ofNullable(tables.get(new QualifiedName(schemaName, name)));
     }
 
+    /** The table of which this one is directly a partition. */
+    public Optional<Table> partitionParent(Table table) {
+        return Optional.ofNullable(table.definition().partitionParent()).map(tables::get);
+    }
+
     public List<Table> tables() {
         return List.copyOf(tables.values());
     }

@@ -48,6 +48,11 @@ public final class Column {
         return Optional.ofNullable(type.element()).map(element -> element.kind().javaType());
     }
 
+    /** The labels of an enum, or of an array's, in their order; else nothing. */
+    public List<String> labels() {
+        return (type.element() == null ? type : type.elementType()).labels();
+    }
+
     /** Whether it is a table's column that the database computes from others. */
     public boolean generated() {
         return generated;

@@ -2,6 +2,7 @@ package io.rowcast.engine;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.catalog.ReplicaIdentity;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
@@ -62,6 +63,16 @@ public final class Table {
     /** The primary key's columns; empty without one. */
     public List<Column> key() {
         return definition.key().stream().map(columns::get).toList();
+    }
+
+    /** Whether the database logged all of an old row when the catalog was read: {@code REPLICA IDENTITY FULL}. */
+    public boolean logsOldRows() {
+        return definition.identity() == ReplicaIdentity.FULL;
+    }
+
+    /** Whether it logged at least an old row's primary key, which another replica identity may leave out. */
+    public boolean logsOldKeys() {
+        return definition.identity() != ReplicaIdentity.OTHER;
     }
 
     public RowChange insert(@Nullable Object... row) {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key positions of the primary key's columns, in key order; empty without one
  * @param partitionRoot the topmost table of which this is a partition, if it is one
+ * @param partitionParent the table of which this is directly a partition, if it is one
  * @param inexactReason why a query on it cannot be followed from its own row changes, as for a view; else null
  */
 public record TableDefinition(
@@ -15,6 +16,8 @@ public record TableDefinition(
         List<ColumnDefinition> columns,
         List<Integer> key,
         @Nullable QualifiedName partitionRoot,
+        @Nullable QualifiedName partitionParent,
+        ReplicaIdentity identity,
         @Nullable String inexactReason) {
 
     public TableDefinition {

@@ -15,6 +15,8 @@ public enum ErrorCode {
     TYPE_MISMATCH,
     /** A literal, bind or cell is not a value of its type. */
     INVALID_VALUE,
+    /** A change stream's message is not of its format, or is out of place. */
+    MALFORMED_MESSAGE,
     /** The binds do not correspond to the placeholders. */
     WRONG_BINDS,
     /** The database may run the query, but the engine cannot keep its result exact. The detail says why. */

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.catalog.ReplicaIdentity;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +22,6 @@ final class AlterTable {
         "reset (",
         "set tablespace",
         "set access method",
-        "replica identity",
         "validate constraint",
         "alter constraint",
         "options",
@@ -108,6 +108,11 @@ final class AlterTable {
             if (!table().partitioned) {
                 table().kind = action.at("set logged") ? RelationKind.TABLE : RelationKind.UNLOGGED;
             }
+        } else if (action.accept("replica identity")) {
+            ReplicaIdentity identity = action.at("full")
+                    ? ReplicaIdentity.FULL
+                    : action.at("default") ? ReplicaIdentity.PRIMARY_KEY : ReplicaIdentity.OTHER;
+            schema.tables.find(name).ifPresent(table -> table.identity = identity);
         } else if (action.accept("attach partition")) {
             DraftTable partition = other(action);
             partition.attachTo(table(), action);

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.ReplicaIdentity;
 import io.rowcast.internal.catalog.TableDefinition;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,6 +24,7 @@ public final class DraftTable extends Draft {
 
     RelationKind kind;
     boolean partitioned;
+    ReplicaIdentity identity = ReplicaIdentity.PRIMARY_KEY;
 
     private @Nullable Key key;
 
@@ -175,6 +177,8 @@ public final class DraftTable extends Draft {
                         ? List.of()
                         : key.columns().stream().map(columns::indexOf).toList(),
                 root.equals(this) ? null : root.name,
+                root.equals(this) ? null : parents.get(0).name,
+                identity,
                 kind.inexactReason(name, !partitioned && !children.isEmpty(), silentPartition));
     }
 

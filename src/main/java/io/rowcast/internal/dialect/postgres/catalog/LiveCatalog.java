@@ -4,6 +4,7 @@ import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.ReplicaIdentity;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.type.SqlType;
@@ -47,6 +48,7 @@ public final class LiveCatalog {
                 select i.inhparent from pg_catalog.pg_inherits i join silent s on s.oid = i.inhrelid)
             select n.nspname, c.relname, c.relkind, c.relpersistence,
                    rn.nspname as root_schema, r.relname as root_name,
+                   pn.nspname as parent_schema, p.relname as parent_name, c.relreplident,
                    c.relkind <> 'p' and c.oid in (select inhparent from pg_catalog.pg_inherits) as inherited,
                    c.oid in (select oid from silent) as silent_partition,
                    a.attname, a.atttypid, a.atttypmod, a.attcollation, a.attgenerated <> '' as generated,
@@ -61,6 +63,9 @@ public final class LiveCatalog {
             left join pg_catalog.pg_class r
                 on r.oid = case when c.relispartition then pg_catalog.pg_partition_root(c.oid)::pg_catalog.oid end
             left join pg_catalog.pg_namespace rn on rn.oid = r.relnamespace
+            left join pg_catalog.pg_inherits h on c.relispartition and h.inhrelid = c.oid
+            left join pg_catalog.pg_class p on p.oid = h.inhparent
+            left join pg_catalog.pg_namespace pn on pn.oid = p.relnamespace
             left join pg_catalog.pg_constraint k on k.conrelid = c.oid and k.contype = 'p' and not k.condeferrable
             left join pg_catalog.pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
             left join pg_catalog.pg_attrdef d on d.adrelid = c.oid and d.adnum = a.attnum and a.attgenerated <> ''
@@ -116,8 +121,11 @@ public final class LiveCatalog {
         Relation relation = relations.get(name);
         if (relation == null) {
             String root = row.getString("root_name");
+            String parent = row.getString("parent_name");
             relation = new Relation(
                     root == null ? null : new QualifiedName(row.getString("root_schema"), root),
+                    parent == null ? null : new QualifiedName(row.getString("parent_schema"), parent),
+                    identity(row),
                     kind(row).inexactReason(name, row.getBoolean("inherited"), row.getBoolean("silent_partition")),
                     new ArrayList<>(),
                     new TreeMap<>());
@@ -140,6 +148,18 @@ public final class LiveCatalog {
                         row.getBoolean("nullable"),
                         row.getBoolean("generated"),
                         row.getString("expression")));
+    }
+
+    private static ReplicaIdentity identity(ResultSet row) throws SQLException {
+        if (kind(row).isView() || kind(row) == RelationKind.FOREIGN) {
+            // These have none. DDL gives them the default.
+            return ReplicaIdentity.PRIMARY_KEY;
+        }
+        return switch (row.getString("relreplident")) {
+            case "d" -> ReplicaIdentity.PRIMARY_KEY;
+            case "f" -> ReplicaIdentity.FULL;
+            default -> ReplicaIdentity.OTHER;
+        };
     }
 
     private static RelationKind kind(ResultSet row) throws SQLException {
@@ -168,7 +188,7 @@ public final class LiveCatalog {
             List<Integer> key = List.copyOf(relation.key().values());
             tables.put(
                     entry.getKey(),
-                    new TableDefinition(entry.getKey(), columns, key, relation.root(), relation.inexactReason()));
+                    new TableDefinition(entry.getKey(), columns, key, relation.root(), relation.parent(), relation.identity(), relation.inexactReason()));
         }
         return tables;
     }
@@ -176,6 +196,8 @@ public final class LiveCatalog {
     /** The key maps a place in the key to a position among the attributes. */
     private record Relation(
             @Nullable QualifiedName root,
+            @Nullable QualifiedName parent,
+            ReplicaIdentity identity,
             @Nullable String inexactReason,
             List<Attribute> attributes,
             Map<Integer, Integer> key) {}

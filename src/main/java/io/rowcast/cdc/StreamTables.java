@@ -1,0 +1,42 @@
+package io.rowcast.cdc;
+
+import io.rowcast.engine.Catalog;
+import io.rowcast.engine.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the table that a message names, if its changes are wanted. */
+final class StreamTables {
+
+    private final Map<String, List<StreamTable>> byName = new HashMap<>();
+
+    StreamTables(Catalog catalog, ParserSettings settings) {
+        Map<Table, StreamTable> all = new HashMap<>();
+        catalog.tables().forEach(table -> all.put(table, new StreamTable(table, settings.wants(table))));
+        all.forEach((table, partition) ->
+                catalog.partitionParent(table).map(all::get).ifPresent(partition::attachTo));
+        all.forEach((table, each) -> {
+            if (each.isNeeded()) {
+                byName.computeIfAbsent(table.name(), name -> new ArrayList<>()).add(each);
+            }
+        });
+    }
+
+    /** @param schema null if the stream leaves it out */
+    @Nullable
+    StreamTable find(@Nullable String schema, String name) {
+        List<StreamTable> named = byName.getOrDefault(name, List.of());
+        if (schema == null && named.size() > 1) {
+            throw StreamParser.malformed("it names no schema, and several have a table " + name);
+        }
+        for (StreamTable each : named) {
+            if (schema == null || each.table().schema().equals(schema)) {
+                return each;
+            }
+        }
+        return null;
+    }
+}
