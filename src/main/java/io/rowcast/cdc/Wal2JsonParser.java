@@ -2,6 +2,7 @@ package io.rowcast.cdc;
 
 import io.rowcast.engine.Catalog;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
@@ -9,6 +10,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads wal2json. A message of version 1 is a transaction, whose changes are handed on as they are read. */
@@ -20,6 +22,9 @@ final class Wal2JsonParser extends StreamParser {
             .append(DateTimeFormatter.ISO_LOCAL_TIME)
             .appendOffset("+HH:mm:ss", "+00")
             .toFormatter(Locale.ROOT);
+
+    private static final Pattern STRAY_COMMA =
+            Pattern.compile("\\{ \"change\": \\[ , \\{ \"kind\": \"message\", \"transactional\": false".replace(" ", "\\s*+"));
 
     private final JsonMessages json;
     private final Wal2JsonRows rows;
@@ -40,6 +45,9 @@ final class Wal2JsonParser extends StreamParser {
     void read(ByteBuffer bytes) {
         changes = 0;
         outsideTransaction = false;
+        if (isMessageWithStrayComma(bytes)) {
+            return;
+        }
         JsonObject message = json.read(bytes, "change", this::versionOne);
         if (message != null && message.optionalArray("change") != null) {
             if (changes == 0) {
@@ -58,6 +66,13 @@ final class Wal2JsonParser extends StreamParser {
     @Override
     String place() {
         return inChange ? ", change " + changes : "";
+    }
+
+    /** In version 1, wal2json 2.5 may put a comma before a logical message that is outside any transaction. */
+    private static boolean isMessageWithStrayComma(ByteBuffer bytes) {
+        byte[] start = new byte[Math.min(bytes.remaining(), 96)];
+        bytes.get(bytes.position(), start);
+        return STRAY_COMMA.matcher(new String(start, StandardCharsets.ISO_8859_1)).lookingAt();
     }
 
     private void versionOne(JsonObject change) {

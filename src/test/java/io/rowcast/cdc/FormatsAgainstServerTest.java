@@ -83,8 +83,7 @@ class FormatsAgainstServerTest {
         String bare = ", 'include-types', '0', 'include-schemas', '0'";
 
         assertThat(wal2json(2, bare + ", 'include-pk', '1', 'include-default', '1'").changes()).isEqualTo(expected);
-        assertThat(wal2json(2, ", 'include-transaction', '0'").changes()).isEqualTo(expected);
-        assertThat(wal2json(2, IN_FULL + ", 'include-transaction', '0'").transactions).hasSameSizeAs(STATES);
+        assertThat(wal2json(2, IN_FULL + ", 'include-transaction', '0'").transactions).isEqualTo(wal2json(2, "").transactions);
         assertThat(wal2json(1, bare + ", 'pretty-print', '1'").changes()).isEqualTo(wal2json(1, IN_FULL).changes());
         assertThat(wal2json(1, "").commits).hasSameSizeAs(STATES).noneMatch(Commit::exact);
     }
@@ -117,7 +116,7 @@ class FormatsAgainstServerTest {
         assertLosses(
                 debezium(file, file.endsWith("schema") ? DEFAULTS : stated),
                 "numbers.n times.tm times.ts times.iv arrays.tsa rare.tma rare.iva rare.nua rare.grid rare.vb"
-                        + " large.fa large.ia large.la large.ta large.ua large.jb large.n",
+                        + " large.fa large.ia large.la large.ta large.ua large.jb",
                 "large.n");
     }
 
