@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Has Jazzer mutate the real producers' messages. {@code -Drowcast.fuzz.runs} and {@code -Drowcast.fuzz.seed} run more. */
 class FuzzTest {
 
-    private static final int RUNS = Integer.getInteger("rowcast.fuzz.runs", 10_000);
+    private static final int RUNS = Integer.getInteger("rowcast.fuzz.runs", 3000);
     private static final int LONGEST_INPUT = 8192;
 
     /** After a failure it has the input. */

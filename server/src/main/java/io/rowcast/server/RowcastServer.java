@@ -2,6 +2,8 @@ package io.rowcast.server;
 
 import io.rowcast.server.internal.SmallBufferProtocol;
 import io.rowcast.server.internal.SmallReaderValve;
+import io.rowcast.server.internal.match.MatchCommand;
+import java.util.Arrays;
 import java.util.Map;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootConfiguration;
@@ -22,6 +24,9 @@ final class RowcastServer {
     private RowcastServer() {}
 
     public static void main(String[] args) {
+        if (args.length > 0 && args[0].equals("match")) {
+            System.exit(MatchCommand.run(Arrays.copyOfRange(args, 1, args.length)));
+        }
         SpringApplication application = new SpringApplication(RowcastServer.class);
         application.setDefaultProperties(Map.of(
                 "rowcast.http.max-subscriptions",
