@@ -84,10 +84,14 @@ final class BinaryValues {
 
     private static Object scalar(Column column, Class<?> type, int oid, MessageBytes in, int length) {
         String name = type == String.class ? TypeNames.ofElement(column) : "";
-        if (type == String.class && !TEXT_TYPES.contains(name) && column.labels().isEmpty()) {
+        if (type == String.class
+                && !TEXT_TYPES.contains(name)
+                && column.labels().isEmpty()) {
             return StreamTable.UNKNOWN;
         }
-        if (oid >= 0 && oid < FIRST_USERS_OID && (BUILT_IN.get(oid) != type || (oid == JSONB) != name.equals("jsonb"))) {
+        if (oid >= 0
+                && oid < FIRST_USERS_OID
+                && (BUILT_IN.get(oid) != type || (oid == JSONB) != name.equals("jsonb"))) {
             throw malformed("the stream has another type for it than the catalog's " + column.type());
         }
         if (type == String.class) {
@@ -186,7 +190,8 @@ final class BinaryValues {
     private static Object elements(Column column, int oid, int[] sizes, int depth, MessageBytes in) {
         List<@Nullable Object> elements = new ArrayList<>();
         for (int i = 0; i < sizes[depth]; i++) {
-            Object element = depth + 1 < sizes.length ? elements(column, oid, sizes, depth + 1, in) : element(column, oid, in);
+            Object element =
+                    depth + 1 < sizes.length ? elements(column, oid, sizes, depth + 1, in) : element(column, oid, in);
             if (StreamTable.UNKNOWN.equals(element)) {
                 return StreamTable.UNKNOWN;
             }

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param transactionId the stream's id for it, or {@link #NO_ID}
  * @param time when it committed, if the stream says
  */
-public record Commit(String position, boolean exact, long transactionId, @Nullable Instant time) {
+public record Commit(
+        String position,
+        boolean exact,
+        long transactionId,
+        @Nullable Instant time) {
 
     public static final long NO_ID = -1;
 }

@@ -29,7 +29,8 @@ final class DateStyles {
         if (style != null) {
             String order = style.toUpperCase(Locale.ROOT);
             if (order.contains("DMY") == order.contains("MDY")) {
-                throw ErrorCode.INVALID_OPTION.exception(OPTION + " must have either DMY or MDY, but is '" + style + "'");
+                throw ErrorCode.INVALID_OPTION.exception(
+                        OPTION + " must have either DMY or MDY, but is '" + style + "'");
             }
             dayFirst = order.contains("DMY");
         }
@@ -60,8 +61,9 @@ final class DateStyles {
 
     private boolean isDayFirst() {
         if (dayFirst == null) {
-            throw ErrorCode.INVALID_VALUE.exception("a date does not start with its year, so its day and month cannot be"
-                    + " told apart. Set the option DateStyle to DMY or MDY, or read the slot with DateStyle ISO");
+            throw ErrorCode.INVALID_VALUE.exception(
+                    "a date does not start with its year, so its day and month cannot be"
+                            + " told apart. Set the option DateStyle to DMY or MDY, or read the slot with DateStyle ISO");
         }
         return dayFirst;
     }

@@ -22,7 +22,8 @@ final class DebeziumDecimals {
     private static final int MAX_LENGTH = 82_000;
 
     private static final int MAX_SCALE = 16_383;
-    private static final Pattern WRITTEN_OUT = Pattern.compile("-?\\d++(\\.\\d++)?|NAN|NaN|(POSITIVE|NEGATIVE)_INFINITY|-?Infinity");
+    private static final Pattern WRITTEN_OUT =
+            Pattern.compile("-?\\d++(\\.\\d++)?|NAN|NaN|(POSITIVE|NEGATIVE)_INFINITY|-?Infinity");
 
     private final boolean doubles;
 
@@ -53,7 +54,8 @@ final class DebeziumDecimals {
             throw DebeziumValues.unexpected();
         }
         if (schema != null && "bytes".equals(type)) {
-            return unscaled(text, whole(new JsonNumber(schema.object("parameters").text("scale"))));
+            return unscaled(
+                    text, whole(new JsonNumber(schema.object("parameters").text("scale"))));
         }
         if (schema == null && !declared.isEmpty() && isEncoded(text)) {
             return unscaled(text, declared.get(1));
@@ -69,7 +71,8 @@ final class DebeziumDecimals {
         if (encoded == null) {
             boolean writtenOut = WRITTEN_OUT.matcher(text).matches();
             if (writtenOut && text.length() % 4 == 0 && text.chars().allMatch(Character::isDigit)) {
-                throw malformed("a numeric could be digits or Base64. Set the option " + OPTION + " to the connector's");
+                throw malformed(
+                        "a numeric could be digits or Base64. Set the option " + OPTION + " to the connector's");
             }
             encoded = !writtenOut;
         }

@@ -137,7 +137,9 @@ final class DebeziumParser extends StreamParser {
             Object value = cell.getValue();
             try {
                 if (position >= 0) {
-                    row[position] = value == null ? null : values.read(table.column(position), value, fields.get(cell.getKey()));
+                    row[position] = value == null
+                            ? null
+                            : values.read(table.column(position), value, fields.get(cell.getKey()));
                 }
             } catch (RowcastException refusal) {
                 throw table.about(position, refusal);

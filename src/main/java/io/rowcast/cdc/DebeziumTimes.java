@@ -30,7 +30,14 @@ final class DebeziumTimes {
 
     DebeziumTimes(ParserSettings settings) {
         this.mode = Objects.requireNonNullElse(
-                settings.choice(OPTION, "adaptive", "adaptive_time_microseconds", "connect", "isostring", "microseconds", "nanoseconds"),
+                settings.choice(
+                        OPTION,
+                        "adaptive",
+                        "adaptive_time_microseconds",
+                        "connect",
+                        "isostring",
+                        "microseconds",
+                        "nanoseconds"),
                 "adaptive");
     }
 
@@ -57,7 +64,8 @@ final class DebeziumTimes {
         }
         return type == Instant.class
                 ? OffsetDateTime.parse(text).toInstant()
-                : timestamp(LocalDateTime.parse(text, DateTimeFormatter.ISO_DATE_TIME).toInstant(ZoneOffset.UTC));
+                : timestamp(LocalDateTime.parse(text, DateTimeFormatter.ISO_DATE_TIME)
+                        .toInstant(ZoneOffset.UTC));
     }
 
     private Object counted(Column column, Class<?> type, long count, @Nullable JsonObject schema) {
@@ -73,7 +81,9 @@ final class DebeziumTimes {
             // The microseconds have been cut off.
             return StreamTable.UNKNOWN;
         }
-        return type == LocalTime.class ? BinaryValues.time(unit.toMicros(count)) : timestamp(Instant.EPOCH.plus(count, unit.toChronoUnit()));
+        return type == LocalTime.class
+                ? BinaryValues.time(unit.toMicros(count))
+                : timestamp(Instant.EPOCH.plus(count, unit.toChronoUnit()));
     }
 
     private TimeUnit unitOfMode(Class<?> type, boolean coarse) {
@@ -82,7 +92,9 @@ final class DebeziumTimes {
             case "nanoseconds" -> TimeUnit.NANOSECONDS;
             case "microseconds" -> TimeUnit.MICROSECONDS;
             default ->
-                coarse && (type != LocalTime.class || mode.equals("adaptive")) ? TimeUnit.MILLISECONDS : TimeUnit.MICROSECONDS;
+                coarse && (type != LocalTime.class || mode.equals("adaptive"))
+                        ? TimeUnit.MILLISECONDS
+                        : TimeUnit.MICROSECONDS;
         };
     }
 
@@ -99,7 +111,8 @@ final class DebeziumTimes {
     private static boolean isInfinite(long count) {
         return count == INFINITY_MILLIS
                 || count == MINUS_INFINITY_MILLIS
-                || count == Long.MAX_VALUE || count == Long.MIN_VALUE;
+                || count == Long.MAX_VALUE
+                || count == Long.MIN_VALUE;
     }
 
     private static LocalDate date(long day) {

@@ -31,8 +31,24 @@ final class DebeziumValues {
 
     /** The types, apart from enums, that are held as text and that Debezium passes on as PostgreSQL prints them. */
     private static final Set<String> PASSED_ON = Set.of(
-            "text", "character varying", "character", "json", "jsonb", "xml", "citext", "ltree", "inet", "cidr", "macaddr",
-            "macaddr8", "int4range", "int8range", "numrange", "daterange", "tsrange", "tsvector");
+            "text",
+            "character varying",
+            "character",
+            "json",
+            "jsonb",
+            "xml",
+            "citext",
+            "ltree",
+            "inet",
+            "cidr",
+            "macaddr",
+            "macaddr8",
+            "int4range",
+            "int8range",
+            "numrange",
+            "daterange",
+            "tsrange",
+            "tsvector");
 
     private static final Set<Class<?>> WITH_PLACEHOLDER = Set.of(String.class, Integer.class, Long.class, UUID.class);
 
@@ -46,7 +62,8 @@ final class DebeziumValues {
     DebeziumValues(ParserSettings settings) {
         this.decimals = new DebeziumDecimals(settings);
         this.times = new DebeziumTimes(settings);
-        this.binary = Objects.requireNonNullElse(settings.choice(BINARY, "bytes", "base64", "base64-url-safe", "hex"), "");
+        this.binary =
+                Objects.requireNonNullElse(settings.choice(BINARY, "bytes", "base64", "base64-url-safe", "hex"), "");
         this.placeholder = Objects.requireNonNullElse(settings.option(PLACEHOLDER), "__debezium_unavailable_value");
         byte[] bytes = placeholder.getBytes(UTF_8);
         this.placeholderBytes = bytes;
@@ -59,7 +76,9 @@ final class DebeziumValues {
     }
 
     static boolean lacksPlaceholder(Column column) {
-        return column.elementJavaType().filter(type -> !WITH_PLACEHOLDER.contains(type)).isPresent();
+        return column.elementJavaType()
+                .filter(type -> !WITH_PLACEHOLDER.contains(type))
+                .isPresent();
     }
 
     static RowcastException unexpected() {
@@ -95,7 +114,9 @@ final class DebeziumValues {
     }
 
     private Object scalar(Column column, Class<?> type, Object value, @Nullable JsonObject schema) {
-        if (type == String.class && !PASSED_ON.contains(TypeNames.ofElement(column)) && column.labels().isEmpty()) {
+        if (type == String.class
+                && !PASSED_ON.contains(TypeNames.ofElement(column))
+                && column.labels().isEmpty()) {
             return UNKNOWN;
         }
         if (type == BigDecimal.class) {
@@ -120,7 +141,8 @@ final class DebeziumValues {
     private Object bytes(String text, @Nullable JsonObject schema) {
         String mode = schema != null && schema.text("type").equals("bytes") ? "bytes" : binary;
         if (mode.isEmpty() && schema != null) {
-            throw malformed("its schema does not say how bytes are written. Set the option " + BINARY + " to the connector's");
+            throw malformed(
+                    "its schema does not say how bytes are written. Set the option " + BINARY + " to the connector's");
         }
         try {
             byte[] bytes = switch (mode) {

@@ -72,7 +72,10 @@ final class JsonMessages {
     private static JsonParser open(ByteBuffer message) {
         if (message.hasArray()) {
             return FACTORY.createParser(
-                    ObjectReadContext.empty(), message.array(), message.arrayOffset() + message.position(), message.remaining());
+                    ObjectReadContext.empty(),
+                    message.array(),
+                    message.arrayOffset() + message.position(),
+                    message.remaining());
         }
         byte[] copy = new byte[message.remaining()];
         message.get(message.position(), copy);
@@ -104,7 +107,8 @@ final class JsonMessages {
         }
         JsonToken token = json.currentToken();
         if (token.isStructStart() && depth >= settings.nesting()) {
-            throw ErrorCode.LIMIT_EXCEEDED.exception("its JSON is nested deeper than " + settings.nesting() + " levels");
+            throw ErrorCode.LIMIT_EXCEEDED.exception(
+                    "its JSON is nested deeper than " + settings.nesting() + " levels");
         }
         return switch (token) {
             case START_OBJECT -> object(json, depth + 1, null, element -> {});
@@ -141,7 +145,10 @@ final class JsonMessages {
     /** Jackson goes on to quote the input, which may be a row's value. So its exception is not kept as the cause either. */
     private static RowcastException invalid(JacksonException failure, JsonParser json) {
         TokenStreamLocation place = json.currentLocation();
-        String cause = String.valueOf(failure.getOriginalMessage()).split("['(:]", 2)[0].strip();
-        return malformed("it is not JSON at its line " + place.getLineNr() + ", column " + place.getColumnNr() + ": " + cause);
+        String cause = String.valueOf(failure.getOriginalMessage())
+                .split("['(:]", 2)[0]
+                .strip();
+        return malformed(
+                "it is not JSON at its line " + place.getLineNr() + ", column " + place.getColumnNr() + ": " + cause);
     }
 }

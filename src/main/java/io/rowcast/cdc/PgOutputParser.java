@@ -45,7 +45,8 @@ final class PgOutputParser extends StreamParser {
             case 'Y', 'O', 'M' -> in.skip(in.remaining());
             case 'S', 'E', 'c', 'A' -> throw unsupported("a transaction in progress", "streaming");
             case 'b', 'P', 'K', 'r', 'p' -> throw unsupported("a prepared transaction", "two_phase");
-            case 'w', 'k' -> throw malformed("it starts with the replication protocol's header. Pass only what follows that");
+            case 'w', 'k' ->
+                throw malformed("it starts with the replication protocol's header. Pass only what follows that");
             default -> throw malformed("pgoutput has no message of type 0x" + Integer.toHexString(type));
         }
         if (in.remaining() > 0) {

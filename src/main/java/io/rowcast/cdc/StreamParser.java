@@ -30,8 +30,8 @@ abstract class StreamParser implements ChangeParser {
         messages++;
         if (message.remaining() > messageBytes) {
             sink.abort();
-            throw ErrorCode.LIMIT_EXCEEDED.exception(
-                    "message " + messages + ": it has " + message.remaining() + " bytes, and the limit is " + messageBytes);
+            throw ErrorCode.LIMIT_EXCEEDED.exception("message " + messages + ": it has " + message.remaining()
+                    + " bytes, and the limit is " + messageBytes);
         }
         try {
             read(message);
@@ -67,6 +67,8 @@ abstract class StreamParser implements ChangeParser {
     /** The sink's own exceptions pass as they are. */
     private RuntimeException failed(RuntimeException failure, ChangeSink sink, String place) {
         sink.abort();
-        return failure instanceof RowcastException refusal && !feed.isInSink() ? ErrorCode.about(place, refusal) : failure;
+        return failure instanceof RowcastException refusal && !feed.isInSink()
+                ? ErrorCode.about(place, refusal)
+                : failure;
     }
 }

@@ -43,7 +43,9 @@ final class StreamTable {
     void attachTo(StreamTable whole) {
         parent = whole;
         whole.partitions.add(this);
-        parentsColumns = whole.columns.stream().mapToInt(column -> positionOf(column.name())).toArray();
+        parentsColumns = whole.columns.stream()
+                .mapToInt(column -> positionOf(column.name()))
+                .toArray();
     }
 
     Table table() {

@@ -23,8 +23,8 @@ final class Wal2JsonParser extends StreamParser {
             .appendOffset("+HH:mm:ss", "+00")
             .toFormatter(Locale.ROOT);
 
-    private static final Pattern STRAY_COMMA =
-            Pattern.compile("\\{ \"change\": \\[ , \\{ \"kind\": \"message\", \"transactional\": false".replace(" ", "\\s*+"));
+    private static final Pattern STRAY_COMMA = Pattern.compile(
+            "\\{ \"change\": \\[ , \\{ \"kind\": \"message\", \"transactional\": false".replace(" ", "\\s*+"));
 
     private final JsonMessages json;
     private final Wal2JsonRows rows;
@@ -72,7 +72,9 @@ final class Wal2JsonParser extends StreamParser {
     private static boolean isMessageWithStrayComma(ByteBuffer bytes) {
         byte[] start = new byte[Math.min(bytes.remaining(), 96)];
         bytes.get(bytes.position(), start);
-        return STRAY_COMMA.matcher(new String(start, StandardCharsets.ISO_8859_1)).lookingAt();
+        return STRAY_COMMA
+                .matcher(new String(start, StandardCharsets.ISO_8859_1))
+                .lookingAt();
     }
 
     private void versionOne(JsonObject change) {
@@ -121,7 +123,10 @@ final class Wal2JsonParser extends StreamParser {
 
     private void row(String action, JsonObject message) {
         boolean marked = feed.isMarked();
-        feed.row(message.count("xid", Commit.NO_ID), marked ? 0 : position(message, "lsn"), marked ? null : time(message));
+        feed.row(
+                message.count("xid", Commit.NO_ID),
+                marked ? 0 : position(message, "lsn"),
+                marked ? null : time(message));
         StreamTable table = table(message);
         if (table != null) {
             switch (action) {

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class Wal2JsonRows {
 
     /** Not a domain's name, since the values of a domain are strings under any options. */
-    private static final Pattern NUMBER_TYPE =
-            Pattern.compile("smallint|integer|bigint|int[248]|real|double precision|float[48]|numeric(\\([-\\d,]+\\))?");
+    private static final Pattern NUMBER_TYPE = Pattern.compile(
+            "smallint|integer|bigint|int[248]|real|double precision|float[48]|numeric(\\([-\\d,]+\\))?");
 
     private final DateStyles dates;
 
@@ -120,10 +120,13 @@ final class Wal2JsonRows {
         throw malformed("wal2json does not write a value of its type like this");
     }
 
-    private record Cell(String name, @Nullable Object type, @Nullable Object value) {
+    private record Cell(
+            String name, @Nullable Object type, @Nullable Object value) {
 
         boolean isQuotedNumber() {
-            return value instanceof String && type instanceof String text && NUMBER_TYPE.matcher(text).matches();
+            return value instanceof String
+                    && type instanceof String text
+                    && NUMBER_TYPE.matcher(text).matches();
         }
     }
 }

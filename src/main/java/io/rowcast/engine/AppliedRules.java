@@ -86,7 +86,8 @@ final class AppliedRules {
             throw ErrorCode.ACCESS_DENIED.exception(
                     "the query was not inspected under the caller's read rules. Use JdbcReader.inspect(request)");
         }
-        Set<QualifiedName> ruled = plan.readsUnknownTables() ? on(source.tables()).rules.keySet() : Set.of();
+        Set<QualifiedName> ruled =
+                plan.readsUnknownTables() ? on(source.tables()).rules.keySet() : Set.of();
         if (!ruled.isEmpty()) {
             throw ErrorCode.ACCESS_DENIED.exception("the query calls a function that may read any table, and the read"
                     + " rule of " + ruled.iterator().next() + " cannot be applied inside it");

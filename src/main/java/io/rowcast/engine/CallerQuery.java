@@ -82,7 +82,9 @@ final class CallerQuery {
                 || hasMemberships(single.plan().table(), viewer.rowRules())) {
             return retain();
         }
-        requireForEngine(single.plan().table(), viewer.applied().columnsRead(single.plan().table()));
+        requireForEngine(
+                single.plan().table(),
+                viewer.applied().columnsRead(single.plan().table()));
         if (single.plan().grouping() == null) {
             requireForEngine(single.plan().table(), single.plan().table().key());
         }
@@ -116,8 +118,7 @@ final class CallerQuery {
     /** The database applies a table's own grants and policies inside the policy that names it. */
     private Memberships.Source sourceOf(FoldedRule.Members members) {
         Query own = Query.of(
-                members.sql(),
-                valuesOf(members.parameters(), viewer, List.of()).toArray());
+                members.sql(), valuesOf(members.parameters(), viewer, List.of()).toArray());
         RetainedQuery plain = compiler.retain(own.sql(), own::bindsFor, Lifetime.UNLIMITED);
         for (TableDefinition table : tablesOf(plain)) {
             if (!viewer.access().containsKey(catalog.table(table)) || hasMemberships(table, role)) {

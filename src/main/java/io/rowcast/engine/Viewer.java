@@ -128,9 +128,10 @@ record Viewer(
             return rules.equals(newer);
         }
         RoleRules role = newer.of(caller.role());
-        return rules.application().equals(newer.application()) && access.entrySet().stream()
-                .allMatch(table ->
-                        table.getValue().equals(role.access(table.getKey().definition())));
+        return rules.application().equals(newer.application())
+                && access.entrySet().stream()
+                        .allMatch(table -> table.getValue()
+                                .equals(role.access(table.getKey().definition())));
     }
 
     /** All that it is, as text that stays the same across restarts. */
@@ -154,7 +155,10 @@ record Viewer(
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Viewer that && caller.equals(that.caller) && access.equals(that.access) && applied.equals(that.applied);
+        return other instanceof Viewer that
+                && caller.equals(that.caller)
+                && access.equals(that.access)
+                && applied.equals(that.applied);
     }
 
     @Override

@@ -63,7 +63,8 @@ class FormatsAgainstServerTest {
 
     @Test
     void binaryPgoutputLosesOnlyTypesThatAreHeldAsText() throws SQLException {
-        Parsed parsed = new Parsed(catalog).read(ChangeParser.pgoutput(catalog, DEFAULTS), database.pgoutput(", 'binary', 'true'"));
+        Parsed parsed = new Parsed(catalog)
+                .read(ChangeParser.pgoutput(catalog, DEFAULTS), database.pgoutput(", 'binary', 'true'"));
 
         assertLosses(parsed, "texts.ip rare.dr rare.vb rare.tv", "");
     }
@@ -71,9 +72,11 @@ class FormatsAgainstServerTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void wal2jsonLosesNullsAmongNumbersAndInVersionOneTruncations(int version) throws SQLException {
-        Parsed parsed = new Parsed(catalog).read(ChangeParser.wal2json(catalog, DEFAULTS), database.wal2json(version, IN_FULL));
+        Parsed parsed =
+                new Parsed(catalog).read(ChangeParser.wal2json(catalog, DEFAULTS), database.wal2json(version, IN_FULL));
 
-        assertLosses(parsed, "numbers.n numbers.price numbers.f4 numbers.f8", version == 1 ? "bag early events late" : "");
+        assertLosses(
+                parsed, "numbers.n numbers.price numbers.f4 numbers.f8", version == 1 ? "bag early events late" : "");
         assertCommitsAreTheServers(parsed);
     }
 
@@ -82,9 +85,13 @@ class FormatsAgainstServerTest {
         List<String> expected = wal2json(2, IN_FULL).changes();
         String bare = ", 'include-types', '0', 'include-schemas', '0'";
 
-        assertThat(wal2json(2, bare + ", 'include-pk', '1', 'include-default', '1'").changes()).isEqualTo(expected);
-        assertThat(wal2json(2, IN_FULL + ", 'include-transaction', '0'").transactions).isEqualTo(wal2json(2, "").transactions);
-        assertThat(wal2json(1, bare + ", 'pretty-print', '1'").changes()).isEqualTo(wal2json(1, IN_FULL).changes());
+        assertThat(wal2json(2, bare + ", 'include-pk', '1', 'include-default', '1'")
+                        .changes())
+                .isEqualTo(expected);
+        assertThat(wal2json(2, IN_FULL + ", 'include-transaction', '0'").transactions)
+                .isEqualTo(wal2json(2, "").transactions);
+        assertThat(wal2json(1, bare + ", 'pretty-print', '1'").changes())
+                .isEqualTo(wal2json(1, IN_FULL).changes());
         assertThat(wal2json(1, "").commits).hasSameSizeAs(STATES).noneMatch(Commit::exact);
     }
 
@@ -94,7 +101,10 @@ class FormatsAgainstServerTest {
         Parsed parsed = debezium(file, DEFAULTS);
 
         // A numeric that is NaN, or large and unchanged, comes as null.
-        assertLosses(parsed, "times.iv rare.iva rare.grid rare.vb large.fa large.ia large.la large.ta large.ua large.jb", "numbers.n large.n");
+        assertLosses(
+                parsed,
+                "times.iv rare.iva rare.grid rare.vb large.fa large.ia large.la large.ta large.ua large.jb",
+                "numbers.n large.n");
         assertThat(parsed.commits).allMatch(Commit::exact);
     }
 
@@ -104,14 +114,18 @@ class FormatsAgainstServerTest {
         Parsed parsed = debezium(file, DEFAULTS.withOption("binary.handling.mode", "hex"));
 
         // The time 24:00 comes as 00:00.
-        assertLosses(parsed, "rare.iva rare.grid rare.vb large.fa large.ia large.la large.ta large.ua large.jb large.n", "times.tm times.tm3");
+        assertLosses(
+                parsed,
+                "rare.iva rare.grid rare.vb large.fa large.ia large.la large.ta large.ua large.jb large.n",
+                "times.tm times.tm3");
         assertThat(parsed.commits).noneMatch(Commit::exact);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"connect", "connect-schema"})
     void debeziumWithDoublesAndMilliseconds(String file) {
-        ParserSettings stated = DEFAULTS.withOption("decimal.handling.mode", "double").withOption("time.precision.mode", "connect");
+        ParserSettings stated =
+                DEFAULTS.withOption("decimal.handling.mode", "double").withOption("time.precision.mode", "connect");
 
         assertLosses(
                 debezium(file, file.endsWith("schema") ? DEFAULTS : stated),
@@ -124,7 +138,9 @@ class FormatsAgainstServerTest {
     void catalogFromDdlGivesTheSameChanges() throws SQLException {
         Catalog written = Catalog.fromDdl(Workload.SCHEMA);
 
-        assertThat(new Parsed(written).read(ChangeParser.debezium(written, DEFAULTS), Workload.debezium("defaults")).changes())
+        assertThat(new Parsed(written)
+                        .read(ChangeParser.debezium(written, DEFAULTS), Workload.debezium("defaults"))
+                        .changes())
                 .isEqualTo(debezium("defaults", DEFAULTS).changes());
     }
 
@@ -160,12 +176,17 @@ class FormatsAgainstServerTest {
         }
         assertThat(replica.wrong).as("wrong").containsExactlyInAnyOrder(words(wrong));
         assertThat(replica.missing).as("missing").containsExactlyInAnyOrder(words(missing));
-        assertThat(parsed.commits).extracting(commit -> Lsn.parse(commit.position())).isSorted().doesNotHaveDuplicates();
+        assertThat(parsed.commits)
+                .extracting(commit -> Lsn.parse(commit.position()))
+                .isSorted()
+                .doesNotHaveDuplicates();
     }
 
     private static void assertCommitsAreTheServers(Parsed parsed) throws SQLException {
         assertThat(parsed.commits)
-                .allMatch(commit -> commit.exact() && commit.time().isAfter(start) && commit.time().isBefore(Instant.now()))
+                .allMatch(commit -> commit.exact()
+                        && commit.time().isAfter(start)
+                        && commit.time().isBefore(Instant.now()))
                 .map(commit -> List.of(commit.position(), String.valueOf(commit.transactionId())))
                 .isEqualTo(database.ofMessages('C', "lsn, xid"));
     }

@@ -58,7 +58,9 @@ class FuzzTest {
         }
 
         String output = Files.readString(log, ISO_8859_1);
-        assertThat(jazzer.waitFor()).as("%s%nin %s", output.substring(Math.max(0, output.length() - 4000)), folder).isZero();
+        assertThat(jazzer.waitFor())
+                .as("%s%nin %s", output.substring(Math.max(0, output.length() - 4000)), folder)
+                .isZero();
         assertThat(output).contains("Done " + RUNS + " runs");
     }
 
@@ -70,7 +72,8 @@ class FuzzTest {
             writePgoutput(corpus, database.pgoutput(""));
             writePgoutput(corpus, database.pgoutput(", 'binary', 'true'"));
             for (int version = 1; version <= 2 && database.hasWal2Json(); version++) {
-                for (byte[] message : database.wal2json(version, ", 'include-lsn', '1', 'include-xids', '1', 'include-timestamp', '1'")) {
+                for (byte[] message : database.wal2json(
+                        version, ", 'include-lsn', '1', 'include-xids', '1', 'include-timestamp', '1'")) {
                     write(corpus, 1, List.of(message));
                 }
             }
@@ -88,7 +91,8 @@ class FuzzTest {
         for (byte[] message : messages) {
             if (message[0] != 'R') {
                 messages.stream()
-                        .filter(other -> other[0] == 'R' && oid(other).equals(oid(message)) && !transaction.contains(other))
+                        .filter(other ->
+                                other[0] == 'R' && oid(other).equals(oid(message)) && !transaction.contains(other))
                         .findFirst()
                         .ifPresent(transaction::add);
                 transaction.add(message);
@@ -105,7 +109,12 @@ class FuzzTest {
     }
 
     private void write(Path corpus, int parser, List<byte[]> messages) throws IOException {
-        List<String> texts = messages.stream().map(message -> new String(message, ISO_8859_1)).toList();
-        Files.writeString(corpus.resolve("seed-" + seeds++), (char) parser + String.join(FuzzTarget.SEPARATOR, texts), ISO_8859_1);
+        List<String> texts = messages.stream()
+                .map(message -> new String(message, ISO_8859_1))
+                .toList();
+        Files.writeString(
+                corpus.resolve("seed-" + seeds++),
+                (char) parser + String.join(FuzzTarget.SEPARATOR, texts),
+                ISO_8859_1);
     }
 }

@@ -18,15 +18,24 @@ class JsonParsersTest {
             create table t (id int primary key, n numeric, price numeric(8,2));
             create table days (ts timestamp, d date)""");
     private static final ParserSettings DEFAULTS = ParserSettings.defaults();
-    private static final String INSERT = "{'kind':'insert','schema':'public','table':'t','columnnames':['id'],'columnvalues':[1]}";
+    private static final String INSERT =
+            "{'kind':'insert','schema':'public','table':'t','columnnames':['id'],'columnvalues':[1]}";
 
     @Test
     void numbersKeepEveryDigit() {
         String row = "t null -> [1, 12345678901234567890.10, 12.50]";
 
-        assertThat(wal2json(DEFAULTS, inserted("t", cell("id", "1"), cell("n", "12345678901234567890.10"), cell("price", "12.5"))).changes())
+        assertThat(wal2json(
+                                DEFAULTS,
+                                inserted(
+                                        "t",
+                                        cell("id", "1"),
+                                        cell("n", "12345678901234567890.10"),
+                                        cell("price", "12.5")))
+                        .changes())
                 .containsExactly(row);
-        assertThat(debezium(DEFAULTS, created(7, 1, "'id':1,'n':12345678901234567890.10,'price':'BOI='")).changes())
+        assertThat(debezium(DEFAULTS, created(7, 1, "'id':1,'n':12345678901234567890.10,'price':'BOI='"))
+                        .changes())
                 .containsExactly(row);
     }
 
@@ -35,7 +44,11 @@ class JsonParsersTest {
         String quoted = "{'name':'id','type':'integer','value':'1'}";
         String ofDomain = "{'name':'id','type':'code','value':'1'}";
 
-        assertThat(wal2json(DEFAULTS, inserted("t", quoted, cell("n", "null"), cell("price", "'NaN'")), inserted("t", ofDomain, cell("n", "null"))).changes())
+        assertThat(wal2json(
+                                DEFAULTS,
+                                inserted("t", quoted, cell("n", "null"), cell("price", "'NaN'")),
+                                inserted("t", ofDomain, cell("n", "null")))
+                        .changes())
                 .containsExactly("t null -> [1, null, NaN]", "t null -> [1, ?, ?]");
     }
 
@@ -50,7 +63,8 @@ class JsonParsersTest {
     void datesAreReadInAnyStyle(String style, String timestamp, String date, String row) {
         ParserSettings settings = style == null ? DEFAULTS : DEFAULTS.withOption("DateStyle", style);
 
-        assertThat(wal2json(settings, inserted("days", cell("ts", "'" + timestamp + "'"), cell("d", "'" + date + "'"))).changes())
+        assertThat(wal2json(settings, inserted("days", cell("ts", "'" + timestamp + "'"), cell("d", "'" + date + "'")))
+                        .changes())
                 .containsExactly("days null -> " + row);
     }
 
@@ -61,25 +75,40 @@ class JsonParsersTest {
         String digits = created(7, 1, "'id':1,'price':'1234'");
         assertThatThrownBy(() -> debezium(DEFAULTS, digits)).hasMessageContaining("decimal.handling.mode");
 
-        assertThat(debezium(DEFAULTS.withOption("decimal.handling.mode", "string"), digits).changes()).containsExactly("t null -> [1, ?, 1234.00]");
-        assertThat(debezium(DEFAULTS.withOption("decimal.handling.mode", "precise"), digits).changes()).containsExactly("t null -> [1, ?, -26588.24]");
-        assertThatThrownBy(() -> debezium(DEFAULTS.withOption("decimal.mode", "string"))).hasMessageContaining("no option 'decimal.mode'");
-        assertThatThrownBy(() -> debezium(DEFAULTS.withOption("decimal.handling.mode", "x"))).hasMessageContaining("precise, string");
+        assertThat(debezium(DEFAULTS.withOption("decimal.handling.mode", "string"), digits)
+                        .changes())
+                .containsExactly("t null -> [1, ?, 1234.00]");
+        assertThat(debezium(DEFAULTS.withOption("decimal.handling.mode", "precise"), digits)
+                        .changes())
+                .containsExactly("t null -> [1, ?, -26588.24]");
+        assertThatThrownBy(() -> debezium(DEFAULTS.withOption("decimal.mode", "string")))
+                .hasMessageContaining("no option 'decimal.mode'");
+        assertThatThrownBy(() -> debezium(DEFAULTS.withOption("decimal.handling.mode", "x")))
+                .hasMessageContaining("precise, string");
     }
 
     @Test
     void debeziumsTransactionsGoByTheirIdAndPositionsOnlyRise() {
         Parsed parsed = debezium(
                 DEFAULTS,
-                "", "null", "{'schema':null,'payload':null}", "{'ts_ms':1}",
+                "",
+                "null",
+                "{'schema':null,'payload':null}",
+                "{'ts_ms':1}",
                 "{'status':'END','id':'6:16','event_count':1}",
-                created(8, 32, "'id':1"), created(8, 32, "'id':2"),
+                created(8, 32, "'id':1"),
+                created(8, 32, "'id':2"),
                 created(7, 16, "'id':3"),
-                "{'status':'BEGIN','id':'9:64','event_count':null}", created(9, 64, "'id':4"), "{'status':'END','id':'9:80','event_count':1}");
+                "{'status':'BEGIN','id':'9:64','event_count':null}",
+                created(9, 64, "'id':4"),
+                "{'status':'END','id':'9:80','event_count':1}");
 
         assertThat(parsed.transactions).map(changes -> changes.size()).containsExactly(2, 1, 1);
         assertThat(parsed.commits)
-                .containsExactly(new Commit("0/20", false, 8, null), new Commit("0/21", false, 7, null), new Commit("0/50", true, 9, null));
+                .containsExactly(
+                        new Commit("0/20", false, 8, null),
+                        new Commit("0/21", false, 7, null),
+                        new Commit("0/50", true, 9, null));
     }
 
     @ParameterizedTest
@@ -127,11 +156,17 @@ class JsonParsersTest {
     void limitsHold() {
         String many = "{'change':[" + String.join(",", Collections.nCopies(100, INSERT)) + "]}";
 
-        assertThat(wal2json(DEFAULTS.withValues(8).withNesting(4).withMessageBytes(many.length()), many).changes()).hasSize(100);
-        assertThatThrownBy(() -> wal2json(DEFAULTS.withValues(7), many)).hasMessageContainingAll("LIMIT_EXCEEDED", "7 JSON values");
-        assertThatThrownBy(() -> wal2json(DEFAULTS.withNesting(3), many)).hasMessageContainingAll("LIMIT_EXCEEDED", "3 levels");
-        assertThatThrownBy(() -> wal2json(DEFAULTS.withMessageBytes(many.length() - 1), many)).hasMessageContaining("LIMIT_EXCEEDED");
-        assertThatThrownBy(() -> debezium(DEFAULTS, "{'a':" + "[".repeat(100_000))).hasMessageContaining("64 levels");
+        assertThat(wal2json(DEFAULTS.withValues(8).withNesting(4).withMessageBytes(many.length()), many)
+                        .changes())
+                .hasSize(100);
+        assertThatThrownBy(() -> wal2json(DEFAULTS.withValues(7), many))
+                .hasMessageContainingAll("LIMIT_EXCEEDED", "7 JSON values");
+        assertThatThrownBy(() -> wal2json(DEFAULTS.withNesting(3), many))
+                .hasMessageContainingAll("LIMIT_EXCEEDED", "3 levels");
+        assertThatThrownBy(() -> wal2json(DEFAULTS.withMessageBytes(many.length() - 1), many))
+                .hasMessageContaining("LIMIT_EXCEEDED");
+        assertThatThrownBy(() -> debezium(DEFAULTS, "{'a':" + "[".repeat(100_000)))
+                .hasMessageContaining("64 levels");
         assertThat(DEFAULTS.messageBytes()).isEqualTo(64 * 1024 * 1024);
     }
 
@@ -142,7 +177,8 @@ class JsonParsersTest {
             throw own;
         });
 
-        assertThatThrownBy(() -> ChangeParser.wal2json(CATALOG, DEFAULTS).parse("{\"change\":[]}", failing)).isSameAs(own);
+        assertThatThrownBy(() -> ChangeParser.wal2json(CATALOG, DEFAULTS).parse("{\"change\":[]}", failing))
+                .isSameAs(own);
     }
 
     private static String cell(String name, String value) {
@@ -154,7 +190,8 @@ class JsonParsersTest {
     }
 
     private static String created(int transaction, int position, String cells) {
-        return "{'op':'c','after':{" + cells + "},'source':{'schema':'public','table':'t','txId':" + transaction + ",'lsn':" + position + "}}";
+        return "{'op':'c','after':{" + cells + "},'source':{'schema':'public','table':'t','txId':" + transaction
+                + ",'lsn':" + position + "}}";
     }
 
     private static Parsed wal2json(ParserSettings settings, String... messages) {

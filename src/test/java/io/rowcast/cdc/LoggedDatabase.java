@@ -70,7 +70,8 @@ final class LoggedDatabase implements AutoCloseable {
 
     /** @param options more of them, as SQL that starts with a comma */
     List<byte[]> pgoutput(String options) throws SQLException {
-        return peek("pgoutput", ", 'proto_version', '1', 'publication_names', 'everything', 'messages', 'true'" + options);
+        return peek(
+                "pgoutput", ", 'proto_version', '1', 'publication_names', 'everything', 'messages', 'true'" + options);
     }
 
     List<byte[]> wal2json(int version, String options) throws SQLException {
@@ -80,7 +81,8 @@ final class LoggedDatabase implements AutoCloseable {
 
     /** The columns of pgoutput's messages of this type, such as their {@code lsn} and {@code xid}. */
     List<List<@Nullable String>> ofMessages(char type, String columns) throws SQLException {
-        return rows("select " + columns + " from pg_logical_slot_peek_binary_changes('" + name + "_pgoutput', null, null,"
+        return rows("select " + columns + " from pg_logical_slot_peek_binary_changes('" + name
+                + "_pgoutput', null, null,"
                 + " 'proto_version', '1', 'publication_names', 'everything') where get_byte(data, 0) = " + (int) type);
     }
 

@@ -37,7 +37,10 @@ final class Parsed implements ChangeSink {
     }
 
     List<String> changes() {
-        return transactions.stream().flatMap(List::stream).map(RowImages::toString).toList();
+        return transactions.stream()
+                .flatMap(List::stream)
+                .map(RowImages::toString)
+                .toList();
     }
 
     @Override

@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PgOutputParserTest {
 
     private static final Catalog CATALOG = Catalog.fromDdl("create table t (id int primary key, s text)");
-    private static final String RELATION = "52 00000001 7075626c696300 7400 64 0002 01 696400 00000017 ffffffff 00 7300 00000019 ffffffff";
+    private static final String RELATION =
+            "52 00000001 7075626c696300 7400 64 0002 01 696400 00000017 ffffffff 00 7300 00000019 ffffffff";
     private static final String BEGIN = "42 0000000100000010 0000000000000000 c0000002";
     private static final String INSERT = "49 00000001 4e 0002 74 00000002 2d37 74 00000002 c3a9";
     private static final String COMMIT = "43 00 0000000100000010 0000000100000040 0000000000000001";
@@ -29,9 +30,16 @@ class PgOutputParserTest {
 
     @Test
     void commitAtThePreviousEndIsANewTransaction() {
-        parsed.read(parser, hex(
-                BEGIN, RELATION, INSERT, COMMIT,
-                "42 0000000100000040 0000000000000000 00000003", INSERT, "43 00 0000000100000040 0000000100000070 0000000000000000"));
+        parsed.read(
+                parser,
+                hex(
+                        BEGIN,
+                        RELATION,
+                        INSERT,
+                        COMMIT,
+                        "42 0000000100000040 0000000000000000 00000003",
+                        INSERT,
+                        "43 00 0000000100000040 0000000100000070 0000000000000000"));
 
         assertThat(parsed.changes()).containsExactly("t null -> [-7, é]", "t null -> [-7, é]");
         assertThat(parsed.commits)
@@ -87,12 +95,14 @@ class PgOutputParserTest {
     @Test
     void streamMayNotEndInATransaction() {
         assertThatThrownBy(() -> parsed.read(parser, hex(BEGIN, RELATION, INSERT)))
-                .hasMessage("MALFORMED_MESSAGE: after message 3: the stream ends before transaction 3221225474 has committed");
+                .hasMessage(
+                        "MALFORMED_MESSAGE: after message 3: the stream ends before transaction 3221225474 has committed");
     }
 
     @Test
     void rowNeedsATransaction() {
-        assertThatThrownBy(() -> parsed.read(parser, hex(RELATION, INSERT))).hasMessageContaining("outside a transaction");
+        assertThatThrownBy(() -> parsed.read(parser, hex(RELATION, INSERT)))
+                .hasMessageContaining("outside a transaction");
     }
 
     private static List<byte[]> hex(String... messages) {

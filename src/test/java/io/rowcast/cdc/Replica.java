@@ -34,7 +34,8 @@ final class Replica {
             rows.clear();
         }
         if (before != null) {
-            List<List<@Nullable String>> meant = rows.stream().filter(row -> agree(row, before)).distinct().toList();
+            List<List<@Nullable String>> meant =
+                    rows.stream().filter(row -> agree(row, before)).distinct().toList();
             assertThat(meant).as("the rows that %s may mean", change).hasSize(1);
             rows.remove(meant.get(0));
             for (int i = 0; after != null && i < after.size(); i++) {
@@ -57,7 +58,8 @@ final class Replica {
             for (int i = 0; i < table.columns().size(); i++) {
                 String cell = ours.get(row).get(i);
                 if (!Objects.equals(cell, theirs.get(row).get(i))) {
-                    (MISSING.equals(cell) ? missing : wrong).add(table.name() + "." + table.columns().get(i).name());
+                    (MISSING.equals(cell) ? missing : wrong)
+                            .add(table.name() + "." + table.columns().get(i).name());
                 }
             }
         }
@@ -69,7 +71,9 @@ final class Replica {
 
     private static boolean agree(List<@Nullable String> held, List<@Nullable String> sent) {
         return IntStream.range(0, held.size())
-                .allMatch(i -> MISSING.equals(held.get(i)) || MISSING.equals(sent.get(i)) || Objects.equals(held.get(i), sent.get(i)));
+                .allMatch(i -> MISSING.equals(held.get(i))
+                        || MISSING.equals(sent.get(i))
+                        || Objects.equals(held.get(i), sent.get(i)));
     }
 
     private static List<List<@Nullable String>> sorted(List<List<@Nullable String>> rows) {

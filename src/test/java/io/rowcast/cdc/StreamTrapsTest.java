@@ -37,7 +37,9 @@ class StreamTrapsTest {
             database.execute("delete from keyed; update whole set note = 'b'; update indexed set id = 2");
             String big = "x".repeat(2100);
             List<String> expected = List.of(
-                    "keyed [1, ?] -> null", "whole [1, null, " + big + "] -> [1, b, " + big + "]", "indexed [?, 5] -> [2, 5]");
+                    "keyed [1, ?] -> null",
+                    "whole [1, null, " + big + "] -> [1, b, " + big + "]",
+                    "indexed [?, 5] -> [2, 5]");
 
             assertThat(pgoutput(database).changes()).isEqualTo(expected);
             assertThat(wal2json(database, 1).changes()).isEqualTo(expected);
@@ -52,14 +54,24 @@ class StreamTrapsTest {
                 Statement statement = older.createStatement()) {
             older.setAutoCommit(false);
             statement.execute("insert into t values (1)");
-            database.connection.unwrap(PGConnection.class).getCopyAPI().copyIn("copy t from stdin", new StringReader("2\n3\n4\n"));
+            database.connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyIn("copy t from stdin", new StringReader("2\n3\n4\n"));
             older.commit();
 
-            List<Long> rows = database.ofMessages('I', "lsn").stream().map(row -> Lsn.parse(row.get(0))).toList();
-            assertThat(rows.subList(0, 3)).as("the copied rows share a position").containsOnly(rows.get(0));
-            assertThat(rows.get(3)).as("the older transaction's row is before them").isLessThan(rows.get(0));
+            List<Long> rows = database.ofMessages('I', "lsn").stream()
+                    .map(row -> Lsn.parse(row.get(0)))
+                    .toList();
+            assertThat(rows.subList(0, 3))
+                    .as("the copied rows share a position")
+                    .containsOnly(rows.get(0));
+            assertThat(rows.get(3))
+                    .as("the older transaction's row is before them")
+                    .isLessThan(rows.get(0));
             for (Parsed parsed : List.of(pgoutput(database), wal2json(database, 1), wal2json(database, 2))) {
-                assertThat(parsed.changes()).containsExactly("t null -> [2]", "t null -> [3]", "t null -> [4]", "t null -> [1]");
+                assertThat(parsed.changes())
+                        .containsExactly("t null -> [2]", "t null -> [3]", "t null -> [4]", "t null -> [1]");
             }
         }
     }
@@ -90,8 +102,13 @@ class StreamTrapsTest {
             database.wal2json(2, "").forEach(message -> parser.parse(ByteBuffer.wrap(message), sink));
 
             Outcome outcome = outcomes.get(outcomes.size() - 1);
-            assertThat(outcome.unanswered()).singleElement().matches(cell -> cell.column().equals("f"));
-            assertThat(outcome.batches()).flatMap(batch -> batch.changes()).map(Change::kind).containsExactly(Change.Kind.UPDATED);
+            assertThat(outcome.unanswered())
+                    .singleElement()
+                    .matches(cell -> cell.column().equals("f"));
+            assertThat(outcome.batches())
+                    .flatMap(batch -> batch.changes())
+                    .map(Change::kind)
+                    .containsExactly(Change.Kind.UPDATED);
         }
     }
 
@@ -106,18 +123,23 @@ class StreamTrapsTest {
             database.execute("insert into top values (1); truncate middle");
             ParserSettings middle = DEFAULTS.withTables(List.of(catalog.table("middle")));
 
-            assertThat(new Parsed(catalog).read(ChangeParser.pgoutput(catalog, middle), database.pgoutput("")).changes())
+            assertThat(new Parsed(catalog)
+                            .read(ChangeParser.pgoutput(catalog, middle), database.pgoutput(""))
+                            .changes())
                     .containsExactly("middle null -> [1]", "middle null -> null");
             assertThatThrownBy(() -> pgoutput(database)).hasMessageContainingAll("GAP", "public.low", "public.top");
         }
     }
 
     private static Parsed pgoutput(LoggedDatabase database) throws SQLException {
-        return new Parsed(database.catalog).read(ChangeParser.pgoutput(database.catalog, DEFAULTS), database.pgoutput(""));
+        return new Parsed(database.catalog)
+                .read(ChangeParser.pgoutput(database.catalog, DEFAULTS), database.pgoutput(""));
     }
 
     private static Parsed wal2json(LoggedDatabase database, int version) throws SQLException {
         return new Parsed(database.catalog)
-                .read(ChangeParser.wal2json(database.catalog, DEFAULTS), database.wal2json(version, ", 'include-lsn', '1'"));
+                .read(
+                        ChangeParser.wal2json(database.catalog, DEFAULTS),
+                        database.wal2json(version, ", 'include-lsn', '1'"));
     }
 }

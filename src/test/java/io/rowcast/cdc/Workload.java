@@ -13,8 +13,10 @@ import java.util.zip.GZIPInputStream;
 final class Workload {
 
     static final String SCHEMA = resource("schema.sql");
-    static final List<String> TRANSACTIONS =
-            resource("workload.sql").lines().filter(line -> !line.startsWith("--")).toList();
+    static final List<String> TRANSACTIONS = resource("workload.sql")
+            .lines()
+            .filter(line -> !line.startsWith("--"))
+            .toList();
 
     private Workload() {}
 

@@ -84,10 +84,14 @@ class ApplicationRuleRefusalsTest extends RuledTickets {
                 .hasMessageContaining("it threw java.lang.IllegalStateException")
                 .hasMessageNotContaining("a secret");
         assertDenied(
-                () -> ruled.subscribe(request("a", "select id from tickets", "ann", open.withRule(tickets, caller -> null))),
+                () -> ruled.subscribe(
+                        request("a", "select id from tickets", "ann", open.withRule(tickets, caller -> null))),
                 "it gave null");
-        assertThat(ruled.subscribe(request("a", "select id from projects", "ann", throwing)).tier()).isEqualTo(Tier.MATCH);
-        assertThatThrownBy(() -> throwing.withRule(tickets, rule(OWNED))).hasMessageContaining("has a read rule already");
+        assertThat(ruled.subscribe(request("a", "select id from projects", "ann", throwing))
+                        .tier())
+                .isEqualTo(Tier.MATCH);
+        assertThatThrownBy(() -> throwing.withRule(tickets, rule(OWNED)))
+                .hasMessageContaining("has a read rule already");
         assertThatThrownBy(() -> open.withRule(database.catalog().table("all_tickets"), rule(OWNED)))
                 .hasMessageContaining("cannot have a read rule");
     }

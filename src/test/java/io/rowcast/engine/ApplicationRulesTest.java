@@ -87,7 +87,9 @@ class ApplicationRulesTest extends RuledTickets {
                 assertThat(plan.tables()).extracting(Table::name).containsExactly("tickets", "projects");
             }
         }
-        assertThat(ruled.engine.describe(request("a", "select id from tickets", "ann", rules(OWNED))).access())
+        assertThat(ruled.engine
+                        .describe(request("a", "select id from tickets", "ann", rules(OWNED)))
+                        .access())
                 .contains("owner");
     }
 
@@ -103,7 +105,12 @@ class ApplicationRulesTest extends RuledTickets {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"due < now()", "ticket_count() > 0", "project in (select id from all_projects where lead is not null)"})
+    @ValueSource(
+            strings = {
+                "due < now()",
+                "ticket_count() > 0",
+                "project in (select id from all_projects where lead is not null)"
+            })
     void aRuleThatOnlyTheDatabaseCanJudgeIsReadAgainWhenItMayDiffer(String condition) throws SQLException {
         ruled.subscribe(request("a", "select id from tickets", "ann", rules(OWNED + " and " + condition)));
         ruled.settle();
@@ -131,18 +138,28 @@ class ApplicationRulesTest extends RuledTickets {
         ruled.settle();
 
         assertThat(ruled.rows("a")).containsExactly(List.of("50")).isEqualTo(ruled.rows("b"));
-        assertThat(ruled.reads).isNotEmpty().allSatisfy(read -> assertThat(read.sql()).doesNotContain("or true"));
+        assertThat(ruled.reads)
+                .isNotEmpty()
+                .allSatisfy(read -> assertThat(read.sql()).doesNotContain("or true"));
     }
 
     @Test
     void bindsOfTheQueryAndOfTheRuleKeepTheirPlacesAndTypes() throws SQLException {
         AccessRules rules = open.withRule(
-                tickets, caller -> Query.of("select 1 from tickets where project = any(?) and due < ? and points <> ?",
-                        List.of(1, 2), "2024-01-03", 5L));
+                tickets,
+                caller -> Query.of(
+                        "select 1 from tickets where project = any(?) and due < ? and points <> ?",
+                        List.of(1, 2),
+                        "2024-01-03",
+                        5L));
         Query query = Query.of(
                 "select $1 * points, count(*) from tickets a where a.id in ($2, $3, 5) and title ~ $4 group by $1 * points",
-                10, 1, 2, "t");
-        ruled.subscribe(Request.of("a", query).withId("a").as(user("ann"), rules).withSnapshot());
+                10,
+                1,
+                2,
+                "t");
+        ruled.subscribe(
+                Request.of("a", query).withId("a").as(user("ann"), rules).withSnapshot());
         ruled.subscribe(request("b", "select id from tickets", "ann", rules));
         ruled.settle();
 
@@ -173,7 +190,9 @@ class ApplicationRulesTest extends RuledTickets {
         ruled.settle();
 
         String sql = ruled.reads.get(0).sql();
-        assertThat(sql.substring(0, sql.indexOf("offset 0"))).contains("\"id\" = 3").doesNotContain("/");
+        assertThat(sql.substring(0, sql.indexOf("offset 0")))
+                .contains("\"id\" = 3")
+                .doesNotContain("/");
     }
 
     @Test
@@ -188,7 +207,8 @@ class ApplicationRulesTest extends RuledTickets {
         ruled.settle();
 
         assertThat(ruled.rows("kept"))
-                .containsExactlyInAnyOrderElementsOf(database.table(oracle(SHARED, "ann", "select id, null from tickets")))
+                .containsExactlyInAnyOrderElementsOf(
+                        database.table(oracle(SHARED, "ann", "select id, null from tickets")))
                 .containsExactlyInAnyOrderElementsOf(ruled.rows("reread"));
     }
 
@@ -196,8 +216,8 @@ class ApplicationRulesTest extends RuledTickets {
     void policiesAndGrantsApplyToo() throws SQLException {
         ruled = new RuledEngine(database, database.connect(), EngineSettings.defaults());
         Caller ann = Caller.of("application_rules").with("app.user", "ann").with("app.tenant", "a");
-        AccessRules rules = rules(OWNED)
-                .withRule(database.catalog().table("notes"), rule("select * from notes where owner = :me"));
+        AccessRules rules =
+                rules(OWNED).withRule(database.catalog().table("notes"), rule("select * from notes where owner = :me"));
         List<String> queries = List.of("select text from notes", "select text from notes where text ~ '.'");
         for (String sql : queries) {
             ruled.subscribe(request(sql, sql, ann, rules));
@@ -239,10 +259,11 @@ class ApplicationRulesTest extends RuledTickets {
     @Test
     void aRuleIsAskedOnceForARequestAndItsAnswersShareNothing() throws SQLException {
         AtomicInteger asked = new AtomicInteger();
-        AccessRules rules =
-                open.withRule(tickets, caller -> Query.of("select * from tickets where id = ?", asked.incrementAndGet()));
+        AccessRules rules = open.withRule(
+                tickets, caller -> Query.of("select * from tickets where id = ?", asked.incrementAndGet()));
         List<String> ids = new ArrayList<>();
-        for (String sql : List.of("select id from tickets", "select min(id) from tickets", "select id from tickets where title ~ 't'")) {
+        for (String sql : List.of(
+                "select id from tickets", "select min(id) from tickets", "select id from tickets where title ~ 't'")) {
             for (int i = 0; i < 2; i++) {
                 ids.add(String.valueOf(ids.size() + 1));
                 ruled.subscribe(request(ids.get(ids.size() - 1), sql, "ann", rules));

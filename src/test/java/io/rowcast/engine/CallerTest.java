@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 
 /** Subscriptions of callers, on reads that are answered by hand. In {@code t}, {@code n} is the owner or the team. */
 class CallerTest {
-    private static final String DDL = ReadFixture.DDL + "; create table members (team int, who int, primary key (team, who))";
+    private static final String DDL =
+            ReadFixture.DDL + "; create table members (team int, who int, primary key (team, who))";
     private static final String OWNED = "create policy p on t using (n = current_setting('app.user', true)::int)";
     private static final String OF_TEAMS = """
             create policy p on t using (n in (
@@ -114,7 +115,8 @@ class CallerTest {
     void aGrantBringsRowsInAndOnlyTheLastRevocationTakesThemOut() throws SQLException {
         startWithTeam5(request("ann", ROWS, "1,2", rules(OF_TEAMS)));
 
-        assertThat(f.commit(11, 101, members.insert(5, 2), members.insert(6, 3))).isEmpty();
+        assertThat(f.commit(11, 101, members.insert(5, 2), members.insert(6, 3)))
+                .isEmpty();
         assertThat(f.commit(12, 102, members.delete(5, 1))).isEmpty();
         assertThat(f.engine.nextRead()).isNull();
 
@@ -130,7 +132,8 @@ class CallerTest {
     void aDurableEngineTakesNoCaller() throws SQLException {
         Request ann = DurableFixture.request("s", "select id from t").as(caller("1"), rules(OWNED));
 
-        DurableFixture.assertRefused("INVALID_OPTION", () -> new DurableFixture().register(ann)).contains("a caller");
+        DurableFixture.assertRefused("INVALID_OPTION", () -> new DurableFixture().register(ann))
+                .contains("a caller");
     }
 
     @Test
@@ -160,7 +163,8 @@ class CallerTest {
         f.answer(START, "7,a");
         AccessRules wider = rules("create policy p on t using (n < 3)");
 
-        assertThat(ann.isCurrent(rules(OWNED + "; grant select on ping to caller_test"))).isTrue();
+        assertThat(ann.isCurrent(rules(OWNED + "; grant select on ping to caller_test")))
+                .isTrue();
         assertThat(ann.isCurrent(wider)).isFalse();
 
         f.engine.replace(request("ann", ROWS, "1", wider).withSnapshot(), f);

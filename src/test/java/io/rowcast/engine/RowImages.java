@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param after null for a delete or a truncation
  */
 public record RowImages(
-        Table table, @Nullable List<@Nullable String> before, @Nullable List<@Nullable String> after) {
+        Table table,
+        @Nullable List<@Nullable String> before,
+        @Nullable List<@Nullable String> after) {
 
     public static final String MISSING = "?";
 
@@ -28,14 +30,18 @@ public record RowImages(
         return table.name() + " " + before + " -> " + after;
     }
 
-    private static @Nullable List<@Nullable String> print(Catalog catalog, Table table, @Nullable Object @Nullable [] row) {
+    private static @Nullable List<@Nullable String> print(
+            Catalog catalog, Table table, @Nullable Object @Nullable [] row) {
         if (row == null) {
             return null;
         }
         List<@Nullable String> printed = new ArrayList<>();
         for (Column column : table.columns()) {
             Object cell = row[printed.size()];
-            printed.add(cell == null ? null : Cells.isMissing(cell) ? MISSING : catalog.values().format(column.sqlType(), cell));
+            printed.add(
+                    cell == null
+                            ? null
+                            : Cells.isMissing(cell) ? MISSING : catalog.values().format(column.sqlType(), cell));
         }
         return printed;
     }

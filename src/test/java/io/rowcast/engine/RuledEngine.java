@@ -100,7 +100,8 @@ final class RuledEngine implements BatchListener {
     private boolean catchUp() throws SQLException {
         boolean waits = engine.awaitsCommit();
         if (waits) {
-            String end = database.table("select pg_current_wal_insert_lsn()").get(0).get(0);
+            String end =
+                    database.table("select pg_current_wal_insert_lsn()").get(0).get(0);
             engine.dispatch(Transaction.of(end), this);
         }
         return waits;

@@ -116,7 +116,11 @@ abstract class RuledTickets {
     }
 
     static Request request(String id, String sql, Caller caller, AccessRules rules) {
-        return Request.of(id, Query.of(sql)).withId(id).as(caller, rules).withSnapshot().allowReread();
+        return Request.of(id, Query.of(sql))
+                .withId(id)
+                .as(caller, rules)
+                .withSnapshot()
+                .allowReread();
     }
 
     static void assertDenied(ThrowingCallable call, String reason) {

@@ -26,7 +26,9 @@ final class KeyServer implements AutoCloseable {
     private volatile boolean open;
 
     KeyServer() throws IOException, JOSEException {
-        serve("/.well-known/openid-configuration", "{\"issuer\": \"%1$s\", \"jwks_uri\": \"%1$s/keys\"}".formatted(uri()));
+        serve(
+                "/.well-known/openid-configuration",
+                "{\"issuer\": \"%1$s\", \"jwks_uri\": \"%1$s/keys\"}".formatted(uri()));
         serve("/keys", new JWKSet(key.toPublicJWK()).toString());
         server.start();
     }

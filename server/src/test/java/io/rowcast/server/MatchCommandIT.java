@@ -38,7 +38,10 @@ class MatchCommandIT {
         }
 
         assertThat(match.exitValue()).isOne();
-        assertThat(Files.readAllLines(folder.resolve("out"))).singleElement().asString().contains("\"row\":{\"id\":7}");
+        assertThat(Files.readAllLines(folder.resolve("out")))
+                .singleElement()
+                .asString()
+                .contains("\"row\":{\"id\":7}");
         assertThat(folder.resolve("errors")).content().contains("match: line 2: MALFORMED_MESSAGE");
     }
 }

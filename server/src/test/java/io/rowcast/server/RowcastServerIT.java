@@ -129,10 +129,14 @@ class RowcastServerIT {
             }
 
             Map<String, String> causes = Map.of(
-                    stranger.sign(issuer.claims("ann")), "signature",
-                    issuer.sign(issuer.claims("ann").audience("other")), "aud",
-                    issuer.sign(issuer.claims("ann").expirationTime(new Date(1000))), "expired",
-                    "not a token", "malformed");
+                    stranger.sign(issuer.claims("ann")),
+                    "signature",
+                    issuer.sign(issuer.claims("ann").audience("other")),
+                    "aud",
+                    issuer.sign(issuer.claims("ann").expirationTime(new Date(1000))),
+                    "expired",
+                    "not a token",
+                    "malformed");
             for (Map.Entry<String, String> bad : causes.entrySet()) {
                 HttpResponse<String> refusal = server.getAs(bad.getKey(), path, ofString());
                 assertProblem(refusal, 401, bad.getValue());

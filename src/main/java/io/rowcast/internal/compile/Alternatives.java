@@ -28,10 +28,12 @@ final class Alternatives {
     static Finder of(Expr condition, ValueRules values) {
         if (isConstant(condition)) {
             Unbound constant = new Unbound(List.of(condition), values);
-            return binds -> Boolean.FALSE.equals(Objects.requireNonNullElse(constant.value(binds), false)) ? List.of() : null;
+            return binds ->
+                    Boolean.FALSE.equals(Objects.requireNonNullElse(constant.value(binds), false)) ? List.of() : null;
         }
         if (condition instanceof Expr.Junction junction) {
-            List<Finder> children = junction.children().stream().map(child -> of(child, values)).toList();
+            List<Finder> children =
+                    junction.children().stream().map(child -> of(child, values)).toList();
             return junction.all() ? binds -> first(children, binds) : binds -> all(children, binds);
         }
         if (condition instanceof Expr.Membership membership) {
@@ -56,7 +58,8 @@ final class Alternatives {
                 return value == null ? List.of() : null;
             }
             List<Object> all = isArray
-                    ? ((SqlArray) value).flatten().stream().filter(Objects::nonNull).toList()
+                    ? ((SqlArray) value)
+                            .flatten().stream().filter(Objects::nonNull).toList()
                     : List.of(value);
             return List.of(new Condition.Among(column.position(), all, ordering));
         };

@@ -90,7 +90,10 @@ final class HarmlessConditions {
     /** After a dot, it may have been a reserved word. */
     private static List<Token> quoted(List<Token> condition, Dialect dialect) {
         List<Token> tokens = new ArrayList<>(condition);
-        tokens.set(0, Tokens.verbatim(dialect.quote(dialect.storedName(condition.get(0).text()))));
+        tokens.set(
+                0,
+                Tokens.verbatim(
+                        dialect.quote(dialect.storedName(condition.get(0).text()))));
         return tokens;
     }
 }

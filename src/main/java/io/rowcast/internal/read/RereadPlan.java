@@ -39,7 +39,8 @@ public record RereadPlan(
      *
      * @param tables those that they read beside their own
      */
-    public record Rules(Set<RuleShape> shapes, List<TableDefinition> tables, boolean timed, boolean readsUnknownTables) {}
+    public record Rules(
+            Set<RuleShape> shapes, List<TableDefinition> tables, boolean timed, boolean readsUnknownTables) {}
 
     RereadPlan under(Rules checked) {
         return new RereadPlan(

@@ -77,8 +77,9 @@ public final class RuleInspector {
 
     private void requireWithoutRule(Relation relation) {
         if (writer.rules().containsKey(relation.root())) {
-            throw ErrorCode.ACCESS_DENIED.exception(relation.root() + " has a read rule, and the query reaches it through"
-                    + " a view, a partition, a parent table or a policy, where that cannot be applied. Name the table itself");
+            throw ErrorCode.ACCESS_DENIED.exception(
+                    relation.root() + " has a read rule, and the query reaches it through"
+                            + " a view, a partition, a parent table or a policy, where that cannot be applied. Name the table itself");
         }
     }
 

@@ -124,7 +124,8 @@ public final class RuleWriter {
 
     private @Nullable TableDefinition ruledTable(List<Token> name) {
         int last = name.size() - 1;
-        String qualifier = last < 2 ? null : dialect.storedName(name.get(last - 2).text());
+        String qualifier =
+                last < 2 ? null : dialect.storedName(name.get(last - 2).text());
         return schema.table(qualifier, dialect.storedName(name.get(last).text()))
                 .filter(table -> rules.containsKey(table.name()))
                 .orElse(null);

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param limit null unless it compares a column with a value
  * @param alternatives a row that meets it meets one of these; null if none are known, or it is one comparison
  */
-public record Condition(Bound whole, @Nullable Limit limit, @Nullable List<Among> alternatives) {
+public record Condition(
+        Bound whole, @Nullable Limit limit, @Nullable List<Among> alternatives) {
 
     /** Whether every row that meets it surely meets the other. */
     boolean implies(Condition other) {

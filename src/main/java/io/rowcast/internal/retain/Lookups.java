@@ -45,7 +45,8 @@ final class Lookups {
                 .flatMap(condition -> Stream.ofNullable(condition.alternatives()))
                 .findFirst()
                 .map(alternatives -> alternatives.stream()
-                        .map(last -> Stream.concat(equalities.stream(), Stream.of(last)).toList())
+                        .map(last -> Stream.concat(equalities.stream(), Stream.of(last))
+                                .toList())
                         .toList())
                 .orElse(null);
         if (branches != null && hasRoomFor(branches)) {

@@ -136,8 +136,7 @@ public final class RowStore extends RowSet implements AutoCloseable {
 
     /** Whether a scan may want a row that it holds. */
     public boolean mayWant(Scan scan, RowKey key) {
-        return scan.live
-                && scan.filter.mayPass(held(key).cells, new Frame(), new Hits());
+        return scan.live && scan.filter.mayPass(held(key).cells, new Frame(), new Hits());
     }
 
     /** Whether a scan wants a row that it holds, whatever the cells that the row lacks. */

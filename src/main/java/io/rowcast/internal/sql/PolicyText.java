@@ -51,7 +51,12 @@ final class PolicyText {
     private int callDepth;
 
     /** @param values what its own placeholders stand for, from {@code $1} on */
-    PolicyText(String condition, List<RowRule.Function> functions, List<FoldedRule.Value> values, Dialect dialect, ExpressionRules expressions) {
+    PolicyText(
+            String condition,
+            List<RowRule.Function> functions,
+            List<FoldedRule.Value> values,
+            Dialect dialect,
+            ExpressionRules expressions) {
         this.syntaxRules = expressions.syntax();
         this.aggregates = expressions.aggregates();
         this.rules = dialect.policies();
@@ -112,7 +117,9 @@ final class PolicyText {
                 if (placeholders.size() == 1) {
                     throw ErrorCode.NEEDS_REREAD.exception("it has a parameter");
                 }
-                tokens.set(i, placeholders.get(Integer.parseInt(tokens.get(i).text().substring(1))));
+                tokens.set(
+                        i,
+                        placeholders.get(Integer.parseInt(tokens.get(i).text().substring(1))));
             }
             if (rules.isRole(Tokens.keyword(tokens, i))) {
                 tokens.set(i, ROLE);

@@ -32,7 +32,13 @@ final class RuleFolder {
     private final PlanSize size = new PlanSize();
 
     /** @param shape null unless the one policy is a rule of the application's */
-    RuleFolder(Analyzer analyzer, Dialect dialect, ExpressionRules rules, TableDefinition table, RowRule rule, @Nullable RuleShape shape) {
+    RuleFolder(
+            Analyzer analyzer,
+            Dialect dialect,
+            ExpressionRules rules,
+            TableDefinition table,
+            RowRule rule,
+            @Nullable RuleShape shape) {
         this.analyzer = analyzer;
         this.dialect = dialect;
         this.rules = rules;
@@ -44,8 +50,8 @@ final class RuleFolder {
 
     FoldedRule fold() {
         if (rule.obstacle() != null) {
-            throw ErrorCode.NEEDS_REREAD.exception(
-                    (shape == null ? "the policies" : "the read rule") + " of " + table.name() + " cannot be folded: " + rule.obstacle());
+            throw ErrorCode.NEEDS_REREAD.exception((shape == null ? "the policies" : "the read rule") + " of "
+                    + table.name() + " cannot be folded: " + rule.obstacle());
         }
         if (rule.permissive().isEmpty()) {
             return new FoldedRule(new Expr.Constant(false, SqlType.BOOLEAN, false), List.of());
@@ -67,9 +73,12 @@ final class RuleFolder {
             size.count(filter);
             return filter;
         } catch (RowcastException refusal) {
-            String what = shape == null ? "the policy " + Token.excerpt(policy.strip().replaceAll("\\s+", " ")) : "the read rule";
-            throw ErrorCode.NEEDS_REREAD.exception(what + " of " + table.name()
-                            + " cannot be folded: " + refusal.detail().replaceAll("(^|: )the query ", "$1it "),
+            String what = shape == null
+                    ? "the policy " + Token.excerpt(policy.strip().replaceAll("\\s+", " "))
+                    : "the read rule";
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    what + " of " + table.name() + " cannot be folded: "
+                            + refusal.detail().replaceAll("(^|: )the query ", "$1it "),
                     refusal);
         }
     }
@@ -87,7 +96,8 @@ final class RuleFolder {
                 table, List.of(), binding.newCells(table.columns().size()));
         Scope scope = Scope.of(rows, null, binding);
         if (shape != null) {
-            Scope.Range aliased = new Scope.Range(List.of(shape.alias()), scope.rows().columns(), table);
+            Scope.Range aliased =
+                    new Scope.Range(List.of(shape.alias()), scope.rows().columns(), table);
             scope = new Scope(scope.rows(), List.of(aliased), null, binding);
         }
         Binder binder = new Binder(scope, Binder.Aggregates.refusedIn("a policy", scope));

@@ -99,7 +99,10 @@ final class PolicyDatabase implements AutoCloseable {
             String kind = i < rule.permissive().size() ? "permissive" : "restrictive";
             ddl.append("create policy p%d on docs as %s using (%s);".formatted(i, kind, policies.get(i)));
         }
-        return new PostgresDialect().readAccessDdl(ddl.toString(), schema).access("policy_ann", docs).rule();
+        return new PostgresDialect()
+                .readAccessDdl(ddl.toString(), schema)
+                .access("policy_ann", docs)
+                .rule();
     }
 
     /** Makes these the table's policies, and returns them as the server writes them. */

@@ -44,7 +44,7 @@ final class CrashRun implements AutoCloseable {
     private final Load load;
     private CompletableFuture<Void> broker;
     private int requestsOfAStart = 100;
-private boolean setUp;
+    private boolean setUp;
 
     CrashRun(Path folder, SplittableRandom random) throws IOException {
         this.random = random;
@@ -91,11 +91,11 @@ private boolean setUp;
 
     /** Lets the victim catch up, checks everything, and returns the counts. */
     String finish() throws Exception {
-running();
-if (!setUp) {
-kill();
-running();
-}
+        running();
+        if (!setUp) {
+            kill();
+            running();
+        }
         broker.join();
         load.stop();
         // Delivery is in order, so whatever comes twice comes before this order does.
@@ -113,8 +113,9 @@ running();
                 .allSatisfy(id -> assertThat(messages)
                         .filteredOn(message -> Verdict.header(message, "id").equals(id))
                         .hasSizeGreaterThan(1));
-        assertThat(database.query("select relreplident from pg_class where relname in ('region', 'stock')")).containsExactly("d", "d");
-long heardAgain = number("select count(*) - count(distinct id) from heard");
+        assertThat(database.query("select relreplident from pg_class where relname in ('region', 'stock')"))
+                .containsExactly("d", "d");
+        long heardAgain = number("select count(*) - count(distinct id) from heard");
         assertThat(heardAgain).as("redeliveries to the audit").isGreaterThanOrEqualTo(toBeSentAgain.size());
         return "%d transactions, %d shipments, %d batches folded, %d late visits, %d changes heard again, %d messages of which %d repeats; failures: %s"
                 .formatted(
@@ -293,15 +294,15 @@ long heardAgain = number("select count(*) - count(distinct id) from heard");
     }
 
     /** Once it has made its slot, it may only verify. Then it also follows the tables that log no old rows. */
-private void start() throws IOException {
-if (!setUp && !database.slot("active").isEmpty()) {
-database.execute("alter publication " + database.name() + " add table region, stock");
-setUp = true;
-}
-lives.start("--rowcast.source.setup=" + (setUp ? "verify" : "auto"));
-}
+    private void start() throws IOException {
+        if (!setUp && !database.slot("active").isEmpty()) {
+            database.execute("alter publication " + database.name() + " add table region, stock");
+            setUp = true;
+        }
+        lives.start("--rowcast.source.setup=" + (setUp ? "verify" : "auto"));
+    }
 
-/** Running, and past the commits that a start makes. */
+    /** Running, and past the commits that a start makes. */
     private void underWay() throws IOException {
         running();
         long shipped = shipments();

@@ -45,9 +45,11 @@ class Folds {
     }
 
     @Subscribe(id = "extremes", sql = Results.EXTREMES)
-void extremes(ChangeBatch<Row> batch) { fold(batch); }
+    void extremes(ChangeBatch<Row> batch) {
+        fold(batch);
+    }
 
-void fold(ChangeBatch<Row> batch) {
+    void fold(ChangeBatch<Row> batch) {
         int followed = jdbc.update(
                 """
                 update progress set sequence = sequence + 1, position = ?::pg_lsn, complete = ?
@@ -89,23 +91,33 @@ void fold(ChangeBatch<Row> batch) {
         if (!condition) {
             jdbc.update(
                     "insert into violation values (?)",
-                    batch.subscription() + " " + batch.sequence() + " at " + batch.position() + " " + otherwise); } }
+                    batch.subscription() + " " + batch.sequence() + " at " + batch.position() + " " + otherwise);
+        }
+    }
 
-/** Otherwise Rowcast would give their tables a full replica identity. */
-@Transactional
-@ConditionalOnProperty(name = "rowcast.source.setup", havingValue = "verify")
-static class WithoutOldRows {
-private final Folds folds;
+    /** Otherwise Rowcast would give their tables a full replica identity. */
+    @Transactional
+    @ConditionalOnProperty(name = "rowcast.source.setup", havingValue = "verify")
+    static class WithoutOldRows {
+        private final Folds folds;
 
-WithoutOldRows(Folds folds) { this.folds = folds; }
+        WithoutOldRows(Folds folds) {
+            this.folds = folds;
+        }
 
-@Subscribe(id = "leaders", sql = Results.LEADERS, snapshot = true)
-void leaders(ChangeBatch<Row> batch) { folds.fold(batch); }
+        @Subscribe(id = "leaders", sql = Results.LEADERS, snapshot = true)
+        void leaders(ChangeBatch<Row> batch) {
+            folds.fold(batch);
+        }
 
-@Subscribe(id = "stock", sql = Results.STOCK, snapshot = true)
-void stock(ChangeBatch<Row> batch) { folds.fold(batch); }
+        @Subscribe(id = "stock", sql = Results.STOCK, snapshot = true)
+        void stock(ChangeBatch<Row> batch) {
+            folds.fold(batch);
+        }
 
-@Subscribe(id = "stock-totals", sql = Results.STOCK_TOTALS)
-void stockTotals(ChangeBatch<Row> batch) { folds.fold(batch); }
-}
+        @Subscribe(id = "stock-totals", sql = Results.STOCK_TOTALS)
+        void stockTotals(ChangeBatch<Row> batch) {
+            folds.fold(batch);
+        }
+    }
 }

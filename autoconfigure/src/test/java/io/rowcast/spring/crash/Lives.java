@@ -81,7 +81,7 @@ final class Lives implements AutoCloseable {
         }
         command.addAll(List.of("-classpath", jars + File.pathSeparator + folders, main.getName()));
         command.addAll(arguments);
-command.addAll(List.of(further));
+        command.addAll(List.of(further));
         process = launch(command, log(life));
     }
 

@@ -95,9 +95,9 @@ final class Load implements AutoCloseable {
             return;
         }
         TestDatabase.run(connection, "begin; " + order(random));
-if (random.nextInt(3) == 0) {
-TestDatabase.run(connection, random.nextInt(3) == 0 ? region(random) : stock(random));
-}
+        if (random.nextInt(3) == 0) {
+            TestDatabase.run(connection, random.nextInt(3) == 0 ? region(random) : stock(random));
+        }
         if (random.nextInt(4) == 0) {
             // Others start later and commit sooner.
             Thread.sleep(random.nextInt(100));
@@ -137,22 +137,26 @@ TestDatabase.run(connection, random.nextInt(3) == 0 ? region(random) : stock(ran
     }
 
     private static String region(SplittableRandom random) {
-String name = "'r" + random.nextInt(7) + "'";
-return random.nextInt(6) == 0 ? "delete from region where name = " + name
- : "insert into region values (%s, 'm%d') on conflict (name) do update set manager = excluded.manager".formatted(name, random.nextInt(9));
-}
+        String name = "'r" + random.nextInt(7) + "'";
+        return random.nextInt(6) == 0
+                ? "delete from region where name = " + name
+                : "insert into region values (%s, 'm%d') on conflict (name) do update set manager = excluded.manager"
+                        .formatted(name, random.nextInt(9));
+    }
 
-/** The log lacks the leaflet of a row whose amount changes. */
-private static String stock(SplittableRandom random) {
-int id = random.nextInt(20);
-return switch (random.nextInt(6)) {
-case 0 -> "delete from stock where id = " + id;
-case 1, 2 -> "insert into stock values (%d, %d, repeat('x', %d)) on conflict (id) do update set leaflet = excluded.leaflet".formatted(id, random.nextInt(10), random.nextInt(2000, 5000));
-default -> "update stock set amount = (amount + %d) %% 10 where id = %d".formatted(random.nextInt(10), id);
-};
-}
+    /** The log lacks the leaflet of a row whose amount changes. */
+    private static String stock(SplittableRandom random) {
+        int id = random.nextInt(20);
+        return switch (random.nextInt(6)) {
+            case 0 -> "delete from stock where id = " + id;
+            case 1, 2 ->
+                "insert into stock values (%d, %d, repeat('x', %d)) on conflict (id) do update set leaflet = excluded.leaflet"
+                        .formatted(id, random.nextInt(10), random.nextInt(2000, 5000));
+            default -> "update stock set amount = (amount + %d) %% 10 where id = %d".formatted(random.nextInt(10), id);
+        };
+    }
 
-/** A late one is for the last window that has been delivered as closed. */
+    /** A late one is for the last window that has been delivered as closed. */
     private static String visit(SplittableRandom random) {
         String sql = random.nextInt(6) > 0 ? "insert into visit (page, seen) values (%d, clock_timestamp())" : """
                 insert into visit (page, seen, late)

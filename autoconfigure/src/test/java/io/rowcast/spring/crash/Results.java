@@ -23,20 +23,32 @@ final class Results {
             + " where status = 'NEW' order by 3 limit 5";
 
     static final String LEADERS = "select o.id, r.manager, o.total from orders o join region r on r.name = o.region"
- + " where o.status <> 'DONE' order by o.total desc, o.id limit 8";
-static final String EXTREMES = "select region, min(total), max(total), count(distinct status) from orders where status <> 'DONE' group by region";
-static final String STOCK = "select id, amount, length(leaflet) from stock where amount > 3";
-static final String STOCK_TOTALS = "select amount % 3, count(*), sum(amount) from stock group by 1";
-static final String TOPIC = "orders";
+            + " where o.status <> 'DONE' order by o.total desc, o.id limit 8";
+    static final String EXTREMES =
+            "select region, min(total), max(total), count(distinct status) from orders where status <> 'DONE' group by region";
+    static final String STOCK = "select id, amount, length(leaflet) from stock where amount > 3";
+    static final String STOCK_TOTALS = "select amount % 3, count(*), sum(amount) from stock group by 1";
+    static final String TOPIC = "orders";
 
     /** Plain SQL, by subscription. A visit that came after its window had closed is not in the result. */
     static final Map<String, String> FOLDED = Map.of(
-            "rows", ROWS,
-            "totals", TOTALS,
+            "rows",
+            ROWS,
+            "totals",
+            TOTALS,
             "windows",
-                    "select extract(epoch from date_trunc('second', seen))::bigint, page, count(*) from visit"
-                            + " where not late group by 1, 2",
-            "best", BEST, "leaders", LEADERS, "extremes", EXTREMES, "stock", STOCK, "stock-totals", STOCK_TOTALS);
+            "select extract(epoch from date_trunc('second', seen))::bigint, page, count(*) from visit"
+                    + " where not late group by 1, 2",
+            "best",
+            BEST,
+            "leaders",
+            LEADERS,
+            "extremes",
+            EXTREMES,
+            "stock",
+            STOCK,
+            "stock-totals",
+            STOCK_TOTALS);
 
     private Results() {}
 

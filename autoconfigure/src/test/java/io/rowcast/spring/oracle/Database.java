@@ -61,8 +61,8 @@ final class Database implements AutoCloseable {
                 .properties(WindowFamilies.VIEW_PROPERTIES)
                 .properties(properties)
                 .run();
-        this.lacksOldRows =
-                jdbc().queryForObject("select relreplident <> 'f' from pg_class where relname = 'tasks'", Boolean.class);
+        this.lacksOldRows = jdbc().queryForObject(
+                        "select relreplident <> 'f' from pg_class where relname = 'tasks'", Boolean.class);
     }
 
     /** A server on which a commit can be made to wait for a standby, and transaction ids can be skipped. */

@@ -10,7 +10,6 @@ import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
 import jakarta.persistence.criteria.JoinType;
 import jakarta.persistence.criteria.Predicate;
-import org.springframework.data.domain.Sort;
 import jakarta.persistence.criteria.Root;
 import jakarta.persistence.criteria.Subquery;
 import java.math.BigDecimal;
@@ -18,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import org.hibernate.query.criteria.HibernateCriteriaBuilder;
 import org.jspecify.annotations.Nullable;
+import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.domain.Specification;
 
 /** Families of Specifications and Criteria queries, for {@link TaskWorkload}. Hibernate gives the expected answers. */
@@ -62,14 +62,39 @@ final class JpaFamilies {
                     "select new %s(t.state, count(t), sum(t.cost)) from Task t group by t.state, t.points having count(t) < %d",
                     "select new %s(upper(t.state), count(t.due), sum(t.cost) / %d) from Task t group by upper(t.state)"));
 
-    static final QueryFamily READ_AGAIN = new QueryFamily( "Specification with a scalar subquery", REREAD, (dice, database) -> OracleQuery.specification(filter(1, dice).and(JpaFamilies::aboveAverage)));
+    static final QueryFamily READ_AGAIN = new QueryFamily(
+            "Specification with a scalar subquery",
+            REREAD,
+            (dice, database) -> OracleQuery.specification(filter(1, dice).and(JpaFamilies::aboveAverage)));
 
-static final List<QueryFamily> RETAINED = List.of(
-new QueryFamily("Specification with a path", RETAIN, (dice, database) -> OracleQuery.specification(filter(1, dice).and(inRegion(dice)))),
-new QueryFamily("Specification with EXISTS", RETAIN, (dice, database) -> OracleQuery.specification(filter(1, dice).and(JpaFamilies::hasNorthernTeam))),
-new QueryFamily("Sort and Limit", RETAIN, (dice, database) -> OracleQuery.first(dice.between(1, 12), sort(dice), dice.oneIn(3) ? inRegion(dice) : filter(1, dice))),
-criteria("Criteria left join", RETAIN, Estimate.class, (query, task, cb) -> query.distinct(true).select(cb.construct(Estimate.class, task.join("owner", JoinType.LEFT).get("region"), task.get("cost")))),
-criteria( "Criteria group by with max", RETAIN,
+    static final List<QueryFamily> RETAINED = List.of(
+            new QueryFamily(
+                    "Specification with a path",
+                    RETAIN,
+                    (dice, database) ->
+                            OracleQuery.specification(filter(1, dice).and(inRegion(dice)))),
+            new QueryFamily(
+                    "Specification with EXISTS",
+                    RETAIN,
+                    (dice, database) ->
+                            OracleQuery.specification(filter(1, dice).and(JpaFamilies::hasNorthernTeam))),
+            new QueryFamily(
+                    "Sort and Limit",
+                    RETAIN,
+                    (dice, database) -> OracleQuery.first(
+                            dice.between(1, 12), sort(dice), dice.oneIn(3) ? inRegion(dice) : filter(1, dice))),
+            criteria(
+                    "Criteria left join",
+                    RETAIN,
+                    Estimate.class,
+                    (query, task, cb) -> query.distinct(true)
+                            .select(cb.construct(
+                                    Estimate.class,
+                                    task.join("owner", JoinType.LEFT).get("region"),
+                                    task.get("cost")))),
+            criteria(
+                    "Criteria group by with max",
+                    RETAIN,
                     Load.class,
                     (query, task, cb) -> query.groupBy(task.get("state"))
                             .select(cb.construct(
@@ -124,24 +149,25 @@ criteria( "Criteria group by with max", RETAIN,
     }
 
     private static Specification<Task> inRegion(Dice dice) {
-String region = dice.pick(TaskWorkload.REGIONS);
-return (task, query, cb) -> cb.notEqual(task.get("owner").get("region"), region);
-}
+        String region = dice.pick(TaskWorkload.REGIONS);
+        return (task, query, cb) -> cb.notEqual(task.get("owner").get("region"), region);
+    }
 
-private static Sort sort(Dice dice) {
-Sort.Order order = Sort.Order.by(dice.pick("points", "cost", "due", "owner.id"))
- .with(dice.pick(List.of(Sort.Direction.values())))
- .with(dice.pick(List.of(Sort.NullHandling.values())));
-return Sort.by(order, Sort.Order.asc("id"));
-}
+    private static Sort sort(Dice dice) {
+        Sort.Order order = Sort.Order.by(dice.pick("points", "cost", "due", "owner.id"))
+                .with(dice.pick(List.of(Sort.Direction.values())))
+                .with(dice.pick(List.of(Sort.NullHandling.values())));
+        return Sort.by(order, Sort.Order.asc("id"));
+    }
 
-private static Predicate hasNorthernTeam(Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
-Subquery<Integer> teams = query.subquery(Integer.class);
-Root<Team> team = teams.from(Team.class);
-return cb.exists(teams.select(team.get("id")).where(cb.equal(team.get("id"), task.get("team")), cb.equal(team.get("region"), "north")));
-}
+    private static Predicate hasNorthernTeam(Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
+        Subquery<Integer> teams = query.subquery(Integer.class);
+        Root<Team> team = teams.from(Team.class);
+        return cb.exists(teams.select(team.get("id"))
+                .where(cb.equal(team.get("id"), task.get("team")), cb.equal(team.get("region"), "north")));
+    }
 
-private static Predicate aboveAverage(Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
+    private static Predicate aboveAverage(Root<Task> task, CriteriaQuery<?> query, CriteriaBuilder cb) {
         Subquery<Double> average = query.subquery(Double.class);
         average.select(cb.avg(average.from(Task.class).get("points")));
         return cb.gt(task.get("points"), average);

@@ -55,13 +55,19 @@ record OracleQuery<T>(
     }
 
     /** A repository gives the expected answer. */
-static OracleQuery<Task> first(int rows, Sort sort, Specification<Task> specification) {
-return new OracleQuery<>(LiveQuery.of(Task.class, specification).sortBy(sort).limit(Limit.of(rows)), Task::cells,
- database -> database.jpa().callInTransaction(manager -> new SimpleJpaRepository<>(Task.class, manager)
-   .findAll(specification, PageRequest.of(0, rows, sort)).map(Task::cells).toList()), held -> {});
-}
+    static OracleQuery<Task> first(int rows, Sort sort, Specification<Task> specification) {
+        return new OracleQuery<>(
+                LiveQuery.of(Task.class, specification).sortBy(sort).limit(Limit.of(rows)),
+                Task::cells,
+                database -> database.jpa()
+                        .callInTransaction(manager -> new SimpleJpaRepository<>(Task.class, manager)
+                                .findAll(specification, PageRequest.of(0, rows, sort))
+                                .map(Task::cells)
+                                .toList()),
+                held -> {});
+    }
 
-/** For a query that selects a record. */
+    /** For a query that selects a record. */
     static <T extends Record> OracleQuery<T> criteria(CriteriaQuery<T> query) {
         return jpa(LiveQuery.of(query), OracleQuery::components, cb -> query);
     }

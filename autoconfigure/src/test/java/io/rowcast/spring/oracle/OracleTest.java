@@ -3,7 +3,6 @@ package io.rowcast.spring.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.rowcast.Tier;
 import io.rowcast.throwaway.PostgresPrograms;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
@@ -108,7 +107,12 @@ class OracleTest {
             for (long seed : seeds().toArray()) {
                 run(unprepared, new TaskWorkload(), withoutOldRows(taskFamilies(unprepared)), seed, 2);
                 run(unprepared, new Bank(), withoutOldRows(Bank.FAMILIES), seed, 2);
-                run(unprepared, new EventWorkload(EventWorkload.AWKWARD), withoutOldRows(WindowFamilies.EACH_UNIT), seed, 1);
+                run(
+                        unprepared,
+                        new EventWorkload(EventWorkload.AWKWARD),
+                        withoutOldRows(WindowFamilies.EACH_UNIT),
+                        seed,
+                        1);
             }
             assertThat(unprepared
                             .jdbc()
@@ -162,9 +166,9 @@ class OracleTest {
         families.addAll(SqlFamilies.ONE_TABLE);
         families.addAll(JpaFamilies.ONE_TABLE);
         families.addAll(SqlFamilies.RETAINED);
-families.addAll(JpaFamilies.RETAINED);
-families.addAll(SqlFamilies.READ_AGAIN);
-families.add(JpaFamilies.READ_AGAIN);
+        families.addAll(JpaFamilies.RETAINED);
+        families.addAll(SqlFamilies.READ_AGAIN);
+        families.add(JpaFamilies.READ_AGAIN);
         families.add(SqlFamilies.omittedColumn(
                 on.jdbc().queryForObject("select current_setting('server_version_num')::int / 10000", Integer.class)));
         return families;

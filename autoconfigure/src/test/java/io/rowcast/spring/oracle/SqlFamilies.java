@@ -65,50 +65,76 @@ final class SqlFamilies {
             "select count(*), avg(team_id) from votes where choice = 'yes'");
 
     static final List<QueryFamily> RETAINED = List.of(
-            family("join", RETAIN,
+            family(
+                    "join",
+                    RETAIN,
                     "select t.id, t.state, m.name, m.region from tasks t join teams m on m.id = t.team_id where {filter}",
                     "select t.body, m.region from tasks t, teams m where m.id = t.team_id and {filter}",
                     "select t.id, u.id as other from tasks t join tasks u on u.id = t.id + {n} where {filter}"),
-            family("left join", RETAIN,
+            family(
+                    "left join",
+                    RETAIN,
                     "select m.region, t.points from teams m left join tasks t on t.team_id = m.id and {filter}",
                     "select m.id, s.weight from teams m left join (select team_id, coalesce(points, 0) as weight from tasks t where {filter}) s on s.team_id = m.id"),
-            family("join of three tables", RETAIN,
+            family(
+                    "join of three tables",
+                    RETAIN,
                     "select m.name, t.body, p.number from teams m join tasks t on t.team_id = m.id left join parts p on p.task_id = t.id where {filter}",
                     "select v.choice, m.region, t.id from votes v join teams m on m.id = v.team_id join tasks t on t.team_id = m.id and t.id < {n} * 3"),
-            family("IN and EXISTS", RETAIN,
+            family(
+                    "IN and EXISTS",
+                    RETAIN,
                     "select id, state from tasks t where {filter} and team_id in (select id from teams where region = 'north')",
                     "select * from teams m where exists (select 1 from tasks t where t.team_id = m.id and {filter})",
                     "select * from teams m where not exists (select 1 from tasks t where t.team_id = m.id and {filter})"),
-            family("MIN and MAX", RETAIN,
+            family(
+                    "MIN and MAX",
+                    RETAIN,
                     "select count(points), sum(cost), avg(points), min(due), max(length(body)) from tasks t where {filter}",
                     "select state, count(*), min(cost) from tasks t where {filter} group by state",
                     "select team_id, state, max(points) from tasks t where {filter} group by 1, 2 having count(*) > 1",
                     "select count(*) from tasks t where {filter} group by points having max(id) > {n}"),
-            family("DISTINCT", RETAIN,
+            family(
+                    "DISTINCT",
+                    RETAIN,
                     "select count(distinct state), count(distinct body) from tasks t where {filter}",
                     "select distinct state, team_id from tasks t where {filter}"),
-            family("top N", RETAIN,
+            family(
+                    "top N",
+                    RETAIN,
                     "select id, cost from tasks t where {filter} order by cost desc nulls last, id limit {n}",
                     "select state, points from tasks t where {filter} order by due, id limit 10 offset {n}",
                     "with chosen as (select * from tasks t where {filter} order by id limit 30) select id, body from chosen"),
-            family("top N of groups or a join", RETAIN,
+            family(
+                    "top N of groups or a join",
+                    RETAIN,
                     "select team_id, sum(cost) from tasks t where {filter} group by 1 order by 2 desc, 1 fetch first 3 rows only",
                     "select t.id, m.name, t.body from tasks t join teams m on m.id = t.team_id order by t.points desc, t.id limit {n}"),
-            family("groups of a join", RETAIN,
+            family(
+                    "groups of a join",
+                    RETAIN,
                     "select m.region, count(*), sum(t.cost), max(t.due) from tasks t join teams m on m.id = t.team_id where {filter} group by 1",
                     "select m.id, m.name, count(t.id) from teams m left join tasks t on t.team_id = m.id group by m.id order by 3 desc, 1 limit {n}"),
             family("keyless table", RETAIN, "select * from votes", "select choice from votes where team_id <= {n}"));
 
     static final List<QueryFamily> READ_AGAIN = List.of(
-            family("other join", REREAD,
+            family(
+                    "other join",
+                    REREAD,
                     "select t.id, p.number, p.price from tasks t full join parts p on p.task_id = t.id where {filter}",
                     "select m.region, t.id from teams m join tasks t on t.id < m.id and {filter}"),
-            family("other aggregate", REREAD,
+            family(
+                    "other aggregate",
+                    REREAD,
                     "select array_agg(id order by id) from tasks t where {filter}",
                     "select state, team_id, count(*) from tasks t where {filter} group by rollup (state, team_id)"),
-            family("DISTINCT ON", REREAD,
+            family(
+                    "DISTINCT ON",
+                    REREAD,
                     "select distinct on (team_id) team_id, id from tasks t where {filter} order by team_id, points, id"),
-            family("scalar subquery", REREAD,
+            family(
+                    "scalar subquery",
+                    REREAD,
                     "select id, cost from tasks t where {filter} and cost > (select avg(cost) from tasks)",
                     "select id, (select count(*) from parts where task_id = t.id) as parts from tasks t where {filter}"),
             family(

@@ -24,10 +24,10 @@ class Task {
     private @Nullable Integer team;
 
     @ManyToOne(fetch = FetchType.LAZY)
-@JoinColumn(name = "team_id", insertable = false, updatable = false)
-private @Nullable Team owner;
+    @JoinColumn(name = "team_id", insertable = false, updatable = false)
+    private @Nullable Team owner;
 
-private @Nullable String state;
+    private @Nullable String state;
     private @Nullable Integer points;
     private @Nullable BigDecimal cost;
     private @Nullable Instant due;

@@ -159,8 +159,10 @@ class WindowCasesTest {
         // Or the next would share its state, and not read.
         changed.close();
         assertThat(subscribe(tier, sql).rows()).as("from a snapshot").containsExactlyInAnyOrder(expected);
-        assertThat(subscribe(RETAIN, sql + " order by 1 limit 99").rows()).as("retained").containsExactlyInAnyOrder(expected);
-assertThat(subscribe(REREAD, sql + " order by random()").rows())
+        assertThat(subscribe(RETAIN, sql + " order by 1 limit 99").rows())
+                .as("retained")
+                .containsExactlyInAnyOrder(expected);
+        assertThat(subscribe(REREAD, sql + " order by random()").rows())
                 .as("re-read")
                 .containsExactlyInAnyOrder(expected);
     }

@@ -118,23 +118,28 @@ final class WindowFamilies {
                     FOLD,
                     "select window_start, count(*) from <<(select coalesce({time}, '2025-03-30') as {time} from events)>> w group by 1"),
             family(
-                    "window with max", RETAIN,
+                    "window with max",
+                    RETAIN,
                     "select window_start, window_end, max(amount) from <<events>> where {filter} group by 1, 2",
                     "select window_start, min(id), count(*) from <<large_sales>> group by 1",
                     "select * into picked from events where {filter}; select window_end, max(id) from <<picked>> group by 1"),
             family(
-                    "ordered windows", RETAIN,
+                    "ordered windows",
+                    RETAIN,
                     "select id, amount, window_start from <<events>> where {filter} order by window_start desc, id limit 20",
                     "select window_start, sum(amount) from <<events>> group by 1 order by 1"),
             family(
-                    "joined windows", RETAIN,
+                    "joined windows",
+                    RETAIN,
                     "select w.id, w.window_start, e.amount from <<events>> w join events e on e.id = w.id + {n}",
                     "select e.id, w.window_end from events e left join <<ticks>> w on w.kind = e.kind and e.id < {n}",
                     "select * from <<(select e.id, e.amount, f.{time} from events e join events f on f.id = e.id + 1)>> w"),
-            family("windows that are read again", REREAD,
- "select window_start, bit_or(id) from <<events>> where {filter} group by 1",
- "select id, window_end, rank() over (partition by window_start order by amount) from <<large_sales>>"),
- family("window rows of a keyless table", RETAIN, "select * from <<ticks>>"));
+            family(
+                    "windows that are read again",
+                    REREAD,
+                    "select window_start, bit_or(id) from <<events>> where {filter} group by 1",
+                    "select id, window_end, rank() over (partition by window_start order by amount) from <<large_sales>>"),
+            family("window rows of a keyless table", RETAIN, "select * from <<ticks>>"));
 
     static final List<QueryFamily> EACH_UNIT =
             Framing.UNITS.stream().flatMap(WindowFamilies::inUnit).toList();

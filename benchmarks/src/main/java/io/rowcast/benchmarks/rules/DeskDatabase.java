@@ -15,7 +15,8 @@ final class DeskDatabase {
     static String create(ThrowawayPostgres postgres, HelpDesk desk, String policy) {
         String database = postgres.createDatabase();
         String tickets = desk.tickets().stream()
-                .map(row -> "(" + row.id() + "," + row.owner() + "," + row.team() + ",'" + row.status() + "'," + row.amount() + ")")
+                .map(row -> "(" + row.id() + "," + row.owner() + "," + row.team() + ",'" + row.status() + "',"
+                        + row.amount() + ")")
                 .collect(Collectors.joining(","));
         String members = IntStream.range(0, desk.people())
                 .boxed()

@@ -51,9 +51,17 @@ final class DeskSubscribers implements ResultListener {
     private long delivered;
     private int reads;
 
-    private record Delivery(Registration subscription, String position, @Nullable Row before, @Nullable Row after) {}
+    private record Delivery(
+            Registration subscription,
+            String position,
+            @Nullable Row before,
+            @Nullable Row after) {}
 
-    private record Seen(int person, String position, @Nullable Ticket before, @Nullable Ticket after) {}
+    private record Seen(
+            int person,
+            String position,
+            @Nullable Ticket before,
+            @Nullable Ticket after) {}
 
     /** Registers them, and gives the engine the reads that it asks for. */
     DeskSubscribers(RuleScenario scenario, Side side, HelpDesk desk, Connection connection) throws SQLException {
@@ -116,7 +124,10 @@ final class DeskSubscribers implements ResultListener {
         for (Change<Row> change : batch.changes()) {
             boolean deleted = change.kind() == Change.Kind.DELETED;
             unchecked.add(new Delivery(
-                    subscription, batch.position(), deleted ? change.row() : change.previous(), deleted ? null : change.row()));
+                    subscription,
+                    batch.position(),
+                    deleted ? change.row() : change.previous(),
+                    deleted ? null : change.row()));
         }
     }
 
@@ -160,7 +171,8 @@ final class DeskSubscribers implements ResultListener {
             }
         }
         if (!expected.isEmpty()) {
-            throw new IllegalStateException("Rowcast does not deliver " + expected.iterator().next());
+            throw new IllegalStateException(
+                    "Rowcast does not deliver " + expected.iterator().next());
         }
         delivered += unchecked.size();
         unchecked.clear();

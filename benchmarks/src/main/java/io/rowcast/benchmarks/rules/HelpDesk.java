@@ -33,7 +33,11 @@ final class HelpDesk {
         this.people = people;
         IntStream.range(0, people).forEach(team -> membersOf.add(new ArrayList<>()));
         for (int person = 0; person < people; person++) {
-            List<Integer> teams = IntStream.generate(() -> random.nextInt(people)).distinct().limit(TEAMS_EACH).boxed().toList();
+            List<Integer> teams = IntStream.generate(() -> random.nextInt(people))
+                    .distinct()
+                    .limit(TEAMS_EACH)
+                    .boxed()
+                    .toList();
             teamsOf.add(teams);
             for (int team : teams) {
                 membersOf.get(team).add(person);
@@ -66,7 +70,8 @@ final class HelpDesk {
             Ticket old = tickets.get(at);
             int choice = random.nextInt(4);
             Ticket drawn = draw(choice == 0 ? ++lastId : old.id());
-            Ticket next = choice < 2 ? drawn : new Ticket(old.id(), old.owner(), old.team(), drawn.status(), drawn.amount());
+            Ticket next =
+                    choice < 2 ? drawn : new Ticket(old.id(), old.owner(), old.team(), drawn.status(), drawn.amount());
             tickets.set(at, next);
             if (choice == 0) {
                 writes.add(new Write(old, null));

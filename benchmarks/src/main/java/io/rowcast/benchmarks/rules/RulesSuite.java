@@ -31,7 +31,11 @@ public final class RulesSuite implements Suite {
         try (ThrowawayPostgres postgres = ThrowawayPostgres.start(Map.of("jit", "off", "autovacuum", "off"))) {
             for (int size : sizes) {
                 for (RuleScenario scenario : scenarios) {
-                    compare(scenario, DeskDatabase.create(postgres, new HelpDesk(size), scenario.policy), size, options);
+                    compare(
+                            scenario,
+                            DeskDatabase.create(postgres, new HelpDesk(size), scenario.policy),
+                            size,
+                            options);
                 }
             }
         } catch (IOException | InterruptedException e) {
@@ -43,16 +47,17 @@ public final class RulesSuite implements Suite {
             throws IOException, InterruptedException, RunnerException {
         Map<String, Double> policy = trial(scenario, Side.POLICY, url, size, options);
         Map<String, Double> baseline = trial(scenario, Side.BASELINE, url, size, options);
-        System.out.println(ResultLine.of(scenario.toString(), size, policy.get("rate"), "baseline", baseline.get("rate"))
-                + " delivered=" + Math.round(figure(policy, "delivered")));
+        System.out.println(
+                ResultLine.of(scenario.toString(), size, policy.get("rate"), "baseline", baseline.get("rate"))
+                        + " delivered=" + Math.round(figure(policy, "delivered")));
         System.out.println(ResultLine.of(scenario + "-heap", size, policy.get("heap"), "baseline", baseline.get("heap"))
                 + " reads=" + Math.round(figure(policy, "reads"))
                 + " loadSeconds=" + ResultLine.decimal(figure(policy, "loadSeconds")));
-        
     }
 
     private static Map<String, Double> trial(RuleScenario scenario, Side side, String url, int size, RunOptions options)
             throws IOException, InterruptedException, RunnerException {
-        return TrialProcess.run(RulesTrial.class, options, scenario.name(), side, url, size, options.quick() ? 200_000 : 500_000);
+        return TrialProcess.run(
+                RulesTrial.class, options, scenario.name(), side, url, size, options.quick() ? 200_000 : 500_000);
     }
 }

@@ -47,10 +47,15 @@ public final class RulesTrial {
         }
         Arrays.sort(rates, rates.length / 2, rates.length);
         return Map.of(
-                "rate", rates[rates.length * 3 / 4],
-                "delivered", (double) subscribers.delivered(),
-                "heap", heap / people,
-                "reads", (double) subscribers.reads(),
-                "loadSeconds", loadSeconds);
+                "rate",
+                rates[rates.length * 3 / 4],
+                "delivered",
+                (double) subscribers.delivered(),
+                "heap",
+                heap / people,
+                "reads",
+                (double) subscribers.reads(),
+                "loadSeconds",
+                loadSeconds);
     }
 }

@@ -14,7 +14,11 @@ record Ticket(long id, long owner, int team, String status, int amount) {
         return row == null
                 ? null
                 : new Ticket(
-                        (Long) cell(row, 0), (Long) cell(row, 1), (Integer) cell(row, 2), (String) cell(row, 3), (Integer) cell(row, 4));
+                        (Long) cell(row, 0),
+                        (Long) cell(row, 1),
+                        (Integer) cell(row, 2),
+                        (String) cell(row, 3),
+                        (Integer) cell(row, 4));
     }
 
     Object[] cells() {

@@ -21,7 +21,8 @@ class RulesTrialTest {
 
         assertThat(RulesTrial.run(scenario, Side.POLICY, url, PEOPLE, CHANGES).get("delivered"))
                 .isGreaterThan(CHANGES)
-                .isEqualTo(RulesTrial.run(scenario, Side.BASELINE, url, PEOPLE, CHANGES).get("delivered"));
+                .isEqualTo(RulesTrial.run(scenario, Side.BASELINE, url, PEOPLE, CHANGES)
+                        .get("delivered"));
     }
 
     @ParameterizedTest

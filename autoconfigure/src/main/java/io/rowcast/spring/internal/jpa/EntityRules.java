@@ -35,8 +35,8 @@ public final class EntityRules {
                 throw invalid(bean, "it needs one EntityManagerFactory, or a primary one among several", null);
             }
             Table table = tableOf(bean, rule.entity(), factory, catalog);
-            EntityRule<?> all =
-                    rules.computeIfAbsent(table, first -> new EntityRule<>(rule.entity(), new PersistenceUnit(factory)));
+            EntityRule<?> all = rules.computeIfAbsent(
+                    table, first -> new EntityRule<>(rule.entity(), new PersistenceUnit(factory)));
             if (!all.entity().equals(rule.entity())) {
                 throw invalid(bean, table + " has a rule of " + all.entity().getName() + " already", null);
             }
@@ -61,8 +61,7 @@ public final class EntityRules {
             throw invalid(bean, entity.getName() + " is not an entity", null);
         }
         if (persister.getSuperMappingType() != null) {
-            throw invalid(
-                    bean, "a rule is for a whole table, so it belongs to " + persister.getRootEntityName(), null);
+            throw invalid(bean, "a rule is for a whole table, so it belongs to " + persister.getRootEntityName(), null);
         }
         List<String> tables = Stream.<EntityMappingType>concat(
                         Stream.of(persister), persister.getSubMappingTypes().stream())
@@ -70,7 +69,8 @@ public final class EntityRules {
                 .distinct()
                 .toList();
         if (tables.size() != 1) {
-            throw invalid(bean, entity.getName() + " is spread over " + tables + ", and a rule protects one table", null);
+            throw invalid(
+                    bean, entity.getName() + " is spread over " + tables + ", and a rule protects one table", null);
         }
         try {
             Table table = catalog.table(tables.get(0));
@@ -84,7 +84,8 @@ public final class EntityRules {
 
     private static SetupException invalid(String bean, String problem, @Nullable Throwable cause) {
         return new SetupException(
-                "The read rule '" + bean + "' cannot be enforced: " + problem + (problem.matches("(?s).*[.?]") ? "" : "."),
+                "The read rule '" + bean + "' cannot be enforced: " + problem
+                        + (problem.matches("(?s).*[.?]") ? "" : "."),
                 "Mend that, or protect the rows with a policy in the database.",
                 cause);
     }

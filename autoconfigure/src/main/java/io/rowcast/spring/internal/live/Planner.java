@@ -143,7 +143,9 @@ public final class Planner {
 
     private static long digest(Options options, QueryDescription description, Rules rules) {
         Caller caller = options.caller();
-        return caller == null ? 0 : rules.access().digest(caller.role(), description.tables()) ^ description.ruleDigest();
+        return caller == null
+                ? 0
+                : rules.access().digest(caller.role(), description.tables()) ^ description.ruleDigest();
     }
 
     private QueryDescription describe(Request request) {
@@ -160,8 +162,7 @@ public final class Planner {
         return description;
     }
 
-    private Inspection inspect(
-            Request request, @Nullable Caller caller, RowcastException engines, Deadline deadline) {
+    private Inspection inspect(Request request, @Nullable Caller caller, RowcastException engines, Deadline deadline) {
         try {
             return inspectOnceUnlocked(request, caller, deadline);
         } catch (RowcastException databases) {

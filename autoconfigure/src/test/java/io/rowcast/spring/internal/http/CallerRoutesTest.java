@@ -303,7 +303,9 @@ class CallerRoutesTest {
             life = life.multipliedBy(2);
             assertThat(life).isLessThan(WebApplication.PATIENCE);
             brief = new Client(
-                    application.port(), ann, issuer.sign(ann, Map.of(), Instant.now().plus(life)));
+                    application.port(),
+                    ann,
+                    issuer.sign(ann, Map.of(), Instant.now().plus(life)));
             seen = lastIdsAtExpiry(brief, paths);
         } while (seen.isEmpty());
 
@@ -349,7 +351,8 @@ class CallerRoutesTest {
     }
 
     private static Client bearer(String subject, String... teams) {
-        return new Client(application.port(), subject, issuer.sign(subject, Map.of("teams", List.of(teams)), inAnHour()));
+        return new Client(
+                application.port(), subject, issuer.sign(subject, Map.of("teams", List.of(teams)), inAnHour()));
     }
 
     private static Instant inAnHour() {

@@ -120,6 +120,8 @@ record Client(int port, @Nullable String name, @Nullable String token) {
     }
 
     private String authorization() {
-        return token != null ? "Bearer " + token : "Basic " + Base64.getEncoder().encodeToString((name + ":secret").getBytes(UTF_8));
+        return token != null
+                ? "Bearer " + token
+                : "Basic " + Base64.getEncoder().encodeToString((name + ":secret").getBytes(UTF_8));
     }
 }

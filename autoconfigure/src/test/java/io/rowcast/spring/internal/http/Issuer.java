@@ -28,7 +28,8 @@ final class Issuer {
 
     /** Writes the public key into the folder, and returns the property that makes an application trust it. */
     String trustIn(Path folder) throws IOException, JOSEException {
-        String encoded = Base64.getMimeEncoder().encodeToString(key.toPublicKey().getEncoded());
+        String encoded =
+                Base64.getMimeEncoder().encodeToString(key.toPublicKey().getEncoded());
         Path file = Files.writeString(
                 folder.resolve("issuer.pem"), "-----BEGIN PUBLIC KEY-----\n" + encoded + "\n-----END PUBLIC KEY-----");
         return "spring.security.oauth2.resourceserver.jwt.public-key-location=" + file.toUri();

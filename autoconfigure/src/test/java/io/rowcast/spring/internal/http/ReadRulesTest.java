@@ -113,7 +113,9 @@ class ReadRulesTest {
         RULES.keySet().forEach(user -> tiers.putIfAbsent(user, Tier.RETAIN));
         RULES.put(
                 "outer",
-                ownedBy("eve").or((row, query, cb) -> cb.equal(row.join("team", JoinType.LEFT).get("lead"), "bob")));
+                ownedBy("eve")
+                        .or((row, query, cb) ->
+                                cb.equal(row.join("team", JoinType.LEFT).get("lead"), "bob")));
         List<Subscription> subscriptions = new ArrayList<>();
         for (String user : RULES.keySet()) {
             results.put(user, new Ids());
@@ -135,8 +137,9 @@ class ReadRulesTest {
                 "delete from seat where id = 1; update team set lead = 'bob'",
                 "update cases set stage = 'OPEN', team_id = 2")) {
             write(change);
-            results.forEach((user, ids) ->
-                    assertThat(ids.held).as("%s after %s", user, change).containsExactlyInAnyOrderElementsOf(found(user)));
+            results.forEach((user, ids) -> assertThat(ids.held)
+                    .as("%s after %s", user, change)
+                    .containsExactlyInAnyOrderElementsOf(found(user)));
         }
         assertThat(results.get("all").held).hasSize(6);
         subscriptions.forEach(Subscription::close);
@@ -200,8 +203,8 @@ class ReadRulesTest {
 
         Ids ann = new Ids();
         Ids bob = new Ids();
-        List<Subscription> both =
-                List.of(rowcast().subscribe(durable("ann"), ann::accept), rowcast().subscribe(durable("bob"), bob::accept));
+        List<Subscription> both = List.of(
+                rowcast().subscribe(durable("ann"), ann::accept), rowcast().subscribe(durable("bob"), bob::accept));
         write("insert into cases values (9, 'bob', 1)");
         both.forEach(Subscription::delete);
 
@@ -307,7 +310,8 @@ class ReadRulesTest {
 
         void accept(ChangeBatch<?> batch) {
             for (Change<?> change : batch.changes()) {
-                Long id = change.kind() == Change.Kind.RESET ? null : change.key().get("id", Long.class);
+                Long id =
+                        change.kind() == Change.Kind.RESET ? null : change.key().get("id", Long.class);
                 history.add(change.kind() + (id == null ? "" : " " + id));
                 switch (change.kind()) {
                     case RESET -> held.clear();

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowcast.Caller;
 import io.rowcast.spring.CallerResolver;
 import jakarta.servlet.http.HttpServletRequest;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.io.File;
 import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.security.Principal;
 import java.time.Duration;
@@ -47,7 +47,9 @@ class RequestersTest {
     @ParameterizedTest
     @MethodSource
     void settings(Object claim, String setting) {
-        assertThat(requesters.of(request(new JwtAuthenticationToken(jwt(claim), List.of()))).caller())
+        assertThat(requesters
+                        .of(request(new JwtAuthenticationToken(jwt(claim), List.of())))
+                        .caller())
                 .isEqualTo(Caller.of("agent").with("app.value", setting));
     }
 

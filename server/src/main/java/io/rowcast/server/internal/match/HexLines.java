@@ -64,6 +64,7 @@ final class HexLines implements Messages {
     }
 
     private static BadInput notHex() {
-        return new BadInput("a line must be pairs of hex digits. Check --format. With psql, use -At and select only the data");
+        return new BadInput(
+                "a line must be pairs of hex digits. Check --format. With psql, use -At and select only the data");
     }
 }

@@ -58,7 +58,8 @@ final class JsonValues implements Messages {
         do {
             int unit = text.take();
             if (unit == END || (inString && unit == '\n')) {
-                throw new BadInput(unit == END ? "the input ends before this message does" : "a string is cut by a line break");
+                throw new BadInput(
+                        unit == END ? "the input ends before this message does" : "a string is cut by a line break");
             }
             if (units.append((char) unit).length() > maxBytes) {
                 throw BadInput.tooLarge(maxBytes);
@@ -85,6 +86,7 @@ final class JsonValues implements Messages {
     }
 
     private static BadInput notJson() {
-        return new BadInput("a JSON message must start here, with '{'. Check --format. With psql, use -At and select only the data");
+        return new BadInput(
+                "a JSON message must start here, with '{'. Check --format. With psql, use -At and select only the data");
     }
 }

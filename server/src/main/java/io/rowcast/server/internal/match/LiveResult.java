@@ -121,7 +121,9 @@ final class LiveResult implements ChangeSink {
         Set<Table> keyOnly = new HashSet<>();
         for (Table table : catalog.tables()) {
             if (!partitioned.contains(table) && !table.logsOldRows() && table.logsOldKeys()) {
-                for (Table each = table; each != null; each = catalog.partitionParent(each).orElse(null)) {
+                for (Table each = table;
+                        each != null;
+                        each = catalog.partitionParent(each).orElse(null)) {
                     keyOnly.add(each);
                 }
             }

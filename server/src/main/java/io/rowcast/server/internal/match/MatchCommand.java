@@ -34,8 +34,9 @@ import picocli.CommandLine.Parameters;
         abbreviateSynopsis = true,
         requiredOptionMarker = '*',
         usageHelpWidth = 100,
-        description = "Follows one query through a change stream, starting from empty tables, and prints one batch of its"
-                + " result's changes a line, as JSON. It needs no database.",
+        description =
+                "Follows one query through a change stream, starting from empty tables, and prints one batch of its"
+                        + " result's changes a line, as JSON. It needs no database.",
         footer = "%nExit status: 0, or 1 after bad input or a change that could not be answered.")
 @SuppressWarnings("FieldCanBeFinal") // Picocli sets them.
 public final class MatchCommand {
@@ -48,7 +49,11 @@ public final class MatchCommand {
         PGOUTPUT
     }
 
-    @Option(names = "--schema", required = true, paramLabel = "FILE", description = "DDL, such as pg_dump --schema-only writes.")
+    @Option(
+            names = "--schema",
+            required = true,
+            paramLabel = "FILE",
+            description = "DDL, such as pg_dump --schema-only writes.")
     private String schema = "";
 
     @Option(names = "--sql", required = true, paramLabel = "QUERY", description = "The query.")
@@ -64,7 +69,10 @@ public final class MatchCommand {
     @Option(names = "--dialect", paramLabel = "DIALECT", description = "postgresql, which is the default.")
     private String dialect = "postgresql";
 
-    @Option(names = "--time-zone", paramLabel = "ZONE", description = "The query's, such as Europe/Paris. Default: UTC.")
+    @Option(
+            names = "--time-zone",
+            paramLabel = "ZONE",
+            description = "The query's, such as Europe/Paris. Default: UTC.")
     private ZoneId zone = ZoneOffset.UTC;
 
     @Option(
@@ -76,7 +84,10 @@ public final class MatchCommand {
     @Option(names = "--max-message-bytes", paramLabel = "N", description = "The largest message. Default: 64 MiB.")
     private int messageBytes = ParserSettings.defaults().messageBytes();
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, description = "Shows this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
     private boolean help;
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "The changes. Default: standard input.")
@@ -93,7 +104,9 @@ public final class MatchCommand {
 
     static int run(String[] arguments, InputStream in, OutputStream out, PrintWriter errors, Progress progress) {
         MatchCommand command = new MatchCommand();
-        CommandLine line = new CommandLine(command).setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);
+        CommandLine line = new CommandLine(command)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false);
         String problem;
         try {
             line.parseArgs(arguments);
@@ -124,7 +137,8 @@ public final class MatchCommand {
         }
         boolean piped = file.equals(STANDARD_INPUT);
         LiveResult result = new LiveResult(catalog, sql, query -> new Printer(query.columns(), out, errors, progress));
-        ChangeParser parser = parser(catalog, settings.withTables(result.description().tables()));
+        ChangeParser parser =
+                parser(catalog, settings.withTables(result.description().tables()));
         try (InputStream in = piped ? standardInput : new FileInputStream(file);
                 Printer printer = result.printer()) {
             long size = piped || !Files.isRegularFile(Path.of(file)) ? 0 : Files.size(Path.of(file));
@@ -133,7 +147,10 @@ public final class MatchCommand {
                 progress.show(read, size);
             });
             result.start();
-            follow(format == Format.PGOUTPUT ? new HexLines(text, messageBytes) : new JsonValues(text, messageBytes), parser, result);
+            follow(
+                    format == Format.PGOUTPUT ? new HexLines(text, messageBytes) : new JsonValues(text, messageBytes),
+                    parser,
+                    result);
             return !printer.hasReported();
         }
     }

@@ -124,7 +124,8 @@ final class SavedText {
             unit = charset.equals(UTF_16LE) ? second << 8 | unit : unit << 8 | second;
         }
         if (unit == 0) {
-            throw new BadInput("it has a zero byte, so it is binary, or UTF-16 without a byte-order mark. Save it as UTF-8");
+            throw new BadInput(
+                    "it has a zero byte, so it is binary, or UTF-16 without a byte-order mark. Save it as UTF-8");
         }
         return unit;
     }

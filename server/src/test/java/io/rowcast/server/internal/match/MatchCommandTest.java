@@ -60,7 +60,8 @@ class MatchCommandTest {
 
     @BeforeAll
     static void runTransactions() throws IOException, SQLException {
-        schema = Files.write(folder.resolve("schema.sql"), ("\uFEFF" + SCHEMA).getBytes(UTF_16LE)).toString();
+        schema = Files.write(folder.resolve("schema.sql"), ("\uFEFF" + SCHEMA).getBytes(UTF_16LE))
+                .toString();
         server = ThrowawayPostgres.shared();
         database = server.createDatabase();
         Stream.of(
@@ -72,8 +73,9 @@ class MatchCommandTest {
                         "delete from orders where id in (1, 5); update orders set id = 20 where id = 7",
                         "delete from lines where id = 3; update lines set amount = 0 where id = 6")
                 .forEach(sql -> server.execute(database, sql));
-        pgoutput = select("select data from pg_logical_slot_get_binary_changes('match', null, null, 'proto_version', '1',"
-                + " 'publication_names', 'everything')");
+        pgoutput =
+                select("select data from pg_logical_slot_get_binary_changes('match', null, null, 'proto_version', '1',"
+                        + " 'publication_names', 'everything')");
     }
 
     @ParameterizedTest
@@ -87,7 +89,9 @@ class MatchCommandTest {
                 "select l.id, o.note from lines l join orders o on o.id = l.order_id"
             })
     void batchesAddUpToWhatTheDatabaseReturns(String sql) throws SQLException {
-        assertThat(match("pgoutput", sql, String.join("\n", pgoutput).getBytes(UTF_8))).as("%s", errors).isZero();
+        assertThat(match("pgoutput", sql, String.join("\n", pgoutput).getBytes(UTF_8)))
+                .as("%s", errors)
+                .isZero();
 
         Map<JsonNode, JsonNode> rows = new HashMap<>();
         for (JsonNode change : changes()) {
@@ -110,10 +114,12 @@ class MatchCommandTest {
         assertThat(output("wal2json", clean.getBytes(UTF_8)).lines())
                 .hasSize(2)
                 .first()
-                .isEqualTo("{\"subscription\":\"match\",\"sequence\":1,\"position\":\"0/1\",\"complete\":true,\"changes\":[{\"kind\":"
-                        + "\"INSERTED\",\"cause\":\"WRITE\",\"key\":{\"id\":1},\"row\":{\"id\":1,\"note\":\"é😀 \\\"}\\\\\",\"total\":250},"
-                        + "\"previous\":null}]}");
-        String pretty = JsonMapper.shared().readTree("[" + FIRST + "," + SECOND + "]").toPrettyString();
+                .isEqualTo(
+                        "{\"subscription\":\"match\",\"sequence\":1,\"position\":\"0/1\",\"complete\":true,\"changes\":[{\"kind\":"
+                                + "\"INSERTED\",\"cause\":\"WRITE\",\"key\":{\"id\":1},\"row\":{\"id\":1,\"note\":\"é😀 \\\"}\\\\\",\"total\":250},"
+                                + "\"previous\":null}]}");
+        String pretty =
+                JsonMapper.shared().readTree("[" + FIRST + "," + SECOND + "]").toPrettyString();
 
         assertThat(List.of(
                         ("\uFEFF" + clean).getBytes(UTF_8),
@@ -142,9 +148,11 @@ class MatchCommandTest {
 
     @Test
     void debeziumsLastTransactionEndsWithTheInput() {
-        String created = "{'op':'c','after':{'id':1,'note':null,'total':250},'source':{'schema':'public','table':'orders','txId':5}}";
+        String created =
+                "{'op':'c','after':{'id':1,'note':null,'total':250},'source':{'schema':'public','table':'orders','txId':5}}";
 
-        assertThat(output("debezium", (created + "\nnull").replace('\'', '"').getBytes(UTF_8))).contains("INSERTED");
+        assertThat(output("debezium", (created + "\nnull").replace('\'', '"').getBytes(UTF_8)))
+                .contains("INSERTED");
     }
 
     @Test
@@ -153,16 +161,23 @@ class MatchCommandTest {
                 + change("update", "7,'a',300", "7,'a',200")
                 + change("update", "1,'b',50", "1,'é😀 \\'}\\\\',250");
 
-        assertThat(match("wal2json", "select total from orders where total > 100", input.getBytes(UTF_8))).isZero();
+        assertThat(match("wal2json", "select total from orders where total > 100", input.getBytes(UTF_8)))
+                .isZero();
 
-        assertThat(changes()).map(change -> change.get("kind").asString()).containsExactly("INSERTED", "UPDATED", "DELETED");
+        assertThat(changes())
+                .map(change -> change.get("kind").asString())
+                .containsExactly("INSERTED", "UPDATED", "DELETED");
         assertThat(changes().get(2).get("key")).isEqualTo(changes().get(0).get("key"));
     }
 
     @Test
     void badInputNamesItsLineAndCauseAfterWhatCameBefore() {
         String start = SECOND + "\n\n";
-        assertRefused("wal2json", start + change("insert", "'x',null,1", ""), "line 3: INVALID_VALUE", "column id of public.orders");
+        assertRefused(
+                "wal2json",
+                start + change("insert", "'x',null,1", ""),
+                "line 3: INVALID_VALUE",
+                "column id of public.orders");
         assertThat(changes()).hasSize(1);
         assertRefused("wal2json", start + "{\"change\":[", "line 3: the input ends before this message does");
         assertRefused("wal2json", start + "{\"a\":\"b\n" + SECOND, "line 3: a string is cut");
@@ -173,23 +188,35 @@ class MatchCommandTest {
         assertRefused("pgoutput", pgoutput.get(0), "line 1", "the stream ends before transaction");
         assertRefused("maxwell", "", "--format");
 
-        assertThat(match("wal2json", LARGE, (start + FIRST).getBytes(ISO_8859_1))).isOne();
+        assertThat(match("wal2json", LARGE, (start + FIRST).getBytes(ISO_8859_1)))
+                .isOne();
         assertThat(errors.toString()).contains("line 3: the text is not UTF-8");
         assertThat(match("wal2json", LARGE, start.getBytes(UTF_16LE))).isOne();
         assertThat(errors.toString()).contains("byte-order mark");
-        assertThat(match("wal2json", LARGE, start.getBytes(UTF_8), "--max-message-bytes", "9")).isOne();
+        assertThat(match("wal2json", LARGE, start.getBytes(UTF_8), "--max-message-bytes", "9"))
+                .isOne();
         assertThat(errors.toString()).contains("more than 9 bytes");
     }
 
     @Test
     void whatCannotBeAnsweredIsSaid() {
-        assertThat(match("wal2json", "select 1 / (total - 250) from orders", (FIRST + "\n" + SECOND).getBytes(UTF_8))).isOne();
+        assertThat(match("wal2json", "select 1 / (total - 250) from orders", (FIRST + "\n" + SECOND).getBytes(UTF_8)))
+                .isOne();
         assertThat(errors.toString()).contains("line 1: EVALUATION_FAILED");
-        assertThat(match("wal2json", "select sum(total) from orders", change("update", "7,'a',3", "7,'a',2").getBytes(UTF_8))).isOne();
+        assertThat(match(
+                        "wal2json",
+                        "select sum(total) from orders",
+                        change("update", "7,'a',3", "7,'a',2").getBytes(UTF_8)))
+                .isOne();
         assertThat(errors.toString()).contains("line 1", "must start from empty tables");
         assertThat(match("wal2json", "select totl from orders", new byte[0])).isOne();
         assertThat(errors.toString()).contains("UNKNOWN_COLUMN");
-        assertThat(match("wal2json", LARGE, new byte[0], folder.resolve("absent.json").toString())).isOne();
+        assertThat(match(
+                        "wal2json",
+                        LARGE,
+                        new byte[0],
+                        folder.resolve("absent.json").toString()))
+                .isOne();
         assertThat(errors.toString()).contains("absent.json");
     }
 
@@ -204,7 +231,14 @@ class MatchCommandTest {
             }
         };
 
-        run(new SequenceInputStream(new ByteArrayInputStream(FIRST.getBytes(UTF_8)), waiting), "--schema", schema, "--format", "wal2json", "--sql", LARGE);
+        run(
+                new SequenceInputStream(new ByteArrayInputStream(FIRST.getBytes(UTF_8)), waiting),
+                "--schema",
+                schema,
+                "--format",
+                "wal2json",
+                "--sql",
+                LARGE);
 
         assertThat(printedAtEachWait).containsExactly(1);
     }
@@ -217,7 +251,10 @@ class MatchCommandTest {
 
         assertThat(match("wal2json", LARGE, new byte[0], file.toString())).isZero();
 
-        assertThat(errors.toString()).startsWith("\r50% of").contains("\r100% of").endsWith(" \r");
+        assertThat(errors.toString())
+                .startsWith("\r50% of")
+                .contains("\r100% of")
+                .endsWith(" \r");
     }
 
     @Test
@@ -239,7 +276,17 @@ class MatchCommandTest {
     private int match(String format, String sql, byte[] input, String... more) {
         return run(
                 new ByteArrayInputStream(input),
-                Stream.concat(Stream.of("--schema", schema, "--dialect", "postgresql", "--format", format, "--sql", sql), Stream.of(more))
+                Stream.concat(
+                                Stream.of(
+                                        "--schema",
+                                        schema,
+                                        "--dialect",
+                                        "postgresql",
+                                        "--format",
+                                        format,
+                                        "--sql",
+                                        sql),
+                                Stream.of(more))
                         .toArray(String[]::new));
     }
 
@@ -252,14 +299,17 @@ class MatchCommandTest {
     private List<JsonNode> changes() {
         return out.toString(UTF_8)
                 .lines()
-                .flatMap(line -> JsonMapper.shared().readTree(line).get("changes").valueStream())
+                .flatMap(line ->
+                        JsonMapper.shared().readTree(line).get("changes").valueStream())
                 .toList();
     }
 
     /** A transaction as wal2json writes it in version 1. A single quote stands for a double one. */
     private static String change(String kind, String row, String oldRow) {
-        String old = oldRow.isEmpty() ? "" : ",'oldkeys':{'keynames':['id','note','total'],'keyvalues':[" + oldRow + "]}";
-        return ("{'change':[{'kind':'" + kind + "','schema':'public','table':'orders','columnnames':['id','note','total'],"
+        String old =
+                oldRow.isEmpty() ? "" : ",'oldkeys':{'keynames':['id','note','total'],'keyvalues':[" + oldRow + "]}";
+        return ("{'change':[{'kind':'" + kind
+                        + "','schema':'public','table':'orders','columnnames':['id','note','total'],"
                         + "'columnvalues':[" + row + "]" + old + "}]}")
                 .replace('\'', '"');
     }

@@ -46,7 +46,8 @@ final class BoundText {
         text.relations().forEach(this::bindRelation);
         text.calls().forEach(this::bindCall);
         if (!drafts.literalSettings.isEmpty()) {
-            obstacle = "was written after SET " + drafts.literalSettings.iterator().next();
+            obstacle =
+                    "was written after SET " + drafts.literalSettings.iterator().next();
         }
         this.meaning = meaning();
         drafts.texts.add(this);
@@ -119,7 +120,9 @@ final class BoundText {
         if (fitting.isEmpty()) {
             return;
         }
-        if (!call.hasArguments() && call.name().schema() == null && Drafts.mayBeBuiltIn(call.name().name())) {
+        if (!call.hasArguments()
+                && call.name().schema() == null
+                && Drafts.mayBeBuiltIn(call.name().name())) {
             obstacle = "calls " + call.name() + ", which is also the name of a built-in function";
         }
         calls.put(
@@ -139,9 +142,12 @@ final class BoundText {
     private @Nullable String missingSchema(int position) {
         List<DraftRoutine> called = calls.get(position);
         if (called != null) {
-            return drafts.isOnSearchPath(called.get(0)) ? null : called.get(0).name.schema();
+            return drafts.isOnSearchPath(called.get(0))
+                    ? null
+                    : called.get(0).name.schema();
         }
-        QualifiedName name = Objects.requireNonNull(relations.get(position)).table.name();
+        QualifiedName name =
+                Objects.requireNonNull(relations.get(position)).table.name();
         return drafts.database
                         .table(null, name.name())
                         .filter(found -> found.name().equals(name))

@@ -213,7 +213,8 @@ public final class DdlAccess {
         drafts.schemas.forEach((name, schema) -> builder.schemaUsers.put(name, schema.acl.grantees()));
         drafts.routines.stream()
                 .filter(routine -> !routine.procedure)
-                .forEach(routine -> builder.sources.put(routine.signature(), routine.build(drafts.isOnSearchPath(routine))));
+                .forEach(routine ->
+                        builder.sources.put(routine.signature(), routine.build(drafts.isOnSearchPath(routine))));
         drafts.relations().stream()
                 .filter(relation -> !relation.table.name().schema().equals("pg_temp"))
                 .forEach(relation -> builder.relations.put(relation.table.name(), relation.build(drafts.database)));

@@ -13,7 +13,8 @@ final class DefaultPrivileges {
     private final Map<Scope, Acl> defaults = new HashMap<>();
 
     /** Without a schema it replaces the built-in default. With one, it adds to that. */
-    private record Scope(DraftRole creator, Owned.Kind kind, @Nullable Owned schema) {}
+    private record Scope(
+            DraftRole creator, Owned.Kind kind, @Nullable Owned schema) {}
 
     DefaultPrivileges(DraftRoles roles) {
         this.roles = roles;
@@ -28,7 +29,9 @@ final class DefaultPrivileges {
     void applyTo(Owned created, Owned.Kind kind, @Nullable Owned schema, Tokens source) {
         for (Scope scope : created.owner.equals(roles.runner) ? defaults.keySet() : Set.<Scope>of()) {
             boolean mayBeRunner = !scope.creator().equals(roles.runner) && !scope.creator().known;
-            if (mayBeRunner && scope.kind() == kind && (scope.schema() == null || scope.schema().equals(schema))) {
+            if (mayBeRunner
+                    && scope.kind() == kind
+                    && (scope.schema() == null || scope.schema().equals(schema))) {
                 throw source.error("cannot tell whether the default privileges of " + scope.creator().name
                         + " apply here. Say with SET ROLE who runs the script");
             }

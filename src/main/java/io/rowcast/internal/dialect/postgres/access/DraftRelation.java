@@ -72,7 +72,9 @@ final class DraftRelation extends Owned {
 
     Relation build(DatabaseSchema database) {
         Map<String, Set<String>> readers = new HashMap<>();
-        table.columns().forEach(column -> readers.put(column.name(), columns.getOrDefault(column, new Acl()).grantees()));
+        table.columns()
+                .forEach(column -> readers.put(
+                        column.name(), columns.getOrDefault(column, new Acl()).grantees()));
         TableDefinition described = database.tables().get(table.name());
         if (table.isView() && described != null) {
             described.columns().forEach(column -> readers.put(column.name(), Set.of()));
@@ -82,7 +84,9 @@ final class DraftRelation extends Owned {
                 acl.grantees(),
                 readers,
                 rowSecurity ? new Relation.RowSecurity(forced ? null : owner.name, readPolicies()) : null,
-                query == null ? null : new Relation.View(readsAsInvoker ? null : owner.name, query.sql(), query.uses()));
+                query == null
+                        ? null
+                        : new Relation.View(readsAsInvoker ? null : owner.name, query.sql(), query.uses()));
     }
 
     private Set<Policy> readPolicies() {

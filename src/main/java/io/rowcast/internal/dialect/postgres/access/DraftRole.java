@@ -53,7 +53,9 @@ final class DraftRole {
     List<DraftRole> held() {
         List<DraftRole> held = new ArrayList<>(List.of(this));
         for (int i = 0; i < held.size(); i++) {
-            held.get(i).inherited().stream().filter(role -> !held.contains(role)).forEach(held::add);
+            held.get(i).inherited().stream()
+                    .filter(role -> !held.contains(role))
+                    .forEach(held::add);
         }
         return held;
     }

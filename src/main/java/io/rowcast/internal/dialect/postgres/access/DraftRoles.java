@@ -165,7 +165,12 @@ final class DraftRoles {
             } else if (tokens.accept("role", "user", "admin")) {
                 members.addAll(readList(tokens));
             } else if (tokens.accept(
-                    "password", "encrypted password", "valid until", "sysid", "connection limit -", "connection limit")) {
+                    "password",
+                    "encrypted password",
+                    "valid until",
+                    "sysid",
+                    "connection limit -",
+                    "connection limit")) {
                 tokens.next();
             } else if (!tokens.accept("login", "createdb", "createrole", "replication")
                     && !tokens.accept("nologin", "nocreatedb", "nocreaterole", "noreplication")) {

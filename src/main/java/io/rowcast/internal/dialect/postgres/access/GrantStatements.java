@@ -26,8 +26,19 @@ final class GrantStatements {
     };
 
     private static final Set<String> PRIVILEGES = Set.of(
-            "all", "select", "insert", "update", "delete", "truncate", "references", "trigger", "maintain", "usage",
-            "create", "execute", "rule");
+            "all",
+            "select",
+            "insert",
+            "update",
+            "delete",
+            "truncate",
+            "references",
+            "trigger",
+            "maintain",
+            "usage",
+            "create",
+            "execute",
+            "rule");
 
     private final Drafts drafts;
     private final RoutineStatements routines;

@@ -86,8 +86,10 @@ final class HiddenChanges {
             if (statement.remaining().stream().anyMatch(code -> mayChangeAccess(code.text(), new HashSet<>()))) {
                 throw Unclear.effectOf("this DO block", statement);
             }
-        } else if (statement.atAny("select", "with", "values", "call", "insert", "update", "delete", "merge", "prepare")) {
-            if (writesCatalog(statement.copy()) || mayChangeAccess(new SqlText(statement.remaining()), new HashSet<>())) {
+        } else if (statement.atAny(
+                "select", "with", "values", "call", "insert", "update", "delete", "merge", "prepare")) {
+            if (writesCatalog(statement.copy())
+                    || mayChangeAccess(new SqlText(statement.remaining()), new HashSet<>())) {
                 throw Unclear.effectOf("this statement, or a function that it calls,", statement);
             }
         } else if (statement.atAny("create rule", "create or replace rule") && statement.has("on select")) {

@@ -123,7 +123,8 @@ final class RelationStatements {
     private DraftPolicy withClauses(DraftPolicy policy, DraftRelation relation, Tokens tokens) {
         List<DraftRole> roles = tokens.accept("to") ? drafts.roles.readList(tokens) : policy.roles();
         if (policy.forReads() && DraftRole.names(roles).contains(Role.DATABASE_OWNER)) {
-            throw tokens.error("DDL does not tell who " + Role.DATABASE_OWNER + " is. Read the rules from the database");
+            throw tokens.error(
+                    "DDL does not tell who " + Role.DATABASE_OWNER + " is. Read the rules from the database");
         }
         BoundText using = tokens.accept("using") ? condition(relation, tokens) : policy.using();
         BoundText check = tokens.accept("with check") ? condition(relation, tokens) : policy.check();

@@ -82,7 +82,8 @@ public final class DdlTables {
         if (BuiltInTypes.resolve(written, tokens).isPresent() && !name.name().equals("char")) {
             spelled = name.name();
         } else {
-            String home = schema.types.find(name).map(type -> type.name.schema()).orElse(name.schema());
+            String home =
+                    schema.types.find(name).map(type -> type.name.schema()).orElse(name.schema());
             spelled = (home == null ? "" : PostgresNames.quoted(home) + ".") + PostgresNames.quoted(name.name());
         }
         return written.array() ? spelled + "[]" : spelled;

@@ -188,7 +188,14 @@ public final class LiveCatalog {
             List<Integer> key = List.copyOf(relation.key().values());
             tables.put(
                     entry.getKey(),
-                    new TableDefinition(entry.getKey(), columns, key, relation.root(), relation.parent(), relation.identity(), relation.inexactReason()));
+                    new TableDefinition(
+                            entry.getKey(),
+                            columns,
+                            key,
+                            relation.root(),
+                            relation.parent(),
+                            relation.identity(),
+                            relation.inexactReason()));
         }
         return tables;
     }

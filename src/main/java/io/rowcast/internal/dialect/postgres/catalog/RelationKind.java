@@ -23,7 +23,8 @@ enum RelationKind {
     /** Whether a catalog's table is a view, materialized or not. */
     static boolean isView(TableDefinition table) {
         return Stream.of(VIEW, MATERIALIZED_VIEW)
-                .anyMatch(kind -> Objects.equals(kind.inexactReason(table.name(), false, false), table.inexactReason()));
+                .anyMatch(
+                        kind -> Objects.equals(kind.inexactReason(table.name(), false, false), table.inexactReason()));
     }
 
     boolean isView() {

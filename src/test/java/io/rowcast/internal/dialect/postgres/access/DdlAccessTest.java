@@ -95,7 +95,8 @@ class DdlAccessTest {
                 .containsEntry("Ddl Bob public.tickets", "denied")
                 .containsEntry("ddl_ann public.notes", "[0, 1]")
                 .containsEntry("ddl_owner public.tickets", "[0, 1, 2, 3, 4]")
-                .hasEntrySatisfying("ddl_lead public.tickets", seen -> assertThat(seen).contains("folded 2 1"))
+                .hasEntrySatisfying(
+                        "ddl_lead public.tickets", seen -> assertThat(seen).contains("folded 2 1"))
                 .hasEntrySatisfying("ddl_owner hr.pay", seen -> assertThat(seen).contains("reread 1 0"));
     }
 
@@ -125,7 +126,8 @@ class DdlAccessTest {
                 .containsEntry("Ddl Bob public.tickets", unchanged.get("ddl_ann public.tickets"))
                 .containsEntry("ddl_lead public.tickets", "denied")
                 .containsEntry("ddl_auditor public.open_tickets", "[0]")
-                .hasEntrySatisfying("ddl_ann public.open_tickets", seen -> assertThat(seen).contains("reread"));
+                .hasEntrySatisfying(
+                        "ddl_ann public.open_tickets", seen -> assertThat(seen).contains("reread"));
     }
 
     @ParameterizedTest
@@ -149,12 +151,14 @@ class DdlAccessTest {
                 create policy own on a using (who = current_setting('app.user', true))""");
         SubscriptionEngine engine = new SubscriptionEngine(catalog);
         Caller ann = Caller.of("reader").with("app.user", "ann");
-        Registration registration = engine.register(Request.of("ann", Query.of("select id from a")).as(ann, rules));
+        Registration registration =
+                engine.register(Request.of("ann", Query.of("select id from a")).as(ann, rules));
 
         assertThat(registration.isRuleFolded()).isTrue();
         assertThat(rules.filters("reader", catalog.table("a"))).isTrue();
         assertThat(rules.isProtected(catalog.table("b"))).isFalse();
-        assertThatThrownBy(() -> engine.register(Request.of("ann", Query.of("select id from b")).as(ann, rules)))
+        assertThatThrownBy(() -> engine.register(
+                        Request.of("ann", Query.of("select id from b")).as(ann, rules)))
                 .hasMessageContainingAll("ACCESS_DENIED", "GRANT SELECT");
     }
 
@@ -215,7 +219,10 @@ class DdlAccessTest {
         DatabaseSchema schema = DdlCatalog.read(SCRIPT);
         TableDefinition tickets = schema.table(null, "tickets").orElseThrow();
 
-        assertThat(DdlAccess.read(SCRIPT + statements, schema).access("ddl_ann", tickets).rule().obstacle())
+        assertThat(DdlAccess.read(SCRIPT + statements, schema)
+                        .access("ddl_ann", tickets)
+                        .rule()
+                        .obstacle())
                 .contains(reason);
     }
 
@@ -223,9 +230,7 @@ class DdlAccessTest {
     void builtInFunctionsWithoutArgumentsAreKnown() throws SQLException {
         assertThat(column("""
                 select proname from pg_proc where pronamespace = 'pg_catalog'::regnamespace and pronargs = pronargdefaults
-                and prorettype::regtype::text not in ('trigger', 'language_handler') and proname !~ '^binary_upgrade'"""))
-                .isNotEmpty()
-                .allMatch(Drafts::mayBeBuiltIn);
+                and prorettype::regtype::text not in ('trigger', 'language_handler') and proname !~ '^binary_upgrade'""")).isNotEmpty().allMatch(Drafts::mayBeBuiltIn);
     }
 
     private static void assertAgree(Map<String, String> read, Map<String, String> live) {
@@ -239,14 +244,17 @@ class DdlAccessTest {
         Analyzer analyzer = new Analyzer(DIALECT, schema);
         List<String> roles = column("select rolname from pg_roles where rolname ilike 'ddl%'");
         for (TableDefinition table : schema.tables().values()) {
-            described.put("all " + table.name(), model.hasRowSecurity(table.name()) + " " + model.tablesOfPolicies(table.name()));
+            described.put(
+                    "all " + table.name(),
+                    model.hasRowSecurity(table.name()) + " " + model.tablesOfPolicies(table.name()));
             for (String role : roles) {
                 TableAccess access = model.access(role, table);
                 described.put(
                         role + " " + table.name(),
                         access.denial() != null
                                 ? "denied"
-                                : access.columns() + (access.rule() == null ? "" : describe(access.rule(), table, analyzer)));
+                                : access.columns()
+                                        + (access.rule() == null ? "" : describe(access.rule(), table, analyzer)));
             }
         }
         return described;
@@ -259,18 +267,25 @@ class DdlAccessTest {
         } catch (RowcastException unfolded) {
             tier = "reread";
         }
-        String any = Stream.concat(Stream.of("false"), rule.permissive().stream()).collect(Collectors.joining(") or (", "((", "))"));
-        String all = rule.restrictive().stream().map(policy -> " and (" + policy + ")").collect(Collectors.joining());
-        return " %s %d %d %s %s %s %s".formatted(
-                tier,
-                rule.permissive().size(),
-                rule.restrictive().size(),
-                rule.obstacle(),
-                rule.tables(),
-                rule.functions().stream()
-                        .map(function -> function.name() + " " + function.onSearchPath() + " " + (function.body() != null))
-                        .toList(),
-                table.inexactReason() != null ? "" : column("select id from " + table.name() + " where " + any + all + " order by id"));
+        String any = Stream.concat(Stream.of("false"), rule.permissive().stream())
+                .collect(Collectors.joining(") or (", "((", "))"));
+        String all = rule.restrictive().stream()
+                .map(policy -> " and (" + policy + ")")
+                .collect(Collectors.joining());
+        return " %s %d %d %s %s %s %s"
+                .formatted(
+                        tier,
+                        rule.permissive().size(),
+                        rule.restrictive().size(),
+                        rule.obstacle(),
+                        rule.tables(),
+                        rule.functions().stream()
+                                .map(function -> function.name() + " " + function.onSearchPath() + " "
+                                        + (function.body() != null))
+                                .toList(),
+                        table.inexactReason() != null
+                                ? ""
+                                : column("select id from " + table.name() + " where " + any + all + " order by id"));
     }
 
     /** A view from DDL has no columns. */
@@ -285,7 +300,9 @@ class DdlAccessTest {
         assumeTrue(path.isPresent() || "true".equals(System.getenv("CI")), program + " is not installed");
         List<String> command = new ArrayList<>(List.of(path.orElseThrow().toString(), "--encoding=UTF8"));
         command.addAll(List.of(arguments));
-        Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        Process process = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertThat(process.waitFor()).isZero();
         return output;
