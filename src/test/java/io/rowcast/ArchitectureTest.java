@@ -125,15 +125,17 @@ class ArchitectureTest {
 
     @Test
     void onlyTheCatalogKnowsWhichDialectsThereAre() {
-        String postgres = INTERNAL + "dialect.postgres..";
-        noClasses()
-                .that()
-                .resideOutsideOfPackage(postgres)
-                .and()
-                .doNotHaveFullyQualifiedName("io.rowcast.engine.Catalog")
-                .should()
-                .dependOnClassesThat(resideInAPackage(postgres))
-                .check(CORE);
+        for (String name : List.of("postgres", "mysql", "sqlite", "h2")) {
+            String own = INTERNAL + "dialect." + name + "..";
+            noClasses()
+                    .that()
+                    .resideOutsideOfPackage(own)
+                    .and()
+                    .doNotHaveFullyQualifiedName("io.rowcast.engine.Catalog")
+                    .should()
+                    .dependOnClassesThat(resideInAPackage(own))
+                    .check(CORE);
+        }
     }
 
     @Test
@@ -142,7 +144,7 @@ class ArchitectureTest {
 
         // A session times its own I/O, on a thread that is not the engine's.
         assertThat(CORE.stream()
-                        .filter(type -> !type.getSimpleName().equals("PostgresSession"))
+                        .filter(type -> !Set.of("PostgresSession", "PlainSession").contains(type.getSimpleName()))
                         .flatMap(type -> type.getMethodCallsFromSelf().stream()))
                 .isNotEmpty()
                 .noneMatch(call -> call.getTargetOwner().isEquivalentTo(Clock.class)

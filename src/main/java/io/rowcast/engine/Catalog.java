@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
@@ -31,9 +32,9 @@ public final class Catalog {
     private final Map<String, String> views;
     private final Map<QualifiedName, Table> tables = new LinkedHashMap<>();
 
-    private Catalog(Dialect dialect, DatabaseSchema schema, Map<String, String> views) {
+    private Catalog(Dialect general, DatabaseSchema schema, Map<String, String> views) {
         this.views = views;
-        this.dialect = dialect;
+        this.dialect = general.of(schema);
         this.schema = schema;
         this.values = dialect.values(schema);
         this.analyzer = new Analyzer(dialect, schema, views);

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An engine's side of asking the database: what its snapshots, re-reads and reads by key have in common. */
@@ -197,7 +198,9 @@ final class Reads {
      */
     ReadStatement selectByKeys(Table table, List<Integer> columns, List<Integer> key, List<RowKey> keys) {
         RowLayout layout = layoutOf(table, columns);
-        String names = layout.names().stream().map(catalog.dialect()::quote).collect(Collectors.joining(", "));
+        String names = IntStream.range(0, columns.size())
+                .mapToObj(i -> catalog.dialect().quote(layout.names().get(i)) + " as c" + i)
+                .collect(Collectors.joining(", "));
         ReadStatement all = new ReadStatement("select " + names + " from " + table.sqlName(), List.of());
         return statements.byKeys(all, layout.types(), key, cellsOf(keys));
     }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param usersNumberFunctions those of them that a call with one number could mean in place of a built-in one for its type
  * @param searchPath the schemas in which a bare name is looked up, in order
  * @param majorVersion the server's major version, where answers differ between versions
+ * @param settings whatever else only its dialect understands
  */
 public record DatabaseSchema(
         Map<QualifiedName, TableDefinition> tables,
@@ -31,7 +33,8 @@ public record DatabaseSchema(
         Set<String> usersNumberFunctions,
         List<String> searchPath,
         ZoneId timeZone,
-        int majorVersion) {
+        int majorVersion,
+        Map<String, String> settings) {
 
     public DatabaseSchema {
         tables = Collections.unmodifiableMap(new LinkedHashMap<>(tables));
@@ -40,6 +43,25 @@ public record DatabaseSchema(
         usersFunctions = Set.copyOf(usersFunctions);
         usersNumberFunctions = Set.copyOf(usersNumberFunctions);
         searchPath = List.copyOf(searchPath);
+        settings = Collections.unmodifiableMap(new TreeMap<>(settings));
+    }
+
+    /** One without settings. */
+    public DatabaseSchema(
+            Map<QualifiedName, TableDefinition> tables,
+            Map<QualifiedName, SqlType> types,
+            Map<String, Collation> collations,
+            Collation defaultCollation,
+            Set<String> usersFunctions,
+            Set<String> usersNumberFunctions,
+            List<String> searchPath,
+            ZoneId timeZone,
+            int majorVersion) {
+        this(tables, types, collations, defaultCollation, usersFunctions, usersNumberFunctions, searchPath, timeZone, majorVersion, Map.of());
+    }
+
+    public DatabaseSchema withSettings(Map<String, String> newSettings) {
+        return new DatabaseSchema(tables, types, collations, defaultCollation, usersFunctions, usersNumberFunctions, searchPath, timeZone, majorVersion, newSettings);
     }
 
     public DatabaseSchema withTimeZone(ZoneId zone) {
@@ -52,7 +74,8 @@ public record DatabaseSchema(
                 usersNumberFunctions,
                 searchPath,
                 zone,
-                majorVersion);
+                majorVersion,
+                settings);
     }
 
     /** A table by its stored name. Without a schema, the search path decides. */

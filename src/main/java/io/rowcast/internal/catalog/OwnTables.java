@@ -15,6 +15,11 @@ public final class OwnTables {
         return table.startsWith(PREFIX);
     }
 
+    /** For a database that may store a bare name in upper case. */
+    public static boolean includeInAnyCase(String table) {
+        return table.regionMatches(true, 0, PREFIX, 0, PREFIX.length());
+    }
+
     public static RowcastException refusal(String table) {
         return ErrorCode.UNKNOWN_TABLE.exception("table " + table + " cannot be watched or read, because names that"
                 + " start with " + PREFIX + " are reserved for Rowcast's store");

@@ -14,6 +14,11 @@ public interface Dialect {
     /** Whether it is the dialect for a JDBC driver's product name. */
     boolean serves(String productName);
 
+    /** This dialect as a schema's settings make it, where those change how names or queries are written. */
+    default Dialect of(DatabaseSchema schema) {
+        return this;
+    }
+
     /** Reads DDL text. Statements that define no table or type are passed over. */
     DatabaseSchema readDdl(String ddl);
 
@@ -31,6 +36,11 @@ public interface Dialect {
 
     /** The stored form of a name as written in SQL, bare or quoted. */
     String storedName(String written);
+
+    /** The name under which {@link ExpressionRules} knows a function that is written so. Built-in ones are in lower case. */
+    default String functionName(String written) {
+        return storedName(written);
+    }
 
     /** A stored name as it can be written in SQL. */
     String quote(String stored);

@@ -3,6 +3,8 @@ package io.rowcast.internal.dialect;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -33,6 +35,27 @@ public interface SyntaxRules {
 
     /** The name of a {@link Syntax.Kind#FUNCTION}, written so that arguments with commas between them can follow. */
     String writtenFunction(String name);
+
+    /** The SQL before, between and after the arguments of a {@link Syntax.Kind#FUNCTION}: one piece more than it has. */
+    default List<String> writtenCall(String name, int arguments) {
+        if (arguments == 0) {
+            return List.of(writtenFunction(name) + "( )");
+        }
+        List<String> pieces = new ArrayList<>(Collections.nCopies(arguments + 1, ","));
+        pieces.set(0, writtenFunction(name) + "(");
+        pieces.set(arguments, ")");
+        return pieces;
+    }
+
+    /** How to write the text of a {@link Syntax.Kind#OPERATOR}, or {@code is not distinct from}. */
+    default String writtenOperator(String operator) {
+        return operator;
+    }
+
+    /** Where an item of ORDER BY puts NULLs if it does not say. */
+    default boolean nullsFirst(boolean descending) {
+        return descending;
+    }
 
     /** Whether a subquery in a FROM clause must have an alias. */
     boolean needsSubqueryAlias();

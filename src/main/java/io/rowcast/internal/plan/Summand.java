@@ -10,6 +10,7 @@ import java.util.TreeMap;
  * <p>A row of totals that is read from the database has the keys, the number of rows, and then the columns of each summand:
  * those that its form lists, and last the sum of squares if it is {@code squared}. That sum is read without its decimal
  * point, in the square of the plain sum's unit. Sums may be anything where no finite value is counted.
+ * A class may also be {@code =} and the one value that all have. Then the sums are ignored.
  *
  * @param input its position in an input row
  */

@@ -1,5 +1,6 @@
 package io.rowcast.internal.read;
 
+import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
@@ -76,11 +77,11 @@ final class Binds {
      *
      * @param next the token that follows it
      */
-    static Token written(String parameter, @Nullable SqlType type, Token next) {
+    static Token written(String parameter, @Nullable SqlType type, Token next, ReadRules rules) {
         if (type == null) {
             return new Token(Token.Kind.PLACEHOLDER, parameter, -1);
         }
-        String cast = "cast(" + parameter + " as " + type.name() + ")";
+        String cast = rules.typed(parameter, type);
         return new Token(Token.Kind.PLACEHOLDER, next.is("[") || next.is(".") ? "(" + cast + ")" : cast, -1);
     }
 

@@ -108,7 +108,7 @@ public final class Inspector {
         for (Relation relation : relations) {
             TableDefinition table = schema.tables().get(relation.root());
             if (relation.definition() == null && table == null) {
-                if (OwnTables.include(relation.root().name())) {
+                if (OwnTables.includeInAnyCase(relation.root().name())) {
                     throw OwnTables.refusal(relation.root().toString());
                 }
                 throw ErrorCode.UNKNOWN_TABLE.exception("the query reads " + relation.root()

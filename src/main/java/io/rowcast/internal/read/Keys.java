@@ -116,7 +116,7 @@ final class Keys {
         for (Source source : select.sources()) {
             Shape input = input(source, named);
             Token time = source.time();
-            shapes.add(time == null ? input : input.inWindows(reading.stored(time)));
+            shapes.add(time == null ? input : input.inWindows(reading.stored(time), reading.dialect()));
         }
         return new SelectKey(
                 reading.dialect(),

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +51,8 @@ final class Parameters {
             }
             Bind bind = binds.of(token);
             SqlType cast = cast(tokens, i, bind);
-            Object identity =
-                    cast != null || shareUntyped ? new Use(bind.text(), cast, context(tokens, i, cast)) : token;
+            Object use = cast != null || shareUntyped ? new Use(bind.text(), cast, context(tokens, i, cast)) : token;
+            Object identity = rules.sameParameter(1) == null ? i : use;
             int number = numbers.computeIfAbsent(identity, unseen -> texts.size() + 1);
             boolean first = number > texts.size();
             if (first) {
@@ -59,7 +60,8 @@ final class Parameters {
                 usesOfParameter.add(new ArrayList<>());
             }
             usesOfParameter.get(number - 1).add(token);
-            written.set(i, Binds.written(first ? "?" : rules.sameParameter(number), cast, Tokens.at(tokens, i + 1)));
+            String parameter = first ? "?" : Objects.requireNonNull(rules.sameParameter(number));
+            written.set(i, Binds.written(parameter, cast, Tokens.at(tokens, i + 1), rules));
         }
         return new ReadStatement(rules.write(written), texts);
     }

@@ -1,8 +1,11 @@
 package io.rowcast.internal.read;
 
 import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.plan.Grouping;
+import io.rowcast.internal.plan.RetainPlan;
+import io.rowcast.internal.plan.SelectPlan;
 import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.read.Binds.Bind;
@@ -88,15 +91,12 @@ public final class ReadStatements {
     /**
      * The rows of a statement that have one of these keys.
      *
+     * @param all whose columns are named {@code c0}, {@code c1} and so on
      * @param types of all its columns
      * @param key the positions of the key's columns among them
      * @param keys at least one, each with a value for every column of the key
      */
     public ReadStatement byKeys(ReadStatement all, List<SqlType> types, List<Integer> key, List<Object[]> keys) {
-        StringJoiner columns = new StringJoiner(", ");
-        for (int i = 0; i < types.size(); i++) {
-            columns.add("c" + i);
-        }
         StringJoiner oneKey = new StringJoiner(" and ");
         key.forEach(position -> oneKey.add("c" + position + " = ?"));
         boolean single = key.size() == 1;
@@ -109,7 +109,7 @@ public final class ReadStatements {
                 binds.add(values.format(types.get(key.get(i)), cells[i]));
             }
         }
-        return new ReadStatement("select * from (" + all.sql() + ") as q(" + columns + ") where " + anyKey, binds);
+        return new ReadStatement("select * from (" + all.sql() + ") as q where " + anyKey, binds);
     }
 
     private List<Bind> typed(@Nullable Object[] binds) {
@@ -150,7 +150,7 @@ public final class ReadStatements {
             int use = Integer.parseInt(token.text());
             int index = flat.binds().get(use);
             order.add(index);
-            return Binds.written("?", casts.of(use, binds.get(index)), token);
+            return Binds.written("?", casts.of(use, binds.get(index)), token, dialect.reads());
         };
         String cells = text(flat.cells(), parameter);
         String source = text(flat.source(), parameter);
@@ -166,8 +166,7 @@ public final class ReadStatements {
             return new Written(sorted, whole.apply(rows), null, order, ofBootstrap);
         }
         String inputs = grouping == null ? cells + ", " + columns.end() + " " + source : rows;
-        String recent = inputs + " and " + columns.time() + " >= cast(? as "
-                + window.type().name() + ")";
+        String recent = inputs + " and " + columns.time() + " >= " + dialect.reads().typed("?", window.type());
         return new Written(
                 sorted,
                 whole.apply(inputs),

@@ -82,8 +82,8 @@ public final class RuleWriter {
             }
             out.add(tokens.subList(done, place.getKey()), parsed);
             if (standIns) {
-                out.add("(select (cast(null as " + dialect.quote(table.name().schema()) + "."
-                        + dialect.quote(table.name().name()) + ")).*)");
+                String written = dialect.quote(table.name().schema()) + "." + dialect.quote(table.name().name());
+                out.add(dialect.reads().nullRow(written, table));
             } else {
                 admitted(table, name, parsed, HarmlessConditions.on(name, selects, columnsOf(table), dialect), out);
             }
@@ -113,7 +113,7 @@ public final class RuleWriter {
             out.add("and");
             out.add(comparison, query.anew());
         }
-        out.add("offset 0)");
+        out.add(dialect.reads().fenceOff() + ")");
     }
 
     private List<String> columnsOf(TableDefinition table) {
@@ -179,10 +179,11 @@ public final class RuleWriter {
                     continue;
                 }
                 Integer number = of.numbers.putIfAbsent(bind, binds.size() + 1);
-                if (number == null) {
+                String same = number == null ? null : dialect.reads().sameParameter(number);
+                if (same == null) {
                     binds.add(of.binds.get(bind));
                 }
-                add(number == null ? "?" : dialect.reads().sameParameter(number));
+                add(same == null ? "?" : same);
             }
         }
     }

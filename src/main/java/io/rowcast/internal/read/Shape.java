@@ -1,5 +1,6 @@
 package io.rowcast.internal.read;
 
+import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
@@ -34,7 +35,7 @@ record Shape(
     }
 
     /** These rows, once for each window that a column's time is in. */
-    Shape inWindows(String time) {
+    Shape inWindows(String time, Dialect dialect) {
         if (!complete) {
             return new Shape(columns, false, null, false);
         }
@@ -42,8 +43,8 @@ record Shape(
         SqlType own = position < 0 ? null : columns.get(position).type();
         SqlType type = own != null && own.kind() == TypeKind.DATE ? SqlType.TIMESTAMP : own;
         List<Column> all = new ArrayList<>(columns);
-        all.add(new Column(WindowPlan.START, type));
-        all.add(new Column(WindowPlan.END, type));
+        all.add(new Column(dialect.storedName(WindowPlan.START), type));
+        all.add(new Column(dialect.storedName(WindowPlan.END), type));
         List<Integer> withStart = key == null
                 ? null
                 : Stream.concat(key.stream(), Stream.of(columns.size())).toList();

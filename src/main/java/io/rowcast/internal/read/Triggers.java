@@ -197,8 +197,8 @@ final class Triggers {
         return all ? table.columns().stream().map(ColumnDefinition::name).collect(Collectors.toSet()) : columns;
     }
 
-    private static boolean isWindowBound(Source source, String name) {
-        return source.time() != null && (name.equals(WindowPlan.START) || name.equals(WindowPlan.END));
+    private boolean isWindowBound(Source source, String name) {
+        return source.time() != null && (name.equals(reading.dialect().storedName(WindowPlan.START)) || name.equals(reading.dialect().storedName(WindowPlan.END)));
     }
 
     /** Also those that the only reader of a view puts on a column which that view passes on row by row. */

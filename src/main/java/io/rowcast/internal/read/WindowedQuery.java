@@ -1,7 +1,11 @@
 package io.rowcast.internal.read;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.plan.WindowPlan;
+import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.sql.FromItems;
 import io.rowcast.internal.sql.WindowCall;
 import io.rowcast.internal.syntax.Token;
@@ -83,14 +87,27 @@ public final class WindowedQuery {
             int afterInput = i + 2 + input.size();
             String alias = tokens.get(afterInput + 1).text();
             String time = alias + "." + column(tokens, i).text();
-            String windows =
-                    dialect.reads().windows(time, null, call(tokens.get(i)).windows());
-            plain.addAll(own("(select * from"));
+            List<String> around = around(alias, time, call(tokens.get(i)).windows());
+            plain.addAll(own(around.get(0)));
             plain.addAll(plainSql(input));
-            plain.addAll(own("as " + alias + " cross join " + windows + " as rowcast_window)"));
+            plain.addAll(own(around.get(1)));
             i = afterInput + 4;
         }
         return plain;
+    }
+
+    /** The SQL before and after a call's input. */
+    private List<String> around(String alias, String time, Windows windows) {
+        ReadRules rules = dialect.reads();
+        if (rules.hasLateral()) {
+            return List.of(
+                    "(select * from",
+                    "as " + alias + " cross join " + rules.windows(time, null, windows) + " as rowcast_window)");
+        }
+        ReadRules.InlineWindows inline = rules.inlineWindows(time, null, windows);
+        return List.of(
+                "(select %s.*, %s as %s, %s as %s from".formatted(alias, inline.start(), WindowPlan.START, inline.end(), WindowPlan.END),
+                "as %s %s where %s)".formatted(alias, inline.from(), inline.condition()));
     }
 
     private void mark(List<Token> query, int start, int end, Map<Integer, WindowCall> found) {

@@ -209,7 +209,7 @@ public final class Analyzer {
     }
 
     private RowcastException unknownTable(List<String> parts, String name) {
-        if (OwnTables.include(name)) {
+        if (OwnTables.includeInAnyCase(name)) {
             return OwnTables.refusal(Token.excerpt(String.join(".", parts)));
         }
         Set<QualifiedName> known = schema.tables().keySet();

@@ -9,6 +9,7 @@ import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Syntax.Kind;
 import io.rowcast.internal.syntax.SyntaxTrees;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -133,7 +134,8 @@ final class MembersQuery {
 
     private String sql(Syntax expanded) {
         List<Token> tokens = new ArrayList<>();
-        new SyntaxWriter(dialect, analyzer.syntax()).write(spelled(expanded), Syntax::text, tokens);
+        new SyntaxWriter(dialect, analyzer.syntax(), column -> tokens.add(Tokens.verbatim(column.text())), tokens)
+                .write(spelled(expanded));
         return dialect.reads().write(tokens);
     }
 

@@ -1,5 +1,6 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
@@ -29,9 +30,11 @@ final class OrderClauses {
     List<Token> limit = List.of();
 
     private final String sql;
+    private final SyntaxRules rules;
 
     /** @param end the token that follows the SELECT */
-    OrderClauses(String sql, List<Token> tokens, Token end) {
+    OrderClauses(String sql, List<Token> tokens, Token end, SyntaxRules rules) {
+        this.rules = rules;
         this.sql = sql;
         int misplaced = Tokens.find(tokens, 1, i -> EARLIER.contains(Tokens.keyword(tokens, i)));
         if (misplaced < tokens.size()) {
@@ -93,7 +96,7 @@ final class OrderClauses {
         end -= placesNulls ? 2 : 0;
         String direction = Tokens.keyword(item, end - 1);
         boolean descending = direction.equals("desc");
-        directions.add(new Direction(descending, placesNulls ? last.equals("first") : descending));
+        directions.add(new Direction(descending, placesNulls ? last.equals("first") : rules.nullsFirst(descending)));
         return item.subList(0, descending || direction.equals("asc") ? end - 1 : end);
     }
 

@@ -178,7 +178,7 @@ final class Resolver {
                         + " timestamptz or date, but " + Token.excerpt(call.column()) + " is "
                         + column.value().type());
         };
-        Rows rows = source.rows().windowed(column, time.expr(), call.windows(), binding);
+        Rows rows = source.rows().windowed(column, time.expr(), call.windows(), binding, dialect);
         String name = call.name();
         Scope.Range range = new Scope.Range(
                 name == null ? List.of() : List.of(name),

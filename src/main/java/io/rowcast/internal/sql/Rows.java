@@ -1,5 +1,6 @@
 package io.rowcast.internal.sql;
 
+import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.WindowPlan;
@@ -7,6 +8,7 @@ import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a FROM item or a query gives.
@@ -39,9 +41,12 @@ record Rows(Step step, List<Cell> columns, List<Sort> order, int depth) {
     }
 
     /** @param time the column's value as a timestamp or timestamptz */
-    Rows windowed(Cell column, Expr time, Windows windows, Binding binding) {
+    Rows windowed(Cell column, Expr time, Windows windows, Binding binding, Dialect dialect) {
         Step.Window window =
                 new Step.Window(step, column, new WindowPlan(time, windows, Expr.TRUE), binding.newCells(2), depth);
-        return new Rows(window, Lists.concat(columns, List.of(window.start(), window.end())), List.of(), depth);
+        List<Cell> bounds = Stream.of(window.start(), window.end())
+                .map(bound -> bound.named(dialect.storedName(bound.name())))
+                .toList();
+        return new Rows(window, Lists.concat(columns, bounds), List.of(), depth);
     }
 }

@@ -79,7 +79,7 @@ final class SelectParser {
         ParserInput keyList = keys.isEmpty() ? null : input(keys, at.apply(having));
         ParserInput condition = having == tokens.size() ? null : input(tokens.subList(having, tokens.size()), end);
         FromSyntax source = from < where ? from(tokens.subList(from + 1, where), at.apply(where)) : null;
-        OrderClauses tail = new OrderClauses(sql, all.subList(order, all.size()), after);
+        OrderClauses tail = new OrderClauses(sql, all.subList(order, all.size()), after, rules);
 
         PlainSelect select = plainSelect(head);
         if (source == null) {

@@ -202,7 +202,8 @@ final class SyntaxReader {
         if (Keywords.SPECIAL_FUNCTIONS.contains(part)) {
             return part;
         }
-        return input.original(part).is("[") ? "[" : name(part);
+        Token token = input.original(part);
+        return token.is("[") ? "[" : token.isName() ? dialect.functionName(token.text()) : name(part);
     }
 
     private Syntax function(Function function) {

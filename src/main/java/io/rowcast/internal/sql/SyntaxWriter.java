@@ -5,35 +5,30 @@ import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.Consumer;
 
 /** Writes {@link Syntax} that has been typed as SQL again. Every operation is in parentheses, so no precedence applies. */
 final class SyntaxWriter {
 
     private final Dialect dialect;
     private final SyntaxRules rules;
-    private Function<Syntax, String> columns = Syntax::text;
-    private List<Token> out = new ArrayList<>();
+    private final Consumer<Syntax> columns;
+    private final List<Token> out;
 
-    SyntaxWriter(Dialect dialect, SyntaxRules rules) {
+    /** @param columns adds the SQL for a column to the same tokens */
+    SyntaxWriter(Dialect dialect, SyntaxRules rules, Consumer<Syntax> columns, List<Token> out) {
         this.dialect = dialect;
         this.rules = rules;
+        this.columns = columns;
+        this.out = out;
     }
 
-    /** @param columnSql gives the SQL for a column */
-    void write(Syntax syntax, Function<Syntax, String> columnSql, List<Token> tokens) {
-        columns = columnSql;
-        out = tokens;
-        write(syntax);
-    }
-
-    private void write(Syntax syntax) {
+    void write(Syntax syntax) {
         String text = syntax.text();
         List<Syntax> operands = syntax.operands();
         switch (syntax.kind()) {
-            case COLUMN -> add(columns.apply(syntax));
+            case COLUMN -> columns.accept(syntax);
             case STRING -> out.add(new Token(Token.Kind.STRING, text, -1));
             case NUMBER -> add(text.startsWith("-") ? "(" + text + ")" : text);
             case BOOLEAN -> add(text);
@@ -43,7 +38,7 @@ final class SyntaxWriter {
             case OR -> list("(", operands, "or", ")");
             case NOT -> list("(not", operands, "", ")");
             case IS -> list("(", operands, "", "is " + text + ")");
-            case NOT_DISTINCT -> list("(", operands, "is not distinct from", ")");
+            case NOT_DISTINCT -> list("(", operands, rules.writtenOperator("is not distinct from"), ")");
             case BETWEEN -> {
                 list("(", operands.subList(0, 1), "", "between");
                 list(text, operands.subList(1, 3), "and", ")");
@@ -55,7 +50,7 @@ final class SyntaxWriter {
             case OPERATOR -> operator(text, operands);
             case ANY -> list("any (", operands, "", ")");
             case ALL -> list("all (", operands, "", ")");
-            case FUNCTION -> list(rules.writtenFunction(text) + "(", operands, ",", ")");
+            case FUNCTION -> call(rules.writtenCall(text, operands.size()), operands);
             case CAST -> list("cast(", operands, "", "as " + text + ")");
             case COLLATE -> {
                 String schema =
@@ -75,10 +70,18 @@ final class SyntaxWriter {
         }
     }
 
+    private void call(List<String> pieces, List<Syntax> arguments) {
+        add(pieces.get(0));
+        for (int i = 0; i < arguments.size(); i++) {
+            write(arguments.get(i));
+            add(pieces.get(i + 1));
+        }
+    }
+
     private void operator(String symbol, List<Syntax> operands) {
         boolean prefix = operands.size() == 1;
         list("(", operands.subList(0, prefix ? 0 : 1), "", "");
-        out.add(new Token(Token.Kind.OPERATOR, symbol, -1));
+        out.add(new Token(Token.Kind.OPERATOR, rules.writtenOperator(symbol), -1));
         list("", operands.subList(prefix ? 0 : 1, operands.size()), "escape", ")");
     }
 

@@ -4,6 +4,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.dialect.common.TableNames;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
@@ -140,7 +141,7 @@ final class VirtualTables {
     private List<Token> declare(String sql, Map<String, VirtualTable> named, List<Token> query) {
         FromItems items = new FromItems(query, dialect, syntax);
         int with = ownWith(query);
-        boolean recursive = with >= 0 && FromItems.isRecursive(query, with);
+        boolean recursive = with >= 0 && TableNames.isRecursive(query, with);
         List<VirtualTable> used = used(named, items.tables());
         requireUnhidden(used, named.keySet(), Set.copyOf(items.definedAt(with)), recursive);
         if (used.isEmpty()) {

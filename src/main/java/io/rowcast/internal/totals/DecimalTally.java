@@ -126,6 +126,12 @@ final class DecimalTally extends Tally {
 
     @Override
     void addRead(GroupSlots slots, int group, ReadRow row) {
+        BigDecimal repeated = form == Summand.Form.DECIMAL ? row.nextValue(BigDecimal::new) : null;
+        if (repeated != null) {
+            addRepeated(slots, group, repeated.setScale(Math.max(0, repeated.scale())), row.nextCount(0));
+            row.skip(squared ? 2 : 1);
+            return;
+        }
         long nans = form == Summand.Form.FIXED ? row.nextCount(0) : 0;
         String kind = form == Summand.Form.DECIMAL ? row.next() : null;
         long count = row.nextCount(nans);
@@ -147,6 +153,13 @@ final class DecimalTally extends Tally {
         }
         sums.nonFinite.add(Double.NaN, nans);
         store(slots, group, sums, count + nans);
+    }
+
+    private void addRepeated(GroupSlots slots, int group, BigDecimal value, long count) {
+        DecimalSums sums = sums(slots, group);
+        BigInteger sum = value.unscaledValue().multiply(BigInteger.valueOf(count));
+        sums.add(value.scale(), count, sum, squared ? sum.multiply(value.unscaledValue()) : BigInteger.ZERO);
+        store(slots, group, sums, count);
     }
 
     @Override

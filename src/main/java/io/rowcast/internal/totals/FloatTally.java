@@ -7,6 +7,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 
 /**
  * Adds up floats without rounding. The sum is two doubles, the nearest one and what that leaves, for as long as those hold
@@ -97,6 +98,12 @@ final class FloatTally extends Tally {
 
     @Override
     void addRead(GroupSlots slots, int group, ReadRow row) {
+        Double repeated = row.nextValue(Double::valueOf);
+        if (repeated != null) {
+            addRepeated(slots, group, repeated, row.nextCount(0));
+            row.skip(squared ? 2 : 1);
+            return;
+        }
         String kind = row.peek();
         Double special = NonFinite.parse(kind);
         boolean negativeZero = "-0".equals(kind);
@@ -124,6 +131,20 @@ final class FloatTally extends Tally {
         }
         addCount(slots, group, count);
         slots.words[start(slots, group) + NEGATIVE_ZEROS] += negativeZero ? count : 0;
+        store(slots, group, sums);
+    }
+
+    private void addRepeated(GroupSlots slots, int group, double value, long count) {
+        FloatSums sums = sums(slots, group);
+        if (Double.isFinite(value)) {
+            Binary sum = Binary.of(value).times(Binary.of(BigInteger.valueOf(count), 0));
+            sums.add(sum, squared ? sum.times(Binary.of(value)) : Binary.ZERO);
+        } else {
+            sums.nonFinite.add(value, count);
+        }
+        addCount(slots, group, count);
+        slots.words[start(slots, group) + NEGATIVE_ZEROS] +=
+                Double.doubleToRawLongBits(value) == Long.MIN_VALUE ? count : 0;
         store(slots, group, sums);
     }
 

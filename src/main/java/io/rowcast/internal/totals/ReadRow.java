@@ -5,6 +5,7 @@ import io.rowcast.internal.error.ErrorCode;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,23 @@ final class ReadRow {
     @Nullable
     String next() {
         return texts[position++];
+    }
+
+    /** Takes a class that is the one value of all the rows, if that comes next. */
+    <T> @Nullable T nextValue(Function<String, T> parser) {
+        String text = peek();
+        if (text == null || !text.startsWith("=")) {
+            return null;
+        }
+        position++;
+        try {
+            if (text.length() <= MAX_NUMBER_LENGTH) {
+                return parser.apply(text.substring(1));
+            }
+        } catch (NumberFormatException quotesTheText) {
+            throw malformed("a number");
+        }
+        throw malformed("a number");
     }
 
     void skip(int columns) {

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.function;
 
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.common.TextSearch;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.SqlType;
 import java.nio.ByteBuffer;

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.function;
 
+import io.rowcast.internal.dialect.common.TextSearch;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.SqlArray;

@@ -1,8 +1,8 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
 import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.dialect.common.LikePattern;
 import io.rowcast.internal.dialect.postgres.function.ArrayFunctions;
-import io.rowcast.internal.dialect.postgres.function.LikePattern;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Routine;

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.value;
 
+import io.rowcast.internal.dialect.common.BindTypes;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads and prints arrays. An instance is a cursor over one text. */
 final class ArrayText {
 
-    static final int MAX_DIMENSIONS = 6;
+    private static final int MAX_DIMENSIONS = BindTypes.MAX_DIMENSIONS;
 
     private static final Pattern BOUNDS = Pattern.compile("\\s*+\\[(?:([+-]?\\d{1,9}):)?([+-]?\\d{1,9})]");
 

@@ -1,8 +1,10 @@
 package io.rowcast.internal.dialect.postgres.value;
 
 import io.rowcast.Interval;
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.common.BindTypes;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.rowcast.internal.dialect.common.LikePattern;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.type.Collation;

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.postgres.function;
+package io.rowcast.internal.dialect.common;
 
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Routine;
@@ -36,7 +36,7 @@ public final class LikePattern implements TextPattern {
     /** It ends in an escape. It matches nothing, and the segments tell for which texts the database raises. */
     private final boolean dangling;
 
-    LikePattern(String source) {
+    public LikePattern(String source) {
         this.source = source;
         int[] written = source.codePoints().toArray();
         int[] parts = new int[written.length + 1];
@@ -94,7 +94,8 @@ public final class LikePattern implements TextPattern {
         return segments.toArray(LikeSegment[]::new);
     }
 
-    private static String withBackslash(String pattern, String escape) {
+    /** The same pattern with the backslash for its escape. An empty escape is none. */
+    public static String withBackslash(String pattern, String escape) {
         if (escape.codePointCount(0, escape.length()) > 1) {
             throw new EvaluationException("the ESCAPE of a LIKE must be one character, or empty");
         }

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.postgres.function;
+package io.rowcast.internal.dialect.common;
 
 import io.rowcast.internal.error.EvaluationException;
 import java.util.Arrays;

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.postgres.value;
+package io.rowcast.internal.dialect.common;
 
 import io.rowcast.Interval;
 import io.rowcast.internal.error.EvaluationException;
@@ -27,7 +27,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL type of each Java class that can be bound. */
-final class BindTypes {
+public final class BindTypes {
+
+    public static final int MAX_DIMENSIONS = 6;
 
     private static final Map<Class<?>, SqlType> BY_CLASS = new HashMap<>();
 
@@ -62,21 +64,21 @@ final class BindTypes {
         }
     }
 
-    static SqlType of(@Nullable Object value) {
+    public static SqlType of(@Nullable Object value) {
         SqlType scalar = scalarType(value, 0);
         return value != null && isContainer(value) ? SqlType.arrayOf(scalar) : scalar;
     }
 
     /** Whether the value is a collection or array that stands for a SQL array. */
-    static boolean isContainer(Object value) {
+    public static boolean isContainer(Object value) {
         return value instanceof Collection<?>
                 || (value.getClass().isArray() && !BY_CLASS.containsKey(value.getClass()));
     }
 
     /** A copy of a container's elements. */
-    static List<@Nullable Object> elements(Object container, int depth) {
-        if (depth >= ArrayText.MAX_DIMENSIONS) {
-            throw new EvaluationException("an array has at most " + ArrayText.MAX_DIMENSIONS + " dimensions");
+    public static List<@Nullable Object> elements(Object container, int depth) {
+        if (depth >= MAX_DIMENSIONS) {
+            throw new EvaluationException("an array has at most " + MAX_DIMENSIONS + " dimensions");
         }
         if (container instanceof Collection<?> collection) {
             return new ArrayList<>(collection);

@@ -1,7 +1,7 @@
-package io.rowcast.internal.dialect.postgres.function;
+package io.rowcast.internal.dialect.common;
 
 /** Finds one text in others, in time linear in their length. */
-final class TextSearch {
+public final class TextSearch {
 
     /** Up to this length, the worst case of {@link String#indexOf} is a small multiple of its very quick usual one. */
     private static final int SHORT = 32;
@@ -11,7 +11,7 @@ final class TextSearch {
     /** For each prefix of a long text, the length of its longest proper prefix that is also its suffix. */
     private final int[] borders;
 
-    TextSearch(String sought) {
+    public TextSearch(String sought) {
         this.sought = sought;
         this.borders = new int[sought.length() > SHORT ? sought.length() : 0];
         for (int i = 1; i < borders.length; i++) {
@@ -20,7 +20,7 @@ final class TextSearch {
     }
 
     /** Where it first occurs at or after {@code from}, or -1. */
-    int indexIn(String text, int from) {
+    public int indexIn(String text, int from) {
         if (borders.length == 0) {
             return text.indexOf(sought, from);
         }
