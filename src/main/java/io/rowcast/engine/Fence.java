@@ -50,6 +50,16 @@ public final class Fence {
         return new Fence(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), running, position);
     }
 
+    /**
+     * The fence of a source that numbers its transactions in commit order.
+     *
+     * @param transactionId of the last that the read saw, which saw all before it too
+     * @param position where the source's log ended then, written as 0/1A2B3C8
+     */
+    public static Fence upTo(long transactionId, String position) {
+        return new Fence(transactionId + 1, transactionId + 1, new long[0], position);
+    }
+
     /** For rows that were not read: they have all the transactions up to a position, and none after it. */
     static Fence at(String position) {
         return new Fence(0, 0, new long[0], position);

@@ -14,7 +14,9 @@ import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -32,11 +34,19 @@ public final class JdbcReader {
     private final Catalog catalog;
     private final Connection connection;
     private final ReadSession session;
+    private final @Nullable Fencing fencing;
     /** Those that callers have had. The database reads one that has ever been set as '', and not as unset. */
     private final Set<String> knownSettings = new HashSet<>();
 
     /** No statement runs for longer than the timeout. The caller closes the connection. */
     public JdbcReader(Catalog catalog, Connection connection, Duration timeout) throws SQLException {
+        this(catalog, connection, timeout, null);
+    }
+
+    /** The same, with a source that gives the fences. H2 and SQLite need one, since they have no log to point into. */
+    public JdbcReader(Catalog catalog, Connection connection, Duration timeout, @Nullable Fencing fencing)
+            throws SQLException {
+        this.fencing = fencing;
         this.catalog = catalog;
         this.connection = connection;
         this.session = catalog.dialect().reads().open(catalog.schema(), connection, timeout);
@@ -44,7 +54,16 @@ public final class JdbcReader {
 
     /** What has been committed by now. */
     public Fence fence() throws SQLException {
-        return fence(session.view());
+        if (fencing == null) {
+            return fence(session.view());
+        }
+        List<Fence> taken = new ArrayList<>();
+        Predicate<Fence> keepAndStop = fence -> !taken.add(fence);
+        read(session, "select 1", List.of(), false, keepAndStop, row -> false);
+        if (taken.isEmpty()) {
+            throw new SQLTransientException("The database is locked");
+        }
+        return taken.get(0);
     }
 
     /**
@@ -172,11 +191,35 @@ public final class JdbcReader {
         if (read instanceof FencedRead own) {
             own.prepare(this);
         }
-        return sessionOf(read.caller())
-                .read(read.sql(), read.binds(), read.isReread(), view -> begin.test(fence(view)), row -> {
-                    read.add(row);
-                    return read.isWanted();
-                });
+        return read(sessionOf(read.caller()), read.sql(), read.binds(), read.isReread(), begin, row -> {
+            read.add(row);
+            return read.isWanted();
+        });
+    }
+
+    private boolean read(
+            ReadSession on,
+            String sql,
+            List<@Nullable String> binds,
+            boolean timedAsWhole,
+            Predicate<Fence> begin,
+            Predicate<@Nullable String[]> rows)
+            throws SQLException {
+        // Kept from the session, which would take it for the database's refusal of the query.
+        List<SQLException> unfenced = new ArrayList<>();
+        Predicate<ReadSession.View> fenced = view -> {
+            try {
+                return begin.test(fencing == null ? fence(view) : fencing.take(connection));
+            } catch (SQLException e) {
+                unfenced.add(e);
+                return false;
+            }
+        };
+        boolean complete = on.read(sql, binds, timedAsWhole, fenced, rows);
+        if (!unfenced.isEmpty()) {
+            throw unfenced.get(0);
+        }
+        return complete;
     }
 
     private ReadSession sessionOf(@Nullable Caller caller) {
@@ -204,6 +247,9 @@ public final class JdbcReader {
     }
 
     private static Fence fence(ReadSession.View view) {
+        if (view.equals(ReadSession.View.NONE)) {
+            throw new IllegalStateException("This database cannot say what a read sees. Give the reader a Fencing");
+        }
         return Fence.postgres(view.snapshot(), view.position());
     }
 }

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public interface ReadSession {
 
     /** Which transactions a read sees, and where the log ended just after, in the database's text. */
-    record View(String snapshot, String position) {}
+    record View(String snapshot, String position) {
+        /** Of a database that cannot say. Whoever is told it starts the snapshot, on the session's connection. */
+        public static final View NONE = new View("", "");
+    }
 
     /**
      * A table or view that a query reads.

@@ -3,9 +3,11 @@ package io.rowcast.spring.autoconfigure;
 import io.rowcast.spring.autoconfigure.RowcastProperties.Source;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.capture.CaptureSettings;
-import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.capture.PostgresKind;
+import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.debezium.DebeziumSource;
+import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -26,9 +28,9 @@ public final class RowcastAutoConfiguration {
 
         CaptureSettings settings = new CaptureSettings(
                 source.name(), source.tables(), properties.views(), source.settings(), properties.shutdownTimeout());
-        ChangeSource.Factory sources = switch (source.type()) {
-            case AUTO -> DebeziumSource::new;
+        List<SourceKind> kinds = switch (source.type()) {
+            case AUTO -> List.of(new PostgresKind(DebeziumSource::new));
         };
-        return new CaptureLifecycle(context, settings, subscribers, sources);
+        return new CaptureLifecycle(context, settings, subscribers, kinds);
     }
 }

@@ -3,15 +3,18 @@ package io.rowcast.spring.internal.capture;
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
 import io.rowcast.engine.Catalog;
-import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.Login;
 import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.source.SourceKind;
 import jakarta.persistence.EntityManagerFactory;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +25,12 @@ import org.springframework.jdbc.datasource.AbstractDriverBasedDataSource;
 import org.springframework.util.ClassUtils;
 
 /** The database behind the application's {@code DataSource}: its tables, and a way to reach it past the pool. */
-record ApplicationDatabase(String name, Catalog catalog, DirectConnections connections) {
+record ApplicationDatabase(String name, Catalog catalog, SourceKind kind, Login login) {
 
     private static final boolean HIKARI_PRESENT =
             ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", ApplicationDatabase.class.getClassLoader());
 
-    static ApplicationDatabase read(ListableBeanFactory beans) throws SQLException {
+    static ApplicationDatabase read(ListableBeanFactory beans, List<SourceKind> kinds) throws SQLException {
         // With lazy or background initialisation, Hibernate has run its DDL only once a factory has answered.
         beans.getBeanProvider(EntityManagerFactory.class).forEach(EntityManagerFactory::getMetamodel);
         DataSource dataSource = beans.getBeanProvider(DataSource.class).getIfUnique();
@@ -39,53 +42,57 @@ record ApplicationDatabase(String name, Catalog catalog, DirectConnections conne
         // A pooled connection has the search path and the time zone under which the application's queries run.
         try (Connection connection = dataSource.getConnection()) {
             DatabaseMetaData metaData = connection.getMetaData();
-            if (!"PostgreSQL".equals(metaData.getDatabaseProductName())) {
-                throw new SetupException(
-                        "The application's database is " + metaData.getDatabaseProductName()
-                                + ", and Rowcast captures changes only from PostgreSQL.",
-                        "Point spring.datasource.url at PostgreSQL, or set rowcast.enabled=false.");
-            }
+            String product = metaData.getDatabaseProductName();
+            SourceKind kind = kindOf(product, kinds).orElseThrow(() -> unsupported(product, kinds));
+            kind.check(connection);
             String user = metaData.getUserName();
-            DirectConnections connections =
-                    new DirectConnections(metaData.getURL(), () -> driverProperties(beans, dataSource, user));
-            return new ApplicationDatabase(connection.getCatalog(), Catalog.read(connection), connections);
+            Login login = new Login(metaData.getURL(), () -> driverProperties(beans, dataSource, user));
+            return new ApplicationDatabase(kind.databaseName(connection), Catalog.read(connection), kind, login);
         }
     }
 
     /**
-     * False also if that cannot be told.
+     * Whether the database keeps changes for the source. False also if that cannot be told.
      *
-     * @param slot gives its name from the database's
+     * @param source gives its name from the database's
      */
-    static boolean hasUnusedSlot(ListableBeanFactory beans, UnaryOperator<String> slot) {
+    static boolean hasLeftovers(ListableBeanFactory beans, List<SourceKind> kinds, UnaryOperator<String> source) {
         DataSource dataSource = beans.getBeanProvider(DataSource.class).getIfUnique();
         if (dataSource == null) {
             return false;
         }
         try (Connection connection = dataSource.getConnection()) {
-            if (!"PostgreSQL".equals(connection.getMetaData().getDatabaseProductName())) {
-                return false;
-            }
-            try (PreparedStatement query = connection.prepareStatement(
-                    "select from pg_replication_slots"
-                            + " where slot_name = ? and database = current_database() and plugin = 'pgoutput' and not active")) {
-                query.setString(1, slot.apply(connection.getCatalog()));
-                return query.executeQuery().next();
-            }
+            SourceKind kind = kindOf(connection.getMetaData().getDatabaseProductName(), kinds)
+                    .orElse(null);
+            return kind != null && kind.hasLeftovers(connection, source.apply(kind.databaseName(connection)));
         } catch (SQLException | RuntimeException e) {
-            LogFactory.getLog(ApplicationDatabase.class).debug("Could not look for a replication slot", e);
+            LogFactory.getLog(ApplicationDatabase.class).debug("Could not look for what an earlier start has left", e);
             return false;
         }
     }
 
+    private static Optional<SourceKind> kindOf(String product, List<SourceKind> kinds) {
+        return kinds.stream().filter(kind -> kind.productName().equals(product)).findFirst();
+    }
+
+    private static SetupException unsupported(String product, List<SourceKind> kinds) {
+        String served = kinds.stream().map(SourceKind::productName).collect(Collectors.joining(" or "));
+        return new SetupException(
+                "The application's database is " + product + ", and with this rowcast.source.type Rowcast captures"
+                        + " changes only from " + served + ".",
+                "Point spring.datasource.url at " + served + ", change the type, or set rowcast.enabled=false.");
+    }
+
     /** Read anew for each connection, because a password may be rotated while the application runs. */
-    private static Properties driverProperties(ListableBeanFactory beans, DataSource dataSource, String user) {
+    private static Properties driverProperties(ListableBeanFactory beans, DataSource dataSource, @Nullable String user) {
         Properties properties = new Properties();
-        properties.setProperty("user", user);
+        if (user != null) {
+            properties.setProperty("user", user);
+        }
         beans.getBeanProvider(JdbcConnectionDetails.class).ifUnique(details -> {
             // Boot offers these details also beside a DataSource that the application made from other settings.
             if (details.getPassword() != null
-                    && (details.getUsername() == null || user.equals(details.getUsername()))) {
+                    && (details.getUsername() == null || details.getUsername().equals(user))) {
                 properties.setProperty("password", details.getPassword());
             }
         });

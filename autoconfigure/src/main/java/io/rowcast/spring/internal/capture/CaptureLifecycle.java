@@ -3,15 +3,15 @@ package io.rowcast.spring.internal.capture;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.Discontinuity;
-import io.rowcast.spring.internal.setup.PostgresSetup;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;
-import io.rowcast.spring.internal.source.SourceDatabase;
+import io.rowcast.spring.internal.source.PreparedSource;
+import io.rowcast.spring.internal.source.SourceKind;
+import io.rowcast.spring.internal.source.SourceSetup;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.TableNeeds;
 import java.sql.SQLException;
@@ -44,37 +44,37 @@ public final class CaptureLifecycle implements SmartLifecycle {
     /** The part of the shutdown timeout that listeners cannot use, because the source needs it to store its position. */
     private static final Duration SOURCE_SHARE = Duration.ofSeconds(2);
 
-    private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
-
     /** The SQLSTATEs of a failed connection, a refused login, an unknown database and a server that is not ready. */
     private static final Pattern CANNOT_CONNECT = Pattern.compile("08...|28...|3D000|57P03");
 
     private final ApplicationContext context;
     private final CaptureSettings settings;
     private final Subscribers subscribers;
-    private final ChangeSource.Factory sources;
+    private final List<SourceKind> kinds;
     private final Restarter restarter = new Restarter(this::stopFor, this::startFor);
     private final Losses losses = new Losses();
 
     private volatile @Nullable ChangeSource source;
     private volatile boolean nothingToWatch;
-    private @Nullable Nudger nudger;
+    /** Of the start that has succeeded. */
+    private @Nullable SourceSetup started;
 
     /** Of the start in progress. */
-    private volatile @Nullable PostgresSetup preparing;
+    private volatile @Nullable SourceSetup preparing;
 
     /** Of the latest start. */
-    private volatile @Nullable DirectConnections connections;
+    private volatile @Nullable Connections connections;
 
+    /** @param kinds the ways to capture that the configured type allows, each for another database */
     public CaptureLifecycle(
             ApplicationContext context,
             CaptureSettings settings,
             Subscribers subscribers,
-            ChangeSource.Factory sources) {
+            List<SourceKind> kinds) {
         this.context = context;
         this.settings = settings;
         this.subscribers = subscribers;
-        this.sources = sources;
+        this.kinds = List.copyOf(kinds);
     }
 
     @Override
@@ -94,19 +94,19 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private void startCapture() {
         boolean declared = !subscribers.isEmpty() || !settings.tables().isEmpty();
         // A slot may be what is left of a durable subscription that is no longer declared.
-        nothingToWatch = !declared && !ApplicationDatabase.hasUnusedSlot(context, this::sourceName);
+        nothingToWatch = !declared && !ApplicationDatabase.hasLeftovers(context, kinds, this::sourceName);
         if (nothingToWatch) {
             return;
         }
         context.getBeanProvider(LoggingSystem.class).ifUnique(LibraryLogging::quieten);
         try {
-            start(ApplicationDatabase.read(context), declared);
+            start(ApplicationDatabase.read(context, kinds), declared);
         } catch (SQLException e) {
             if (e.getSQLState() != null
                     && CANNOT_CONNECT.matcher(e.getSQLState()).matches()) {
                 throw new SetupException(
                         "Rowcast could not connect to the database: " + e.getMessage(),
-                        "Check that PostgreSQL runs, and spring.datasource's url, username and password.",
+                        "Check that the database runs, and spring.datasource's url, username and password.",
                         e);
             }
             throw new IllegalStateException("Rowcast could not prepare the database: " + e.getMessage(), e);
@@ -125,53 +125,53 @@ public final class CaptureLifecycle implements SmartLifecycle {
         Catalog catalog = withViews(database.catalog());
         Set<Table> tables = configuredTables(catalog);
         String name = sourceName(database.name());
-        PostgresSetup setup = new PostgresSetup(database.connections(), name, settings.setup());
+        SourceSetup setup = database.kind().newSetup(database.login(), name, settings.setup());
         Consumer<String> restart = restarter.forNewStart();
         ChangeSource starting = null;
-        boolean slotIsNeeded = false;
-        connections = database.connections();
+        boolean resumed = false;
+        connections = setup.connections();
         preparing = setup;
         try {
-            setup.awaitSlot();
-            TableNeeds needs = subscribers.plan(
-                    new SourceDatabase(name, catalog, database.connections(), setup.publishesGeneratedColumns()));
+            TableNeeds needs = subscribers.plan(setup.claim(catalog));
             tables.addAll(needs.tables());
             if (tables.isEmpty() && !declared) {
                 nothingToWatch = true;
-                LOG.warn("There is nothing to watch, but replication slot " + name + " keeps log until it is dropped.");
+                setup.nothingToWatch();
                 return;
             }
-            slotIsNeeded = needs.stored() != null;
-            CaptureTarget target =
-                    setup.prepare(catalog, tables, needs.oldRows(), needs.stored(), losses.gap(slotIsNeeded));
-            if (target.origin().gap() != null) {
-                slotIsNeeded = true;
-                losses.note(new Discontinuity(
-                        Discontinuity.Kind.LOST, target.origin().gap()));
+            if (tables.isEmpty()) {
+                throw new SetupException(
+                        "The declared subscriptions read no table, so Rowcast has nothing to watch.",
+                        "Subscribe to a query on a table, or list one in rowcast.source.tables.");
             }
-            nudger = new Nudger(database.connections());
-            losses.logReplacedTables(target);
-            subscribers.start(new PreparedCapture(target, nudger, restart));
+            resumed = needs.stored() != null;
+            PreparedSource prepared = setup.prepare(catalog, tables, needs, losses.gap(resumed));
+            String gap = prepared.origin().gap();
+            if (gap != null) {
+                resumed = true;
+                losses.note(new Discontinuity(Discontinuity.Kind.LOST, gap));
+            }
+            subscribers.start(new PreparedCapture(prepared, restart));
             setup.finish();
-
-            losses.reported(target);
-            starting = sources.create(target, subscribers.sink(), found -> {
+            losses.reported();
+            starting = prepared.newSource(subscribers.sink(), found -> {
                 losses.note(found);
                 restart.accept(found.reason());
             });
             starting.start(Deadline.after(settings.setup().timeout()));
-
+            started = setup;
             source = starting;
-            LOG.info("Capturing changes to " + tables + " through replication slot " + name);
+            LOG.info("Capturing changes to " + tables + " through " + prepared.channel());
             subscribers.awaitStarts();
         } finally {
             preparing = null;
-            setup.close();
+            setup.endWaits();
             if (source == null) {
-                slotIsNeeded |= subscribers.storesPosition();
-                stop(starting);
-                if (!slotIsNeeded) {
-                    setup.dropNewSlot();
+                resumed |= subscribers.storesPosition();
+                try {
+                    stop(starting);
+                } finally {
+                    setup.release(false, resumed);
                 }
             }
         }
@@ -212,7 +212,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private void startFor(Restarter.Request request) {
         // The pool would wait long for a database that is down, and a shutdown would wait for the pool.
         try {
-            Objects.requireNonNull(connections).open(PROBE_PATIENCE).close();
+            Objects.requireNonNull(connections).probe();
         } catch (SQLException e) {
             throw new IllegalStateException(e.getMessage(), e);
         }
@@ -226,9 +226,9 @@ public final class CaptureLifecycle implements SmartLifecycle {
     @Override
     public void stop() {
         restarter.cancel();
-        PostgresSetup waiting = preparing;
+        SourceSetup waiting = preparing;
         if (waiting != null) {
-            waiting.close();
+            waiting.endWaits();
         }
         synchronized (this) {
             // A start that was in progress may have asked for a restart since.
@@ -241,7 +241,14 @@ public final class CaptureLifecycle implements SmartLifecycle {
         ChangeSource running = source;
         if (running != null) {
             source = null;
-            stop(running);
+            SourceSetup setup = Objects.requireNonNull(started);
+            boolean resumed = subscribers.storesPosition() || restarter.isPending();
+            started = null;
+            try {
+                stop(running);
+            } finally {
+                setup.release(true, resumed);
+            }
         }
     }
 
@@ -255,9 +262,6 @@ public final class CaptureLifecycle implements SmartLifecycle {
         try {
             subscribers.stop(Collections.max(List.of(timeout.minus(SOURCE_SHARE), timeout.dividedBy(2))));
         } finally {
-            if (nudger != null) {
-                nudger.close();
-            }
             if (stopping != null) {
                 stopping.close(deadline);
             }

@@ -1,68 +1,59 @@
 package io.rowcast.spring.internal.capture;
 
 import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.PreparedSource;
 import java.sql.SQLException;
-import java.util.Collections;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What set-up has made ready, as subscribers see it. */
-record PreparedCapture(CaptureTarget target, Nudger nudger, Consumer<String> restarter) implements Capture {
+record PreparedCapture(PreparedSource source, Consumer<String> restarter) implements Capture {
 
     @Override
     public Set<Table> tables() {
-        return Collections.unmodifiableSet(target.tables().keySet());
+        return source.tables();
     }
 
     @Override
     public Set<Table> partialOldRows() {
-        return target.partialOldRows();
+        return source.partialOldRows();
     }
 
     @Override
     public Set<Table> withoutOldKeys() {
-        return target.tables().entrySet().stream()
-                .filter(table -> partialOldRows().contains(table.getKey())
-                        && table.getValue().omitsPrimaryKey())
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toUnmodifiableSet());
+        return source.withoutOldKeys();
     }
 
     @Override
     public String sourceIdentity() {
-        return target.origin().bookmark().sourceIdentity();
+        return source.origin().bookmark().sourceIdentity();
     }
 
     @Override
     public String tableIdentity(Table table) {
-        return Objects.requireNonNull(target.tableIdentities().get(table), "The table is not watched")
-                .text();
+        return source.tableIdentity(table);
     }
 
     @Override
     public String startPosition() {
-        return target.origin().bookmark().position();
+        return source.origin().bookmark().position();
     }
 
     @Override
     public boolean slotExisted() {
-        return target.origin().slotExisted();
+        return source.origin().slotExisted();
     }
 
     @Override
     public @Nullable String gap() {
-        return target.origin().gap();
+        return source.origin().gap();
     }
 
     @Override
     public void nudge() throws SQLException {
-        nudger.nudge();
+        source.nudge();
     }
 
     @Override

@@ -122,8 +122,8 @@ public final class Readers {
         try {
             admit(connection);
             // The reader comes first, since it limits how long the server may stay silent.
-            JdbcReader reader = new JdbcReader(database.catalog(), connection, settings.timeout());
-            connection.setClientInfo("ApplicationName", "rowcast-read");
+            JdbcReader reader = new JdbcReader(database.catalog(), connection, settings.timeout(), database.fencing());
+            database.connections().label(connection, "rowcast-read");
             return new Idle(connection, reader, 0);
         } catch (SQLException | RuntimeException e) {
             discard(connection);

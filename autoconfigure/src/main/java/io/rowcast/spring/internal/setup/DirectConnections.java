@@ -8,9 +8,13 @@ import java.util.function.Supplier;
 import org.postgresql.Driver;
 
 /** Opens connections as the application's pool does, but outside it. It never shows its URL, which may hold a password. */
-public final class DirectConnections {
+public final class DirectConnections implements Connections {
+
+    public static final String PRODUCT = "PostgreSQL";
 
     static final String APPLICATION_NAME = "rowcast";
+
+    private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
 
     private final String url;
     private final Supplier<Properties> properties;
@@ -29,8 +33,24 @@ public final class DirectConnections {
         return open("&replication=database&preferQueryMode=simple&assumeMinServerVersion=10");
     }
 
+    @Override
+    public String productName() {
+        return PRODUCT;
+    }
+
+    @Override
     public Connection open() throws SQLException {
         return open("");
+    }
+
+    @Override
+    public void label(Connection connection, String name) throws SQLException {
+        connection.setClientInfo("ApplicationName", name);
+    }
+
+    @Override
+    public void probe() throws SQLException {
+        open(PROBE_PATIENCE).close();
     }
 
     /** A connection that fails when the server stays silent for this many whole seconds, also while logging in. */

@@ -79,11 +79,6 @@ public final class PostgresSetup implements AutoCloseable {
             @Nullable Bookmark stored,
             @Nullable String knownGap)
             throws SQLException, InterruptedException {
-        if (tables.isEmpty()) {
-            throw new SetupException(
-                    "The declared subscriptions read no table, so Rowcast has nothing to watch.",
-                    "Subscribe to a query on a table, or list one in rowcast.source.tables.");
-        }
         Deadline deadline = Deadline.after(settings.timeout());
         SqlSession session = open();
         Server server = Server.read(session);

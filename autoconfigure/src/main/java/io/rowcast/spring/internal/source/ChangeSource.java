@@ -23,7 +23,7 @@ public interface ChangeSource {
     /** Stores what has been released and disconnects, by the deadline. */
     void close(Deadline deadline);
 
-    /** Makes the source of one type. */
+    /** Makes the source that reads a replication slot of PostgreSQL's. */
     interface Factory {
         /** Tells {@code broken}, which must not block, if the source ends for a reason that a new start cures. */
         ChangeSource create(CaptureTarget target, TransactionSink sink, Consumer<Discontinuity> broken);

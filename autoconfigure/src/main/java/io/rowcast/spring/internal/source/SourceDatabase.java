@@ -1,12 +1,25 @@
 package io.rowcast.spring.internal.source;
 
 import io.rowcast.engine.Catalog;
-import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.engine.Fencing;
+import io.rowcast.spring.internal.setup.Connections;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The database that changes come from.
  *
- * @param name of the slot, the publication and the stored state
+ * @param name of the stored state, and of what capture keeps in the database
  * @param generatedColumns whether changes carry the values of generated columns
+ * @param fencing null if the database itself says what a read sees
  */
-public record SourceDatabase(String name, Catalog catalog, DirectConnections connections, boolean generatedColumns) {}
+public record SourceDatabase(
+        String name,
+        Catalog catalog,
+        Connections connections,
+        boolean generatedColumns,
+        @Nullable Fencing fencing) {
+
+    public SourceDatabase(String name, Catalog catalog, Connections connections, boolean generatedColumns) {
+        this(name, catalog, connections, generatedColumns, null);
+    }
+}

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SetupSettings;
@@ -16,7 +17,7 @@ public final class Stores {
     private final SetupSettings setup;
     private final String source;
     private final DataSource application;
-    private final DirectConnections connections;
+    private final Connections connections;
     private final Threads threads;
 
     /**
@@ -29,7 +30,7 @@ public final class Stores {
             SetupSettings setup,
             String source,
             DataSource application,
-            DirectConnections connections,
+            Connections connections,
             Threads threads) {
         this.settings = settings;
         this.setup = setup;
@@ -91,15 +92,26 @@ public final class Stores {
     private StoreDatabase database() {
         String url = settings.url();
         if (url == null) {
-            return new PostgresDatabase(connections, settings.timeout());
+            return applicationDatabase();
         }
         return url.startsWith("jdbc:h2:")
                 ? new H2Database(url, settings, threads.classLoader())
                 : new PostgresDatabase(new DirectConnections(url, settings::credentials), settings.timeout());
     }
 
+    private StoreDatabase applicationDatabase() {
+        if (connections instanceof DirectConnections postgres) {
+            return new PostgresDatabase(postgres, settings.timeout());
+        }
+        throw new SetupException(
+                "Rowcast cannot keep its store in " + connections.productName() + ".", "Set rowcast.store.url.");
+    }
+
     private boolean isSourceDatabase(StoreDatabase database) throws SQLException {
-        return settings.url() == null || (database instanceof PostgresDatabase postgres && postgres.isAt(connections));
+        return settings.url() == null
+                || (database instanceof PostgresDatabase postgres
+                        && connections instanceof DirectConnections source
+                        && postgres.isAt(source));
     }
 
     private static <T> T explained(Step<T> step) {

@@ -1,0 +1,30 @@
+package io.rowcast.spring.internal.source;
+
+import io.rowcast.spring.internal.setup.Login;
+import io.rowcast.spring.internal.setup.SetupSettings;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/**
+ * One way to capture the changes of one kind of database. It lives as long as the application context. Its positions are
+ * growing 64-bit numbers in the text of {@link io.rowcast.spring.internal.setup.Positions}.
+ */
+public interface SourceKind {
+
+    /** The database's, as JDBC gives it. */
+    String productName();
+
+    /** What tells the database from others, in the source's default name. */
+    default String databaseName(Connection pooled) throws SQLException {
+        return pooled.getCatalog();
+    }
+
+    /** Refuses settings of the application's own connections that capture would not work with. */
+    default void check(Connection pooled) throws SQLException {}
+
+    /** Whether the database keeps changes for a source of this name, which a durable subscription may be waiting for. */
+    boolean hasLeftovers(Connection pooled, String name) throws SQLException;
+
+    /** Touches nothing yet. */
+    SourceSetup newSetup(Login login, String name, SetupSettings settings);
+}
