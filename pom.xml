@@ -19,6 +19,7 @@
   <modules>
     <module>throwaway-common</module>
     <module>throwaway-postgres</module>
+    <module>throwaway-mysql</module>
     <module>throwaway-kafka</module>
     <module>src</module>
     <module>autoconfigure</module>
@@ -69,6 +70,11 @@
       <dependency>
         <groupId>io.rowcast</groupId>
         <artifactId>rowcast-throwaway-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rowcast</groupId>
+        <artifactId>rowcast-throwaway-mysql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

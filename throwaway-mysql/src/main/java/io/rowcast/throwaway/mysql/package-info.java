@@ -1,0 +1,5 @@
+/** Starts MySQL or MariaDB for the tests. */
+@NullMarked
+package io.rowcast.throwaway.mysql;
+
+import org.jspecify.annotations.NullMarked;
