@@ -1,12 +1,12 @@
 package io.rowcast.engine;
 
-import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.postgres.PostgresDialect;
+import io.rowcast.internal.dialect.sqlite.SqliteDialect;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.sql.Analyzer;
 import java.sql.Connection;
@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 /** The tables that queries may read, and the session settings under which they run. Immutable and thread-safe. */
 public final class Catalog {
 
-    private static final List<Dialect> DIALECTS = List.of(new PostgresDialect());
+    private static final List<Dialect> DIALECTS = List.of(new PostgresDialect(), new SqliteDialect());
 
     private final Dialect dialect;
     private final DatabaseSchema schema;

@@ -68,4 +68,14 @@ public interface SyntaxRules {
 
     /** The time zone of this name; empty unless the database and Java take the name for the same one. */
     Optional<ZoneId> zone(String name);
+
+    /** Whether a grouped query may read a column that is not grouped, which then has the value of any row. */
+    default boolean allowsUngroupedColumns() {
+        return false;
+    }
+
+    /** Whether the columns of a join's USING come first in {@code *}, and not where the left side has them. */
+    default boolean movesUsingColumnsFirst() {
+        return true;
+    }
 }

@@ -16,6 +16,11 @@ public interface ValueRules {
     /** Prints a value as the database would. */
     String format(SqlType type, Object value);
 
+    /** The text of a bind. It tells any two values of the type apart, which a printed one need not. */
+    default String transmitted(SqlType type, Object value) {
+        return format(type, value);
+    }
+
     /**
      * Turns what a program supplies into a value of the type, without loss. A string is the database's text, and a Java
      * enum is its name. A value that is already right is returned as it is, and quickly: every cell passes here.

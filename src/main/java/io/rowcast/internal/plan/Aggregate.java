@@ -76,5 +76,10 @@ public record Aggregate(
 
         /** From the same fraction as {@link #variance}. */
         BigDecimal deviation(BigDecimal numerator, BigDecimal denominator);
+
+        /** The {@link Long} or {@link Double} as which a value of any class is added. */
+        default Number term(Object value) {
+            return (Number) value;
+        }
     }
 }

@@ -30,7 +30,9 @@ public record Summand(int input, Form form, boolean squared) {
          * Floats. A class that all have, which is NaN, an infinity, -0, or an exponent; their count; their sum as a whole
          * number of 2 to that exponent.
          */
-        FLOAT(3);
+        FLOAT(3),
+        /** Integers and floats, each as {@link Aggregate.Digits#term} gives it. The term of a row that stands for one. */
+        MIXED(1);
 
         private final int columns;
 

@@ -96,7 +96,7 @@ final class Binds {
     static Bind bind(@Nullable Object value, int number, ValueRules values) {
         try {
             SqlType type = values.typeOf(value);
-            String text = value == null ? null : values.format(type, values.convert(type, value));
+            String text = value == null ? null : values.transmitted(type, values.convert(type, value));
             return new Bind(value, type, text);
         } catch (EvaluationException e) {
             throw ErrorCode.INVALID_VALUE.exception("bind " + number + ": " + e.getMessage(), e);

@@ -72,7 +72,7 @@ public final class ReadStatements {
         }
         long earliest =
                 bounded.windows().earliestTime(endingAfter, bounded.type().kind() == TypeKind.TIMESTAMPTZ);
-        parameters.add(values.format(bounded.type(), Words.toValue(bounded.type(), earliest)));
+        parameters.add(values.transmitted(bounded.type(), Words.toValue(bounded.type(), earliest)));
         return new ReadStatement(bounded.sql(), parameters);
     }
 
@@ -106,7 +106,7 @@ public final class ReadStatements {
         for (Object[] cells : keys) {
             anyKey.add(single ? "?" : oneKey.toString());
             for (int i = 0; i < cells.length; i++) {
-                binds.add(values.format(types.get(key.get(i)), cells[i]));
+                binds.add(values.transmitted(types.get(key.get(i)), cells[i]));
             }
         }
         return new ReadStatement("select * from (" + all.sql() + ") as q where " + anyKey, binds);

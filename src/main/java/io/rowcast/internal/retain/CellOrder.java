@@ -19,6 +19,9 @@ final class CellOrder {
         if (left == null || right == null) {
             return Boolean.compare(left == null, right == null);
         }
+        if (left.getClass() != right.getClass() && family(left) != family(right)) {
+            return family(left) - family(right);
+        }
         if (left instanceof Long || left instanceof Integer || left instanceof Short) {
             return Long.compare(((Number) left).longValue(), ((Number) right).longValue());
         }
@@ -38,6 +41,11 @@ final class CellOrder {
         return Arrays.compare(left, right, CellOrder::compare);
     }
 
+    /** Only values of {@code TypeKind.ANY} and a numeric's NaN and infinities, which are doubles, differ in this. */
+    private static int family(Object value) {
+        return value instanceof Double ? 1 : value instanceof String ? 2 : value instanceof byte[] ? 3 : 0;
+    }
+
     @SuppressWarnings("unchecked") // Both are of one class.
     private static int compareRare(Object left, Object right) {
         if (left instanceof BigDecimal first && right instanceof BigDecimal second) {
@@ -55,10 +63,6 @@ final class CellOrder {
             return Arrays.compare(
                     new long[] {first.months(), first.days(), first.microseconds()},
                     new long[] {second.months(), second.days(), second.microseconds()});
-        }
-        if (left.getClass() != right.getClass()) {
-            // A numeric's NaN and infinities are doubles.
-            return Boolean.compare(left instanceof Double, right instanceof Double);
         }
         return ((Comparable<Object>) left).compareTo(right);
     }

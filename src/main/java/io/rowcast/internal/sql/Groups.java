@@ -206,6 +206,10 @@ final class Groups {
                 .min(Comparator.comparing(cell -> !(cell.expr() instanceof Expr.ColumnRef)))
                 .orElseThrow()
                 .name();
+        if (rules.syntax().allowsUngroupedColumns()) {
+            return ErrorCode.NEEDS_REREAD.exception(clause + " reads " + Token.excerpt(name)
+                    + ", which is not in GROUP BY, so the database chooses the row that it comes from");
+        }
         return ErrorCode.INVALID_SQL.exception(
                 clause + " reads " + Token.excerpt(name) + ", which must be in GROUP BY or inside an aggregate");
     }

@@ -9,6 +9,7 @@ import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -88,6 +89,13 @@ final class JoinBinder {
         Lists.concat(left.rows().columns(), right.rows().columns()).stream()
                 .filter(cell -> !merged.contains(cell.name()))
                 .forEach(columns::add);
+        if (!binding.rules.syntax().movesUsingColumnsFirst()) {
+            List<String> ofLeft = left.rows().columns().stream().map(Cell::name).toList();
+            List<Cell> first = new ArrayList<>(columns.subList(0, shared.size()));
+            columns.subList(0, shared.size()).clear();
+            first.sort(Comparator.comparing(cell -> ofLeft.indexOf(cell.name())));
+            first.forEach(cell -> columns.add(ofLeft.indexOf(cell.name()), cell));
+        }
         if (columns.size() > MAX_COLUMNS) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("a join has more than 32,767 columns, which is the limit");
         }

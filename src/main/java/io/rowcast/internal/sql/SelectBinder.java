@@ -153,7 +153,7 @@ final class SelectBinder {
                         "an expression in ORDER BY differs from one of SELECT DISTINCT"
                                 + " only in its placeholders. Use the same :name or $1 in both, or order by the column's position");
             }
-            throw ErrorCode.INVALID_SQL.exception(
+            throw (rules.syntax().allowsUngroupedColumns() ? ErrorCode.NEEDS_REREAD : ErrorCode.INVALID_SQL).exception(
                     "with SELECT DISTINCT, each value of ORDER BY must be in the select list");
         }
         Cell settled = value.settled(rules);

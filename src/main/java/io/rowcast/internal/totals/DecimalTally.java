@@ -202,7 +202,7 @@ final class DecimalTally extends Tally {
     }
 
     /** The group's own object, or a copy of its words. After changing it, {@link #store} it. */
-    private DecimalSums sums(GroupSlots slots, int group) {
+    DecimalSums sums(GroupSlots slots, int group) {
         if (slots.object(group, slot) instanceof DecimalSums kept) {
             return kept;
         }

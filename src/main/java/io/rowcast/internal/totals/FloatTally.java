@@ -203,7 +203,7 @@ final class FloatTally extends Tally {
     }
 
     /** The group's own object, or a copy of its words. After changing it, {@link #store} it. */
-    private FloatSums sums(GroupSlots slots, int group) {
+    FloatSums sums(GroupSlots slots, int group) {
         if (slots.object(group, slot) instanceof FloatSums kept) {
             return kept;
         }

@@ -5,6 +5,7 @@ import io.rowcast.internal.plan.Summand;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the values of one input, in the first of its words. Subclasses add them up as well. Immutable. */
 class Tally {
@@ -52,6 +53,7 @@ class Tally {
     }
 
     /** The value of an aggregate for which the group has enough values. */
+    @Nullable
     Object value(GroupSlots slots, int group, Aggregate aggregate) {
         return count(slots, group);
     }

@@ -38,6 +38,10 @@ public final class TotalsLayout {
                 case COUNTED -> new Tally(summand, word);
                 case WHOLE, FIXED, DECIMAL -> new DecimalTally(summand, word, object++);
                 case FLOAT -> new FloatTally(summand, word, object++);
+                case MIXED -> {
+                    object += MixedTally.OBJECTS;
+                    yield new MixedTally(summand, grouping.aggregates().get(0).digits(), word, object - MixedTally.OBJECTS);
+                }
             };
             word += tallies[i].words();
             byInput.put(summand.input(), tallies[i]);

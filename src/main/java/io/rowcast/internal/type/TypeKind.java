@@ -44,7 +44,9 @@ public enum TypeKind {
     /** A string literal, string bind or NULL that takes its type from where it stands. */
     UNKNOWN(String.class, false),
     /** A {@link TextPattern}: the compiled right side of a LIKE. */
-    PATTERN(TextPattern.class, false);
+    PATTERN(TextPattern.class, false),
+    /** Each value has a class of its own: {@link Long}, {@link Double}, {@link String} or {@code byte[]}. */
+    ANY(Object.class, false);
 
     private final Class<?> javaType;
     private final boolean word;

@@ -175,7 +175,8 @@ public final class PlainLexer {
         while (!bracket && end >= 0 && at(end + 1) == closer) {
             end = sql.indexOf(closer, end + 2);
         }
-        if (end <= position + 1) {
+        // SQLite takes DEFAULT "" for a string.
+        if (end < 0 || (placeholders && end == position + 1)) {
             throw Token.syntaxError(end < 0 ? "unclosed quoted name" : "empty quoted name", sql, position);
         }
         add(Token.Kind.QUOTED_NAME, end + 1);

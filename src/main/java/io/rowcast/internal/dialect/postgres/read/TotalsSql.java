@@ -73,6 +73,7 @@ final class TotalsSql {
             }
             case DECIMAL -> addDecimal(summand, value);
             case FLOAT -> addFloat(summand, value);
+            case MIXED -> throw new IllegalArgumentException("Each value of PostgreSQL's has its column's type");
         }
     }
 

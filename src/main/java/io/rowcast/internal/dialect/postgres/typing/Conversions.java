@@ -52,7 +52,7 @@ final class Conversions {
             case INTERVAL -> Category.TIMESPAN;
             case ENUM -> Category.ENUM;
             case ARRAY -> Category.ARRAY;
-            case UUID, BYTEA, JSON, JSONB, OTHER, UNKNOWN, PATTERN -> Category.OTHER;
+            case UUID, BYTEA, JSON, JSONB, OTHER, UNKNOWN, PATTERN, ANY -> Category.OTHER;
         };
     }
 

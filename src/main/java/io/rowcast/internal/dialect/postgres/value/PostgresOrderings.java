@@ -25,7 +25,7 @@ public final class PostgresOrderings {
             case TEXT, VARCHAR -> Optional.of(CodePointOrdering.INSTANCE);
             case JSONB -> Optional.of(JsonbOrdering.INSTANCE);
             case ARRAY -> of(type.elementType()).map(ArrayOrdering::new);
-            case JSON, OTHER, UNKNOWN, PATTERN -> Optional.empty();
+            case JSON, OTHER, UNKNOWN, PATTERN, ANY -> Optional.empty();
         };
     }
 }

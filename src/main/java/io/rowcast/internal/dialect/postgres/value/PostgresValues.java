@@ -58,7 +58,7 @@ public final class PostgresValues implements ValueRules {
             case INTERVAL -> IntervalText.format((Interval) value, version);
             case BYTEA -> "\\x" + HexFormat.of().formatHex((byte[]) value);
             case ARRAY -> ArrayText.format(type, (SqlArray) value, element -> format(type.elementType(), element));
-            case SMALLINT, INTEGER, BIGINT, TEXT, VARCHAR, CHAR, UUID, ENUM, JSON, JSONB, OTHER, UNKNOWN, PATTERN ->
+            case SMALLINT, INTEGER, BIGINT, TEXT, VARCHAR, CHAR, UUID, ENUM, JSON, JSONB, OTHER, UNKNOWN, PATTERN, ANY ->
                 value.toString();
         };
     }
@@ -115,7 +115,7 @@ public final class PostgresValues implements ValueRules {
             }
             case JSONB -> Jsonb.normalize(text);
             case ARRAY -> ArrayText.parse(type, text, element -> read(type.elementType(), element));
-            case PATTERN -> throw Input.invalid(type);
+            case PATTERN, ANY -> throw Input.invalid(type);
         };
     }
 
@@ -139,6 +139,7 @@ public final class PostgresValues implements ValueRules {
             case BYTEA -> bytes(value);
             case ARRAY -> BindTypes.isContainer(value) ? array(type.elementType(), value, 0) : null;
             case PATTERN -> value instanceof TextPattern ? value : null;
+            case ANY -> null;
             case TEXT, VARCHAR, CHAR, ENUM, JSON, JSONB, OTHER, UNKNOWN -> null;
         };
     }

@@ -1,0 +1,122 @@
+package io.rowcast.internal.dialect.sqlite.typing;
+
+import io.rowcast.internal.dialect.common.PlainLexer;
+import io.rowcast.internal.dialect.common.PlainSyntax;
+import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** SQLite's type names and precedence, and the names of result columns, which it leaves unspecified. */
+public final class SqliteSyntax extends PlainSyntax {
+
+    private static final String UNNAMED = "?column?";
+    private static final Set<String> ROWID = Set.of("rowid", "oid", "_rowid_");
+
+    SqliteSyntax() {
+        super(SqliteTokens.GRAMMAR);
+    }
+
+    /** As {@link #outputName}, from the text of an expression that is no column. */
+    public static String nameOf(String expression) {
+        List<Token> tokens = Tokens.statement(PlainLexer.tokens(SqliteTokens.GRAMMAR, expression, false));
+        List<Token> inner = Tokens.unwrap(tokens);
+        if (!Tokens.at(inner, 0).isName() || !Tokens.at(inner, 1).is("(") || inner.get(0).is("not")) {
+            return UNNAMED;
+        }
+        int end = Tokens.after(inner, 1);
+        boolean whole = end == inner.size() || inner.get(end).is("filter") || inner.get(end).is("over");
+        return whole ? SqliteTokens.storedName(inner.get(0).text()) : UNNAMED;
+    }
+
+    @Override
+    public List<Token> tokens(String sql) {
+        return SqliteTokens.respelled(sql, super.tokens(sql));
+    }
+
+    @Override
+    public List<Token> tokensWithoutPlaceholders(String sql) {
+        return SqliteTokens.respelled(sql, super.tokensWithoutPlaceholders(sql));
+    }
+
+    /** Any words make a type, but only a cast has one. */
+    @Override
+    public int endOfTypeName(List<Token> tokens, int start) {
+        if (Tokens.at(tokens, start - 1).is("::")) {
+            throw ErrorCode.INVALID_SQL.exception("SQLite has no :: operator. Write CAST(value AS type)");
+        }
+        int end = start;
+        while (Tokens.at(tokens, start - 1).is("as") && tokens.get(end).isName()) {
+            end++;
+        }
+        return end == start ? start : afterModifiers(tokens, end);
+    }
+
+    @Override
+    public int precedence(String operator, boolean prefix) {
+        return switch (operator) {
+            case "or" -> 1;
+            case "and" -> 2;
+            case "not" -> 3;
+            case "<", "<=", ">", ">=" -> 5;
+            case "&", "|", "<<", ">>" -> 7;
+            case "+", "-" -> prefix ? 12 : 8;
+            case "*", "/", "%" -> 9;
+            case "||", "->", "->>" -> 10;
+            case "collate" -> 11;
+            case "~" -> 12;
+            // The operands of LIKE and its ESCAPE take in all that binds more tightly than LIKE itself.
+            default -> 4;
+        };
+    }
+
+    @Override
+    public boolean chains(String operator) {
+        return true;
+    }
+
+    @Override
+    public String writtenFunction(String name) {
+        return SqliteTokens.functionName(name);
+    }
+
+    @Override
+    public boolean needsSubqueryAlias() {
+        return false;
+    }
+
+    @Override
+    public boolean allowsUngroupedColumns() {
+        return true;
+    }
+
+    @Override
+    public boolean movesUsingColumnsFirst() {
+        return false;
+    }
+
+    @Override
+    public String outputName(Syntax expression) {
+        return switch (expression.kind()) {
+            case COLUMN -> expression.text();
+            case FUNCTION -> writtenFunction(expression.text());
+            case FILTER -> outputName(expression.operand(0));
+            case CAST -> "cast";
+            default -> UNNAMED;
+        };
+    }
+
+    @Override
+    public boolean isSystemColumn(String name) {
+        return ROWID.contains(name);
+    }
+
+    @Override
+    public Optional<ZoneId> zone(String name) {
+        return Optional.empty();
+    }
+}
