@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.plan.Aggregate;
 import io.rowcast.internal.plan.Grouping;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,11 @@ public interface AggregateRules {
 
     /** Whether a function of this name is an aggregate, whether or not the engine can fold it. */
     boolean isAggregate(String name);
+
+    /** An aggregate's argument, converted to what the database adds up. */
+    default Operand input(String name, Operand argument) {
+        return argument;
+    }
 
     /**
      * Types a call.

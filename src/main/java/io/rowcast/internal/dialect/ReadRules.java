@@ -32,6 +32,11 @@ public interface ReadRules {
         return "cast(" + parameter + " as " + type.name() + ")";
     }
 
+    /** A parameter that is compared with a column of this type. */
+    default String keyParameter(SqlType type) {
+        return "?";
+    }
+
     /** One item of ORDER BY, or several. The value's tokens may be repeated. */
     default List<Token> sortKey(List<Token> value, boolean descending, boolean nullsFirst) {
         List<Token> key = new ArrayList<>(value);

@@ -60,6 +60,11 @@ public interface SyntaxRules {
     /** Whether a subquery in a FROM clause must have an alias. */
     boolean needsSubqueryAlias();
 
+    /** Whether a name in GROUP BY may mean a result column although the rows have a column of that name. */
+    default boolean mayGroupByAlias() {
+        return false;
+    }
+
     /** The name of a result column that has no alias. */
     String outputName(Syntax expression);
 

@@ -98,13 +98,13 @@ public final class ReadStatements {
      */
     public ReadStatement byKeys(ReadStatement all, List<SqlType> types, List<Integer> key, List<Object[]> keys) {
         StringJoiner oneKey = new StringJoiner(" and ");
-        key.forEach(position -> oneKey.add("c" + position + " = ?"));
+        key.forEach(position -> oneKey.add("c" + position + " = " + dialect.reads().keyParameter(types.get(position))));
         boolean single = key.size() == 1;
         StringJoiner anyKey =
                 single ? new StringJoiner(", ", "c" + key.get(0) + " in (", ")") : new StringJoiner(" or ");
         List<@Nullable String> binds = new ArrayList<>(all.binds());
         for (Object[] cells : keys) {
-            anyKey.add(single ? "?" : oneKey.toString());
+            anyKey.add(single ? dialect.reads().keyParameter(types.get(key.get(0))) : oneKey.toString());
             for (int i = 0; i < cells.length; i++) {
                 binds.add(values.transmitted(types.get(key.get(i)), cells[i]));
             }

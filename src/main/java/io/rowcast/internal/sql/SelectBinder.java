@@ -5,6 +5,7 @@ import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.syntax.Syntax;
+import io.rowcast.internal.syntax.Token;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -124,6 +125,10 @@ final class SelectBinder {
     /** A bare name is an input column if there is one, and else an output column. */
     private Cell key(Syntax syntax) {
         boolean input = syntax.kind() == Syntax.Kind.COLUMN && scope.has(syntax.text());
+        if (input && rules.syntax().mayGroupByAlias() && list.hides(syntax)) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "GROUP BY " + Token.excerpt(syntax.text()) + " names both a column and another value of the select list");
+        }
         int position = input ? -1 : list.positionOf(syntax, "GROUP BY");
         if (position < 0) {
             return new Cell(
@@ -221,6 +226,7 @@ final class SelectBinder {
             Operand passes = rules.condition(withoutAggregates("FILTER").bind(filter), "FILTER");
             input = filtered(input, passes.expr(), filter);
         }
+        input = input.withValue(rules.aggregates().input(call.text(), input.value()));
         binding.expansion.count(input.expr());
         if (scope.isNested()
                 && !CellRefs.allAmong(

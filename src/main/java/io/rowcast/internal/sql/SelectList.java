@@ -71,6 +71,12 @@ final class SelectList {
         return found;
     }
 
+    /** Whether a column of the rows has its name in common with another value of this list. */
+    boolean hides(Syntax column) {
+        return column.operands().isEmpty()
+                && columns.stream().anyMatch(own -> own.name().equals(column.text()) && !areSame(own, scope.cell(column)));
+    }
+
     boolean has(Cell value) {
         return columns.stream().anyMatch(column -> areSame(column, value));
     }

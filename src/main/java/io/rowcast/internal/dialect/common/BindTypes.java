@@ -90,6 +90,16 @@ public final class BindTypes {
         return elements;
     }
 
+    /** A copy of the bytes of an array or a buffer; null for any other value. */
+    public static byte @Nullable [] bytes(Object value) {
+        if (value instanceof ByteBuffer buffer) {
+            byte[] copy = new byte[buffer.remaining()];
+            buffer.duplicate().get(copy);
+            return copy;
+        }
+        return value instanceof byte[] bytes ? bytes.clone() : null;
+    }
+
     private static SqlType scalarType(@Nullable Object value, int depth) {
         if (value instanceof CharSequence text) {
             requireStorable(text);

@@ -31,6 +31,11 @@ public abstract class PlainReads implements ReadRules {
     /** SQL for {@code =} followed by all the digits of a number, which is NULL for NULL. */
     protected abstract String tagged(String number);
 
+    /** The same, where it matters whether the number is added up as a float. */
+    protected String tagged(String number, Summand.Form form) {
+        return tagged(number);
+    }
+
     /** An integer or a decimal, in a type in which sums and products are exact. */
     protected abstract String widened(String number);
 
@@ -72,6 +77,11 @@ public abstract class PlainReads implements ReadRules {
     }
 
     @Override
+    public String keyParameter(SqlType type) {
+        return typed("?", type);
+    }
+
+    @Override
     public boolean hasLateral() {
         return false;
     }
@@ -100,7 +110,7 @@ public abstract class PlainReads implements ReadRules {
             String value = "c" + summand.input();
             boolean byValue = summand.form() == Summand.Form.FLOAT || summand.form() == Summand.Form.DECIMAL;
             if (byValue) {
-                columns.add("coalesce(" + tagged(value) + ", '0')");
+                columns.add("coalesce(" + tagged(value, summand.form()) + ", '0')");
                 groupBy.add(value);
             } else if (summand.form() == Summand.Form.FIXED) {
                 columns.add("0");

@@ -3,6 +3,7 @@ package io.rowcast.internal.dialect.postgres.function;
 import static io.rowcast.internal.type.SqlType.INTEGER;
 import static io.rowcast.internal.type.SqlType.NUMERIC;
 
+import io.rowcast.internal.dialect.common.ValueOrdering;
 import io.rowcast.internal.dialect.postgres.value.Numerics;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -38,7 +39,7 @@ final class NumericFunctions {
         unary(table, "abs", BigDecimal::abs, Math::abs);
         unary(table, "sign", a -> BigDecimal.valueOf(a.signum()), Math::signum);
         unary(table, "sqrt", NumericFunctions::squareRoot, FloatFunctions::squareRoot);
-        unary(table, "trim_scale", Numerics::stripped, a -> a);
+        unary(table, "trim_scale", ValueOrdering::stripped, a -> a);
         unary(table, "ceil", a -> a.setScale(0, RoundingMode.CEILING), a -> a);
         unary(table, "ceiling", a -> a.setScale(0, RoundingMode.CEILING), a -> a);
         unary(table, "floor", a -> a.setScale(0, RoundingMode.FLOOR), a -> a);

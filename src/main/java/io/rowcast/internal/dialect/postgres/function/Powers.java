@@ -5,6 +5,7 @@ import static io.rowcast.internal.dialect.postgres.function.NumericFunctions.SIG
 import static io.rowcast.internal.type.SqlType.DOUBLE;
 import static io.rowcast.internal.type.SqlType.NUMERIC;
 
+import io.rowcast.internal.dialect.common.ValueOrdering;
 import io.rowcast.internal.dialect.postgres.value.Numerics;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.Sizes;
@@ -104,7 +105,7 @@ final class Powers {
             return NumericFunctions.numeric(Math.pow((Double) baseValue, exponent));
         }
         requireDefined(written.signum() == 0, exponent);
-        BigDecimal base = Numerics.stripped(written);
+        BigDecimal base = ValueOrdering.stripped(written);
         BigDecimal leading = base.signum() == 0 ? BigDecimal.ONE : leadingDigits(base);
         double logarithm = exponent * log10(leading);
         if (logarithm > Numerics.MAX_WHOLE_DIGITS + 1) {

@@ -17,7 +17,6 @@ public final class Numerics {
     /** Beyond this, a few characters would stand for a number that takes long to write out. */
     static final int MAX_EXPONENT = 1000;
 
-    private static final int FEW_DIGITS = 100;
 
     private Numerics() {}
 
@@ -58,19 +57,5 @@ public final class Numerics {
     /** Digits before the point; for a fraction, minus the zeros that follow the point. */
     public static long wholeDigits(BigDecimal value) {
         return value.signum() == 0 ? Integer.MIN_VALUE : (long) value.precision() - value.scale();
-    }
-
-    /** The same number without trailing zeros. */
-    public static BigDecimal stripped(BigDecimal value) {
-        if (value.precision() <= FEW_DIGITS) {
-            return value.stripTrailingZeros();
-        }
-        // The JDK divides once for each zero, which takes seconds for the longest numerics.
-        String digits = value.unscaledValue().toString();
-        int zeros = 0;
-        while (digits.charAt(digits.length() - 1 - zeros) == '0') {
-            zeros++;
-        }
-        return value.setScale(value.scale() - zeros, RoundingMode.UNNECESSARY);
     }
 }

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.value;
 
+import io.rowcast.internal.dialect.common.ValueOrdering;
 import io.rowcast.internal.type.CodePointOrdering;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
@@ -17,10 +18,10 @@ public final class PostgresOrderings {
         return switch (type.kind()) {
             case BOOLEAN, SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, ENUM, DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
                 Optional.of(new WordOrdering(type));
-            case NUMERIC -> Optional.of(ScalarOrdering.NUMERIC);
-            case UUID -> Optional.of(ScalarOrdering.UUID);
+            case NUMERIC -> Optional.of(ValueOrdering.NUMERIC);
+            case UUID -> Optional.of(ValueOrdering.UUID);
             case INTERVAL -> Optional.of(ScalarOrdering.INTERVAL);
-            case BYTEA -> Optional.of(ScalarOrdering.BYTEA);
+            case BYTEA -> Optional.of(ValueOrdering.BYTEA);
             case CHAR -> Optional.of(ScalarOrdering.PADDED_TEXT);
             case TEXT, VARCHAR -> Optional.of(CodePointOrdering.INSTANCE);
             case JSONB -> Optional.of(JsonbOrdering.INSTANCE);

@@ -12,7 +12,6 @@ import io.rowcast.internal.type.TextPattern;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.internal.type.Words;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.time.ZoneId;
 import java.util.HexFormat;
 import java.util.List;
@@ -136,21 +135,12 @@ public final class PostgresValues implements ValueRules {
                 rightClass ? value : value instanceof Number number ? JavaNumbers.toFloat(type, number) : null;
             case NUMERIC -> value instanceof Number number ? JavaNumbers.toNumeric(type, number) : null;
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL -> JavaTimes.convert(type.kind(), value);
-            case BYTEA -> bytes(value);
+            case BYTEA -> BindTypes.bytes(value);
             case ARRAY -> BindTypes.isContainer(value) ? array(type.elementType(), value, 0) : null;
             case PATTERN -> value instanceof TextPattern ? value : null;
             case ANY -> null;
             case TEXT, VARCHAR, CHAR, ENUM, JSON, JSONB, OTHER, UNKNOWN -> null;
         };
-    }
-
-    private static byte @Nullable [] bytes(Object value) {
-        if (value instanceof ByteBuffer buffer) {
-            byte[] copy = new byte[buffer.remaining()];
-            buffer.duplicate().get(copy);
-            return copy;
-        }
-        return value instanceof byte[] bytes ? bytes.clone() : null;
     }
 
     private SqlArray array(SqlType elementType, Object container, int depth) {
