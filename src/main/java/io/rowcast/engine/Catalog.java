@@ -1,10 +1,12 @@
 package io.rowcast.engine;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.h2.H2Dialect;
 import io.rowcast.internal.dialect.postgres.PostgresDialect;
 import io.rowcast.internal.dialect.sqlite.SqliteDialect;
 import io.rowcast.internal.error.ErrorCode;
@@ -23,7 +25,7 @@ import java.util.stream.Collectors;
 /** The tables that queries may read, and the session settings under which they run. Immutable and thread-safe. */
 public final class Catalog {
 
-    private static final List<Dialect> DIALECTS = List.of(new PostgresDialect(), new SqliteDialect());
+    private static final List<Dialect> DIALECTS = List.of(new PostgresDialect(), new SqliteDialect(), new H2Dialect());
 
     private final Dialect dialect;
     private final DatabaseSchema schema;

@@ -83,4 +83,9 @@ public interface SyntaxRules {
     default boolean movesUsingColumnsFirst() {
         return true;
     }
+
+    /** Why a query is left to the database, if it has syntax of the database's own that the parser would call malformed. */
+    default Optional<String> unserved(List<Token> tokens) {
+        return Optional.empty();
+    }
 }

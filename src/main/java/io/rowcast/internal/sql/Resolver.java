@@ -47,6 +47,9 @@ final class Resolver {
 
     /** @param tokens one statement, with the end mark */
     Resolved resolve(List<Token> tokens) {
+        rules.syntax().unserved(tokens).ifPresent(reason -> {
+            throw ErrorCode.NEEDS_REREAD.exception(reason);
+        });
         int last = tokens.size() - 1;
         Resolved resolved = query(tokens.subList(0, last), tokens.get(last), new Place(WithQueries.NONE, null, 0));
         if (resolved.rows().columns().isEmpty()) {

@@ -111,7 +111,8 @@ public abstract class PlainReads implements ReadRules {
             boolean byValue = summand.form() == Summand.Form.FLOAT || summand.form() == Summand.Form.DECIMAL;
             if (byValue) {
                 columns.add("coalesce(" + tagged(value, summand.form()) + ", '0')");
-                groupBy.add(value);
+                // Equal decimals may differ in scale.
+                groupBy.addAll(List.of(value, tagged(value, summand.form())));
             } else if (summand.form() == Summand.Form.FIXED) {
                 columns.add("0");
             }

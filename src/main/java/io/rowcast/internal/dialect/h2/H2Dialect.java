@@ -1,0 +1,134 @@
+package io.rowcast.internal.dialect.h2;
+
+import io.rowcast.internal.catalog.AccessModel;
+import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.PolicyRules;
+import io.rowcast.internal.dialect.ReadRules;
+import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.common.NoRowSecurity;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** H2. Until it is bound to a schema, it has H2's default settings. */
+public final class H2Dialect implements Dialect {
+
+    static final String PRODUCT = "H2";
+
+    private final H2Settings settings;
+
+    /** Where names ignore case, the catalog's spelling of each, by its upper case. */
+    private final Map<String, String> spellings = new HashMap<>();
+
+    public H2Dialect() {
+        this(H2Settings.DEFAULT);
+    }
+
+    H2Dialect(H2Settings settings) {
+        this.settings = settings;
+    }
+
+    @Override
+    public Dialect of(DatabaseSchema schema) {
+        H2Dialect bound = new H2Dialect(new H2Settings(schema.settings()));
+        if (bound.settings.namesIgnoreCase()) {
+            for (TableDefinition table : schema.tables().values()) {
+                Stream.concat(
+                                Stream.of(table.name().schema(), table.name().name()),
+                                table.columns().stream().map(ColumnDefinition::name))
+                        .forEach(name -> bound.spellings.putIfAbsent(name.toUpperCase(Locale.ROOT), name));
+            }
+        }
+        return bound;
+    }
+
+    @Override
+    public String name() {
+        return "h2";
+    }
+
+    @Override
+    public boolean serves(String productName) {
+        return productName.equals(PRODUCT);
+    }
+
+    @Override
+    public DatabaseSchema readDdl(String ddl) {
+        return DdlCatalog.read(ddl);
+    }
+
+    @Override
+    public DatabaseSchema read(Connection connection) throws SQLException {
+        return LiveCatalog.read(connection);
+    }
+
+    @Override
+    public AccessModel readAccess(Connection connection, DatabaseSchema schema) {
+        return access(schema);
+    }
+
+    @Override
+    public AccessModel readAccessDdl(String ddl, DatabaseSchema schema) {
+        return access(schema);
+    }
+
+    private static AccessModel access(DatabaseSchema schema) {
+        return new NoRowSecurity(
+                PRODUCT,
+                schema.tables().values().stream()
+                        .filter(DraftTable::isView)
+                        .map(TableDefinition::name)
+                        .collect(Collectors.toSet()));
+    }
+
+    @Override
+    public String storedName(String written) {
+        char first = written.isEmpty() ? ' ' : written.charAt(0);
+        String quote = String.valueOf(first);
+        String name = first == '"' || first == '`'
+                ? written.substring(1, written.length() - 1).replace(quote + quote, quote)
+                : written;
+        // Backticks allow any characters, but do not keep their case.
+        String stored = first == '"' ? name : settings.fold(name);
+        return spellings.isEmpty() ? stored : spellings.getOrDefault(stored.toUpperCase(Locale.ROOT), stored);
+    }
+
+    /** A name in quotes is a function of the user's, unless it has the case of a bare one. */
+    @Override
+    public String functionName(String written) {
+        return written.startsWith("\"") || written.startsWith("`") ? written : written.toLowerCase(Locale.ROOT);
+    }
+
+    @Override
+    public String quote(String stored) {
+        return '"' + stored.replace("\"", "\"\"") + '"';
+    }
+
+    @Override
+    public ReadRules reads() {
+        return new H2Reads(this, settings);
+    }
+
+    @Override
+    public ValueRules values(DatabaseSchema schema) {
+        return new H2Values(schema.timeZone());
+    }
+
+    @Override
+    public ExpressionRules expressions(DatabaseSchema schema) {
+        return new H2Expressions(schema);
+    }
+
+    @Override
+    public PolicyRules policies() {
+        return new NoRowSecurity(PRODUCT);
+    }
+}

@@ -1,0 +1,124 @@
+package io.rowcast.internal.dialect.h2;
+
+import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.error.EvaluationException;
+import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.IsoFields;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The functions of dates and times. H2 works on a {@code timestamp with time zone} at the offset that it was stored with.
+ * The engine holds only the instant, so it leaves those to the database.
+ */
+final class H2Times {
+
+    private static final Map<String, ChronoField> FIELDS = Map.of(
+            "year", ChronoField.YEAR,
+            "month", ChronoField.MONTH_OF_YEAR,
+            "day", ChronoField.DAY_OF_MONTH,
+            "day_of_month", ChronoField.DAY_OF_MONTH,
+            "day_of_year", ChronoField.DAY_OF_YEAR,
+            "iso_day_of_week", ChronoField.DAY_OF_WEEK,
+            "hour", ChronoField.HOUR_OF_DAY,
+            "minute", ChronoField.MINUTE_OF_HOUR,
+            "second", ChronoField.SECOND_OF_MINUTE);
+
+    private static final Map<String, ChronoUnit> UNITS = Map.of(
+            "year", ChronoUnit.YEARS,
+            "month", ChronoUnit.MONTHS,
+            "day", ChronoUnit.DAYS,
+            "hour", ChronoUnit.HOURS,
+            "minute", ChronoUnit.MINUTES,
+            "second", ChronoUnit.SECONDS);
+
+    private final Coercions coercions;
+
+    H2Times(Coercions coercions) {
+        this.coercions = coercions;
+    }
+
+    /** Null if it is none of these. */
+    @Nullable
+    Operand function(String name, List<Operand> arguments) {
+        Operand time = arguments.get(arguments.size() - 1);
+        if (time.kind() != TypeKind.DATE && time.kind() != TypeKind.TIMESTAMP) {
+            return null;
+        }
+        Coercions.requireModelled(time);
+        String word = arguments.get(0).expr() instanceof Expr.Constant literal && literal.value() instanceof String text
+                ? text.toLowerCase(Locale.ROOT)
+                : "";
+        if (arguments.size() == 1 || (name.equals("extract") && arguments.size() == 2)) {
+            return extract(arguments.size() == 1 ? name : word, time);
+        }
+        ChronoUnit unit = UNITS.get(word);
+        if (unit == null) {
+            return null;
+        }
+        return switch (name + "/" + arguments.size()) {
+            case "date_trunc/2" -> moved("date_trunc " + unit, List.of(time), all -> truncated(local(all[0]), unit));
+            case "dateadd/3", "timestampadd/3" ->
+                unit.isTimeBased() && time.kind() == TypeKind.DATE
+                        ? null
+                        : moved(
+                                "dateadd " + unit,
+                                List.of(time, coercions.integer(arguments.get(1))),
+                                all -> local(all[0]).plus((Integer) all[1], unit));
+            case "datediff/3", "timestampdiff/3" -> difference(unit, arguments.get(1), time);
+            default -> null;
+        };
+    }
+
+    private static @Nullable Operand extract(String name, Operand time) {
+        java.time.temporal.TemporalField field = name.equals("quarter") ? IsoFields.QUARTER_OF_YEAR : FIELDS.get(name);
+        return field == null
+                ? null
+                : Coercions.onValues("extract " + field, SqlType.INTEGER, List.of(time), all -> local(all[0]).get(field));
+    }
+
+    /** It counts the starts of a unit that lie between two times. */
+    private static @Nullable Operand difference(ChronoUnit unit, Operand from, Operand to) {
+        if (from.kind() != TypeKind.DATE && from.kind() != TypeKind.TIMESTAMP) {
+            return null;
+        }
+        Coercions.requireModelled(from);
+        return Coercions.onValues("datediff " + unit, SqlType.BIGINT, List.of(from, to), all ->
+                unit.between(truncated(local(all[0]), unit), truncated(local(all[1]), unit)));
+    }
+
+    /** The result has the type of the first argument. */
+    private static Operand moved(String name, List<Operand> arguments, Function<Object[], LocalDateTime> body) {
+        SqlType type = H2Types.bare(arguments.get(0).type());
+        return Coercions.onValues(name, type, arguments, all -> {
+            try {
+                LocalDateTime result = body.apply(all);
+                return TimeValues.convert(type.kind(), type.kind() == TypeKind.DATE ? result.toLocalDate() : result);
+            } catch (DateTimeException e) {
+                throw new EvaluationException(type + " out of range");
+            }
+        });
+    }
+
+    private static LocalDateTime truncated(LocalDateTime time, ChronoUnit unit) {
+        return switch (unit) {
+            case YEARS -> time.toLocalDate().withDayOfYear(1).atStartOfDay();
+            case MONTHS -> time.toLocalDate().withDayOfMonth(1).atStartOfDay();
+            default -> time.truncatedTo(unit);
+        };
+    }
+
+    private static LocalDateTime local(Object time) {
+        return time instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) time;
+    }
+}

@@ -1,0 +1,51 @@
+package io.rowcast.internal.dialect.h2;
+
+import io.rowcast.internal.type.Ordering;
+
+/** Texts by their UTF-16 units, as H2 has them without a collation. */
+enum TextOrdering implements Ordering {
+    UNITS {
+        @Override
+        public Object equalityKey(Object value) {
+            return value;
+        }
+    },
+
+    /** Where one side is a {@code char(n)}, trailing spaces count on neither. */
+    PADDED_UNITS {
+        @Override
+        public Object equalityKey(Object value) {
+            String text = (String) value;
+            int end = text.length();
+            while (end > 0 && text.charAt(end - 1) == ' ') {
+                end--;
+            }
+            return text.substring(0, end);
+        }
+    };
+
+    @Override
+    public int compare(Object left, Object right) {
+        return ((String) equalityKey(left)).compareTo((String) equalityKey(right));
+    }
+
+    @Override
+    public boolean hasRank() {
+        return true;
+    }
+
+    /** A byte for each of the first units, up to one that does not fit. */
+    @Override
+    public long rank(Object value) {
+        String text = (String) equalityKey(value);
+        long rank = 0;
+        for (int i = 0; i < Math.min(Long.BYTES, text.length()); i++) {
+            long unit = Math.min(text.charAt(i), 0xFF);
+            rank |= unit << (Long.SIZE - Byte.SIZE * (i + 1));
+            if (unit == 0xFF) {
+                break;
+            }
+        }
+        return rank ^ Long.MIN_VALUE;
+    }
+}

@@ -1,0 +1,5 @@
+/** H2 2.x, in its regular mode. */
+@NullMarked
+package io.rowcast.internal.dialect.h2;
+
+import org.jspecify.annotations.NullMarked;
