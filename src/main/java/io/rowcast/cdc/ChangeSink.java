@@ -19,6 +19,12 @@ public interface ChangeSink {
         return new CollectingSink(transactions);
     }
 
+    /** Comes before a transaction's changes, with the stream's id for it or {@link Commit#NO_ID}. */
+    default void begin(long transactionId) {}
+
+    /** The current transaction has a logical message with this prefix. Only pgoutput and wal2json 2 tell that. */
+    default void message(String prefix) {}
+
     /** A row change of the current transaction. The first one opens it. */
     void change(RowChange change);
 

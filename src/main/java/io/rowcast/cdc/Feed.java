@@ -55,8 +55,14 @@ final class Feed {
             throw malformed("a transaction begins before " + current() + " has committed");
         }
         endUnmarked();
-        state = State.MARKED;
-        id = transactionId;
+        open(State.MARKED, transactionId);
+    }
+
+    /** A logical message that is part of its transaction. */
+    void message(String prefix) {
+        inSink = true;
+        Objects.requireNonNull(sink).message(prefix);
+        inSink = false;
     }
 
     /**
@@ -69,8 +75,7 @@ final class Feed {
             requireSame(transactionId);
         } else if (state == State.IDLE || transactionId != id || transactionId == Commit.NO_ID) {
             endUnmarked();
-            state = State.UNMARKED;
-            id = transactionId;
+            open(State.UNMARKED, transactionId);
         }
         lastRow = position;
         time = committed;
@@ -118,6 +123,14 @@ final class Feed {
             throw malformed("the stream ends before " + current() + " has committed");
         }
         endUnmarked();
+    }
+
+    private void open(State kind, long transactionId) {
+        state = kind;
+        id = transactionId;
+        inSink = true;
+        Objects.requireNonNull(sink).begin(transactionId);
+        inSink = false;
     }
 
     private void endUnmarked() {

@@ -19,6 +19,7 @@ public final class ParserSettings {
     private int nesting = 64;
     private int values = 1_000_000;
     private @Nullable Set<Table> tables;
+    private @Nullable LiveSchema liveSchema;
     private Map<String, String> options = Map.of();
 
     private ParserSettings() {}
@@ -50,6 +51,11 @@ public final class ParserSettings {
         return with(copy -> copy.tables = Set.copyOf(wanted));
     }
 
+    /** Has this say which table a relation is, in place of the catalog's names and partitions. */
+    public ParserSettings withLiveSchema(LiveSchema schema) {
+        return with(copy -> copy.liveSchema = schema);
+    }
+
     /**
      * States a setting of the producer under its own name, such as Debezium's {@code decimal.handling.mode} or PostgreSQL's
      * {@code DateStyle}. A parser refuses one that it does not know.
@@ -71,6 +77,11 @@ public final class ParserSettings {
 
     int values() {
         return values;
+    }
+
+    @Nullable
+    LiveSchema liveSchema() {
+        return liveSchema;
     }
 
     boolean wants(Table table) {
@@ -108,6 +119,7 @@ public final class ParserSettings {
         copy.nesting = nesting;
         copy.values = values;
         copy.tables = tables;
+        copy.liveSchema = liveSchema;
         copy.options = options;
         change.accept(copy);
         return copy;

@@ -7,6 +7,7 @@ import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +42,9 @@ final class PgOutputParser extends StreamParser {
             case 'R' -> relation();
             case 'I', 'U', 'D' -> row(type);
             case 'T' -> truncate();
-            // Types, origins and logical messages.
-            case 'Y', 'O', 'M' -> in.skip(in.remaining());
+            case 'M' -> logicalMessage();
+            // Types and origins.
+            case 'Y', 'O' -> in.skip(in.remaining());
             case 'S', 'E', 'c', 'A' -> throw unsupported("a transaction in progress", "streaming");
             case 'b', 'P', 'K', 'r', 'p' -> throw unsupported("a prepared transaction", "two_phase");
             case 'w', 'k' ->
@@ -81,14 +83,23 @@ final class PgOutputParser extends StreamParser {
         }
     }
 
+    private void logicalMessage() {
+        boolean transactional = (in.int8() & 1) != 0;
+        in.int64();
+        if (transactional && feed.isMarked()) {
+            feed.message(in.name());
+        }
+        in.skip(in.remaining());
+    }
+
     private void relation() {
         int oid = in.int32();
         String schema = in.name();
-        StreamTable table = tables.find(schema.isEmpty() ? "pg_catalog" : schema, in.name());
+        StreamTable table = tables.find(Integer.toUnsignedLong(oid), schema.isEmpty() ? "pg_catalog" : schema, in.name());
         if (relations.size() == MAX_RELATIONS && !relations.containsKey(oid)) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("the stream describes more than " + MAX_RELATIONS + " tables");
         }
-        relations.put(oid, table == null ? null : new PgOutputRelation(table, in, dates));
+        relations.put(oid, table == null ? null : new PgOutputRelation(table, in, dates, tables.live()));
         if (table == null) {
             in.skip(in.remaining());
         }
@@ -102,11 +113,12 @@ final class PgOutputParser extends StreamParser {
             return;
         }
         int part = in.int8();
+        boolean keyOnly = part == 'K';
         @Nullable Object[] before = null;
         if (type != 'I' && (part == 'K' || part == 'O')) {
-            before = relation.row(in, part == 'K');
+            before = relation.row(in, keyOnly);
             if (type == 'D') {
-                relation.table().delete(before, feed);
+                relation.table().delete(keyOnly ? before : Objects.requireNonNull(relation.oldRow(before, null)), feed);
                 return;
             }
             part = in.int8();
@@ -118,7 +130,7 @@ final class PgOutputParser extends StreamParser {
         if (type == 'I') {
             relation.table().insert(after, feed);
         } else {
-            relation.table().update(before != null ? before : relation.unsentOldRow(after), after, feed);
+            relation.table().update(keyOnly ? before : relation.oldRow(before, after), after, feed);
         }
     }
 

@@ -5,6 +5,8 @@ import static io.rowcast.engine.RowChange.MISSING;
 
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Column;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How pgoutput lays out one table's rows, until it describes the table again. */
@@ -14,19 +16,24 @@ final class PgOutputRelation {
 
     private final StreamTable table;
     private final DateStyles dates;
-    private final boolean identityIsKey;
+    private final @Nullable LiveSchema live;
+    private final int identity;
     private final @Nullable Object[] blank;
 
     // For each of the stream's columns. A position is -1 if the catalog lacks the column.
     private final int[] positions;
     private final boolean[] inIdentity;
     private final int[] types;
+    private final List<String> names = new ArrayList<>();
+
+    private boolean announced;
 
     /** Reads a Relation message from after the table's name. */
-    PgOutputRelation(StreamTable table, MessageBytes in, DateStyles dates) {
+    PgOutputRelation(StreamTable table, MessageBytes in, DateStyles dates, @Nullable LiveSchema live) {
         this.table = table;
         this.dates = dates;
-        this.identityIsKey = in.int8() == 'd';
+        this.live = live;
+        this.identity = in.int8();
         this.blank = table.unknownRow();
         int count = Short.toUnsignedInt(in.int16());
         this.positions = new int[count];
@@ -34,7 +41,8 @@ final class PgOutputRelation {
         this.types = new int[count];
         for (int i = 0; i < count; i++) {
             inIdentity[i] = (in.int8() & 1) != 0;
-            positions[i] = table.positionOf(in.name());
+            names.add(in.name());
+            positions[i] = table.positionOf(names.get(i));
             types[i] = in.int32();
             in.int32();
         }
@@ -47,6 +55,10 @@ final class PgOutputRelation {
     /** @param keyOnly whether the cells outside the replica identity are left out, which makes them look like NULL */
     @Nullable
     Object[] row(MessageBytes in, boolean keyOnly) {
+        if (!announced && live != null) {
+            announced = true;
+            live.laidOut(table.table(), names);
+        }
         int count = Short.toUnsignedInt(in.int16());
         if (count != positions.length) {
             throw malformed("a row has " + count + " cells, but " + table.table() + " was described with "
@@ -69,13 +81,30 @@ final class PgOutputRelation {
         return row;
     }
 
-    /** An update has no old row if its replica identity is unchanged. Null stands for the primary key. */
+    /**
+     * The old row to go by, where null stands for an unchanged primary key.
+     *
+     * @param whole null if an update came without an old row
+     * @param after null for a delete
+     */
     @Nullable
-    Object @Nullable [] unsentOldRow(@Nullable Object[] after) {
-        if (identityIsKey) {
+    Object @Nullable [] oldRow(@Nullable Object @Nullable [] whole, @Nullable Object @Nullable [] after) {
+        if (live != null) {
+            return live.oldRow(table.table(), whole == null ? null : StreamTable.known(whole), after);
+        }
+        return whole != null || after == null ? whole : unsentOldRow(after);
+    }
+
+    /** An update has no old row if its replica identity is unchanged. */
+    private @Nullable Object @Nullable [] unsentOldRow(@Nullable Object[] after) {
+        if (identity == 'd') {
             return null;
         }
         @Nullable Object[] before = table.rowOf(MISSING);
+        if (identity == 'f') {
+            // It is from a partition that has another identity than the published table.
+            return before;
+        }
         for (int i = 0; i < positions.length; i++) {
             if (inIdentity[i] && positions[i] >= 0) {
                 before[positions[i]] = after[positions[i]];

@@ -180,7 +180,7 @@ final class StreamTable {
         return false;
     }
 
-    private static @Nullable Object[] known(@Nullable Object[] row) {
+    static @Nullable Object[] known(@Nullable Object[] row) {
         for (int i = 0; i < row.length; i++) {
             if (row[i] == UNKNOWN) {
                 row[i] = MISSING;

@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
 final class StreamTables {
 
     private final Map<String, List<StreamTable>> byName = new HashMap<>();
+    private final Map<Table, StreamTable> all = new HashMap<>();
+    private final @Nullable LiveSchema live;
 
     StreamTables(Catalog catalog, ParserSettings settings) {
-        Map<Table, StreamTable> all = new HashMap<>();
+        live = settings.liveSchema();
         catalog.tables().forEach(table -> all.put(table, new StreamTable(table, settings.wants(table))));
         all.forEach((table, partition) ->
                 catalog.partitionParent(table).map(all::get).ifPresent(partition::attachTo));
@@ -23,6 +25,21 @@ final class StreamTables {
                 byName.computeIfAbsent(table.name(), name -> new ArrayList<>()).add(each);
             }
         });
+    }
+
+    @Nullable
+    LiveSchema live() {
+        return live;
+    }
+
+    /** By the live schema, if there is one. */
+    @Nullable
+    StreamTable find(long oid, @Nullable String schema, String name) {
+        if (live == null || schema == null) {
+            return find(schema, name);
+        }
+        Table table = live.tableOf(oid, schema, name);
+        return table == null ? null : all.get(table);
     }
 
     /** @param schema null if the stream leaves it out */

@@ -28,6 +28,7 @@ final class Wal2JsonParser extends StreamParser {
 
     private final JsonMessages json;
     private final Wal2JsonRows rows;
+    private final Wal2JsonLayouts layouts;
 
     // Of the current message, in version 1.
     private int changes;
@@ -39,6 +40,7 @@ final class Wal2JsonParser extends StreamParser {
         settings.requireOnly("wal2json", List.of(DateStyles.OPTION));
         this.json = new JsonMessages(settings);
         this.rows = new Wal2JsonRows(new DateStyles(settings));
+        this.layouts = new Wal2JsonLayouts(settings.liveSchema());
     }
 
     @Override
@@ -115,7 +117,9 @@ final class Wal2JsonParser extends StreamParser {
             }
             case "I", "U", "D", "T" -> row(action, message);
             case "M" -> {
-                // A logical message changes no row.
+                if (feed.isMarked() && Boolean.TRUE.equals(message.get("transactional"))) {
+                    feed.message(message.text("prefix"));
+                }
             }
             default -> throw malformed("'action' is not B, C, I, U, D, T or M");
         }
@@ -129,14 +133,24 @@ final class Wal2JsonParser extends StreamParser {
                 marked ? null : time(message));
         StreamTable table = table(message);
         if (table != null) {
+            layouts.notice(table, action, message);
             switch (action) {
                 case "I" -> table.insert(rows.columns(table, message), feed);
                 case "U" -> table.update(rows.identity(table, message), rows.columns(table, message), feed);
                 case "D" -> table.delete(rows.identity(table, message), feed);
-                default -> feed.truncate(table);
+                default -> truncate(table, message);
             }
         }
         feed.rowEnded();
+    }
+
+    /** A live schema gives a partition's root, whose own truncation has a message. */
+    private void truncate(StreamTable table, JsonObject message) {
+        if (tables.live() == null
+                || (table.table().name().equals(message.get("table"))
+                        && table.table().schema().equals(message.get("schema")))) {
+            feed.truncate(table);
+        }
     }
 
     private void commit(JsonObject message) {
@@ -144,7 +158,7 @@ final class Wal2JsonParser extends StreamParser {
     }
 
     private @Nullable StreamTable table(JsonObject change) {
-        return tables.find(change.optionalText("schema"), change.text("table"));
+        return tables.find(LiveSchema.NO_OID, change.optionalText("schema"), change.text("table"));
     }
 
     private static long position(JsonObject message, String name) {

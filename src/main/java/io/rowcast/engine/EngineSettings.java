@@ -24,6 +24,7 @@ public final class EngineSettings {
     private @Nullable Path spillDirectory;
     private byte @Nullable [] keySecret;
     private boolean generatedColumns = true;
+    private boolean nonFiniteNumbers = true;
     private Set<Table> partialOldRows = Set.of();
 
     private EngineSettings() {}
@@ -113,6 +114,14 @@ public final class EngineSettings {
         return with(copy -> copy.generatedColumns = false);
     }
 
+    /**
+     * Says that the source writes NaN and the infinities as it does NULL, so that each NULL of a decimal or floating-point
+     * column comes as missing. A query that reads such a column is of tier RETAIN, unless the column is NOT NULL.
+     */
+    public EngineSettings withoutNonFiniteNumbers() {
+        return with(copy -> copy.nonFiniteNumbers = false);
+    }
+
     /** Says that the source sends only the key of these tables' old rows. A query on one of them is of tier RETAIN. */
     public EngineSettings withPartialOldRows(Collection<Table> tables) {
         return with(copy -> copy.partialOldRows = Set.copyOf(tables));
@@ -174,6 +183,10 @@ public final class EngineSettings {
         return generatedColumns;
     }
 
+    boolean nonFiniteNumbers() {
+        return nonFiniteNumbers;
+    }
+
     Set<Table> partialOldRows() {
         return partialOldRows;
     }
@@ -194,6 +207,7 @@ public final class EngineSettings {
         copy.spillDirectory = spillDirectory;
         copy.keySecret = keySecret;
         copy.generatedColumns = generatedColumns;
+        copy.nonFiniteNumbers = nonFiniteNumbers;
         copy.partialOldRows = partialOldRows;
         change.accept(copy);
         return copy;

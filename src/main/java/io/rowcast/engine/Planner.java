@@ -19,6 +19,7 @@ import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowLayout;
 import io.rowcast.internal.retain.ScanSpec;
 import io.rowcast.internal.template.Templates;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,6 +37,7 @@ final class Planner {
     private final QueryCompiler compiler;
     private final Set<Table> partialOldRows;
     private final boolean generatedColumns;
+    private final boolean nonFiniteNumbers;
     private final long quota;
     private final Triggers triggers;
 
@@ -45,6 +47,7 @@ final class Planner {
         this.compiler = new QueryCompiler(catalog.analyzer(), catalog.values(), opaqueKeys);
         this.partialOldRows = settings.partialOldRows();
         this.generatedColumns = settings.generatedColumns();
+        this.nonFiniteNumbers = settings.nonFiniteNumbers();
         this.quota = settings.retainedBytes();
         this.triggers = new Triggers(catalog, compiler);
     }
@@ -264,6 +267,20 @@ final class Planner {
         if (snapshot && plan.grouping() == null && plan.table().key().isEmpty()) {
             return table + " has no primary key, so a snapshot's equal rows can be told apart only by counting them";
         }
+        return nonFiniteNumbers ? null : lackOfNulls(table, columnsRead(plan));
+    }
+
+    /** For a source that does not tell NULL from NaN. */
+    private static @Nullable String lackOfNulls(Table table, List<Integer> columnsRead) {
+        for (int position : columnsRead) {
+            Column column = table.columns().get(position);
+            Class<?> type = column.javaType();
+            if ((type == BigDecimal.class || type == Double.class || type == Float.class)
+                    && table.definition().columns().get(position).nullable()) {
+                return "the change stream does not tell NULL from NaN or an infinity in column '" + column.name()
+                        + "' of " + table;
+            }
+        }
         return null;
     }
 
@@ -272,6 +289,10 @@ final class Planner {
         boolean partial = partialOldRows.contains(table);
         if (partial && table.key().isEmpty()) {
             return lackOfOldRows(table) + ", and it has no primary key";
+        }
+        String nulls = nonFiniteNumbers || !table.key().isEmpty() ? null : lackOfNulls(table, columnsRead);
+        if (nulls != null) {
+            return nulls + ", which has no primary key";
         }
         for (int position : columnsRead) {
             Column column = table.columns().get(position);

@@ -3,6 +3,7 @@ package io.rowcast.cdc;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowcast.engine.Catalog;
+import io.rowcast.throwaway.PostgresPrograms;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -27,16 +28,10 @@ final class LoggedDatabase implements AutoCloseable {
         execute("set time zone 'UTC'; " + ddl + "; create publication everything for all tables");
         catalog = Catalog.read(connection);
         createSlot("pgoutput");
-        boolean created = true;
-        try {
+        hasWal2Json = PostgresPrograms.areRequired() || ThrowawayPostgres.shared().hasLibrary("wal2json");
+        if (hasWal2Json) {
             createSlot("wal2json");
-        } catch (SQLException e) {
-            if ("true".equals(System.getenv("CI")) && !Boolean.getBoolean("rowcast.postgres.embedded")) {
-                throw e;
-            }
-            created = false;
         }
-        hasWal2Json = created;
     }
 
     Connection connect() throws SQLException {

@@ -85,7 +85,7 @@ class ArchitectureTest {
                 .check(STARTER);
         noClasses()
                 .that()
-                .resideOutsideOfPackages(INTERNAL + "source.debezium..", INTERNAL + "kafka..")
+                .resideOutsideOfPackages(INTERNAL + "source.debezium..", INTERNAL + "source.kafka..", INTERNAL + "kafka..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.kafka..")

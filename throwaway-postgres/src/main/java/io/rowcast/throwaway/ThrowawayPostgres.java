@@ -12,7 +12,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -54,18 +53,30 @@ public final class ThrowawayPostgres implements AutoCloseable {
 
     /** Starts a server whose {@code postgresql.conf} also has these settings. */
     public static ThrowawayPostgres start(Map<String, String> settings) {
-        return start(
-                settings, stop -> Runtime.getRuntime().addShutdownHook(new Thread(stop, "throwaway-postgres-stop")));
+        return start(settings, ThrowawayPostgres::atExit);
+    }
+
+    /** The same, with the programs in this folder, such as {@link PostgresPrograms#newestServer}. */
+    public static ThrowawayPostgres start(Path programs, Map<String, String> settings) {
+        return start(programs, settings, ThrowawayPostgres::atExit);
     }
 
     /** Starts a server and hands over the task that stops it, for a caller that orders its own shutdown. */
     public static ThrowawayPostgres start(Map<String, String> settings, Consumer<Runnable> atExit) {
+        return start(PostgresPrograms.installedServer().orElse(null), settings, atExit);
+    }
+
+    private static void atExit(Runnable stop) {
+        Runtime.getRuntime().addShutdownHook(new Thread(stop, "throwaway-postgres-stop"));
+    }
+
+    private static ThrowawayPostgres start(
+            @Nullable Path programs, Map<String, String> settings, Consumer<Runnable> atExit) {
         Map<String, String> all = new HashMap<>(DEFAULT_SETTINGS);
         all.putAll(settings);
         try {
-            Optional<Path> programs = PostgresPrograms.installedServer();
-            if (programs.isPresent()) {
-                InstalledServer installed = InstalledServer.start(programs.get(), all, atExit);
+            if (programs != null) {
+                InstalledServer installed = InstalledServer.start(programs, all, atExit);
                 return new ThrowawayPostgres(installed.port(), installed);
             }
             EmbeddedPostgres.Builder builder =
@@ -94,6 +105,20 @@ public final class ThrowawayPostgres implements AutoCloseable {
 
     public Connection connect(String database) throws SQLException {
         return DriverManager.getConnection(url(database));
+    }
+
+    /** Whether it can load a library, such as an output plugin. */
+    public boolean hasLibrary(String name) {
+        try (Connection connection = connect("postgres");
+                Statement statement = connection.createStatement()) {
+            statement.execute("load " + statement.enquoteLiteral(name));
+            return true;
+        } catch (SQLException e) {
+            if ("58P01".equals(e.getSQLState())) {
+                return false;
+            }
+            throw new IllegalStateException(e.getMessage(), e);
+        }
     }
 
     /** Creates an empty database and returns its name. */

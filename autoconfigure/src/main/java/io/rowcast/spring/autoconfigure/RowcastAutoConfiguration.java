@@ -6,7 +6,11 @@ import io.rowcast.spring.internal.capture.CaptureSettings;
 import io.rowcast.spring.internal.capture.PostgresKind;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.Subscribers;
-import io.rowcast.spring.internal.source.debezium.DebeziumSource;
+import io.rowcast.spring.internal.source.debezium.EngineRun;
+import io.rowcast.spring.internal.source.driver.DriverStream;
+import io.rowcast.spring.internal.source.kafka.ConsumerSettings;
+import io.rowcast.spring.internal.source.kafka.TopicKind;
+import io.rowcast.spring.internal.source.slot.SlotSource;
 import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -18,7 +22,7 @@ import org.springframework.context.annotation.Bean;
 /** Captures the changes of the application's database and feeds them to its subscriptions. */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
-@EnableConfigurationProperties(RowcastProperties.class)
+@EnableConfigurationProperties({RowcastProperties.class, KafkaSourceProperties.class})
 public final class RowcastAutoConfiguration {
 
     @Bean
@@ -28,9 +32,20 @@ public final class RowcastAutoConfiguration {
 
         CaptureSettings settings = new CaptureSettings(
                 source.name(), source.tables(), properties.views(), source.settings(), properties.shutdownTimeout());
+        SourceKind debezium = new PostgresKind(SlotSource.reading(EngineRun::new));
         List<SourceKind> kinds = switch (source.type()) {
-            case AUTO -> List.of(new PostgresKind(DebeziumSource::new));
+            case AUTO -> List.of(debezium);
+            case PGOUTPUT -> List.of(new PostgresKind(SlotSource.reading(DriverStream::pgoutput)));
+            case WAL2JSON -> List.of(new PostgresKind(SlotSource.reading(DriverStream::wal2json)));
+            case KAFKA -> List.of(throughTopics(debezium, context));
         };
         return new CaptureLifecycle(context, settings, subscribers, kinds);
+    }
+
+    private static SourceKind throughTopics(SourceKind usual, ApplicationContext context) {
+        return new TopicKind(
+                usual,
+                context.getBean(KafkaSourceProperties.class).settings(),
+                context.getBeanProvider(ConsumerSettings.class)::getIfAvailable);
     }
 }

@@ -3,6 +3,7 @@ package io.rowcast.spring.autoconfigure;
 import io.rowcast.spring.internal.kafka.KafkaOutlets;
 import io.rowcast.spring.internal.kafka.TopicProperties;
 import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.source.kafka.ConsumerSettings;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
@@ -18,7 +19,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Sends the results of subscriptions that name a topic to the broker of {@code spring.kafka}, through producers of its own. */
+/** Reaches the broker of {@code spring.kafka} through clients of its own: for results that go to a topic, and as a source. */
 @AutoConfiguration
 @ConditionalOnClass({DefaultKafkaProducerFactory.class, KafkaConfigBuilder.class})
 @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
@@ -30,15 +31,20 @@ public final class RowcastKafkaAutoConfiguration {
             KafkaProperties kafka, ObjectProvider<KafkaConnectionDetails> connections, ApplicationContext context) {
         TopicProperties defaults = TopicProperties.defaults(context.getEnvironment());
         return new KafkaOutlets(
-                SingletonSupplier.of(() -> producerSettings(kafka, connections.getIfAvailable())),
+                SingletonSupplier.of(() -> settings(KafkaConfigBuilder.of(kafka).producer(), connections.getIfAvailable())),
                 defaults.over(defaults),
                 defaults.bySubscription(context.getEnvironment()),
                 new Threads(context.getClassLoader()));
     }
 
-    private static Map<String, Object> producerSettings(
-            KafkaProperties kafka, @Nullable KafkaConnectionDetails connection) {
-        KafkaConfigBuilder.ConfigBuilder producer = KafkaConfigBuilder.of(kafka).producer();
-        return (connection == null ? producer : producer.withConnectionDetails(connection)).build();
+    @Bean
+    ConsumerSettings rowcastConsumerSettings(
+            KafkaProperties kafka, ObjectProvider<KafkaConnectionDetails> connections) {
+        return () -> settings(KafkaConfigBuilder.of(kafka).consumer(), connections.getIfAvailable());
+    }
+
+    private static Map<String, Object> settings(
+            KafkaConfigBuilder.ConfigBuilder client, @Nullable KafkaConnectionDetails connection) {
+        return (connection == null ? client : client.withConnectionDetails(connection)).build();
     }
 }

@@ -1,6 +1,7 @@
 package io.rowcast.spring.autoconfigure;
 
 import io.rowcast.spring.internal.setup.SetupSettings;
+import io.rowcast.spring.internal.setup.SlotReader;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -116,13 +117,24 @@ public record RowcastProperties(
         }
 
         SetupSettings settings() {
-            return new SetupSettings(setup == Setup.VERIFY, lockTimeout, setupTimeout);
+            SlotReader reader = switch (type) {
+                case PGOUTPUT -> SlotReader.PGOUTPUT;
+                case WAL2JSON -> SlotReader.WAL2JSON;
+                default -> SlotReader.DEBEZIUM;
+            };
+            return new SetupSettings(setup == Setup.VERIFY, lockTimeout, setupTimeout, reader);
         }
 
         /** How changes are captured. */
         public enum Type {
             /** The usual way for the database: embedded Debezium for PostgreSQL. */
-            AUTO
+            AUTO,
+            /** PostgreSQL's built-in plugin, read by the JDBC driver. It uses the same slot as Debezium. */
+            PGOUTPUT,
+            /** PostgreSQL's wal2json plugin, read by the JDBC driver. */
+            WAL2JSON,
+            /** Topics that a connector already writes. Every query is re-read. */
+            KAFKA
         }
 
         /** Who prepares the database. */

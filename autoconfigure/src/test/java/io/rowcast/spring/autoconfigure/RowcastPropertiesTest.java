@@ -53,7 +53,7 @@ class RowcastPropertiesTest {
         "shutdown-timeout, -1s, between 1ms and 1d",
         "groups.max-per-query, 0, rowcast.groups.max-per-query must be positive",
         "groups.max-total-size, 0B, rowcast.groups.max-total-size must be positive",
-        "source.type, wal2json, wal2json",
+        "source.type, polling, polling",
         "source.setup, never, never"
     })
     void badValueIsRefused(String property, String value, String reason) {

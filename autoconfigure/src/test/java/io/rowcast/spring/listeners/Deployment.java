@@ -39,6 +39,7 @@ final class Deployment implements AutoCloseable {
             "rowcast.delivery.retry-delay=20ms",
             "rowcast.delivery.max-retry-delay=20ms",
             "rowcast.delivery.max-attempts=1000000"));
+    private final List<Class<?>> configurations = new ArrayList<>(List.of(WithHealth.class));
     private ConfigurableApplicationContext application;
 
     Deployment() {
@@ -63,6 +64,11 @@ final class Deployment implements AutoCloseable {
         settings.addAll(List.of(properties));
     }
 
+    /** A configuration class, for every later start. */
+    void add(Class<?> configuration) {
+        configurations.add(configuration);
+    }
+
     void keepStoreIn(Place place, Path folder) {
         if (place == Place.H2_FILE) {
             set("rowcast.store.url=jdbc:h2:file:" + folder.resolve("store"));
@@ -73,7 +79,7 @@ final class Deployment implements AutoCloseable {
     void start(String... properties) {
         stop();
         application = database.start(
-                Applications.withoutJpa(WithHealth.class)
+                Applications.withoutJpa(configurations.toArray(Class<?>[]::new))
                         .properties(settings.toArray(String[]::new))
                         .initializers((GenericApplicationContext context) -> {
                             context.registerBean("inbox", Inbox.class, () -> inbox);

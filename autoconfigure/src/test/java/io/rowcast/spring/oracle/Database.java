@@ -36,6 +36,10 @@ final class Database implements AutoCloseable {
     /** Small, so that snapshots and transactions span batches. */
     static final int BATCH_SIZE = 7;
 
+    /** A commit can be made to wait for a standby, and transaction ids can be skipped. */
+    static final Map<String, String> SERVER_SETTINGS =
+            Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local", "autovacuum", "off");
+
     private static final String WAITING_FOR_STANDBY = " from pg_stat_activity where pid = ? and wait_event = 'SyncRep'";
 
     private final ThrowawayPostgres postgres;
@@ -65,10 +69,13 @@ final class Database implements AutoCloseable {
                         "select relreplident <> 'f' from pg_class where relname = 'tasks'", Boolean.class);
     }
 
-    /** A server on which a commit can be made to wait for a standby, and transaction ids can be skipped. */
     static ThrowawayPostgres startServer() {
-        return ThrowawayPostgres.start(
-                Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local", "autovacuum", "off"));
+        return ThrowawayPostgres.start(SERVER_SETTINGS);
+    }
+
+    /** Whether the source writes NaN as NULL, so that a query on a number may be retained or re-read for that. */
+    boolean doubtsNulls() {
+        return "wal2json".equals(application.getEnvironment().getProperty("rowcast.source.type"));
     }
 
     boolean lacksOldRows() {

@@ -64,7 +64,7 @@ final class Follower<T> {
     /** What is wrong, if anything. Nobody may be writing, and {@code sync} must have returned. */
     Optional<String> check() {
         // Outside the lock, which a delivery thread may wait for while it holds one of the subscription's.
-        String state = subscription.tier() != family.tier()
+        String state = subscription.tier() != family.tier() && !isRaisedForNulls()
                 ? "the tier is " + subscription.tier() + " (" + subscription.reason() + ")"
                 : subscription.failure() != null ? "it has the failure " + subscription.failure() : null;
         String name = toString();
@@ -77,6 +77,17 @@ final class Follower<T> {
     @Override
     public String toString() {
         return family.name() + " " + subscription.id() + " [" + subscription.sql() + "] " + subscription.binds();
+    }
+
+    /** Whether it starts from the stream and not from a read of its own. */
+    boolean mayShareAResult() {
+        return family.kept() || subscription.tier() == Tier.RETAIN;
+    }
+
+    private boolean isRaisedForNulls() {
+        return database.doubtsNulls()
+                && (subscription.tier() == Tier.RETAIN
+                        || String.valueOf(subscription.reason()).contains("NULL from NaN"));
     }
 
     /** Keeps a fault for later, since Rowcast would answer an exception with the same batch again. */
@@ -107,7 +118,7 @@ final class Follower<T> {
             throw new AssertionError("there are " + batch.changes().size() + " changes");
         }
         // What a read brings, be it an answer or a cell that the log lacked, comes between two transactions.
-        boolean reads = family.tier() == Tier.REREAD || database.lacksOldRows();
+        boolean reads = family.tier() == Tier.REREAD || database.lacksOldRows() || database.doubtsNulls();
         if (!reads && before != null && reportsAgain(before, batch)) {
             throw new AssertionError("a transaction has a second complete batch");
         }

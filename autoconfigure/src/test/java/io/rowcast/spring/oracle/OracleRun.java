@@ -159,7 +159,7 @@ final class OracleRun implements AutoCloseable {
         straddler.commitUnseen(
                 database,
                 () -> awaitSnapshots(subscribeToShare(step).stream()
-                        .filter(follower -> !follower.family().kept())
+                        .filter(follower -> !follower.mayShareAResult())
                         .toList()));
     }
 

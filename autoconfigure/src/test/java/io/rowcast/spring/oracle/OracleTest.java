@@ -144,7 +144,7 @@ class OracleTest {
         }
     }
 
-    private static void run(Database on, Workload workload, List<QueryFamily> families, long seed, int rounds)
+    static void run(Database on, Workload workload, List<QueryFamily> families, long seed, int rounds)
             throws Exception {
         try (OracleRun run = new OracleRun(on, workload, families, seed)) {
             run.rounds(rounds);
@@ -161,7 +161,7 @@ class OracleTest {
         }
     }
 
-    private static List<QueryFamily> taskFamilies(Database on) {
+    static List<QueryFamily> taskFamilies(Database on) {
         List<QueryFamily> families = new ArrayList<>();
         families.addAll(SqlFamilies.ONE_TABLE);
         families.addAll(JpaFamilies.ONE_TABLE);

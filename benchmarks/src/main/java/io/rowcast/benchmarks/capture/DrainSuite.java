@@ -26,16 +26,20 @@ public final class DrainSuite implements Suite {
     public void run(RunOptions options) throws RunnerException {
         List<Drainer> all = List.of(Drainer.values());
         List<Drainer> drainers = RunOptions.select(options.engines(), all, all);
+        List<SourceType> sources = SourceType.chosenIn(options);
         int rows = options.quick() ? 100_000 : 500_000;
         for (int size : options.sizes().isEmpty() ? List.of(USUAL_SIZE) : options.sizes()) {
-            Map<String, Double> baseline = Map.of();
-            for (Drainer drainer : drainers) {
-                Map<String, Double> figures = trial(drainer, size, rows, options);
-                if (drainer == Drainer.DEBEZIUM) {
-                    baseline = figures;
-                }
-                if (drainer != Drainer.DEBEZIUM || drainers.size() == 1) {
-                    print(drainer, size, drainer == Drainer.DEBEZIUM ? Map.of() : figures, baseline);
+            Map<String, Double> baseline =
+                    drainers.contains(Drainer.DEBEZIUM) ? trial(Drainer.DEBEZIUM, size, rows, options) : Map.of();
+            if (drainers.equals(List.of(Drainer.DEBEZIUM))) {
+                print("", Drainer.DEBEZIUM, size, Map.of(), baseline);
+            }
+            for (SourceType source : sources) {
+                for (Drainer drainer : drainers) {
+                    if (drainer != Drainer.DEBEZIUM) {
+                        Map<String, Double> figures = trial(drainer, size, rows, source.applyTo(options));
+                        print(source.prefix(), drainer, size, figures, baseline);
+                    }
                 }
             }
         }
@@ -50,10 +54,10 @@ public final class DrainSuite implements Suite {
         }
     }
 
-    private static void print(Drainer drainer, int size, Map<String, Double> ours, Map<String, Double> baseline) {
+    private static void print(String prefix, Drainer drainer, int size, Map<String, Double> ours, Map<String, Double> baseline) {
         int subscriptions = drainer == Drainer.DURABLE ? DrainTrial.DURABLE_SUBSCRIPTIONS : size;
         for (int rows : DrainTrial.TRANSACTION_SIZES) {
-            String name = drainer.name().toLowerCase(Locale.ROOT) + "/" + rows;
+            String name = prefix + drainer.name().toLowerCase(Locale.ROOT) + "/" + rows;
             System.out.println(
                     ResultLine.of(name, subscriptions, ours.get("rate" + rows), "baseline", baseline.get("rate" + rows))
                             + optional("cpuMicros", ours.get("cpu" + rows))

@@ -16,13 +16,17 @@ public final class LatencySuite implements Suite {
 
     @Override
     public void run(RunOptions options) throws RunnerException {
-        Map<String, Double> source = trial(Subject.SOURCE, options);
-        print("source", source, List.of());
-        Map<String, Double> session = trial(Subject.SESSION, options);
-        print("session", session, List.of(source));
+        List<SourceType> types = SourceType.chosenIn(options);
         Map<String, Double> store = trial(Subject.STORE, options);
         print("store", store, List.of());
-        print("durable", trial(Subject.DURABLE, options), List.of(session, store));
+        for (SourceType type : types) {
+            RunOptions typed = type.applyTo(options);
+            Map<String, Double> source = trial(Subject.SOURCE, typed);
+            print(type.prefix() + "source", source, List.of());
+            Map<String, Double> session = trial(Subject.SESSION, typed);
+            print(type.prefix() + "session", session, List.of(source));
+            print(type.prefix() + "durable", trial(Subject.DURABLE, typed), List.of(session, store));
+        }
     }
 
     private static Map<String, Double> trial(Subject subject, RunOptions options) throws RunnerException {

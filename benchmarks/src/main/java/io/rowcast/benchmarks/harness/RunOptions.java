@@ -21,6 +21,7 @@ public record RunOptions(
             rules has the workloads identity set membership; a --size is a number of callers, up to 50000, by default 10000.
             drain takes --quick, --jvm, --no-build, a --size, by default 100000, and the engines debezium session durable.
             latency takes --quick, --jvm and --no-build.
+            For both, --only names sources: debezium pgoutput wal2json, by default the first two.
             streams takes --quick, --jvm, --no-build and a --size of up to 15000, by default 5000.
             """;
 

@@ -8,10 +8,12 @@ import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.Login;
 import io.rowcast.spring.internal.setup.PostgresSetup;
 import io.rowcast.spring.internal.setup.SetupSettings;
+import io.rowcast.spring.internal.setup.SlotReader;
 import io.rowcast.spring.internal.setup.TableIdentity;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.PreparedSource;
 import io.rowcast.spring.internal.source.SourceDatabase;
+import io.rowcast.spring.internal.source.SourceDatabase.Lack;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.SourceSetup;
 import io.rowcast.spring.internal.source.TableNeeds;
@@ -46,7 +48,8 @@ public final class PostgresKind implements SourceKind {
     @Override
     public boolean hasLeftovers(Connection pooled, String name) throws SQLException {
         try (PreparedStatement query = pooled.prepareStatement("select from pg_replication_slots"
-                + " where slot_name = ? and database = current_database() and plugin = 'pgoutput' and not active")) {
+                + " where slot_name = ? and database = current_database() and plugin in ('pgoutput', 'wal2json')"
+                + " and not active")) {
             query.setString(1, name);
             return query.executeQuery().next();
         }
@@ -74,6 +77,7 @@ public final class PostgresKind implements SourceKind {
         private final String name;
         private final PostgresSetup setup;
         private final Nudger nudger;
+        private final Lack lack;
         private @Nullable CaptureTarget target;
 
         Start(DirectConnections connections, String name, SetupSettings settings) {
@@ -81,6 +85,7 @@ public final class PostgresKind implements SourceKind {
             this.name = name;
             this.setup = new PostgresSetup(connections, name, settings);
             this.nudger = new Nudger(connections);
+            this.lack = settings.reader() == SlotReader.WAL2JSON ? Lack.NON_FINITE_NUMBERS : Lack.NOTHING;
         }
 
         @Override
@@ -91,7 +96,7 @@ public final class PostgresKind implements SourceKind {
         @Override
         public SourceDatabase claim(Catalog catalog) throws SQLException, InterruptedException {
             setup.awaitSlot();
-            return new SourceDatabase(name, catalog, connections, setup.publishesGeneratedColumns());
+            return new SourceDatabase(name, catalog, connections, setup.publishesGeneratedColumns()).lacking(lack);
         }
 
         @Override

@@ -98,13 +98,16 @@ public final class Hub {
         EngineSettings engine = database.generatedColumns()
                 ? settings.engine()
                 : settings.engine().withoutGeneratedColumns();
+        if (database.lack() == SourceDatabase.Lack.NON_FINITE_NUMBERS) {
+            engine = engine.withoutNonFiniteNumbers();
+        }
         Threads threads = new Threads(context.getClassLoader());
         DatabaseAccess access =
                 DatabaseAccess.to(database, new EntityRules(context, database.catalog()), settings.reads(), threads);
         Stores stores = new Stores(
                 settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads);
         prepared = new Prepared(database, engine, access, new StoreHandle(stores, keySecret), false);
-        Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of());
+        Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database.lack());
         settings.views().forEach(view -> checkView(view, planner));
         return planner;
     }
@@ -304,7 +307,7 @@ public final class Hub {
                         planned.stream().flatMap(one -> one.plan().description().tables().stream()))
                 .collect(Collectors.toUnmodifiableSet());
         Run run = new Run(
-                new Planner(engine, from.access(), capture.withoutOldKeys()),
+                new Planner(engine, from.access(), capture.withoutOldKeys(), from.database().lack()),
                 new Delivery(
                         engine,
                         from.access(),

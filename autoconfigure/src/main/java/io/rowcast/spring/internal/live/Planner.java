@@ -16,6 +16,7 @@ import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.SourceDatabase;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -40,8 +41,10 @@ public final class Planner {
     private final SubscriptionEngine engine;
     private final DatabaseAccess database;
     private final Set<Table> withoutOldKeys;
+    private final SourceDatabase.Lack lack;
 
-    Planner(SubscriptionEngine engine, DatabaseAccess database, Set<Table> withoutOldKeys) {
+    Planner(SubscriptionEngine engine, DatabaseAccess database, Set<Table> withoutOldKeys, SourceDatabase.Lack lack) {
+        this.lack = lack;
         this.withoutOldKeys = withoutOldKeys;
         this.engine = engine;
         this.database = database;
@@ -150,6 +153,10 @@ public final class Planner {
 
     private QueryDescription describe(Request request) {
         QueryDescription description = engine.describe(request);
+        if (lack == SourceDatabase.Lack.ORDER) {
+            throw new RowcastException(
+                    NEEDS_REREAD, "the source's topics order changes only per key, and may repeat them", null);
+        }
         for (Table table : description.tables()) {
             if (withoutOldKeys.contains(table)) {
                 throw new RowcastException(

@@ -44,7 +44,7 @@ public final class PostgresSetup implements AutoCloseable {
 
     public PostgresSetup(DirectConnections connections, String name, SetupSettings settings) {
         this.connections = connections;
-        this.slot = new ReplicationSlot(name);
+        this.slot = new ReplicationSlot(name, settings.reader());
         this.settings = settings;
     }
 
@@ -59,6 +59,12 @@ public final class PostgresSetup implements AutoCloseable {
     public void awaitSlot() throws SQLException, InterruptedException {
         SqlSession session = open();
         Server.read(session).requireLogicalDecoding();
+        if (settings.reader() == SlotReader.WAL2JSON
+                && session.returnsRows("select 1 where getdatabaseencoding() <> 'UTF8'")) {
+            throw new SetupException(
+                    "The database's encoding is not UTF8, and wal2json does not convert its text.",
+                    "Set rowcast.source.type=pgoutput.");
+        }
         if (slot.read(session) != null) {
             slot.requireInactive(session, Deadline.after(settings.timeout()));
         }
@@ -214,7 +220,7 @@ public final class PostgresSetup implements AutoCloseable {
         }
     }
 
-    private static Map<Table, TableState> inspect(
+    private Map<Table, TableState> inspect(
             SqlSession session, Server server, Publication publication, Set<Table> tables) throws SQLException {
         Map<Table, TableState> states = new LinkedHashMap<>();
         for (Table table :
@@ -222,7 +228,7 @@ public final class PostgresSetup implements AutoCloseable {
             TableState state =
                     TableState.read(session, table.schema(), table.name()).orElseThrow(() -> droppedMeanwhile(table));
             publication.requireComplete(table, state.oid());
-            TableFitness.check(session, server, table, state);
+            TableFitness.check(session, server, table, state, settings.reader());
             states.put(table, state);
         }
         return states;

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +20,14 @@ public final class ReplicationSlot {
     /** The name of a session's temporary slot, as SQL. */
     private static final String DRAFT = "('rowcast_draft_' || pg_backend_pid())::name";
 
-    private final String name;
+    private static final String UNDEFINED_FILE = "58P01";
 
-    ReplicationSlot(String name) {
+    private final String name;
+    private final String plugin;
+
+    ReplicationSlot(String name, SlotReader reader) {
         this.name = name;
+        this.plugin = reader.plugin();
     }
 
     public String name() {
@@ -75,8 +80,11 @@ public final class ReplicationSlot {
     }
 
     private State state(ResultSet row) throws SQLException {
-        if (!row.getString("plugin").equals("pgoutput")) {
-            throw foreign("was made for " + row.getString("plugin") + ", and Rowcast needs pgoutput");
+        String found = row.getString("plugin");
+        if (!found.equals(plugin)) {
+            String fault = "was made for " + found + ", and Rowcast needs " + plugin;
+            boolean switched = Stream.of(SlotReader.values()).anyMatch(reader -> reader.plugin().equals(found));
+            throw switched && row.getBoolean("here") ? ofOtherType(fault) : foreign(fault);
         }
         if (!row.getBoolean("here")) {
             throw foreign("belongs to database " + row.getString("database"));
@@ -114,9 +122,19 @@ public final class ReplicationSlot {
      */
     String create(SqlSession session, boolean draft) throws SQLException {
         String sql = "select lsn from pg_create_logical_replication_slot(";
-        return draft
-                ? session.texts(sql + DRAFT + ", 'pgoutput', true)").get(0)
-                : session.texts(sql + "?, 'pgoutput')", name).get(0);
+        try {
+            return draft
+                    ? session.texts(sql + DRAFT + ", ?, true)", plugin).get(0)
+                    : session.texts(sql + "?, ?)", name, plugin).get(0);
+        } catch (SQLException e) {
+            if (UNDEFINED_FILE.equals(e.getSQLState())) {
+                throw new SetupException(
+                        "The PostgreSQL server does not have the output plugin " + plugin + ".",
+                        "Install it there, or set rowcast.source.type=pgoutput, whose plugin is built in.",
+                        e);
+            }
+            throw e;
+        }
     }
 
     void adoptDraft(SqlSession session) throws SQLException {
@@ -143,6 +161,19 @@ public final class ReplicationSlot {
             readers = session.texts("select active_pid from pg_replication_slots where slot_name = ? and active", name);
         } while (!readers.isEmpty() && deadline.pause(POLL_INTERVAL));
         return readers.stream().findFirst();
+    }
+
+    /** A copy keeps the slot's position. The name has no character that needs quoting. */
+    private SetupException ofOtherType(String fault) {
+        return SetupException.withSql(
+                "Replication slot " + name + " " + fault + " for this rowcast.source.type.",
+                "If something else uses the slot, choose another rowcast.source.name. To go on from its position with "
+                        + plugin + ", run this, which needs one free slot:",
+                List.of(
+                        "SELECT pg_copy_logical_replication_slot('" + name + "', 'rowcast_switch', false, '" + plugin + "')",
+                        "SELECT pg_drop_replication_slot('" + name + "')",
+                        "SELECT pg_copy_logical_replication_slot('rowcast_switch', '" + name + "')",
+                        "SELECT pg_drop_replication_slot('rowcast_switch')"));
     }
 
     private SetupException foreign(String fault) {

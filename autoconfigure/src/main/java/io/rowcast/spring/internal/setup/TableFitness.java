@@ -27,11 +27,14 @@ final class TableFitness {
         this.oid = oid;
     }
 
-    static void check(SqlSession session, Server server, Table table, TableState state) throws SQLException {
+    static void check(SqlSession session, Server server, Table table, TableState state, SlotReader reader)
+            throws SQLException {
         TableFitness fitness = new TableFitness(session, table, state.oid());
         fitness.checkHierarchy();
         fitness.checkStorage();
-        fitness.checkNames();
+        if (reader == SlotReader.DEBEZIUM) {
+            fitness.checkNames();
+        }
         if (server.majorVersion() >= 15) {
             fitness.checkColumnLists();
         }
@@ -80,7 +83,7 @@ final class TableFitness {
         if (Stream.of(table.schema(), table.name()).anyMatch(MISREAD_NAME.asPredicate())) {
             throw refusal(
                     "Debezium misreads a name that starts or ends with a double quote, or has a doubled quote mark.",
-                    "Rename the table or its schema.");
+                    "Rename the table or its schema, or set rowcast.source.type=pgoutput.");
         }
         Set<String> seen = new HashSet<>();
         refuse(
@@ -89,7 +92,7 @@ final class TableFitness {
                         .filter(name -> !seen.add(name.toLowerCase(Locale.ROOT)))
                         .toList(),
                 "Debezium cannot tell column %s from another whose name differs only in case.",
-                "Rename column %s.");
+                "Rename column %s, or set rowcast.source.type=pgoutput.");
     }
 
     private void checkColumnLists() throws SQLException {

@@ -17,9 +17,28 @@ public record SourceDatabase(
         Catalog catalog,
         Connections connections,
         boolean generatedColumns,
-        @Nullable Fencing fencing) {
+        @Nullable Fencing fencing,
+        Lack lack) {
+
+    public SourceDatabase(
+            String name, Catalog catalog, Connections connections, boolean generatedColumns, @Nullable Fencing fencing) {
+        this(name, catalog, connections, generatedColumns, fencing, Lack.NOTHING);
+    }
 
     public SourceDatabase(String name, Catalog catalog, Connections connections, boolean generatedColumns) {
         this(name, catalog, connections, generatedColumns, null);
+    }
+
+    public SourceDatabase lacking(Lack other) {
+        return new SourceDatabase(name, catalog, connections, generatedColumns, fencing, other);
+    }
+
+    /** What the changes of all tables lack. */
+    public enum Lack {
+        NOTHING,
+        /** NaN and the infinities look like NULL. */
+        NON_FINITE_NUMBERS,
+        /** They come in any order, and may repeat. */
+        ORDER
     }
 }

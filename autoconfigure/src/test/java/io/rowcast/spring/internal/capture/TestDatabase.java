@@ -34,6 +34,7 @@ public final class TestDatabase implements AutoCloseable {
     private final ThrowawayPostgres server;
     private final String name;
     private final List<ConfigurableApplicationContext> applications = new ArrayList<>();
+    private String source = "rowcast.source.type=auto";
 
     public TestDatabase() {
         this(ThrowawayPostgres.shared());
@@ -47,9 +48,21 @@ public final class TestDatabase implements AutoCloseable {
     /** One of PostgreSQL's programs. Without it the test is skipped, except in CI, where it fails. */
     public static Path installedProgram(String name) {
         Optional<Path> program = PostgresPrograms.installed(name);
-        boolean required = "true".equals(System.getenv("CI")) && !Boolean.getBoolean(PostgresPrograms.IGNORE_INSTALLED);
-        assumeTrue(program.isPresent() || required, name + " is not installed");
+        assumeTrue(program.isPresent() || PostgresPrograms.areRequired(), name + " is not installed");
         return program.orElseThrow();
+    }
+
+    /** The property for a source type. Without its plugin on that server the test is skipped, except in CI. */
+    public static String sourceType(String type, ThrowawayPostgres server) {
+        assumeTrue(
+                !type.equals("wal2json") || PostgresPrograms.areRequired() || server.hasLibrary(type),
+                "wal2json is not installed");
+        return "rowcast.source.type=" + type;
+    }
+
+    /** For every later start. */
+    public void useSource(String type) {
+        source = sourceType(type, server);
     }
 
     /** Also the name of its slot and publication. */
@@ -162,7 +175,8 @@ public final class TestDatabase implements AutoCloseable {
                         "spring.datasource.url=" + url(),
                         "spring.datasource.hikari.minimum-idle=1",
                         "logging.level.com.zaxxer=warn",
-                        "rowcast.source.name=" + name)
+                        "rowcast.source.name=" + name,
+                        source)
                 .properties(properties)
                 .run();
         synchronized (applications) {

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.source.debezium;
 
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
+import io.rowcast.spring.internal.source.slot.RunConnections;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -13,8 +14,11 @@ public final class EngineConnectionFactory implements JdbcConnection.ConnectionF
 
     @Override
     public Connection connect(JdbcConfiguration configuration) throws SQLException {
-        return EngineRun.withId(configuration.getString(EngineProperties.RUN_ID))
-                .connections()
-                .open(configuration.hasKey("replication"));
+        RunConnections connections = EngineRun.withId(configuration.getString(EngineProperties.RUN_ID))
+                .slot()
+                .connections();
+        return configuration.hasKey("replication")
+                ? connections.openForReplication()
+                : HiddenTables.on(connections.open());
     }
 }

@@ -42,7 +42,7 @@ public final class TextConnector extends PostgresConnector {
             EngineRun own = EngineRun.withId(config.getJdbcConfig().getString(EngineProperties.RUN_ID));
 
             TextMetadata metadata = new TextMetadata(
-                    config.getJdbcConfig(), general, own.target().tables(), own::described);
+                    config.getJdbcConfig(), general, own.tables(), own.decoder()::described);
             return new SlotConnection(super.buildReplicationConnection(metadata, schema, config), own);
         }
     }

@@ -7,9 +7,7 @@ import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.relational.Column;
 import io.debezium.relational.TableId;
 import io.debezium.relational.Tables.ColumnNameFilter;
-import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.setup.TableState;
-import io.rowcast.spring.internal.source.CaptureException;
+import io.rowcast.spring.internal.source.slot.WatchedTable;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -34,17 +32,17 @@ final class TextMetadata extends PostgresConnection {
 
     private final TypeRegistry types;
     private final Consumer<TableId> onDescribed;
-    private final Map<Long, Table> watchedByOid = new HashMap<>();
+    private final Map<Long, WatchedTable> watchedByOid = new HashMap<>();
 
     TextMetadata(
             JdbcConfiguration configuration,
             PostgresConnection general,
-            Map<Table, TableState> watched,
+            List<WatchedTable> watched,
             Consumer<TableId> onDescribed) {
         super(configuration, CONNECTION_GENERAL);
         this.onDescribed = onDescribed;
         this.types = new TextTypes(general);
-        watched.forEach((table, state) -> watchedByOid.put(state.oid(), table));
+        watched.forEach(table -> watchedByOid.put(table.oid(), table));
     }
 
     @Override
@@ -82,12 +80,11 @@ final class TextMetadata extends PostgresConnection {
     }
 
     /** Debezium would go on decoding a renamed table by the positions that its columns had before. */
-    private static void requireSameName(TableId described, @Nullable Table watched) {
+    private static void requireSameName(TableId described, @Nullable WatchedTable watched) {
         if (watched != null
-                && !(watched.schema().equals(described.schema())
-                        && watched.name().equals(described.table()))) {
-            throw new CaptureException("table " + watched + " has been renamed to " + described
-                    + ". Restart the application with subscriptions that fit the new schema.");
+                && !(watched.table().schema().equals(described.schema())
+                        && watched.table().name().equals(described.table()))) {
+            throw watched.renamedTo(described.schema(), described.table());
         }
     }
 

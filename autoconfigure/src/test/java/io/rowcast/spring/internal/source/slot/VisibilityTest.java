@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.source.debezium;
+package io.rowcast.spring.internal.source.slot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -83,8 +83,10 @@ class VisibilityTest {
         assertThat(loader.loaded.poll(1, TimeUnit.MINUTES)).containsExactly(2);
     }
 
-    @Test
-    void stopGivesUpTheWaitAndTheNextStartDeliversTheTransaction(CapturedOutput log) throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "pgoutput"})
+    void stopGivesUpTheWaitAndTheNextStartDeliversTheTransaction(String type, CapturedOutput log) throws Exception {
+        database.useSource(type);
         standbys("absent");
         ConfigurableApplicationContext application = database.capture(subscribers, "rowcast.shutdown-timeout=1m");
         insertAndWaitForStandby(1);
@@ -122,8 +124,10 @@ class VisibilityTest {
         assertThat(subscribers.next().summary()).containsExactly("DELETE public.invoice");
     }
 
-    @Test
-    void commitThatWaitsForRowcastItselfIsDelivered(CapturedOutput log) throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "pgoutput"})
+    void commitThatWaitsForRowcastItselfIsDelivered(String type, CapturedOutput log) throws Exception {
+        database.useSource(type);
         database.capture(subscribers);
         standbys("*");
         CompletableFuture<?> commit = insertAndWaitForStandby(1);
@@ -165,7 +169,7 @@ class VisibilityTest {
 
     @Test
     void fenceSaysNothingOfALaterTransactionWhoseIdHasComeRoundAgain() throws Exception {
-        EngineConnections connections = new EngineConnections(new DirectConnections(database.url(), Properties::new));
+        RunConnections connections = new RunConnections(new DirectConnections(database.url(), Properties::new));
         try (Connection connection = database.connect()) {
             Visibility visibility = new Visibility(Catalog.read(connection), connections, () -> true);
             long id =

@@ -1,7 +1,5 @@
-package io.rowcast.spring.internal.source.debezium;
+package io.rowcast.spring.internal.source.slot;
 
-import io.debezium.connector.postgresql.connection.ReplicationMessage;
-import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
@@ -23,8 +21,8 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
-/** Lays the rows of one table's messages out as the catalog's columns, by name, while the table may be altered. */
-final class WatchedTable {
+/** Holds one table's messages against the catalog and the database, while the table may be altered. */
+public final class WatchedTable {
 
     private static final Log LOG = LogFactory.getLog(WatchedTable.class);
 
@@ -37,24 +35,19 @@ final class WatchedTable {
     private final TableState atStart;
     private final StateReader states;
 
-    /** Where the stream's rows have each of the catalog's columns; -1 for one that they do not carry. */
-    private final int[] places;
-
-    private boolean laidOut;
     private TableState state;
     private List<String> reportedLacking;
 
     /** A partial table's lack of a full identity has been reported by set-up. */
-    WatchedTable(Table table, TableState atStart, boolean partial, StateReader states) {
+    private WatchedTable(Table table, TableState atStart, boolean partial, StateReader states) {
         this.table = table;
         this.atStart = atStart;
         this.states = states;
-        this.places = new int[table.columns().size()];
         this.state = atStart;
         this.reportedLacking = partial ? atStart.lackingFullIdentity() : List.of();
     }
 
-    static List<WatchedTable> of(CaptureTarget target) {
+    public static List<WatchedTable> of(CaptureTarget target) {
         StateReader states = table -> {
             try (SqlSession session = target.connections().session()) {
                 return TableState.read(session, table.schema(), table.name());
@@ -69,41 +62,33 @@ final class WatchedTable {
                 .toList();
     }
 
-    Table table() {
+    public Table table() {
         return table;
     }
 
-    void forgetLayout() {
-        laidOut = false;
+    public long oid() {
+        return atStart.oid();
     }
 
-    RowChange change(ReplicationMessage message, long transactionId) throws SQLException {
-        if (message.getOperation() == Operation.TRUNCATE) {
-            return table.truncate();
-        }
-        List<ReplicationMessage.Column> before = message.getOldTupleList();
-        List<ReplicationMessage.Column> after = message.getNewTupleList();
-        if (!laidOut) {
-            layOut(message.getOperation() == Operation.DELETE ? before : after);
-        }
-        if (message.getOperation() == Operation.INSERT) {
-            return table.insert(cells(after, null));
-        }
-        if (message.getOperation() == Operation.DELETE) {
-            return table.delete(oldRow(cells(before, null), null, transactionId));
-        }
-        if (before == null) {
-            return table.update(absentOldRow(), cells(after, null));
-        }
-        @Nullable Object[] old = cells(before, null);
-        @Nullable Object[] successor = cells(after, old);
-        return table.update(oldRow(old, successor, transactionId), successor);
+    /** For a stream that shows the table under another name. */
+    public CaptureException renamedTo(String schema, String name) {
+        return new CaptureException("table " + table + " has been renamed to " + schema + "." + name
+                + ". Restart the application with subscriptions that fit the new schema.");
     }
 
-    private void layOut(List<ReplicationMessage.Column> row) throws SQLException {
+    /** Whether it still has the name that it had at the start. */
+    public boolean keepsItsName() throws SQLException {
+        return states.read(table).filter(now -> now.oid() == oid()).isPresent();
+    }
+
+    /**
+     * Checks the table as it is now, when the stream has a new layout for it.
+     *
+     * @return where the stream's rows have each of the catalog's columns; -1 for one that they do not carry
+     */
+    public int[] layOut(List<String> names) throws SQLException {
         state = states.read(table).orElseThrow(() -> altered("has been dropped or renamed"));
-        List<String> names =
-                row.stream().map(ReplicationMessage.Column::getName).toList();
+        int[] places = new int[table.columns().size()];
         for (int i = 0; i < places.length; i++) {
             String column = table.columns().get(i).name();
             String type = state.columnTypes().get(column);
@@ -117,21 +102,7 @@ final class WatchedTable {
             }
         }
         reportLackingIdentity();
-        laidOut = true;
-    }
-
-    /** PostgreSQL leaves out a large value that an update did not touch. The old row may have it. */
-    private @Nullable Object[] cells(List<ReplicationMessage.Column> row, @Nullable Object @Nullable [] old) {
-        @Nullable Object[] cells = new Object[places.length];
-        for (int i = 0; i < cells.length; i++) {
-            ReplicationMessage.Column cell = places[i] < 0 ? null : row.get(places[i]);
-            if (cell != null && !cell.isToastedColumn()) {
-                cells[i] = cell.getValue(null, false);
-            } else {
-                cells[i] = old != null && old[i] != null ? old[i] : RowChange.MISSING;
-            }
-        }
-        return cells;
+        return places;
     }
 
     /**
@@ -139,7 +110,7 @@ final class WatchedTable {
      *
      * @param successor the new row of an update; null for a delete
      */
-    private @Nullable Object[] oldRow(
+    public @Nullable Object[] oldRow(
             @Nullable Object[] cells, @Nullable Object @Nullable [] successor, long transactionId) {
         if (!state.hadFullIdentityIn(transactionId)
                 && !holdsMoreThanKeys(cells)
@@ -152,11 +123,11 @@ final class WatchedTable {
     }
 
     /** For an update without an old row. Null says that the primary key is unchanged, which not every index vouches for. */
-    private @Nullable Object @Nullable [] absentOldRow() {
+    public @Nullable Object @Nullable [] absentOldRow() {
         if (!state.omitsPrimaryKey() && !atStart.omitsPrimaryKey()) {
             return null;
         }
-        @Nullable Object[] cells = new Object[places.length];
+        @Nullable Object[] cells = new Object[table.columns().size()];
         Arrays.fill(cells, RowChange.MISSING);
         return cells;
     }
@@ -164,7 +135,7 @@ final class WatchedTable {
     private boolean holdsMoreThanKeys(@Nullable Object[] cells) {
         List<Column> columns = table.columns();
         return IntStream.range(0, cells.length)
-                .anyMatch(i -> cells[i] instanceof String
+                .anyMatch(i -> isValue(cells[i])
                         && !state.keyColumns().contains(columns.get(i).name()));
     }
 
@@ -175,7 +146,7 @@ final class WatchedTable {
             String column = table.columns().get(i).name();
             Object cell = before[i];
             if (cell != null && state.keyColumns().contains(column)) {
-                if (!(cell instanceof String
+                if (!(isValue(cell)
                         && cell.equals(after[i])
                         && INLINE_TYPES.contains(state.columnTypes().getOrDefault(column, "")))) {
                     return false;
@@ -184,6 +155,11 @@ final class WatchedTable {
             }
         }
         return hasKey;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The marker is compared by identity.
+    private static boolean isValue(@Nullable Object cell) {
+        return cell != null && cell != RowChange.MISSING;
     }
 
     private void reportLackingIdentity() {
@@ -202,7 +178,7 @@ final class WatchedTable {
     }
 
     /** Asks the database about a table as it is now. */
-    interface StateReader {
+    private interface StateReader {
         Optional<TableState> read(Table table) throws SQLException;
     }
 }

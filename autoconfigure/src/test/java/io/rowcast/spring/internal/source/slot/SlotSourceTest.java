@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.source.debezium;
+package io.rowcast.spring.internal.source.slot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -23,6 +23,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.PGConnection;
@@ -30,8 +31,9 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
+@ForEachReader
 @ExtendWith(OutputCaptureExtension.class)
-class DebeziumSourceTest {
+class SlotSourceTest {
 
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -40,8 +42,12 @@ class DebeziumSourceTest {
 
     private final RecordingSubscribers subscribers = new RecordingSubscribers("a");
 
+    @Parameter
+    private String type;
+
     @BeforeEach
     void createTable() {
+        database.useSource(type);
         database.execute("create table a (id int primary key, n int default 4)");
     }
 
@@ -183,6 +189,7 @@ class DebeziumSourceTest {
         RecordingSubscribers slow = holdingCommitsUntil(proceed);
         try (ThrowawayPostgres server = ThrowawayPostgres.start(Map.of());
                 TestDatabase restarting = new TestDatabase(server)) {
+            restarting.useSource(type);
             restarting.execute("create table a (id int primary key)");
             restarting.capture(slow);
             // The stream is not read meanwhile, so it does not show the shutdown.
@@ -270,6 +277,36 @@ class DebeziumSourceTest {
         assertThat(counting.next().summary()).containsExactly("INSERT public.a");
         int heartbeats = 1 + (int) Duration.ofNanos(System.nanoTime() - start).toSeconds() / 5;
         assertThat(empty).hasValueBetween(1, 1 + heartbeats);
+    }
+
+    @Test
+    void cascadeIsPartOfItsTransaction() throws Exception {
+        database.execute(
+                "create table album (id int primary key); alter table a add album int references album on delete cascade",
+                "insert into album values (1); insert into a values (1, 1, 1), (2, 2, 1)");
+        database.capture(subscribers);
+        database.execute("delete from album");
+
+        assertThat(ids(subscribers.next())).containsExactly("DELETED [1]", "DELETED [2]");
+    }
+
+    @Test
+    void partitionsArriveAsTheirRootWhenTheyComeAndGo() throws Exception {
+        database.execute(
+                "create table p (id int primary key, n int) partition by list (id)",
+                "create table spare (n int, id int primary key); create table \"odd, 'name'.*\\\" (id int)");
+        RecordingSubscribers root = new RecordingSubscribers("p");
+        database.capture(root);
+        database.execute(
+                "insert into spare values (0, 9); delete from spare; insert into \"odd, 'name'.*\\\" values (1)",
+                "create table p1 partition of p for values in (1); insert into p values (1, 5)");
+        assertThat(root.next().results(root.catalog(), "select * from p")).containsExactly("INSERTED [1, 5]");
+        database.execute("alter table p attach partition spare for values in (2); insert into p values (2, 6)");
+        assertThat(root.next().results(root.catalog(), "select * from p")).containsExactly("INSERTED [2, 6]");
+        database.execute("delete from p1; drop table p1");
+        assertThat(root.next().results(root.catalog(), "select id from p")).containsExactly("DELETED [1]");
+        database.execute("truncate p");
+        assertThat(root.next().summary()).containsExactly("TRUNCATE public.p");
     }
 
     @Test

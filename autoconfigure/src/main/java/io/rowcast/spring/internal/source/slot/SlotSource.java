@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.source.debezium;
+package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
@@ -10,6 +10,7 @@ import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.TransactionSink;
+import io.rowcast.spring.internal.source.TransactionFeed;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -20,15 +21,16 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one Debezium engine after another, for as long as what ends them is a lost connection. */
-public final class DebeziumSource implements ChangeSource {
+/** Reads the slot in one run after another, for as long as what ends them is a lost connection. */
+public final class SlotSource implements ChangeSource {
 
-    private static final Log LOG = LogFactory.getLog(DebeziumSource.class);
+    private static final Log LOG = LogFactory.getLog(SlotSource.class);
 
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(2);
     private static final long CONFIRM_INTERVAL_MILLIS = 100;
@@ -41,21 +43,32 @@ public final class DebeziumSource implements ChangeSource {
     private static final List<String> PASSING_STATES = List.of("08", "28", "53", "55", "57");
 
     private final CaptureTarget target;
+    private final Function<SlotRun, SlotStream> streams;
     private final TransactionFeed feed;
     private final Consumer<Discontinuity> broken;
     private final Thread supervisor = new Thread(this::supervise, "rowcast-source");
     private final CompletableFuture<Void> firstStream = new CompletableFuture<>();
     private final CountDownLatch closing = new CountDownLatch(1);
 
-    private volatile @Nullable EngineRun current;
+    private volatile @Nullable SlotRun current;
     private volatile boolean failed;
     private volatile Deadline closeDeadline = Deadline.after(Duration.ZERO);
 
-    public DebeziumSource(CaptureTarget target, TransactionSink sink, Consumer<Discontinuity> broken) {
+    private SlotSource(
+            CaptureTarget target,
+            TransactionSink sink,
+            Consumer<Discontinuity> broken,
+            Function<SlotRun, SlotStream> streams) {
+        this.streams = streams;
         this.broken = broken;
         this.target = target;
         this.feed = new TransactionFeed(
                 sink, Positions.parse(target.origin().bookmark().position()));
+    }
+
+    /** Makes sources that read each of their runs with such a stream. */
+    public static ChangeSource.Factory reading(Function<SlotRun, SlotStream> streams) {
+        return (target, sink, broken) -> new SlotSource(target, sink, broken, streams);
     }
 
     @Override
@@ -72,6 +85,9 @@ public final class DebeziumSource implements ChangeSource {
             if (hasState(e, List.of(SLOT_IN_USE))) {
                 throw target.slot().inUse("another process", e);
             }
+            if (e.getCause() instanceof SetupException explained) {
+                throw explained;
+            }
             if (e.getCause() instanceof Discontinuity discontinuity) {
                 throw new SetupException(
                         "The database changed while Rowcast was starting: " + discontinuity.reason() + ".",
@@ -87,7 +103,7 @@ public final class DebeziumSource implements ChangeSource {
         if (failed) {
             return CaptureState.FAILED;
         }
-        EngineRun run = current;
+        SlotRun run = current;
         return run != null && run.hasStreamed() && run.isDecoding()
                 ? CaptureState.CAPTURING
                 : CaptureState.RECONNECTING;
@@ -108,7 +124,7 @@ public final class DebeziumSource implements ChangeSource {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        EngineRun run = current;
+        SlotRun run = current;
         if (supervisor.isAlive() && run != null) {
             LOG.warn("Capture did not stop in time. Transactions that listeners have finished may be delivered again.");
             run.connections().abort();
@@ -137,7 +153,7 @@ public final class DebeziumSource implements ChangeSource {
     private boolean streamUntilClosed() throws InterruptedException {
         long retryMillis = FIRST_RETRY_MILLIS;
         while (true) {
-            EngineRun run = new EngineRun(target, feed, this::streaming);
+            SlotRun run = new SlotRun(target, feed, this::streaming);
             current = run;
             Throwable failure = follow(run);
             if (failure == null) {
@@ -168,7 +184,7 @@ public final class DebeziumSource implements ChangeSource {
         if (failure instanceof Discontinuity || hasState(failure, PASSING_STATES)) {
             return failure;
         }
-        try (SqlSession session = new SqlSession(target.connections().open(EngineConnections.SILENCE))) {
+        try (SqlSession session = new SqlSession(target.connections().open(RunConnections.SILENCE))) {
             target.requireContinuity(session, feed.furthest());
             return failure;
         } catch (Discontinuity | SQLException | SetupException e) {
@@ -176,8 +192,8 @@ public final class DebeziumSource implements ChangeSource {
         }
     }
 
-    /** Runs the engine until it fails, or the source is closed, which gives null. */
-    private @Nullable Throwable follow(EngineRun run) throws InterruptedException {
+    /** Keeps the run going until it fails, or the source is closed, which gives null. */
+    private @Nullable Throwable follow(SlotRun run) throws InterruptedException {
         try {
             Throwable failure = confirmUntilEnd(run);
             if (failure != null) {
@@ -191,9 +207,9 @@ public final class DebeziumSource implements ChangeSource {
         }
     }
 
-    private @Nullable Throwable confirmUntilEnd(EngineRun run) throws InterruptedException {
+    private @Nullable Throwable confirmUntilEnd(SlotRun run) throws InterruptedException {
         try {
-            run.start();
+            run.start(streams);
             boolean closed = false;
             Deadline nextCheck = Deadline.after(CHECK_INTERVAL);
             while (!closed && run.failure() == null) {

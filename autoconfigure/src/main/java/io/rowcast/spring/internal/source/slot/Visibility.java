@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.source.debezium;
+package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
@@ -22,7 +22,7 @@ import org.postgresql.util.PSQLState;
  * Waits until other connections see a transaction. PostgreSQL streams a commit once it is in the log, and shows it only
  * later: after a moment, or when a synchronous standby has confirmed it.
  */
-final class Visibility implements MessageDecoder.CommitGate {
+final class Visibility {
 
     private static final Log LOG = LogFactory.getLog(Visibility.class);
 
@@ -33,7 +33,7 @@ final class Visibility implements MessageDecoder.CommitGate {
     private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(30);
 
     private final Catalog catalog;
-    private final EngineConnections connections;
+    private final RunConnections connections;
     private final BooleanSupplier wanted;
 
     private volatile SynchronousStandbys standbys = new SynchronousStandbys("");
@@ -43,9 +43,10 @@ final class Visibility implements MessageDecoder.CommitGate {
     private @Nullable JdbcReader reader;
     private @Nullable Fence latest;
     private long latestEnd;
+    private long checks;
 
     /** A wait is given up once the transaction is no longer wanted. The connection is opened on first use. */
-    Visibility(Catalog catalog, EngineConnections connections, BooleanSupplier wanted) {
+    Visibility(Catalog catalog, RunConnections connections, BooleanSupplier wanted) {
         this.catalog = catalog;
         this.connections = connections;
         this.wanted = wanted;
@@ -62,12 +63,18 @@ final class Visibility implements MessageDecoder.CommitGate {
         }
     }
 
-    @Override
-    public boolean await(long position, long transactionId) throws SQLException, InterruptedException {
+    /** Rises whenever a transaction had to be asked about. What was read since has seen all that were awaited. */
+    long checks() {
+        return checks;
+    }
+
+    /** False only if nothing more is taken from this run, so that the transaction will be sent again. */
+    boolean await(long position, long transactionId) throws SQLException, InterruptedException {
         // The position rules out a fence so old that the 32-bit id has come round again.
         if (latest != null && Long.compareUnsigned(position, latestEnd) <= 0 && latest.sees(transactionId)) {
             return true;
         }
+        checks++;
         Deadline warning = Deadline.after(FIRST_WARNING);
         for (long pause = FIRST_PAUSE_NANOS; wanted.getAsBoolean(); pause = Math.min(pause * 2, LONGEST_PAUSE_NANOS)) {
             // A commit that waits for Rowcast to confirm it would never become visible.

@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.source.debezium;
+package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.spring.internal.setup.DirectConnections;
 import java.sql.Connection;
@@ -11,10 +11,10 @@ import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** The connections of one engine, which can be cut whatever state the engine is in. */
-final class EngineConnections {
+/** The connections of one run, which can be cut whatever state it is in. */
+public final class RunConnections {
 
-    private static final Log LOG = LogFactory.getLog(EngineConnections.class);
+    private static final Log LOG = LogFactory.getLog(RunConnections.class);
 
     /** The forms in which values are streamed must not depend on the defaults of the server, database or role. */
     private static final String OUTPUT_FORMS =
@@ -27,16 +27,19 @@ final class EngineConnections {
 
     private boolean aborted;
 
-    EngineConnections(DirectConnections connections) {
+    RunConnections(DirectConnections connections) {
         this.connections = connections;
     }
 
-    Connection open(boolean replication) throws SQLException {
-        Connection connection = replication ? connections.openForReplication() : connections.open();
+    public Connection open() throws SQLException {
+        Connection connection = connections.open();
         track(connection);
-        if (!replication) {
-            return HiddenTables.on(connection);
-        }
+        return connection;
+    }
+
+    public Connection openForReplication() throws SQLException {
+        Connection connection = connections.openForReplication();
+        track(connection);
         try (Statement statement = connection.createStatement()) {
             statement.execute(OUTPUT_FORMS);
         }
@@ -44,7 +47,7 @@ final class EngineConnections {
     }
 
     /** For short questions, which fail when the server or the network stays silent. */
-    Connection openForQuestions() throws SQLException {
+    public Connection openForQuestions() throws SQLException {
         Connection connection = connections.open(SILENCE);
         track(connection);
         return connection;
@@ -56,7 +59,7 @@ final class EngineConnections {
             try {
                 connection.abort(Runnable::run);
             } catch (SQLException e) {
-                LOG.warn("Could not close a connection of Debezium's", e);
+                LOG.warn("Could not close a connection of capture's", e);
             }
         }
         opened.clear();

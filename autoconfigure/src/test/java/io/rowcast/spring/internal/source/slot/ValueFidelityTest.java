@@ -1,10 +1,12 @@
-package io.rowcast.spring.internal.source.debezium;
+package io.rowcast.spring.internal.source.slot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.engine.RowChange;
+import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.internal.capture.RecordingSubscribers;
 import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
 import io.rowcast.spring.internal.capture.TestDatabase;
@@ -14,10 +16,13 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Set;
 import java.util.TimeZone;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,12 +31,16 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.Parameter;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
+@ForEachReader
 @ExtendWith(OutputCaptureExtension.class)
 class ValueFidelityTest {
+
+    private static final Set<String> NUMBER_TYPES = Set.of("real", "double precision", "numeric", "numeric(38,10)", "price");
 
     /** A type, then values of it, apart by bars. The first is also the column's default. */
     private static final List<List<String>> SAMPLES =
@@ -83,8 +92,12 @@ class ValueFidelityTest {
 
     private final RecordingSubscribers subscribers = new RecordingSubscribers("sample");
 
+    @Parameter
+    private String type;
+
     @BeforeEach
     void leaveUtc() {
+        database.useSource(type);
         TimeZone.setDefault(TimeZone.getTimeZone("America/Denver"));
     }
 
@@ -127,7 +140,7 @@ class ValueFidelityTest {
 
     @Test
     void valuesThatDebeziumWouldRoundKeepEveryDigit() throws Exception {
-        database.execute("create table sample (id bigint primary key, amount numeric(38,10), ratio numeric,"
+        database.execute("create domain ratio as numeric; create table sample (id bigint primary key, amount numeric(38,10), ratio ratio,"
                 + " seen timestamp, born date)");
         database.capture(subscribers);
         database.execute("insert into sample values (9007199254740993, 98765432109876543210.0000000001, 'NaN',"
@@ -140,6 +153,27 @@ class ValueFidelityTest {
                         Double.NaN,
                         LocalDateTime.of(2025, 3, 9, 2, 30),
                         LocalDate.of(-43, 3, 15));
+    }
+
+    /** That wall time does not exist in the JVM's zone. */
+    @Test
+    void snapshotAndStreamAgreeOnALocalTime() {
+        String seen = "'2025-03-09 02:30:00'";
+        database.execute(
+                "alter database " + database.name() + " set timezone = 'Asia/Kolkata'",
+                "create table sample (id int primary key, seen timestamp); insert into sample values (1, " + seen + ")");
+        Rowcast rowcast = database.listen(Object.class, "rowcast.source.tables=sample").getBean(Rowcast.class);
+        List<String> changes = new CopyOnWriteArrayList<>();
+        rowcast.subscribe(
+                LiveQuery.sql("select * from sample where seen = " + seen).withSnapshot(),
+                batch -> batch.changes().forEach(change -> changes.add(Committed.describe(change))));
+        rowcast.sync(Duration.ofMinutes(1));
+
+        database.execute("insert into sample values (2, " + seen + ")");
+
+        rowcast.sync(Duration.ofMinutes(1));
+        assertThat(changes)
+                .containsExactly("RESET ", "INSERTED [1, 2025-03-09T02:30]", "INSERTED [2, 2025-03-09T02:30]");
     }
 
     @Test
@@ -267,8 +301,13 @@ class ValueFidelityTest {
         return IntStream.range(0, SAMPLES.size()).mapToObj(part).collect(Collectors.joining());
     }
 
-    private static String literal(int column, int which) {
+    /** wal2json gives neither NULL nor NaN nor an infinity as a number's value, so those are read from the table. */
+    private String literal(int column, int which) {
         List<String> sample = SAMPLES.get(column);
-        return which < sample.size() ? "$$" + sample.get(which) + "$$" : "null";
+        String literal = which < sample.size() ? "$$" + sample.get(which) + "$$" : "null";
+        boolean lost = type.equals("wal2json")
+                && NUMBER_TYPES.contains(sample.get(0))
+                && literal.matches("null|.*(NaN|Infinity).*");
+        return lost ? String.valueOf(which) : literal;
     }
 }
