@@ -3,12 +3,14 @@ package io.rowcast.spring.internal.jpa;
 import io.rowcast.Row;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import io.rowcast.spring.internal.mapping.RowTypes;
+import java.io.ByteArrayInputStream;
 import java.io.StringReader;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import org.hibernate.Hibernate;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +21,13 @@ final class CellReader implements RowMapper {
     private final int position;
     private final JdbcMapping mapping;
     private final WrapperOptions options;
+    private final Driver driver;
     private final ResultSet resultSet = JdbcStub.of(ResultSet.class, this::answer);
     private @Nullable Object current;
 
     CellReader(int position, JdbcMapping mapping, WrapperOptions options, String attribute) {
-        if (mapping.getJdbcType().isLob() || mapping.getJdbcType().isXml()) {
+        this.driver = Driver.of(options.getDialect());
+        if ((mapping.getJdbcType().isLob() && !driver.holdsLobs()) || mapping.getJdbcType().isXml()) {
             throw RowTypes.mismatch("attribute '" + attribute + "' is a @Lob or XML, which only a connection can read."
                     + " Map it as text or bytea, or take a record without it");
         }
@@ -54,37 +58,43 @@ final class CellReader implements RowMapper {
         Object cell = current;
         return switch (method) {
             case "wasNull" -> cell == null;
-            case "getBoolean" -> cell instanceof Number number ? number.intValue() == 1 : Boolean.TRUE.equals(cell);
+            case "getBoolean" -> cell instanceof Number number ? driver.isTrue(number) : Boolean.TRUE.equals(cell);
             case "getByte" -> whole(cell).byteValueExact();
             case "getShort" -> whole(cell).shortValueExact();
             case "getInt" -> whole(cell).intValueExact();
             case "getLong" -> whole(cell).longValueExact();
             case "getFloat" -> number(cell).floatValue();
-            // The driver parses a real's text, as in the sum of reals that Hibernate reads as a double.
             case "getDouble" ->
                 cell instanceof Float real
-                        ? Double.parseDouble(real.toString())
+                        ? driver.widened(real)
                         : number(cell).doubleValue();
             default -> cell == null ? null : object(method, cell, arguments);
         };
     }
 
-    private static Object object(String method, Object cell, @Nullable Object[] arguments) throws SQLException {
+    private Object object(String method, Object cell, @Nullable Object[] arguments) throws SQLException {
         return switch (method) {
             case "getString", "getNString" -> text(cell);
             case "getCharacterStream" -> new StringReader(text(cell));
             case "getBigDecimal" -> decimal(cell);
-            case "getBytes" ->
-                cell instanceof byte[] bytes ? bytes.clone() : text(cell).getBytes(StandardCharsets.UTF_8);
+            case "getBytes" -> bytes(cell);
+            case "getBinaryStream" -> new ByteArrayInputStream(bytes(cell));
+            case "getBlob" -> Hibernate.getLobHelper().createBlob(bytes(cell));
+            case "getClob" -> Hibernate.getLobHelper().createClob(text(cell));
+            case "getNClob" -> Hibernate.getLobHelper().createNClob(text(cell));
             case "getDate" -> DriverValues.date(cell, DriverValues.calendar(arguments));
             case "getTime" -> DriverValues.time(cell, DriverValues.calendar(arguments));
             case "getTimestamp" -> DriverValues.timestamp(cell, DriverValues.calendar(arguments));
             case "getObject", "getArray" ->
                 arguments[arguments.length - 1] instanceof Class<?> type
-                        ? DriverValues.received(cell, type, DriverValues.calendar(arguments))
+                        ? driver.received(cell, type, DriverValues.calendar(arguments))
                         : DriverValues.received(cell, DriverValues.calendar(arguments));
             default -> throw JdbcStub.unsupported(method);
         };
+    }
+
+    private static byte[] bytes(Object cell) {
+        return cell instanceof byte[] bytes ? bytes.clone() : text(cell).getBytes(StandardCharsets.UTF_8);
     }
 
     private static String text(Object cell) {
@@ -104,11 +114,11 @@ final class CellReader implements RowMapper {
                 : new BigDecimal(cell.toString().strip());
     }
 
-    /** The driver drops a fraction, as in the {@code extract(second from ...)} that Hibernate reads as an integer. */
-    private static BigInteger whole(@Nullable Object cell) {
+    /** There may be a fraction, as in the {@code extract(second from ...)} that Hibernate reads as an integer. */
+    private BigInteger whole(@Nullable Object cell) {
         Number number = number(cell);
         return number instanceof Long || number instanceof Integer || number instanceof Short
                 ? BigInteger.valueOf(number.longValue())
-                : decimal(number).toBigInteger();
+                : decimal(number).setScale(0, driver.rounding()).toBigInteger();
     }
 }

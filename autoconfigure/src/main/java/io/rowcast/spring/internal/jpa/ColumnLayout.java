@@ -37,7 +37,13 @@ interface ColumnLayout {
                     .filter(i -> column.isFormula()
                             ? RowTypes.sameWords(names.get(i), name)
                             : names.get(i).equals(name))
+                    .boxed()
                     .findFirst()
+                    // Other databases fold names in other ways.
+                    .or(() -> IntStream.range(0, names.size())
+                            .filter(i -> names.get(i).equalsIgnoreCase(name))
+                            .boxed()
+                            .findFirst())
                     .orElseThrow(() -> RowTypes.mismatch("attribute '" + attribute + "' needs a column named '" + name
                             + "', but the query selects " + names));
             if (!fits(
@@ -49,12 +55,15 @@ interface ColumnLayout {
     }
 
     private static String stored(String identifier) {
-        return identifier.startsWith("\"")
+        return identifier.startsWith("\"") || identifier.startsWith("`")
                 ? identifier.substring(1, identifier.length() - 1)
                 : identifier.toLowerCase(Locale.ROOT);
     }
 
     private static boolean fits(JdbcType type, Class<?> cell) {
+        if (cell == Object.class) {
+            return true;
+        }
         if (type.isNumber()) {
             return Number.class.isAssignableFrom(cell);
         }

@@ -13,8 +13,13 @@ import org.jspecify.annotations.Nullable;
 /** A connection that runs nothing. It notes the SQL and binds of one statement, and answers it with no rows. */
 final class StatementRecorder {
 
+    private final Driver driver;
     private final Map<Integer, @Nullable Object> binds = new TreeMap<>();
     private @Nullable String sql;
+
+    StatementRecorder(Driver driver) {
+        this.driver = driver;
+    }
 
     Connection connection() {
         return JdbcStub.of(Connection.class, (method, arguments) -> switch (method) {
@@ -48,7 +53,7 @@ final class StatementRecorder {
                     throw JdbcStub.unsupported(method);
                 }
                 Object value = method.equals("setNull") ? null : arguments[1];
-                binds.put(position, DriverValues.sent(value, DriverValues.calendar(arguments)));
+                binds.put(position, driver.sent(value, DriverValues.calendar(arguments)));
                 yield null;
             }
         });
