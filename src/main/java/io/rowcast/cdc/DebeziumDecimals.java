@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,9 @@ final class DebeziumDecimals {
     private static final int MAX_SCALE = 16_383;
     private static final Pattern WRITTEN_OUT =
             Pattern.compile("-?\\d++(\\.\\d++)?|NAN|NaN|(POSITIVE|NEGATIVE)_INFINITY|-?Infinity");
+
+    private static final Map<String, String> INFINITIES =
+            Map.of("POSITIVE_INFINITY", "Infinity", "NEGATIVE_INFINITY", "-Infinity");
 
     private final boolean doubles;
 
@@ -60,11 +64,7 @@ final class DebeziumDecimals {
         if (schema == null && !declared.isEmpty() && isEncoded(text)) {
             return unscaled(text, declared.get(1));
         }
-        return switch (text) {
-            case "POSITIVE_INFINITY" -> "Infinity";
-            case "NEGATIVE_INFINITY" -> "-Infinity";
-            default -> text;
-        };
+        return INFINITIES.getOrDefault(text, text);
     }
 
     private boolean isEncoded(String text) {
