@@ -11,13 +11,13 @@ sealed interface FromSyntax {
     /** A table or a WITH query. */
     record Named(List<String> name) implements FromSyntax {}
 
-    /** @param tokens with the parentheses */
+    /** Its tokens include the parentheses. */
     record Subquery(List<Token> tokens) implements FromSyntax {}
 
     /** A TUMBLE or HOP. */
     record Windowed(WindowCall call) implements FromSyntax {}
 
-    /** @param columns the names that follow the alias */
+    /** Its columns are the names that follow the alias. */
     record Aliased(FromSyntax item, String alias, List<String> columns) implements FromSyntax {}
 
     /** A comma or CROSS JOIN is an inner one without any condition. */

@@ -30,7 +30,7 @@ public record SecurityProperties(
 
     private static void requireCaller(String property, @Nullable String role, Map<String, String> settings) {
         try {
-            Caller unused = new Caller(role, settings);
+            new Caller(role, settings);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("rowcast.security." + property + ": " + e.getMessage());
         }

@@ -75,7 +75,7 @@ public final class EntityRules {
         try {
             Table table = catalog.table(tables.get(0));
             // The engine says now, and not at the first subscription, if this table can have none.
-            AccessRules unused = AccessRules.fromDdl(catalog, "").withRule(table, caller -> Query.of(""));
+            AccessRules.fromDdl(catalog, "").withRule(table, caller -> Query.of(""));
             return table;
         } catch (RowcastException refusal) {
             throw invalid(bean, refusal.detail(), refusal);

@@ -135,7 +135,7 @@ final class PostgresAggregates implements AggregateRules {
     }
 
     private Aggregate extreme(String name, Statistic statistic, Operand argument, int input) {
-        boolean exists = name.equals("min") || name.equals("max")
+        boolean exists = (name.equals("min") || name.equals("max"))
                 ? hasExtremes(argument.kind())
                 : argument.kind() == TypeKind.BOOLEAN;
         if (!exists) {
