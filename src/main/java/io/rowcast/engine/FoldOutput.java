@@ -61,7 +61,7 @@ final class FoldOutput implements DeltaSink {
             return;
         }
         Net net = kept == null ? netOf(first) : take(kept);
-        if (streamed == null && origin == null) {
+        if (streamed == null && origin == null && keptBytes <= Batcher.BATCH_BYTES) {
             publisher.accept(result.slot(), net);
         } else {
             stream(net).end();

@@ -67,6 +67,11 @@ final class RetainedPart {
         return outlet != null && outlet.isBroken();
     }
 
+    /** Whether it is attached, and has exactly its rows. */
+    boolean isSound() {
+        return isAttached() && !isBroken() && !isIncomplete() && failure() == null;
+    }
+
     boolean isIncomplete() {
         return outlet != null && outlet.isIncomplete();
     }

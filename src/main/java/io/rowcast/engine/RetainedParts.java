@@ -19,7 +19,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +40,9 @@ final class RetainedParts {
     private @Nullable List<Set<RowKey>> bound;
 
     private boolean setsChanged;
+
+    /** What its memberships weigh, if they were all attached and exact when last asked, and no round has reached them since; else -1. */
+    private long soundSetBytes = -1;
     /** From a restore until it wakes: what each part had {@link RetainedPart#saved}. */
     private List<List<Long>> saved = List.of();
 
@@ -83,20 +85,20 @@ final class RetainedParts {
     }
 
     long bytes() {
-        long bytes = own.bytes();
-        for (int i = 0; i < sets.size(); i++) {
-            bytes += sets.get(i).bytes();
-        }
-        return bytes;
+        return own.bytes() + (areSetsSound() ? soundSetBytes : setBytes());
     }
 
-    boolean any(Predicate<RetainedPart> test) {
-        return test.test(own) || (!sets.isEmpty() && sets.stream().anyMatch(test));
+    boolean isBroken() {
+        return own.isBroken() || (!areSetsSound() && sets.stream().anyMatch(RetainedPart::isBroken));
+    }
+
+    boolean isIncomplete() {
+        return own.isIncomplete() || (!areSetsSound() && sets.stream().anyMatch(RetainedPart::isIncomplete));
     }
 
     Doubt.@Nullable Failure failure() {
         Doubt.Failure failure = own.failure();
-        for (int i = 0; failure == null && i < sets.size(); i++) {
+        for (int i = 0; failure == null && !areSetsSound() && i < sets.size(); i++) {
             failure = sets.get(i).failure();
         }
         return failure;
@@ -166,7 +168,7 @@ final class RetainedParts {
             set.attach(dataflow);
             set.setDurable(durable);
         }
-        if (any(RetainedPart::isBroken) || sets.stream().anyMatch(set -> countOf(set) > MAX_MEMBERS)) {
+        if (isBroken() || sets.stream().anyMatch(set -> countOf(set) > MAX_MEMBERS)) {
             return false;
         }
         rebind(row -> {});
@@ -180,6 +182,7 @@ final class RetainedParts {
         sets.forEach(set -> set.leave(dataflow));
         bound = null;
         setsChanged = false;
+        soundSetBytes = -1;
         saved = List.of();
     }
 
@@ -197,6 +200,18 @@ final class RetainedParts {
             all.add(Arrays.stream(CellCodec.readCells(in)).map(Long.class::cast).toList());
         }
         saved = all;
+    }
+
+    /** Each change of its own rows asks this several times, and few come with a change of a membership. */
+    private boolean areSetsSound() {
+        if (soundSetBytes < 0 && sets.stream().allMatch(RetainedPart::isSound)) {
+            soundSetBytes = setBytes();
+        }
+        return soundSetBytes >= 0;
+    }
+
+    private long setBytes() {
+        return sets.stream().mapToLong(RetainedPart::bytes).sum();
     }
 
     private static Set<RowKey> membersOf(RetainedPart set) {
@@ -227,6 +242,7 @@ final class RetainedParts {
     private final class SetWatcher implements Outlet.Watcher {
         @Override
         public void touched() {
+            soundSetBytes = -1;
             result.touched();
         }
 

@@ -82,11 +82,11 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
     }
 
     boolean isBroken() {
-        return parts.any(RetainedPart::isBroken);
+        return parts.isBroken();
     }
 
     boolean isIncomplete() {
-        return parts.any(RetainedPart::isIncomplete);
+        return parts.isIncomplete();
     }
 
     Doubt.@Nullable Failure failure() {

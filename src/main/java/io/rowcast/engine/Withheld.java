@@ -29,7 +29,7 @@ final class Withheld {
     }
 
     boolean isEmpty() {
-        return rows.isEmpty();
+        return bytes == 0;
     }
 
     long bytes() {

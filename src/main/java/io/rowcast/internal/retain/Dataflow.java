@@ -45,7 +45,7 @@ public final class Dataflow {
         heap.giveBack(node.counted);
         node.counted = 0;
         for (Node input : node.inputs) {
-            if (input.consumers.remove(node) && input.consumers.isEmpty() && !(input instanceof Scan)) {
+            if (input.removeConsumer(node) && !(input instanceof Scan)) {
                 detach(input);
             }
         }
@@ -75,14 +75,20 @@ public final class Dataflow {
             for (int depth = 0; depth <= deepest; depth++) {
                 for (Node node : scheduled.get(depth)) {
                     run(node, false);
-                    for (Node consumer : node.consumers) {
-                        consumer.broken |= node.broken;
-                        schedule(consumer);
+                    if (!(node instanceof Outlet)) {
+                        scheduleConsumers(node);
                     }
                 }
             }
         } finally {
             endRound();
+        }
+    }
+
+    private void scheduleConsumers(Node node) {
+        for (Node consumer : node.consumers()) {
+            consumer.broken |= node.broken;
+            schedule(consumer);
         }
     }
 
@@ -118,7 +124,7 @@ public final class Dataflow {
     private void open(Node node, long limit) {
         node.limit = limit;
         for (Node input : node.inputs) {
-            input.consumers.add(node);
+            input.addConsumer(node);
             node.broken |= input.broken;
         }
         run(node, true);

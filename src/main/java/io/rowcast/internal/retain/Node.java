@@ -13,7 +13,10 @@ public abstract class Node {
     final Form form;
     final List<Node> inputs;
     final int depth;
-    final Set<Node> consumers = new ObjectLinkedOpenHashSet<>(1);
+    private final Set<Node> consumers = new ObjectLinkedOpenHashSet<>(1);
+
+    /** A copy, which a round reaches with fewer cache misses. */
+    private Node @Nullable [] listed;
     final Round round = new Round();
 
     /** The bytes of its own state. */
@@ -54,6 +57,24 @@ public abstract class Node {
 
     void endRound() {
         round.clear();
+    }
+
+    final Node[] consumers() {
+        if (listed == null) {
+            listed = consumers.toArray(Node[]::new);
+        }
+        return listed;
+    }
+
+    final void addConsumer(Node consumer) {
+        consumers.add(consumer);
+        listed = null;
+    }
+
+    /** Returns whether it was the last. */
+    final boolean removeConsumer(Node consumer) {
+        listed = null;
+        return consumers.remove(consumer) && consumers.isEmpty();
     }
 
     final Node input() {

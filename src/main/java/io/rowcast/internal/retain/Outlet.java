@@ -90,6 +90,10 @@ public final class Outlet extends Node {
         }
     }
 
+    /** It adds nothing to its round. */
+    @Override
+    void endRound() {}
+
     void touch() {
         watcher.touched();
     }

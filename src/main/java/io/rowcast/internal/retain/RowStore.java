@@ -271,7 +271,7 @@ public final class RowStore extends RowSet implements AutoCloseable {
             row.durableScans += scan.durable ? sign : 0;
             durable |= scan.durable;
             boolean passes = scan.take(weight, lack == null ? hits.doubt(slot) : lack, sign);
-            if (!scan.consumers.isEmpty()) {
+            if (scan.consumers().length > 0) {
                 dataflow.schedule(scan);
                 if (passes) {
                     scan.round.side(sign).add(row.cells);
