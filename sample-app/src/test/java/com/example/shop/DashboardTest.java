@@ -399,9 +399,9 @@ class DashboardTest {
 
     /** The panels, against what PostgreSQL itself shows that customer. */
     private void awaitViewOf(String customer, String... orders) {
+        page.awaitRows("#orders", orders);
         assertThat(shop.queryAs(customer, "select concat_ws(' | ', id, customer, status, total) from orders"))
                 .containsExactlyInAnyOrder(orders);
-        page.awaitRows("#orders", orders);
         eventually(() -> {
             assertThat(List.of(page.totals())).isEqualTo(shop.queryAs(customer, totalsSql()));
             assertThat(page.leaders()).singleElement().asString().startsWith(customer + " | " + orders.length);

@@ -61,7 +61,7 @@ final class Shop {
         dues = new long[size];
         names = new int[size / ORDERS_A_CUSTOMER + 1];
         towns = new int[names.length];
-        visitorId = names.length - 1;
+        visitorId = names.length - 1L;
         IntStream.range(0, names.length).forEach(this::drawCustomer);
         IntStream.range(0, size).forEach(slot -> drawOrder(slot, 0));
         queue = new PriorityQueue<>(

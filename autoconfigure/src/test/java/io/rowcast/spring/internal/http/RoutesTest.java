@@ -88,7 +88,7 @@ class RoutesTest {
         String id = idOf(created);
         assertThat(id).hasSize(24);
         assertThat(json(created.body())).isEqualTo(json("""
-                {"id": "%s", "tier": "MATCH", "reason": null, "columns": ["id", "total"]}""".formatted(id)));
+                {"id": "%s", "tier": "MATCH", "reason": null, "columns": ["id", "total"], "ruleFolded": false}""".formatted(id)));
         assertThat(created.headers().firstValue("Location")).contains(SUBSCRIPTIONS + "/" + id);
 
         Events events = user.follow(eventsOf(id));
