@@ -17,6 +17,7 @@ public abstract class Node {
 
     /** A copy, which a round reaches with fewer cache misses. */
     private Node @Nullable [] listed;
+
     final Round round = new Round();
 
     /** The bytes of its own state. */
