@@ -14,6 +14,9 @@ public final class Fence {
     /** Stands for the id of a transaction that came without one. */
     static final long NO_ID = -1;
 
+    /** In the place of the first unfinished id. */
+    private static final long BY_POSITION = -1;
+
     private static final Pattern SNAPSHOT = Pattern.compile("(\\d{1,19}):(\\d{1,19}):([\\d,]*)");
     private static final Pattern POSITION = Pattern.compile("\\p{XDigit}{1,8}/\\p{XDigit}{1,8}");
 
@@ -60,6 +63,15 @@ public final class Fence {
         return new Fence(transactionId + 1, transactionId + 1, new long[0], position);
     }
 
+    /**
+     * For a database that makes transactions visible in the order of its log, as MySQL does. Their ids do not count.
+     *
+     * @param position up to which the read saw all of the log, and past which it saw nothing
+     */
+    public static Fence exactlyAt(String position) {
+        return new Fence(BY_POSITION, 0, new long[0], position);
+    }
+
     /** For rows that were not read: they have all the transactions up to a position, and none after it. */
     static Fence at(String position) {
         return new Fence(0, 0, new long[0], position);
@@ -72,7 +84,7 @@ public final class Fence {
     /** Whether a committed transaction was visible. Only the id's low 32 bits count, since a change stream has no more. */
     public boolean sees(long transactionId) {
         long id = firstUnstarted + lead(transactionId);
-        return id < firstUnfinished || (id < firstUnstarted && Arrays.binarySearch(running, id) < 0);
+        return isExact() || id < firstUnfinished || (id < firstUnstarted && Arrays.binarySearch(running, id) < 0);
     }
 
     /** Whether a transaction that ends at this position committed after the read began, as all later ones then did. */
@@ -83,6 +95,16 @@ public final class Fence {
     @Override
     public String toString() {
         return "fence at " + position;
+    }
+
+    /** Whether its position alone tells what the read saw. */
+    boolean isExact() {
+        return firstUnfinished == BY_POSITION;
+    }
+
+    /** Whether it can tell if the read saw a transaction that has not passed it. */
+    boolean judges(long transactionId) {
+        return transactionId != NO_ID || isExact();
     }
 
     /** Whether a stream that has come to this position has brought all that the read saw. */

@@ -161,7 +161,7 @@ abstract class FencedRead implements Read {
                     listener);
             return false;
         }
-        if (wanted && firstWithoutId != null && !read.isPassedBy(firstWithoutId)) {
+        if (wanted && firstWithoutId != null && !read.isExact() && !read.isPassedBy(firstWithoutId)) {
             giveUp();
             return false;
         }

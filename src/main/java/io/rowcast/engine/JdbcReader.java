@@ -250,6 +250,8 @@ public final class JdbcReader {
         if (view.equals(ReadSession.View.NONE)) {
             throw new IllegalStateException("This database cannot say what a read sees. Give the reader a Fencing");
         }
-        return Fence.postgres(view.snapshot(), view.position());
+        return view.snapshot().isEmpty()
+                ? Fence.exactlyAt(view.position())
+                : Fence.postgres(view.snapshot(), view.position());
     }
 }

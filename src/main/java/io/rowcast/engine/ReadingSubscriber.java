@@ -94,7 +94,7 @@ final class ReadingSubscriber extends Follower {
         if (fence != null) {
             if (fence.isPassedBy(publisher.position())) {
                 fence = null;
-            } else if (publisher.transactionId() == Fence.NO_ID) {
+            } else if (!fence.judges(publisher.transactionId())) {
                 restart(publisher);
                 return EffectSink.NONE;
             } else if (fence.sees(publisher.transactionId())) {

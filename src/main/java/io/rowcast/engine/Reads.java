@@ -117,8 +117,8 @@ final class Reads {
 
     /** Call before a transaction is published. */
     void committed(String end, long transactionId, boolean changedRows) {
-        if (changedRows && transactionId != Fence.NO_ID) {
-            recent.add(transactionId);
+        if (changedRows) {
+            recent.add(end, transactionId);
         }
         position = end;
         if (used) {

@@ -1,5 +1,7 @@
 package io.rowcast.engine;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The ids of dispatched transactions that no read has yet been seen to see. A commit can be streamed before it is visible,
  * and a read that misses one would lose it: its effects have gone by.
@@ -14,7 +16,14 @@ final class RecentCommits {
     private long count;
     private long shown;
 
-    void add(long transactionId) {
+    /** Of the last transaction that changed rows. */
+    private @Nullable String position;
+
+    void add(String end, long transactionId) {
+        position = end;
+        if (transactionId == Fence.NO_ID) {
+            return;
+        }
         if (ids.length == 0) {
             ids = new int[KEPT];
         }
@@ -23,10 +32,13 @@ final class RecentCommits {
 
     /** Those that a read which starts now must see. */
     Span unshown() {
-        return new Span(shown, count);
+        return new Span(shown, count, position);
     }
 
     boolean areVisible(Span span, Fence fence) {
+        if (fence.isExact()) {
+            return span.position == null || !fence.isPassedBy(span.position);
+        }
         for (long i = Math.max(span.from, count - KEPT); i < span.to; i++) {
             int id = ids[(int) (i % KEPT)];
             if (!fence.sees(id) && fence.lead(id) < MAX_LEAD) {
@@ -37,5 +49,5 @@ final class RecentCommits {
         return true;
     }
 
-    record Span(long from, long to) {}
+    record Span(long from, long to, @Nullable String position) {}
 }

@@ -67,8 +67,8 @@ final class Reread extends StartingPoint implements StorableResult {
     /** A transaction may have changed the answer. The stream often brings one that the last read has seen already. */
     void changedBy(String position, long transactionId) {
         boolean seen = ticket == 0
-                && transactionId != Fence.NO_ID
                 && lastFence != null
+                && lastFence.judges(transactionId)
                 && lastFence.covers(position, transactionId);
         if (!seen) {
             refresh();

@@ -44,7 +44,7 @@ final class ScanLoad {
     void take(TableChange change) {
         if (fence == null) {
             overflowed = overflowed || !held.offer(change);
-        } else if (change.transactionId() == Fence.NO_ID && !fence.isPassedBy(change.position())) {
+        } else if (!fence.judges(change.transactionId()) && !fence.isPassedBy(change.position())) {
             spoiled = true;
         } else if (!spoiled && !fence.covers(change.position(), change.transactionId())) {
             spoiled = !rows.apply(change.delta()) || retention.loads().own.isExceeded();

@@ -125,7 +125,7 @@ final class SharedFold extends StartingPoint implements StorableResult {
             return;
         }
         passFence(publisher.position());
-        if (fence != null && publisher.transactionId() == Fence.NO_ID) {
+        if (fence != null && !fence.judges(publisher.transactionId())) {
             readAgain();
         } else if (fence == null || !fence.sees(publisher.transactionId())) {
             apply(changes, publisher);

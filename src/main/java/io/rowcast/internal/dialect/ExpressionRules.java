@@ -2,6 +2,7 @@ package io.rowcast.internal.dialect;
 
 import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
 import java.util.List;
@@ -35,6 +36,9 @@ public interface ExpressionRules {
     Expr isNull(Operand operand);
 
     Expr compare(ComparisonOperator operator, Operand left, Operand right);
+
+    /** Refuses a BETWEEN that the database does not take for two comparisons. */
+    default void checkBetween(Operand value, Operand low, Operand high) {}
 
     /** Refuses a value, which has a type of its own, if the database cannot sort it or may not be able to. */
     void requireOrder(Operand value);

@@ -95,4 +95,14 @@ public interface ReadRules {
 
     /** Gives a connection the schema's settings, and keeps it. */
     ReadSession open(DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException;
+
+    /** How a value is selected, so that its text tells it from every other. */
+    default List<Token> selected(List<Token> value, SqlType type) {
+        return value;
+    }
+
+    /** Whether HAVING makes one group of all rows in a query without an aggregate. If not, it filters them. */
+    default boolean groupsByHavingAlone() {
+        return true;
+    }
 }

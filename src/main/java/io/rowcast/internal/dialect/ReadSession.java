@@ -22,6 +22,11 @@ public interface ReadSession {
     record View(String snapshot, String position) {
         /** Of a database that cannot say. Whoever is told it starts the snapshot, on the session's connection. */
         public static final View NONE = new View("", "");
+
+        /** Of a read that sees all that is in the log up to a position, and nothing else. */
+        public static View at(String position) {
+            return new View("", position);
+        }
     }
 
     /**

@@ -84,6 +84,25 @@ public interface SyntaxRules {
         return true;
     }
 
+    /** When a bare name in a condition stands for an alias of the select list. */
+    enum Aliases {
+        NONE,
+        /** If the rows have no column of that name. */
+        AFTER_COLUMNS,
+        /** Also if they have, unless it is grouped or inside an aggregate. */
+        BEFORE_COLUMNS
+    }
+
+    /** @param clause {@code WHERE} or {@code HAVING} */
+    default Aliases aliasesIn(String clause) {
+        return Aliases.NONE;
+    }
+
+    /** Whether it has {@code LIMIT offset, count}. */
+    default boolean hasLimitWithComma() {
+        return false;
+    }
+
     /** Why a query is left to the database, if it has syntax of the database's own that the parser would call malformed. */
     default Optional<String> unserved(List<Token> tokens) {
         return Optional.empty();

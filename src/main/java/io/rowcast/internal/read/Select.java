@@ -81,13 +81,17 @@ record Select(
         return SET_OPERATORS.contains(Tokens.keyword(tokens, index));
     }
 
+    private static boolean isXor(Token token) {
+        return token.kind() == Token.Kind.OPERATOR && token.is("xor");
+    }
+
     /** The conditions that must all hold for a condition to. */
     static List<List<Token>> conjuncts(List<Token> condition) {
         List<Token> tokens = Tokens.unwrapExpression(condition);
         if (tokens.isEmpty()) {
             return List.of();
         }
-        if (Tokens.has(tokens, i -> Tokens.keyword(tokens, i).equals("or"))) {
+        if (Tokens.has(tokens, i -> Tokens.keyword(tokens, i).equals("or") || isXor(tokens.get(i)))) {
             return List.of(tokens);
         }
         List<List<Token>> parts = new ArrayList<>();

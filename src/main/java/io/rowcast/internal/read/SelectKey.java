@@ -82,8 +82,11 @@ final class SelectKey {
         if (groupBy != null) {
             return addGroups(groupBy, parts) ? deciding(List.copyOf(parts)) : null;
         }
-        if (select.having() || anyOutsideSubqueries(computed, i -> Aggregation.isCall(computed, i, calls, dialect))) {
+        if (anyOutsideSubqueries(computed, i -> Aggregation.isCall(computed, i, calls, dialect))) {
             return List.of();
+        }
+        if (select.having()) {
+            return dialect.reads().groupsByHavingAlone() ? List.of() : null;
         }
         List<Reference> key = joined.key();
         return key != null && key.stream().allMatch(column -> addColumn(column, parts)) ? List.copyOf(parts) : null;

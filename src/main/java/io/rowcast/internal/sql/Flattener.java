@@ -56,7 +56,9 @@ final class Flattener {
         int count = 0;
         for (Cell cell : query.cells()) {
             cells.add(Tokens.verbatim(count == 0 ? "select" : ","));
-            writeAt(query.depth(), cell, cells);
+            List<Token> value = new ArrayList<>();
+            writeAt(query.depth(), cell, value);
+            cells.addAll(dialect.reads().selected(value, cell.value().type()));
             cells.add(Tokens.verbatim("as c" + count++));
         }
         if (count == 0) {

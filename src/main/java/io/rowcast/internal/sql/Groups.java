@@ -9,6 +9,7 @@ import io.rowcast.internal.plan.Aggregate;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.type.TypeKind;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -233,7 +234,10 @@ final class Groups {
         int position = scope.binding().newCells(1);
         Cell settled = cell.settled(rules);
         keys.put(position, new Key(settled, rules.aggregates().key(settled.value()), written));
-        keyByNumber.putIfAbsent(numbers.of(cell.expr()), position);
+        // A truth that is shown as a number is no longer one.
+        if (cell.value().kind() != TypeKind.BOOLEAN || settled.value().kind() == TypeKind.BOOLEAN) {
+            keyByNumber.putIfAbsent(numbers.of(cell.expr()), position);
+        }
         keyByNumber.put(numbers.of(settled.expr()), position);
         exactKeys.add(numbers.of(settled.expr()));
         if (cell.expr() instanceof Expr.Junction junction) {

@@ -17,6 +17,7 @@ import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.operators.arithmetic.Addition;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
+import net.sf.jsqlparser.expression.operators.conditional.XorExpression;
 import net.sf.jsqlparser.expression.operators.relational.Between;
 import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
@@ -75,6 +76,9 @@ final class OperatorSequence {
         }
         if (expression instanceof OrExpression or) {
             return infix(or, "or");
+        }
+        if (expression instanceof XorExpression xor) {
+            return infix(xor, "xor");
         }
         if (expression instanceof LikeExpression like) {
             return infix(

@@ -168,8 +168,9 @@ final class ParserInput {
             punctuation(token);
         } else if (token.is("=>")) {
             throw namedArgument();
-        } else if (token.is("*") && !afterOperand) {
-            pass(true);
+        } else if ((token.is("*") && !afterOperand) || token.is("xor")) {
+            // LIKE and BETWEEN may stand on both sides of MySQL's XOR, so the parser must know it.
+            pass(token.is("*"));
         } else if (token.kind() == Token.Kind.OPERATOR) {
             operator(token.text(), 1, true);
         } else if (afterOperand) {

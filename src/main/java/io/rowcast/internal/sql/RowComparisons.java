@@ -36,6 +36,7 @@ final class RowComparisons {
     }
 
     Expr between(List<Operand> value, List<Operand> low, List<Operand> high) {
+        rules.checkBetween(value.get(0), low.get(0), high.get(0));
         return Conditions.all(List.of(
                 compare(ComparisonOperator.GREATER_OR_EQUAL, value, low),
                 compare(ComparisonOperator.LESS_OR_EQUAL, value, high)));

@@ -46,7 +46,7 @@ final class SelectBinder {
         select.items().forEach(item -> list.add(item, withAggregates()));
         ConditionBinder where = new ConditionBinder(scope, "WHERE", subqueries);
         Binder plain = withoutAggregates("WHERE");
-        step = where.tested(filtered(where.bind(select.where(), plain)), plain, expr -> expr);
+        step = where.tested(filtered(where.bind(SelectAliases.replacedIn("WHERE", select.where(), select, scope), plain)), plain, expr -> expr);
         if (select.orderBy().size() > MAX_SORTS) {
             throw ErrorCode.NEEDS_REREAD.exception("the query has more than " + MAX_SORTS + " ORDER BY values");
         }
@@ -93,7 +93,7 @@ final class SelectBinder {
 
     private void group(SelectSyntax select) {
         ConditionBinder having = new ConditionBinder(scope, "HAVING", subqueries);
-        List<Cell> kept = having.bind(select.having(), withAggregates());
+        List<Cell> kept = having.bind(SelectAliases.replacedIn("HAVING", select.having(), select, scope), withAggregates());
         outputs.forEach(output -> binding.expansion.count(output.expr()));
         for (Syntax written : Objects.requireNonNullElse(select.groupBy(), List.<Syntax>of())) {
             Cell key = key(written);

@@ -12,6 +12,7 @@ import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.plan.Relation;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
@@ -118,6 +119,15 @@ public abstract class PlainSession implements ReadSession {
         return connection.prepareStatement(sql);
     }
 
+    /** A statement that has the columns of a query. */
+    protected String described(String sql) {
+        return sql;
+    }
+
+    protected ResultSetMetaData columns(PreparedStatement described) throws SQLException {
+        return described.getMetaData();
+    }
+
     /** Refuses a table whose changes cannot be captured. */
     protected void requireCaptured(TableDefinition table) throws SQLException {}
 
@@ -125,9 +135,9 @@ public abstract class PlainSession implements ReadSession {
     public Description describe(String sql, List<@Nullable String> binds) throws SQLException {
         List<Token> tokens = syntax.tokensWithoutPlaceholders(sql);
         requireOnlyReads(tokens);
-        try (PreparedStatement statement = prepare(sql)) {
+        try (PreparedStatement statement = prepare(described(sql))) {
             bindAll(statement, binds);
-            ResultSetMetaData columns = statement.getMetaData();
+            ResultSetMetaData columns = columns(statement);
             List<String> names = new ArrayList<>();
             List<SqlType> types = new ArrayList<>();
             for (int i = 1; i <= columns.getColumnCount(); i++) {
