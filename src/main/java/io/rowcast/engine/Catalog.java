@@ -7,6 +7,7 @@ import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.h2.H2Dialect;
+import io.rowcast.internal.dialect.mysql.MySqlDialect;
 import io.rowcast.internal.dialect.postgres.PostgresDialect;
 import io.rowcast.internal.dialect.sqlite.SqliteDialect;
 import io.rowcast.internal.error.ErrorCode;
@@ -25,7 +26,8 @@ import java.util.stream.Collectors;
 /** The tables that queries may read, and the session settings under which they run. Immutable and thread-safe. */
 public final class Catalog {
 
-    private static final List<Dialect> DIALECTS = List.of(new PostgresDialect(), new SqliteDialect(), new H2Dialect());
+    private static final List<Dialect> DIALECTS =
+            List.of(new PostgresDialect(), new MySqlDialect(), new SqliteDialect(), new H2Dialect());
 
     private final Dialect dialect;
     private final DatabaseSchema schema;
@@ -61,6 +63,11 @@ public final class Catalog {
         String product = connection.getMetaData().getDatabaseProductName();
         Dialect chosen = choose(product, candidate -> candidate.serves(product));
         return new Catalog(chosen, chosen.read(connection), Map.of());
+    }
+
+    /** As {@link #fromDdl(String, String)} takes it. */
+    public String dialectName() {
+        return dialect.name();
     }
 
     /** The same tables in a session with another time zone. */

@@ -1,0 +1,111 @@
+package io.rowcast.internal.dialect.mysql;
+
+import io.rowcast.internal.catalog.AccessModel;
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.Dialect;
+import io.rowcast.internal.dialect.ExpressionRules;
+import io.rowcast.internal.dialect.PolicyRules;
+import io.rowcast.internal.dialect.ReadRules;
+import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.dialect.common.NoRowSecurity;
+import io.rowcast.internal.dialect.mysql.catalog.DdlCatalog;
+import io.rowcast.internal.dialect.mysql.catalog.LiveCatalog;
+import io.rowcast.internal.dialect.mysql.read.MySqlReads;
+import io.rowcast.internal.dialect.mysql.typing.MySqlExpressions;
+import io.rowcast.internal.dialect.mysql.value.MySqlValues;
+import io.rowcast.internal.dialect.mysql.value.Names;
+import io.rowcast.internal.dialect.mysql.value.Server;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** MySQL 8 and MariaDB 10.6, and later. A schema knows which of them it is from. */
+public final class MySqlDialect implements Dialect {
+
+    private final Names names;
+
+    public MySqlDialect() {
+        this(Names.NONE);
+    }
+
+    private MySqlDialect(Names names) {
+        this.names = names;
+    }
+
+    @Override
+    public String name() {
+        return "mysql";
+    }
+
+    @Override
+    public boolean serves(String productName) {
+        return productName.equals("MySQL") || productName.equals("MariaDB");
+    }
+
+    @Override
+    public Dialect of(DatabaseSchema schema) {
+        return new MySqlDialect(Names.of(schema));
+    }
+
+    @Override
+    public DatabaseSchema readDdl(String ddl) {
+        return DdlCatalog.read(ddl);
+    }
+
+    @Override
+    public DatabaseSchema read(Connection connection) throws SQLException {
+        return LiveCatalog.read(connection);
+    }
+
+    @Override
+    public AccessModel readAccess(Connection connection, DatabaseSchema schema) {
+        return readAccessDdl("", schema);
+    }
+
+    @Override
+    public AccessModel readAccessDdl(String ddl, DatabaseSchema schema) {
+        Set<QualifiedName> views = schema.tables().values().stream()
+                .filter(DdlCatalog::isView)
+                .map(TableDefinition::name)
+                .collect(Collectors.toSet());
+        return new NoRowSecurity(Server.of(schema).product(), views);
+    }
+
+    @Override
+    public String storedName(String written) {
+        return names.stored(Names.unquoted(written));
+    }
+
+    @Override
+    public String functionName(String written) {
+        return Names.lower(Names.unquoted(written));
+    }
+
+    @Override
+    public String quote(String stored) {
+        return names.quoted(stored);
+    }
+
+    @Override
+    public ReadRules reads() {
+        return new MySqlReads(this, names);
+    }
+
+    @Override
+    public ValueRules values(DatabaseSchema schema) {
+        return new MySqlValues(schema);
+    }
+
+    @Override
+    public ExpressionRules expressions(DatabaseSchema schema) {
+        return new MySqlExpressions(schema);
+    }
+
+    @Override
+    public PolicyRules policies() {
+        return new NoRowSecurity("MySQL");
+    }
+}
