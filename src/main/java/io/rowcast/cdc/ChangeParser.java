@@ -35,6 +35,11 @@ public interface ChangeParser {
         return new DebeziumParser(catalog, settings);
     }
 
+    /** Maxwell's JSON, for a catalog of MySQL's. */
+    static ChangeParser maxwell(Catalog catalog, ParserSettings settings) {
+        return new MaxwellParser(catalog, settings);
+    }
+
     /**
      * Gives the sink what one message holds, which may be nothing.
      *

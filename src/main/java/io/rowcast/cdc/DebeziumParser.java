@@ -24,16 +24,30 @@ import org.jspecify.annotations.Nullable;
 final class DebeziumParser extends StreamParser {
 
     private static final Pattern MARKER_ID = Pattern.compile("(\\d{1,18}):(\\d{1,18})");
+    private static final Set<String> MYSQL = Set.of("mysql", "mariadb");
     private static final Set<String> HEARTBEAT = Set.of("ts_ms", "ts_us", "ts_ns");
 
     private final JsonMessages json;
-    private final DebeziumValues values;
+    private final Values values;
+
+    /** Null for PostgreSQL. */
+    private final @Nullable MySqlTables mySql;
+
+    private interface Values {
+        Object read(Column column, Object value, @Nullable JsonObject schema);
+    }
 
     DebeziumParser(Catalog catalog, ParserSettings settings) {
         super(catalog, settings);
         settings.requireOnly("debezium", DebeziumValues.OPTIONS);
         this.json = new JsonMessages(settings);
-        this.values = new DebeziumValues(settings);
+        if (MySqlTables.serves(catalog)) {
+            this.mySql = new MySqlTables(catalog, tables);
+            this.values = new DebeziumMySqlValues(settings)::read;
+        } else {
+            this.mySql = null;
+            this.values = new DebeziumValues(settings)::read;
+        }
     }
 
     @Override
@@ -68,6 +82,13 @@ final class DebeziumParser extends StreamParser {
 
     /** The number after the colon is where the transaction begins or ends, so only the one before it is its id. */
     private void marker(JsonObject marker) {
+        if (mySql != null) {
+            long number = lastNumber(marker.text("id"));
+            if (marker.text("status").equals("END") && number != Commit.NO_ID && feed.isOpen(number)) {
+                feed.commit(number, 0, null);
+            }
+            return;
+        }
         Matcher id = MARKER_ID.matcher(marker.text("id"));
         if (marker.text("status").equals("END") && id.matches() && feed.isOpen(Long.parseLong(id.group(1)))) {
             feed.commit(Commit.NO_ID, Long.parseLong(id.group(2)), null);
@@ -81,18 +102,38 @@ final class DebeziumParser extends StreamParser {
         }
         JsonObject source = event.object("source");
         String connector = source.optionalText("connector");
-        if (connector != null && !connector.equals("postgresql")) {
-            throw ErrorCode.UNSUPPORTED_DATABASE.exception("it is from another connector than PostgreSQL's");
+        if (connector != null && !(mySql == null ? connector.equals("postgresql") : MYSQL.contains(connector))) {
+            throw ErrorCode.UNSUPPORTED_DATABASE.exception(mySql == null
+                    ? "it is from another connector than PostgreSQL's" + (MYSQL.contains(connector) ? ". Use the dialect mysql" : "")
+                    : "it is from another connector than MySQL's or MariaDB's");
         }
         if (op.equals("m")) {
             return;
         }
-        StreamTable table = tables.find(source.optionalText("schema"), source.text("table"));
-        feed.row(source.count("txId", Commit.NO_ID), source.count("lsn", 0), time(source));
+        StreamTable table;
+        if (mySql == null) {
+            table = tables.find(source.optionalText("schema"), source.text("table"));
+            feed.row(source.count("txId", Commit.NO_ID), source.count("lsn", 0), time(source));
+        } else {
+            table = mySql.find(source.text("db"), source.text("table"));
+            JsonObject transaction = event.optionalObject("transaction");
+            String id = transaction == null ? source.optionalText("gtid") : transaction.optionalText("id");
+            long position = MySqlTables.position(source.optionalText("file"), source.count("pos", 0));
+            feed.row(op.equals("r") ? Commit.NO_ID : lastNumber(id), position, time(source));
+        }
         if (table != null) {
             change(op, table, event, fields(schema));
         }
         feed.rowEnded();
+    }
+
+    /** It tells a transaction of MySQL's from its neighbours, whether the id is a GTID or a place in the log. */
+    private static long lastNumber(@Nullable String id) {
+        int start = id == null ? 0 : id.length();
+        while (id != null && start > 0 && id.length() - start < 18 && id.charAt(start - 1) >= '0' && id.charAt(start - 1) <= '9') {
+            start--;
+        }
+        return id == null || start == id.length() ? Commit.NO_ID : Long.parseLong(id.substring(start));
     }
 
     private void change(String op, StreamTable table, JsonObject event, Map<String, JsonObject> fields) {
@@ -133,7 +174,7 @@ final class DebeziumParser extends StreamParser {
     private @Nullable Object[] row(StreamTable table, JsonObject cells, Map<String, JsonObject> fields) {
         @Nullable Object[] row = table.unknownRow();
         for (Map.Entry<String, @Nullable Object> cell : cells.members().entrySet()) {
-            int position = table.positionOf(cell.getKey());
+            int position = table.positionOf(mySql == null ? cell.getKey() : MySqlTables.lower(cell.getKey()));
             Object value = cell.getValue();
             try {
                 if (position >= 0) {

@@ -28,7 +28,7 @@ final class DebeziumTimes {
 
     private final String mode;
 
-    DebeziumTimes(ParserSettings settings) {
+    DebeziumTimes(ParserSettings settings, String connectorsDefault) {
         this.mode = Objects.requireNonNullElse(
                 settings.choice(
                         OPTION,
@@ -38,7 +38,7 @@ final class DebeziumTimes {
                         "isostring",
                         "microseconds",
                         "nanoseconds"),
-                "adaptive");
+                connectorsDefault);
     }
 
     Object read(Column column, Class<?> type, Object value, @Nullable JsonObject schema) {
@@ -53,6 +53,22 @@ final class DebeziumTimes {
             throw malformed("a date or time is out of range, or not in ISO 8601");
         }
         throw DebeziumValues.unexpected();
+    }
+
+    /** The same for MySQL, whose times may be negative, or a day and more. Those are not known. */
+    Object readAny(Column column, Class<?> type, Object value, @Nullable JsonObject schema) {
+        if (type == LocalTime.class && value instanceof JsonNumber number) {
+            TimeUnit unit = schema == null ? unitOfMode(type, isCoarse(column)) : unitOf(schema);
+            long count = number.whole("a time");
+            if (count < 0 || unit.toDays(count) > 0) {
+                return StreamTable.UNKNOWN;
+            }
+        }
+        return read(column, type, value, schema);
+    }
+
+    private static boolean isCoarse(Column column) {
+        return !column.modifiers().isEmpty() && column.modifiers().get(0) <= 3;
     }
 
     private static Object written(Class<?> type, String text) {
@@ -72,7 +88,7 @@ final class DebeziumTimes {
         if (type == LocalDate.class) {
             return date(count);
         }
-        boolean coarse = !column.modifiers().isEmpty() && column.modifiers().get(0) <= 3;
+        boolean coarse = isCoarse(column);
         TimeUnit unit = schema == null ? unitOfMode(type, coarse) : unitOf(schema);
         if (type == LocalDateTime.class && isInfinite(count)) {
             return count > 0 ? LocalDateTime.MAX : LocalDateTime.MIN;

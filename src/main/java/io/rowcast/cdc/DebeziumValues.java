@@ -61,7 +61,7 @@ final class DebeziumValues {
 
     DebeziumValues(ParserSettings settings) {
         this.decimals = new DebeziumDecimals(settings);
-        this.times = new DebeziumTimes(settings);
+        this.times = new DebeziumTimes(settings, "adaptive");
         this.binary =
                 Objects.requireNonNullElse(settings.choice(BINARY, "bytes", "base64", "base64-url-safe", "hex"), "");
         this.placeholder = Objects.requireNonNullElse(settings.option(PLACEHOLDER), "__debezium_unavailable_value");
@@ -138,7 +138,7 @@ final class DebeziumValues {
         throw unexpected();
     }
 
-    private Object bytes(String text, @Nullable JsonObject schema) {
+    Object bytes(String text, @Nullable JsonObject schema) {
         String mode = schema != null && schema.text("type").equals("bytes") ? "bytes" : binary;
         if (mode.isEmpty() && schema != null) {
             throw malformed(

@@ -108,7 +108,7 @@ public final class ParserSettings {
         for (String name : options.keySet()) {
             if (!known.contains(name)) {
                 throw ErrorCode.INVALID_OPTION.exception(
-                        format + " has no option '" + name + "'. It has " + String.join(", ", known));
+                        format + " has no option '" + name + "'. It has " + (known.isEmpty() ? "none" : String.join(", ", known)));
             }
         }
     }

@@ -28,6 +28,7 @@ final class PgOutputParser extends StreamParser {
 
     PgOutputParser(Catalog catalog, ParserSettings settings) {
         super(catalog, settings);
+        requireDialect(catalog, "pgoutput", false);
         settings.requireOnly("pgoutput", List.of(DateStyles.OPTION));
         this.dates = new DateStyles(settings);
     }

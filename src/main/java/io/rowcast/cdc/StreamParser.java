@@ -24,6 +24,14 @@ abstract class StreamParser implements ChangeParser {
         return ErrorCode.MALFORMED_MESSAGE.exception(cause);
     }
 
+    /** MySQL's values are written unlike any other's. */
+    static void requireDialect(Catalog catalog, String format, boolean mySql) {
+        if (MySqlTables.serves(catalog) != mySql) {
+            throw ErrorCode.UNSUPPORTED_DATABASE.exception(format + (mySql ? " needs" : " cannot be read with")
+                    + " the dialect mysql");
+        }
+    }
+
     @Override
     public final void parse(ByteBuffer message, ChangeSink sink) {
         enter(sink);

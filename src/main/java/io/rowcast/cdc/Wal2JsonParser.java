@@ -37,6 +37,7 @@ final class Wal2JsonParser extends StreamParser {
 
     Wal2JsonParser(Catalog catalog, ParserSettings settings) {
         super(catalog, settings);
+        requireDialect(catalog, "wal2json", false);
         settings.requireOnly("wal2json", List.of(DateStyles.OPTION));
         this.json = new JsonMessages(settings);
         this.rows = new Wal2JsonRows(new DateStyles(settings));

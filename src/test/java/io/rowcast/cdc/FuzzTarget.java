@@ -9,6 +9,7 @@ import io.rowcast.engine.RowChange;
 import io.rowcast.engine.RowImages;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Transaction;
+import io.rowcast.throwaway.mysql.Product;
 import java.nio.ByteBuffer;
 
 /**
@@ -19,12 +20,8 @@ public final class FuzzTarget {
 
     static final String SEPARATOR = "\u00fe\u00fd";
 
-    private static final Catalog CATALOG = Catalog.fromDdl(Workload.SCHEMA);
-    private static final SubscriptionEngine ENGINE = new SubscriptionEngine(CATALOG);
-
-    static {
-        CATALOG.tables().forEach(table -> ENGINE.register("all", Query.of("select * from " + table.sqlName())));
-    }
+    private static final Checking POSTGRESQL = new Checking(Catalog.fromDdl(Workload.SCHEMA));
+    private static final Checking MYSQL = new Checking(MySqlWorkload.catalog(Product.MYSQL));
 
     private FuzzTarget() {}
 
@@ -32,12 +29,14 @@ public final class FuzzTarget {
         if (input.length == 0) {
             return;
         }
-        ChangeParser parser = switch (Math.floorMod(input[0], 3)) {
-            case 0 -> ChangeParser.pgoutput(CATALOG, ParserSettings.defaults());
-            case 1 -> ChangeParser.wal2json(CATALOG, ParserSettings.defaults());
-            default -> ChangeParser.debezium(CATALOG, ParserSettings.defaults());
+        int format = Math.floorMod(input[0], 5);
+        Checking sink = format < 3 ? POSTGRESQL : MYSQL;
+        ChangeParser parser = switch (format) {
+            case 0 -> ChangeParser.pgoutput(sink.catalog, ParserSettings.defaults());
+            case 1 -> ChangeParser.wal2json(sink.catalog, ParserSettings.defaults());
+            case 4 -> ChangeParser.maxwell(sink.catalog, ParserSettings.defaults());
+            default -> ChangeParser.debezium(sink.catalog, ParserSettings.defaults());
         };
-        ChangeSink sink = new Checking();
         try {
             for (String message : new String(input, 1, input.length - 1, ISO_8859_1).split(SEPARATOR, -1)) {
                 parser.parse(ByteBuffer.wrap(message.getBytes(ISO_8859_1)), sink);
@@ -52,15 +51,24 @@ public final class FuzzTarget {
 
     private static final class Checking implements ChangeSink {
 
+        private final Catalog catalog;
+        private final SubscriptionEngine engine;
+
+        Checking(Catalog catalog) {
+            this.catalog = catalog;
+            this.engine = new SubscriptionEngine(catalog);
+            catalog.tables().forEach(table -> engine.register("all", Query.of("select * from " + table.sqlName())));
+        }
+
         @Override
         public void change(RowChange change) {
-            RowImages.of(CATALOG, change);
-            ENGINE.dispatch(Transaction.of("0/1", change));
+            RowImages.of(catalog, change);
+            engine.dispatch(Transaction.of("0/1", change));
         }
 
         @Override
         public void commit(Commit commit) {
-            ENGINE.dispatch(Transaction.of(commit.position()));
+            engine.dispatch(Transaction.of(commit.position()));
         }
 
         @Override

@@ -83,6 +83,11 @@ class FuzzTest {
                 write(corpus, 2, List.of(message));
             }
         }
+        for (String file : List.of("debezium-mysql", "debezium-mysql-strings", "maxwell-mysql")) {
+            for (byte[] message : MySqlWorkload.captured(file)) {
+                write(corpus, file.startsWith("maxwell") ? 4 : 3, List.of(message));
+            }
+        }
     }
 
     /** Each transaction, after the descriptions of the tables whose rows it has. */

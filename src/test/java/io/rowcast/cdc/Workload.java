@@ -27,7 +27,7 @@ final class Workload {
                 .toList();
     }
 
-    private static String resource(String name) {
+    static String resource(String name) {
         try (InputStream file = Objects.requireNonNull(Workload.class.getResourceAsStream(name), name);
                 InputStream in = name.endsWith(".gz") ? new GZIPInputStream(file) : file) {
             return new String(in.readAllBytes(), UTF_8);

@@ -46,6 +46,7 @@ public final class MatchCommand {
     private enum Format {
         WAL2JSON,
         DEBEZIUM,
+        MAXWELL,
         PGOUTPUT
     }
 
@@ -53,7 +54,7 @@ public final class MatchCommand {
             names = "--schema",
             required = true,
             paramLabel = "FILE",
-            description = "DDL, such as pg_dump --schema-only writes.")
+            description = "DDL, such as pg_dump --schema-only or mysqldump --no-data writes.")
     private String schema = "";
 
     @Option(names = "--sql", required = true, paramLabel = "QUERY", description = "The query.")
@@ -63,10 +64,10 @@ public final class MatchCommand {
             names = "--format",
             required = true,
             paramLabel = "FORMAT",
-            description = "wal2json (1 or 2), debezium, or pgoutput (one hex message a line).")
+            description = "wal2json (1 or 2), debezium, maxwell, or pgoutput (one hex message a line).")
     private Format format = Format.WAL2JSON;
 
-    @Option(names = "--dialect", paramLabel = "DIALECT", description = "postgresql, which is the default.")
+    @Option(names = "--dialect", paramLabel = "DIALECT", description = "postgresql, which is the default, or mysql.")
     private String dialect = "postgresql";
 
     @Option(
@@ -186,6 +187,7 @@ public final class MatchCommand {
         return switch (format) {
             case WAL2JSON -> ChangeParser.wal2json(catalog, settings);
             case DEBEZIUM -> ChangeParser.debezium(catalog, settings);
+            case MAXWELL -> ChangeParser.maxwell(catalog, settings);
             case PGOUTPUT -> ChangeParser.pgoutput(catalog, settings);
         };
     }

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -288,6 +289,21 @@ class MatchCommandTest {
                                         sql),
                                 Stream.of(more))
                         .toArray(String[]::new));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            maxwell | {'database':'shop','table':'Orders','type':'insert','xid':1,'commit':true,'data':{'ID':1,'note':'É','total':12.5}}
+            debezium | {'op':'c','source':{'connector':'mysql','db':'shop','table':'Orders'},'after':{'ID':1,'note':'É','total':'BOI='}}
+            """)
+    void followsMySqlUnderItsCollation(String format, String message) throws IOException {
+        Path dump = Files.writeString(folder.resolve("dump.sql"), "CREATE TABLE `Orders` (`ID` int, `note` text, `total` decimal(9,2), PRIMARY KEY (`ID`));");
+        InputStream in = new ByteArrayInputStream(message.replace('\'', '"').getBytes(UTF_8));
+
+        int status = run(in, "--schema", dump.toString(), "--dialect", "mysql", "--format", format, "--sql", "select id, total / 3 as part from Orders where note = 'e'");
+
+        assertThat(status).as(errors.toString()).isZero();
+        assertThat(out.toString(UTF_8)).contains("\"row\":{\"id\":1,\"part\":4.166667}");
     }
 
     private int run(InputStream in, String... arguments) {
