@@ -11,6 +11,8 @@ import io.rowcast.spring.internal.source.driver.DriverStream;
 import io.rowcast.spring.internal.source.kafka.ConsumerSettings;
 import io.rowcast.spring.internal.source.kafka.TopicKind;
 import io.rowcast.spring.internal.source.slot.SlotSource;
+import io.rowcast.spring.internal.source.triggers.TriggerKind;
+import io.rowcast.spring.internal.source.triggers.TriggerSettings;
 import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -22,19 +24,21 @@ import org.springframework.context.annotation.Bean;
 /** Captures the changes of the application's database and feeds them to its subscriptions. */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
-@EnableConfigurationProperties({RowcastProperties.class, KafkaSourceProperties.class})
+@EnableConfigurationProperties({RowcastProperties.class, KafkaSourceProperties.class, StoreProperties.class})
 public final class RowcastAutoConfiguration {
 
     @Bean
     @DependsOnDatabaseInitialization
-    CaptureLifecycle rowcastCapture(RowcastProperties properties, Subscribers subscribers, ApplicationContext context) {
+    CaptureLifecycle rowcastCapture(
+            RowcastProperties properties, StoreProperties store, Subscribers subscribers, ApplicationContext context) {
         Source source = properties.source();
 
         CaptureSettings settings = new CaptureSettings(
                 source.name(), source.tables(), properties.views(), source.settings(), properties.shutdownTimeout());
         SourceKind debezium = new PostgresKind(SlotSource.reading(EngineRun::new));
+        TriggerSettings triggers = new TriggerSettings(source.pollInterval(), store.url() != null);
         List<SourceKind> kinds = switch (source.type()) {
-            case AUTO -> List.of(debezium);
+            case AUTO -> List.of(debezium, TriggerKind.h2(triggers), TriggerKind.sqlite(triggers));
             case PGOUTPUT -> List.of(new PostgresKind(SlotSource.reading(DriverStream::pgoutput)));
             case WAL2JSON -> List.of(new PostgresKind(SlotSource.reading(DriverStream::wal2json)));
             case KAFKA -> List.of(throughTopics(debezium, context));

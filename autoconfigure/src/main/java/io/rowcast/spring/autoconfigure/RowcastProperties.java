@@ -97,6 +97,7 @@ public record RowcastProperties(
      * @param setup Whether Rowcast prepares the database, or only checks that it has been prepared.
      * @param lockTimeout Longest time that one set-up statement waits for a lock on a table, and so holds up others.
      * @param setupTimeout How long a start keeps trying while open transactions or another instance are in its way.
+     * @param pollInterval On H2 and SQLite, the longest pause between two looks at the change table.
      */
     public record Source(
             @DefaultValue("auto") Type type,
@@ -104,7 +105,8 @@ public record RowcastProperties(
             @DefaultValue List<String> tables,
             @DefaultValue("auto") Setup setup,
             @DefaultValue("500ms") Duration lockTimeout,
-            @DefaultValue("30s") Duration setupTimeout) {
+            @DefaultValue("30s") Duration setupTimeout,
+            @DefaultValue("50ms") Duration pollInterval) {
 
         public Source {
             if (name != null && !name.matches("[a-z0-9_]{1,63}")) {
@@ -114,6 +116,7 @@ public record RowcastProperties(
             tables = List.copyOf(tables);
             requireInRange("rowcast.source.lock-timeout", lockTimeout);
             requireInRange("rowcast.source.setup-timeout", setupTimeout);
+            requireInRange("rowcast.source.poll-interval", pollInterval);
         }
 
         SetupSettings settings() {
@@ -127,7 +130,7 @@ public record RowcastProperties(
 
         /** How changes are captured. */
         public enum Type {
-            /** The usual way for the database: embedded Debezium for PostgreSQL. */
+            /** The usual way for the database: embedded Debezium for PostgreSQL, and triggers for H2 and SQLite. */
             AUTO,
             /** PostgreSQL's built-in plugin, read by the JDBC driver. It uses the same slot as Debezium. */
             PGOUTPUT,

@@ -9,7 +9,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * Where durable subscriptions are kept.
  *
- * @param url JDBC URL of a PostgreSQL or H2 database. By default the application's database.
+ * @param url JDBC URL of a PostgreSQL, H2 or SQLite database. By default the application's database.
  * @param username User of the database at the URL.
  * @param password Password of that user.
  * @param schema Schema of the store's tables: up to 63 lower-case letters, digits and underscores.
@@ -31,8 +31,9 @@ public record StoreProperties(
         if (url != null && url.isBlank()) {
             url = null;
         }
-        if (url != null && !url.startsWith("jdbc:postgresql:") && !url.startsWith("jdbc:h2:")) {
-            throw new IllegalArgumentException("rowcast.store.url must start with jdbc:postgresql: or jdbc:h2:");
+        if (url != null && !url.matches("(?s)jdbc:(postgresql|h2|sqlite):.*")) {
+            throw new IllegalArgumentException(
+                    "rowcast.store.url must start with jdbc:postgresql:, jdbc:h2: or jdbc:sqlite:");
         }
         if (url == null && (username != null || password != null)) {
             throw new IllegalArgumentException(

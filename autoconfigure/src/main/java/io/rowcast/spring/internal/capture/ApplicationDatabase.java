@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.UnaryOperator;
@@ -25,12 +26,13 @@ import org.springframework.jdbc.datasource.AbstractDriverBasedDataSource;
 import org.springframework.util.ClassUtils;
 
 /** The database behind the application's {@code DataSource}: its tables, and a way to reach it past the pool. */
-record ApplicationDatabase(String name, Catalog catalog, SourceKind kind, Login login) {
+record ApplicationDatabase(String sourceName, Catalog catalog, SourceKind kind, Login login) {
 
     private static final boolean HIKARI_PRESENT =
             ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", ApplicationDatabase.class.getClassLoader());
 
-    static ApplicationDatabase read(ListableBeanFactory beans, List<SourceKind> kinds) throws SQLException {
+    /** @param source gives its name from the database's */
+    static ApplicationDatabase read(ListableBeanFactory beans, List<SourceKind> kinds, UnaryOperator<String> source) throws SQLException {
         // With lazy or background initialisation, Hibernate has run its DDL only once a factory has answered.
         beans.getBeanProvider(EntityManagerFactory.class).forEach(EntityManagerFactory::getMetamodel);
         DataSource dataSource = beans.getBeanProvider(DataSource.class).getIfUnique();
@@ -44,10 +46,12 @@ record ApplicationDatabase(String name, Catalog catalog, SourceKind kind, Login 
             DatabaseMetaData metaData = connection.getMetaData();
             String product = metaData.getDatabaseProductName();
             SourceKind kind = kindOf(product, kinds).orElseThrow(() -> unsupported(product, kinds));
-            kind.check(connection);
+            String name = source.apply(kind.databaseName(connection));
+            kind.check(connection, name);
             String user = metaData.getUserName();
-            Login login = new Login(metaData.getURL(), () -> driverProperties(beans, dataSource, user));
-            return new ApplicationDatabase(kind.databaseName(connection), Catalog.read(connection), kind, login);
+            String url = metaData.getURL();
+            Login login = new Login(url, Objects.requireNonNullElse(configuredUrl(dataSource), url), () -> driverProperties(beans, dataSource, user));
+            return new ApplicationDatabase(name, Catalog.read(connection), kind, login);
         }
     }
 
@@ -96,18 +100,33 @@ record ApplicationDatabase(String name, Catalog catalog, SourceKind kind, Login 
                 properties.setProperty("password", details.getPassword());
             }
         });
-        AbstractDriverBasedDataSource plain =
-                DataSourceUnwrapper.unwrap(dataSource, AbstractDriverBasedDataSource.class);
+        AbstractDriverBasedDataSource plain = plain(dataSource);
         if (plain != null) {
             add(properties, plain.getConnectionProperties(), plain.getPassword());
         } else if (HIKARI_PRESENT) {
-            HikariDataSource pool =
-                    DataSourceUnwrapper.unwrap(dataSource, HikariConfigMXBean.class, HikariDataSource.class);
+            HikariDataSource pool = pool(dataSource);
             if (pool != null) {
                 add(properties, pool.getDataSourceProperties(), pool.getPassword());
             }
         }
         return properties;
+    }
+
+    private static @Nullable String configuredUrl(DataSource dataSource) {
+        AbstractDriverBasedDataSource plain = plain(dataSource);
+        if (plain != null) {
+            return plain.getUrl();
+        }
+        HikariDataSource pool = HIKARI_PRESENT ? pool(dataSource) : null;
+        return pool == null ? null : pool.getJdbcUrl();
+    }
+
+    private static @Nullable AbstractDriverBasedDataSource plain(DataSource dataSource) {
+        return DataSourceUnwrapper.unwrap(dataSource, AbstractDriverBasedDataSource.class);
+    }
+
+    private static @Nullable HikariDataSource pool(DataSource dataSource) {
+        return DataSourceUnwrapper.unwrap(dataSource, HikariConfigMXBean.class, HikariDataSource.class);
     }
 
     private static void add(Properties target, @Nullable Properties settings, @Nullable String password) {

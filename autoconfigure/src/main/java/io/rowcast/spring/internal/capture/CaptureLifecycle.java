@@ -100,7 +100,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
         }
         context.getBeanProvider(LoggingSystem.class).ifUnique(LibraryLogging::quieten);
         try {
-            start(ApplicationDatabase.read(context, kinds), declared);
+            start(ApplicationDatabase.read(context, kinds, this::sourceName), declared);
         } catch (SQLException e) {
             if (e.getSQLState() != null
                     && CANNOT_CONNECT.matcher(e.getSQLState()).matches()) {
@@ -124,7 +124,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private void start(ApplicationDatabase database, boolean declared) throws SQLException, InterruptedException {
         Catalog catalog = withViews(database.catalog());
         Set<Table> tables = configuredTables(catalog);
-        String name = sourceName(database.name());
+        String name = database.sourceName();
         SourceSetup setup = database.kind().newSetup(database.login(), name, settings.setup());
         Consumer<String> restart = restarter.forNewStart();
         ChangeSource starting = null;

@@ -150,10 +150,15 @@ public final class Readers {
         open.add(connection);
     }
 
-    private synchronized void giveBack(Idle lent) {
-        if (!closed) {
-            idle.addFirst(new Idle(lent.connection(), lent.reader(), System.nanoTime()));
+    private void giveBack(Idle lent) {
+        synchronized (this) {
+            if (!closed) {
+                idle.addFirst(new Idle(lent.connection(), lent.reader(), System.nanoTime()));
+                return;
+            }
         }
+        // The drivers of H2 and SQLite ignore an abort.
+        discard(lent.connection());
     }
 
     private void discard(Connection connection) {

@@ -6,9 +6,11 @@ import java.util.function.Supplier;
 /**
  * How the application's pool reaches its database.
  *
+ * @param url as the driver reports it
+ * @param configuredUrl as the pool was given it, with settings that a driver may leave out; the other if that is unknown
  * @param properties for the driver, made anew for each connection, because a password may be rotated
  */
-public record Login(String url, Supplier<Properties> properties) {
+public record Login(String url, String configuredUrl, Supplier<Properties> properties) {
 
     /** The URL may hold a password. */
     @Override

@@ -19,7 +19,7 @@ public final class SqlSession implements AutoCloseable {
         this.connection = connection;
     }
 
-    static String quote(String identifier) {
+    public static String quote(String identifier) {
         return '"' + identifier.replace("\"", "\"\"") + '"';
     }
 
@@ -27,22 +27,38 @@ public final class SqlSession implements AutoCloseable {
         return List.of((String[]) row.getArray(column).getArray());
     }
 
-    <T> List<T> list(String sql, RowMapper<T> mapper, Object... binds) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < binds.length; i++) {
-                statement.setObject(i + 1, binds[i]);
+    public Connection connection() {
+        return connection;
+    }
+
+    public <T> List<T> list(String sql, RowMapper<T> mapper, Object... binds) throws SQLException {
+        List<T> values = new ArrayList<>();
+        try (PreparedStatement statement = prepare(sql, binds);
+                ResultSet rows = statement.executeQuery()) {
+            while (rows.next()) {
+                values.add(mapper.mapRow(rows, values.size()));
             }
-            List<T> values = new ArrayList<>();
-            try (ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    values.add(mapper.mapRow(rows, values.size()));
-                }
-            }
-            return values;
+        }
+        return values;
+    }
+
+    /** Returns how many rows it has changed. */
+    public int update(String sql, Object... binds) throws SQLException {
+        try (PreparedStatement statement = prepare(sql, binds)) {
+            return statement.executeUpdate();
         }
     }
 
-    <T> Optional<T> first(String sql, RowMapper<T> mapper, Object... binds) throws SQLException {
+    /** The caller closes it. */
+    public PreparedStatement prepare(String sql, Object... binds) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        for (int i = 0; i < binds.length; i++) {
+            statement.setObject(i + 1, binds[i]);
+        }
+        return statement;
+    }
+
+    public <T> Optional<T> first(String sql, RowMapper<T> mapper, Object... binds) throws SQLException {
         return list(sql, mapper, binds).stream().findFirst();
     }
 
@@ -51,11 +67,11 @@ public final class SqlSession implements AutoCloseable {
         return list(sql, (row, number) -> String.valueOf(row.getString(1)), binds);
     }
 
-    boolean returnsRows(String sql, Object... binds) throws SQLException {
+    public boolean returnsRows(String sql, Object... binds) throws SQLException {
         return !texts(sql, binds).isEmpty();
     }
 
-    void execute(String sql) throws SQLException {
+    public void execute(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);

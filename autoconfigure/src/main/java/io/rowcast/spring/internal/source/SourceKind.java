@@ -20,7 +20,7 @@ public interface SourceKind {
     }
 
     /** Refuses settings of the application's own connections that capture would not work with. */
-    default void check(Connection pooled) throws SQLException {}
+    default void check(Connection pooled, String name) throws SQLException {}
 
     /** Whether the database keeps changes for a source of this name, which a durable subscription may be waiting for. */
     boolean hasLeftovers(Connection pooled, String name) throws SQLException;

@@ -148,7 +148,7 @@ final class CommitWriter implements Store.Writer {
 
     /** A shard that is not as expected gets a null revision. That fails the transaction without a round trip. */
     private Write compareAndSet(Progress to) {
-        String ofShard = "(cast(? as bigint array))[shard + 1]";
+        String ofShard = target.database.element("shard");
         return new Write("update " + target.schema + ".rowcast_shard set revision = case when revision = ?"
                         + " and epoch = ? and checksum = " + ofShard + " then cast(? as bigint) end,"
                         + " source_position = cast(? as varchar), source_identity = cast(? as varchar),"
@@ -160,15 +160,15 @@ final class CommitWriter implements Store.Writer {
                         to.head().revision(),
                         to.head().position(),
                         to.head().sourceIdentity(),
-                        Arrays.stream(to.lastDeltas()).boxed().toArray(Long[]::new),
+                        target.database.array(Arrays.stream(to.lastDeltas()).boxed().toArray(Long[]::new)),
                         checksums(to),
                         target.source);
     }
 
-    private Long[] checksums(Progress progress) {
+    private Object checksums(Progress progress) {
         Long[] checksums = new Long[lastDeltas.length];
         Arrays.setAll(checksums, shard -> target.heads.checksum(shard, progress.head(), progress.lastDeltas()[shard]));
-        return checksums;
+        return target.database.array(checksums);
     }
 
     /** @param schema quoted */

@@ -27,7 +27,7 @@ final class Failures {
         if (cause instanceof BatchUpdateException batch && batch.getNextException() != null) {
             cause = batch.getNextException();
         }
-        String state = cause instanceof SQLException sql ? String.valueOf(sql.getSQLState()) : "";
+        String state = cause instanceof SQLException sql ? stateOf(sql) : "";
         String message = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
         // Some messages of a failed connection quote the URL.
         String safe = message.replaceAll("jdbc:\\S+", "its URL").replaceFirst("[.;]?( SQL statement:)?$", "");
@@ -68,7 +68,12 @@ final class Failures {
     }
 
     static boolean hasState(StoreException failure, String state) {
-        return failure.getCause() instanceof SQLException sql && state.equals(sql.getSQLState());
+        return failure.getCause() instanceof SQLException sql && state.equals(stateOf(sql));
+    }
+
+    private static String stateOf(SQLException failure) {
+        String state = failure.getSQLState();
+        return String.valueOf(state != null ? state : SqliteDatabase.stateOf(String.valueOf(failure.getMessage())));
     }
 
     /** Whether PostgreSQL gave up a statement or a lock, or its driver gave up an answer. */

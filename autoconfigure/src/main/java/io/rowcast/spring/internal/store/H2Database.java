@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.store;
 
-import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.setup.Connections;
+import io.rowcast.spring.internal.setup.H2Header;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
@@ -14,31 +15,32 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
 
 /** A store in H2, whose driver the application brings. */
 final class H2Database implements StoreDatabase {
 
     private static final Set<Integer> DATABASE_NOT_FOUND = Set.of(90013, 90146);
 
-    private final String url;
     private final StoreSettings settings;
-    private final Driver driver;
+    private final Opener opener;
+    private final boolean own;
+
+    /** In the application's database, whose settings it leaves alone. */
+    H2Database(Connections application, StoreSettings settings) {
+        this.settings = settings;
+        this.opener = mayCreate -> application.open();
+        this.own = false;
+    }
 
     H2Database(String url, StoreSettings settings, @Nullable ClassLoader loader) {
         // H2's own shutdown hook would close the file while listeners still acknowledge.
         boolean decided = has(url, "DB_CLOSE_ON_EXIT") || has(url, "AUTO_SERVER");
-        this.url = decided ? url : url + ";DB_CLOSE_ON_EXIT=FALSE";
+        String full = decided ? url : url + ";DB_CLOSE_ON_EXIT=FALSE";
+        Driver driver = StoreDatabase.driver("org.h2.Driver", "com.h2database:h2", loader);
         this.settings = settings;
-        try {
-            driver = (Driver)
-                    ClassUtils.forName("org.h2.Driver", loader).getConstructor().newInstance();
-        } catch (ReflectiveOperationException e) {
-            throw new SetupException(
-                    "rowcast.store.url names an H2 database, but H2 is not on the class path.",
-                    "Add the dependency com.h2database:h2.",
-                    e);
-        }
+        this.opener = mayCreate ->
+                driver.connect(mayCreate || has(url, "IFEXISTS") ? full : full + ";IFEXISTS=TRUE", settings.credentials());
+        this.own = true;
     }
 
     private static boolean has(String url, String option) {
@@ -52,12 +54,14 @@ final class H2Database implements StoreDatabase {
 
     @Override
     public Connection connect(Duration lockTimeout) throws SQLException {
-        Connection connection = driver.connect(url, settings.credentials());
+        Connection connection = opener.open(true);
         try (Statement statement = connection.createStatement()) {
-            // By default H2 writes a commit up to half a second after it has returned.
-            statement.execute("set write_delay 0");
-            // Every commit is synced, so the space that it frees need not be kept for 45 seconds.
-            statement.execute("set retention_time 1000");
+            if (own) {
+                // By default H2 writes a commit up to half a second after it has returned.
+                statement.execute("set write_delay 0");
+                // Every commit is synced, so the space that it frees need not be kept for 45 seconds.
+                statement.execute("set retention_time 1000");
+            }
             statement.execute("set lock_timeout " + lockTimeout.toMillis());
             statement.execute("set query_timeout " + settings.timeout().toMillis());
             connection.setAutoCommit(false);
@@ -71,8 +75,7 @@ final class H2Database implements StoreDatabase {
     @Override
     public boolean isAbsent() throws SQLException {
         try {
-            driver.connect(has(url, "IFEXISTS") ? url : url + ";IFEXISTS=TRUE", settings.credentials())
-                    .close();
+            opener.open(false).close();
             return false;
         } catch (SQLException e) {
             if (DATABASE_NOT_FOUND.contains(e.getErrorCode())) {
@@ -110,7 +113,7 @@ final class H2Database implements StoreDatabase {
     }
 
     @Override
-    public void begin(Connection connection, boolean snapshot) throws SQLException {
+    public void begin(Connection connection, boolean snapshot, boolean writes) throws SQLException {
         // H2's REPEATABLE READ takes a snapshot of each table by itself.
         int level = snapshot ? Connection.TRANSACTION_SERIALIZABLE : Connection.TRANSACTION_READ_COMMITTED;
         if (connection.getTransactionIsolation() != level) {
@@ -133,9 +136,6 @@ final class H2Database implements StoreDatabase {
 
     @Override
     public void harden(Connection connection) throws SQLException {
-        H2Header.write(connection);
-        try (Statement statement = connection.createStatement()) {
-            statement.execute("checkpoint sync");
-        }
+        H2Header.harden(connection);
     }
 }

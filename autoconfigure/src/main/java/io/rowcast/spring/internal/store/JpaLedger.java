@@ -48,15 +48,15 @@ final class JpaLedger implements Ledger {
                 + ".rowcast_source s where s.source = t.source and s.epoch = ?)"
                 + " and not exists (select 1 from " + schema + ".rowcast_removal r"
                 + " where r.source = t.source and r.subscription = t.subscription)";
-        this.advanceSql = "update " + schema + ".rowcast_cursor t set next_sequence = ?, next_index = ?"
+        this.advanceSql = "update " + schema + ".rowcast_cursor as t set next_sequence = ?, next_index = ?"
                 + " where next_sequence = ? and next_index = ?" + owned;
         // Hibernate would translate a bulk delete anew each time, and this one runs often.
         this.trimSql = "delete from " + schema + ".rowcast_segment"
                 + " where source = ? and subscription = ? and last_sequence between ? and ?";
-        this.blameSql = "update " + schema + ".rowcast_parked t set failure = ?"
+        this.blameSql = "update " + schema + ".rowcast_parked as t set failure = ?"
                 + " where batch_sequence = ? and change_index = ?" + owned;
         this.unparkSql =
-                "delete from " + schema + ".rowcast_parked t where batch_sequence = ? and change_index = ?" + owned;
+                "delete from " + schema + ".rowcast_parked as t where batch_sequence = ? and change_index = ?" + owned;
     }
 
     static Object[] columns(long subscription, long firstSequence, long lastSequence) {

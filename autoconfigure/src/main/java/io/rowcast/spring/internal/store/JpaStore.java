@@ -56,7 +56,7 @@ final class JpaStore implements Store {
         this.heads = new ShardHeads(unit, fixed.source, fixed.shards, seals);
         this.contents = new ShardContents(unit, fixed.source, seals, heads);
         this.housekeeper = new Housekeeper(contents, new Sweeper(unit, fixed.source), fixed.shards, threads);
-        this.target = new CommitWriter.Target(database, settings.quotedSchema(), fixed.source, seals, heads);
+        this.target = new CommitWriter.Target(database, settings.quotedSchema(database), fixed.source, seals, heads);
         this.ledger = new JpaLedger(unit, pool, target, shared);
     }
 
@@ -70,7 +70,7 @@ final class JpaStore implements Store {
             @Nullable DataSource shared,
             Threads threads) {
         StorePool pool = new StorePool(database, settings.connections() - 1, settings.timeout(), LOCK_TIMEOUT);
-        StoreUnit unit = new StoreUnit(database, settings.quotedSchema(), pool);
+        StoreUnit unit = new StoreUnit(database, settings.quotedSchema(database), pool);
         try {
             if (newSecret != null) {
                 patiently(settings.timeout(), () -> create(unit, source, settings.shards(), newSecret));

@@ -37,8 +37,8 @@ final class Migrations {
     Migrations(StoreDatabase database, StorePool pool, StoreSettings settings) {
         this.database = database;
         this.pool = pool;
-        this.schema = settings.schema();
-        this.quoted = settings.quotedSchema();
+        this.schema = database.schema(settings.schema());
+        this.quoted = settings.quotedSchema(database);
     }
 
     /** Whether any table has a row of this source, or may have had. */
@@ -156,7 +156,7 @@ final class Migrations {
 
     private boolean hasRow(Connection connection, String from, Object... binds) throws SQLException {
         try (PreparedStatement statement =
-                connection.prepareStatement("select 1 from " + quoted + "." + from + " fetch first row only")) {
+                connection.prepareStatement("select 1 from " + quoted + "." + from + " limit 1")) {
             Write.bind(statement, 0, binds);
             try (ResultSet row = statement.executeQuery()) {
                 return row.next();

@@ -137,7 +137,7 @@ final class PostgresDatabase implements StoreDatabase {
     }
 
     @Override
-    public void begin(Connection connection, boolean snapshot) throws SQLException {
+    public void begin(Connection connection, boolean snapshot, boolean writes) throws SQLException {
         if (snapshot) {
             try (Statement statement = connection.createStatement()) {
                 // It holds no lock that a commit or a claim needs, and its reader may take its time.

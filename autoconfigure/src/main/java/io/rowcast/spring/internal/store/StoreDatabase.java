@@ -1,18 +1,32 @@
 package io.rowcast.spring.internal.store;
 
+import io.rowcast.spring.internal.setup.SetupException;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 
 /** All that differs between the databases that can hold a store. */
 interface StoreDatabase {
 
     /** As JDBC gives it. In lower case, it is the folder of its migrations. */
     String productName();
+
+    /** Where the store's tables are. */
+    default String schema(String configured) {
+        return configured;
+    }
+
+    /** What Hibernate cannot tell from the product's name. */
+    default Map<String, Object> hibernateSettings() {
+        return Map.of();
+    }
 
     /** With time-outs and durable commits, and without auto-commit. */
     Connection connect(Duration lockTimeout) throws SQLException;
@@ -31,7 +45,16 @@ interface StoreDatabase {
     void lockForMigration(Connection connection) throws SQLException;
 
     /** Starts a transaction, in which all statements see the same rows if it is a snapshot. */
-    void begin(Connection connection, boolean snapshot) throws SQLException;
+    void begin(Connection connection, boolean snapshot, boolean writes) throws SQLException;
+
+    /** SQL for the element, counted from 0, of a placeholder's {@link #array}. */
+    default String element(String index) {
+        return "(cast(? as bigint array))[" + index + " + 1]";
+    }
+
+    default Object array(Long[] elements) {
+        return elements;
+    }
 
     /**
      * Runs the writes in order, in as few round trips as it can.
@@ -50,5 +73,22 @@ interface StoreDatabase {
     /** The same failure, with its cause named if the driver's message hides that. */
     default StoreException explain(StoreException failure) {
         return failure;
+    }
+
+    /** Loads one that the application has to bring. */
+    static Driver driver(String className, String dependency, @Nullable ClassLoader loader) {
+        try {
+            return (Driver) ClassUtils.forName(className, loader).getConstructor().newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new SetupException(
+                    "The driver for rowcast.store.url is not on the class path.",
+                    "Add the dependency " + dependency + ".",
+                    e);
+        }
+    }
+
+    /** Connects to an embedded database. */
+    interface Opener {
+        Connection open(boolean mayCreate) throws SQLException;
     }
 }

@@ -42,7 +42,7 @@ final class StorePool implements AutoCloseable {
             Connection connection = take();
             boolean committed = false;
             try {
-                database.begin(connection, access.snapshot);
+                database.begin(connection, access.snapshot, access.writes);
                 T result = work.run(connection);
                 connection.commit();
                 if (access.writes) {

@@ -21,8 +21,8 @@ public record StoreSettings(
         Duration timeout) {
 
     /** The same in PostgreSQL and in H2, which fold unquoted names differently. */
-    String quotedSchema() {
-        return '"' + schema + '"';
+    String quotedSchema(StoreDatabase database) {
+        return '"' + database.schema(schema) + '"';
     }
 
     Properties credentials() {

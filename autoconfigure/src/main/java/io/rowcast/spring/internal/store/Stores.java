@@ -94,6 +94,9 @@ public final class Stores {
         if (url == null) {
             return applicationDatabase();
         }
+        if (url.startsWith("jdbc:sqlite:")) {
+            return new SqliteDatabase(url, settings.timeout(), threads.classLoader());
+        }
         return url.startsWith("jdbc:h2:")
                 ? new H2Database(url, settings, threads.classLoader())
                 : new PostgresDatabase(new DirectConnections(url, settings::credentials), settings.timeout());
@@ -102,6 +105,12 @@ public final class Stores {
     private StoreDatabase applicationDatabase() {
         if (connections instanceof DirectConnections postgres) {
             return new PostgresDatabase(postgres, settings.timeout());
+        }
+        if (connections.productName().equals("H2")) {
+            return new H2Database(connections, settings);
+        }
+        if (connections.productName().equals(SqliteDatabase.PRODUCT)) {
+            return new SqliteDatabase(connections, settings.timeout());
         }
         throw new SetupException(
                 "Rowcast cannot keep its store in " + connections.productName() + ".", "Set rowcast.store.url.");

@@ -198,13 +198,13 @@ class SetupFailureAnalyzerTest {
 
     @Test
     void unsupportedDatabase() {
-        DatabaseMetaData metaData = answering(DatabaseMetaData.class, "H2");
+        DatabaseMetaData metaData = answering(DatabaseMetaData.class, "Oracle");
         DataSource dataSource = new SingleConnectionDataSource(answering(Connection.class, metaData), false);
 
         assertThatThrownBy(() -> database.start(TestDatabase.capturing(subscribers)
                         .initializers(context -> context.getBeanFactory().registerSingleton("dataSource", dataSource))))
                 .satisfies(failure -> assertThat(TestDatabase.analyse(failure).getDescription())
-                        .contains("database is H2", "only from PostgreSQL"));
+                        .contains("database is Oracle", "only from PostgreSQL or H2 or SQLite"));
     }
 
     /** An object whose methods return the answer where it fits. */

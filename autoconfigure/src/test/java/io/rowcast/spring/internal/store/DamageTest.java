@@ -62,7 +62,7 @@ class DamageTest {
                 {"chunk", "delete from #chunk where part = 1", "part 1 of deltas 1 to 1 of shard 0 is missing"},
                 {"chunk", "delete from #chunk where part = 2", "part 2 of deltas 1 to 1 of shard 0 is missing"},
                 {"chunk", "update #chunk set payload = payload || payload where part = 1", "checksum"},
-                {"chunk", "update #chunk set payload = substring(payload from 1 for 2)", "checksum"},
+                {"chunk", "update #chunk set payload = substring(payload, 1, 2)", "checksum"},
                 {"chunk", "update #chunk set plain_bytes = 2000000000 where part = 1", "checksum"},
                 {
                     "chunk",

@@ -12,7 +12,9 @@ import io.rowcast.spring.internal.store.Site.Product;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -80,8 +82,11 @@ class JpaLedgerTest {
 
             assertThat(ledger.cursor(1)).isEqualTo(third);
             assertThat(ledger.extent(1)).isEqualTo(new Extent(1, 2, BYTES + 12, 2));
+            // SQLite's driver keeps milliseconds.
+            ChronoUnit kept = product == Product.SQLITE ? ChronoUnit.MILLIS : ChronoUnit.MICROS;
             assertThat(ledger.parked(1, BEFORE_ALL, 1))
                     .usingRecursiveComparison()
+                    .withComparatorForType(Comparator.comparing(time -> time.truncatedTo(kept)), Instant.class)
                     .isEqualTo(List.of(parked(first, "Boom")));
             assertThat(ledger.parked(1, first, 10)).extracting(Parked::place).containsExactly(second);
             assertThat(ledger.unpark(1, first)).isTrue();
@@ -95,7 +100,7 @@ class JpaLedgerTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "H2"}) // SQLite has one writer at a time.
     void openTransactionOfAListenerHoldsNobodyUp(Product product) throws Exception {
         try (Site site = new Site(product, folder)) {
             Store old = site.open(2);
@@ -136,7 +141,7 @@ class JpaLedgerTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "H2"}) // SQLite has one writer at a time.
     void deletedSubscriptionIsGoneAtOnceAndSweptLater(Product product) throws Exception {
         try (Site site = new Site(product, folder)) {
             Store store = site.open(2);

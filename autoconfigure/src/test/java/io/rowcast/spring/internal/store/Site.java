@@ -32,19 +32,22 @@ final class Site implements AutoCloseable {
 
     enum Product {
         POSTGRESQL,
-        H2
+        H2,
+        SQLITE
     }
 
     Site(Product product, Path folder) {
-        database = product == Product.H2 ? "" : ThrowawayPostgres.shared().createDatabase();
-        url = product == Product.H2
-                ? "jdbc:h2:file:" + folder.resolve("store")
-                : ThrowawayPostgres.shared().url(database);
+        database = product == Product.POSTGRESQL ? ThrowawayPostgres.shared().createDatabase() : "";
+        url = switch (product) {
+            case POSTGRESQL -> ThrowawayPostgres.shared().url(database);
+            case H2 -> "jdbc:h2:file:" + folder.resolve("store");
+            case SQLITE -> "jdbc:sqlite:" + folder.resolve("store") + "?busy_timeout=60000";
+        };
     }
 
-    /** In the application's database, unless the URL is H2's. */
+    /** In the application's database, if the URL is PostgreSQL's. */
     static Stores stores(String url, String source, int shards, Duration timeout, boolean verify) {
-        String storeUrl = url.startsWith("jdbc:h2:") ? url : null;
+        String storeUrl = url.startsWith("jdbc:postgresql:") ? null : url;
         return stores(
                 new StoreSettings(storeUrl, null, null, "rowcast_store", shards, 4, timeout), url, source, verify);
     }
@@ -81,7 +84,7 @@ final class Site implements AutoCloseable {
     void execute(String sql) throws SQLException {
         try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {
-            statement.execute(qualified(sql));
+            statement.executeUpdate(qualified(sql));
         }
     }
 
@@ -94,8 +97,8 @@ final class Site implements AutoCloseable {
         }
     }
 
-    private static String qualified(String sql) {
-        return sql.replace("#", "\"rowcast_store\".rowcast_");
+    private String qualified(String sql) {
+        return sql.replace("#", url.startsWith("jdbc:sqlite:") ? "rowcast_" : "\"rowcast_store\".rowcast_");
     }
 
     static byte[] bytes(String text) {

@@ -50,7 +50,7 @@ class StoresTest {
             Head head = shop.claim();
             assertThat(site.stores(2).exists()).isTrue();
             assertThat(other.exists()).isFalse();
-            assertThat(shop.ledger().sharedDataSource() == null).isEqualTo(product == Product.H2);
+            assertThat(shop.ledger().sharedDataSource() == null).isEqualTo(product != Product.POSTGRESQL);
             try (Store second = other.open(bytes("given"))) {
                 Site.commit(second, second.claim(), writer -> writer.delete(1));
                 Site.commit(shop, head, writer -> {

@@ -1,8 +1,9 @@
-package io.rowcast.spring.internal.store;
+package io.rowcast.spring.internal.setup;
 
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
@@ -14,15 +15,24 @@ import org.springframework.util.ReflectionUtils;
  * Makes the header of an H2 file point at the last commit. Once H2 2.5.252 uses freed space again, its header lags, and
  * recovery after a kill stops short of commits that were written and synced. No SQL statement writes the header.
  */
-final class H2Header {
+public final class H2Header {
 
     private static final @Nullable Method WRITE =
             ReflectionUtils.findMethod(RandomAccessStore.class, "writeStoreHeader");
 
     private H2Header() {}
 
+    /** Returns once all that has been committed would survive a power cut. */
+    public static void harden(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("checkpoint");
+            write(connection);
+            statement.execute("checkpoint sync");
+        }
+    }
+
     /** Does nothing for a database in memory, or in another process. */
-    static void write(Connection connection) throws SQLException {
+    private static void write(Connection connection) throws SQLException {
         if (!(connection.unwrap(JdbcConnection.class).getSession() instanceof SessionLocal session)) {
             return;
         }

@@ -1,0 +1,1 @@
+insert into parcel (address, status, weight, fragile) values ('seeded', 'OPEN', 1, false);
