@@ -79,6 +79,11 @@ public interface SyntaxRules {
         return false;
     }
 
+    /** Whether a comma binds as tightly as JOIN, each takes one item on its right, and any may have or lack a condition. */
+    default boolean hasFlatJoins() {
+        return false;
+    }
+
     /** Whether the columns of a join's USING come first in {@code *}, and not where the left side has them. */
     default boolean movesUsingColumnsFirst() {
         return true;

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect;
 
 import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import org.jspecify.annotations.Nullable;
 
 /** How a database reads and prints values. Thread-safe. Values are in the Java class of their {@link TypeKind}. */
@@ -36,4 +37,9 @@ public interface ValueRules {
      * @throws EvaluationException if its class has no SQL type
      */
     SqlType typeOf(@Nullable Object javaValue);
+
+    /** A value as a class that the database has no type for, such as a time that it holds as a number; else null. */
+    default @Nullable Object toJava(Object value, Class<?> type) {
+        return null;
+    }
 }

@@ -8,6 +8,7 @@ import io.rowcast.internal.type.TypeKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,8 @@ public final class ResultRow implements Row {
             return null;
         }
         return JavaValues.convert(value, type, () -> layout.format(position, value))
+                .or(() -> Optional.ofNullable(layout.values().toJava(value, type))
+                        .flatMap(meant -> JavaValues.convert(meant, type, meant::toString)))
                 .orElseThrow(() -> new IllegalArgumentException("The value of column '" + name + "', of type "
                         + layout.types().get(position) + ", does not fit " + type.getName()));
     }

@@ -58,23 +58,27 @@ final class FromParser {
 
     private FromSyntax joins() {
         FromSyntax joined = item();
-        while (JOIN_WORDS.contains(peek(0).keyword())) {
+        while (JOIN_WORDS.contains(peek(0).keyword()) || (rules.hasFlatJoins() && peek(0).is(","))) {
             joined = join(joined);
         }
         return joined;
     }
 
     private FromSyntax join(FromSyntax left) {
-        if (takes("cross")) {
+        boolean flat = rules.hasFlatJoins();
+        if (takes("cross") && !flat) {
             expect("join");
             return FromSyntax.Join.cross(left, item());
         }
         boolean natural = takes("natural");
-        FromSyntax.Join.Kind kind = kind();
+        FromSyntax.Join.Kind kind = flat && takes(",") ? FromSyntax.Join.Kind.INNER : kind();
         if (natural) {
             return new FromSyntax.Join(kind, left, item(), null, List.of(), true);
         }
-        FromSyntax right = joins();
+        FromSyntax right = flat ? item() : joins();
+        if (flat && !CONDITION_WORDS.contains(peek(0).keyword())) {
+            return new FromSyntax.Join(kind, left, right, null, List.of(), false);
+        }
         if (takes("using")) {
             List<String> using = names();
             if (peek(0).is("as")) {

@@ -1,7 +1,10 @@
 package io.rowcast.internal.dialect.sqlite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.sqlite.function.Functions;
 import io.rowcast.internal.dialect.sqlite.function.Patterns;
 import io.rowcast.internal.dialect.sqlite.function.TimeFunctions;
@@ -10,6 +13,7 @@ import io.rowcast.internal.dialect.sqlite.value.Literals;
 import io.rowcast.internal.dialect.sqlite.value.StorageOrdering;
 import io.rowcast.internal.dialect.sqlite.value.Texts;
 import io.rowcast.internal.plan.Routine;
+import io.rowcast.internal.type.Collation;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.sql.Connection;
@@ -17,10 +21,13 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +129,18 @@ class ValuesAgainstSqliteTest {
             compare(call, ((Routine.OnValues) routine.body()).apply(arguments.toArray()), arguments.toArray());
         }
         assertThat(differences).isEmpty();
+    }
+
+    @Test
+    void olderVersionsPrintFifteenDigitsAndRoundByThemselves() {
+        DatabaseSchema older = new DatabaseSchema(
+                Map.of(), Map.of(), Map.of(), Collation.C, Set.of(), Set.of(), List.of(), ZoneOffset.UTC, 50);
+        ExpressionRules rules = new SqliteDialect().expressions(older);
+
+        assertThat(Texts.in(older).of(0.1 + 0.2)).isEqualTo("0.3");
+        assertThatThrownBy(() -> rules.function("round", List.of(rules.number("411.575"), rules.number("2"))))
+                .hasMessageContaining("NEEDS_REREAD")
+                .hasMessageContaining("3.53");
     }
 
     private double real() {

@@ -8,6 +8,7 @@ import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
 import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.SqliteValues;
+import io.rowcast.internal.dialect.sqlite.value.StoredTimes;
 import io.rowcast.internal.error.ErrorCode;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -58,7 +59,8 @@ public final class LiveCatalog {
                 tables.add(completed(connection, table));
             }
         }
-        return DdlCatalog.schema(tables, usersFunctions(connection), ZoneId.systemDefault(), version);
+        return DdlCatalog.schema(tables, usersFunctions(connection), ZoneId.systemDefault(), version)
+                .withSettings(StoredTimes.settingsOf(connection));
     }
 
     /** The first column of each row. */

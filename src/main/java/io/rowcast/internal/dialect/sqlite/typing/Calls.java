@@ -19,12 +19,17 @@ import java.util.Set;
 /** Types operators and functions. */
 final class Calls {
 
+    /** Earlier versions round other halves up, and show other days for a 31st of February. */
+    private static final int ROUNDING_AND_TIMES_SINCE = 53;
+
+    private final int version;
     private final Set<String> replaced;
     private final Texts texts;
     private final Functions functions;
     private final Comparisons comparisons;
 
     Calls(DatabaseSchema schema, Comparisons comparisons) {
+        this.version = schema.majorVersion();
         this.replaced = schema.usersFunctions();
         this.texts = Texts.in(schema);
         this.functions = new Functions(texts);
@@ -52,6 +57,10 @@ final class Calls {
     Operand function(String name, List<Operand> arguments) {
         requireBuiltIn(SqliteTokens.functionName(name));
         int count = arguments.size();
+        if (version < ROUNDING_AND_TIMES_SINCE && (TimeFunctions.NAMES.contains(name) || (name.equals("round") && count > 1))) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the query calls " + name + ", which the engine reproduces only for SQLite 3." + ROUNDING_AND_TIMES_SINCE + " and later");
+        }
         if ((name.equals("coalesce") && count > 1) || (name.equals("ifnull") && count == 2)) {
             return Operand.of(
                     new Expr.Coalesce(Operand.exprs(Operands.values(arguments)), SqliteValues.ANY), arguments);

@@ -95,6 +95,29 @@ public final class SqliteSyntax extends PlainSyntax {
     }
 
     @Override
+    public Optional<String> unserved(List<Token> tokens) {
+        for (int i = 0; i < tokens.size(); i++) {
+            Token before = Tokens.at(tokens, i - 1);
+            Token after = Tokens.at(tokens, i + 1);
+            if (before.is("in") && tokens.get(i).is("(") && after.is(")")) {
+                return Optional.of("the query has an empty IN list");
+            }
+            if (tokens.get(i).is("indexed") && (after.is("by") || (before.is("not") && SqliteTokens.endsOperand(Tokens.at(tokens, i - 2))))) {
+                return Optional.of("the query chooses its index");
+            }
+            if (tokens.get(i).kind() == Token.Kind.STRING && (before.is("as") || SqliteTokens.endsOperand(before))) {
+                return Optional.of("the query has a string for an alias. Put it in double quotes");
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public boolean hasFlatJoins() {
+        return true;
+    }
+
+    @Override
     public boolean movesUsingColumnsFirst() {
         return false;
     }

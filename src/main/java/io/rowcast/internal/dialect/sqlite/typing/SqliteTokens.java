@@ -8,6 +8,7 @@ import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,6 +37,9 @@ public final class SqliteTokens {
     private static final Set<String> MATCHES = Set.of("glob", "regexp", "match");
     private static final Set<String> TESTED = Set.of("null", "true", "false");
     private static final Pattern BYTES = Pattern.compile("(?:\\p{XDigit}{2})*+");
+
+    /** Any deeper, the query is refused later. */
+    private static final int MAX_NESTING = 130;
 
     private final String sql;
     private final List<Token> written;
@@ -103,7 +107,13 @@ public final class SqliteTokens {
             add(Token.Kind.QUOTED_NAME, word, token);
         } else {
             followCalls(word);
+            if (word.equals("right") || word.equals("full")) {
+                spellOutCommas();
+            }
             respelled.add(token);
+            if (word.equals("with") && callers.size() < MAX_NESTING && looksAhead()) {
+                add(Token.Kind.WORD, "recursive", token);
+            }
         }
     }
 
@@ -146,6 +156,57 @@ public final class SqliteTokens {
         }
     }
 
+    /** A comma is a join like any other, so a RIGHT JOIN puts NULLs in the place of what stands before it too. */
+    private void spellOutCommas() {
+        if (!ahead(0).is("join") && !ahead(0).is("outer")) {
+            return;
+        }
+        int depth = 0;
+        for (int i = respelled.size() - 1; i >= 0 && depth >= 0; i--) {
+            Token before = respelled.get(i);
+            depth += before.is(")") ? 1 : before.is("(") ? -1 : 0;
+            if (depth == 0 && (Tokens.isFrom(respelled, i) || (before.is("join") && isAfterRightOrFull(i)))) {
+                return;
+            }
+            if (depth == 0 && before.is(",")) {
+                respelled.set(i, new Token(Token.Kind.WORD, "join", before.offset()));
+                respelled.add(i, new Token(Token.Kind.WORD, "cross", before.offset()));
+            }
+        }
+    }
+
+    private boolean isAfterRightOrFull(int join) {
+        String side = Tokens.keyword(respelled, join - (Tokens.at(respelled, join - 1).is("outer") ? 2 : 1));
+        return side.equals("right") || side.equals("full");
+    }
+
+    /** Whether a WITH query may read itself or a later one, which needs no RECURSIVE here. */
+    private boolean looksAhead() {
+        Set<String> read = new HashSet<>();
+        int i = next;
+        while (Tokens.at(written, i).isName() && !written.get(i).is("recursive")) {
+            String name = storedName(written.get(i).text());
+            int as = Tokens.at(written, i + 1).is("(") ? Tokens.after(written, i + 1) : i + 1;
+            if (!Tokens.at(written, as).is("as")) {
+                return false;
+            }
+            int start = Tokens.find(written, as, at -> written.get(at).is("("));
+            i = Math.min(Tokens.after(written, start), written.size());
+            boolean compound = false;
+            for (int at = start + 1; at < i; at++) {
+                Token before = written.get(at - 1);
+                compound |= before.is("union");
+                if (written.get(at).isName() && (before.is("from") || before.is("join") || (compound && before.is(",")))) {
+                    read.add(storedName(written.get(at).text()));
+                }
+            }
+            if (read.contains(name) || !Tokens.at(written, i++).is(",")) {
+                return read.contains(name);
+            }
+        }
+        return false;
+    }
+
     private void followCalls(String symbol) {
         if (symbol.equals("(")) {
             callers.push(respelled.size() - 1);
@@ -162,8 +223,10 @@ public final class SqliteTokens {
     }
 
     private boolean followsOperand() {
-        int last = respelled.size() - 1;
-        Token before = Tokens.at(respelled, last);
+        return endsOperand(Tokens.at(respelled, respelled.size() - 1));
+    }
+
+    static boolean endsOperand(Token before) {
         return switch (before.kind()) {
             case WORD -> !BEFORE_OPERAND.contains(before.keyword());
             case PUNCTUATION -> before.is(")");

@@ -6,28 +6,31 @@ import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.time.ZoneId;
+import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Holds Java values as sqlite-jdbc stores them when Hibernate binds them, with the defaults of both. */
+/** Holds Java values as sqlite-jdbc stores them when Hibernate binds them. */
 public final class SqliteValues implements ValueRules {
 
     public static final SqlType ANY = Affinity.ANY.type();
     public static final SqlType LIST = SqlType.arrayOf(ANY);
 
+    private static final int MAX_DIGITS = 10_000;
+
     private final Texts texts;
-    private final ZoneId zone;
+    private final StoredTimes times;
 
     public SqliteValues(DatabaseSchema schema) {
         this.texts = Texts.in(schema);
-        this.zone = schema.timeZone();
+        this.times = new StoredTimes(schema);
     }
 
     @Override
@@ -59,8 +62,8 @@ public final class SqliteValues implements ValueRules {
         if (javaValue instanceof Collection<?> collection) {
             elements.addAll(collection);
         } else {
-            for (int i = 0; i < java.lang.reflect.Array.getLength(javaValue); i++) {
-                elements.add(java.lang.reflect.Array.get(javaValue, i));
+            for (int i = 0; i < Array.getLength(javaValue); i++) {
+                elements.add(Array.get(javaValue, i));
             }
         }
         elements.replaceAll(element -> element == null ? null : storable(element));
@@ -79,6 +82,33 @@ public final class SqliteValues implements ValueRules {
         }
         storable(javaValue);
         return ANY;
+    }
+
+    /** The reverse of {@link #convert}, and also from the texts that programs store in place of those values. */
+    @Override
+    public @Nullable Object toJava(Object value, Class<?> type) {
+        try {
+            if (type == Boolean.class || type == boolean.class) {
+                return value instanceof Number number ? (Object) (number.doubleValue() != 0) : null;
+            }
+            if (type == UUID.class) {
+                return value instanceof byte[] bytes && bytes.length == 2 * Long.BYTES
+                        ? new UUID(ByteBuffer.wrap(bytes).getLong(), ByteBuffer.wrap(bytes).getLong(Long.BYTES))
+                        : value instanceof String text ? UUID.fromString(text) : null;
+            }
+            if (type.isPrimitive() || Number.class.isAssignableFrom(type)) {
+                return value instanceof String text ? boundedNumber(text) : null;
+            }
+            return times.read(value, type);
+        } catch (IllegalArgumentException | DateTimeException doesNotFit) {
+            return null;
+        }
+    }
+
+    /** A short text such as {@code 1e999999999} would take long to make an integer of. */
+    private static @Nullable BigDecimal boundedNumber(String text) {
+        BigDecimal number = text.length() > MAX_DIGITS ? null : new BigDecimal(text.strip());
+        return number == null || Math.abs((long) number.scale()) > MAX_DIGITS ? null : number;
     }
 
     private Object storable(Object value) {
@@ -107,6 +137,6 @@ public final class SqliteValues implements ValueRules {
                     .putLong(id.getLeastSignificantBits())
                     .array();
         }
-        return value instanceof Enum<?> constant ? constant.name() : StoredTimes.millis(value, zone);
+        return value instanceof Enum<?> constant ? constant.name() : times.stored(value);
     }
 }
