@@ -82,9 +82,7 @@ final class CellReader implements RowMapper {
             case "getBlob" -> Hibernate.getLobHelper().createBlob(bytes(cell));
             case "getClob" -> Hibernate.getLobHelper().createClob(text(cell));
             case "getNClob" -> Hibernate.getLobHelper().createNClob(text(cell));
-            case "getDate" -> DriverValues.date(cell, DriverValues.calendar(arguments));
-            case "getTime" -> DriverValues.time(cell, DriverValues.calendar(arguments));
-            case "getTimestamp" -> DriverValues.timestamp(cell, DriverValues.calendar(arguments));
+            case "getDate", "getTime", "getTimestamp" -> driver.time(method, cell, DriverValues.calendar(arguments));
             case "getObject", "getArray" ->
                 arguments[arguments.length - 1] instanceof Class<?> type
                         ? driver.received(cell, type, DriverValues.calendar(arguments))

@@ -24,13 +24,20 @@ import org.jspecify.annotations.Nullable;
 enum Driver {
     POSTGRESQL,
     H2,
-    MYSQL;
+    MYSQL,
+    SQLITE;
 
     private static final Pattern SECONDS = Pattern.compile("INTERVAL '(-?[\\d.]+)' SECOND");
 
     static Driver of(Dialect dialect) {
         if (dialect instanceof H2Dialect) {
             return H2;
+        }
+        // By name, since the community dialects are optional, and applications also bring their own.
+        for (Class<?> type = dialect.getClass(); type != null; type = type.getSuperclass()) {
+            if (type.getSimpleName().equals("SQLiteDialect")) {
+                return SQLITE;
+            }
         }
         return dialect instanceof MySQLDialect ? MYSQL : POSTGRESQL;
     }
@@ -40,6 +47,9 @@ enum Driver {
     Object sent(@Nullable Object value, Calendar calendar) throws SQLException {
         if (this == POSTGRESQL) {
             return DriverValues.sent(value, calendar);
+        }
+        if (this == SQLITE) {
+            return SqliteDriver.sent(value, calendar);
         }
         if (value instanceof java.util.Date date) {
             LocalDateTime local = local(date, calendar);
@@ -71,10 +81,25 @@ enum Driver {
 
     /** A cell as {@code getObject} returns it for a class. */
     Object received(Object cell, Class<?> type, Calendar calendar) {
+        if (this == SQLITE) {
+            return SqliteDriver.received(cell, type);
+        }
         Matcher seconds = this == H2 && type == Duration.class ? SECONDS.matcher(cell.toString()) : null;
         return seconds != null && seconds.matches()
                 ? Duration.parse("PT" + seconds.group(1) + "S")
                 : DriverValues.received(cell, type, calendar);
+    }
+
+    /** A cell as {@code getDate}, {@code getTime} or {@code getTimestamp} returns it. */
+    java.util.Date time(String method, Object cell, Calendar calendar) {
+        if (this == SQLITE) {
+            return SqliteDriver.time(method, cell, calendar);
+        }
+        return switch (method) {
+            case "getDate" -> DriverValues.date(cell, calendar);
+            case "getTime" -> DriverValues.time(cell, calendar);
+            default -> DriverValues.timestamp(cell, calendar);
+        };
     }
 
     /** Whether a column holds a large object itself, and not a reference to it. */

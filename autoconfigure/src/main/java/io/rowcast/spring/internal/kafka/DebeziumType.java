@@ -53,6 +53,10 @@ record DebeziumType(
     private static final long MINUS_INFINITY = -9223372036832400000L;
 
     static DebeziumType of(Column column, Decimals decimals) {
+        if (column.javaType() == Object.class) {
+            // A schema gives a field one type, and only a string can hold a value of any.
+            return STRING.from(value -> value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value);
+        }
         DebeziumType element = scalar(column.type().replace("[]", ""), column.modifiers(), decimals);
         return column.elementJavaType().isPresent() ? arrayOf(element) : element;
     }

@@ -93,7 +93,7 @@ final class Lineup {
             }
             Object value = old.get(sources[position]);
             Class<?> type = columns.get(position).javaType();
-            if (value instanceof Short || value instanceof Integer || value instanceof Long) {
+            if (type != Object.class && (value instanceof Short || value instanceof Integer || value instanceof Long)) {
                 return NumberUtils.convertNumberToTargetClass((Number) value, type.asSubclass(Number.class));
             }
             return value;
