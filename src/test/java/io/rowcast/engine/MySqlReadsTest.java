@@ -147,6 +147,37 @@ class MySqlReadsTest implements ResultListener {
 
     @ParameterizedTest
     @EnumSource
+    void theServersWindowsAreTheEngines(Product product) throws Exception {
+        List<String> times = List.of("2024-02-29 22:01:00", "2024-02-29 22:03:59.999", "1969-12-31 23:59:30.5", "2023-01-01 00:00:00", "0000-00-00 00:00:00");
+        start(product, "create table t (id int primary key, seen datetime(3), day date, stamp timestamp(3) null)");
+        Connection connection = connect();
+        Catalog catalog = Catalog.read(connection);
+        List<RowChange> inserts = new ArrayList<>();
+        Rows.of(connection, "set sql_mode = ''");
+        for (String time : times) {
+            String[] cells = {Integer.toString(inserts.size()), time, time.substring(0, 10), time.startsWith("1969") ? null : time};
+            Rows.of(connection, "insert into t values (?, ?, ?, ?)", cells);
+            inserts.add(catalog.table("t").insert((Object[]) cells));
+        }
+        for (String call : List.of("tumble(t, seen, '7 days')", "hop(t, seen, '2 minutes', '5 minutes')", "hop(t, stamp, '5 minutes', '2 minutes')", "tumble(t, day, '3 months')", "hop(t, stamp, '1 month', '2 months')")) {
+            Query query = Query.of("select id, window_start, window_end from " + call);
+            SubscriptionEngine engine = new SubscriptionEngine(catalog);
+            engine.register("q", query);
+            rows.clear();
+            engine.dispatch(Transaction.of("0/1", inserts), this);
+            List<String> expected = rows.stream().map(Row::toString).toList();
+
+            assertThat(snapshot(catalog, connection, query, false)).as(call).isNotEmpty().map(Row::toString).containsExactlyInAnyOrderElementsOf(expected);
+            assertThat(snapshot(catalog, connection, query, true)).as(call).hasSameSizeAs(expected);
+        }
+        assertThat(cells(snapshot(catalog, connection, Query.of("select window_start, count(*) from tumble(t, seen, '1 day') where id < 2 group by 1"), false)))
+                .containsExactly(LocalDateTime.parse("2024-02-29T00:00"), 2L);
+        assertThatThrownBy(() -> snapshot(catalog, connection, Query.of("select id from tumble(t, stamp, '1 day', 'Europe/Berlin')"), false))
+                .hasMessageContaining("to be in UTC");
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void whatCannotBeServedIsRefusedWithItsCause(Product product) throws Exception {
         start(product, "create table t (id int primary key, n bigint); insert into t values (1, 9223372036854775807); create table m (id int) engine = MyISAM");
         Connection connection = connect();

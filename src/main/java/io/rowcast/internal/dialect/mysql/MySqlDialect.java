@@ -19,6 +19,8 @@ import io.rowcast.internal.dialect.mysql.value.Names;
 import io.rowcast.internal.dialect.mysql.value.Server;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -26,12 +28,14 @@ import java.util.stream.Collectors;
 public final class MySqlDialect implements Dialect {
 
     private final Names names;
+    private final ZoneId zone;
 
     public MySqlDialect() {
-        this(Names.NONE);
+        this(Names.NONE, ZoneOffset.UTC);
     }
 
-    private MySqlDialect(Names names) {
+    private MySqlDialect(Names names, ZoneId zone) {
+        this.zone = zone;
         this.names = names;
     }
 
@@ -47,7 +51,7 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public Dialect of(DatabaseSchema schema) {
-        return new MySqlDialect(Names.of(schema));
+        return new MySqlDialect(Names.of(schema), schema.timeZone());
     }
 
     @Override
@@ -91,7 +95,7 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public ReadRules reads() {
-        return new MySqlReads(this, names);
+        return new MySqlReads(this, names, zone);
     }
 
     @Override

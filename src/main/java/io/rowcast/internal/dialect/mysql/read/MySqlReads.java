@@ -8,6 +8,7 @@ import io.rowcast.internal.dialect.common.PlainReads;
 import io.rowcast.internal.dialect.mysql.typing.MySqlSyntax;
 import io.rowcast.internal.dialect.mysql.value.MySqlTypes;
 import io.rowcast.internal.dialect.mysql.value.Names;
+import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
@@ -15,9 +16,11 @@ import io.rowcast.internal.type.TypeKind;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Writes statements that MySQL and MariaDB read alike, whatever the driver. */
 public final class MySqlReads extends PlainReads {
@@ -29,8 +32,10 @@ public final class MySqlReads extends PlainReads {
 
     private final Dialect dialect;
     private final Names names;
+    private final ZoneId zone;
 
-    public MySqlReads(Dialect dialect, Names names) {
+    public MySqlReads(Dialect dialect, Names names, ZoneId zone) {
+        this.zone = zone;
         this.dialect = dialect;
         this.names = names;
     }
@@ -115,6 +120,11 @@ public final class MySqlReads extends PlainReads {
     @Override
     public boolean groupsByHavingAlone() {
         return false;
+    }
+
+    @Override
+    public InlineWindows inlineWindows(String time, @Nullable SqlType type, Windows windows) {
+        return WindowSql.of(time, type, windows, zone);
     }
 
     @Override

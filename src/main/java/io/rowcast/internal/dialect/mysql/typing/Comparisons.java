@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Types comparisons and IN. A column stays bare where its ordering allows, so that the index can use it. */
 final class Comparisons {
@@ -76,6 +77,7 @@ final class Comparisons {
     List<Expr> in(Operand value, List<Operand> list) {
         requireNoQuotient(List.of(value));
         requireNoQuotient(list);
+        requireOneSignedness(value, list);
         Operand sought = Conversions.isText(value) ? value.collatedLike(list) : value;
         List<Expr> conditions = new ArrayList<>();
         Map<Lookup, List<Operand>> constants = new LinkedHashMap<>();
@@ -107,6 +109,18 @@ final class Comparisons {
             case JSON, OTHER -> throw Conversions.refusal("compares values of type " + value.type());
             default -> new WordOrdering(SqlType.of(value.kind(), value.type().name()));
         };
+    }
+
+    /** Unless the list is of constant integers, the server may take -1 for the greatest unsigned one. */
+    private static void requireOneSignedness(Operand value, List<Operand> list) {
+        List<Operand> whole = Stream.concat(Stream.of(value), list.stream()).filter(Conversions::isWhole).toList();
+        boolean large = whole.stream().anyMatch(operand -> operand.kind() == TypeKind.NUMERIC);
+        boolean negative = whole.stream().anyMatch(operand -> operand.expr() instanceof Expr.Constant literal
+                ? literal.value() instanceof Number number && number.doubleValue() < 0
+                : operand.kind().isInteger() && !MySqlTypes.isUnsigned(operand.type()));
+        if (large && negative && list.size() > 1 && list.stream().anyMatch(item -> item.variable() || !Conversions.isWhole(item))) {
+            throw Conversions.refusal("mixes signed and unsigned integers in an IN list that is not all constant integers");
+        }
     }
 
     private void requireNoQuotient(List<Operand> operands) {

@@ -233,6 +233,8 @@ public final class MySqlExpressions implements ExpressionRules {
                 case "double" -> precision == SqlType.UNSET ? MySqlTypes.DOUBLE : null;
                 case "float" -> precision > 24 && parts.group(3) == null ? MySqlTypes.DOUBLE : null;
                 case "char" -> precision == SqlType.UNSET ? MySqlTypes.VARCHAR : null;
+                // What a window makes of a date.
+                case "timestamp without time zone" -> MySqlTypes.of("datetime", "", List.of());
                 case "date", "datetime", "time" -> MySqlTypes.of(parts.group(1), "", List.of(precision));
                 default -> null;
             };

@@ -8,6 +8,7 @@ import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -144,9 +145,13 @@ public final class MySqlSyntax extends PlainSyntax {
         return name.equals("_rowid");
     }
 
+    /** The server is never given it. */
     @Override
     public Optional<ZoneId> zone(String name) {
-        return Optional.empty();
+        if (name.equalsIgnoreCase("UTC")) {
+            return Optional.of(ZoneOffset.UTC);
+        }
+        return name.contains("/") && ZoneId.getAvailableZoneIds().contains(name) ? Optional.of(ZoneId.of(name)) : Optional.empty();
     }
 
     /** The server runs what is in such a comment, or not, by its version. */
