@@ -131,6 +131,19 @@ class StreamTrapsTest {
         }
     }
 
+    @Test
+    void updateWithoutAnOldRowIsNotTakenToChangeNothing() throws SQLException {
+        try (LoggedDatabase database = new LoggedDatabase("""
+                create table top (id int primary key, n int) partition by list (id);
+                create table part partition of top default;
+                alter table top replica identity full; insert into top values (1, 1)""")) {
+            database.execute("alter publication everything set (publish_via_partition_root)");
+            database.execute("update top set n = 2");
+
+            assertThat(pgoutput(database).changes()).containsExactly("top [?, ?] -> [1, 2]");
+        }
+    }
+
     private static Parsed pgoutput(LoggedDatabase database) throws SQLException {
         return new Parsed(database.catalog)
                 .read(ChangeParser.pgoutput(database.catalog, DEFAULTS), database.pgoutput(""));

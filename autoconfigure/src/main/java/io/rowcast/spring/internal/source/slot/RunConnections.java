@@ -42,6 +42,8 @@ public final class RunConnections {
         track(connection);
         try (Statement statement = connection.createStatement()) {
             statement.execute(OUTPUT_FORMS);
+            // wal2json warns of each update in a table without an identity, and the driver would keep every warning.
+            statement.execute("set client_min_messages = error");
         }
         return connection;
     }
