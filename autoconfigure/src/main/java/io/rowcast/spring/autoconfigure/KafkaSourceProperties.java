@@ -38,6 +38,7 @@ public record KafkaSourceProperties(
                 topics,
                 switch (format) {
                     case DEBEZIUM -> ChangeParser::debezium;
+                    case MAXWELL -> ChangeParser::maxwell;
                 },
                 options,
                 trustValues);
@@ -46,6 +47,8 @@ public record KafkaSourceProperties(
     /** What writes the topics. */
     public enum Format {
         /** Debezium's envelope as JSON, with or without its schema. */
-        DEBEZIUM
+        DEBEZIUM,
+        /** Maxwell's JSON, for MySQL and MariaDB. */
+        MAXWELL
     }
 }

@@ -130,6 +130,10 @@ final class OracleRun implements AutoCloseable {
         for (int i = rounds % STEPS; i < families.size(); i += STEPS) {
             straddler.write();
             straddler.end();
+            if (database.doubtsNulls()) {
+                // It could be given an earlier row that still waits for the read of its cell.
+                database.rowcast().sync(Patience.LIMIT);
+            }
             straddler.write();
             withoutSnapshot.add(new ChangeFollower<>(families.get(i).generator().apply(dice, database), database));
         }
