@@ -58,7 +58,9 @@ final class DebeziumMySqlValues {
         if (value instanceof Boolean) {
             return value;
         }
-        if (!(value instanceof String text) || text.length() > MAX_WORD_LENGTH || !(unsigned || column.type().equals("bit"))) {
+        if (!(value instanceof String text)
+                || text.length() > MAX_WORD_LENGTH
+                || !(unsigned || column.type().equals("bit"))) {
             throw unexpected();
         }
         byte[] bytes = MySqlCells.base64(text);

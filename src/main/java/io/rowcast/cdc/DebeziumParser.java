@@ -103,9 +103,11 @@ final class DebeziumParser extends StreamParser {
         JsonObject source = event.object("source");
         String connector = source.optionalText("connector");
         if (connector != null && !(mySql == null ? connector.equals("postgresql") : MYSQL.contains(connector))) {
-            throw ErrorCode.UNSUPPORTED_DATABASE.exception(mySql == null
-                    ? "it is from another connector than PostgreSQL's" + (MYSQL.contains(connector) ? ". Use the dialect mysql" : "")
-                    : "it is from another connector than MySQL's or MariaDB's");
+            throw ErrorCode.UNSUPPORTED_DATABASE.exception(
+                    mySql == null
+                            ? "it is from another connector than PostgreSQL's"
+                                    + (MYSQL.contains(connector) ? ". Use the dialect mysql" : "")
+                            : "it is from another connector than MySQL's or MariaDB's");
         }
         if (op.equals("m")) {
             return;
@@ -130,7 +132,11 @@ final class DebeziumParser extends StreamParser {
     /** It tells a transaction of MySQL's from its neighbours, whether the id is a GTID or a place in the log. */
     private static long lastNumber(@Nullable String id) {
         int start = id == null ? 0 : id.length();
-        while (id != null && start > 0 && id.length() - start < 18 && id.charAt(start - 1) >= '0' && id.charAt(start - 1) <= '9') {
+        while (id != null
+                && start > 0
+                && id.length() - start < 18
+                && id.charAt(start - 1) >= '0'
+                && id.charAt(start - 1) <= '9') {
             start--;
         }
         return id == null || start == id.length() ? Commit.NO_ID : Long.parseLong(id.substring(start));

@@ -15,7 +15,15 @@ final class MaxwellParser extends StreamParser {
 
     private static final Set<String> ROWS = Set.of("insert", "update", "delete", "bootstrap-insert");
     private static final Set<String> PASSED_OVER = Set.of(
-            "bootstrap-start", "bootstrap-complete", "heartbeat", "table-create", "table-alter", "table-drop", "database-create", "database-alter", "database-drop");
+            "bootstrap-start",
+            "bootstrap-complete",
+            "heartbeat",
+            "table-create",
+            "table-alter",
+            "table-drop",
+            "database-create",
+            "database-alter",
+            "database-drop");
     private static final Pattern POSITION = Pattern.compile("(.+):(\\d{1,18})");
 
     /** The year 9999. */
@@ -79,13 +87,16 @@ final class MaxwellParser extends StreamParser {
     }
 
     /** Under a minimal row image {@code old} has at most the key, and what it lacks may have changed too. */
-    private static @Nullable Object[] before(StreamTable table, @Nullable Object[] after, JsonObject data, @Nullable JsonObject old) {
+    private static @Nullable Object[] before(
+            StreamTable table, @Nullable Object[] after, JsonObject data, @Nullable JsonObject old) {
         if (old == null || old.members().isEmpty()) {
             return table.keyOf(after);
         }
         @Nullable Object[] before = overlay(table, after.clone(), old);
         boolean minimal = data.members().size() < after.length
-                && old.members().keySet().stream().allMatch(name -> table.table().key().stream().anyMatch(part -> part.name().equals(MySqlTables.lower(name))));
+                && old.members().keySet().stream()
+                        .allMatch(name -> table.table().key().stream()
+                                .anyMatch(part -> part.name().equals(MySqlTables.lower(name))));
         return minimal ? table.keyOf(before) : before;
     }
 

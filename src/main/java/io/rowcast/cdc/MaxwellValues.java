@@ -53,7 +53,9 @@ final class MaxwellValues {
         if (value instanceof Boolean && type == Boolean.class) {
             return value;
         }
-        if (value instanceof List<?> labels && column.type().equals("set") && labels.stream().allMatch(String.class::isInstance)) {
+        if (value instanceof List<?> labels
+                && column.type().equals("set")
+                && labels.stream().allMatch(String.class::isInstance)) {
             return labels.stream().map(label -> label(column, (String) label)).collect(Collectors.joining(","));
         }
         throw unexpected();
@@ -88,7 +90,11 @@ final class MaxwellValues {
     private static StringBuilder json(@Nullable Object value, StringBuilder out) {
         if (value instanceof JsonObject object) {
             int start = out.append('{').length();
-            object.members().forEach((name, member) -> json(member, json(name, out.append(out.length() > start ? "," : "")).append(':')));
+            object.members()
+                    .forEach((name, member) -> json(
+                            member,
+                            json(name, out.append(out.length() > start ? "," : ""))
+                                    .append(':')));
             return out.append('}');
         }
         if (value instanceof List<?> elements) {

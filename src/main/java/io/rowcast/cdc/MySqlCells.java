@@ -7,7 +7,8 @@ import java.util.Set;
 /** What the readers of MySQL's values have in common. */
 final class MySqlCells {
 
-    private static final Set<String> TEXTS = Set.of("char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set", "json");
+    private static final Set<String> TEXTS =
+            Set.of("char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set", "json");
 
     private MySqlCells() {}
 

@@ -54,10 +54,14 @@ final class MySqlTables {
     @Nullable
     StreamTable find(String database, String name) {
         for (String schema : List.of(database, lower(database), UNNAMED)) {
-            Table table = catalog.findTable(schema, name).or(() -> catalog.findTable(schema, lower(name))).orElse(null);
+            Table table = catalog.findTable(schema, name)
+                    .or(() -> catalog.findTable(schema, lower(name)))
+                    .orElse(null);
             if (table != null) {
                 StreamTable found = tables.find(schema, table.name());
-                if (found != null && schema.equals(UNNAMED) && !database.equals(databases.computeIfAbsent(found, first -> database))) {
+                if (found != null
+                        && schema.equals(UNNAMED)
+                        && !database.equals(databases.computeIfAbsent(found, first -> database))) {
                     throw malformed("two databases have a table " + table.name() + ". Name one in the DDL, with USE");
                 }
                 return found;

@@ -107,8 +107,8 @@ public final class ParserSettings {
     void requireOnly(String format, List<String> known) {
         for (String name : options.keySet()) {
             if (!known.contains(name)) {
-                throw ErrorCode.INVALID_OPTION.exception(
-                        format + " has no option '" + name + "'. It has " + (known.isEmpty() ? "none" : String.join(", ", known)));
+                throw ErrorCode.INVALID_OPTION.exception(format + " has no option '" + name + "'. It has "
+                        + (known.isEmpty() ? "none" : String.join(", ", known)));
             }
         }
     }

@@ -96,7 +96,8 @@ final class PgOutputParser extends StreamParser {
     private void relation() {
         int oid = in.int32();
         String schema = in.name();
-        StreamTable table = tables.find(Integer.toUnsignedLong(oid), schema.isEmpty() ? "pg_catalog" : schema, in.name());
+        StreamTable table =
+                tables.find(Integer.toUnsignedLong(oid), schema.isEmpty() ? "pg_catalog" : schema, in.name());
         if (relations.size() == MAX_RELATIONS && !relations.containsKey(oid)) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("the stream describes more than " + MAX_RELATIONS + " tables");
         }

@@ -27,8 +27,8 @@ abstract class StreamParser implements ChangeParser {
     /** MySQL's values are written unlike any other's. */
     static void requireDialect(Catalog catalog, String format, boolean mySql) {
         if (MySqlTables.serves(catalog) != mySql) {
-            throw ErrorCode.UNSUPPORTED_DATABASE.exception(format + (mySql ? " needs" : " cannot be read with")
-                    + " the dialect mysql");
+            throw ErrorCode.UNSUPPORTED_DATABASE.exception(
+                    format + (mySql ? " needs" : " cannot be read with") + " the dialect mysql");
         }
     }
 

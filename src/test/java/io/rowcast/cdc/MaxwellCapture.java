@@ -23,14 +23,26 @@ public final class MaxwellCapture {
         ThrowawayMySql server = product == Product.MYSQL
                 ? ThrowawayMySql.start(product, "--default-authentication-plugin=mysql_native_password")
                 : ThrowawayMySql.start(product, "--old-mode=");
-        server.execute("", "create user maxwell@localhost identified by 'maxwell'; grant all on *.* to maxwell@localhost; create database shop");
+        server.execute(
+                "",
+                "create user maxwell@localhost identified by 'maxwell'; grant all on *.* to maxwell@localhost; create database shop");
         server.execute("shop", MySqlWorkload.SCHEMA);
         Path output = Files.createTempFile("maxwell", ".jsonl");
         Process maxwell = new ProcessBuilder(
                         args[1],
-                        "-Dfile.encoding=UTF-8", "-Duser.timezone=UTC", "-cp", args[2], "com.zendesk.maxwell.Maxwell",
-                        "--host=127.0.0.1", "--port=" + server.port(), "--user=maxwell", "--password=maxwell",
-                        "--producer=file", "--output_file=" + output, "--output_binlog_position=true", "--output_xoffset=true")
+                        "-Dfile.encoding=UTF-8",
+                        "-Duser.timezone=UTC",
+                        "-cp",
+                        args[2],
+                        "com.zendesk.maxwell.Maxwell",
+                        "--host=127.0.0.1",
+                        "--port=" + server.port(),
+                        "--user=maxwell",
+                        "--password=maxwell",
+                        "--producer=file",
+                        "--output_file=" + output,
+                        "--output_binlog_position=true",
+                        "--output_xoffset=true")
                 .inheritIO()
                 .start();
         try {
@@ -40,7 +52,8 @@ public final class MaxwellCapture {
         } finally {
             maxwell.destroyForcibly();
         }
-        Path file = Path.of("src/test/resources/io/rowcast/cdc/maxwell-" + args[0].toLowerCase(Locale.ROOT) + ".jsonl.gz");
+        Path file =
+                Path.of("src/test/resources/io/rowcast/cdc/maxwell-" + args[0].toLowerCase(Locale.ROOT) + ".jsonl.gz");
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
             Files.copy(output, out);
         }

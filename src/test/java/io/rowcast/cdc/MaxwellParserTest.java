@@ -14,19 +14,28 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Messages of MySQL's producers that are written by hand. */
 class MaxwellParserTest {
 
-    private static final Catalog CATALOG = Catalog.fromDdl("mysql", "create table T (id int primary key, x int, Y decimal(22,2), seen timestamp, raw binary(2))");
+    private static final Catalog CATALOG = Catalog.fromDdl(
+            "mysql", "create table T (id int primary key, x int, Y decimal(22,2), seen timestamp, raw binary(2))");
 
     @Test
     void aNullInOldWasNullAndAnAbsentCellIsUnchanged() {
-        assertThat(read(row("update", "'data':{'id':1,'x':5,'Y':12345678901234567890.10,'seen':null,'raw':'AQ=='},'old':{'x':null}")).changes())
-                .containsExactly("t [1, null, 12345678901234567890.10, null, 0x0100] -> [1, 5, 12345678901234567890.10, null, 0x0100]");
+        assertThat(read(row(
+                                "update",
+                                "'data':{'id':1,'x':5,'Y':12345678901234567890.10,'seen':null,'raw':'AQ=='},'old':{'x':null}"))
+                        .changes())
+                .containsExactly(
+                        "t [1, null, 12345678901234567890.10, null, 0x0100] -> [1, 5, 12345678901234567890.10, null, 0x0100]");
     }
 
     @Test
     void aMinimalRowImageTellsOnlyTheOldKey() {
-        assertThat(read(row("update", "'data':{'id':1,'x':5}"), row("update", "'data':{'id':2,'x':6},'old':{'id':1}")).changes())
+        assertThat(read(row("update", "'data':{'id':1,'x':5}"), row("update", "'data':{'id':2,'x':6},'old':{'id':1}"))
+                        .changes())
                 .containsExactly(
-                        "t [1, ?, ?, ?, ?] -> null", "t null -> [1, 5, ?, ?, ?]", "t [1, ?, ?, ?, ?] -> null", "t null -> [2, 6, ?, ?, ?]");
+                        "t [1, ?, ?, ?, ?] -> null",
+                        "t null -> [1, 5, ?, ?, ?]",
+                        "t [1, ?, ?, ?, ?] -> null",
+                        "t null -> [2, 6, ?, ?, ?]");
     }
 
     @Test
@@ -34,7 +43,9 @@ class MaxwellParserTest {
         Catalog zoned = CATALOG.withTimeZone(ZoneId.of("+05:30"));
         List<byte[]> insert = Parsed.json(row("insert", "'data':{'id':1,'seen':'2025-03-09 02:30:00'}"));
 
-        assertThat(new Parsed(zoned).read(ChangeParser.maxwell(zoned, ParserSettings.defaults()), insert).changes())
+        assertThat(new Parsed(zoned)
+                        .read(ChangeParser.maxwell(zoned, ParserSettings.defaults()), insert)
+                        .changes())
                 .containsExactly("t null -> [1, ?, ?, 2025-03-09 08:00:00, ?]");
     }
 
@@ -72,8 +83,10 @@ class MaxwellParserTest {
 
     @Test
     void aFormatNeedsItsOwnDialect() {
-        assertThatThrownBy(() -> ChangeParser.maxwell(Catalog.fromDdl(""), ParserSettings.defaults())).hasMessageContaining("maxwell needs the dialect mysql");
-        assertThatThrownBy(() -> ChangeParser.wal2json(CATALOG, ParserSettings.defaults())).hasMessageContaining("wal2json cannot be read with the dialect mysql");
+        assertThatThrownBy(() -> ChangeParser.maxwell(Catalog.fromDdl(""), ParserSettings.defaults()))
+                .hasMessageContaining("maxwell needs the dialect mysql");
+        assertThatThrownBy(() -> ChangeParser.wal2json(CATALOG, ParserSettings.defaults()))
+                .hasMessageContaining("wal2json cannot be read with the dialect mysql");
     }
 
     private static String row(String type, String rest) {
@@ -81,6 +94,7 @@ class MaxwellParserTest {
     }
 
     private static Parsed read(String... messages) {
-        return new Parsed(CATALOG).read(ChangeParser.maxwell(CATALOG, ParserSettings.defaults()), Parsed.json(messages));
+        return new Parsed(CATALOG)
+                .read(ChangeParser.maxwell(CATALOG, ParserSettings.defaults()), Parsed.json(messages));
     }
 }

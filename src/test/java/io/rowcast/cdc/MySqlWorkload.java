@@ -12,13 +12,15 @@ final class MySqlWorkload {
     static final String SCHEMA = Workload.resource("mysql-schema.sql");
 
     /** One a line. */
-    static final List<String> TRANSACTIONS = Workload.resource("mysql-workload.sql").lines().toList();
+    static final List<String> TRANSACTIONS =
+            Workload.resource("mysql-workload.sql").lines().toList();
 
     private MySqlWorkload() {}
 
     /** Only the head of a dump says which product it is of. */
     static Catalog catalog(Product product) {
-        return Catalog.fromDdl("mysql", (product == Product.MARIADB ? "-- Server version 10.11-MariaDB\n" : "") + SCHEMA);
+        return Catalog.fromDdl(
+                "mysql", (product == Product.MARIADB ? "-- Server version 10.11-MariaDB\n" : "") + SCHEMA);
     }
 
     /** Zero dates are allowed. */
@@ -27,6 +29,9 @@ final class MySqlWorkload {
     }
 
     static List<byte[]> captured(String name) {
-        return Workload.resource(name + ".jsonl.gz").lines().map(line -> line.getBytes(StandardCharsets.UTF_8)).toList();
+        return Workload.resource(name + ".jsonl.gz")
+                .lines()
+                .map(line -> line.getBytes(StandardCharsets.UTF_8))
+                .toList();
     }
 }

@@ -40,13 +40,15 @@ class MySqlDifferentialTest {
             for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
                 MySqlGenerator generator = new MySqlGenerator(seed);
                 differential.commit(Stream.generate(generator::write).limit(25).toList());
-                for (Query query : Stream.generate(generator::query).limit(QUERIES).toList()) {
+                for (Query query :
+                        Stream.generate(generator::query).limit(QUERIES).toList()) {
                     if (runs(query, oracle)) {
                         tiers.merge(differential.follow(query), 1, Integer::sum);
                     }
                 }
                 for (int i = 0; i < 3; i++) {
-                    differential.commit(Stream.generate(generator::write).limit(4).toList());
+                    differential.commit(
+                            Stream.generate(generator::write).limit(4).toList());
                 }
                 differential.forget();
             }

@@ -35,7 +35,9 @@ record MySqlOracle(Connection connection) implements JdbcDifferential.Oracle {
             byte[] bytes = row.getBytes(column);
             return bytes != null && type.equals("BIT") ? new BigInteger(1, bytes).toString() : bytes;
         }
-        return type.equals("YEAR") && row.getString(column) != null ? Integer.toString(row.getInt(column)) : row.getString(column);
+        return type.equals("YEAR") && row.getString(column) != null
+                ? Integer.toString(row.getInt(column))
+                : row.getString(column);
     }
 
     @Override
@@ -47,7 +49,8 @@ record MySqlOracle(Connection connection) implements JdbcDifferential.Oracle {
             double ours = Double.parseDouble(engines.toString());
             double theirs = Double.parseDouble(text);
             return ours == theirs
-                    || (ADDS.matcher(query.sql()).find() && Math.abs(ours - theirs) <= 1e-7 * Math.max(1, Math.abs(ours)));
+                    || (ADDS.matcher(query.sql()).find()
+                            && Math.abs(ours - theirs) <= 1e-7 * Math.max(1, Math.abs(ours)));
         }
         if (engines instanceof Number) {
             BigDecimal ours = new BigDecimal(engines.toString());
@@ -81,7 +84,8 @@ record MySqlOracle(Connection connection) implements JdbcDifferential.Oracle {
     }
 
     private boolean areEqualText(String one, String other) {
-        String sql = "select a = b or a = b collate utf8mb4_general_ci or a = b collate utf8mb4_unicode_ci from (select ? a, ? b) q";
+        String sql =
+                "select a = b or a = b collate utf8mb4_general_ci or a = b collate utf8mb4_unicode_ci from (select ? a, ? b) q";
         try {
             return Rows.column(connection, sql, one, other).equals(List.of("1"));
         } catch (SQLException e) {

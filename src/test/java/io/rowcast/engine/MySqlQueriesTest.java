@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The tiers of chosen queries, with their results held to both servers. */
 class MySqlQueriesTest {
 
-    private static final Catalog CATALOG = Catalog.fromDdl("mysql", "create table t (id int primary key, n bigint, u int unsigned, d double, s varchar(9))");
+    private static final Catalog CATALOG = Catalog.fromDdl(
+            "mysql", "create table t (id int primary key, n bigint, u int unsigned, d double, s varchar(9))");
 
     @ParameterizedTest
     @EnumSource
@@ -37,15 +38,21 @@ class MySqlQueriesTest {
         try (Connection writing = server.connect(database);
                 Connection reading = server.connect(database)) {
             JdbcDifferential differential = new JdbcDifferential(writing, reading, new MySqlOracle(writing));
-            List<String> lines = resource("mysql-queries.txt").lines().filter(line -> !line.isEmpty() && !line.startsWith("#")).toList();
+            List<String> lines = resource("mysql-queries.txt")
+                    .lines()
+                    .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                    .toList();
             for (String line : lines) {
                 String[] parts = line.split(" \\| ", -1);
-                Query query = Query.of(parts[1], Arrays.stream(parts).skip(2).map(MySqlQueriesTest::bind).toArray());
+                Query query = Query.of(
+                        parts[1],
+                        Arrays.stream(parts).skip(2).map(MySqlQueriesTest::bind).toArray());
                 assertThat(describe(differential.catalog(), query)).as(parts[1]).contains(parts[0]);
                 differential.follow(query);
             }
             differential.commit(List.of(
-                    Query.of("insert into orders (id, customer_id, status, total, quantity, note) values (4, 3, 'PAID', 99.99, -1, 'RUSH')"),
+                    Query.of(
+                            "insert into orders (id, customer_id, status, total, quantity, note) values (4, 3, 'PAID', 99.99, -1, 'RUSH')"),
                     Query.of("update Customer set name = 'bob', vip = 1 where id = 2")));
             differential.commit(List.of(Query.of("update orders set quantity = -quantity where id = 4")));
             differential.commit(List.of(Query.of("delete from orders where id = 1")));
@@ -54,7 +61,12 @@ class MySqlQueriesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"n + 9223372036854775807, BIGINT", "u - 2, BIGINT UNSIGNED", "d * 1e308, DOUBLE", "-9223372036854775808 div -n, BIGINT"})
+    @CsvSource({
+        "n + 9223372036854775807, BIGINT",
+        "u - 2, BIGINT UNSIGNED",
+        "d * 1e308, DOUBLE",
+        "-9223372036854775808 div -n, BIGINT"
+    })
     void anOverflowFailsTheRow(String value, String type) {
         List<String> failures = new ArrayList<>();
         SubscriptionEngine engine = new SubscriptionEngine(CATALOG);
@@ -77,35 +89,49 @@ class MySqlQueriesTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '~', value = {
-        "select id from t where n = 1 /*!50000 or 1 */ | a comment that the server may run",
-        "select id from t partition (p0) | cannot choose partitions",
-        "select id from t where n = any(n) | no arrays",
-        "select id from t where s = x'f' | other characters than their digits",
-        "select id from t limit 1.5 | takes a whole number",
-        "select id from t where s collate latin1_bin = 'a' | not one of the character set utf8mb4"})
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '~',
+            value = {
+                "select id from t where n = 1 /*!50000 or 1 */ | a comment that the server may run",
+                "select id from t partition (p0) | cannot choose partitions",
+                "select id from t where n = any(n) | no arrays",
+                "select id from t where s = x'f' | other characters than their digits",
+                "select id from t limit 1.5 | takes a whole number",
+                "select id from t where s collate latin1_bin = 'a' | not one of the character set utf8mb4"
+            })
     void whatTheServerWouldReadOtherwiseIsRefused(String sql, String cause) {
-        assertThatThrownBy(() -> new SubscriptionEngine(CATALOG).register("all", Query.of(sql))).hasMessageContaining(cause);
+        assertThatThrownBy(() -> new SubscriptionEngine(CATALOG).register("all", Query.of(sql)))
+                .hasMessageContaining(cause);
     }
 
     @Test
     void hibernatesCastToDoubleIsKept() {
-        assertThat(describe(CATALOG, Query.of("select cast(t1_0.n as float(53)) from t t1_0"))).isEqualTo("MATCH");
+        assertThat(describe(CATALOG, Query.of("select cast(t1_0.n as float(53)) from t t1_0")))
+                .isEqualTo("MATCH");
     }
 
     @Test
     void equalityAndLikeUseTheIndex() {
         SubscriptionEngine engine = new SubscriptionEngine(CATALOG);
-        String scan = engine.describe(Request.of("all", Query.of("select id from t where s <> 'a' or n is null or u + n > d"))).access();
+        String scan = engine.describe(
+                        Request.of("all", Query.of("select id from t where s <> 'a' or n is null or u + n > d")))
+                .access();
 
         for (String filter : List.of("s = 'a'", "s in ('a', 'b')", "s like 'a%'", "s > 'a'", "n = '5'")) {
-            assertThat(engine.describe(Request.of("all", Query.of("select id from t where " + filter))).access()).as(filter).isNotEqualTo(scan);
+            assertThat(engine.describe(Request.of("all", Query.of("select id from t where " + filter)))
+                            .access())
+                    .as(filter)
+                    .isNotEqualTo(scan);
         }
     }
 
     private static String describe(Catalog catalog, Query query) {
         try {
-            return new SubscriptionEngine(catalog).describe(Request.of("all", query)).tier().name();
+            return new SubscriptionEngine(catalog)
+                    .describe(Request.of("all", query))
+                    .tier()
+                    .name();
         } catch (RowcastException refusal) {
             return refusal.code().equals("NEEDS_REREAD") ? refusal.detail() : refusal.code();
         }

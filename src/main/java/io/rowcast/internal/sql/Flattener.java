@@ -50,7 +50,9 @@ final class Flattener {
         Step.Window window = query.window();
         if (window != null && inPlace) {
             Cell time = window.time();
-            inlineWindows = dialect.reads().inlineWindows(text(time), time.value().type(), window.plan().windows());
+            inlineWindows = dialect.reads()
+                    .inlineWindows(
+                            text(time), time.value().type(), window.plan().windows());
         }
         List<Token> cells = new ArrayList<>();
         int count = 0;
@@ -155,7 +157,8 @@ final class Flattener {
         Scope scope = cell.scope();
         if (scope == null) {
             if (inlineWindows != null && syntax.operand(0).text().equals(WINDOW_ALIAS)) {
-                return "(" + (syntax.text().equals(WindowPlan.START) ? inlineWindows.start() : inlineWindows.end()) + ")";
+                return "(" + (syntax.text().equals(WindowPlan.START) ? inlineWindows.start() : inlineWindows.end())
+                        + ")";
             }
             return syntax.operand(0).text() + "." + dialect.quote(syntax.text());
         }

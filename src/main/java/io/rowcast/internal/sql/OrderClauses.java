@@ -54,7 +54,11 @@ final class OrderClauses {
             } else if (keyword.is("offset")) {
                 boolean ofRows = clause.size() > 2 && isRows(clause, clause.size() - 1);
                 offset = ofRows ? single(clause.subList(0, clause.size() - 1)) : count(clause, following);
-            } else if (clause.size() == 4 && keyword.is("limit") && clause.get(2).is(",") && rules.hasLimitWithComma() && seen.add(true)) {
+            } else if (clause.size() == 4
+                    && keyword.is("limit")
+                    && clause.get(2).is(",")
+                    && rules.hasLimitWithComma()
+                    && seen.add(true)) {
                 offset = List.of(new Token(Token.Kind.WORD, "offset", keyword.offset()), clause.get(1));
                 limit = List.of(keyword, clause.get(3));
             } else if (keyword.is("fetch")) {

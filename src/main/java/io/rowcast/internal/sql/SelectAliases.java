@@ -36,7 +36,8 @@ final class SelectAliases {
             return syntax;
         }
         boolean inner = inAggregate
-                || (syntax.kind() == Syntax.Kind.FUNCTION && scope.binding().rules.aggregates().isAggregate(syntax.text()));
+                || (syntax.kind() == Syntax.Kind.FUNCTION
+                        && scope.binding().rules.aggregates().isAggregate(syntax.text()));
         List<Syntax> operands = new ArrayList<>();
         for (Syntax operand : syntax.operands()) {
             operands.add(replace(operand, inner));
@@ -61,6 +62,9 @@ final class SelectAliases {
 
     private boolean isGrouped(String name) {
         List<Syntax> keys = select.groupBy();
-        return keys != null && keys.stream().anyMatch(key -> key.kind() == Syntax.Kind.COLUMN && key.text().equals(name));
+        return keys != null
+                && keys.stream()
+                        .anyMatch(key ->
+                                key.kind() == Syntax.Kind.COLUMN && key.text().equals(name));
     }
 }

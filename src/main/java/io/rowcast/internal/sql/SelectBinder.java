@@ -46,7 +46,10 @@ final class SelectBinder {
         select.items().forEach(item -> list.add(item, withAggregates()));
         ConditionBinder where = new ConditionBinder(scope, "WHERE", subqueries);
         Binder plain = withoutAggregates("WHERE");
-        step = where.tested(filtered(where.bind(SelectAliases.replacedIn("WHERE", select.where(), select, scope), plain)), plain, expr -> expr);
+        step = where.tested(
+                filtered(where.bind(SelectAliases.replacedIn("WHERE", select.where(), select, scope), plain)),
+                plain,
+                expr -> expr);
         if (select.orderBy().size() > MAX_SORTS) {
             throw ErrorCode.NEEDS_REREAD.exception("the query has more than " + MAX_SORTS + " ORDER BY values");
         }
@@ -93,7 +96,8 @@ final class SelectBinder {
 
     private void group(SelectSyntax select) {
         ConditionBinder having = new ConditionBinder(scope, "HAVING", subqueries);
-        List<Cell> kept = having.bind(SelectAliases.replacedIn("HAVING", select.having(), select, scope), withAggregates());
+        List<Cell> kept =
+                having.bind(SelectAliases.replacedIn("HAVING", select.having(), select, scope), withAggregates());
         outputs.forEach(output -> binding.expansion.count(output.expr()));
         for (Syntax written : Objects.requireNonNullElse(select.groupBy(), List.<Syntax>of())) {
             Cell key = key(written);
@@ -126,8 +130,8 @@ final class SelectBinder {
     private Cell key(Syntax syntax) {
         boolean input = syntax.kind() == Syntax.Kind.COLUMN && scope.has(syntax.text());
         if (input && rules.syntax().mayGroupByAlias() && list.hides(syntax)) {
-            throw ErrorCode.NEEDS_REREAD.exception(
-                    "GROUP BY " + Token.excerpt(syntax.text()) + " names both a column and another value of the select list");
+            throw ErrorCode.NEEDS_REREAD.exception("GROUP BY " + Token.excerpt(syntax.text())
+                    + " names both a column and another value of the select list");
         }
         int position = input ? -1 : list.positionOf(syntax, "GROUP BY");
         if (position < 0) {
@@ -158,8 +162,8 @@ final class SelectBinder {
                         "an expression in ORDER BY differs from one of SELECT DISTINCT"
                                 + " only in its placeholders. Use the same :name or $1 in both, or order by the column's position");
             }
-            throw (rules.syntax().allowsUngroupedColumns() ? ErrorCode.NEEDS_REREAD : ErrorCode.INVALID_SQL).exception(
-                    "with SELECT DISTINCT, each value of ORDER BY must be in the select list");
+            throw (rules.syntax().allowsUngroupedColumns() ? ErrorCode.NEEDS_REREAD : ErrorCode.INVALID_SQL)
+                    .exception("with SELECT DISTINCT, each value of ORDER BY must be in the select list");
         }
         Cell settled = value.settled(rules);
         rules.requireOrder(settled.value());

@@ -158,7 +158,8 @@ public abstract class PlainSession implements ReadSession {
         Deque<List<Token>> texts = new ArrayDeque<>(List.of(query));
         while (!texts.isEmpty()) {
             List<Token> tokens = texts.remove();
-            for (Map.Entry<Integer, Integer> place : new TableNames(tokens, dialect).names().entrySet()) {
+            for (Map.Entry<Integer, Integer> place :
+                    new TableNames(tokens, dialect).names().entrySet()) {
                 TableDefinition table = table(tokens.subList(place.getKey(), place.getValue()));
                 if (table == null || found.containsKey(table.name())) {
                     continue;
@@ -171,7 +172,8 @@ public abstract class PlainSession implements ReadSession {
                     requireOnlyReads(view);
                     texts.add(view);
                 }
-                List<String> columns = table.columns().stream().map(ColumnDefinition::name).toList();
+                List<String> columns =
+                        table.columns().stream().map(ColumnDefinition::name).toList();
                 found.put(table.name(), new Relation(table.name(), table.name(), false, false, columns, definition));
             }
         }
@@ -182,7 +184,8 @@ public abstract class PlainSession implements ReadSession {
     private @Nullable TableDefinition table(List<Token> written) {
         int last = written.size() - 1;
         String name = dialect.storedName(written.get(last).text());
-        String qualifier = last < 2 ? null : dialect.storedName(written.get(last - 2).text());
+        String qualifier =
+                last < 2 ? null : dialect.storedName(written.get(last - 2).text());
         TableDefinition table = schema.table(qualifier, name).orElse(null);
         if (table != null || name.equalsIgnoreCase("dual")) {
             return table;
@@ -200,8 +203,9 @@ public abstract class PlainSession implements ReadSession {
             String next = Tokens.keyword(tokens, i + 1);
             boolean locks = (word.equals("for") && (next.equals("update") || next.equals("share")))
                     || (word.equals("lock") && next.equals("in"));
-            boolean writes = (word.equals("table") && next.equals("(") && WRITES.contains(Tokens.keyword(tokens, i + 2)))
-                    || (word.equals("next") && next.equals("value"));
+            boolean writes =
+                    (word.equals("table") && next.equals("(") && WRITES.contains(Tokens.keyword(tokens, i + 2)))
+                            || (word.equals("next") && next.equals("value"));
             if (locks || writes) {
                 throw ErrorCode.INVALID_SQL.exception("a subscription only reads, but the query "
                         + (locks ? "locks rows. Leave out FOR UPDATE and FOR SHARE" : "changes a table or a sequence"));

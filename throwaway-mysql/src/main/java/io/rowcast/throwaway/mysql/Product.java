@@ -56,7 +56,10 @@ public enum Product {
     /** Those that keep it small and quick. */
     List<String> storageOptions() {
         return this == MYSQL
-                ? List.of("--loose-innodb-redo-log-capacity=16M", "--innodb-doublewrite=OFF", "--innodb-flush-method=nosync")
+                ? List.of(
+                        "--loose-innodb-redo-log-capacity=16M",
+                        "--innodb-doublewrite=OFF",
+                        "--innodb-flush-method=nosync")
                 : List.of("--innodb-log-file-size=16M", "--innodb-doublewrite=0", "--debug-no-sync");
     }
 

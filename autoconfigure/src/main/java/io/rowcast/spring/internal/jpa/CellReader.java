@@ -27,7 +27,8 @@ final class CellReader implements RowMapper {
 
     CellReader(int position, JdbcMapping mapping, WrapperOptions options, String attribute) {
         this.driver = Driver.of(options.getDialect());
-        if ((mapping.getJdbcType().isLob() && !driver.holdsLobs()) || mapping.getJdbcType().isXml()) {
+        if ((mapping.getJdbcType().isLob() && !driver.holdsLobs())
+                || mapping.getJdbcType().isXml()) {
             throw RowTypes.mismatch("attribute '" + attribute + "' is a @Lob or XML, which only a connection can read."
                     + " Map it as text or bytea, or take a record without it");
         }
@@ -65,9 +66,7 @@ final class CellReader implements RowMapper {
             case "getLong" -> whole(cell).longValueExact();
             case "getFloat" -> number(cell).floatValue();
             case "getDouble" ->
-                cell instanceof Float real
-                        ? driver.widened(real)
-                        : number(cell).doubleValue();
+                cell instanceof Float real ? driver.widened(real) : number(cell).doubleValue();
             default -> cell == null ? null : object(method, cell, arguments);
         };
     }

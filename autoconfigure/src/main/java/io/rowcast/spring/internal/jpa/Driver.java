@@ -53,7 +53,9 @@ enum Driver {
         }
         if (value instanceof java.util.Date date) {
             LocalDateTime local = local(date, calendar);
-            return date instanceof Timestamp ? local : date instanceof Time ? local.toLocalTime() : (Object) local.toLocalDate();
+            return date instanceof Timestamp
+                    ? local
+                    : date instanceof Time ? local.toLocalTime() : (Object) local.toLocalDate();
         }
         if ((value instanceof Array array ? array.getArray() : value) instanceof Object[] given) {
             List<@Nullable Object> elements = new ArrayList<>();
@@ -76,7 +78,9 @@ enum Driver {
                 calendar.get(Calendar.HOUR_OF_DAY),
                 calendar.get(Calendar.MINUTE),
                 calendar.get(Calendar.SECOND),
-                date instanceof Timestamp timestamp ? timestamp.getNanos() : calendar.get(Calendar.MILLISECOND) * 1_000_000);
+                date instanceof Timestamp timestamp
+                        ? timestamp.getNanos()
+                        : calendar.get(Calendar.MILLISECOND) * 1_000_000);
     }
 
     /** A cell as {@code getObject} returns it for a class. */

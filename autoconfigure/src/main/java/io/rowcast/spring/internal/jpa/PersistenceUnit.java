@@ -109,7 +109,8 @@ public final class PersistenceUnit {
     }
 
     private MappableQuery translate(Function<Session, SelectionQuery<?>> creator, @Nullable CriteriaQuery<?> criteria) {
-        StatementRecorder recorder = new StatementRecorder(Driver.of(factory.getJdbcServices().getDialect()));
+        StatementRecorder recorder =
+                new StatementRecorder(Driver.of(factory.getJdbcServices().getDialect()));
         try (Session session = open(recorder.connection())) {
             SelectionQuery<?> query = creator.apply(session);
             query.setCacheable(false).getResultList();

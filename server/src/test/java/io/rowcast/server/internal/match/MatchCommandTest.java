@@ -297,10 +297,21 @@ class MatchCommandTest {
             debezium | {'op':'c','source':{'connector':'mysql','db':'shop','table':'Orders'},'after':{'ID':1,'note':'É','total':'BOI='}}
             """)
     void followsMySqlUnderItsCollation(String format, String message) throws IOException {
-        Path dump = Files.writeString(folder.resolve("dump.sql"), "CREATE TABLE `Orders` (`ID` int, `note` text, `total` decimal(9,2), PRIMARY KEY (`ID`));");
+        Path dump = Files.writeString(
+                folder.resolve("dump.sql"),
+                "CREATE TABLE `Orders` (`ID` int, `note` text, `total` decimal(9,2), PRIMARY KEY (`ID`));");
         InputStream in = new ByteArrayInputStream(message.replace('\'', '"').getBytes(UTF_8));
 
-        int status = run(in, "--schema", dump.toString(), "--dialect", "mysql", "--format", format, "--sql", "select id, total / 3 as part from Orders where note = 'e'");
+        int status = run(
+                in,
+                "--schema",
+                dump.toString(),
+                "--dialect",
+                "mysql",
+                "--format",
+                format,
+                "--sql",
+                "select id, total / 3 as part from Orders where note = 'e'");
 
         assertThat(status).as(errors.toString()).isZero();
         assertThat(out.toString(UTF_8)).contains("\"row\":{\"id\":1,\"part\":4.166667}");

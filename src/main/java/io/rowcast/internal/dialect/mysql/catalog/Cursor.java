@@ -38,7 +38,8 @@ final class Cursor {
     /** Moves past these words if they come next. */
     boolean takes(String phrase) {
         String[] words = phrase.split(" ", -1);
-        boolean found = IntStream.range(0, words.length).allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
+        boolean found = IntStream.range(0, words.length)
+                .allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
         next += found ? words.length : 0;
         return found;
     }
@@ -96,6 +97,7 @@ final class Cursor {
     }
 
     RowcastException error(String problem) {
-        return ErrorCode.INVALID_DDL.exception(Token.syntaxError(problem, ddl, isDone() ? end : peek().offset()).detail());
+        return ErrorCode.INVALID_DDL.exception(Token.syntaxError(problem, ddl, isDone() ? end : peek().offset())
+                .detail());
     }
 }

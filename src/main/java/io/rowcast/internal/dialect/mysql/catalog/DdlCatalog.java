@@ -34,7 +34,18 @@ public final class DdlCatalog {
     /** Ends the reason why a view is read again. */
     private static final String IS_VIEW = " is a view";
 
-    private static final Set<String> OBJECTS = Set.of("table", "view", "database", "schema", "function", "procedure", "trigger", "event", "index", "sequence", "temporary");
+    private static final Set<String> OBJECTS = Set.of(
+            "table",
+            "view",
+            "database",
+            "schema",
+            "function",
+            "procedure",
+            "trigger",
+            "event",
+            "index",
+            "sequence",
+            "temporary");
 
     private final Origin origin;
     private final Map<QualifiedName, DraftTable> tables = new LinkedHashMap<>();
@@ -73,7 +84,8 @@ public final class DdlCatalog {
 
     void add(String ddl) {
         String plain = Script.plain(ddl);
-        for (List<Token> tokens : PlainLexer.statements(MySqlSyntax.grammar(origin.server().has("ANSI_QUOTES")), plain)) {
+        for (List<Token> tokens :
+                PlainLexer.statements(MySqlSyntax.grammar(origin.server().has("ANSI_QUOTES")), plain)) {
             Cursor statement = new Cursor(plain, tokens);
             if (statement.takes("use")) {
                 use(statement.name());
@@ -97,20 +109,37 @@ public final class DdlCatalog {
 
     /** A bare name is looked for in the database that was chosen last, and then in the others. */
     DatabaseSchema schema(String connectionsCollation, ZoneId zone, Map<String, String> more) {
-        List<QualifiedName> declared = Stream.concat(tables.keySet().stream(), views.keySet().stream()).toList();
-        Names names = Names.declared(Stream.concat(Stream.of(database), declared.stream().flatMap(name -> Stream.of(name.schema(), name.name()))).collect(Collectors.toSet()));
+        List<QualifiedName> declared =
+                Stream.concat(tables.keySet().stream(), views.keySet().stream()).toList();
+        Names names = Names.declared(Stream.concat(
+                        Stream.of(database), declared.stream().flatMap(name -> Stream.of(name.schema(), name.name())))
+                .collect(Collectors.toSet()));
         Map<QualifiedName, TableDefinition> all = new LinkedHashMap<>();
         Set<String> path = new LinkedHashSet<>(List.of(names.stored(database)));
         for (QualifiedName name : declared) {
             QualifiedName stored = new QualifiedName(names.stored(name.schema()), names.stored(name.name()));
             DraftTable table = tables.get(name);
-            all.put(stored, table == null ? view(stored, views.getOrDefault(name, List.of())) : table.definition(stored, origin));
+            all.put(
+                    stored,
+                    table == null
+                            ? view(stored, views.getOrDefault(name, List.of()))
+                            : table.definition(stored, origin));
             path.add(stored.schema());
         }
         Map<String, String> settings = new HashMap<>(more);
         settings.putAll(origin.server().settings());
         settings.putAll(names.settings());
-        return new DatabaseSchema(all, Map.of(), Map.of(), TextRules.collation(connectionsCollation), functions, Set.of(), List.copyOf(path), zone, origin.major(), settings);
+        return new DatabaseSchema(
+                all,
+                Map.of(),
+                Map.of(),
+                TextRules.collation(connectionsCollation),
+                functions,
+                Set.of(),
+                List.copyOf(path),
+                zone,
+                origin.major(),
+                settings);
     }
 
     private void create(Cursor statement) {
@@ -124,7 +153,10 @@ public final class DdlCatalog {
             case "table" -> {
                 QualifiedName name = name(statement);
                 if (!unlessThere || !tables.containsKey(name)) {
-                    tables.put(name, new DraftTable(statement, collations.getOrDefault(name.schema(), origin.utf8mb4Collation())));
+                    tables.put(
+                            name,
+                            new DraftTable(
+                                    statement, collations.getOrDefault(name.schema(), origin.utf8mb4Collation())));
                 }
             }
             case "view" -> views.put(name(statement), columnsOfView(statement));
@@ -147,7 +179,8 @@ public final class DdlCatalog {
 
     /** Those that it lists, or else those that its query names with AS, as a dump names all. */
     private static List<String> columnsOfView(Cursor statement) {
-        List<String> columns = new ArrayList<>(statement.list().stream().map(Cursor::name).toList());
+        List<String> columns =
+                new ArrayList<>(statement.list().stream().map(Cursor::name).toList());
         boolean listed = !columns.isEmpty();
         while (!statement.isDone() && !statement.takes("select")) {
             statement.skip();

@@ -21,8 +21,16 @@ final class DraftColumn {
 
     static {
         for (String entry : List.of(
-                "tinyint bool boolean int1", "smallint int2", "mediumint int3 middleint", "int integer int4", "bigint int8 serial",
-                "decimal dec numeric fixed", "float float4", "double real float8", "char character nchar", "varchar nvarchar",
+                "tinyint bool boolean int1",
+                "smallint int2",
+                "mediumint int3 middleint",
+                "int integer int4",
+                "bigint int8 serial",
+                "decimal dec numeric fixed",
+                "float float4",
+                "double real float8",
+                "char character nchar",
+                "varchar nvarchar",
                 "mediumtext long")) {
             String[] names = entry.split(" ", -1);
             Arrays.stream(names).forEach(name -> SYNONYMS.put(name, names[0]));

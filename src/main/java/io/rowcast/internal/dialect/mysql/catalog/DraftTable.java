@@ -16,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 /** A table as the statements so far have made it. */
 final class DraftTable {
 
-    private static final Set<String> CONSTRAINTS = Set.of("constraint", "primary", "unique", "key", "index", "fulltext", "spatial", "foreign", "check");
+    private static final Set<String> CONSTRAINTS =
+            Set.of("constraint", "primary", "unique", "key", "index", "fulltext", "spatial", "foreign", "check");
 
     /** Changes that leave its columns and its key as they are. */
-    private static final Set<String> HARMLESS = Set.of("disable", "enable", "auto_increment", "comment", "algorithm", "lock", "row_format", "alter", "force");
+    private static final Set<String> HARMLESS = Set.of(
+            "disable", "enable", "auto_increment", "comment", "algorithm", "lock", "row_format", "alter", "force");
 
     private final List<DraftColumn> columns = new ArrayList<>();
     private final Encoding encoding = new Encoding();
@@ -36,7 +38,9 @@ final class DraftTable {
     DraftTable(Cursor cursor, String databasesCollation) {
         this.databasesCollation = databasesCollation;
         List<Cursor> elements = cursor.list();
-        if (elements.isEmpty() || elements.get(0).peek().is("like") || elements.get(0).peek().is("select")) {
+        if (elements.isEmpty()
+                || elements.get(0).peek().is("like")
+                || elements.get(0).peek().is("select")) {
             throw cursor.error("CREATE TABLE must list the columns");
         }
         elements.forEach(this::add);
@@ -82,10 +86,20 @@ final class DraftTable {
         String collation = encoding.collation(databasesCollation, origin.utf8mb4Collation());
         List<ColumnDefinition> visible = columns.stream()
                 .filter(column -> !column.invisible)
-                .map(column -> column.definition(collation, origin.utf8mb4Collation(), origin.server().mariaDb()))
+                .map(column -> column.definition(
+                        collation, origin.utf8mb4Collation(), origin.server().mariaDb()))
                 .toList();
-        List<Integer> positions = key.stream().map(visible.stream().map(ColumnDefinition::name).toList()::indexOf).toList();
-        return new TableDefinition(name, visible, positions.contains(-1) ? List.of() : positions, null, null, ReplicaIdentity.FULL, obstacle(name, origin));
+        List<Integer> positions = key.stream()
+                .map(visible.stream().map(ColumnDefinition::name).toList()::indexOf)
+                .toList();
+        return new TableDefinition(
+                name,
+                visible,
+                positions.contains(-1) ? List.of() : positions,
+                null,
+                null,
+                ReplicaIdentity.FULL,
+                obstacle(name, origin));
     }
 
     private @Nullable String obstacle(QualifiedName name, Origin origin) {
@@ -102,7 +116,9 @@ final class DraftTable {
     }
 
     private void add(Cursor element) {
-        if (CONSTRAINTS.contains(element.peek().keyword()) || element.takes("period for") || element.takes("vector key")) {
+        if (CONSTRAINTS.contains(element.peek().keyword())
+                || element.takes("period for")
+                || element.takes("vector key")) {
             constraint(element);
             return;
         }
@@ -132,7 +148,10 @@ final class DraftTable {
     }
 
     private void constraint(Cursor cursor) {
-        String name = cursor.takes("constraint") && !CONSTRAINTS.contains(cursor.peek().keyword()) ? cursor.name() : null;
+        String name = cursor.takes("constraint")
+                        && !CONSTRAINTS.contains(cursor.peek().keyword())
+                ? cursor.name()
+                : null;
         boolean primary = cursor.takes("primary key");
         if (!primary && !cursor.takes("foreign key")) {
             return;
@@ -140,7 +159,8 @@ final class DraftTable {
         while (!cursor.isDone() && !cursor.peek().is("(")) {
             cursor.skip();
         }
-        List<String> parts = cursor.list().stream().map(part -> Names.lower(part.name())).toList();
+        List<String> parts =
+                cursor.list().stream().map(part -> Names.lower(part.name())).toList();
         if (primary) {
             key = parts;
             columns.forEach(column -> column.notNull |= parts.contains(column.name));

@@ -36,8 +36,13 @@ public final class LiveCatalog {
         for (List<String> relation : Rows.of(connection, "show full tables")) {
             String name = relation.get(0);
             if (relation.get(1).equals("VIEW")) {
-                catalog.addView(name, Rows.column(connection, "select column_name from information_schema.columns"
-                        + " where table_schema = database() and table_name = ? order by ordinal_position", name));
+                catalog.addView(
+                        name,
+                        Rows.column(
+                                connection,
+                                "select column_name from information_schema.columns"
+                                        + " where table_schema = database() and table_name = ? order by ordinal_position",
+                                name));
             } else if (!OwnTables.includeInAnyCase(name) && !relation.get(1).equals("SEQUENCE")) {
                 addTable(connection, name, catalog);
             }
@@ -52,7 +57,9 @@ public final class LiveCatalog {
     /** One that has just been dropped, or that the user may see only in part, is left out. */
     private static void addTable(Connection connection, String name, DdlCatalog catalog) throws SQLException {
         try {
-            catalog.add(Rows.of(connection, "show create table " + Names.NONE.quoted(name)).get(0).get(1));
+            catalog.add(Rows.of(connection, "show create table " + Names.NONE.quoted(name))
+                    .get(0)
+                    .get(1));
         } catch (SQLException e) {
             if (e.getErrorCode() != 1146 && e.getErrorCode() != 1142) {
                 throw e;
@@ -65,11 +72,14 @@ public final class LiveCatalog {
         Matcher numbers = VERSION.matcher(version);
         int major = numbers.matches() ? Integer.parseInt(numbers.group(1)) : 0;
         if (mariaDb ? major < 10 || (major == 10 && Integer.parseInt(numbers.group(2)) < 6) : major < 8) {
-            throw ErrorCode.UNSUPPORTED_DATABASE.exception("the server's version is " + version + ". Use MySQL 8 or MariaDB 10.6, or later");
+            throw ErrorCode.UNSUPPORTED_DATABASE.exception(
+                    "the server's version is " + version + ". Use MySQL 8 or MariaDB 10.6, or later");
         }
         boolean logsCascades = Rows.of(connection, "show global variables like 'innodb_native_foreign_keys'").stream()
                 .anyMatch(variable -> variable.get(1).equals("OFF"));
-        boolean rounds = Rows.column(connection, "select 1 / 3 * 3 < 1 - 0." + "0".repeat(digits + 1) + "9").get(0).equals("1");
+        boolean rounds = Rows.column(connection, "select 1 / 3 * 3 < 1 - 0." + "0".repeat(digits + 1) + "9")
+                .get(0)
+                .equals("1");
         return new Origin(Server.of(mariaDb, mode, digits, rounds), major, logsCascades, true);
     }
 }

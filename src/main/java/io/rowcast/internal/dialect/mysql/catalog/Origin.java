@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
  */
 record Origin(Server server, int major, boolean logsCascades, boolean live) {
 
-    private static final Pattern DUMPED_FROM = Pattern.compile("(?m)^-- Server version:?\\s++(\\d{1,3})\\.(\\d{1,3})(.*+)");
+    private static final Pattern DUMPED_FROM =
+            Pattern.compile("(?m)^-- Server version:?\\s++(\\d{1,3})\\.(\\d{1,3})(.*+)");
 
     /** By the head of a dump. Without one it is MySQL 8. */
     static Origin ofDdl(String ddl) {

@@ -56,7 +56,9 @@ final class Script {
             blank(position + 1);
         } else if (text.startsWith("/*", position)) {
             skipPast("*/", position + 2);
-        } else if (first == '#' || (text.startsWith("--", position) && (position + 2 == text.length() || text.charAt(position + 2) <= ' '))) {
+        } else if (first == '#'
+                || (text.startsWith("--", position)
+                        && (position + 2 == text.length() || text.charAt(position + 2) <= ' '))) {
             skipPast("\n", position);
         } else {
             inStatement |= first > ' ' && first != '\uFEFF';

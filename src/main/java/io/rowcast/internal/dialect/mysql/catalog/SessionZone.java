@@ -53,13 +53,17 @@ public final class SessionZone {
         }
         List<List<String>> offsets = Rows.of(connection, OFFSETS);
         Stream<ZoneId> candidates = Stream.concat(
-                Stream.of(ZoneOffset.ofTotalSeconds(Integer.parseInt(offsets.get(0).get(1))), ZoneId.systemDefault()),
+                Stream.of(
+                        ZoneOffset.ofTotalSeconds(
+                                Integer.parseInt(offsets.get(0).get(1))),
+                        ZoneId.systemDefault()),
                 ZoneId.getAvailableZoneIds().stream().sorted().map(ZoneId::of));
         return candidates
                 .filter(zone -> offsets.stream().allMatch(day -> has(zone, day)))
                 .findFirst()
-                .orElseThrow(() -> ErrorCode.UNSUPPORTED_DATABASE.exception("Java has no time zone like the session's, which is "
-                        + name + ". Set time_zone on Rowcast's connections, as to +00:00"));
+                .orElseThrow(() ->
+                        ErrorCode.UNSUPPORTED_DATABASE.exception("Java has no time zone like the session's, which is "
+                                + name + ". Set time_zone on Rowcast's connections, as to +00:00"));
     }
 
     private static boolean has(ZoneId zone, List<String> day) {

@@ -40,7 +40,9 @@ final class Binlog {
             statusQuery = "show master status";
             status = Rows.of(connection, statusQuery);
         }
-        return status.isEmpty() ? position("", "") : position(status.get(0).get(0), status.get(0).get(1));
+        return status.isEmpty()
+                ? position("", "")
+                : position(status.get(0).get(0), status.get(0).get(1));
     }
 
     /**
@@ -58,7 +60,9 @@ final class Binlog {
             Map<String, String> status = new HashMap<>();
             Rows.of(connection, "show session status like 'binlog_snapshot_%'")
                     .forEach(variable -> status.put(Names.lower(variable.get(0)), variable.get(1)));
-            return position(status.getOrDefault("binlog_snapshot_file", ""), status.getOrDefault("binlog_snapshot_position", ""));
+            return position(
+                    status.getOrDefault("binlog_snapshot_file", ""),
+                    status.getOrDefault("binlog_snapshot_position", ""));
         }
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             String before = end();
@@ -76,7 +80,10 @@ final class Binlog {
     /** A transaction owns its GTID, or counts as anonymous, from before it is logged until after it is visible. */
     private boolean isCommitting() throws SQLException {
         return !Rows.column(connection, "select @@global.gtid_owned").get(0).isEmpty()
-                || !Rows.of(connection, "show global status like 'Ongoing_anonymous_transaction_count'").get(0).get(1).equals("0");
+                || !Rows.of(connection, "show global status like 'Ongoing_anonymous_transaction_count'")
+                        .get(0)
+                        .get(1)
+                        .equals("0");
     }
 
     /** The file's number and the offset, as the engine writes a position. */

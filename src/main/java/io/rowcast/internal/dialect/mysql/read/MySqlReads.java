@@ -46,7 +46,8 @@ public final class MySqlReads extends PlainReads {
         for (int i = 0; i < tokens.size(); i++) {
             Token token = tokens.get(i);
             if (token.kind() == Token.Kind.QUOTED_NAME && token.offset() >= 0) {
-                written.set(i, new Token(token.kind(), dialect.quote(dialect.storedName(token.text())), token.offset()));
+                written.set(
+                        i, new Token(token.kind(), dialect.quote(dialect.storedName(token.text())), token.offset()));
             } else if (token.kind() == Token.Kind.OPERATOR && token.text().equals(MySqlSyntax.NULL_SAFE_EQUAL)) {
                 written.set(i, Tokens.verbatim("<=>"));
             } else if (token.kind() == Token.Kind.PLACEHOLDER && token.text().equals(WHOLE) && countsRows(tokens, i)) {
@@ -87,7 +88,8 @@ public final class MySqlReads extends PlainReads {
     /** A float is printed with six digits, and a timestamp without its offset. */
     @Override
     public List<Token> selected(List<Token> value, SqlType type) {
-        boolean rounded = type.kind() == TypeKind.REAL || (type.kind() == TypeKind.DOUBLE && type.precision() != SqlType.UNSET);
+        boolean rounded =
+                type.kind() == TypeKind.REAL || (type.kind() == TypeKind.DOUBLE && type.precision() != SqlType.UNSET);
         if (!rounded && type.kind() != TypeKind.TIMESTAMPTZ) {
             return value;
         }

@@ -42,16 +42,12 @@ final class MySqlSession extends PlainSession {
     private static final Set<Integer> PASSING = Set.of(1205, 1213, 1412, NO_PAUSE);
 
     private static final KnownFunctions FUNCTIONS = new KnownFunctions(
-            MySqlAggregates.NAMES,
-            KnownFunctions.words("""
+            MySqlAggregates.NAMES, KnownFunctions.words("""
                     now curdate curtime sysdate current_date current_time current_timestamp localtime localtimestamp utc_date
                     utc_time utc_timestamp unix_timestamp rand random_bytes uuid uuid_short sys_guid
-                    """),
-            Set.of(),
-            KnownFunctions.words("""
+                    """), Set.of(), KnownFunctions.words("""
                     get_lock release_lock release_all_locks sleep benchmark load_file last_insert_id nextval setval lastval
-                    """),
-            text -> false);
+                    """), text -> false);
 
     private final Names names;
     private final Binlog binlog;
@@ -70,7 +66,8 @@ final class MySqlSession extends PlainSession {
         }
         List<String> own = Rows.of(connection, "select @@version, @@sql_mode").get(0);
         // A driver escapes strings by the mode that its session began with.
-        boolean mariaDb = Server.of(own.get(0).contains("MariaDB"), own.get(1), 0, false).mariaDb();
+        boolean mariaDb =
+                Server.of(own.get(0).contains("MariaDB"), own.get(1), 0, false).mariaDb();
         this.binlog = new Binlog(connection, mariaDb);
         try {
             configure(mariaDb);
@@ -89,10 +86,14 @@ final class MySqlSession extends PlainSession {
             Rows.of(connection, "use " + names.quoted(database));
         }
         Rows.of(connection, "set session transaction isolation level repeatable read, read only");
-        Rows.of(connection,
+        Rows.of(
+                connection,
                 "set sql_mode = ?, time_zone = ?, collation_connection = ?, sql_auto_is_null = 0, lock_wait_timeout = 1,"
-                        + " sql_select_limit = 18446744073709551615, div_precision_increment = " + server.divisionDigits()
-                        + (mariaDb ? ", max_statement_time = " + BigDecimal.valueOf(millis, 3) : ", max_execution_time = " + millis),
+                        + " sql_select_limit = 18446744073709551615, div_precision_increment = "
+                        + server.divisionDigits()
+                        + (mariaDb
+                                ? ", max_statement_time = " + BigDecimal.valueOf(millis, 3)
+                                : ", max_execution_time = " + millis),
                 server.sqlMode(),
                 SessionZone.name(schema),
                 schema.defaultCollation().name());
@@ -126,7 +127,9 @@ final class MySqlSession extends PlainSession {
     /** Each driver has a way of its own to ask for rows as they come. */
     @Override
     protected PreparedStatement prepare(String sql) throws SQLException {
-        List<Token> marks = PlainLexer.tokens(MySqlSyntax.grammar(false), sql, false).stream().filter(token -> token.is("?")).toList();
+        List<Token> marks = PlainLexer.tokens(MySqlSyntax.grammar(false), sql, false).stream()
+                .filter(token -> token.is("?"))
+                .toList();
         counts.clear();
         for (int i = 0; i < marks.size(); i++) {
             counts.set(i + 1, sql.startsWith(MySqlReads.COUNT, marks.get(i).offset() + 1));
@@ -157,7 +160,9 @@ final class MySqlSession extends PlainSession {
     protected String described(String sql) {
         List<Token> tokens = PlainLexer.tokens(MySqlSyntax.grammar(false), sql, false);
         // MariaDB takes no WITH in parentheses.
-        int body = tokens.get(0).is("with") ? Tokens.find(tokens, 0, i -> tokens.get(i).is("select")) : 0;
+        int body = tokens.get(0).is("with")
+                ? Tokens.find(tokens, 0, i -> tokens.get(i).is("select"))
+                : 0;
         if (body == tokens.size() || (body > 0 && tokens.get(body - 1).kind() == Token.Kind.WORD)) {
             return sql;
         }
@@ -186,12 +191,14 @@ final class MySqlSession extends PlainSession {
             return null;
         }
         String database = relation.name().schema();
-        List<String> found = Rows.column(connection,
+        List<String> found = Rows.column(
+                connection,
                 "select view_definition from information_schema.views where table_schema = coalesce(nullif(?, ''), database()) and table_name = ?",
                 database.equals(DdlCatalog.UNNAMED) ? "" : names.spelled(database),
                 names.spelled(relation.name().name()));
         if (found.isEmpty() || found.get(0).isEmpty()) {
-            throw ErrorCode.READ_FAILED.exception("the query of the view " + relation.name() + " cannot be read. Grant SHOW VIEW on it");
+            throw ErrorCode.READ_FAILED.exception(
+                    "the query of the view " + relation.name() + " cannot be read. Grant SHOW VIEW on it");
         }
         return found.get(0);
     }

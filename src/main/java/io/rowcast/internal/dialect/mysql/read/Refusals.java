@@ -46,6 +46,7 @@ final class Refusals {
         }
         boolean ofRow = state.startsWith("2") || state.startsWith("45");
         return (ofRow ? ErrorCode.EVALUATION_FAILED : ErrorCode.READ_FAILED)
-                .exception("the server raised its error " + number + (state.equals("22003") ? ": a value is out of range" : ""));
+                .exception("the server raised its error " + number
+                        + (state.equals("22003") ? ": a value is out of range" : ""));
     }
 }

@@ -26,7 +26,9 @@ final class ResultCells {
         return switch (words[0]) {
             case "boolean" -> MySqlTypes.of("tinyint", "", List.of());
             case "integer" -> MySqlTypes.of("int", sign, List.of());
-            case "bit" -> MySqlTypes.of(isTinyint(columns, column) ? "tinyint" : "bit", "", List.of(columns.getPrecision(column)));
+            case "bit" ->
+                MySqlTypes.of(
+                        isTinyint(columns, column) ? "tinyint" : "bit", "", List.of(columns.getPrecision(column)));
             case "decimal" -> MySqlTypes.decimal(Math.min(columns.getScale(column), MySqlTypes.MAX_SCALE));
             case "char", "null" -> MySqlTypes.VARCHAR;
             case "binary" -> MySqlTypes.VARBINARY;
@@ -36,16 +38,20 @@ final class ResultCells {
 
     static @Nullable String text(ResultSet row, int column) throws SQLException {
         String type = row.getMetaData().getColumnTypeName(column);
-        if (type.equals("YEAR") || type.equals("BOOLEAN") || (type.equals("BIT") && row.getMetaData().getPrecision(column) == 1)) {
+        if (type.equals("YEAR")
+                || type.equals("BOOLEAN")
+                || (type.equals("BIT") && row.getMetaData().getPrecision(column) == 1)) {
             int number = row.getInt(column);
             if (row.wasNull()) {
                 return null;
             }
             // MariaDB sends the MIN or MAX of a bit as a digit.
-            boolean digit = type.equals("BIT") && (number == '0' || number == '1') && !isTinyint(row.getMetaData(), column);
+            boolean digit =
+                    type.equals("BIT") && (number == '0' || number == '1') && !isTinyint(row.getMetaData(), column);
             return Integer.toString(digit ? number - '0' : number);
         }
-        boolean bytes = type.endsWith("BINARY") || type.endsWith("BLOB") || type.equals("GEOMETRY") || type.equals("VECTOR");
+        boolean bytes =
+                type.endsWith("BINARY") || type.endsWith("BLOB") || type.equals("GEOMETRY") || type.equals("VECTOR");
         if (!bytes && !type.equals("BIT")) {
             return row.getString(column);
         }

@@ -19,10 +19,12 @@ final class WindowSql {
 
     /** @param type null if only the database knows it */
     static ReadRules.InlineWindows of(String time, @Nullable SqlType type, Windows windows, ZoneId session) {
-        boolean inUtc = session.normalized().equals(ZoneOffset.UTC) && windows.alignment(true) == Windows.Alignment.PLAIN;
+        boolean inUtc =
+                session.normalized().equals(ZoneOffset.UTC) && windows.alignment(true) == Windows.Alignment.PLAIN;
         if (!inUtc && (type == null || type.kind() == TypeKind.TIMESTAMPTZ)) {
-            throw ErrorCode.INVALID_SQL.exception("on MySQL, a TUMBLE or HOP over a timestamp column, or in a query that is read"
-                    + " again, needs the session and the windows to be in UTC");
+            throw ErrorCode.INVALID_SQL.exception(
+                    "on MySQL, a TUMBLE or HOP over a timestamp column, or in a query that is read"
+                            + " again, needs the session and the windows to be in UTC");
         }
         // Both are NULL for the zero date.
         String position = windows.inMonths()
@@ -34,7 +36,8 @@ final class WindowSql {
         String last = first + " + " + windows.size();
         String steps = "cross join json_table('%s', '$[*]' columns (n int path '$')) as rowcast_steps"
                 .formatted(LongStream.range(0, windows.overlap()).boxed().toList());
-        return new ReadRules.InlineWindows(overlaps ? steps : "", at(first, windows), at(last, windows), position + " < " + last);
+        return new ReadRules.InlineWindows(
+                overlaps ? steps : "", at(first, windows), at(last, windows), position + " < " + last);
     }
 
     private static String at(String position, Windows windows) {

@@ -16,11 +16,17 @@ final class Alternatives {
 
     /** Values of different families would become text, each in a form of its own, so they are refused. */
     static List<Operand> unify(List<Operand> all, String construct) {
-        List<Operand> values = all.stream().filter(operand -> !Conversions.isNull(operand)).toList();
+        List<Operand> values =
+                all.stream().filter(operand -> !Conversions.isNull(operand)).toList();
         values.forEach(Arithmetic::requireComputable);
         SqlType type = common(values)
                 .orElseThrow(() -> Conversions.refusal("mixes the types "
-                        + values.stream().map(value -> Conversions.isText(value) ? "text" : value.type().name()).distinct().toList()
+                        + values.stream()
+                                .map(value -> Conversions.isText(value)
+                                        ? "text"
+                                        : value.type().name())
+                                .distinct()
+                                .toList()
                         + " in " + construct));
         return all.stream().map(operand -> convert(operand, type)).toList();
     }
@@ -34,7 +40,10 @@ final class Alternatives {
         }
         SqlType first = values.get(0).type();
         if (values.stream().allMatch(value -> value.kind() == first.kind())) {
-            int digits = values.stream().mapToInt(value -> value.type().precision()).max().orElseThrow();
+            int digits = values.stream()
+                    .mapToInt(value -> value.type().precision())
+                    .max()
+                    .orElseThrow();
             return Optional.of(first.kind() == TypeKind.BYTEA ? MySqlTypes.VARBINARY : first.withModifiers(digits, 0));
         }
         boolean doubles = values.stream().allMatch(Conversions::isNumber)
@@ -52,7 +61,10 @@ final class Alternatives {
         }
         return Decimals.type(
                 values.stream().mapToInt(value -> value.type().scale()).max().orElseThrow(),
-                values.stream().mapToInt(value -> Decimals.digits(value.type())).max().orElseThrow());
+                values.stream()
+                        .mapToInt(value -> Decimals.digits(value.type()))
+                        .max()
+                        .orElseThrow());
     }
 
     private static Operand convert(Operand operand, SqlType type) {
@@ -62,10 +74,11 @@ final class Alternatives {
         return switch (type.kind()) {
             case BIGINT -> Conversions.toBigint(operand);
             case DOUBLE -> Arithmetic.toDouble(operand);
-            case NUMERIC -> Conversions.map("pad", type, Conversions.toDecimal(operand), value -> {
-                BigDecimal number = (BigDecimal) value;
-                return number.setScale(Math.max(number.scale(), type.scale()), RoundingMode.UNNECESSARY);
-            });
+            case NUMERIC ->
+                Conversions.map("pad", type, Conversions.toDecimal(operand), value -> {
+                    BigDecimal number = (BigDecimal) value;
+                    return number.setScale(Math.max(number.scale(), type.scale()), RoundingMode.UNNECESSARY);
+                });
             default -> {
                 Operand value = Conversions.isText(operand) ? Conversions.toText(operand) : operand;
                 yield value.type().equals(type) ? value : Conversions.map("relabel", type, value, same -> same);

@@ -38,7 +38,11 @@ final class Arithmetic {
     Operand negate(Operand operand) {
         requireComputable(operand);
         if (Conversions.isWhole(operand)) {
-            return Conversions.map("-", MySqlTypes.BIGINT, Conversions.toDecimal(operand), value -> signed(((BigDecimal) value).negate()));
+            return Conversions.map(
+                    "-",
+                    MySqlTypes.BIGINT,
+                    Conversions.toDecimal(operand),
+                    value -> signed(((BigDecimal) value).negate()));
         }
         if (operand.kind() == TypeKind.NUMERIC) {
             return Conversions.map("-", plain(operand.type()), operand, value -> ((BigDecimal) value).negate());
@@ -62,7 +66,8 @@ final class Arithmetic {
         Operand one = Conversions.toDecimal(left);
         Operand other = Conversions.toDecimal(right);
         if (!whole) {
-            Operand result = ofDecimals(operator, one, other, decimalType(operator, one.type(), other.type()), Decimals::checked);
+            Operand result = ofDecimals(
+                    operator, one, other, decimalType(operator, one.type(), other.type()), Decimals::checked);
             return operator.equals("/") && roundsQuotients ? Decimals.rounded("rounded", result) : result;
         }
         boolean unsigned = operator.equals("%")
@@ -104,11 +109,14 @@ final class Arithmetic {
         return switch (operator) {
             case "/" -> decimals.quotientType(left, right);
             case "*" -> Decimals.type(left.scale() + right.scale(), Decimals.digits(left) + Decimals.digits(right));
-            default -> Decimals.type(Math.max(left.scale(), right.scale()), Math.max(Decimals.digits(left), Decimals.digits(right)));
+            default ->
+                Decimals.type(
+                        Math.max(left.scale(), right.scale()), Math.max(Decimals.digits(left), Decimals.digits(right)));
         };
     }
 
-    private Operand ofDecimals(String operator, Operand left, Operand right, SqlType type, Function<BigDecimal, Object> result) {
+    private Operand ofDecimals(
+            String operator, Operand left, Operand right, SqlType type, Function<BigDecimal, Object> result) {
         Routine.OnValues body = both -> {
             BigDecimal a = (BigDecimal) both[0];
             BigDecimal b = (BigDecimal) both[1];
@@ -117,7 +125,10 @@ final class Arithmetic {
                 case "-" -> a.subtract(b);
                 case "*" -> a.multiply(b);
                 case "/" -> decimals.divide(a, b);
-                case "%" -> b.signum() == 0 ? null : a.remainder(b).setScale(Math.max(a.scale(), b.scale()), RoundingMode.UNNECESSARY);
+                case "%" ->
+                    b.signum() == 0
+                            ? null
+                            : a.remainder(b).setScale(Math.max(a.scale(), b.scale()), RoundingMode.UNNECESSARY);
                 default -> b.signum() == 0 ? null : a.divide(b, 0, RoundingMode.DOWN);
             };
             return value == null ? null : result.apply(value);
@@ -129,7 +140,8 @@ final class Arithmetic {
         if (operator.equals("%") || operator.equals("div")) {
             boolean remainder = operator.equals("%");
             Routine.OnValues body = both -> divide((Long) both[0], (Long) both[1], remainder);
-            return Conversions.call(operator, MySqlTypes.BIGINT, body, Conversions.toBigint(left), Conversions.toBigint(right));
+            return Conversions.call(
+                    operator, MySqlTypes.BIGINT, body, Conversions.toBigint(left), Conversions.toBigint(right));
         }
         LongBinaryOperator exact = switch (operator) {
             case "+" -> Math::addExact;
@@ -168,7 +180,9 @@ final class Arithmetic {
         boolean divides = operator.equals("/") || operator.equals("%");
         Routine.OnValues body = both -> {
             double divisor = (Double) both[1];
-            return divides && divisor == 0 ? null : (Object) Doubles.finite(operation.applyAsDouble((Double) both[0], divisor));
+            return divides && divisor == 0
+                    ? null
+                    : (Object) Doubles.finite(operation.applyAsDouble((Double) both[0], divisor));
         };
         return Conversions.call(operator, MySqlTypes.DOUBLE, body, left, right);
     }

@@ -43,9 +43,10 @@ final class Calls {
             default -> Optional.empty();
         };
         return call.or(() -> arguments.isEmpty() ? Optional.empty() : variadic(name, arguments))
-                .orElseThrow(() -> Conversions.refusal("calls " + name + arguments.stream()
-                        .map(argument -> argument.type().name())
-                        .collect(Collectors.joining(", ", "(", ")"))));
+                .orElseThrow(() -> Conversions.refusal("calls " + name
+                        + arguments.stream()
+                                .map(argument -> argument.type().name())
+                                .collect(Collectors.joining(", ", "(", ")"))));
     }
 
     /** A number is true unless it is 0. */
@@ -57,11 +58,13 @@ final class Calls {
             return Conversions.constant(null, SqlType.BOOLEAN);
         }
         if (!operand.kind().isInteger()) {
-            return Conversions.map("true", SqlType.BOOLEAN, Conversions.toDouble(operand), value -> (Double) value != 0);
+            return Conversions.map(
+                    "true", SqlType.BOOLEAN, Conversions.toDouble(operand), value -> (Double) value != 0);
         }
         Expr zero = new Expr.Constant(0L, MySqlTypes.BIGINT, false);
         Ordering integers = new WordOrdering(MySqlTypes.BIGINT);
-        return Operand.of(new Expr.Comparison(ComparisonOperator.NOT_EQUAL, operand.expr(), zero, integers), List.of(operand));
+        return Operand.of(
+                new Expr.Comparison(ComparisonOperator.NOT_EQUAL, operand.expr(), zero, integers), List.of(operand));
     }
 
     private Optional<Operand> unary(String name, Operand only) {
@@ -94,10 +97,11 @@ final class Calls {
                     case "left", "right" -> TextFunctions.part(name, both);
                     case "datediff" -> times.daysBetween(first, second);
                     case "ifnull" -> coalesce(both);
-                    case "nullif" -> choice(
-                            Operand.of(comparisons.compare(ComparisonOperator.EQUAL, first, second), both),
-                            Conversions.constant(null, SqlType.UNKNOWN),
-                            first);
+                    case "nullif" ->
+                        choice(
+                                Operand.of(comparisons.compare(ComparisonOperator.EQUAL, first, second), both),
+                                Conversions.constant(null, SqlType.UNKNOWN),
+                                first);
                     default -> null;
                 });
     }
@@ -141,6 +145,7 @@ final class Calls {
         SqlType type = values.get(0).type();
         Comparator<Object> order = type.kind() == TypeKind.NUMERIC ? ValueOrdering.NUMERIC : new WordOrdering(type);
         Comparator<Object> best = name.equals("least") ? order.reversed() : order;
-        return Conversions.call(name, type, (Routine.OnValues) all -> Collections.max(Arrays.asList(all), best), values);
+        return Conversions.call(
+                name, type, (Routine.OnValues) all -> Collections.max(Arrays.asList(all), best), values);
     }
 }

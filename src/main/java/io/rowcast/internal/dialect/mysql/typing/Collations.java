@@ -28,8 +28,7 @@ final class Collations {
 
     TextRules rules(List<Operand> operands) {
         Collation collation = of(operands);
-        return TextRules.of(collation)
-                .orElseThrow(() -> Conversions.refusal("uses the collation " + collation.name()));
+        return TextRules.of(collation).orElseThrow(() -> Conversions.refusal("uses the collation " + collation.name()));
     }
 
     /** The call keeps the planner from taking the result for the column, which compares in another way. */
@@ -37,8 +36,8 @@ final class Collations {
         Operand text = Conversions.toText(operand);
         Collation collation = TextRules.collation(name);
         if (!charset(collation).equals(charset(of(List.of(text))))) {
-            throw ErrorCode.TYPE_MISMATCH.exception("the collation " + collation.name() + " is not one of the character set "
-                    + charset(of(List.of(text))));
+            throw ErrorCode.TYPE_MISMATCH.exception("the collation " + collation.name()
+                    + " is not one of the character set " + charset(of(List.of(text))));
         }
         return Conversions.map("collate " + collation.name(), MySqlTypes.VARCHAR, text, value -> value)
                 .collated(collation, Operand.Derivation.COLLATE_CLAUSE);
@@ -46,12 +45,15 @@ final class Collations {
 
     /** As strong as a column's, under the collation that it has. */
     Operand asColumn(Operand text) {
-        return text.derivation() == Operand.Derivation.DEFAULT ? text.collated(ofConnection, Operand.Derivation.COLUMN) : text;
+        return text.derivation() == Operand.Derivation.DEFAULT
+                ? text.collated(ofConnection, Operand.Derivation.COLUMN)
+                : text;
     }
 
     /** What a cast to {@code char} gives. */
     Operand recoded(Operand text) {
-        return asColumn(Conversions.map("char", MySqlTypes.VARCHAR, text, value -> value).collated(null, Operand.Derivation.DEFAULT));
+        return asColumn(Conversions.map("char", MySqlTypes.VARCHAR, text, value -> value)
+                .collated(null, Operand.Derivation.DEFAULT));
     }
 
     static String charset(Collation collation) {

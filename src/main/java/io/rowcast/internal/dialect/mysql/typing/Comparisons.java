@@ -56,7 +56,9 @@ final class Comparisons {
         if (Conversions.isNull(left) || Conversions.isNull(right)) {
             return new Expr.Constant(null, SqlType.BOOLEAN, false);
         }
-        boolean equality = operator == ComparisonOperator.EQUAL || operator == ComparisonOperator.NOT_EQUAL || operator == ComparisonOperator.NOT_DISTINCT;
+        boolean equality = operator == ComparisonOperator.EQUAL
+                || operator == ComparisonOperator.NOT_EQUAL
+                || operator == ComparisonOperator.NOT_DISTINCT;
         if (!equality && (left.kind() == TypeKind.UUID || right.kind() == TypeKind.UUID)) {
             throw Conversions.refusal("orders values of type uuid");
         }
@@ -67,7 +69,10 @@ final class Comparisons {
     /** BETWEEN is compared one bound at a time, but the server picks one type for all three values. */
     void checkBetween(List<Operand> three) {
         if (three.stream().anyMatch(Conversions::isNumber)
-                && three.stream().filter(value -> Conversions.isText(value) && !Conversions.isNull(value)).count() > 1
+                && three.stream()
+                                .filter(value -> Conversions.isText(value) && !Conversions.isNull(value))
+                                .count()
+                        > 1
                 && !Conversions.isNumber(three.get(0))) {
             throw Conversions.refusal("compares text with both text and a number in one BETWEEN");
         }
@@ -88,12 +93,16 @@ final class Comparisons {
                 Pair pair = pair(sought, item);
                 Operand element = pair.right().kind().isInteger() ? Conversions.toBigint(pair.right()) : pair.right();
                 SqlType type = SqlType.of(element.kind(), element.type().name());
-                constants.computeIfAbsent(new Lookup(pair.left().expr(), pair.ordering(), type), first -> new ArrayList<>()).add(element);
+                constants
+                        .computeIfAbsent(
+                                new Lookup(pair.left().expr(), pair.ordering(), type), first -> new ArrayList<>())
+                        .add(element);
             }
         }
         constants.forEach((lookup, elements) -> {
             Routine.NullAware array = values -> new SqlArray(Arrays.asList(values.clone()), 1);
-            Expr all = Conversions.call("list", SqlType.arrayOf(lookup.element()), array, elements).expr();
+            Expr all = Conversions.call("list", SqlType.arrayOf(lookup.element()), array, elements)
+                    .expr();
             conditions.add(new Expr.Membership(lookup.value(), all, lookup.ordering()));
         });
         return conditions;
@@ -113,19 +122,27 @@ final class Comparisons {
 
     /** Unless the list is of constant integers, the server may take -1 for the greatest unsigned one. */
     private static void requireOneSignedness(Operand value, List<Operand> list) {
-        List<Operand> whole = Stream.concat(Stream.of(value), list.stream()).filter(Conversions::isWhole).toList();
+        List<Operand> whole = Stream.concat(Stream.of(value), list.stream())
+                .filter(Conversions::isWhole)
+                .toList();
         boolean large = whole.stream().anyMatch(operand -> operand.kind() == TypeKind.NUMERIC);
-        boolean negative = whole.stream().anyMatch(operand -> operand.expr() instanceof Expr.Constant literal
-                ? literal.value() instanceof Number number && number.doubleValue() < 0
-                : operand.kind().isInteger() && !MySqlTypes.isUnsigned(operand.type()));
-        if (large && negative && list.size() > 1 && list.stream().anyMatch(item -> item.variable() || !Conversions.isWhole(item))) {
-            throw Conversions.refusal("mixes signed and unsigned integers in an IN list that is not all constant integers");
+        boolean negative = whole.stream()
+                .anyMatch(operand -> operand.expr() instanceof Expr.Constant literal
+                        ? literal.value() instanceof Number number && number.doubleValue() < 0
+                        : operand.kind().isInteger() && !MySqlTypes.isUnsigned(operand.type()));
+        if (large
+                && negative
+                && list.size() > 1
+                && list.stream().anyMatch(item -> item.variable() || !Conversions.isWhole(item))) {
+            throw Conversions.refusal(
+                    "mixes signed and unsigned integers in an IN list that is not all constant integers");
         }
     }
 
     private void requireNoQuotient(List<Operand> operands) {
         if (mariaDb && operands.stream().anyMatch(operand -> Decimals.isQuotient(operand.type()))) {
-            throw Conversions.refusal("has a quotient in IN or BETWEEN, which MariaDB compares unlike one before = or <");
+            throw Conversions.refusal(
+                    "has a quotient in IN or BETWEEN, which MariaDB compares unlike one before = or <");
         }
     }
 
@@ -133,7 +150,9 @@ final class Comparisons {
         Conversions.requireModelled(left);
         Conversions.requireModelled(right);
         if (Times.hasDate(left) || Times.hasDate(right)) {
-            return right.kind() == TypeKind.TIMESTAMPTZ && right.variable() ? dates(right, left).swapped() : dates(left, right);
+            return right.kind() == TypeKind.TIMESTAMPTZ && right.variable()
+                    ? dates(right, left).swapped()
+                    : dates(left, right);
         }
         if (left.kind() == TypeKind.TIME || right.kind() == TypeKind.TIME) {
             return both(times.toTime(left), times.toTime(right));
@@ -169,12 +188,16 @@ final class Comparisons {
 
     private Pair numbers(Operand left, Operand right) {
         if (Conversions.fitsWord(left) && Conversions.fitsWord(right)) {
-            return both(left.kind().isInteger() ? left : Conversions.toBigint(left), right.kind().isInteger() ? right : Conversions.toBigint(right));
+            return both(
+                    left.kind().isInteger() ? left : Conversions.toBigint(left),
+                    right.kind().isInteger() ? right : Conversions.toBigint(right));
         }
         if (Conversions.isExact(left) && Conversions.isExact(right)) {
             return both(compared(left), compared(right));
         }
-        return both(left.kind().isFloat() ? left : Conversions.toDouble(left), right.kind().isFloat() ? right : Conversions.toDouble(right));
+        return both(
+                left.kind().isFloat() ? left : Conversions.toDouble(left),
+                right.kind().isFloat() ? right : Conversions.toDouble(right));
     }
 
     private Operand compared(Operand exact) {
@@ -188,7 +211,10 @@ final class Comparisons {
     /** The server gives a constant the type of the column that it meets, where it can. Those for which that matters are refused. */
     private static Operand checked(Operand side, Operand other) {
         boolean year = other.type().name().equals("year");
-        if ((year && (side.variable() ? !side.type().equals(other.type()) : side.kind().isFloat()))
+        if ((year
+                        && (side.variable()
+                                ? !side.type().equals(other.type())
+                                : side.kind().isFloat()))
                 || (MySqlTypes.isBits(other.type()) && !Conversions.isWhole(side))) {
             throw Conversions.refusal("compares type " + other.type() + " with " + side.type());
         }

@@ -36,7 +36,8 @@ final class Conversions {
 
     static Operand call(String name, SqlType result, Routine.Body body, List<Operand> arguments) {
         List<SqlType> parameters = arguments.stream().map(Operand::type).toList();
-        return Operand.of(new Expr.Call(new Routine(name, parameters, result, body), Operand.exprs(arguments)), arguments);
+        return Operand.of(
+                new Expr.Call(new Routine(name, parameters, result, body), Operand.exprs(arguments)), arguments);
     }
 
     /** A function of one value. */
@@ -160,10 +161,17 @@ final class Conversions {
         if (operand.kind() == TypeKind.UUID && !operand.variable()) {
             return map("text", MySqlTypes.VARCHAR, operand, Object::toString);
         }
-        if (!isExact(operand) || MySqlTypes.isBits(type) || type.name().equals("year") || type.name().endsWith("zerofill")) {
+        if (!isExact(operand)
+                || MySqlTypes.isBits(type)
+                || type.name().equals("year")
+                || type.name().endsWith("zerofill")) {
             throw refusal("uses a value of type " + type + " as text");
         }
-        return map("text", MySqlTypes.VARCHAR, Decimals.shown(toDecimal(operand)), value -> ((BigDecimal) value).toPlainString());
+        return map(
+                "text",
+                MySqlTypes.VARCHAR,
+                Decimals.shown(toDecimal(operand)),
+                value -> ((BigDecimal) value).toPlainString());
     }
 
     /** A constant text is in UTF-8, as the connection is. */
@@ -174,6 +182,10 @@ final class Conversions {
         if (operand.variable() || !(isText(operand) || operand.kind() == TypeKind.UUID)) {
             throw refusal("mixes bytes with a value of type " + operand.type());
         }
-        return map("bytes", MySqlTypes.VARBINARY, toText(operand), text -> ((String) text).getBytes(StandardCharsets.UTF_8));
+        return map(
+                "bytes",
+                MySqlTypes.VARBINARY,
+                toText(operand),
+                text -> ((String) text).getBytes(StandardCharsets.UTF_8));
     }
 }

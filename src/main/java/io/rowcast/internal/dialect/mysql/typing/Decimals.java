@@ -68,7 +68,11 @@ record Decimals(int divisionDigits) implements Aggregate.Digits {
     static Operand rounded(String name, Operand operand) {
         int scale = operand.type().scale();
         return isQuotient(operand.type())
-                ? Conversions.map(name, MySqlTypes.decimal(scale), operand, value -> ((BigDecimal) value).setScale(scale, RoundingMode.HALF_UP))
+                ? Conversions.map(
+                        name,
+                        MySqlTypes.decimal(scale),
+                        operand,
+                        value -> ((BigDecimal) value).setScale(scale, RoundingMode.HALF_UP))
                 : operand;
     }
 

@@ -49,7 +49,9 @@ public final class MySqlAggregates implements AggregateRules {
         Aggregate.Statistic statistic = statistic(name);
         boolean adds = statistic == Aggregate.Statistic.SUM || statistic == Aggregate.Statistic.AVG;
         boolean converts = (statistic.needsSquares() && !mariaDb) || (adds && Conversions.isText(argument));
-        return converts && !argument.kind().isFloat() && !Decimals.wasQuotient(argument.expr()) ? Conversions.toDouble(argument) : argument;
+        return converts && !argument.kind().isFloat() && !Decimals.wasQuotient(argument.expr())
+                ? Conversions.toDouble(argument)
+                : argument;
     }
 
     @Override
@@ -59,12 +61,16 @@ public final class MySqlAggregates implements AggregateRules {
             throw ErrorCode.INVALID_SQL.exception("only count takes *");
         }
         if (argument == null || statistic == Aggregate.Statistic.COUNT) {
-            if (argument != null && MySqlTypes.hasZeroForNull(argument.type()) && argument.expr() instanceof Expr.Call) {
-                throw Conversions.refusal("counts dates that have been cast, of which the server may leave out the zero date");
+            if (argument != null
+                    && MySqlTypes.hasZeroForNull(argument.type())
+                    && argument.expr() instanceof Expr.Call) {
+                throw Conversions.refusal(
+                        "counts dates that have been cast, of which the server may leave out the zero date");
             }
             Ordering equality = argument != null && distinct ? equality(argument) : null;
             int counted = argument == null ? Aggregate.ROWS : input;
-            return new Aggregate(name, counted, MySqlTypes.BIGINT, statistic, Summand.Form.COUNTED, decimals, distinct, equality);
+            return new Aggregate(
+                    name, counted, MySqlTypes.BIGINT, statistic, Summand.Form.COUNTED, decimals, distinct, equality);
         }
         Arithmetic.requireComputable(argument);
         if (Decimals.wasQuotient(argument.expr())) {
@@ -74,13 +80,15 @@ public final class MySqlAggregates implements AggregateRules {
             return extreme(name, statistic, argument, input);
         }
         if (!Conversions.isNumber(argument) || (distinct && statistic.needsSquares())) {
-            throw Conversions.refusal("takes " + name + (distinct ? " with DISTINCT" : "") + " of type " + argument.type());
+            throw Conversions.refusal(
+                    "takes " + name + (distinct ? " with DISTINCT" : "") + " of type " + argument.type());
         }
         Summand.Form form = argument.kind().isFloat()
                 ? Summand.Form.FLOAT
                 : argument.kind() == TypeKind.NUMERIC ? Summand.Form.FIXED : Summand.Form.WHOLE;
         Ordering equality = distinct ? equality(argument) : null;
-        return new Aggregate(name, input, type(statistic, argument.type()), statistic, form, decimals, distinct, equality);
+        return new Aggregate(
+                name, input, type(statistic, argument.type()), statistic, form, decimals, distinct, equality);
     }
 
     @Override
@@ -103,7 +111,9 @@ public final class MySqlAggregates implements AggregateRules {
         }
         SqlType type = argument.kind().isText()
                 ? MySqlTypes.VARCHAR
-                : MySqlTypes.isDate(argument.type()) ? argument.type().withModifiers(argument.type().precision(), 0) : argument.type();
+                : MySqlTypes.isDate(argument.type())
+                        ? argument.type().withModifiers(argument.type().precision(), 0)
+                        : argument.type();
         return new Aggregate(name, input, type, statistic, Summand.Form.COUNTED, decimals, false, equality(argument));
     }
 
@@ -123,10 +133,11 @@ public final class MySqlAggregates implements AggregateRules {
         return switch (name) {
             case "variance" -> Aggregate.Statistic.VAR_POP;
             case "std", "stddev" -> Aggregate.Statistic.STDDEV_POP;
-            default -> Arrays.stream(Aggregate.Statistic.values())
-                    .filter(statistic -> statistic.name().equalsIgnoreCase(name))
-                    .findFirst()
-                    .orElseThrow(() -> Conversions.refusal("uses the aggregate function " + name));
+            default ->
+                Arrays.stream(Aggregate.Statistic.values())
+                        .filter(statistic -> statistic.name().equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElseThrow(() -> Conversions.refusal("uses the aggregate function " + name));
         };
     }
 }

@@ -72,21 +72,25 @@ public final class MySqlExpressions implements ExpressionRules {
         Matcher hex = HEX.matcher(text);
         if (hex.matches()) {
             String digits = Objects.requireNonNullElse(hex.group(1), hex.group(2));
-            return Conversions.constant(HexFormat.of().parseHex("0".repeat(digits.length() % 2) + digits), MySqlTypes.VARBINARY);
+            return Conversions.constant(
+                    HexFormat.of().parseHex("0".repeat(digits.length() % 2) + digits), MySqlTypes.VARBINARY);
         }
         Matcher bits = BITS.matcher(text);
         if (bits.matches()) {
             long value = Long.parseLong(Objects.requireNonNullElse(bits.group(1), bits.group(2)), 2);
             return Conversions.constant(value, MySqlTypes.of("bit", "", List.of(Long.SIZE - 1)));
         }
-        if (!Doubles.isNumber(text) || text.length() > MySqlTypes.MAX_DIGITS || Double.isInfinite(Double.parseDouble(text))) {
+        if (!Doubles.isNumber(text)
+                || text.length() > MySqlTypes.MAX_DIGITS
+                || Double.isInfinite(Double.parseDouble(text))) {
             throw Conversions.refusal("has the number " + Token.excerpt(text));
         }
         if (text.contains("e") || text.contains("E")) {
             return Conversions.constant(Doubles.parse(text), MySqlTypes.DOUBLE);
         }
         BigDecimal number = new BigDecimal(text);
-        int length = text.contains(".") ? Integer.MAX_VALUE : number.toBigInteger().bitLength();
+        int length =
+                text.contains(".") ? Integer.MAX_VALUE : number.toBigInteger().bitLength();
         if (length < Long.SIZE) {
             SqlType type = length < Integer.SIZE ? MySqlTypes.of("int", "", List.of()) : MySqlTypes.BIGINT;
             return Conversions.constant(Words.toValue(type, number.longValue()), type);
@@ -118,7 +122,8 @@ public final class MySqlExpressions implements ExpressionRules {
     @Override
     public Operand column(Operand result) {
         Operand value = Conversions.isText(result) ? collations.asColumn(result) : result;
-        SqlType type = Decimals.wasQuotient(result.expr()) && !(result.expr().children().get(0) instanceof Expr.ColumnRef)
+        SqlType type = Decimals.wasQuotient(result.expr())
+                        && !(result.expr().children().get(0) instanceof Expr.ColumnRef)
                 ? Decimals.uncertain(result.type())
                 : result.type();
         return new Operand(value.expr(), type, value.collation(), value.derivation(), true);
@@ -132,9 +137,11 @@ public final class MySqlExpressions implements ExpressionRules {
     @Override
     public Expr isNull(Operand operand) {
         if (MySqlTypes.hasZeroForNull(operand.type())) {
-            throw Conversions.refusal("tests a " + operand.type() + " that is NOT NULL or cast for NULL, and so may look for the zero date");
+            throw Conversions.refusal("tests a " + operand.type()
+                    + " that is NOT NULL or cast for NULL, and so may look for the zero date");
         }
-        return new Expr.Test(Expr.Test.Kind.IS_NULL, operand.kind() == TypeKind.UNKNOWN ? output(operand) : operand.expr());
+        return new Expr.Test(
+                Expr.Test.Kind.IS_NULL, operand.kind() == TypeKind.UNKNOWN ? output(operand) : operand.expr());
     }
 
     @Override
@@ -171,8 +178,10 @@ public final class MySqlExpressions implements ExpressionRules {
             throw ErrorCode.INVALID_SQL.exception(clause + " takes a whole number, or a bind that is one");
         }
         if (count.expr() instanceof Expr.Constant literal) {
-            Long rows = literal.value() instanceof Number number && count.kind().isInteger() ? number.longValue() : null;
-            return new Expr.Constant(rows != null || clause.equals("LIMIT") ? rows : (Object) Long.MAX_VALUE, MySqlTypes.BIGINT, false);
+            Long rows =
+                    literal.value() instanceof Number number && count.kind().isInteger() ? number.longValue() : null;
+            return new Expr.Constant(
+                    rows != null || clause.equals("LIMIT") ? rows : (Object) Long.MAX_VALUE, MySqlTypes.BIGINT, false);
         }
         return count.expr();
     }
@@ -194,7 +203,11 @@ public final class MySqlExpressions implements ExpressionRules {
             return switch (operator) {
                 case "+" -> first;
                 case "-" -> arithmetic.negate(first);
-                case "!" -> Operand.of(new Expr.Test(Expr.Test.Kind.NOT, calls.condition(first).expr()), operands);
+                case "!" ->
+                    Operand.of(
+                            new Expr.Test(
+                                    Expr.Test.Kind.NOT, calls.condition(first).expr()),
+                            operands);
                 default -> throw Conversions.refusal("uses the operator " + operator);
             };
         }
@@ -203,7 +216,13 @@ public final class MySqlExpressions implements ExpressionRules {
         }
         return switch (operator) {
             case "like" -> texts.like(operands);
-            case "xor" -> Conversions.call(operator, SqlType.BOOLEAN, (Routine.OnWords) (a, b) -> a ^ b, calls.condition(first), calls.condition(operands.get(1)));
+            case "xor" ->
+                Conversions.call(
+                        operator,
+                        SqlType.BOOLEAN,
+                        (Routine.OnWords) (a, b) -> a ^ b,
+                        calls.condition(first),
+                        calls.condition(operands.get(1)));
             default -> throw Conversions.refusal("uses the operator " + operator);
         };
     }
@@ -238,7 +257,9 @@ public final class MySqlExpressions implements ExpressionRules {
                 case "date", "datetime", "time" -> MySqlTypes.of(parts.group(1), "", List.of(precision));
                 default -> null;
             };
-            if (type != null && type.precision() <= MySqlTypes.MAX_DIGITS && scale <= Math.min(MySqlTypes.MAX_SCALE, Math.max(0, precision))) {
+            if (type != null
+                    && type.precision() <= MySqlTypes.MAX_DIGITS
+                    && scale <= Math.min(MySqlTypes.MAX_SCALE, Math.max(0, precision))) {
                 return type;
             }
         }
@@ -253,7 +274,10 @@ public final class MySqlExpressions implements ExpressionRules {
         }
         return switch (type.kind()) {
             case BIGINT -> NumberFunctions.toSigned(operand);
-            case NUMERIC -> type.equals(MySqlTypes.UNSIGNED) ? NumberFunctions.toUnsigned(operand) : NumberFunctions.toDecimal(operand, type);
+            case NUMERIC ->
+                type.equals(MySqlTypes.UNSIGNED)
+                        ? NumberFunctions.toUnsigned(operand)
+                        : NumberFunctions.toDecimal(operand, type);
             case DOUBLE -> Arithmetic.toDouble(operand);
             case VARCHAR -> collations.recoded(Conversions.toText(operand));
             case TIME -> {

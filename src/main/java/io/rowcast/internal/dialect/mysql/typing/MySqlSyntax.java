@@ -36,7 +36,10 @@ public final class MySqlSyntax extends PlainSyntax {
                 ansiQuotes ? "`\"" : "`",
                 ansiQuotes ? "'" : "'\"",
                 PlainLexer.Grammar.operatorsWith("<=>", "&&", "!", "~", "&", "|", "^", "<<", ">>", "->", "->>"),
-                Set.of(PlainLexer.Feature.BACKSLASH_ESCAPES, PlainLexer.Feature.HASH_COMMENTS, PlainLexer.Feature.SPACE_AFTER_DASHES));
+                Set.of(
+                        PlainLexer.Feature.BACKSLASH_ESCAPES,
+                        PlainLexer.Feature.HASH_COMMENTS,
+                        PlainLexer.Feature.SPACE_AFTER_DASHES));
     }
 
     @Override
@@ -151,7 +154,9 @@ public final class MySqlSyntax extends PlainSyntax {
         if (name.equalsIgnoreCase("UTC")) {
             return Optional.of(ZoneOffset.UTC);
         }
-        return name.contains("/") && ZoneId.getAvailableZoneIds().contains(name) ? Optional.of(ZoneId.of(name)) : Optional.empty();
+        return name.contains("/") && ZoneId.getAvailableZoneIds().contains(name)
+                ? Optional.of(ZoneId.of(name))
+                : Optional.empty();
     }
 
     /** The server runs what is in such a comment, or not, by its version. */

@@ -22,7 +22,8 @@ final class NumberFunctions {
     static Operand abs(Operand operand) {
         Arithmetic.requireComputable(operand);
         if (!Conversions.isExact(operand)) {
-            return Conversions.map("abs", MySqlTypes.DOUBLE, Conversions.toDouble(operand), value -> Math.abs((Double) value));
+            return Conversions.map(
+                    "abs", MySqlTypes.DOUBLE, Conversions.toDouble(operand), value -> Math.abs((Double) value));
         }
         Operand number = Conversions.toDecimal(operand);
         if (!Conversions.isWhole(operand)) {
@@ -30,12 +31,14 @@ final class NumberFunctions {
         }
         return MySqlTypes.isUnsigned(operand.type())
                 ? Conversions.map("abs", MySqlTypes.UNSIGNED, number, value -> value)
-                : Conversions.map("abs", MySqlTypes.BIGINT, number, value -> Arithmetic.signed(((BigDecimal) value).abs()));
+                : Conversions.map(
+                        "abs", MySqlTypes.BIGINT, number, value -> Arithmetic.signed(((BigDecimal) value).abs()));
     }
 
     static Operand sign(Operand operand) {
         Arithmetic.requireComputable(operand);
-        return Conversions.map("sign", MySqlTypes.BIGINT, Conversions.toDouble(operand), value -> (long) Math.signum((Double) value));
+        return Conversions.map(
+                "sign", MySqlTypes.BIGINT, Conversions.toDouble(operand), value -> (long) Math.signum((Double) value));
     }
 
     /** @param places null for none */
@@ -46,16 +49,22 @@ final class NumberFunctions {
             return MySqlTypes.isUnsigned(operand.type()) ? abs(operand) : Conversions.toBigint(operand);
         }
         if (operand.kind() == TypeKind.NUMERIC && scale <= operand.type().scale()) {
-            return Conversions.map(name, MySqlTypes.decimal(scale), operand, value -> ((BigDecimal) value).setScale(scale, mode));
+            return Conversions.map(
+                    name, MySqlTypes.decimal(scale), operand, value -> ((BigDecimal) value).setScale(scale, mode));
         }
         if (places != null || !operand.kind().isFloat()) {
             throw Conversions.refusal("calls " + name + " on a float or text, or with more places than its value has");
         }
-        return Conversions.map(name, MySqlTypes.DOUBLE, Conversions.toDouble(operand), value -> Doubles.finite(switch (mode) {
-            case FLOOR -> Math.floor((Double) value);
-            case CEILING -> Math.ceil((Double) value);
-            default -> Math.rint((Double) value);
-        }));
+        return Conversions.map(
+                name,
+                MySqlTypes.DOUBLE,
+                Conversions.toDouble(operand),
+                value -> Doubles.finite(
+                        switch (mode) {
+                            case FLOOR -> Math.floor((Double) value);
+                            case CEILING -> Math.ceil((Double) value);
+                            default -> Math.rint((Double) value);
+                        }));
     }
 
     /** An unsigned integer keeps its bits, and a decimal that is too large becomes the nearest that fits. */
@@ -76,16 +85,25 @@ final class NumberFunctions {
         if (!Conversions.isWhole(operand)) {
             throw Conversions.refusal("casts a decimal to unsigned");
         }
-        return Conversions.map("unsigned", MySqlTypes.UNSIGNED, toSigned(operand), value -> new BigDecimal(Long.toUnsignedString((Long) value)));
+        return Conversions.map(
+                "unsigned",
+                MySqlTypes.UNSIGNED,
+                toSigned(operand),
+                value -> new BigDecimal(Long.toUnsignedString((Long) value)));
     }
 
     static Operand toDecimal(Operand operand, SqlType type) {
         requireExact(operand, "decimal");
-        BigDecimal greatest = new BigDecimal(BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE), type.scale());
-        return Conversions.map("fit", type, Conversions.toDecimal(operand), value -> ((BigDecimal) value)
-                .setScale(type.scale(), RoundingMode.HALF_UP)
-                .max(greatest.negate())
-                .min(greatest));
+        BigDecimal greatest =
+                new BigDecimal(BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE), type.scale());
+        return Conversions.map(
+                "fit",
+                type,
+                Conversions.toDecimal(operand),
+                value -> ((BigDecimal) value)
+                        .setScale(type.scale(), RoundingMode.HALF_UP)
+                        .max(greatest.negate())
+                        .min(greatest));
     }
 
     private static void requireExact(Operand operand, String type) {

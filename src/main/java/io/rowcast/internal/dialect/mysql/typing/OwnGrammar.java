@@ -16,9 +16,11 @@ final class OwnGrammar {
             convert extract char group_concat timestampadd timestampdiff get_format match weight_string json_table values default
             """);
 
-    private static final Set<String> WORDS = Set.of("interval", "binary", "utc_date", "utc_time", "utc_timestamp", "dual");
+    private static final Set<String> WORDS =
+            Set.of("interval", "binary", "utc_date", "utc_time", "utc_timestamp", "dual");
 
-    private static final Set<String> PHRASES = Set.of("with rollup", "sounds like", "member of", "character set", "char charset", "lock in");
+    private static final Set<String> PHRASES =
+            Set.of("with rollup", "sounds like", "member of", "character set", "char charset", "lock in");
 
     private OwnGrammar() {}
 
@@ -34,11 +36,14 @@ final class OwnGrammar {
                 found = phrase;
             } else if (word.startsWith("_") && following.kind() == Token.Kind.NUMBER) {
                 found = word;
-            } else if (word.equals("distinct") && Tokens.at(tokens, i - 1).is("(") && hasSeveralArguments(tokens, i - 1)) {
+            } else if (word.equals("distinct")
+                    && Tokens.at(tokens, i - 1).is("(")
+                    && hasSeveralArguments(tokens, i - 1)) {
                 found = "distinct with several values";
             }
             if (found != null) {
-                return Optional.of("the query uses " + found.toUpperCase(Locale.ROOT) + ", which the engine does not reproduce");
+                return Optional.of(
+                        "the query uses " + found.toUpperCase(Locale.ROOT) + ", which the engine does not reproduce");
             }
         }
         return Optional.empty();

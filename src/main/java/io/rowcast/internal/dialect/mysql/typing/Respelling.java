@@ -29,7 +29,8 @@ final class Respelling {
             """);
 
     private static final Set<String> INDEX_HINTS = Set.of("use", "force", "ignore");
-    private static final Set<String> FIELDS = Set.of("year", "quarter", "month", "day", "hour", "minute", "second", "microsecond");
+    private static final Set<String> FIELDS =
+            Set.of("year", "quarter", "month", "day", "hour", "minute", "second", "microsecond");
 
     private final List<Token> tokens;
     private final boolean pipesConcatenate;
@@ -68,8 +69,11 @@ final class Respelling {
             next++;
         } else if (INDEX_HINTS.contains(word) && (following.is("index") || following.is("key"))) {
             int list = Tokens.find(tokens, next, i -> tokens.get(i).is("("));
-            next = list < tokens.size() && Tokens.after(tokens, list) < tokens.size() ? Tokens.after(tokens, list) : next;
-        } else if ((word.equals("partition") && following.is("(")) || (word.equals("for") && following.is("system_time"))) {
+            next = list < tokens.size() && Tokens.after(tokens, list) < tokens.size()
+                    ? Tokens.after(tokens, list)
+                    : next;
+        } else if ((word.equals("partition") && following.is("("))
+                || (word.equals("for") && following.is("system_time"))) {
             throw ErrorCode.INVALID_SQL.exception("a query cannot choose partitions or past versions of a table");
         }
         return next > start;
@@ -87,9 +91,12 @@ final class Respelling {
     private Token word(Token token) {
         String word = token.keyword();
         Token following = Tokens.at(tokens, next);
-        if ((word.equals("x") || word.equals("b")) && following.kind() == Token.Kind.STRING && following.offset() == token.offset() + 1) {
+        if ((word.equals("x") || word.equals("b"))
+                && following.kind() == Token.Kind.STRING
+                && following.offset() == token.offset() + 1) {
             if (!following.text().matches(word.equals("x") ? "(\\p{XDigit}{2})*+" : "[01]*+")) {
-                throw ErrorCode.INVALID_SQL.exception("a literal of bytes or bits has other characters than their digits");
+                throw ErrorCode.INVALID_SQL.exception(
+                        "a literal of bytes or bits has other characters than their digits");
             }
             next++;
             return as(token, Token.Kind.NUMBER, word + "'" + following.text() + "'");
@@ -101,7 +108,10 @@ final class Respelling {
         if (FREE_WORDS.contains(word) && !following.is("(") && !endsFetch(word)) {
             return as(token, Token.Kind.QUOTED_NAME, "`" + token.text() + "`");
         }
-        if (word.equals("extract") && following.is("(") && FIELDS.contains(Tokens.keyword(tokens, next + 1)) && Tokens.at(tokens, next + 2).is("from")) {
+        if (word.equals("extract")
+                && following.is("(")
+                && FIELDS.contains(Tokens.keyword(tokens, next + 1))
+                && Tokens.at(tokens, next + 2).is("from")) {
             result.add(tokens.get(next + 1));
             next += 3;
             return following;

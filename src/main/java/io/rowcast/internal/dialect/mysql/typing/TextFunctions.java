@@ -39,8 +39,13 @@ final class TextFunctions {
         int escape = operands.size() > 2 ? escape(operands.get(2)) : '\\';
         Operand folded = rules.binary()
                 ? value
-                : Conversions.map("fold " + rules.tables(), MySqlTypes.VARCHAR, value, text -> rules.foldedForLike((String) text));
-        Operand compiled = Conversions.map("like " + rules + escape, SqlType.PATTERN, pattern, text -> compile((String) text, escape, rules));
+                : Conversions.map(
+                        "fold " + rules.tables(),
+                        MySqlTypes.VARCHAR,
+                        value,
+                        text -> rules.foldedForLike((String) text));
+        Operand compiled = Conversions.map(
+                "like " + rules + escape, SqlType.PATTERN, pattern, text -> compile((String) text, escape, rules));
         return Operand.of(new Expr.Like(folded.expr(), compiled.expr()), sides);
     }
 
@@ -48,7 +53,11 @@ final class TextFunctions {
         Operand text = Conversions.toText(operand);
         TextRules rules = collations.rules(List.of(text));
         boolean lower = name.equals("lower");
-        return Conversions.map(name + " " + rules.tables(), MySqlTypes.VARCHAR, text, value -> lower ? rules.lower((String) value) : rules.upper((String) value));
+        return Conversions.map(
+                name + " " + rules.tables(),
+                MySqlTypes.VARCHAR,
+                text,
+                value -> lower ? rules.lower((String) value) : rules.upper((String) value));
     }
 
     Operand length(Operand operand, boolean inBytes) {
@@ -57,17 +66,25 @@ final class TextFunctions {
         }
         Operand text = Conversions.toText(operand);
         if (!inBytes) {
-            return Conversions.map("char_length", MySqlTypes.BIGINT, text, value -> ((String) value).codePoints().count());
+            return Conversions.map(
+                    "char_length",
+                    MySqlTypes.BIGINT,
+                    text,
+                    value -> ((String) value).codePoints().count());
         }
         String charset = Collations.charset(collations.of(List.of(text)));
         if (!charset.startsWith("utf8")) {
             throw Conversions.refusal("counts bytes in the character set " + charset);
         }
-        return Conversions.map("length", MySqlTypes.BIGINT, text, value -> (long) ((String) value).getBytes(StandardCharsets.UTF_8).length);
+        return Conversions.map("length", MySqlTypes.BIGINT, text, value ->
+                (long) ((String) value).getBytes(StandardCharsets.UTF_8).length);
     }
 
     Operand concat(List<Operand> operands) {
-        return ofTexts("concat", operands, parts -> Arrays.stream(parts).map(String.class::cast).collect(Collectors.joining()));
+        return ofTexts(
+                "concat",
+                operands,
+                parts -> Arrays.stream(parts).map(String.class::cast).collect(Collectors.joining()));
     }
 
     /** It goes by code point under every collation. */
@@ -115,7 +132,12 @@ final class TextFunctions {
             return switch (name) {
                 case "left" -> slice(text, size, 0, number);
                 case "right" -> slice(text, size, size - Math.max(0, Math.min(size, number)), size);
-                default -> slice(text, size, number < 0 ? size + number : number - 1, values.length > 2 ? (Long) values[2] : size);
+                default ->
+                    slice(
+                            text,
+                            size,
+                            number < 0 ? size + number : number - 1,
+                            values.length > 2 ? (Long) values[2] : size);
             };
         };
         return Conversions.call(name, MySqlTypes.VARCHAR, body, arguments);

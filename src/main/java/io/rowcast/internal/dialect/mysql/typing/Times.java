@@ -39,7 +39,9 @@ final class Times {
     /** Whether it is a date, or a literal that has no more. */
     static boolean isOnlyDate(Operand operand) {
         return operand.kind() == TypeKind.DATE
-                || (operand.expr() instanceof Expr.Constant literal && literal.value() instanceof String text && ONLY_DATE.matcher(text).matches());
+                || (operand.expr() instanceof Expr.Constant literal
+                        && literal.value() instanceof String text
+                        && ONLY_DATE.matcher(text).matches());
     }
 
     /** The server compares such values by their instants, or by their local times, as its plan has it. */
@@ -52,15 +54,22 @@ final class Times {
     Operand toDateTime(Operand operand) {
         return switch (operand.kind()) {
             case TIMESTAMP -> operand;
-            case DATE -> Conversions.map("datetime", MySqlTypes.DATETIME, operand, date -> ((LocalDate) date).atStartOfDay());
-            case TIMESTAMPTZ -> Conversions.map("local " + zone, MySqlTypes.DATETIME, operand, instant -> Temporals.local((Instant) instant, zone));
-            default -> read(operand, MySqlTypes.DATETIME, text -> {
-                LocalDateTime value = Temporals.dateTime(text);
-                if (value.equals(LocalDateTime.MIN) && server.has("NO_ZERO_DATE")) {
-                    throw Conversions.refusal("has a zero date under the sql_mode NO_ZERO_DATE");
-                }
-                return value;
-            });
+            case DATE ->
+                Conversions.map("datetime", MySqlTypes.DATETIME, operand, date -> ((LocalDate) date).atStartOfDay());
+            case TIMESTAMPTZ ->
+                Conversions.map(
+                        "local " + zone,
+                        MySqlTypes.DATETIME,
+                        operand,
+                        instant -> Temporals.local((Instant) instant, zone));
+            default ->
+                read(operand, MySqlTypes.DATETIME, text -> {
+                    LocalDateTime value = Temporals.dateTime(text);
+                    if (value.equals(LocalDateTime.MIN) && server.has("NO_ZERO_DATE")) {
+                        throw Conversions.refusal("has a zero date under the sql_mode NO_ZERO_DATE");
+                    }
+                    return value;
+                });
         };
     }
 
@@ -68,7 +77,8 @@ final class Times {
     Operand toDate(Operand operand) {
         return operand.kind() == TypeKind.DATE
                 ? operand
-                : Conversions.map("date", MySqlTypes.DATE, toDateTime(operand), value -> ((LocalDateTime) value).toLocalDate());
+                : Conversions.map(
+                        "date", MySqlTypes.DATE, toDateTime(operand), value -> ((LocalDateTime) value).toLocalDate());
     }
 
     Operand toTime(Operand operand) {
@@ -79,7 +89,8 @@ final class Times {
     Operand toInstant(Operand constant) {
         return Conversions.map("instant " + zone, MySqlTypes.TIMESTAMP, toDateTime(constant), value -> {
             LocalDateTime local = (LocalDateTime) value;
-            if (!local.equals(LocalDateTime.MIN) && zone.getRules().getValidOffsets(local).size() != 1) {
+            if (!local.equals(LocalDateTime.MIN)
+                    && zone.getRules().getValidOffsets(local).size() != 1) {
                 throw Conversions.refusal("compares a timestamp with a time that the clocks skip or repeat");
             }
             return Temporals.instant(local, zone);
@@ -94,7 +105,11 @@ final class Times {
             throw Conversions.refusal("casts to a datetime that may have too few fractional digits");
         }
         // IS NULL may take a zero date that has been cast for NULL.
-        return Conversions.map("cast", operand.variable() ? MySqlTypes.notNull(type) : type, toDateTime(operand), value -> date ? ((LocalDateTime) value).toLocalDate() : value);
+        return Conversions.map(
+                "cast",
+                operand.variable() ? MySqlTypes.notNull(type) : type,
+                toDateTime(operand),
+                value -> date ? ((LocalDateTime) value).toLocalDate() : value);
     }
 
     /** Empty if the engine knows no such field. */
@@ -110,7 +125,8 @@ final class Times {
             default -> null;
         };
         if (field != null && field.isTimeBased() && operand.kind() == TypeKind.TIME) {
-            return Optional.of(Conversions.map(name, MySqlTypes.BIGINT, operand, time -> ((LocalTime) time).getLong(field)));
+            return Optional.of(
+                    Conversions.map(name, MySqlTypes.BIGINT, operand, time -> ((LocalTime) time).getLong(field)));
         }
         if (field == null || !hasDate(operand)) {
             return Optional.empty();
@@ -142,7 +158,8 @@ final class Times {
             try {
                 return reader.apply((String) text);
             } catch (EvaluationException otherForm) {
-                throw Conversions.refusal("reads a " + type + " from a string that is not a valid one in the form 2024-01-31 12:30:00");
+                throw Conversions.refusal(
+                        "reads a " + type + " from a string that is not a valid one in the form 2024-01-31 12:30:00");
             }
         });
     }

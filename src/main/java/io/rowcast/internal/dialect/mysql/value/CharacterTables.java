@@ -46,8 +46,10 @@ final class CharacterTables {
 
     private static CharacterTables load(String name) {
         Map<String, List<String>> lines = new HashMap<>();
-        try (InputStream file = Objects.requireNonNull(CharacterTables.class.getResourceAsStream(name + ".txt.gz"), name);
-                BufferedReader text = new BufferedReader(new InputStreamReader(new GZIPInputStream(file), StandardCharsets.US_ASCII))) {
+        try (InputStream file =
+                        Objects.requireNonNull(CharacterTables.class.getResourceAsStream(name + ".txt.gz"), name);
+                BufferedReader text = new BufferedReader(
+                        new InputStreamReader(new GZIPInputStream(file), StandardCharsets.US_ASCII))) {
             List<String> table = new ArrayList<>();
             for (String line = text.readLine(); line != null; line = text.readLine()) {
                 if (line.contains(" ")) {

@@ -60,6 +60,8 @@ public final class Doubles {
         shortest = shortest.stripTrailingZeros();
         int exponent = shortest.precision() - shortest.scale() - 1;
         boolean plain = exponent >= -PLAIN_EXPONENT && (exponent < PLAIN_EXPONENT || shortest.scale() > 0);
-        return plain ? shortest.toPlainString() : shortest.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;
+        return plain
+                ? shortest.toPlainString()
+                : shortest.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;
     }
 }

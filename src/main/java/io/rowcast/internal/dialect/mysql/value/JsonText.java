@@ -70,7 +70,10 @@ final class JsonText {
             case VALUE_STRING -> quoted(json.getString());
             case VALUE_NUMBER_FLOAT -> fraction(json.getString());
             // Only a double can be so large, and a stream may write it out.
-            case VALUE_NUMBER_INT -> json.getBigIntegerValue().bitLength() > Long.SIZE ? fraction(json.getString() + "e0") : json.getString();
+            case VALUE_NUMBER_INT ->
+                json.getBigIntegerValue().bitLength() > Long.SIZE
+                        ? fraction(json.getString() + "e0")
+                        : json.getString();
             default -> json.getString();
         };
     }

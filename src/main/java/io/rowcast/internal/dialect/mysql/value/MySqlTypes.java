@@ -11,7 +11,8 @@ public final class MySqlTypes {
     public static final int MAX_SCALE = 30;
 
     public static final SqlType BIGINT = SqlType.BIGINT;
-    public static final SqlType UNSIGNED = SqlType.of(TypeKind.NUMERIC, "bigint unsigned").withModifiers(20, 0);
+    public static final SqlType UNSIGNED =
+            SqlType.of(TypeKind.NUMERIC, "bigint unsigned").withModifiers(20, 0);
     public static final SqlType DOUBLE = SqlType.of(TypeKind.DOUBLE, "double");
     public static final SqlType FLOAT = SqlType.of(TypeKind.REAL, "float");
     public static final SqlType VARCHAR = SqlType.of(TypeKind.VARCHAR, "varchar");
@@ -45,7 +46,8 @@ public final class MySqlTypes {
             case "smallint" -> SqlType.of(signed ? TypeKind.SMALLINT : TypeKind.INTEGER, name + sign);
             case "mediumint" -> SqlType.of(TypeKind.INTEGER, name + sign);
             case "int" -> SqlType.of(signed ? TypeKind.INTEGER : TypeKind.BIGINT, name + sign);
-            case "bigint" -> signed ? BIGINT : SqlType.of(TypeKind.NUMERIC, name + sign).withModifiers(20, 0);
+            case "bigint" ->
+                signed ? BIGINT : SqlType.of(TypeKind.NUMERIC, name + sign).withModifiers(20, 0);
             case "decimal" -> SqlType.of(TypeKind.NUMERIC, name + sign).withModifiers(first < 1 ? 10 : first, second);
             case "float", "double" -> floating(name.equals("double") || (numbers.size() == 1 && first > 24), numbers);
             case "year" -> SqlType.of(TypeKind.SMALLINT, name);

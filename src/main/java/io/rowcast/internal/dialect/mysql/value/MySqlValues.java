@@ -129,14 +129,16 @@ public final class MySqlValues implements ValueRules {
             case TIMESTAMPTZ -> MySqlTypes.TIMESTAMP;
             case BYTEA -> MySqlTypes.VARBINARY;
             case UUID -> SqlType.UUID;
-            case ARRAY -> throw new EvaluationException("MySQL has no arrays. Write IN with a placeholder for each value");
+            case ARRAY ->
+                throw new EvaluationException("MySQL has no arrays. Write IN with a placeholder for each value");
             default -> throw new EvaluationException("MySQL has no type " + type);
         };
     }
 
     private @Nullable Object fromObject(SqlType type, Object value) {
         return switch (type.kind()) {
-            case BOOLEAN, SMALLINT, INTEGER, BIGINT -> value.getClass() == type.kind().javaType() ? value : exactOf(type, value);
+            case BOOLEAN, SMALLINT, INTEGER, BIGINT ->
+                value.getClass() == type.kind().javaType() ? value : exactOf(type, value);
             case NUMERIC -> exactOf(type, value);
             case REAL, DOUBLE -> value instanceof Number number ? floating(type, number.doubleValue()) : null;
             case DATE -> {
@@ -191,7 +193,8 @@ public final class MySqlValues implements ValueRules {
                 case INTEGER -> Integer.valueOf(number.intValueExact());
                 case BIGINT -> Long.valueOf(number.longValueExact());
                 case BOOLEAN -> Boolean.valueOf(number.longValueExact() != 0);
-                default -> number.scale() < type.scale() ? number.setScale(type.scale(), RoundingMode.UNNECESSARY) : number;
+                default ->
+                    number.scale() < type.scale() ? number.setScale(type.scale(), RoundingMode.UNNECESSARY) : number;
             };
         } catch (ArithmeticException lossy) {
             throw new EvaluationException("the number does not fit type " + type);
@@ -250,7 +253,9 @@ public final class MySqlValues implements ValueRules {
     }
 
     private static byte[] bytes(String text) {
-        if (!text.startsWith("0x") || text.length() % 2 != 0 || !text.chars().skip(2).allMatch(HexFormat::isHexDigit)) {
+        if (!text.startsWith("0x")
+                || text.length() % 2 != 0
+                || !text.chars().skip(2).allMatch(HexFormat::isHexDigit)) {
             throw new EvaluationException("bytes must be written like 0x01FF");
         }
         return HEX.parseHex(text, 2, text.length());

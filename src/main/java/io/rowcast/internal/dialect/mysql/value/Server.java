@@ -57,7 +57,15 @@ public record Server(boolean mariaDb, Set<String> modes, int divisionDigits, boo
 
     /** For {@link DatabaseSchema#settings}. */
     public Map<String, String> settings() {
-        return Map.of(PRODUCT, product(), MODES, sqlMode(), DIGITS, Integer.toString(divisionDigits), ROUNDS, Boolean.toString(roundsQuotients));
+        return Map.of(
+                PRODUCT,
+                product(),
+                MODES,
+                sqlMode(),
+                DIGITS,
+                Integer.toString(divisionDigits),
+                ROUNDS,
+                Boolean.toString(roundsQuotients));
     }
 
     public String product() {

@@ -38,7 +38,8 @@ public final class Temporals {
             return LocalDateTime.MIN;
         }
         try {
-            return LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3)).atTime(time);
+            return LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3))
+                    .atTime(time);
         } catch (DateTimeException quotesTheValue) {
             throw new EvaluationException("a date that is neither in the calendar nor all zeros is not supported");
         }
@@ -55,7 +56,9 @@ public final class Temporals {
 
     /** In an hour that the clocks repeat, the earlier. */
     public static Instant instant(LocalDateTime local, ZoneId zone) {
-        return local.equals(LocalDateTime.MIN) ? Instant.MIN : local.atZone(zone).toInstant();
+        return local.equals(LocalDateTime.MIN)
+                ? Instant.MIN
+                : local.atZone(zone).toInstant();
     }
 
     public static LocalDateTime local(Instant instant, ZoneId zone) {
@@ -68,7 +71,8 @@ public final class Temporals {
 
     /** @param digits the least number of them after the point */
     static String format(LocalTime time, int digits) {
-        String micros = Long.toString(1_000_000 + time.getLong(ChronoField.MICRO_OF_SECOND)).substring(1);
+        String micros = Long.toString(1_000_000 + time.getLong(ChronoField.MICRO_OF_SECOND))
+                .substring(1);
         int shown = Math.min(Math.max(0, digits), MICRO_DIGITS);
         shown = micros.endsWith("0".repeat(MICRO_DIGITS - shown)) ? shown : MICRO_DIGITS;
         return DateTimeFormatter.ISO_LOCAL_TIME.format(time.withNano(0))

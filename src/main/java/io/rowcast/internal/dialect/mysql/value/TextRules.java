@@ -37,7 +37,8 @@ public record TextRules(String tables, boolean binary, boolean padded) implement
 
     /** The catalog's form of any collation. Only this class tells what it does. */
     public static Collation collation(String name) {
-        return new Collation(Names.lower(name).replaceFirst("^utf8_", "utf8mb3_"), false, false, Collation.CaseRules.UNKNOWN);
+        return new Collation(
+                Names.lower(name).replaceFirst("^utf8_", "utf8mb3_"), false, false, Collation.CaseRules.UNKNOWN);
     }
 
     /** Whether texts are equal only if they are the same. */

@@ -65,13 +65,35 @@ class MySqlCatalogTest {
         assertThat(dumped.tables()).isEqualTo(live.tables());
         assertThat(dumped.usersFunctions()).containsExactly("one");
         assertThat(dumped.defaultCollation()).isEqualTo(live.defaultCollation());
-        assertThat(Server.of(dumped).roundsQuotients()).isEqualTo(Server.of(live).roundsQuotients());
-        String version = dump.lines().filter(line -> line.startsWith("-- Server version")).findFirst().orElseThrow();
-        assertThat(DdlCatalog.read(version + "\nuse " + database + ";" + TABLES).tables()).isEqualTo(live.tables());
-        assertThat(DdlCatalog.read(server.dump("--no-data", database).replace("\n", "\r\n")).tables().keySet().stream().map(Object::toString))
-                .containsExactlyInAnyOrder("default.odd `name", "default.parts", "default.later", "default.Twin", "default.twin", "default.recent");
-        assertThat(live.table(null, "odd `name").orElseThrow().columns().stream().map(column -> column.type().name()))
-                .startsWith("bigint unsigned", "int", "tinyint", "decimal", "decimal unsigned", "double", "double", "float", "int unsigned zerofill");
+        assertThat(Server.of(dumped).roundsQuotients())
+                .isEqualTo(Server.of(live).roundsQuotients());
+        String version = dump.lines()
+                .filter(line -> line.startsWith("-- Server version"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(DdlCatalog.read(version + "\nuse " + database + ";" + TABLES).tables())
+                .isEqualTo(live.tables());
+        assertThat(DdlCatalog.read(server.dump("--no-data", database).replace("\n", "\r\n")).tables().keySet().stream()
+                        .map(Object::toString))
+                .containsExactlyInAnyOrder(
+                        "default.odd `name",
+                        "default.parts",
+                        "default.later",
+                        "default.Twin",
+                        "default.twin",
+                        "default.recent");
+        assertThat(live.table(null, "odd `name").orElseThrow().columns().stream()
+                        .map(column -> column.type().name()))
+                .startsWith(
+                        "bigint unsigned",
+                        "int",
+                        "tinyint",
+                        "decimal",
+                        "decimal unsigned",
+                        "double",
+                        "double",
+                        "float",
+                        "int unsigned zerofill");
     }
 
     @ParameterizedTest
@@ -86,11 +108,15 @@ class MySqlCatalogTest {
                 insert into album values (1); insert into track values (1, 1), (2, 1); flush logs; delete from album""");
         try (Connection connection = server.connect(database)) {
             List<String> logs = Rows.column(connection, "show binary logs");
-            long deletes = Rows.of(connection, "show binlog events in '" + logs.get(logs.size() - 1) + "'").stream().filter(event -> event.get(2).startsWith("Delete_rows")).count();
+            long deletes = Rows.of(connection, "show binlog events in '" + logs.get(logs.size() - 1) + "'").stream()
+                    .filter(event -> event.get(2).startsWith("Delete_rows"))
+                    .count();
             SubscriptionEngine engine = new SubscriptionEngine(Catalog.read(connection));
             Request tracks = Request.of("q", Query.of("select * from track"));
 
-            assertThat(engine.describe(Request.of("q", Query.of("select * from album"))).tier()).isEqualTo(Tier.MATCH);
+            assertThat(engine.describe(Request.of("q", Query.of("select * from album")))
+                            .tier())
+                    .isEqualTo(Tier.MATCH);
             if (deletes > 1) {
                 assertThat(engine.describe(tracks).tier()).isEqualTo(Tier.MATCH);
             } else {
@@ -100,17 +126,23 @@ class MySqlCatalogTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '~', value = {
-        "create table t (n int | not closed at line 1",
-        "create table t (n int, N int) | two columns 'n'",
-        "create table t like u | must list the columns",
-        "create table t (n int, , m int) | is expected",
-        "create table t (s char(x)) | numbers or labels",
-        "create table t (s text default 'open) | unclosed string",
-        "alter table t add n int | no table default.t",
-        "create table t (n int); alter table t convert to character set latin1 | form of ALTER TABLE"})
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '~',
+            value = {
+                "create table t (n int | not closed at line 1",
+                "create table t (n int, N int) | two columns 'n'",
+                "create table t like u | must list the columns",
+                "create table t (n int, , m int) | is expected",
+                "create table t (s char(x)) | numbers or labels",
+                "create table t (s text default 'open) | unclosed string",
+                "alter table t add n int | no table default.t",
+                "create table t (n int); alter table t convert to character set latin1 | form of ALTER TABLE"
+            })
     void badDdlIsRefusedWithItsCause(String ddl, String cause) {
-        assertThatThrownBy(() -> Catalog.fromDdl("mysql", ddl)).hasMessageContaining("INVALID_DDL").hasMessageContaining(cause);
+        assertThatThrownBy(() -> Catalog.fromDdl("mysql", ddl))
+                .hasMessageContaining("INVALID_DDL")
+                .hasMessageContaining(cause);
     }
 
     @Test
@@ -120,7 +152,11 @@ class MySqlCatalogTest {
         for (int i = 0; i < 500; i++) {
             int cut = random.nextInt(TABLES.length() - 9);
             try {
-                read += Catalog.fromDdl("mysql", TABLES.substring(0, cut) + TABLES.substring(cut + random.nextInt(9))).tables().isEmpty() ? 0 : 1;
+                read += Catalog.fromDdl("mysql", TABLES.substring(0, cut) + TABLES.substring(cut + random.nextInt(9)))
+                                .tables()
+                                .isEmpty()
+                        ? 0
+                        : 1;
             } catch (RowcastException refusal) {
                 assertThat(refusal.code()).isEqualTo("INVALID_DDL");
             }

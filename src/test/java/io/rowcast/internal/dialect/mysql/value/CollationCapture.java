@@ -33,7 +33,8 @@ public final class CollationCapture {
     public static void main(String[] args) throws Exception {
         try (ThrowawayMySql server = ThrowawayMySql.start(Product.MYSQL);
                 Connection connection = server.connect("")) {
-            for (String name : List.of("utf8mb4_0900_ai_ci", "utf8mb4_general_ci", "utf8mb4_unicode_ci", "latin1_swedish_ci")) {
+            for (String name :
+                    List.of("utf8mb4_0900_ai_ci", "utf8mb4_general_ci", "utf8mb4_unicode_ci", "latin1_swedish_ci")) {
                 capture(new ServerCollation(connection, name));
             }
         }
@@ -42,7 +43,9 @@ public final class CollationCapture {
     private static void capture(ServerCollation collation) throws IOException, SQLException {
         List<Integer> points = collation.repertoire();
         Map<Integer, List<Integer>> weights = collation.weights(points);
-        try (Writer out = new OutputStreamWriter(new GZIPOutputStream(Files.newOutputStream(FOLDER.resolve(collation.name() + ".txt.gz"))), StandardCharsets.US_ASCII)) {
+        try (Writer out = new OutputStreamWriter(
+                new GZIPOutputStream(Files.newOutputStream(FOLDER.resolve(collation.name() + ".txt.gz"))),
+                StandardCharsets.US_ASCII)) {
             write("weights", weights, out);
             write("like", likes(collation, weights), out);
             write("lower", collation.cased("lower", points), out);
@@ -50,9 +53,12 @@ public final class CollationCapture {
         }
     }
 
-    private static Map<Integer, List<Integer>> likes(ServerCollation collation, Map<Integer, List<Integer>> weights) throws SQLException {
+    private static Map<Integer, List<Integer>> likes(ServerCollation collation, Map<Integer, List<Integer>> weights)
+            throws SQLException {
         Map<Integer, List<Integer>> firsts = new TreeMap<>();
-        for (List<Integer> equal : weights.keySet().stream().collect(Collectors.groupingBy(weights::get)).values()) {
+        for (List<Integer> equal : weights.keySet().stream()
+                .collect(Collectors.groupingBy(weights::get))
+                .values()) {
             Set<Integer> rest = new LinkedHashSet<>(equal);
             for (int alone = 0; rest.size() > 1 && (rest.size() < HUGE || alone < 3); ) {
                 int first = rest.iterator().next();
@@ -68,11 +74,14 @@ public final class CollationCapture {
 
     private static void write(String table, Map<Integer, List<Integer>> values, Writer out) throws IOException {
         out.write(table + "\n");
-        List<Integer> points = values.keySet().stream().filter(point -> !values.get(point).equals(List.of(point))).toList();
+        List<Integer> points = values.keySet().stream()
+                .filter(point -> !values.get(point).equals(List.of(point)))
+                .toList();
         for (int start = 0, end; start < points.size(); start = end) {
             int level = endOfRun(points, values, start, 0);
             end = Math.max(level, endOfRun(points, values, start, 1));
-            out.write(Stream.concat(Stream.of(points.get(start), points.get(end - 1)), values.get(points.get(start)).stream())
+            out.write(Stream.concat(
+                            Stream.of(points.get(start), points.get(end - 1)), values.get(points.get(start)).stream())
                     .map(Integer::toHexString)
                     .collect(Collectors.joining(" ", "", end > level ? "+\n" : "\n")));
         }
@@ -81,7 +90,9 @@ public final class CollationCapture {
     private static int endOfRun(List<Integer> points, Map<Integer, List<Integer>> values, int start, int step) {
         List<Integer> expected = new ArrayList<>(values.get(points.get(start)));
         int end = start;
-        while (end < points.size() && points.get(end) == points.get(start) + end - start && values.get(points.get(end)).equals(expected)) {
+        while (end < points.size()
+                && points.get(end) == points.get(start) + end - start
+                && values.get(points.get(end)).equals(expected)) {
             end++;
             if (!expected.isEmpty()) {
                 expected.set(expected.size() - 1, expected.get(expected.size() - 1) + step);

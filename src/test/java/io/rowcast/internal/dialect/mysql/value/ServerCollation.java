@@ -15,7 +15,13 @@ record ServerCollation(Connection connection, String name) {
 
     /** All code points, or those that {@code latin1} has. */
     List<Integer> repertoire() throws SQLException {
-        List<Integer> all = IntStream.rangeClosed(0, name.startsWith("latin1") ? 0x2200 : name.startsWith("ascii") ? 0x7F : name.startsWith("utf8mb3") ? 0xFFFF : Character.MAX_CODE_POINT)
+        List<Integer> all = IntStream.rangeClosed(
+                        0,
+                        name.startsWith("latin1")
+                                ? 0x2200
+                                : name.startsWith("ascii")
+                                        ? 0x7F
+                                        : name.startsWith("utf8mb3") ? 0xFFFF : Character.MAX_CODE_POINT)
                 .filter(point -> point < Character.MIN_SURROGATE || point > Character.MAX_SURROGATE)
                 .boxed()
                 .toList();
@@ -54,11 +60,15 @@ record ServerCollation(Connection connection, String name) {
         return collated("convert(unhex(lpad(hex(" + point + "), 8, '0')) using utf32)");
     }
 
-    private Map<Integer, List<Integer>> numbers(String expression, int digits, List<Integer> points) throws SQLException {
+    private Map<Integer, List<Integer>> numbers(String expression, int digits, List<Integer> points)
+            throws SQLException {
         Map<Integer, List<Integer>> all = new TreeMap<>();
-        ask(expression, points).forEach((point, hex) -> all.put(point, IntStream.range(0, hex.length() / digits)
-                .mapToObj(i -> Integer.parseInt(hex, i * digits, (i + 1) * digits, 16))
-                .toList()));
+        ask(expression, points)
+                .forEach((point, hex) -> all.put(
+                        point,
+                        IntStream.range(0, hex.length() / digits)
+                                .mapToObj(i -> Integer.parseInt(hex, i * digits, (i + 1) * digits, 16))
+                                .toList()));
         return all;
     }
 
@@ -67,7 +77,11 @@ record ServerCollation(Connection connection, String name) {
         for (int start = 0; start < points.size(); start += CHUNK) {
             String sql = "select n, " + expression + " from (select n, " + character("n")
                     + " as c from json_table(?, '$[*]' columns (n int path '$')) j) q";
-            for (List<String> row : Rows.of(connection, sql, points.subList(start, Math.min(points.size(), start + CHUNK)).toString())) {
+            for (List<String> row : Rows.of(
+                    connection,
+                    sql,
+                    points.subList(start, Math.min(points.size(), start + CHUNK))
+                            .toString())) {
                 answers.put(Integer.valueOf(row.get(0)), row.get(1));
             }
         }
