@@ -12,9 +12,7 @@ import io.rowcast.spring.internal.store.Site.Product;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +23,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class JpaLedgerTest {
 
     private static final Cursor BEFORE_ALL = new Cursor(0, 0);
-    private static final Instant NOON = Instant.parse("2026-03-01T12:00:00.123456Z");
+    /** SQLite's driver keeps no more than milliseconds. */
+    private static final Instant NOON = Instant.parse("2026-03-01T12:00:00.123Z");
 
     /** Of each segment's payload. */
     private static final int BYTES = 11;
@@ -82,11 +81,8 @@ class JpaLedgerTest {
 
             assertThat(ledger.cursor(1)).isEqualTo(third);
             assertThat(ledger.extent(1)).isEqualTo(new Extent(1, 2, BYTES + 12, 2));
-            // SQLite's driver keeps milliseconds.
-            ChronoUnit kept = product == Product.SQLITE ? ChronoUnit.MILLIS : ChronoUnit.MICROS;
             assertThat(ledger.parked(1, BEFORE_ALL, 1))
                     .usingRecursiveComparison()
-                    .withComparatorForType(Comparator.comparing(time -> time.truncatedTo(kept)), Instant.class)
                     .isEqualTo(List.of(parked(first, "Boom")));
             assertThat(ledger.parked(1, first, 10)).extracting(Parked::place).containsExactly(second);
             assertThat(ledger.unpark(1, first)).isTrue();

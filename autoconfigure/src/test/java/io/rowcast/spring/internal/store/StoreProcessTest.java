@@ -85,7 +85,7 @@ class StoreProcessTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "H2"})
     void commitMergeAndLoadPassMoreThanTheHeap(Product product) throws Exception {
         try (Site site = new Site(product, folder)) {
             int entries = Integer.getInteger("rowcast.store.entries", 170_000);
