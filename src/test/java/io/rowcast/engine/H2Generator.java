@@ -179,19 +179,21 @@ final class H2Generator {
             case 0, 1 -> pick("ty", "sm", "i", "big", "n", "m", "n", "r", "d", "df");
             case 2 -> pick("0", "1", "2", "(-3)", "0.1", "2.50", "0.05", "1e2", "3000000000", "100.0");
             case 3, 4, 5, 6 -> "(" + number(deeper) + " " + pick("+", "-", "*", "/", "/", "%") + " " + number(deeper) + ")";
-            case 7 -> pick("abs(", "-(", "sign(", "floor(", "ceiling(", "round(", "sqrt(") + number(deeper) + ")";
+            case 7 -> pick("abs(", "-(", "sign(", "floor(", "ceiling(", "round(", "trunc(", "sqrt(", "power(2, ") + number(deeper) + ")";
             case 8 ->
                 "cast(" + number(deeper) + " as "
                         + pick("tinyint", "int", "bigint", "numeric(8, 1)", "numeric", "real", "float(53)", "decfloat(3)") + ")";
             case 9 -> pick("coalesce(", "nullif(", "greatest(", "least(") + number(deeper) + ", " + number(deeper) + ")";
             case 10 -> "case when " + condition(deeper) + " then " + number(deeper) + pick(" end", " else " + pick("n", "i", "0.5") + " end");
-            case 11 -> "round(" + number(deeper) + ", " + pick("0", "1", "4") + ")";
+            case 11 -> pick("round(", "trunc(") + number(deeper) + ", " + pick("0", "1", "4") + ")";
             default ->
                 switch (random.nextInt(4)) {
                     case 0 -> pick("length(", "character_length(") + text(deeper) + ")";
-                    case 1 -> pick("locate('a', ", "position('b' in ", "locate('', ") + text(deeper) + ")";
+                    case 1 -> random.nextBoolean()
+                            ? pick("locate('a', ", "position('b' in ", "locate('', ") + text(deeper) + ")"
+                            : pick("locate('a', ", "locate('', ", "locate('ab', ") + text(deeper) + pick(", 2)", ", -1)", ", -2)", ", sm)");
                     case 2 -> "datediff(" + pick("year", "month", "day", "hour", "second") + ", ts, " + pick("dt", "timestamp '2024-03-01 10:30:00'") + ")";
-                    default -> "extract(" + pick("year", "quarter", "month", "day", "hour", "second", "iso_day_of_week") + " from " + time(deeper) + ")";
+                    default -> "extract(" + pick("year", "quarter", "month", "day", "hour", "second", "nanosecond", "iso_day_of_week") + " from " + pick(time(deeper), "ts", "tm") + ")";
                 };
         };
     }

@@ -12,6 +12,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -134,6 +135,22 @@ class H2QueriesTest {
             assertThatThrownBy(() -> new SubscriptionEngine(catalog).register(asRole)).hasMessageContaining("ACCESS_DENIED");
             assertThatThrownBy(() -> reader.checkRole("clerk")).hasMessageContaining("no roles or row security on H2");
             assertThatThrownBy(() -> reader.checkUntrusted(query, catalog.tables())).hasMessageContaining("NOT_ALLOWED");
+        }
+    }
+
+    @Test
+    void aViewCannotHideATableFromItsReadRule() throws SQLException {
+        try (Connection h2 = H2Oracle.open(H2Oracle.url(""), SHOP)) {
+            Catalog catalog = Catalog.read(h2);
+            JdbcReader reader = new JdbcReader(catalog, h2, Duration.ofMinutes(1));
+            AccessRules rules = reader.accessRules()
+                    .withRule(catalog.table("orders"), caller -> Query.of("select 1 from orders where name = 'Ann'"));
+            Caller caller = new Caller(null, Map.of("app.user", "ann"));
+
+            assertThat(reader.inspect(Request.of("q", Query.of("select id from orders")).as(caller, rules))).isNotNull();
+            assertThatThrownBy(() -> reader.inspect(Request.of("q", Query.of("select id from paid")).as(caller, rules)))
+                    .hasMessageContaining("ACCESS_DENIED")
+                    .hasMessageContaining("through a view");
         }
     }
 

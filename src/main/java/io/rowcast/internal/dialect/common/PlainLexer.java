@@ -68,7 +68,10 @@ public final class PlainLexer {
         this.position = sql.startsWith("\uFEFF") ? 1 : 0;
     }
 
-    /** The last token is the end mark. Without placeholders, a character that starts no token is punctuation. */
+    /**
+     * The last token is the end mark. Without placeholders only {@code $1} is one, and a character that starts no token is
+     * punctuation.
+     */
     public static List<Token> tokens(Grammar grammar, String sql, boolean placeholders) {
         if (sql.indexOf(0) >= 0 || !StandardCharsets.UTF_8.newEncoder().canEncode(sql)) {
             throw ErrorCode.INVALID_SQL.exception("the text holds a NUL character or half of a surrogate pair");
@@ -120,7 +123,7 @@ public final class PlainLexer {
             }
             tokens.add(new Token(Token.Kind.STRING, sql.substring(start + 2, closing), start));
             position = closing + 2;
-        } else if (!(placeholders && placeholder()) && !operator()) {
+        } else if (!((placeholders || first == '$') && placeholder()) && !operator()) {
             if (Character.isISOControl(first)) {
                 throw invisible(start);
             }

@@ -223,7 +223,8 @@ final class H2Expressions implements ExpressionRules {
     @Override
     public SqlType type(String written) {
         SqlType type = H2Types.read(Tokens.statement(syntax.tokensWithoutPlaceholders(written)));
-        if (type == null) {
+        // The analyzer hands over an enum's labels without their quotes.
+        if (type == null || type.kind() == TypeKind.ENUM) {
             throw Coercions.unknown("a cast to " + Token.excerpt(written));
         }
         return type;

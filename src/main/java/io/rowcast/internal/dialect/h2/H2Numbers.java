@@ -152,21 +152,23 @@ final class H2Numbers {
             return null;
         }
         Operand first = arguments.get(0);
+        RoundingMode mode = name.equals("round") ? RoundingMode.HALF_UP : RoundingMode.DOWN;
         return switch (name + "/" + arguments.size()) {
             case "abs/1" -> signed(name, first);
             case "mod/2" -> remainder(first, arguments.get(1));
             case "sign/1" ->
                 Coercions.onValues(name, SqlType.INTEGER, arguments, all -> (int) Math.signum(sign((Number) all[0])));
             case "sqrt/1" -> ofDoubles(name, arguments, all -> Math.sqrt((Double) all[0]));
+            case "power/2" -> ofDoubles(name, arguments, all -> Math.pow((Double) all[0], (Double) all[1]) + 0.0);
             case "floor/1" -> rounded(name, first, 0, RoundingMode.FLOOR);
             case "ceil/1", "ceiling/1" -> rounded("ceiling", first, 0, RoundingMode.CEILING);
-            case "round/1" -> rounded(name, first, 0, RoundingMode.HALF_UP);
-            case "round/2" ->
+            case "round/1", "trunc/1" -> rounded(name, first, 0, mode);
+            case "round/2", "trunc/2" ->
                 arguments.get(1).expr() instanceof Expr.Constant literal
                                 && literal.value() instanceof Integer scale
                                 && scale >= 0
                                 && scale <= H2Types.MAX_PRECISION
-                        ? rounded(name, first, scale, RoundingMode.HALF_UP)
+                        ? rounded(name, first, scale, mode)
                         : null;
             default -> null;
         };
@@ -190,11 +192,12 @@ final class H2Numbers {
         if (fixed && scale >= from.scale()) {
             return operand;
         }
-        SqlType type = fixed ? NumberTypes.sized(from, from.precision() - from.scale() + scale + 1, scale) : from;
+        int carry = mode == RoundingMode.DOWN ? 0 : 1;
+        SqlType type = fixed ? NumberTypes.sized(from, from.precision() - from.scale() + scale + carry, scale) : from;
         return Coercions.onValues(name + " to " + scale, type, List.of(operand), all -> {
             Number number = (Number) all[0];
             if (!NumberValues.isFinite(number)) {
-                if (mode == RoundingMode.HALF_UP || H2Types.isDecfloat(type)) {
+                if (mode == RoundingMode.HALF_UP || (mode == RoundingMode.DOWN && scale > 0) || H2Types.isDecfloat(type)) {
                     throw NumberValues.outOfRange(SqlType.NUMERIC);
                 }
                 return number;

@@ -97,6 +97,7 @@ final class H2Texts {
                         : null;
             case "position/2", "instr/2" -> position(arguments.get(0), arguments.get(1));
             case "locate/2" -> position(arguments.get(1), arguments.get(0));
+            case "locate/3" -> locate(arguments);
             case "replace/3" -> replace(texts(arguments));
             default -> null;
         };
@@ -130,6 +131,31 @@ final class H2Texts {
     private Operand position(Operand text, Operand sought) {
         return Coercions.onValues("position", SqlType.INTEGER, texts(List.of(text, sought)), all ->
                 new TextSearch((String) all[1]).indexIn((String) all[0], 0) + 1);
+    }
+
+    /** From a negative start, it searches backwards. */
+    private Operand locate(List<Operand> given) {
+        List<Operand> arguments = List.of(coercions.text(given.get(0)), coercions.text(given.get(1)), coercions.integer(given.get(2)));
+        return Coercions.onValues("locate", SqlType.INTEGER, arguments, all -> {
+            String sought = (String) all[0];
+            String text = (String) all[1];
+            int start = (Integer) all[2];
+            if (start >= 0) {
+                return new TextSearch(sought).indexIn(text, Math.max(0, start - 1)) + 1;
+            }
+            TextSearch search = new TextSearch(reversed(sought));
+            int latest = text.length() + start;
+            int found = latest < 0 ? -1 : search.indexIn(reversed(text), Math.max(0, -start - sought.length()));
+            return found < 0 ? 0 : text.length() - found - sought.length() + 1;
+        });
+    }
+
+    private static String reversed(String text) {
+        char[] units = new char[text.length()];
+        for (int i = 0; i < units.length; i++) {
+            units[i] = text.charAt(units.length - 1 - i);
+        }
+        return new String(units);
     }
 
     private static Operand replace(List<Operand> arguments) {

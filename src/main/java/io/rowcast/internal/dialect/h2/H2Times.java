@@ -6,11 +6,14 @@ import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
+import java.time.temporal.TemporalField;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The functions of dates and times. H2 works on a {@code timestamp with time zone} at the offset that it was stored with.
- * The engine holds only the instant, so it leaves those to the database.
+ * The engine holds only the instant, so it leaves most of those to the database.
  */
 final class H2Times {
 
@@ -30,6 +33,7 @@ final class H2Times {
             "day_of_month", ChronoField.DAY_OF_MONTH,
             "day_of_year", ChronoField.DAY_OF_YEAR,
             "iso_day_of_week", ChronoField.DAY_OF_WEEK,
+            "nanosecond", ChronoField.NANO_OF_SECOND,
             "hour", ChronoField.HOUR_OF_DAY,
             "minute", ChronoField.MINUTE_OF_HOUR,
             "second", ChronoField.SECOND_OF_MINUTE);
@@ -52,7 +56,7 @@ final class H2Times {
     @Nullable
     Operand function(String name, List<Operand> arguments) {
         Operand time = arguments.get(arguments.size() - 1);
-        if (time.kind() != TypeKind.DATE && time.kind() != TypeKind.TIMESTAMP) {
+        if (!H2Types.isMoment(time.type()) && time.kind() != TypeKind.TIME) {
             return null;
         }
         Coercions.requireModelled(time);
@@ -63,7 +67,16 @@ final class H2Times {
             return extract(arguments.size() == 1 ? name : word, time);
         }
         ChronoUnit unit = UNITS.get(word);
-        if (unit == null) {
+        boolean adds = (name.equals("dateadd") || name.equals("timestampadd")) && arguments.size() == 3;
+        if (adds && unit != null && time.kind() == TypeKind.TIMESTAMPTZ && unit.compareTo(ChronoUnit.DAYS) <= 0) {
+            // At a fixed offset, every day has 24 hours.
+            return Coercions.onValues(
+                    "dateadd " + unit,
+                    SqlType.TIMESTAMPTZ,
+                    List.of(time, coercions.integer(arguments.get(1))),
+                    all -> TimeValues.convert(TypeKind.TIMESTAMPTZ, ((Instant) all[0]).plus((Integer) all[1], unit)));
+        }
+        if (unit == null || time.kind() == TypeKind.TIMESTAMPTZ || time.kind() == TypeKind.TIME) {
             return null;
         }
         return switch (name + "/" + arguments.size()) {
@@ -81,8 +94,8 @@ final class H2Times {
     }
 
     private static @Nullable Operand extract(String name, Operand time) {
-        java.time.temporal.TemporalField field = name.equals("quarter") ? IsoFields.QUARTER_OF_YEAR : FIELDS.get(name);
-        return field == null
+        TemporalField field = name.equals("quarter") ? IsoFields.QUARTER_OF_YEAR : FIELDS.get(name);
+        return field == null || time.kind() == TypeKind.TIMESTAMPTZ || (time.kind() == TypeKind.TIME && field.isDateBased())
                 ? null
                 : Coercions.onValues("extract " + field, SqlType.INTEGER, List.of(time), all -> local(all[0]).get(field));
     }
@@ -119,6 +132,9 @@ final class H2Times {
     }
 
     private static LocalDateTime local(Object time) {
+        if (time instanceof LocalTime clock) {
+            return clock.atDate(LocalDate.EPOCH);
+        }
         return time instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) time;
     }
 }
