@@ -12,6 +12,8 @@ import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -21,6 +23,7 @@ import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerA
 import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
 import org.springframework.boot.persistence.autoconfigure.EntityScan;
 import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /** The two kinds of application that these tests run. */
 final class Applications {
@@ -37,6 +40,17 @@ final class Applications {
         return withoutJpa(beans)
                 .sources(Jpa.class)
                 .properties("spring.jpa.hibernate.ddl-auto=create-only", "logging.level.org.hibernate=warn");
+    }
+
+    /** Starts one on an embedded H2 of its own, with these tables open to subscriptions. */
+    static ConfigurableApplicationContext onH2(SpringApplicationBuilder application, String tables) {
+        return application
+                .web(WebApplicationType.NONE)
+                .bannerMode(Banner.Mode.OFF)
+                .logStartupInfo(false)
+                .registerShutdownHook(false)
+                .properties("rowcast.source.tables=" + tables)
+                .run();
     }
 
     static void eventually(ThrowingRunnable assertion) {

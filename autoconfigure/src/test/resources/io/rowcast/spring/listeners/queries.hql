@@ -2,8 +2,8 @@ from Sample
 select s.address from Sample s
 select s.size from Sample s
 select s.cost from Sample s
-select new io.rowcast.spring.listeners.HibernateAgreementTest$Pair(s.address.position, s) from Sample s where s.active
-select new io.rowcast.spring.listeners.HibernateAgreementTest$Pair(s.ordinal, new io.rowcast.spring.listeners.HibernateAgreementTest$Pair(s.ordinal, s.doubled)) from Sample s
+select new io.rowcast.spring.listeners.HibernateCases$Pair(s.address.position, s) from Sample s where s.active
+select new io.rowcast.spring.listeners.HibernateCases$Pair(s.ordinal, new io.rowcast.spring.listeners.HibernateCases$Pair(s.ordinal, s.doubled)) from Sample s
 from Animal
 from Dog
 from Cat
@@ -12,7 +12,7 @@ from Animal a where treat(a as Dog).tricks > 1
 select type(a) from Animal a
 from Seat s where s.free
 select s.id from Seat s where s.id.hall = 'east'
-select new io.rowcast.spring.listeners.HibernateAgreementTest$Pair(t.holder.id, t.title) from Ticket t where t.serial = 2
+select new io.rowcast.spring.listeners.HibernateCases$Pair(t.holder.id, t.title) from Ticket t where t.serial = 2
 from Draft
 from Note
 from Poster
