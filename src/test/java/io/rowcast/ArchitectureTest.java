@@ -144,7 +144,8 @@ class ArchitectureTest {
 
         // A session times its own I/O, on a thread that is not the engine's.
         assertThat(CORE.stream()
-                        .filter(type -> !Set.of("PostgresSession", "PlainSession").contains(type.getSimpleName()))
+                        .filter(type ->
+                                !Set.of("PostgresSession", "PlainSession").contains(type.getSimpleName()))
                         .flatMap(type -> type.getMethodCallsFromSelf().stream()))
                 .isNotEmpty()
                 .noneMatch(call -> call.getTargetOwner().isEquivalentTo(Clock.class)

@@ -55,7 +55,9 @@ class H2CatalogTest {
                 dump.append(lines.getString(1)).append('\n');
             }
 
-            assertThat(live).hasSize(4).anyMatch(table -> table.startsWith("SHOP.Order é key [B character, A integer]"));
+            assertThat(live)
+                    .hasSize(4)
+                    .anyMatch(table -> table.startsWith("SHOP.Order é key [B character, A integer]"));
             assertThat(described(Catalog.fromDdl("h2", MIGRATIONS))).isEqualTo(live);
             assertThat(described(Catalog.fromDdl("h2", dump.toString()))).isEqualTo(live);
         }
@@ -63,12 +65,14 @@ class H2CatalogTest {
 
     @Test
     void ownTablesAndTemporaryOnesAreLeftOut() throws SQLException {
-        String script = "create table t (x int); create table rowcast_shard (x int); create local temporary table u (x int)";
+        String script =
+                "create table t (x int); create table rowcast_shard (x int); create local temporary table u (x int)";
         try (Connection h2 = H2Oracle.open(H2Oracle.url(""), script)) {
             Catalog catalog = Catalog.read(h2);
 
             assertThat(catalog.tables()).extracting(Table::sqlName).containsExactly("\"PUBLIC\".\"T\"");
-            assertThatThrownBy(() -> catalog.table("rowcast_shard")).hasMessageContaining("reserved for Rowcast's store");
+            assertThatThrownBy(() -> catalog.table("rowcast_shard"))
+                    .hasMessageContaining("reserved for Rowcast's store");
         }
     }
 
@@ -109,7 +113,8 @@ class H2CatalogTest {
         return catalog.tables().stream()
                 .map(table -> table + " key " + table.key() + " "
                         + table.definition().columns().stream()
-                                .map(column -> column + " " + column.type().precision() + " " + column.type().scale() + column.type().labels())
+                                .map(column -> column + " " + column.type().precision() + " "
+                                        + column.type().scale() + column.type().labels())
                                 .toList())
                 .sorted()
                 .toList();

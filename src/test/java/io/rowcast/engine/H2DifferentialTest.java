@@ -25,8 +25,9 @@ class H2DifferentialTest {
     @MethodSource("seeds")
     void randomQueriesFollowH2ThroughRandomWrites(int seed) throws SQLException {
         H2Generator generator = new H2Generator(seed);
-        String url = H2Oracle.url(List.of("", ";TIME ZONE=Europe/Berlin", ";DATABASE_TO_LOWER=TRUE", ";DEFAULT_NULL_ORDERING=HIGH")
-                .get(seed % 4));
+        String url = H2Oracle.url(
+                List.of("", ";TIME ZONE=Europe/Berlin", ";DATABASE_TO_LOWER=TRUE", ";DEFAULT_NULL_ORDERING=HIGH")
+                        .get(seed % 4));
         try (Connection connection = H2Oracle.open(url, H2Generator.SCHEMA);
                 Connection reading = DriverManager.getConnection(url)) {
             JdbcDifferential run = new JdbcDifferential(connection, reading, new H2Oracle());

@@ -58,13 +58,16 @@ class H2ExpressionsTest {
                         Object ours = ofEngine(engine, query, rows.get(id), i * ROWS + id + 1);
                         Object theirs = ofDatabase(h2, query, id);
                         if (!Objects.deepEquals(ours, theirs) && !mayStopEarly(query, ours, theirs)) {
-                            differences.add(query + " " + query.binds() + " is " + shown(ours) + ", not " + shown(theirs));
+                            differences.add(
+                                    query + " " + query.binds() + " is " + shown(ours) + ", not " + shown(theirs));
                             break;
                         }
                     }
                     matched++;
                 } catch (RowcastException refusal) {
-                    assertThat(refusal.code()).as("%s: %s", query, refusal.detail()).isEqualTo("NEEDS_REREAD");
+                    assertThat(refusal.code())
+                            .as("%s: %s", query, refusal.detail())
+                            .isEqualTo("NEEDS_REREAD");
                 }
             }
             assertThat(differences).isEmpty();
@@ -74,7 +77,9 @@ class H2ExpressionsTest {
 
     /** SQL leaves open whether an operand is worked out when another decides the answer, as a NULL may. */
     private static boolean mayStopEarly(Query query, @Nullable Object ours, @Nullable Object theirs) {
-        boolean chooses = Pattern.compile(" and | or |case |coalesce|distinct from").matcher(query.sql()).find();
+        boolean chooses = Pattern.compile(" and | or |case |coalesce|distinct from")
+                .matcher(query.sql())
+                .find();
         return RAISES.equals(ours) ? theirs == null || chooses : RAISES.equals(theirs) && chooses;
     }
 

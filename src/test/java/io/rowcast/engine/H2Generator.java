@@ -24,18 +24,55 @@ final class H2Generator {
             """;
 
     private static final String[] TEXTS = {
-        "''", "'a'", "'A'", "'a '", "' ab'", "'ab'", "'b%'", "'a_c'", "'a\\'", "'é'", "'ß'", "'İ'", "'\uFFFD'", "'😀'", "'10'"
+        "''",
+        "'a'",
+        "'A'",
+        "'a '",
+        "' ab'",
+        "'ab'",
+        "'b%'",
+        "'a_c'",
+        "'a\\'",
+        "'é'",
+        "'ß'",
+        "'İ'",
+        "'\uFFFD'",
+        "'😀'",
+        "'10'"
     };
     private static final String[] PATTERNS = {
-        "'a%'", "'%b'", "'_'", "'__'", "'%'", "'a'", "'A_'", "'%a%'", "'a\\_c'", "'b\\%'", "'a\\'", "'b!%' escape '!'",
-        "'a\\' escape ''", "'É'", "'%_ %'", "'😀%'"
+        "'a%'",
+        "'%b'",
+        "'_'",
+        "'__'",
+        "'%'",
+        "'a'",
+        "'A_'",
+        "'%a%'",
+        "'a\\_c'",
+        "'b\\%'",
+        "'a\\'",
+        "'b!%' escape '!'",
+        "'a\\' escape ''",
+        "'É'",
+        "'%_ %'",
+        "'😀%'"
     };
     private static final String[] LOCAL_TIMES = {
-        "2024-03-31 02:30:00", "2024-10-27 02:30:00", "2024-10-27 00:30:00", "2024-01-31 00:00:00",
-        "2024-02-29 23:59:59.999999", "1969-12-31 23:59:30.5", "2024-03-31 00:59:00"
+        "2024-03-31 02:30:00",
+        "2024-10-27 02:30:00",
+        "2024-10-27 00:30:00",
+        "2024-01-31 00:00:00",
+        "2024-02-29 23:59:59.999999",
+        "1969-12-31 23:59:30.5",
+        "2024-03-31 00:59:00"
     };
-    private static final String[] UUIDS = {"80000000-0000-0000-0000-000000000001", "70000000-0000-0000-8000-000000000000"};
-    private static final String[] COMPARISONS = {"=", "<>", "<", "<=", ">", ">=", "is distinct from", "is not distinct from"};
+    private static final String[] UUIDS = {
+        "80000000-0000-0000-0000-000000000001", "70000000-0000-0000-8000-000000000000"
+    };
+    private static final String[] COMPARISONS = {
+        "=", "<>", "<", "<=", ">", ">=", "is distinct from", "is not distinct from"
+    };
 
     private final Random random;
     private final List<@Nullable Object> binds = new ArrayList<>();
@@ -52,8 +89,13 @@ final class H2Generator {
             writes.add(Query.of(
                     switch (random.nextInt(10)) {
                         case 0 -> "delete from item where id = " + id;
-                        case 1 -> "merge into kind values (%d, %s, %s)".formatted(id % 4, cell(TEXTS), cell("1.5", "2", "-0.1"));
-                        case 2 -> pick("delete from kind where kind = " + id % 4, "delete from log where i = " + id % 3 + " limit 1");
+                        case 1 ->
+                            "merge into kind values (%d, %s, %s)"
+                                    .formatted(id % 4, cell(TEXTS), cell("1.5", "2", "-0.1"));
+                        case 2 ->
+                            pick(
+                                    "delete from kind where kind = " + id % 4,
+                                    "delete from log where i = " + id % 3 + " limit 1");
                         case 3 -> "insert into log values (%s, %s)".formatted(cell("0", "1", "2"), cell("'a'", "'A'"));
                         default -> "merge into item values (" + id + ", " + row() + ")";
                     }));
@@ -99,14 +141,17 @@ final class H2Generator {
 
     Query query() {
         start(false);
-        String key = pick("kind", "s", "c", "e", "b", "n", "d", "dt", "tz", "u", "bin", "lower(s)", "kind % 2", "year(ts)");
+        String key =
+                pick("kind", "s", "c", "e", "b", "n", "d", "dt", "tz", "u", "bin", "lower(s)", "kind % 2", "year(ts)");
         String sort = pick("i", "s", "c", "n", "d", "e", "u", "ts", "bin", "b") + pick("", " desc", " nulls last");
         return finish(
                 switch (random.nextInt(12)) {
                     case 0 -> "select * from item where " + filter();
                     case 1, 2 -> "select id, " + any(2) + " from item where " + filter();
                     case 3 -> "select " + aggregate() + ", " + aggregate() + " from item where " + filter();
-                    case 4, 5 -> "select " + key + ", " + aggregate() + " from item group by " + key + pick("", " having count(*) > 1");
+                    case 4, 5 ->
+                        "select " + key + ", " + aggregate() + " from item group by " + key
+                                + pick("", " having count(*) > 1");
                     case 6 ->
                         "select id, s from item where " + filter() + " order by " + sort + ", id "
                                 + pick("limit 3", "offset 1 rows fetch first " + 2 + " rows only");
@@ -120,7 +165,8 @@ final class H2Generator {
                                 "select * from log where s = 'a'",
                                 "select i, count(*) from log group by i",
                                 "select * from log join item using (i)",
-                                "select id from item where " + pick("", "not ") + "exists (select 1 from log where log.s = item.s)",
+                                "select id from item where " + pick("", "not ")
+                                        + "exists (select 1 from log where log.s = item.s)",
                                 "select id from item where c in (select s from log)",
                                 "select id from item where i " + pick("", "not ") + "in (select i from log)");
                     default -> windowed();
@@ -131,11 +177,17 @@ final class H2Generator {
         String time = pick("ts", "tz", "tz", "dt");
         String zone = pick("", ", 'Europe/Berlin'", ", 'Asia/Kolkata'");
         String call = random.nextBoolean()
-                ? "tumble(item, %s, interval %s%s)".formatted(time, pick("'1' hour", "'2' hour", "'1' day", "'3' month"), zone)
+                ? "tumble(item, %s, interval %s%s)"
+                        .formatted(time, pick("'1' hour", "'2' hour", "'1' day", "'3' month"), zone)
                 : "hop(item, %s, %s%s)"
-                        .formatted(time, pick("interval '20' minute, interval '50' minute", "interval '1' day, interval '2' day"), zone);
-        return pick("select window_start, window_end, count(*) from ", "select window_start, window_end, sum(n) from ") + call
-                + " group by window_start, window_end";
+                        .formatted(
+                                time,
+                                pick(
+                                        "interval '20' minute, interval '50' minute",
+                                        "interval '1' day, interval '2' day"),
+                                zone);
+        return pick("select window_start, window_end, count(*) from ", "select window_start, window_end, sum(n) from ")
+                + call + " group by window_start, window_end";
     }
 
     private void start(boolean withBinds) {
@@ -153,13 +205,26 @@ final class H2Generator {
     }
 
     private String aggregate() {
-        String number = pick("ty", "i", "big", "n", "m", "r", "d", "df", "n * m", "coalesce(n, 0)", "cast(sm as float(53))", "m / 3");
+        String number = pick(
+                "ty",
+                "i",
+                "big",
+                "n",
+                "m",
+                "r",
+                "d",
+                "df",
+                "n * m",
+                "coalesce(n, 0)",
+                "cast(sm as float(53))",
+                "m / 3");
         return switch (random.nextInt(8)) {
             case 0 -> pick("count(*)", "count(tags)", "count(distinct " + pick("s", "c", "n", "e") + ")");
             case 1, 2 -> "sum(" + number + ")" + pick("", "", " filter (where b)");
             case 3, 4 -> "avg(" + number + ")";
             case 5 -> pick("var_pop(", "stddev_samp(") + pick("sm", "m", "ty") + ")";
-            case 6 -> pick("sum(distinct n)", "avg(distinct i)", "sum(m) / count(*)", "every(b)", "bool_or(b)", "avg(m) / 2");
+            case 6 ->
+                pick("sum(distinct n)", "avg(distinct i)", "sum(m) / count(*)", "every(b)", "bool_or(b)", "avg(m) / 2");
             default -> pick("min(", "max(") + pick("i", "n", "d", "s", "c", "e", "u", "ts", "tz", "b") + ")";
         };
     }
@@ -178,22 +243,53 @@ final class H2Generator {
         return switch (random.nextInt(depth == 0 ? 3 : 13)) {
             case 0, 1 -> pick("ty", "sm", "i", "big", "n", "m", "n", "r", "d", "df");
             case 2 -> pick("0", "1", "2", "(-3)", "0.1", "2.50", "0.05", "1e2", "3000000000", "100.0");
-            case 3, 4, 5, 6 -> "(" + number(deeper) + " " + pick("+", "-", "*", "/", "/", "%") + " " + number(deeper) + ")";
-            case 7 -> pick("abs(", "-(", "sign(", "floor(", "ceiling(", "round(", "trunc(", "sqrt(", "power(2, ") + number(deeper) + ")";
+            case 3, 4, 5, 6 ->
+                "(" + number(deeper) + " " + pick("+", "-", "*", "/", "/", "%") + " " + number(deeper) + ")";
+            case 7 ->
+                pick("abs(", "-(", "sign(", "floor(", "ceiling(", "round(", "trunc(", "sqrt(", "power(2, ")
+                        + number(deeper) + ")";
             case 8 ->
                 "cast(" + number(deeper) + " as "
-                        + pick("tinyint", "int", "bigint", "numeric(8, 1)", "numeric", "real", "float(53)", "decfloat(3)") + ")";
-            case 9 -> pick("coalesce(", "nullif(", "greatest(", "least(") + number(deeper) + ", " + number(deeper) + ")";
-            case 10 -> "case when " + condition(deeper) + " then " + number(deeper) + pick(" end", " else " + pick("n", "i", "0.5") + " end");
+                        + pick(
+                                "tinyint",
+                                "int",
+                                "bigint",
+                                "numeric(8, 1)",
+                                "numeric",
+                                "real",
+                                "float(53)",
+                                "decfloat(3)")
+                        + ")";
+            case 9 ->
+                pick("coalesce(", "nullif(", "greatest(", "least(") + number(deeper) + ", " + number(deeper) + ")";
+            case 10 ->
+                "case when " + condition(deeper) + " then " + number(deeper)
+                        + pick(" end", " else " + pick("n", "i", "0.5") + " end");
             case 11 -> pick("round(", "trunc(") + number(deeper) + ", " + pick("0", "1", "4") + ")";
             default ->
                 switch (random.nextInt(4)) {
                     case 0 -> pick("length(", "character_length(") + text(deeper) + ")";
-                    case 1 -> random.nextBoolean()
-                            ? pick("locate('a', ", "position('b' in ", "locate('', ") + text(deeper) + ")"
-                            : pick("locate('a', ", "locate('', ", "locate('ab', ") + text(deeper) + pick(", 2)", ", -1)", ", -2)", ", sm)");
-                    case 2 -> "datediff(" + pick("year", "month", "day", "hour", "second") + ", ts, " + pick("dt", "timestamp '2024-03-01 10:30:00'") + ")";
-                    default -> "extract(" + pick("year", "quarter", "month", "day", "hour", "second", "nanosecond", "iso_day_of_week") + " from " + pick(time(deeper), "ts", "tm") + ")";
+                    case 1 ->
+                        random.nextBoolean()
+                                ? pick("locate('a', ", "position('b' in ", "locate('', ") + text(deeper) + ")"
+                                : pick("locate('a', ", "locate('', ", "locate('ab', ")
+                                        + text(deeper)
+                                        + pick(", 2)", ", -1)", ", -2)", ", sm)");
+                    case 2 ->
+                        "datediff(" + pick("year", "month", "day", "hour", "second") + ", ts, "
+                                + pick("dt", "timestamp '2024-03-01 10:30:00'") + ")";
+                    default ->
+                        "extract("
+                                + pick(
+                                        "year",
+                                        "quarter",
+                                        "month",
+                                        "day",
+                                        "hour",
+                                        "second",
+                                        "nanosecond",
+                                        "iso_day_of_week")
+                                + " from " + pick(time(deeper), "ts", "tm") + ")";
                 };
         };
     }
@@ -203,7 +299,9 @@ final class H2Generator {
         return switch (random.nextInt(depth == 0 ? 3 : 11)) {
             case 0, 1 -> pick("s", "t", "s", "t", "c", "lob");
             case 2 -> pick(TEXTS);
-            case 3 -> pick("lower(", "upper(", "trim(", "ltrim(", "trim(trailing 'b' from ", "trim(both 'a' from ") + text(deeper) + ")";
+            case 3 ->
+                pick("lower(", "upper(", "trim(", "ltrim(", "trim(trailing 'b' from ", "trim(both 'a' from ")
+                        + text(deeper) + ")";
             case 4 -> "(" + text(deeper) + " || " + pick("s", "c", "'x'", "i", "n", "e", "b", "dt") + ")";
             case 5 -> "concat(" + text(deeper) + ", " + pick("t", "null", "u", "d", "ts") + ")";
             case 6 -> "substring(" + text(deeper) + pick(", 2", ", 0, 2", ", -2, 1", " from 1 for 1", ", ty, sm") + ")";
@@ -218,10 +316,15 @@ final class H2Generator {
         int deeper = depth - 1;
         return switch (random.nextInt(depth == 0 ? 3 : 7)) {
             case 0, 1 -> pick("dt", "ts", "ts", "tz");
-            case 2 -> pick("date '2024-01-31'", "timestamp '" + pick(LOCAL_TIMES) + "'", "timestamp with time zone '2024-10-27 01:30:00+01'");
+            case 2 ->
+                pick(
+                        "date '2024-01-31'",
+                        "timestamp '" + pick(LOCAL_TIMES) + "'",
+                        "timestamp with time zone '2024-10-27 01:30:00+01'");
             case 3 -> "cast(" + time(deeper) + pick(" as date)", " as timestamp)", " as timestamp with time zone)");
             case 4 -> "date_trunc(" + pick("year", "month", "'day'", "hour") + ", " + time(deeper) + ")";
-            case 5 -> "dateadd(" + pick("year", "month", "day", "minute") + pick(", 1, ", ", ty, ") + time(deeper) + ")";
+            case 5 ->
+                "dateadd(" + pick("year", "month", "day", "minute") + pick(", 1, ", ", ty, ") + time(deeper) + ")";
             default -> "coalesce(" + time(deeper) + ", " + time(deeper) + ")";
         };
     }
@@ -234,10 +337,14 @@ final class H2Generator {
                     case 0, 1 -> number(deeper) + comparison + number(deeper);
                     case 2 -> text(deeper) + comparison + text(deeper);
                     case 3 -> time(deeper) + comparison + time(deeper);
-                    case 4 -> text(deeper) + pick(" like ", " not like ", " ilike ") + pick(pick(PATTERNS), pick(PATTERNS), "t", "t escape ''");
+                    case 4 ->
+                        text(deeper)
+                                + pick(" like ", " not like ", " ilike ")
+                                + pick(pick(PATTERNS), pick(PATTERNS), "t", "t escape ''");
                     case 5, 6 -> against(comparison);
                     case 7 -> list();
-                    case 8 -> pick("b", "b is not true", "tags is null", "doc is not null", "e is null", "n between 0 and 1");
+                    case 8 ->
+                        pick("b", "b is not true", "tags is null", "doc is not null", "e is null", "n between 0 and 1");
                     case 9 -> "not " + condition(deeper);
                     default -> condition(deeper) + pick(" and ", " or ") + condition(deeper);
                 }
@@ -281,9 +388,19 @@ final class H2Generator {
         }
         return pick("", "not ")
                 + pick(
-                        "i in (1, 3, 10)", "ty in (1, 3000000000, null)", "n in (1, 0.1)", "r in (0.1, 0.2)", "d in (1, 0.1)",
-                        "s in ('a', 'é')", "c in ('a', 'ab ')", "c in ('a')", "c in ('a  ', 'ab ')", "s in (t, 'a', c)", "e in ('sad', 'ok')",
-                        "dt in (date '2024-01-31', date '2024-03-31')", "(i, s) in ((1, 'a'), (3, 'A'))");
+                        "i in (1, 3, 10)",
+                        "ty in (1, 3000000000, null)",
+                        "n in (1, 0.1)",
+                        "r in (0.1, 0.2)",
+                        "d in (1, 0.1)",
+                        "s in ('a', 'é')",
+                        "c in ('a', 'ab ')",
+                        "c in ('a')",
+                        "c in ('a  ', 'ab ')",
+                        "s in (t, 'a', c)",
+                        "e in ('sad', 'ok')",
+                        "dt in (date '2024-01-31', date '2024-03-31')",
+                        "(i, s) in ((1, 'a'), (3, 'A'))");
     }
 
     private String bind(@Nullable Object value) {

@@ -55,7 +55,10 @@ final class H2Oracle implements JdbcDifferential.Oracle {
         }
         return switch (type) {
             case "TINYINT", "SMALLINT" -> row.getShort(column);
-            case "DECFLOAT" -> text.matches(".*\\d") ? new BigDecimal(new BigDecimal(text).toPlainString()) : (Object) Double.valueOf(text);
+            case "DECFLOAT" ->
+                text.matches(".*\\d")
+                        ? new BigDecimal(new BigDecimal(text).toPlainString())
+                        : (Object) Double.valueOf(text);
             case "DATE" -> row.getObject(column, LocalDate.class);
             case "TIME" -> row.getObject(column, LocalTime.class);
             case "TIMESTAMP" -> row.getObject(column, LocalDateTime.class);
@@ -69,7 +72,9 @@ final class H2Oracle implements JdbcDifferential.Oracle {
     @Override
     public boolean same(Query query, @Nullable Object engines, @Nullable Object databases) {
         if (CHOOSES.matcher(query.sql()).find()) {
-            if (engines instanceof BigDecimal one && databases instanceof BigDecimal other && !query.sql().contains("sum(")) {
+            if (engines instanceof BigDecimal one
+                    && databases instanceof BigDecimal other
+                    && !query.sql().contains("sum(")) {
                 return one.compareTo(other) == 0;
             }
             if (engines instanceof Double one && databases instanceof Double other && Double.isFinite(other)) {

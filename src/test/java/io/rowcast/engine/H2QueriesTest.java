@@ -82,27 +82,44 @@ class H2QueriesTest {
 
     @Test
     void bindsOfEachKindReachTheDatabaseAsTheyAre() throws SQLException {
-        assertThat(followed("", Query.of(
-                        "select id from orders where total > ? and status = ? and (? is null or name <> ?) order by id limit ?",
-                        new BigDecimal("7.005"), "PAID", null, "'", 5)))
+        assertThat(followed(
+                        "",
+                        Query.of(
+                                "select id from orders where total > ? and status = ? and (? is null or name <> ?) order by id limit ?",
+                                new BigDecimal("7.005"),
+                                "PAID",
+                                null,
+                                "'",
+                                5)))
                 .isEqualTo(Tier.RETAIN);
-        assertThat(followed("", Query.of("select id from orders where total = any(?)", (Object) new BigDecimal[] {new BigDecimal("10.5")})))
+        assertThat(followed("", Query.of("select id from orders where total = any(?)", (Object)
+                        new BigDecimal[] {new BigDecimal("10.5")})))
                 .isEqualTo(Tier.MATCH);
-        assertThat(followed("", Query.of("select id from orders where placed + cast(? as interval hour) > '2024-01-31 11:00'", Duration.ofHours(2))))
+        assertThat(followed(
+                        "",
+                        Query.of(
+                                "select id from orders where placed + cast(? as interval hour) > '2024-01-31 11:00'",
+                                Duration.ofHours(2))))
                 .isEqualTo(Tier.REREAD);
     }
 
     @Test
     void columnsAreNamedAsH2NamesThem() throws SQLException {
-        String sql = "select o.status, count(*), sum(total), count(distinct o.qty) + 1, max(id) as \"Top\" from orders o group by o.status";
+        String sql =
+                "select o.status, count(*), sum(total), count(distinct o.qty) + 1, max(id) as \"Top\" from orders o group by o.status";
         try (Connection h2 = H2Oracle.open(H2Oracle.url(""), SHOP)) {
             Catalog catalog = Catalog.read(h2);
-            List<String> ours = new SubscriptionEngine(catalog).describe(Query.of(sql)).columns().stream()
-                    .map(Column::name)
-                    .toList();
+            List<String> ours = new SubscriptionEngine(catalog)
+                    .describe(Query.of(sql)).columns().stream()
+                            .map(Column::name)
+                            .toList();
 
             assertThat(ours).containsExactly("STATUS", "COUNT(*)", "SUM(TOTAL)", "COUNT(DISTINCT O.QTY) + 1", "Top");
-            assertThat(new JdbcReader(catalog, h2, Duration.ofMinutes(1)).inspect(Query.of(sql)).plan().names()).isEqualTo(ours);
+            assertThat(new JdbcReader(catalog, h2, Duration.ofMinutes(1))
+                            .inspect(Query.of(sql))
+                            .plan()
+                            .names())
+                    .isEqualTo(ours);
         }
     }
 
@@ -132,9 +149,11 @@ class H2QueriesTest {
             Query query = Query.of("select id from orders");
             Request asRole = Request.of("q", query).as(Caller.of("clerk"), reader.accessRules());
 
-            assertThatThrownBy(() -> new SubscriptionEngine(catalog).register(asRole)).hasMessageContaining("ACCESS_DENIED");
+            assertThatThrownBy(() -> new SubscriptionEngine(catalog).register(asRole))
+                    .hasMessageContaining("ACCESS_DENIED");
             assertThatThrownBy(() -> reader.checkRole("clerk")).hasMessageContaining("no roles or row security on H2");
-            assertThatThrownBy(() -> reader.checkUntrusted(query, catalog.tables())).hasMessageContaining("NOT_ALLOWED");
+            assertThatThrownBy(() -> reader.checkUntrusted(query, catalog.tables()))
+                    .hasMessageContaining("NOT_ALLOWED");
         }
     }
 
@@ -147,8 +166,11 @@ class H2QueriesTest {
                     .withRule(catalog.table("orders"), caller -> Query.of("select 1 from orders where name = 'Ann'"));
             Caller caller = new Caller(null, Map.of("app.user", "ann"));
 
-            assertThat(reader.inspect(Request.of("q", Query.of("select id from orders")).as(caller, rules))).isNotNull();
-            assertThatThrownBy(() -> reader.inspect(Request.of("q", Query.of("select id from paid")).as(caller, rules)))
+            assertThat(reader.inspect(
+                            Request.of("q", Query.of("select id from orders")).as(caller, rules)))
+                    .isNotNull();
+            assertThatThrownBy(() -> reader.inspect(
+                            Request.of("q", Query.of("select id from paid")).as(caller, rules)))
                     .hasMessageContaining("ACCESS_DENIED")
                     .hasMessageContaining("through a view");
         }
@@ -160,7 +182,8 @@ class H2QueriesTest {
             Catalog catalog = Catalog.read(h2);
             ReadSession session = catalog.dialect().reads().open(catalog.schema(), h2, Duration.ofMinutes(1));
 
-            assertThatThrownBy(() -> session.read("select cast(name as int) from orders", List.of(), true, view -> true, row -> true))
+            assertThatThrownBy(() -> session.read(
+                            "select cast(name as int) from orders", List.of(), true, view -> true, row -> true))
                     .hasMessageContaining("EVALUATION_FAILED: Data conversion error")
                     .hasMessageNotContaining("Ann");
         }
@@ -168,7 +191,8 @@ class H2QueriesTest {
 
     private static Tier followed(String settings, Query query) throws SQLException {
         String url = H2Oracle.url(settings);
-        try (Connection connection = H2Oracle.open(url, settings.contains("MODE") ? SHOP.replace("_ignorecase", "") : SHOP);
+        try (Connection connection =
+                        H2Oracle.open(url, settings.contains("MODE") ? SHOP.replace("_ignorecase", "") : SHOP);
                 Connection reading = DriverManager.getConnection(url)) {
             JdbcDifferential run = new JdbcDifferential(connection, reading, new H2Oracle());
             Tier tier = run.follow(query);

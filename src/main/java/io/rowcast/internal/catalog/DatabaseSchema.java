@@ -57,11 +57,31 @@ public record DatabaseSchema(
             List<String> searchPath,
             ZoneId timeZone,
             int majorVersion) {
-        this(tables, types, collations, defaultCollation, usersFunctions, usersNumberFunctions, searchPath, timeZone, majorVersion, Map.of());
+        this(
+                tables,
+                types,
+                collations,
+                defaultCollation,
+                usersFunctions,
+                usersNumberFunctions,
+                searchPath,
+                timeZone,
+                majorVersion,
+                Map.of());
     }
 
     public DatabaseSchema withSettings(Map<String, String> newSettings) {
-        return new DatabaseSchema(tables, types, collations, defaultCollation, usersFunctions, usersNumberFunctions, searchPath, timeZone, majorVersion, newSettings);
+        return new DatabaseSchema(
+                tables,
+                types,
+                collations,
+                defaultCollation,
+                usersFunctions,
+                usersNumberFunctions,
+                searchPath,
+                timeZone,
+                majorVersion,
+                newSettings);
     }
 
     public DatabaseSchema withTimeZone(ZoneId zone) {

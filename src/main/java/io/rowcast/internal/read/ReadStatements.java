@@ -98,7 +98,8 @@ public final class ReadStatements {
      */
     public ReadStatement byKeys(ReadStatement all, List<SqlType> types, List<Integer> key, List<Object[]> keys) {
         StringJoiner oneKey = new StringJoiner(" and ");
-        key.forEach(position -> oneKey.add("c" + position + " = " + dialect.reads().keyParameter(types.get(position))));
+        key.forEach(
+                position -> oneKey.add("c" + position + " = " + dialect.reads().keyParameter(types.get(position))));
         boolean single = key.size() == 1;
         StringJoiner anyKey =
                 single ? new StringJoiner(", ", "c" + key.get(0) + " in (", ")") : new StringJoiner(" or ");
@@ -166,7 +167,8 @@ public final class ReadStatements {
             return new Written(sorted, whole.apply(rows), null, order, ofBootstrap);
         }
         String inputs = grouping == null ? cells + ", " + columns.end() + " " + source : rows;
-        String recent = inputs + " and " + columns.time() + " >= " + dialect.reads().typed("?", window.type());
+        String recent =
+                inputs + " and " + columns.time() + " >= " + dialect.reads().typed("?", window.type());
         return new Written(
                 sorted,
                 whole.apply(inputs),

@@ -82,7 +82,8 @@ public final class RuleWriter {
             }
             out.add(tokens.subList(done, place.getKey()), parsed);
             if (standIns) {
-                String written = dialect.quote(table.name().schema()) + "." + dialect.quote(table.name().name());
+                String written = dialect.quote(table.name().schema()) + "."
+                        + dialect.quote(table.name().name());
                 out.add(dialect.reads().nullRow(written, table));
             } else {
                 admitted(table, name, parsed, HarmlessConditions.on(name, selects, columnsOf(table), dialect), out);

@@ -198,7 +198,9 @@ final class Triggers {
     }
 
     private boolean isWindowBound(Source source, String name) {
-        return source.time() != null && (name.equals(reading.dialect().storedName(WindowPlan.START)) || name.equals(reading.dialect().storedName(WindowPlan.END)));
+        return source.time() != null
+                && (name.equals(reading.dialect().storedName(WindowPlan.START))
+                        || name.equals(reading.dialect().storedName(WindowPlan.END)));
     }
 
     /** Also those that the only reader of a view puts on a column which that view passes on row by row. */

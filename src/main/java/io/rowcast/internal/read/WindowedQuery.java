@@ -106,7 +106,8 @@ public final class WindowedQuery {
         }
         ReadRules.InlineWindows inline = rules.inlineWindows(time, null, windows);
         return List.of(
-                "(select %s.*, %s as %s, %s as %s from".formatted(alias, inline.start(), WindowPlan.START, inline.end(), WindowPlan.END),
+                "(select %s.*, %s as %s, %s as %s from"
+                        .formatted(alias, inline.start(), WindowPlan.START, inline.end(), WindowPlan.END),
                 "as %s %s where %s)".formatted(alias, inline.from(), inline.condition()));
     }
 

@@ -74,7 +74,8 @@ final class SelectList {
     /** Whether a column of the rows has its name in common with another value of this list. */
     boolean hides(Syntax column) {
         return column.operands().isEmpty()
-                && columns.stream().anyMatch(own -> own.name().equals(column.text()) && !areSame(own, scope.cell(column)));
+                && columns.stream()
+                        .anyMatch(own -> own.name().equals(column.text()) && !areSame(own, scope.cell(column)));
     }
 
     boolean has(Cell value) {

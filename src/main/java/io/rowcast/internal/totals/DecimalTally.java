@@ -184,7 +184,9 @@ final class DecimalTally extends Tally {
             return low;
         }
         BigDecimal sum = BigDecimal.valueOf(low, (int) words[at + SCALE]);
-        return statistic == Aggregate.Statistic.SUM ? aggregate.digits().sum(sum) : aggregate.digits().average(sum, words[at]);
+        return statistic == Aggregate.Statistic.SUM
+                ? aggregate.digits().sum(sum)
+                : aggregate.digits().average(sum, words[at]);
     }
 
     @Override

@@ -33,9 +33,10 @@ class H2HibernateAgreementTest {
             .build();
 
     /** The cases that may be left to the database: docs/h2.md lists what the engine keeps. */
-    private static final Pattern RARE = Pattern.compile("offsetTime|pause|extras|tags|scores|holidays|palette|s\\.size\\."
-            + "|_length|pad\\(|overlay|repeat|ascii|chr|bitand|LocalTime|second\\(|week|epoch|time from|opensAt \\+"
-            + "|(day|trunc)\\(s.placedAt|by second|- datetime|nativeEnum <|in \\(\\(|^round|plus duration|array contains");
+    private static final Pattern RARE = Pattern.compile(
+            "offsetTime|pause|extras|tags|scores|holidays|palette|s\\.size\\."
+                    + "|_length|pad\\(|overlay|repeat|ascii|chr|bitand|LocalTime|second\\(|week|epoch|time from|opensAt \\+"
+                    + "|(day|trunc)\\(s.placedAt|by second|- datetime|nativeEnum <|in \\(\\(|^round|plus duration|array contains");
 
     private final Map<String, Subscription> subscriptions = new HashMap<>();
     private ConfigurableApplicationContext application;
@@ -63,7 +64,9 @@ class H2HibernateAgreementTest {
         Map<String, Mirror<Object>> mirrors = new LinkedHashMap<>();
         cases.queries.forEach((name, query) -> {
             mirrors.put(name, new Mirror<>());
-            LiveQuery<Object> live = LiveQuery.of(query.apply(entities.getCriteriaBuilder())).withSnapshot().map(row -> row);
+            LiveQuery<Object> live = LiveQuery.of(query.apply(entities.getCriteriaBuilder()))
+                    .withSnapshot()
+                    .map(row -> row);
             subscriptions.put(name, rowcast.subscribe(live, mirrors.get(name)));
         });
         HibernateCases.write(entities, application.getBean(JdbcTemplate.class)::execute);
@@ -77,7 +80,9 @@ class H2HibernateAgreementTest {
                             .usingRecursiveFieldByFieldElementComparator(FIELDS)
                             .containsExactlyInAnyOrderElementsOf(cases.expected(name, entities));
                     if (!RARE.matcher(name).find()) {
-                        assertThat(subscriptions.get(name).tier()).as(subscriptions.get(name).reason()).isNotEqualTo(Tier.REREAD);
+                        assertThat(subscriptions.get(name).tier())
+                                .as(subscriptions.get(name).reason())
+                                .isNotEqualTo(Tier.REREAD);
                         assertThat(mirrors.get(name).rows()).isNotEmpty();
                     }
                 }));

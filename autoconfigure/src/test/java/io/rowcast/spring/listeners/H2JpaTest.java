@@ -68,7 +68,12 @@ class H2JpaTest {
 
     @Test
     void sqlFillsAnEntityWithItsLargeObjects() {
-        List<Memo> memos = followed(LiveQuery.sql("select * from memo where owner = ?", "ann").mapTo(Memo.class).asApplication(), Tier.MATCH).rows();
+        List<Memo> memos = followed(
+                        LiveQuery.sql("select * from memo where owner = ?", "ann")
+                                .mapTo(Memo.class)
+                                .asApplication(),
+                        Tier.MATCH)
+                .rows();
 
         assertThat(memos).extracting(memo -> memo.body).containsExactly("één", "three");
         assertThat(memos.get(0).scan).containsExactly(0, 255);
@@ -99,7 +104,8 @@ class H2JpaTest {
 
         assertThat(followed(LiveQuery.of(query).asApplication(), Tier.FOLD).rows())
                 .containsExactlyInAnyOrder(
-                        new Day(Instant.parse("2024-03-30T23:00:00Z"), 2), new Day(Instant.parse("2024-03-31T22:00:00Z"), 1));
+                        new Day(Instant.parse("2024-03-30T23:00:00Z"), 2),
+                        new Day(Instant.parse("2024-03-31T22:00:00Z"), 1));
     }
 
     @ParameterizedTest
@@ -112,12 +118,16 @@ class H2JpaTest {
             REREAD | 1,3 | with own as (select id from memo) select id from own union select id from memo
             """)
     void aCallerSeesOnlyWhatItsRuleAdmitsAndNoErrorOfAnotherRow(Tier tier, String ids, String sql) {
-        assertThat(followed(LiveQuery.sql(sql).as(ANN).allowReread(true), tier).texts()).containsExactlyInAnyOrder(ids.split(",", -1));
+        assertThat(followed(LiveQuery.sql(sql).as(ANN).allowReread(true), tier).texts())
+                .containsExactlyInAnyOrder(ids.split(",", -1));
     }
 
     @Test
     void aCallerWithADatabaseRoleIsDenied() {
-        assertRefused(() -> rowcast.subscribe(LiveQuery.sql("select id from memo").as(Caller.of("clerk")), new Mirror<>()), "ACCESS_DENIED", "role");
+        assertRefused(
+                () -> rowcast.subscribe(LiveQuery.sql("select id from memo").as(Caller.of("clerk")), new Mirror<>()),
+                "ACCESS_DENIED",
+                "role");
     }
 
     /** The result from a snapshot and one more row. */
@@ -125,7 +135,8 @@ class H2JpaTest {
         Mirror<T> mirror = new Mirror<>();
         try (Subscription subscription = rowcast.subscribe(query.withSnapshot(), mirror)) {
             rowcast.sync(PATIENCE);
-            jdbc.execute("insert into memo (id, owner, body, written_at) values (3, 'ann', 'three', '2024-03-31 22:00:00+00')");
+            jdbc.execute(
+                    "insert into memo (id, owner, body, written_at) values (3, 'ann', 'three', '2024-03-31 22:00:00+00')");
             rowcast.sync(PATIENCE);
             assertThat(subscription.failure()).isNull();
             assertThat(subscription.tier()).as(subscription.reason()).isEqualTo(tier);
@@ -159,7 +170,10 @@ class H2JpaTest {
 
         @Bean
         ReadRule<Memo> ownMemos() {
-            return ReadRule.of(Memo.class, caller -> (memo, query, cb) -> cb.equal(memo.get("owner"), caller.settings().get("app.user")));
+            return ReadRule.of(
+                    Memo.class,
+                    caller -> (memo, query, cb) ->
+                            cb.equal(memo.get("owner"), caller.settings().get("app.user")));
         }
     }
 }

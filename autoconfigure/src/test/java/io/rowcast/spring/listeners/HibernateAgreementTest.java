@@ -27,7 +27,8 @@ import org.springframework.context.support.GenericApplicationContext;
 /** Subscribes to many queries, writes rows, and compares what the changes leave with what the EntityManager returns. */
 class HibernateAgreementTest {
 
-    private static final RecursiveComparisonConfiguration FIELDS = HibernateCases.fieldByField().build();
+    private static final RecursiveComparisonConfiguration FIELDS =
+            HibernateCases.fieldByField().build();
 
     private final TestDatabase database = new TestDatabase();
     private final TimeZone jvmZone = TimeZone.getDefault();

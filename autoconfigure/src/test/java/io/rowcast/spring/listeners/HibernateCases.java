@@ -99,8 +99,9 @@ final class HibernateCases {
     }
 
     List<Object> expected(String name, EntityManagerFactory entities) {
-        return entities.callInTransaction(manager -> new ArrayList<>(
-                manager.createQuery(queries.get(name).apply(manager.getCriteriaBuilder())).getResultList()));
+        return entities.callInTransaction(
+                manager -> new ArrayList<>(manager.createQuery(queries.get(name).apply(manager.getCriteriaBuilder()))
+                        .getResultList()));
     }
 
     static RecursiveComparisonConfiguration.Builder fieldByField() {

@@ -28,9 +28,18 @@ public record KnownFunctions(
         Set<String> writing,
         Predicate<String> movingText) {
 
-    private static final Set<String> TIMED_KEYWORDS =
-            Set.of("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "sysdate",
-                    "systimestamp", "today", "utc_date", "utc_time", "utc_timestamp");
+    private static final Set<String> TIMED_KEYWORDS = Set.of(
+            "current_date",
+            "current_time",
+            "current_timestamp",
+            "localtime",
+            "localtimestamp",
+            "sysdate",
+            "systimestamp",
+            "today",
+            "utc_date",
+            "utc_time",
+            "utc_timestamp");
 
     /** The words of a text. */
     public static Set<String> words(String text) {
@@ -38,7 +47,8 @@ public record KnownFunctions(
     }
 
     /** A function of the user's may do anything. */
-    ReadSession.Calls in(List<List<Token>> texts, List<@Nullable String> binds, Dialect dialect, DatabaseSchema schema) {
+    ReadSession.Calls in(
+            List<List<Token>> texts, List<@Nullable String> binds, Dialect dialect, DatabaseSchema schema) {
         Set<String> found = new HashSet<>();
         boolean moves = binds.stream().anyMatch(bind -> bind != null && movingText.test(bind));
         boolean unknown = false;

@@ -35,7 +35,8 @@ public final class PlainLexer {
      * @param nameQuotes the characters that open a quoted name. A bracket is closed by the other bracket
      * @param operators each symbol, and the spelling that its token has
      */
-    public record Grammar(String nameQuotes, String stringQuotes, Map<String, String> operators, Set<Feature> features) {
+    public record Grammar(
+            String nameQuotes, String stringQuotes, Map<String, String> operators, Set<Feature> features) {
 
         public Grammar {
             operators = Map.copyOf(operators);

@@ -45,7 +45,8 @@ public abstract class PlainSyntax implements SyntaxRules {
             return start;
         }
         int end = start + 1;
-        while (Tokens.at(tokens, end).kind() == Token.Kind.NUMBER || Tokens.at(tokens, end).is(",")) {
+        while (Tokens.at(tokens, end).kind() == Token.Kind.NUMBER
+                || Tokens.at(tokens, end).is(",")) {
             end++;
         }
         return end > start + 1 && Tokens.at(tokens, end).is(")") ? end + 1 : start;

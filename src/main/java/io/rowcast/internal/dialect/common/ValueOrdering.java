@@ -6,7 +6,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.UUID;
 
 /** The orderings that databases agree on, of types that do not fit a word. */
 public enum ValueOrdering implements Ordering {

@@ -17,7 +17,10 @@ final class ArrayTexts {
     static String print(List<@Nullable String> elements) {
         StringJoiner text = new StringJoiner(", ", "[", "]");
         for (String element : elements) {
-            text.add(element == null ? "null" : '"' + element.replace("\\", "\\\\").replace("\"", "\\\"") + '"');
+            text.add(
+                    element == null
+                            ? "null"
+                            : '"' + element.replace("\\", "\\\\").replace("\"", "\\\"") + '"');
         }
         return text.toString();
     }

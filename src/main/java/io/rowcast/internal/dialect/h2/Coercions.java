@@ -64,9 +64,11 @@ final class Coercions {
     static Operand call(String name, SqlType result, List<Operand> arguments, Routine.Body body) {
         List<Expr> operands = Operand.exprs(arguments);
         boolean folded = result.kind() == TypeKind.NUMERIC && operands.stream().allMatch(Coercions::isLiteral);
-        List<SqlType> parameters = operands.stream().map(operand -> H2Types.bare(operand.type())).toList();
+        List<SqlType> parameters =
+                operands.stream().map(operand -> H2Types.bare(operand.type())).toList();
         // The name keeps what the type loses, since bodies depend on it.
-        String sized = result.kind() == TypeKind.NUMERIC ? name + " " + result.precision() + "," + result.scale() : name;
+        String sized =
+                result.kind() == TypeKind.NUMERIC ? name + " " + result.precision() + "," + result.scale() : name;
         Routine routine = new Routine(folded ? sized : name, parameters, folded ? H2Types.bare(result) : result, body);
         return Operand.of(new Expr.Call(routine, operands), arguments);
     }
@@ -163,7 +165,8 @@ final class Coercions {
             }
         }
         boolean strings = alternatives.stream().anyMatch(each -> isUntyped(each) && !isNull(each));
-        if (!strings && alternatives.stream().anyMatch(each -> each.kind() == TypeKind.CHAR)
+        if (!strings
+                && alternatives.stream().anyMatch(each -> each.kind() == TypeKind.CHAR)
                 && alternatives.stream().allMatch(each -> each.kind() == TypeKind.CHAR || isNull(each))) {
             throw unknown("how " + construct + " pads a char(n)");
         }
@@ -176,7 +179,9 @@ final class Coercions {
             throw unknown("how " + construct + " mixes a decimal with a string or a null bind");
         }
         SqlType type = common;
-        return alternatives.stream().map(each -> widen(each, type).relabelled(type)).toList();
+        return alternatives.stream()
+                .map(each -> widen(each, type).relabelled(type))
+                .toList();
     }
 
     Operand cast(Operand given, SqlType to) {
@@ -204,11 +209,15 @@ final class Coercions {
                 return text.substring(0, Math.min(length, text.length()));
             });
         }
-        boolean timed = to.kind() == TypeKind.TIME || to.kind() == TypeKind.TIMESTAMP || to.kind() == TypeKind.TIMESTAMPTZ;
+        boolean timed =
+                to.kind() == TypeKind.TIME || to.kind() == TypeKind.TIMESTAMP || to.kind() == TypeKind.TIMESTAMPTZ;
         if (timed && to.precision() < H2Types.MICROS && from.kind() != TypeKind.DATE) {
             throw unknown("how a cast rounds to fewer than 6 fractional digits of a second");
         }
-        if (from.kind() == to.kind() && !to.kind().isText() && to.kind() != TypeKind.BYTEA && from.labels().equals(to.labels())) {
+        if (from.kind() == to.kind()
+                && !to.kind().isText()
+                && to.kind() != TypeKind.BYTEA
+                && from.labels().equals(to.labels())) {
             return operand;
         }
         if (H2Types.isMoment(from) && H2Types.isMoment(to)) {

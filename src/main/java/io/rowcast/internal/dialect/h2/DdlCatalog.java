@@ -105,7 +105,8 @@ final class DdlCatalog {
         // A constraint may stand before the columns that it names.
         List<DdlWords> elements = words.list();
         Map<Boolean, List<DdlWords>> constraints = elements.stream()
-                .collect(Collectors.partitioningBy(element -> element.sees("constraint") || element.sees("primary key")));
+                .collect(Collectors.partitioningBy(
+                        element -> element.sees("constraint") || element.sees("primary key")));
         Stream.of(false, true).map(constraints::get).flatMap(List::stream).forEach(element -> element(table, element));
         tables.put(name, table);
     }
@@ -246,7 +247,8 @@ final class DdlCatalog {
         }
         int position = position(table, name, words);
         ColumnDefinition old = table.columns.get(position);
-        boolean nullable = words.has("drop not null") || words.has("set null") || (old.nullable() && !words.has("not null"));
+        boolean nullable =
+                words.has("drop not null") || words.has("set null") || (old.nullable() && !words.has("not null"));
         SqlType type = old.type();
         if (words.takes("rename to")) {
             rename(table, position, words.name());

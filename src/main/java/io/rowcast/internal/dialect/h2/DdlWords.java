@@ -27,7 +27,8 @@ final class DdlWords {
     /** Whether these words, with spaces between them, come next. */
     boolean sees(String phrase) {
         String[] words = phrase.split(" ", -1);
-        return IntStream.range(0, words.length).allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
+        return IntStream.range(0, words.length)
+                .allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
     }
 
     /** Passes over the first of these phrases that comes next, and tells whether one did. */
@@ -75,7 +76,9 @@ final class DdlWords {
 
     /** A setting's value. */
     String value() {
-        return Tokens.at(tokens, next).isName() ? name() : Tokens.at(tokens, next++).text();
+        return Tokens.at(tokens, next).isName()
+                ? name()
+                : Tokens.at(tokens, next++).text();
     }
 
     QualifiedName qualified(String currentSchema) {
@@ -114,6 +117,7 @@ final class DdlWords {
 
     RowcastException refusal(String problem) {
         int offset = tokens.get(Math.min(next, tokens.size() - 1)).offset();
-        return ErrorCode.INVALID_DDL.exception(Token.syntaxError(problem, ddl, offset).detail());
+        return ErrorCode.INVALID_DDL.exception(
+                Token.syntaxError(problem, ddl, offset).detail());
     }
 }

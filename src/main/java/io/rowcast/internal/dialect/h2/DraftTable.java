@@ -39,11 +39,24 @@ final class DraftTable {
     }
 
     static DatabaseSchema schema(
-            Map<QualifiedName, DraftTable> drafts, H2Settings settings, Set<String> functions, List<String> path, ZoneId zone) {
+            Map<QualifiedName, DraftTable> drafts,
+            H2Settings settings,
+            Set<String> functions,
+            List<String> path,
+            ZoneId zone) {
         Map<QualifiedName, TableDefinition> tables = new LinkedHashMap<>();
         drafts.forEach((name, draft) -> tables.put(name, draft.definition(name, settings)));
         return new DatabaseSchema(
-                tables, Map.of(), Map.of(), settings.collation(), functions, Set.of(), path, zone, 2, settings.values());
+                tables,
+                Map.of(),
+                Map.of(),
+                settings.collation(),
+                functions,
+                Set.of(),
+                path,
+                zone,
+                2,
+                settings.values());
     }
 
     int positionOf(String column) {
@@ -53,7 +66,11 @@ final class DraftTable {
     private TableDefinition definition(QualifiedName name, H2Settings settings) {
         List<ColumnDefinition> all = columns.stream()
                 .map(column -> new ColumnDefinition(
-                        column.name(), column.type(), column.nullable() && !key.contains(column.name()), column.generated(), null))
+                        column.name(),
+                        column.type(),
+                        column.nullable() && !key.contains(column.name()),
+                        column.generated(),
+                        null))
                 .toList();
         String reason = kind != null ? kind : settings.obstacle();
         return new TableDefinition(

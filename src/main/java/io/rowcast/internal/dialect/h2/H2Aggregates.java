@@ -95,18 +95,33 @@ final class H2Aggregates implements AggregateRules {
         if (statistic == Aggregate.Statistic.COUNT) {
             int counted = argument == null ? Aggregate.ROWS : input;
             return new Aggregate(
-                    name, counted, SqlType.BIGINT, statistic, Summand.Form.COUNTED, new Digits(SqlType.BIGINT), distinct, equality);
+                    name,
+                    counted,
+                    SqlType.BIGINT,
+                    statistic,
+                    Summand.Form.COUNTED,
+                    new Digits(SqlType.BIGINT),
+                    distinct,
+                    equality);
         }
         boolean extreme = statistic == Aggregate.Statistic.MIN || statistic == Aggregate.Statistic.MAX;
         boolean takes = extreme
-                ? type.kind() == TypeKind.BOOLEAN || ((name.equals("min") || name.equals("max")) && type.kind() != TypeKind.CHAR)
+                ? type.kind() == TypeKind.BOOLEAN
+                        || ((name.equals("min") || name.equals("max")) && type.kind() != TypeKind.CHAR)
                 : H2Types.isNumber(type);
         if (argument == null || !takes) {
             throw Coercions.unknown(name + " of " + (argument == null ? "*" : "type " + type));
         }
         if (extreme) {
             return new Aggregate(
-                    name, input, type, statistic, Summand.Form.COUNTED, new Digits(type), false, comparisons.ordering(type));
+                    name,
+                    input,
+                    type,
+                    statistic,
+                    Summand.Form.COUNTED,
+                    new Digits(type),
+                    false,
+                    comparisons.ordering(type));
         }
         SqlType result = result(statistic, type);
         return new Aggregate(name, input, result, statistic, form(argument), new Digits(result), distinct, equality);

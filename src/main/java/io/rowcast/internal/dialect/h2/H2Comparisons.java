@@ -53,14 +53,17 @@ final class H2Comparisons {
             throw Coercions.unknown("an IN list that mixes the types " + types);
         }
         SqlType type = types.stream().reduce(NumberTypes::common).orElseGet(() -> common(value, list.get(0)));
-        if (type.kind() == TypeKind.CHAR && list.size() > 1 && list.stream().allMatch(item -> Coercions.isLiteral(item.expr()))
+        if (type.kind() == TypeKind.CHAR
+                && list.size() > 1
+                && list.stream().allMatch(item -> Coercions.isLiteral(item.expr()))
                 && !list.stream().allMatch(item -> fills(item, value.type()))) {
             throw Coercions.unknown("IN for a char(n), with literals of another length. H2 counts the padding there");
         }
         List<Operand> fixed = list.stream().filter(item -> !item.variable()).toList();
         List<Expr> conditions = new ArrayList<>();
         if (fixed.size() > 1) {
-            List<Operand> elements = fixed.stream().map(item -> coercions.widen(item, type)).toList();
+            List<Operand> elements =
+                    fixed.stream().map(item -> coercions.widen(item, type)).toList();
             SqlType arrayType = SqlType.arrayOf(type.kind().isText() ? H2Types.STRING : type);
             Operand array = Coercions.call(
                     "array", arrayType, elements, (Routine.NullAware) all -> SqlArray.of(Arrays.asList(all)));
@@ -81,7 +84,9 @@ final class H2Comparisons {
 
     /** Only {@code = ANY} and {@code <> ALL}, with a bound list. */
     Expr quantified(String operator, boolean all, Operand value, Operand array) {
-        if (!operator.equals(all ? "<>" : "=") || array.kind() != TypeKind.ARRAY || !(array.expr() instanceof Expr.Bind bind)) {
+        if (!operator.equals(all ? "<>" : "=")
+                || array.kind() != TypeKind.ARRAY
+                || !(array.expr() instanceof Expr.Bind bind)) {
             throw Coercions.unknown("ANY or ALL, other than = ANY and <> ALL with a bound list");
         }
         SqlType element = array.type().elementType();
@@ -90,7 +95,8 @@ final class H2Comparisons {
             throw Coercions.unknown("ANY or ALL of a list of " + element + " for type " + value.type());
         }
         SqlType held = SqlType.arrayOf(type.kind().isText() ? H2Types.STRING : type);
-        Expr any = new Expr.Membership(side(value, type), new Expr.Bind(bind.index(), held, bind.quoted()), equality(type));
+        Expr any = new Expr.Membership(
+                side(value, type), new Expr.Bind(bind.index(), held, bind.quoted()), equality(type));
         return all ? new Expr.Test(Expr.Test.Kind.NOT, any) : any;
     }
 
@@ -101,8 +107,10 @@ final class H2Comparisons {
         SqlType one = Coercions.isUntyped(left) ? coercions.settled(right).type() : left.type();
         SqlType other = Coercions.isUntyped(right) ? one : right.type();
         SqlType type = Coercions.higher(one, other);
-        boolean padsBytes = one.kind() == TypeKind.BYTEA && (one.name().equals("binary") || other.name().equals("binary"));
-        boolean truthAsText = one.kind() == TypeKind.BOOLEAN && Stream.of(left, right).anyMatch(H2Comparisons::isString);
+        boolean padsBytes = one.kind() == TypeKind.BYTEA
+                && (one.name().equals("binary") || other.name().equals("binary"));
+        boolean truthAsText =
+                one.kind() == TypeKind.BOOLEAN && Stream.of(left, right).anyMatch(H2Comparisons::isString);
         boolean padded = one.kind() == TypeKind.CHAR || other.kind() == TypeKind.CHAR;
         if (type == null || padsBytes || truthAsText || (padded && type.equals(H2Types.CLOB))) {
             throw Coercions.unknown("how H2 compares " + one + " with " + other);

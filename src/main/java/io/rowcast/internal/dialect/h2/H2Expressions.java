@@ -93,7 +93,9 @@ final class H2Expressions implements ExpressionRules {
     /** H2 drops the branches that it knows will not be taken, and their types with them. */
     private static boolean mayFold(Expr condition) {
         boolean logical = condition instanceof Expr.Junction || condition instanceof Expr.Test;
-        return logical ? condition.children().stream().anyMatch(H2Expressions::mayFold) : Coercions.isLiteral(condition);
+        return logical
+                ? condition.children().stream().anyMatch(H2Expressions::mayFold)
+                : Coercions.isLiteral(condition);
     }
 
     @Override
@@ -188,7 +190,8 @@ final class H2Expressions implements ExpressionRules {
     private @Nullable Operand choice(String name, List<Operand> arguments) {
         if (name.equals("coalesce") || (arguments.size() == 2 && (name.equals("ifnull") || name.equals("nvl")))) {
             List<Operand> unified = coercions.unify(arguments, "COALESCE");
-            return chosen(new Expr.Coalesce(Operand.exprs(unified), unified.get(0).type()), unified);
+            return chosen(
+                    new Expr.Coalesce(Operand.exprs(unified), unified.get(0).type()), unified);
         }
         if (name.equals("nullif") && arguments.size() == 2) {
             Operand value = coercions.settled(arguments.get(0));
@@ -203,9 +206,13 @@ final class H2Expressions implements ExpressionRules {
         SqlType type = unified.get(0).type();
         Ordering ordering = comparisons.ordering(type);
         int sign = name.equals("greatest") ? 1 : -1;
-        return Coercions.onValues(name, type, unified, all -> Stream.of(all)
-                .reduce((best, next) -> sign * ordering.compare(next, best) > 0 ? next : best)
-                .orElseThrow());
+        return Coercions.onValues(
+                name,
+                type,
+                unified,
+                all -> Stream.of(all)
+                        .reduce((best, next) -> sign * ordering.compare(next, best) > 0 ? next : best)
+                        .orElseThrow());
     }
 
     private static Operand chosen(Expr choice, List<Operand> arguments) {

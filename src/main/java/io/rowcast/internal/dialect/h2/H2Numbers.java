@@ -24,7 +24,9 @@ final class H2Numbers {
     Operand operator(String operator, List<Operand> operands) {
         if (!operands.stream().allMatch(operand -> H2Types.isNumber(operand.type()))) {
             throw Coercions.unknown("the operator " + operator + " on "
-                    + operands.stream().map(operand -> coercions.settled(operand).type()).toList());
+                    + operands.stream()
+                            .map(operand -> coercions.settled(operand).type())
+                            .toList());
         }
         Operand left = operands.get(0);
         if (operands.size() == 1) {
@@ -44,8 +46,12 @@ final class H2Numbers {
             return Coercions.call(operator, type, both, (Routine.OnWords) (a, b) -> whole(symbol, type, a, b));
         }
         if (type.kind().isFloat()) {
-            return Coercions.onValues(operator, type, both, all -> NumberValues.cast(
-                    type, floating(symbol, ((Number) all[0]).doubleValue(), ((Number) all[1]).doubleValue())));
+            return Coercions.onValues(
+                    operator,
+                    type,
+                    both,
+                    all -> NumberValues.cast(
+                            type, floating(symbol, ((Number) all[0]).doubleValue(), ((Number) all[1]).doubleValue())));
         }
         return Coercions.onValues(operator, type, both, all -> decimal(symbol, type, (Number) all[0], (Number) all[1]));
     }
@@ -175,8 +181,9 @@ final class H2Numbers {
     }
 
     private Operand ofDoubles(String name, List<Operand> arguments, Routine.OnValues body) {
-        List<Operand> doubles =
-                arguments.stream().map(each -> coercions.cast(each, SqlType.DOUBLE)).toList();
+        List<Operand> doubles = arguments.stream()
+                .map(each -> coercions.cast(each, SqlType.DOUBLE))
+                .toList();
         return Coercions.onValues(name, SqlType.DOUBLE, doubles, body);
     }
 
@@ -197,7 +204,9 @@ final class H2Numbers {
         return Coercions.onValues(name + " to " + scale, type, List.of(operand), all -> {
             Number number = (Number) all[0];
             if (!NumberValues.isFinite(number)) {
-                if (mode == RoundingMode.HALF_UP || (mode == RoundingMode.DOWN && scale > 0) || H2Types.isDecfloat(type)) {
+                if (mode == RoundingMode.HALF_UP
+                        || (mode == RoundingMode.DOWN && scale > 0)
+                        || H2Types.isDecfloat(type)) {
                     throw NumberValues.outOfRange(SqlType.NUMERIC);
                 }
                 return number;

@@ -50,7 +50,8 @@ final class H2Session extends PlainSession {
     H2Session(Dialect dialect, DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
         super(H2Dialect.PRODUCT, dialect, schema, FUNCTIONS, connection, timeout);
         end();
-        long millis = timeout.compareTo(Duration.ofMillis(Integer.MAX_VALUE)) < 0 ? timeout.toMillis() : Integer.MAX_VALUE;
+        long millis =
+                timeout.compareTo(Duration.ofMillis(Integer.MAX_VALUE)) < 0 ? timeout.toMillis() : Integer.MAX_VALUE;
         try (Statement statement = connection.createStatement()) {
             statement.execute("set query_timeout " + Math.max(1, millis));
             statement.execute("set lock_timeout 100");
@@ -132,7 +133,8 @@ final class H2Session extends PlainSession {
         }
         SqlType type = LiveCatalog.type(name);
         return type.kind() == TypeKind.NUMERIC
-                ? type.withModifiers(columns.getPrecision(column), H2Types.isDecfloat(type) ? 0 : columns.getScale(column))
+                ? type.withModifiers(
+                        columns.getPrecision(column), H2Types.isDecfloat(type) ? 0 : columns.getScale(column))
                 : H2Types.bare(type);
     }
 
@@ -158,7 +160,8 @@ final class H2Session extends PlainSession {
     @Override
     protected void requireCaptured(TableDefinition table) {
         if (DraftTable.ELSEWHERE.equals(table.inexactReason())) {
-            throw ErrorCode.UNSUPPORTED_TABLE.exception("the query reads " + table.name() + ": " + DraftTable.ELSEWHERE);
+            throw ErrorCode.UNSUPPORTED_TABLE.exception(
+                    "the query reads " + table.name() + ": " + DraftTable.ELSEWHERE);
         }
     }
 

@@ -59,7 +59,9 @@ record H2Settings(Map<String, String> values) {
         if (!REPRODUCED_MODES.contains(mode.toUpperCase(Locale.ROOT))) {
             return "the database has MODE=" + mode + ", and the engine reproduces only H2's regular mode";
         }
-        return namesIgnoreCase() ? "the database has CASE_INSENSITIVE_IDENTIFIERS, which the engine does not reproduce" : null;
+        return namesIgnoreCase()
+                ? "the database has CASE_INSENSITIVE_IDENTIFIERS, which the engine does not reproduce"
+                : null;
     }
 
     private boolean is(String name, String value) {

@@ -37,8 +37,19 @@ final class H2Syntax extends PlainSyntax {
     private static final Set<String> UNSERVED = Set.of("qualify", "minus", "rownum", "regexp", "system_user", "unique");
 
     private static final Set<String> UNSERVED_PHRASES = Set.of(
-            "is of", "not of", "use index", "percent rows", "percent row", "next value", "current value", "convert (",
-            "format json", "ignore nulls", "respect nulls", "null on", "absent on");
+            "is of",
+            "not of",
+            "use index",
+            "percent rows",
+            "percent row",
+            "next value",
+            "current value",
+            "convert (",
+            "format json",
+            "ignore nulls",
+            "respect nulls",
+            "null on",
+            "absent on");
 
     private static final Pattern UNICODE_ESCAPE = Pattern.compile("\\\\(\\\\|\\+\\p{XDigit}{6}|\\p{XDigit}{4})");
 
@@ -124,12 +135,16 @@ final class H2Syntax extends PlainSyntax {
     }
 
     private static boolean listsConstantRows(List<Token> tokens, int opening) {
-        if (!Tokens.at(tokens, opening).is("(") || !Tokens.at(tokens, opening + 1).is("(") || Tokens.opensSubquery(tokens, opening + 1)) {
+        if (!Tokens.at(tokens, opening).is("(")
+                || !Tokens.at(tokens, opening + 1).is("(")
+                || Tokens.opensSubquery(tokens, opening + 1)) {
             return false;
         }
         List<Token> list = tokens.subList(opening + 2, Tokens.after(tokens, opening));
-        int firstEnd = Tokens.find(list, 0, i -> list.get(i).is(",") || list.get(i).is(")"));
-        return Tokens.at(list, firstEnd).is(",") && list.stream().noneMatch(token -> token.kind() == Token.Kind.PLACEHOLDER);
+        int firstEnd =
+                Tokens.find(list, 0, i -> list.get(i).is(",") || list.get(i).is(")"));
+        return Tokens.at(list, firstEnd).is(",")
+                && list.stream().noneMatch(token -> token.kind() == Token.Kind.PLACEHOLDER);
     }
 
     @Override
@@ -216,9 +231,11 @@ final class H2Syntax extends PlainSyntax {
             case DISTINCT -> "DISTINCT " + parts.get(0);
             case OPERATOR -> parts.size() == 1 ? text + " " + parts.get(0) : String.join(" " + text + " ", parts);
             case CAST -> "CAST(" + parts.get(0) + " AS " + text.toUpperCase(Locale.ROOT) + ")";
-            case FUNCTION ->
-                text.toUpperCase(Locale.ROOT) + "(" + String.join(", ", parts) + ")";
-            default -> syntax.kind() == Syntax.Kind.BOOLEAN ? text.toUpperCase(Locale.ROOT) : syntax.kind().name();
+            case FUNCTION -> text.toUpperCase(Locale.ROOT) + "(" + String.join(", ", parts) + ")";
+            default ->
+                syntax.kind() == Syntax.Kind.BOOLEAN
+                        ? text.toUpperCase(Locale.ROOT)
+                        : syntax.kind().name();
         };
     }
 

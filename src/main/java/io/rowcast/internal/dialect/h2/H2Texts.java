@@ -36,7 +36,8 @@ final class H2Texts {
             // H2 turns a constant pattern without wildcards into a comparison, but not a bound one.
             throw Coercions.unknown("LIKE on type " + operands.get(0).type() + ". Cast it to varchar");
         }
-        boolean escapes = operands.size() < 3 || !(operands.get(2).expr() instanceof Expr.Constant escape && "".equals(escape.value()));
+        boolean escapes = operands.size() < 3
+                || !(operands.get(2).expr() instanceof Expr.Constant escape && "".equals(escape.value()));
         if (escapes && operands.stream().skip(1).anyMatch(Operand::variable)) {
             // After one row whose pattern ends in its escape, H2 answers NULL for all that follow.
             throw Coercions.unknown("LIKE with an escape and a pattern from a column. Write ESCAPE ''");
@@ -69,8 +70,10 @@ final class H2Texts {
     @Nullable
     Operand function(String name, List<Operand> arguments) {
         if (name.equals("concat") && arguments.size() > 1) {
-            return Coercions.call(name, H2Types.STRING, texts(arguments), (Routine.NullAware) all ->
-                    Stream.of(all).filter(Objects::nonNull).map(String.class::cast).collect(Collectors.joining()));
+            return Coercions.call(name, H2Types.STRING, texts(arguments), (Routine.NullAware) all -> Stream.of(all)
+                    .filter(Objects::nonNull)
+                    .map(String.class::cast)
+                    .collect(Collectors.joining()));
         }
         // H2 changes case by the default locale.
         Locale locale = Locale.getDefault();
@@ -78,7 +81,8 @@ final class H2Texts {
             case "lower/1", "lcase/1" -> text("lower", texts(arguments), all -> ((String) all[0]).toLowerCase(locale));
             case "upper/1", "ucase/1" -> text("upper", texts(arguments), all -> ((String) all[0]).toUpperCase(locale));
             case "length/1", "char_length/1", "character_length/1" ->
-                Coercions.onValues("length", SqlType.BIGINT, texts(arguments), all -> (long) ((String) all[0]).length());
+                Coercions.onValues(
+                        "length", SqlType.BIGINT, texts(arguments), all -> (long) ((String) all[0]).length());
             case "substring/2", "substring/3", "substr/2", "substr/3" ->
                 text("substring", textAndCounts(arguments), H2Texts::substring);
             case "left/2", "right/2" ->
@@ -129,13 +133,17 @@ final class H2Texts {
     }
 
     private Operand position(Operand text, Operand sought) {
-        return Coercions.onValues("position", SqlType.INTEGER, texts(List.of(text, sought)), all ->
-                new TextSearch((String) all[1]).indexIn((String) all[0], 0) + 1);
+        return Coercions.onValues(
+                "position",
+                SqlType.INTEGER,
+                texts(List.of(text, sought)),
+                all -> new TextSearch((String) all[1]).indexIn((String) all[0], 0) + 1);
     }
 
     /** From a negative start, it searches backwards. */
     private Operand locate(List<Operand> given) {
-        List<Operand> arguments = List.of(coercions.text(given.get(0)), coercions.text(given.get(1)), coercions.integer(given.get(2)));
+        List<Operand> arguments =
+                List.of(coercions.text(given.get(0)), coercions.text(given.get(1)), coercions.integer(given.get(2)));
         return Coercions.onValues("locate", SqlType.INTEGER, arguments, all -> {
             String sought = (String) all[0];
             String text = (String) all[1];
@@ -172,7 +180,8 @@ final class H2Texts {
                 result.append(text, done, at).append((String) all[2]);
                 done = at + sought.length();
                 if (result.length() > Math.max(text.length(), MAX_GROWN_LENGTH)) {
-                    throw new EvaluationException("replace makes a text of more than 16 Mi characters, which is the limit");
+                    throw new EvaluationException(
+                            "replace makes a text of more than 16 Mi characters, which is the limit");
                 }
             }
             return result.append(text, done, text.length()).toString();
@@ -188,7 +197,9 @@ final class H2Texts {
     }
 
     private List<Operand> textAndCounts(List<Operand> arguments) {
-        return Stream.concat(Stream.of(coercions.text(arguments.get(0))), arguments.stream().skip(1).map(coercions::integer))
+        return Stream.concat(
+                        Stream.of(coercions.text(arguments.get(0))),
+                        arguments.stream().skip(1).map(coercions::integer))
                 .toList();
     }
 }

@@ -95,9 +95,15 @@ final class H2Times {
 
     private static @Nullable Operand extract(String name, Operand time) {
         TemporalField field = name.equals("quarter") ? IsoFields.QUARTER_OF_YEAR : FIELDS.get(name);
-        return field == null || time.kind() == TypeKind.TIMESTAMPTZ || (time.kind() == TypeKind.TIME && field.isDateBased())
+        return field == null
+                        || time.kind() == TypeKind.TIMESTAMPTZ
+                        || (time.kind() == TypeKind.TIME && field.isDateBased())
                 ? null
-                : Coercions.onValues("extract " + field, SqlType.INTEGER, List.of(time), all -> local(all[0]).get(field));
+                : Coercions.onValues(
+                        "extract " + field,
+                        SqlType.INTEGER,
+                        List.of(time),
+                        all -> local(all[0]).get(field));
     }
 
     /** It counts the starts of a unit that lie between two times. */
@@ -106,8 +112,11 @@ final class H2Times {
             return null;
         }
         Coercions.requireModelled(from);
-        return Coercions.onValues("datediff " + unit, SqlType.BIGINT, List.of(from, to), all ->
-                unit.between(truncated(local(all[0]), unit), truncated(local(all[1]), unit)));
+        return Coercions.onValues(
+                "datediff " + unit,
+                SqlType.BIGINT,
+                List.of(from, to),
+                all -> unit.between(truncated(local(all[0]), unit), truncated(local(all[1]), unit)));
     }
 
     /** The result has the type of the first argument. */

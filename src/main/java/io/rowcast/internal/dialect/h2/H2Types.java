@@ -40,8 +40,8 @@ final class H2Types {
     private static final int FLOAT_BITS = 24;
 
     /** The words that may follow the first of a type's name. */
-    private static final Set<String> FURTHER_WORDS = KnownFunctions.words(
-            "precision varying large object character char year month day hour minute second to");
+    private static final Set<String> FURTHER_WORDS =
+            KnownFunctions.words("precision varying large object character char year month day hour minute second to");
 
     private static final Set<String> COMPOUND =
             KnownFunctions.words("double character char nchar national binary interval");
@@ -65,9 +65,7 @@ final class H2Types {
                         + "national character varying,varchar_casesensitive,longvarchar,longnvarchar,text,tinytext,"
                         + "mediumtext,longtext,ntext");
         list(IGNORING_CASE, "varchar_ignorecase");
-        list(
-                CLOB,
-                "clob,nclob,char large object,nchar large object,national character large object");
+        list(CLOB, "clob,nclob,char large object,nchar large object,national character large object");
         list(BINARY, "varbinary,raw,bytea,longvarbinary");
         list(SqlType.of(TypeKind.BYTEA, "binary"), "binary");
         list(SqlType.of(TypeKind.BYTEA, "binary large object"), "blob,tinyblob,mediumblob,longblob,image");
@@ -96,15 +94,21 @@ final class H2Types {
     static int end(List<Token> tokens, int start) {
         boolean compound = COMPOUND.contains(tokens.get(start).keyword());
         boolean hasModifiers = named(tokens.get(start).keyword()) || compound;
-        int end = start + (Tokens.at(tokens, start + 1).is(".") && Tokens.at(tokens, start + 2).isName() ? 3 : 1);
+        int end = start
+                + (Tokens.at(tokens, start + 1).is(".")
+                                && Tokens.at(tokens, start + 2).isName()
+                        ? 3
+                        : 1);
         while (true) {
             Token next = Tokens.at(tokens, end);
             if ((compound && FURTHER_WORDS.contains(next.keyword())) || next.is("array")) {
                 end++;
-            } else if ((hasModifiers && next.is("(")) || (next.is("[") && tokens.get(end - 1).is("array"))) {
+            } else if ((hasModifiers && next.is("("))
+                    || (next.is("[") && tokens.get(end - 1).is("array"))) {
                 end = Tokens.after(tokens, end);
                 hasModifiers = compound;
-            } else if ((next.is("with") || next.is("without")) && Tokens.at(tokens, end + 2).is("zone")) {
+            } else if ((next.is("with") || next.is("without"))
+                    && Tokens.at(tokens, end + 2).is("zone")) {
                 end += 3;
             } else {
                 return end;
@@ -143,7 +147,8 @@ final class H2Types {
         }
         SqlType type = name.startsWith("interval ") ? SqlType.of(TypeKind.OTHER, name) : BY_NAME.get(name);
         List<Integer> numbers = modifiers.stream()
-                .filter(token -> token.kind() == Token.Kind.NUMBER && token.text().matches("\\d{1,9}"))
+                .filter(token ->
+                        token.kind() == Token.Kind.NUMBER && token.text().matches("\\d{1,9}"))
                 .map(token -> Integer.valueOf(token.text()))
                 .toList();
         if (type == null || (name.equals("float") && !numbers.isEmpty() && numbers.get(0) <= FLOAT_BITS)) {
@@ -153,14 +158,13 @@ final class H2Types {
     }
 
     private static SqlType modified(SqlType type, List<Integer> numbers) {
-        int unwritten =
-                switch (type.kind()) {
-                    case NUMERIC -> MAX_PRECISION;
-                    case CHAR -> 1;
-                    case TIME -> 0;
-                    case TIMESTAMP, TIMESTAMPTZ -> MICROS;
-                    default -> SqlType.UNSET;
-                };
+        int unwritten = switch (type.kind()) {
+            case NUMERIC -> MAX_PRECISION;
+            case CHAR -> 1;
+            case TIME -> 0;
+            case TIMESTAMP, TIMESTAMPTZ -> MICROS;
+            default -> SqlType.UNSET;
+        };
         if (unwritten == SqlType.UNSET && type.kind() != TypeKind.VARCHAR) {
             return type;
         }

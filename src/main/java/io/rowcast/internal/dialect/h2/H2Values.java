@@ -132,7 +132,9 @@ final class H2Values implements ValueRules {
             return ArrayTexts.print(texts(array, H2Values::print));
         }
         if (value instanceof Duration length) {
-            return BigDecimal.valueOf(length.getSeconds()).add(BigDecimal.valueOf(length.getNano(), 9)).toPlainString();
+            return BigDecimal.valueOf(length.getSeconds())
+                    .add(BigDecimal.valueOf(length.getNano(), 9))
+                    .toPlainString();
         }
         String time = value instanceof String || value instanceof Number ? null : TimeValues.print(value);
         return time == null ? value.toString() : time;
@@ -172,10 +174,13 @@ final class H2Values implements ValueRules {
 
     private Object ofText(SqlType type, String text) {
         if (type.kind().isText()) {
-            return type.kind() == TypeKind.CHAR ? text + " ".repeat(Math.max(0, type.precision() - text.length())) : text;
+            return type.kind() == TypeKind.CHAR
+                    ? text + " ".repeat(Math.max(0, type.precision() - text.length()))
+                    : text;
         }
         Object value = read(type, text);
-        if (value == null && (type.kind() == TypeKind.ENUM || !HAS_DIGIT.matcher(text).find())) {
+        if (value == null
+                && (type.kind() == TypeKind.ENUM || !HAS_DIGIT.matcher(text).find())) {
             throw new EvaluationException("invalid text for type " + type);
         }
         Object held = value == null ? null : Objects.requireNonNullElse(ofObject(type, value), value);

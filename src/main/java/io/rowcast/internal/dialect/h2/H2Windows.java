@@ -36,11 +36,13 @@ final class H2Windows {
         boolean onClock = alignment == Windows.Alignment.WALL_CLOCK;
         String own = alignment == Windows.Alignment.PLAIN ? "0" : offset(second);
         // For a day after the clock was changed, the row may be in a window that only the former offset would suggest.
-        String latest = position(second + " + " + (onClock ? "greatest(" + own + ", " + offset(second + " - " + DAY) + ")" : own));
+        String latest = position(
+                second + " + " + (onClock ? "greatest(" + own + ", " + offset(second + " - " + DAY) + ")" : own));
         long hop = windows.hop();
         long steps = windows.overlap() + (onClock ? (windows.inMonths() ? 1 : DAY / hop + 1) : 0);
         String first = "(%1$s - mod(mod(%1$s, %2$d) + %2$d, %2$d) - %3$s * %2$d)".formatted(latest, hop, STEP);
-        UnaryOperator<String> bound = position -> onClock ? firstReading(reading(position)) : reading(position) + " - " + own;
+        UnaryOperator<String> bound =
+                position -> onClock ? firstReading(reading(position)) : reading(position) + " - " + own;
         String start = bound.apply(first);
         String end = bound.apply(first + " + " + windows.size());
         String holds = start + " <= " + second + " and " + second + " < " + end;
@@ -54,7 +56,8 @@ final class H2Windows {
     }
 
     private String at(String bound) {
-        return "dateadd('second', " + bound + " - " + second + ", date_trunc('second', dateadd('second', 0, " + time + ")))";
+        return "dateadd('second', " + bound + " - " + second + ", date_trunc('second', dateadd('second', 0, " + time
+                + ")))";
     }
 
     /** The hop's units from 1970 to a clock reading. */

@@ -62,7 +62,8 @@ final class LiveCatalog {
                     "H2 " + database.getDatabaseProductVersion() + " is not supported. Use 2.3 or later");
         }
         Map<String, String> settings = new HashMap<>();
-        for (List<String> row : rows(connection, "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS")) {
+        for (List<String> row :
+                rows(connection, "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS")) {
             settings.put(row.get(0), row.get(1));
         }
         ZoneId zone = zone(settings.getOrDefault("TIME ZONE", "UTC"));
@@ -86,7 +87,11 @@ final class LiveCatalog {
             DraftTable table = tables.get(name(row));
             if (table != null) {
                 table.columns.add(new ColumnDefinition(
-                        row.get(2), type(row.get(3)), row.get(4).equals("YES"), row.get(5).equals("ALWAYS"), null));
+                        row.get(2),
+                        type(row.get(3)),
+                        row.get(4).equals("YES"),
+                        row.get(5).equals("ALWAYS"),
+                        null));
                 if (row.get(6).equalsIgnoreCase("FALSE")) {
                     table.invisible.add(row.get(2));
                 }
@@ -111,7 +116,8 @@ final class LiveCatalog {
 
     /** The current schema comes before the search path. */
     private static List<String> path(Connection connection) throws SQLException {
-        List<String> session = rows(connection, "SELECT CURRENT_SCHEMA, CURRENT_PATH").get(0);
+        List<String> session =
+                rows(connection, "SELECT CURRENT_SCHEMA, CURRENT_PATH").get(0);
         Set<String> path = new LinkedHashSet<>(session.subList(0, 1));
         for (Token token : PlainLexer.tokens(H2Syntax.GRAMMAR, session.get(1), false)) {
             if (token.isName()) {
@@ -125,7 +131,8 @@ final class LiveCatalog {
         try {
             return ZoneId.of(name, ZoneId.SHORT_IDS);
         } catch (DateTimeException unknown) {
-            throw ErrorCode.UNSUPPORTED_DATABASE.exception("Java does not know the session's time zone " + name, unknown);
+            throw ErrorCode.UNSUPPORTED_DATABASE.exception(
+                    "Java does not know the session's time zone " + name, unknown);
         }
     }
 

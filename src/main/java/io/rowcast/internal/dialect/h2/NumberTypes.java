@@ -61,7 +61,8 @@ final class NumberTypes {
         }
         if (!operator.equals("/")) {
             int scale = Math.max(left.scale(), right.scale());
-            return sized(common, Math.max(digits(left) - left.scale(), digits(right) - right.scale()) + scale + 1, scale);
+            return sized(
+                    common, Math.max(digits(left) - left.scale(), digits(right) - right.scale()) + scale + 1, scale);
         }
         int scale = Math.min(H2Types.MAX_PRECISION, Math.max(0, left.scale() - right.scale() + 2 * digits(right)));
         int precision = digits(left) + right.scale() - left.scale() + scale;

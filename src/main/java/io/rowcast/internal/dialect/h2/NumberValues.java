@@ -71,7 +71,9 @@ final class NumberValues {
         if (!isWhole(number) && exactly(SqlType.BIGINT, exact(number).setScale(0, RoundingMode.UP)) == null) {
             throw outOfRange(type);
         }
-        long rounded = isWhole(number) ? number.longValue() : exact(number).setScale(0, RoundingMode.HALF_UP).longValue();
+        long rounded = isWhole(number)
+                ? number.longValue()
+                : exact(number).setScale(0, RoundingMode.HALF_UP).longValue();
         return Words.toValue(type, checked(type, rounded));
     }
 

@@ -79,7 +79,9 @@ final class TimeValues {
         if (value instanceof LocalTime time) {
             return time.isAfter(LAST_TIME) ? LAST_TIME : time.plusNanos(500).truncatedTo(ChronoUnit.MICROS);
         }
-        if (value instanceof LocalDateTime local && !local.equals(LocalDateTime.MAX) && !local.equals(LocalDateTime.MIN)) {
+        if (value instanceof LocalDateTime local
+                && !local.equals(LocalDateTime.MAX)
+                && !local.equals(LocalDateTime.MIN)) {
             return LocalDateTime.ofInstant(rounded(local.toInstant(ZoneOffset.UTC)), ZoneOffset.UTC);
         }
         return value instanceof Instant instant ? rounded(instant) : value;
@@ -126,7 +128,9 @@ final class TimeValues {
         if (value instanceof java.time.OffsetTime time) {
             return print(time.toLocalTime()) + offset(time.getOffset());
         }
-        return value instanceof Instant instant ? print(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)) + "+00" : null;
+        return value instanceof Instant instant
+                ? print(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)) + "+00"
+                : null;
     }
 
     private static String offset(ZoneOffset offset) {

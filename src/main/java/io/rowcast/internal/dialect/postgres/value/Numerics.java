@@ -17,7 +17,6 @@ public final class Numerics {
     /** Beyond this, a few characters would stand for a number that takes long to write out. */
     static final int MAX_EXPONENT = 1000;
 
-
     private Numerics() {}
 
     public static EvaluationException outOfRange(SqlType type) {

@@ -57,8 +57,20 @@ public final class PostgresValues implements ValueRules {
             case INTERVAL -> IntervalText.format((Interval) value, version);
             case BYTEA -> "\\x" + HexFormat.of().formatHex((byte[]) value);
             case ARRAY -> ArrayText.format(type, (SqlArray) value, element -> format(type.elementType(), element));
-            case SMALLINT, INTEGER, BIGINT, TEXT, VARCHAR, CHAR, UUID, ENUM, JSON, JSONB, OTHER, UNKNOWN, PATTERN, ANY ->
-                value.toString();
+            case SMALLINT,
+                    INTEGER,
+                    BIGINT,
+                    TEXT,
+                    VARCHAR,
+                    CHAR,
+                    UUID,
+                    ENUM,
+                    JSON,
+                    JSONB,
+                    OTHER,
+                    UNKNOWN,
+                    PATTERN,
+                    ANY -> value.toString();
         };
     }
 
