@@ -40,6 +40,7 @@ class H2QueriesTest {
             MATCH  | select id, (total/cast(3 as integer)), 7/2, -7%2, fine, code from orders where name <> U&'\\00e9'
             MATCH  | select id from orders where dateadd(day, 1, placed) > timestamp '2024-02-01 09:00:00'
             FOLD   | select status, count(o.id), sum(total), avg(cast(qty as float(53))), avg(total) from orders o group by status
+            FOLD   | select status as s, count(*) as n from orders group by s having n > 0
             RETAIN | select id from orders order by qty offset 1 rows fetch first 1 rows only
             RETAIN | select max(total), count(distinct name) from orders
             REREAD | select * from paid

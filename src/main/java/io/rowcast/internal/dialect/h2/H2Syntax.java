@@ -202,6 +202,11 @@ final class H2Syntax extends PlainSyntax {
     }
 
     @Override
+    public Aliases aliasesIn(String clause) {
+        return clause.equals("HAVING") ? Aliases.AFTER_COLUMNS : super.aliasesIn(clause);
+    }
+
+    @Override
     public boolean mayGroupByAlias() {
         return true;
     }
