@@ -3,9 +3,9 @@ package io.rowcast.engine;
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.AccessModel;
+import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableAccess;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import io.rowcast.internal.read.RereadPlan;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,6 +79,11 @@ public final class AccessRules {
         return hasRule(table) || hasRowSecurity(table);
     }
 
+    /** Whether any table {@linkplain #isProtected is protected}. */
+    public boolean protectsAnyTable() {
+        return !application.tables().isEmpty() || !model.securedTables().isEmpty();
+    }
+
     /** Whether policies decide which rows of a table a role sees. They do not if it is exempt, or may read none. */
     public boolean filters(String role, Table table) {
         return of(role).access(table.definition()).rule() != null;
@@ -102,8 +108,7 @@ public final class AccessRules {
                 })
                 .sorted()
                 .collect(Collectors.joining("\0"));
-        return ByteBuffer.wrap(Fingerprints.digest(text.getBytes(StandardCharsets.UTF_8)))
-                .getLong();
+        return Fingerprints.ofText(text);
     }
 
     /** The other tables that the policies of a table read, for any role and at any depth. Views give way to their tables. */
@@ -126,6 +131,35 @@ public final class AccessRules {
 
     boolean hasRowSecurity(Table table) {
         return model.hasRowSecurity(table.definition().name());
+    }
+
+    /** How an inspected query reaches row security other than in the tables whose changes it needs; null if it does not. */
+    @Nullable
+    String rowSecurityBehind(RereadPlan plan) {
+        for (QualifiedName detour : plan.detours()) {
+            if (model.hasRowSecurity(detour)) {
+                return detour + (model.isView(detour) ? " reads a table with" : " has") + " row security";
+            }
+        }
+        return plan.readsUnknownTables() && !model.securedTables().isEmpty()
+                ? "the query calls a function that may read a table with row security"
+                : null;
+    }
+
+    /** What a role may read of an inspected query's detours, and of all that its functions may reach, as a stable text. */
+    String describeBehind(RereadPlan plan, @Nullable String role) {
+        if (role == null) {
+            return "";
+        }
+        StringBuilder text = new StringBuilder();
+        Stream.concat(plan.detours().stream(), plan.readsUnknownTables() ? model.securedTables().stream() : Stream.of())
+                .forEach(name -> {
+                    TableAccess access = model.access(role, name);
+                    if (access.denial() == null) {
+                        text.append(" " + name + " " + access.rule() + access.basis());
+                    }
+                });
+        return text.toString();
     }
 
     ApplicationRules application() {

@@ -13,8 +13,6 @@ import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.internal.read.RuleWriter;
 import io.rowcast.internal.sql.RuleShape;
 import io.rowcast.internal.template.Templates;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -134,13 +132,6 @@ final class AppliedRules {
                 .map(rule -> " " + rule.describe())
                 .sorted()
                 .collect(Collectors.joining());
-    }
-
-    long digest() {
-        return rules.isEmpty()
-                ? 0
-                : ByteBuffer.wrap(Fingerprints.digest(describe().getBytes(StandardCharsets.UTF_8)))
-                        .getLong();
     }
 
     private Set<RuleShape> shapes() {

@@ -126,6 +126,10 @@ final class Fingerprints {
         });
     }
 
+    static long ofText(String text) {
+        return ByteBuffer.wrap(digest(text.getBytes(StandardCharsets.UTF_8))).getLong();
+    }
+
     static byte[] digest(byte[]... parts) {
         try {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");

@@ -73,7 +73,7 @@ final class Planner {
                         .refusal("a query on TUMBLE or HOP that the engine can keep itself, but " + options.reason());
             }
             if (options.viewer() != null) {
-                options.viewer().requireRoleFor(options.plan(), catalog);
+                options.viewer().requireRoleFor(options.plan());
             }
             Stream<TableDefinition> tables = options.plan().triggers().stream().map(RereadPlan.Trigger::table);
             return new Choice(viewing(asked, tables, null), null, null, options.reason());
@@ -345,7 +345,16 @@ final class Planner {
         @Override
         public long ruleDigest() {
             Viewer viewer = options.viewer();
-            return viewer == null ? 0 : viewer.applied().digest();
+            return viewer == null ? 0 : viewer.ruleDigest();
+        }
+
+        @Override
+        public @Nullable String indirectProtection(AccessRules rules) {
+            RereadPlan plan = options.plan();
+            String secured = plan == null ? null : rules.rowSecurityBehind(plan);
+            return secured == null && plan != null && plan.readsUnknownTables() && rules.protectsAnyTable()
+                    ? "the query calls a function that may read a table with a read rule"
+                    : secured;
         }
 
         @Override

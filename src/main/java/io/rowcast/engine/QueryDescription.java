@@ -20,10 +20,18 @@ public interface QueryDescription {
     boolean isRuleFolded();
 
     /**
-     * Sums up what the application's {@linkplain AccessRules#withRule read rules} have given its caller, values included. It stays
-     * the same across restarts, and is 0 if they hide nothing from it.
+     * Sums up what the application's {@linkplain AccessRules#withRule read rules} have given its caller, values included, and
+     * the rules of the views, partitions and functions that it reads through. It stays the same across restarts, and is 0 if there
+     * are none.
      */
     long ruleDigest();
+
+    /**
+     * Says how it may reach {@linkplain AccessRules#isProtected protected} rows through a view, a partition or a function; null if it
+     * cannot. Its {@link #tables} need not show that.
+     */
+    @Nullable
+    String indirectProtection(AccessRules rules);
 
     /** Whether its caller, if it has one, reads the same under these rules as under those of its request. */
     boolean isCurrent(AccessRules rules);

@@ -61,7 +61,7 @@ final class Triggers {
 
     /** Whether the policies of a query may depend on the clock, or on tables that they do not name. */
     static boolean hasOpaquePolicies(RereadPlan plan, @Nullable Viewer viewer) {
-        if (viewer == null || passesThroughViews(plan, viewer)) {
+        if (viewer == null || takesDetour(plan, viewer)) {
             return viewer != null;
         }
         try {
@@ -73,7 +73,7 @@ final class Triggers {
     }
 
     private static boolean canNarrow(RereadPlan plan, TableDefinition table, Viewer viewer) {
-        return !passesThroughViews(plan, viewer) && isPlain(table, viewer);
+        return !takesDetour(plan, viewer) && isPlain(table, viewer);
     }
 
     /** Whether a table's rule, if it has one, is a filter on its own rows alone. */
@@ -86,9 +86,11 @@ final class Triggers {
         }
     }
 
-    /** A view reads under its owner's policies, not the caller's. */
-    private static boolean passesThroughViews(RereadPlan plan, Viewer viewer) {
-        return plan.readsViews() && viewer.access().keySet().stream().anyMatch(viewer.rules()::hasRowSecurity);
+    /** A view reads under its owner's policies, and a partition under its own, not those of the caller for its table. */
+    private static boolean takesDetour(RereadPlan plan, Viewer viewer) {
+        return !plan.detours().isEmpty()
+                && (viewer.rules().rowSecurityBehind(plan) != null
+                        || viewer.access().keySet().stream().anyMatch(viewer.rules()::hasRowSecurity));
     }
 
     private Compiled compile(Query query, @Nullable Viewer viewer) {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param access to each table that the query or a policy reads. Empty until the query has been planned
  * @param applied the application's rules for the query's own tables. None until then
+ * @param behind the rules of the views, partitions and functions through which an inspected query reads; else empty
  * @param written what the query would be registered as without a caller; null if it has been inspected or not planned
  */
 record Viewer(
@@ -30,12 +31,13 @@ record Viewer(
         AccessRules rules,
         Map<Table, TableAccess> access,
         AppliedRules applied,
+        String behind,
         @Nullable Object written) {
 
     private static final String RULED_REALM = "ruled ";
 
     static Viewer of(Caller caller, AccessRules rules) {
-        return new Viewer(caller, rules, Map.of(), new AppliedRules(rules.application(), caller), null);
+        return new Viewer(caller, rules, Map.of(), new AppliedRules(rules.application(), caller), "", null);
     }
 
     RoleRules role() {
@@ -49,7 +51,7 @@ record Viewer(
 
     /** As it reads its memberships: the application's rules do not apply inside a rule or a policy. */
     Viewer insideRules() {
-        return applied.isEmpty() ? this : new Viewer(caller, rules, access, applied.on(List.of()), written);
+        return applied.isEmpty() ? this : new Viewer(caller, rules, access, applied.on(List.of()), behind, written);
     }
 
     /** As it reads rows that are held in a realm. */
@@ -89,7 +91,8 @@ record Viewer(
                 all.put(other, role.access(other.definition()));
             }
         }
-        return new Viewer(caller, rules, all, given, query);
+        String beyond = inspected == null ? "" : rules.describeBehind(inspected, caller.role());
+        return new Viewer(caller, rules, all, given, beyond, query);
     }
 
     boolean hasRule() {
@@ -104,7 +107,7 @@ record Viewer(
     }
 
     /** Without a role, the database reads as the application, and may apply no policy at all. */
-    void requireRoleFor(RereadPlan inspected, Catalog catalog) {
+    void requireRoleFor(RereadPlan inspected) {
         if (caller.role() != null) {
             return;
         }
@@ -116,9 +119,9 @@ record Viewer(
                 throw ErrorCode.ACCESS_DENIED.exception(denial);
             }
         }
-        if (inspected.readsUnknownTables() && catalog.tables().stream().anyMatch(rules::hasRowSecurity)) {
-            throw ErrorCode.ACCESS_DENIED.exception("the query calls a function that may read a table with row"
-                    + " security, and the caller has no database role");
+        String secured = rules.rowSecurityBehind(inspected);
+        if (secured != null) {
+            throw ErrorCode.ACCESS_DENIED.exception(secured + ", and the caller has no database role");
         }
     }
 
@@ -140,7 +143,13 @@ record Viewer(
                 .map(table -> table.getKey() + " " + table.getValue().denial() + " " + realmOf(table.getKey()))
                 .sorted()
                 .toList();
-        return caller.role() + " " + caller.settings() + " " + tables + applied.describe();
+        return caller.role() + " " + caller.settings() + " " + tables + applied.describe() + behind;
+    }
+
+    /** Of what {@link AccessRules#digest} cannot know; 0 if there is nothing. */
+    long ruleDigest() {
+        String text = applied.describe() + behind;
+        return text.isEmpty() ? 0 : Fingerprints.ofText(text);
     }
 
     /** Held rows are shared only by those who read them under the same policies. */
@@ -158,7 +167,8 @@ record Viewer(
         return other instanceof Viewer that
                 && caller.equals(that.caller)
                 && access.equals(that.access)
-                && applied.equals(that.applied);
+                && applied.equals(that.applied)
+                && behind.equals(that.behind);
     }
 
     @Override

@@ -219,7 +219,7 @@ class RereadTest {
                 List.of(new RereadPlan.Trigger(fixture.t.definition(), "select * from t where id > 0", List.of())),
                 timed,
                 unknownTables,
-                false,
+                List.of(),
                 false,
                 null);
         return request(id, TOTALS).reread(new Inspection(plan), "the query groups rows");

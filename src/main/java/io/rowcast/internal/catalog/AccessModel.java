@@ -8,6 +8,16 @@ public interface AccessModel {
     /** What a role may read of a table when a query names it. An unknown role or table is denied. */
     TableAccess access(String role, TableDefinition table);
 
+    /** The same for all columns of a view, a partition or a table that the catalog need not have. */
+    default TableAccess access(String role, QualifiedName relation) {
+        return new TableAccess(null, List.of(), null, "");
+    }
+
+    /** Those on which row security is enabled, in a fixed order. */
+    default List<QualifiedName> securedTables() {
+        return List.of();
+    }
+
     /** Whether row security is enabled on a table, or on one that a view reads, whoever is exempt. */
     boolean hasRowSecurity(QualifiedName table);
 

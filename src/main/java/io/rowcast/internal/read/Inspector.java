@@ -89,7 +89,11 @@ public final class Inspector {
                         : tables.stream().map(Triggers::everyChange).toList(),
                 calls.timed() || unknown,
                 unknown,
-                relations.stream().anyMatch(relation -> relation.definition() != null),
+                relations.stream()
+                        .filter(relation -> relation.definition() != null
+                                || !relation.name().equals(relation.root()))
+                        .map(Relation::name)
+                        .toList(),
                 Aggregation.isAtTopOf(query, calls, dialect),
                 null);
     }

@@ -1,5 +1,6 @@
 package io.rowcast.internal.read;
 
+import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.sql.RuleShape;
 import io.rowcast.internal.type.SqlType;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param triggers at least one for each table that the query reads, directly or through views
  * @param timed whether the answer can change without a write, as it does with the clock
  * @param readsUnknownTables whether it calls a function that may read any table
- * @param readsViews whether it reads a view of the database's
+ * @param detours the database's views and the partitions that it reads. They have grants and policies of their own
  * @param aggregates whether its top level aggregates or groups
  * @param rules null unless it was inspected under the application's read rules
  */
@@ -30,7 +31,7 @@ public record RereadPlan(
         List<Trigger> triggers,
         boolean timed,
         boolean readsUnknownTables,
-        boolean readsViews,
+        List<QualifiedName> detours,
         boolean aggregates,
         @Nullable Rules rules) {
 
@@ -44,7 +45,7 @@ public record RereadPlan(
 
     RereadPlan under(Rules checked) {
         return new RereadPlan(
-                statement, names, types, key, triggers, timed, readsUnknownTables, readsViews, aggregates, checked);
+                statement, names, types, key, triggers, timed, readsUnknownTables, detours, aggregates, checked);
     }
 
     /** The tables that the rules read beside their own. */

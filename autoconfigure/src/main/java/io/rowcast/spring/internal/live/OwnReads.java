@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.RowcastException;
+import io.rowcast.engine.QueryDescription;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.definition.Audience;
 import io.rowcast.spring.internal.read.Rules;
@@ -12,24 +13,36 @@ final class OwnReads {
 
     static final String ROW_SECURITY = "ROW_SECURITY";
 
+    private static final String NO_CALLER =
+            ", and the subscription has no caller. Say as(caller), or asApplication() for every row";
+
     private OwnReads() {}
 
-    static void check(Audience audience, List<Table> tables, Rules rules) {
-        String objection = objection(audience, tables, rules);
+    static void check(Audience audience, QueryDescription query, Rules rules) {
+        String objection = objection(audience, query, rules);
         if (objection != null) {
             throw new RowcastException(ROW_SECURITY, objection, null);
         }
     }
 
-    /** Null if it may read them. */
+    /** Null if it may run the query. */
+    static @Nullable String objection(Audience audience, QueryDescription query, Rules rules) {
+        String objection = objection(audience, query.tables(), rules);
+        if (objection != null || audience.isStated()) {
+            return objection;
+        }
+        String protection = query.indirectProtection(rules.access());
+        return protection == null ? null : protection + NO_CALLER;
+    }
+
+    /** The same, for a query that reads nothing else. */
     static @Nullable String objection(Audience audience, List<Table> tables, Rules rules) {
         if (audience.caller() != null) {
             return null;
         }
         for (Table table : tables) {
             if (!audience.isStated() && rules.access().isProtected(table)) {
-                return table + (rules.access().hasRule(table) ? " has a read rule" : " has row security")
-                        + ", and the subscription has no caller. Say as(caller), or asApplication() for every row";
+                return table + (rules.access().hasRule(table) ? " has a read rule" : " has row security") + NO_CALLER;
             }
             if (audience.isStated() && rules.access().filters(rules.ownRole(), table)) {
                 String role = '"' + rules.ownRole().replace("\"", "\"\"") + '"';

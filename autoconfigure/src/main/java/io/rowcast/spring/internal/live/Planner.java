@@ -55,7 +55,7 @@ public final class Planner {
     /** The same, under rules that have been read already. */
     Plan plan(String id, MappableQuery query, Options options, Rules rules, Deadline deadline) {
         Plan plan = serve(id, query, options, rules, deadline);
-        OwnReads.check(options.audience(), plan.description().tables(), rules);
+        OwnReads.check(options.audience(), plan.description(), rules);
         Caller caller = options.caller();
         String role = caller == null ? null : caller.role();
         if (role != null && !rules.assumable().contains(role)) {

@@ -30,7 +30,7 @@ record PulledSubscription(Query query, QueryDescription description, RowMapper m
     @Override
     public boolean wasOpenedUnder(Rules rules) {
         return description.isCurrent(rules.access())
-                && OwnReads.objection(options.audience(), description.tables(), rules) == null;
+                && OwnReads.objection(options.audience(), description, rules) == null;
     }
 
     @Override

@@ -44,6 +44,7 @@ final class Review {
     private final Delivery delivery;
     private final Map<Lane, Plan> lanes;
     private final Rules rules;
+    private final boolean protectsAnyTable;
     private final Map<Reading, Long> digests = new HashMap<>();
     private final Supplier<Fence> fence;
 
@@ -53,6 +54,7 @@ final class Review {
         this.delivery = run.delivery();
         this.lanes = lanes;
         this.rules = rules;
+        this.protectsAnyTable = rules.access().protectsAnyTable();
         this.fence = SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
     }
 
@@ -117,7 +119,7 @@ final class Review {
     private boolean isUnaffected(Audience audience, List<Table> tables, long digest, boolean mayBeInspected) {
         Caller caller = audience.caller();
         if (caller == null) {
-            return OwnReads.objection(audience, tables, rules) == null;
+            return !(mayBeInspected && protectsAnyTable) && OwnReads.objection(audience, tables, rules) == null;
         }
         return !mayBeInspected
                 && digest

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.access;
 
 import io.rowcast.internal.catalog.AccessModel;
+import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableAccess;
 import io.rowcast.internal.catalog.TableDefinition;
@@ -42,7 +43,33 @@ record PostgresAccess(
 
     @Override
     public TableAccess access(String role, TableDefinition table) {
-        QualifiedName name = table.name();
+        return access(
+                role,
+                table.name(),
+                table.columns().stream().map(ColumnDefinition::name).toList());
+    }
+
+    @Override
+    public TableAccess access(String role, QualifiedName name) {
+        Relation relation = relations.get(name);
+        return access(
+                role,
+                name,
+                relation == null
+                        ? List.of()
+                        : relation.columns().keySet().stream().sorted().toList());
+    }
+
+    @Override
+    public List<QualifiedName> securedTables() {
+        return relations.entrySet().stream()
+                .filter(relation -> relation.getValue().security() != null)
+                .map(Map.Entry::getKey)
+                .sorted(Uses.BY_NAME)
+                .toList();
+    }
+
+    private TableAccess access(String role, QualifiedName name, List<String> columnNames) {
         Relation relation = relations.get(name);
         if (!roles.containsKey(role)) {
             return denied("role " + PostgresNames.quoted(role) + " does not exist. Create it, then run: "
@@ -52,8 +79,8 @@ record PostgresAccess(
             return denied("table " + name + " does not exist. Create it, then run: " + grantSelect(name, role));
         }
         Privileges privileges = privileges(role);
-        List<Integer> columns = IntStream.range(0, table.columns().size())
-                .filter(i -> privileges.mayRead(relation, table.columns().get(i).name()))
+        List<Integer> columns = IntStream.range(0, columnNames.size())
+                .filter(i -> privileges.mayRead(relation, columnNames.get(i)))
                 .boxed()
                 .toList();
         List<String> missing = new ArrayList<>();
