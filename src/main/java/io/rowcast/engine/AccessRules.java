@@ -162,6 +162,10 @@ public final class AccessRules {
         return text.toString();
     }
 
+    boolean hasDefault(String setting) {
+        return model.hasDefault(setting);
+    }
+
     ApplicationRules application() {
         return application;
     }

@@ -64,7 +64,7 @@ final class CallerQuery {
         Iterator<List<Object>> set = sets.iterator();
         for (FoldedRule.Parameter parameter : parameters) {
             if (parameter instanceof FoldedRule.Setting setting) {
-                values.add(caller.settings().get(setting.name()));
+                values.add(settingOf(viewer, setting.name()));
             } else if (parameter instanceof FoldedRule.Value value) {
                 values.add(viewer.applied().valueOf(value));
             } else if (parameter instanceof FoldedRule.Members) {
@@ -74,6 +74,16 @@ final class CallerQuery {
             }
         }
         return values;
+    }
+
+    /** A default is not folded, since each connection has the one that there was when it was opened. */
+    private static @Nullable String settingOf(Viewer viewer, String name) {
+        String value = viewer.caller().settings().get(name);
+        if (value == null && viewer.rules().hasDefault(name)) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "a policy reads " + name + ", which the caller lacks and for which the database has a default");
+        }
+        return value;
     }
 
     /** In the cheapest tier. A rule with a membership needs held rows, to take them out when the membership ends. */

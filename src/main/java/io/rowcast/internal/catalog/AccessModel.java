@@ -18,6 +18,11 @@ public interface AccessModel {
         return List.of();
     }
 
+    /** Whether each new session of Rowcast's has a value for a custom setting. */
+    default boolean hasDefault(String setting) {
+        return false;
+    }
+
     /** Whether row security is enabled on a table, or on one that a view reads, whoever is exempt. */
     boolean hasRowSecurity(QualifiedName table);
 

@@ -21,6 +21,8 @@ final class AccessBuilder {
     final Map<String, Set<String>> schemaUsers = new HashMap<>();
     final Map<QualifiedName, Relation> relations = new HashMap<>();
 
+    final Set<String> defaults = new HashSet<>();
+
     /** By signature. */
     final Map<String, RoutineSource> sources = new HashMap<>();
 
@@ -64,7 +66,7 @@ final class AccessBuilder {
                     (name, role) -> new Role(role.superuser(), role.bypassesRowSecurity(), role.inherits(), Set.of()));
         }
         schemaUsers.keySet().retainAll(schemas);
-        return new PostgresAccess(roles, schemaUsers, relations, routines);
+        return new PostgresAccess(roles, schemaUsers, relations, routines, defaults);
     }
 
     private Routine routine(RoutineSource source) {

@@ -89,11 +89,21 @@ final class AccessQuery {
             where p.oid >= 16384 and n.nspname !~ '^pg_(toast_)?temp_'
             """.formatted(grantees("coalesce(p.proacl, pg_catalog.acldefault('f', p.proowner))", "EXECUTE"));
 
+    private static final String DEFAULTS = """
+            select 'default', 0, array[name], null, null
+            from pg_catalog.pg_db_role_setting s, pg_catalog.unnest(s.setconfig) setting,
+                pg_catalog.lower(pg_catalog.split_part(setting, '=', 1) collate "C") name
+            where name like '%.%'
+                and s.setrole in (0, (select oid from pg_catalog.pg_roles where rolname = session_user))
+                and s.setdatabase in (
+                    0, (select oid from pg_catalog.pg_database where datname = pg_catalog.current_database()))
+            """;
+
     private AccessQuery() {}
 
     static String sql(int majorVersion) {
         String inherited = majorVersion >= Role.INHERITS_BY_GRANT ? "inherit_option" : "true";
-        return String.join("union all\n", ROLES.formatted(inherited), SCHEMAS, RELATIONS, POLICIES, ROUTINES);
+        return String.join("union all\n", ROLES.formatted(inherited), SCHEMAS, RELATIONS, POLICIES, ROUTINES, DEFAULTS);
     }
 
     /** An empty list can have no dimensions, which {@code aclexplode} refuses. */

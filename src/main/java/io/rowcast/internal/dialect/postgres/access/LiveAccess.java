@@ -81,6 +81,7 @@ public final class LiveAccess {
         }
         access.readRoles(version >= Role.INHERITS_BY_GRANT);
         access.readSchemas();
+        access.all("default").forEach(fact -> access.builder.defaults.add(fact.text(0)));
         access.all("relation").forEach(fact -> access.relationNames.put(fact.id(), fact.name()));
         access.readRoutines();
         access.readRelations();

@@ -25,12 +25,14 @@ import java.util.stream.IntStream;
  *
  * @param schemaUsers the grantees of USAGE
  * @param routines by signature
+ * @param defaults the custom settings for which each new session has a value
  */
 record PostgresAccess(
         Map<String, Role> roles,
         Map<String, Set<String>> schemaUsers,
         Map<QualifiedName, Relation> relations,
-        Map<String, Routine> routines)
+        Map<String, Routine> routines,
+        Set<String> defaults)
         implements AccessModel {
 
     // Not Map.copyOf, whose probing is slow for thousands of names that differ only in a number.
@@ -39,6 +41,7 @@ record PostgresAccess(
         schemaUsers = Collections.unmodifiableMap(new HashMap<>(schemaUsers));
         relations = Collections.unmodifiableMap(new HashMap<>(relations));
         routines = Collections.unmodifiableMap(new HashMap<>(routines));
+        defaults = Set.copyOf(defaults);
     }
 
     @Override
@@ -103,6 +106,11 @@ record PostgresAccess(
         return reach(table, this::readByView).stream()
                 .map(relations::get)
                 .anyMatch(relation -> relation != null && relation.security() != null);
+    }
+
+    @Override
+    public boolean hasDefault(String setting) {
+        return defaults.contains(setting);
     }
 
     @Override

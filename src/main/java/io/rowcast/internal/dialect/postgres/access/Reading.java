@@ -92,6 +92,9 @@ final class Reading {
         if (uses.obstacle() != null) {
             obstruct(subject + " " + uses.obstacle());
         }
+        model.defaults().stream()
+                .filter(text.toLowerCase(Locale.ROOT)::contains)
+                .forEach(setting -> facts.add(List.of("default", setting)));
         if (asksForRoles(text)) {
             facts.add(sorted("inherits", user.held().stream()));
             facts.add(sorted("member", model.rolesOf(user.role(), Role::memberOf).stream()));

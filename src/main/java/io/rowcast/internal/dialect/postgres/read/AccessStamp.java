@@ -21,6 +21,7 @@ final class AccessStamp {
                             "pg_catalog.pg_attribute where attrelid >= 16384 and attnum > 0"
                                     + " and attrelid in (select oid from " + RELATIONS + ")"),
                     sum("xmin", "oid", "pg_catalog.pg_policy"),
+                    sum("xmin", "setrole", "pg_catalog.pg_db_role_setting"),
                     sum("xmin", "oid", "pg_catalog.pg_rewrite where oid >= 16384"),
                     sum("xmin", "oid", "pg_catalog.pg_proc where oid >= 16384"),
                     sum("xmin", "oid", "pg_catalog.pg_enum"))

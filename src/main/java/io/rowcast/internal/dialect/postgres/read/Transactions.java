@@ -41,8 +41,34 @@ final class Transactions {
                 ('default_transaction_isolation', 'repeatable read')) as setting(name, value)
             """;
 
+    /** The custom settings of the login role, each with what other roles start with. */
+    private static final String OWN_SETTINGS = """
+            with given as (
+                select s.setrole, s.setdatabase, pg_catalog.substring(setting, '=(.*)') as value,
+                    pg_catalog.lower(pg_catalog.split_part(setting, '=', 1) collate "C") as name
+                from pg_catalog.pg_db_role_setting s, pg_catalog.unnest(s.setconfig) setting
+                where s.setrole in (0, (select oid from pg_catalog.pg_roles where rolname = session_user))
+                    and s.setdatabase in (
+                        0, (select oid from pg_catalog.pg_database where datname = pg_catalog.current_database())))
+            select name, coalesce((select value from given where name = own.name and setrole = 0
+                order by setdatabase desc limit 1), '')
+            from given own
+            where setrole <> 0 and name like '%.%'
+            """;
+
+    // An extension's setting is left alone, and shows as one only once its library has been loaded. The view
+    // pg_settings would be locked, and so be taken for a table of the query.
+    private static final String SET_IF_CUSTOM = """
+            select pg_catalog.set_config(own.name, ?, true) from (select ?::pg_catalog.text) own(name)
+            where not exists(
+                select from pg_catalog.pg_show_all_settings() where pg_catalog.lower(name collate "C") = own.name)
+            """;
+
     private final Connection connection;
     private final @Nullable Caller caller;
+
+    /** What a caller has in place of the settings of the connection's own role, which may open a policy. */
+    private final Map<String, String> unprivileged;
 
     Transactions(DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
         if (timeout.isNegative() || timeout.isZero()) {
@@ -62,16 +88,20 @@ final class Transactions {
                 .map(name -> '"' + name.replace("\"", "\"\"") + '"')
                 .collect(Collectors.joining(", "));
         rows(SETTINGS, List.of(path, zoneName(schema.timeZone()), Integer.toString(millis)), row -> true);
+        this.unprivileged = new LinkedHashMap<>();
+        rows(OWN_SETTINGS, List.of(), row -> Map.entry(row.getString(1), row.getString(2)))
+                .forEach(setting -> unprivileged.put(setting.getKey(), setting.getValue()));
     }
 
-    private Transactions(Connection connection, Caller caller) {
+    private Transactions(Connection connection, Caller caller, Map<String, String> unprivileged) {
+        this.unprivileged = unprivileged;
         this.connection = connection;
         this.caller = caller;
     }
 
     /** Those that {@link #run} makes are the caller's. Its role and settings end with each. */
     Transactions as(Caller newCaller) {
-        return new Transactions(connection, newCaller);
+        return new Transactions(connection, newCaller, unprivileged);
     }
 
     Connection connection() {
@@ -130,6 +160,11 @@ final class Transactions {
     }
 
     private void become(Caller who) throws SQLException {
+        for (Map.Entry<String, String> own : unprivileged.entrySet()) {
+            if (!who.settings().containsKey(own.getKey())) {
+                rows(SET_IF_CUSTOM, List.of(own.getValue(), own.getKey()), row -> true);
+            }
+        }
         Map<String, String> settings = new LinkedHashMap<>(who.settings());
         if (who.role() != null) {
             settings.put("row_security", "on");
