@@ -104,6 +104,27 @@ class CallerRestartTest {
     }
 
     @Test
+    void newRulesDoNotShowWhatWasGoneBeforeThem() {
+        tenants.createLetters("letter", "using (" + OWN + ")");
+        app.set("rowcast.source.tables=letter");
+        app.start();
+        LiveQuery<Row> changes = LiveQuery.sql("select id, body from letter").as(ann).durable("letter");
+        app.rowcast().subscribe(changes, batch -> {});
+        app.stop();
+        app.database.execute(
+                "insert into letter values (1, 'bob', 'secret')",
+                "delete from letter",
+                "alter policy own on letter using (true)");
+
+        app.start();
+        Mirror<Row> mirror = new Mirror<>();
+        app.rowcast().subscribe(changes, mirror);
+        app.write("insert into letter values (2, 'bob', 'open')");
+
+        assertThat(mirror.history()).containsExactly("RESET", "INSERTED 2 open");
+    }
+
+    @Test
     void filteredOwnRoleIsRefusedWithTheGrantThatFixesIt() {
         String own = app.database.name() + "_app";
         tenants.createLetters("dossier", "using (" + OWN + ")");

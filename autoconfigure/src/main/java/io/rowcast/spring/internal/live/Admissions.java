@@ -109,7 +109,8 @@ final class Admissions {
         boolean discards = member.terms().rules() != terms.rules();
         boolean reset =
                 missed || discards || (!plan.hasSnapshot() && (plan.startsFromRead() || member.mayBeOwedChanges()));
-        boolean fenced = plan.needsFence() && (missed || plan.startsFromRead());
+        // New rules must not judge what was committed under the old ones.
+        boolean fenced = plan.needsFence() && (missed || discards || plan.startsFromRead());
         Request request = fenced ? plan.request().after(fence.get()) : plan.request();
         if (discards) {
             LOG.debug("Subscription '" + member.id() + "' starts again, because its caller's rules have changed");

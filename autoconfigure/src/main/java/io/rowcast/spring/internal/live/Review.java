@@ -138,7 +138,8 @@ final class Review {
             if (!namesOf(plan).equals(namesOf(former))) {
                 throw new RowcastException("GAP", "its rules have changed, and so have the query's columns", null);
             }
-            Request request = plan.mayJoin() ? plan.request().after(fence.get()) : plan.request();
+            // New rules must not judge what was committed under the old ones.
+            Request request = plan.needsFence() ? plan.request().after(fence.get()) : plan.request();
             delivery.betweenTransactions(run.deadline(), engine -> {
                 delivery.replace(engine, lane, request, plan.hasSnapshot());
                 return lane;
