@@ -27,6 +27,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     volatile @Nullable SubscriptionFailure fatal;
 
     private volatile boolean closed;
+    private volatile boolean startedOver;
     // Only whoever takes from the backlog writes this.
     private volatile long sequence;
 
@@ -55,6 +56,11 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     public final boolean isSuspended() {
         return suspension != null;
+    }
+
+    /** Whether it has ever been started again under other rules. */
+    public final boolean hasStartedOver() {
+        return startedOver;
     }
 
     /** From now on nothing leaves its backlog while this is false. */
@@ -115,6 +121,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     /** Discards what waits, which then counts as polled. */
     final void startOver(Backlog empty) {
+        startedOver = true;
         Stretch old = stretch;
         stretch = new Stretch(empty, old.before() + old.backlog().added());
         old.backlog().close();

@@ -29,7 +29,9 @@ record PulledSubscription(Query query, QueryDescription description, RowMapper m
 
     @Override
     public boolean wasOpenedUnder(Rules rules) {
-        return description.isCurrent(rules.access())
+        // Rules may have changed and then changed back.
+        return !lane.hasStartedOver()
+                && description.isCurrent(rules.access())
                 && OwnReads.objection(options.audience(), description, rules) == null;
     }
 

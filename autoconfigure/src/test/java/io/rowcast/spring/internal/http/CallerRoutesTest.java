@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.Caller;
 import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -209,6 +210,25 @@ class CallerRoutesTest {
             assertThat(events.changes()).containsExactly("RESET", "INSERTED 1");
         } finally {
             database.execute("drop policy narrow on ticket");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {TICKETS, "/queue?most=5"})
+    void whatAPolicyHasShownForAWhileIsNotReplayed(String path) {
+        String seen;
+        try (Events events = bearer(ann).follow(path)) {
+            assertThat(events.changes()).containsExactly("RESET", "INSERTED 1");
+            seen = events.lastId();
+            database.execute("create policy mistake on ticket using (true)");
+            application.bean(Rowcast.class).sync(WebApplication.PATIENCE);
+            assertThat(events.changes()).contains("INSERTED 2");
+        } finally {
+            database.execute("drop policy mistake on ticket");
+        }
+
+        try (Events events = bearer(ann).follow(path, seen)) {
+            assertThat(events.changes()).containsExactly("RESET", "INSERTED 1");
         }
     }
 
