@@ -251,9 +251,20 @@ final class Planner {
         List<Table> tables = plan.triggers().stream()
                 .map(trigger -> catalog.table(trigger.table()))
                 .distinct()
+                .filter(table -> !isOnlyReadByPolicies(table, plan, options.viewer()))
                 .toList();
         return new Description(
                 Tier.REREAD, options.reason(), options, tables, columns(layout(plan)), List.of(), access);
+    }
+
+    /** The database reports the tables of a caller's policies among the query's. */
+    private boolean isOnlyReadByPolicies(Table table, RereadPlan plan, @Nullable Viewer viewer) {
+        String name = table.definition().name().name();
+        return viewer != null
+                && triggers.readByPolicies(viewer).contains(table)
+                && catalog.analyzer().syntax().tokens(plan.statement().sql()).stream()
+                        .noneMatch(token -> token.isName()
+                                && catalog.dialect().storedName(token.text()).equals(name));
     }
 
     /** Why a query on one table cannot be followed from the source's changes alone; null if it can. */

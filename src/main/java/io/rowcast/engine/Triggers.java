@@ -102,7 +102,7 @@ final class Triggers {
         return restricted.bind().apply(CallerQuery.valuesOf(restricted.parameters(), viewer, List.of()));
     }
 
-    private Set<Table> readByPolicies(Viewer viewer) {
+    Set<Table> readByPolicies(Viewer viewer) {
         return viewer.access().values().stream()
                 .flatMap(access -> Stream.ofNullable(access.rule()))
                 .flatMap(rule -> rule.tables().stream())

@@ -180,6 +180,17 @@ class CallersTest {
     }
 
     @Test
+    void tableThatIsWatchedOnlyForAPolicyServesAQueryThatIsReadAgain() {
+        Mirror<Row> dee = follow(
+                "select id from shared where id = 90 and now() is not null", ANN.with("app.groups", "dee"));
+        APP.write("insert into shared values (90, 'violet', '')", "insert into member values ('dee', 'violet')");
+        assertThat(dee.texts()).containsExactly("90");
+
+        APP.write("delete from member where subject = 'dee'", "delete from shared where id = 90");
+        assertRefused(() -> follow("select team, now() from member", ANN), "NOT_WATCHED", "reads [public.member]");
+    }
+
+    @Test
     void protectedTableNeedsToKnowForWhomItIsRead() {
         assertRefused(() -> follow(LiveQuery.sql("select id from letter")), "ROW_SECURITY", "as(caller)");
         assertRefused(
