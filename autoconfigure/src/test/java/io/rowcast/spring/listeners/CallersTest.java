@@ -143,6 +143,20 @@ class CallersTest {
     }
 
     @Test
+    void callerWhoseMembershipsAndRowsAreHeldAlreadyStartsWithoutARead() {
+        APP.write("insert into member values ('eve', 'teal'); insert into shared values (80, 'teal', '')");
+        Caller eve = ANN.with("app.groups", "eve");
+
+        // The end of an earlier read would wake it too, so there are several.
+        for (int i = 0; i < 8; i++) {
+            Mirror<Row> mirror = follow("select id + " + i + " from shared", eve);
+            APP.write();
+            assertThat(mirror.texts()).containsExactly(String.valueOf(80 + i));
+        }
+        APP.write("delete from member where subject = 'eve'; delete from shared where id = 80");
+    }
+
+    @Test
     void ruleThatCannotBeFoldedIsReadAgainAsEachCaller() {
         String letters = "select id, body from opaque";
         Mirror<Row> ann = follow(letters, ANN);

@@ -90,8 +90,9 @@ public final class Starts {
     /** Call once it has looked, unless a transaction is open. */
     void review(SubscriptionEngine engine) {
         if (reviewDue) {
-            reviewDue = false;
             admitJoiners(engine);
+            // With that commit a caller's memberships take effect, and the rows that they admit may be held already.
+            reviewDue = !waiting.isEmpty() && engine.awaitsCommit();
         }
     }
 
