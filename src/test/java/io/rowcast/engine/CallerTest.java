@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.rowcast.Caller;
+import io.rowcast.ChangeBatch;
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
 import io.rowcast.throwaway.ThrowawayPostgres;
@@ -150,6 +151,21 @@ class CallerTest {
                 .filter(name -> name.startsWith("rows."))
                 .forEach(name -> f.engine.restore(List.of(), store.entriesOf(name), f));
 
+        assertThat(f.commit(11, 101, f.t.insert(8, 5, "b"), f.t.insert(9, 6, "hidden")))
+                .containsExactly("ann INSERTED {id=8, body=b}");
+        assertThat(f.engine.nextRead()).isNull();
+    }
+
+    @Test
+    void catchUpMatchingReadsTheCurrentMembershipsAndMovesNone() throws SQLException {
+        startWithTeam5(request("ann", ROWS, "1", rules(OF_TEAMS)));
+        Transaction old = Transaction.of(
+                "0/1", members.delete(5, 1), members.insert(6, 1), f.t.insert(8, 5, "b"), f.t.insert(9, 6, "hidden"));
+
+        assertThat(f.engine.matchRows(old).batches())
+                .flatExtracting(ChangeBatch::changes)
+                .extracting(change -> change.kind() + " " + change.row())
+                .containsExactly("INSERTED {id=8, body=b}");
         assertThat(f.commit(11, 101, f.t.insert(8, 5, "b"), f.t.insert(9, 6, "hidden")))
                 .containsExactly("ann INSERTED {id=8, body=b}");
         assertThat(f.engine.nextRead()).isNull();

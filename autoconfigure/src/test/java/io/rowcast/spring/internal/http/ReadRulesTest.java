@@ -71,7 +71,8 @@ class ReadRulesTest {
                 create table team (id bigint primary key, lead text);
                 create table seat (id bigint primary key, team_id bigint, member text);
                 create table cases (id bigint primary key, owner text, team_id bigint, stage stage default 'OPEN');
-                create view all_cases as select * from cases""");
+                create view all_cases as select * from cases;
+                create function case_count() returns bigint stable language sql as 'select count(*) from cases'""");
         app = application();
     }
 
@@ -151,6 +152,8 @@ class ReadRulesTest {
 
         assertThatThrownBy(() -> rowcast().subscribe(LiveQuery.sql(IDS), ids::accept))
                 .hasMessageContainingAll("ROW_SECURITY", "public.cases has a read rule", "asApplication()");
+        assertThatThrownBy(() -> rowcast().subscribe(LiveQuery.sql("select case_count()"), ids::accept))
+                .hasMessageContainingAll("ROW_SECURITY", "a function", "read rule");
         try (Subscription all =
                 rowcast().subscribe(LiveQuery.sql(IDS).asApplication().withSnapshot(), ids::accept)) {
             write();
