@@ -108,7 +108,8 @@ class CallerRestartTest {
         tenants.createLetters("letter", "using (" + OWN + ")");
         app.set("rowcast.source.tables=letter");
         app.start();
-        LiveQuery<Row> changes = LiveQuery.sql("select id, body from letter").as(ann).durable("letter");
+        LiveQuery<Row> changes =
+                LiveQuery.sql("select id, body from letter").as(ann).durable("letter");
         app.rowcast().subscribe(changes, batch -> {});
         app.stop();
         app.database.execute(

@@ -195,8 +195,8 @@ class CallersTest {
 
     @Test
     void tableThatIsWatchedOnlyForAPolicyServesAQueryThatIsReadAgain() {
-        Mirror<Row> dee = follow(
-                "select id from shared where id = 90 and now() is not null", ANN.with("app.groups", "dee"));
+        Mirror<Row> dee =
+                follow("select id from shared where id = 90 and now() is not null", ANN.with("app.groups", "dee"));
         APP.write("insert into shared values (90, 'violet', '')", "insert into member values ('dee', 'violet')");
         assertThat(dee.texts()).containsExactly("90");
 

@@ -99,7 +99,8 @@ class SettingDefaultsTest {
         APP.write("alter database " + APP.database.name() + " set app.later = 'shut'");
         assertThat(subscription.tier()).isEqualTo(Tier.REREAD);
         // Only a new connection has it.
-        Applications.readers(APP.database).forEach(pid -> APP.database.query("select pg_terminate_backend(" + pid + ", 10000)"));
+        Applications.readers(APP.database)
+                .forEach(pid -> APP.database.query("select pg_terminate_backend(" + pid + ", 10000)"));
         APP.database.execute("insert into later values (3, 'bob', '')");
 
         Applications.eventually(() -> assertThat(ann.texts()).containsExactly("1"));
