@@ -76,7 +76,7 @@ final class Planner {
                         .refusal("a query on TUMBLE or HOP that the engine can keep itself, but " + options.reason());
             }
             if (options.viewer() != null) {
-                options.viewer().requireRoleFor(options.plan(), catalog);
+                options.viewer().requireRoleFor(options.plan());
             }
             Stream<TableDefinition> tables = options.plan().triggers().stream().map(RereadPlan.Trigger::table);
             return new Choice(viewing(asked, tables, null), null, null, options.reason());
@@ -254,9 +254,20 @@ final class Planner {
         List<Table> tables = plan.triggers().stream()
                 .map(trigger -> catalog.table(trigger.table()))
                 .distinct()
+                .filter(table -> !isOnlyReadByPolicies(table, plan, options.viewer()))
                 .toList();
         return new Description(
                 Tier.REREAD, options.reason(), options, tables, columns(layout(plan)), List.of(), access);
+    }
+
+    /** The database reports the tables of a caller's policies among the query's. */
+    private boolean isOnlyReadByPolicies(Table table, RereadPlan plan, @Nullable Viewer viewer) {
+        String name = table.definition().name().name();
+        return viewer != null
+                && triggers.readByPolicies(viewer).contains(table)
+                && catalog.analyzer().syntax().tokens(plan.statement().sql()).stream()
+                        .noneMatch(token -> token.isName()
+                                && catalog.dialect().storedName(token.text()).equals(name));
     }
 
     /** Why a query on one table cannot be followed from the source's changes alone; null if it can. */
@@ -366,7 +377,16 @@ final class Planner {
         @Override
         public long ruleDigest() {
             Viewer viewer = options.viewer();
-            return viewer == null ? 0 : viewer.applied().digest();
+            return viewer == null ? 0 : viewer.ruleDigest();
+        }
+
+        @Override
+        public @Nullable String indirectProtection(AccessRules rules) {
+            RereadPlan plan = options.plan();
+            String secured = plan == null ? null : rules.rowSecurityBehind(plan);
+            return secured == null && plan != null && plan.readsUnknownTables() && rules.protectsAnyTable()
+                    ? "the query calls a function that may read a table with a read rule"
+                    : secured;
         }
 
         @Override

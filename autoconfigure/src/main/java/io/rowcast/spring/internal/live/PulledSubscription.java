@@ -29,8 +29,10 @@ record PulledSubscription(Query query, QueryDescription description, RowMapper m
 
     @Override
     public boolean wasOpenedUnder(Rules rules) {
-        return description.isCurrent(rules.access())
-                && OwnReads.objection(options.audience(), description.tables(), rules) == null;
+        // Rules may have changed and then changed back.
+        return !lane.hasStartedOver()
+                && description.isCurrent(rules.access())
+                && OwnReads.objection(options.audience(), description, rules) == null;
     }
 
     @Override

@@ -44,6 +44,7 @@ final class Review {
     private final Delivery delivery;
     private final Map<Lane, Plan> lanes;
     private final Rules rules;
+    private final boolean protectsAnyTable;
     private final Map<Reading, Long> digests = new HashMap<>();
     private final Supplier<Fence> fence;
 
@@ -53,6 +54,7 @@ final class Review {
         this.delivery = run.delivery();
         this.lanes = lanes;
         this.rules = rules;
+        this.protectsAnyTable = rules.access().protectsAnyTable();
         this.fence = SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
     }
 
@@ -117,7 +119,7 @@ final class Review {
     private boolean isUnaffected(Audience audience, List<Table> tables, long digest, boolean mayBeInspected) {
         Caller caller = audience.caller();
         if (caller == null) {
-            return OwnReads.objection(audience, tables, rules) == null;
+            return !(mayBeInspected && protectsAnyTable) && OwnReads.objection(audience, tables, rules) == null;
         }
         return !mayBeInspected
                 && digest
@@ -136,7 +138,8 @@ final class Review {
             if (!namesOf(plan).equals(namesOf(former))) {
                 throw new RowcastException("GAP", "its rules have changed, and so have the query's columns", null);
             }
-            Request request = plan.mayJoin() ? plan.request().after(fence.get()) : plan.request();
+            // New rules must not judge what was committed under the old ones.
+            Request request = plan.needsFence() ? plan.request().after(fence.get()) : plan.request();
             delivery.betweenTransactions(run.deadline(), engine -> {
                 delivery.replace(engine, lane, request, plan.hasSnapshot());
                 return lane;

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.access;
 
 import io.rowcast.internal.catalog.AccessModel;
+import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableAccess;
 import io.rowcast.internal.catalog.TableDefinition;
@@ -24,12 +25,14 @@ import java.util.stream.IntStream;
  *
  * @param schemaUsers the grantees of USAGE
  * @param routines by signature
+ * @param defaults the custom settings for which each new session has a value
  */
 record PostgresAccess(
         Map<String, Role> roles,
         Map<String, Set<String>> schemaUsers,
         Map<QualifiedName, Relation> relations,
-        Map<String, Routine> routines)
+        Map<String, Routine> routines,
+        Set<String> defaults)
         implements AccessModel {
 
     // Not Map.copyOf, whose probing is slow for thousands of names that differ only in a number.
@@ -38,11 +41,38 @@ record PostgresAccess(
         schemaUsers = Collections.unmodifiableMap(new HashMap<>(schemaUsers));
         relations = Collections.unmodifiableMap(new HashMap<>(relations));
         routines = Collections.unmodifiableMap(new HashMap<>(routines));
+        defaults = Set.copyOf(defaults);
     }
 
     @Override
     public TableAccess access(String role, TableDefinition table) {
-        QualifiedName name = table.name();
+        return access(
+                role,
+                table.name(),
+                table.columns().stream().map(ColumnDefinition::name).toList());
+    }
+
+    @Override
+    public TableAccess access(String role, QualifiedName name) {
+        Relation relation = relations.get(name);
+        return access(
+                role,
+                name,
+                relation == null
+                        ? List.of()
+                        : relation.columns().keySet().stream().sorted().toList());
+    }
+
+    @Override
+    public List<QualifiedName> securedTables() {
+        return relations.entrySet().stream()
+                .filter(relation -> relation.getValue().security() != null)
+                .map(Map.Entry::getKey)
+                .sorted(Uses.BY_NAME)
+                .toList();
+    }
+
+    private TableAccess access(String role, QualifiedName name, List<String> columnNames) {
         Relation relation = relations.get(name);
         if (!roles.containsKey(role)) {
             return denied("role " + PostgresNames.quoted(role) + " does not exist. Create it, then run: "
@@ -52,8 +82,8 @@ record PostgresAccess(
             return denied("table " + name + " does not exist. Create it, then run: " + grantSelect(name, role));
         }
         Privileges privileges = privileges(role);
-        List<Integer> columns = IntStream.range(0, table.columns().size())
-                .filter(i -> privileges.mayRead(relation, table.columns().get(i).name()))
+        List<Integer> columns = IntStream.range(0, columnNames.size())
+                .filter(i -> privileges.mayRead(relation, columnNames.get(i)))
                 .boxed()
                 .toList();
         List<String> missing = new ArrayList<>();
@@ -76,6 +106,11 @@ record PostgresAccess(
         return reach(table, this::readByView).stream()
                 .map(relations::get)
                 .anyMatch(relation -> relation != null && relation.security() != null);
+    }
+
+    @Override
+    public boolean hasDefault(String setting) {
+        return defaults.contains(setting);
     }
 
     @Override
