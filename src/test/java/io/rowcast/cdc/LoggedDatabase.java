@@ -28,7 +28,8 @@ final class LoggedDatabase implements AutoCloseable {
         execute("set time zone 'UTC'; " + ddl + "; create publication everything for all tables");
         catalog = Catalog.read(connection);
         createSlot("pgoutput");
-        hasWal2Json = PostgresPrograms.areRequired() || ThrowawayPostgres.shared().hasLibrary("wal2json");
+        hasWal2Json =
+                PostgresPrograms.areRequired() || ThrowawayPostgres.shared().hasLibrary("wal2json");
         if (hasWal2Json) {
             createSlot("wal2json");
         }

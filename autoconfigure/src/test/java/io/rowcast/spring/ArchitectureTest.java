@@ -85,7 +85,8 @@ class ArchitectureTest {
                 .check(STARTER);
         noClasses()
                 .that()
-                .resideOutsideOfPackages(INTERNAL + "source.debezium..", INTERNAL + "source.kafka..", INTERNAL + "kafka..")
+                .resideOutsideOfPackages(
+                        INTERNAL + "source.debezium..", INTERNAL + "source.kafka..", INTERNAL + "kafka..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.kafka..")

@@ -52,7 +52,8 @@ public final class PostgresPrograms {
     /** The folder of a second, newer server. */
     public static Optional<Path> newestServer() {
         return Optional.of(NEWEST_HOME.resolve("bin"))
-                .filter(folder -> !Boolean.getBoolean(IGNORE_INSTALLED) && Files.isExecutable(folder.resolve("postgres")));
+                .filter(folder ->
+                        !Boolean.getBoolean(IGNORE_INSTALLED) && Files.isExecutable(folder.resolve("postgres")));
     }
 
     /** Whether a test must fail, and not skip, when a program or plugin is not installed. */

@@ -31,7 +31,8 @@ public final class RowcastKafkaAutoConfiguration {
             KafkaProperties kafka, ObjectProvider<KafkaConnectionDetails> connections, ApplicationContext context) {
         TopicProperties defaults = TopicProperties.defaults(context.getEnvironment());
         return new KafkaOutlets(
-                SingletonSupplier.of(() -> settings(KafkaConfigBuilder.of(kafka).producer(), connections.getIfAvailable())),
+                SingletonSupplier.of(
+                        () -> settings(KafkaConfigBuilder.of(kafka).producer(), connections.getIfAvailable())),
                 defaults.over(defaults),
                 defaults.bySubscription(context.getEnvironment()),
                 new Threads(context.getClassLoader()));

@@ -56,8 +56,8 @@ class KafkaSourceTest {
                 "spring.kafka.bootstrap-servers=" + kafka.bootstrapServers(),
                 "logging.level.org.apache.kafka=warn",
                 "rowcast.source.kafka.topics=" + topic);
-        QUERIES.forEach((id, query) ->
-                app.set(sql(id, query), option(id, "snapshot", true), option(id, "allow-reread", true)));
+        QUERIES.forEach(
+                (id, query) -> app.set(sql(id, query), option(id, "snapshot", true), option(id, "allow-reread", true)));
     }
 
     /** With a default, Debezium writes that in place of NULL, so its values cannot be trusted. */
@@ -149,7 +149,8 @@ class KafkaSourceTest {
                 .hasStackTraceContaining("needs rowcast.source.kafka.topics");
         assertThatThrownBy(() -> app.start("rowcast.source.kafka.options.[decimal.handling.mode]=roughly"))
                 .hasStackTraceContaining("cannot be 'roughly'");
-        assertThatThrownBy(() -> app.database.listen(Object.class, "rowcast.source.tables=stock", "rowcast.source.kafka.topics=a"))
+        assertThatThrownBy(() -> app.database.listen(
+                        Object.class, "rowcast.source.tables=stock", "rowcast.source.kafka.topics=a"))
                 .hasStackTraceContaining("needs Spring Kafka");
 
         app.start();
@@ -176,7 +177,9 @@ class KafkaSourceTest {
             assertThat(app.result("large")).hasSize(id);
             assertThat(app.history("large")).filteredOn("RESET"::equals).hasSize(1 + id);
         }
-        assertThat(app.inbox.failures).isNotEmpty().allMatch(failure -> failure.code().equals("GAP"));
+        assertThat(app.inbox.failures)
+                .isNotEmpty()
+                .allMatch(failure -> failure.code().equals("GAP"));
     }
 
     private static String write(Random random) {

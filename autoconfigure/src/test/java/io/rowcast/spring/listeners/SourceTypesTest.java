@@ -1,6 +1,5 @@
 package io.rowcast.spring.listeners;
 
-import static io.rowcast.spring.listeners.Deployment.option;
 import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

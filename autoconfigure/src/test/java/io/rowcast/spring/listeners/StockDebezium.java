@@ -33,16 +33,27 @@ final class StockDebezium implements AutoCloseable {
                 "select pg_create_logical_replication_slot('" + slot + "', 'pgoutput')");
         Properties properties = new Properties();
         properties.putAll(Map.of(
-                "name", slot,
-                "connector.class", "io.debezium.connector.postgresql.PostgresConnector",
-                "offset.storage", "org.apache.kafka.connect.storage.MemoryOffsetBackingStore",
-                "database.hostname", "127.0.0.1",
-                "database.port", String.valueOf(URI.create(database.url().substring("jdbc:".length())).getPort()),
-                "database.user", "postgres",
-                "database.dbname", database.name(),
-                "plugin.name", "pgoutput",
-                "slot.name", slot,
-                "topic.prefix", slot));
+                "name",
+                slot,
+                "connector.class",
+                "io.debezium.connector.postgresql.PostgresConnector",
+                "offset.storage",
+                "org.apache.kafka.connect.storage.MemoryOffsetBackingStore",
+                "database.hostname",
+                "127.0.0.1",
+                "database.port",
+                String.valueOf(
+                        URI.create(database.url().substring("jdbc:".length())).getPort()),
+                "database.user",
+                "postgres",
+                "database.dbname",
+                database.name(),
+                "plugin.name",
+                "pgoutput",
+                "slot.name",
+                slot,
+                "topic.prefix",
+                slot));
         properties.putAll(Map.of(
                 "snapshot.mode", "no_data",
                 "skipped.operations", "none",

@@ -54,7 +54,8 @@ public final class DrainSuite implements Suite {
         }
     }
 
-    private static void print(String prefix, Drainer drainer, int size, Map<String, Double> ours, Map<String, Double> baseline) {
+    private static void print(
+            String prefix, Drainer drainer, int size, Map<String, Double> ours, Map<String, Double> baseline) {
         int subscriptions = drainer == Drainer.DURABLE ? DrainTrial.DURABLE_SUBSCRIPTIONS : size;
         for (int rows : DrainTrial.TRANSACTION_SIZES) {
             String name = prefix + drainer.name().toLowerCase(Locale.ROOT) + "/" + rows;

@@ -83,7 +83,8 @@ public final class ReplicationSlot {
         String found = row.getString("plugin");
         if (!found.equals(plugin)) {
             String fault = "was made for " + found + ", and Rowcast needs " + plugin;
-            boolean switched = Stream.of(SlotReader.values()).anyMatch(reader -> reader.plugin().equals(found));
+            boolean switched = Stream.of(SlotReader.values())
+                    .anyMatch(reader -> reader.plugin().equals(found));
             throw switched && row.getBoolean("here") ? ofOtherType(fault) : foreign(fault);
         }
         if (!row.getBoolean("here")) {
@@ -170,7 +171,8 @@ public final class ReplicationSlot {
                 "If something else uses the slot, choose another rowcast.source.name. To go on from its position with "
                         + plugin + ", run this, which needs one free slot:",
                 List.of(
-                        "SELECT pg_copy_logical_replication_slot('" + name + "', 'rowcast_switch', false, '" + plugin + "')",
+                        "SELECT pg_copy_logical_replication_slot('" + name + "', 'rowcast_switch', false, '" + plugin
+                                + "')",
                         "SELECT pg_drop_replication_slot('" + name + "')",
                         "SELECT pg_copy_logical_replication_slot('rowcast_switch', '" + name + "')",
                         "SELECT pg_drop_replication_slot('rowcast_switch')"));

@@ -21,7 +21,11 @@ public record SourceDatabase(
         Lack lack) {
 
     public SourceDatabase(
-            String name, Catalog catalog, Connections connections, boolean generatedColumns, @Nullable Fencing fencing) {
+            String name,
+            Catalog catalog,
+            Connections connections,
+            boolean generatedColumns,
+            @Nullable Fencing fencing) {
         this(name, catalog, connections, generatedColumns, fencing, Lack.NOTHING);
     }
 

@@ -2,7 +2,6 @@ package io.rowcast.spring.internal.source.debezium;
 
 import io.debezium.connector.postgresql.connection.Lsn;
 import io.debezium.connector.postgresql.connection.ReplicationStream;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 
@@ -26,8 +25,8 @@ final class AttentiveStream implements ReplicationStream {
     /** Returns only when the run is over. What follows then is dropped: it was not released, so the slot has it. */
     @Override
     public boolean readPending(ReplicationMessageProcessor unused) throws InterruptedException {
-        ReplicationMessageProcessor toDecoder =
-                message -> run.decoder().decode(message, delegate.lastReceivedLsn().asLong());
+        ReplicationMessageProcessor toDecoder = message ->
+                run.decoder().decode(message, delegate.lastReceivedLsn().asLong());
         run.slot().follow(() -> delegate.readPending(toDecoder), IDLE_PAUSE);
         Thread.sleep(IDLE_PAUSE.toMillis());
         // After a few times false, Debezium would sleep through the engine's stop.

@@ -23,7 +23,8 @@ final class SlotConnection implements ReplicationConnection {
     @Override
     public ReplicationStream startStreaming(WalPositionLocator ignored) throws SQLException, InterruptedException {
         // The server skips the transactions that end by this position, and a new locator skips nothing more.
-        ReplicationStream stream = delegate.startStreaming(Lsn.valueOf(run.slot().streamStart()), new WalPositionLocator());
+        ReplicationStream stream =
+                delegate.startStreaming(Lsn.valueOf(run.slot().streamStart()), new WalPositionLocator());
         run.slot().streamingOn(position -> stream.flushLsn(Lsn.valueOf(position)));
         return new AttentiveStream(stream, run);
     }

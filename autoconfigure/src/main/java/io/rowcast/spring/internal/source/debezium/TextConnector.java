@@ -41,8 +41,8 @@ public final class TextConnector extends PostgresConnector {
                 PostgresConnection general, PostgresSchema schema, PostgresConnectorConfig config) throws SQLException {
             EngineRun own = EngineRun.withId(config.getJdbcConfig().getString(EngineProperties.RUN_ID));
 
-            TextMetadata metadata = new TextMetadata(
-                    config.getJdbcConfig(), general, own.tables(), own.decoder()::described);
+            TextMetadata metadata =
+                    new TextMetadata(config.getJdbcConfig(), general, own.tables(), own.decoder()::described);
             return new SlotConnection(super.buildReplicationConnection(metadata, schema, config), own);
         }
     }

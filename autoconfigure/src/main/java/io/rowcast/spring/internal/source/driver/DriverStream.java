@@ -55,7 +55,8 @@ public final class DriverStream implements SlotStream {
                 .withSlotName('"' + run.target().slot().name() + '"')
                 .withStartPosition(LogSequenceNumber.valueOf(run.streamStart()))
                 .withStatusInterval(STATUS_SECONDS, TimeUnit.SECONDS)
-                // Otherwise the driver could confirm the position of a keep-alive, which is past what has been released.
+                // Otherwise the driver could confirm the position of a keep-alive, which is past what has been
+                // released.
                 .withAutomaticFlush(false);
         // The driver puts a value between quotes as it is.
         plugin.options().forEach((name, value) -> request.withSlotOption(name, value.replace("'", "''")));

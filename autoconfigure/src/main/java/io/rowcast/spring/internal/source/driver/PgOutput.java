@@ -27,7 +27,8 @@ final class PgOutput implements Plugin {
 
     @Override
     public Map<String, String> options() {
-        return Map.of("proto_version", "1", "publication_names", '"' + target.slot().name() + '"', "messages", "true");
+        return Map.of(
+                "proto_version", "1", "publication_names", '"' + target.slot().name() + '"', "messages", "true");
     }
 
     @Override

@@ -90,7 +90,10 @@ final class Wal2Json implements Plugin {
         for (int i = 0; i < names.size(); i += 2) {
             // A change in the slot may be from when a watched table, or one of its partitions, had that name.
             if (!owners.containsKey(names.subList(i, i + 2))) {
-                options.merge("filter-tables", escaped(names.get(i)) + "." + escaped(names.get(i + 1)), (a, b) -> a + "," + b);
+                options.merge(
+                        "filter-tables",
+                        escaped(names.get(i)) + "." + escaped(names.get(i + 1)),
+                        (a, b) -> a + "," + b);
             }
         }
         return options;

@@ -96,7 +96,8 @@ class SlotConnectionTest {
         outage(log);
         database.execute("insert into a values (2)");
 
-        assertThat(subscribers.next().results(subscribers.catalog(), "select id from a")).containsExactly("INSERTED [2]");
+        assertThat(subscribers.next().results(subscribers.catalog(), "select id from a"))
+                .containsExactly("INSERTED [2]");
     }
 
     @Test

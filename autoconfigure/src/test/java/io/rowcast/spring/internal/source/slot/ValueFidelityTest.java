@@ -40,7 +40,8 @@ import org.springframework.context.ConfigurableApplicationContext;
 @ExtendWith(OutputCaptureExtension.class)
 class ValueFidelityTest {
 
-    private static final Set<String> NUMBER_TYPES = Set.of("real", "double precision", "numeric", "numeric(38,10)", "price");
+    private static final Set<String> NUMBER_TYPES =
+            Set.of("real", "double precision", "numeric", "numeric(38,10)", "price");
 
     /** A type, then values of it, apart by bars. The first is also the column's default. */
     private static final List<List<String>> SAMPLES =
@@ -140,8 +141,9 @@ class ValueFidelityTest {
 
     @Test
     void valuesThatDebeziumWouldRoundKeepEveryDigit() throws Exception {
-        database.execute("create domain ratio as numeric; create table sample (id bigint primary key, amount numeric(38,10), ratio ratio,"
-                + " seen timestamp, born date)");
+        database.execute(
+                "create domain ratio as numeric; create table sample (id bigint primary key, amount numeric(38,10), ratio ratio,"
+                        + " seen timestamp, born date)");
         database.capture(subscribers);
         database.execute("insert into sample values (9007199254740993, 98765432109876543210.0000000001, 'NaN',"
                 + " '2025-03-09 02:30:00', '0044-03-15 BC')");
@@ -161,8 +163,10 @@ class ValueFidelityTest {
         String seen = "'2025-03-09 02:30:00'";
         database.execute(
                 "alter database " + database.name() + " set timezone = 'Asia/Kolkata'",
-                "create table sample (id int primary key, seen timestamp); insert into sample values (1, " + seen + ")");
-        Rowcast rowcast = database.listen(Object.class, "rowcast.source.tables=sample").getBean(Rowcast.class);
+                "create table sample (id int primary key, seen timestamp); insert into sample values (1, " + seen
+                        + ")");
+        Rowcast rowcast =
+                database.listen(Object.class, "rowcast.source.tables=sample").getBean(Rowcast.class);
         List<String> changes = new CopyOnWriteArrayList<>();
         rowcast.subscribe(
                 LiveQuery.sql("select * from sample where seen = " + seen).withSnapshot(),
