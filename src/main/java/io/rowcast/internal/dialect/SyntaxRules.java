@@ -98,7 +98,7 @@ public interface SyntaxRules {
         BEFORE_COLUMNS
     }
 
-    /** @param clause {@code WHERE} or {@code HAVING} */
+    /** Which of those holds in {@code WHERE}, or in {@code HAVING}. */
     default Aliases aliasesIn(String clause) {
         return Aliases.NONE;
     }
