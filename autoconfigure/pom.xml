@@ -132,6 +132,18 @@
       <version>${debezium.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mysql</artifactId>
+      <version>${debezium.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mariadb</artifactId>
+      <version>${debezium.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <!-- Hibernate and the driver are annotated with it, and javac warns when it is absent. -->
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
@@ -191,6 +203,11 @@
     <dependency>
       <groupId>io.rowcast</groupId>
       <artifactId>rowcast-throwaway-postgres</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-throwaway-mysql</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -13,7 +13,11 @@ import io.rowcast.spring.internal.source.kafka.TopicKind;
 import io.rowcast.spring.internal.source.slot.SlotSource;
 import io.rowcast.spring.internal.source.triggers.TriggerKind;
 import io.rowcast.spring.internal.source.triggers.TriggerSettings;
+import io.rowcast.spring.internal.setup.MySqlConnections;
+import io.rowcast.spring.internal.source.binlog.BinlogKind;
+import io.rowcast.spring.internal.source.debezium.binlog.BinlogEngine;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -36,9 +40,13 @@ public final class RowcastAutoConfiguration {
         CaptureSettings settings = new CaptureSettings(
                 source.name(), source.tables(), properties.views(), source.settings(), properties.shutdownTimeout());
         SourceKind debezium = new PostgresKind(SlotSource.reading(EngineRun::new));
+        List<SourceKind> logs = Stream.concat(
+                        Stream.of(debezium),
+                        MySqlConnections.PRODUCTS.stream().map(product -> new BinlogKind(product, BinlogEngine::new)))
+                .toList();
         TriggerSettings triggers = new TriggerSettings(source.pollInterval(), store.url() != null);
         List<SourceKind> kinds = switch (source.type()) {
-            case AUTO -> List.of(debezium, TriggerKind.h2(triggers), TriggerKind.sqlite(triggers));
+            case AUTO -> Stream.concat(logs.stream(), Stream.of(TriggerKind.h2(triggers), TriggerKind.sqlite(triggers))).toList();
             case PGOUTPUT -> List.of(new PostgresKind(SlotSource.reading(DriverStream::pgoutput)));
             case WAL2JSON -> List.of(new PostgresKind(SlotSource.reading(DriverStream::wal2json)));
             case KAFKA -> List.of(throughTopics(debezium, context));

@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.capture;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.PreparedSource;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -39,6 +40,11 @@ record PreparedCapture(PreparedSource source, Consumer<String> restarter) implem
     @Override
     public String startPosition() {
         return source.origin().bookmark().position();
+    }
+
+    @Override
+    public @Nullable ByteBuffer notes() {
+        return source.notes();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.durable;
 
 import io.rowcast.engine.SubscriptionEngine;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ final class Cuts {
 
     private final Supplier<Journal> journals;
     private final SourceState source;
+    private final Supplier<@Nullable ByteBuffer> notes;
 
     private Journal journal;
     private String position;
@@ -21,7 +23,8 @@ final class Cuts {
     private @Nullable CompletableFuture<Boolean> awaited;
     private boolean halted;
 
-    Cuts(Supplier<Journal> journals, SourceState source, String position) {
+    Cuts(Supplier<Journal> journals, SourceState source, Supplier<@Nullable ByteBuffer> notes, String position) {
+        this.notes = notes;
         this.journals = journals;
         this.source = source;
         this.journal = journals.get();
@@ -72,7 +75,7 @@ final class Cuts {
             return null;
         }
         engine.checkpoint(journal);
-        source.writeChanges(journal);
+        source.writeChanges(journal, notes.get());
         Cut cut = new Cut(position, journal, release, stored);
 
         lastCut = position;

@@ -4,6 +4,8 @@ import io.rowcast.engine.Catalog;
 import io.rowcast.engine.StateSink;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.store.Store;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -13,8 +15,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all durable subscriptions of a source have in common: the last number given out, and the tables that they read. It is
- * one entry, which is read before the database is prepared. One thread at a time.
+ * What all durable subscriptions of a source have in common: the last number given out, and the tables that they read. That is
+ * one entry, and the source's notes are another. They are read before the database is prepared. One thread at a time.
  */
 public final class SourceState {
 
@@ -23,8 +25,11 @@ public final class SourceState {
 
     private static final byte[] KEY = {Entries.OWN};
 
+    private static final byte[] NOTES_KEY = {Entries.OWN, 1};
+
     private final Map<Table, Reading> read = new HashMap<>();
     private Map<Name, String> storedIdentities = Map.of();
+    private @Nullable ByteBuffer notes;
     private long lastNumber;
     private boolean changed;
     private boolean keepsStored;
@@ -33,21 +38,30 @@ public final class SourceState {
 
     public static SourceState load(Store store) {
         SourceState state = new SourceState();
-        store.load(
-                NAME,
-                entries -> entries.forEachRemaining(entry ->
-                        state.storedIdentities = Entries.read(entry.getValue(), in -> {
-                            state.lastNumber = in.readLong();
-                            Map<Name, String> identities = new HashMap<>();
-                            for (int left = in.readInt(); left > 0; left--) {
-                                identities.put(
-                                        new Name(Entries.readText(in), Entries.readText(in)), Entries.readText(in));
-                            }
-                            return identities;
-                        })));
+        store.load(NAME, entries -> entries.forEachRemaining(state::take));
         // So each start commits: a table may have lost its last reader, and the position may be new.
         state.changed = true;
         return state;
+    }
+
+    private void take(Map.Entry<byte[], byte[]> entry) {
+        if (Arrays.equals(entry.getKey(), NOTES_KEY)) {
+            notes = ByteBuffer.wrap(Entries.read(entry.getValue(), Entries::readBytes));
+            return;
+        }
+        storedIdentities = Entries.read(entry.getValue(), in -> {
+            lastNumber = in.readLong();
+            Map<Name, String> identities = new HashMap<>();
+            for (int left = in.readInt(); left > 0; left--) {
+                identities.put(new Name(Entries.readText(in), Entries.readText(in)), Entries.readText(in));
+            }
+            return identities;
+        });
+    }
+
+    /** The source's own, as they were last stored. */
+    public @Nullable ByteBuffer notes() {
+        return notes;
     }
 
     /** Those that were read when it was stored, and still exist. */
@@ -89,7 +103,12 @@ public final class SourceState {
         return changed;
     }
 
-    void writeChanges(StateSink sink) {
+    @SuppressWarnings("ReferenceEquality") // Comparing the bytes would cost each commit more.
+    void writeChanges(StateSink sink, @Nullable ByteBuffer currentNotes) {
+        if (currentNotes != null && currentNotes != notes) {
+            notes = currentNotes;
+            sink.put(NAME, NOTES_KEY, Entries.value(out -> Entries.writeBytes(out, currentNotes.array())));
+        }
         if (changed) {
             changed = false;
             Map<Name, String> identities = new HashMap<>(keepsStored ? storedIdentities : Map.of());

@@ -131,10 +131,12 @@ public final class Hub {
                 tables.addAll(planner.readByPolicies(declared, startDeadline()));
             }
             Store store = from.store().existing();
-            if (store != null) {
-                tables.addAll(SourceState.load(store).tablesIn(from.database().catalog()));
+            if (store == null) {
+                return new TableNeeds(tables, oldRows, from.store().bookmark());
             }
-            return new TableNeeds(tables, oldRows, from.store().bookmark());
+            SourceState stored = SourceState.load(store);
+            tables.addAll(stored.tablesIn(from.database().catalog()));
+            return new TableNeeds(tables, oldRows, from.store().bookmark(), stored.notes());
         });
     }
 

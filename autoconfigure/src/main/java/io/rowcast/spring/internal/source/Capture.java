@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.source;
 
 import io.rowcast.engine.Table;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,14 @@ public interface Capture {
 
     /** The sink gets every transaction that ends after this, and no other. Without a gap it is the stored position, if any. */
     String startPosition();
+
+    /**
+     * What else the source needs to go on from any position that it has delivered; null if nothing. It is stored with the
+     * position, and handed back in {@link TableNeeds#notes}. The same object is given while it does not change.
+     */
+    default @Nullable ByteBuffer notes() {
+        return null;
+    }
 
     /** False if this start made the slot. */
     boolean slotExisted();

@@ -3,6 +3,8 @@ package io.rowcast.spring.internal.source;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.Origin;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -23,6 +25,10 @@ public interface PreparedSource {
     String tableIdentity(Table table);
 
     Origin origin();
+
+    default @Nullable ByteBuffer notes() {
+        return null;
+    }
 
     void nudge() throws SQLException;
 

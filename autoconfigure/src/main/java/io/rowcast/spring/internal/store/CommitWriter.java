@@ -42,7 +42,8 @@ final class CommitWriter implements Store.Writer {
                 + " (source, subscription, first_sequence, last_sequence, plain_bytes, payload)"
                 + " values (?, ?, ?, ?, ?, ?)");
         this.removals = new Write("insert into " + target.schema + ".rowcast_removal (source, subscription)"
-                + " select cast(? as varchar), cast(? as bigint) where not exists (select 1 from " + target.schema
+                + " select " + target.database.placeholder("varchar") + ", " + target.database.placeholder("bigint")
+                + " from (select 1 as one) as one where not exists (select 1 from " + target.schema
                 + ".rowcast_removal where source = ? and subscription = ?)");
     }
 
@@ -149,9 +150,10 @@ final class CommitWriter implements Store.Writer {
     /** A shard that is not as expected gets a null revision. That fails the transaction without a round trip. */
     private Write compareAndSet(Progress to) {
         String ofShard = target.database.element("shard");
+        String text = target.database.placeholder("varchar");
         return new Write("update " + target.schema + ".rowcast_shard set revision = case when revision = ?"
-                        + " and epoch = ? and checksum = " + ofShard + " then cast(? as bigint) end,"
-                        + " source_position = cast(? as varchar), source_identity = cast(? as varchar),"
+                        + " and epoch = ? and checksum = " + ofShard + " then " + target.database.placeholder("bigint") + " end,"
+                        + " source_position = " + text + ", source_identity = " + text + ","
                         + " last_delta = " + ofShard + ", checksum = " + ofShard + " where source = ?")
                 .with(
                         from.head().revision(),

@@ -72,7 +72,8 @@ final class Failures {
     }
 
     private static String stateOf(SQLException failure) {
-        String state = failure.getSQLState();
+        String precise = MySqlDatabase.stateOf(failure);
+        String state = precise != null ? precise : failure.getSQLState();
         return String.valueOf(state != null ? state : SqliteDatabase.stateOf(String.valueOf(failure.getMessage())));
     }
 

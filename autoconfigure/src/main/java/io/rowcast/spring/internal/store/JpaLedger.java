@@ -43,20 +43,23 @@ final class JpaLedger implements Ledger {
         this.heads = target.heads();
         this.shared = shared;
         String schema = target.schema();
-        String owned = " and t.source = ? and t.subscription = ?"
-                + " and exists (select 1 from " + schema
-                + ".rowcast_source s where s.source = t.source and s.epoch = ?)"
-                + " and not exists (select 1 from " + schema + ".rowcast_removal r"
-                + " where r.source = t.source and r.subscription = t.subscription)";
-        this.advanceSql = "update " + schema + ".rowcast_cursor as t set next_sequence = ?, next_index = ?"
-                + " where next_sequence = ? and next_index = ?" + owned;
+        this.advanceSql = "update " + schema + ".rowcast_cursor set next_sequence = ?, next_index = ?"
+                + " where next_sequence = ? and next_index = ?" + owned(schema, "rowcast_cursor");
         // Hibernate would translate a bulk delete anew each time, and this one runs often.
         this.trimSql = "delete from " + schema + ".rowcast_segment"
                 + " where source = ? and subscription = ? and last_sequence between ? and ?";
-        this.blameSql = "update " + schema + ".rowcast_parked as t set failure = ?"
-                + " where batch_sequence = ? and change_index = ?" + owned;
+        this.blameSql = "update " + schema + ".rowcast_parked set failure = ?"
+                + " where batch_sequence = ? and change_index = ?" + owned(schema, "rowcast_parked");
         this.unparkSql =
-                "delete from " + schema + ".rowcast_parked as t where batch_sequence = ? and change_index = ?" + owned;
+                "delete from " + schema + ".rowcast_parked where batch_sequence = ? and change_index = ?" + owned(schema, "rowcast_parked");
+    }
+
+    /** MariaDB takes no alias in a DELETE. */
+    private static String owned(String schema, String table) {
+        return " and source = ? and subscription = ? and exists (select 1 from " + schema + ".rowcast_source s"
+                + " where s.source = " + table + ".source and s.epoch = ?)"
+                + " and not exists (select 1 from " + schema + ".rowcast_removal r"
+                + " where r.source = " + table + ".source and r.subscription = " + table + ".subscription)";
     }
 
     static Object[] columns(long subscription, long firstSequence, long lastSequence) {

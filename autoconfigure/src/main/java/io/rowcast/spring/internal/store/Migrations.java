@@ -94,7 +94,7 @@ final class Migrations {
                 statement.execute(sql);
             }
         } catch (SQLException e) {
-            if ("42501".equals(e.getSQLState())) {
+            if (database.isDenial(e)) {
                 throw forAdministrator(lack + ", and the role " + user + " may not see to that.", statements, user);
             }
             throw e;
@@ -102,13 +102,7 @@ final class Migrations {
     }
 
     private SetupException forAdministrator(String problem, List<String> statements, String user) {
-        String role = '"' + user.replace("\"", "\"\"") + '"';
-        List<String> all = new ArrayList<>(List.of("begin"));
-        all.addAll(statements);
-        all.add("grant usage on schema " + quoted + " to " + role);
-        TABLES.forEach(
-                table -> all.add("grant select, insert, update, delete on " + quoted + "." + table + " to " + role));
-        all.add("commit");
+        List<String> all = database.forAdministrator(statements, quoted, TABLES, user);
         return SetupException.withSql(
                 problem, "Keep the store elsewhere with rowcast.store.url, or have an administrator run:", all);
     }

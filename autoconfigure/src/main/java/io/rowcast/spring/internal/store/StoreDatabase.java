@@ -1,7 +1,9 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.Connection;
+import java.util.ArrayList;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,6 +25,15 @@ interface StoreDatabase {
         return configured;
     }
 
+    default String quote(String name) {
+        return SqlSession.quote(name);
+    }
+
+    /** The setting by which Hibernate is told the schema. */
+    default String schemaSetting() {
+        return "hibernate.default_schema";
+    }
+
     /** What Hibernate cannot tell from the product's name. */
     default Map<String, Object> hibernateSettings() {
         return Map.of();
@@ -41,11 +52,31 @@ interface StoreDatabase {
     /** The statements that would let this connection's user read and write these tables; none if it can. */
     List<String> missingGrants(Connection connection, String schema, Collection<String> tables) throws SQLException;
 
+    /** A migration's statements as a script that also lets the user read and write the tables. */
+    default List<String> forAdministrator(List<String> statements, String schema, List<String> tables, String user) {
+        List<String> all = new ArrayList<>(List.of("begin"));
+        all.addAll(statements);
+        all.add("grant usage on schema " + schema + " to " + quote(user));
+        tables.forEach(table -> all.add("grant select, insert, update, delete on " + schema + "." + table + " to " + quote(user)));
+        all.add("commit");
+        return all;
+    }
+
+    /** Whether the user lacks the right to a statement. */
+    default boolean isDenial(SQLException failure) {
+        return "42501".equals(failure.getSQLState());
+    }
+
     /** Keeps other processes from migrating until the transaction ends. */
     void lockForMigration(Connection connection) throws SQLException;
 
     /** Starts a transaction, in which all statements see the same rows if it is a snapshot. */
     void begin(Connection connection, boolean snapshot, boolean writes) throws SQLException;
+
+    /** SQL for a placeholder whose place does not tell its type. */
+    default String placeholder(String type) {
+        return "cast(? as " + type + ")";
+    }
 
     /** SQL for the element, counted from 0, of a placeholder's {@link #array}. */
     default String element(String index) {

@@ -22,7 +22,7 @@ public record StoreSettings(
 
     /** The same in PostgreSQL and in H2, which fold unquoted names differently. */
     String quotedSchema(StoreDatabase database) {
-        return '"' + database.schema(schema) + '"';
+        return database.quote(database.schema(schema));
     }
 
     Properties credentials() {

@@ -69,7 +69,7 @@ final class StoreUnit implements AutoCloseable {
                 .applySetting("hibernate.persistenceUnitName", "rowcast")
                 .applySetting("jakarta.persistence.database-product-name", database.productName())
                 .applySettings(database.hibernateSettings())
-                .applySetting("hibernate.default_schema", quotedSchema)
+                .applySetting(database.schemaSetting(), quotedSchema)
                 .applySetting("hibernate.connection.datasource", new NoConnections())
                 .applySetting("hibernate.boot.allow_jdbc_metadata_access", false)
                 .applySetting("hibernate.hbm2ddl.auto", "none")

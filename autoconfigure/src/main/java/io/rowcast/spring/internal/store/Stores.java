@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.store;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.MySqlConnections;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import io.rowcast.spring.internal.store.StoreException.Kind;
@@ -89,10 +90,13 @@ public final class Stores {
         return new StorePool(database, 1, settings.timeout(), settings.timeout());
     }
 
-    private StoreDatabase database() {
+    private StoreDatabase database() throws SQLException {
         String url = settings.url();
         if (url == null) {
             return applicationDatabase();
+        }
+        if (url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:")) {
+            return new MySqlDatabase(new MySqlConnections("MySQL", url, settings::credentials), settings.timeout());
         }
         if (url.startsWith("jdbc:sqlite:")) {
             return new SqliteDatabase(url, settings.timeout(), threads.classLoader());
@@ -102,7 +106,10 @@ public final class Stores {
                 : new PostgresDatabase(new DirectConnections(url, settings::credentials), settings.timeout());
     }
 
-    private StoreDatabase applicationDatabase() {
+    private StoreDatabase applicationDatabase() throws SQLException {
+        if (connections instanceof MySqlConnections mySql) {
+            return new MySqlDatabase(mySql, settings.timeout());
+        }
         if (connections instanceof DirectConnections postgres) {
             return new PostgresDatabase(postgres, settings.timeout());
         }

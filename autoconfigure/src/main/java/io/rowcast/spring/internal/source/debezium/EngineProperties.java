@@ -57,12 +57,7 @@ final class EngineProperties {
         return properties;
     }
 
-    /** Escapes by code point, because Debezium splits the list at commas and trims each pattern. */
     private static String pattern(Table table) {
-        return (table.schema() + "." + table.name())
-                .codePoints()
-                .mapToObj(
-                        c -> c == '_' || Character.isLetterOrDigit(c) ? Character.toString(c) : "\\x{%x}".formatted(c))
-                .collect(Collectors.joining());
+        return NamePatterns.exactly(table.schema() + "." + table.name());
     }
 }

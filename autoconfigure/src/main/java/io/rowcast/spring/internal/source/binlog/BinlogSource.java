@@ -1,0 +1,247 @@
+package io.rowcast.spring.internal.source.binlog;
+
+import io.rowcast.engine.RowChange;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.Discontinuity;
+import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.source.CaptureException;
+import io.rowcast.spring.internal.source.CaptureState;
+import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.source.TransactionFeed;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds the sink from one stream. When a connection is lost, capture starts again, which checks the server anew. */
+final class BinlogSource implements ChangeSource, BinlogStream.Reader {
+
+    private static final Log LOG = LogFactory.getLog(BinlogSource.class);
+    private static final long CHECK_MILLIS = 2000;
+    private static final Duration SILENCE = Duration.ofSeconds(20);
+    private static final long NO_ID = -1;
+
+    private final TransactionFeed feed;
+    private final TransactionFeed.Entrance entrance;
+    private final Control control;
+    private final BiConsumer<History.Entry, Set<Table>> history;
+    private final Consumer<Discontinuity> broken;
+    private final Function<BinlogStream.Reader, BinlogStream> streams;
+    private final Thread supervisor = new Thread(this::supervise, "rowcast-source");
+    private final CompletableFuture<Void> flowing = new CompletableFuture<>();
+
+    /** Gives the failure that has ended the stream, or null for a close. */
+    private final CompletableFuture<@Nullable Throwable> ended = new CompletableFuture<>();
+
+    private final AtomicLong events = new AtomicLong();
+    private volatile boolean inSink;
+    private volatile boolean failed;
+    private @Nullable BinlogStream stream;
+
+    /** Whether the open transaction has anything for the sink. The reader's. */
+    private boolean wanted;
+
+    BinlogSource(
+            TransactionFeed feed,
+            Control control,
+            BiConsumer<History.Entry, Set<Table>> history,
+            Consumer<Discontinuity> broken,
+            Function<BinlogStream.Reader, BinlogStream> streams) {
+        this.feed = feed;
+        this.entrance = feed.entrance();
+        this.control = control;
+        this.history = history;
+        this.broken = broken;
+        this.streams = streams;
+    }
+
+    @Override
+    public void start(Deadline deadline) throws InterruptedException {
+        stream = streams.apply(this);
+        try {
+            control.nudge();
+            stream.start();
+            // Debezium loads many classes before it connects, which a short timeout is not meant to cover.
+            flowing.get(deadline.remainingMillis() + TimeUnit.SECONDS.toMillis(60), TimeUnit.MILLISECONDS);
+            control.expectUse();
+        } catch (SQLException | TimeoutException | ExecutionException e) {
+            throw new SetupException(
+                    "Rowcast could not start reading the binary log: " + reason(e) + ".",
+                    "Check that spring.datasource.url leads to the server itself and not to a proxy, and that its user has"
+                            + " REPLICATION SLAVE and REPLICATION CLIENT.",
+                    e);
+        }
+        // Not a daemon: an application that only listens stays alive until its context is closed.
+        supervisor.setDaemon(false);
+        supervisor.start();
+    }
+
+    @Override
+    public CaptureState state() {
+        if (failed) {
+            return CaptureState.FAILED;
+        }
+        return ended.isDone() ? CaptureState.RECONNECTING : CaptureState.CAPTURING;
+    }
+
+    @Override
+    public void stopFeeding() {
+        feed.close();
+    }
+
+    @Override
+    public void close(Deadline deadline) {
+        feed.close();
+        ended.complete(null);
+        supervisor.interrupt();
+        if (stream != null) {
+            stream.stop();
+        }
+    }
+
+    @Override
+    public void change(long position, RowChange change) throws InterruptedException {
+        if (isNew(position)) {
+            wanted = true;
+            inSink = true;
+            entrance.change(change);
+            inSink = false;
+        }
+    }
+
+    @Override
+    public void beat(long position) {
+        wanted |= isNew(position);
+    }
+
+    /** Others are passed over: the store's own commits are among them, and each would call for the next. */
+    @Override
+    public void commit(long position) throws InterruptedException {
+        if (isNew(position) && wanted) {
+            inSink = true;
+            entrance.commit(position, NO_ID);
+            inSink = false;
+        }
+        wanted = false;
+    }
+
+    @Override
+    public void ddl(History.Entry statement, Set<Table> tables) {
+        if (isNew(statement.position())) {
+            history.accept(statement, tables);
+        }
+    }
+
+    @Override
+    public void other() {
+        if (events.getAndIncrement() == 0) {
+            flowing.complete(null);
+        }
+    }
+
+    @Override
+    public void fail(Throwable cause) {
+        flowing.completeExceptionally(cause);
+        ended.complete(cause);
+    }
+
+    /** A stream starts with the last transaction that the sink has had. */
+    private boolean isNew(long position) {
+        other();
+        return position > feed.delivered() && !ended.isDone();
+    }
+
+    private void supervise() {
+        try {
+            Throwable failure = watch();
+            if (failure == null || feed.isClosed()) {
+                return;
+            }
+            feed.abort();
+            Discontinuity passing = asDiscontinuity(failure);
+            if (passing != null) {
+                broken.accept(passing);
+            } else {
+                String message = "Capture has stopped, and no later change is delivered until the application restarts. Cause: "
+                        + reason(failure);
+                failed = true;
+                LOG.error(message);
+                feed.end(message);
+            }
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Returns what has ended the stream. */
+    private @Nullable Throwable watch() throws InterruptedException {
+        long lastEnd = 0;
+        long lastEvents = 0;
+        Deadline answer = null;
+        while (true) {
+            try {
+                return ended.get(CHECK_MILLIS, TimeUnit.MILLISECONDS);
+            } catch (ExecutionException e) {
+                return e;
+            } catch (TimeoutException running) {
+                boolean heard = inSink || events.get() != lastEvents;
+                lastEvents = events.get();
+                answer = heard ? null : answer;
+                try {
+                    long end = control.end();
+                    // The position must leave a file before the server purges it. And a dead stream does not say so.
+                    if (LogFiles.fileOf(end) != LogFiles.fileOf(lastEnd) || (end != lastEnd && !heard && answer == null)) {
+                        control.nudge();
+                        answer = Deadline.after(SILENCE);
+                    }
+                    lastEnd = end;
+                } catch (SQLException | SetupException e) {
+                    fail(e);
+                }
+                if (answer != null && answer.hasPassed()) {
+                    fail(new IOException("the server has stopped sending its binary log"));
+                }
+            }
+        }
+    }
+
+    private static @Nullable Discontinuity asDiscontinuity(Throwable failure) {
+        if (failure instanceof Discontinuity known) {
+            return known;
+        }
+        return causes(failure).anyMatch(cause -> cause instanceof IOException || cause instanceof SQLException)
+                ? new Discontinuity(Discontinuity.Kind.KEPT, "the connection to the database was lost: " + reason(failure))
+                : null;
+    }
+
+    /** Debezium's own messages may quote a row. */
+    private static String reason(Throwable failure) {
+        return causes(failure)
+                .filter(cause -> cause instanceof CaptureException || cause instanceof IOException || cause instanceof SQLException)
+                .map(cause -> Objects.requireNonNullElse(cause.getMessage(), cause.toString()))
+                .findFirst()
+                .orElseGet(() -> failure instanceof TimeoutException
+                        ? "it did not answer in time"
+                        : "Debezium could not read an event ("
+                                + causes(failure).reduce((outer, inner) -> inner).orElse(failure).getClass().getName()
+                                + "). The logger io.debezium.pipeline.ErrorHandler shows why, with row values");
+    }
+
+    private static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+    }
+}

@@ -1,0 +1,61 @@
+package io.rowcast.spring.internal.source.binlog;
+
+import io.rowcast.engine.Catalog;
+import io.rowcast.engine.RowChange;
+import io.rowcast.engine.Table;
+import java.util.List;
+import java.util.Set;
+
+/** Reads the binary log once, from one place on. It does not reconnect. */
+public interface BinlogStream {
+
+    /** Does not wait for the connection. */
+    void start();
+
+    void stop();
+
+    /** Makes the stream of one start. */
+    interface Factory {
+
+        /** @throws SetupException if what reads this server is not on the class path */
+        BinlogStream create(Target target, Reader reader);
+    }
+
+    /**
+     * What to read.
+     *
+     * @param name the source's
+     * @param database as the server spells it
+     * @param schema the statements that make its tables as they were at the offset
+     */
+    record Target(
+            String name,
+            Address address,
+            boolean mariaDb,
+            String file,
+            long offset,
+            Catalog catalog,
+            Set<Table> tables,
+            String database,
+            List<History.Entry> schema) {}
+
+    /** Takes what the log has, on one thread. Positions are those of the transaction or the statement at hand. */
+    interface Reader {
+
+        void change(long position, RowChange change) throws InterruptedException;
+
+        /** A row of Rowcast's own, which makes its transaction worth reporting. */
+        void beat(long position);
+
+        void commit(long position) throws InterruptedException;
+
+        /** @param tables the watched ones that it creates or changes, as far as that is known */
+        void ddl(History.Entry statement, Set<Table> tables);
+
+        /** Anything else, which shows that the stream is alive. */
+        void other();
+
+        /** On any thread. Nothing follows. */
+        void fail(Throwable cause);
+    }
+}

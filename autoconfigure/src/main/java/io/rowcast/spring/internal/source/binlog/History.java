@@ -1,0 +1,120 @@
+package io.rowcast.spring.internal.source.binlog;
+
+import io.rowcast.engine.Table;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The schema history. The log names no column, so a row can be read only by its table's definition at that place.
+ *
+ * <p>Each start adds a <em>base</em>, the definitions as of the log's end, and drops what lies before the base that it goes on from.
+ * Immutable.
+ *
+ * @param bases the positions of the bases, which lie between two transactions
+ * @param entries the statements of the bases, and the DDL that followed them, by position
+ * @param breaks for each watched table, the position up to which its rows may have changed without being logged
+ */
+public record History(List<Long> bases, List<Entry> entries, Map<String, Long> breaks) {
+
+    static final History EMPTY = new History(List.of(), List.of(), Map.of());
+
+    /** @param database the one that was in use */
+    public record Entry(long position, String database, String sql) {}
+
+    /** What a stream needs that goes on after a position: its base, and the DDL since. It is empty if there is no such base. */
+    History upTo(long position) {
+        List<Long> base =
+                bases.stream().filter(at -> at <= position).max(Long::compare).stream().toList();
+        List<Entry> needed = entries.stream()
+                .filter(entry -> !base.isEmpty() && entry.position >= base.get(0) && entry.position <= position)
+                .toList();
+        return new History(base, needed, breaks);
+    }
+
+    History withBase(long position, List<Entry> statements) {
+        return bases.contains(position)
+                ? this
+                : new History(joined(bases, List.of(position)), joined(entries, statements), breaks);
+    }
+
+    /** A statement comes once for each of its tables. One that lies before a later base is sorted in. */
+    History with(Entry statement) {
+        return entries.contains(statement) ? this : new History(bases, joined(entries, List.of(statement)).stream()
+                .sorted(Comparator.comparingLong(Entry::position))
+                .toList(), breaks);
+    }
+
+    History withBreaks(Map<String, Long> others) {
+        return new History(bases, entries, Map.copyOf(others));
+    }
+
+    long breakOf(Table table) {
+        return Objects.requireNonNull(breaks.get(table.sqlName()), "The table is not watched");
+    }
+
+    /** Stores keep these bytes. */
+    byte[] bytes() {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeInt(bases.size());
+            for (long base : bases) {
+                out.writeLong(base);
+            }
+            out.writeInt(entries.size());
+            for (Entry entry : entries) {
+                byte[] sql = entry.sql.getBytes(StandardCharsets.UTF_8);
+                out.writeLong(entry.position);
+                out.writeUTF(entry.database);
+                out.writeInt(sql.length);
+                out.write(sql);
+            }
+            out.writeInt(breaks.size());
+            for (Map.Entry<String, Long> table : breaks.entrySet()) {
+                out.writeUTF(table.getKey());
+                out.writeLong(table.getValue());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    static History of(byte[] bytes) {
+        List<Long> bases = new ArrayList<>();
+        List<Entry> entries = new ArrayList<>();
+        Map<String, Long> breaks = new HashMap<>();
+        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+            for (int left = in.readInt(); left > 0; left--) {
+                bases.add(in.readLong());
+            }
+            for (int left = in.readInt(); left > 0; left--) {
+                entries.add(new Entry(
+                        in.readLong(), in.readUTF(), new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8)));
+            }
+            for (int left = in.readInt(); left > 0; left--) {
+                breaks.put(in.readUTF(), in.readLong());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new History(bases, entries, breaks);
+    }
+
+    private static <T> List<T> joined(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+}

@@ -1,0 +1,120 @@
+package io.rowcast.spring.internal.source.binlog;
+
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.Bookmark;
+import io.rowcast.spring.internal.setup.Discontinuity;
+import io.rowcast.spring.internal.setup.Origin;
+import io.rowcast.spring.internal.setup.Positions;
+import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.source.PreparedSource;
+import io.rowcast.spring.internal.source.TransactionFeed;
+import io.rowcast.spring.internal.source.TransactionSink;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A server whose binary log is ready to be read, and the schema history that grows while it is. */
+final class PreparedBinlog implements PreparedSource {
+
+    /** Past this many statements a new start replaces them with a base. */
+    private static final int MOST_STATEMENTS = 1000;
+
+    private final BinlogStream.Target target;
+    private final Origin origin;
+    private final long head;
+    private final History atStart;
+    private final Control control;
+    private final BinlogStream.Factory streams;
+    private volatile History history;
+    private volatile ByteBuffer notes;
+    private volatile @Nullable TransactionFeed feed;
+    private int laterStatements;
+
+    /** @param head where the log ended at this start, of which the catalog tells */
+    PreparedBinlog(
+            BinlogStream.Target target,
+            Origin origin,
+            long head,
+            History history,
+            Control control,
+            BinlogStream.Factory streams) {
+        this.target = target;
+        this.origin = origin;
+        this.head = head;
+        this.atStart = history;
+        this.history = history;
+        this.notes = ByteBuffer.wrap(history.bytes());
+        this.control = control;
+        this.streams = streams;
+    }
+
+    @Override
+    public Set<Table> tables() {
+        return target.tables();
+    }
+
+    @Override
+    public String tableIdentity(Table table) {
+        return Positions.text(atStart.breakOf(table));
+    }
+
+    @Override
+    public Origin origin() {
+        return origin;
+    }
+
+    @Override
+    public ByteBuffer notes() {
+        return notes;
+    }
+
+    @Override
+    public void nudge() throws SQLException {
+        control.nudge();
+    }
+
+    @Override
+    public String channel() {
+        return "the binary log, from " + target.file() + ":" + target.offset();
+    }
+
+    @Override
+    public ChangeSource newSource(TransactionSink sink, Consumer<Discontinuity> broken) {
+        TransactionFeed made =
+                new TransactionFeed(sink, Positions.parse(origin.bookmark().position()));
+        feed = made;
+        return new BinlogSource(made, control, this::take, broken, reader -> streams.create(target, reader));
+    }
+
+    BinlogKind.LeftOff leftOff() {
+        TransactionFeed used = feed;
+        Bookmark start = origin.bookmark();
+        return new BinlogKind.LeftOff(
+                used == null ? start : new Bookmark(Positions.text(used.released()), start.sourceIdentity()), history);
+    }
+
+    /** @throws Discontinuity if capture has to start again, which then resets only the subscriptions that it must */
+    private void take(History.Entry statement, Set<Table> named) {
+        List<Table> disrupted = target.tables().stream()
+                .filter(table -> statement.position() > history.breakOf(table))
+                .filter(table -> Disruptions.disrupts(statement.sql(), table.schema(), table.name(), named.contains(table)))
+                .toList();
+        Map<String, Long> breaks = new HashMap<>(history.breaks());
+        // One reset covers all of a migration that ran before this start.
+        disrupted.forEach(table -> breaks.put(table.sqlName(), Math.max(head, statement.position())));
+        history = history.with(statement).withBreaks(breaks);
+        notes = ByteBuffer.wrap(history.bytes());
+        if (!disrupted.isEmpty()) {
+            throw new Discontinuity(
+                    Discontinuity.Kind.KEPT, disrupted + " has been replaced or altered, which may have changed rows without logging them");
+        }
+        if (statement.position() > head && ++laterStatements > MOST_STATEMENTS) {
+            throw new Discontinuity(Discontinuity.Kind.KEPT, "the schema history is due to be shortened");
+        }
+    }
+}
