@@ -31,9 +31,9 @@ public record StoreProperties(
         if (url != null && url.isBlank()) {
             url = null;
         }
-        if (url != null && !url.matches("(?s)jdbc:(postgresql|h2|sqlite):.*")) {
+        if (url != null && !url.matches("(?s)jdbc:(postgresql|mysql|mariadb|h2|sqlite):.*")) {
             throw new IllegalArgumentException(
-                    "rowcast.store.url must start with jdbc:postgresql:, jdbc:h2: or jdbc:sqlite:");
+                    "rowcast.store.url must start with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb:, jdbc:h2: or jdbc:sqlite:");
         }
         if (url == null && (username != null || password != null)) {
             throw new IllegalArgumentException(

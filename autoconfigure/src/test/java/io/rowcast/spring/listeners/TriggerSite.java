@@ -19,100 +19,19 @@ import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
-/** A database that is captured by triggers, and one application after another on it. */
-public final class TriggerSite implements AutoCloseable {
-
-    final Deployment.Inbox inbox = new Deployment.Inbox();
+/** A database that is captured by triggers. */
+public final class TriggerSite extends DatabaseSite {
 
     private final Product product;
-    private final String url;
-    private final SingleConnectionDataSource outside;
-    private @Nullable ConfigurableApplicationContext application;
 
     public TriggerSite(Product product, Path folder, String... schema) throws SQLException {
+        super(product.url(folder), schema);
         this.product = product;
-        this.url = product.url(folder);
-        this.outside = new SingleConnectionDataSource(connect(), true);
-        execute(schema);
     }
 
-    public static SpringApplicationBuilder application(String url, Class<?>... beans) {
-        return Applications.withoutJpa(beans)
-                .web(WebApplicationType.NONE)
-                .properties(
-                        "spring.datasource.url=" + url,
-                        "spring.datasource.username=sa",
-                        "spring.main.banner-mode=off",
-                        "logging.level.org.hibernate=warn",
-                        "rowcast.delivery.retry-delay=20ms",
-                        "rowcast.delivery.max-retry-delay=20ms",
-                        "rowcast.delivery.max-attempts=1000000");
-    }
-
-    public String url() {
-        return url;
-    }
-
-    public Connection connect() throws SQLException {
-        return DriverManager.getConnection(url, "sa", "");
-    }
-
-    /** On a connection that is not the application's. */
-    public JdbcTemplate jdbc() {
-        return new JdbcTemplate(outside);
-    }
-
-    public void execute(String... statements) {
-        Stream.of(statements).forEach(jdbc()::execute);
-    }
-
-    /** Stops the one that runs, if any. */
-    public void start(String... properties) {
-        start(application(url).properties(properties));
-    }
-
-    public void start(SpringApplicationBuilder builder) {
-        stop();
-        application = builder.initializers((GenericApplicationContext context) ->
-                        context.registerBean("inbox", Deployment.Inbox.class, () -> inbox))
-                .run();
-    }
-
-    public void stop() {
-        if (application != null) {
-            application.close();
-        }
-    }
-
-    public <T> T bean(Class<T> type) {
-        return Objects.requireNonNull(application).getBean(type);
-    }
-
-    public Rowcast rowcast() {
-        return bean(Rowcast.class);
-    }
-
-    public List<SubscriptionFailure> failures() {
-        return inbox.failures;
-    }
-
-    /** Commits them together, and waits until all is delivered. */
-    void write(String... statements) {
-        execute(product == Product.H2 ? "begin" : "begin immediate");
-        execute(statements);
-        execute("commit");
-        sync();
-    }
-
-    public void sync() {
-        rowcast().sync(Applications.PATIENCE);
-    }
-
-    Mirror<Row> follow(String sql, Object... binds) {
-        Mirror<Row> mirror = new Mirror<>();
-        rowcast().subscribe(LiveQuery.sql(sql, binds).withSnapshot(), mirror);
-        sync();
-        return mirror;
+    @Override
+    public String begin() {
+        return product == Product.H2 ? "begin" : "begin immediate";
     }
 
     /** One of the source's own tables, for SQL. */
@@ -134,7 +53,7 @@ public final class TriggerSite implements AutoCloseable {
         if (product == Product.H2) {
             execute("shutdown");
         }
-        outside.destroy();
+        super.close();
     }
 
     public enum Product {

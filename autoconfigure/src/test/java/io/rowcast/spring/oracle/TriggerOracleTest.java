@@ -36,205 +36,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * On H2 and SQLite, queries that are subscribed amid other connections' transactions and folded strictly equal the database,
- * durable ones across a restart amid writes. {@code -Drowcast.seeds=20} runs more seeds.
- */
+/** The oracle on H2 and SQLite. */
 class TriggerOracleTest {
-
-    private static final int WRITERS = 3;
-    private static final int ROUNDS = 4;
-    private static final String MONEY = "money";
-
-    /** Each has a number from 0 to 5 for its placeholder. Money is in the last column. */
-    private static final List<Shape> SHAPES = List.of(
-            new Shape(Tier.MATCH, MONEY, "select id, balance from accounts where id > -1 - ?"),
-            new Shape(Tier.FOLD, MONEY, "select count(*), sum(balance) from accounts where id > -1 - ?"),
-            new Shape(Tier.FOLD, MONEY, "select branch, sum(balance) from accounts where id > -1 - ? group by branch"),
-            new Shape(Tier.MATCH, "", "select * from tags where n >= ?"),
-            new Shape(Tier.MATCH, "", "select shelf, place, twice, tag from slots where n >= ?"),
-            new Shape(Tier.FOLD, "", "select code, count(*), sum(n) from tallies where n <> ? group by code"),
-            new Shape(Tier.RETAIN, "", "select min(balance), max(balance) from accounts where branch <> ?"),
-            new Shape(Tier.RETAIN, "", "select id, n from tags where n <> ? order by n desc, id limit 3"),
-            new Shape(Tier.RETAIN, "", "select t.id, a.balance from tags t join accounts a on a.id = t.n where t.id > ?"),
-            new Shape(Tier.REREAD, "", "select id, sum(balance) over (order by id) from accounts where id > ?"));
 
     @TempDir
     private Path folder;
 
-    private final Set<String> changeIds = ConcurrentHashMap.newKeySet();
-    private final List<String> faults = new CopyOnWriteArrayList<>();
-    private final Coverage coverage = new Coverage();
-    private final Semaphore commits = new Semaphore(0);
-    private final AtomicInteger ids = new AtomicInteger();
-
     static Stream<Arguments> runs() {
-        long first = Long.getLong("rowcast.seed", 1);
-        return LongStream.range(first, first + Long.getLong("rowcast.seeds", 1))
-                .boxed()
-                .flatMap(seed -> Stream.of(Product.values()).map(product -> Arguments.of(product, seed)));
+        return PlainOracleRun.seeds().boxed().flatMap(seed -> Stream.of(Product.values()).map(product -> Arguments.of(product, seed)));
     }
 
     @ParameterizedTest
     @MethodSource("runs")
     void snapshotsPlusChangesEqualTheDatabase(Product product, long seed) throws Exception {
         TriggerWorkload workload = new TriggerWorkload(product);
-        Dice dice = new Dice(seed);
-        List<Fold> folds = new ArrayList<>();
-        try (TriggerSite site = new TriggerSite(product, folder, workload.schema())) {
-            start(site);
-            for (int round = 1; round <= ROUNDS; round++) {
-                boolean restarts = round == ROUNDS - 1;
-                amidWrites(site, workload, dice, () -> {
-                    for (Shape shape : SHAPES) {
-                        assertThat(commits.tryAcquire(dice.between(1, 6), Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
-                                .isTrue();
-                        Fold fold = new Fold(shape, dice.between(0, 5), dice.oneIn(2) ? "d" + ids.incrementAndGet() : null);
-                        folds.add(fold);
-                        fold.subscribe(site);
-                        commits.drainPermits();
-                    }
-                    if (restarts) {
-                        start(site);
-                        folds.removeIf(fold -> fold.durableId == null);
-                        folds.forEach(fold -> fold.subscribe(site));
-                    }
-                    return null;
-                });
-                site.sync();
-                folds.forEach(fold -> fold.compare(site));
-                assertThat(faults).as("round " + round).isEmpty();
-                assertThat(site.failures()).isEmpty();
-            }
-        }
-        SHAPES.forEach(shape -> assertThat(coverage.seen())
-                .contains(shape.tier() + " SNAPSHOT INSERTED", shape.tier() + " WRITE UPDATED"));
-    }
-
-    private static void start(TriggerSite site) {
-        site.start("rowcast.source.tables=" + TriggerWorkload.TABLES, "rowcast.delivery.batch-size=7");
-    }
-
-    private void amidWrites(TriggerSite site, TriggerWorkload workload, Dice dice, Callable<?> action) throws Exception {
-        AtomicBoolean over = new AtomicBoolean();
-        ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
-        List<Future<?>> writers = new ArrayList<>();
-        for (int i = 0; i < WRITERS; i++) {
-            Dice own = dice.fork();
-            writers.add(threads.submit(() -> {
-                try (Connection connection = site.connect();
-                        Statement statement = connection.createStatement()) {
-                    while (!over.get()) {
-                        transact(statement, workload, own);
-                    }
-                }
-                return null;
-            }));
-        }
-        try {
-            action.call();
-        } finally {
-            over.set(true);
-            threads.shutdown();
-            for (Future<?> writer : writers) {
-                writer.get();
-            }
-        }
-    }
-
-    private void transact(Statement statement, TriggerWorkload workload, Dice dice) throws Exception {
-        boolean h2 = workload.product() == Product.H2;
-        if (h2) {
-            statement.execute("set lock_timeout 25");
-        } else {
-            statement.execute("pragma recursive_triggers = " + dice.oneIn(3));
-        }
-        if (dice.oneIn(40)) {
-            attempt(statement, workload.truncate(dice));
-        }
-        statement.execute(h2 ? "begin" : "begin immediate");
-        for (int left = dice.between(1, 5); left > 0; left--) {
-            attempt(statement, workload.write(dice));
-        }
-        // On H2 this makes transactions commit in another order than they wrote.
-        Thread.sleep(h2 ? dice.between(0, 6) : 0);
-        statement.execute(dice.oneIn(6) ? "rollback" : "commit");
-        commits.release();
-        Thread.sleep(h2 ? 0 : dice.between(0, 6));
-    }
-
-    /** A statement may collide with a constraint, or with another writer. */
-    private static void attempt(Statement statement, String sql) throws SQLException {
-        try {
-            statement.execute(sql);
-        } catch (SQLException e) {
-            // So H2 tells the victim of a deadlock that has just stopped waiting.
-            if (e.getMessage().contains("has status ROLLING_BACK")) {
-                statement.execute("rollback");
-            } else if (!Pattern.compile("SQLITE_CONSTRAINT|\\[(23\\d{3}|50200|40001|90131)-").matcher(e.getMessage()).find()) {
-                throw new SQLException(e.getMessage() + " in: " + sql, e);
-            }
-        }
-    }
-
-    private record Shape(Tier tier, String invariant, String sql) {}
-
-    private final class Fold {
-
-        private final Shape shape;
-        private final int bind;
-        private final @Nullable String durableId;
-        private final StrictFold<Row> fold = new StrictFold<>(TriggerOracleTest::cells, changeIds);
-
-        Fold(Shape shape, int bind, @Nullable String durableId) {
-            this.shape = shape;
-            this.bind = bind;
-            this.durableId = durableId;
-        }
-
-        void subscribe(TriggerSite site) {
-            LiveQuery<Row> query = LiveQuery.sql(shape.sql(), bind).withSnapshot();
-            Subscription subscription =
-                    site.rowcast().subscribe(durableId == null ? query : query.durable(durableId), this::take);
-            assertThat(subscription.tier()).as("%s: %s", shape.sql(), subscription.reason()).isEqualTo(shape.tier());
-        }
-
-        private synchronized void take(ChangeBatch<Row> batch) {
-            try {
-                fold.apply(batch);
-                coverage.add(shape.tier(), batch);
-                if (batch.complete() && shape.invariant().equals(MONEY)) {
-                    assertThat(fold.rows().stream()
-                                    .mapToLong(row -> ((Number) row.get(row.size() - 1)).longValue())
-                                    .sum())
-                            .isEqualTo(TriggerWorkload.TOTAL);
-                }
-            } catch (AssertionError | RuntimeException e) {
-                faults.add(this + " in batch " + batch.sequence() + ": " + e);
-            }
-        }
-
-        synchronized void compare(TriggerSite site) {
-            String difference = Answers.difference(
-                    site.jdbc().query(shape.sql(), (row, number) -> widened(Answers.cellsOf(row).stream()), bind),
-                    fold.rows());
-            if (difference != null || !fold.isComplete()) {
-                faults.add(this + ": " + difference);
-            }
-        }
-
-        @Override
-        public String toString() {
-            return shape.sql() + " [" + bind + "] " + durableId;
-        }
-    }
-
-    private static List<@Nullable Object> cells(Row row) {
-        return widened(IntStream.range(0, row.columns().size()).mapToObj(row::get));
-    }
-
-    /** SQLite's driver gives an integer in the narrowest class that holds it. */
-    private static List<@Nullable Object> widened(Stream<@Nullable Object> cells) {
-        return cells.map(cell -> cell instanceof Integer small ? (Object) small.longValue() : cell).toList();
+        new PlainOracleRun().run(new TriggerSite(product, folder, workload.schema()), workload, seed);
     }
 }

@@ -1,16 +1,16 @@
 package io.rowcast.spring.oracle;
 
 import io.rowcast.spring.listeners.TriggerSite.Product;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.regex.Pattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Writes for H2 and SQLite, with all that each can do to a row. Money only moves, so the accounts add up to the same. */
-record TriggerWorkload(Product product) implements Workload {
+record TriggerWorkload(Product product) implements PlainWorkload {
 
-    static final String TABLES = "accounts, tags, slots, tallies";
-    static final int ACCOUNTS = 20;
-    static final long TOTAL = ACCOUNTS * 100L;
 
     private static final String[] CODES = {"null", "'a'", "'A'", "'b'", "'c'", "'d'", "'é'", "''"};
 
@@ -71,6 +71,42 @@ record TriggerWorkload(Product product) implements Workload {
     @Override
     public String truncate(Dice dice) {
         return (product == Product.H2 ? "truncate table " : "delete from ") + dice.pick("slots", "tallies");
+    }
+
+    @Override
+    public void transact(Statement statement, Dice dice, Runnable onEnd) throws Exception {
+        boolean h2 = product == Product.H2;
+        if (h2) {
+            statement.execute("set lock_timeout 25");
+        } else {
+            statement.execute("pragma recursive_triggers = " + dice.oneIn(3));
+        }
+        if (dice.oneIn(40)) {
+            attempt(statement, truncate(dice));
+        }
+        statement.execute(h2 ? "begin" : "begin immediate");
+        for (int left = dice.between(1, 5); left > 0; left--) {
+            attempt(statement, write(dice));
+        }
+        // On H2 this makes transactions commit in another order than they wrote.
+        Thread.sleep(h2 ? dice.between(0, 6) : 0);
+        statement.execute(dice.oneIn(6) ? "rollback" : "commit");
+        onEnd.run();
+        Thread.sleep(h2 ? 0 : dice.between(0, 6));
+    }
+
+    /** A statement may collide with a constraint, or with another writer. */
+    private static void attempt(Statement statement, String sql) throws SQLException {
+        try {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            // So H2 tells the victim of a deadlock that has just stopped waiting.
+            if (e.getMessage().contains("has status ROLLING_BACK")) {
+                statement.execute("rollback");
+            } else if (!Pattern.compile("SQLITE_CONSTRAINT|\\[(23\\d{3}|50200|40001|90131)-").matcher(e.getMessage()).find()) {
+                throw new SQLException(e.getMessage() + " in: " + sql, e);
+            }
+        }
     }
 
     private String tag(Dice dice) {

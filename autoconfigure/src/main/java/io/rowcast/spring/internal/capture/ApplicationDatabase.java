@@ -48,7 +48,7 @@ record ApplicationDatabase(String sourceName, Catalog catalog, SourceKind kind, 
             SourceKind kind = kindOf(product, kinds).orElseThrow(() -> unsupported(product, kinds));
             String name = source.apply(kind.databaseName(connection));
             kind.check(connection, name);
-            String user = metaData.getUserName();
+            String user = kind.userName(connection);
             String url = metaData.getURL();
             Login login = new Login(url, Objects.requireNonNullElse(configuredUrl(dataSource), url), () -> driverProperties(beans, dataSource, user));
             return new ApplicationDatabase(name, Catalog.read(connection), kind, login);

@@ -281,7 +281,7 @@ final class Restorer {
         if (!afterGap && (refused || !recreated.isEmpty())) {
             String reason = refused
                     ? WAS_REFUSED
-                    : recreated + " has been dropped and created again, or has been out of the publication";
+                    : recreated + " has been dropped and created again, or has changed in a way that was not captured";
             report(roster.record(member, roster.gap(reason)));
         }
         Declared now = declared.get(member.id());

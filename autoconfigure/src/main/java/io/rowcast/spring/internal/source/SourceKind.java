@@ -19,6 +19,11 @@ public interface SourceKind {
         return pooled.getCatalog();
     }
 
+    /** The one to log in with. */
+    default String userName(Connection pooled) throws SQLException {
+        return pooled.getMetaData().getUserName();
+    }
+
     /** Refuses settings of the application's own connections that capture would not work with. */
     default void check(Connection pooled, String name) throws SQLException {}
 

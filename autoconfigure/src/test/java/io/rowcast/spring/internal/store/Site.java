@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.store;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.SetupSettings;
+import io.rowcast.spring.listeners.BinlogSite;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -33,13 +34,15 @@ final class Site implements AutoCloseable {
     enum Product {
         POSTGRESQL,
         H2,
-        SQLITE
+        SQLITE,
+        MARIADB
     }
 
     Site(Product product, Path folder) {
         database = product == Product.POSTGRESQL ? ThrowawayPostgres.shared().createDatabase() : "";
         url = switch (product) {
             case POSTGRESQL -> ThrowawayPostgres.shared().url(database);
+            case MARIADB -> BinlogSite.newDatabase(io.rowcast.throwaway.mysql.Product.MARIADB) + "&user=sa";
             case H2 -> "jdbc:h2:file:" + folder.resolve("store");
             case SQLITE -> "jdbc:sqlite:" + folder.resolve("store") + "?busy_timeout=60000";
         };
@@ -98,7 +101,7 @@ final class Site implements AutoCloseable {
     }
 
     private String qualified(String sql) {
-        return sql.replace("#", url.startsWith("jdbc:sqlite:") ? "rowcast_" : "\"rowcast_store\".rowcast_");
+        return sql.replace("#", url.matches("jdbc:(sqlite|mariadb):.*") ? "rowcast_" : "\"rowcast_store\".rowcast_");
     }
 
     static byte[] bytes(String text) {

@@ -42,6 +42,13 @@ public final class BinlogKind implements SourceKind {
         return name;
     }
 
+    /** Connector/J may add the client's host to it. */
+    @Override
+    public String userName(Connection pooled) throws SQLException {
+        String account = new SqlSession(pooled).texts("select user()").get(0);
+        return account.substring(0, account.lastIndexOf('@'));
+    }
+
     @Override
     public void check(Connection pooled, String name) throws SQLException {
         new ServerFitness(new SqlSession(pooled)).requireSettings();

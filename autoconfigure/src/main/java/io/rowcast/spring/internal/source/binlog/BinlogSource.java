@@ -202,6 +202,9 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
                 lastEvents = events.get();
                 answer = heard ? null : answer;
                 try {
+                    if (!heard) {
+                        control.requireReader();
+                    }
                     long end = control.end();
                     // The position must leave a file before the server purges it. And a dead stream does not say so.
                     if (LogFiles.fileOf(end) != LogFiles.fileOf(lastEnd) || (end != lastEnd && !heard && answer == null)) {

@@ -21,6 +21,13 @@ final class Control {
         session.execute("set wait_timeout = 60");
     }
 
+    /** Debezium does not notice that the server has ended its stream. A user is shown its own. */
+    synchronized void requireReader() throws SQLException {
+        if (!session.returnsRows("select 1 from information_schema.processlist where command like 'Binlog Dump%'")) {
+            throw new SQLException("the server has ended the stream of its binary log");
+        }
+    }
+
     synchronized long end() throws SQLException {
         return log.status().end();
     }

@@ -35,6 +35,11 @@ public final class TopicKind implements SourceKind {
     }
 
     @Override
+    public String userName(Connection pooled) throws SQLException {
+        return usual.userName(pooled);
+    }
+
+    @Override
     public boolean hasLeftovers(Connection pooled, String name) {
         return false;
     }

@@ -22,8 +22,6 @@ final class BinlogProperties {
             Map.entry("exact.type", ExactValues.class.getName()),
             Map.entry("snapshot.mode", "configuration_based"),
             Map.entry("snapshot.mode.configuration.based.start.stream", "true"),
-            // Otherwise it would start after the transactions that have been purged, wherever the offset is.
-            Map.entry("gtid.ignore.on.recovery", "true"),
             // Either would go on in the middle of a transaction.
             Map.entry("errors.max.retries", "0"),
             Map.entry("connect.keep.alive", "false"),
@@ -71,6 +69,8 @@ final class BinlogProperties {
                         .map(table -> NamePatterns.exactly(target.database() + "." + table))
                         .collect(Collectors.joining(",")));
         properties.setProperty(target.mariaDb() ? "driver.timezone" : "driver.connectionTimeZone", target.mariaDb() ? "disable" : "UTC");
+        // On MySQL it would start after the purged transactions, wherever the offset is. On MariaDB only a GTID begins one.
+        properties.setProperty("gtid.ignore.on.recovery", Boolean.toString(!target.mariaDb()));
         logIn(properties, target.address(), target.mariaDb());
         return properties;
     }

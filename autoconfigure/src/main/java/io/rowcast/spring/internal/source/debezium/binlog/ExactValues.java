@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.Year;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
@@ -47,6 +48,11 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
         String name = PREFIX + column.typeName().toLowerCase(Locale.ROOT);
         if (TEMPORAL.contains(name)) {
             registration.register(SchemaBuilder.int64().name(name).optional(), ExactValues::encode);
+        } else if (name.equals(PREFIX + "year")) {
+            // The log counts from 1900, which no column holds, and has the year 0 as that.
+            registration.register(
+                    SchemaBuilder.int32().optional(),
+                    value -> value instanceof Year year ? Integer.valueOf(year.getValue() == 1900 ? 0 : year.getValue()) : null);
         } else if (name.equals(PREFIX + "boolean") || name.equals(PREFIX + "bool")) {
             registration.register(
                     SchemaBuilder.int32().optional(), value -> value instanceof Number number ? number.intValue() : null);

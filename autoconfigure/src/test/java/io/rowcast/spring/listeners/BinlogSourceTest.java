@@ -1,0 +1,209 @@
+package io.rowcast.spring.listeners;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.rowcast.Row;
+import io.rowcast.throwaway.mysql.Product;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.TimeZone;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Capture from the binary log of a real MySQL and a real MariaDB. */
+class BinlogSourceTest {
+
+    private static final String ITEMS = "create table Items (id integer primary key, n integer)";
+    private static final String[] DECLARED = {
+        Deployment.sql("items", "select id, n from Items"),
+        Deployment.option("items", "snapshot", true),
+        Deployment.sql("total", "select count(*), sum(n) from Items"),
+        Deployment.sql("notes", "select id from notes")
+    };
+
+    private static final String KINDS = """
+            create table kinds (id int primary key, seen datetime, fine datetime(6), stamp timestamp(3) null, day date,
+                clock time(6), yr year, flag boolean, one bit(1), bits bit(12), tiny tinyint unsigned, medium mediumint unsigned,
+                huge bigint unsigned, price decimal(30, 10), single float, wide double, latin varchar(9) character set latin1,
+                padded char(5), body text, raw varbinary(9), fixed binary(4), size enum('s', 'm,l'), marks set('x', 'y'),
+                doc json, preset int default 7) character set utf8mb4""";
+
+    private static final List<String> VALUES = List.of(
+            """
+            '2025-03-09 02:30:00', '1000-01-01 00:00:00.000001', '2025-03-09 08:00:00.125', '1582-10-10', '23:59:59.999999',
+            2155, 2, 1, b'100000000001', 255, 16777215, 18446744073709551615, 12345678901234567890.1, 0.1, 1e-300, 'é€',
+            'a ', '😀', x'00ff', x'0100', 'm,l', 'x,y', '{"b": [1, 2.5, null], "a": "é"}', null""",
+            """
+            '0000-00-00', '0000-00-00', '0000-00-00', '0000-00-00', '00:00', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, '', '', '', '', '', 's',
+            '', 'null', 0""",
+            "null, ".repeat(23) + "null");
+
+    private BinlogSite site;
+
+    @AfterEach
+    void stop() {
+        if (site != null) {
+            site.close();
+        }
+    }
+
+    /** The JVM's zone skips the hour of the first row, and the session's is yet another. */
+    @ParameterizedTest
+    @EnumSource
+    void theLogGivesEachValueAsASnapshotDoes(Product product) throws SQLException {
+        TimeZone usual = TimeZone.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone("America/Denver"));
+        try {
+            site = new BinlogSite(product, "set sql_mode = ''", KINDS);
+            insertKinds(0);
+            site.start("rowcast.source.tables=kinds", "spring.datasource.hikari.connection-init-sql=set time_zone = '+05:30'");
+            Mirror<Row> all = site.follow("select * from kinds");
+            Mirror<Row> visits = site.follow("select id, seen from kinds where seen = '2025-03-09 02:30:00'");
+
+            insertKinds(VALUES.size());
+            site.sync();
+
+            List<List<Object>> rows = all.rows().stream().map(BinlogSourceTest::cellsButId).toList();
+            assertThat(rows.subList(VALUES.size(), rows.size())).isEqualTo(rows.subList(0, VALUES.size()));
+            assertThat(visits.texts()).containsExactly("0 2025-03-09T02:30", "3 2025-03-09T02:30");
+            assertThat(site.failures()).isEmpty();
+        } finally {
+            TimeZone.setDefault(usual);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aCascadeDeletesItsRowsOrTheStartNamesItsKey(Product product) throws SQLException {
+        site = new BinlogSite(
+                product,
+                "create table album (id integer primary key)",
+                "create table track (id integer primary key, album_id integer,"
+                        + " constraint of_album foreign key (album_id) references album (id) on delete cascade)",
+                "insert into album values (1)",
+                "insert into track values (1, 1), (2, 1)");
+        String tracks = Deployment.sql("tracks", "select id from track");
+        if (product == Product.MARIADB) {
+            assertThatThrownBy(() -> site.start(tracks)).hasStackTraceContaining("of_album");
+            return;
+        }
+        site.start(tracks);
+
+        site.write("delete from album");
+
+        assertThat(site.inbox.of("tracks").history()).containsExactly("DELETED 1", "DELETED 2");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void rowsThatWaitedAreReadByTheirOwnDefinitionAndARewriteResetsOnlyItsTable(Product product) throws SQLException {
+        runOnce(product);
+
+        site.execute(
+                "insert into Items values (2, 20)",
+                "alter table Items add column first_of_all integer first",
+                "create table others (item integer, foreign key (item) references Items (id))",
+                "insert into Items values (0, 3, 30)");
+        site.administer("flush binary logs");
+        site.execute("update Items set n = 11 where id = 1");
+        start();
+
+        assertThat(site.inbox.of("items").history())
+                .containsExactly("RESET", "INSERTED 1 10", "INSERTED 2 20", "INSERTED 3 30", "UPDATED 1 11");
+        assertThat(gaps()).isEmpty();
+
+        site.execute("update Items set n = 1000 where id = 3", "set sql_mode = ''", "alter table Items modify n tinyint");
+        site.execute("insert into notes values (1)");
+
+        Applications.eventually(() -> {
+            assertThat(site.inbox.of("items").texts()).containsExactly("1 11", "2 20", "3 127");
+            assertThat(site.inbox.of("total").texts()).containsExactly("3 158");
+            assertThat(site.inbox.of("notes").history()).containsExactly("INSERTED 1");
+            assertThat(gaps()).containsExactlyInAnyOrder("items GAP", "total GAP");
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLostConnectionLosesNothingAndAPurgedLogIsAGap(Product product) throws SQLException {
+        runOnce(product);
+        start();
+
+        site.jdbc()
+                .queryForList("select id from information_schema.processlist where command like 'Binlog Dump%'", Long.class)
+                .forEach(id -> site.execute("kill " + id));
+        site.execute("insert into Items values (2, 20)");
+
+        Applications.eventually(() -> assertThat(site.inbox.of("items").history())
+                .containsExactly("RESET", "INSERTED 1 10", "INSERTED 2 20"));
+        assertThat(gaps()).isEmpty();
+
+        site.stop();
+        site.execute("insert into Items values (3, 30)");
+        site.administer("flush binary logs");
+        // The server keeps a file until its last reader has gone.
+        Applications.eventually(() -> {
+            site.administer("purge binary logs before now() + interval 1 day");
+            assertThat(site.jdbc().queryForList("show binary logs")).hasSize(1);
+        });
+        start();
+
+        assertThat(site.inbox.of("total").texts()).containsExactly("3 60");
+        Applications.eventually(() -> assertThat(site.failures())
+                .hasSize(3)
+                .allMatch(failure -> failure.message().contains("purged or reset")));
+    }
+
+    @Test
+    void aStartThatCannotCaptureSaysWhy() throws SQLException {
+        site = new BinlogSite(Product.MARIADB, ITEMS);
+        String watch = "rowcast.source.tables=Items";
+
+        site.administer("set global binlog_row_image = minimal");
+        try {
+            assertThatThrownBy(() -> site.start(watch)).hasStackTraceContaining("binlog_row_image='MINIMAL'");
+        } finally {
+            site.administer("set global binlog_row_image = full");
+        }
+        assertThatThrownBy(() -> site.start(watch, "rowcast.source.setup=verify"))
+                .hasStackTraceContaining("create table if not exists rowcast_beat");
+        site.start(watch);
+        assertThatThrownBy(() -> DatabaseSite.application(site.url()).properties(watch, "rowcast.source.setup-timeout=200ms").run())
+                .hasStackTraceContaining("Another running application");
+    }
+
+    private void runOnce(Product product) throws SQLException {
+        site = new BinlogSite(product, ITEMS, "create table notes (id integer primary key)");
+        start();
+        site.write("insert into Items values (1, 10)");
+        site.stop();
+    }
+
+    private void start() {
+        site.start(DECLARED);
+        site.sync();
+    }
+
+    private List<String> gaps() {
+        return site.failures().stream()
+                .map(failure -> failure.subscription() + " " + failure.code())
+                .toList();
+    }
+
+    private void insertKinds(int firstId) {
+        for (int i = 0; i < VALUES.size(); i++) {
+            site.execute("insert into kinds values (" + (firstId + i) + ", " + VALUES.get(i) + ")");
+        }
+    }
+
+    private static List<Object> cellsButId(Row row) {
+        return IntStream.range(1, row.columns().size())
+                .mapToObj(row::get)
+                .map(cell -> cell instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : cell)
+                .toList();
+    }
+}
