@@ -162,7 +162,8 @@ final class JdbcDifferential implements ResultListener {
 
     private Registration register(Query query, UnaryOperator<Request> options) {
         String id = "q" + ++subscriptions;
-        Registration registration = engine.register(options.apply(Request.of(id, query).withId(id).withSnapshot()));
+        Registration registration =
+                engine.register(options.apply(Request.of(id, query).withId(id).withSnapshot()));
         followers.put(id, new Follower(query, registration));
         return registration;
     }
@@ -191,11 +192,14 @@ final class JdbcDifferential implements ResultListener {
             if (read instanceof FencedRead own) {
                 own.prepare(reader);
             }
-            boolean whole = session.read(read.sql(), read.binds(), true, view -> read.begin(Fence.at(position())), row -> {
-                read.add(row);
-                return true;
-            });
-            assertThat(whole && read.install(this)).as("%s is installed", read.sql()).isTrue();
+            boolean whole =
+                    session.read(read.sql(), read.binds(), true, view -> read.begin(Fence.at(position())), row -> {
+                        read.add(row);
+                        return true;
+                    });
+            assertThat(whole && read.install(this))
+                    .as("%s is installed", read.sql())
+                    .isTrue();
             return true;
         } catch (RowcastException refusal) {
             read.fail(refusal.code(), refusal.detail(), this);
@@ -212,9 +216,12 @@ final class JdbcDifferential implements ResultListener {
         List<@Nullable Object[]> added = new ArrayList<>(after);
         List<Integer> key = table.definition().key();
         for (@Nullable Object[] old : before) {
-            @Nullable Object[] now = take(added, row -> key.isEmpty()
-                    ? Arrays.deepEquals(row, old)
-                    : key.stream().allMatch(column -> Objects.deepEquals(row[column], old[column])));
+            @Nullable
+            Object[] now = take(
+                    added,
+                    row -> key.isEmpty()
+                            ? Arrays.deepEquals(row, old)
+                            : key.stream().allMatch(column -> Objects.deepEquals(row[column], old[column])));
             if (now == null) {
                 changes.add(table.delete(old));
             } else if (!Arrays.deepEquals(old, now)) {
@@ -283,7 +290,9 @@ final class JdbcDifferential implements ResultListener {
             }
             if (change.kind() != Change.Kind.INSERTED) {
                 Row old = change.kind() == Change.Kind.UPDATED ? change.previous() : change.row();
-                assertThat(held.remove(Map.entry(change.key(), old))).as("%s held %s", this, old).isTrue();
+                assertThat(held.remove(Map.entry(change.key(), old)))
+                        .as("%s held %s", this, old)
+                        .isTrue();
             }
             if (change.kind() != Change.Kind.DELETED) {
                 held.add(Map.entry(change.key(), change.row()));
@@ -299,11 +308,15 @@ final class JdbcDifferential implements ResultListener {
                 return;
             }
             if (failure != null) {
-                assertThat(oracle.excuses(failure)).as("%s may fail with %s", this, failure).isTrue();
+                assertThat(oracle.excuses(failure))
+                        .as("%s may fail with %s", this, failure)
+                        .isTrue();
                 return;
             }
             // Only equal rows of a table without a primary key may share a key.
-            assertThat(held.stream().distinct().map(Map.Entry::getKey)).as("the keys of %s", this).doesNotHaveDuplicates();
+            assertThat(held.stream().distinct().map(Map.Entry::getKey))
+                    .as("the keys of %s", this)
+                    .doesNotHaveDuplicates();
             List<@Nullable Object[]> extra = new ArrayList<>();
             for (Map.Entry<Row, Row> entry : held) {
                 @Nullable Object[] cells = new Object[entry.getValue().columns().size()];
@@ -314,7 +327,8 @@ final class JdbcDifferential implements ResultListener {
             }
             extra.removeIf(cells -> take(expected, row -> isSame(cells, row)) != null);
             if (!extra.isEmpty() || !expected.isEmpty()) {
-                throw new AssertionError(this + "\n has " + shown(extra.stream()) + "\n and lacks " + shown(expected.stream()));
+                throw new AssertionError(
+                        this + "\n has " + shown(extra.stream()) + "\n and lacks " + shown(expected.stream()));
             }
             JdbcDifferential.this.compared += held.isEmpty() ? 0 : 1;
         }
@@ -326,7 +340,8 @@ final class JdbcDifferential implements ResultListener {
 
         @Override
         public String toString() {
-            return registration.tier() + " " + query + " " + shown(Stream.<@Nullable Object[]>of(query.binds().toArray()));
+            return registration.tier() + " " + query + " "
+                    + shown(Stream.<@Nullable Object[]>of(query.binds().toArray()));
         }
     }
 }

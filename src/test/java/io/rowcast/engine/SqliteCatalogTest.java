@@ -27,20 +27,25 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The two other files are what sqlite3 3.40 prints for {@code .schema} and {@code .dump} after the definitions. */
 class SqliteCatalogTest {
 
-    private static final List<String> TABLES = List.of("customers", "orders", "tags", "reversed", "recollated", "renamed");
+    private static final List<String> TABLES =
+            List.of("customers", "orders", "tags", "reversed", "recollated", "renamed");
 
     @Test
     void liveTablesHaveTheirAffinitiesCollationsAndKeys() throws Exception {
         Catalog catalog = live(resource("definitions"));
 
-        assertThat(TABLES.stream().map(name -> described(catalog.table(name)))).containsExactly(
-                "id integer!, full name text!, email text nocase, end numeric, key blob; key [0]",
-                "id integer!, customer_id integer, total numeric, tax real, ratio integer, loose blob; key [0]",
-                "name text!, weight blob; key [0]",
-                "id integer, n integer; key [0]",
-                "name text nocase; key []",
-                "a integer, e integer, d text rtrim!; key []");
-        assertThat(catalog.tables()).extracting(Table::name).hasSize(TABLES.size() + 3).contains("copied", "large", "search");
+        assertThat(TABLES.stream().map(name -> described(catalog.table(name))))
+                .containsExactly(
+                        "id integer!, full name text!, email text nocase, end numeric, key blob; key [0]",
+                        "id integer!, customer_id integer, total numeric, tax real, ratio integer, loose blob; key [0]",
+                        "name text!, weight blob; key [0]",
+                        "id integer, n integer; key [0]",
+                        "name text nocase; key []",
+                        "a integer, e integer, d text rtrim!; key []");
+        assertThat(catalog.tables())
+                .extracting(Table::name)
+                .hasSize(TABLES.size() + 3)
+                .contains("copied", "large", "search");
         assertThat(catalog.table("main.\"CUSTOMERS\"")).isSameAs(catalog.table("[Customers]"));
     }
 
@@ -63,7 +68,8 @@ class SqliteCatalogTest {
     void generatedCellsAreComputedAndAffinitiesApplied() throws Exception {
         Catalog catalog = Catalog.fromDdl("sqlite", resource("schema"));
         SubscriptionEngine engine = new SubscriptionEngine(catalog);
-        engine.register(Request.of("a", Query.of("select total, tax, loose from orders")).withId("a"));
+        engine.register(Request.of("a", Query.of("select total, tax, loose from orders"))
+                .withId("a"));
 
         Outcome outcome = engine.dispatch(
                 Transaction.of("0/1", catalog.table("orders").insert(1, null, "10.00", RowChange.MISSING, null, "7")));
@@ -74,15 +80,21 @@ class SqliteCatalogTest {
 
     @Test
     void primaryKeyThatHoldsNullIsNone() throws SQLException {
-        assertThat(live("create table t (k text primary key); insert into t values (null), (null)").table("t").key())
+        assertThat(live("create table t (k text primary key); insert into t values (null), (null)")
+                        .table("t")
+                        .key())
                 .isEmpty();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"date_precision=seconds", "date_class=REAL", "date_class=TEXT&date_string_format=dd.MM.yyyy"})
+    @ValueSource(
+            strings = {"date_precision=seconds", "date_class=REAL", "date_class=TEXT&date_string_format=dd.MM.yyyy"})
     void unknownWayToStoreTimesIsRefused(String settings, @TempDir Path folder) throws SQLException {
-        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("db") + "?" + settings)) {
-            assertThatThrownBy(() -> Catalog.read(connection)).hasMessageContaining("UNSUPPORTED_DATABASE").hasMessageContaining("date_class");
+        try (Connection connection =
+                DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("db") + "?" + settings)) {
+            assertThatThrownBy(() -> Catalog.read(connection))
+                    .hasMessageContaining("UNSUPPORTED_DATABASE")
+                    .hasMessageContaining("date_class");
         }
     }
 
@@ -106,7 +118,9 @@ class SqliteCatalogTest {
             create table t (a default 'x)           | unclosed string
             """)
     void malformedDdlNamesItsFault(String ddl, String fault) {
-        assertThatThrownBy(() -> Catalog.fromDdl("sqlite", ddl)).hasMessageContaining("INVALID_DDL").hasMessageContaining(fault);
+        assertThatThrownBy(() -> Catalog.fromDdl("sqlite", ddl))
+                .hasMessageContaining("INVALID_DDL")
+                .hasMessageContaining(fault);
     }
 
     @Test

@@ -48,12 +48,14 @@ final class SqliteOracle implements JdbcDifferential.Oracle {
         return engines instanceof Number one
                 && databases instanceof Number other
                 && !(one instanceof Long && other instanceof Long)
-                && Math.abs(one.doubleValue() - other.doubleValue()) <= 1e-14 * Math.min(Math.abs(one.doubleValue()), Math.abs(other.doubleValue()));
+                && Math.abs(one.doubleValue() - other.doubleValue())
+                        <= 1e-14 * Math.min(Math.abs(one.doubleValue()), Math.abs(other.doubleValue()));
     }
 
     /** The engine evaluates what SQLite may skip, and holds no text that is not UTF-8. */
     @Override
     public boolean excuses(SubscriptionFailure failure) {
-        return failure.message().contains("integer overflow") || failure.message().contains("not UTF-8");
+        return failure.message().contains("integer overflow")
+                || failure.message().contains("not UTF-8");
     }
 }

@@ -67,7 +67,9 @@ class SqliteReadsTest {
         });
 
         assertThat(run.follow(Query.of(
-                        "select id from orders where status = any(?) and total <> all(?)", Arrays.asList("it's, (a)", 7, null), new int[0])))
+                        "select id from orders where status = any(?) and total <> all(?)",
+                        Arrays.asList("it's, (a)", 7, null),
+                        new int[0])))
                 .isEqualTo(Tier.MATCH);
 
         run.commit(List.of(Query.of("insert into orders values (4, 7, null), (5, 8, 1)")));
@@ -76,12 +78,14 @@ class SqliteReadsTest {
 
     @Test
     void bothTiersNameColumnsAlike() throws SQLException {
-        Query query = Query.of("select Status, count(*), sum(total) as \"Grand Total\", 1 + count(id), cast(status as int), max(1, 2)"
-                + " from orders group by status");
+        Query query = Query.of(
+                "select Status, count(*), sum(total) as \"Grand Total\", 1 + count(id), cast(status as int), max(1, 2)"
+                        + " from orders group by status");
 
         assertThat(reader.inspect(query).plan().names())
                 .containsExactly("status", "count", "grand total", "?column?", "cast", "max")
-                .isEqualTo(new SubscriptionEngine(catalog).describe(query).columns().stream().map(Column::name).toList());
+                .isEqualTo(new SubscriptionEngine(catalog)
+                        .describe(query).columns().stream().map(Column::name).toList());
     }
 
     @ParameterizedTest
@@ -95,10 +99,13 @@ class SqliteReadsTest {
             reverse(status)         | false
             """)
     void clockIsNoticed(String value, boolean timed) throws SQLException {
-        RereadPlan plan = reader.inspect(Query.of("select " + value + " from large join orders using (id, total)")).plan();
+        RereadPlan plan = reader.inspect(Query.of("select " + value + " from large join orders using (id, total)"))
+                .plan();
 
         assertThat(plan.timed()).isEqualTo(timed);
-        assertThat(plan.triggers()).isNotEmpty().allMatch(trigger -> trigger.table().name().name().equals("orders"));
+        assertThat(plan.triggers())
+                .isNotEmpty()
+                .allMatch(trigger -> trigger.table().name().name().equals("orders"));
     }
 
     @ParameterizedTest
@@ -116,7 +123,9 @@ class SqliteReadsTest {
             """)
     void whatCannotBeFollowedIsRefused(String sql, String code) {
         assertThatThrownBy(() -> reader.inspect(Query.of(sql)))
-                .isInstanceOfSatisfying(RowcastException.class, refusal -> assertThat(refusal.code()).isEqualTo(code));
+                .isInstanceOfSatisfying(
+                        RowcastException.class,
+                        refusal -> assertThat(refusal.code()).isEqualTo(code));
     }
 
     @Test
@@ -160,7 +169,10 @@ class SqliteReadsTest {
 
     private List<String> read(String sql, Duration timeout) throws SQLException {
         List<String> cells = new ArrayList<>();
-        catalog.dialect().reads().open(catalog.schema(), connection, timeout).read(sql, List.of(), true, view -> true, row -> cells.add(row[0]));
+        catalog.dialect()
+                .reads()
+                .open(catalog.schema(), connection, timeout)
+                .read(sql, List.of(), true, view -> true, row -> cells.add(row[0]));
         return cells;
     }
 }

@@ -106,7 +106,8 @@ class SqliteSemanticsTest {
         SubscriptionEngine engine = new SubscriptionEngine(catalog);
         engine.register("a", query);
 
-        Outcome outcome = engine.dispatch(Transaction.of("0/1", catalog.table("one").insert(1, 5, 10, "10", "10", "a")));
+        Outcome outcome =
+                engine.dispatch(Transaction.of("0/1", catalog.table("one").insert(1, 5, 10, "10", "10", "a")));
 
         Object expected = value.equals("NULL") ? null : Literals.read(value);
         assertThat(outcome.batches().get(0).changes().get(0).row().get(0)).isEqualTo(expected);
@@ -140,12 +141,14 @@ class SqliteSemanticsTest {
         engine.dispatch(Transaction.of("0/2", catalog.table("one").insert(9, 0, 0, 0, 0.5, 0)));
         List<RowChange> changes = new ArrayList<>(List.of(catalog.table("one").delete(9, 0, 0, 0, 0.5, 0)));
         for (String term : Literals.elements("(" + terms + ")")) {
-            changes.add(catalog.table("one").insert(changes.size(), 0, 0, 0, term == null ? null : Literals.read(term), 0));
+            changes.add(
+                    catalog.table("one").insert(changes.size(), 0, 0, 0, term == null ? null : Literals.read(term), 0));
         }
 
         Outcome outcome = engine.dispatch(Transaction.of("0/3", changes));
 
-        String sql = "select " + function + "(column1) from (values (" + terms.replace("Infinity", "9e999").replace(",", "),(") + "))";
+        String sql = "select " + function + "(column1) from (values ("
+                + terms.replace("Infinity", "9e999").replace(",", "),(") + "))";
         if (value.equals("integer overflow")) {
             assertThat(outcome.failures()).singleElement().asString().contains(value);
             assertThatThrownBy(() -> answer(sql)).hasMessageContaining(value);
@@ -203,7 +206,8 @@ class SqliteSemanticsTest {
         SubscriptionEngine engine = new SubscriptionEngine(catalog);
         engine.register("a", Query.of("select id from one where s like 'a' escape ''"));
 
-        Outcome outcome = engine.dispatch(Transaction.of("0/1", catalog.table("one").insert(1, 5, 10, "a", 1, "a")));
+        Outcome outcome =
+                engine.dispatch(Transaction.of("0/1", catalog.table("one").insert(1, 5, 10, "a", 1, "a")));
 
         assertThat(outcome.failures()).singleElement().asString().contains("single character");
         assertThatThrownBy(() -> answer("select 'a' like 'a' escape ''")).hasMessageContaining("single character");
@@ -214,21 +218,34 @@ class SqliteSemanticsTest {
         Instant instant = Instant.parse("2024-03-01T10:15:30.123Z");
         LocalDateTime time = LocalDateTime.parse("2024-03-01T10:15:30.123");
         Map<Object, Object> bound = Map.of(
-                instant, Timestamp.from(instant),
-                time, Timestamp.valueOf(time),
-                time.toLocalDate(), java.sql.Date.valueOf(time.toLocalDate()),
-                new BigDecimal("12.50"), new BigDecimal("12.50"),
-                new UUID(1, -2), HexFormat.of().parseHex("0000000000000001fffffffffffffffe"),
-                0.1f, 0.1f,
-                true, true);
+                instant,
+                Timestamp.from(instant),
+                time,
+                Timestamp.valueOf(time),
+                time.toLocalDate(),
+                java.sql.Date.valueOf(time.toLocalDate()),
+                new BigDecimal("12.50"),
+                new BigDecimal("12.50"),
+                new UUID(1, -2),
+                HexFormat.of().parseHex("0000000000000001fffffffffffffffe"),
+                0.1f,
+                0.1f,
+                true,
+                true);
         for (Map.Entry<Object, Object> bind : bound.entrySet()) {
             SubscriptionEngine engine = new SubscriptionEngine(catalog);
             engine.register("a", Query.of("select b from one where b = ?", bind.getKey()));
             Object stored = answer("select ?", bind.getValue());
 
-            Outcome outcome = engine.dispatch(Transaction.of("0/1", catalog.table("one").insert(1, 0, 0, 0, stored, 0)));
+            Outcome outcome =
+                    engine.dispatch(Transaction.of("0/1", catalog.table("one").insert(1, 0, 0, 0, stored, 0)));
 
-            assertThat(outcome.batches().get(0).changes().get(0).row().get("b", bind.getKey().getClass()))
+            assertThat(outcome.batches()
+                            .get(0)
+                            .changes()
+                            .get(0)
+                            .row()
+                            .get("b", bind.getKey().getClass()))
                     .isEqualTo(bind.getKey());
         }
     }
@@ -238,9 +255,21 @@ class SqliteSemanticsTest {
         SubscriptionEngine engine = new SubscriptionEngine(catalog);
         engine.register("a", Query.of("select * from one"));
 
-        Row row = engine.dispatch(Transaction.of("0/1", catalog.table("one")
-                        .insert(1, "soon", "2024-03-01", "2024-03-01 10:15:30", "2024-03-01T10:15+02:00", "10:15")))
-                .batches().get(0).changes().get(0).row();
+        Row row = engine.dispatch(Transaction.of(
+                        "0/1",
+                        catalog.table("one")
+                                .insert(
+                                        1,
+                                        "soon",
+                                        "2024-03-01",
+                                        "2024-03-01 10:15:30",
+                                        "2024-03-01T10:15+02:00",
+                                        "10:15")))
+                .batches()
+                .get(0)
+                .changes()
+                .get(0)
+                .row();
 
         assertThat(row.get("i", LocalDate.class)).isEqualTo("2024-03-01");
         assertThat(row.get("s", Instant.class)).isEqualTo("2024-03-01T10:15:30Z");

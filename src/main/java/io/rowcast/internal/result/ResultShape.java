@@ -173,7 +173,10 @@ public final class ResultShape {
         List<@Nullable String> parts = new ArrayList<>();
         for (int i = 0; i < cells.length; i++) {
             Object cell = cells[i];
-            parts.add(cell == null ? null : keyLayout.values().transmitted(keyLayout.types().get(i), cell));
+            parts.add(
+                    cell == null
+                            ? null
+                            : keyLayout.values().transmitted(keyLayout.types().get(i), cell));
         }
         RowLayout opaque = new RowLayout(List.of("rowcast_key"), List.of(SqlType.TEXT), layout.values());
         return new ResultRow(opaque, new Object[] {hideKey.apply(parts)});

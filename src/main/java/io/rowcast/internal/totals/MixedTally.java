@@ -54,7 +54,9 @@ final class MixedTally extends Tally {
         }
         Object term;
         try {
-            term = text.contains(".") || text.endsWith("Infinity") ? (Object) Double.valueOf(text) : (Object) Long.valueOf(text);
+            term = text.contains(".") || text.endsWith("Infinity")
+                    ? (Object) Double.valueOf(text)
+                    : (Object) Long.valueOf(text);
         } catch (NumberFormatException quotesTheText) {
             throw row.malformed("a number");
         }
@@ -73,7 +75,8 @@ final class MixedTally extends Tally {
     @Override
     @Nullable
     Object value(GroupSlots slots, int group, Aggregate aggregate) {
-        BigInteger whole = Objects.requireNonNull(integers.sums(slots, group).onlyPart()).sum();
+        BigInteger whole =
+                Objects.requireNonNull(integers.sums(slots, group).onlyPart()).sum();
         boolean sum = aggregate.statistic() == Aggregate.Statistic.SUM;
         if (sum && floats.count(slots, group) == 0) {
             if (whole.bitLength() >= Long.SIZE) {

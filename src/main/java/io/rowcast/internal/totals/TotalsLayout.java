@@ -40,7 +40,8 @@ public final class TotalsLayout {
                 case FLOAT -> new FloatTally(summand, word, object++);
                 case MIXED -> {
                     object += MixedTally.OBJECTS;
-                    yield new MixedTally(summand, grouping.aggregates().get(0).digits(), word, object - MixedTally.OBJECTS);
+                    yield new MixedTally(
+                            summand, grouping.aggregates().get(0).digits(), word, object - MixedTally.OBJECTS);
                 }
             };
             word += tallies[i].words();

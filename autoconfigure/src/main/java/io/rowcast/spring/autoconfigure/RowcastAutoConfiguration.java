@@ -4,18 +4,18 @@ import io.rowcast.spring.autoconfigure.RowcastProperties.Source;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.capture.CaptureSettings;
 import io.rowcast.spring.internal.capture.PostgresKind;
+import io.rowcast.spring.internal.setup.MySqlConnections;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.Subscribers;
+import io.rowcast.spring.internal.source.binlog.BinlogKind;
 import io.rowcast.spring.internal.source.debezium.EngineRun;
+import io.rowcast.spring.internal.source.debezium.binlog.BinlogEngine;
 import io.rowcast.spring.internal.source.driver.DriverStream;
 import io.rowcast.spring.internal.source.kafka.ConsumerSettings;
 import io.rowcast.spring.internal.source.kafka.TopicKind;
 import io.rowcast.spring.internal.source.slot.SlotSource;
 import io.rowcast.spring.internal.source.triggers.TriggerKind;
 import io.rowcast.spring.internal.source.triggers.TriggerSettings;
-import io.rowcast.spring.internal.setup.MySqlConnections;
-import io.rowcast.spring.internal.source.binlog.BinlogKind;
-import io.rowcast.spring.internal.source.debezium.binlog.BinlogEngine;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -46,7 +46,9 @@ public final class RowcastAutoConfiguration {
                 .toList();
         TriggerSettings triggers = new TriggerSettings(source.pollInterval(), store.url() != null);
         List<SourceKind> kinds = switch (source.type()) {
-            case AUTO -> Stream.concat(logs.stream(), Stream.of(TriggerKind.h2(triggers), TriggerKind.sqlite(triggers))).toList();
+            case AUTO ->
+                Stream.concat(logs.stream(), Stream.of(TriggerKind.h2(triggers), TriggerKind.sqlite(triggers)))
+                        .toList();
             case PGOUTPUT -> List.of(new PostgresKind(SlotSource.reading(DriverStream::pgoutput)));
             case WAL2JSON -> List.of(new PostgresKind(SlotSource.reading(DriverStream::wal2json)));
             case KAFKA -> List.of(throughTopics(debezium, context));

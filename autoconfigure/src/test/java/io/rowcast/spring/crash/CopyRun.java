@@ -10,8 +10,6 @@ import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.listeners.DatabaseSite;
-import java.util.concurrent.Callable;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,13 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.awaitility.Awaitility;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -66,20 +62,32 @@ final class CopyRun {
             Map<Integer, List<String>> totals = new ConcurrentHashMap<>();
             List<Integer> bounds = site.jdbc().queryForList("select bound from totals", Integer.class);
             for (int bound : bounds) {
-                site.rowcast().subscribe(total(bound), batch -> batch.changes().stream()
-                        .map(Change::row)
-                        .filter(Objects::nonNull)
-                        .forEach(row -> totals.put(bound, List.of("" + row.get(0), "" + row.get(1)))));
+                site.rowcast()
+                        .subscribe(
+                                total(bound),
+                                batch -> batch.changes().stream()
+                                        .map(Change::row)
+                                        .filter(Objects::nonNull)
+                                        .forEach(row -> totals.put(bound, List.of("" + row.get(0), "" + row.get(1)))));
             }
             site.execute("insert into entries values (" + Long.MAX_VALUE + ", 1)");
             site.sync();
 
             assertThat(site.failures()).isEmpty();
-            assertThat(site.jdbc().queryForList("select id, sum(n) as n from copies group by id order by id").toString())
-                    .isEqualTo(site.jdbc().queryForList("select id, n from entries order by id").toString());
-            assertThat(bounds).isNotEmpty().allSatisfy(bound -> assertThat(totals.get(bound))
+            assertThat(site.jdbc()
+                            .queryForList("select id, sum(n) as n from copies group by id order by id")
+                            .toString())
                     .isEqualTo(site.jdbc()
-                            .queryForObject(TOTAL, (row, number) -> List.of(row.getString(1), row.getString(2)), bound)));
+                            .queryForList("select id, n from entries order by id")
+                            .toString());
+            assertThat(bounds)
+                    .isNotEmpty()
+                    .allSatisfy(bound -> assertThat(totals.get(bound))
+                            .isEqualTo(site.jdbc()
+                                    .queryForObject(
+                                            TOTAL,
+                                            (row, number) -> List.of(row.getString(1), row.getString(2)),
+                                            bound)));
         }
     }
 
@@ -98,7 +106,9 @@ final class CopyRun {
                 .redirectOutput(log.toFile())
                 .start();
         try {
-            Awaitility.await().atMost(PATIENCE).until(() -> !process.isAlive() || Files.readString(log).contains(READY));
+            Awaitility.await()
+                    .atMost(PATIENCE)
+                    .until(() -> !process.isAlive() || Files.readString(log).contains(READY));
             Thread.sleep(afterMillis);
             assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
             assertThat(Files.readString(log)).doesNotContain("ERROR");
@@ -126,7 +136,8 @@ final class CopyRun {
         /** Ends by itself if nobody kills it. */
         public static void main(String[] arguments) {
             try {
-                ConfigurableApplicationContext context = application(arguments[0]).run();
+                ConfigurableApplicationContext context =
+                        application(arguments[0]).run();
                 JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
                 Deadline end = Deadline.after(PATIENCE);
                 AtomicLong ids = new AtomicLong(System.currentTimeMillis() * 1000);
@@ -163,7 +174,10 @@ final class CopyRun {
         public void copy(ChangeBatch<Row> batch) {
             for (Change<Row> change : batch.changes()) {
                 int before = change.previous() == null ? 0 : change.previous().get("n", Integer.class);
-                jdbc.update("insert into copies values (?, ?)", change.row().get("id"), change.row().get("n", Integer.class) - before);
+                jdbc.update(
+                        "insert into copies values (?, ?)",
+                        change.row().get("id"),
+                        change.row().get("n", Integer.class) - before);
             }
         }
     }

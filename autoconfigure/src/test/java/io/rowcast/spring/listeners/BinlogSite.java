@@ -1,6 +1,7 @@
 package io.rowcast.spring.listeners;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.rowcast.throwaway.mysql.Product;
 import io.rowcast.throwaway.mysql.ThrowawayMySql;
 import java.sql.SQLException;

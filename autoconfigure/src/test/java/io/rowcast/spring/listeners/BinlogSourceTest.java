@@ -2,6 +2,7 @@ package io.rowcast.spring.listeners;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.rowcast.Row;
 import io.rowcast.throwaway.mysql.Product;
 import java.nio.ByteBuffer;
@@ -32,15 +33,12 @@ class BinlogSourceTest {
                 padded char(5), body text, raw varbinary(9), fixed binary(4), size enum('s', 'm,l'), marks set('x', 'y'),
                 doc json, preset int default 7) character set utf8mb4""";
 
-    private static final List<String> VALUES = List.of(
-            """
+    private static final List<String> VALUES = List.of("""
             '2025-03-09 02:30:00', '1000-01-01 00:00:00.000001', '2025-03-09 08:00:00.125', '1582-10-10', '23:59:59.999999',
             2155, 2, 1, b'100000000001', 255, 16777215, 18446744073709551615, 12345678901234567890.1, 0.1, 1e-300, 'é€',
-            'a ', '😀', x'00ff', x'0100', 'm,l', 'x,y', '{"b": [1, 2.5, null], "a": "é"}', null""",
-            """
+            'a ', '😀', x'00ff', x'0100', 'm,l', 'x,y', '{"b": [1, 2.5, null], "a": "é"}', null""", """
             '0000-00-00', '0000-00-00', '0000-00-00', '0000-00-00', '00:00', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, '', '', '', '', '', 's',
-            '', 'null', 0""",
-            "null, ".repeat(23) + "null");
+            '', 'null', 0""", "null, ".repeat(23) + "null");
 
     private BinlogSite site;
 
@@ -60,14 +58,17 @@ class BinlogSourceTest {
         try {
             site = new BinlogSite(product, "set sql_mode = ''", KINDS);
             insertKinds(0);
-            site.start("rowcast.source.tables=kinds", "spring.datasource.hikari.connection-init-sql=set time_zone = '+05:30'");
+            site.start(
+                    "rowcast.source.tables=kinds",
+                    "spring.datasource.hikari.connection-init-sql=set time_zone = '+05:30'");
             Mirror<Row> all = site.follow("select * from kinds");
             Mirror<Row> visits = site.follow("select id, seen from kinds where seen = '2025-03-09 02:30:00'");
 
             insertKinds(VALUES.size());
             site.sync();
 
-            List<List<Object>> rows = all.rows().stream().map(BinlogSourceTest::cellsButId).toList();
+            List<List<Object>> rows =
+                    all.rows().stream().map(BinlogSourceTest::cellsButId).toList();
             assertThat(rows.subList(VALUES.size(), rows.size())).isEqualTo(rows.subList(0, VALUES.size()));
             assertThat(visits.texts()).containsExactly("0 2025-03-09T02:30", "3 2025-03-09T02:30");
             assertThat(site.failures()).isEmpty();
@@ -116,7 +117,8 @@ class BinlogSourceTest {
                 .containsExactly("RESET", "INSERTED 1 10", "INSERTED 2 20", "INSERTED 3 30", "UPDATED 1 11");
         assertThat(gaps()).isEmpty();
 
-        site.execute("update Items set n = 1000 where id = 3", "set sql_mode = ''", "alter table Items modify n tinyint");
+        site.execute(
+                "update Items set n = 1000 where id = 3", "set sql_mode = ''", "alter table Items modify n tinyint");
         site.execute("insert into notes values (1)");
 
         Applications.eventually(() -> {
@@ -134,7 +136,8 @@ class BinlogSourceTest {
         start();
 
         site.jdbc()
-                .queryForList("select id from information_schema.processlist where command like 'Binlog Dump%'", Long.class)
+                .queryForList(
+                        "select id from information_schema.processlist where command like 'Binlog Dump%'", Long.class)
                 .forEach(id -> site.execute("kill " + id));
         site.execute("insert into Items values (2, 20)");
 
@@ -172,7 +175,9 @@ class BinlogSourceTest {
         assertThatThrownBy(() -> site.start(watch, "rowcast.source.setup=verify"))
                 .hasStackTraceContaining("create table if not exists rowcast_beat");
         site.start(watch);
-        assertThatThrownBy(() -> DatabaseSite.application(site.url()).properties(watch, "rowcast.source.setup-timeout=200ms").run())
+        assertThatThrownBy(() -> DatabaseSite.application(site.url())
+                        .properties(watch, "rowcast.source.setup-timeout=200ms")
+                        .run())
                 .hasStackTraceContaining("Another running application");
     }
 

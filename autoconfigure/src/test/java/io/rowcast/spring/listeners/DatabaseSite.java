@@ -4,11 +4,9 @@ import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -104,7 +102,7 @@ public class DatabaseSite implements AutoCloseable {
     }
 
     public void sync() {
-        rowcast().sync(Duration.ofSeconds(15));
+        rowcast().sync(Applications.PATIENCE);
     }
 
     Mirror<Row> follow(String sql, Object... binds) {

@@ -1,23 +1,8 @@
 package io.rowcast.spring.listeners;
 
-import io.rowcast.Row;
-import io.rowcast.SubscriptionFailure;
-import io.rowcast.spring.LiveQuery;
-import io.rowcast.spring.Rowcast;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** A database that is captured by triggers. */
 public final class TriggerSite extends DatabaseSite {

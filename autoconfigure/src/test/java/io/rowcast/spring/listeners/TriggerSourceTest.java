@@ -24,7 +24,8 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 /** What triggers record on H2 and SQLite, and what gets past them. */
 class TriggerSourceTest {
 
-    private static final String ITEMS = "create table items (id integer primary key, name varchar(20) unique, n integer)";
+    private static final String ITEMS =
+            "create table items (id integer primary key, name varchar(20) unique, n integer)";
     private static final String WATCH = "rowcast.source.tables=items";
     private static final String ALL = "select id, name, n from items";
 
@@ -64,9 +65,10 @@ class TriggerSourceTest {
                 "update items set n = n + 1",
                 "delete from items where id = 8");
 
-        assertThat(changes(items)).containsExactly("DELETED 1 a 0", "INSERTED 10 x 1", "INSERTED 9 y 1", "UPDATED 2 b 1");
-        Applications.eventually(() ->
-                assertThat(site.jdbc().queryForList("select id from " + site.own("changes"))).isEmpty());
+        assertThat(changes(items))
+                .containsExactly("DELETED 1 a 0", "INSERTED 10 x 1", "INSERTED 9 y 1", "UPDATED 2 b 1");
+        Applications.eventually(() -> assertThat(site.jdbc().queryForList("select id from " + site.own("changes")))
+                .isEmpty());
         site.stop();
         assertThat(site.triggers()).isEmpty();
     }
@@ -185,9 +187,20 @@ class TriggerSourceTest {
         site.start("rowcast.source.tables=cells");
         Mirror<Row> cells = site.follow("select cell from cells");
         List<Object> values = new ArrayList<>(List.of(
-                Long.MIN_VALUE, 1.0, Double.MIN_VALUE, Double.MAX_VALUE, Double.NEGATIVE_INFINITY, "", "1", "a,\0'é😀"));
+                Long.MIN_VALUE,
+                1.0,
+                Double.MIN_VALUE,
+                Double.MAX_VALUE,
+                Double.NEGATIVE_INFINITY,
+                "",
+                "1",
+                "a,\0'é😀"));
         values.addAll(List.of(new byte[0], new byte[] {0, -1}));
-        new Random(1).longs(2000).mapToDouble(Double::longBitsToDouble).filter(Double::isFinite).forEach(values::add);
+        new Random(1)
+                .longs(2000)
+                .mapToDouble(Double::longBitsToDouble)
+                .filter(Double::isFinite)
+                .forEach(values::add);
 
         site.execute("begin immediate");
         values.forEach(value -> site.jdbc().update("insert into cells (cell) values (?)", value));
@@ -283,7 +296,8 @@ class TriggerSourceTest {
             open.setAutoCommit(false);
             open.createStatement().execute("update items set n = 1");
 
-            assertRefused("still open", WATCH, "rowcast.source.setup-timeout=100ms", "rowcast.source.lock-timeout=50ms");
+            assertRefused(
+                    "still open", WATCH, "rowcast.source.setup-timeout=100ms", "rowcast.source.lock-timeout=50ms");
         }
     }
 
@@ -309,7 +323,8 @@ class TriggerSourceTest {
         assertRefused("column PAIR has the type ROW", "rowcast.source.tables=odd");
         assertRefused("Give it a name", WATCH, "spring.datasource.url=jdbc:h2:mem:");
         assertRefused("Name a file", WATCH, "spring.datasource.url=jdbc:sqlite::memory:");
-        assertRefused("transaction_mode=IMMEDIATE", WATCH, "spring.datasource.url=jdbc:sqlite:" + folder.resolve("a.db"));
+        assertRefused(
+                "transaction_mode=IMMEDIATE", WATCH, "spring.datasource.url=jdbc:sqlite:" + folder.resolve("a.db"));
         site.execute("create user clerk password ''");
         assertRefused("ADMIN TRUE", WATCH, "spring.datasource.username=clerk");
         assertThat(site.triggers()).isEmpty();

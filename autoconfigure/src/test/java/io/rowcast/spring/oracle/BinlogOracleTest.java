@@ -11,7 +11,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class BinlogOracleTest {
 
     static Stream<Arguments> runs() {
-        return PlainOracleRun.seeds().boxed().flatMap(seed -> Stream.of(Product.values()).map(product -> Arguments.of(product, seed)));
+        return PlainOracleRun.seeds()
+                .boxed()
+                .flatMap(seed -> Stream.of(Product.values()).map(product -> Arguments.of(product, seed)));
     }
 
     @ParameterizedTest

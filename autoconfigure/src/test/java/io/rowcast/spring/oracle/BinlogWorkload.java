@@ -50,7 +50,8 @@ final class BinlogWorkload implements PlainWorkload {
                 "replace into slots (shelf, place, n, tag) values (%s, %d, %d, %d)"
                         .formatted(dice.pick("'a'", "'A'", "'b'"), dice.between(0, 4), n, id);
             case 10 ->
-                "update slots set " + dice.pick("n = " + n, "place = place + 1", "shelf = upper(shelf)") + " where place = " + n % 5;
+                "update slots set " + dice.pick("n = " + n, "place = place + 1", "shelf = upper(shelf)")
+                        + " where place = " + n % 5;
             case 11 -> "insert into tallies values (" + n % 4 + ", " + dice.pick(CODES) + ")";
             default -> "insert into tags values " + tag(dice) + " on duplicate key update n = " + n;
         };

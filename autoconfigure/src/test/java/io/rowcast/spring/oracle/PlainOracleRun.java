@@ -8,10 +8,7 @@ import io.rowcast.Tier;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.listeners.DatabaseSite;
-
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,15 +23,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * On a database other than PostgreSQL, queries that are subscribed amid other connections' transactions and folded strictly
@@ -56,7 +48,8 @@ final class PlainOracleRun {
             new Shape(Tier.FOLD, "", "select code, count(*), sum(n) from tallies where n <> ? group by code"),
             new Shape(Tier.RETAIN, "", "select min(balance), max(balance) from accounts where branch <> ?"),
             new Shape(Tier.RETAIN, "", "select id, n from tags where n <> ? order by n desc, id limit 3"),
-            new Shape(Tier.RETAIN, "", "select t.id, a.balance from tags t join accounts a on a.id = t.n where t.id > ?"),
+            new Shape(
+                    Tier.RETAIN, "", "select t.id, a.balance from tags t join accounts a on a.id = t.n where t.id > ?"),
             new Shape(Tier.REREAD, "", "select id, sum(balance) over (order by id) from accounts where id > ?"));
 
     private final Set<String> changeIds = ConcurrentHashMap.newKeySet();
@@ -82,7 +75,8 @@ final class PlainOracleRun {
                     for (Shape shape : SHAPES) {
                         assertThat(commits.tryAcquire(dice.between(1, 6), Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
                                 .isTrue();
-                        Fold fold = new Fold(shape, dice.between(0, 5), dice.oneIn(2) ? "d" + ids.incrementAndGet() : null);
+                        Fold fold =
+                                new Fold(shape, dice.between(0, 5), dice.oneIn(2) ? "d" + ids.incrementAndGet() : null);
                         folds.add(fold);
                         fold.subscribe(site);
                         commits.drainPermits();
@@ -154,7 +148,9 @@ final class PlainOracleRun {
             LiveQuery<Row> query = LiveQuery.sql(shape.sql(), bind).withSnapshot();
             Subscription subscription =
                     site.rowcast().subscribe(durableId == null ? query : query.durable(durableId), this::take);
-            assertThat(subscription.tier()).as("%s: %s", shape.sql(), subscription.reason()).isEqualTo(shape.tier());
+            assertThat(subscription.tier())
+                    .as("%s: %s", shape.sql(), subscription.reason())
+                    .isEqualTo(shape.tier());
         }
 
         private synchronized void take(ChangeBatch<Row> batch) {
@@ -193,6 +189,7 @@ final class PlainOracleRun {
 
     /** SQLite's driver gives an integer in the narrowest class that holds it. */
     private static List<@Nullable Object> widened(Stream<@Nullable Object> cells) {
-        return cells.map(cell -> cell instanceof Integer small ? (Object) small.longValue() : cell).toList();
+        return cells.map(cell -> cell instanceof Integer small ? (Object) small.longValue() : cell)
+                .toList();
     }
 }

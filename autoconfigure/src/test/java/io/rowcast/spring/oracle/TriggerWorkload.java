@@ -3,14 +3,13 @@ package io.rowcast.spring.oracle;
 import io.rowcast.spring.listeners.TriggerSite.Product;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.regex.Pattern;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Writes for H2 and SQLite, with all that each can do to a row. Money only moves, so the accounts add up to the same. */
 record TriggerWorkload(Product product) implements PlainWorkload {
-
 
     private static final String[] CODES = {"null", "'a'", "'A'", "'b'", "'c'", "'d'", "'é'", "''"};
 
@@ -103,7 +102,9 @@ record TriggerWorkload(Product product) implements PlainWorkload {
             // So H2 tells the victim of a deadlock that has just stopped waiting.
             if (e.getMessage().contains("has status ROLLING_BACK")) {
                 statement.execute("rollback");
-            } else if (!Pattern.compile("SQLITE_CONSTRAINT|\\[(23\\d{3}|50200|40001|90131)-").matcher(e.getMessage()).find()) {
+            } else if (!Pattern.compile("SQLITE_CONSTRAINT|\\[(23\\d{3}|50200|40001|90131)-")
+                    .matcher(e.getMessage())
+                    .find()) {
                 throw new SQLException(e.getMessage() + " in: " + sql, e);
             }
         }

@@ -73,7 +73,9 @@ class ValuesAgainstSqliteTest {
     void textsAreReadAsTheSameNumbers() throws SQLException {
         for (int i = 0; i < SAMPLES; i++) {
             String text = i % 2 == 0
-                    ? new BigDecimal(real()).round(new MathContext(1 + random.nextInt(24))).toString()
+                    ? new BigDecimal(real())
+                            .round(new MathContext(1 + random.nextInt(24)))
+                            .toString()
                     : pieces(5, "0", "1", "9", "922337203685477580", "8", ".", "e", "-", "+", " ", "x", "\0");
             compare("? + 0", call("+", text, 0L), text);
             compare("cast(? as integer)", Affinity.INTEGER.cast(text, texts), text);
@@ -94,7 +96,12 @@ class ValuesAgainstSqliteTest {
             long position = random.nextInt(13) - 6;
             long count = random.nextInt(13) - 6;
             compare("? like ?", truth(Patterns.like(other, null).matches(Patterns.subject(text))), text, other);
-            compare("? like ? escape ?", truth(Patterns.like(other, escape).matches(Patterns.subject(text))), text, other, escape);
+            compare(
+                    "? like ? escape ?",
+                    truth(Patterns.like(other, escape).matches(Patterns.subject(text))),
+                    text,
+                    other,
+                    escape);
             compare("glob(?, ?)", call("glob", glob, text), glob, text);
             compare("substr(?, ?, ?)", call("substr", text, position, count), text, position, count);
             compare("substr(?, ?)", call("substr", text, position), text, position);
@@ -111,19 +118,38 @@ class ValuesAgainstSqliteTest {
         for (int i = 0; i < SAMPLES; i++) {
             Object time = i % 4 == 0
                     ? (Object) (random.nextDouble() * (i % 8 == 0 ? 5.4e6 : 2e9))
-                    : pieces(1, "2024-02-29", "2023-02-31", "1969-12-31", "9999-12-31", "0000-01-01", "-0001-03-01", "2024-13-01", "")
+                    : pieces(
+                                    1,
+                                    "2024-02-29",
+                                    "2023-02-31",
+                                    "1969-12-31",
+                                    "9999-12-31",
+                                    "0000-01-01",
+                                    "-0001-03-01",
+                                    "2024-13-01",
+                                    "")
                             + pieces(1, " ", "T", "")
                             + pieces(1, "23:59:59.9996", "24:00", "00:00:00", "07:08:09.5", "7:08", "")
                             + pieces(1, "", "", "Z", " +02:00", "-00:00", "-14:30", " ");
             String name = pieces(1, "date", "time", "datetime", "unixepoch", "julianday", "strftime");
-            List<Object> arguments = new ArrayList<>(name.equals("strftime") ? List.of("%Y/%m/%d %H%M%S %s %w%%") : List.of());
+            List<Object> arguments =
+                    new ArrayList<>(name.equals("strftime") ? List.of("%Y/%m/%d %H%M%S %s %w%%") : List.of());
             int place = arguments.size();
             for (int left = random.nextInt(3); left > 0; left--) {
-                arguments.add(arguments.size() == place && random.nextInt(3) == 0
-                        ? "unixepoch"
-                        : pieces(1, "start of day", "START OF MONTH", "start of year", "+1 day", "-90 minutes", "5 seconds"));
+                arguments.add(
+                        arguments.size() == place && random.nextInt(3) == 0
+                                ? "unixepoch"
+                                : pieces(
+                                        1,
+                                        "start of day",
+                                        "START OF MONTH",
+                                        "start of year",
+                                        "+1 day",
+                                        "-90 minutes",
+                                        "5 seconds"));
             }
-            Routine routine = TimeFunctions.routine(name, arguments.stream().map(String::valueOf).toList());
+            Routine routine = TimeFunctions.routine(
+                    name, arguments.stream().map(String::valueOf).toList());
             arguments.add(place, time);
             String call = name + "(?" + ", ?".repeat(arguments.size() - 1) + ")";
             compare(call, ((Routine.OnValues) routine.body()).apply(arguments.toArray()), arguments.toArray());
@@ -176,7 +202,9 @@ class ValuesAgainstSqliteTest {
             row.next();
             Object cell = row.getObject(1);
             if (!Objects.equals(cell instanceof Integer small ? Long.valueOf(small) : cell, engines)) {
-                differences.add(("%n%s of %s is %s, not %s".formatted(expression, Literals.write(List.of(binds)), cell, engines)).replace("\0", "<NUL>"));
+                differences.add(("%n%s of %s is %s, not %s"
+                                .formatted(expression, Literals.write(List.of(binds)), cell, engines))
+                        .replace("\0", "<NUL>"));
             }
         }
     }

@@ -32,7 +32,8 @@ record ApplicationDatabase(String sourceName, Catalog catalog, SourceKind kind, 
             ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", ApplicationDatabase.class.getClassLoader());
 
     /** @param source gives its name from the database's */
-    static ApplicationDatabase read(ListableBeanFactory beans, List<SourceKind> kinds, UnaryOperator<String> source) throws SQLException {
+    static ApplicationDatabase read(ListableBeanFactory beans, List<SourceKind> kinds, UnaryOperator<String> source)
+            throws SQLException {
         // With lazy or background initialisation, Hibernate has run its DDL only once a factory has answered.
         beans.getBeanProvider(EntityManagerFactory.class).forEach(EntityManagerFactory::getMetamodel);
         DataSource dataSource = beans.getBeanProvider(DataSource.class).getIfUnique();
@@ -50,7 +51,10 @@ record ApplicationDatabase(String sourceName, Catalog catalog, SourceKind kind, 
             kind.check(connection, name);
             String user = kind.userName(connection);
             String url = metaData.getURL();
-            Login login = new Login(url, Objects.requireNonNullElse(configuredUrl(dataSource), url), () -> driverProperties(beans, dataSource, user));
+            Login login = new Login(
+                    url,
+                    Objects.requireNonNullElse(configuredUrl(dataSource), url),
+                    () -> driverProperties(beans, dataSource, user));
             return new ApplicationDatabase(name, Catalog.read(connection), kind, login);
         }
     }
@@ -88,7 +92,8 @@ record ApplicationDatabase(String sourceName, Catalog catalog, SourceKind kind, 
     }
 
     /** Read anew for each connection, because a password may be rotated while the application runs. */
-    private static Properties driverProperties(ListableBeanFactory beans, DataSource dataSource, @Nullable String user) {
+    private static Properties driverProperties(
+            ListableBeanFactory beans, DataSource dataSource, @Nullable String user) {
         Properties properties = new Properties();
         if (user != null) {
             properties.setProperty("user", user);

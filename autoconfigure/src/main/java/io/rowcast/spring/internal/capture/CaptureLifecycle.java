@@ -67,10 +67,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     /** @param kinds the ways to capture that the configured type allows, each for another database */
     public CaptureLifecycle(
-            ApplicationContext context,
-            CaptureSettings settings,
-            Subscribers subscribers,
-            List<SourceKind> kinds) {
+            ApplicationContext context, CaptureSettings settings, Subscribers subscribers, List<SourceKind> kinds) {
         this.context = context;
         this.settings = settings;
         this.subscribers = subscribers;

@@ -59,7 +59,8 @@ public final class Keeper implements DurableSide {
         this.journalBytes = settings.delivery().backlogBytes();
         this.source = claimed.source();
         this.definitions = new Definitions(format);
-        this.cuts = new Cuts(() -> new Journal(format, settings.spillDirectory()), source, capture::notes, delivery.position());
+        this.cuts = new Cuts(
+                () -> new Journal(format, settings.spillDirectory()), source, capture::notes, delivery.position());
         this.roster =
                 new Roster(definitions, source, cuts, claims, delivery, capture::tableIdentity, settings.quotaBytes());
         this.results = new Results(roster, cuts, delivery.failures());

@@ -19,7 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class SqliteDriver {
 
     private static final Map<Class<?>, Function<String, Object>> PARSERS = Map.of(
-            LocalDate.class, LocalDate::parse, LocalTime.class, LocalTime::parse, LocalDateTime.class, LocalDateTime::parse);
+            LocalDate.class,
+            LocalDate::parse,
+            LocalTime.class,
+            LocalTime::parse,
+            LocalDateTime.class,
+            LocalDateTime::parse);
 
     private SqliteDriver() {}
 
@@ -47,6 +52,7 @@ final class SqliteDriver {
     }
 
     private static long millis(String text, Calendar calendar) {
-        return DriverValues.timestamp(LocalDateTime.parse(text.replace(' ', 'T')), calendar).getTime();
+        return DriverValues.timestamp(LocalDateTime.parse(text.replace(' ', 'T')), calendar)
+                .getTime();
     }
 }

@@ -55,7 +55,8 @@ record DebeziumType(
     static DebeziumType of(Column column, Decimals decimals) {
         if (column.javaType() == Object.class) {
             // A schema gives a field one type, and only a string can hold a value of any.
-            return STRING.from(value -> value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value);
+            return STRING.from(
+                    value -> value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value);
         }
         DebeziumType element = scalar(column.type().replace("[]", ""), column.modifiers(), decimals);
         return column.elementJavaType().isPresent() ? arrayOf(element) : element;

@@ -107,7 +107,8 @@ public final class Hub {
         Stores stores = new Stores(
                 settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads);
         prepared = new Prepared(database, engine, access, new StoreHandle(stores, keySecret), false);
-        Planner planner = new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database.lack());
+        Planner planner =
+                new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database.lack());
         settings.views().forEach(view -> checkView(view, planner));
         return planner;
     }
@@ -309,7 +310,11 @@ public final class Hub {
                         planned.stream().flatMap(one -> one.plan().description().tables().stream()))
                 .collect(Collectors.toUnmodifiableSet());
         Run run = new Run(
-                new Planner(engine, from.access(), capture.withoutOldKeys(), from.database().lack()),
+                new Planner(
+                        engine,
+                        from.access(),
+                        capture.withoutOldKeys(),
+                        from.database().lack()),
                 new Delivery(
                         engine,
                         from.access(),

@@ -39,7 +39,8 @@ public record ResultValue(String name, ResolvableType type, RowMapper reader) {
     /** Reads it as another type, if values of its own type can be converted to that. */
     public Optional<RowMapper> as(ResolvableType target) {
         Class<?> wanted = ClassUtils.resolvePrimitiveIfNecessary(target.toClass());
-        if (reader instanceof AnyCell && (wanted.isEnum() || READABLE.stream().anyMatch(kind -> kind.isAssignableFrom(wanted)))) {
+        if (reader instanceof AnyCell
+                && (wanted.isEnum() || READABLE.stream().anyMatch(kind -> kind.isAssignableFrom(wanted)))) {
             return new ResultValue(name, ResolvableType.forClass(wanted), row -> row.get(name, wanted)).as(target);
         }
         return Conversions.between(type, target).map(conversion -> {

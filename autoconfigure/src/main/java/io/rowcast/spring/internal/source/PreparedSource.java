@@ -4,10 +4,10 @@ import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.Origin;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A database that is ready to send its changes. {@link Capture} says what the methods of the same names mean. */
 public interface PreparedSource {

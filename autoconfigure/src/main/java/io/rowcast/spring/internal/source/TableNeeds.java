@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param notes those that were {@linkplain Capture#notes stored} with that position
  */
 public record TableNeeds(
-        Set<Table> tables, OldRowNeeds oldRows, @Nullable Bookmark stored, @Nullable ByteBuffer notes) {
+        Set<Table> tables,
+        OldRowNeeds oldRows,
+        @Nullable Bookmark stored,
+        @Nullable ByteBuffer notes) {
 
     public TableNeeds(Set<Table> tables, OldRowNeeds oldRows, @Nullable Bookmark stored) {
         this(tables, oldRows, stored, null);

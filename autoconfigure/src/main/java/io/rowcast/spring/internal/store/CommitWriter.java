@@ -152,7 +152,8 @@ final class CommitWriter implements Store.Writer {
         String ofShard = target.database.element("shard");
         String text = target.database.placeholder("varchar");
         return new Write("update " + target.schema + ".rowcast_shard set revision = case when revision = ?"
-                        + " and epoch = ? and checksum = " + ofShard + " then " + target.database.placeholder("bigint") + " end,"
+                        + " and epoch = ? and checksum = " + ofShard + " then " + target.database.placeholder("bigint")
+                        + " end,"
                         + " source_position = " + text + ", source_identity = " + text + ","
                         + " last_delta = " + ofShard + ", checksum = " + ofShard + " where source = ?")
                 .with(
@@ -162,7 +163,8 @@ final class CommitWriter implements Store.Writer {
                         to.head().revision(),
                         to.head().position(),
                         to.head().sourceIdentity(),
-                        target.database.array(Arrays.stream(to.lastDeltas()).boxed().toArray(Long[]::new)),
+                        target.database.array(
+                                Arrays.stream(to.lastDeltas()).boxed().toArray(Long[]::new)),
                         checksums(to),
                         target.source);
     }

@@ -38,8 +38,8 @@ final class H2Database implements StoreDatabase {
         String full = decided ? url : url + ";DB_CLOSE_ON_EXIT=FALSE";
         Driver driver = StoreDatabase.driver("org.h2.Driver", "com.h2database:h2", loader);
         this.settings = settings;
-        this.opener = mayCreate ->
-                driver.connect(mayCreate || has(url, "IFEXISTS") ? full : full + ";IFEXISTS=TRUE", settings.credentials());
+        this.opener = mayCreate -> driver.connect(
+                mayCreate || has(url, "IFEXISTS") ? full : full + ";IFEXISTS=TRUE", settings.credentials());
         this.own = true;
     }
 

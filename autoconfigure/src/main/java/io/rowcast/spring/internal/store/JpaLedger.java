@@ -50,8 +50,8 @@ final class JpaLedger implements Ledger {
                 + " where source = ? and subscription = ? and last_sequence between ? and ?";
         this.blameSql = "update " + schema + ".rowcast_parked set failure = ?"
                 + " where batch_sequence = ? and change_index = ?" + owned(schema, "rowcast_parked");
-        this.unparkSql =
-                "delete from " + schema + ".rowcast_parked where batch_sequence = ? and change_index = ?" + owned(schema, "rowcast_parked");
+        this.unparkSql = "delete from " + schema + ".rowcast_parked where batch_sequence = ? and change_index = ?"
+                + owned(schema, "rowcast_parked");
     }
 
     /** MariaDB takes no alias in a DELETE. */

@@ -78,7 +78,9 @@ final class MySqlDatabase implements StoreDatabase {
             new SqlSession(connection)
                     .execute("set sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', innodb_lock_wait_timeout = "
                             + seconds + ", lock_wait_timeout = " + seconds
-                            + (mariaDb ? ", idle_write_transaction_timeout = " + Math.max(1, timeout.toSeconds()) : ""));
+                            + (mariaDb
+                                    ? ", idle_write_transaction_timeout = " + Math.max(1, timeout.toSeconds())
+                                    : ""));
             connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
             connection.setAutoCommit(false);
             return connection;

@@ -95,7 +95,8 @@ final class SqliteDatabase implements StoreDatabase {
         try (Statement statement = connection.createStatement()) {
             if (!new SqlSession(connection).texts("pragma journal_mode").contains("wal")) {
                 throw new SetupException(
-                        "The store's SQLite database cannot be put in WAL mode.", "Name a file on a local file system.");
+                        "The store's SQLite database cannot be put in WAL mode.",
+                        "Name a file on a local file system.");
             }
             statement.execute("pragma synchronous = full");
             connection.setAutoCommit(false);
@@ -121,7 +122,8 @@ final class SqliteDatabase implements StoreDatabase {
 
     @Override
     public Set<String> tables(Connection connection, String schema) throws SQLException {
-        return Set.copyOf(new SqlSession(connection).texts("select lower(name) from main.sqlite_master where type = 'table'"));
+        return Set.copyOf(
+                new SqlSession(connection).texts("select lower(name) from main.sqlite_master where type = 'table'"));
     }
 
     @Override
@@ -151,7 +153,9 @@ final class SqliteDatabase implements StoreDatabase {
                 session.execute("pragma busy_timeout = " + timeout.toMillis());
                 return;
             } catch (SQLException e) {
-                if (e.getErrorCode() != BUSY || deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
+                if (e.getErrorCode() != BUSY
+                        || deadline.hasPassed()
+                        || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
             }

@@ -3,10 +3,10 @@ package io.rowcast.spring.internal.store;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.Connection;
-import java.util.ArrayList;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +57,8 @@ interface StoreDatabase {
         List<String> all = new ArrayList<>(List.of("begin"));
         all.addAll(statements);
         all.add("grant usage on schema " + schema + " to " + quote(user));
-        tables.forEach(table -> all.add("grant select, insert, update, delete on " + schema + "." + table + " to " + quote(user)));
+        tables.forEach(table ->
+                all.add("grant select, insert, update, delete on " + schema + "." + table + " to " + quote(user)));
         all.add("commit");
         return all;
     }
@@ -109,7 +110,8 @@ interface StoreDatabase {
     /** Loads one that the application has to bring. */
     static Driver driver(String className, String dependency, @Nullable ClassLoader loader) {
         try {
-            return (Driver) ClassUtils.forName(className, loader).getConstructor().newInstance();
+            return (Driver)
+                    ClassUtils.forName(className, loader).getConstructor().newInstance();
         } catch (ReflectiveOperationException e) {
             throw new SetupException(
                     "The driver for rowcast.store.url is not on the class path.",

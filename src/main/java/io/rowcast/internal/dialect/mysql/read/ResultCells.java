@@ -7,6 +7,11 @@ import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.GregorianCalendar;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
@@ -50,6 +55,9 @@ final class ResultCells {
                     type.equals("BIT") && (number == '0' || number == '1') && !isTinyint(row.getMetaData(), column);
             return Integer.toString(digit ? number - '0' : number);
         }
+        if (type.equals("DATETIME") || type.equals("TIMESTAMP")) {
+            return dateTime(row, column);
+        }
         boolean bytes =
                 type.endsWith("BINARY") || type.endsWith("BLOB") || type.equals("GEOMETRY") || type.equals("VECTOR");
         if (!bytes && !type.equals("BIT")) {
@@ -60,6 +68,19 @@ final class ResultCells {
             return null;
         }
         return bytes ? "0x" + HexFormat.of().withUpperCase().formatHex(value) : new BigInteger(1, value).toString();
+    }
+
+    /** MariaDB's driver makes the text by way of the JVM's zone, and so moves a time that the clocks skip there. */
+    private static @Nullable String dateTime(ResultSet row, int column) throws SQLException {
+        String text = row.getString(column);
+        if (text == null || text.startsWith("0000") || !row.getClass().getName().startsWith("org.mariadb.")) {
+            return text;
+        }
+        GregorianCalendar utc = GregorianCalendar.from(Instant.EPOCH.atZone(ZoneOffset.UTC));
+        LocalDateTime local =
+                LocalDateTime.ofInstant(row.getTimestamp(column, utc).toInstant(), ZoneOffset.UTC);
+        String seconds = DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local.withNano(0));
+        return seconds.replace('T', ' ') + text.substring(seconds.length());
     }
 
     /** Connector/J calls a {@code tinyint(1)} a bit, and tells them apart only outside JDBC. */

@@ -55,7 +55,15 @@ public final class DdlCatalog {
         Map<QualifiedName, TableDefinition> byName = new LinkedHashMap<>();
         definitions.forEach(table -> byName.put(table.name(), table));
         return new DatabaseSchema(
-                byName, Map.of(), Map.of(), StorageOrdering.collation("binary"), functions, Set.of(), List.of(MAIN), zone, version);
+                byName,
+                Map.of(),
+                Map.of(),
+                StorageOrdering.collation("binary"),
+                functions,
+                Set.of(),
+                List.of(MAIN),
+                zone,
+                version);
     }
 
     /** A string will do for a name. */
@@ -71,7 +79,8 @@ public final class DdlCatalog {
 
     static RowcastException malformed(String problem, String ddl, Token place) {
         int offset = place.offset() < 0 ? ddl.length() : place.offset();
-        return ErrorCode.INVALID_DDL.exception(Token.syntaxError(problem, ddl, offset).detail());
+        return ErrorCode.INVALID_DDL.exception(
+                Token.syntaxError(problem, ddl, offset).detail());
     }
 
     /** A trigger's body falls apart at its semicolons, but none of the pieces defines anything. */
@@ -98,7 +107,8 @@ public final class DdlCatalog {
         tables.forEach((name, table) -> all.add(table.definition(new QualifiedName(MAIN, name))));
         others.forEach((name, reason) -> all.add(new TableDefinition(
                 new QualifiedName(MAIN, name), List.of(), List.of(), null, null, ReplicaIdentity.FULL, name + reason)));
-        all.removeIf(table -> table.name().name().startsWith("sqlite_") || table.name().name().contains("\0"));
+        all.removeIf(table ->
+                table.name().name().startsWith("sqlite_") || table.name().name().contains("\0"));
         return all;
     }
 
@@ -174,7 +184,8 @@ public final class DdlCatalog {
     }
 
     private boolean takes(String... words) {
-        boolean found = IntStream.range(0, words.length).allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
+        boolean found = IntStream.range(0, words.length)
+                .allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
         next += found ? words.length : 0;
         return found;
     }

@@ -19,7 +19,17 @@ final class DraftTable {
 
     private static final Set<String> OF_TABLE = Set.of("constraint", "primary", "unique", "check", "foreign");
     private static final Set<String> OF_COLUMN = Set.of(
-            "constraint", "primary", "not", "null", "unique", "check", "default", "collate", "references", "generated", "as");
+            "constraint",
+            "primary",
+            "not",
+            "null",
+            "unique",
+            "check",
+            "default",
+            "collate",
+            "references",
+            "generated",
+            "as");
 
     private final String ddl;
     private final List<DraftColumn> columns = new ArrayList<>();
@@ -78,7 +88,8 @@ final class DraftTable {
                 }
                 case "as" ->
                     column.expression = ddl.substring(
-                            next.offset() + 1, tokens.get(closed(tokens, i + 1) - 1).offset());
+                            next.offset() + 1,
+                            tokens.get(closed(tokens, i + 1) - 1).offset());
                 default -> {}
             }
         }
@@ -113,7 +124,9 @@ final class DraftTable {
                     column.generated,
                     column.expression));
         }
-        List<Integer> positions = recollated ? List.of() : key.stream().distinct().map(columns::indexOf).toList();
+        List<Integer> positions = recollated
+                ? List.of()
+                : key.stream().distinct().map(columns::indexOf).toList();
         return new TableDefinition(name, definitions, positions, null, null, ReplicaIdentity.FULL, null);
     }
 
@@ -125,7 +138,9 @@ final class DraftTable {
             }
             int end = closed(tokens, i + 2);
             for (List<Token> written : split(tokens.subList(i + 3, end - 1))) {
-                List<Token> part = written.stream().filter(token -> !token.is("(") && !token.is(")")).toList();
+                List<Token> part = written.stream()
+                        .filter(token -> !token.is("(") && !token.is(")"))
+                        .toList();
                 DraftColumn column = column(part.isEmpty() ? tokens.get(end - 1) : part.get(0));
                 key.add(column);
                 recollated |= Tokens.at(part, 1).is("collate")

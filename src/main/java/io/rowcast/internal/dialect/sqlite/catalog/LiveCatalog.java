@@ -80,7 +80,8 @@ public final class LiveCatalog {
 
     /** LIKE is one under {@code case_sensitive_like}. */
     private static Set<String> usersFunctions(Connection connection) throws SQLException {
-        Set<String> names = new HashSet<>(texts(connection, "select lower(name) from pragma_function_list where not builtin"));
+        Set<String> names =
+                new HashSet<>(texts(connection, "select lower(name) from pragma_function_list where not builtin"));
         names.removeAll(OF_DRIVER);
         return names;
     }
@@ -98,7 +99,11 @@ public final class LiveCatalog {
 
     private static List<ColumnDefinition> viewColumns(Connection connection, TableDefinition view) throws SQLException {
         try {
-            return texts(connection, "select name from pragma_table_info(?, 'main')", view.name().name()).stream()
+            return texts(
+                            connection,
+                            "select name from pragma_table_info(?, 'main')",
+                            view.name().name())
+                    .stream()
                     .map(name -> new ColumnDefinition(Ascii.lower(name), SqliteValues.ANY, true, false, null))
                     .toList();
         } catch (SQLException e) {
@@ -117,7 +122,8 @@ public final class LiveCatalog {
                 .filter(ColumnDefinition::nullable)
                 .map(column -> SqliteTokens.quoted(column.name()) + " is null")
                 .collect(Collectors.joining(" or "));
-        String sql = "select 1 from main." + SqliteTokens.quoted(table.name().name()) + " where " + anyNull + " limit 1";
+        String sql =
+                "select 1 from main." + SqliteTokens.quoted(table.name().name()) + " where " + anyNull + " limit 1";
         return !anyNull.isEmpty() && !texts(connection, sql).isEmpty();
     }
 }

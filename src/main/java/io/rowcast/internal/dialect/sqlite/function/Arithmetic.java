@@ -43,7 +43,9 @@ final class Arithmetic {
             return null;
         }
         long rest = Numbers.integer(left) % divisor;
-        return Numbers.of(left) instanceof Long && Numbers.of(right) instanceof Long ? (Object) rest : (Object) (double) rest;
+        return Numbers.of(left) instanceof Long && Numbers.of(right) instanceof Long
+                ? (Object) rest
+                : (Object) (double) rest;
     }
 
     /** A negative distance shifts the other way. */
@@ -81,15 +83,20 @@ final class Arithmetic {
     /** Like the next two, it gives NULL for what is not a number from its start to its end. */
     static @Nullable Object whole(Object value, DoubleUnaryOperator rounding) {
         Object number = Numbers.ifWellFormed(value);
-        return number instanceof Double real ? (Object) rounding.applyAsDouble(real) : number instanceof Long ? number : null;
+        return number instanceof Double real
+                ? (Object) rounding.applyAsDouble(real)
+                : number instanceof Long ? number : null;
     }
 
     static @Nullable Long sign(Object value) {
-        return Numbers.ifWellFormed(value) instanceof Number number ? (Long) (long) Math.signum(number.doubleValue()) : null;
+        return Numbers.ifWellFormed(value) instanceof Number number
+                ? (Long) (long) Math.signum(number.doubleValue())
+                : null;
     }
 
     static @Nullable Double modulo(Object left, Object right) {
-        double rest = Numbers.ifWellFormed(left) instanceof Number first && Numbers.ifWellFormed(right) instanceof Number second
+        double rest = Numbers.ifWellFormed(left) instanceof Number first
+                        && Numbers.ifWellFormed(right) instanceof Number second
                 ? first.doubleValue() % second.doubleValue()
                 : Double.NaN;
         return Double.isNaN(rest) ? null : rest;

@@ -110,6 +110,7 @@ public final class Functions {
 
     private void costs(String name, int operands, Routine.Cost cost) {
         routines.computeIfPresent(
-                name + "/" + operands, (key, own) -> new Routine(name, own.parameters(), own.result(), own.body(), cost));
+                name + "/" + operands,
+                (key, own) -> new Routine(name, own.parameters(), own.result(), own.body(), cost));
     }
 }

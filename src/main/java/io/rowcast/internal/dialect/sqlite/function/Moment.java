@@ -50,7 +50,8 @@ record Moment(long millis, int year, int month, int day, int hour, boolean dated
         Moment day = startOf(field(parts, "year", 2000), field(parts, "month", 1), field(parts, "day", 1));
         int hour = field(parts, "hour", 0);
         String fraction = parts.group("fraction");
-        double second = field(parts, "second", 0) + (fraction == null ? 0 : Math.min(0.999, Double.parseDouble(fraction)));
+        double second =
+                field(parts, "second", 0) + (fraction == null ? 0 : Math.min(0.999, Double.parseDouble(fraction)));
         long millis = day.millis + hour * HOUR + field(parts, "minute", 0) * 60_000L + (long) (second * 1000 + 0.5);
         long offset = field(parts, "hours", 0) * HOUR + field(parts, "minutes", 0) * 60_000L;
         Moment moved = at(millis + ("-".equals(parts.group("sign")) ? offset : -offset));

@@ -27,7 +27,9 @@ public final class Patterns {
     /** @param escape null without the clause */
     public static TextPattern like(String pattern, @Nullable String escape) {
         int[] written = codePoints(pattern);
-        int[] markers = escape == null ? new int[] {-1} : Texts.beforeNul(escape).codePoints().toArray();
+        int[] markers = escape == null
+                ? new int[] {-1}
+                : Texts.beforeNul(escape).codePoints().toArray();
         if (markers.length != 1) {
             throw new EvaluationException("ESCAPE expression must be a single character");
         }

@@ -42,7 +42,9 @@ record TextFunctions(Texts texts) {
 
     long position(Object value, Object sought) {
         if (value instanceof byte[] bytes && sought instanceof byte[] part) {
-            return indexOf(new String(bytes, StandardCharsets.ISO_8859_1), new String(part, StandardCharsets.ISO_8859_1))
+            return indexOf(
+                            new String(bytes, StandardCharsets.ISO_8859_1),
+                            new String(part, StandardCharsets.ISO_8859_1))
                     + 1L;
         }
         String text = texts.of(value);
@@ -51,7 +53,8 @@ record TextFunctions(Texts texts) {
     }
 
     String trim(Object value, Object characters, boolean leading, boolean trailing) {
-        Set<Integer> unwanted = Texts.beforeNul(texts.of(characters)).codePoints().boxed().collect(Collectors.toSet());
+        Set<Integer> unwanted =
+                Texts.beforeNul(texts.of(characters)).codePoints().boxed().collect(Collectors.toSet());
         String text = texts.of(value);
         int start = 0;
         int end = text.length();

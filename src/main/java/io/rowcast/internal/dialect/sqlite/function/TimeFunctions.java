@@ -52,7 +52,10 @@ public final class TimeFunctions {
         boolean fromSeconds = modifiers.indexOf("unixepoch") == 0;
         List<UnaryOperator<Moment>> steps = modifiers.isEmpty()
                 ? List.of(Moment::withRealDay)
-                : modifiers.stream().skip(fromSeconds ? 1 : 0).map(TimeFunctions::step).toList();
+                : modifiers.stream()
+                        .skip(fromSeconds ? 1 : 0)
+                        .map(TimeFunctions::step)
+                        .toList();
         return Functions.routine(name + " " + modifiers, literals.size() + 1, SqliteValues.ANY, x -> {
             Moment moment = read(name, x[time], fromSeconds);
             for (int i = 0; i < steps.size() && moment != null; i++) {

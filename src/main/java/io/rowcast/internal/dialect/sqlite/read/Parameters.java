@@ -53,10 +53,12 @@ record Parameters(String sql, List<@Nullable String> binds) {
     }
 
     private static @Nullable String testAround(List<Token> tokens, int parameter) {
-        if (!Tokens.at(tokens, parameter - 1).is("(") || !Tokens.at(tokens, parameter + 1).is(")")) {
+        if (!Tokens.at(tokens, parameter - 1).is("(")
+                || !Tokens.at(tokens, parameter + 1).is(")")) {
             return null;
         }
-        return switch (Tokens.at(tokens, parameter - 3).keyword() + Tokens.at(tokens, parameter - 2).keyword()) {
+        return switch (Tokens.at(tokens, parameter - 3).keyword()
+                + Tokens.at(tokens, parameter - 2).keyword()) {
             case "=any", "=some" -> " in (";
             case "<>all" -> " not in (";
             default -> null;

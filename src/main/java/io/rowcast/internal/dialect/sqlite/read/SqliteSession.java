@@ -233,18 +233,22 @@ final class SqliteSession extends PlainSession {
             Token token = tokens.get(i);
             if (token.isName() && !token.is("null") && !token.is("true") && !token.is("false")) {
                 names.add(SqliteTokens.storedName(token.text()));
-            } else if (token.kind() == Token.Kind.STRING && Tokens.at(tokens, i - 1).is("as")) {
+            } else if (token.kind() == Token.Kind.STRING
+                    && Tokens.at(tokens, i - 1).is("as")) {
                 names.add(Ascii.lower(token.text()));
             }
         }
     }
 
     private static boolean lacksTime(List<Token> tokens, int index) {
-        String name = tokens.get(index).isName() ? SqliteTokens.storedName(tokens.get(index).text()) : "";
+        String name = tokens.get(index).isName()
+                ? SqliteTokens.storedName(tokens.get(index).text())
+                : "";
         if (!TimeFunctions.NAMES.contains(name) || !Tokens.at(tokens, index + 1).is("(")) {
             return false;
         }
-        int end = Tokens.find(tokens, index + 2, i -> tokens.get(i).is(",") || tokens.get(i).is(")"));
+        int end = Tokens.find(
+                tokens, index + 2, i -> tokens.get(i).is(",") || tokens.get(i).is(")"));
         return Tokens.at(tokens, end).is(")") && (end == index + 2 || name.equals("strftime"));
     }
 }

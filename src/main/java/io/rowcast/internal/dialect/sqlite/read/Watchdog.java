@@ -23,7 +23,9 @@ final class Watchdog implements AutoCloseable {
 
     synchronized void start() {
         alarm = new CompletableFuture<>();
-        alarm.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS).thenRun(this::ring).isDone();
+        alarm.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .thenRun(this::ring)
+                .isDone();
     }
 
     /** Grants the time anew. */

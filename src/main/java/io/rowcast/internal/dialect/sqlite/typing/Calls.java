@@ -57,9 +57,10 @@ final class Calls {
     Operand function(String name, List<Operand> arguments) {
         requireBuiltIn(SqliteTokens.functionName(name));
         int count = arguments.size();
-        if (version < ROUNDING_AND_TIMES_SINCE && (TimeFunctions.NAMES.contains(name) || (name.equals("round") && count > 1))) {
-            throw ErrorCode.NEEDS_REREAD.exception(
-                    "the query calls " + name + ", which the engine reproduces only for SQLite 3." + ROUNDING_AND_TIMES_SINCE + " and later");
+        if (version < ROUNDING_AND_TIMES_SINCE
+                && (TimeFunctions.NAMES.contains(name) || (name.equals("round") && count > 1))) {
+            throw ErrorCode.NEEDS_REREAD.exception("the query calls " + name
+                    + ", which the engine reproduces only for SQLite 3." + ROUNDING_AND_TIMES_SINCE + " and later");
         }
         if ((name.equals("coalesce") && count > 1) || (name.equals("ifnull") && count == 2)) {
             return Operand.of(
@@ -122,7 +123,8 @@ final class Calls {
                 continue;
             }
             if (!(arguments.get(i).expr() instanceof Expr.Constant literal && literal.value() instanceof String text)) {
-                throw ErrorCode.NEEDS_REREAD.exception("the format or a modifier of " + name + " is not a string literal");
+                throw ErrorCode.NEEDS_REREAD.exception(
+                        "the format or a modifier of " + name + " is not a string literal");
             }
             literals.add(text);
         }

@@ -44,7 +44,8 @@ final class Comparisons {
         List<Expr> fixed = new ArrayList<>();
         for (Operand item : Operands.values(list)) {
             if (list.size() == 1 && Operands.hasCollate(item.expr())) {
-                throw ErrorCode.NEEDS_REREAD.exception("the query has a COLLATE clause in an IN list. Put it before IN");
+                throw ErrorCode.NEEDS_REREAD.exception(
+                        "the query has a COLLATE clause in an IN list. Put it before IN");
             }
             Expr converted = side(item.relabelled(SqliteValues.ANY), value, ordering);
             if (item.variable() || list.size() == 1) {
@@ -70,7 +71,9 @@ final class Comparisons {
         Operand value = Operands.value(left);
         Affinity applied = applied(Affinity.ANY, Affinity.of(value.type()));
         Routine.OnValues body = x -> SqlArray.of(((SqlArray) x[0])
-                .stream().map(each -> each == null ? null : convert(applied, each)).toList());
+                .stream()
+                        .map(each -> each == null ? null : convert(applied, each))
+                        .toList());
         Routine converted = new Routine("each as " + applied, List.of(SqliteValues.LIST), SqliteValues.LIST, body);
         Expr elements = new Expr.Call(converted, List.of(new Expr.Bind(bind.index(), SqliteValues.LIST, false)));
         return new Expr.Membership(value.expr(), elements, Operands.ordering(List.of(value)));
@@ -104,8 +107,8 @@ final class Comparisons {
     private Expr side(Operand own, Operand other, StorageOrdering ordering) {
         Affinity applied = applied(Affinity.of(own.type()), Affinity.of(other.type()));
         Collation collation = own.expr().type().collation();
-        boolean recollated = own.variable()
-                && !Ascii.lower(ordering.name()).equals(collation == null ? "binary" : collation.name());
+        boolean recollated =
+                own.variable() && !Ascii.lower(ordering.name()).equals(collation == null ? "binary" : collation.name());
         if (applied == Affinity.ANY && !recollated) {
             return own.expr();
         }

@@ -110,7 +110,9 @@ final class Operands {
     }
 
     static boolean hasCollate(Expr expr) {
-        return has(expr, part -> part instanceof Expr.Call call && call.routine().name().startsWith(COLLATE));
+        return has(
+                expr,
+                part -> part instanceof Expr.Call call && call.routine().name().startsWith(COLLATE));
     }
 
     /** Parts may be shared, so each is visited once. */
@@ -128,7 +130,8 @@ final class Operands {
     }
 
     static RowcastException misplacedList() {
-        return ErrorCode.TYPE_MISMATCH.exception("SQLite has no arrays. A list can only be bound to = ANY(?) or <> ALL(?)");
+        return ErrorCode.TYPE_MISMATCH.exception(
+                "SQLite has no arrays. A list can only be bound to = ANY(?) or <> ALL(?)");
     }
 
     /** SQLite passes one on through any expression around it, even from the condition of a CASE. */

@@ -109,7 +109,8 @@ public final class SqliteExpressions implements ExpressionRules {
                     .toList();
         }
         if (alternatives.stream().map(side -> side.type().name()).distinct().count() > 1) {
-            throw ErrorCode.NEEDS_REREAD.exception("the query joins columns of different affinities with USING. Write ON");
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "the query joins columns of different affinities with USING. Write ON");
         }
         return alternatives;
     }

@@ -25,11 +25,15 @@ public final class SqliteSyntax extends PlainSyntax {
     public static String nameOf(String expression) {
         List<Token> tokens = Tokens.statement(PlainLexer.tokens(SqliteTokens.GRAMMAR, expression, false));
         List<Token> inner = Tokens.unwrap(tokens);
-        if (!Tokens.at(inner, 0).isName() || !Tokens.at(inner, 1).is("(") || inner.get(0).is("not")) {
+        if (!Tokens.at(inner, 0).isName()
+                || !Tokens.at(inner, 1).is("(")
+                || inner.get(0).is("not")) {
             return UNNAMED;
         }
         int end = Tokens.after(inner, 1);
-        boolean whole = end == inner.size() || inner.get(end).is("filter") || inner.get(end).is("over");
+        boolean whole = end == inner.size()
+                || inner.get(end).is("filter")
+                || inner.get(end).is("over");
         return whole ? SqliteTokens.storedName(inner.get(0).text()) : UNNAMED;
     }
 
@@ -102,7 +106,8 @@ public final class SqliteSyntax extends PlainSyntax {
             if (before.is("in") && tokens.get(i).is("(") && after.is(")")) {
                 return Optional.of("the query has an empty IN list");
             }
-            if (tokens.get(i).is("indexed") && (after.is("by") || (before.is("not") && SqliteTokens.endsOperand(Tokens.at(tokens, i - 2))))) {
+            if (tokens.get(i).is("indexed")
+                    && (after.is("by") || (before.is("not") && SqliteTokens.endsOperand(Tokens.at(tokens, i - 2))))) {
                 return Optional.of("the query chooses its index");
             }
             if (tokens.get(i).kind() == Token.Kind.STRING && (before.is("as") || SqliteTokens.endsOperand(before))) {

@@ -80,7 +80,9 @@ public final class SqliteTokens {
 
     /** The name by which SQLite knows a function. */
     public static String functionName(String stored) {
-        return stored.equals(SCALAR + "min") || stored.equals(SCALAR + "max") ? stored.substring(SCALAR.length()) : stored;
+        return stored.equals(SCALAR + "min") || stored.equals(SCALAR + "max")
+                ? stored.substring(SCALAR.length())
+                : stored;
     }
 
     private static PlainLexer.Grammar grammar() {
@@ -130,8 +132,8 @@ public final class SqliteTokens {
         boolean negated = ahead(0).is("not");
         Token operand = ahead(negated ? 1 : 0);
         Token after = ahead(negated ? 2 : 1);
-        boolean goesOn = after.is("collate")
-                || (after.kind() == Token.Kind.OPERATOR && !after.is("=") && !after.is("<>"));
+        boolean goesOn =
+                after.is("collate") || (after.kind() == Token.Kind.OPERATOR && !after.is("=") && !after.is("<>"));
         if (operand.is("distinct") || (TESTED.contains(operand.keyword()) && !goesOn)) {
             return;
         }
@@ -176,7 +178,8 @@ public final class SqliteTokens {
     }
 
     private boolean isAfterRightOrFull(int join) {
-        String side = Tokens.keyword(respelled, join - (Tokens.at(respelled, join - 1).is("outer") ? 2 : 1));
+        String side =
+                Tokens.keyword(respelled, join - (Tokens.at(respelled, join - 1).is("outer") ? 2 : 1));
         return side.equals("right") || side.equals("full");
     }
 
@@ -196,7 +199,8 @@ public final class SqliteTokens {
             for (int at = start + 1; at < i; at++) {
                 Token before = written.get(at - 1);
                 compound |= before.is("union");
-                if (written.get(at).isName() && (before.is("from") || before.is("join") || (compound && before.is(",")))) {
+                if (written.get(at).isName()
+                        && (before.is("from") || before.is("join") || (compound && before.is(",")))) {
                     read.add(storedName(written.get(at).text()));
                 }
             }

@@ -17,8 +17,8 @@ public enum Affinity {
     /** None, as of an expression. */
     ANY;
 
-    private static final Map<String, Affinity> BY_NAME =
-            Stream.of(values()).collect(Collectors.toMap(affinity -> Ascii.lower(affinity.name()), affinity -> affinity));
+    private static final Map<String, Affinity> BY_NAME = Stream.of(values())
+            .collect(Collectors.toMap(affinity -> Ascii.lower(affinity.name()), affinity -> affinity));
 
     public static Affinity of(SqlType type) {
         return BY_NAME.getOrDefault(type.name(), ANY);

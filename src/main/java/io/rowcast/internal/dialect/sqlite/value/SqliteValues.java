@@ -93,7 +93,9 @@ public final class SqliteValues implements ValueRules {
             }
             if (type == UUID.class) {
                 return value instanceof byte[] bytes && bytes.length == 2 * Long.BYTES
-                        ? new UUID(ByteBuffer.wrap(bytes).getLong(), ByteBuffer.wrap(bytes).getLong(Long.BYTES))
+                        ? new UUID(
+                                ByteBuffer.wrap(bytes).getLong(),
+                                ByteBuffer.wrap(bytes).getLong(Long.BYTES))
                         : value instanceof String text ? UUID.fromString(text) : null;
             }
             if (type.isPrimitive() || Number.class.isAssignableFrom(type)) {

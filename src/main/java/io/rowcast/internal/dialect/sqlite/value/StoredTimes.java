@@ -63,7 +63,9 @@ public final class StoredTimes {
             ResultSet row = statement.executeQuery();
             Object stored = row.next() ? row.getObject(1) : null;
             for (String pattern : PATTERNS) {
-                if (DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(SAMPLE).equals(stored)) {
+                if (DateTimeFormatter.ofPattern(pattern, Locale.ROOT)
+                        .format(SAMPLE)
+                        .equals(stored)) {
                     return Map.of(FORMAT, pattern);
                 }
             }
@@ -72,7 +74,8 @@ public final class StoredTimes {
             }
         }
         throw ErrorCode.UNSUPPORTED_DATABASE.exception("the driver stores times in a way that Rowcast does not know."
-                + " Leave out date_precision and date_class, or use date_class=TEXT with one of the formats " + PATTERNS);
+                + " Leave out date_precision and date_class, or use date_class=TEXT with one of the formats "
+                + PATTERNS);
     }
 
     Object stored(Object value) {
@@ -96,10 +99,15 @@ public final class StoredTimes {
             return null;
         }
         if (!(value instanceof String text)) {
-            return value instanceof Long millis ? part.apply(Instant.ofEpochMilli(millis).atZone(zone)) : null;
+            return value instanceof Long millis
+                    ? part.apply(Instant.ofEpochMilli(millis).atZone(zone))
+                    : null;
         }
-        String iso = text.indexOf(':') == 2 ? "1970-01-01T" + text : text.contains(":") ? text.replace(' ', 'T') : text + "T00:00";
-        TemporalAccessor time = DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, ZonedDateTime::from, LocalDateTime::from);
+        String iso = text.indexOf(':') == 2
+                ? "1970-01-01T" + text
+                : text.contains(":") ? text.replace(' ', 'T') : text + "T00:00";
+        TemporalAccessor time =
+                DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, ZonedDateTime::from, LocalDateTime::from);
         return part.apply(time instanceof LocalDateTime local ? local.atZone(ZoneOffset.UTC) : (ZonedDateTime) time);
     }
 
@@ -124,6 +132,7 @@ public final class StoredTimes {
         if (value instanceof Calendar calendar) {
             return calendar.toInstant().atZone(calendar.getTimeZone().toZoneId());
         }
-        throw new EvaluationException("SQLite has no storage class for a " + value.getClass().getName());
+        throw new EvaluationException(
+                "SQLite has no storage class for a " + value.getClass().getName());
     }
 }

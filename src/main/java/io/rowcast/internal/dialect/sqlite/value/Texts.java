@@ -34,7 +34,10 @@ public enum Texts {
     public String of(Object value) {
         if (value instanceof byte[] bytes) {
             try {
-                return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+                return StandardCharsets.UTF_8
+                        .newDecoder()
+                        .decode(ByteBuffer.wrap(bytes))
+                        .toString();
             } catch (CharacterCodingException e) {
                 throw new EvaluationException("a blob is used as a text, but is not UTF-8");
             }
@@ -58,7 +61,9 @@ public enum Texts {
         int power = DECODED_DIGITS - 1 - (int) Math.floor(binaryExponent * Math.log10(2));
         BigInteger tens = BigInteger.TEN.pow(Math.abs(power));
         int shift = power >= 0 ? Long.SIZE - tens.bitLength() : Long.SIZE - 1 + tens.bitLength();
-        BigInteger factor = power >= 0 ? tens.shiftLeft(shift) : BigInteger.ONE.shiftLeft(shift).divide(tens);
+        BigInteger factor = power >= 0
+                ? tens.shiftLeft(shift)
+                : BigInteger.ONE.shiftLeft(shift).divide(tens);
         BigInteger mantissa = BigInteger.valueOf((long) Math.scalb(real, 52 - binaryExponent));
         BigInteger halves = mantissa.multiply(factor).shiftLeft(binaryExponent - 52 - shift + 1);
         return new BigDecimal(halves.add(BigInteger.ONE).shiftRight(1), power);

@@ -43,8 +43,11 @@ public record Address(String host, int port, Map<String, String> settings) {
                 .stringPropertyNames()
                 .forEach(name -> settings.put(name.toLowerCase(Locale.ROOT), properties.getProperty(name)));
         // MariaDB's driver takes this for its strictest mode.
-        if (url.startsWith("jdbc:mariadb:") && settings.containsKey("usessl") && !settings.get("usessl").equalsIgnoreCase("false")) {
-            settings.putIfAbsent("sslmode", "true".equals(settings.get("trustservercertificate")) ? "trust" : "verify-full");
+        if (url.startsWith("jdbc:mariadb:")
+                && settings.containsKey("usessl")
+                && !settings.get("usessl").equalsIgnoreCase("false")) {
+            settings.putIfAbsent(
+                    "sslmode", "true".equals(settings.get("trustservercertificate")) ? "trust" : "verify-full");
         }
         String host = parts.group(1).isEmpty() ? "localhost" : parts.group(1);
         return new Address(host, parts.group(2) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(2)), settings);
@@ -73,7 +76,8 @@ public record Address(String host, int port, Map<String, String> settings) {
         if (setting("verifyServerCertificate").equalsIgnoreCase("true")) {
             return Tls.VERIFY_ISSUER;
         }
-        return setting("useSSL").equalsIgnoreCase("true") || setting("requireSSL").equalsIgnoreCase("true")
+        return setting("useSSL").equalsIgnoreCase("true")
+                        || setting("requireSSL").equalsIgnoreCase("true")
                 ? Tls.REQUIRED
                 : Tls.IF_OFFERED;
     }

@@ -12,7 +12,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
 
 /** Captures MySQL or MariaDB through its binary log. Neither a driver nor a connector is needed until one is met. */
 public final class BinlogKind implements SourceKind {
@@ -37,7 +36,8 @@ public final class BinlogKind implements SourceKind {
     public String databaseName(Connection pooled) throws SQLException {
         String name = pooled.getCatalog();
         if (name == null || name.isEmpty()) {
-            throw new SetupException("spring.datasource.url names no database.", "End its path with the database's name.");
+            throw new SetupException(
+                    "spring.datasource.url names no database.", "End its path with the database's name.");
         }
         return name;
     }

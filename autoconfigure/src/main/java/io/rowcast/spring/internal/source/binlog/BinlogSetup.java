@@ -20,12 +20,10 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
@@ -110,12 +108,15 @@ final class BinlogSetup implements SourceSetup {
                     + " Subscriptions are reset, and capture goes on from now.");
         }
         LeftOff resumed = gap == null ? from : null;
-        long start = resumed == null ? base.position() : Positions.parse(resumed.bookmark().position());
+        long start = resumed == null
+                ? base.position()
+                : Positions.parse(resumed.bookmark().position());
         History known = resumed == null ? History.EMPTY : resumed.history().upTo(start);
         History history = known.withBase(base.position(), base.statements())
                 .withBreaks(tables.stream()
                         .map(Table::sqlName)
-                        .collect(Collectors.toMap(table -> table, table -> known.breaks().getOrDefault(table, base.position()))));
+                        .collect(Collectors.toMap(
+                                table -> table, table -> known.breaks().getOrDefault(table, base.position()))));
         long place = placeOf(start, history);
         String file = log.fileWith(place).orElseThrow(() -> new SQLException("The binary log was purged just now"));
         // This also shows whether the user may read the log.
@@ -131,7 +132,8 @@ final class BinlogSetup implements SourceSetup {
                 database,
                 history.upTo(start).entries());
         Origin origin = new Origin(new Bookmark(Positions.text(start), identity), false, gap);
-        prepared = new PreparedBinlog(target, origin, base.position(), history, new Control(session, log, beats), streams);
+        prepared =
+                new PreparedBinlog(target, origin, base.position(), history, new Control(session, log, beats), streams);
         return prepared;
     }
 
@@ -170,8 +172,7 @@ final class BinlogSetup implements SourceSetup {
         return new LeftOff(stored, history.withBreaks(breaks));
     }
 
-    private static @Nullable String lossAfter(LeftOff from, String identity, LogFiles log)
-            throws SQLException {
+    private static @Nullable String lossAfter(LeftOff from, String identity, LogFiles log) throws SQLException {
         if (!from.bookmark().sourceIdentity().equals(identity)) {
             return "the server or the database is not the one that was captured before";
         }
@@ -184,7 +185,8 @@ final class BinlogSetup implements SourceSetup {
         Optional<String> file = log.fileWith(place);
         return file.isPresent() && log.hasEventAt(file.get(), LogFiles.offsetOf(place))
                 ? null
-                : "the binary log no longer has position " + from.bookmark().position() + ". It has been purged or reset";
+                : "the binary log no longer has position " + from.bookmark().position()
+                        + ". It has been purged or reset";
     }
 
     /** Where to read from: the position itself if it lies between transactions, else the start of its own. */

@@ -176,8 +176,9 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
             if (passing != null) {
                 broken.accept(passing);
             } else {
-                String message = "Capture has stopped, and no later change is delivered until the application restarts. Cause: "
-                        + reason(failure);
+                String message =
+                        "Capture has stopped, and no later change is delivered until the application restarts. Cause: "
+                                + reason(failure);
                 failed = true;
                 LOG.error(message);
                 feed.end(message);
@@ -207,7 +208,8 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
                     }
                     long end = control.end();
                     // The position must leave a file before the server purges it. And a dead stream does not say so.
-                    if (LogFiles.fileOf(end) != LogFiles.fileOf(lastEnd) || (end != lastEnd && !heard && answer == null)) {
+                    if (LogFiles.fileOf(end) != LogFiles.fileOf(lastEnd)
+                            || (end != lastEnd && !heard && answer == null)) {
                         control.nudge();
                         answer = Deadline.after(SILENCE);
                     }
@@ -227,20 +229,27 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
             return known;
         }
         return causes(failure).anyMatch(cause -> cause instanceof IOException || cause instanceof SQLException)
-                ? new Discontinuity(Discontinuity.Kind.KEPT, "the connection to the database was lost: " + reason(failure))
+                ? new Discontinuity(
+                        Discontinuity.Kind.KEPT, "the connection to the database was lost: " + reason(failure))
                 : null;
     }
 
     /** Debezium's own messages may quote a row. */
     private static String reason(Throwable failure) {
         return causes(failure)
-                .filter(cause -> cause instanceof CaptureException || cause instanceof IOException || cause instanceof SQLException)
+                .filter(cause -> cause instanceof CaptureException
+                        || cause instanceof IOException
+                        || cause instanceof SQLException)
                 .map(cause -> Objects.requireNonNullElse(cause.getMessage(), cause.toString()))
                 .findFirst()
                 .orElseGet(() -> failure instanceof TimeoutException
                         ? "it did not answer in time"
                         : "Debezium could not read an event ("
-                                + causes(failure).reduce((outer, inner) -> inner).orElse(failure).getClass().getName()
+                                + causes(failure)
+                                        .reduce((outer, inner) -> inner)
+                                        .orElse(failure)
+                                        .getClass()
+                                        .getName()
                                 + "). The logger io.debezium.pipeline.ErrorHandler shows why, with row values");
     }
 

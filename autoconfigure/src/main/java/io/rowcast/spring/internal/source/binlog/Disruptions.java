@@ -8,9 +8,11 @@ final class Disruptions {
     private static final int FLAGS = Pattern.CASE_INSENSITIVE | Pattern.DOTALL;
 
     /** What lies in a string or a comment is no keyword. The server runs a comment that starts with an exclamation mark. */
-    private static final Pattern NOT_CODE = Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|/\\*(?![!M]).*?\\*/|(?m:-- [^\\n]*)", FLAGS);
+    private static final Pattern NOT_CODE =
+            Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|/\\*(?![!M]).*?\\*/|(?m:-- [^\\n]*)", FLAGS);
 
-    private static final Pattern ADDS_ONLY = Pattern.compile("\\s*(alter\\s|(create|drop)\\s+(\\w+\\s+)?index\\s).*", FLAGS);
+    private static final Pattern ADDS_ONLY =
+            Pattern.compile("\\s*(alter\\s|(create|drop)\\s+(\\w+\\s+)?index\\s).*", FLAGS);
 
     /** A new cascade changes no row yet, but has to be checked like one that was there at the start. */
     private static final Pattern REWRITES = Pattern.compile(

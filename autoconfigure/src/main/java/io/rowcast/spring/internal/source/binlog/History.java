@@ -14,8 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -37,8 +35,8 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
 
     /** What a stream needs that goes on after a position: its base, and the DDL since. It is empty if there is no such base. */
     History upTo(long position) {
-        List<Long> base =
-                bases.stream().filter(at -> at <= position).max(Long::compare).stream().toList();
+        List<Long> base = bases.stream().filter(at -> at <= position).max(Long::compare).stream()
+                .toList();
         List<Entry> needed = entries.stream()
                 .filter(entry -> !base.isEmpty() && entry.position >= base.get(0) && entry.position <= position)
                 .toList();
@@ -53,9 +51,14 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
 
     /** A statement comes once for each of its tables. One that lies before a later base is sorted in. */
     History with(Entry statement) {
-        return entries.contains(statement) ? this : new History(bases, joined(entries, List.of(statement)).stream()
-                .sorted(Comparator.comparingLong(Entry::position))
-                .toList(), breaks);
+        return entries.contains(statement)
+                ? this
+                : new History(
+                        bases,
+                        joined(entries, List.of(statement)).stream()
+                                .sorted(Comparator.comparingLong(Entry::position))
+                                .toList(),
+                        breaks);
     }
 
     History withBreaks(Map<String, Long> others) {

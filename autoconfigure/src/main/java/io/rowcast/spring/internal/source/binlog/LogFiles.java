@@ -61,7 +61,8 @@ public final class LogFiles {
     /** The name of the file that a place is in; empty if the server no longer has it, or it ends before. */
     Optional<String> fileWith(long place) throws SQLException {
         return session.list("show binary logs", (row, number) -> Map.entry(row.getString(1), row.getLong(2))).stream()
-                .filter(file -> fileOf(position(file.getKey(), 0)) == fileOf(place) && file.getValue() >= offsetOf(place))
+                .filter(file ->
+                        fileOf(position(file.getKey(), 0)) == fileOf(place) && file.getValue() >= offsetOf(place))
                 .map(Map.Entry::getKey)
                 .findFirst();
     }

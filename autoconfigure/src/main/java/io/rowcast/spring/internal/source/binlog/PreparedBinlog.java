@@ -102,7 +102,8 @@ final class PreparedBinlog implements PreparedSource {
     private void take(History.Entry statement, Set<Table> named) {
         List<Table> disrupted = target.tables().stream()
                 .filter(table -> statement.position() > history.breakOf(table))
-                .filter(table -> Disruptions.disrupts(statement.sql(), table.schema(), table.name(), named.contains(table)))
+                .filter(table ->
+                        Disruptions.disrupts(statement.sql(), table.schema(), table.name(), named.contains(table)))
                 .toList();
         Map<String, Long> breaks = new HashMap<>(history.breaks());
         // One reset covers all of a migration that ran before this start.
@@ -111,7 +112,8 @@ final class PreparedBinlog implements PreparedSource {
         notes = ByteBuffer.wrap(history.bytes());
         if (!disrupted.isEmpty()) {
             throw new Discontinuity(
-                    Discontinuity.Kind.KEPT, disrupted + " has been replaced or altered, which may have changed rows without logging them");
+                    Discontinuity.Kind.KEPT,
+                    disrupted + " has been replaced or altered, which may have changed rows without logging them");
         }
         if (statement.position() > head && ++laterStatements > MOST_STATEMENTS) {
             throw new Discontinuity(Discontinuity.Kind.KEPT, "the schema history is due to be shortened");

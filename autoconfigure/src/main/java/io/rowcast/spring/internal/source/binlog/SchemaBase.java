@@ -8,8 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Consumer;
 
 /**
  * The definitions of all tables in a database, as of one place in the log.
@@ -45,10 +43,12 @@ record SchemaBase(long position, List<History.Entry> statements) {
     private static List<String> statements(SqlSession session, String database) throws SQLException {
         // A table that is created later may take its character set from either.
         List<String> statements = new ArrayList<>(List.of(
-                "SET character_set_server = " + session.texts("select @@global.character_set_server").get(0),
+                "SET character_set_server = "
+                        + session.texts("select @@global.character_set_server").get(0),
                 "CREATE DATABASE " + MySqlConnections.quote(database) + " CHARACTER SET "
                         + session.texts("select default_character_set_name from information_schema.schemata"
-                        + " where schema_name = database()").get(0)));
+                                        + " where schema_name = database()")
+                                .get(0)));
         for (String table : session.texts("select table_name from information_schema.tables"
                 + " where table_schema = database() and table_type not in ('VIEW', 'SEQUENCE') order by 1")) {
             definition(session, MySqlConnections.quote(table)).ifPresent(statements::add);

@@ -1,11 +1,9 @@
 package io.rowcast.spring.internal.source.binlog;
 
-import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -35,7 +33,8 @@ final class ServerFitness {
         for (String scope : List.of("global", "session")) {
             Map<String, String> values = variables(scope);
             List<Map.Entry<String, String>> unmet = REQUIRED.stream()
-                    .filter(wanted -> !wanted.getValue().equalsIgnoreCase(values.getOrDefault(wanted.getKey(), wanted.getValue())))
+                    .filter(wanted -> !wanted.getValue()
+                            .equalsIgnoreCase(values.getOrDefault(wanted.getKey(), wanted.getValue())))
                     .toList();
             if (!unmet.isEmpty()) {
                 throw new SetupException(

@@ -10,7 +10,8 @@ public final class NamePatterns {
     /** Escapes by code point, because Debezium splits a list at commas and trims each pattern. */
     public static String exactly(String name) {
         return name.codePoints()
-                .mapToObj(c -> c == '_' || Character.isLetterOrDigit(c) ? Character.toString(c) : "\\x{%x}".formatted(c))
+                .mapToObj(
+                        c -> c == '_' || Character.isLetterOrDigit(c) ? Character.toString(c) : "\\x{%x}".formatted(c))
                 .collect(Collectors.joining());
     }
 }

@@ -169,7 +169,9 @@ final class ChangeLog implements Fencing {
                     session.update("delete from " + changes + " where batch between 0 and ?", next.trimmed());
                 }
                 session.update(
-                        "update " + database.own(OwnNames.STATE) + " set batch = ?, trimmed = ?", batch, next.trimmed());
+                        "update " + database.own(OwnNames.STATE) + " set batch = ?, trimmed = ?",
+                        batch,
+                        next.trimmed());
             });
         } catch (SQLException e) {
             throw database.isBusy(e) ? busy(e) : e;

@@ -151,7 +151,9 @@ final class H2Cells {
                 default ->
                     PRINTED.get(tag - FIRST_PRINTED)
                             .parser()
-                            .apply(ByteBuffer.wrap(in.readNBytes(in.readInt())).asCharBuffer().toString());
+                            .apply(ByteBuffer.wrap(in.readNBytes(in.readInt()))
+                                    .asCharBuffer()
+                                    .toString());
             };
         }
         return cells;

@@ -23,7 +23,8 @@ public final class H2ChangeTrigger implements Trigger {
     private int[] key = {};
 
     static String name(OwnNames names, int tableId, int[] key) {
-        return names.trigger(tableId, Arrays.stream(key).mapToObj(Integer::toString).collect(Collectors.joining(",")));
+        return names.trigger(
+                tableId, Arrays.stream(key).mapToObj(Integer::toString).collect(Collectors.joining(",")));
     }
 
     @Override
@@ -51,7 +52,8 @@ public final class H2ChangeTrigger implements Trigger {
         }
     }
 
-    private void record(PreparedStatement statement, int weight, @Nullable Object @Nullable [] row) throws SQLException {
+    private void record(PreparedStatement statement, int weight, @Nullable Object @Nullable [] row)
+            throws SQLException {
         if (row != null) {
             RowImages.Written written = H2Cells.write(row, key);
             statement.setInt(1, weight);

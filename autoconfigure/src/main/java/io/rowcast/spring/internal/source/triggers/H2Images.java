@@ -92,8 +92,10 @@ final class H2Images implements RowImages {
     private int place(Column column) {
         List<String> names = stored.stream().map(Stored::name).toList();
         return IntStream.concat(
-                        IntStream.range(0, names.size()).filter(i -> names.get(i).equals(column.name())),
-                        IntStream.range(0, names.size()).filter(i -> names.get(i).equalsIgnoreCase(column.name())))
+                        IntStream.range(0, names.size())
+                                .filter(i -> names.get(i).equals(column.name())),
+                        IntStream.range(0, names.size())
+                                .filter(i -> names.get(i).equalsIgnoreCase(column.name())))
                 .findFirst()
                 .orElseThrow(() -> new SetupException(
                         "Table " + table + " was altered or dropped while Rowcast was starting.",

@@ -70,7 +70,9 @@ final class H2Triggers implements TriggerDatabase {
     public Connection connect(Login login) throws SQLException {
         String url = login.configuredUrl().startsWith("jdbc:h2:") ? login.configuredUrl() : login.url();
         Properties properties = login.properties().get();
-        properties.keySet().removeIf(key -> NOT_FOR_OWN_CONNECTIONS.matcher(key + "=").matches());
+        properties
+                .keySet()
+                .removeIf(key -> NOT_FOR_OWN_CONNECTIONS.matcher(key + "=").matches());
         String own = Pattern.compile("(?<!\\\\);")
                 .splitAsStream(url)
                 .filter(part -> !NOT_FOR_OWN_CONNECTIONS.matcher(part).matches())
@@ -142,7 +144,8 @@ final class H2Triggers implements TriggerDatabase {
                 + " (id bigint generated always as identity (cache 10000) primary key, batch bigint,"
                 + " table_id integer not null, weight tinyint not null, row_key varbinary not null,"
                 + " image varbinary not null)");
-        writer.execute("create index if not exists " + own("batches") + " on " + own(OwnNames.CHANGES) + " (batch, id)");
+        writer.execute(
+                "create index if not exists " + own("batches") + " on " + own(OwnNames.CHANGES) + " (batch, id)");
     }
 
     @Override

@@ -47,9 +47,8 @@ final class Installation {
     /** Gives the source a new identity, under which no earlier position counts. Triggers that fit are kept. */
     LogState renew(@Nullable LogState found) throws SQLException {
         String identity = "triggers/" + UUID.randomUUID();
-        LogState renewed = found == null
-                ? new LogState(identity, 0, 0)
-                : new LogState(identity, found.batch(), found.trimmed());
+        LogState renewed =
+                found == null ? new LogState(identity, 0, 0) : new LogState(identity, found.batch(), found.trimmed());
         if (found == null) {
             remove();
             create();
@@ -73,8 +72,9 @@ final class Installation {
             if (earlier != null && earlier.shape().equals(database.shape(session, earlier.table(), earlier.id()))) {
                 kept.put(earlier.table(), earlier);
             } else if (earlier != null) {
-                LOG.warn("Table " + earlier.table() + " has been altered or replaced, or has lost a trigger. Its changes"
-                        + " that were not delivered are lost, and its subscriptions are reset.");
+                LOG.warn(
+                        "Table " + earlier.table() + " has been altered or replaced, or has lost a trigger. Its changes"
+                                + " that were not delivered are lost, and its subscriptions are reset.");
             }
         }
         Set<Integer> keptIds = kept.values().stream().map(Watched::id).collect(Collectors.toSet());

@@ -22,7 +22,8 @@ final class Netting {
 
     void add(Watched watched, @Nullable Object[] row, long weight) {
         Table table = watched.table();
-        @Nullable Object[] key = table.key().isEmpty()
+        @Nullable
+        Object[] key = table.key().isEmpty()
                 ? row
                 : table.key().stream()
                         .map(column -> row[table.columns().indexOf(column)])
@@ -59,7 +60,8 @@ final class Netting {
         return rows.size() == 2 && rows.containsValue(-1L) && rows.containsValue(1L);
     }
 
-    private static void sendEach(Map<Cells, Long> rows, int sign, Function<@Nullable Object[], RowChange> change, Out out)
+    private static void sendEach(
+            Map<Cells, Long> rows, int sign, Function<@Nullable Object[], RowChange> change, Out out)
             throws InterruptedException {
         for (Map.Entry<Cells, Long> row : rows.entrySet()) {
             for (long left = row.getValue() * sign; left > 0; left--) {

@@ -66,10 +66,12 @@ record Sealing(TriggerDatabase database, SqlSession snapshot, SqlSession writer,
     /** Puts a truncation and all of the table's rows in the place of its changes, and returns how many those are. */
     private long replace(Watched watched) throws SQLException {
         writer.update("delete from " + changes() + " where batch = ? and table_id = ?", batch, watched.id());
-        String insert = "insert into " + changes() + " (batch, table_id, weight, row_key, image) values (?, ?, ?, ?, ?)";
+        String insert =
+                "insert into " + changes() + " (batch, table_id, weight, row_key, image) values (?, ?, ?, ?, ?)";
         writer.update(insert, batch, watched.id(), TRUNCATION, new byte[1], new byte[1]);
         long count = 0;
-        try (PreparedStatement all = snapshot.prepare(database.uncached(watched.images().selectAll()));
+        try (PreparedStatement all =
+                        snapshot.prepare(database.uncached(watched.images().selectAll()));
                 ResultSet rows = all.executeQuery()) {
             for (; rows.next(); count++) {
                 RowImages.Written row = watched.images().write(rows);

@@ -37,7 +37,8 @@ record SqliteIndex(List<Part> parts, String condition) {
 
     private static String rowid(Table table) {
         return Stream.of("_rowid_", "rowid", "oid")
-                .filter(name -> table.columns().stream().noneMatch(column -> column.name().equalsIgnoreCase(name)))
+                .filter(name -> table.columns().stream()
+                        .noneMatch(column -> column.name().equalsIgnoreCase(name)))
                 .findFirst()
                 .orElseThrow(() -> new SetupException(
                         "Table " + table + " cannot be watched: its columns hide all the names of the rowid.",

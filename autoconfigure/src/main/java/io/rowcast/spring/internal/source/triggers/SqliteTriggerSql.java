@@ -84,7 +84,8 @@ final class SqliteTriggerSql {
     /** Naming every column also has SQLite load them all, which it needs for a generated one. */
     private String inNewRow(SqliteIndex.Part part) {
         boolean generated = table.columns().stream()
-                .anyMatch(column -> column.generated() && SqlSession.quote(column.name()).equalsIgnoreCase(part.sql()));
+                .anyMatch(column ->
+                        column.generated() && SqlSession.quote(column.name()).equalsIgnoreCase(part.sql()));
         if (!part.computed() && !generated) {
             return "new." + part.sql();
         }

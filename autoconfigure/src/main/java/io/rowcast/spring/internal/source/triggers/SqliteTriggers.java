@@ -141,8 +141,9 @@ final class SqliteTriggers implements TriggerDatabase {
     /** It has no constraint, since a trigger's statements take on the OR IGNORE or OR REPLACE of the one that fires it. */
     @Override
     public void createChangeTable(SqlSession writer) throws SQLException {
-        writer.execute("create table if not exists " + own(OwnNames.CHANGES)
-                + " (id integer primary key, batch integer, table_id integer, weight integer, row_key blob, image blob)");
+        writer.execute(
+                "create table if not exists " + own(OwnNames.CHANGES)
+                        + " (id integer primary key, batch integer, table_id integer, weight integer, row_key blob, image blob)");
         writer.execute("create index if not exists " + own("batches") + " on " + own(OwnNames.CHANGES) + " (batch)");
     }
 
@@ -156,7 +157,8 @@ final class SqliteTriggers implements TriggerDatabase {
                     "Table " + table + " cannot be watched: it is virtual, or not in the main database.",
                     "Leave it out of subscriptions and rowcast.source.tables.");
         }
-        return new SqliteImages(table, Charset.forName(session.texts("pragma encoding").get(0)));
+        return new SqliteImages(
+                table, Charset.forName(session.texts("pragma encoding").get(0)));
     }
 
     @Override
@@ -170,7 +172,9 @@ final class SqliteTriggers implements TriggerDatabase {
     public void uninstall(SqlSession writer, Set<Integer> keptIds) throws SQLException {
         for (String type : List.of("trigger", "table")) {
             for (String name : writer.texts(
-                    "select name from main.sqlite_master where type = ? and instr(name, ?) = 1", type, names.triggers())) {
+                    "select name from main.sqlite_master where type = ? and instr(name, ?) = 1",
+                    type,
+                    names.triggers())) {
                 if (keptIds.stream().noneMatch(id -> name.startsWith(names.trigger(id, "")))) {
                     writer.execute("drop " + type + " " + SqlSession.quote(name));
                 }
@@ -204,6 +208,7 @@ final class SqliteTriggers implements TriggerDatabase {
 
     /** Empty for a database in memory. */
     private static String file(SqlSession session) throws SQLException {
-        return session.texts("select file from pragma_database_list where name = 'main'").get(0);
+        return session.texts("select file from pragma_database_list where name = 'main'")
+                .get(0);
     }
 }

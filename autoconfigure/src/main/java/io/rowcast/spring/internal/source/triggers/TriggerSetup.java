@@ -162,7 +162,8 @@ final class TriggerSetup implements SourceSetup {
             }
         } catch (SQLException e) {
             if (!resumed) {
-                LOG.info("The triggers of " + name + " may stay until the next start, since the database is closed or busy");
+                LOG.info("The triggers of " + name
+                        + " may stay until the next start, since the database is closed or busy");
             }
             LOG.debug("Capture's connections did not close in order", e);
         }
@@ -217,8 +218,8 @@ final class TriggerSetup implements SourceSetup {
     private SQLException explained(SQLException failure) {
         if (database.isBusy(failure) || failure instanceof SQLTimeoutException) {
             throw new SetupException(
-                    "Rowcast could not set up its triggers within " + setup.timeout().toMillis()
-                            + " ms, because a transaction that has written is still open.",
+                    "Rowcast could not set up its triggers within "
+                            + setup.timeout().toMillis() + " ms, because a transaction that has written is still open.",
                     "End it, or start when the database is quieter, or raise rowcast.source.setup-timeout.",
                     failure);
         }

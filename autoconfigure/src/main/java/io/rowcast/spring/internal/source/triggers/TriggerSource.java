@@ -182,7 +182,9 @@ final class TriggerSource implements ChangeSource {
             boolean explained = cause instanceof CaptureException;
             String message = "Capture has stopped, and no later change is delivered until the application restarts."
                     + " The change table keeps what listeners have not finished. Cause: "
-                    + (explained || cause instanceof RowcastException ? cause.getMessage() : cause.getClass().getName());
+                    + (explained || cause instanceof RowcastException
+                            ? cause.getMessage()
+                            : cause.getClass().getName());
             state = CaptureState.FAILED;
             LOG.error(message, explained ? null : cause);
             sink.abort();

@@ -34,8 +34,8 @@ public final class BinlogEngine implements BinlogStream {
         if (!ClassUtils.isPresent(BinlogProperties.connector(target), BinlogEngine.class.getClassLoader())) {
             throw new SetupException(
                     "Debezium's connector for this server is not on the class path.",
-                    "Add the dependency io.debezium:debezium-connector-" + (target.mariaDb() ? "mariadb" : "mysql") + ":"
-                            + DebeziumEngine.class.getPackage().getImplementationVersion() + ".");
+                    "Add the dependency io.debezium:debezium-connector-" + (target.mariaDb() ? "mariadb" : "mysql")
+                            + ":" + DebeziumEngine.class.getPackage().getImplementationVersion() + ".");
         }
         this.target = target;
         this.reader = reader;

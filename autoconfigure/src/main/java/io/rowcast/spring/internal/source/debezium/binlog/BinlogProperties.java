@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.source.debezium.binlog;
 
+import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.source.binlog.Address;
 import io.rowcast.spring.internal.source.binlog.Beats;
 import io.rowcast.spring.internal.source.binlog.BinlogStream.Target;
 import io.rowcast.spring.internal.source.debezium.NamePatterns;
 import java.security.SecureRandom;
-import io.rowcast.engine.Table;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -61,15 +61,19 @@ final class BinlogProperties {
         properties.setProperty(BinlogEngine.RUN_ID, runId);
         properties.setProperty(GivenSchema.RUN_ID, runId);
         // The server ends the stream of another reader with the same number.
-        properties.setProperty("database.server.id", Integer.toString(new SecureRandom().nextInt(1 << 30, Integer.MAX_VALUE)));
+        properties.setProperty(
+                "database.server.id", Integer.toString(new SecureRandom().nextInt(1 << 30, Integer.MAX_VALUE)));
         properties.setProperty("database.include.list", NamePatterns.exactly(target.database()));
         properties.setProperty(
                 "table.include.list",
                 Stream.concat(target.tables().stream().map(Table::name), Stream.of(Beats.TABLE))
                         .map(table -> NamePatterns.exactly(target.database() + "." + table))
                         .collect(Collectors.joining(",")));
-        properties.setProperty(target.mariaDb() ? "driver.timezone" : "driver.connectionTimeZone", target.mariaDb() ? "disable" : "UTC");
-        // On MySQL it would start after the purged transactions, wherever the offset is. On MariaDB only a GTID begins one.
+        properties.setProperty(
+                target.mariaDb() ? "driver.timezone" : "driver.connectionTimeZone",
+                target.mariaDb() ? "disable" : "UTC");
+        // On MySQL it would start after the purged transactions, wherever the offset is. On MariaDB only a GTID begins
+        // one.
         properties.setProperty("gtid.ignore.on.recovery", Boolean.toString(!target.mariaDb()));
         logIn(properties, target.address(), target.mariaDb());
         return properties;
@@ -98,7 +102,8 @@ final class BinlogProperties {
                 .forEach((ofDriver, ofDebezium) -> {
                     String value = address.setting(ofDriver);
                     if (!value.isEmpty()) {
-                        properties.setProperty(ofDebezium, ofDriver.endsWith("Url") ? value.replaceFirst("^file:", "") : value);
+                        properties.setProperty(
+                                ofDebezium, ofDriver.endsWith("Url") ? value.replaceFirst("^file:", "") : value);
                     }
                 });
     }

@@ -52,10 +52,13 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
             // The log counts from 1900, which no column holds, and has the year 0 as that.
             registration.register(
                     SchemaBuilder.int32().optional(),
-                    value -> value instanceof Year year ? Integer.valueOf(year.getValue() == 1900 ? 0 : year.getValue()) : null);
+                    value -> value instanceof Year year
+                            ? Integer.valueOf(year.getValue() == 1900 ? 0 : year.getValue())
+                            : null);
         } else if (name.equals(PREFIX + "boolean") || name.equals(PREFIX + "bool")) {
             registration.register(
-                    SchemaBuilder.int32().optional(), value -> value instanceof Number number ? number.intValue() : null);
+                    SchemaBuilder.int32().optional(),
+                    value -> value instanceof Number number ? number.intValue() : null);
         }
     }
 

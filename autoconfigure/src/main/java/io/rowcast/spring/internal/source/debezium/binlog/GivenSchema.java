@@ -27,7 +27,10 @@ public final class GivenSchema implements SchemaHistory {
 
     @Override
     public void configure(
-            Configuration config, HistoryRecordComparator comparator, SchemaHistoryListener listener, boolean catalogFirst) {
+            Configuration config,
+            HistoryRecordComparator comparator,
+            SchemaHistoryListener listener,
+            boolean catalogFirst) {
         statements = BinlogEngine.withId(config.getString(RUN_ID)).target().schema();
     }
 
@@ -39,7 +42,9 @@ public final class GivenSchema implements SchemaHistory {
                 parser.setCurrentDatabase(statement.database());
                 parser.parse(statement.sql(), tables);
             } catch (ParsingException | MultipleParsingExceptions e) {
-                LOG.debug("Debezium cannot parse a definition. If its table is watched, capture fails with its first row", e);
+                LOG.debug(
+                        "Debezium cannot parse a definition. If its table is watched, capture fails with its first row",
+                        e);
             }
         }
     }

@@ -73,13 +73,17 @@ final class RowDecoder {
     private @Nullable Object[] cells(Struct row) {
         if (row.schema() != schema) {
             schema = row.schema();
-            fields = columns.stream().map(column -> fieldOf(column, row.schema())).toArray(Field[]::new);
+            fields = columns.stream()
+                    .map(column -> fieldOf(column, row.schema()))
+                    .toArray(Field[]::new);
         }
         @Nullable Object[] cells = new Object[fields.length];
         for (int i = 0; i < cells.length; i++) {
             Field field = fields[i];
             // Struct.get would give the column's default for a NULL.
-            cells[i] = field == null ? RowChange.MISSING : cell(field.schema().name(), row.getWithoutDefault(field.name()));
+            cells[i] = field == null
+                    ? RowChange.MISSING
+                    : cell(field.schema().name(), row.getWithoutDefault(field.name()));
         }
         return cells;
     }
