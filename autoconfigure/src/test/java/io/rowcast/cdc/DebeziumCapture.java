@@ -26,7 +26,7 @@ import org.apache.kafka.connect.source.SourceRecord;
  */
 public final class DebeziumCapture {
 
-    private static final Path FOLDER = Path.of("src/test/resources/io/rowcast/cdc");
+    static final Path FOLDER = Path.of("src/test/resources/io/rowcast/cdc");
 
     private DebeziumCapture() {}
 
@@ -86,7 +86,7 @@ public final class DebeziumCapture {
         write(records, "debezium-" + name + ".jsonl.gz", false);
     }
 
-    private static void write(List<SourceRecord> records, String file, boolean schemas) throws IOException {
+    static void write(List<SourceRecord> records, String file, boolean schemas) throws IOException {
         try (JsonConverter converter = new JsonConverter();
                 OutputStream out = new GZIPOutputStream(Files.newOutputStream(FOLDER.resolve(file)))) {
             converter.configure(Map.of("schemas.enable", schemas), false);
