@@ -168,7 +168,7 @@ public final class MySqlSyntax extends PlainSyntax {
             }
             Token before = Tokens.at(tokens, next - 1);
             boolean quoted = before.kind() == Token.Kind.STRING || before.kind() == Token.Kind.QUOTED_NAME;
-            if (!quoted || !(before.text().contains(comment.group()))) {
+            if (!quoted || !before.text().contains(comment.group())) {
                 throw Token.syntaxError("a comment that the server may run is not allowed", sql, comment.start());
             }
         }

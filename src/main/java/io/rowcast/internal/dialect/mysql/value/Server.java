@@ -1,6 +1,5 @@
 package io.rowcast.internal.dialect.mysql.value;
 
-import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.error.ErrorCode;
 import java.util.Arrays;
@@ -32,7 +31,7 @@ public record Server(boolean mariaDb, Set<String> modes, int divisionDigits, boo
         modes = Set.copyOf(modes);
     }
 
-    /** @throws RowcastException for a mode that is not supported */
+    /** Refuses a mode that is not supported. */
     public static Server of(boolean mariaDb, String sqlMode, int divisionDigits, boolean roundsQuotients) {
         Set<String> modes = Arrays.stream(sqlMode.split(",", -1))
                 .filter(mode -> !mode.isEmpty())

@@ -27,7 +27,7 @@ public final class Temporals {
 
     private Temporals() {}
 
-    /** @throws EvaluationException also for a date that the server may hold, but no calendar has */
+    /** Fails also for a date that the server may hold, but no calendar has. */
     public static LocalDateTime dateTime(String text) {
         Matcher parts = DATE_TIME.matcher(text);
         if (!parts.matches()) {
