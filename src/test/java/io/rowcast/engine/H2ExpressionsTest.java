@@ -37,17 +37,10 @@ class H2ExpressionsTest {
         try (Connection h2 = H2Oracle.open(H2Oracle.url(";TIME ZONE=Europe/Berlin"), H2Generator.SCHEMA);
                 Statement statement = h2.createStatement()) {
             Catalog catalog = Catalog.read(h2);
-            List<RowChange> rows = new ArrayList<>();
             for (int id = 0; id < ROWS; id++) {
                 statement.execute("insert into item values (" + id + ", " + generator.row() + ")");
-                ResultSet row = statement.executeQuery("select * from item where id = " + id);
-                row.next();
-                @Nullable Object[] cells = new Object[row.getMetaData().getColumnCount()];
-                for (int i = 0; i < cells.length; i++) {
-                    cells[i] = oracle.cell(row, i + 1);
-                }
-                rows.add(catalog.table("item").insert(cells));
             }
+            List<RowChange> rows = H2Oracle.inserts(h2, catalog.table("item"));
             SubscriptionEngine engine = new SubscriptionEngine(catalog);
             List<String> differences = new ArrayList<>();
             int matched = 0;

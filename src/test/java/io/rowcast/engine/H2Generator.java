@@ -169,14 +169,15 @@ final class H2Generator {
                                         + "exists (select 1 from log where log.s = item.s)",
                                 "select id from item where c in (select s from log)",
                                 "select id from item where i " + pick("", "not ") + "in (select i from log)");
-                    default -> windowed();
+                    default -> "select id from item where " + filter();
                 });
     }
 
-    private String windowed() {
+    /** A TUMBLE or a HOP. */
+    String windows() {
         String time = pick("ts", "tz", "tz", "dt");
-        String zone = pick("", ", 'Europe/Berlin'", ", 'Asia/Kolkata'");
-        String call = random.nextBoolean()
+        String zone = pick("", ", 'Europe/Berlin'", ", 'Asia/Kolkata'", ", 'Antarctica/Troll'");
+        return random.nextBoolean()
                 ? "tumble(item, %s, interval %s%s)"
                         .formatted(time, pick("'1' hour", "'2' hour", "'1' day", "'3' month"), zone)
                 : "hop(item, %s, %s%s)"
@@ -186,8 +187,6 @@ final class H2Generator {
                                         "interval '20' minute, interval '50' minute",
                                         "interval '1' day, interval '2' day"),
                                 zone);
-        return pick("select window_start, window_end, count(*) from ", "select window_start, window_end, sum(n) from ")
-                + call + " group by window_start, window_end";
     }
 
     private void start(boolean withBinds) {

@@ -38,6 +38,22 @@ final class H2Oracle implements JdbcDifferential.Oracle {
         return connection;
     }
 
+    /** A table's rows, in the order of its first column. */
+    static List<RowChange> inserts(Connection connection, Table table) throws SQLException {
+        List<RowChange> rows = new ArrayList<>();
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("select * from " + table.sqlName() + " order by 1")) {
+            while (row.next()) {
+                @Nullable Object[] cells = new Object[table.columns().size()];
+                for (int i = 0; i < cells.length; i++) {
+                    cells[i] = new H2Oracle().cell(row, i + 1);
+                }
+                rows.add(table.insert(cells));
+            }
+        }
+        return rows;
+    }
+
     @Override
     public @Nullable Object cell(ResultSet row, int column) throws SQLException {
         String text = row.getString(column);

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class H2Windows {
 
     private static final long DAY = 86_400;
+
+    /** More seconds than any time lies before 1970. With them added, a division rounds down. */
+    private static final long BEFORE_ALL = 1L << 56;
+
     private static final String EPOCH = "timestamp '1970-01-01 00:00:00'";
+    private static final String UTC_EPOCH = "timestamp with time zone '1970-01-01 00:00:00+00'";
     private static final String STEP = "rowcast_steps.n";
 
     private final String time;
@@ -28,28 +33,27 @@ final class H2Windows {
         this.time = time;
         this.type = type;
         this.windows = windows;
-        this.second = "cast(floor(extract(epoch from " + time + ")) as bigint)";
+        this.second = seconds(time);
     }
 
     ReadRules.InlineWindows inline() {
         Windows.Alignment alignment = windows.alignment(type == null || type.kind() == TypeKind.TIMESTAMPTZ);
         boolean onClock = alignment == Windows.Alignment.WALL_CLOCK;
-        String own = alignment == Windows.Alignment.PLAIN ? "0" : offset(second);
+        String now = alignment == Windows.Alignment.PLAIN ? second : clock(second);
         // For a day after the clock was changed, the row may be in a window that only the former offset would suggest.
-        String latest = position(
-                second + " + " + (onClock ? "greatest(" + own + ", " + offset(second + " - " + DAY) + ")" : own));
+        String latest = onClock ? "greatest(%s, %s + %d)".formatted(now, clock(second + " - " + DAY), DAY) : now;
         long hop = windows.hop();
         long steps = windows.overlap() + (onClock ? (windows.inMonths() ? 1 : DAY / hop + 1) : 0);
-        String first = "(%1$s - mod(mod(%1$s, %2$d) + %2$d, %2$d) - %3$s * %2$d)".formatted(latest, hop, STEP);
-        UnaryOperator<String> bound =
-                position -> onClock ? firstReading(reading(position)) : reading(position) + " - " + own;
+        long hops = BEFORE_ALL / hop + 1;
+        String first = "(((%s + %d) / %d - %d - %s) * %d)".formatted(position(latest), hops * hop, hop, hops, STEP, hop);
+        String offset = alignment == Windows.Alignment.OWN_OFFSET ? " - (" + now + " - " + second + ")" : "";
+        UnaryOperator<String> bound = position -> onClock ? firstReading(reading(position)) : reading(position) + offset;
         String start = bound.apply(first);
         String end = bound.apply(first + " + " + windows.size());
         String holds = start + " <= " + second + " and " + second + " < " + end;
         if (onClock && !windows.inMonths()) {
             // A skipped start can move onto another. The later window has all the rows of both.
-            String moved = "(" + start + " + " + offset(start) + " - " + first + ")";
-            holds += " and (" + moved + " = 0 or mod(" + moved + ", " + hop + ") <> 0)";
+            holds += " and coalesce(mod(nullif(%s - %s, 0), %d), 1) <> 0".formatted(clock(start), first, hop);
         }
         return new ReadRules.InlineWindows(
                 "cross join system_range(0, " + (steps - 1) + ") as rowcast_steps(n)", at(start), at(end), holds);
@@ -73,22 +77,28 @@ final class H2Windows {
                 : "(" + position + ")";
     }
 
-    /** When the clock first reads this. A reading that it skips is moved forward by the gap. */
+    /**
+     * When the clock first reads this. One that it skips must move forward by the gap, and H2 moves it back. So the clock's
+     * distance from the reading is added, which is none for any other.
+     */
     private String firstReading(String reading) {
-        String before = offset(reading + " - " + DAY);
-        String after = offset(reading + " + " + DAY);
-        return "(%1$s - case when %4$s <> %2$s and %5$s = %3$s then %3$s else %2$s end)"
-                .formatted(reading, before, after, offset(reading + " - " + before), offset(reading + " - " + after));
+        String text = "cast(dateadd('second', %s, %s) as character varying) || ' ' || %s".formatted(reading, EPOCH, zone());
+        String instant = seconds("cast(" + text + " as timestamp with time zone)");
+        return "(" + instant + " + " + reading + " - " + clock(instant) + ")";
     }
 
-    /** The zone's offset at an instant; none for a zoneless time. */
-    private String offset(String instant) {
-        String zoned = "(dateadd('second', %s, timestamp with time zone '1970-01-01 00:00:00+00') at time zone '%s')"
-                .formatted(instant, Objects.requireNonNull(windows.zone()).getId());
-        // DATEDIFF ignores the offset of a value that it compares with a zoneless one.
-        String offset = "(datediff('second', " + EPOCH + ", " + zoned + ") - (" + instant + "))";
-        return type != null
-                ? offset
-                : "case when " + time + " is of (timestamp with time zone) then " + offset + " else 0 end";
+    /** What the zone's clock reads at an instant. DATEDIFF ignores the offset of a value beside a zoneless one. */
+    private String clock(String instant) {
+        return "datediff('second', %s, dateadd('second', %s, %s) at time zone (%s))".formatted(EPOCH, instant, UTC_EPOCH, zone());
+    }
+
+    /** A zoneless time is counted as it is written. */
+    private String zone() {
+        String name = "'" + Objects.requireNonNull(windows.zone()).getId() + "'";
+        return type != null ? name : "case when " + time + " is of (timestamp with time zone) then " + name + " else 'UTC' end";
+    }
+
+    private static String seconds(String moment) {
+        return "cast(floor(extract(epoch from " + moment + ")) as bigint)";
     }
 }
