@@ -9,6 +9,7 @@ import io.rowcast.internal.dialect.common.PlainSession;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -41,6 +42,7 @@ final class H2Session extends PlainSession {
 
     private static final int MAX_MESSAGE = 500;
     private static final int LOCK_TIMEOUT = 50200;
+    private static final Set<Integer> BYTES = Set.of(Types.BINARY, Types.VARBINARY, Types.BLOB, Types.JAVA_OBJECT);
 
     /** A closed connection, session or database, and a broken file. */
     private static final Set<Integer> FAULTS = Set.of(90007, 90067, 90098, 90121, 90028, 90030, 90031, 90108, 90135);
@@ -100,22 +102,20 @@ final class H2Session extends PlainSession {
 
     @Override
     protected @Nullable String text(ResultSet row, int column) throws SQLException {
-        return switch (row.getMetaData().getColumnType(column)) {
-            case Types.BINARY, Types.VARBINARY, Types.BLOB, Types.JAVA_OBJECT -> {
-                // The driver takes a UUID for binary.
-                boolean uuid = row.getMetaData().getColumnTypeName(column).equalsIgnoreCase("uuid");
-                Object value = uuid ? row.getString(column) : row.getBytes(column);
-                yield value == null ? null : H2Values.print(value);
-            }
-            case Types.ARRAY -> {
-                java.sql.Array array = row.getArray(column);
-                yield array == null ? null : elements(array);
-            }
-            default -> row.getString(column);
-        };
+        int type = row.getMetaData().getColumnType(column);
+        if (type == Types.ARRAY) {
+            Array array = row.getArray(column);
+            return array == null ? null : elements(array);
+        }
+        // The driver takes a UUID for binary.
+        if (BYTES.contains(type) && !row.getMetaData().getColumnTypeName(column).equalsIgnoreCase("uuid")) {
+            byte[] bytes = row.getBytes(column);
+            return bytes == null ? null : H2Values.print(bytes);
+        }
+        return row.getString(column);
     }
 
-    private String elements(java.sql.Array array) throws SQLException {
+    private String elements(Array array) throws SQLException {
         List<@Nullable String> texts = new ArrayList<>();
         try (ResultSet elements = array.getResultSet()) {
             while (elements.next()) {

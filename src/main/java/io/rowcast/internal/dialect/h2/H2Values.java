@@ -11,6 +11,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.time.OffsetTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -218,7 +219,7 @@ final class H2Values implements ValueRules {
             BigDecimal number = NumberValues.decimal(SqlType.NUMERIC, NumberValues.exact((Number) value));
             return SqlType.NUMERIC.withModifiers(number.precision(), number.scale());
         }
-        if (value instanceof Duration || value instanceof java.time.OffsetTime) {
+        if (value instanceof Duration || value instanceof OffsetTime) {
             return value instanceof Duration ? H2Types.SECONDS : H2Types.ZONED_TIME;
         }
         SqlType type = BindTypes.of(value);

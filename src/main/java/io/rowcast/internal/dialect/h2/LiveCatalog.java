@@ -11,6 +11,7 @@ import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -56,7 +57,7 @@ final class LiveCatalog {
     private LiveCatalog() {}
 
     static DatabaseSchema read(Connection connection) throws SQLException {
-        java.sql.DatabaseMetaData database = connection.getMetaData();
+        DatabaseMetaData database = connection.getMetaData();
         if (database.getDatabaseMajorVersion() * 100 + database.getDatabaseMinorVersion() < 203) {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
                     "H2 " + database.getDatabaseProductVersion() + " is not supported. Use 2.3 or later");

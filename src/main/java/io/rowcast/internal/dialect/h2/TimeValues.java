@@ -2,12 +2,15 @@ package io.rowcast.internal.dialect.h2;
 
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.TypeKind;
+import java.sql.Time;
+import java.sql.Timestamp;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.OffsetTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -99,10 +102,10 @@ final class TimeValues {
         if (value instanceof java.sql.Date date) {
             return date.toLocalDate();
         }
-        if (value instanceof java.sql.Time time) {
+        if (value instanceof Time time) {
             return time.toLocalTime().withNano(Math.floorMod(time.getTime(), 1000) * 1_000_000);
         }
-        if (value instanceof java.sql.Timestamp timestamp && kind == TypeKind.TIMESTAMP) {
+        if (value instanceof Timestamp timestamp && kind == TypeKind.TIMESTAMP) {
             return timestamp.toLocalDateTime();
         }
         if (value instanceof java.util.Date date) {
@@ -125,7 +128,7 @@ final class TimeValues {
         if (value instanceof LocalDateTime local) {
             return print(local.toLocalDate()) + " " + print(local.toLocalTime());
         }
-        if (value instanceof java.time.OffsetTime time) {
+        if (value instanceof OffsetTime time) {
             return print(time.toLocalTime()) + offset(time.getOffset());
         }
         return value instanceof Instant instant
