@@ -83,15 +83,26 @@ class H2DifferentialTest {
                 String sql = "select id, window_start, window_end from " + generator.windows();
                 SubscriptionEngine engine = new SubscriptionEngine(catalog);
                 engine.register(Request.of("q", Query.of(sql)));
-                List<Change<Row>> changes = engine.dispatch(Transaction.of("0/1", rows)).batches().get(0).changes();
+                List<Change<Row>> changes = engine.dispatch(Transaction.of("0/1", rows))
+                        .batches()
+                        .get(0)
+                        .changes();
                 List<String> own = changes.stream()
-                        .map(change -> change.row().get(0) + " " + change.row().get(1) + " " + change.row().get(2))
+                        .map(change -> change.row().get(0) + " " + change.row().get(1) + " "
+                                + change.row().get(2))
                         .toList();
                 SqlType type = engine.describe(Query.of(sql)).columns().get(1).sqlType();
-                for (ReadStatement statement : List.of(statements.rows(sql, new Object[0]), reader.inspect(Query.of(sql)).plan().statement())) {
+                for (ReadStatement statement : List.of(
+                        statements.rows(sql, new Object[0]),
+                        reader.inspect(Query.of(sql)).plan().statement())) {
                     List<String> read = new ArrayList<>();
-                    session.read(statement.sql(), statement.binds(), true, view -> true, row ->
-                            read.add(row[0] + " " + catalog.values().parse(type, row[1]) + " " + catalog.values().parse(type, row[2])));
+                    session.read(
+                            statement.sql(),
+                            statement.binds(),
+                            true,
+                            view -> true,
+                            row -> read.add(row[0] + " " + catalog.values().parse(type, row[1]) + " "
+                                    + catalog.values().parse(type, row[2])));
                     assertThat(read).as(sql).containsExactlyInAnyOrderElementsOf(own);
                 }
             }

@@ -45,9 +45,11 @@ final class H2Windows {
         long hop = windows.hop();
         long steps = windows.overlap() + (onClock ? (windows.inMonths() ? 1 : DAY / hop + 1) : 0);
         long hops = BEFORE_ALL / hop + 1;
-        String first = "(((%s + %d) / %d - %d - %s) * %d)".formatted(position(latest), hops * hop, hop, hops, STEP, hop);
+        String first =
+                "(((%s + %d) / %d - %d - %s) * %d)".formatted(position(latest), hops * hop, hop, hops, STEP, hop);
         String offset = alignment == Windows.Alignment.OWN_OFFSET ? " - (" + now + " - " + second + ")" : "";
-        UnaryOperator<String> bound = position -> onClock ? firstReading(reading(position)) : reading(position) + offset;
+        UnaryOperator<String> bound =
+                position -> onClock ? firstReading(reading(position)) : reading(position) + offset;
         String start = bound.apply(first);
         String end = bound.apply(first + " + " + windows.size());
         String holds = start + " <= " + second + " and " + second + " < " + end;
@@ -82,20 +84,24 @@ final class H2Windows {
      * distance from the reading is added, which is none for any other.
      */
     private String firstReading(String reading) {
-        String text = "cast(dateadd('second', %s, %s) as character varying) || ' ' || %s".formatted(reading, EPOCH, zone());
+        String text =
+                "cast(dateadd('second', %s, %s) as character varying) || ' ' || %s".formatted(reading, EPOCH, zone());
         String instant = seconds("cast(" + text + " as timestamp with time zone)");
         return "(" + instant + " + " + reading + " - " + clock(instant) + ")";
     }
 
     /** What the zone's clock reads at an instant. DATEDIFF ignores the offset of a value beside a zoneless one. */
     private String clock(String instant) {
-        return "datediff('second', %s, dateadd('second', %s, %s) at time zone (%s))".formatted(EPOCH, instant, UTC_EPOCH, zone());
+        return "datediff('second', %s, dateadd('second', %s, %s) at time zone (%s))"
+                .formatted(EPOCH, instant, UTC_EPOCH, zone());
     }
 
     /** A zoneless time is counted as it is written. */
     private String zone() {
         String name = "'" + Objects.requireNonNull(windows.zone()).getId() + "'";
-        return type != null ? name : "case when " + time + " is of (timestamp with time zone) then " + name + " else 'UTC' end";
+        return type != null
+                ? name
+                : "case when " + time + " is of (timestamp with time zone) then " + name + " else 'UTC' end";
     }
 
     private static String seconds(String moment) {
