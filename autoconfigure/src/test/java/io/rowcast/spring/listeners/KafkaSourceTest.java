@@ -22,6 +22,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -137,6 +138,23 @@ class KafkaSourceTest {
         eventually(() -> kafka.createTopic(topic, 4, Map.of()));
         eventually(() -> assertThat(app.result("large")).contains("4 6"));
         assertThat(app.history("large")).containsOnlyOnce("RESET");
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "rowcast.seeds", matches = ".+", disabledReason = "it waits for the broker twice")
+    void captureOutlastsTheBroker() {
+        app.start();
+        kafka.kill();
+        try {
+            eventually(() -> assertThat(app.detail("capture")).isEqualTo("RECONNECTING"));
+        } finally {
+            kafka.revive();
+        }
+        app.database.execute("insert into stock values (1, 9)");
+        send(0, List.of(inserted(1, 9, null)));
+
+        eventually(() -> assertThat(app.result("large")).containsExactly("1 9"));
+        eventually(() -> assertThat(app.detail("capture")).isEqualTo("CAPTURING"));
     }
 
     @Test

@@ -4,15 +4,19 @@ import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowcast.Row;
 import io.rowcast.Tier;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.capture.RecordingSubscribers;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.throwaway.PostgresPrograms;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,6 +116,23 @@ class SourceTypesTest {
     }
 
     @Test
+    void wal2JsonCannotRetainWithoutAKeyAndReportsNanWhereNoNullCanBe() {
+        app.database.execute("create table bag (n numeric); create table price (id int primary key, n numeric not null)");
+        app.database.useSource("wal2json");
+        app.start(sql("prices", "select n from price"), "rowcast.source.tables=bag");
+        Mirror<Row> bag = new Mirror<>();
+        Subscription keyless = app.rowcast().subscribe(LiveQuery.sql("select n from bag"), bag);
+
+        app.write("insert into bag values ('NaN'), (null)", "insert into price values (1, 1.50)");
+        app.write("insert into price values (2, 'NaN')");
+
+        assertThat(keyless.reason()).contains("NULL from NaN", "no primary key");
+        assertThat(bag.texts()).containsExactlyInAnyOrder("NaN", "null");
+        assertThat(app.history("prices")).containsExactly("INSERTED 1.50", "INSERTED NaN");
+        assertThat(app.inbox.failures).isEmpty();
+    }
+
+    @Test
     void wal2JsonIsRefusedADatabaseWhoseTextItWouldGarble() {
         ThrowawayPostgres server = ThrowawayPostgres.shared();
         server.execute("postgres", "create database latin encoding LATIN1 locale 'C' template template0");
@@ -121,6 +142,22 @@ class SourceTypesTest {
         assertThatThrownBy(
                         () -> app.start("spring.datasource.url=" + server.url("latin"), "rowcast.source.tables=stock"))
                 .hasStackTraceContaining("encoding is not UTF8");
+    }
+
+    @Test
+    void serverWithoutWal2JsonIsExplained() {
+        assumeTrue(
+                PostgresPrograms.newestServer().isPresent() || PostgresPrograms.areRequired(),
+                "conda-forge's PostgreSQL, which lacks the plugin, is not installed");
+        try (ThrowawayPostgres server =
+                        ThrowawayPostgres.start(PostgresPrograms.newestServer().orElseThrow(), Map.of());
+                TestDatabase bare = new TestDatabase(server)) {
+            bare.execute("create table stock (id int primary key)");
+
+            assertThat(bare.failureOf(new RecordingSubscribers("stock"), "rowcast.source.type=wal2json")
+                            .getDescription())
+                    .contains("does not have the output plugin wal2json");
+        }
     }
 
     @Test
