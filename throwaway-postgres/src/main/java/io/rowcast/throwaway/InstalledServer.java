@@ -128,8 +128,13 @@ final class InstalledServer implements Server {
                 "--locale=" + locale,
                 "--no-sync");
         List<String> lines = new ArrayList<>(List.of("port = " + port.number(), "unix_socket_directories = ''"));
+        Path configuration = home.resolve("data/postgresql.conf");
+        // Recent minor versions load only the plugins that are listed, and older ones refuse the setting.
+        if (Files.readString(configuration).contains("output_plugin_libraries")) {
+            lines.add("output_plugin_libraries = 'pgoutput, test_decoding, wal2json'");
+        }
         settings.forEach((name, value) -> lines.add(name + " = '" + value + "'"));
-        Files.write(home.resolve("data/postgresql.conf"), lines, StandardOpenOption.APPEND);
+        Files.write(configuration, lines, StandardOpenOption.APPEND);
     }
 
     private void run(String program, String... arguments) throws IOException {

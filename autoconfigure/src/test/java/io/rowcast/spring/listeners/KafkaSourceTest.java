@@ -6,8 +6,10 @@ import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.Row;
 import io.rowcast.spring.autoconfigure.RowcastKafkaAutoConfiguration;
 import io.rowcast.throwaway.kafka.ThrowawayKafka;
+import io.rowcast.throwaway.mysql.Product;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.util.ArrayList;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -98,6 +101,43 @@ class KafkaSourceTest {
         app.write();
         assertThat(app.result("total")).containsExactly("2 10");
         assertThat(app.result("large")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void maxwellsTopicsServeMySql(Product product) throws Exception {
+        try (BinlogSite site = new BinlogSite(product, "create table stock (id int primary key, qty int)")) {
+            site.start(DatabaseSite.application(site.url(), WithKafka.class)
+                    .properties(
+                            "spring.kafka.bootstrap-servers=" + kafka.bootstrapServers(),
+                            "logging.level.org.apache.kafka=warn",
+                            "rowcast.source.type=kafka",
+                            "rowcast.source.tables=stock",
+                            "rowcast.source.kafka.topics=" + topic,
+                            "rowcast.source.kafka.format=maxwell",
+                            "rowcast.source.kafka.trust-values=true"));
+            Mirror<Row> large = site.follow("select id, qty from stock where qty > 5");
+            Mirror<Row> total = site.follow("select sum(qty) from stock");
+            String update = """
+                    {"database": "%s", "table": "stock", "type": "update", "xid": 7, "commit": true,
+                     "data": {"id": 1, "qty": %d}, "old": {"qty": %d}}""";
+            String database = site.jdbc().queryForObject("select database()", String.class);
+            site.execute("insert into stock values (1, 1)", "update stock set qty = 2");
+
+            send(0, List.of(update.formatted(database, 2, 1)));
+            site.sync();
+            assertThat(total.texts()).containsExactly("2");
+
+            site.execute("update stock set qty = 9");
+            send(0, List.of(update.formatted(database, 2, 1)));
+            site.sync();
+            assertThat(large.texts()).as("which that message does not concern").isEmpty();
+
+            send(1, List.of(update.formatted(database, 9, 2)));
+            site.sync();
+            assertThat(large.texts()).containsExactly("1 9");
+            assertThat(site.failures()).isEmpty();
+        }
     }
 
     @Test

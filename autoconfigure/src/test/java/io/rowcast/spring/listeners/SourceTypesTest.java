@@ -157,6 +157,13 @@ class SourceTypesTest {
             assertThat(bare.failureOf(new RecordingSubscribers("stock"), "rowcast.source.type=wal2json")
                             .getDescription())
                     .contains("does not have the output plugin wal2json");
+
+            bare.execute("alter system set output_plugin_libraries = pgoutput", "select pg_reload_conf()");
+            Applications.eventually(() ->
+                    assertThat(bare.query("show output_plugin_libraries")).containsExactly("pgoutput"));
+            assertThat(bare.failureOf(new RecordingSubscribers("stock"), "rowcast.source.type=wal2json")
+                            .getDescription())
+                    .contains("does not allow the output plugin wal2json");
         }
     }
 

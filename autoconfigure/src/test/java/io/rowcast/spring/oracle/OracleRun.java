@@ -178,8 +178,11 @@ final class OracleRun implements AutoCloseable {
         return List.copyOf(open.subList(first, open.size()));
     }
 
-    private static void awaitSnapshots(List<Follower<?>> followers) {
-        followers.forEach(follower -> Patience.until("the snapshot of " + follower, follower::hasHeard));
+    /** A retained result has none while a row waits for the read of a cell, which the writers can keep up. */
+    private void awaitSnapshots(List<Follower<?>> followers) {
+        followers.stream()
+                .filter(follower -> !database.doubtsNulls() || !follower.mayShareAResult())
+                .forEach(follower -> Patience.until("the snapshot of " + follower, follower::hasHeard));
     }
 
     /**

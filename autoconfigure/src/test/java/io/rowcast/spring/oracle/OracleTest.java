@@ -99,9 +99,10 @@ class OracleTest {
 
     @Test
     void resultsHoldWhenTheLogLacksOldRows() throws Exception {
+        String options = "publish_via_partition_root" + (version(database) >= 18 ? ", publish_generated_columns = stored" : "");
         try (Database unprepared = new Database(
                 postgres,
-                "create publication keys_only for table " + Database.TABLES + " with (publish_via_partition_root)",
+                "create publication keys_only for table " + Database.TABLES + " with (" + options + ")",
                 "rowcast.source.setup=verify",
                 "rowcast.source.name=keys_only")) {
             for (long seed : seeds().toArray()) {
@@ -169,13 +170,17 @@ class OracleTest {
         families.addAll(JpaFamilies.RETAINED);
         families.addAll(SqlFamilies.READ_AGAIN);
         families.add(JpaFamilies.READ_AGAIN);
-        families.add(SqlFamilies.omittedColumn(
-                on.jdbc().queryForObject("select current_setting('server_version_num')::int / 10000", Integer.class)));
+        families.add(SqlFamilies.omittedColumn(version(on)));
         return families;
     }
 
     private static List<QueryFamily> withoutOldRows(List<QueryFamily> families) {
-        return families.stream().map(QueryFamily::withoutOldRows).toList();
+        boolean generatedColumnsAreSent = version(database) >= 18;
+        return families.stream().map(family -> family.withoutOldRows(generatedColumnsAreSent)).toList();
+    }
+
+    private static int version(Database on) {
+        return on.jdbc().queryForObject("select current_setting('server_version_num')::int / 10000", Integer.class);
     }
 
     private static long snapshotBound(Database on, String bound) {

@@ -134,6 +134,12 @@ public final class ReplicationSlot {
                         "Install it there, or set rowcast.source.type=pgoutput, whose plugin is built in.",
                         e);
             }
+            if (String.valueOf(e.getMessage()).contains("output_plugin_libraries")) {
+                throw new SetupException(
+                        "The PostgreSQL server does not allow the output plugin " + plugin + ".",
+                        "Have its administrator add it to output_plugin_libraries, or choose another rowcast.source.type.",
+                        e);
+            }
             throw e;
         }
     }

@@ -54,7 +54,7 @@ final class TopicDatabase {
         if (!locked) {
             String sql = postgres
                     ? "select pg_try_advisory_lock(hashtextextended(?, 0))"
-                    : "select get_lock(md5(concat(database(), ?)), 0)";
+                    : "select get_lock(sha2(concat(database(), ?), 256), 0)";
             try (PreparedStatement query = open.prepareStatement(sql)) {
                 query.setString(1, "rowcast/" + name);
                 try (ResultSet row = query.executeQuery()) {
