@@ -29,6 +29,7 @@ final class DebeziumParser extends StreamParser {
 
     private final JsonMessages json;
     private final Values values;
+    private final boolean anyConnector;
 
     /** Null for PostgreSQL. */
     private final @Nullable MySqlTables mySql;
@@ -41,12 +42,15 @@ final class DebeziumParser extends StreamParser {
         super(catalog, settings);
         settings.requireOnly("debezium", DebeziumValues.OPTIONS);
         this.json = new JsonMessages(settings);
+        this.anyConnector = SqliteCells.serves(catalog);
         if (MySqlTables.serves(catalog)) {
             this.mySql = new MySqlTables(catalog, tables);
             this.values = new DebeziumMySqlValues(settings)::read;
         } else {
             this.mySql = null;
-            this.values = new DebeziumValues(settings)::read;
+            this.values = SqliteCells.serves(catalog)
+                    ? (column, value, schema) -> SqliteCells.ofDebezium(value, schema)
+                    : new DebeziumValues(settings)::read;
         }
     }
 
@@ -102,7 +106,9 @@ final class DebeziumParser extends StreamParser {
         }
         JsonObject source = event.object("source");
         String connector = source.optionalText("connector");
-        if (connector != null && !(mySql == null ? connector.equals("postgresql") : MYSQL.contains(connector))) {
+        if (connector != null
+                && !anyConnector
+                && !(mySql == null ? connector.equals("postgresql") : MYSQL.contains(connector))) {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
                     mySql == null
                             ? "it is from another connector than PostgreSQL's"

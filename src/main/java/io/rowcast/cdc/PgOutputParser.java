@@ -29,6 +29,10 @@ final class PgOutputParser extends StreamParser {
     PgOutputParser(Catalog catalog, ParserSettings settings) {
         super(catalog, settings);
         requireDialect(catalog, "pgoutput", false);
+        if (SqliteCells.serves(catalog)) {
+            throw ErrorCode.UNSUPPORTED_DATABASE.exception(
+                    "pgoutput does not tell the storage classes that the dialect sqlite needs. Use wal2json or debezium");
+        }
         settings.requireOnly("pgoutput", List.of(DateStyles.OPTION));
         this.dates = new DateStyles(settings);
     }

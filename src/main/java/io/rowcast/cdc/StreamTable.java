@@ -24,6 +24,7 @@ final class StreamTable {
     private final Table table;
     private final List<Column> columns;
     private final boolean wanted;
+    private final boolean sqlite;
     private final Map<String, Integer> positions = new HashMap<>();
     private final List<StreamTable> partitions = new ArrayList<>();
     private @Nullable StreamTable parent;
@@ -31,7 +32,8 @@ final class StreamTable {
     /** For each of the parent's columns, its position here. */
     private int[] parentsColumns = {};
 
-    StreamTable(Table table, boolean wanted) {
+    StreamTable(Table table, boolean wanted, boolean sqlite) {
+        this.sqlite = sqlite;
         this.table = table;
         this.columns = table.columns();
         this.wanted = wanted;
@@ -61,6 +63,11 @@ final class StreamTable {
         return parent;
     }
 
+    /** SQLite's DDL cannot say whether a stream has them. */
+    boolean surelyHasOldRows() {
+        return table.logsOldRows() && !sqlite;
+    }
+
     boolean isWanted() {
         return wanted;
     }
@@ -81,7 +88,7 @@ final class StreamTable {
 
     /** -1 for a column that the catalog lacks. */
     int positionOf(String column) {
-        return positions.getOrDefault(column, -1);
+        return positions.getOrDefault(sqlite ? SqliteCells.stored(column) : column, -1);
     }
 
     @Nullable

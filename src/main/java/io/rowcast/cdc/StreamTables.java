@@ -14,10 +14,12 @@ final class StreamTables {
     private final Map<String, List<StreamTable>> byName = new HashMap<>();
     private final Map<Table, StreamTable> all = new HashMap<>();
     private final @Nullable LiveSchema live;
+    private final boolean sqlite;
 
     StreamTables(Catalog catalog, ParserSettings settings) {
         live = settings.liveSchema();
-        catalog.tables().forEach(table -> all.put(table, new StreamTable(table, settings.wants(table))));
+        sqlite = SqliteCells.serves(catalog);
+        catalog.tables().forEach(table -> all.put(table, new StreamTable(table, settings.wants(table), sqlite)));
         all.forEach((table, partition) ->
                 catalog.partitionParent(table).map(all::get).ifPresent(partition::attachTo));
         all.forEach((table, each) -> {
@@ -45,12 +47,12 @@ final class StreamTables {
     /** @param schema null if the stream leaves it out */
     @Nullable
     StreamTable find(@Nullable String schema, String name) {
-        List<StreamTable> named = byName.getOrDefault(name, List.of());
+        List<StreamTable> named = byName.getOrDefault(sqlite ? SqliteCells.stored(name) : name, List.of());
         if (schema == null && named.size() > 1) {
             throw StreamParser.malformed("it names no schema, and several have a table " + name);
         }
         for (StreamTable each : named) {
-            if (schema == null || each.table().schema().equals(schema)) {
+            if (schema == null || each.table().schema().equals(schema) || (sqlite && schema.equals("public"))) {
                 return each;
             }
         }

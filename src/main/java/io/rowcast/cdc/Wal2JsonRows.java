@@ -35,7 +35,7 @@ final class Wal2JsonRows {
         JsonObject old = change.optionalObject("oldkeys");
         return old == null
                 ? table.rowOf(MISSING)
-                : row(table, zipped(old, "key"), table.table().logsOldRows() ? null : MISSING);
+                : row(table, zipped(old, "key"), table.surelyHasOldRows() ? null : MISSING);
     }
 
     /** Of version 2. */
@@ -92,7 +92,8 @@ final class Wal2JsonRows {
             Object value = cell.value();
             try {
                 if (value != null) {
-                    row[position] = value(type, value);
+                    row[position] =
+                            type == Object.class ? SqliteCells.ofWal2Json(value, cell.type()) : value(type, value);
                 } else if (type == BigDecimal.class || type == Double.class || type == Float.class) {
                     // NaN and the infinities are null too, unless numbers are written as strings.
                     quoted = quoted == null ? cells.stream().anyMatch(Cell::isQuotedNumber) : quoted;

@@ -119,8 +119,10 @@ final class LiveResult implements ChangeSink {
         Set<Table> partitioned = new HashSet<>();
         catalog.tables().forEach(table -> catalog.partitionParent(table).ifPresent(partitioned::add));
         Set<Table> keyOnly = new HashSet<>();
+        // SQLite's DDL cannot say what the input has.
+        boolean unsure = catalog.dialectName().equals("sqlite");
         for (Table table : catalog.tables()) {
-            if (!partitioned.contains(table) && !table.logsOldRows() && table.logsOldKeys()) {
+            if (!partitioned.contains(table) && (unsure || !table.logsOldRows()) && table.logsOldKeys()) {
                 for (Table each = table;
                         each != null;
                         each = catalog.partitionParent(each).orElse(null)) {

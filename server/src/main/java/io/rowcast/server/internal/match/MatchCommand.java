@@ -67,7 +67,10 @@ public final class MatchCommand {
             description = "wal2json (1 or 2), debezium, maxwell, or pgoutput (one hex message a line).")
     private Format format = Format.WAL2JSON;
 
-    @Option(names = "--dialect", paramLabel = "DIALECT", description = "postgresql, which is the default, or mysql.")
+    @Option(
+            names = "--dialect",
+            paramLabel = "DIALECT",
+            description = "postgresql, which is the default, mysql or sqlite.")
     private String dialect = "postgresql";
 
     @Option(

@@ -317,6 +317,50 @@ class MatchCommandTest {
         assertThat(out.toString(UTF_8)).contains("\"row\":{\"id\":1,\"part\":4.166667}");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"wal2json", "debezium"})
+    void followsSqliteUnderItsAffinities(String format) throws IOException {
+        Path dump = Files.writeString(folder.resolve("sqlite.sql"), """
+                CREATE TABLE IF NOT EXISTS "Orders" (ID integer primary key autoincrement, note text collate nocase, total numeric, tag);
+                CREATE TABLE sqlite_sequence(name,seq);
+                """);
+        String insert = format.equals("wal2json")
+                ? "{'change':[{'kind':'insert','table':'Orders','columnnames':['ID','note','total','tag'],"
+                        + "'columntypes':['','','','%5$s'],'columnvalues':[%1$s,%2$s,%3$s,%4$s]}]}"
+                : "{'op':'c','source':{'table':'Orders','txId':%1$s},'after':{'ID':%1$s,'note':%2$s,'total':%3$s,'tag':%4$s}}";
+        String delete = format.equals("wal2json")
+                ? "{'change':[{'kind':'delete','table':'Orders','oldkeys':{'keynames':['ID'],'keyvalues':[1]}}]}"
+                : "{'op':'d','source':{'table':'Orders','txId':9},'before':{'ID':1}}";
+        String input = insert.formatted(1, "'PAID'", "'7.00'", 5, "")
+                + insert.formatted(2, "'paid'", 7.5, "'05'", "blob")
+                + insert.formatted(3, "'open'", 7, 5, "")
+                + delete;
+        String[] arguments = {
+            "--schema",
+            dump.toString(),
+            "--dialect",
+            "sqlite",
+            "--format",
+            format,
+            "--sql",
+            "select total / 2 as half, typeof(tag) from orders where note = 'Paid'"
+        };
+
+        int status = run(new ByteArrayInputStream(input.replace('\'', '"').getBytes(UTF_8)), arguments);
+
+        assertThat(status).as(errors.toString()).isZero();
+        assertThat(changes().stream().filter(change -> change.hasNonNull("row")))
+                .extracting(change -> change.get("kind").asString() + " "
+                        + change.get("row").toString().replace("\"", ""))
+                .containsExactly(
+                        "INSERTED {half:3,typeof:integer}",
+                        "INSERTED {half:3.75,typeof:" + (format.equals("wal2json") ? "blob}" : "text}"),
+                        "DELETED {half:3,typeof:integer}");
+        arguments[5] = "pgoutput";
+        assertThat(run(InputStream.nullInputStream(), arguments)).isOne();
+        assertThat(errors.toString()).contains("Use wal2json or debezium");
+    }
+
     private int run(InputStream in, String... arguments) {
         out.reset();
         errors.getBuffer().setLength(0);
