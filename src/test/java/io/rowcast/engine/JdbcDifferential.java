@@ -97,16 +97,21 @@ final class JdbcDifferential implements ResultListener {
 
     /** Follows a query from now on, and returns its tier. */
     Tier follow(Query query) throws SQLException {
+        return follow(query, request -> request, query);
+    }
+
+    /** The same with options, such as a caller, under which its result must be that of another query. */
+    Tier follow(Query query, UnaryOperator<Request> options, Query expected) throws SQLException {
         Tier tier = Tier.REREAD;
         try {
-            tier = register(query, request -> request).tier();
+            tier = register(options.apply(request(query)), expected).tier();
         } catch (RowcastException refusal) {
             if (!refusal.code().equals("NEEDS_REREAD")) {
                 throw new AssertionError(query + " " + query.binds() + " is refused", refusal);
             }
         }
-        Inspection inspection = reader.inspect(query);
-        register(query, request -> request.reread(inspection, "it is compared"));
+        Request again = options.apply(request(query));
+        register(again.reread(reader.inspect(again), "it is compared"), expected);
         return tier;
     }
 
@@ -160,11 +165,14 @@ final class JdbcDifferential implements ResultListener {
         followers.get(subscription.id()).failure = null;
     }
 
-    private Registration register(Query query, UnaryOperator<Request> options) {
+    private Request request(Query query) {
         String id = "q" + ++subscriptions;
-        Registration registration =
-                engine.register(options.apply(Request.of(id, query).withId(id).withSnapshot()));
-        followers.put(id, new Follower(query, registration));
+        return Request.of(id, query).withId(id).withSnapshot();
+    }
+
+    private Registration register(Request request, Query expected) {
+        Registration registration = engine.register(request);
+        followers.put(registration.id(), new Follower(expected, registration));
         return registration;
     }
 

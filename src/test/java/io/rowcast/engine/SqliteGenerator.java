@@ -217,6 +217,21 @@ final class SqliteGenerator {
         return Query.of(sql, binds.toArray());
     }
 
+    /** The ids of the rows of t that a caller may read. */
+    Query rule() {
+        binds.clear();
+        columns = OF_T.stream().map(column -> "t." + column).toList();
+        String member = "u." + pick(OF_U);
+        String condition = pick(List.of(
+                "C",
+                "F in (select " + member + " from u)",
+                "F = L or F in (select " + member + " from u where u.k <> L)",
+                "exists (select 1 from u where " + member + " = F)",
+                "exists (select 1 from u where F = " + member + ")"));
+        String sql = fill("select t.id from t where " + condition, 0);
+        return Query.of(sql, binds.toArray());
+    }
+
     List<Query> writes(int count) {
         return Stream.generate(this::write).limit(count).toList();
     }

@@ -165,7 +165,10 @@ class SqliteSemanticsTest {
             MATCH  | select id from Orders where status in ('PAID', 'OPEN') and total between 5 and '12.5' order by total
             MATCH  | select id from orders where status glob 'P*' or status is 'OPEN'
             MATCH  | select id from user where date(born, '+1 day') = '1990-02-01'
+            MATCH  | select total * 2 as twice from orders where twice > 20
             FOLD   | select status, count(*), sum(total), avg(total) from orders group by status
+            FOLD   | select date(placed / 1000, 'unixepoch') day, count(*) n from orders group by day having n > 0
+            RETAIN | select id from orders order by total, id limit 1, 2
             RETAIN | select id from orders order by total desc, id limit -1 offset 1
             RETAIN | select u.name, max(o.total) from user u left join orders o on o.user_id = u.id group by u.id
             RETAIN | select * from user join orders using (id)

@@ -24,7 +24,7 @@ public final class Patterns {
         return Ascii.lower(Texts.beforeNul(text));
     }
 
-    /** @param escape null without the clause */
+    /** The escape is null without the clause. */
     public static TextPattern like(String pattern, @Nullable String escape) {
         int[] written = codePoints(pattern);
         int[] markers = escape == null

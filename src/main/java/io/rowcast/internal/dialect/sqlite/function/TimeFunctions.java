@@ -42,7 +42,7 @@ public final class TimeFunctions {
         return ErrorCode.NEEDS_REREAD.exception(function + " reads the clock, so the result changes without a write");
     }
 
-    /** @param literals all arguments but the time */
+    /** The literals are all its arguments but the time. */
     public static Routine routine(String name, List<String> literals) {
         int time = name.equals("strftime") ? 1 : 0;
         if (time == 1 && !FORMAT.matcher(literals.get(0)).matches()) {

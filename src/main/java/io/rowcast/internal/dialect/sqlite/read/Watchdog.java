@@ -21,11 +21,11 @@ final class Watchdog implements AutoCloseable {
         this.timeout = timeout;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for the ring.
     synchronized void start() {
         alarm = new CompletableFuture<>();
         alarm.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .thenRun(this::ring)
-                .isDone();
+                .thenRun(this::ring);
     }
 
     /** Grants the time anew. */

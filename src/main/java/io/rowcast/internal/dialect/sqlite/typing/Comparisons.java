@@ -63,20 +63,27 @@ final class Comparisons {
         return conditions;
     }
 
-    /** {@code value IN (...)}, with the elements of a bound list. */
+    /** {@code value IN (...)}, with the elements of a bound list, or those that a read rule's subquery has given. */
     Expr inList(Operand left, Operand list) {
         if (!(list.expr() instanceof Expr.Bind bind) || list.kind() == TypeKind.ANY) {
             throw ErrorCode.TYPE_MISMATCH.exception("SQLite has no arrays. ANY and ALL take a bound list");
         }
+        SqlType listed = list.kind() == TypeKind.ARRAY ? list.type() : SqliteValues.LIST;
+        Operand element = Operand.column(0, listed.elementType());
         Operand value = Operands.value(left);
-        Affinity applied = applied(Affinity.ANY, Affinity.of(value.type()));
+        StorageOrdering ordering = Operands.ordering(List.of(value));
+        if (element.collation() != null && StorageOrdering.under(element.collation()) != ordering) {
+            throw ErrorCode.NEEDS_REREAD.exception(
+                    "a subquery's column has another collation than the value sought in it");
+        }
+        Affinity applied = applied(Affinity.of(element.type()), Affinity.of(value.type()));
         Routine.OnValues body = x -> SqlArray.of(((SqlArray) x[0])
                 .stream()
                         .map(each -> each == null ? null : convert(applied, each))
                         .toList());
-        Routine converted = new Routine("each as " + applied, List.of(SqliteValues.LIST), SqliteValues.LIST, body);
-        Expr elements = new Expr.Call(converted, List.of(new Expr.Bind(bind.index(), SqliteValues.LIST, false)));
-        return new Expr.Membership(value.expr(), elements, Operands.ordering(List.of(value)));
+        Routine converted = new Routine("each as " + applied, List.of(listed), SqliteValues.LIST, body);
+        Expr elements = new Expr.Call(converted, List.of(new Expr.Bind(bind.index(), listed, false)));
+        return new Expr.Membership(side(value, element, ordering), elements, ordering);
     }
 
     /** No affinity applies. */

@@ -99,6 +99,16 @@ public final class SqliteSyntax extends PlainSyntax {
     }
 
     @Override
+    public Aliases aliasesIn(String clause) {
+        return Aliases.AFTER_COLUMNS;
+    }
+
+    @Override
+    public boolean hasLimitWithComma() {
+        return true;
+    }
+
+    @Override
     public Optional<String> unserved(List<Token> tokens) {
         for (int i = 0; i < tokens.size(); i++) {
             Token before = Tokens.at(tokens, i - 1);

@@ -32,7 +32,7 @@ public final class Literals {
         return value instanceof byte[] bytes ? "X'" + HexFormat.of().formatHex(bytes) + "'" : value.toString();
     }
 
-    /** @throws EvaluationException if it is no literal of one value */
+    /** Anything but the literal of one value is an {@link EvaluationException}. */
     public static Object read(String literal) {
         int last = literal.length() - 1;
         if (last > 0 && literal.startsWith("'") && literal.endsWith("'")) {

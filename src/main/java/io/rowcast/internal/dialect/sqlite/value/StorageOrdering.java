@@ -26,7 +26,7 @@ public enum StorageOrdering implements Ordering {
         return new Collation(name, binary, binary, Collation.CaseRules.ASCII);
     }
 
-    /** @param collation null for none, which compares as BINARY does */
+    /** Without a collation, values compare as under BINARY. */
     public static StorageOrdering under(@Nullable Collation collation) {
         String name = collation == null ? "binary" : collation.name();
         return switch (name) {

@@ -30,7 +30,7 @@ public enum Texts {
         return schema.majorVersion() < FIRST_WITH_SEVENTEEN ? FIFTEEN_DIGITS : SEVENTEEN_DIGITS;
     }
 
-    /** @throws EvaluationException for a blob that is not UTF-8, which no string can hold */
+    /** A blob that is not UTF-8 is an {@link EvaluationException}, since no string can hold it. */
     public String of(Object value) {
         if (value instanceof byte[] bytes) {
             try {
