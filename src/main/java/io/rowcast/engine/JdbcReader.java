@@ -54,7 +54,7 @@ public final class JdbcReader {
 
     /** What has been committed by now. */
     public Fence fence() throws SQLException {
-        if (fencing == null) {
+        if (fencing == null || fencing.isLastResort()) {
             return fence(session.view());
         }
         List<Fence> taken = new ArrayList<>();
@@ -209,7 +209,8 @@ public final class JdbcReader {
         List<SQLException> unfenced = new ArrayList<>();
         Predicate<ReadSession.View> fenced = view -> {
             try {
-                return begin.test(fencing == null ? fence(view) : fencing.take(connection));
+                Fence fence = place(view);
+                return fence != null && begin.test(fence);
             } catch (SQLException e) {
                 unfenced.add(e);
                 return false;
@@ -220,6 +221,21 @@ public final class JdbcReader {
             throw unfenced.get(0);
         }
         return complete;
+    }
+
+    /** Null if the read is to be asked for again. */
+    private @Nullable Fence place(ReadSession.View view) throws SQLException {
+        if (fencing != null && !fencing.isLastResort()) {
+            return fencing.take(connection);
+        }
+        if (!view.equals(ReadSession.View.UNPLACED)) {
+            return fence(view);
+        }
+        try {
+            return fencing == null ? null : fencing.take(connection);
+        } catch (SQLTransientException notNow) {
+            return null;
+        }
     }
 
     private ReadSession sessionOf(@Nullable Caller caller) {

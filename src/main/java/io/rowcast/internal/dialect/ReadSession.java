@@ -23,6 +23,9 @@ public interface ReadSession {
         /** Of a database that cannot say. Whoever is told it starts the snapshot, on the session's connection. */
         public static final View NONE = new View("", "");
 
+        /** Of a database that could not say this time. It has started no snapshot either. */
+        public static final View UNPLACED = new View("unplaced", "");
+
         /** Of a read that sees all that is in the log up to a position, and nothing else. */
         public static View at(String position) {
             return new View("", position);

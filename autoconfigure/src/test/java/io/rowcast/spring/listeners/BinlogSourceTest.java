@@ -7,7 +7,14 @@ import io.rowcast.Row;
 import io.rowcast.throwaway.mysql.Product;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.sql.Connection;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.TimeZone;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -159,6 +166,44 @@ class BinlogSourceTest {
         Applications.eventually(() -> assertThat(site.failures())
                 .hasSize(3)
                 .allMatch(failure -> failure.message().contains("purged or reset")));
+    }
+
+    /** Each commit waits for a group, so one is always on its way. */
+    @Test
+    void aReadSucceedsOnAMySqlThatNeverPauses() throws Exception {
+        site = new BinlogSite(Product.MYSQL, ITEMS);
+        site.start("rowcast.source.tables=Items");
+        AtomicInteger ids = new AtomicInteger();
+        AtomicBoolean over = new AtomicBoolean();
+        ExecutorService threads = Executors.newCachedThreadPool();
+        site.administer("set global binlog_group_commit_sync_delay = 20000");
+        List<Future<?>> writers = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            writers.add(threads.submit(() -> {
+                try (Connection connection = site.connect()) {
+                    while (!over.get()) {
+                        connection.createStatement().execute("insert into Items values (" + ids.incrementAndGet() + ", 1)");
+                    }
+                }
+                return null;
+            }));
+        }
+        List<Mirror<Row>> counts = new ArrayList<>();
+        try {
+            for (int bound = 1; bound <= 5; bound++) {
+                counts.add(site.follow("select count(*) from Items where id > ?", -bound));
+            }
+        } finally {
+            over.set(true);
+            threads.shutdown();
+            site.administer("set global binlog_group_commit_sync_delay = 0");
+        }
+        for (Future<?> writer : writers) {
+            writer.get();
+        }
+        site.sync();
+
+        assertThat(counts).allSatisfy(count -> assertThat(count.texts()).containsExactly(ids.toString()));
     }
 
     @Test

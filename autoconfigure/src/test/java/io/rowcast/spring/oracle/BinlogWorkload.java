@@ -64,6 +64,8 @@ final class BinlogWorkload implements PlainWorkload {
 
     @Override
     public void transact(Statement statement, Dice dice, Runnable onEnd) throws Exception {
+        // The server does not see a deadlock in which one writer waits behind a TRUNCATE and another for a row.
+        statement.execute("set innodb_lock_wait_timeout = 1");
         if (dice.oneIn(40)) {
             attempt(statement, truncate(dice));
         }

@@ -36,10 +36,8 @@ final class MySqlSession extends PlainSession {
     /** How much longer than a statement the socket may be silent before the server counts as gone. */
     private static final int NETWORK_GRACE_MILLIS = 10_000;
 
-    /** A lock was not free in time; a table was truncated or rebuilt since the snapshot; and there was no pause to take one. */
-    private static final int NO_PAUSE = -7;
-
-    private static final Set<Integer> PASSING = Set.of(1205, 1213, 1412, NO_PAUSE);
+    /** A lock was not free in time, or a table was truncated or rebuilt since the snapshot. */
+    private static final Set<Integer> PASSING = Set.of(1205, 1213, 1412);
 
     private static final KnownFunctions FUNCTIONS = new KnownFunctions(
             MySqlAggregates.NAMES, KnownFunctions.words("""
@@ -111,10 +109,7 @@ final class MySqlSession extends PlainSession {
     @Override
     protected View begin(String sql) throws SQLException {
         String position = binlog.begin();
-        if (position == null) {
-            throw new SQLException("Commits left no pause for a snapshot", "HY000", NO_PAUSE);
-        }
-        return View.at(position);
+        return position == null ? View.UNPLACED : View.at(position);
     }
 
     @Override

@@ -43,6 +43,7 @@ final class BinlogSetup implements SourceSetup {
     private final BinlogStream.Factory streams;
     private final AtomicReference<@Nullable LeftOff> leftOff;
     private final Beats beats;
+    private final WritersPause pause;
     private volatile boolean waitsEnded;
     private @Nullable SqlSession control;
     private @Nullable PreparedBinlog prepared;
@@ -59,6 +60,7 @@ final class BinlogSetup implements SourceSetup {
         this.streams = streams;
         this.leftOff = leftOff;
         this.beats = new Beats(name);
+        this.pause = new WritersPause(connections);
     }
 
     @Override
@@ -82,7 +84,7 @@ final class BinlogSetup implements SourceSetup {
         }
         // Until the source starts, nothing keeps the connection awake.
         session.execute("set wait_timeout = 3600");
-        return new SourceDatabase(name, catalog, connections, true);
+        return new SourceDatabase(name, catalog, connections, true, pause);
     }
 
     @Override
@@ -96,6 +98,7 @@ final class BinlogSetup implements SourceSetup {
         SqlSession session = Objects.requireNonNull(control);
         Address address = Address.of(connections.url(), connections.properties());
         tables.forEach(BinlogSetup::requireNotOwn);
+        pause.watch(tables);
         LogFiles log = new LogFiles(session);
         String database = loggedDatabase(session, log);
         String identity = new ServerFitness(session).identity() + " " + beats.prepare(session, !settings.verifyOnly());
