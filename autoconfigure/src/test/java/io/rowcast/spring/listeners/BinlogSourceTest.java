@@ -6,16 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowcast.Row;
 import io.rowcast.throwaway.mysql.Product;
 import java.nio.ByteBuffer;
-import java.sql.SQLException;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TimeZone;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.TimeZone;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -182,7 +182,9 @@ class BinlogSourceTest {
             writers.add(threads.submit(() -> {
                 try (Connection connection = site.connect()) {
                     while (!over.get()) {
-                        connection.createStatement().execute("insert into Items values (" + ids.incrementAndGet() + ", 1)");
+                        connection
+                                .createStatement()
+                                .execute("insert into Items values (" + ids.incrementAndGet() + ", 1)");
                     }
                 }
                 return null;

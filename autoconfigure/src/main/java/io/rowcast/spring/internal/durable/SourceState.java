@@ -103,7 +103,8 @@ public final class SourceState {
         return changed;
     }
 
-    @SuppressWarnings("ReferenceEquality") // Comparing the bytes would cost each commit more.
+    // Comparing the bytes would cost each commit more, and notes wrap a whole array.
+    @SuppressWarnings({"ReferenceEquality", "ByteBufferBackingArray"})
     void writeChanges(StateSink sink, @Nullable ByteBuffer currentNotes) {
         if (currentNotes != null && currentNotes != notes) {
             notes = currentNotes;

@@ -34,7 +34,7 @@ public interface Capture {
 
     /**
      * What else the source needs to go on from any position that it has delivered; null if nothing. It is stored with the
-     * position, and handed back in {@link TableNeeds#notes}. The same object is given while it does not change.
+     * position, and handed back in {@link TableNeeds#notes}. It wraps a whole array, and is the same object while it does not change.
      */
     default @Nullable ByteBuffer notes() {
         return null;

@@ -160,6 +160,7 @@ final class BinlogSetup implements SourceSetup {
     }
 
     /** The store's position comes first. This process may know of breaks that the store has not been told of. */
+    @SuppressWarnings("ByteBufferBackingArray") // Notes wrap a whole array.
     private @Nullable LeftOff resumption(TableNeeds needs) {
         LeftOff own = leftOff.get();
         Bookmark stored = needs.stored();

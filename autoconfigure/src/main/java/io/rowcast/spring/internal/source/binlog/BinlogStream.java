@@ -17,7 +17,7 @@ public interface BinlogStream {
     /** Makes the stream of one start. */
     interface Factory {
 
-        /** @throws SetupException if what reads this server is not on the class path */
+        /** Throws a {@link io.rowcast.spring.internal.setup.SetupException} if what reads this server is not on the class path */
         BinlogStream create(Target target, Reader reader);
     }
 
@@ -49,7 +49,7 @@ public interface BinlogStream {
 
         void commit(long position) throws InterruptedException;
 
-        /** @param tables the watched ones that it creates or changes, as far as that is known */
+        /** A statement, with the watched tables that it is known to create or change. */
         void ddl(History.Entry statement, Set<Table> tables);
 
         /** Anything else, which shows that the stream is alive. */

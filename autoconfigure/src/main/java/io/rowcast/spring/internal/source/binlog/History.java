@@ -30,7 +30,7 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
 
     static final History EMPTY = new History(List.of(), List.of(), Map.of());
 
-    /** @param database the one that was in use */
+    /** A statement, with the database that was in use. */
     public record Entry(long position, String database, String sql) {}
 
     /** What a stream needs that goes on after a position: its base, and the DDL since. It is empty if there is no such base. */

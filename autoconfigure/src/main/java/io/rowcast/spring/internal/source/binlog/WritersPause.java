@@ -76,7 +76,8 @@ final class WritersPause implements Fencing {
     private SQLException refused(SQLException cause) {
         if (!warned) {
             warned = true;
-            LOG.warn("Reads wait, since commits leave no pause and the watched tables could not be locked: " + cause.getMessage());
+            LOG.warn("Reads wait, since commits leave no pause and the watched tables could not be locked: "
+                    + cause.getMessage());
         }
         return new SQLTransientException(cause);
     }
