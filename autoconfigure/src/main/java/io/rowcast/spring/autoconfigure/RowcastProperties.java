@@ -106,7 +106,7 @@ public record RowcastProperties(
             @DefaultValue("auto") Setup setup,
             @DefaultValue("500ms") Duration lockTimeout,
             @DefaultValue("30s") Duration setupTimeout,
-            @DefaultValue("50ms") Duration pollInterval) {
+            @DefaultValue("100ms") Duration pollInterval) {
 
         public Source {
             if (name != null && !name.matches("[a-z0-9_]{1,63}")) {

@@ -1,6 +1,5 @@
 package io.rowcast.spring.internal.source.triggers;
 
-import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.SqlSession;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what has happened to the watched tables past their triggers. One thread at a time. */
@@ -27,12 +27,10 @@ final class Audit {
         this.tables = tables;
     }
 
-    /** How many rows the table had at the last batch, going by its rows and its changes since. */
-    static long sealedRows(TriggerDatabase database, SqlSession session, Table table, int id) throws SQLException {
-        String sql = "select (select count(*) from " + table.sqlName() + ") - (select coalesce(sum(weight), 0) from "
-                + database.own(OwnNames.CHANGES) + " where batch is null and table_id = " + id + ")";
-        return session.first(database.uncached(sql), (row, number) -> row.getLong(1))
-                .orElseThrow();
+    /** How many rows a table had at the last batch, going by its rows and its changes since. */
+    static long sealedRows(TriggerDatabase database, SqlSession snapshot, Watched watched) throws SQLException {
+        return count(database, snapshot, watched.table().sqlName())
+                - unsealed(database, snapshot).getOrDefault(watched.id(), Unsealed.NONE).net();
     }
 
     /** Throws a {@link Discontinuity} if a table or its triggers are no longer what they were. */
@@ -52,21 +50,27 @@ final class Audit {
     }
 
     /**
-     * The tables that have lost or gained rows without a trigger firing. A loss never heals, so a count that is right after
-     * the snapshot was right in it.
+     * The tables that have lost or gained rows without a trigger firing.
      *
-     * @param later outside any transaction
      * @param counted the rows of each table at the last batch, by its id
      */
-    List<Watched> miscounted(SqlSession snapshot, SqlSession later, Map<Integer, Long> counted) throws SQLException {
-        boolean quick = database.countsQuickly();
-        if (!quick && !nextCount.hasPassed()) {
+    List<Watched> miscounted(SqlSession snapshot, Map<Integer, Long> counted) throws SQLException {
+        boolean truncations = database.truncatesUnseen();
+        if (!truncations && !nextCount.hasPassed()) {
             return List.of();
         }
         long began = System.nanoTime();
+        Map<Integer, Unsealed> unsealed = unsealed(database, snapshot);
         List<Watched> found = new ArrayList<>();
         for (Watched watched : tables) {
-            if ((!quick || differs(later, watched, counted)) && differs(snapshot, watched, counted)) {
+            Unsealed since = unsealed.getOrDefault(watched.id(), Unsealed.NONE);
+            String table = watched.table().sqlName();
+            // After a truncation there are only rows that have been added since, so one more than those rules it out.
+            long rows = count(
+                    database,
+                    snapshot,
+                    truncations ? "(select 1 as one from " + table + " limit " + (since.added() + 1) + ") t" : table);
+            if ((!truncations || rows <= since.added()) && rows != counted.getOrDefault(watched.id(), 0L) + since.net()) {
                 found.add(watched);
             }
         }
@@ -74,7 +78,24 @@ final class Audit {
         return found;
     }
 
-    private boolean differs(SqlSession session, Watched watched, Map<Integer, Long> counted) throws SQLException {
-        return sealedRows(database, session, watched.table(), watched.id()) != counted.getOrDefault(watched.id(), 0L);
+    private static long count(TriggerDatabase database, SqlSession snapshot, String from) throws SQLException {
+        return snapshot.first(database.uncached("select count(*) from " + from), (row, number) -> row.getLong(1))
+                .orElseThrow();
+    }
+
+    private static Map<Integer, Unsealed> unsealed(TriggerDatabase database, SqlSession snapshot) throws SQLException {
+        String sql = "select table_id, sum(weight), count(nullif(weight, -1)) from " + database.own(OwnNames.CHANGES)
+                + " where batch is null group by table_id";
+        return snapshot
+                .list(
+                        database.uncached(sql),
+                        (row, number) -> Map.entry(row.getInt(1), new Unsealed(row.getLong(2), row.getLong(3))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** What one table's changes since the last batch add up to, and how many rows they have added. */
+    private record Unsealed(long net, long added) {
+        static final Unsealed NONE = new Unsealed(0, 0);
     }
 }

@@ -18,7 +18,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /** Seals snapshots into batches, one at a time, and deletes the batches that have been released. Thread-safe. */
 final class ChangeLog implements Fencing {
@@ -78,7 +77,7 @@ final class ChangeLog implements Fencing {
                 throw new Discontinuity(Discontinuity.Kind.KEPT, "Rowcast's own tables have been changed");
             }
             audit.requireShapes(snapshot);
-            List<Watched> miscounted = audit.miscounted(snapshot, writer.session(), counted);
+            List<Watched> miscounted = audit.miscounted(snapshot, counted);
             if (!miscounted.isEmpty() || snapshot.returnsRows(database.uncached(anyUnsealed()))) {
                 append(deadline, new Sealing(database, snapshot, writer.session(), state.batch() + 1), miscounted);
             }
@@ -193,7 +192,7 @@ final class ChangeLog implements Fencing {
     private void awaitTurn(Deadline deadline) throws SQLException {
         try {
             if (!turn.tryLock(deadline.remainingMillis(), TimeUnit.MILLISECONDS)) {
-                throw busy(null);
+                throw new SQLTimeoutException("the changes before it are many, or the change table is locked", "57000");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -215,7 +214,7 @@ final class ChangeLog implements Fencing {
         return new SQLException("Capture has been stopped", "08003");
     }
 
-    private static SQLTimeoutException busy(@Nullable SQLException cause) {
+    private static SQLTimeoutException busy(SQLException cause) {
         return new SQLTimeoutException(
                 "another transaction has kept Rowcast from writing to its change table", "57000", cause);
     }

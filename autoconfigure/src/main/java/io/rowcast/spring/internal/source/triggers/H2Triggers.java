@@ -145,7 +145,7 @@ final class H2Triggers implements TriggerDatabase {
                 + " table_id integer not null, weight tinyint not null, row_key varbinary not null,"
                 + " image varbinary not null)");
         writer.execute(
-                "create index if not exists " + own("batches") + " on " + own(OwnNames.CHANGES) + " (batch, id)");
+                "create index if not exists " + own("batches") + " on " + own(OwnNames.CHANGES) + " (batch, id, table_id, weight)");
     }
 
     @Override
@@ -210,7 +210,7 @@ final class H2Triggers implements TriggerDatabase {
     }
 
     @Override
-    public boolean countsQuickly() {
+    public boolean truncatesUnseen() {
         return true;
     }
 

@@ -135,8 +135,8 @@ final class Installation {
     private Watched install(Table table, RowImages images, SqlSession snapshot) throws SQLException {
         int id = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
         writer.transact(mayRetry, () -> database.install(session, table, id));
-        String shape = database.shape(session, table, id);
-        long rows = Audit.sealedRows(database, snapshot, table, id);
+        Watched watched = new Watched(table, id, database.shape(session, table, id), images);
+        long rows = Audit.sealedRows(database, snapshot, watched);
         snapshot.connection().rollback();
         writer.transact(
                 mayRetry,
@@ -144,8 +144,8 @@ final class Installation {
                         "insert into " + database.own(OwnNames.TABLES) + " values (?, ?, ?, ?)",
                         id,
                         table.sqlName(),
-                        shape,
+                        watched.shape(),
                         rows));
-        return new Watched(table, id, shape, images);
+        return watched;
     }
 }

@@ -197,7 +197,7 @@ final class SqliteTriggers implements TriggerDatabase {
     }
 
     @Override
-    public boolean countsQuickly() {
+    public boolean truncatesUnseen() {
         return false;
     }
 

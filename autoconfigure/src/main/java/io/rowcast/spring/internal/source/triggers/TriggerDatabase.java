@@ -69,8 +69,8 @@ interface TriggerDatabase {
     @Nullable
     String schemaVersion(SqlSession session) throws SQLException;
 
-    /** Whether counting a table's rows outside a snapshot costs next to nothing. */
-    boolean countsQuickly();
+    /** Whether a table can be emptied without a trigger firing. */
+    boolean truncatesUnseen();
 
     /** The same query, in a form that is never answered from a cache. */
     String uncached(String sql);

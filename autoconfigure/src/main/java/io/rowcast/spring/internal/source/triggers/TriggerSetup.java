@@ -200,11 +200,12 @@ final class TriggerSetup implements SourceSetup {
 
     private SqlSession openReader() throws SQLException {
         Connection connection = connections.open();
-        reader = new SqlSession(connection);
+        SqlSession opened = new SqlSession(connection);
+        reader = opened;
         // H2's REPEATABLE READ takes a snapshot of each table by itself.
         connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
         connection.setAutoCommit(false);
-        return reader;
+        return opened;
     }
 
     private Fence fence(Connection connection) throws SQLException {
