@@ -1,0 +1,2 @@
+/** Entities that Hibernate's community dialect maps to SQLite. */
+package io.rowcast.spring.sqlite;
