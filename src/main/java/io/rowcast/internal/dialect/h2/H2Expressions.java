@@ -92,10 +92,24 @@ final class H2Expressions implements ExpressionRules {
 
     /** H2 drops the branches that it knows will not be taken, and their types with them. */
     private static boolean mayFold(Expr condition) {
+        if (condition.children().stream().anyMatch(H2Expressions::isAlwaysNull)) {
+            return true;
+        }
         boolean logical = condition instanceof Expr.Junction || condition instanceof Expr.Test;
         return logical
                 ? condition.children().stream().anyMatch(H2Expressions::mayFold)
                 : Coercions.isLiteral(condition);
+    }
+
+    /** The NULL literal, or a literal LIKE pattern that ends in its escape. */
+    private static boolean isAlwaysNull(Expr operand) {
+        if (operand instanceof Expr.Call call && call.type().kind() == TypeKind.PATTERN) {
+            return call.children().get(0) instanceof Expr.Constant pattern
+                    && call.children().get(1) instanceof Expr.Constant escape
+                    && (!(pattern.value() instanceof String text && escape.value() instanceof String mark)
+                            || (!mark.isEmpty() && text.endsWith(mark)));
+        }
+        return operand instanceof Expr.Constant constant && constant.value() == null;
     }
 
     @Override
