@@ -24,12 +24,18 @@ public final class DebeziumMySqlCapture {
     public static void main(String[] args) throws Exception {
         String mySql = "io.debezium.connector.mysql.MySqlConnector";
         capture("mysql", Product.MYSQL, Map.of("connector.class", mySql, "provide.transaction.metadata", "true"));
-        capture("mysql-strings", Product.MYSQL, Map.of(
-                "connector.class", mySql,
-                "decimal.handling.mode", "string",
-                "bigint.unsigned.handling.mode", "precise",
-                "binary.handling.mode", "hex"));
-        capture("mariadb", Product.MARIADB, Map.of("connector.class", "io.debezium.connector.mariadb.MariaDbConnector"));
+        capture(
+                "mysql-strings",
+                Product.MYSQL,
+                Map.of(
+                        "connector.class", mySql,
+                        "decimal.handling.mode", "string",
+                        "bigint.unsigned.handling.mode", "precise",
+                        "binary.handling.mode", "hex"));
+        capture(
+                "mariadb",
+                Product.MARIADB,
+                Map.of("connector.class", "io.debezium.connector.mariadb.MariaDbConnector"));
         System.exit(0);
     }
 
@@ -49,7 +55,8 @@ public final class DebeziumMySqlCapture {
                     "database.server.id", "2",
                     "database.include.list", "shop",
                     "topic.prefix", name));
-            properties.putAll(Map.of("snapshot.mode", "no_data", "skipped.operations", "none", "database.password", ""));
+            properties.putAll(
+                    Map.of("snapshot.mode", "no_data", "skipped.operations", "none", "database.password", ""));
             properties.putAll(options);
             try (DebeziumEngine<ChangeEvent<SourceRecord, SourceRecord>> engine = DebeziumEngine.create(Connect.class)
                     .using(properties)
@@ -70,7 +77,10 @@ public final class DebeziumMySqlCapture {
 
     /** Writes to a table that the tests do not know, until Debezium tells of it. */
     private static void await(ThrowawayMySql server, List<SourceRecord> records, String mark) throws Exception {
-        for (int tries = 0; records.stream().noneMatch(record -> String.valueOf(record.value()).contains("mark=" + mark)); tries++) {
+        for (int tries = 0;
+                records.stream()
+                        .noneMatch(record -> String.valueOf(record.value()).contains("mark=" + mark));
+                tries++) {
             if (tries == 60) {
                 throw new IllegalStateException("Debezium has not " + mark);
             }

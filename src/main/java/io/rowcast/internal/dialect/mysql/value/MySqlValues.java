@@ -140,7 +140,7 @@ public final class MySqlValues implements ValueRules {
             case BOOLEAN, SMALLINT, INTEGER, BIGINT ->
                 value.getClass() == type.kind().javaType() ? value : exactOf(type, value);
             case NUMERIC -> exactOf(type, value);
-            case REAL, DOUBLE -> value instanceof Number number ? floating(type, number.doubleValue()) : null;
+            case REAL, DOUBLE -> value instanceof Number number ? floating(type, written(type, number)) : null;
             case DATE -> {
                 Object day = value instanceof Date date ? date.toLocalDate() : value;
                 yield day instanceof LocalDate date ? date(Temporals.checked(date.atStartOfDay())) : null;
@@ -199,6 +199,13 @@ public final class MySqlValues implements ValueRules {
         } catch (ArithmeticException lossy) {
             throw new EvaluationException("the number does not fit type " + type);
         }
+    }
+
+    /** The drivers send a float's digits, which the server reads as a double. */
+    private static double written(SqlType type, Number number) {
+        return number instanceof Float && type.kind() == TypeKind.DOUBLE
+                ? Double.parseDouble(number.toString())
+                : number.doubleValue();
     }
 
     private static Object floating(SqlType type, double value) {
