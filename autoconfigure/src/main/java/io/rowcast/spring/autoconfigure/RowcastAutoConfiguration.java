@@ -51,7 +51,8 @@ public final class RowcastAutoConfiguration {
                         .toList();
             case PGOUTPUT -> List.of(new PostgresKind(SlotSource.reading(DriverStream::pgoutput)));
             case WAL2JSON -> List.of(new PostgresKind(SlotSource.reading(DriverStream::wal2json)));
-            case KAFKA -> logs.stream().map(kind -> throughTopics(kind, context)).toList();
+            case KAFKA ->
+                logs.stream().map(kind -> throughTopics(kind, context)).toList();
         };
         return new CaptureLifecycle(context, settings, subscribers, kinds);
     }

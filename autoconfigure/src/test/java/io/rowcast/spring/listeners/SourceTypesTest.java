@@ -117,7 +117,8 @@ class SourceTypesTest {
 
     @Test
     void wal2JsonCannotRetainWithoutAKeyAndReportsNanWhereNoNullCanBe() {
-        app.database.execute("create table bag (n numeric); create table price (id int primary key, n numeric not null)");
+        app.database.execute(
+                "create table bag (n numeric); create table price (id int primary key, n numeric not null)");
         app.database.useSource("wal2json");
         app.start(sql("prices", "select n from price"), "rowcast.source.tables=bag");
         Mirror<Row> bag = new Mirror<>();
@@ -159,8 +160,8 @@ class SourceTypesTest {
                     .contains("does not have the output plugin wal2json");
 
             bare.execute("alter system set output_plugin_libraries = pgoutput", "select pg_reload_conf()");
-            Applications.eventually(() ->
-                    assertThat(bare.query("show output_plugin_libraries")).containsExactly("pgoutput"));
+            Applications.eventually(
+                    () -> assertThat(bare.query("show output_plugin_libraries")).containsExactly("pgoutput"));
             assertThat(bare.failureOf(new RecordingSubscribers("stock"), "rowcast.source.type=wal2json")
                             .getDescription())
                     .contains("does not allow the output plugin wal2json");

@@ -99,7 +99,8 @@ class OracleTest {
 
     @Test
     void resultsHoldWhenTheLogLacksOldRows() throws Exception {
-        String options = "publish_via_partition_root" + (version(database) >= 18 ? ", publish_generated_columns = stored" : "");
+        String options =
+                "publish_via_partition_root" + (version(database) >= 18 ? ", publish_generated_columns = stored" : "");
         try (Database unprepared = new Database(
                 postgres,
                 "create publication keys_only for table " + Database.TABLES + " with (" + options + ")",
@@ -176,7 +177,9 @@ class OracleTest {
 
     private static List<QueryFamily> withoutOldRows(List<QueryFamily> families) {
         boolean generatedColumnsAreSent = version(database) >= 18;
-        return families.stream().map(family -> family.withoutOldRows(generatedColumnsAreSent)).toList();
+        return families.stream()
+                .map(family -> family.withoutOldRows(generatedColumnsAreSent))
+                .toList();
     }
 
     private static int version(Database on) {

@@ -16,7 +16,9 @@ record QueryFamily(String name, Tier tier, boolean kept, BiFunction<Dice, Databa
 
     /** The same queries, where the log has only the keys of old rows. */
     QueryFamily withoutOldRows(boolean generatedColumnsAreSent) {
-        Tier other = tier == Tier.REREAD || (!generatedColumnsAreSent && name.contains("generated column")) ? Tier.REREAD : Tier.RETAIN;
+        Tier other = tier == Tier.REREAD || (!generatedColumnsAreSent && name.contains("generated column"))
+                ? Tier.REREAD
+                : Tier.RETAIN;
         return new QueryFamily(name, other, kept || other == Tier.RETAIN, generator);
     }
 }
