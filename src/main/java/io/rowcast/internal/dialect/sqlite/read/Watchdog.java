@@ -24,8 +24,7 @@ final class Watchdog implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for the ring.
     synchronized void start() {
         alarm = new CompletableFuture<>();
-        alarm.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .thenRun(this::ring);
+        alarm.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS).thenRun(this::ring);
     }
 
     /** Grants the time anew. */
