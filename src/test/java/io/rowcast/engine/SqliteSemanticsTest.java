@@ -6,6 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowcast.Row;
 import io.rowcast.Tier;
 import io.rowcast.internal.dialect.sqlite.value.Literals;
+import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.result.Bytes;
+import io.rowcast.internal.sql.Analyzer;
+import io.rowcast.internal.totals.Totals;
+import io.rowcast.internal.totals.TotalsLayout;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -202,6 +207,27 @@ class SqliteSemanticsTest {
                 Query.of("update orders set total = 11 where id = 2"),
                 Query.of("update user set name = 'ANN', position = 1 where id = 2")));
         assertThat(run.compared()).isEqualTo(sql.endsWith("()") ? 0 : tier == Tier.REREAD ? 2 : 4);
+    }
+
+    @Test
+    void storedSumStillTellsIntegersFromReals() {
+        Analyzer analyzer = catalog.analyzer();
+        SelectPlan plan = analyzer.analyze(analyzer.scan("select sum(b) from one"), List.of());
+        Totals totals = new Totals(new TotalsLayout(plan.grouping()));
+        int stored = totals.open();
+        int restored = totals.open();
+        for (Object term : List.of(Long.MAX_VALUE, "-7", 0.5)) {
+            totals.add(stored, new Object[] {term}, 1);
+        }
+
+        Bytes.read(Bytes.of(out -> totals.write(out, stored)), in -> {
+            totals.read(in, restored);
+            return restored;
+        });
+
+        assertThat(totals.value(restored, 0)).isEqualTo(0x1p63);
+        totals.add(restored, new Object[] {0.5}, -1);
+        assertThat(totals.value(restored, 0)).isEqualTo(Long.MAX_VALUE - 7);
     }
 
     @Test
