@@ -43,7 +43,8 @@ final class Site implements AutoCloseable {
         url = switch (product) {
             case POSTGRESQL -> ThrowawayPostgres.shared().url(database);
             case MARIADB ->
-                BinlogSite.newDatabase(io.rowcast.throwaway.mysql.Product.MARIADB) + "&user=sa&allowMultiQueries=true&sessionVariables=sql_mode=PIPES_AS_CONCAT";
+                BinlogSite.newDatabase(io.rowcast.throwaway.mysql.Product.MARIADB)
+                        + "&user=sa&allowMultiQueries=true&sessionVariables=sql_mode=PIPES_AS_CONCAT";
             case H2 -> "jdbc:h2:file:" + folder.resolve("store");
             case SQLITE -> "jdbc:sqlite:" + folder.resolve("store") + "?busy_timeout=60000";
         };

@@ -30,7 +30,9 @@ final class Audit {
     /** How many rows a table had at the last batch, going by its rows and its changes since. */
     static long sealedRows(TriggerDatabase database, SqlSession snapshot, Watched watched) throws SQLException {
         return count(database, snapshot, watched.table().sqlName())
-                - unsealed(database, snapshot).getOrDefault(watched.id(), Unsealed.NONE).net();
+                - unsealed(database, snapshot)
+                        .getOrDefault(watched.id(), Unsealed.NONE)
+                        .net();
     }
 
     /** Throws a {@link Discontinuity} if a table or its triggers are no longer what they were. */
@@ -70,7 +72,8 @@ final class Audit {
                     database,
                     snapshot,
                     truncations ? "(select 1 as one from " + table + " limit " + (since.added() + 1) + ") t" : table);
-            if ((!truncations || rows <= since.added()) && rows != counted.getOrDefault(watched.id(), 0L) + since.net()) {
+            if ((!truncations || rows <= since.added())
+                    && rows != counted.getOrDefault(watched.id(), 0L) + since.net()) {
                 found.add(watched);
             }
         }

@@ -147,9 +147,14 @@ final class ChangeLog implements Fencing {
 
     /** Returns once the writer's connection is free for good. */
     void close() {
+        // First, so that a write which waits for the database gives up.
         closed = true;
         turn.lock();
-        turn.unlock();
+        try {
+            counted = Map.of();
+        } finally {
+            turn.unlock();
+        }
     }
 
     private void append(Deadline deadline, Sealing sealing, List<Watched> miscounted) throws SQLException {

@@ -144,8 +144,8 @@ final class H2Triggers implements TriggerDatabase {
                 + " (id bigint generated always as identity (cache 10000) primary key, batch bigint,"
                 + " table_id integer not null, weight tinyint not null, row_key varbinary not null,"
                 + " image varbinary not null)");
-        writer.execute(
-                "create index if not exists " + own("batches") + " on " + own(OwnNames.CHANGES) + " (batch, id, table_id, weight)");
+        writer.execute("create index if not exists " + own("batches") + " on " + own(OwnNames.CHANGES)
+                + " (batch, id, table_id, weight)");
     }
 
     @Override

@@ -18,7 +18,7 @@ interface RowImages {
     /** What a trigger would write for the present row of that query. */
     Written write(ResultSet row) throws SQLException;
 
-    /** @param key the same for all versions of a row. It serves only to sort by */
+    /** A row as the change table holds it. The key is the same for all its versions, and serves only to sort by. */
     @SuppressWarnings("ArrayRecordComponent")
     record Written(byte[] key, byte[] image) {}
 }

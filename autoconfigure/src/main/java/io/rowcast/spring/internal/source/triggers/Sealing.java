@@ -15,6 +15,8 @@ record Sealing(TriggerDatabase database, SqlSession snapshot, SqlSession writer,
     static final int TRUNCATION = 0;
 
     /**
+     * Numbers the changes that have no batch yet.
+     *
      * @param counted the rows of each table at the batch before, by its id
      * @param miscounted those whose changes do not add up to their rows
      * @return the rows of each table at this batch
