@@ -187,7 +187,7 @@ class MatchCommandTest {
         assertRefused("debezium", start, "line 1", "not Debezium's");
         assertRefused("pgoutput", pgoutput.get(0) + "\n4", "line 2", "pairs of hex digits");
         assertRefused("pgoutput", pgoutput.get(0), "line 1", "the stream ends before transaction");
-        assertRefused("maxwell", "", "--format");
+        assertRefused("canal", "", "--format");
 
         assertThat(match("wal2json", LARGE, (start + FIRST).getBytes(ISO_8859_1)))
                 .isOne();
