@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** The Debezium engine of one run. */
 public final class EngineRun implements SlotStream {
 
-    private static final Log LOG = LogFactory.getLog(EngineRun.class);
-
     /** Debezium makes its connector and connection factory by reflection. They find their run here, by its id. */
     private static final Map<String, EngineRun> RUNNING = new ConcurrentHashMap<>();
 
@@ -28,7 +26,7 @@ public final class EngineRun implements SlotStream {
     private final List<WatchedTable> tables;
     private final MessageDecoder decoder;
 
-    private @Nullable DebeziumEngine<?> engine;
+    private final EmbeddedEngine engine = new EmbeddedEngine();
 
     public EngineRun(SlotRun run) {
         this.run = run;
@@ -47,29 +45,13 @@ public final class EngineRun implements SlotStream {
     @Override
     public void start() {
         RUNNING.put(id, this);
-        engine = DebeziumEngine.create(Connect.class)
-                .using(EngineProperties.of(id, run.target()))
-                .using(EngineRun.class.getClassLoader())
-                // The stream calls the decoder itself, and leaves the engine no record.
-                .notifying((events, committer) -> {})
-                .using((success, message, error) -> run.fail(error != null ? error : new CaptureException(message)))
-                .build();
-        Thread thread = new Thread(engine, "rowcast-debezium");
-        thread.setDaemon(true);
-        thread.start();
+        engine.start(EngineProperties.of(id, run.target()), run::fail);
     }
 
     @Override
     public void stop() {
         RUNNING.remove(id);
-        try {
-            if (engine != null) {
-                engine.close();
-            }
-        } catch (IOException | IllegalStateException e) {
-            // It has ended by itself, or is still starting and fails now that it has no connections.
-            LOG.debug("Debezium's engine could not be closed", e);
-        }
+        engine.stop();
     }
 
     SlotRun slot() {

@@ -6,6 +6,7 @@ import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.binlog.BinlogStream;
 import java.io.IOException;
+import io.rowcast.spring.internal.source.debezium.EmbeddedEngine;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,8 +20,6 @@ public final class BinlogEngine implements BinlogStream {
 
     static final String RUN_ID = "rowcast.run";
 
-    private static final Log LOG = LogFactory.getLog(BinlogEngine.class);
-
     /** Debezium makes its offset store, schema history and queue by reflection. They find their engine here, by its id. */
     private static final Map<String, BinlogEngine> RUNNING = new ConcurrentHashMap<>();
 
@@ -28,7 +27,7 @@ public final class BinlogEngine implements BinlogStream {
     private final Target target;
     private final Reader reader;
     private final Records records;
-    private @Nullable DebeziumEngine<?> engine;
+    private final EmbeddedEngine engine = new EmbeddedEngine();
 
     public BinlogEngine(Target target, Reader reader) {
         if (!ClassUtils.isPresent(BinlogProperties.connector(target), BinlogEngine.class.getClassLoader())) {
@@ -53,28 +52,13 @@ public final class BinlogEngine implements BinlogStream {
     @Override
     public void start() {
         RUNNING.put(id, this);
-        engine = DebeziumEngine.create(Connect.class)
-                .using(BinlogProperties.of(id, target))
-                .using(BinlogEngine.class.getClassLoader())
-                // The queue hands each record over as it is made, and leaves the engine none.
-                .notifying((events, committer) -> {})
-                .using((success, message, error) -> reader.fail(error != null ? error : new CaptureException(message)))
-                .build();
-        Thread thread = new Thread(engine, "rowcast-debezium");
-        thread.setDaemon(true);
-        thread.start();
+        engine.start(BinlogProperties.of(id, target), reader::fail);
     }
 
     @Override
     public void stop() {
         RUNNING.remove(id);
-        try {
-            if (engine != null) {
-                engine.close();
-            }
-        } catch (IOException | IllegalStateException e) {
-            LOG.debug("Debezium's engine has ended by itself, or is still starting", e);
-        }
+        engine.stop();
     }
 
     Target target() {
