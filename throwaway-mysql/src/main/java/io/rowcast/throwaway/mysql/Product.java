@@ -63,10 +63,15 @@ public enum Product {
                 : List.of("--innodb-log-file-size=16M", "--innodb-doublewrite=0", "--debug-no-sync");
     }
 
-    /** MariaDB's character set is the one that Debian configures. */
+    /** Builds differ in their character set. These are MySQL's own default, and the one that Debian gives MariaDB. */
     List<String> serverOptions() {
         return this == MYSQL
-                ? List.of("--mysqlx=OFF", "--gtid-mode=ON", "--enforce-gtid-consistency=ON")
+                ? List.of(
+                        "--character-set-server=utf8mb4",
+                        "--collation-server=utf8mb4_0900_ai_ci",
+                        "--mysqlx=OFF",
+                        "--gtid-mode=ON",
+                        "--enforce-gtid-consistency=ON")
                 : List.of("--character-set-server=utf8mb4", "--collation-server=utf8mb4_general_ci");
     }
 
