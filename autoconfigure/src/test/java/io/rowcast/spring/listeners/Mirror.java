@@ -20,9 +20,20 @@ final class Mirror<T> implements Consumer<ChangeBatch<T>> {
     private final List<Change<T>> changes = new ArrayList<>();
     private final List<String> misfits = new ArrayList<>();
     private long sequence;
+    private boolean allowsDiscards;
+
+    /** One for a subscription whose rules change. That discards its backlog, so batches may be missing before a RESET. */
+    static <T> Mirror<T> allowingDiscards() {
+        Mirror<T> mirror = new Mirror<>();
+        mirror.allowsDiscards = true;
+        return mirror;
+    }
 
     @Override
     public synchronized void accept(ChangeBatch<T> batch) {
+        if (allowsDiscards && batch.changes().get(0).kind() == Change.Kind.RESET) {
+            sequence = Math.max(sequence, batch.sequence() - 1);
+        }
         if (batch.sequence() != ++sequence) {
             misfits.add("batch " + batch.sequence() + " in the place of " + sequence);
         }

@@ -85,8 +85,8 @@ class RuleChangesTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void changedPolicyResynchronisesThroughEveryTier(boolean durable) {
-        Mirror<Row> ann = new Mirror<>();
-        Mirror<Row> count = new Mirror<>();
+        Mirror<Row> ann = Mirror.allowingDiscards();
+        Mirror<Row> count = Mirror.allowingDiscards();
         Subscription subscription = subscribe(letters(durable), ann);
         subscribe(LiveQuery.sql("select count(*) from " + table).as(ANN), count);
         write();

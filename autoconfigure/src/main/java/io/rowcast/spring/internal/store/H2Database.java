@@ -14,10 +14,18 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A store in H2, whose driver the application brings. */
 final class H2Database implements StoreDatabase {
+
+    private static final List<Lock> TURNS =
+            Stream.<Lock>generate(() -> new ReentrantLock(true)).limit(64).toList();
 
     private static final Set<Integer> DATABASE_NOT_FOUND = Set.of(90013, 90146);
 
@@ -110,6 +118,25 @@ final class H2Database implements StoreDatabase {
     @Override
     public void lockForMigration(Connection connection) {
         // Only one process can open the file.
+    }
+
+    /** One at a time. If H2 rolls back the lock on a row that another was just committing, it can undo that commit in the row. */
+    @Override
+    public <T> T onShards(String source, Supplier<T> transaction) {
+        Lock turn = TURNS.get(Math.floorMod(source.hashCode(), TURNS.size()));
+        try {
+            if (!turn.tryLock(settings.timeout().toMillis(), TimeUnit.MILLISECONDS)) {
+                throw Failures.unavailable("another owner's commit did not end within rowcast.store.timeout");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Failures.unavailable("the thread was interrupted");
+        }
+        try {
+            return transaction.get();
+        } finally {
+            turn.unlock();
+        }
     }
 
     @Override

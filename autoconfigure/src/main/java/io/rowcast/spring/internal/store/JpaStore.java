@@ -145,12 +145,12 @@ final class JpaStore implements Store {
 
     @Override
     public Head head() {
-        return heads.read().head();
+        return onShards(heads::read).head();
     }
 
     @Override
     public Head claim() {
-        Progress claimed = patiently(timeout, heads::claim);
+        Progress claimed = patiently(timeout, () -> onShards(heads::claim));
         progress = claimed;
         doubtful = null;
         return claimed.head();
@@ -186,11 +186,13 @@ final class JpaStore implements Store {
                 new Head(expected.revision() + 1, expected.epoch(), position, sourceIdentity),
                 new Growth(fixed.shards));
         try {
-            return committed(attempt, commits.transaction(Access.WRITE, connection -> {
-                CommitWriter writer = new CommitWriter(target, connection, from, attempt.growth);
-                writes.accept(writer);
-                return writer.finish(attempt.head);
-            }));
+            return committed(
+                    attempt,
+                    onShards(() -> commits.transaction(Access.WRITE, connection -> {
+                        CommitWriter writer = new CommitWriter(target, connection, from, attempt.growth);
+                        writes.accept(writer);
+                        return writer.finish(attempt.head);
+                    })));
         } catch (StoreException e) {
             if (Failures.hasState(e, NOT_NULL_VIOLATION)) {
                 return resolve(attempt.head);
@@ -207,7 +209,7 @@ final class JpaStore implements Store {
 
     /** The shards were not as expected, and no earlier attempt can still take effect: this one waited for their locks. */
     private Head resolve(Head wanted) {
-        Progress found = heads.read();
+        Progress found = onShards(heads::read);
         Attempt earlier = doubtful;
         if (earlier != null && earlier.head.equals(wanted) && found.head().equals(wanted)) {
             // The attempt may have failed between its commit and H2's sync.
@@ -217,6 +219,10 @@ final class JpaStore implements Store {
                 found.head().epoch() > wanted.epoch()
                         ? "has another owner by now"
                         : "is not where this instance left it, as after a restore from a backup");
+    }
+
+    private <T> T onShards(Supplier<T> transaction) {
+        return target.database().onShards(fixed.source, transaction);
     }
 
     private Head committed(Attempt attempt, Progress reached) {

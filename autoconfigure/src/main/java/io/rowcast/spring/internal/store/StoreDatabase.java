@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
@@ -70,6 +71,11 @@ interface StoreDatabase {
 
     /** Keeps other processes from migrating until the transaction ends. */
     void lockForMigration(Connection connection) throws SQLException;
+
+    /** Runs a transaction that locks a source's shards. */
+    default <T> T onShards(String source, Supplier<T> transaction) {
+        return transaction.get();
+    }
 
     /** Starts a transaction, in which all statements see the same rows if it is a snapshot. */
     void begin(Connection connection, boolean snapshot, boolean writes) throws SQLException;

@@ -204,7 +204,7 @@ class SetupFailureAnalyzerTest {
         assertThatThrownBy(() -> database.start(TestDatabase.capturing(subscribers)
                         .initializers(context -> context.getBeanFactory().registerSingleton("dataSource", dataSource))))
                 .satisfies(failure -> assertThat(TestDatabase.analyse(failure).getDescription())
-                        .contains("database is Oracle", "only from PostgreSQL or H2 or SQLite"));
+                        .contains("database is Oracle", "only from PostgreSQL or MySQL or MariaDB or H2 or SQLite"));
     }
 
     /** An object whose methods return the answer where it fits. */

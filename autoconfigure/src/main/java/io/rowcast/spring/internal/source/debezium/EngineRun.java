@@ -1,19 +1,13 @@
 package io.rowcast.spring.internal.source.debezium;
 
-import io.debezium.embedded.Connect;
-import io.debezium.engine.DebeziumEngine;
 import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.slot.SlotRun;
 import io.rowcast.spring.internal.source.slot.SlotStream;
 import io.rowcast.spring.internal.source.slot.WatchedTable;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
 /** The Debezium engine of one run. */
 public final class EngineRun implements SlotStream {

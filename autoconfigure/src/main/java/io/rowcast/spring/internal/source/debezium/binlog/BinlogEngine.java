@@ -1,17 +1,13 @@
 package io.rowcast.spring.internal.source.debezium.binlog;
 
-import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.binlog.BinlogStream;
-import java.io.IOException;
 import io.rowcast.spring.internal.source.debezium.EmbeddedEngine;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
