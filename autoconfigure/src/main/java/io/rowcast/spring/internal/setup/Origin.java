@@ -10,4 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param gap why changes before the bookmark are lost; null if none are
  */
 public record Origin(
-        Bookmark bookmark, boolean slotExisted, @Nullable String gap) {}
+        Bookmark bookmark, boolean slotExisted, @Nullable String gap) {
+
+    /** For the log. */
+    public static String describeGap(String gap) {
+        return "There is a gap in the captured changes: " + gap + ". What was not delivered is lost."
+                + " Subscriptions are reset, and capture goes on from now.";
+    }
+}

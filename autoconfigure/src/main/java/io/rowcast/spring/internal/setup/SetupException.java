@@ -26,6 +26,12 @@ public final class SetupException extends RuntimeException {
         return new SetupException(problem, instruction + "\n\n" + String.join(";\n", statements) + ";");
     }
 
+    public static SetupException nameInUse(String source) {
+        return new SetupException(
+                "Another running application captures this database under the name " + source + ".",
+                "Stop it first, or give this one a rowcast.source.name of its own.");
+    }
+
     String problem() {
         return problem;
     }

@@ -149,11 +149,6 @@ final class H2Database implements StoreDatabase {
     }
 
     @Override
-    public int write(Connection connection, List<Write> writes, boolean last) throws SQLException {
-        return Write.inBatches(connection, writes);
-    }
-
-    @Override
     public void unload(Connection connection) throws SQLException {
         // H2 does so by itself, but too late for deleted rows, and then needs one buffer for all of them.
         try (Statement statement = connection.createStatement()) {

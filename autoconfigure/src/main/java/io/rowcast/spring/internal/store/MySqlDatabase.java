@@ -152,11 +152,6 @@ final class MySqlDatabase implements StoreDatabase {
     }
 
     @Override
-    public int write(Connection connection, List<Write> writes, boolean last) throws SQLException {
-        return Write.inBatches(connection, writes);
-    }
-
-    @Override
     public void harden(Connection connection) {
         // The server's own settings decide, for the store as for the application's rows.
     }

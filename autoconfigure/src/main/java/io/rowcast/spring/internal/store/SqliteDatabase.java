@@ -173,11 +173,6 @@ final class SqliteDatabase implements StoreDatabase {
     }
 
     @Override
-    public int write(Connection connection, List<Write> writes, boolean last) throws SQLException {
-        return Write.inBatches(connection, writes);
-    }
-
-    @Override
     public void harden(Connection connection) {
         // Each commit is synced.
     }

@@ -100,7 +100,9 @@ interface StoreDatabase {
      * @param last whether it may also commit
      * @return how many rows the first statement changed
      */
-    int write(Connection connection, List<Write> writes, boolean last) throws SQLException;
+    default int write(Connection connection, List<Write> writes, boolean last) throws SQLException {
+        return Write.inBatches(connection, writes);
+    }
 
     /** Returns once all that has been committed would survive a power cut. */
     void harden(Connection connection) throws SQLException;

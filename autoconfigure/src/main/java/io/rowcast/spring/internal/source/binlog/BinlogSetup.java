@@ -72,18 +72,14 @@ final class BinlogSetup implements SourceSetup {
     public SourceDatabase claim(Catalog catalog) throws SQLException, InterruptedException {
         SqlSession session = new SqlSession(connections.open(SILENCE));
         control = session;
-        // The server frees the lock of an instance that has gone silent. One that runs asks every few seconds.
-        session.execute("set wait_timeout = 60, sql_mode = '', sql_quote_show_create = 1, sql_safe_updates = 0");
+        // Until the source starts, nothing keeps the connection awake.
+        session.execute("set wait_timeout = 3600, sql_mode = '', sql_quote_show_create = 1, sql_safe_updates = 0");
         Deadline deadline = Deadline.after(settings.timeout());
         while (!beats.tryLock(session)) {
             if (waitsEnded || !deadline.pause(CLAIM_PAUSE)) {
-                throw new SetupException(
-                        "Another running application captures this database under the name " + name + ".",
-                        "Stop it first, or give this one a rowcast.source.name of its own.");
+                throw SetupException.nameInUse(name);
             }
         }
-        // Until the source starts, nothing keeps the connection awake.
-        session.execute("set wait_timeout = 3600");
         return new SourceDatabase(name, catalog, connections, true, pause);
     }
 
@@ -107,8 +103,7 @@ final class BinlogSetup implements SourceSetup {
         LeftOff from = resumption(needs);
         String gap = knownGap != null || from == null ? knownGap : lossAfter(from, identity, log);
         if (gap != null) {
-            LOG.error("There is a gap in the captured changes: " + gap + ". What was not delivered is lost."
-                    + " Subscriptions are reset, and capture goes on from now.");
+            LOG.error(Origin.describeGap(gap));
         }
         LeftOff resumed = gap == null ? from : null;
         long start = resumed == null

@@ -89,9 +89,7 @@ final class TriggerSetup implements SourceSetup {
         }
         while (!database.tryClaim(session)) {
             if (waitsEnded || !deadline.pause(CLAIM_PAUSE)) {
-                throw new SetupException(
-                        "Another running application captures this database under the name " + name + ".",
-                        "Stop it first, or give this one a rowcast.source.name of its own.");
+                throw SetupException.nameInUse(name);
             }
         }
         claimed = true;
@@ -180,8 +178,7 @@ final class TriggerSetup implements SourceSetup {
             gap = found == null ? "the change table of " + name + " no longer exists" : found.lossAfter(stored);
         }
         if (gap != null) {
-            LOG.error("There is a gap in the captured changes: " + gap + ". What was not delivered is lost."
-                    + " Subscriptions are reset, and capture goes on from now.");
+            LOG.error(Origin.describeGap(gap));
         }
         Bookmark resumed = gap == null ? stored : null;
         LogState state = resumed != null ? Objects.requireNonNull(found) : installation.renew(found);
