@@ -144,6 +144,17 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <!-- This and the next are for the test support, io.rowcast.spring.test. -->
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <!-- Hibernate and the driver are annotated with it, and javac warns when it is absent. -->
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>

@@ -6,10 +6,10 @@ import io.rowcast.spring.internal.mapping.RowMapper;
 import org.jspecify.annotations.Nullable;
 
 /** A change whose rows are of the listener's type. */
-record MappedChange(
+public record MappedChange(
         Change<Row> source, @Nullable Object row, @Nullable Object previous) implements Change<Object> {
 
-    static Change<Object> of(Change<Row> source, RowMapper mapper) {
+    public static Change<Object> of(Change<Row> source, RowMapper mapper) {
         Row row = source.row();
         Row previous = source.previous();
         return new MappedChange(

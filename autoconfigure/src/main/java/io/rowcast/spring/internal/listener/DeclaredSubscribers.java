@@ -168,6 +168,11 @@ public final class DeclaredSubscribers implements Subscribers {
         } else {
             recipient = listener.durableRecipient(plan.id(), mapper, plan.width(), hub.sharedDataSource());
         }
+        ListenerObserver observer =
+                context.getBeanProvider(ListenerObserver.class).getIfUnique();
+        if (observer != null && (durability == null || durability.topic() == null)) {
+            recipient = ListenerObserver.attach(observer, recipient, rowType.toClass());
+        }
         return new Declared(plan, recipient, durability);
     }
 
