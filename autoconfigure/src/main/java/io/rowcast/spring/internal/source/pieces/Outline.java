@@ -1,0 +1,139 @@
+package io.rowcast.spring.internal.source.pieces;
+
+import io.rowcast.engine.Catalog;
+import io.rowcast.engine.Column;
+import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.CaptureException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
+
+/**
+ * What one start captures, for the instances that are sent its transactions. Two are equal if a reader of the one can go on
+ * with the other.
+ */
+public record Outline(List<Watched> watched) {
+    private static final int VERSION = 1;
+
+    public static Outline of(Capture capture) {
+        Set<Table> partial = capture.partialOldRows();
+        Set<Table> keyless = capture.withoutOldKeys();
+        return new Outline(capture.tables().stream()
+                .sorted(Comparator.comparing(Table::sqlName))
+                .map(table -> new Watched(
+                        table.schema(),
+                        table.name(),
+                        capture.tableIdentity(table),
+                        shapeOf(table),
+                        partial.contains(table),
+                        keyless.contains(table)))
+                .toList());
+    }
+
+    /** @throws CaptureException if a later release has written it */
+    public static Outline parse(byte[] bytes) {
+        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+            int version = in.readUnsignedByte();
+            if (version != VERSION) {
+                throw new CaptureException("the instance that captures changes describes them in format " + version
+                        + ", and this release reads format " + VERSION + ". Upgrade this instance");
+            }
+            List<Watched> watched = new ArrayList<>();
+            for (int left = in.readInt(); left > 0; left--) {
+                watched.add(new Watched(
+                        in.readUTF(), in.readUTF(), in.readUTF(), in.readInt(), in.readBoolean(), in.readBoolean()));
+            }
+            return new Outline(watched);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public byte[] toBytes() {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeByte(VERSION);
+            out.writeInt(watched.size());
+            for (Watched one : watched) {
+                out.writeUTF(one.schema);
+                out.writeUTF(one.name);
+                out.writeUTF(one.identity);
+                out.writeInt(one.shape);
+                out.writeBoolean(one.partialOldRows);
+                out.writeBoolean(one.withoutOldKeys);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Those that the catalog has. */
+    public Set<Table> tables(Catalog catalog) {
+        return select(catalog, one -> true);
+    }
+
+    public Set<Table> partialOldRows(Catalog catalog) {
+        return select(catalog, Watched::partialOldRows);
+    }
+
+    public Set<Table> withoutOldKeys(Catalog catalog) {
+        return select(catalog, Watched::withoutOldKeys);
+    }
+
+    public String tableIdentity(Table table) {
+        return find(table).identity;
+    }
+
+    /** Whether it has all these tables, each with the same columns. */
+    public boolean covers(Set<Table> tables) {
+        return tables.stream()
+                .allMatch(table -> watched.stream().anyMatch(one -> one.is(table) && one.shape == shapeOf(table)));
+    }
+
+    private Watched find(Table table) {
+        return watched.stream()
+                .filter(one -> one.is(table))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(table + " is not watched"));
+    }
+
+    private Set<Table> select(Catalog catalog, Predicate<Watched> wanted) {
+        return watched.stream()
+                .filter(wanted)
+                .flatMap(one -> catalog.findTable(one.schema, one.name).stream())
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    private static int shapeOf(Table table) {
+        CRC32C crc = new CRC32C();
+        for (Column column : table.columns()) {
+            crc.update((column + " " + column.modifiers() + column.labels()).getBytes(StandardCharsets.UTF_8));
+        }
+        return (int) crc.getValue();
+    }
+
+    /**
+     * One table, as {@link Capture} describes it.
+     *
+     * @param shape a checksum of its columns' names and types
+     */
+    public record Watched(
+            String schema, String name, String identity, int shape, boolean partialOldRows, boolean withoutOldKeys) {
+        private boolean is(Table table) {
+            return schema.equals(table.schema()) && name.equals(table.name());
+        }
+    }
+}

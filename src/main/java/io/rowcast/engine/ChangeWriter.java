@@ -1,0 +1,56 @@
+package io.rowcast.engine;
+
+import io.rowcast.internal.result.CellCodec;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Turns row changes into bytes for {@link StoredFormat#readChanges}. One thread at a time. */
+public final class ChangeWriter {
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
+    private final DataOutputStream out = new DataOutputStream(bytes);
+
+    /** Each is described where it is first used, and later only numbered. */
+    private final List<Table> tables = new ArrayList<>(2);
+
+    ChangeWriter() {
+        bytes.write(StoredFormat.VERSION);
+    }
+
+    public void add(RowChange change) {
+        try {
+            int number = tables.indexOf(change.table());
+            out.writeShort(number < 0 ? tables.size() : number);
+            if (number < 0) {
+                tables.add(change.table());
+                describe(change.table());
+            }
+            CellCodec.writeCell(out, change.delta().removed());
+            CellCodec.writeCell(out, change.delta().added());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** How many bytes there are so far. */
+    public int size() {
+        return bytes.size();
+    }
+
+    public byte[] toBytes() {
+        return bytes.toByteArray();
+    }
+
+    private void describe(Table table) throws IOException {
+        out.writeUTF(table.schema());
+        out.writeUTF(table.name());
+        out.writeShort(table.columns().size());
+        for (Column column : table.columns()) {
+            out.writeUTF(column.name());
+            out.writeUTF(column.type());
+        }
+    }
+}
