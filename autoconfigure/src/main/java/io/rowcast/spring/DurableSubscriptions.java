@@ -48,9 +48,26 @@ public interface DurableSubscriptions {
     long discardAll(String id);
 
     /**
-     * Lets one that has stopped collecting go on, with a RESET: because its backlog is within its quota again, or its query
-     * works again. One that had too many rows to retain is loaded again, and fails anew if they still are too many. It does
-     * nothing to any other.
+     * Holds its delivery, on every instance and across restarts, until {@link #resume}. It goes on collecting, up to its quota.
+     * A call that is under way is not waited for. Meanwhile, retrying and discarding are refused with {@code PAUSED}.
+     */
+    void pause(String id);
+
+    /**
+     * Has it read again from the database while all others go on: its backlog is followed by a RESET and its current rows.
+     * Returns before those are read.
+     *
+     * @throws RowcastException with {@code NO_SNAPSHOT} unless it takes snapshots, and with the code of its failure if it has
+     *     stopped collecting
+     */
+    void rebuild(String id);
+
+    /**
+     * Ends a {@link #pause}, and then does no more.
+     *
+     * <p>Otherwise it lets one that has stopped collecting go on, with a RESET: because its backlog is within its quota again,
+     * or its query works again. One that had too many rows to retain is loaded again, and fails anew if they still are too many.
+     * It does nothing to any other.
      *
      * @throws RowcastException if its backlog is still past the quota, or its query is still refused
      */
@@ -73,6 +90,7 @@ public interface DurableSubscriptions {
      * A durable subscription at one moment.
      *
      * @param claimed whether a listener, consumer, topic or client takes its changes
+     * @param paused whether an operator holds its delivery
      * @param backlogBytes what counts against its quota
      * @param parked how many changes are parked, or wait behind one that is
      * @param failure the gravest of what is wrong with it; null if nothing is
@@ -80,6 +98,7 @@ public interface DurableSubscriptions {
     record Status(
             String id,
             boolean claimed,
+            boolean paused,
             long backlogBytes,
             long parked,
             @Nullable SubscriptionFailure failure) {}

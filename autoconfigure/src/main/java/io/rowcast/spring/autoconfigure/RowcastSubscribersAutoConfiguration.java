@@ -1,9 +1,11 @@
 package io.rowcast.spring.autoconfigure;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.rowcast.engine.EngineSettings;
 import io.rowcast.spring.DurableSubscriptions;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
+import io.rowcast.spring.internal.delivery.Telemetry;
 import io.rowcast.spring.internal.durable.DurableSettings;
 import io.rowcast.spring.internal.listener.DeclaredSubscribers;
 import io.rowcast.spring.internal.live.Feeds;
@@ -15,6 +17,7 @@ import io.rowcast.spring.internal.live.LiveSettings;
 import io.rowcast.spring.internal.read.ReadSettings;
 import io.rowcast.spring.internal.source.Subscribers;
 import java.nio.file.Path;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -39,8 +42,14 @@ import org.springframework.util.unit.DataSize;
 public final class RowcastSubscribersAutoConfiguration {
 
     @Bean
+    Telemetry rowcastTelemetry(ObjectProvider<ObservationRegistry> observations) {
+        return new Telemetry(observations.getIfUnique(() -> ObservationRegistry.NOOP));
+    }
+
+    @Bean
     Hub rowcastHub(
             ApplicationContext context,
+            Telemetry telemetry,
             RowcastProperties general,
             DeliveryProperties delivery,
             ReadProperties reads,
@@ -59,7 +68,8 @@ public final class RowcastSubscribersAutoConfiguration {
                                         delivery.backlogSize().toBytes(),
                                         delivery.retryDelay(),
                                         delivery.maxRetryDelay(),
-                                        delivery.maxAttempts())),
+                                        delivery.maxAttempts(),
+                                        telemetry)),
                         new ReadSettings(
                                 reads.connections(),
                                 reads.timeout(),

@@ -14,13 +14,15 @@ public final class BatchDelivery {
     private final Recipient recipient;
     private final ChangeBatch<Row> batch;
     private final FailureReporter failures;
+    private final Telemetry telemetry;
     private boolean reportedUnanswered;
     private int next;
 
-    public BatchDelivery(Recipient recipient, ChangeBatch<Row> batch, FailureReporter failures) {
+    public BatchDelivery(Recipient recipient, ChangeBatch<Row> batch, FailureReporter failures, Telemetry telemetry) {
         this.recipient = recipient;
         this.batch = batch;
         this.failures = failures;
+        this.telemetry = telemetry;
     }
 
     String position() {
@@ -54,7 +56,7 @@ public final class BatchDelivery {
         if (receiver != null && isAnswered(change)) {
             alone(() -> {
                 Change<?> mapped = MappedChange.of(change, recipient.mapper());
-                caller.call(() -> receiver.receive(mapped));
+                telemetry.call(batch, 1, () -> caller.call(() -> receiver.receive(mapped)));
             });
         }
     }
@@ -70,7 +72,9 @@ public final class BatchDelivery {
         if (!changes.isEmpty()) {
             alone(() -> {
                 ChangeBatch<?> mapped = MappedBatch.of(batch, batch.sequence(), map(changes));
-                caller.call(() -> receiver.receive(mapped));
+                // Those that went to the receiver of changes have been counted.
+                int count = recipient.changes() == null ? changes.size() : 0;
+                telemetry.call(batch, count, () -> caller.call(() -> receiver.receive(mapped)));
             });
         }
     }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** An engine at work, with its reads and lanes, from one start to one stop. Thread-safe. */
 public final class Delivery {
@@ -62,7 +63,7 @@ public final class Delivery {
                 turns, ticker, failures, new Starts(forEngine), settings.backlogBytes(), capture.startPosition());
         this.heartbeats = new Heartbeats(clock, turns, lanes, ticker, database, nudges);
         this.reads = new ReadLoop(turns, lanes, heartbeats, database, ticker);
-        this.intake = new Intake(turns, lanes, heartbeats);
+        this.intake = new Intake(turns, lanes, heartbeats, settings.telemetry());
         this.sync = new Sync(turns, lanes, intake, database.questions(), nudges, heartbeats);
         this.declared = new Pushing(new Workers("delivery", settings, threads, ticker), settings, failures);
         this.others = new Pushing(new Workers("consumer", settings, threads, ticker), settings, failures);
@@ -170,6 +171,11 @@ public final class Delivery {
     /** Whether a session-bound subscription has this id. For the engine's turn. */
     public boolean hasLane(String id) {
         return lanes.has(id);
+    }
+
+    /** The session-bound subscriptions. Takes no turn. */
+    public Stream<Lane> lanes() {
+        return lanes.listed();
     }
 
     public FailureReporter failures() {

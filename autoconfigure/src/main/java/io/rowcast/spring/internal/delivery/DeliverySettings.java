@@ -3,7 +3,7 @@ package io.rowcast.spring.internal.delivery;
 import java.time.Duration;
 
 /**
- * The limits of delivery.
+ * The limits of delivery, and who hears of it.
  *
  * @param threads how many listeners may run at once, slow calls apart
  * @param maxThreads how many in all
@@ -11,7 +11,13 @@ import java.time.Duration;
  * @param maxAttempts how often a durable subscription's listener is called before it parks or pauses
  */
 public record DeliverySettings(
-        int threads, int maxThreads, long backlogBytes, Duration retryDelay, Duration maxRetryDelay, int maxAttempts) {
+        int threads,
+        int maxThreads,
+        long backlogBytes,
+        Duration retryDelay,
+        Duration maxRetryDelay,
+        int maxAttempts,
+        Telemetry telemetry) {
 
     /** The pause after this many failures in a row. */
     public Duration pauseAfter(int failures) {

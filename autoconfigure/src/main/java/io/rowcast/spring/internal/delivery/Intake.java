@@ -27,16 +27,19 @@ final class Intake implements TransactionSink {
     private final Lanes lanes;
 
     private final Heartbeats heartbeats;
+    private final Telemetry telemetry;
     private final Map<CompletableFuture<Boolean>, Fence> awaited = new ConcurrentHashMap<>();
     private final List<Consumer<SubscriptionEngine>> afterTransaction = new ArrayList<>();
     private volatile @Nullable OpenTransaction open;
     private volatile boolean stopped;
+    private long openChanges;
 
-    Intake(Turns turns, Lanes lanes, Heartbeats heartbeats) {
+    Intake(Turns turns, Lanes lanes, Heartbeats heartbeats, Telemetry telemetry) {
         this.turns = turns;
         this.lanes = lanes;
 
         this.heartbeats = heartbeats;
+        this.telemetry = telemetry;
     }
 
     @Override
@@ -45,6 +48,7 @@ final class Intake implements TransactionSink {
         turns.run(engine -> {
             if (!stopped) {
                 opened(engine).add(change);
+                openChanges++;
             }
         });
     }
@@ -136,6 +140,7 @@ final class Intake implements TransactionSink {
             }
             throw e;
         }
+        telemetry.captured(openChanges);
         if (durable == null) {
             release.run();
         } else {
@@ -151,6 +156,7 @@ final class Intake implements TransactionSink {
     private void discard() {
         OpenTransaction discarded = open;
         open = null;
+        openChanges = 0;
         if (discarded != null) {
             discarded.close();
         }

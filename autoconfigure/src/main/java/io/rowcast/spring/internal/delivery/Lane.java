@@ -127,6 +127,12 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
         old.backlog().close();
     }
 
+    /** How many batches and failures wait for its consumer. */
+    public final long waiting() {
+        Backlog backlog = backlog();
+        return Math.max(0, backlog.added() - backlog.polled());
+    }
+
     final long added() {
         Stretch now = stretch;
         return now.before() + now.backlog().added();

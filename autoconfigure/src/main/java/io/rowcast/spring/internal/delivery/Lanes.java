@@ -17,8 +17,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +35,10 @@ final class Lanes implements ResultListener {
     private final FailureReporter failures;
     private final long backlogBytes;
     private final Map<String, Lane> lanes = new LinkedHashMap<>();
+
+    /** The same, for those who cannot wait for a turn. */
+    private final Set<Lane> listed = ConcurrentHashMap.newKeySet();
+
     private final Starts starts;
     private volatile @Nullable DurableSide durable;
     private volatile String position;
@@ -57,6 +64,7 @@ final class Lanes implements ResultListener {
             Registration registration = engine.register(request);
             L lane = factory.apply(registration, engine.openBacklog(backlogBytes));
             lanes.put(id, lane);
+            listed.add(lane);
             if (afterGap) {
                 report(lane, failure(lane, "GAP", "changes were missed while Rowcast was stopped"));
                 engine.reset(id, this);
@@ -105,6 +113,11 @@ final class Lanes implements ResultListener {
         if (reason != null) {
             throw Waits.unavailable(reason);
         }
+    }
+
+    /** Takes no turn. */
+    Stream<Lane> listed() {
+        return listed.stream();
     }
 
     /** Whether no more changes will come. Takes no turn. */
@@ -340,6 +353,7 @@ final class Lanes implements ResultListener {
 
     private void remove(SubscriptionEngine engine, Lane lane, boolean isDenied) {
         if (lanes.remove(lane.id(), lane)) {
+            listed.remove(lane);
             starts.cancel(lane.registration());
             engine.unregister(lane.id());
             lane.discard(isDenied);

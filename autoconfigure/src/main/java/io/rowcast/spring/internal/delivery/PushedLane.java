@@ -112,7 +112,7 @@ public final class PushedLane extends Lane {
                 finish();
                 return;
             }
-            delivery = new BatchDelivery(recipient, batch, failures);
+            delivery = new BatchDelivery(recipient, batch, failures, settings.telemetry());
             current = delivery;
         }
         if (deliver(delivery)) {

@@ -94,6 +94,7 @@ public final class Definitions {
             member.discardedThrough = in.readLong();
             member.editedAfter = in.readLong();
             member.keepsState = in.readBoolean();
+            member.paused = in.readBoolean();
             member.refusal = readFault(in);
             member.overQuota = readFault(in);
             member.gap = readFault(in);
@@ -114,6 +115,7 @@ public final class Definitions {
             out.writeLong(member.discardedThrough);
             out.writeLong(member.editedAfter);
             out.writeBoolean(member.keepsState);
+            out.writeBoolean(member.paused);
             write(out, member.refusal);
             write(out, member.overQuota);
             write(out, member.gap);

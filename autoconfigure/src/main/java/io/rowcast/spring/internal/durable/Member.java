@@ -22,6 +22,7 @@ public final class Member {
     volatile String state;
     volatile long editedAfter;
     volatile boolean keepsState;
+    volatile boolean paused;
     volatile @Nullable Fault refusal;
     volatile @Nullable Fault overQuota;
     volatile @Nullable Fault gap;
@@ -121,6 +122,11 @@ public final class Member {
 
     public boolean isOverQuota() {
         return overQuota != null;
+    }
+
+    /** Whether an operator holds its delivery. */
+    public boolean isPaused() {
+        return paused;
     }
 
     public boolean hasGap() {

@@ -16,6 +16,7 @@ record MemberClearances(Claims claims, RuleReader rules) implements Clearances {
     public boolean mayDeliver(long subscription) {
         Member member = claims.find(subscription);
         return member != null
+                && !member.paused
                 && (!member.dependsOnRules() || (rules.vouchesFor(member.clearedUnder) && !member.wasRefused()))
                 // Last, since it gets a new number before it is cleared.
                 && member.number == subscription;

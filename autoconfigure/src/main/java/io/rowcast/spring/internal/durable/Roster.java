@@ -251,6 +251,21 @@ public final class Roster {
         return gap.of(member.id);
     }
 
+    /** Holds its delivery, or lets that go on. Returns whether this has changed anything. */
+    public boolean pause(Member member, boolean paused) {
+        if (member.paused == paused || !contains(member)) {
+            return false;
+        }
+        member.paused = paused;
+        save(member);
+        Claim claim = member.claim;
+        if (claim != null) {
+            claim.courier().wake();
+            member.signal();
+        }
+        return true;
+    }
+
     public boolean dismissGap(Member member) {
         boolean dismissed = member.gap != null && contains(member);
         if (dismissed) {

@@ -11,6 +11,11 @@ public interface Courier extends AutoCloseable {
     @Nullable
     SubscriptionFailure failure();
 
+    /** How many changes are parked, or wait behind one that is. Does not ask the store. */
+    default long parkedCount() {
+        return 0;
+    }
+
     /**
      * Waits until every batch through this one has been handled or parked, or the courier is closed. Says whether that came
      * in time.

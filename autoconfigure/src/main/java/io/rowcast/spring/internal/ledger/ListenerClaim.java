@@ -54,6 +54,11 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
     }
 
     @Override
+    public long parkedCount() {
+        return parking.count();
+    }
+
+    @Override
     public @Nullable Cursor pausedAt() {
         Pause current = pause;
         return current == null ? null : current.place();
@@ -245,7 +250,11 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
     }
 
     private BatchDelivery delivery(StoredBatch batch) {
-        return new BatchDelivery(lineup.recipientOf(batch), batch, depot.failures());
+        return new BatchDelivery(
+                lineup.recipientOf(batch),
+                batch,
+                depot.failures(),
+                depot.settings().telemetry());
     }
 
     private Attempts.Delivering deliveringParked(StoredBatch batch) {

@@ -126,9 +126,7 @@ final class OutletClaim extends Claim<Claim.Request> {
         sending = due;
         CompletableFuture<?> outcome;
         try {
-            outcome = outlet.send(at(batch), from);
-        } catch (RuntimeException e) {
-            outcome = CompletableFuture.failedFuture(e);
+            outcome = depot.settings().telemetry().send(at(batch), from, () -> outlet.send(batch, from));
         } finally {
             sending = null;
         }

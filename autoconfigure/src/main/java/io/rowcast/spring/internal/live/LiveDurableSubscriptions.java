@@ -74,9 +74,27 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
     }
 
     @Override
+    public void pause(String id) {
+        Durables durables = hub.durables();
+        Member member = member(durables, id);
+        durables.change((engine, roster) -> roster.pause(member, true));
+    }
+
+    @Override
+    public void rebuild(String id) {
+        Durables durables = hub.durables();
+        Rebuild.run(durables, member(durables, id));
+    }
+
+    @Override
     public void resume(String id) {
         Durables durables = hub.durables();
-        durables.resume(member(durables, id));
+        Member member = member(durables, id);
+        if (member.isPaused()) {
+            durables.change((engine, roster) -> roster.pause(member, false));
+        } else {
+            durables.resume(member);
+        }
     }
 
     @Override
@@ -118,6 +136,9 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
             throw new IllegalStateException(
                     "A listener cannot retry or discard changes, since it would wait for itself");
         }
+        if (member(hub.durables(), id).isPaused()) {
+            throw new RowcastException("PAUSED", "subscription '" + id + "' is paused. Resume it first", null);
+        }
         return Waits.until(
                 run.deadline(),
                 request.apply(courier(id)),
@@ -151,7 +172,7 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
                 ? 0
                 : fromStore(() -> keeper.store().ledger().extent(member.number()))
                         .parked();
-        return new Status(member.id(), member.claim() != null, bytes, parked, member.failure());
+        return new Status(member.id(), member.claim() != null, member.isPaused(), bytes, parked, member.failure());
     }
 
     private static Ledger.Cursor placeOf(Parked change) {

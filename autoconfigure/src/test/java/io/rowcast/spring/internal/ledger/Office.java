@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.micrometer.observation.ObservationRegistry;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.BatchWriter;
 import io.rowcast.engine.Catalog;
@@ -17,6 +18,7 @@ import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.delivery.Telemetry;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.DirectConnections;
@@ -204,7 +206,14 @@ final class Office implements AutoCloseable {
         return new Couriers(
                 watched,
                 FORMAT,
-                new DeliverySettings(2, 16, 1 << 20, Duration.ofMillis(2), Duration.ofMillis(20), ATTEMPTS),
+                new DeliverySettings(
+                        2,
+                        16,
+                        1 << 20,
+                        Duration.ofMillis(2),
+                        Duration.ofMillis(20),
+                        ATTEMPTS,
+                        new Telemetry(ObservationRegistry.NOOP)),
                 1 << 20,
                 THREADS,
                 new FailureReporter(failures::add, THREADS),
