@@ -28,16 +28,25 @@ public final class SourceState {
     private static final byte[] NOTES_KEY = {Entries.OWN, 1};
 
     private final Map<Table, Reading> read = new HashMap<>();
+
+    // A shard with an owner of its own gives out only the numbers that leave its own as their remainder.
+    private final int step;
+    private final int remainder;
+
     private Map<Name, String> storedIdentities = Map.of();
     private @Nullable ByteBuffer notes;
     private long lastNumber;
     private boolean changed;
     private boolean keepsStored;
 
-    private SourceState() {}
+    private SourceState(Store store) {
+        List<Integer> owned = store.owned();
+        this.step = owned.size() == 1 ? store.shards() : 1;
+        this.remainder = owned.get(0);
+    }
 
     public static SourceState load(Store store) {
-        SourceState state = new SourceState();
+        SourceState state = new SourceState(store);
         store.load(NAME, entries -> entries.forEachRemaining(state::take));
         // So each start commits: a table may have lost its last reader, and the position may be new.
         state.changed = true;
@@ -84,7 +93,8 @@ public final class SourceState {
 
     long nextNumber() {
         changed = true;
-        return ++lastNumber;
+        lastNumber += 1 + Math.floorMod(remainder - lastNumber - 1, step);
+        return lastNumber;
     }
 
     void addReader(Table table, Function<Table, String> identities) {

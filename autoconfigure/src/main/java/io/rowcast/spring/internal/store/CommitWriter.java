@@ -21,6 +21,7 @@ final class CommitWriter implements Store.Writer {
     private final Target target;
     private final Connection connection;
     private final Progress from;
+    private final Span span;
     private final long[] lastDeltas;
     private final Map<Integer, Delta> deltas = new HashMap<>();
     private final Write chunks;
@@ -34,6 +35,7 @@ final class CommitWriter implements Store.Writer {
         this.target = target;
         this.connection = connection;
         this.from = from;
+        this.span = target.heads.span();
         this.growth = growth;
         this.lastDeltas = from.lastDeltas().clone();
         this.chunks = new Write("insert into " + target.schema + ".rowcast_chunk"
@@ -90,6 +92,18 @@ final class CommitWriter implements Store.Writer {
         added(0);
     }
 
+    /** Puts an entry in each shard that its state's name does not lead to. */
+    void copy(String state, byte[] key, byte[] value) {
+        byte[] name = StateKeys.name(state);
+        byte[] joined = StateKeys.join(name, key);
+        for (int place = 0; place < span.count(); place++) {
+            if (place != span.placeOf(name)) {
+                deltas.computeIfAbsent(place, absent -> new Delta()).set(joined, value);
+                added((long) joined.length + value.length);
+            }
+        }
+    }
+
     /** Writes the rest, and may commit. */
     Progress finish(Head next) {
         encodeDeltas();
@@ -99,7 +113,7 @@ final class CommitWriter implements Store.Writer {
     }
 
     private Delta delta(byte[] name) {
-        return deltas.computeIfAbsent(StateKeys.shard(name, lastDeltas.length), shard -> new Delta());
+        return deltas.computeIfAbsent(span.placeOf(name), place -> new Delta());
     }
 
     private void added(long bytes) {
@@ -112,15 +126,16 @@ final class CommitWriter implements Store.Writer {
     }
 
     private void encodeDeltas() {
-        deltas.forEach((shard, delta) -> {
-            long number = ++lastDeltas[shard];
-            growth.deltas[shard]++;
-            growth.removedPrefix[shard] |= delta.removesPrefix();
+        deltas.forEach((place, delta) -> {
+            int shard = span.first() + place;
+            long number = ++lastDeltas[place];
+            growth.deltas[place]++;
+            growth.removedPrefix[place] |= delta.removesPrefix();
             delta.writeTo(new RunWriter((part, plain, length, last) -> {
                 byte[] sealed =
                         target.seals.seal(plain, length, last, ShardContents.columns(shard, number, number, part));
                 chunks.with(target.source, shard, number, number, part, length, sealed);
-                growth.bytes[shard] += length;
+                growth.bytes[place] += length;
             }));
         });
         deltas.clear();
@@ -149,13 +164,14 @@ final class CommitWriter implements Store.Writer {
 
     /** A shard that is not as expected gets a null revision. That fails the transaction without a round trip. */
     private Write compareAndSet(Progress to) {
-        String ofShard = target.database.element("shard");
+        String ofShard = target.database.element("(shard - " + span.first() + ")");
         String text = target.database.placeholder("varchar");
         return new Write("update " + target.schema + ".rowcast_shard set revision = case when revision = ?"
                         + " and epoch = ? and checksum = " + ofShard + " then " + target.database.placeholder("bigint")
                         + " end,"
                         + " source_position = " + text + ", source_identity = " + text + ","
-                        + " last_delta = " + ofShard + ", checksum = " + ofShard + " where source = ?")
+                        + " last_delta = " + ofShard + ", checksum = " + ofShard + " where source = ?"
+                        + " and shard between " + span.first() + " and " + span.last())
                 .with(
                         from.head().revision(),
                         from.head().epoch(),
@@ -171,7 +187,9 @@ final class CommitWriter implements Store.Writer {
 
     private Object checksums(Progress progress) {
         Long[] checksums = new Long[lastDeltas.length];
-        Arrays.setAll(checksums, shard -> target.heads.checksum(shard, progress.head(), progress.lastDeltas()[shard]));
+        Arrays.setAll(
+                checksums,
+                place -> target.heads.checksum(span.first() + place, progress.head(), progress.lastDeltas()[place]));
         return target.database.array(checksums);
     }
 

@@ -62,6 +62,14 @@ final class Failures {
                 null);
     }
 
+    static StoreException split() {
+        return new StoreException(
+                Kind.UNUSABLE,
+                "Rowcast's store has been split among instances for rowcast.cluster.mode=kafka, which cannot be undone."
+                        + " Set that mode, or remove the store to start every durable subscription anew.",
+                null);
+    }
+
     static StoreException conflict(String finding) {
         return new StoreException(
                 Kind.CONFLICT, "Rowcast's store " + finding + ", so it has to be loaded again.", null);

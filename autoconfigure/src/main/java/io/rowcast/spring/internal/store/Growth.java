@@ -1,6 +1,6 @@
 package io.rowcast.spring.internal.store;
 
-/** What commits have left for the {@link Housekeeper}, by shard. */
+/** What commits have left for the {@link Housekeeper}, by shard, counted from the first of the span. */
 final class Growth {
 
     final long[] deltas;

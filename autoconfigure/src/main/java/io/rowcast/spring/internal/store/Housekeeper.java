@@ -25,6 +25,7 @@ final class Housekeeper {
     private final ShardContents contents;
     private final Sweeper sweeper;
     private final Threads threads;
+    private final int firstShard;
     private final Growth pending;
 
     /** When each shard may next be rewritten only to get rid of what a removed prefix covers. */
@@ -35,12 +36,13 @@ final class Housekeeper {
     private boolean failing;
     private volatile @Nullable StoreException damage;
 
-    Housekeeper(ShardContents contents, Sweeper sweeper, int shards, Threads threads) {
+    Housekeeper(ShardContents contents, Sweeper sweeper, Span span, Threads threads) {
         this.contents = contents;
         this.sweeper = sweeper;
         this.threads = threads;
-        this.pending = new Growth(shards);
-        this.nextRewrite = new long[shards];
+        this.firstShard = span.first();
+        this.pending = new Growth(span.count());
+        this.nextRewrite = new long[span.count()];
         // What the last owner left is not known.
         Arrays.fill(pending.deltas, DUE_DELTAS);
         pending.removals = true;
@@ -119,7 +121,7 @@ final class Housekeeper {
         if (!whole && deltas < DUE_DELTAS && bytes < DUE_BYTES) {
             return false;
         }
-        boolean more = contents.merge(shard, whole);
+        boolean more = contents.merge(firstShard + shard, whole);
         failing = false;
         if (!more) {
             synchronized (this) {

@@ -6,9 +6,12 @@ import io.rowcast.spring.internal.store.StoreException.Kind;
 import io.rowcast.spring.internal.store.StorePool.Access;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +27,16 @@ final class JpaStore implements Store {
 
     private final StoreUnit unit;
     private final StorePool commits;
+
+    /** For those of single shards, which have a committer each. It connects when it is used. */
+    private final StorePool shardCommits;
+
     private final StorePool pool;
+    private final Threads threads;
+
+    /** False for one shard, which only borrows the connections. */
+    private final boolean whole;
+
     private final Duration timeout;
     private final SourceRow fixed;
     private final ShardHeads heads;
@@ -49,15 +61,35 @@ final class JpaStore implements Store {
             Threads threads) {
         this.unit = unit;
         this.commits = commits;
+        this.shardCommits = new StorePool(database, settings.connections(), settings.timeout(), settings.timeout());
         this.pool = pool;
+        this.threads = threads;
+        this.whole = true;
         this.timeout = settings.timeout();
         this.fixed = fixed;
         Seals seals = new Seals(fixed.keySecret);
-        this.heads = new ShardHeads(unit, fixed.source, fixed.shards, seals);
+        this.heads = new ShardHeads(unit, fixed.source, new Span(0, fixed.shards), seals);
         this.contents = new ShardContents(unit, fixed.source, seals, heads);
-        this.housekeeper = new Housekeeper(contents, new Sweeper(unit, fixed.source), fixed.shards, threads);
+        this.housekeeper = new Housekeeper(contents, new Sweeper(unit, fixed.source), heads.span(), threads);
         this.target = new CommitWriter.Target(database, settings.quotedSchema(database), fixed.source, seals, heads);
         this.ledger = new JpaLedger(unit, pool, target, shared);
+    }
+
+    private JpaStore(JpaStore all, int shard) {
+        this.unit = all.unit;
+        this.commits = all.shardCommits;
+        this.shardCommits = all.shardCommits;
+        this.pool = all.pool;
+        this.threads = all.threads;
+        this.whole = false;
+        this.timeout = all.timeout;
+        this.fixed = all.fixed;
+        Seals seals = all.target.seals();
+        this.heads = new ShardHeads(unit, fixed.source, new Span(shard, 1), seals);
+        this.contents = new ShardContents(unit, fixed.source, seals, heads);
+        this.housekeeper = new Housekeeper(contents, new Sweeper(unit, fixed.source), heads.span(), threads);
+        this.target = new CommitWriter.Target(all.target.database(), all.target.schema(), fixed.source, seals, heads);
+        this.ledger = all.ledger;
     }
 
     /** @param newSecret null if some table has a row of the source, so that nothing is to be created */
@@ -103,7 +135,7 @@ final class JpaStore implements Store {
         try {
             return unit.transaction(Access.WRITE, connection -> {
                 unit.insert(row);
-                new ShardHeads(unit, source, shards, new Seals(row.keySecret)).create();
+                new ShardHeads(unit, source, new Span(0, shards), new Seals(row.keySecret)).create();
                 return true;
             });
         } catch (StoreException e) {
@@ -139,18 +171,61 @@ final class JpaStore implements Store {
     }
 
     @Override
+    public List<Integer> owned() {
+        return heads.span().shards();
+    }
+
+    @Override
+    public boolean isSplit() {
+        return !whole || unit.transaction(Access.READ, connection -> heads.isSplit());
+    }
+
+    @Override
+    public void split(Predicate<String> isCommon) {
+        Head head = claim();
+        Progress from = Objects.requireNonNull(progress);
+        // It merges a shard that needs it, which would wait for the commit's locks.
+        load((state, entries) -> {});
+        Write feed = new Write("insert into " + target.schema() + ".rowcast_shard (source, shard, revision, epoch,"
+                        + " source_position, source_identity, last_delta, checksum) values (?, ?, ?, ?, ?, ?, 0, ?)")
+                .with(
+                        fixed.source,
+                        fixed.shards,
+                        head.revision(),
+                        head.epoch(),
+                        head.position(),
+                        head.sourceIdentity(),
+                        heads.checksum(fixed.shards, head, 0));
+        onShards(() -> commits.transaction(Access.WRITE, connection -> {
+            CommitWriter writer = new CommitWriter(target, connection, from, new Growth(fixed.shards));
+            load((state, entries) -> {
+                if (isCommon.test(state)) {
+                    entries.forEachRemaining(entry -> writer.copy(state, entry.getKey(), entry.getValue()));
+                }
+            });
+            Write.inBatches(connection, List.of(feed));
+            return writer.finish(new Head(head.revision() + 1, head.epoch(), head.position(), head.sourceIdentity()));
+        }));
+    }
+
+    @Override
+    public Store shard(int shard) {
+        return new JpaStore(this, shard);
+    }
+
+    @Override
     public byte[] keySecret() {
         return fixed.keySecret.clone();
     }
 
     @Override
     public Head head() {
-        return onShards(heads::read).head();
+        return whole && isSplit() ? feed().head() : onShards(heads::read).head();
     }
 
     @Override
     public Head claim() {
-        Progress claimed = patiently(timeout, () -> onShards(heads::claim));
+        Progress claimed = patiently(timeout, () -> onShards(() -> heads.claim(whole)));
         progress = claimed;
         doubtful = null;
         return claimed.head();
@@ -158,14 +233,14 @@ final class JpaStore implements Store {
 
     @Override
     public void load(BiConsumer<String, Iterator<Map.Entry<byte[], byte[]>>> states) {
-        for (int shard = 0; shard < fixed.shards; shard++) {
+        for (int shard : owned()) {
             contents.load(shard, states);
         }
     }
 
     @Override
     public void load(String state, Consumer<Iterator<Map.Entry<byte[], byte[]>>> entries) {
-        contents.load(StateKeys.shard(StateKeys.name(state), fixed.shards), (name, found) -> {
+        contents.load(heads.span().first() + heads.span().placeOf(StateKeys.name(state)), (name, found) -> {
             if (name.equals(state)) {
                 entries.accept(found);
             }
@@ -184,7 +259,7 @@ final class JpaStore implements Store {
         }
         Attempt attempt = new Attempt(
                 new Head(expected.revision() + 1, expected.epoch(), position, sourceIdentity),
-                new Growth(fixed.shards));
+                new Growth(heads.span().count()));
         try {
             return committed(
                     attempt,
@@ -240,6 +315,10 @@ final class JpaStore implements Store {
     @Override
     public void close() {
         housekeeper.stop();
+        if (!whole) {
+            return;
+        }
+        shardCommits.close();
         pool.close();
         // Closing the factory fails the next step of a merge in H2, whose connections cannot be cut.
         housekeeper.awaitStop(Duration.ofMillis(500));

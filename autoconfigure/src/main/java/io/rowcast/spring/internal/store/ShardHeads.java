@@ -8,17 +8,21 @@ final class ShardHeads {
 
     private final StoreUnit unit;
     private final String source;
-    private final int shards;
+    private final Span span;
     private final Seals seals;
 
     /** 0 until this instance has claimed the store. */
     private volatile long epoch;
 
-    ShardHeads(StoreUnit unit, String source, int shards, Seals seals) {
+    ShardHeads(StoreUnit unit, String source, Span span, Seals seals) {
         this.unit = unit;
         this.source = source;
-        this.shards = shards;
+        this.span = span;
         this.seals = seals;
+    }
+
+    Span span() {
+        return span;
     }
 
     long epoch() {
@@ -30,7 +34,7 @@ final class ShardHeads {
 
     /** In the caller's transaction. */
     void create() {
-        for (int shard = 0; shard < shards; shard++) {
+        for (int shard : span.shards()) {
             ShardRow row = new ShardRow();
             row.source = source;
             row.shard = shard;
@@ -41,34 +45,44 @@ final class ShardHeads {
 
     Progress read() {
         try {
-            return unit.transaction(Access.READ, connection -> checked(unit.shards.all(source)));
+            return unit.transaction(Access.READ, connection -> checked(unit.shards.all(source, span.first(), span.last())));
         } catch (StoreException e) {
             if (e.kind() != StoreException.Kind.UNUSABLE) {
                 throw e;
             }
             // H2 can show a part of another owner's commit. Under their locks the rows are as they really are.
-            return unit.transaction(Access.WRITE, connection -> checked(unit.shards.lockAll(source)));
+            return unit.transaction(Access.WRITE, connection -> checked(lock()));
         }
     }
 
     /** Waits for a commit in flight, but for no cursor: those look at the epoch without locking it. */
-    Progress claim() {
+    Progress claim(boolean whole) {
         Progress claimed = unit.transaction(Access.WRITE, connection -> {
-            SourceRow owner = unit.sources.lock(source);
-            List<ShardRow> rows = unit.shards.lockAll(source);
-            Progress before = checked(rows);
-            if (owner == null || owner.epoch != before.head.epoch()) {
-                throw Failures.damaged("rowcast_source does not agree with rowcast_shard");
+            SourceRow owner = whole ? unit.sources.lock(source) : null;
+            List<ShardRow> rows = lock();
+            if (whole && isSplit()) {
+                throw Failures.split();
             }
-            owner.epoch++;
+            long next = checked(rows).head.epoch() + 1;
+            if (whole) {
+                if (owner == null || owner.epoch != next - 1) {
+                    throw Failures.damaged("rowcast_source does not agree with rowcast_shard");
+                }
+                owner.epoch = next;
+            }
             for (ShardRow row : rows) {
-                row.epoch = owner.epoch;
+                row.epoch = next;
                 row.checksum = checksum(row.shard, head(row), row.lastDelta);
             }
             return checked(rows);
         });
         epoch = claimed.head.epoch();
         return claimed;
+    }
+
+    /** For all the shards, in the caller's transaction: whether the feed's row follows theirs. */
+    boolean isSplit() {
+        return unit.shards.one(source, span.count()) != null;
     }
 
     /** In the caller's transaction. */
@@ -89,18 +103,22 @@ final class ShardHeads {
                 "shard", shard, head.revision(), head.epoch(), head.position(), head.sourceIdentity(), lastDelta);
     }
 
+    private List<ShardRow> lock() {
+        return unit.shards.lockAll(source, span.first(), span.last());
+    }
+
     private Progress checked(List<ShardRow> rows) {
-        if (rows.size() != shards) {
-            throw Failures.damaged("it has " + rows.size() + " of its " + shards + " shards");
+        if (rows.size() != span.count()) {
+            throw Failures.damaged("it has " + rows.size() + " of its " + span.count() + " shards");
         }
         Head head = head(rows.get(0));
-        long[] lastDeltas = new long[shards];
+        long[] lastDeltas = new long[span.count()];
         for (ShardRow row : rows) {
             verify(row);
             if (!head(row).equals(head)) {
                 throw Failures.damaged("shards 0 and " + row.shard + " are at different revisions");
             }
-            lastDeltas[row.shard] = row.lastDelta;
+            lastDeltas[row.shard - span.first()] = row.lastDelta;
         }
         return new Progress(head, lastDeltas);
     }

@@ -16,10 +16,10 @@ interface ShardRows extends Repository<ShardRow, ShardRow.Id> {
     @Nullable
     ShardRow one(String source, int shard);
 
-    @Query("select r from ShardRow r where r.source = ?1 order by r.shard")
-    List<ShardRow> all(String source);
+    @Query("select r from ShardRow r where r.source = ?1 and r.shard between ?2 and ?3 order by r.shard")
+    List<ShardRow> all(String source, int first, int last);
 
     @Lock(LockModeType.PESSIMISTIC_WRITE)
-    @Query("select r from ShardRow r where r.source = ?1 order by r.shard")
-    List<ShardRow> lockAll(String source);
+    @Query("select r from ShardRow r where r.source = ?1 and r.shard between ?2 and ?3 order by r.shard")
+    List<ShardRow> lockAll(String source, int first, int last);
 }

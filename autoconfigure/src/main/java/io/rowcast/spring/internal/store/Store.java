@@ -1,10 +1,13 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.engine.StateSink;
+import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * All that one source has stored. Thread-safe, but one thread at a time claims, loads and commits.
@@ -16,10 +19,39 @@ public interface Store extends AutoCloseable {
     /** Fixed when the store is created. */
     int shards();
 
+    /** The numbers of the shards that a claim, a load and a commit are about: all, unless this is a {@link #shard}. */
+    List<Integer> owned();
+
+    /** The shard in which a new subscription is made. It stays there through edits and renames. */
+    default int shardOf(String id) {
+        return StateKeys.shard(id.getBytes(StandardCharsets.UTF_8), shards());
+    }
+
+    /** Whether each shard has an owner and a position of its own. It can then no longer be claimed as a whole. */
+    boolean isSplit();
+
+    /**
+     * Claims it and splits it, in one commit, and adds the {@link #feed} at its position.
+     *
+     * @param isCommon whether a state has this name that every shard needs a copy of
+     */
+    void split(Predicate<String> isCommon);
+
+    /**
+     * One shard of a split store, as a store that keeps every state there. It uses this one's connections and ledger, which
+     * closing it leaves open.
+     */
+    Store shard(int shard);
+
+    /** The same for one more shard, in which the lease holder keeps how far it has published. */
+    default Store feed() {
+        return shard(shards());
+    }
+
     /** Random, and fixed when the store is created. */
     byte[] keySecret();
 
-    /** Where the last commit left it, without claiming it. */
+    /** Where the last commit left it, without claiming it. A split store as a whole is where its feed is. */
     Head head();
 
     /** Makes this the only owner: an earlier one can commit and acknowledge nothing more. */

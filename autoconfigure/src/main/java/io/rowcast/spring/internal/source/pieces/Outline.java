@@ -53,7 +53,12 @@ public record Outline(List<Watched> watched) {
             List<Watched> watched = new ArrayList<>();
             for (int left = in.readInt(); left > 0; left--) {
                 watched.add(new Watched(
-                        in.readUTF(), in.readUTF(), in.readUTF(), in.readInt(), in.readBoolean(), in.readBoolean()));
+                        in.readUTF(),
+                        in.readUTF(),
+                        new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8),
+                        in.readInt(),
+                        in.readBoolean(),
+                        in.readBoolean()));
             }
             return new Outline(watched);
         } catch (IOException e) {
@@ -69,7 +74,9 @@ public record Outline(List<Watched> watched) {
             for (Watched one : watched) {
                 out.writeUTF(one.schema);
                 out.writeUTF(one.name);
-                out.writeUTF(one.identity);
+                byte[] identity = one.identity.getBytes(StandardCharsets.UTF_8);
+                out.writeInt(identity.length);
+                out.write(identity);
                 out.writeInt(one.shape);
                 out.writeBoolean(one.partialOldRows);
                 out.writeBoolean(one.withoutOldKeys);
