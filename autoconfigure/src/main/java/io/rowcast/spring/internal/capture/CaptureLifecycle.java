@@ -9,7 +9,9 @@ import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.source.Cluster;
 import io.rowcast.spring.internal.source.PreparedSource;
+import io.rowcast.spring.internal.source.Role;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.SourceSetup;
 import io.rowcast.spring.internal.source.Subscribers;
@@ -51,13 +53,19 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private final CaptureSettings settings;
     private final Subscribers subscribers;
     private final List<SourceKind> kinds;
+    private final Cluster cluster;
     private final Restarter restarter = new Restarter(this::stopFor, this::startFor);
     private final Losses losses = new Losses();
 
     private volatile @Nullable ChangeSource source;
     private volatile boolean nothingToWatch;
+    /** Until the next start from outside. */
+    private volatile boolean stopping;
     /** Of the start that has succeeded. */
     private @Nullable SourceSetup started;
+
+    /** Of the latest start. */
+    private Role role = Role.SOLE;
 
     /** Of the start in progress. */
     private volatile @Nullable SourceSetup preparing;
@@ -68,6 +76,16 @@ public final class CaptureLifecycle implements SmartLifecycle {
     /** @param kinds the ways to capture that the configured type allows, each for another database */
     public CaptureLifecycle(
             ApplicationContext context, CaptureSettings settings, Subscribers subscribers, List<SourceKind> kinds) {
+        this(context, settings, subscribers, kinds, Cluster.NONE);
+    }
+
+    public CaptureLifecycle(
+            ApplicationContext context,
+            CaptureSettings settings,
+            Subscribers subscribers,
+            List<SourceKind> kinds,
+            Cluster cluster) {
+        this.cluster = cluster;
         this.context = context;
         this.settings = settings;
         this.subscribers = subscribers;
@@ -79,6 +97,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
         if (isRunning()) {
             return;
         }
+        stopping = false;
         try {
             startCapture();
         } finally {
@@ -89,6 +108,34 @@ public final class CaptureLifecycle implements SmartLifecycle {
     }
 
     private void startCapture() {
+        try {
+            while (!tryStart()) {
+                LOG.info("The lease has changed hands, so the start is made again");
+            }
+        } finally {
+            if (source == null) {
+                // Another instance may do better.
+                cluster.leave();
+            }
+        }
+    }
+
+    /** False if it has failed in a role that the instance no longer has. */
+    private boolean tryStart() {
+        role = Role.SOLE;
+        try {
+            startInRole();
+            return true;
+        } catch (RuntimeException e) {
+            if (stopping || source != null || !role.isSuperseded()) {
+                throw e;
+            }
+            LOG.debug("The start that was superseded", e);
+            return false;
+        }
+    }
+
+    private void startInRole() {
         boolean declared = !subscribers.isEmpty() || !settings.tables().isEmpty();
         // A slot may be what is left of a durable subscription that is no longer declared.
         nothingToWatch = !declared && !ApplicationDatabase.hasLeftovers(context, kinds, this::sourceName);
@@ -122,7 +169,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
         Catalog catalog = withViews(database.catalog());
         Set<Table> tables = configuredTables(catalog);
         String name = database.sourceName();
-        SourceSetup setup = database.kind().newSetup(database.login(), name, settings.setup());
+        SourceSetup setup = cluster.newSetup(database.kind(), database.login(), name, settings.setup());
+        role = setup.role();
         Consumer<String> restart = restarter.forNewStart();
         ChangeSource starting = null;
         boolean resumed = false;
@@ -144,15 +192,19 @@ public final class CaptureLifecycle implements SmartLifecycle {
             resumed = needs.stored() != null;
             PreparedSource prepared = setup.prepare(catalog, tables, needs, losses.gap(resumed));
             String gap = prepared.origin().gap();
-            if (gap != null) {
+            // What a follower misses is its own loss, and must not cost the others their slot when it takes over.
+            if (gap != null && role.ownsShards()) {
                 resumed = true;
                 losses.note(new Discontinuity(Discontinuity.Kind.LOST, gap));
             }
-            subscribers.start(new PreparedCapture(prepared, restart));
+            subscribers.start(new PreparedCapture(prepared, role, restart));
             setup.finish();
             losses.reported();
             starting = prepared.newSource(subscribers.sink(), found -> {
                 losses.note(found);
+                if (found.kind() == Discontinuity.Kind.HANDED_OVER) {
+                    restarter.hurry();
+                }
                 restart.accept(found.reason());
             });
             starting.start(Deadline.after(settings.setup().timeout()));
@@ -222,6 +274,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     @Override
     public void stop() {
+        stopping = true;
         restarter.cancel();
         SourceSetup waiting = preparing;
         if (waiting != null) {
@@ -230,7 +283,11 @@ public final class CaptureLifecycle implements SmartLifecycle {
         synchronized (this) {
             // A start that was in progress may have asked for a restart since.
             restarter.cancel();
-            stopCapture();
+            try {
+                stopCapture();
+            } finally {
+                cluster.leave();
+            }
         }
     }
 
@@ -249,18 +306,18 @@ public final class CaptureLifecycle implements SmartLifecycle {
         }
     }
 
-    private void stop(@Nullable ChangeSource stopping) {
+    private void stop(@Nullable ChangeSource running) {
         Duration timeout = settings.shutdownTimeout();
         Deadline deadline = Deadline.after(timeout);
         // The slot is held while listeners finish, so that a replacement does not receive what they are working on.
-        if (stopping != null) {
-            stopping.stopFeeding();
+        if (running != null) {
+            running.stopFeeding();
         }
         try {
             subscribers.stop(Collections.max(List.of(timeout.minus(SOURCE_SHARE), timeout.dividedBy(2))));
         } finally {
-            if (stopping != null) {
-                stopping.close(deadline);
+            if (running != null) {
+                running.close(deadline);
             }
         }
     }

@@ -10,7 +10,7 @@ final class Losses {
 
     /** On any thread. */
     void note(Discontinuity discontinuity) {
-        if (discontinuity.kind() != Discontinuity.Kind.KEPT) {
+        if (discontinuity.kind() == Discontinuity.Kind.LOST || discontinuity.kind() == Discontinuity.Kind.PASSED) {
             found = discontinuity;
         }
     }

@@ -3,17 +3,15 @@ package io.rowcast.spring.internal.capture;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.CaptureTarget;
-import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.Login;
-import io.rowcast.spring.internal.setup.PostgresSetup;
 import io.rowcast.spring.internal.setup.SetupSettings;
-import io.rowcast.spring.internal.setup.SlotReader;
 import io.rowcast.spring.internal.setup.TableIdentity;
 import io.rowcast.spring.internal.source.ChangeSource;
+import io.rowcast.spring.internal.source.GuestSetup;
+import io.rowcast.spring.internal.source.LeaseLock;
 import io.rowcast.spring.internal.source.PreparedSource;
 import io.rowcast.spring.internal.source.SourceDatabase;
-import io.rowcast.spring.internal.source.SourceDatabase.Lack;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.SourceSetup;
 import io.rowcast.spring.internal.source.TableNeeds;
@@ -57,7 +55,17 @@ public final class PostgresKind implements SourceKind {
 
     @Override
     public SourceSetup newSetup(Login login, String name, SetupSettings settings) {
-        return new Start(new DirectConnections(login.url(), login.properties()), name, settings);
+        return new Start(connections(login), name, settings);
+    }
+
+    @Override
+    public LeaseLock leaseLock(Login login, String name) {
+        return new PostgresLeaseLock(connections(login), name);
+    }
+
+    @Override
+    public GuestSetup newGuestSetup(Login login, String name, SetupSettings settings) {
+        return new PostgresGuest(connections(login), name, settings);
     }
 
     /** A store finds these by itself, from the tables' identities. */
@@ -71,32 +79,22 @@ public final class PostgresKind implements SourceKind {
         });
     }
 
-    private final class Start implements SourceSetup {
+    private static DirectConnections connections(Login login) {
+        return new DirectConnections(login.url(), login.properties(), login.admission());
+    }
 
-        private final DirectConnections connections;
-        private final String name;
-        private final PostgresSetup setup;
-        private final Nudger nudger;
-        private final Lack lack;
+    private final class Start extends PostgresGuest implements SourceSetup {
+
         private @Nullable CaptureTarget target;
 
         Start(DirectConnections connections, String name, SetupSettings settings) {
-            this.connections = connections;
-            this.name = name;
-            this.setup = new PostgresSetup(connections, name, settings);
-            this.nudger = new Nudger(connections);
-            this.lack = settings.reader() == SlotReader.WAL2JSON ? Lack.NON_FINITE_NUMBERS : Lack.NOTHING;
-        }
-
-        @Override
-        public Connections connections() {
-            return connections;
+            super(connections, name, settings);
         }
 
         @Override
         public SourceDatabase claim(Catalog catalog) throws SQLException, InterruptedException {
             setup.awaitSlot();
-            return new SourceDatabase(name, catalog, connections, setup.publishesGeneratedColumns()).lacking(lack);
+            return describe(catalog);
         }
 
         @Override
@@ -121,13 +119,8 @@ public final class PostgresKind implements SourceKind {
         }
 
         @Override
-        public void endWaits() {
-            setup.close();
-        }
-
-        @Override
         public void release(boolean started, boolean resumed) {
-            nudger.close();
+            close();
             if (!started && !resumed) {
                 setup.dropNewSlot();
             }

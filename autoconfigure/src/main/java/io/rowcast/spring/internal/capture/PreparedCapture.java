@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.capture;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.PreparedSource;
+import io.rowcast.spring.internal.source.Role;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Set;
@@ -10,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What set-up has made ready, as subscribers see it. */
-record PreparedCapture(PreparedSource source, Consumer<String> restarter) implements Capture {
+record PreparedCapture(PreparedSource source, Role role, Consumer<String> restarter) implements Capture {
 
     @Override
     public Set<Table> tables() {

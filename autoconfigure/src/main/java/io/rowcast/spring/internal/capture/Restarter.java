@@ -43,6 +43,11 @@ final class Restarter {
         return reason -> request(own, reason);
     }
 
+    /** The next restart is not the result of a fault, and so begins without the pauses that faults have built up. */
+    synchronized void hurry() {
+        pauseMillis = 0;
+    }
+
     boolean isPending() {
         return pending != null;
     }

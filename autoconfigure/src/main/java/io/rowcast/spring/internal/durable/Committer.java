@@ -167,6 +167,7 @@ final class Committer {
 
     /** False if it has been abandoned first. */
     private boolean persist(Cuts.Cut cut) throws InterruptedException {
+        capture.role().beforeStoring();
         for (int retries = 0; ; retries++) {
             try {
                 head = store.commit(head, cut.position(), capture.sourceIdentity(), cut.journal()::replay);

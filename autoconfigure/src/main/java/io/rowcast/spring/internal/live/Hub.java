@@ -325,7 +325,8 @@ public final class Hub {
                 from.access(),
                 new RuleWatch(from.access()),
                 offered,
-                capture.tables());
+                capture.tables(),
+                capture.role());
         return new Durables(run, capture, from.store(), new StoredFormat(catalog), settings.durable(), context);
     }
 

@@ -18,6 +18,7 @@ import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.Role;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +40,8 @@ record Run(
         DatabaseAccess database,
         RuleWatch rules,
         Set<Table> watched,
-        Set<Table> captured) {
+        Set<Table> captured,
+        Role role) {
 
     private static final Log LOG = LogFactory.getLog(Run.class);
 
@@ -92,7 +94,7 @@ record Run(
 
     /** For stored subscriptions, which keep their tables captured. */
     Run watchingAll() {
-        return new Run(planner, delivery, database, rules, captured, captured);
+        return new Run(planner, delivery, database, rules, captured, captured, role);
     }
 
     void checkUntrusted(Query query, @Nullable Caller caller, Deadline deadline) {
@@ -104,6 +106,7 @@ record Run(
 
     /** Registers it from now on. One that starts from a read must then be {@linkplain #awaitStart awaited}. */
     <L extends Lane> L register(Plan plan, Deadline deadline, Function<Request, L> opener) {
+        role.demand(deadline);
         announce(plan);
         L lane = opener.apply(
                 plan.needsFence() ? plan.request().after(database.questions().fence(deadline)) : plan.request());

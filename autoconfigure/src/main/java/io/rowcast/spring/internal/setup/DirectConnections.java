@@ -18,8 +18,14 @@ public final class DirectConnections implements Connections {
 
     private final String url;
     private final Supplier<Properties> properties;
+    private final Admission admission;
 
     public DirectConnections(String url, Supplier<Properties> properties) {
+        this(url, properties, Admission.OPEN);
+    }
+
+    public DirectConnections(String url, Supplier<Properties> properties, Admission admission) {
+        this.admission = admission;
         this.url = url;
         this.properties = properties;
     }
@@ -50,7 +56,7 @@ public final class DirectConnections implements Connections {
 
     @Override
     public void probe() throws SQLException {
-        open(PROBE_PATIENCE).close();
+        new DirectConnections(url, properties).open(PROBE_PATIENCE).close();
     }
 
     /** A connection that fails when the server stays silent for this many whole seconds, also while logging in. */
@@ -66,6 +72,6 @@ public final class DirectConnections implements Connections {
         if (connection == null) {
             throw new SQLException("The DataSource's URL does not start with jdbc:postgresql:");
         }
-        return connection;
+        return admission.admitted(connection);
     }
 }

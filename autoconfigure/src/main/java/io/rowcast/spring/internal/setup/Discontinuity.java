@@ -28,6 +28,8 @@ public final class Discontinuity extends RuntimeException {
         /** Lost to this process. Another instance may have read them, and then the store has them. */
         PASSED,
         /** The slot still has them, but a table or the timeline is another. */
-        KEPT
+        KEPT,
+        /** Nothing is amiss: the instance has another role, or another instance needs more tables. */
+        HANDED_OVER
     }
 }

@@ -10,7 +10,11 @@ import java.util.function.Supplier;
  * @param configuredUrl as the pool was given it, with settings that a driver may leave out; the other if that is unknown
  * @param properties for the driver, made anew for each connection, because a password may be rotated
  */
-public record Login(String url, String configuredUrl, Supplier<Properties> properties) {
+public record Login(String url, String configuredUrl, Supplier<Properties> properties, Admission admission) {
+
+    public Login(String url, String configuredUrl, Supplier<Properties> properties) {
+        this(url, configuredUrl, properties, Admission.OPEN);
+    }
 
     /** The URL may hold a password. */
     @Override

@@ -19,8 +19,14 @@ public final class MySqlConnections implements Connections {
     private final String productName;
     private final String url;
     private final Supplier<Properties> properties;
+    private final Admission admission;
 
     public MySqlConnections(String productName, String url, Supplier<Properties> properties) {
+        this(productName, url, properties, Admission.OPEN);
+    }
+
+    public MySqlConnections(String productName, String url, Supplier<Properties> properties, Admission admission) {
+        this.admission = admission;
         this.productName = productName;
         this.url = url;
         this.properties = properties;
@@ -54,7 +60,7 @@ public final class MySqlConnections implements Connections {
 
     @Override
     public void probe() throws SQLException {
-        open(PROBE_PATIENCE).close();
+        new MySqlConnections(productName, url, properties).open(PROBE_PATIENCE).close();
     }
 
     /** A connection that fails when the server stays silent for this long, also while logging in. */
@@ -69,6 +75,6 @@ public final class MySqlConnections implements Connections {
         // DriverManager.getConnection would quote the URL in its error.
         Connection connection = DriverManager.getDriver(url).connect(url, settings);
         connection.setAutoCommit(true);
-        return connection;
+        return admission.admitted(connection);
     }
 }

@@ -134,6 +134,37 @@ public final class PostgresSetup implements AutoCloseable {
         return new CaptureTarget(connections, server.database(), catalog, slot, states, identities, partial, origin);
     }
 
+    /**
+     * In place of the other steps, while another instance reads the slot. A publication that does not exist is left to that one,
+     * since it has to come before the slot.
+     *
+     * @return the tables that are left without a full replica identity
+     */
+    public Set<Table> offer(Set<Table> tables, OldRowNeeds oldRows) throws SQLException, InterruptedException {
+        Deadline deadline = Deadline.after(settings.timeout());
+        try (SqlSession session = open()) {
+            Server server = Server.read(session);
+            session.execute("set synchronous_commit = local");
+            Publication publication = new Publication(session, server, slot.name());
+            for (boolean hasTurn = false; ; hasTurn = true) {
+                Map<Table, TableState> states = inspect(session, server, publication, tables);
+                Set<Table> partial = leftPartial(states, oldRows);
+                SetupPlan plan = SetupPlan.of(session, server, slot.name(), states, partial);
+                plan.requireFeasible(settings.verifyOnly());
+                if (plan.steps().isEmpty() || (hasTurn && !publication.exists())) {
+                    return partial;
+                }
+                if (hasTurn) {
+                    for (Step step : plan.steps()) {
+                        run(session, step, deadline);
+                    }
+                    return partial;
+                }
+                awaitTurn(session, deadline);
+            }
+        }
+    }
+
     /** Follows the store's commit of what {@link #prepare} found, and makes the slot ready to stream. */
     public void finish() throws SQLException {
         if (slotIsDraft) {

@@ -61,4 +61,8 @@ public interface Capture {
 
     /** Commits a transaction that changes no row, so that the sink is sure to get a commit that is later than now. */
     void nudge() throws SQLException;
+
+    default Role role() {
+        return Role.SOLE;
+    }
 }

@@ -4,6 +4,7 @@ import io.rowcast.spring.internal.setup.Login;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One way to capture the changes of one kind of database. It lives as long as the application context. Its positions are
@@ -32,4 +33,14 @@ public interface SourceKind {
 
     /** Touches nothing yet. */
     SourceSetup newSetup(Login login, String name, SetupSettings settings);
+
+    /** Null if one instance at a time runs on such a source. Touches nothing yet. */
+    default @Nullable LeaseLock leaseLock(Login login, String name) {
+        return null;
+    }
+
+    /** For an instance that does not hold the {@linkplain #leaseLock lease}. Touches nothing yet. */
+    default GuestSetup newGuestSetup(Login login, String name, SetupSettings settings) {
+        throw new UnsupportedOperationException("This source has no lease");
+    }
 }

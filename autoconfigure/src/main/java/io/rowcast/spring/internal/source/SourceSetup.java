@@ -13,6 +13,11 @@ public interface SourceSetup {
     /** At any time. */
     Connections connections();
 
+    /** At any time. */
+    default Role role() {
+        return Role.SOLE;
+    }
+
     /** Waits for another instance to stop. Comes before the store is read, which that instance may still move. */
     SourceDatabase claim(Catalog catalog) throws SQLException, InterruptedException;
 

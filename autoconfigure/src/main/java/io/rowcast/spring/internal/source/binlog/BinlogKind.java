@@ -6,6 +6,8 @@ import io.rowcast.spring.internal.setup.MySqlConnections;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.source.GuestSetup;
+import io.rowcast.spring.internal.source.LeaseLock;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.SourceSetup;
 import java.sql.Connection;
@@ -61,8 +63,23 @@ public final class BinlogKind implements SourceKind {
 
     @Override
     public SourceSetup newSetup(Login login, String name, SetupSettings settings) {
-        MySqlConnections connections = new MySqlConnections(productName, login.configuredUrl(), login.properties());
-        return new BinlogSetup(name, connections, settings, streams, leftOff);
+        return new BinlogSetup(name, connections(login), settings, streams, leftOff);
+    }
+
+    @Override
+    public LeaseLock leaseLock(Login login, String name) {
+        return new NamedLeaseLock(connections(login), name);
+    }
+
+    @Override
+    public GuestSetup newGuestSetup(Login login, String name, SetupSettings settings) {
+        // Another instance moves on from there.
+        leftOff.set(null);
+        return new BinlogGuest(name, connections(login));
+    }
+
+    private MySqlConnections connections(Login login) {
+        return new MySqlConnections(productName, login.configuredUrl(), login.properties(), login.admission());
     }
 
     record LeftOff(Bookmark bookmark, History history) {}

@@ -203,7 +203,7 @@ final class BinlogSetup implements SourceSetup {
         return database;
     }
 
-    private static void requireNotOwn(Table table) {
+    static void requireNotOwn(Table table) {
         if (table.name().startsWith("rowcast_")) {
             throw new SetupException(
                     "Table " + table + " cannot be watched: names that start with rowcast_ are Rowcast's own.",

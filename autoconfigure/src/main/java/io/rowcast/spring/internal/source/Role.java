@@ -1,0 +1,40 @@
+package io.rowcast.spring.internal.source;
+
+import io.rowcast.spring.internal.setup.Deadline;
+
+/** What an instance does among the others, from one start to one stop. Thread-safe. */
+public interface Role {
+
+    /** Of an instance that can have no others beside it. */
+    Role SOLE = new Role() {};
+
+    /** Whether it evaluates and stores durable subscriptions. A follower does neither. */
+    default boolean ownsShards() {
+        return true;
+    }
+
+    /** Whether another instance may be running. Waits for nothing. */
+    default boolean hasCompany() {
+        return false;
+    }
+
+    /**
+     * Whether the instance has another role by now, so that this start is about to be replaced. A wait for another instance
+     * must then end with an exception. Waits for nothing.
+     */
+    default boolean isSuperseded() {
+        return false;
+    }
+
+    /**
+     * Returns once the sink is sure to get every transaction that a later snapshot does not see. A follower is sent none
+     * until it asks. Refuses with {@code UNAVAILABLE}.
+     */
+    default void demand(Deadline deadline) {}
+
+    /**
+     * Waits until the other instances can have all that the sink has taken. A position that was stored before then would be
+     * a gap for them after a takeover.
+     */
+    default void beforeStoring() throws InterruptedException {}
+}
