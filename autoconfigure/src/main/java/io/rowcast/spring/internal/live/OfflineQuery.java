@@ -16,7 +16,7 @@ import java.util.Set;
 import org.springframework.beans.factory.BeanFactory;
 
 /** A {@link LiveQuery} for an engine that has no database behind it. */
-public record OfflineQuery(String id, Request request, RowMapper mapper) {
+public record OfflineQuery(String sql, Request request, RowMapper mapper) {
 
     /** Refuses a query that only a database could answer. The beans have the entities, if there are any. */
     public static OfflineQuery of(LiveQuery<?> query, BeanFactory beans, Catalog catalog) {
@@ -33,7 +33,7 @@ public record OfflineQuery(String id, Request request, RowMapper mapper) {
         Request request = Planner.request(id, translated.query().query(), options, none);
         Plan plan = new Plan(
                 id, translated.query(), options, request, new SubscriptionEngine(catalog).describe(request), false, 0, 1);
-        return new OfflineQuery(id, request, translated.mapper(plan));
+        return new OfflineQuery(translated.query().query().sql(), request, translated.mapper(plan));
     }
 
     public Change<Object> map(Change<Row> change) {
