@@ -38,7 +38,8 @@ class ArchitectureTest {
             "json",
             "kafka",
             "listener",
-            "http");
+            "http",
+            "operations");
 
     private static final JavaClasses STARTER = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -4,8 +4,10 @@ import io.rowcast.spring.autoconfigure.SecurityProperties;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.HttpMethod;
 import org.springframework.security.config.ObjectPostProcessor;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
@@ -15,10 +17,11 @@ import org.springframework.security.oauth2.jwt.JwtDecoderInitializationException
 import org.springframework.security.oauth2.jwt.JwtException;
 import org.springframework.security.oauth2.server.resource.web.authentication.BearerTokenAuthenticationFilter;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.util.matcher.RequestMatcher;
 
 /**
  * Verifies bearer tokens, if Boot's properties say how. A request without one passes, since health needs none and the routes
- * refuse it themselves.
+ * refuse it themselves. Only the {@code rowcast} endpoint is guarded here.
  */
 @Configuration(proxyBeanMethods = false)
 final class TokenSecurity {
@@ -35,6 +38,15 @@ final class TokenSecurity {
         JwtDecoder decoder = decoders.getIfAvailable();
         if (decoder != null) {
             TokenRefusals refusals = new TokenRefusals();
+            // The issuer's tokens are those of all users, so an operator's needs a scope.
+            RequestMatcher endpoint = EndpointRequest.to("rowcast");
+            RequestMatcher reading = EndpointRequest.to("rowcast").withHttpMethod(HttpMethod.GET);
+            http.authorizeHttpRequests(requests -> requests.requestMatchers(reading)
+                    .hasAnyAuthority("SCOPE_rowcast.read", "SCOPE_rowcast.operate")
+                    .requestMatchers(endpoint)
+                    .hasAuthority("SCOPE_rowcast.operate")
+                    .anyRequest()
+                    .permitAll());
             http.oauth2ResourceServer(server -> server.jwt(jwt -> jwt.decoder(reportingDiscovery(decoder)))
                     .authenticationEntryPoint(refusals)
                     .withObjectPostProcessor(new ObjectPostProcessor<BearerTokenAuthenticationFilter>() {

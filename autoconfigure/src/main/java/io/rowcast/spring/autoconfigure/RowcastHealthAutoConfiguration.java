@@ -1,9 +1,9 @@
 package io.rowcast.spring.autoconfigure;
 
-import io.rowcast.spring.internal.capture.CaptureHealthIndicator;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.live.Hub;
-import java.util.Map;
+import io.rowcast.spring.internal.operations.Probes;
+import io.rowcast.spring.internal.operations.RowcastHealthIndicator;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -22,10 +22,8 @@ public final class RowcastHealthAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "rowcastHealthIndicator")
-    HealthIndicator rowcastHealthIndicator(CaptureLifecycle capture, ObjectProvider<Hub> hubs) {
-        Hub hub = hubs.getIfAvailable();
-        return hub == null
-                ? new CaptureHealthIndicator(capture, Map::of, () -> false)
-                : new CaptureHealthIndicator(capture, hub::details, hub::isStalled);
+    HealthIndicator rowcastHealthIndicator(
+            CaptureLifecycle capture, ObjectProvider<Hub> hubs, ObjectProvider<Probes> probes) {
+        return new RowcastHealthIndicator(capture, hubs.getIfAvailable(), probes.getIfAvailable());
     }
 }

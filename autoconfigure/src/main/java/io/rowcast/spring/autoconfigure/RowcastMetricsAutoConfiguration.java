@@ -1,8 +1,12 @@
 package io.rowcast.spring.autoconfigure;
 
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.rowcast.spring.internal.capture.CaptureLifecycle;
+import io.rowcast.spring.internal.delivery.Telemetry;
 import io.rowcast.spring.internal.live.Hub;
+import io.rowcast.spring.internal.operations.Probes;
+import io.rowcast.spring.internal.operations.RowcastMeters;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -15,9 +19,8 @@ import org.springframework.context.annotation.Bean;
 public final class RowcastMetricsAutoConfiguration {
 
     @Bean
-    MeterBinder rowcastMetrics(Hub hub) {
-        return registry -> FunctionCounter.builder("rowcast.windows.late", hub, Hub::lateChanges)
-                .description("Changes that were left out because their window had closed or expired")
-                .register(registry);
+    RowcastMeters rowcastMetrics(
+            Hub hub, Telemetry telemetry, ObjectProvider<CaptureLifecycle> capture, ObjectProvider<Probes> probes) {
+        return new RowcastMeters(hub, telemetry, capture.getIfAvailable(), probes.getIfAvailable());
     }
 }

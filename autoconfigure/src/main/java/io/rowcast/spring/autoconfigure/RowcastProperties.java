@@ -43,7 +43,7 @@ public record RowcastProperties(
         }
     }
 
-    private static void requireInRange(String property, Duration timeout) {
+    static void requireInRange(String property, Duration timeout) {
         // PostgreSQL takes whole milliseconds, and reads 0 as "wait for ever".
         if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(1)) > 0) {
             throw new IllegalArgumentException(property + " must be between 1ms and 1d, but is " + timeout);

@@ -160,7 +160,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
         }
     }
 
-    private String sourceName(String database) {
+    /** The name of the slot and the stored state, given the database's. */
+    public String sourceName(String database) {
         String application = context.getEnvironment().getProperty("spring.application.name", "application");
         return settings.name() != null ? settings.name() : DefaultSourceName.of(application, database);
     }

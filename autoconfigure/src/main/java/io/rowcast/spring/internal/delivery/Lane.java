@@ -4,6 +4,7 @@ import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Backlog;
+import io.rowcast.engine.Query;
 import io.rowcast.engine.Registration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -17,6 +18,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile BooleanSupplier cleared = () -> true;
     private volatile @Nullable SubscriptionFailure doubt;
+    private volatile @Nullable Served served;
 
     // These are written in the engine's turn.
     volatile Registration registration;
@@ -40,6 +42,16 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     public final Registration registration() {
         return registration;
+    }
+
+    /** Notes what it follows, for an operator. */
+    public final void serve(Query query, String index) {
+        served = new Served(query, index);
+    }
+
+    /** Null in the moment after it has been made. */
+    public final @Nullable Served served() {
+        return served;
     }
 
     public final Start start() {
@@ -166,6 +178,9 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     /** It has a new entry, or is suspended or over. This may be the engine's turn. */
     abstract void changed();
+
+    /** A query, and how the index finds it. */
+    public record Served(Query query, String index) {}
 
     /**
      * The backlog under one set of rules. It is closed before the lane is cleared under the next.

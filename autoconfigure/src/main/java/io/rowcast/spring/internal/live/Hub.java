@@ -200,19 +200,22 @@ public final class Hub {
         return lateChanges.getAsLong();
     }
 
-    /** What health shows of the subscriptions and the store. Waits for nothing. */
-    public Map<String, Object> details() {
-        HealthDetails details = new HealthDetails();
+    /** What health and metrics show of the subscriptions and the store. Waits for nothing. */
+    public Census census() {
+        Census details = new Census();
         Durables durables = running;
         if (durables != null) {
-            declaredLanes.values().forEach(details::add);
-            subscriptions.stream().map(Resumable::lane).filter(Objects::nonNull).forEach(details::add);
+            // One that has ended with a failure is no longer among the engine's.
+            Stream<Lane> own = Stream.concat(
+                    declaredLanes.values().stream(),
+                    subscriptions.stream().map(Resumable::lane).filter(Objects::nonNull));
+            Stream.concat(own, durables.run().delivery().lanes()).distinct().forEach(details::add);
             Keeper keeper = durables.keeper();
             if (keeper != null) {
                 details.add(keeper);
             }
         }
-        return details.toMap();
+        return details;
     }
 
     /** Whether capture waits for a store that is down. Waits for nothing. */
@@ -229,11 +232,17 @@ public final class Hub {
 
     /** Refuses as {@link #run} does. */
     Durables durables() {
+        Durables durables = latestRunning();
+        durables.run().delivery().requireCapture();
+        return durables;
+    }
+
+    /** The same, but also when capture has failed. */
+    Durables latestRunning() {
         Durables durables = running;
         if (durables == null) {
             throw Waits.unavailable(latest == null ? NOT_STARTED : "Rowcast has stopped");
         }
-        durables.run().delivery().requireCapture();
         return durables;
     }
 

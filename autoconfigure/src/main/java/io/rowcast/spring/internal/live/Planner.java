@@ -125,6 +125,19 @@ public final class Planner {
                 : plan(plan.id(), plan.query(), plan.options(), deadline);
     }
 
+    /** How the index finds a query that needs no inspection; null if that cannot be told without the database. */
+    @Nullable
+    String indexOf(Query query, Options options) {
+        Rules rules = database.rules().last();
+        try {
+            return rules == null
+                    ? null
+                    : engine.describe(request("", query, options, rules)).access();
+        } catch (RowcastException refusal) {
+            return null;
+        }
+    }
+
     /** Those of the tables that their policies read whose changes can be followed. */
     List<Table> readByPolicies(Collection<Table> tables, Deadline deadline) {
         AccessRules rules = database.rules().read(deadline).access();

@@ -159,6 +159,7 @@ final class Review {
 
     private void release(Lane lane, Plan plan) {
         lanes.replace(lane, plan);
+        lane.serve(plan.query().query(), plan.description().access());
         lane.release();
     }
 

@@ -110,6 +110,7 @@ record Run(
         announce(plan);
         L lane = opener.apply(
                 plan.needsFence() ? plan.request().after(database.questions().fence(deadline)) : plan.request());
+        lane.serve(plan.query().query(), plan.description().access());
         rules.add(plan, lane);
         return lane;
     }

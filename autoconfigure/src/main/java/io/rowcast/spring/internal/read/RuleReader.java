@@ -49,6 +49,12 @@ public final class RuleReader {
         return reading == null || reading.isOlderThan(maxAge) ? null : reading.rules();
     }
 
+    /** The last that were read, however long ago. Nothing may be authorised by them. */
+    public @Nullable Rules last() {
+        Reading reading = last;
+        return reading == null ? null : reading.rules();
+    }
+
     /** Whether what was authorised under this version may be delivered. */
     public boolean vouchesFor(long version) {
         Rules rules = recent();

@@ -52,7 +52,7 @@ class ManyDurableTest {
         assertThat(application.getBean(DurableSubscriptions.class).list().filter(status -> status.backlogBytes() > 0))
                 .extracting(DurableSubscriptions.Status::id)
                 .containsExactlyInAnyOrder("n7", "n" + COUNT);
-        assertThat(application.getBean(Hub.class).details().get("unclaimed"))
+        assertThat(application.getBean(Hub.class).census().toMap().get("unclaimed"))
                 .asInstanceOf(InstanceOfAssertFactories.COLLECTION)
                 .hasSize(100);
         List<Object> ids = new CopyOnWriteArrayList<>();

@@ -1,8 +1,11 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.Tier;
 import io.rowcast.engine.Registration;
 import io.rowcast.spring.internal.delivery.Lane;
+import io.rowcast.spring.internal.delivery.PulledLane;
+import io.rowcast.spring.internal.durable.Claim;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
@@ -14,8 +17,11 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Sums up the subscriptions that need an operator. It names few, and none of a client's, whose id names the caller. */
-final class HealthDetails {
+/**
+ * Sums up one instance's subscriptions at one moment, for health and metrics. It names few, and none of a client's, whose id
+ * names the caller.
+ */
+public final class Census {
 
     private static final int MOST_NAMED = 100;
 
@@ -23,6 +29,12 @@ final class HealthDetails {
     private final TreeMap<String, String> reread = new TreeMap<>();
     private final TreeSet<String> gaps = new TreeSet<>();
     private final TreeSet<String> unclaimed = new TreeSet<>();
+    private final TreeSet<String> paused = new TreeSet<>();
+    private final long[] durableByTier = new long[Tier.values().length];
+    private final long[] othersByTier = new long[Tier.values().length];
+    private long othersFailing;
+    private long durablePaused;
+    private long parked;
     private long durable;
     private long durableFailing;
     private long durableUnclaimed;
@@ -30,7 +42,12 @@ final class HealthDetails {
     private @Nullable String store;
 
     void add(Lane lane) {
-        add(lane.registration(), lane.failure());
+        SubscriptionFailure failure = lane.failure();
+        othersByTier[lane.registration().tier().ordinal()]++;
+        othersFailing += failure == null ? 0 : 1;
+        if (!(lane instanceof PulledLane)) {
+            add(lane.registration(), failure);
+        }
     }
 
     void add(Keeper keeper) {
@@ -38,14 +55,42 @@ final class HealthDetails {
         keeper.roster().all().forEach(this::add);
     }
 
-    Map<String, Object> toMap() {
+    /** One whose query is refused has no tier. */
+    public long count(Tier tier, boolean isDurable) {
+        return (isDurable ? durableByTier : othersByTier)[tier.ordinal()];
+    }
+
+    public long failing() {
+        return durableFailing + othersFailing;
+    }
+
+    public long paused() {
+        return durablePaused;
+    }
+
+    public long unclaimed() {
+        return durableUnclaimed;
+    }
+
+    public long backlogBytes() {
+        return backlogBytes;
+    }
+
+    public long parked() {
+        return parked;
+    }
+
+    /** Health's details. */
+    public Map<String, Object> toMap() {
         Map<String, Object> details = new LinkedHashMap<>();
         if (store != null) {
             Map<String, Long> totals = new LinkedHashMap<>();
             totals.put("subscriptions", durable);
             totals.put("failing", durableFailing);
             totals.put("unclaimed", durableUnclaimed);
+            totals.put("paused", durablePaused);
             totals.put("backlogBytes", backlogBytes);
+            totals.put("parked", parked);
             details.put("store", store);
             details.put("durable", totals);
         }
@@ -61,18 +106,31 @@ final class HealthDetails {
         if (!unclaimed.isEmpty()) {
             details.put("unclaimed", unclaimed);
         }
+        if (!paused.isEmpty()) {
+            details.put("paused", paused);
+        }
         return details;
     }
 
     private void add(Member member) {
         SubscriptionFailure failure = member.failure();
-        boolean claimed = member.claim() != null;
+        Registration registration = member.registration();
+        Claim claim = member.claim();
+        boolean claimed = claim != null;
+        if (registration != null) {
+            durableByTier[registration.tier().ordinal()]++;
+        }
+        parked += claim == null ? 0 : claim.courier().parkedCount();
+        durablePaused += member.isPaused() ? 1 : 0;
         durable++;
         durableFailing += failure == null ? 0 : 1;
         durableUnclaimed += claimed ? 0 : 1;
         backlogBytes += member.bytes();
         if (member.terms().owner() != Terms.Owner.CLIENT) {
-            add(member.registration(), failure);
+            add(registration, failure);
+            if (member.isPaused()) {
+                name(paused, member);
+            }
             if (member.hasGap()) {
                 name(gaps, member);
             }
