@@ -19,7 +19,6 @@ import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.autoconfigure.RowcastMetricsAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastOperationsAutoConfiguration;
 import io.rowcast.spring.internal.store.CuttingProxy;
-import io.rowcast.throwaway.ThrowawayPostgres;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -97,8 +96,7 @@ class MonitoringTest {
 
     @Test
     void lagAndSlotAreShownAndADatabaseThatHangsHoldsUpNeitherHealthNorMeters() throws IOException {
-        int port = URI.create(ThrowawayPostgres.shared().url("any").substring("jdbc:".length()))
-                .getPort();
+        int port = URI.create(shop.database.url().substring("jdbc:".length())).getPort();
         CompletableFuture<Boolean> thaw = new CompletableFuture<>();
         try (CuttingProxy proxy = new CuttingProxy(port)) {
             start("spring.datasource.url=" + shop.database.url().replace(":" + port, ":" + proxy.port()));
