@@ -13,6 +13,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.ConfigurationPropertyState;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 
 /** Refuses a configuration under which the server would start and never deliver anything. */
 final class RequiredSettings {
@@ -32,6 +33,8 @@ final class RequiredSettings {
                     "Set spring.datasource.url, such as jdbc:postgresql://localhost/shop, with its username and"
                             + " password, in an application.yml in the working directory or as SPRING_DATASOURCE_URL.");
         }
+        requireDriver(binder, "spring.datasource.url");
+        requireDriver(binder, "rowcast.store.url");
         if (!binder.bind("rowcast.enabled", Boolean.class).orElse(true)) {
             throw new FailureAnalyzedException(
                     "rowcast.enabled is false, which leaves the Rowcast server nothing to do.", "Remove that setting.");
@@ -47,6 +50,16 @@ final class RequiredSettings {
         binder.bind(SUBSCRIPTIONS, Bindable.mapOf(String.class, Destination.class))
                 .orElseGet(Map::of)
                 .forEach(RequiredSettings::warnIfUnheard);
+    }
+
+    private static void requireDriver(Binder binder, String property) {
+        if (binder.bind(property, String.class).orElse("").startsWith("jdbc:mysql:")
+                && !ClassUtils.isPresent("com.mysql.cj.jdbc.Driver", RequiredSettings.class.getClassLoader())) {
+            throw new FailureAnalyzedException(
+                    property + " is for MySQL, whose driver is under the GPL and so is not part of the Rowcast server.",
+                    "Put the jar of com.mysql:mysql-connector-j in a folder, and name that in the environment variable"
+                            + " LOADER_PATH. For MariaDB, begin the URL with jdbc:mariadb: instead.");
+        }
     }
 
     private static void warnIfUnheard(String id, Destination destination) {
