@@ -65,6 +65,13 @@ final class ServerProcess implements AutoCloseable {
         return client.send(HttpRequest.newBuilder(uri).timeout(PATIENCE).build(), body);
     }
 
+    /** From one of several ports that it was told to listen on. */
+    HttpResponse<String> getFrom(int port, String path) throws IOException, InterruptedException {
+        port();
+        URI uri = URI.create("http://127.0.0.1:" + port + path);
+        return client.send(HttpRequest.newBuilder(uri).timeout(PATIENCE).build(), HttpResponse.BodyHandlers.ofString());
+    }
+
     <T> HttpResponse<T> getAs(String token, String path, BodyHandler<T> body) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
                 .timeout(PATIENCE)

@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "rowcast.fullname" . }}
+  labels:
+    {{- include "rowcast.labels" . | nindent 4 }}
+data:
+  application.yml: |
+    {{- include "rowcast.config" . | nindent 4 }}
