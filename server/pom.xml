@@ -38,12 +38,31 @@
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-mariadb</artifactId>
       <version>${debezium.version}</version>
+      <!-- Here and below, these two would displace Kafka's and Hibernate's newer ones. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.antlr</groupId>
+          <artifactId>antlr4-runtime</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-mysql</artifactId>
       <version>${debezium.version}</version>
       <exclusions>
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.antlr</groupId>
+          <artifactId>antlr4-runtime</artifactId>
+        </exclusion>
         <exclusion>
           <!-- It is under the GPL, so users add it themselves. -->
           <groupId>com.mysql</groupId>
