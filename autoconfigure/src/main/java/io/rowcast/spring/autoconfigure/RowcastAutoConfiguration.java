@@ -4,7 +4,10 @@ import io.rowcast.spring.autoconfigure.RowcastProperties.Source;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.capture.CaptureSettings;
 import io.rowcast.spring.internal.capture.PostgresKind;
+import io.rowcast.spring.internal.cluster.DatabaseCluster;
+import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.MySqlConnections;
+import io.rowcast.spring.internal.source.Cluster;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.binlog.BinlogKind;
@@ -16,8 +19,10 @@ import io.rowcast.spring.internal.source.kafka.TopicKind;
 import io.rowcast.spring.internal.source.slot.SlotSource;
 import io.rowcast.spring.internal.source.triggers.TriggerKind;
 import io.rowcast.spring.internal.source.triggers.TriggerSettings;
+import io.rowcast.spring.internal.store.Stores;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -28,13 +33,41 @@ import org.springframework.context.annotation.Bean;
 /** Captures the changes of the application's database and feeds them to its subscriptions. */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
-@EnableConfigurationProperties({RowcastProperties.class, KafkaSourceProperties.class, StoreProperties.class})
+@EnableConfigurationProperties({
+    RowcastProperties.class,
+    KafkaSourceProperties.class,
+    StoreProperties.class,
+    ClusterProperties.class
+})
 public final class RowcastAutoConfiguration {
+
+    /** A store in a file is one process's own. */
+    @Bean
+    Cluster rowcastCluster(
+            RowcastProperties properties, ClusterProperties cluster, StoreProperties store, ApplicationContext context) {
+        String url = store.url();
+        if (url != null && (url.startsWith("jdbc:h2:") || url.startsWith("jdbc:sqlite:"))) {
+            return Cluster.NONE;
+        }
+        return new DatabaseCluster(
+                cluster.settings(),
+                (name, connections) -> new Stores(
+                        store.settings(),
+                        properties.source().settings(),
+                        name,
+                        context.getBeanProvider(DataSource.class).getObject(),
+                        connections,
+                        new Threads(context.getClassLoader())));
+    }
 
     @Bean
     @DependsOnDatabaseInitialization
     CaptureLifecycle rowcastCapture(
-            RowcastProperties properties, StoreProperties store, Subscribers subscribers, ApplicationContext context) {
+            RowcastProperties properties,
+            StoreProperties store,
+            Subscribers subscribers,
+            Cluster cluster,
+            ApplicationContext context) {
         Source source = properties.source();
 
         CaptureSettings settings = new CaptureSettings(
@@ -54,7 +87,7 @@ public final class RowcastAutoConfiguration {
             case KAFKA ->
                 logs.stream().map(kind -> throughTopics(kind, context)).toList();
         };
-        return new CaptureLifecycle(context, settings, subscribers, kinds);
+        return new CaptureLifecycle(context, settings, subscribers, kinds, cluster);
     }
 
     private static SourceKind throughTopics(SourceKind usual, ApplicationContext context) {

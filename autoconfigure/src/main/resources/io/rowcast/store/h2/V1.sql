@@ -66,6 +66,26 @@ create table if not exists rowcast_store.rowcast_parked (
     primary key (source, subscription, batch_sequence, change_index)
 );
 
+create table if not exists rowcast_store.rowcast_relay (
+    source varchar(63) not null,
+    start_byte bigint not null,
+    end_byte bigint not null,
+    opening boolean not null,
+    payload varbinary not null,
+    primary key (source, start_byte)
+);
+
+create table if not exists rowcast_store.rowcast_reader (
+    source varchar(63) not null,
+    reader bigint not null,
+    request bigint not null,
+    wants_rows boolean not null,
+    outline varbinary not null,
+    read_to bigint not null,
+    beats bigint not null,
+    primary key (source, reader)
+);
+
 create table if not exists rowcast_store.rowcast_removal (
     source varchar(63) not null,
     subscription bigint not null,

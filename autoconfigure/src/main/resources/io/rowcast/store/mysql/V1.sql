@@ -67,6 +67,26 @@ create table if not exists rowcast_store.rowcast_parked (
     primary key (source, subscription, batch_sequence, change_index)
 ) engine = InnoDB character set utf8mb4 collate utf8mb4_bin;
 
+create table if not exists rowcast_store.rowcast_relay (
+    source varchar(63) character set ascii collate ascii_bin not null,
+    start_byte bigint not null,
+    end_byte bigint not null,
+    opening boolean not null,
+    payload longblob not null,
+    primary key (source, start_byte)
+) engine = InnoDB character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists rowcast_store.rowcast_reader (
+    source varchar(63) character set ascii collate ascii_bin not null,
+    reader bigint not null,
+    request bigint not null,
+    wants_rows boolean not null,
+    outline longblob not null,
+    read_to bigint not null,
+    beats bigint not null,
+    primary key (source, reader)
+) engine = InnoDB character set utf8mb4 collate utf8mb4_bin;
+
 create table if not exists rowcast_store.rowcast_removal (
     source varchar(63) character set ascii collate ascii_bin not null,
     subscription bigint not null,

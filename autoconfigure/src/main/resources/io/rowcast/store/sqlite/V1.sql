@@ -66,6 +66,26 @@ create table rowcast_store.rowcast_parked (
     primary key (source, subscription, batch_sequence, change_index)
 );
 
+create table rowcast_store.rowcast_relay (
+    source text not null,
+    start_byte integer not null,
+    end_byte integer not null,
+    opening boolean not null,
+    payload blob not null,
+    primary key (source, start_byte)
+);
+
+create table rowcast_store.rowcast_reader (
+    source text not null,
+    reader integer not null,
+    request integer not null,
+    wants_rows boolean not null,
+    outline blob not null,
+    read_to integer not null,
+    beats integer not null,
+    primary key (source, reader)
+);
+
 create table rowcast_store.rowcast_removal (
     source text not null,
     subscription integer not null,

@@ -201,7 +201,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
             subscribers.start(new PreparedCapture(prepared, role, restart));
             setup.finish();
             losses.reported();
-            starting = prepared.newSource(subscribers.sink(), found -> {
+            starting = setup.newSource(prepared, subscribers.sink(), found -> {
                 losses.note(found);
                 if (found.kind() == Discontinuity.Kind.HANDED_OVER) {
                     restarter.hurry();

@@ -3,8 +3,10 @@ package io.rowcast.spring.internal.source;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Connections;
+import io.rowcast.spring.internal.setup.Discontinuity;
 import java.sql.SQLException;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One start's work on the database. Its steps come in the order of these methods, on one thread. */
@@ -35,6 +37,11 @@ public interface SourceSetup {
 
     /** Follows the store's commit of what {@link #prepare} found. */
     default void finish() throws SQLException {}
+
+    /** As {@link PreparedSource#newSource}, for what {@link #prepare} has returned. */
+    default ChangeSource newSource(PreparedSource prepared, TransactionSink sink, Consumer<Discontinuity> broken) {
+        return prepared.newSource(sink, broken);
+    }
 
     /** The start is over, or is to fail. Also from another thread, and more than once. */
     void endWaits();

@@ -25,9 +25,12 @@ final class Migrations {
 
     private static final String SCHEMA_IN_SCRIPTS = "rowcast_store.";
     private static final List<String> TABLES = Stream.of(
-                    "version", "source", "shard", "chunk", "segment", "cursor", "parked", "removal")
+                    "version", "source", "shard", "chunk", "segment", "cursor", "parked", "removal", "relay", "reader")
             .map(name -> "rowcast_" + name)
             .toList();
+
+    /** Their rows do not make a store: instances write them without any durable subscription. */
+    private static final Set<String> NO_STATE = Set.of("rowcast_version", "rowcast_relay", "rowcast_reader");
 
     private final StoreDatabase database;
     private final StorePool pool;
@@ -48,13 +51,17 @@ final class Migrations {
             if (version(connection, tables) == 0) {
                 return false;
             }
-            for (String table : TABLES.subList(1, TABLES.size())) {
-                if (hasRow(connection, table + " where source = ?", source)) {
+            for (String table : TABLES) {
+                if (!NO_STATE.contains(table) && hasRow(connection, table + " where source = ?", source)) {
                     return true;
                 }
             }
             return false;
         });
+    }
+
+    boolean isCurrent() {
+        return pool.transaction(Access.READ, connection -> version(connection, tables(connection)) == VERSION);
     }
 
     void migrate(boolean mayRunDdl) {
@@ -83,7 +90,7 @@ final class Migrations {
             return;
         }
         String lack = found == 0
-                ? "Durable subscriptions need Rowcast's tables in the schema " + schema
+                ? "Durable subscriptions, and a second instance, need Rowcast's tables in the schema " + schema
                 : "Rowcast's tables in the schema " + schema + " must go from version " + found + " to " + VERSION;
         String user = connection.getMetaData().getUserName();
         if (!mayRunDdl) {

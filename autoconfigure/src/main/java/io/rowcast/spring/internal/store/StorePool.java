@@ -118,7 +118,7 @@ final class StorePool implements AutoCloseable {
         discardIdle();
     }
 
-    private void discardIdle() {
+    void discardIdle() {
         List<Idle> unused;
         synchronized (this) {
             unused = List.copyOf(idle);

@@ -75,7 +75,7 @@ public final class Stores {
             StorePool commits = onePool(database);
             try {
                 Migrations migrations = new Migrations(database, commits, settings);
-                migrations.migrate(!setup.verifyOnly() || !isSourceDatabase(database));
+                migrations.migrate(mayRunDdl(database));
                 DataSource shared = settings.url() == null ? application : null;
                 byte[] newSecret = migrations.holds(source) ? null : keySecret;
                 return JpaStore.open(database, commits, settings, source, newSecret, shared, threads);
@@ -84,6 +84,32 @@ public final class Stores {
                 throw e;
             }
         });
+    }
+
+    /**
+     * The caller closes it.
+     *
+     * @param create whether to create or migrate the tables, and refuse as {@link #open} does. Otherwise it touches nothing yet
+     */
+    public RelayTables relay(boolean create) {
+        return explained(() -> {
+            StoreDatabase database = database();
+            StorePool pool = onePool(database);
+            Migrations migrations = new Migrations(database, pool, settings);
+            try {
+                if (create) {
+                    migrations.migrate(mayRunDdl(database));
+                }
+                return new RelayTables(pool, migrations, settings.quotedSchema(database), source);
+            } catch (SQLException | RuntimeException e) {
+                pool.close();
+                throw e;
+            }
+        });
+    }
+
+    private boolean mayRunDdl(StoreDatabase database) throws SQLException {
+        return !setup.verifyOnly() || !isSourceDatabase(database);
     }
 
     private StorePool onePool(StoreDatabase database) {

@@ -131,7 +131,8 @@ class GapTest {
 
     @Test
     void instanceThatWaitsForTheSlotReadsTheStoreAfterItsPredecessor(CapturedOutput log) throws Exception {
-        ConfigurableApplicationContext predecessor = database.capture(subscribers);
+        // With a store of its own it takes no lease, so the successor does not follow it.
+        ConfigurableApplicationContext predecessor = database.capture(subscribers, "rowcast.store.url=jdbc:h2:mem:own");
         StoringSubscribers successor = new StoringSubscribers("a", "b") {
             @Override
             public TableNeeds plan(SourceDatabase source) {

@@ -99,7 +99,8 @@ class SetupFailureAnalyzerTest {
 
     @Test
     void slotInUse() throws Exception {
-        database.capture(subscribers);
+        // With a store of its own it takes no lease.
+        database.capture(subscribers, "rowcast.store.url=jdbc:h2:mem:own");
 
         FailureAnalysis failure = database.failureOf(new RecordingSubscribers("t"), IMPATIENT);
         assertThat(failure.getDescription())

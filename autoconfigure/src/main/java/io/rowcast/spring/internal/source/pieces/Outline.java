@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
@@ -28,14 +29,17 @@ public record Outline(List<Watched> watched) {
     private static final int VERSION = 1;
 
     public static Outline of(Capture capture) {
-        Set<Table> partial = capture.partialOldRows();
-        Set<Table> keyless = capture.withoutOldKeys();
-        return new Outline(capture.tables().stream()
+        return of(capture.tables(), capture::tableIdentity, capture.partialOldRows(), capture.withoutOldKeys());
+    }
+
+    public static Outline of(
+            Set<Table> tables, Function<Table, String> identities, Set<Table> partial, Set<Table> keyless) {
+        return new Outline(tables.stream()
                 .sorted(Comparator.comparing(Table::sqlName))
                 .map(table -> new Watched(
                         table.schema(),
                         table.name(),
-                        capture.tableIdentity(table),
+                        identities.apply(table),
                         shapeOf(table),
                         partial.contains(table),
                         keyless.contains(table)))
