@@ -6,7 +6,6 @@ import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import io.rowcast.throwaway.kafka.ThrowawayKafka;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,7 +20,6 @@ import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.springframework.core.io.ClassPathResource;
 
 /** The victim, its servers and its load. Each blow checks, in the database or the topic, that it fell where it was aimed. */
 final class CrashRun implements AutoCloseable {
@@ -48,11 +46,7 @@ final class CrashRun implements AutoCloseable {
 
     CrashRun(Path folder, SplittableRandom random) throws IOException {
         this.random = random;
-        database.execute(
-                new ClassPathResource("schema.sql", CrashRun.class).getContentAsString(StandardCharsets.UTF_8));
-        Results.FOLDED
-                .keySet()
-                .forEach(id -> database.execute("insert into progress values ('" + id + "', 0, null, true)"));
+        Results.createTables(database);
         broker = CompletableFuture.runAsync(() -> kafka.createTopic(Results.TOPIC, PARTITIONS, Map.of()));
         lives = new Lives(
                 folder,

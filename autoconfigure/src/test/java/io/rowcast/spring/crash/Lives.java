@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.charset.StandardCharsets;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Lives implements AutoCloseable {
 
     private static final int KILLED = 128 + 9;
+    private static final int TERMINATED = 128 + 15;
     private static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
@@ -39,7 +43,9 @@ final class Lives implements AutoCloseable {
     private final String folders;
     private @Nullable Process archiver;
     private @Nullable Process process;
+    private @Nullable Process ending;
     private int life;
+    private int questions;
 
     Lives(Path folder, Class<?> main, String... arguments) {
         this.main = main;
@@ -108,7 +114,7 @@ final class Lives implements AutoCloseable {
                 .atMost(Duration.ofMinutes(3));
     }
 
-    private void requireRunning() {
+    void requireRunning() {
         if (process != null && !process.isAlive()) {
             throw new IllegalStateException("The victim ended by itself:\n" + output(life));
         }
@@ -119,6 +125,50 @@ final class Lives implements AutoCloseable {
         Process killed = Objects.requireNonNull(process);
         process = null;
         assertThat(killed.destroyForcibly().onExit().join().exitValue()).isEqualTo(KILLED);
+    }
+
+    /** Asks it to stop in order, as SIGTERM does. */
+    void terminate() {
+        requireRunning();
+        ending = Objects.requireNonNull(process);
+        process = null;
+        // The process's own method would also close its input, on which it halts.
+        ending.toHandle().destroy();
+    }
+
+    /** Of one that has been asked to stop. */
+    void awaitEnd() {
+        Process asked = ending;
+        if (asked != null) {
+            await("the stop", () -> !asked.isAlive());
+            assertThat(asked.exitValue()).isEqualTo(TERMINATED);
+            ending = null;
+        }
+    }
+
+    void pause() throws IOException {
+        signal("STOP");
+    }
+
+    void wake() throws IOException {
+        signal("CONT");
+    }
+
+    private void signal(String name) throws IOException {
+        String command = "kill -" + name + " " + Objects.requireNonNull(process).pid();
+        assertThat(new ProcessBuilder("sh", "-c", command).start().onExit().join().exitValue())
+                .isZero();
+    }
+
+    /** Waits for the answer of one that has started. */
+    String ask(String text) {
+        Victim.Question question = new Victim.Question(++questions, text);
+        PrintStream input = new PrintStream(Objects.requireNonNull(process).getOutputStream(), true, StandardCharsets.UTF_8);
+        input.println(question.number() + " " + text);
+        Pattern answer = Pattern.compile(question.prefix() + "(.*)\\R");
+        return patiently(text)
+                .until(() -> answer.matcher(output(life)), Matcher::find)
+                .group(1);
     }
 
     /** Has later lives start sooner, from an archive of the classes that the last one loaded. */
@@ -156,7 +206,7 @@ final class Lives implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        Stream.of(process, archiver)
+        Stream.of(process, ending, archiver)
                 .filter(Objects::nonNull)
                 .forEach(running -> running.destroyForcibly().onExit().join());
         Files.deleteIfExists(archive);

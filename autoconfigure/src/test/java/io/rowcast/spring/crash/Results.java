@@ -2,7 +2,9 @@ package io.rowcast.spring.crash;
 
 import io.rowcast.Row;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.TemporalAccessor;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.ClassPathResource;
 
 /** The queries that the victim follows, and the database's own answers to them. */
 final class Results {
@@ -51,6 +54,11 @@ final class Results {
             STOCK_TOTALS);
 
     private Results() {}
+
+    static void createTables(TestDatabase database) throws IOException {
+        database.execute(new ClassPathResource("schema.sql", Results.class).getContentAsString(StandardCharsets.UTF_8));
+        FOLDED.keySet().forEach(id -> database.execute("insert into progress values ('" + id + "', 0, null, true)"));
+    }
 
     /** Each row as PostgreSQL prints a record. */
     static List<String> answer(TestDatabase database, String sql) {

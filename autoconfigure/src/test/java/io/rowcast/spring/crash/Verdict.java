@@ -75,6 +75,22 @@ final class Verdict {
                 .isEmpty();
     }
 
+    /** Between two RESETs, an instance has been told of every order that was paid. */
+    void noticesHaveNoHoles() {
+        assertThat(database.query(PAID + " except select order_id from noticed where life = 'all'"))
+                .as("paid orders without a position")
+                .isEmpty();
+        assertThat(database.query("""
+                        select stretch.life || ' missed ' || paid.order_id from noticed paid, (
+                            select life, from_reset, min(position), max(position) from noticed group by 1, 2) stretch
+                        where paid.life = 'all' and paid.position > min and paid.position < max and not exists (
+                            select from noticed own
+                            where (own.life, own.from_reset, own.order_id) = (stretch.life, stretch.from_reset, paid.order_id))
+                        limit 10"""))
+                .as("changes that an instance has lost without a RESET")
+                .isEmpty();
+    }
+
     /** As a consumer sees it that takes each key's latest message. */
     void topicIsCurrent(List<ConsumerRecord<String, String>> messages) {
         Map<String, String> rows = new HashMap<>();
@@ -121,7 +137,7 @@ final class Verdict {
         return messages.size() - contents.size();
     }
 
-    private void assertEqual(String id, Collection<String> delivered, String sql) {
+    void assertEqual(String id, Collection<String> delivered, String sql) {
         List<String> answer = Results.answer(database, sql);
         Set<String> missing = new HashSet<>(answer);
         Set<String> extra = new HashSet<>();

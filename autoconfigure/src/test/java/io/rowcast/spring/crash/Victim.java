@@ -7,8 +7,10 @@ import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.autoconfigure.RowcastAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastKafkaAutoConfiguration;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -18,6 +20,7 @@ import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
 import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
@@ -40,7 +43,7 @@ class Victim {
     static final String FAILURE = "Failure: ";
     static final String CARELESS = "rowcast.crash.careless";
 
-    private static final String PAID = "select id, region, total from orders where status = 'PAID'";
+    static final String PAID = "select id, region, total from orders where status = 'PAID'";
     private static final String SHIP = "insert into shipment values (?)";
 
     public static void main(String[] arguments) throws IOException {
@@ -57,7 +60,7 @@ class Victim {
     }
 
     static void live(SpringApplicationBuilder listeners, String[] arguments) throws IOException {
-        listeners
+        ConfigurableApplicationContext context = listeners
                 .sources(Victim.class)
                 .web(WebApplicationType.NONE)
                 .bannerMode(Banner.Mode.OFF)
@@ -73,13 +76,28 @@ class Victim {
                 .run(arguments);
         System.out.println(READY);
         // The input ends if the test's JVM does.
-        System.in.transferTo(OutputStream.nullOutputStream());
+        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
+                .lines()
+                .map(line -> line.split(" ", 2))
+                .forEach(words -> context.publishEvent(new Question(Integer.parseInt(words[0]), words[1])));
         Runtime.getRuntime().halt(1);
     }
 
     @EventListener
     void on(SubscriptionFailure failure) {
         System.out.println(FAILURE + failure.code() + " " + failure.subscription() + " " + failure.message());
+    }
+
+    /** From the test, which finds the answer in the log. */
+    record Question(int number, String text) {
+
+        String prefix() {
+            return "Answer " + number + ": ";
+        }
+
+        void answer(String answer) {
+            System.out.println(prefix() + answer);
+        }
     }
 
     static class Shipping {

@@ -32,3 +32,7 @@ create table folded (subscription text not null, key text not null, cells text n
 create index on folded (subscription, key);
 create table progress (subscription text not null, sequence bigint not null, position pg_lsn, complete boolean not null);
 create table violation (text text not null);
+
+-- The paid orders that each life of an instance was told of after each RESET. A call that failed may have written its row.
+create table noticed (life text, from_reset int, order_id bigint, position pg_lsn not null,
+    primary key (life, from_reset, order_id));

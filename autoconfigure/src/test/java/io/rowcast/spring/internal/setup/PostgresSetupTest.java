@@ -202,18 +202,15 @@ class PostgresSetupTest {
         try (Connection open = database.begin("select from client")) {
             starts.add(outcomeOf(() -> database.capture(subscribers)));
             awaitSetUpBlocked();
-            starts.add(outcomeOf(() -> database.capture(rival, "rowcast.source.setup-timeout=2s")));
-            awaitSetUp("query like '%pg_try_advisory_lock%'");
+            starts.add(outcomeOf(() -> database.capture(rival)));
+            awaitSetUp("query like 'select 1 where pg_try_advisory_lock%'");
             open.commit();
         }
         List<String> outcomes = starts.stream().map(CompletableFuture::join).toList();
         database.execute("insert into client values (1)");
 
-        assertThat(outcomes)
-                .containsOnlyOnce("started")
-                .anyMatch(outcome -> outcome.contains("is in use") || outcome.contains("still setting up"));
-        assertThat((subscribers.isRunning() ? subscribers : rival).next().summary())
-                .containsExactly("INSERT public.client");
+        assertThat(outcomes).containsExactly("started", "started");
+        assertThat(subscribers.next().summary()).containsExactly("INSERT public.client");
     }
 
     @Test
