@@ -5,6 +5,8 @@ import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.capture.CaptureSettings;
 import io.rowcast.spring.internal.capture.PostgresKind;
 import io.rowcast.spring.internal.cluster.DatabaseCluster;
+import io.rowcast.spring.internal.kafka.cluster.KafkaCluster;
+import io.rowcast.spring.internal.kafka.cluster.ScaleOutSettings;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.MySqlConnections;
 import io.rowcast.spring.internal.source.Cluster;
@@ -21,6 +23,7 @@ import io.rowcast.spring.internal.source.triggers.TriggerKind;
 import io.rowcast.spring.internal.source.triggers.TriggerSettings;
 import io.rowcast.spring.internal.store.Stores;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -46,7 +49,18 @@ public final class RowcastAutoConfiguration {
     Cluster rowcastCluster(
             RowcastProperties properties, ClusterProperties cluster, StoreProperties store, ApplicationContext context) {
         String url = store.url();
-        if (url != null && (url.startsWith("jdbc:h2:") || url.startsWith("jdbc:sqlite:"))) {
+        boolean inFile = url != null && (url.startsWith("jdbc:h2:") || url.startsWith("jdbc:sqlite:"));
+        if (cluster.mode() == ClusterProperties.Mode.KAFKA) {
+            CaptureSettings publishing = new CaptureSettings(
+                    properties.source().name(),
+                    List.of(),
+                    Map.of(),
+                    properties.source().settings(),
+                    properties.shutdownTimeout().dividedBy(2));
+            return KafkaCluster.of(
+                    context, new ScaleOutSettings(cluster.topicPrefix(), cluster.leaseTimeout(), publishing), inFile);
+        }
+        if (inFile) {
             return Cluster.NONE;
         }
         return new DatabaseCluster(

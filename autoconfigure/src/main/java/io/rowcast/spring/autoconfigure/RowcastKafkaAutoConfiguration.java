@@ -2,6 +2,7 @@ package io.rowcast.spring.autoconfigure;
 
 import io.rowcast.spring.internal.kafka.KafkaOutlets;
 import io.rowcast.spring.internal.kafka.TopicProperties;
+import io.rowcast.spring.internal.kafka.cluster.ClientSettings;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.source.kafka.ConsumerSettings;
 import java.util.Map;
@@ -19,7 +20,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Reaches the broker of {@code spring.kafka} through clients of its own: for results that go to a topic, and as a source. */
+/** Reaches the broker of {@code spring.kafka} through clients of its own: for results, as a source, and between instances. */
 @AutoConfiguration
 @ConditionalOnClass({DefaultKafkaProducerFactory.class, KafkaConfigBuilder.class})
 @ConditionalOnBooleanProperty(name = "rowcast.enabled", matchIfMissing = true)
@@ -42,6 +43,14 @@ public final class RowcastKafkaAutoConfiguration {
     ConsumerSettings rowcastConsumerSettings(
             KafkaProperties kafka, ObjectProvider<KafkaConnectionDetails> connections) {
         return () -> settings(KafkaConfigBuilder.of(kafka).consumer(), connections.getIfAvailable());
+    }
+
+    @Bean
+    ClientSettings rowcastClientSettings(KafkaProperties kafka, ObjectProvider<KafkaConnectionDetails> connections) {
+        return new ClientSettings(
+                () -> settings(KafkaConfigBuilder.of(kafka).producer(), connections.getIfAvailable()),
+                () -> settings(KafkaConfigBuilder.of(kafka).consumer(), connections.getIfAvailable()),
+                () -> settings(KafkaConfigBuilder.of(kafka).admin(), connections.getIfAvailable()));
     }
 
     private static Map<String, Object> settings(

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What set-up has made ready, as subscribers see it. */
-record PreparedCapture(PreparedSource source, Role role, Consumer<String> restarter) implements Capture {
+public record PreparedCapture(PreparedSource source, Role role, Consumer<String> restarter) implements Capture {
 
     @Override
     public Set<Table> tables() {

@@ -16,10 +16,20 @@ public final class Telemetry {
     private final ObservationRegistry observations;
     private final LongAdder transactions = new LongAdder();
     private final LongAdder rowChanges = new LongAdder();
-    private final LongAdder delivered = new LongAdder();
+    private final LongAdder delivered;
 
     public Telemetry(ObservationRegistry observations) {
+        this(observations, new LongAdder());
+    }
+
+    private Telemetry(ObservationRegistry observations, LongAdder delivered) {
         this.observations = observations;
+        this.delivered = delivered;
+    }
+
+    /** For a further engine on the same transactions, which are not to be counted again. */
+    public Telemetry forDeliveriesOnly() {
+        return new Telemetry(observations, delivered);
     }
 
     public long transactions() {

@@ -14,7 +14,7 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** What the values that this package stores have in common: a version, and texts and byte strings of any length. */
-final class Entries {
+public final class Entries {
 
     /** The first byte of each key. The engine's keys start otherwise. */
     static final byte OWN = 0;
@@ -24,7 +24,7 @@ final class Entries {
 
     private Entries() {}
 
-    static byte[] value(Writing contents) {
+    public static byte[] value(Writing contents) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
             out.writeByte(VERSION);
@@ -36,7 +36,7 @@ final class Entries {
     }
 
     /** @throws StoreException if it is damaged, or a later release's */
-    static <T> T read(byte[] value, Reading<T> contents) {
+    public static <T> T read(byte[] value, Reading<T> contents) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(value))) {
             int version = in.readUnsignedByte();
             if (version != VERSION) {
@@ -55,16 +55,16 @@ final class Entries {
         }
     }
 
-    static void writeBytes(DataOutput out, byte[] bytes) throws IOException {
+    public static void writeBytes(DataOutput out, byte[] bytes) throws IOException {
         out.writeInt(bytes.length);
         out.write(bytes);
     }
 
-    static byte[] readBytes(DataInput in) throws IOException {
+    public static byte[] readBytes(DataInput in) throws IOException {
         return readBytes(in, in.readInt());
     }
 
-    static void writeText(DataOutput out, @Nullable String text) throws IOException {
+    public static void writeText(DataOutput out, @Nullable String text) throws IOException {
         if (text == null) {
             out.writeInt(ABSENT);
         } else {
@@ -72,7 +72,7 @@ final class Entries {
         }
     }
 
-    static String readText(DataInput in) throws IOException {
+    public static String readText(DataInput in) throws IOException {
         return new String(readBytes(in), StandardCharsets.UTF_8);
     }
 
@@ -87,11 +87,11 @@ final class Entries {
         return bytes;
     }
 
-    interface Writing {
+    public interface Writing {
         void write(DataOutput out) throws IOException;
     }
 
-    interface Reading<T> {
+    public interface Reading<T> {
         T read(DataInput in) throws IOException;
     }
 }

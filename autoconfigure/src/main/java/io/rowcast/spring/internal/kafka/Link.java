@@ -15,20 +15,20 @@ import org.springframework.kafka.core.DefaultKafkaProducerFactory;
  * A producer that is used until its first failure. Closing it from the failed message's callback is the one way to keep
  * later messages from passing that one. Thread-safe.
  */
-final class Link implements AutoCloseable {
+public final class Link implements AutoCloseable {
 
     private final DefaultKafkaProducerFactory<byte[], byte[]> factory;
     private final Producer<byte[], byte[]> producer;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Link(Map<String, Object> settings) {
+    public Link(Map<String, Object> settings) {
         factory = new DefaultKafkaProducerFactory<>(settings);
         factory.setPhysicalCloseTimeout(0);
         producer = factory.createProducer();
     }
 
     /** The application's settings, without those that are meant for its own messages or that would lose or reorder any. */
-    static Map<String, Object> safe(Map<String, Object> application, String topic) {
+    public static Map<String, Object> safe(Map<String, Object> application, String topic) {
         Map<String, Object> settings = new HashMap<>(application);
         settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
         settings.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
@@ -59,7 +59,7 @@ final class Link implements AutoCloseable {
 
     /** Either it throws, or the callback is called once. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    void send(ProducerRecord<byte[], byte[]> message, Callback callback) {
+    public void send(ProducerRecord<byte[], byte[]> message, Callback callback) {
         producer.send(message, callback);
     }
 
@@ -68,7 +68,7 @@ final class Link implements AutoCloseable {
         return producer.partitionsFor(topic).size();
     }
 
-    boolean isClosed() {
+    public boolean isClosed() {
         return closed.get();
     }
 

@@ -51,7 +51,9 @@ public final class Census {
     }
 
     void add(Keeper keeper) {
-        store = keeper.isStoreDown() ? "UNAVAILABLE" : (keeper.whyBroken() == null ? "UP" : "FAILED");
+        if (store == null || store.equals("UP")) {
+            store = keeper.isStoreDown() ? "UNAVAILABLE" : (keeper.whyBroken() == null ? "UP" : "FAILED");
+        }
         keeper.roster().all().forEach(this::add);
     }
 

@@ -16,6 +16,7 @@ import io.rowcast.spring.internal.jpa.EntityRules;
 import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.ledger.Outlets;
 import io.rowcast.spring.internal.read.DatabaseAccess;
+import io.rowcast.spring.internal.read.Readers;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
@@ -67,6 +68,7 @@ public final class Hub {
     private final LiveSettings settings;
     private final byte[] keySecret = new byte[SECRET_BYTES];
     private final Set<Resumable> subscriptions = ConcurrentHashMap.newKeySet();
+    private final Set<Hub> shards = ConcurrentHashMap.newKeySet();
     private @Nullable Prepared prepared;
     private long lastRevision;
     private volatile @Nullable Durables latest;
@@ -95,18 +97,32 @@ public final class Hub {
 
     /** Gives a planner for the declared subscriptions, which decide what is captured. */
     public Planner prepare(SourceDatabase database) {
+        return prepare(
+                database, new Readers(database, settings.reads()), new StoreHandle(stores(database), keySecret));
+    }
+
+    /** Touches nothing yet. */
+    public Stores stores(SourceDatabase database) {
+        return new Stores(
+                settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads());
+    }
+
+    /** For single shards, which then count in this hub's census. The caller closes it. */
+    public ShardHost shardHost(SourceDatabase database) {
+        return new ShardHost(context, settings, database, new StoreHandle(stores(database), keySecret), shards);
+    }
+
+    /** It closes the readers and the store when it stops. */
+    Planner prepare(SourceDatabase database, Readers readers, StoreHandle store) {
         EngineSettings engine = database.generatedColumns()
                 ? settings.engine()
                 : settings.engine().withoutGeneratedColumns();
         if (database.lack() == SourceDatabase.Lack.NON_FINITE_NUMBERS) {
             engine = engine.withoutNonFiniteNumbers();
         }
-        Threads threads = new Threads(context.getClassLoader());
         DatabaseAccess access =
-                DatabaseAccess.to(database, new EntityRules(context, database.catalog()), settings.reads(), threads);
-        Stores stores = new Stores(
-                settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads);
-        prepared = new Prepared(database, engine, access, new StoreHandle(stores, keySecret), false);
+                DatabaseAccess.through(readers, new EntityRules(context, database.catalog()), settings.reads(), threads());
+        prepared = new Prepared(database, engine, access, store, false);
         Planner planner =
                 new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database.lack());
         settings.views().forEach(view -> checkView(view, planner));
@@ -210,19 +226,14 @@ public final class Hub {
                     declaredLanes.values().stream(),
                     subscriptions.stream().map(Resumable::lane).filter(Objects::nonNull));
             Stream.concat(own, durables.run().delivery().lanes()).distinct().forEach(details::add);
-            Keeper keeper = durables.keeper();
-            if (keeper != null) {
-                details.add(keeper);
-            }
+            keepers().forEach(details::add);
         }
         return details;
     }
 
     /** Whether capture waits for a store that is down. Waits for nothing. */
     public boolean isStalled() {
-        Durables durables = running;
-        Keeper keeper = durables == null ? null : durables.keeper();
-        return keeper != null && keeper.isStoreDown() && keeper.isFull();
+        return keepers().anyMatch(keeper -> keeper.isStoreDown() && keeper.isFull());
     }
 
     /** Refuses with {@code UNAVAILABLE} unless changes are being captured. */
@@ -348,6 +359,18 @@ public final class Hub {
             throw new SetupException(
                     e.code() + ": rowcast.views." + name + ": " + e.detail(), "Correct the view's query.", e);
         }
+    }
+
+    private Stream<Keeper> keepers() {
+        return Stream.concat(Stream.of(this), shards.stream())
+                .map(hub -> hub.running)
+                .filter(Objects::nonNull)
+                .map(Durables::keeper)
+                .filter(Objects::nonNull);
+    }
+
+    private Threads threads() {
+        return new Threads(context.getClassLoader());
     }
 
     private Prepared prepared() {

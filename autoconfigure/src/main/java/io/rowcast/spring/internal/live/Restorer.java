@@ -49,7 +49,7 @@ final class Restorer {
             Set.of("UNAVAILABLE", "READ_TIMEOUT", "INTERRUPTED", "DAMAGED_STATE");
 
     /** Starts the name of a state that has no members: a table's retained rows, which the engine writes and removes. */
-    private static final String SHARED_ROWS = "rows.";
+    static final String SHARED_ROWS = "rows.";
 
     /** Of subscriptions that are not declared. There may be a million. */
     private static final int MOST_REPORTED = 100;

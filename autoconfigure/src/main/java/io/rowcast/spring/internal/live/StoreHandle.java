@@ -25,6 +25,13 @@ final class StoreHandle {
         this.ownSecret = ownSecret.clone();
     }
 
+    /** For one shard of this open store. Closing it closes only that shard. */
+    StoreHandle forShard(Store shard) {
+        StoreHandle part = new StoreHandle(stores, ownSecret);
+        part.store.set(shard);
+        return part;
+    }
+
     /** Null if there is none. */
     @Nullable
     Store existing() {

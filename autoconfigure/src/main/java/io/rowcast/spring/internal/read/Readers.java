@@ -35,6 +35,7 @@ public final class Readers {
     private final ReadSettings settings;
     private final Deque<Idle> idle = new ArrayDeque<>();
     private final Set<Connection> open = new HashSet<>();
+    private int users = 1;
     private boolean closed;
 
     public Readers(SourceDatabase database, ReadSettings settings) {
@@ -85,11 +86,20 @@ public final class Readers {
         expired.forEach(this::discard);
     }
 
-    /** Cuts every connection, which ends the reads that are running. */
+    /** For one more user, who closes it too. */
+    public synchronized Readers share() {
+        users++;
+        return this;
+    }
+
+    /** For its last user, cuts every connection, which ends the reads that are running. */
     public void close() {
         List<Connection> resting;
         List<Connection> busy;
         synchronized (this) {
+            if (--users > 0) {
+                return;
+            }
             closed = true;
             resting = idle.stream().map(Idle::connection).toList();
             idle.clear();

@@ -3,7 +3,6 @@ package io.rowcast.spring.internal.source.kafka;
 import io.rowcast.spring.internal.setup.SetupException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +14,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 
 /** All partitions of the topics, read without a consumer group. One thread at a time. */
 final class Topics {
@@ -28,23 +25,11 @@ final class Topics {
     private final Consumer<byte[], byte[]> consumer;
 
     private Topics(List<String> names, ConsumerSettings application) {
-        Map<String, Object> settings = new HashMap<>(application.get());
-        settings.keySet()
-                .removeAll(Set.of(
-                        ConsumerConfig.GROUP_ID_CONFIG,
-                        ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
-                        ConsumerConfig.CLIENT_ID_CONFIG));
-        settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
-        settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-        // So that messages which expire unread are noticed.
-        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
-        settings.put(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 2000);
-        // A question about offsets waits behind a fetch.
-        settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
         this.names = names;
-        this.consumer = new DefaultKafkaConsumerFactory<>(
-                        settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())
-                .createConsumer();
+        this.consumer = Consumers.create(
+                application.get(),
+                // A question about offsets waits behind a fetch.
+                Map.of(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 2000, ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100));
     }
 
     /** Each message that is written after this has returned will be read. */

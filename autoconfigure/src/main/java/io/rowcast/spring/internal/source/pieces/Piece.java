@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.source.pieces;
 
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.StoredFormat;
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.source.CaptureException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -79,6 +80,11 @@ public final class Piece {
 
     public boolean endsTransaction() {
         return (flags & ENDS_TRANSACTION) != 0;
+    }
+
+    /** Where its transaction ends, if it is the last piece. */
+    public String position() {
+        return Positions.text(position);
     }
 
     boolean endsRun() {

@@ -48,11 +48,12 @@ public final class PieceReader {
      * Takes the next piece. The first may be from the middle of a transaction.
      *
      * @param release for the sink, if this piece commits a transaction
+     * @return whether it does
      * @throws Discontinuity if a transaction is missing before it
      */
-    public void accept(Piece piece, Runnable release) throws InterruptedException {
+    public boolean accept(Piece piece, Runnable release) throws InterruptedException {
         if (piece.epoch < epoch) {
-            return;
+            return false;
         }
         if (Long.compareUnsigned(piece.predecessor, position) > 0) {
             abort();
@@ -69,7 +70,7 @@ public final class PieceReader {
         if (repeated || (expected == NONE && piece.index > 0)) {
             // If its beginning is lost, the next transaction shows that.
             abort();
-            return;
+            return false;
         }
         expected = piece.index + 1;
         openAfter = piece.predecessor;
@@ -78,9 +79,10 @@ public final class PieceReader {
         }
         if (piece.endsTransaction()) {
             expected = NONE;
-            sink.commit(Positions.text(piece.position), piece.transactionId, release);
+            sink.commit(piece.position(), piece.transactionId, release);
             position = piece.position;
         }
+        return piece.endsTransaction();
     }
 
     /** Discards the open transaction, if there is one. */

@@ -1,0 +1,164 @@
+package io.rowcast.spring.internal.kafka.cluster;
+
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.setup.Deadline;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the shards that the consumer group gives this instance, on a thread of its own. The group only says who should own a shard.
+ * Who does is settled by the claim in the store, so a member that has been thrown out unawares does no harm. Thread-safe.
+ */
+final class GroupMember {
+    private static final Log LOG = LogFactory.getLog(GroupMember.class);
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration LOOK_AT_BROKER = Duration.ofSeconds(2);
+    private static final Duration TO_LEAVE = Duration.ofSeconds(1);
+
+    private final Broker broker;
+    private final Consumer<byte[], byte[]> consumer;
+    private final IntFunction<OwnedShard> newShard;
+    private final Duration stopTimeout;
+    private final Map<Integer, OwnedShard> shards = new ConcurrentSkipListMap<>();
+    private final Thread thread;
+
+    private volatile @Nullable Deadline closeBy;
+    private volatile boolean reachable = true;
+
+    // For the thread.
+    private Deadline nextLook = Deadline.after(LOOK_AT_BROKER);
+    private List<Integer> logged = List.of();
+
+    /** @param consumer of the group, which it closes */
+    GroupMember(
+            Broker broker,
+            Consumer<byte[], byte[]> consumer,
+            IntFunction<OwnedShard> newShard,
+            Duration stopTimeout,
+            Threads threads) {
+        this.broker = broker;
+        this.consumer = consumer;
+        this.newShard = newShard;
+        this.stopTimeout = stopTimeout;
+        this.thread = threads.named("shards").newThread(this::run);
+        thread.start();
+    }
+
+    /** Those that have been loaded. */
+    List<Integer> running() {
+        return shards.values().stream()
+                .filter(OwnedShard::isRunning)
+                .map(shard -> shard.number)
+                .toList();
+    }
+
+    boolean isTroubled() {
+        return !reachable || shards.values().stream().anyMatch(OwnedShard::isFailing);
+    }
+
+    /** Begins to store and give up the shards. Does not block. */
+    void leave(Deadline deadline) {
+        if (closeBy == null) {
+            closeBy = deadline;
+            consumer.wakeup();
+        }
+    }
+
+    void awaitLeft(Deadline deadline) {
+        try {
+            thread.join(deadline.remainingMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void run() {
+        try {
+            consumer.subscribe(List.of(broker.shards), new Changes());
+            while (closeBy == null) {
+                tryTend();
+            }
+        } finally {
+            try {
+                giveUp(List.copyOf(shards.keySet()));
+            } finally {
+                consumer.close(CloseOptions.timeout(TO_LEAVE));
+            }
+        }
+    }
+
+    private void tryTend() {
+        try {
+            tend();
+        } catch (WakeupException | RebalanceInProgressException | CommitFailedException e) {
+            LOG.trace("The next poll shows what has changed", e);
+        } catch (KafkaException e) {
+            if (reachable) {
+                LOG.warn("The group of topic " + broker.shards + " cannot be reached, which is tried again: "
+                        + e.getMessage());
+            }
+            reachable = false;
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    private void tend() {
+        consumer.poll(POLL);
+        shards.values().forEach(shard -> shard.review(stopTimeout));
+        for (OwnedShard shard : shards.values()) {
+            if (shard.isDue() && closeBy == null) {
+                // Only a member of the group's present generation may commit. So no shard is taken back from its heir.
+                consumer.commitSync(Map.of(new TopicPartition(broker.shards, shard.number), new OffsetAndMetadata(0)), PATIENCE);
+                shard.start();
+            }
+        }
+        List<Integer> now = running();
+        if (!now.equals(logged) && now.size() == shards.size()) {
+            logged = now;
+            LOG.info("This instance owns " + (now.isEmpty() ? "no shard" : "shards " + now));
+        }
+        if (nextLook.hasPassed()) {
+            consumer.endOffsets(List.of(broker.transactions), PATIENCE);
+            reachable = true;
+            nextLook = Deadline.after(LOOK_AT_BROKER);
+        }
+    }
+
+    private void giveUp(Collection<Integer> numbers) {
+        Deadline deadline = Objects.requireNonNullElse(closeBy, Deadline.after(stopTimeout));
+        numbers.stream().map(shards::remove).filter(Objects::nonNull).forEach(shard -> shard.stop(deadline));
+    }
+
+    /** Called inside a poll. A shard's heir is not told of it before the revocation has returned. */
+    private final class Changes implements ConsumerRebalanceListener {
+        @Override
+        public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            consumer.pause(partitions);
+            partitions.forEach(partition -> shards.computeIfAbsent(partition.partition(), newShard::apply));
+        }
+
+        @Override
+        public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+            giveUp(partitions.stream().map(TopicPartition::partition).toList());
+        }
+    }
+}
