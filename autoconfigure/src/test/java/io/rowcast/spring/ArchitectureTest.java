@@ -96,6 +96,18 @@ class ArchitectureTest {
     }
 
     @Test
+    void actuatorAndMetersStayOptional() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.Rowcast(Health|Metrics|Meters|Endpoint|Operations\\w+\\$Endpoint).*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.springframework.boot.actuate..", "org.springframework.boot.health..", "io.micrometer.core..")
+                .check(STARTER);
+    }
+
+    @Test
     void publicTypesShowNoInternalType() {
         noClasses()
                 .that()

@@ -7,6 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.rowcast.throwaway.ThrowawayPostgres;
 import io.rowcast.throwaway.kafka.ThrowawayKafka;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -109,6 +112,9 @@ class RowcastServerIT {
                     settings:
                       "[app.regions]": regions
                   http.queries.all: select id from orders
+                management:
+                  endpoints.web.exposure.include: health,rowcast
+                  endpoint.rowcast.access: unrestricted
                 """;
         String path = "/rowcast/live/all";
         try (KeyServer issuer = new KeyServer();
@@ -142,6 +148,14 @@ class RowcastServerIT {
                 assertProblem(refusal, 401, bad.getValue());
                 assertThat(refusal.headers().firstValue("WWW-Authenticate")).hasValue("Bearer error=\"invalid_token\"");
             }
+
+            URI endpoint = server.get("/actuator/rowcast").uri();
+            assertThat(readAndOperate(endpoint, null)).containsExactly(401, 401);
+            assertThat(readAndOperate(endpoint, token)).containsExactly(403, 403);
+            String reader = issuer.sign(issuer.claims("bob").claim("scope", "rowcast.read"));
+            assertThat(readAndOperate(endpoint, reader)).containsExactly(200, 403);
+            String operator = issuer.sign(issuer.claims("eve").claim("scope", "rowcast.operate"));
+            assertThat(readAndOperate(endpoint, operator)).containsExactly(200, 404);
             assertThat(server.log()).doesNotContain(token, "asia", "ERROR");
         }
     }
@@ -153,6 +167,7 @@ class RowcastServerIT {
                 spring:
                   datasource.url: %s
                   kafka.bootstrap-servers: %s
+                management.endpoints.web.exposure.include: prometheus,rowcast
                 rowcast:
                   subscriptions:
                     open:
@@ -195,6 +210,18 @@ class RowcastServerIT {
             assertThat(kafka.read("open-orders"))
                     .allMatch(message -> message.headers().lastHeader("team") != null);
             assertThat(server.log()).doesNotContain("reach nobody");
+
+            await().atMost(ServerProcess.PATIENCE)
+                    .untilAsserted(() -> assertThat(server.get("/actuator/prometheus").body())
+                            .contains(
+                                    "rowcast_delivery_seconds_count{destination=\"topic\"",
+                                    "rowcast_capture_state{state=\"CAPTURING\"} 1.0",
+                                    "rowcast_slot_status{status=\"ACTIVE\"} 1.0",
+                                    "rowcast_capture_lag_seconds ",
+                                    "rowcast_slot_retained_bytes ",
+                                    "rowcast_subscriptions_failing 0.0"));
+            assertThat(readAndOperate(server.get("/actuator/rowcast").uri(), null))
+                    .containsExactly(200, 405);
         }
     }
 
@@ -294,6 +321,19 @@ class RowcastServerIT {
         assertThat(answer.headers().allValues("Content-Type")).containsExactly("application/problem+json");
         assertThat(JsonMapper.shared().readTree(answer.body()).get("detail").stringValue())
                 .contains(cause);
+    }
+
+    /** The statuses of a listing, and of pausing a subscription that there is not. */
+    private static List<Integer> readAndOperate(URI endpoint, String token) throws Exception {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(endpoint).timeout(ServerProcess.PATIENCE).header("Content-Type", "application/json");
+        if (token != null) {
+            request.header("Authorization", "Bearer " + token);
+        }
+        HttpClient client = HttpClient.newHttpClient();
+        int read = client.send(request.build(), ofString()).statusCode();
+        request.POST(HttpRequest.BodyPublishers.ofString("{\"id\": \"none\", \"action\": \"pause\"}"));
+        return List.of(read, client.send(request.build(), ofString()).statusCode());
     }
 
     private static void awaitHealth(ServerProcess server, int status) {
