@@ -9,9 +9,15 @@ import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.H2Header;
 import io.rowcast.spring.listeners.DatabaseSite;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +28,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.awaitility.Awaitility;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.mvstore.MVStore;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -34,6 +43,7 @@ import org.springframework.transaction.annotation.Transactional;
 final class CopyRun {
 
     private static final String READY = "The application is at work";
+    private static final String SAVED = "H2 has been saved";
     private static final String TOTAL = "select count(*), sum(n) from entries where id > ?";
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
@@ -106,15 +116,28 @@ final class CopyRun {
                 .redirectOutput(log.toFile())
                 .start();
         try {
-            Awaitility.await()
-                    .atMost(PATIENCE)
-                    .until(() -> !process.isAlive() || Files.readString(log).contains(READY));
+            await(process, log, READY);
             Thread.sleep(afterMillis);
             assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
-            assertThat(Files.readString(log)).doesNotContain("ERROR");
+            assertThat(Files.readString(log)).doesNotContain("ERROR", "Capture stops");
+            if (isH2(url)) {
+                process.getOutputStream().close();
+                await(process, log, SAVED);
+            }
         } finally {
             process.destroyForcibly().waitFor();
         }
+    }
+
+    private static void await(Process process, Path log, String line) throws IOException {
+        Awaitility.await()
+                .atMost(PATIENCE)
+                .until(() -> !process.isAlive() || Files.readString(log).contains(line));
+        assertThat(Files.readString(log)).contains(line);
+    }
+
+    private static boolean isH2(String url) {
+        return url.startsWith("jdbc:h2:");
     }
 
     private static SpringApplicationBuilder application(String url) {
@@ -144,6 +167,10 @@ final class CopyRun {
                 for (int i = 0; i < 2; i++) {
                     new Thread(() -> write(jdbc, ids)).start();
                 }
+                if (isH2(arguments[0])) {
+                    Connection connection = DriverManager.getConnection(arguments[0], "sa", "");
+                    new Thread(() -> freezeAndSave(connection)).start();
+                }
                 int first = jdbc.queryForObject("select coalesce(max(bound), 0) + 2 from totals", Integer.class);
                 for (int bound = first; !end.hasPassed(); bound++) {
                     // Each stores the fence of its first read.
@@ -154,10 +181,30 @@ final class CopyRun {
                         System.out.println(READY);
                     }
                 }
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | SQLException e) {
                 e.printStackTrace();
             }
             Runtime.getRuntime().halt(1);
+        }
+
+        /**
+         * Once the input ends. H2 saves its tables one after another, so a kill amid writes can leave them from different
+         * moments, and then the database is no oracle. This halts all sessions, in their transactions, and saves that one moment.
+         */
+        private static void freezeAndSave(Connection connection) {
+            try (Statement statement = connection.createStatement()) {
+                SessionLocal session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+                MVStore file = session.getDatabase().getStore().getMvStore();
+                System.in.readAllBytes();
+                statement.execute("set exclusive 1");
+                do {
+                    H2Header.harden(connection);
+                    Thread.sleep(200);
+                } while (file.hasUnsavedChanges());
+                System.out.println(SAVED);
+            } catch (IOException | SQLException | InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
         }
 
         private static void write(JdbcTemplate jdbc, AtomicLong ids) {

@@ -7,9 +7,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Cursor;
+import org.h2.index.Index;
+import org.h2.jdbc.JdbcConnection;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,6 +97,38 @@ class TriggerRestartTest {
 
         assertThat(site.inbox.of("items").texts()).containsExactly("3 30");
         assertThat(site.inbox.of("total").texts()).containsExactly("1 30");
+        assertThat(gaps()).isEmpty();
+    }
+
+    @Test
+    void aTableThatH2SavedLaterThanItsChangesIsAGap() throws SQLException {
+        runOnce(Product.H2);
+        site.execute("insert into items values (2, 20)", "delete from " + site.own("changes") + " where batch is null");
+
+        start();
+
+        assertThat(site.inbox.of("total").texts()).containsExactly("2 30");
+        Applications.eventually(() -> assertThat(gaps()).containsExactlyInAnyOrder("items GAP", "total GAP"));
+    }
+
+    @Test
+    void anIndexThatH2SavedEarlierThanTheChangesIsBuiltAgain() throws SQLException {
+        runOnce(Product.H2);
+        assertThat(site.jdbc().queryForList("select 1 from " + site.own("owner"))).isEmpty();
+        site.execute("update items set n = 11", "insert into " + site.own("owner") + " values (1, -1, current_timestamp)");
+        try (Connection connection = site.connect()) {
+            SessionLocal session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+            Index index = session.getDatabase().getSchema("rowcast").getIndex("rowcast_application_main_batches");
+            Cursor changes = index.getTable().getScanIndex(session).find(session, null, null, false);
+            while (changes.next()) {
+                index.remove(session, changes.get());
+            }
+            session.commit(false);
+        }
+
+        start();
+
+        assertThat(site.inbox.of("total").texts()).containsExactly("1 11");
         assertThat(gaps()).isEmpty();
     }
 

@@ -33,11 +33,15 @@ final class H2Database implements StoreDatabase {
     private final Opener opener;
     private final boolean own;
 
+    /** Null unless the store is all that is in a file. */
+    private final @Nullable Lock writer;
+
     /** In the application's database, whose settings it leaves alone. */
     H2Database(Connections application, StoreSettings settings) {
         this.settings = settings;
         this.opener = mayCreate -> application.open();
         this.own = false;
+        this.writer = null;
     }
 
     H2Database(String url, StoreSettings settings, @Nullable ClassLoader loader) {
@@ -49,6 +53,7 @@ final class H2Database implements StoreDatabase {
         this.opener = mayCreate -> driver.connect(
                 mayCreate || has(url, "IFEXISTS") ? full : full + ";IFEXISTS=TRUE", settings.credentials());
         this.own = true;
+        this.writer = url.startsWith("jdbc:h2:mem:") ? null : new ReentrantLock(true);
     }
 
     private static boolean has(String url, String option) {
@@ -123,10 +128,19 @@ final class H2Database implements StoreDatabase {
     /** One at a time. If H2 rolls back the lock on a row that another was just committing, it can undo that commit in the row. */
     @Override
     public <T> T onShards(String source, Supplier<T> transaction) {
-        Lock turn = TURNS.get(Math.floorMod(source.hashCode(), TURNS.size()));
+        return inTurn(TURNS.get(Math.floorMod(source.hashCode(), TURNS.size())), transaction);
+    }
+
+    /** One at a time. H2 saves its tables one after another, so a write amid another's save would be half in the file. */
+    @Override
+    public <T> T writing(Supplier<T> transaction) {
+        return writer == null ? transaction.get() : inTurn(writer, transaction);
+    }
+
+    private <T> T inTurn(Lock turn, Supplier<T> transaction) {
         try {
             if (!turn.tryLock(settings.timeout().toMillis(), TimeUnit.MILLISECONDS)) {
-                throw Failures.unavailable("another owner's commit did not end within rowcast.store.timeout");
+                throw Failures.unavailable("another write to it did not end within rowcast.store.timeout");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

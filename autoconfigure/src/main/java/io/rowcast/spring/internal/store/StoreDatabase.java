@@ -77,6 +77,11 @@ interface StoreDatabase {
         return transaction.get();
     }
 
+    /** Runs a transaction that writes. */
+    default <T> T writing(Supplier<T> transaction) {
+        return transaction.get();
+    }
+
     /** Starts a transaction, in which all statements see the same rows if it is a snapshot. */
     void begin(Connection connection, boolean snapshot, boolean writes) throws SQLException;
 

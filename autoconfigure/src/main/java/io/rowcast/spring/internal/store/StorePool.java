@@ -37,6 +37,10 @@ final class StorePool implements AutoCloseable {
 
     /** Commits if the work returns, and rolls back if it throws. */
     <T> T transaction(Access access, Work<T> work) {
+        return access.writes ? database.writing(() -> run(access, work)) : run(access, work);
+    }
+
+    private <T> T run(Access access, Work<T> work) {
         acquire();
         try {
             Connection connection = take();

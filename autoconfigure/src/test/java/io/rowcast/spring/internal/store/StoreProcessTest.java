@@ -59,6 +59,27 @@ class StoreProcessTest {
         }
     }
 
+    @Test
+    void h2FileHasOneWriterAtATime() throws Exception {
+        try (Site site = new Site(Product.H2, folder)) {
+            Store store = site.open(1);
+            Head head = store.claim();
+            Ledger.Cursor next = new Ledger.Cursor(2, 0);
+            Ledger.Cursor first = store.ledger().cursor(1);
+            Thread acknowledging = new Thread(() -> store.ledger().advance(1, first, next));
+
+            Site.commit(store, head, writer -> {
+                acknowledging.start();
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> !acknowledging.isAlive() || acknowledging.getState() == Thread.State.TIMED_WAITING);
+                assertThat(store.ledger().cursor(1)).isEqualTo(first);
+            });
+
+            acknowledging.join();
+            assertThat(store.ledger().cursor(1)).isEqualTo(next);
+        }
+    }
+
     /** A copy of the open file is what a kill would leave, and many can be tried. */
     @Test
     void h2FileHasEachCommitAlsoOnceItsSpaceIsUsedAgain() throws Exception {

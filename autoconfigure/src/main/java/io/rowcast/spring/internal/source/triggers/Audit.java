@@ -35,6 +35,21 @@ final class Audit {
                         .net();
     }
 
+    /**
+     * Whether a table's rows do not add up in a way that {@link #miscounted} overlooks, since no truncation explains it.
+     *
+     * @param counted its rows at the last batch
+     */
+    static boolean isTorn(TriggerDatabase database, SqlSession snapshot, Watched watched, long counted)
+            throws SQLException {
+        if (!database.truncatesUnseen()) {
+            return false;
+        }
+        Unsealed since = unsealed(database, snapshot).getOrDefault(watched.id(), Unsealed.NONE);
+        long rows = count(database, snapshot, watched.table().sqlName());
+        return rows > since.added() && rows != counted + since.net();
+    }
+
     /** Throws a {@link Discontinuity} if a table or its triggers are no longer what they were. */
     void requireShapes(SqlSession snapshot) throws SQLException {
         String version = database.schemaVersion(snapshot);

@@ -36,7 +36,12 @@ final class H2Triggers implements TriggerDatabase {
 
     private static final AtomicLong QUERIES = new AtomicLong();
 
+    private static final String BATCHES = "batches";
+
     private final OwnNames names;
+
+    /** Whether the last owner ended without giving up its claim. */
+    private volatile boolean followsCrash;
 
     H2Triggers(OwnNames names) {
         this.names = names;
@@ -108,7 +113,9 @@ final class H2Triggers implements TriggerDatabase {
 
     @Override
     public boolean tryClaim(SqlSession writer) throws SQLException {
-        writer.update(uncached("delete from " + own(OWNER) + " o where not" + OWNER_LIVES));
+        if (writer.update(uncached("delete from " + own(OWNER) + " o where not" + OWNER_LIVES)) > 0) {
+            followsCrash = true;
+        }
         if (isClaimed(writer)) {
             return false;
         }
@@ -121,6 +128,21 @@ final class H2Triggers implements TriggerDatabase {
                 return false;
             }
             throw e;
+        }
+    }
+
+    @Override
+    public void unclaim(SqlSession writer) throws SQLException {
+        writer.update("delete from " + own(OWNER) + " where owner_session = session_id()");
+    }
+
+    /** H2 saves a table and its index one after another, so after a kill they may not agree. */
+    @Override
+    public void repair(SqlSession writer) throws SQLException {
+        if (followsCrash) {
+            writer.execute("drop index if exists " + own(BATCHES));
+            createChangeTable(writer);
+            followsCrash = false;
         }
     }
 
@@ -144,7 +166,7 @@ final class H2Triggers implements TriggerDatabase {
                 + " (id bigint generated always as identity (cache 10000) primary key, batch bigint,"
                 + " table_id integer not null, weight tinyint not null, row_key varbinary not null,"
                 + " image varbinary not null)");
-        writer.execute("create index if not exists " + own("batches") + " on " + own(OwnNames.CHANGES)
+        writer.execute("create index if not exists " + own(BATCHES) + " on " + own(OwnNames.CHANGES)
                 + " (batch, id, table_id, weight)");
     }
 

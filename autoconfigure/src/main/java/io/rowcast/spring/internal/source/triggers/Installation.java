@@ -69,7 +69,10 @@ final class Installation {
         Map<Table, Watched> kept = new HashMap<>();
         for (Map.Entry<Table, RowImages> table : tables.entrySet()) {
             Watched earlier = recorded(table.getKey(), table.getValue());
-            if (earlier != null && earlier.shape().equals(database.shape(session, earlier.table(), earlier.id()))) {
+            if (earlier != null && isTorn(earlier, snapshot)) {
+                LOG.warn("The rows of table " + earlier.table() + " do not agree with its recorded changes, as can happen"
+                        + " when H2 is killed. Its subscriptions are reset.");
+            } else if (earlier != null && earlier.shape().equals(database.shape(session, earlier.table(), earlier.id()))) {
                 kept.put(earlier.table(), earlier);
             } else if (earlier != null) {
                 LOG.warn(
@@ -122,6 +125,14 @@ final class Installation {
             session.execute("create table if not exists " + database.own(OwnNames.STATE)
                     + " (source_identity varchar not null, batch bigint not null, trimmed bigint not null)");
         });
+    }
+
+    private boolean isTorn(Watched watched, SqlSession snapshot) throws SQLException {
+        try {
+            return Audit.isTorn(database, snapshot, watched, counts().getOrDefault(watched.id(), 0L));
+        } finally {
+            snapshot.connection().rollback();
+        }
     }
 
     private @Nullable Watched recorded(Table table, RowImages images) throws SQLException {

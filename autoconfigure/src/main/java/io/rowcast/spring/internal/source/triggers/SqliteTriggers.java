@@ -111,7 +111,7 @@ final class SqliteTriggers implements TriggerDatabase {
     }
 
     @Override
-    public void unclaim() throws SQLException {
+    public void unclaim(SqlSession writer) throws SQLException {
         try {
             LockFile.unlock(Objects.requireNonNull(claimed));
         } catch (IOException e) {
@@ -124,7 +124,7 @@ final class SqliteTriggers implements TriggerDatabase {
         if (!tryClaim(session)) {
             return true;
         }
-        unclaim();
+        unclaim(session);
         return false;
     }
 

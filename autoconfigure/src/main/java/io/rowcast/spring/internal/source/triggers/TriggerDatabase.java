@@ -40,8 +40,10 @@ interface TriggerDatabase {
     /** Makes this the one instance that runs the source, unless another is. That ends with the session or the process. */
     boolean tryClaim(SqlSession writer) throws SQLException;
 
-    /** Ends a claim that does not end with the session. */
-    default void unclaim() throws SQLException {}
+    void unclaim(SqlSession writer) throws SQLException;
+
+    /** Mends what a crash may have left of the change table. Follows the claim. */
+    default void repair(SqlSession writer) throws SQLException {}
 
     boolean isClaimed(SqlSession session) throws SQLException;
 

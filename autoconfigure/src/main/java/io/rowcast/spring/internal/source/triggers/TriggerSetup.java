@@ -155,7 +155,7 @@ final class TriggerSetup implements SourceSetup {
                 }
             } finally {
                 if (claimed) {
-                    database.unclaim();
+                    database.unclaim(session);
                 }
             }
         } catch (SQLException e) {
@@ -173,6 +173,9 @@ final class TriggerSetup implements SourceSetup {
         Deadline deadline = Deadline.after(setup.timeout());
         Installation installation = new Installation(open, () -> mayWait(deadline));
         LogState found = installation.state();
+        if (found != null) {
+            open.retry(() -> mayWait(deadline), () -> database.repair(open.session()));
+        }
         String gap = knownGap;
         if (gap == null && stored != null) {
             gap = found == null ? "the change table of " + name + " no longer exists" : found.lossAfter(stored);
