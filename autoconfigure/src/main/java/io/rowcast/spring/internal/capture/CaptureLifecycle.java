@@ -110,7 +110,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private void startCapture() {
         try {
             while (!tryStart()) {
-                LOG.info("The lease has changed hands, so the start is made again");
+                LOG.info("The lease has changed hands, or its holder has started again, so this start is made again");
             }
         } finally {
             if (source == null) {

@@ -50,6 +50,7 @@ final class FollowerSetup implements SourceSetup, Role {
     private final Duration timeout;
 
     private volatile boolean waitsEnded;
+    private volatile boolean isOutdated;
     private volatile @Nullable Following following;
     private @Nullable RelayTables tables;
 
@@ -82,7 +83,10 @@ final class FollowerSetup implements SourceSetup, Role {
 
     @Override
     public boolean isSuperseded() {
-        return membership.lease().term() != 0;
+        Following from = following;
+        return membership.lease().term() != 0
+                || isOutdated
+                || (from != null && from.source().restart().isDone());
     }
 
     @Override
@@ -109,12 +113,9 @@ final class FollowerSetup implements SourceSetup, Role {
             throws SQLException, InterruptedException {
         Set<Table> partial = guest.offer(needed, needs.oldRows());
         tables = stores.relay(true);
-        RelayReader reader = new RelayReader(
-                membership,
-                tables,
-                new StoredFormat(catalog),
-                Outline.of(needed, table -> "", partial, Set.of()),
-                membership.takePlace());
+        Outline wish = Outline.of(needed, table -> "", partial, Set.of());
+        RelayReader reader =
+                new RelayReader(membership, tables, new StoredFormat(catalog), wish, membership.takePlace());
         RelaySource source = new RelaySource(membership.lease(), reader);
         following = new Following(reader, source);
         source.begin();
@@ -125,6 +126,14 @@ final class FollowerSetup implements SourceSetup, Role {
             throw new SetupException(
                     "The instance that holds the lease could not start to capture " + missing + ".",
                     "See its log for the cause.");
+        }
+        if (!reader.isFlowing()
+                && !opening.outline().covers(needed)
+                && !membership.tried().contains(wish)) {
+            // The holder has read the catalog again for this request, so its own is the later one.
+            membership.tried(Set.of(wish));
+            isOutdated = true;
+            throw Waits.unavailable("a table has changed during the start");
         }
         Origin origin = new Origin(new Bookmark(opening.position(), "relay"), true, reader.isFlowing() ? null : AFRESH);
         return new Relayed(catalog, Set.copyOf(needed), opening.outline(), origin, source);

@@ -151,7 +151,10 @@ public final class Lease implements AutoCloseable {
 
     private void watch(LeaseLock.Session open) throws SQLException {
         LeaseLock.Holder holder = open.holder();
-        if (holder != null && holder.isOwn()) {
+        if (holder == null) {
+            return;
+        }
+        if (holder.isOwn()) {
             // The server has not noticed that this instance's last connection broke.
             open.depose(holder);
             return;
@@ -159,7 +162,7 @@ public final class Lease implements AutoCloseable {
         term = 0;
         note(false, holder);
         nextLook = Deadline.after(LOOK_AT_HOLDER);
-        if (holder != null && holder.silence().compareTo(timeout) >= 0) {
+        if (holder.silence().compareTo(timeout) >= 0) {
             LOG.warn("The lease's holder, " + standing.holder() + ", has been silent for "
                     + holder.silence().toMillis() + " ms, so its session is ended");
             open.depose(holder);

@@ -67,7 +67,7 @@ final class Membership {
         return place.getAndSet(null);
     }
 
-    /** Followers' needs that a holder has started again for. If that has not met them, another start would not either. */
+    /** The needs of followers that this instance has started again for. If that has not met them, another start would not either. */
     Set<Outline> tried() {
         return tried;
     }

@@ -19,7 +19,7 @@ public interface Role {
     }
 
     /**
-     * Whether the instance has another role by now, so that this start is about to be replaced. A wait for another instance
+     * Whether this start is about to be replaced, as when the instance has another role by now. A wait for another instance
      * must then end with an exception. Waits for nothing.
      */
     default boolean isSuperseded() {
