@@ -4,6 +4,7 @@ import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.live.Hub;
 import io.rowcast.spring.internal.operations.Probes;
 import io.rowcast.spring.internal.operations.RowcastHealthIndicator;
+import io.rowcast.spring.internal.source.Cluster;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -23,7 +24,7 @@ public final class RowcastHealthAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(name = "rowcastHealthIndicator")
     HealthIndicator rowcastHealthIndicator(
-            CaptureLifecycle capture, ObjectProvider<Hub> hubs, ObjectProvider<Probes> probes) {
-        return new RowcastHealthIndicator(capture, hubs.getIfAvailable(), probes.getIfAvailable());
+            CaptureLifecycle capture, Cluster cluster, ObjectProvider<Hub> hubs, ObjectProvider<Probes> probes) {
+        return new RowcastHealthIndicator(capture, cluster, hubs.getIfAvailable(), probes.getIfAvailable());
     }
 }

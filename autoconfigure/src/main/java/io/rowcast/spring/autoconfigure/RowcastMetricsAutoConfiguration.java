@@ -6,6 +6,7 @@ import io.rowcast.spring.internal.delivery.Telemetry;
 import io.rowcast.spring.internal.live.Hub;
 import io.rowcast.spring.internal.operations.Probes;
 import io.rowcast.spring.internal.operations.RowcastMeters;
+import io.rowcast.spring.internal.source.Cluster;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -20,7 +21,12 @@ public final class RowcastMetricsAutoConfiguration {
 
     @Bean
     RowcastMeters rowcastMetrics(
-            Hub hub, Telemetry telemetry, ObjectProvider<CaptureLifecycle> capture, ObjectProvider<Probes> probes) {
-        return new RowcastMeters(hub, telemetry, capture.getIfAvailable(), probes.getIfAvailable());
+            Hub hub,
+            Telemetry telemetry,
+            ObjectProvider<CaptureLifecycle> capture,
+            ObjectProvider<Cluster> cluster,
+            ObjectProvider<Probes> probes) {
+        return new RowcastMeters(
+                hub, telemetry, capture.getIfAvailable(), cluster.getIfAvailable(), probes.getIfAvailable());
     }
 }

@@ -203,7 +203,7 @@ class AggregatesTest {
         database.execute("update sale set region = 'eu', units = 1 where id = 3");
 
         eventually(() -> assertThat(events.heard.history()).endsWith("UPDATED " + mended));
-        eventually(() -> assertThat(health.health().getDetails()).containsOnlyKeys("capture", "store", "durable"));
+        eventually(() -> assertThat(health.health().getDetails()).containsOnlyKeys("capture", "lease", "store", "durable"));
         assertThat(events.heard.texts()).containsExactlyInAnyOrderElementsOf(database.query(sql));
     }
 

@@ -57,7 +57,7 @@ class DurableRunTimeTest {
         app.keepStoreIn(place, folder);
         app.start();
         assertThat(app.operator().list()).isEmpty();
-        assertThat(app.health().getDetails()).as("no store is open").containsOnlyKeys("capture");
+        assertThat(app.health().getDetails()).as("no store is open").doesNotContainKeys("store", "durable");
         LiveQuery<Row> bodies = LiveQuery.sql("select body from note where id > :least")
                 .bind("least", 0)
                 .withSnapshot()

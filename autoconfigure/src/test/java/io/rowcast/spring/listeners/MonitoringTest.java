@@ -128,6 +128,25 @@ class MonitoringTest {
         }
     }
 
+    @Test
+    void aFollowerShowsTheLeaseAndTheSlotAndHasALagOnlyOnceItTakesTransactions() {
+        try (Replica holder = new Replica(shop.database, "rowcast.source.tables=item")) {
+            start();
+            assertThat(shop.health().getStatus()).isEqualTo(Status.UP);
+            assertThat(shop.detail("lease")).contains("role=FOLLOWER", "holder=", "since=");
+            assertThat(gauge("rowcast.lease.held")).isZero();
+            eventually(() -> assertThat(slot().get("status")).isEqualTo("ACTIVE"));
+            assertThat(gauge("rowcast.capture.lag")).isNaN();
+
+            shop.rowcast().subscribe(LiveQuery.sql("select id from item"), batch -> {});
+            assertThat(gauge("rowcast.capture.lag")).isNotNaN();
+
+            holder.stop();
+            eventually(() -> assertThat(gauge("rowcast.lease.held")).isOne());
+            assertThat(shop.detail("lease")).contains("role=HOLDER");
+        }
+    }
+
     private void start(String... properties) {
         shop.start(properties);
         shop.application().getBean(MeterBinder.class).bindTo(registry());

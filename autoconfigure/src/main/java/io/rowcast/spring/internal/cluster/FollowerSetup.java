@@ -101,6 +101,12 @@ final class FollowerSetup implements SourceSetup, Role {
     }
 
     @Override
+    public boolean isFed() {
+        Following from = following;
+        return from != null && from.reader().isDemanded();
+    }
+
+    @Override
     public SourceDatabase claim(Catalog catalog) throws SQLException {
         return guest.describe(catalog);
     }

@@ -77,6 +77,15 @@ public final class Inventory {
         return new Members(durables.run(), keeper).listed(member);
     }
 
+    /** False while this instance follows another and has asked for no transactions. A marker would ask for all. */
+    public boolean hasLag() {
+        try {
+            return hub.latestRunning().run().role().isFed();
+        } catch (RowcastException betweenStarts) {
+            return true;
+        }
+    }
+
     /** Commits a marker, and returns once this instance's engine has had it. */
     public void awaitCapture() {
         Delivery delivery = hub.run().delivery();

@@ -23,6 +23,7 @@ public final class Probes implements AutoCloseable {
     private static final Duration STALE = Duration.ofSeconds(2);
 
     private final CaptureLifecycle capture;
+    private final Inventory inventory;
     private final boolean enabled;
     private final Sampler<Duration> lag;
     private final Sampler<Optional<Slot>> slot;
@@ -39,6 +40,7 @@ public final class Probes implements AutoCloseable {
             Duration interval,
             Threads threads) {
         this.capture = capture;
+        this.inventory = inventory;
         this.enabled = !interval.isZero();
         this.lag = new Sampler<>("lag", interval, threads, () -> {
             long start = System.nanoTime();
@@ -60,9 +62,10 @@ public final class Probes implements AutoCloseable {
             return Reading.NONE;
         }
         Deadline deadline = Deadline.after(WAIT);
-        List<Future<?>> begun = List.of(lag.refresh(), slot.refresh());
+        boolean hasLag = inventory.hasLag();
+        List<Future<?>> begun = hasLag ? List.of(lag.refresh(), slot.refresh()) : List.of(slot.refresh());
         begun.forEach(measurement -> Waits.isDoneBy(deadline, measurement));
-        return new Reading(lag(), slot());
+        return new Reading(hasLag ? lag() : null, slot());
     }
 
     @Override

@@ -3,7 +3,10 @@ package io.rowcast.spring.internal.operations;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.live.Hub;
 import io.rowcast.spring.internal.source.CaptureState;
+import io.rowcast.spring.internal.source.Cluster;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -12,11 +15,14 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 public final class RowcastHealthIndicator implements HealthIndicator {
 
     private final CaptureLifecycle capture;
+    private final Cluster cluster;
     private final @Nullable Hub hub;
     private final @Nullable Probes probes;
 
-    public RowcastHealthIndicator(CaptureLifecycle capture, @Nullable Hub hub, @Nullable Probes probes) {
+    public RowcastHealthIndicator(
+            CaptureLifecycle capture, Cluster cluster, @Nullable Hub hub, @Nullable Probes probes) {
         this.capture = capture;
+        this.cluster = cluster;
         this.hub = hub;
         this.probes = probes;
     }
@@ -32,6 +38,10 @@ public final class RowcastHealthIndicator implements HealthIndicator {
         Probes.Reading reading = probes == null ? Probes.Reading.NONE : probes.read();
         CaptureState state = capture.state();
         Health.Builder health = status(state).withDetail("capture", state.name());
+        Cluster.Standing standing = cluster.standing();
+        if (standing != null) {
+            health.withDetail("lease", describe(standing));
+        }
         Duration lag = reading.lag();
         if (lag != null) {
             health.withDetail("lagMillis", lag.toMillis());
@@ -44,6 +54,14 @@ public final class RowcastHealthIndicator implements HealthIndicator {
             health.withDetails(hub.census().toMap());
         }
         return health.build();
+    }
+
+    private static Map<String, Object> describe(Cluster.Standing standing) {
+        Map<String, Object> lease = new LinkedHashMap<>();
+        lease.put("role", standing.isHolder() ? "HOLDER" : "FOLLOWER");
+        lease.compute("holder", (key, none) -> standing.holder());
+        lease.put("since", standing.since().toString());
+        return lease;
     }
 
     private Health.Builder status(CaptureState state) {

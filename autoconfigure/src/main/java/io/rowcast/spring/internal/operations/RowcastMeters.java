@@ -14,6 +14,7 @@ import io.rowcast.spring.internal.live.Census;
 import io.rowcast.spring.internal.live.Hub;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.source.CaptureState;
+import io.rowcast.spring.internal.source.Cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -32,17 +33,24 @@ public final class RowcastMeters implements MeterBinder {
     private final Hub hub;
     private final Telemetry telemetry;
     private final @Nullable CaptureLifecycle capture;
+    private final @Nullable Cluster cluster;
     private final @Nullable Probes probes;
     private final List<MeterRegistry> registries = new CopyOnWriteArrayList<>();
 
     private @Nullable Census census;
     private Deadline nextCensus = Deadline.after(Duration.ZERO);
 
-    /** @param capture null when Rowcast is switched off */
-    public RowcastMeters(Hub hub, Telemetry telemetry, @Nullable CaptureLifecycle capture, @Nullable Probes probes) {
+    /** The last three are null when Rowcast is switched off. */
+    public RowcastMeters(
+            Hub hub,
+            Telemetry telemetry,
+            @Nullable CaptureLifecycle capture,
+            @Nullable Cluster cluster,
+            @Nullable Probes probes) {
         this.hub = hub;
         this.telemetry = telemetry;
         this.capture = capture;
+        this.cluster = cluster;
         this.probes = probes;
     }
 
@@ -66,6 +74,9 @@ public final class RowcastMeters implements MeterBinder {
         bindSubscriptions(registry);
         if (capture != null) {
             bindCapture(registry, capture);
+        }
+        if (cluster != null) {
+            bindLease(registry, cluster);
         }
         if (probes != null) {
             bindProbes(registry, probes);
@@ -110,6 +121,14 @@ public final class RowcastMeters implements MeterBinder {
                     .tag("state", state.name())
                     .register(registry);
         }
+    }
+
+    private static void bindLease(MeterRegistry registry, Cluster cluster) {
+        gauge("rowcast.lease.held", "1 on the instance that holds the lease", () -> {
+                    Cluster.Standing standing = cluster.standing();
+                    return standing == null ? Double.NaN : (standing.isHolder() ? 1 : 0);
+                })
+                .register(registry);
     }
 
     private static void bindProbes(MeterRegistry registry, Probes probes) {

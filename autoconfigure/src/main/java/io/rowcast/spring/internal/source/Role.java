@@ -32,6 +32,11 @@ public interface Role {
      */
     default void demand(Deadline deadline) {}
 
+    /** Whether the sink gets transactions without a further {@link #demand}. Waits for nothing. */
+    default boolean isFed() {
+        return true;
+    }
+
     /**
      * Waits until the other instances can have all that the sink has taken. A position that was stored before then would be
      * a gap for them after a takeover.

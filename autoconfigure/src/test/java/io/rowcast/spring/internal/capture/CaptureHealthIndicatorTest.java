@@ -89,7 +89,7 @@ class CaptureHealthIndicatorTest {
         Health health = context.get()
                 .getBean("rowcastHealthIndicator", HealthIndicator.class)
                 .health();
-        return health.getStatus() + " " + health.getDetails();
+        return health.getStatus() + " {capture=" + health.getDetails().get("capture") + "}";
     }
 
     @ImportAutoConfiguration(RowcastHealthAutoConfiguration.class)

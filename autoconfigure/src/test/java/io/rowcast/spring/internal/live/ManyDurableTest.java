@@ -55,6 +55,10 @@ class ManyDurableTest {
         assertThat(application.getBean(Hub.class).census().toMap().get("unclaimed"))
                 .asInstanceOf(InstanceOfAssertFactories.COLLECTION)
                 .hasSize(100);
+        assertThat(new Inventory(application.getBean(Hub.class)).page("n9997", 2, false, false))
+                .extracting(Listed::id)
+                .startsWith(COUNT < 99_970 ? "n9998" : "n99970")
+                .hasSize(2);
         List<Object> ids = new CopyOnWriteArrayList<>();
         rowcast.subscribe(
                 LiveQuery.sql(OWN_ROW, 7).durable("n7"),
