@@ -35,8 +35,8 @@ final class Chart {
     }
 
     Output template(String... options) throws IOException, InterruptedException {
-        return helm(Stream.concat(Stream.of("template", "shop"), Stream.of(options))
-                .toList());
+        return helm(
+                Stream.concat(Stream.of("template", "shop"), Stream.of(options)).toList());
     }
 
     /** Its manifests. */

@@ -90,7 +90,7 @@ class HelmChartIT {
                     server.terminate();
                     assertThat(server.awaitExit()).isEqualTo(143);
                 }
-                assertThat(server.log()).contains("Graceful shutdown complete").doesNotContain("ERROR");
+                assertThat(server.log()).contains("Graceful shutdown complete").doesNotContain("ERROR", "ANTLR");
             }
             try (Stream<Path> files = Files.list(home)) {
                 assertThat(files.map(file -> file.getFileName().toString()))

@@ -51,14 +51,18 @@ class HelmChartTest {
         assertThat(pod.manifests())
                 .extracting(one -> one.get("kind").asString())
                 .containsExactlyInAnyOrder("ConfigMap", "Deployment", "PodDisruptionBudget", "Service");
-        assertThat(pod.spec().at("/securityContext/runAsNonRoot").booleanValue()).isTrue();
+        assertThat(pod.spec().at("/securityContext/runAsNonRoot").booleanValue())
+                .isTrue();
         assertThat(pod.container().at("/securityContext/readOnlyRootFilesystem").booleanValue())
                 .isTrue();
         for (String written : List.of(
-                "/tmp", pod.variable("ROWCAST_DELIVERY_SPILLDIRECTORY").get("value").asString())) {
+                "/tmp",
+                pod.variable("ROWCAST_DELIVERY_SPILLDIRECTORY").get("value").asString())) {
             assertThat(pod.container().get("volumeMounts").valueStream())
                     .anyMatch(mount -> mount.get("mountPath").asString().equals(written)
-                            && RenderedPod.named(pod.spec().get("volumes"), mount.get("name").asString())
+                            && RenderedPod.named(
+                                            pod.spec().get("volumes"),
+                                            mount.get("name").asString())
                                     .has("emptyDir"));
         }
         assertSelectsItsPods(pod);
@@ -143,8 +147,9 @@ class HelmChartTest {
                 pod.manifest("Service", "shop-rowcast").at("/spec/selector"))) {
             assertThat(selector.properties())
                     .isNotEmpty()
-                    .isSubsetOf(
-                            pod.deployment().at("/spec/template/metadata/labels").properties());
+                    .isSubsetOf(pod.deployment()
+                            .at("/spec/template/metadata/labels")
+                            .properties());
         }
     }
 }

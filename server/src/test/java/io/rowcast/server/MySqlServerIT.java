@@ -52,7 +52,8 @@ class MySqlServerIT {
         try (ThrowawayMySql mysql = ThrowawayMySql.start(product)) {
             String database = mysql.createDatabase();
             mysql.execute(
-                    database, "create table orders (id int primary key, status text); insert orders values (1, 'OPEN')");
+                    database,
+                    "create table orders (id int primary key, status text); insert orders values (1, 'OPEN')");
             try (ServerProcess server = new ServerProcess(
                             folder, YAML.formatted(mysql.url(database)), Map.of("LOADER_PATH", libraries.toString()));
                     Stream<String> lines = server.get("/rowcast/live/open", HttpResponse.BodyHandlers.ofLines())

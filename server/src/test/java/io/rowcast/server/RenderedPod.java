@@ -58,9 +58,9 @@ record RenderedPod(List<JsonNode> manifests) {
                     variable.get("name").asString(),
                     secret.isMissingNode()
                             ? variable.get("value").stringValue()
-                            : Objects.requireNonNull(secrets.get(secret.get("name")
-                                            .asString()
-                                    + "/" + secret.get("key").asString())));
+                            : Objects.requireNonNull(
+                                    secrets.get(secret.get("name").asString() + "/"
+                                            + secret.get("key").asString())));
         }
         for (JsonNode mount : container().get("volumeMounts")) {
             String path = mount.get("mountPath").asString();

@@ -103,8 +103,9 @@ public final class ChangesAssert<T> extends AbstractAssert<ChangesAssert<T>, Lis
 
     /** Goes on with a value for each row, such as its id. The function gets neither a RESET nor a row that is null. */
     public <R> ChangesAssert<R> mapping(Function<? super T, ? extends @Nullable R> mapper) {
-        List<R> mapped =
-                rows.stream().<R>map(row -> row == null ? null : mapper.apply(row)).toList();
+        List<R> mapped = rows.stream()
+                .<R>map(row -> row == null ? null : mapper.apply(row))
+                .toList();
         return new ChangesAssert<>(actual, mapped, (BitSet) accounted.clone()).as("%s", descriptionText());
     }
 

@@ -4,6 +4,7 @@ import jakarta.persistence.EntityManagerFactory;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.hibernate.boot.model.naming.PhysicalNamingStrategySnakeCaseImpl;
 import org.hibernate.cfg.AvailableSettings;
 import org.hibernate.engine.jdbc.connections.internal.UserSuppliedConnectionProviderImpl;
@@ -19,11 +20,11 @@ import org.springframework.util.ConcurrentLruCache;
 record OfflineEntities(EntityManagerFactory factory, String ddl) {
 
     /** By the names of the catalogs' dialects. */
-    private static final Map<String, String> HIBERNATE_DIALECTS = Map.of(
-            "postgresql", "org.hibernate.dialect.PostgreSQLDialect",
-            "mysql", "org.hibernate.dialect.MySQLDialect",
-            "h2", "org.hibernate.dialect.H2Dialect",
-            "sqlite", "org.hibernate.community.dialect.SQLiteDialect");
+    private static final Map<String, Product> PRODUCTS = Map.of(
+            "postgresql", new Product("PostgreSQL", "15", "0"),
+            "mysql", new Product("MySQL", "8", "4"),
+            "h2", new Product("H2", "2", "4"),
+            "sqlite", new Product("SQLite", "3", "45"));
 
     /** Hibernate is slow to start, and each test makes a tester. */
     private static final ConcurrentLruCache<Model, OfflineEntities> STARTED =
@@ -34,10 +35,13 @@ record OfflineEntities(EntityManagerFactory factory, String ddl) {
     }
 
     private static OfflineEntities start(Model model) {
+        Product product = Objects.requireNonNull(PRODUCTS.get(model.dialect()));
         StringWriter ddl = new StringWriter();
         HibernatePersistenceConfiguration unit = new HibernatePersistenceConfiguration("rowcast-query-tester");
         model.entities().forEach(unit::managedClass);
-        EntityManagerFactory factory = unit.property(AvailableSettings.DIALECT, HIBERNATE_DIALECTS.get(model.dialect()))
+        EntityManagerFactory factory = unit.property(AvailableSettings.JAKARTA_HBM2DDL_DB_NAME, product.name())
+                .property(AvailableSettings.JAKARTA_HBM2DDL_DB_MAJOR_VERSION, product.major())
+                .property(AvailableSettings.JAKARTA_HBM2DDL_DB_MINOR_VERSION, product.minor())
                 .property(AvailableSettings.ALLOW_METADATA_ON_BOOT, false)
                 .property(AvailableSettings.CONNECTION_PROVIDER, new UserSuppliedConnectionProviderImpl())
                 .property(AvailableSettings.PHYSICAL_NAMING_STRATEGY, new PhysicalNamingStrategySnakeCaseImpl())
@@ -47,6 +51,8 @@ record OfflineEntities(EntityManagerFactory factory, String ddl) {
                 .createEntityManagerFactory();
         return new OfflineEntities(factory, ddl.toString());
     }
+
+    private record Product(String name, String major, String minor) {}
 
     private record Model(String dialect, List<Class<?>> entities) {}
 }

@@ -158,7 +158,9 @@ public final class RowcastTester {
                 .orElse(behind);
         return new AssertionError(
                 "Delivery has not finished within " + timeout.toMillis() + " ms"
-                        + (rounds > 3 ? ". Listeners were called again and again, so one may be setting itself off" : "")
+                        + (rounds > 3
+                                ? ". Listeners were called again and again, so one may be setting itself off"
+                                : "")
                         + ". The last wait ended " + behind.detail(),
                 cause);
     }
@@ -182,9 +184,10 @@ public final class RowcastTester {
 
     private static void requireNoTransaction() {
         if (TransactionSynchronizationManager.isActualTransactionActive()) {
-            throw new AssertionError("The test's own transaction is open, and Rowcast sees only what has been committed."
-                    + " A @Transactional test never commits. Remove that annotation, or call"
-                    + " TestTransaction.flagForCommit() and TestTransaction.end() before waiting");
+            throw new AssertionError(
+                    "The test's own transaction is open, and Rowcast sees only what has been committed."
+                            + " A @Transactional test never commits. Remove that annotation, or call"
+                            + " TestTransaction.flagForCommit() and TestTransaction.end() before waiting");
         }
     }
 

@@ -37,7 +37,8 @@ final class TesterCustomizerFactory implements ContextCustomizerFactory {
             return text.isEmpty() ? null : ZonedDateTime.parse(text);
         } catch (DateTimeParseException e) {
             throw new IllegalArgumentException(
-                    "@AutoConfigureRowcastTester's clock must be a time such as 2025-03-09T09:00:00Z, but is " + text, e);
+                    "@AutoConfigureRowcastTester's clock must be a time such as 2025-03-09T09:00:00Z, but is " + text,
+                    e);
         }
     }
 

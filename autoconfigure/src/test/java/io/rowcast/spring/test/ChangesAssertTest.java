@@ -44,7 +44,8 @@ class ChangesAssertTest {
 
     @Test
     void aFailureShowsTheQueryAndEveryChange() {
-        assertThat(catchThrowable(() -> changes().hasUpdated("7%")).getMessage()).isEqualToNormalizingNewlines("""
+        assertThat(catchThrowable(() -> changes().hasUpdated("7%")).getMessage())
+                .isEqualToNormalizingNewlines("""
                 [select rate from tax where rate like '%'] \
 
                 Expecting UPDATED to be exactly ["7%"]

@@ -42,6 +42,8 @@ class HelpDesk {
         /** How many further calls of a listener for priority 13 or 14 throw. */
         static final AtomicInteger JAMS = new AtomicInteger();
 
+        static volatile long lastEscalation;
+
         private final JdbcTemplate jdbc;
 
         Desk(JdbcTemplate jdbc) {
@@ -50,9 +52,11 @@ class HelpDesk {
 
         /** Each call sets off the next. */
         @Transactional
-        @Subscribe(sql = "select id from ticket where status = 'ESCALATED' and id < 5", on = Change.Kind.INSERTED)
+        @Subscribe(sql = "select id from ticket where status = 'ESCALATED'", on = Change.Kind.INSERTED)
         void escalate(Change<Long> change) {
-            jdbc.update("insert into ticket (id, status) values (?, 'ESCALATED')", change.row() + 1);
+            if (change.row() < lastEscalation) {
+                jdbc.update("insert into ticket (id, status) values (?, 'ESCALATED')", change.row() + 1);
+            }
         }
 
         @Subscribe(sql = "select id from ticket where priority = 13", on = Change.Kind.INSERTED)

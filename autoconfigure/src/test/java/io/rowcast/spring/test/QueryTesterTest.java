@@ -99,8 +99,7 @@ class QueryTesterTest {
         CriteriaBuilder cb = desk.entityManagerFactory().getCriteriaBuilder();
         CriteriaQuery<Long> count = cb.createQuery(Long.class);
         Root<Ticket> ticket = count.from(Ticket.class);
-        count.select(cb.count(ticket))
-                .where(cb.equal(ticket.join("duplicateOf").get("status"), Ticket.Status.OPEN));
+        count.select(cb.count(ticket)).where(cb.equal(ticket.join("duplicateOf").get("status"), Ticket.Status.OPEN));
         TestSubscription<Long> duplicates = desk.subscribe(LiveQuery.of(count));
 
         desk.insert("ticket", Map.of("id", 1, "status", Ticket.Status.OPEN, "priority", 1))
@@ -116,8 +115,9 @@ class QueryTesterTest {
     @ParameterizedTest
     @CsvSource({"mysql, timestamp(6)", "h2, timestamp with time zone", "sqlite, timestamp"})
     void otherDialectsServeEntitiesToo(String dialect, String time) {
-        String ddl = "create table ticket (id bigint not null primary key, status varchar(9), priority integer, opened_at "
-                + time + ", duplicate_of_id bigint)";
+        String ddl =
+                "create table ticket (id bigint not null primary key, status varchar(9), priority integer, opened_at "
+                        + time + ", duplicate_of_id bigint)";
         QueryTester desk = QueryTester.of(Catalog.fromDdl(dialect, ddl), Ticket.class);
         TestSubscription<Ticket> open = desk.subscribe(LiveQuery.of(Ticket.class, Ticket.OPEN));
 
@@ -159,8 +159,8 @@ class QueryTesterTest {
                 .isThrownBy(() -> shop.inTransaction(
                         () -> shop.insert("item", Map.of("id", 1)).insert("item", Map.of("id", 1L))))
                 .withMessageContaining("already");
-        shop.inTransaction(() ->
-                shop.insert("item", Map.of("id", 1, "price", 5)).update("item", Map.of("id", 1, "price", 6)));
+        shop.inTransaction(
+                () -> shop.insert("item", Map.of("id", 1, "price", 5)).update("item", Map.of("id", 1, "price", 6)));
         shop.insert("item", Map.of("id", 2));
 
         prices.assertChanges().hasInserted(null, 6).hasNoOthers();

@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.Nested;
@@ -83,6 +84,22 @@ class RowcastTesterTest {
             assertThatIllegalStateException()
                     .isThrownBy(() -> hasty.advanceTime(Duration.ofHours(1)))
                     .withMessageContaining("@AutoConfigureRowcastTester(clock = ");
+        }
+
+        @Test
+        void aListenerThatSetsItselfOffIsNotWaitedForWithoutEnd(@Autowired BeanFactory beans) {
+            Desk.lastEscalation = Long.MAX_VALUE;
+            insert(1, "ESCALATED", 1);
+
+            // The hint takes a few rounds, for which a busy machine needs longer.
+            AtomicLong millis = new AtomicLong(200);
+            await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> {
+                Duration timeout = Duration.ofMillis(millis.getAndUpdate(last -> 2 * last));
+                RowcastTester hasty = new RowcastTester(beans, beans.getBean(Observations.class), null, timeout);
+                assertThatThrownBy(hasty::awaitDelivery).hasMessageContaining("setting itself off");
+            });
+            Desk.lastEscalation = 0;
+            rowcast.awaitDelivery();
         }
 
         @Test
@@ -149,7 +166,12 @@ class RowcastTesterTest {
         @BeforeEach
         void empty() {
             Desk.JAMS.set(0);
+            Desk.lastEscalation = 5;
             jdbc.update("delete from ticket");
+            // On H2, the same row inserted again could otherwise cancel out.
+            if (!TestTransaction.isActive()) {
+                rowcast.awaitDelivery();
+            }
         }
 
         @Test

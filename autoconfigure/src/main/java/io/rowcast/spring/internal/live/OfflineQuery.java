@@ -32,7 +32,14 @@ public record OfflineQuery(String sql, Request request, RowMapper mapper) {
         Rules none = new Rules(AccessRules.fromDdl(catalog, ""), "", 1, Set.of());
         Request request = Planner.request(id, translated.query().query(), options, none);
         Plan plan = new Plan(
-                id, translated.query(), options, request, new SubscriptionEngine(catalog).describe(request), false, 0, 1);
+                id,
+                translated.query(),
+                options,
+                request,
+                new SubscriptionEngine(catalog).describe(request),
+                false,
+                0,
+                1);
         return new OfflineQuery(translated.query().query().sql(), request, translated.mapper(plan));
     }
 
