@@ -65,6 +65,7 @@
       <id name="subscription"/>
       <basic name="nextSequence"><column name="next_sequence"/></basic>
       <basic name="nextIndex"><column name="next_index"/></basic>
+      <basic name="claimant"/>
     </attributes>
   </entity>
 

@@ -30,6 +30,7 @@ class ArchitectureTest {
             "jpa",
             "read",
             "store",
+            "post",
             "cluster",
             "delivery",
             "ledger",

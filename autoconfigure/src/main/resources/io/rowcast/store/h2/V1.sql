@@ -50,6 +50,7 @@ create table if not exists rowcast_store.rowcast_cursor (
     subscription bigint not null,
     next_sequence bigint not null,
     next_index integer not null,
+    claimant bigint not null default 0,
     primary key (source, subscription)
 );
 
@@ -90,6 +91,23 @@ create table if not exists rowcast_store.rowcast_removal (
     source varchar(63) not null,
     subscription bigint not null,
     primary key (source, subscription)
+);
+
+create table if not exists rowcast_store.rowcast_instance (
+    source varchar(63) not null,
+    instance bigint not null,
+    beat bigint not null,
+    duties varchar not null,
+    primary key (source, instance)
+);
+
+create table if not exists rowcast_store.rowcast_message (
+    source varchar(63) not null,
+    addressee bigint not null,
+    sender bigint not null,
+    serial bigint not null,
+    payload varbinary not null,
+    primary key (source, addressee, sender, serial)
 );
 
 insert into rowcast_store.rowcast_version values (1);

@@ -51,6 +51,7 @@ create table if not exists rowcast_store.rowcast_cursor (
     subscription bigint not null,
     next_sequence bigint not null,
     next_index integer not null,
+    claimant bigint not null default 0,
     primary key (source, subscription)
 ) engine = InnoDB character set utf8mb4 collate utf8mb4_bin;
 
@@ -91,6 +92,23 @@ create table if not exists rowcast_store.rowcast_removal (
     source varchar(63) character set ascii collate ascii_bin not null,
     subscription bigint not null,
     primary key (source, subscription)
+) engine = InnoDB character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists rowcast_store.rowcast_instance (
+    source varchar(63) character set ascii collate ascii_bin not null,
+    instance bigint not null,
+    beat bigint not null,
+    duties text not null,
+    primary key (source, instance)
+) engine = InnoDB character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists rowcast_store.rowcast_message (
+    source varchar(63) character set ascii collate ascii_bin not null,
+    addressee bigint not null,
+    sender bigint not null,
+    serial bigint not null,
+    payload longblob not null,
+    primary key (source, addressee, sender, serial)
 ) engine = InnoDB character set utf8mb4 collate utf8mb4_bin;
 
 insert ignore into rowcast_store.rowcast_version values (1);

@@ -51,6 +51,7 @@ create table if not exists rowcast_store.rowcast_cursor (
     subscription bigint not null,
     next_sequence bigint not null,
     next_index integer not null,
+    claimant bigint not null default 0,
     primary key (source, subscription)
 ) with (fillfactor = 70);
 
@@ -91,6 +92,23 @@ create table if not exists rowcast_store.rowcast_removal (
     source varchar(63) collate "C" not null,
     subscription bigint not null,
     primary key (source, subscription)
+);
+
+create table if not exists rowcast_store.rowcast_instance (
+    source varchar(63) collate "C" not null,
+    instance bigint not null,
+    beat bigint not null,
+    duties text not null,
+    primary key (source, instance)
+) with (fillfactor = 25);
+
+create table if not exists rowcast_store.rowcast_message (
+    source varchar(63) collate "C" not null,
+    addressee bigint not null,
+    sender bigint not null,
+    serial bigint not null,
+    payload bytea not null,
+    primary key (source, addressee, sender, serial)
 );
 
 -- Payloads come compressed.

@@ -50,6 +50,7 @@ create table rowcast_store.rowcast_cursor (
     subscription integer not null,
     next_sequence integer not null,
     next_index integer not null,
+    claimant integer not null default 0,
     primary key (source, subscription)
 );
 
@@ -90,6 +91,23 @@ create table rowcast_store.rowcast_removal (
     source text not null,
     subscription integer not null,
     primary key (source, subscription)
+);
+
+create table rowcast_store.rowcast_instance (
+    source text not null,
+    instance integer not null,
+    beat integer not null,
+    duties text not null,
+    primary key (source, instance)
+);
+
+create table rowcast_store.rowcast_message (
+    source text not null,
+    addressee integer not null,
+    sender integer not null,
+    serial integer not null,
+    payload blob not null,
+    primary key (source, addressee, sender, serial)
 );
 
 insert into rowcast_store.rowcast_version values (1);

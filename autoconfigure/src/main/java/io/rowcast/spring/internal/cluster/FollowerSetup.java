@@ -77,6 +77,11 @@ final class FollowerSetup implements SourceSetup, Role {
     }
 
     @Override
+    public Duration timeout() {
+        return membership.settings().leaseTimeout();
+    }
+
+    @Override
     public boolean hasCompany() {
         return true;
     }

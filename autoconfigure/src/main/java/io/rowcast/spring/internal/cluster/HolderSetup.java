@@ -18,6 +18,7 @@ import io.rowcast.spring.internal.source.TransactionSink;
 import io.rowcast.spring.internal.source.pieces.Outline;
 import io.rowcast.spring.internal.store.RelayTables;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -55,6 +56,11 @@ final class HolderSetup implements SourceSetup, Role {
     @Override
     public Role role() {
         return this;
+    }
+
+    @Override
+    public Duration timeout() {
+        return membership.settings().leaseTimeout();
     }
 
     @Override

@@ -171,7 +171,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
         return batch.sequence() == next ? entry : new Backlog.Entry(MappedBatch.of(batch, next, batch.changes()), null);
     }
 
-    final boolean isDrained() {
+    public final boolean isDrained() {
         Backlog backlog = backlog();
         return backlog.polled() == backlog.added();
     }

@@ -21,7 +21,7 @@ public record SyncWait(Duration timeout, Deadline deadline) {
                 + (failure == null ? "" : " (" + failure.code() + ": " + failure.message() + ")"));
     }
 
-    private RowcastException late(String behind) {
+    public RowcastException late(String behind) {
         return new RowcastException("TIMEOUT", "after " + timeout.toMillis() + " ms, " + behind, null);
     }
 }

@@ -17,6 +17,7 @@ public final class Claim {
     int handles;
 
     volatile Runnable signal = () -> {};
+    volatile boolean displaced;
 
     Claim(Supplier<Courier> couriers) {
         this.couriers = couriers;
@@ -33,6 +34,11 @@ public final class Claim {
         courier = next;
         former.close();
         signal.run();
+    }
+
+    /** Whether it has ended because the subscription is no longer what was claimed, so that it may be claimed anew. */
+    public boolean wasDisplaced() {
+        return displaced;
     }
 
     public Courier courier() {

@@ -1,6 +1,8 @@
 package io.rowcast.spring.internal.durable;
 
+import io.rowcast.spring.internal.ledger.Clearances;
 import io.rowcast.spring.internal.ledger.Courier;
+import io.rowcast.spring.internal.read.RuleReader;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,6 +50,31 @@ public final class Claims {
         }
     }
 
+    /** The same, for an edit or a new name. */
+    public synchronized void displace(Member member) {
+        Claim claim = member.claim;
+        if (claim != null) {
+            claim.displaced = true;
+            revoke(member);
+        }
+    }
+
+    /** Another instance may claim it, and must hear of its changes from now on. For the engine's turn. */
+    public void remember(Member member) {
+        member.watched = true;
+        known.put(member.number, member);
+    }
+
+    /** Whether another instance may have claimed the backlog with this number. */
+    public boolean isWatched(long number) {
+        Member member = known.get(number);
+        return member != null && member.watched;
+    }
+
+    public Clearances clearances(RuleReader rules) {
+        return new MemberClearances(this, rules);
+    }
+
     /** Moves its claim, if it has one, to the backlog that has taken the place of a discarded one. */
     public synchronized void renew(Member member) {
         Claim claim = member.claim;
@@ -66,7 +93,7 @@ public final class Claims {
         known.remove(member.number);
     }
 
-    void forget(Member member) {
+    public void forget(Member member) {
         revoke(member);
         known.remove(member.number);
     }

@@ -3,7 +3,6 @@ package io.rowcast.spring.internal.durable;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.spring.internal.delivery.FailureReporter;
-import io.rowcast.spring.internal.ledger.Couriers;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.source.Capture;
@@ -15,6 +14,7 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ final class Committer {
 
     private final Store store;
     private final Cuts cuts;
-    private final Couriers couriers;
+    private final Consumer<Segment> couriers;
     private final Delivery delivery;
     private final Capture capture;
     private final Thread thread;
@@ -49,7 +49,7 @@ final class Committer {
     private volatile @Nullable String whyBroken;
 
     Committer(
-            Store store, Head head, Cuts cuts, Couriers couriers, Delivery delivery, Capture capture, Threads threads) {
+            Store store, Head head, Cuts cuts, Consumer<Segment> couriers, Delivery delivery, Capture capture, Threads threads) {
         this.store = store;
         this.head = head;
         this.cuts = cuts;
@@ -213,11 +213,11 @@ final class Committer {
     }
 
     /** Hands a journal's segments to the couriers. */
-    private record Publishing(Couriers couriers) implements Store.Writer {
+    private record Publishing(Consumer<Segment> couriers) implements Store.Writer {
 
         @Override
         public void append(Segment segment) {
-            couriers.committed(segment);
+            couriers.accept(segment);
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.durable;
 
 import io.rowcast.Caller;
 import io.rowcast.Change;
+import io.rowcast.RowcastException;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.StateSink;
 import io.rowcast.engine.StoredFormat;
@@ -15,13 +16,16 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of a durable subscription: an entry of its state, beside the engine's. docs/durability.md has the layout. */
@@ -31,6 +35,7 @@ public final class Definitions {
     private static final int BINDS_DIGEST_BYTES = 18;
     private static final int INCARNATION_BYTES = 8;
     private static final int MOST_SHARED = 1000;
+    private static final int MOST_EARLIER = 16;
 
     private final StoredFormat format;
 
@@ -62,7 +67,36 @@ public final class Definitions {
                 + encoder.encodeToString(Sha256.prefix(rest, BINDS_DIGEST_BYTES));
     }
 
-    static String incarnation(Member member, byte[] secret) {
+    /** Positive. Equal for terms that give a listener or a topic the same batches, under whatever rules. */
+    public long fingerprint(Terms terms) {
+        Options options = terms.options();
+        Caller caller = options.caller();
+        Options plain = options.on(options.kinds().stream().distinct().sorted().toList())
+                .with(caller == null ? Audience.UNSTATED : Audience.of(caller));
+        byte[] written = toBytes(new Terms(terms.query(), plain, Terms.Owner.APPLICATION, terms.topic(), 0));
+        return ByteBuffer.wrap(Sha256.prefix(written, Long.BYTES)).getLong() >>> 1 | 1;
+    }
+
+    /** Notes the terms that it has now among its earlier ones, unless the next are alike. */
+    void supersede(Member member, Terms next) {
+        long now = fingerprint(member.terms);
+        if (now != fingerprint(next)) {
+            List<Long> all = Stream.concat(member.earlier.stream().filter(one -> one != now), Stream.of(now))
+                    .toList();
+            member.earlier = List.copyOf(all.subList(Math.max(0, all.size() - MOST_EARLIER), all.size()));
+        }
+    }
+
+    byte[] toBytes(Terms terms) {
+        return Entries.value(out -> write(out, terms));
+    }
+
+    Terms termsOf(byte[] written) {
+        return Entries.read(written, this::readTerms);
+    }
+
+    /** Differs from that of every other subscription, also of another store. */
+    public static String incarnation(Member member, byte[] secret) {
         byte[] both = ByteBuffer.allocate(Long.BYTES + secret.length)
                 .putLong(member.firstNumber)
                 .put(secret)
@@ -82,13 +116,7 @@ public final class Definitions {
     Member read(String state, Map.Entry<byte[], byte[]> definition) {
         return Entries.read(definition.getValue(), in -> {
             String id = Entries.readText(in);
-            Query query = format.readQuery(Entries.readBytes(in));
-            Terms terms = new Terms(
-                    Query.of(share(query.sql()), query.binds().toArray()),
-                    share(readOptions(in)),
-                    Terms.Owner.valueOf(Entries.readText(in)),
-                    Entries.readTextOrNull(in),
-                    in.readLong());
+            Terms terms = readTerms(in);
             Member member = new Member(ByteBuffer.wrap(definition.getKey()).getLong(1), id, terms, state);
             member.firstNumber = in.readLong();
             member.discardedThrough = in.readLong();
@@ -98,19 +126,24 @@ public final class Definitions {
             member.refusal = readFault(in);
             member.overQuota = readFault(in);
             member.gap = readFault(in);
+            List<Long> earlier = new ArrayList<>();
+            for (int left = in.readUnsignedByte(); left > 0; left--) {
+                earlier.add(in.readLong());
+            }
+            member.earlier = List.copyOf(earlier);
             return member;
         });
     }
 
     void write(Member member, StateSink sink) {
-        Terms terms = member.terms;
-        sink.put(member.state, keyOf(member), Entries.value(out -> {
+        Map.Entry<byte[], byte[]> entry = entryOf(member);
+        sink.put(member.state, entry.getKey(), entry.getValue());
+    }
+
+    Map.Entry<byte[], byte[]> entryOf(Member member) {
+        return Map.entry(keyOf(member), Entries.value(out -> {
             Entries.writeText(out, member.id);
-            Entries.writeBytes(out, format.write(terms.query()));
-            write(out, terms.options());
-            Entries.writeText(out, terms.owner().name());
-            Entries.writeText(out, terms.topic());
-            out.writeLong(terms.rules());
+            write(out, member.terms);
             out.writeLong(member.firstNumber);
             out.writeLong(member.discardedThrough);
             out.writeLong(member.editedAfter);
@@ -119,6 +152,10 @@ public final class Definitions {
             write(out, member.refusal);
             write(out, member.overQuota);
             write(out, member.gap);
+            out.writeByte(member.earlier.size());
+            for (long fingerprint : member.earlier) {
+                out.writeLong(fingerprint);
+            }
         }));
     }
 
@@ -126,7 +163,25 @@ public final class Definitions {
         sink.remove(member.state, keyOf(member));
     }
 
-    private static byte[] keyOf(Member member) {
+    private void write(DataOutput out, Terms terms) throws IOException {
+Entries.writeBytes(out, format.write(terms.query()));
+            write(out, terms.options());
+            Entries.writeText(out, terms.owner().name());
+            Entries.writeText(out, terms.topic());
+            out.writeLong(terms.rules());
+            }
+
+private Terms readTerms(DataInput in) throws IOException {
+Query query = format.readQuery(Entries.readBytes(in));
+            return new Terms(
+                    Query.of(share(query.sql()), query.binds().toArray()),
+                    share(readOptions(in)),
+                    Terms.Owner.valueOf(Entries.readText(in)),
+                    Entries.readTextOrNull(in),
+                    in.readLong());
+            }
+
+private static byte[] keyOf(Member member) {
         return ByteBuffer.allocate(1 + Long.BYTES)
                 .put(Entries.OWN)
                 .putLong(member.number)

@@ -8,13 +8,15 @@ import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.DurableSide;
 import io.rowcast.spring.internal.delivery.SyncWait;
 import io.rowcast.spring.internal.ledger.Couriers;
-import io.rowcast.spring.internal.ledger.Puller;
+import io.rowcast.spring.internal.post.News;
+import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.store.Head;
+import io.rowcast.spring.internal.store.Segment;
 import io.rowcast.spring.internal.store.Store;
 import java.time.Duration;
 import java.util.Map;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class Keeper implements DurableSide {
 
     private final Store store;
+    private final Post post;
     private final Delivery delivery;
     private final long journalBytes;
     private final SourceState source;
@@ -52,7 +55,9 @@ public final class Keeper implements DurableSide {
             Capture capture,
             StoredFormat format,
             DurableSettings settings,
-            DatabaseAccess database) {
+            DatabaseAccess database,
+            Post post) {
+        this.post = post;
         Threads threads = database.threads();
         this.store = claimed.store();
         this.delivery = delivery;
@@ -62,18 +67,19 @@ public final class Keeper implements DurableSide {
         this.cuts = new Cuts(
                 () -> new Journal(format, settings.spillDirectory()), source, capture::notes, delivery.position());
         this.roster =
-                new Roster(definitions, source, cuts, claims, delivery, capture::tableIdentity, settings.quotaBytes());
+                new Roster(definitions, source, cuts, claims, delivery, capture::tableIdentity, settings.quotaBytes(), post);
         this.results = new Results(roster, cuts, delivery.failures());
         this.couriers = new Couriers(
-                store.ledger(),
+                store.ledger().as(post),
+                post,
                 format,
                 settings.delivery(),
                 settings.quotaBytes(),
                 threads,
                 delivery.failures(),
                 this::freed,
-                new MemberClearances(claims, database.rules()));
-        this.committer = new Committer(store, claimed.head(), cuts, couriers, delivery, capture, threads);
+                claims.clearances(database.rules()));
+        this.committer = new Committer(store, claimed.head(), cuts, this::publish, delivery, capture, threads);
     }
 
     public void start() {
@@ -112,11 +118,6 @@ public final class Keeper implements DurableSide {
     /** Whether the start has been stored, with any gap that it found. */
     public boolean hasCommitted() {
         return committer.hasCommitted();
-    }
-
-    /** Differs from that of every other subscription, also of another store. */
-    public String incarnation(Member member) {
-        return Definitions.incarnation(member, store.keySecret());
     }
 
     /** Whether commits fail, and are being tried again. */
@@ -224,13 +225,8 @@ public final class Keeper implements DurableSide {
                         .collect(Collectors.toMap(member -> member, member -> member.sequence)));
         requireStored(wait.until(stored(), () -> behind() + cause()));
         for (Map.Entry<Member, Long> one : owed.entrySet()) {
-            Member member = one.getKey();
-            Claim claim = member.claim;
-            if (claim != null
-                    && !(claim.courier() instanceof Puller)
-                    && !claim.courier().awaitDelivered(one.getValue(), wait.deadline())) {
-                throw wait.unhandled(member.id, claim.courier().failure());
-            }
+            one.getKey().awaitDelivered(one.getValue(), wait);
+            
         }
     }
 
@@ -267,7 +263,15 @@ public final class Keeper implements DurableSide {
         return outage == null ? "" : ": " + outage;
     }
 
-    private void freed(long subscription, long bytes) {
+    private void publish(Segment segment) {
+        couriers.committed(segment);
+        if (claims.isWatched(segment.subscription())) {
+            post.tell(News.COMMITTED, segment.subscription(), segment.lastSequence());
+        }
+    }
+
+    /** Counts bytes of a claimed backlog that have left the store. */
+    public void freed(long subscription, long bytes) {
         Member member = claims.find(subscription);
         if (member != null) {
             member.addBytes(-bytes);

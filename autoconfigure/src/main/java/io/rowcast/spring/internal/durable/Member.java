@@ -3,8 +3,14 @@ package io.rowcast.spring.internal.durable;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.delivery.SyncWait;
+import io.rowcast.spring.internal.ledger.Courier;
+import io.rowcast.spring.internal.ledger.Puller;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One durable subscription. It changes in the engine's turn, and any thread may look. There may be a million. */
@@ -27,10 +33,19 @@ public final class Member {
     volatile @Nullable Fault overQuota;
     volatile @Nullable Fault gap;
 
+    /** The fingerprints of its earlier terms, the latest last. */
+    volatile List<Long> earlier = List.of();
+
+
     volatile @Nullable Registration registration;
     volatile @Nullable SubscriptionFailure inexact;
     volatile @Nullable Claim claim;
     volatile List<Table> tables = List.of();
+    volatile List<Holder> holders = List.of();
+    volatile @Nullable Told told;
+
+    /** Whether another instance has been told of it. */
+    volatile boolean watched;
 
     /** The version of the rules under which it was last authorised. */
     volatile long clearedUnder;
@@ -57,6 +72,61 @@ public final class Member {
     /** Names its backlog, so it changes when that is discarded. No other subscription of its store ever has it. */
     public long number() {
         return number;
+    }
+
+    /** It keeps this one for life. */
+    public long firstNumber() {
+        return firstNumber;
+    }
+
+    /** Whether an edit has replaced terms with this fingerprint. */
+    public boolean hasHad(long fingerprint) {
+        return earlier.contains(fingerprint);
+    }
+
+    /** Only for one that another instance owns. */
+    public Told told() {
+        return Objects.requireNonNull(told);
+    }
+
+    /** Null while its query is refused. */
+    public @Nullable Serving serving() {
+        Registration own = registration;
+        if (own != null) {
+            return new Serving(own.tier(), own.reason(), own.isRuleFolded());
+        }
+        Told elsewhere = told;
+        return elsewhere == null ? null : elsewhere.serving();
+    }
+
+    /** Whether any instance takes its changes. */
+    public boolean isClaimed() {
+        return claim != null || !holders.isEmpty();
+    }
+
+    public List<Holder> holders() {
+        return holders;
+    }
+
+    /** Sets what another instance holds of it, which may be nothing. */
+    public synchronized void heldBy(long instance, @Nullable Holder holder) {
+        holders = Stream.concat(holders.stream().filter(one -> one.instance() != instance), Stream.ofNullable(holder))
+                .toList();
+    }
+
+    public synchronized void keepHolders(Set<Long> alive) {
+        if (!holders.isEmpty()) {
+            holders = holders.stream().filter(one -> alive.contains(one.instance())).toList();
+        }
+    }
+
+    /** Waits until the batches through this one have been delivered, if a listener, a consumer or a topic here has claimed it. */
+    public void awaitDelivered(long through, SyncWait wait) throws InterruptedException {
+        Claim claimed = claim;
+        Courier courier = claimed == null ? null : claimed.courier();
+        if (courier != null && !(courier instanceof Puller) && !courier.awaitDelivered(through, wait.deadline())) {
+            throw wait.unhandled(id, deliveryFailure());
+        }
     }
 
     public String id() {
@@ -146,11 +216,20 @@ public final class Member {
         if (stop != null) {
             return stop.of(id);
         }
-        Claim claimed = claim;
         SubscriptionFailure failure = inexact;
-        failure = failure == null && claimed != null ? claimed.courier().failure() : failure;
+        failure = failure == null ? deliveryFailure() : failure;
         Fault missed = gap;
         return failure == null && missed != null ? missed.of(id) : failure;
+    }
+
+    private @Nullable SubscriptionFailure deliveryFailure() {
+        Claim claimed = claim;
+        SubscriptionFailure failure = claimed == null ? null : claimed.courier().failure();
+        for (Holder holder : holders) {
+            Fault fault = holder.failure();
+            failure = failure == null && fault != null ? fault.of(id) : failure;
+        }
+        return failure;
     }
 
     void addBytes(long more) {

@@ -59,13 +59,16 @@ final class Results implements ResultListener {
     public void onFailure(Registration subscription, SubscriptionFailure failure) {
         Member member = memberOf(subscription);
         member.inexact = failure;
+        roster.changed(member);
         failures.reportLater(failure);
         member.signal();
     }
 
     @Override
     public void onRecovered(Registration subscription) {
-        memberOf(subscription).inexact = null;
+        Member member = memberOf(subscription);
+        member.inexact = null;
+        roster.changed(member);
     }
 
     private Member memberOf(Registration subscription) {

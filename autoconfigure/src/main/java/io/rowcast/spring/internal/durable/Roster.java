@@ -9,6 +9,8 @@ import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.FailureReporter;
+import io.rowcast.spring.internal.post.News;
+import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.store.Ledger;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +43,7 @@ public final class Roster {
     private final Delivery delivery;
     private final Function<Table, String> identities;
     private final long quota;
+    private final Post post;
 
     /** Counted, because the set's size is not kept. */
     private final AtomicInteger clients = new AtomicInteger();
@@ -52,7 +55,8 @@ public final class Roster {
             Claims claims,
             Delivery delivery,
             Function<Table, String> identities,
-            long quota) {
+            long quota,
+            Post post) {
         this.definitions = definitions;
         this.source = source;
         this.cuts = cuts;
@@ -60,6 +64,7 @@ public final class Roster {
         this.delivery = delivery;
         this.identities = identities;
         this.quota = quota;
+        this.post = post;
     }
 
     public @Nullable Member find(String id) {
@@ -125,6 +130,7 @@ public final class Roster {
         if (!terms.query().sql().equals(member.terms.query().sql())) {
             member.editedAfter = member.sequence;
         }
+        definitions.supersede(member, terms);
         member.terms = terms;
         member.state = state;
         save(member);
@@ -167,6 +173,7 @@ public final class Roster {
                 clients.decrementAndGet();
             }
             claims.forget(member);
+            changed(member);
             unregister(engine, member);
             definitions.remove(member, cuts.journal());
             cuts.journal().delete(member);
@@ -348,7 +355,15 @@ public final class Roster {
         }
     }
 
+    /** Tells the instances that may have claimed it to ask again. */
+    void changed(Member member) {
+        if (member.watched) {
+            post.tell(News.CHANGED, member.firstNumber, 0);
+        }
+    }
+
     private void save(Member member) {
         definitions.write(member, cuts.journal());
+        changed(member);
     }
 }

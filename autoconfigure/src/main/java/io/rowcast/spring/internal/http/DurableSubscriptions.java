@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
 /** Clients' durable subscriptions, each under its caller's scope, and the limits on them. Thread-safe. */
@@ -56,23 +57,24 @@ final class DurableSubscriptions {
         }
     }
 
-    void read(Requester caller, String id, HttpServletRequest request, HttpServletResponse response)
+    /** False if there is none. */
+    boolean read(Requester caller, String id, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        streams.read(caller, id, find(caller, id), request, response);
+        DurableFeed feed = find(caller, id);
+        if (feed != null) {
+            streams.read(caller, id, feed, request, response);
+        }
+        return feed != null;
     }
 
-    /** The caller closes the feed. */
+    /** Null if there is none. The caller closes the feed. */
+    @Nullable
     DurableFeed find(Requester caller, String id) {
-        DurableFeed feed;
         try {
-            feed = ID.matcher(id).matches() ? feeds.findDurable(caller.scope() + id, caller.caller()) : null;
+            return ID.matcher(id).matches() ? feeds.findDurable(caller.scope() + id, caller.caller()) : null;
         } catch (RowcastException refusal) {
             throw refusal.code().equals("DUPLICATE_ID") ? ofOtherCaller(id) : refusal;
         }
-        if (feed == null) {
-            throw Problem.unknownSubscription();
-        }
-        return feed;
     }
 
     /** Returns once that is stored. */
@@ -82,10 +84,9 @@ final class DurableSubscriptions {
         }
     }
 
-    void delete(Requester caller, String id) {
-        if (!ID.matcher(id).matches() || !feeds.deleteDurable(caller.scope() + id)) {
-            throw Problem.unknownSubscription();
-        }
+    /** False if there is none. */
+    boolean delete(Requester caller, String id) {
+        return ID.matcher(id).matches() && feeds.deleteDurable(caller.scope() + id);
     }
 
     private DurableFeed create(Requester caller, String key, int requestBytes, Function<String, DurableFeed> opener) {

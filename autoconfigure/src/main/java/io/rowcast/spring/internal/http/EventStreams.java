@@ -3,10 +3,14 @@ package io.rowcast.spring.internal.http;
 import io.rowcast.spring.internal.live.DurableFeed;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
+import io.rowcast.spring.internal.live.Neighbours;
 import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.store.Sha256;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Base64;
@@ -20,6 +24,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
@@ -43,6 +48,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     private final StreamSettings settings;
     private final ToIntFunction<String> storedInScope;
     private final Predicate<Feed> hasSameRules;
+    private final Neighbours neighbours;
     private final Supplier<JsonMapper> objects;
     private final Threads threads;
     private final Admissions admissions;
@@ -51,14 +57,15 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     /** Its queue holds at most one turn for each stream. */
     private final ThreadPoolExecutor writers;
 
-    /** By the id that the subscription is stored under. */
-    private final Map<String, DurableReader> durableReaders = new ConcurrentHashMap<>();
+    /** By a digest of the id that the subscription is stored under. */
+    private final Map<Long, DurableReader> durableReaders = new ConcurrentHashMap<>();
 
     private @Nullable ScheduledExecutorService timer;
     private volatile boolean running;
 
     public EventStreams(StreamSettings settings, Feeds feeds, Supplier<JsonMapper> objects, Threads threads) {
-        this.storedInScope = feeds::countDurable;
+        this.storedInScope = feeds::countDurableHere;
+        this.neighbours = feeds.neighbours();
         this.hasSameRules = feeds::hasSameRules;
         this.settings = settings;
         this.objects = objects;
@@ -74,7 +81,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
 
     /** Makes a subscription that waits for a reader. */
     HttpSubscription create(Requester caller, Supplier<Feed> feeds, int requestBytes) {
-        return admit(caller, new Origin(null, feeds, requestBytes), feeds, subscription -> {});
+        return admit(newId(), caller, new Origin(null, feeds, requestBytes), feeds, subscription -> {});
     }
 
     /** A session-bound one that the caller may reach by its id, or null. */
@@ -98,14 +105,16 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
             feed.close();
             return;
         }
+        long key = ByteBuffer.wrap(Sha256.prefix((caller.scope() + id).getBytes(StandardCharsets.UTF_8), Long.BYTES))
+                .getLong();
         try {
             requireRunning();
+            neighbours.announceReader(key);
             admissions.reserveStream();
         } catch (RuntimeException e) {
             feed.close();
             throw e;
         }
-        String key = caller.scope() + id;
         EventStream stream = streamFor(caller);
         DurableReader reader = new DurableReader(id, feed, stream, objects.get(), gone -> {
             durableReaders.remove(key, gone);
@@ -125,6 +134,31 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
             reader.leave(stream);
             throw e;
         }
+        stream.open(request, response);
+    }
+
+    void dismissDurableReader(long key) {
+        DurableReader reader = durableReaders.get(key);
+        if (reader != null) {
+            reader.dismiss();
+        }
+    }
+
+    /** Answers with the events of a subscription that another instance gives up for the reader's last event. */
+    void adopt(
+            Requester caller,
+            String id,
+            Origin origin,
+            HttpServletRequest request,
+            HttpServletResponse response,
+            Function<@Nullable String, Remains> givenUp)
+            throws IOException {
+        if (answeredHead(request, response)) {
+            return;
+        }
+        EventStream stream = streamFor(caller);
+        Supplier<Feed> feeds = Objects.requireNonNull(origin.feeds());
+        admit(id, caller, origin, feeds, moved -> moved.goOnFrom(givenUp.apply(lastEventId(request)), stream));
         stream.open(request, response);
     }
 
@@ -156,7 +190,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
         String lastEventId = lastEventId(request);
         EventStream stream = streamFor(caller);
         if (lastEventId == null || !rejoin(stream, caller, origin, feeds, lastEventId)) {
-            admit(caller, origin, feeds, subscription -> subscription.start(stream, lastEventId != null));
+            admit(newId(), caller, origin, feeds, subscription -> subscription.start(stream, lastEventId != null));
         }
         stream.open(request, response);
     }
@@ -225,19 +259,25 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     }
 
     private HttpSubscription admit(
-            Requester caller, Origin origin, Supplier<Feed> feeds, Consumer<HttpSubscription> prepare) {
+            String id, Requester caller, Origin origin, Supplier<Feed> feeds, Consumer<HttpSubscription> prepare) {
         requireRunning();
         HttpSubscription.Shared shared = new HttpSubscription.Shared(objects.get(), retention, admissions::remove);
         admissions.reserve(caller, origin, storedInScope.applyAsInt(caller.scope()));
         HttpSubscription subscription;
         try {
-            subscription = new HttpSubscription(newId(), caller, origin, feeds.get(), shared);
+            subscription = new HttpSubscription(id, caller, origin, feeds.get(), shared);
         } catch (RuntimeException | Error e) {
             admissions.cancel(caller, origin);
             throw e;
         }
-        // Before others see it: without its reader it would look abandoned.
-        prepare.accept(subscription);
+        try {
+            // Before others see it: without its reader it would look abandoned.
+            prepare.accept(subscription);
+        } catch (RuntimeException | Error e) {
+            subscription.feed().close();
+            admissions.cancel(caller, origin);
+            throw e;
+        }
         admissions.add(subscription);
         try {
             requireRunning();

@@ -23,6 +23,7 @@ final class HttpSubscription implements EventSource {
 
     private Incarnation incarnation;
     private boolean closed;
+    private boolean moved;
 
     /** The index of the reader's next event. */
     private long cursor;
@@ -99,6 +100,38 @@ final class HttpSubscription implements EventSource {
         return true;
     }
 
+    /** Another instance is about to open its query. */
+    synchronized void prepareToMove() {
+        incarnation.notePositions();
+        idleSince = System.nanoTime();
+    }
+
+    /**
+     * Ends it here, with its stream. Null if it has ended already.
+     *
+     * @param carries whether the feed of another instance can follow on this one's events
+     */
+    @Nullable
+    Remains move(@Nullable String lastEventId, boolean carries) {
+        Remains remains;
+        synchronized (this) {
+            if (closed || moved) {
+                return null;
+            }
+            moved = true;
+            String lastSeen = lastEventId == null ? incarnation.acknowledgedId() : lastEventId;
+            remains = incarnation.remains(carries ? lastSeen : null);
+        }
+        close();
+        return remains;
+    }
+
+    /** Gives a new subscription its first reader, and the past of the one that it has been on another instance. */
+    synchronized void goOnFrom(Remains remains, EventStream stream) {
+        incarnation = new Incarnation(id, remains, incarnation.feed(), shared);
+        seat(stream, 0);
+    }
+
     /** Starts a new incarnation for the reader. If it has ended meanwhile, the feed is closed and the answer is false. */
     boolean restart(EventStream stream, Feed feed) {
         Feed unused = feed;
@@ -120,7 +153,7 @@ final class HttpSubscription implements EventSource {
     @Override
     public byte @Nullable [] next(EventStream stream) {
         synchronized (this) {
-            if (reader != stream) {
+            if (reader != stream || moved) {
                 return null;
             }
             if (incarnation.wasSent(cursor)) {

@@ -1,15 +1,21 @@
 package io.rowcast.spring.internal.http;
 
+import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.Tier;
 import io.rowcast.engine.Backlog;
 import io.rowcast.spring.internal.json.BatchJson;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.mapping.RowMappingException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +34,11 @@ final class Incarnation {
     /** Stands for the position while no batch has given one. */
     private static final String NO_POSITION = "0/0";
 
+    /** What a move to another instance takes along at most. */
+    private static final int MOST_CARRIED_BYTES = 1 << 20;
+
+    private static final int MOST_POSITIONS = 10_000;
+
     private final String subscription;
     private final long number;
     private final Feed feed;
@@ -43,6 +54,17 @@ final class Incarnation {
     /** What the next event is to say before the feed is asked: that changes were missed. */
     private boolean owesReset;
 
+    /** Another instance would make other ones. */
+    private boolean hasOpaqueKeys;
+
+    private boolean amidTransaction;
+
+    /** Of its batches since a move was announced. */
+    private @Nullable Set<String> noted;
+
+    /** Of the transactions whose batches have come along from another instance. */
+    private Set<String> carried = Set.of();
+
     Incarnation(
             String subscription, @Nullable Incarnation previous, Feed feed, JsonMapper objects, Retention retention) {
         this.subscription = subscription;
@@ -53,6 +75,25 @@ final class Incarnation {
         this.feed = feed;
         this.json = new BatchJson(feed.columns(), feed.mapper(), objects);
         this.trail = retention.new Trail(idOf(sequence));
+    }
+
+    /** Goes on where the subscription was on another instance, or else with a RESET. */
+    Incarnation(String subscription, Remains remains, Feed feed, HttpSubscription.Shared shared) {
+        String lastSeen = feed.tier() == Tier.MATCH ? remains.lastSeen() : null;
+        this.subscription = subscription;
+        this.number = remains.incarnation() + (lastSeen == null ? 1 : 0);
+        this.sequence = remains.sequence();
+        this.position = remains.position();
+        this.acknowledged = lastSeen == null ? sequence : remains.acknowledged();
+        this.feed = feed;
+        this.json = new BatchJson(feed.columns(), feed.mapper(), shared.objects());
+        this.trail = shared.retention().new Trail(lastSeen == null ? idOf(sequence) : lastSeen);
+        if (lastSeen == null) {
+            beginWithReset();
+        } else {
+            remains.events().forEach(trail::add);
+            carried = remains.positions();
+        }
     }
 
     /** The subscription that an event's id names, if it is one of ours. */
@@ -128,7 +169,7 @@ final class Incarnation {
             return batchEvent(BatchJson.gap(subscription, sequence + 1, position));
         }
         try {
-            Backlog.Entry entry = feed.poll();
+            Backlog.Entry entry = poll();
             if (entry == null) {
                 return null;
             }
@@ -137,10 +178,25 @@ final class Incarnation {
                 return failureEvent(Objects.requireNonNull(entry.failure()));
             }
             position = batch.position();
+            note(batch);
             return batchEvent(json.batch(subscription, sequence + 1, batch));
         } catch (RuntimeException | StackOverflowError e) {
             return breakOff(e);
         }
+    }
+
+    void notePositions() {
+        noted = noted == null ? new HashSet<>(carried) : noted;
+    }
+
+    /** Takes all that waits, and with it the events after this one, if they are few and nothing is missing from them. */
+    Remains remains(@Nullable String lastSeen) {
+        long from = lastSeen == null ? -1 : indexAfter(lastSeen).orElse(-1);
+        Map<String, byte[]> events = from < 0 ? null : drainFrom(from);
+        Set<String> positions = noted;
+        return events == null || positions == null || hasOpaqueKeys
+                ? new Remains(number, sequence, acknowledged, position, null, Map.of(), Set.of())
+                : new Remains(number, sequence, acknowledged, position, lastSeen, events, positions);
     }
 
     byte[] farewell(String code, String message) {
@@ -150,6 +206,52 @@ final class Incarnation {
 
     void forget() {
         trail.clear();
+    }
+
+    private @Nullable Map<String, byte[]> drainFrom(long from) {
+        Map<String, byte[]> events = new LinkedHashMap<>();
+        long bytes = 0;
+        for (long index = from; bytes <= MOST_CARRIED_BYTES; index++) {
+            // Asked first, since more may come at any time.
+            boolean drained = !wasSent(index) && !owesReset && !amidTransaction && feed.isDrained();
+            if (drained) {
+                return hasEnded() || feed.isSuspended() || feed.failure() != null ? null : events;
+            }
+            byte[] event = wasSent(index) ? replay(index) : next();
+            String id = trail.idAt(index);
+            if (event == null || id == null) {
+                return null;
+            }
+            events.put(id, event);
+            bytes += event.length;
+        }
+        return null;
+    }
+
+    /** Skips what the client has been given from another instance's feed. */
+    private Backlog.@Nullable Entry poll() {
+        while (true) {
+            Backlog.Entry entry = feed.poll();
+            ChangeBatch<Row> batch = entry == null ? null : entry.batch();
+            if (batch == null || !carried.contains(batch.position()) || isGap(batch)) {
+                return entry;
+            }
+        }
+    }
+
+    private static boolean isGap(ChangeBatch<Row> batch) {
+        return batch.changes().stream().anyMatch(change -> change.cause() == Change.Cause.GAP);
+    }
+
+    private void note(ChangeBatch<Row> batch) {
+        amidTransaction = !batch.complete();
+        if (!hasOpaqueKeys && !feed.hasSnapshot()) {
+            hasOpaqueKeys = batch.changes().stream().anyMatch(change -> change.key().columns().contains("rowcast_key"));
+        }
+        Set<String> positions = noted;
+        if (positions != null && positions.add(position) && positions.size() > MOST_POSITIONS) {
+            noted = null;
+        }
     }
 
     /** Without the batch the client's rows would be wrong for good, so it is told and has to start again. */

@@ -52,6 +52,13 @@ final class Problem extends RuntimeException {
         return new Problem(HttpStatus.SERVICE_UNAVAILABLE, "UNAVAILABLE", detail);
     }
 
+    static Problem sqlNotAllowed() {
+        return new Problem(
+                HttpStatus.FORBIDDEN,
+                "SQL_NOT_ALLOWED",
+                "this server takes only named queries, since rowcast.http.allow-sql is false");
+    }
+
     /** It does not tell another caller's subscription from one that never was. */
     static Problem unknownSubscription() {
         return new Problem(

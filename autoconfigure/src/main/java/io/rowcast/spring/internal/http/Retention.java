@@ -71,6 +71,15 @@ final class Retention {
             }
         }
 
+        /** The same for its id. */
+        @Nullable
+        String idAt(long index) {
+            synchronized (Retention.this) {
+                Event event = events.get(index);
+                return event == null ? null : event.id;
+            }
+        }
+
         /** Where to go on after that event. Empty unless all that followed it is kept. */
         OptionalLong indexAfter(String id) {
             synchronized (Retention.this) {

@@ -9,7 +9,6 @@ import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.json.ChangeJson;
 import io.rowcast.spring.internal.json.JsonLine;
 import io.rowcast.spring.internal.live.DurableFeed;
-import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -18,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +45,7 @@ public class SubscriptionRoutes {
     private final EventStreams streams;
     private final Requesters requesters;
     private final DurableSubscriptions durables;
+    private final Moves moves;
 
     public SubscriptionRoutes(RouteSettings settings, Feeds feeds, EventStreams streams, Requesters requesters) {
         this.requesters = requesters;
@@ -54,6 +53,8 @@ public class SubscriptionRoutes {
         this.feeds = feeds;
         this.streams = streams;
         this.durables = new DurableSubscriptions(settings.durable(), feeds, streams);
+        this.moves = new Moves(feeds, streams, settings.allowSql());
+        feeds.neighbours().attend(moves);
     }
 
     @GetMapping("/live/{query}")
@@ -62,9 +63,8 @@ public class SubscriptionRoutes {
         Requester caller = authenticate(request);
         Map<String, @Nullable Object> params = parameters(request);
         Asked asked = named(name, params, Options.DEFAULTS.as(caller.caller()).withSnapshot(true));
-        Supplier<Feed> query = () -> asked.open(feeds);
         int size = Objects.requireNonNullElse(request.getQueryString(), "").length();
-        streams.follow(caller, new Origin(List.of(name, params), query, size), query, request, response);
+        streams.follow(caller, new Origin(List.of(name, params), asked, size), asked, request, response);
     }
 
     @PostMapping("/subscriptions")
@@ -78,12 +78,12 @@ public class SubscriptionRoutes {
         }
         Asked asked = query(body, caller.caller());
         if (!durable) {
-            HttpSubscription made = streams.create(caller, () -> asked.open(feeds), body.size());
+            HttpSubscription made = streams.create(caller, asked, body.size());
             describe(HttpStatus.CREATED, made.id(), made.feed(), made.columnNames(), request, response);
             return;
         }
         String id = body.text("id");
-        try (DurableFeed feed = durables.open(caller, id, body.size(), key -> asked.openDurable(feeds, key))) {
+        try (DurableFeed feed = durables.open(caller, id, body.size(), asked::openDurable)) {
             HttpStatus status = feed.isNew() ? HttpStatus.CREATED : HttpStatus.OK;
             describe(status, id, feed, new ChangeJson(feed.columns()).columnNames(), request, response);
         }
@@ -120,10 +120,10 @@ public class SubscriptionRoutes {
             throws IOException {
         Requester caller = authenticate(request);
         HttpSubscription sessionBound = streams.find(caller, id);
-        if (sessionBound == null) {
-            durables.read(caller, id, request, response);
-        } else {
+        if (sessionBound != null) {
             streams.read(caller, sessionBound, request, response);
+        } else if (!durables.read(caller, id, request, response) && !moves.read(caller, id, request, response)) {
+            throw Problem.unknownSubscription();
         }
     }
 
@@ -134,7 +134,11 @@ public class SubscriptionRoutes {
         HttpSubscription sessionBound = streams.find(caller, id);
         if (sessionBound == null) {
             try (DurableFeed feed = durables.find(caller, id)) {
-                DurableSubscriptions.acknowledge(feed, sequence(request));
+                if (feed != null) {
+                    DurableSubscriptions.acknowledge(feed, sequence(request));
+                } else if (!Moves.mayName(id) || !moves.acknowledge(caller, id, sequence(request))) {
+                    throw Problem.unknownSubscription();
+                }
             }
         } else {
             sessionBound.acknowledge(sequence(request));
@@ -146,10 +150,10 @@ public class SubscriptionRoutes {
     void delete(@PathVariable("id") String id, HttpServletRequest request, HttpServletResponse response) {
         Requester caller = authenticate(request);
         HttpSubscription sessionBound = streams.find(caller, id);
-        if (sessionBound == null) {
-            durables.delete(caller, id);
-        } else {
+        if (sessionBound != null) {
             sessionBound.close();
+        } else if (!durables.delete(caller, id) && !moves.delete(caller, id)) {
+            throw Problem.unknownSubscription();
         }
         response.setStatus(HttpStatus.NO_CONTENT.value());
     }
@@ -199,10 +203,7 @@ public class SubscriptionRoutes {
             return named(body.text("query"), body.namedBinds("params"), options);
         }
         if (!settings.allowSql()) {
-            throw new Problem(
-                    HttpStatus.FORBIDDEN,
-                    "SQL_NOT_ALLOWED",
-                    "this server takes only named queries, since rowcast.http.allow-sql is false");
+            throw Problem.sqlNotAllowed();
         }
         if (body.has("binds") && body.has("params")) {
             throw Problem.invalid("'sql' takes either 'binds' or 'params'");
@@ -210,7 +211,7 @@ public class SubscriptionRoutes {
         Query query = body.has("params")
                 ? Query.named(body.text("sql"), body.namedBinds("params"))
                 : Query.of(body.text("sql"), body.binds("binds").toArray());
-        return new Asked(query, options, false);
+        return new Asked(feeds, query, options, false);
     }
 
     private Asked named(String name, Map<String, @Nullable Object> params, Options asked) {
@@ -220,7 +221,7 @@ public class SubscriptionRoutes {
         }
         Query query = Query.named(named.sql(), params);
         Options options = asked.with(named.evictionWith(asked.eviction()));
-        return new Asked(query, options, true);
+        return new Asked(feeds, query, options, true);
     }
 
     private static Map<String, @Nullable Object> parameters(HttpServletRequest request) {
@@ -239,17 +240,5 @@ public class SubscriptionRoutes {
             params.put(name, values[0]);
         });
         return params;
-    }
-
-    /** @param named whether the SQL is the application's, and not the client's */
-    private record Asked(Query query, Options options, boolean named) {
-
-        Feed open(Feeds feeds) {
-            return named ? feeds.openNamed(query, options) : feeds.openUntrusted(query, options);
-        }
-
-        DurableFeed openDurable(Feeds feeds, String id) {
-            return named ? feeds.openDurableNamed(id, query, options) : feeds.openDurableUntrusted(id, query, options);
-        }
     }
 }

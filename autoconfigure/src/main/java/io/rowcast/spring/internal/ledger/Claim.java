@@ -37,6 +37,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
     final String id;
     final Progress progress;
     final Pages pages;
+    private final Tenure tenure;
 
     private final Workers workers;
     private final Backoff storeBackoff;
@@ -72,6 +73,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
             choreFailure.set(failure);
             wake();
         });
+        this.tenure = new Tenure(depot, subscription);
         this.pages = new Pages(depot, subscription, id, progress::opened);
     }
 
@@ -86,6 +88,14 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     /** Called once, when it is closed and no task runs. */
     abstract void end();
+
+    /** Whether only one instance at a time may deliver it. */
+    boolean isExclusive() {
+        return true;
+    }
+
+    /** Another instance has the claim. It is loaded again if that passes back. */
+    void lost() {}
 
     /** Called when the store has begun to fail, or works again. */
     void troubleChanged() {}
@@ -113,7 +123,28 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     @Override
     public final boolean awaitDelivered(long sequence, Deadline deadline) throws InterruptedException {
-        return sequence < 1 || await(() -> undelivered > sequence && requests.isEmpty() && !isCatchingUp(), deadline);
+        BooleanSupplier delivered = () -> sequence < 1 || (undelivered > sequence && requests.isEmpty() && !isCatchingUp());
+        while (await(() -> isStandingBy() || delivered.getAsBoolean(), deadline)) {
+            if (closed || (isStandingBy() ? isDeliveredElsewhere(sequence) : await(delivered, Deadline.after(Duration.ZERO)))) {
+                return true;
+            }
+            if (!deadline.pause(TURN)) {
+                break;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public final void contend() {
+        if (isExclusive()) {
+            tenure.doubt();
+            wake();
+        }
+    }
+
+    final boolean isStandingBy() {
+        return tenure.isRefused();
     }
 
     @Override
@@ -137,7 +168,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
                 retire();
             }
         } else {
-            tidyThen(flushed);
+            tidyThen(flushed, () -> {});
         }
     }
 
@@ -200,7 +231,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         if (closed || choreFailure.get() != null || isHeld()) {
             return false;
         }
-        if (turn.hasPassed()) {
+        if (turn.hasPassed() || (isExclusive() && !tenure.isSettled())) {
             wake();
             return false;
         }
@@ -271,6 +302,14 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         return true;
     }
 
+    private boolean isDeliveredElsewhere(long sequence) {
+        try {
+            return progress.hasPassed(sequence);
+        } catch (StoreException e) {
+            return false;
+        }
+    }
+
     private void run() {
         boolean asked;
         synchronized (this) {
@@ -296,13 +335,20 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         if (storeBackoff.isPausing() && !asked) {
             return;
         }
+        if (failure != null) {
+            tenure.doubt();
+        }
+        if (isExclusive() && !holdsClaim()) {
+            return;
+        }
         if (failure != null && loaded) {
             throw failure;
         }
         if (!loaded) {
             progress.load();
             Ledger.Extent extent = depot.read(() -> depot.ledger().extent(subscription));
-            lastSequence.accumulateAndGet(extent.lastSequence(), Math::max);
+            long known = depot.clearances().knownThrough(subscription);
+            lastSequence.accumulateAndGet(Math.min(extent.lastSequence(), known), Math::max);
             load(extent);
             loaded = true;
             if (extent.bytes() > 0) {
@@ -314,6 +360,21 @@ abstract class Claim<R extends Claim.Request> implements Courier {
             work();
         }
         advanced();
+    }
+
+    private boolean holdsClaim() {
+        Ledger.Taking taking = tenure.settle();
+        if (taking != Ledger.Taking.KEPT) {
+            loaded = false;
+        }
+        if (taking != Ledger.Taking.REFUSED) {
+            return true;
+        }
+        progress.abandon();
+        lost();
+        advanced();
+        refuseRequests("another instance delivers it");
+        return false;
     }
 
     private void finishTurn() {
@@ -335,7 +396,13 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     private void stumble(Throwable thrown) {
         loaded = false;
+        tenure.doubt();
         if (closed) {
+            return;
+        }
+        // A claim that has passed on is no failure.
+        if (isConflict(thrown) && tenure.isElsewhere()) {
+            wake();
             return;
         }
         storeBackoff.fail();
@@ -349,6 +416,10 @@ abstract class Claim<R extends Claim.Request> implements Courier {
             troubleChanged();
             depot.failures().report(failure, thrown);
         }
+    }
+
+    private static boolean isConflict(Throwable thrown) {
+        return thrown instanceof StoreException refusal && refusal.kind() == StoreException.Kind.CONFLICT;
     }
 
     private static String describe(Throwable thrown) {
@@ -371,16 +442,16 @@ abstract class Claim<R extends Claim.Request> implements Courier {
     }
 
     private void retire() {
-        tidyThen(retired);
+        tidyThen(retired, tenure::release);
     }
 
-    private void tidyThen(CompletableFuture<Boolean> done) {
+    private void tidyThen(CompletableFuture<Boolean> done, Runnable last) {
         depot.chores().run(() -> {
             try {
                 progress.tidy();
             } catch (RuntimeException e) {
                 // A deleted subscription has no cursor left to move, and a new owner delivers from its own.
-                if (!(e instanceof StoreException refusal && refusal.kind() == StoreException.Kind.CONFLICT)) {
+                if (!isConflict(e)) {
                     LOG.warn(
                             "The last acknowledgements of subscription '" + id + "' may not have been stored. If so,"
                                     + " their changes are delivered again",
@@ -388,6 +459,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
                 }
             } finally {
                 depot.segments().forget(subscription, Long.MAX_VALUE);
+                last.run();
                 flushed.complete(true);
                 done.complete(true);
             }

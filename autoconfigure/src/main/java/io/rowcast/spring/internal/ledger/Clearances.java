@@ -8,4 +8,9 @@ public interface Clearances {
 
     /** While this is false its batches stay in the store. Its courier must be {@linkplain Courier#wake woken} afterwards. */
     boolean mayDeliver(long subscription);
+
+    /** The last batch that is known to be of the query that was claimed. The store may have later ones, of an edit. */
+    default long knownThrough(long subscription) {
+        return Long.MAX_VALUE;
+    }
 }

@@ -18,12 +18,15 @@ public interface Courier extends AutoCloseable {
 
     /**
      * Waits until every batch through this one has been handled or parked, or the courier is closed. Says whether that came
-     * in time.
+     * in time. It also counts what another instance handles.
      */
     boolean awaitDelivered(long sequence, Deadline deadline) throws InterruptedException;
 
     /** Has it look for work, as when its subscription is {@linkplain Clearances#mayDeliver cleared} again. */
     void wake();
+
+    /** Has it ask the store again whose the claim is, as when another instance has gone. */
+    void contend();
 
     /** Gives up the claim, without waiting. What is not acknowledged stays in the store for the next one. */
     @Override

@@ -9,6 +9,7 @@ import io.rowcast.spring.internal.delivery.Ticker;
 import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.store.Claimant;
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Segment;
 import java.time.Duration;
@@ -24,7 +25,7 @@ import java.util.function.Function;
 /**
  * Delivers the claimed subscriptions, from one start to one stop. Thread-safe. Claiming and {@code committed} neither wait
  * nor reach the store, so they may be called in the engine's turn. A subscription has one claim at a time, and may be claimed
- * before the store has heard of it.
+ * before the store has heard of it. A courier stands by while another instance holds the claim in the store.
  */
 public final class Couriers {
 
@@ -56,6 +57,7 @@ public final class Couriers {
 
     public Couriers(
             Ledger ledger,
+            Claimant claimant,
             StoredFormat format,
             DeliverySettings settings,
             long quotaBytes,
@@ -71,6 +73,7 @@ public final class Couriers {
         Workers chores = new Workers("ledger", CHORE_THREADS, MAX_CHORE_THREADS, threads, ticker);
         this.depot = new Depot(
                 ledger,
+                claimant,
                 format,
                 settings,
                 failures,
@@ -108,7 +111,9 @@ public final class Couriers {
     public void committed(Segment segment) {
         Claim<?> claim = claims.get(segment.subscription());
         if (claim != null) {
-            depot.segments().add(segment);
+            if (!claim.isStandingBy()) {
+                depot.segments().add(segment);
+            }
             claim.committed(segment.lastSequence());
         }
     }
@@ -119,6 +124,19 @@ public final class Couriers {
         if (claim != null) {
             claim.committed(lastSequence);
         }
+    }
+
+    /** Another instance has given up this claim. */
+    public void contend(long subscription) {
+        Claim<?> claim = claims.get(subscription);
+        if (claim != null) {
+            claim.contend();
+        }
+    }
+
+    /** Another instance has gone, or may have taken this one for dead. */
+    public void contendAll() {
+        claims.values().forEach(Claim::contend);
     }
 
     /** Whether this thread is calling a listener. */
@@ -191,5 +209,10 @@ public final class Couriers {
          * @param bytes negative when a change has been parked
          */
         void freed(long subscription, long bytes);
+
+        /** Says whether another instance, which counts the bytes, has been told to remove what the cursor has passed. */
+        default boolean leaveTrimming(long subscription) {
+            return false;
+        }
     }
 }

@@ -4,6 +4,7 @@ import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
 import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.delivery.Workers;
+import io.rowcast.spring.internal.store.Claimant;
 import io.rowcast.spring.internal.store.Ledger;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
@@ -17,6 +18,7 @@ import java.util.function.Supplier;
  */
 record Depot(
         Ledger ledger,
+        Claimant claimant,
         StoredFormat format,
         DeliverySettings settings,
         FailureReporter failures,

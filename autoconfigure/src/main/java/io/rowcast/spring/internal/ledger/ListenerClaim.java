@@ -47,10 +47,7 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
 
     @Override
     public List<ParkedChange> parked(@Nullable Cursor after, int limit) {
-        return depot.ledger().parked(subscription, after == null ? Progress.ORIGIN : after, limit).stream()
-                .map(parked -> new ParkedChange(
-                        parked.place(), pages.open(parked).changes().get(0), parked.failure(), parked.parkedAt()))
-                .toList();
+        return ParkedChange.read(depot.ledger(), depot.format(), subscription, id, after, limit);
     }
 
     @Override
@@ -129,6 +126,13 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
                         + (waitsForParked
                                 ? ", and all later ones wait" + (takesChanges ? " behind a RESET" : "")
                                 : ""));
+    }
+
+    @Override
+    void lost() {
+        pause = null;
+        attempts.forget();
+        parking.forget();
     }
 
     @Override

@@ -98,6 +98,12 @@ final class OutletClaim extends Claim<Claim.Request> {
     }
 
     @Override
+    void lost() {
+        failing = null;
+        goBack();
+    }
+
+    @Override
     void end() {
         window.clear();
         try {

@@ -71,6 +71,11 @@ final class Parking {
         sweep = parked == 0 ? null : new Sweep(null);
     }
 
+    void forget() {
+        load(0);
+        attempts.forget();
+    }
+
     /** Whether an earlier change to its key is parked. */
     boolean holdsBack(Change<Row> change) {
         return !keys.isEmpty() && keys.contains(KeyDigest.of(change.key()));

@@ -96,6 +96,28 @@ final class Progress {
         }
     }
 
+    /** For a client, which may also acknowledge through another instance. */
+    void acknowledge(long sequence) {
+        synchronized (storing) {
+            Cursor found = ledger.acknowledge(subscription, sequence);
+            require(found.sequence() > sequence);
+            written(found);
+        }
+    }
+
+    /** Whether the store has this batch as handled, by whatever instance. */
+    boolean hasPassed(long sequence) {
+        return sequence < first.sequence() || sequence < read().sequence();
+    }
+
+    /** Another instance goes on from what the store has. */
+    void abandon() {
+        synchronized (storing) {
+            reached = ORIGIN;
+            stored = ORIGIN;
+        }
+    }
+
     void park(Ledger.Parked change, Cursor to) {
         synchronized (storing) {
             require(ledger.park(change, stored, to));
@@ -147,7 +169,7 @@ final class Progress {
                 depot.segments().forget(subscription, sequence);
                 // The cursor may not have passed the last one yet.
                 untrimmedBytes.set(lastOpenedBytes);
-                long bytes = ledger.trim(subscription);
+                long bytes = depot.freed().leaveTrimming(subscription) ? 0 : ledger.trim(subscription);
                 trimmedBefore = sequence;
                 if (bytes > 0) {
                     depot.freed().freed(subscription, bytes);

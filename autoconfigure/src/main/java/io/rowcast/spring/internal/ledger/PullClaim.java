@@ -4,6 +4,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Request;
 import io.rowcast.engine.StoredBatch;
+import io.rowcast.spring.internal.definition.Page;
 import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.spring.internal.store.Ledger;
 import java.time.Duration;
@@ -64,7 +65,7 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
     @Override
     public CompletableFuture<Boolean> startAfter(long sequence) {
         long start = restart(true);
-        return ask(() -> sequence >= 0 && sequence <= lastSequence()).whenComplete((known, failure) -> {
+        return ask(() -> isKnown(sequence)).whenComplete((known, failure) -> {
             synchronized (reading) {
                 if (start == starts) {
                     starting = false;
@@ -82,9 +83,8 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
                 return false;
             }
             if (sequence >= progress.reached().sequence()) {
-                progress.reach(Progress.afterBatch(sequence));
+                progress.acknowledge(sequence);
             }
-            progress.flush();
             return true;
         });
     }
@@ -119,6 +119,12 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
         return null;
     }
 
+    /** Only its client moves the cursor, through any instance. */
+    @Override
+    boolean isExclusive() {
+        return false;
+    }
+
     /** Acknowledgements go on. Only {@link #poll} hands out batches. */
     @Override
     boolean isHeld() {
@@ -136,6 +142,11 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
         signal.run();
     }
 
+    private boolean isKnown(long sequence) {
+        progress.load();
+        return sequence >= 0 && sequence <= lastSequence();
+    }
+
     private void feed() {
         long sequence;
         synchronized (reading) {
@@ -147,7 +158,11 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
         Pages.Page page = pages.atHand(sequence);
         boolean read = page == null;
         if (read) {
-            page = pages.fetch(sequence);
+            page = fetchUnlessAcknowledged(sequence);
+            if (page == null) {
+                wake();
+                return;
+            }
             depot.chores().after(KEPT, this::dropFetched);
         }
         synchronized (reading) {
@@ -156,6 +171,19 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
             fetched = read ? page : null;
         }
         signal.run();
+    }
+
+    /** Null if the client has acknowledged it through another instance, and it is gone. */
+    private Pages.@Nullable Page fetchUnlessAcknowledged(long sequence) {
+        try {
+            return pages.fetch(sequence);
+        } catch (RowcastException missing) {
+            progress.load();
+            if (progress.reached().sequence() > sequence) {
+                return null;
+            }
+            throw missing;
+        }
     }
 
     /** 0 if there is none to hand out yet. */

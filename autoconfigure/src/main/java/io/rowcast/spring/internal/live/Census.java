@@ -57,6 +57,16 @@ public final class Census {
         keeper.roster().all().forEach(this::add);
     }
 
+    /** What other instances own is named here too, but counted only there. Parked changes count where they are claimed. */
+    void addOthers(Branch branch) {
+        branch.inNeed().forEach(member -> name(member, member.failure()));
+        branch.standIns().forEach(member -> {
+            Claim claim = member.claim();
+            parked += claim == null ? 0 : claim.courier().parkedCount();
+            name(member, member.failure());
+        });
+    }
+
     /** One whose query is refused has no tier. */
     public long count(Tier tier, boolean isDurable) {
         return (isDurable ? durableByTier : othersByTier)[tier.ordinal()];
@@ -118,7 +128,7 @@ public final class Census {
         SubscriptionFailure failure = member.failure();
         Registration registration = member.registration();
         Claim claim = member.claim();
-        boolean claimed = claim != null;
+        boolean claimed = member.isClaimed();
         if (registration != null) {
             durableByTier[registration.tier().ordinal()]++;
         }
@@ -128,15 +138,19 @@ public final class Census {
         durableFailing += failure == null ? 0 : 1;
         durableUnclaimed += claimed ? 0 : 1;
         backlogBytes += member.bytes();
+        name(member, failure);
+    }
+
+    private void name(Member member, @Nullable SubscriptionFailure failure) {
         if (member.terms().owner() != Terms.Owner.CLIENT) {
-            add(registration, failure);
+            add(member.registration(), failure);
             if (member.isPaused()) {
                 name(paused, member);
             }
             if (member.hasGap()) {
                 name(gaps, member);
             }
-            if (!claimed) {
+            if (!member.isClaimed()) {
                 name(unclaimed, member);
             }
         }

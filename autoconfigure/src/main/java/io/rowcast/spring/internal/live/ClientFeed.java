@@ -3,7 +3,6 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
 import io.rowcast.engine.Column;
-import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.ledger.Puller;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -26,7 +25,7 @@ final class ClientFeed implements DurableFeed {
 
     @Override
     public String incarnation() {
-        return handle.keeper().incarnation(handle.member());
+        return handle.durables().incarnation(handle.member());
     }
 
     @Override
@@ -46,12 +45,8 @@ final class ClientFeed implements DurableFeed {
 
     @Override
     public long reset() {
-        Member member = handle.member();
-        return handle.durables().change((engine, roster) -> {
-            long next = member.lastSequence() + 1;
-            roster.reset(engine, member);
-            return next;
-        });
+        return handle.carryOut(Command.RESET);
+        
     }
 
     @Override
@@ -72,17 +67,17 @@ final class ClientFeed implements DurableFeed {
 
     @Override
     public Tier tier() {
-        return handle.tier();
+        return handle.serving().tier();
     }
 
     @Override
     public @Nullable String reason() {
-        return handle.reason();
+        return handle.serving().reason();
     }
 
     @Override
     public boolean isRuleFolded() {
-        return handle.isRuleFolded();
+        return handle.serving().isRuleFolded();
     }
 
     @Override
@@ -110,6 +105,6 @@ final class ClientFeed implements DurableFeed {
     @Override
     public void delete() {
         close();
-        handle.durables().delete(handle.member());
+        handle.carryOut(Command.DELETE);
     }
 }

@@ -7,10 +7,10 @@ import io.rowcast.Tier;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.Recipient;
-import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.setup.Deadline;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A durable subscription that was made at run time. It is claimed again whenever Rowcast starts again, until it is closed. */
@@ -18,16 +18,16 @@ final class DurableSubscription extends RunTimeSubscription {
 
     private final @Nullable Recipient recipient;
     private final String incarnation;
-    private volatile Handle handle;
+    private volatile Seat seat;
 
     /** What has ended this handle. The stored subscription may go on later without it. */
     private volatile @Nullable SubscriptionFailure denial;
 
-    private DurableSubscription(Hub hub, Translated query, @Nullable Recipient recipient, Handle handle) {
+    private DurableSubscription(Hub hub, Translated query, @Nullable Recipient recipient, Seat seat, String incarnation) {
         super(hub, query);
         this.recipient = recipient;
-        this.handle = handle;
-        this.incarnation = handle.keeper().incarnation(handle.member());
+        this.seat = seat;
+        this.incarnation = incarnation;
     }
 
     /** @param consumer null if it has a topic */
@@ -38,11 +38,11 @@ final class DurableSubscription extends RunTimeSubscription {
         Plan plan = run.plan(query.id(), query.query(), query.options(), deadline);
         Recipient recipient =
                 consumer == null ? null : new Recipient(plan.id(), query.mapper(plan), plan.width(), null, consumer);
-        Handle handle =
-                durables.subscribe(plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), recipient, deadline);
-        DurableSubscription subscription = new DurableSubscription(hub, query, recipient, handle);
+        Seat seat = durables.take(wish(query, plan, recipient), null, deadline);
+        DurableSubscription subscription =
+                new DurableSubscription(hub, query, recipient, seat, durables.incarnation(seat.stored()));
         hub.keep(subscription, run, subscription::close);
-        handle.claim().whenRevoked(subscription::revoked);
+        seat.whenEnded(subscription::revoked);
         return subscription;
     }
 
@@ -60,15 +60,10 @@ final class DurableSubscription extends RunTimeSubscription {
     public Runnable resume(Run run, Durables durables) {
         return () -> {
             try {
-                Member member = stored(durables);
-                if (member == null) {
-                    throw new RowcastException("GAP", "the store no longer has it", null);
-                }
                 Plan plan = run.plan(id(), query.query(), query.options(), run.deadline());
                 Recipient renewed = recipient == null ? null : recipient.with(query.mapper(plan), plan.width());
-                handle = durables.subscribe(
-                        plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), renewed, run.deadline());
-                handle.claim().whenRevoked(this::revoked);
+                seat = durables.take(wish(query, plan, renewed), incarnation, run.deadline());
+                seat.whenEnded(this::revoked);
                 resumed();
             } catch (RowcastException e) {
                 if (e.code().equals("UNAVAILABLE")) {
@@ -82,51 +77,50 @@ final class DurableSubscription extends RunTimeSubscription {
 
     @Override
     public Tier tier() {
-        return handle.tier();
+        return seat.serving().tier();
     }
 
     @Override
     public @Nullable String reason() {
-        return handle.reason();
+        return seat.serving().reason();
     }
 
     @Override
     public boolean isRuleFolded() {
-        return handle.isRuleFolded();
+        return seat.serving().isRuleFolded();
     }
 
     @Override
     @Nullable
     SubscriptionFailure runningFailure() {
         SubscriptionFailure failure = denial;
-        return failure == null ? handle.member().failure() : failure;
+        return failure == null ? seat.failure() : failure;
     }
 
     @Override
     void release() {
-        handle.revoke();
+        seat.close();
     }
 
     @Override
     public void delete() {
         close();
         Durables durables = hub.durables();
-        Member member = stored(durables);
-        if (member != null) {
-            durables.delete(member);
+        Deadline deadline = durables.run().deadline();
+        Member member = durables.owner().find(id(), deadline);
+        // Another may have its id by now.
+        if (member != null && durables.incarnation(member).equals(incarnation)) {
+            durables.owner().carryOut(Command.DELETE, member, deadline);
         }
+    }
+
+    private static Wish wish(Translated query, Plan plan, @Nullable Recipient recipient) {
+        return new Wish(plan, plan.terms(Terms.Owner.APPLICATION, query.topic()), recipient, List.of());
     }
 
     private void revoked() {
         hub.forget(this);
-        Member member = handle.member();
+        Member member = seat.stored();
         denial = member.wasRefused() ? member.failure() : null;
-    }
-
-    /** Null if it has been deleted, even if another has its id by now. */
-    private @Nullable Member stored(Durables durables) {
-        Keeper keeper = durables.keeper();
-        Member member = durables.find(id());
-        return keeper != null && member != null && keeper.incarnation(member).equals(incarnation) ? member : null;
     }
 }

@@ -5,27 +5,35 @@ import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.SubscriptionEngine;
-import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.delivery.Start;
-import io.rowcast.spring.internal.durable.Claim;
+import io.rowcast.spring.internal.delivery.SyncWait;
+import io.rowcast.spring.internal.durable.Definitions;
 import io.rowcast.spring.internal.durable.DurableSettings;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Profiles;
 import io.rowcast.spring.internal.durable.Roster;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.ledger.Clearances;
 import io.rowcast.spring.internal.ledger.Courier;
+import io.rowcast.spring.internal.ledger.Couriers;
+import io.rowcast.spring.internal.ledger.ParkedChange;
+import io.rowcast.spring.internal.post.Address;
+import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Store;
 import io.rowcast.spring.internal.store.StoreException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +54,9 @@ final class Durables {
     private final DurableSettings settings;
     private final BeanFactory beans;
     private volatile @Nullable Keeper keeper;
-    private boolean startsInStream;
+    private final Branch branch;
+    private volatile boolean startsInStream;
+    private volatile boolean streams;
 
     Durables(
             Run run,
@@ -61,6 +71,19 @@ final class Durables {
         this.format = format;
         this.settings = settings;
         this.beans = beans;
+        this.branch = new Branch(this, run, store.post(), new Profiles(format), beans);
+    }
+
+    static RowcastException unknown(String id) {
+        return new RowcastException("UNKNOWN_SUBSCRIPTION", "no durable subscription has the id '" + id + "'", null);
+    }
+
+    static <T> T fromStore(Supplier<T> question) {
+        try {
+            return question.get();
+        } catch (StoreException e) {
+            throw new RowcastException("UNAVAILABLE", String.valueOf(e.getMessage()), e);
+        }
     }
 
     /**
@@ -91,15 +114,20 @@ final class Durables {
         }
         Supplier<Fence> fence =
                 SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
+        boolean hasCompany = join();
         List<Admitted> starting = new ArrayList<>();
         Keeper started = run.delivery().turns().call(engine -> {
             Keeper made = attach(claimed);
-            new Restorer(engine, run, made, capture, declared).run(gap, fence);
+            new Restorer(engine, run, made, capture, declared, hasCompany).run(gap, fence);
             sessionBound.forEach(one -> requireNotStored(made, one));
             for (Declared one : declared) {
                 Plan plan = one.plan();
                 Member member = made.roster().find(one.id());
                 boolean isNew = member == null;
+                // What other instances declare has a say, so these are left to their seats.
+                if (member == null ? hasCompany && !putBack : fingerprint(member.terms()) != fingerprint(one.terms())) {
+                    continue;
+                }
                 if (member == null) {
                     member = new Admissions(run, made)
                             .create(engine, plan, one.terms(), fromSlot && !plan.startsFromRead() ? null : fence);
@@ -131,6 +159,8 @@ final class Durables {
 
     /** Follows the source's start, on the same thread. Until it returns, a stop could make a new subscription start later. */
     void awaitStartsInStream() {
+        streams = true;
+        branch.colleagues().started();
         Keeper open = keeper;
         if (open == null || !startsInStream) {
             return;
@@ -145,90 +175,113 @@ final class Durables {
         }
     }
 
-    /** Claims the declared subscriptions, and those of the application that have a topic. */
-    void deliver(List<Declared> declared) {
-        Keeper open = keeper;
-        if (open != null) {
-            run.delivery().turns().run(engine -> {
-                declared.forEach(
-                        one -> claim(open, Objects.requireNonNull(find(one.id())), one.plan(), one.recipient(), false));
-                open.roster()
-                        .all()
-                        .filter(member -> member.terms().owner() == Terms.Owner.APPLICATION
-                                && member.terms().topic() != null)
-                        .forEach(member -> claimTopic(open, member));
-            });
+    /** For a new subscription whose first state is made in the stream. One that comes before the source's start is left to that. */
+    void awaitStartInStream(Deadline deadline) {
+        startsInStream = true;
+        if (streams) {
+            run.delivery().awaitCapture(deadline);
         }
     }
 
-    /** Null while no store is open. */
+    /** Serves other instances, and claims the declared subscriptions and those of the application that have a topic. */
+    void deliver(List<Declared> declared) {
+        join();
+        branch.open();
+        declared.forEach(one -> take(Wish.of(one), null, run.deadline()));
+        Keeper open = keeper;
+        if (open != null) {
+            run.delivery().turns().run(engine -> open.roster().all().forEach(member -> claimIfTopic(open, member)));
+        }
+    }
+
+    /** Lets listeners finish for at most this long. */
+    void stop(Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
+        run.rules().stop();
+        branch.stop(deadline);
+        run.delivery().stop(Duration.ofMillis(deadline.remainingMillis()));
+    }
+
+    /** As {@link Seats#take}. */
+    Seat take(Wish wish, @Nullable String incarnation, Deadline deadline) {
+        if (wish.terms().topic() != null) {
+            Hub.outlets(beans);
+        }
+        return branch.seats().take(wish, incarnation, deadline);
+    }
+
+    /** Returns once all that was committed before has been delivered: here, and by every instance if it is durable. */
+    void sync(Duration timeout) {
+        if (branch.ownsCurrentThread()) {
+            throw new IllegalStateException("sync was called from a listener, and would wait for that same call to return");
+        }
+        SyncWait wait = new SyncWait(timeout, Deadline.after(timeout));
+        run.delivery().sync(timeout, run.rules()::catchUp);
+        branch.sync(wait);
+    }
+
+    Branch branch() {
+        return branch;
+    }
+
+    Post post() {
+        return store.post();
+    }
+
+    Owner owner() {
+        return branch.owner();
+    }
+
+    /** Wherever it is owned. */
+    Member require(String id) {
+        Member member = owner().find(id, run.deadline());
+        if (member == null) {
+            throw unknown(id);
+        }
+        return member;
+    }
+
+    /** Those that this instance owns, or else those that it has claimed. */
+    Stream<Member> members() {
+        Keeper open = keeper;
+        return open == null ? branch.standIns() : open.roster().all();
+    }
+
+    /** Only once a subscription is known to be in it. */
+    Store store() {
+        return fromStore(store::open);
+    }
+
+    String incarnation(Member member) {
+        return Definitions.incarnation(member, store().keySecret());
+    }
+
+    /** @throws RowcastException if a bind cannot be stored */
+    long fingerprint(Terms terms) {
+        return new Definitions(format).fingerprint(terms);
+    }
+
+    List<ParkedChange> parked(Member member, int limit) {
+        return fromStore(() -> ParkedChange.read(store().ledger(), format, member.number(), member.id(), null, limit));
+    }
+
+    Couriers newCouriers(Ledger ledger, Couriers.Freed freed, Clearances clearances) {
+        return new Couriers(
+                ledger,
+                store.post(),
+                format,
+                settings.delivery(),
+                settings.quotaBytes(),
+                run.database().threads(),
+                run.delivery().failures(),
+                freed,
+                clearances);
+    }
+
+    /** Null while no store is open, and on an instance that owns no shard. */
     @Nullable
     Keeper keeper() {
         return keeper;
-    }
-
-    /**
-     * Makes, edits or finds a subscription, and claims it. Returns once it is stored and no later commit can be missed.
-     *
-     * @param recipient null for a topic or a client
-     */
-    Handle subscribe(Plan plan, Terms terms, @Nullable Recipient recipient, Deadline deadline) {
-        if (terms.topic() != null) {
-            Hub.outlets(beans);
-        }
-        // A bind that cannot be stored is refused before a store is made for it.
-        format.write(terms.query());
-        Keeper open = open();
-        // Not in the turn, which must not wait for the database.
-        Fence fence = plan.needsFence() ? run.database().questions().fence(deadline) : null;
-        Subscribed subscribed = run.delivery().betweenTransactions(deadline, engine -> {
-            Admissions admissions = new Admissions(run, open);
-            Member known = open.roster().find(plan.id());
-            if (known != null) {
-                makeWay(open, admissions, known, terms);
-                admissions.update(engine, known, plan, terms, () -> Objects.requireNonNull(fence));
-                Start start = engine.awaitsRead(plan.id()) ? watch(engine, known) : null;
-                return new Subscribed(claim(open, known, plan, recipient, false), start);
-            }
-            Member member = admissions.create(engine, plan, terms, () -> Objects.requireNonNull(fence));
-            try {
-                return new Subscribed(claim(open, member, plan, recipient, true), watch(engine, member));
-            } catch (RuntimeException e) {
-                open.roster().delete(engine, member);
-                throw e;
-            }
-        });
-        Handle handle = subscribed.handle();
-        run.rules().admitted(plan);
-        try {
-            if (subscribed.start() != null) {
-                run.awaitStart(plan, subscribed.start(), deadline);
-            }
-            if (handle.isNew() && plan.startsUnseenInStream()) {
-                // Otherwise it would be read again after a crash, and take later commits for its first state.
-                run.delivery().awaitCapture(deadline);
-            }
-            open.awaitStored(deadline);
-            return handle;
-        } catch (RuntimeException e) {
-            handle.release();
-            if (handle.isNew()) {
-                run.delivery().turns().run(engine -> open.roster().delete(engine, handle.member()));
-            }
-            throw e;
-        }
-    }
-
-    /** Claims a client's as it is. Null if it has been deleted. */
-    @Nullable
-    Handle pull(Member member, Plan plan) {
-        Keeper open = open();
-        return run.delivery()
-                .turns()
-                .call(engine -> Optional.of(member)
-                        .filter(open.roster()::contains)
-                        .map(same -> claim(open, member, plan, null, false)))
-                .orElse(null);
     }
 
     /** Changes something in a turn, and returns once that is stored. */
@@ -238,13 +291,6 @@ final class Durables {
         T outcome = run.delivery().betweenTransactions(deadline, engine -> change.apply(engine, open.roster()));
         open.awaitStored(deadline);
         return outcome;
-    }
-
-    void delete(Member member) {
-        change((engine, roster) -> {
-            roster.delete(engine, member);
-            return member;
-        });
     }
 
     /** Lets one go on that has stopped collecting. */
@@ -272,10 +318,11 @@ final class Durables {
         }
         new Admissions(run, open).update(engine, member, plan, terms, fence);
         if (regainsTopic) {
-            claimTopic(open, member);
+            claimIfTopic(open, member);
         }
     }
 
+    /** Among those that this instance owns. */
     @Nullable
     Member find(String id) {
         Keeper open = keeper;
@@ -295,7 +342,11 @@ final class Durables {
         }
     }
 
-    private void claimTopic(Keeper open, Member member) {
+    /** One of the application's that has a topic needs nobody to ask for it. */
+    void claimIfTopic(Keeper open, Member member) {
+        if (member.terms().owner() != Terms.Owner.APPLICATION || member.terms().topic() == null) {
+            return;
+        }
         try {
             open.claims().share(member, () -> topicCourier(open, member));
         } catch (RowcastException e) {
@@ -305,64 +356,30 @@ final class Durables {
         }
     }
 
-    private Handle claim(Keeper open, Member member, Plan plan, @Nullable Recipient recipient, boolean isNew) {
-        Terms terms = member.terms();
-        Claim claim = open.claims().share(member, () -> {
-            if (terms.topic() != null) {
-                return topicCourier(open, member);
-            }
-            return recipient == null
-                    ? open.couriers().pull(member.number(), member.id())
-                    : open.couriers()
-                            .claim(
-                                    member.number(),
-                                    recipient,
-                                    plan.description().columns(),
-                                    member.editedAfter(),
-                                    terms.owner() == Terms.Owner.DECLARATION);
-        });
-        return new Handle(this, open, member, claim, plan, isNew);
-    }
-
     private Courier topicCourier(Keeper open, Member member) {
         String topic = Objects.requireNonNull(member.terms().topic());
         return open.couriers()
                 .claim(member.number(), member.id(), Hub.outlets(beans).open(member.id(), topic, member.tables()));
     }
 
-    /** Refuses unless the stored subscription may be claimed under these terms. */
-    private static void makeWay(Keeper open, Admissions admissions, Member known, Terms terms) {
-        Terms stored = known.terms();
-        if (!stored.hasCallerOf(terms)) {
-            throw Admissions.duplicate(known.id());
-        }
-        boolean alike = admissions.isServedAlike(known, terms.under(stored.rules()));
-        if (stored.owner() == Terms.Owner.CLIENT || terms.owner() == Terms.Owner.CLIENT) {
-            if (stored.owner() != terms.owner() || !alike) {
-                throw Admissions.duplicate(known.id());
-            }
-        } else if (stored.owner() == Terms.Owner.APPLICATION && stored.topic() != null) {
-            // The start has claimed it, without being asked.
-            if (!alike || !stored.topic().equals(terms.topic())) {
-                open.claims().revoke(known);
-            }
-        } else if (known.claim() != null) {
-            throw Admissions.duplicate(known.id());
-        }
+    /** Returns whether other instances are known. */
+    private boolean join() {
+        return branch.join(store.isOneShard() ? store.open().owned().get(0) : Address.ALL_SHARDS);
+        
     }
 
-    private Start watch(SubscriptionEngine engine, Member member) {
+    Start watch(SubscriptionEngine engine, Member member) {
         return run.delivery().starts().watch(engine, Objects.requireNonNull(member.registration()));
     }
 
     private Keeper attach(Keeper.Claimed claimed) {
         run.delivery().requireCapture();
-        Keeper made = new Keeper(claimed, run.delivery(), capture, format, settings, run.database());
+        Keeper made = new Keeper(claimed, run.delivery(), capture, format, settings, run.database(), store.post());
         run.delivery().attach(made);
         return made;
     }
 
-    private Keeper open() {
+    Keeper open() {
         Keeper open = keeper;
         return open == null ? openNewStore() : open;
     }
@@ -393,7 +410,4 @@ final class Durables {
     }
 
     private record Admitted(Plan plan, Start start) {}
-
-    /** @param start null if it has started before */
-    private record Subscribed(Handle handle, @Nullable Start start) {}
 }

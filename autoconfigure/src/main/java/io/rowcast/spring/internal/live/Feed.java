@@ -30,6 +30,9 @@ public interface Feed extends Subscription {
     /** Removes the oldest entry. Null if there is none. It may read the disk, but waits for nothing else. */
     Backlog.@Nullable Entry poll();
 
+    /** Whether nothing waits, not even while it is held. */
+    boolean isDrained();
+
     /** Whether so much waits that it has been suspended. */
     boolean isSuspended();
 

@@ -53,4 +53,9 @@ public interface Feeds {
 
     /** How many durable subscriptions of clients have an id that starts so. */
     int countDurable(String idPrefix);
+
+    /** The same, of those that this instance owns. It asks no other. */
+    int countDurableHere(String idPrefix);
+
+    Neighbours neighbours();
 }

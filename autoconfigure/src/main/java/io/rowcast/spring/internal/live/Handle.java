@@ -1,42 +1,40 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.Tier;
-import io.rowcast.engine.Registration;
+import io.rowcast.engine.QueryDescription;
 import io.rowcast.spring.internal.durable.Claim;
-import io.rowcast.spring.internal.durable.Keeper;
+import io.rowcast.spring.internal.durable.Claims;
 import io.rowcast.spring.internal.durable.Member;
-import org.jspecify.annotations.Nullable;
+import io.rowcast.spring.internal.durable.Serving;
 
 /**
- * One share in the claim of a durable subscription, until the next stop.
+ * One share in this instance's claim of a durable subscription, until the next stop.
  *
+ * @param member a stand-in if another instance owns it
  * @param isNew whether the subscription was made with it
  */
-record Handle(Durables durables, Keeper keeper, Member member, Claim claim, Plan plan, boolean isNew) {
+record Handle(Durables durables, Claims claims, Member member, Claim claim, Plan plan, boolean isNew) {
 
-    Tier tier() {
-        Registration registration = member.registration();
-        return registration == null ? plan.description().tier() : registration.tier();
+    static Serving servingOf(Plan plan) {
+        QueryDescription query = plan.description();
+        return new Serving(query.tier(), query.reason(), query.isRuleFolded());
     }
 
-    @Nullable
-    String reason() {
-        Registration registration = member.registration();
-        return registration == null ? plan.description().reason() : registration.reason();
+    Serving serving() {
+        Serving serving = member.serving();
+        return serving == null ? servingOf(plan) : serving;
     }
 
-    boolean isRuleFolded() {
-        Registration registration = member.registration();
-        return registration == null ? plan.description().isRuleFolded() : registration.isRuleFolded();
+    long carryOut(Command command) {
+        return durables.owner().carryOut(command, member, durables.run().deadline());
     }
 
     /** Call it once. */
     void release() {
-        keeper.claims().release(member, claim);
+        claims.release(member, claim);
     }
 
     /** Also for the others who share it. */
     void revoke() {
-        keeper.claims().revoke(member, claim);
+        claims.revoke(member, claim);
     }
 }

@@ -7,6 +7,7 @@ import io.rowcast.engine.Query;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
@@ -23,6 +24,7 @@ import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.OldRowNeeds;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.TableNeeds;
 import io.rowcast.spring.internal.source.TransactionSink;
@@ -49,6 +51,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /**
  * Where every subscription meets the engine. It lives as long as the application context, and makes a new engine for each
@@ -69,6 +72,7 @@ public final class Hub {
     private final byte[] keySecret = new byte[SECRET_BYTES];
     private final Set<Resumable> subscriptions = ConcurrentHashMap.newKeySet();
     private final Set<Hub> shards = ConcurrentHashMap.newKeySet();
+    private final Continuity continuity = new Continuity();
     private @Nullable Prepared prepared;
     private long lastRevision;
     private volatile @Nullable Durables latest;
@@ -195,8 +199,7 @@ public final class Hub {
         prepared = null;
         try {
             if (stopping != null) {
-                stopping.run().rules().stop();
-                stopping.run().delivery().stop(timeout);
+                stopping.stop(timeout);
                 subscriptions.forEach(subscription -> subscription.pause(stopping.run()));
                 Keeper keeper = stopping.keeper();
                 lastRevision = keeper == null || !keeper.hasCommitted()
@@ -205,8 +208,8 @@ public final class Hub {
             }
         } finally {
             if (from != null) {
+                from.store().close(isRestarting());
                 from.access().close();
-                from.store().close();
             }
         }
     }
@@ -227,6 +230,7 @@ public final class Hub {
                     subscriptions.stream().map(Resumable::lane).filter(Objects::nonNull));
             Stream.concat(own, durables.run().delivery().lanes()).distinct().forEach(details::add);
             keepers().forEach(details::add);
+            details.addOthers(durables.branch());
         }
         return details;
     }
@@ -257,6 +261,10 @@ public final class Hub {
         return durables;
     }
 
+    void attend(Clients clients) {
+        continuity.clients = clients;
+    }
+
     boolean declares(String id) {
         return declaredIds.contains(id);
     }
@@ -277,7 +285,8 @@ public final class Hub {
     }
 
     private Durables start(Prepared from, Capture capture, List<Declared> planned) {
-        if (planned.stream().anyMatch(one -> one.durability() != null)) {
+        boolean owns = capture.role().ownsShards();
+        if (owns && planned.stream().anyMatch(one -> one.durability() != null)) {
             from.store().open();
         }
         Durables durables = assemble(from, capture, planned);
@@ -287,10 +296,14 @@ public final class Hub {
         Map<Boolean, List<Declared>> byDurability = planned.stream()
                 .map(one -> new Declared(
                         run.planner().adopt(one.plan(), run.deadline()), one.recipient(), one.durability()))
+                .map(continuity::withAlias)
                 .collect(Collectors.partitioningBy(one -> one.durability() != null));
         declaredIds = planned.stream().map(Declared::id).collect(Collectors.toUnmodifiableSet());
         List<Declared> sessionBound = byDurability.getOrDefault(false, List.of());
-        if (from.store().isOpen()) {
+        if (!from.store().isOneShard()) {
+durables.branch().represent(byDurability.getOrDefault(true, List.of()), continuity);
+}
+        if (owns && from.store().isOpen()) {
             durables.start(byDurability.getOrDefault(true, List.of()), sessionBound, lastRevision);
         }
         List<Resumable> paused = List.copyOf(subscriptions);
@@ -371,6 +384,14 @@ public final class Hub {
 
     private Threads threads() {
         return new Threads(context.getClassLoader());
+    }
+
+    private boolean isRestarting() {
+        return context instanceof ConfigurableApplicationContext own
+                && own.isActive()
+                && !own.isClosed()
+                && context.getBeanProvider(CaptureLifecycle.class).stream()
+                        .anyMatch(capture -> capture.state() == CaptureState.RECONNECTING);
     }
 
     private Prepared prepared() {

@@ -8,23 +8,23 @@ import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.PulledLane;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Serving;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Sha256;
 import io.rowcast.spring.internal.store.StoreException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Lists subscriptions for an operator, also while capture has failed. It takes no turn. Thread-safe. */
 public final class Inventory {
-
-    /** What the stored ids of clients without a principal start with. Whoever knows one can read its subscription. */
-    private static final String ANONYMOUS = "anonymous/";
 
     private static final int DIGEST_BYTES = 8;
     private static final Duration LONGEST_LAG = Duration.ofDays(1);
@@ -55,26 +55,18 @@ public final class Inventory {
                         first.offer(id, () -> listed(id, lane, served));
                     }
                 });
-        Keeper keeper = durables.keeper();
-        if (keeper != null) {
-            Members members = new Members(durables.run(), keeper);
-            keeper.roster()
-                    .all()
-                    .filter(member -> (withSecrets || !isAnonymous(member)) && (!failing || member.failure() != null))
-                    .forEach(member -> first.offer(member.id(), () -> members.listed(member)));
-        }
+        Set<Owner.Filter> filters = EnumSet.of(Owner.Filter.FAILING, Owner.Filter.NO_SECRETS);
+        filters.removeIf(filter -> filter == Owner.Filter.FAILING ? !failing : withSecrets);
+        Members members = new Members(durables);
+        durables.owner().page(after, limit, filters).forEach(member -> first.offer(member.id(), () -> members.listed(member)));
         return first.found.values().stream().map(Supplier::get).toList();
     }
 
     /** Refuses unless a durable subscription has the id. */
     public Listed find(String id) {
         Durables durables = hub.latestRunning();
-        Keeper keeper = durables.keeper();
-        Member member = durables.find(id);
-        if (keeper == null || member == null) {
-            throw new RowcastException("UNKNOWN_SUBSCRIPTION", "no durable subscription has the id '" + id + "'", null);
-        }
-        return new Members(durables.run(), keeper).listed(member);
+        return new Members(durables).listed(durables.require(id));
+        
     }
 
     /** False while this instance follows another and has asked for no transactions. A marker would ask for all. */
@@ -92,10 +84,6 @@ public final class Inventory {
         delivery.awaitCapture(Deadline.after(LONGEST_LAG));
         // A stop ends the wait too.
         delivery.requireCapture();
-    }
-
-    private static boolean isAnonymous(Member member) {
-        return member.terms().owner() == Terms.Owner.CLIENT && member.id().startsWith(ANONYMOUS);
     }
 
     private static String nameOf(Lane lane, boolean withSecrets) {
@@ -146,30 +134,31 @@ public final class Inventory {
     private static final class Members {
 
         private final Run run;
-        private final Keeper keeper;
+        private final Durables durables;
         private boolean storeIsDown;
 
-        Members(Run run, Keeper keeper) {
-            this.run = run;
-            this.keeper = keeper;
-            this.storeIsDown = keeper.isStoreDown();
+        Members(Durables durables) {
+            Keeper keeper = durables.keeper();
+            this.run = durables.run();
+            this.durables = durables;
+            this.storeIsDown = keeper != null && keeper.isStoreDown();
         }
 
         Listed listed(Member member) {
             Terms terms = member.terms();
-            Registration registration = member.registration();
-            Tier tier = registration == null ? null : registration.tier();
+            Serving serving = member.serving();
+            Tier tier = serving == null ? null : serving.tier();
             return new Listed(
                     member.id(),
                     terms.query(),
                     tier,
-                    registration == null ? null : registration.reason(),
+                    serving == null ? null : serving.reason(),
                     tier == null || tier == Tier.REREAD ? null : run.planner().indexOf(terms.query(), terms.options()),
                     member.failure(),
                     new Listed.Stored(
                             terms.owner().name(),
                             terms.topic(),
-                            member.claim() != null,
+                            member.isClaimed(),
                             member.isPaused(),
                             member.bytes(),
                             parked(member)),
@@ -182,7 +171,7 @@ public final class Inventory {
             }
             try {
                 if (!storeIsDown) {
-                    return keeper.store().ledger().extent(member.number()).parked();
+                    return durables.store().ledger().extent(member.number()).parked();
                 }
             } catch (StoreException e) {
                 storeIsDown = true;

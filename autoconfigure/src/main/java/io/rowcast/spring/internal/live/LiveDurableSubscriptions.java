@@ -2,22 +2,16 @@ package io.rowcast.spring.internal.live;
 
 import io.rowcast.RowcastException;
 import io.rowcast.spring.DurableSubscriptions;
-import io.rowcast.spring.internal.durable.Claim;
-import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
-import io.rowcast.spring.internal.ledger.ListenerCourier;
-import io.rowcast.spring.internal.read.Waits;
+import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
-import io.rowcast.spring.internal.store.StoreException;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.springframework.boot.health.contributor.Status;
 
-/** An operator's way to the hub. */
+/** An operator's way to the hub, and through it to each subscription's owner and claimant. */
 public final class LiveDurableSubscriptions implements DurableSubscriptions {
 
     private final Hub hub;
@@ -28,18 +22,15 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
 
     @Override
     public Stream<Status> list() {
-        Keeper keeper = hub.durables().keeper();
-        return keeper == null
-                ? Stream.empty()
-                : keeper.roster().all().sorted(Comparator.comparing(Member::id)).map(member -> status(keeper, member));
+        Durables durables = current();
+        return durables.owner().all().map(member -> status(durables, member));
     }
 
     @Override
     public Optional<Status> find(String id) {
-        Keeper keeper = hub.durables().keeper();
-        return keeper == null
-                ? Optional.empty()
-                : Optional.ofNullable(keeper.roster().find(id)).map(member -> status(keeper, member));
+        Durables durables = current();
+        return Optional.ofNullable(durables.owner().find(id, durables.run().deadline()))
+                .map(member -> status(durables, member));
     }
 
     @Override
@@ -47,7 +38,14 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
         if (limit <= 0) {
             throw new IllegalArgumentException("The limit must be positive, but is " + limit);
         }
-        return fromStore(() -> courier(id).parked(null, limit)).stream()
+        Durables durables = current();
+        Member member = durables.require(id);
+        if (!member.isClaimed()
+                || member.terms().topic() != null
+                || member.terms().owner() == Terms.Owner.CLIENT) {
+            throw Ruling.notClaimed(id);
+        }
+        return durables.parked(member, limit).stream()
                 .map(one -> new Parked(
                         one.change(), one.place().sequence(), one.place().index(), one.failure(), one.parkedAt()))
                 .toList();
@@ -55,135 +53,106 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
 
     @Override
     public boolean retry(Parked change) {
-        return ask(change.change().subscription(), courier -> courier.retry(placeOf(change))) > 0;
+        return rule(change.change().subscription(), new Ruling(false, placeOf(change))) > 0;
     }
 
     @Override
     public long retryAll(String id) {
-        return ask(id, ListenerCourier::retryAll);
+        return rule(id, new Ruling(false, null));
     }
 
     @Override
     public boolean discard(Parked change) {
-        return ask(change.change().subscription(), courier -> courier.discard(placeOf(change))) > 0;
+        return rule(change.change().subscription(), new Ruling(true, placeOf(change))) > 0;
     }
 
     @Override
     public long discardAll(String id) {
-        return ask(id, ListenerCourier::discardAll);
+        return rule(id, new Ruling(true, null));
     }
 
     @Override
     public void pause(String id) {
-        Durables durables = hub.durables();
-        Member member = member(durables, id);
-        durables.change((engine, roster) -> roster.pause(member, true));
+        carryOut(Command.PAUSE, id);
+        awaitClaimants();
     }
 
     @Override
     public void rebuild(String id) {
-        Durables durables = hub.durables();
-        Rebuild.run(durables, member(durables, id));
+        carryOut(Command.REBUILD, id);
     }
 
     @Override
     public void resume(String id) {
-        Durables durables = hub.durables();
-        Member member = member(durables, id);
-        if (member.isPaused()) {
-            durables.change((engine, roster) -> roster.pause(member, false));
-        } else {
-            durables.resume(member);
-        }
+        carryOut(Command.RESUME, id);
+        awaitClaimants();
     }
 
     @Override
     public boolean dismissGap(String id) {
-        Durables durables = hub.durables();
-        Member member = member(durables, id);
-        return durables.change((engine, roster) -> roster.dismissGap(member));
+        return carryOut(Command.DISMISS_GAP, id) > 0;
     }
 
     @Override
     public long dismissGaps() {
-        Durables durables = hub.durables();
-        if (durables.keeper() == null) {
-            return 0;
-        }
-        return durables.change((engine, roster) -> {
-            List<Member> withGap = roster.all().filter(Member::hasGap).toList();
-            withGap.forEach(roster::dismissGap);
-            return (long) withGap.size();
-        });
+        return hub.durables().owner().dismissGaps();
     }
 
     @Override
     public void delete(String id) {
         Durables durables = hub.durables();
-        Member member = member(durables, id);
-        if (hub.declares(id)) {
+        Member member = durables.require(id);
+        Deadline deadline = durables.run().deadline();
+        if (hub.declares(id) || durables.branch().colleagues().declares(id, deadline)) {
             throw new RowcastException(
                     "STILL_DECLARED",
                     "the application declares subscription '" + id + "'. Remove that, or give it another id, first",
                     null);
         }
-        durables.delete(member);
+        durables.owner().carryOut(Command.DELETE, member, deadline);
     }
 
-    private long ask(String id, Function<ListenerCourier, CompletableFuture<Long>> request) {
-        Run run = hub.run();
-        if (run.delivery().ownsCurrentThread()) {
+    /** With the owners knowing who claims what. */
+    private Durables current() {
+        Durables durables = hub.durables();
+        durables.branch().colleagues().gatherHoldings();
+        return durables;
+    }
+
+    /** The same exchange has each of them take in the owner's news first. */
+    private void awaitClaimants() {
+        current();
+    }
+
+    private long carryOut(Command command, String id) {
+        Durables durables = hub.durables();
+        return durables.owner()
+                .carryOut(command, durables.require(id), durables.run().deadline());
+    }
+
+    private long rule(String id, Ruling ruling) {
+        if (hub.durables().branch().ownsCurrentThread()) {
             throw new IllegalStateException(
                     "A listener cannot retry or discard changes, since it would wait for itself");
         }
-        if (member(hub.durables(), id).isPaused()) {
+        Durables durables = current();
+        Member member = durables.require(id);
+        if (member.isPaused()) {
             throw new RowcastException("PAUSED", "subscription '" + id + "' is paused. Resume it first", null);
         }
-        return Waits.until(
-                run.deadline(),
-                request.apply(courier(id)),
-                () -> new RowcastException(
-                        "TIMEOUT",
-                        "subscription '" + id
-                                + "' is still at work after rowcast.reads.start-timeout, and goes on with it",
-                        null));
+        return durables.branch().colleagues().rule(member, ruling, durables.run().deadline());
     }
 
-    private ListenerCourier courier(String id) {
-        Claim claim = member(hub.durables(), id).claim();
-        if (claim != null && claim.courier() instanceof ListenerCourier courier) {
-            return courier;
-        }
-        throw new RowcastException(
-                "NOT_CLAIMED", "no listener or consumer has claimed subscription '" + id + "'", null);
-    }
-
-    private static Member member(Durables durables, String id) {
-        Member member = durables.find(id);
-        if (member == null) {
-            throw new RowcastException("UNKNOWN_SUBSCRIPTION", "no durable subscription has the id '" + id + "'", null);
-        }
-        return member;
-    }
-
-    private static Status status(Keeper keeper, Member member) {
+    private static Status status(Durables durables, Member member) {
         long bytes = member.bytes();
         long parked = bytes == 0
                 ? 0
-                : fromStore(() -> keeper.store().ledger().extent(member.number()))
+                : Durables.fromStore(() -> durables.store().ledger().extent(member.number()))
                         .parked();
-        return new Status(member.id(), member.claim() != null, member.isPaused(), bytes, parked, member.failure());
+        return new Status(member.id(), member.isClaimed(), member.isPaused(), bytes, parked, member.failure());
     }
 
     private static Ledger.Cursor placeOf(Parked change) {
         return new Ledger.Cursor(change.sequence(), change.index());
-    }
-
-    private static <T> T fromStore(Supplier<T> question) {
-        try {
-            return question.get();
-        } catch (StoreException e) {
-            throw new RowcastException("UNAVAILABLE", String.valueOf(e.getMessage()), e);
-        }
     }
 }

@@ -10,7 +10,9 @@ import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.jpa.SqlQuery;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -91,7 +93,7 @@ public final class LiveFeeds implements Feeds {
         }
         Run run = durables.run();
         Plan plan = run.plan(member);
-        Handle handle = durables.pull(member, plan);
+        Handle handle = durables.owner().join(new Wish(plan, member.terms(), null, List.of()), member);
         return handle == null ? null : new ClientFeed(handle);
     }
 
@@ -100,13 +102,23 @@ public final class LiveFeeds implements Feeds {
         Durables durables = hub.durables();
         Member member = ofClient(durables, id);
         if (member != null) {
-            durables.delete(member);
+            durables.owner().carryOut(Command.DELETE, member, durables.run().deadline());
         }
         return member != null;
     }
 
     @Override
     public int countDurable(String idPrefix) {
+        return hub.durables().owner().countClients(idPrefix);
+    }
+
+    @Override
+    public Neighbours neighbours() {
+        return new Neighbours(hub);
+    }
+
+    @Override
+    public int countDurableHere(String idPrefix) {
         Keeper keeper = hub.durables().keeper();
         return keeper == null ? 0 : keeper.roster().countClients(idPrefix);
     }
@@ -114,11 +126,18 @@ public final class LiveFeeds implements Feeds {
     private static DurableFeed openDurable(
             Durables durables, String id, Query query, Options options, Deadline deadline) {
         Plan plan = durables.run().plan(id, new SqlQuery(query, Optional::empty), options, deadline);
-        return new ClientFeed(durables.subscribe(plan, plan.terms(Terms.Owner.CLIENT, null), null, deadline));
+        Wish wish = Wish.ofClient(plan);
+        // A bind that cannot be stored is refused before a store is made for it.
+        durables.fingerprint(wish.terms());
+        Handle handle = durables.owner().subscribe(wish, null, Owner.ANY, deadline);
+        if (handle == null) {
+            throw Waits.unavailable("the subscription has been deleted while it was being made");
+        }
+        return new ClientFeed(handle);
     }
 
     private static @Nullable Member ofClient(Durables durables, String id) {
-        Member member = durables.find(id);
+        Member member = durables.owner().find(id, durables.run().deadline());
         return member != null && member.terms().owner() == Terms.Owner.CLIENT ? member : null;
     }
 

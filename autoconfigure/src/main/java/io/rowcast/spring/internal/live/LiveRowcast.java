@@ -55,7 +55,6 @@ public final class LiveRowcast implements Rowcast {
         if (timeout.isNegative()) {
             throw new IllegalArgumentException("The timeout must not be negative, but is " + timeout);
         }
-        Run run = hub.run();
-        run.delivery().sync(Collections.min(List.of(timeout, LONGEST)), run.rules()::catchUp);
+        hub.durables().sync(Collections.min(List.of(timeout, LONGEST)));
     }
 }

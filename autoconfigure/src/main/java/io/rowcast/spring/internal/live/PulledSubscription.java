@@ -76,6 +76,11 @@ record PulledSubscription(Query query, QueryDescription description, RowMapper m
     }
 
     @Override
+    public boolean isDrained() {
+        return lane.isDrained();
+    }
+
+    @Override
     public boolean isSuspended() {
         return lane.isSuspended();
     }

@@ -62,6 +62,7 @@ final class Restorer {
     private final Capture capture;
     private final Supplier<Rules> rules;
     private final Map<String, Declared> declared;
+    private final boolean hasCompany;
     private final Map<Long, Ledger.Extent> extents = new HashMap<>();
     private final Map<String, String> newIds = new HashMap<>();
 
@@ -75,7 +76,8 @@ final class Restorer {
 
     private int failures;
 
-    Restorer(SubscriptionEngine engine, Run run, Keeper keeper, Capture capture, List<Declared> durable) {
+    Restorer(SubscriptionEngine engine, Run run, Keeper keeper, Capture capture, List<Declared> durable, boolean hasCompany) {
+        this.hasCompany = hasCompany;
         this.engine = engine;
         this.run = run;
         this.keeper = keeper;
@@ -112,8 +114,7 @@ final class Restorer {
         }
         newIds.forEach((former, id) -> LOG.info("Subscription '" + id + "' has taken the place of '" + former + "'"));
         roster.all()
-                .filter(member ->
-                        member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))
+                .filter(member -> !hasCompany && member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))
                 .forEach(member -> LOG.warn("Subscription '" + member.id() + "' is no longer declared, and goes on"
                         + " collecting. Name it in formerIds, or remove it with DurableSubscriptions.delete"));
         if (failures > MOST_REPORTED) {
@@ -163,6 +164,7 @@ final class Restorer {
                     return roster.load(state, definition, newIds.getOrDefault(id, id), extents::remove);
                 })
                 .toList();
+        members.forEach(this::leaveToOthers);
         List<Going> going = select(members, true);
         if (tryToRestore(going, entries) != null) {
             // The plan of another's binds has not held for these.
@@ -175,6 +177,15 @@ final class Restorer {
         }
         if (going.isEmpty() && entries.hasNext()) {
             roster.clear(state, members);
+        }
+    }
+
+    /** An edit is not taken back here, since another instance may still run the version that has made it. */
+    private void leaveToOthers(Member member) {
+        Declared now = hasCompany ? declared.get(member.id()) : null;
+        long own = now == null ? 0 : keeper.definitions().fingerprint(now.terms());
+        if (member.hasHad(own) && own != keeper.definitions().fingerprint(member.terms())) {
+            declared.remove(member.id());
         }
     }
 

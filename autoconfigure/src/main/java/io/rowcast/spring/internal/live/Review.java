@@ -66,10 +66,7 @@ final class Review {
             new Review(durables, lanes, rules).all();
             return;
         }
-        Fault doubt = doubt(
-                run,
-                "they could not be read for longer than rowcast.reads.rules-max-age: "
-                        + run.database().rules().whyUnknown());
+        Fault doubt = unknownRules(run);
         lanes.forEach((lane, plan) -> lane.explainHold(doubt.of(plan.id())));
         members(durables).forEach(member -> rosterOf(durables).explainHold(member, doubt));
     }
@@ -208,7 +205,18 @@ final class Review {
         return plan.description().columns().stream().map(Column::name).toList();
     }
 
-    private static Fault doubt(Run run, String reason) {
+    static boolean isPassing(RowcastException refusal) {
+        return PASSING.contains(refusal.code());
+    }
+
+    static Fault unknownRules(Run run) {
+        return doubt(
+                run,
+                "they could not be read for longer than rowcast.reads.rules-max-age: "
+                        + run.database().rules().whyUnknown());
+    }
+
+    static Fault doubt(Run run, String reason) {
         return new Fault(
                 RULES_UNKNOWN,
                 "its changes are held back until it is known what grants and policies allow, and " + reason,

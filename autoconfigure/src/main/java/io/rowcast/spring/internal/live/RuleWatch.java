@@ -2,7 +2,6 @@ package io.rowcast.spring.internal.live;
 
 import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.delivery.Lane;
-import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.RuleReader;
@@ -85,14 +84,14 @@ final class RuleWatch {
 
     private boolean isNeeded() {
         Durables running = durables;
-        Keeper keeper = running == null ? null : running.keeper();
-        return !lanes.isEmpty() || (keeper != null && keeper.roster().all().anyMatch(Member::dependsOnRules));
+        return !lanes.isEmpty() || (running != null && running.members().anyMatch(Member::dependsOnRules));
     }
 
     private boolean review() {
         Durables running = durables;
         try {
             if (running != null) {
+                running.branch().tend();
                 Review.run(running, lanes);
             }
         } catch (RuntimeException e) {

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Bookmark;
 import io.rowcast.spring.internal.store.Head;
@@ -15,19 +16,27 @@ final class StoreHandle {
 
     private final Stores stores;
     private final byte[] ownSecret;
+    private final Post post;
+    private final boolean oneShard;
     private final AtomicReference<@Nullable Store> store = new AtomicReference<>();
     private volatile @Nullable Bookmark lastBookmark;
     private volatile boolean closed;
 
     /** @param ownSecret for opaque keys while there is no store, and for a new store, so that no key changes with it */
     StoreHandle(Stores stores, byte[] ownSecret) {
+        this(stores, ownSecret, new Post(stores::mailbox, stores.threads()), false);
+    }
+
+    private StoreHandle(Stores stores, byte[] ownSecret, Post post, boolean oneShard) {
         this.stores = stores;
         this.ownSecret = ownSecret.clone();
+        this.post = post;
+        this.oneShard = oneShard;
     }
 
     /** For one shard of this open store. Closing it closes only that shard. */
     StoreHandle forShard(Store shard) {
-        StoreHandle part = new StoreHandle(stores, ownSecret);
+        StoreHandle part = new StoreHandle(stores, ownSecret, post, true);
         part.store.set(shard);
         return part;
     }
@@ -49,6 +58,15 @@ final class StoreHandle {
             throw Waits.unavailable("Rowcast has stopped");
         }
         return opened;
+    }
+
+    /** It works without a store. */
+    Post post() {
+        return post;
+    }
+
+    boolean isOneShard() {
+        return oneShard;
     }
 
     boolean isOpen() {
@@ -80,7 +98,15 @@ final class StoreHandle {
 
     /** Does not wait for an opening that is under way, which then closes it. */
     void close() {
+        close(false);
+    }
+
+    /** @param returning as for {@link Post#close} */
+    void close(boolean returning) {
         closed = true;
+        if (!oneShard) {
+            post.close(returning);
+        }
         Store opened = store.getAndSet(null);
         if (opened != null) {
             opened.close();

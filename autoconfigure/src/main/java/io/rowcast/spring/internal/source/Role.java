@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.source;
 
 import io.rowcast.spring.internal.setup.Deadline;
+import java.time.Duration;
 
 /** What an instance does among the others, from one start to one stop. Thread-safe. */
 public interface Role {
@@ -11,6 +12,11 @@ public interface Role {
     /** Whether it evaluates and stores durable subscriptions. A follower does neither. */
     default boolean ownsShards() {
         return true;
+    }
+
+    /** How long another instance may be silent before it counts as dead. */
+    default Duration timeout() {
+        return Duration.ofSeconds(10);
     }
 
     /** Whether another instance may be running. Waits for nothing. */

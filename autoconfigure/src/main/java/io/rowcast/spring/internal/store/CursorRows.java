@@ -18,7 +18,7 @@ interface CursorRows extends Repository<CursorRow, CursorRow.Id> {
 
     @Query("""
             select r.nextSequence from CursorRow r, SourceRow s
-            where r.source = ?1 and r.subscription = ?2 and s.source = ?1 and s.epoch = ?3""")
+            where r.source = ?1 and r.subscription = ?2 and s.source = ?1 and (s.epoch = ?3 or ?3 = 0)""")
     @Nullable
     Long ownedSequence(String source, long subscription, long epoch);
 

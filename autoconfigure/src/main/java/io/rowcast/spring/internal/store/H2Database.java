@@ -86,6 +86,11 @@ final class H2Database implements StoreDatabase {
     }
 
     @Override
+    public boolean isShared() {
+        return false;
+    }
+
+    @Override
     public boolean isAbsent() throws SQLException {
         try {
             opener.open(false).close();

@@ -29,13 +29,29 @@ final class JpaLedger implements Ledger {
     private final String source;
     private final Seals seals;
     private final ShardHeads heads;
+    private final CommitWriter.Target target;
+    private final Claimant claimant;
+    private final CursorClaims claims;
     private final @Nullable DataSource shared;
     private final String advanceSql;
+    private final String acknowledgeSql;
     private final String trimSql;
     private final String blameSql;
     private final String unparkSql;
 
     JpaLedger(StoreUnit unit, StorePool pool, CommitWriter.Target target, @Nullable DataSource shared) {
+        this(unit, pool, target, shared, Claimant.NOBODY);
+    }
+
+    private JpaLedger(
+            StoreUnit unit,
+            StorePool pool,
+            CommitWriter.Target target,
+            @Nullable DataSource shared,
+            Claimant claimant) {
+        this.target = target;
+        this.claimant = claimant;
+        this.claims = new CursorClaims(pool, target, claimant);
         this.unit = unit;
         this.pool = pool;
         this.source = target.source();
@@ -44,20 +60,27 @@ final class JpaLedger implements Ledger {
         this.shared = shared;
         String schema = target.schema();
         this.advanceSql = "update " + schema + ".rowcast_cursor set next_sequence = ?, next_index = ?"
-                + " where next_sequence = ? and next_index = ?" + owned(schema, "rowcast_cursor");
+                + " where next_sequence = ? and next_index = ? and claimant = ?" + owned(schema, "rowcast_cursor");
+        this.acknowledgeSql = "update " + schema + ".rowcast_cursor set next_sequence = ?, next_index = 0"
+                + " where next_sequence < ?" + owned(schema, "rowcast_cursor");
         // Hibernate would translate a bulk delete anew each time, and this one runs often.
         this.trimSql = "delete from " + schema + ".rowcast_segment"
                 + " where source = ? and subscription = ? and last_sequence between ? and ?";
-        this.blameSql = "update " + schema + ".rowcast_parked set failure = ?"
-                + " where batch_sequence = ? and change_index = ?" + owned(schema, "rowcast_parked");
-        this.unparkSql = "delete from " + schema + ".rowcast_parked where batch_sequence = ? and change_index = ?"
+        this.blameSql = "update " + schema + ".rowcast_parked set failure = ?" + claimedChange(schema);
+        this.unparkSql = "delete from " + schema + ".rowcast_parked" + claimedChange(schema);
+    }
+
+    private static String claimedChange(String schema) {
+        return " where batch_sequence = ? and change_index = ? and exists (select 1 from " + schema
+                + ".rowcast_cursor c where c.source = rowcast_parked.source"
+                + " and c.subscription = rowcast_parked.subscription and c.claimant = ?)"
                 + owned(schema, "rowcast_parked");
     }
 
-    /** MariaDB takes no alias in a DELETE. */
-    private static String owned(String schema, String table) {
+    /** The epoch is 0 for an instance that has not claimed the whole store. MariaDB takes no alias in a DELETE. */
+    static String owned(String schema, String table) {
         return " and source = ? and subscription = ? and exists (select 1 from " + schema + ".rowcast_source s"
-                + " where s.source = " + table + ".source and s.epoch = ?)"
+                + " where s.source = " + table + ".source and ? in (0, s.epoch))"
                 + " and not exists (select 1 from " + schema + ".rowcast_removal r"
                 + " where r.source = " + table + ".source and r.subscription = " + table + ".subscription)";
     }
@@ -68,6 +91,40 @@ final class JpaLedger implements Ledger {
 
     private static Object[] columns(ParkedRow row) {
         return new Object[] {"parked", row.subscription, row.batchSequence, row.changeIndex, row.rowKey};
+    }
+
+    @Override
+    public Ledger as(Claimant other) {
+        return new JpaLedger(unit, pool, target, shared, other);
+    }
+
+    @Override
+    public Taking take(long subscription) {
+        // A cursor that is made now is this claimant's.
+        long holder = row(subscription).claimant;
+        Taking taking = claims.take(subscription, holder);
+        // One that has been first must be seen to be alive, or its death would not be heard of.
+        return taking == Taking.REFUSED && claimant(subscription) != holder ? take(subscription) : taking;
+    }
+
+    @Override
+    public void release(long subscription) {
+        claims.release(subscription);
+    }
+
+    @Override
+    public long claimant(long subscription) {
+        return unit.transaction(Access.READ, connection -> stored(subscription))
+                .map(row -> row.claimant)
+                .orElse(0L);
+    }
+
+    @Override
+    public Cursor acknowledge(long subscription, long sequence) {
+        Object[] binds = {sequence + 1, sequence + 1, source, subscription, heads.epoch()};
+        return pool.transaction(Access.WRITE, connection -> changesRow(connection, acknowledgeSql, binds))
+                ? new Cursor(sequence + 1, 0)
+                : cursor(subscription);
     }
 
     @Override
@@ -107,18 +164,20 @@ final class JpaLedger implements Ledger {
 
     @Override
     public Cursor cursor(long subscription) {
-        Optional<Cursor> known = unit.transaction(Access.READ, connection -> stored(subscription));
+        CursorRow row = row(subscription);
+        return new Cursor(row.nextSequence, row.nextIndex);
+    }
+
+    private CursorRow row(long subscription) {
+        Optional<CursorRow> known = unit.transaction(Access.READ, connection -> stored(subscription));
         if (known.isPresent()) {
             return known.get();
         }
-        CursorRow row = new CursorRow();
-        row.source = source;
-        row.subscription = subscription;
-        row.nextSequence = Cursor.START.sequence();
+        CursorRow row = first(subscription);
         try {
             return unit.transaction(Access.WRITE, connection -> {
                 unit.insert(row);
-                return Cursor.START;
+                return row;
             });
         } catch (StoreException e) {
             // Somebody else may have been first.
@@ -127,11 +186,18 @@ final class JpaLedger implements Ledger {
         }
     }
 
-    private Optional<Cursor> stored(long subscription) {
-        return isRemoved(subscription)
-                ? Optional.of(Cursor.START)
-                : Optional.ofNullable(unit.cursors.one(source, subscription))
-                        .map(row -> new Cursor(row.nextSequence, row.nextIndex));
+    private CursorRow first(long subscription) {
+        CursorRow row = new CursorRow();
+        row.source = source;
+        row.subscription = subscription;
+        row.nextSequence = Cursor.START.sequence();
+        row.claimant = claimant.id();
+        return row;
+    }
+
+    private Optional<CursorRow> stored(long subscription) {
+        return Optional.ofNullable(
+                isRemoved(subscription) ? first(subscription) : unit.cursors.one(source, subscription));
     }
 
     private boolean isRemoved(long subscription) {
@@ -151,7 +217,7 @@ final class JpaLedger implements Ledger {
             long next = sequence;
             if (rows.get(0).firstSequence > next) {
                 // What has been acknowledged may be gone.
-                next = Math.max(next, stored(subscription).orElse(Cursor.START).sequence());
+                next = Math.max(next, stored(subscription).orElse(first(subscription)).nextSequence);
             }
             List<Segment> segments = new ArrayList<>();
             for (SegmentRow row : rows) {
@@ -200,6 +266,7 @@ final class JpaLedger implements Ledger {
                 to.index(),
                 from.sequence(),
                 from.index(),
+                claimant.id(),
                 source,
                 subscription,
                 heads.epoch());
@@ -283,7 +350,7 @@ final class JpaLedger implements Ledger {
 
     @Override
     public boolean blame(long subscription, Cursor place, String failure) {
-        Object[] binds = {failure, place.sequence(), place.index(), source, subscription, heads.epoch()};
+        Object[] binds = {failure, place.sequence(), place.index(), claimant.id(), source, subscription, heads.epoch()};
         return pool.transaction(Access.WRITE, connection -> changesRow(connection, blameSql, binds));
     }
 
@@ -294,7 +361,8 @@ final class JpaLedger implements Ledger {
 
     @Override
     public boolean unpark(Connection connection, long subscription, Cursor place) throws SQLException {
-        return changesRow(connection, unparkSql, place.sequence(), place.index(), source, subscription, heads.epoch());
+        Object[] binds = {place.sequence(), place.index(), claimant.id(), source, subscription, heads.epoch()};
+        return changesRow(connection, unparkSql, binds);
     }
 
     @Override
@@ -302,7 +370,7 @@ final class JpaLedger implements Ledger {
         return shared;
     }
 
-    private static boolean changesRow(Connection connection, String sql, Object... binds) throws SQLException {
+    static boolean changesRow(Connection connection, String sql, Object... binds) throws SQLException {
         return update(connection, sql, binds) == 1;
     }
 

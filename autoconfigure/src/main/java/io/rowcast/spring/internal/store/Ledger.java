@@ -10,9 +10,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How far each subscription has been delivered. Thread-safe. A call that moves a cursor does so only from where the caller
- * last saw it, and only under the owner's epoch; otherwise it returns false and changes nothing.
+ * last saw it, and only for its claimant; otherwise it returns false and changes nothing.
  */
 public interface Ledger {
+
+    /** The same tables, for this claimant in place of {@link Claimant#NOBODY}. */
+    Ledger as(Claimant claimant);
+
+    /** Claims a subscription's delivery, unless another that is alive has it. From then on no other can move its cursor. */
+    Taking take(long subscription);
+
+    /** Gives up a claim. Does nothing if another has it. */
+    void release(long subscription);
+
+    /** Who has claimed it last, and may be dead by now; 0 if nobody has it. */
+    long claimant(long subscription);
+
+    /** Moves the cursor forward to after this batch, for a client. That needs no claim. Returns where the cursor is then. */
+    Cursor acknowledge(long subscription, long sequence);
 
     /** For every subscription that has had a batch. Streams, since there may be a million. */
     void forEachExtent(Consumer<Extent> extents);
@@ -51,6 +66,14 @@ public interface Ledger {
     /** The application's DataSource that the store is in; null if the store is elsewhere. */
     @Nullable
     DataSource sharedDataSource();
+
+    /** What has become of a claim. */
+    enum Taking {
+        /** It was this claimant's already. */
+        KEPT,
+        TAKEN,
+        REFUSED
+    }
 
     /** The next change to deliver: a batch, and an index within it. */
     record Cursor(long sequence, int index) {

@@ -137,6 +137,15 @@ final class PostgresDatabase implements StoreDatabase {
     }
 
     @Override
+    public void endLockHolder(Connection connection, String tableWhere, Object... binds) throws SQLException {
+        texts(
+                connection,
+                "select pg_catalog.pg_terminate_backend(pid) from pg_catalog.pg_stat_activity"
+                        + " where backend_xid = (select xmax from " + tableWhere + ")",
+                binds);
+    }
+
+    @Override
     public void begin(Connection connection, boolean snapshot, boolean writes) throws SQLException {
         if (snapshot) {
             try (Statement statement = connection.createStatement()) {

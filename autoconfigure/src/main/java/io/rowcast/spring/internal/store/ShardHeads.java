@@ -26,9 +26,6 @@ final class ShardHeads {
     }
 
     long epoch() {
-        if (epoch == 0) {
-            throw new IllegalStateException("The store has not been claimed");
-        }
         return epoch;
     }
 

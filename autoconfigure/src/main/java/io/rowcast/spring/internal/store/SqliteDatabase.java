@@ -108,6 +108,11 @@ final class SqliteDatabase implements StoreDatabase {
     }
 
     @Override
+    public boolean isShared() {
+        return false;
+    }
+
+    @Override
     public boolean isAbsent() throws SQLException {
         try {
             opener.open(false).close();

@@ -77,7 +77,7 @@ public interface Store extends AutoCloseable {
      */
     Head commit(Head expected, String position, String sourceIdentity, Consumer<Writer> contents);
 
-    /** Usable once it has been claimed. */
+    /** It needs no claim. After one, it moves cursors only until the next owner has claimed the store. */
     Ledger ledger();
 
     /** Also stops merging. */

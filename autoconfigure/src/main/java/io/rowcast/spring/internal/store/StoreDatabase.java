@@ -72,6 +72,14 @@ interface StoreDatabase {
     /** Keeps other processes from migrating until the transaction ends. */
     void lockForMigration(Connection connection) throws SQLException;
 
+    /** Whether several processes can have it open. */
+    default boolean isShared() {
+        return true;
+    }
+
+    /** Ends the session that has changed this one row and not committed, if the database can tell which and lets it. */
+    default void endLockHolder(Connection connection, String tableWhere, Object... binds) throws SQLException {}
+
     /** Runs a transaction that locks a source's shards. */
     default <T> T onShards(String source, Supplier<T> transaction) {
         return transaction.get();

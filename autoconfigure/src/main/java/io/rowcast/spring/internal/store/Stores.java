@@ -10,6 +10,7 @@ import io.rowcast.spring.internal.store.StoreException.Kind;
 import java.security.SecureRandom;
 import java.sql.SQLException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Finds, creates and opens the store of one source. Holds nothing open itself. */
 public final class Stores {
@@ -106,6 +107,28 @@ public final class Stores {
                 throw e;
             }
         });
+    }
+
+    /** Creates the tables if they are missing. Null if no other process can have the store open. The caller closes it. */
+    public @Nullable Mailbox mailbox() {
+        return explained(() -> {
+            StoreDatabase database = database();
+            if (!database.isShared()) {
+                return null;
+            }
+            StorePool pool = onePool(database);
+            try {
+                new Migrations(database, pool, settings).migrate(mayRunDdl(database));
+                return new Mailbox(pool, settings.quotedSchema(database), source);
+            } catch (SQLException | RuntimeException e) {
+                pool.close();
+                throw e;
+            }
+        });
+    }
+
+    public Threads threads() {
+        return threads;
     }
 
     private boolean mayRunDdl(StoreDatabase database) throws SQLException {

@@ -130,7 +130,7 @@ class CouriersTest extends OfficeTests {
 
         office.down = true;
         office.commit(items, insert(2, "b"), insert(3, "c"));
-        eventually(() -> assertThat(office.calls).filteredOn("cursor"::equals).hasSizeGreaterThan(10));
+        eventually(() -> assertThat(office.calls).filteredOn("take"::equals).hasSizeGreaterThan(10));
         assertThat(code(courier)).isEqualTo("STORE_UNAVAILABLE");
         listener.refused.clear();
         office.down = false;

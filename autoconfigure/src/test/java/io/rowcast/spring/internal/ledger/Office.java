@@ -23,6 +23,7 @@ import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.SetupSettings;
+import io.rowcast.spring.internal.store.Claimant;
 import io.rowcast.spring.internal.store.Head;
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Segment;
@@ -205,6 +206,7 @@ final class Office implements AutoCloseable {
                 (proxy, method, arguments) -> call(real, method, arguments));
         return new Couriers(
                 watched,
+                Claimant.NOBODY,
                 FORMAT,
                 new DeliverySettings(
                         2,

@@ -1,0 +1,102 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.RowcastException;
+import io.rowcast.spring.internal.post.Company;
+import io.rowcast.spring.internal.post.Letter;
+import io.rowcast.spring.internal.post.Post;
+import io.rowcast.spring.internal.read.Waits;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.Role;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** How one start waits for other instances. Each wait ends with it, or once its role is over. Thread-safe. */
+final class Errands {
+
+    private static final Duration LOOK = Duration.ofMillis(20);
+    private static final Duration GLANCE = Duration.ofMillis(100);
+
+    private final Post post;
+    private final Role role;
+    private volatile boolean stopped;
+
+    Errands(Post post, Role role) {
+        this.post = post;
+        this.role = role;
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    Letter await(CompletableFuture<Letter> answer, Deadline deadline) {
+        while (!Waits.isDoneBy(Deadline.after(GLANCE), answer) && !deadline.hasPassed()) {
+            requireCurrent();
+        }
+        return Waits.until(deadline, answer, Post::late);
+    }
+
+    /** Before another attempt. Refuses once there is no time for one. */
+    void pause(Deadline deadline, String lack) {
+        requireCurrent();
+        try {
+            if (!deadline.pause(LOOK)) {
+                throw Waits.unavailable(lack);
+            }
+        } catch (InterruptedException e) {
+            throw Waits.interrupted(e);
+        }
+    }
+
+    /** Returns once this instance and the others know of each other. */
+    Company meet() {
+        if (post.hasCompany()) {
+            Durables.fromStore(() -> {
+                post.exchange();
+                return true;
+            });
+        }
+        return post.company();
+    }
+
+    /** The answers of all the application's other instances, in no order. One that goes meanwhile has none. */
+    Stream<Letter> askAll(Letter request, Deadline deadline) {
+        while (!post.company().isSettled()) {
+            pause(deadline, "another instance is still starting again");
+        }
+        List<CompletableFuture<Letter>> calls = post.company().applications().stream()
+                .map(other -> post.call(other, request, deadline))
+                .toList();
+        List<CompletableFuture<Letter>> open = new ArrayList<>(calls);
+        // As they come, so that whoever needs only the first does not wait for an instance that is dying.
+        return Stream.generate(() -> next(open, deadline)).limit(calls.size()).flatMap(Optional::stream);
+    }
+
+    private Optional<Letter> next(List<CompletableFuture<Letter>> open, Deadline deadline) {
+        CompletableFuture<?> any = CompletableFuture.anyOf(open.toArray(CompletableFuture<?>[]::new));
+        await(any.handle((answer, failure) -> new Letter()), deadline);
+        int first = 0;
+        while (!open.get(first).isDone()) {
+            first++;
+        }
+        try {
+            return Optional.of(await(open.remove(first), deadline));
+        } catch (RowcastException e) {
+            requireCurrent();
+            if (Post.isGone(e)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private void requireCurrent() {
+        if (stopped || role.isSuperseded()) {
+            throw Waits.unavailable(stopped ? "Rowcast has stopped" : "Rowcast is starting again, in another role");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.rowcast.spring.internal.live;
+
+import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.setup.Deadline;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whoever owns the shards: this instance, or others that are asked through the store. A call that changes something returns once
+ * that is stored. Thread-safe.
+ */
+interface Owner {
+
+    /** For {@link #subscribe}: whatever is stored may be edited. */
+    long ANY = -1;
+
+    /** The same: nothing was stored. */
+    long NONE = 0;
+
+    @Nullable
+    Member find(String id, Deadline deadline);
+
+    /** The first by id that come after one, and pass all of the filters. */
+    List<Member> page(String after, int limit, Set<Filter> filters);
+
+    /** By id. */
+    Stream<Member> all();
+
+    int countClients(String idPrefix);
+
+    long carryOut(Command command, Member member, Deadline deadline);
+
+    long dismissGaps();
+
+    /**
+     * Makes, edits or finds a subscription, and claims it. Returns once no later commit can be missed.
+     *
+     * @param stored as it was found; null to make it
+     * @param seen the fingerprint that an edit may replace
+     * @return null if another instance has made or edited it meanwhile
+     */
+    @Nullable
+    Handle subscribe(Wish wish, @Nullable Member stored, long seen, Deadline deadline);
+
+    /** Claims one as it was found. Null if it has been deleted. */
+    @Nullable
+    Handle join(Wish wish, Member stored);
+
+    /** Selects subscriptions. The names are sent. */
+    enum Filter {
+        FAILING(member -> member.failure() != null),
+        /** Whoever knows an anonymous client's id can read its subscription. */
+        NO_SECRETS(member -> !isClients(member) || !member.id().startsWith("anonymous/")),
+        /** Those that health names. */
+        IN_NEED(member -> !isClients(member) && (member.failure() != null || member.isPaused() || !member.isClaimed()));
+
+        private final Predicate<Member> test;
+
+        Filter(Predicate<Member> test) {
+            this.test = test;
+        }
+
+        boolean passes(Member member) {
+            return test.test(member);
+        }
+
+        private static boolean isClients(Member member) {
+            return member.terms().owner() == Terms.Owner.CLIENT;
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.rowcast.spring.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.rowcast.spring.internal.post.Address;
+import io.rowcast.spring.internal.post.Company;
+import io.rowcast.spring.internal.post.Letter;
+import io.rowcast.spring.internal.post.News;
+import io.rowcast.spring.internal.post.Post;
+import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.Role;
+import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.Ledger.Taking;
+import io.rowcast.spring.internal.store.Site.Product;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Claims and messages between instances, one of which freezes. */
+class TakeoverTest {
+
+    private static final Cursor NEXT = new Cursor(2, 0);
+    private static final Threads THREADS = new Threads(TakeoverTest.class.getClassLoader());
+
+    @TempDir
+    Path folder;
+
+    private final List<Post> posts = new ArrayList<>();
+    private final CompletableFuture<Boolean> thaw = new CompletableFuture<>();
+
+    @AfterEach
+    void closePosts() {
+        thaw.complete(true);
+        posts.forEach(post -> post.close(false));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    void claimsPassOnWhenTheirHolderReleasesOrLeaves(Product product) throws Exception {
+        try (Site site = new Site(product, folder)) {
+            Store store = site.open(2);
+            Post one = post(site, Duration.ofHours(1));
+            Post other = post(site, Duration.ofHours(1));
+            Ledger first = store.ledger().as(one);
+            Ledger second = store.ledger().as(other);
+            List.of(1, 2).forEach(first::take);
+
+            assertThat(second.take(1)).isEqualTo(Taking.REFUSED);
+            assertThat(second.advance(1, Cursor.START, NEXT)).isFalse();
+            second.release(1);
+            assertThat(first.take(1)).isEqualTo(Taking.KEPT);
+            first.release(1);
+            assertThat(second.take(1)).isEqualTo(Taking.TAKEN);
+
+            Letter answer = other.call(addressOf(one, other), new Letter().put("ping"), Deadline.after(Site.TIMEOUT)).get();
+            assertThat(answer.text()).isEqualTo("ping");
+            one.close(false);
+            other.exchange();
+            assertThat(second.take(2)).isEqualTo(Taking.TAKEN);
+            assertThat(first.advance(2, Cursor.START, NEXT)).isFalse();
+            other.close(false);
+            assertThat(site.number("select count(*) from #instance")).isZero();
+            assertThat(site.number("select count(*) from #message")).isZero();
+        }
+    }
+
+    @Test
+    void frozenClaimantLosesItsClaimAndItsOpenTransaction() throws Exception {
+        try (Site site = new Site(Product.POSTGRESQL, folder);
+                Connection listener = site.connect()) {
+            Store store = site.open(2);
+            Post frozen = post(site, Duration.ofHours(1));
+            Ledger former = store.ledger().as(frozen);
+            Ledger.Parked parked = new Ledger.Parked(1, Cursor.START, "key", new byte[1], "Boom", Instant.EPOCH);
+            former.take(1);
+            former.park(parked, Cursor.START, NEXT);
+            listener.setAutoCommit(false);
+            assertThat(former.advance(listener, 1, NEXT, new Cursor(3, 0))).isTrue();
+            long term = frozen.term();
+            CompletableFuture<Boolean> missed = freezeOnCompany(frozen);
+
+            Post watching = post(site, Duration.ofSeconds(1));
+            Ledger heir = store.ledger().as(watching);
+            await().atMost(Site.TIMEOUT).ignoreException(StoreException.class).until(() -> heir.take(1) == Taking.TAKEN);
+
+            assertThatThrownBy(listener::commit).isInstanceOf(SQLException.class);
+            thaw.complete(true);
+            assertThat(missed).succeedsWithin(Site.TIMEOUT);
+            assertThat(frozen.term()).isNotEqualTo(term);
+            assertThat(former.advance(1, NEXT, new Cursor(3, 0))).isFalse();
+            assertThat(former.unpark(1, Cursor.START)).isFalse();
+            assertThat(former.take(1)).isEqualTo(Taking.REFUSED);
+            assertThat(heir.cursor(1)).isEqualTo(NEXT);
+            assertThat(heir.unpark(1, Cursor.START)).isTrue();
+        }
+    }
+
+    /** Its rounds stand still from when it sees another instance. The future is done once it has found itself written off. */
+    private CompletableFuture<Boolean> freezeOnCompany(Post post) {
+        CompletableFuture<Boolean> missed = new CompletableFuture<>();
+        post.listen(new News.Listener() {
+            @Override
+            public void changed(Company before, Company now) {
+                thaw.join();
+            }
+
+            @Override
+            public void missed() {
+                missed.complete(true);
+            }
+        });
+        return missed;
+    }
+
+    private static Address addressOf(Post post, Post seenFrom) {
+        seenFrom.exchange();
+        return seenFrom.company().applications().stream()
+                .filter(address -> address.instance() == post.id())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** It echoes a text, and takes another for dead after this long. */
+    private Post post(Site site, Duration patience) {
+        Post post = new Post(site.stores(2)::mailbox, THREADS);
+        posts.add(post);
+        post.act(new Role() {
+            @Override
+            public boolean ownsShards() {
+                return false;
+            }
+
+            @Override
+            public Duration timeout() {
+                return patience;
+            }
+        });
+        post.serve(Address.APPLICATION, (sender, request, deadline) -> new Letter().put(request.text()));
+        post.exchange();
+        return post;
+    }
+}
