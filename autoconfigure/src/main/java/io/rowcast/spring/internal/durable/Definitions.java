@@ -113,11 +113,25 @@ public final class Definitions {
         return Entries.read(definition.getValue(), Entries::readText);
     }
 
+    public static long numberOf(Map.Entry<byte[], byte[]> definition) {
+        return ByteBuffer.wrap(definition.getKey()).getLong(1);
+    }
+
+    /** Its value, with another id. */
+    public static byte[] renamed(Map.Entry<byte[], byte[]> definition, String id) {
+        byte[] value = definition.getValue();
+        int rest = Entries.value(out -> Entries.writeText(out, idOf(definition))).length;
+        return Entries.value(out -> {
+            Entries.writeText(out, id);
+            out.write(value, rest, value.length - rest);
+        });
+    }
+
     Member read(String state, Map.Entry<byte[], byte[]> definition) {
         return Entries.read(definition.getValue(), in -> {
             String id = Entries.readText(in);
             Terms terms = readTerms(in);
-            Member member = new Member(ByteBuffer.wrap(definition.getKey()).getLong(1), id, terms, state);
+            Member member = new Member(numberOf(definition), id, terms, state);
             member.firstNumber = in.readLong();
             member.discardedThrough = in.readLong();
             member.editedAfter = in.readLong();

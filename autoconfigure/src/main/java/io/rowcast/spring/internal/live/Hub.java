@@ -71,7 +71,7 @@ public final class Hub {
     private final LiveSettings settings;
     private final byte[] keySecret = new byte[SECRET_BYTES];
     private final Set<Resumable> subscriptions = ConcurrentHashMap.newKeySet();
-    private final Set<Hub> shards = ConcurrentHashMap.newKeySet();
+    private final ShardHubs shards = new ShardHubs();
     private final Continuity continuity = new Continuity();
     private @Nullable Prepared prepared;
     private long lastRevision;
@@ -216,7 +216,7 @@ public final class Hub {
 
     /** How many changes have come after their window had closed or expired, over all starts. Waits for nothing. */
     public long lateChanges() {
-        return lateChanges.getAsLong();
+        return lateChanges.getAsLong() + shards.lateChanges();
     }
 
     /** What health and metrics show of the subscriptions and the store. Waits for nothing. */
@@ -326,6 +326,9 @@ durables.branch().represent(byDurability.getOrDefault(true, List.of()), continui
         declaredLanes = lanes;
         paused.forEach(subscription -> waits.add(subscription.resume(run, durables)));
         waits.forEach(Runnable::run);
+        if (!owns) {
+            shards.rename(durables, planned);
+        }
         return durables;
     }
 
@@ -334,7 +337,7 @@ durables.branch().represent(byDurability.getOrDefault(true, List.of()), continui
         byte[] secret = from.store().keySecret();
         SubscriptionEngine engine = new SubscriptionEngine(
                 catalog, from.engine().withKeySecret(secret).withPartialOldRows(capture.partialOldRows()));
-        long lateBefore = lateChanges();
+        long lateBefore = lateChanges.getAsLong();
         lateChanges = () -> lateBefore + engine.lateChanges();
         Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);
         // Not what only stored subscriptions keep captured: the application no longer offers that.
@@ -375,7 +378,7 @@ durables.branch().represent(byDurability.getOrDefault(true, List.of()), continui
     }
 
     private Stream<Keeper> keepers() {
-        return Stream.concat(Stream.of(this), shards.stream())
+        return Stream.concat(Stream.of(this), shards.all().stream())
                 .map(hub -> hub.running)
                 .filter(Objects::nonNull)
                 .map(Durables::keeper)

@@ -113,8 +113,10 @@ final class Restorer {
             keeper.source().keepStoredTables();
         }
         newIds.forEach((former, id) -> LOG.info("Subscription '" + id + "' has taken the place of '" + former + "'"));
+        // The run of one shard does not know what its instance declares.
+        boolean alone = !hasCompany && !run.role().hasCompany();
         roster.all()
-                .filter(member -> !hasCompany && member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))
+                .filter(member -> alone && member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))
                 .forEach(member -> LOG.warn("Subscription '" + member.id() + "' is no longer declared, and goes on"
                         + " collecting. Name it in formerIds, or remove it with DurableSubscriptions.delete"));
         if (failures > MOST_REPORTED) {

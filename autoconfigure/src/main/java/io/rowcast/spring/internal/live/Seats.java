@@ -145,6 +145,10 @@ final class Seats {
         for (Iterator<String> former = wish.formerIds().iterator(); stored == null && former.hasNext(); ) {
             stored = owner.find(former.next(), deadline);
         }
+        if (stored == null && !wish.formerIds().isEmpty()) {
+            // It may have been renamed between the two questions.
+            stored = owner.find(wish.id(), deadline);
+        }
         String successor = stored == null && wish.isDeclared() ? colleagues.successorOf(wish.id(), deadline) : null;
         return successor == null ? stored : owner.find(successor, deadline);
     }

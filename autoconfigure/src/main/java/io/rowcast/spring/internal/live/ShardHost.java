@@ -24,7 +24,7 @@ public final class ShardHost implements AutoCloseable {
     private final SourceDatabase database;
     private final StoreHandle store;
     private final Readers readers;
-    private final Set<Hub> running;
+    private final ShardHubs running;
 
     /** @param running is kept up to date with the hubs of its shards */
     ShardHost(
@@ -32,7 +32,7 @@ public final class ShardHost implements AutoCloseable {
             LiveSettings settings,
             SourceDatabase database,
             StoreHandle store,
-            Set<Hub> running) {
+            ShardHubs running) {
         this.context = context;
         this.settings = forOneShard(settings);
         this.database = database;
@@ -54,7 +54,7 @@ public final class ShardHost implements AutoCloseable {
     /**
      * Loads a shard, and returns once its start is stored.
      *
-     * @param shard which the run closes
+     * @param shard which has been claimed, and which the run closes
      */
     public ShardRun start(Store shard, Capture capture) {
         Hub hub = new Hub(context, settings);
@@ -62,18 +62,20 @@ public final class ShardHost implements AutoCloseable {
         try {
             StoreHandle own = store.forShard(shard);
             hub.prepare(database, readers.share(), own);
+            running.renames.applyTo(shard);
             own.bookmark();
             hub.start(capture, List.of());
         } catch (RuntimeException | Error e) {
             run.stop(Deadline.after(Duration.ZERO));
             throw e;
         }
-        running.add(hub);
+        running.add(shard.owned().get(0), hub, capture);
         return run;
     }
 
     @Override
     public void close() {
+        running.renames.forget();
         readers.close();
         store.close();
     }

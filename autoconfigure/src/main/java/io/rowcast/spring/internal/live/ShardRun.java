@@ -3,14 +3,13 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Duration;
-import java.util.Set;
 
 /** One shard at work, from its load until it is given up. */
 public final class ShardRun {
     private final Hub hub;
-    private final Set<Hub> running;
+    private final ShardHubs running;
 
-    ShardRun(Hub hub, Set<Hub> running) {
+    ShardRun(Hub hub, ShardHubs running) {
         this.hub = hub;
         this.running = running;
     }

@@ -6,6 +6,7 @@ import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.Cluster;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.health.contributor.Health;
@@ -41,6 +42,10 @@ public final class RowcastHealthIndicator implements HealthIndicator {
         Cluster.Standing standing = cluster.standing();
         if (standing != null) {
             health.withDetail("lease", describe(standing));
+        }
+        List<Integer> shards = cluster.shards();
+        if (shards != null) {
+            health.withDetail("shards", shards);
         }
         Duration lag = reading.lag();
         if (lag != null) {

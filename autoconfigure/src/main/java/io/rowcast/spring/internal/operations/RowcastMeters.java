@@ -17,6 +17,7 @@ import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.Cluster;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -129,6 +130,10 @@ public final class RowcastMeters implements MeterBinder {
                     return standing == null ? Double.NaN : (standing.isHolder() ? 1 : 0);
                 })
                 .register(registry);
+        if (cluster.shards() != null) {
+            gauge("rowcast.shards.owned", "Shards that this instance runs", () -> Objects.requireNonNull(cluster.shards()).size())
+                    .register(registry);
+        }
     }
 
     private static void bindProbes(MeterRegistry registry, Probes probes) {

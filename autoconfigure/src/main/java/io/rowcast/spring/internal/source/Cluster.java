@@ -4,6 +4,7 @@ import io.rowcast.spring.internal.setup.Login;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each start its role among the instances that run under one source's name. It lives as long as the context. */
@@ -20,6 +21,11 @@ public interface Cluster {
 
     /** Null unless it is among the others. Waits for nothing. */
     default @Nullable Standing standing() {
+        return null;
+    }
+
+    /** The numbers of those that this instance runs; null unless shards are spread one by one. Waits for nothing. */
+    default @Nullable List<Integer> shards() {
         return null;
     }
 

@@ -11,6 +11,7 @@ import io.rowcast.spring.internal.source.Role;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -39,18 +40,20 @@ final class Following {
         this.database = database;
     }
 
-    /** Shards come and go from now on, and are loaded on another thread. */
-    void joinGroup() {
+    /** Returns once it runs its first shards. From then on they come and go on another thread. */
+    void joinGroup(BooleanSupplier calledOff) throws InterruptedException {
         ScaleOutSettings settings = joined.settings();
         TopicReader reader = newReader();
         forShards = reader;
         Role role = new KafkaRole(true, settings.silence(), over::isDone);
-        group = new GroupMember(
+        GroupMember member = new GroupMember(
                 joined.broker(),
                 joined.broker().member(storeId(), settings.silence()),
                 number -> new OwnedShard(number, host, this, reader, role),
-                settings.handOverTimeout(),
+                settings,
                 joined.threads());
+        group = member;
+        member.awaitSettled(() -> over.isDone() || calledOff.getAsBoolean());
     }
 
     /** Begins to give up the shards. Does not block. */

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.kafka.cluster;
 
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.SetupException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class GroupMember {
     private static final Log LOG = LogFactory.getLog(GroupMember.class);
     private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration BETWEEN_LOADS = Duration.ofMillis(5);
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration LOOK_AT_BROKER = Duration.ofSeconds(2);
     private static final Duration TO_LEAVE = Duration.ofSeconds(1);
@@ -38,29 +41,53 @@ final class GroupMember {
     private final Consumer<byte[], byte[]> consumer;
     private final IntFunction<OwnedShard> newShard;
     private final Duration stopTimeout;
+    private final Duration patience;
     private final Map<Integer, OwnedShard> shards = new ConcurrentSkipListMap<>();
     private final Thread thread;
 
     private volatile @Nullable Deadline closeBy;
-    private volatile boolean reachable = true;
+    private volatile @Nullable String outage;
+    private volatile boolean loading;
+    private volatile boolean settled;
+
+    /** By when a member that has not settled must have got further. */
+    private volatile Deadline progress;
 
     // For the thread.
     private Deadline nextLook = Deadline.after(LOOK_AT_BROKER);
     private List<Integer> logged = List.of();
+    private boolean assigned;
 
     /** @param consumer of the group, which it closes */
     GroupMember(
             Broker broker,
             Consumer<byte[], byte[]> consumer,
             IntFunction<OwnedShard> newShard,
-            Duration stopTimeout,
+            ScaleOutSettings settings,
             Threads threads) {
         this.broker = broker;
         this.consumer = consumer;
         this.newShard = newShard;
-        this.stopTimeout = stopTimeout;
+        this.stopTimeout = settings.handOverTimeout();
+        this.patience = settings.capture().setup().timeout().plus(settings.silence());
+        this.progress = Deadline.after(patience);
         this.thread = threads.named("shards").newThread(this::run);
         thread.start();
+    }
+
+    /** Returns once the group has let it in, and it has tried to load its first shards, however large they are. */
+    void awaitSettled(BooleanSupplier calledOff) throws InterruptedException {
+        while (!settled) {
+            if (calledOff.getAsBoolean() || (!loading && progress.hasPassed())) {
+                String cause = outage;
+                throw new SetupException(
+                        "Rowcast has not been given its shards by the group of topic " + broker.shards
+                                + (cause == null ? " within rowcast.source.setup-timeout." : ": " + cause),
+                        "Check that the application may use that group, and that the broker allows a session of"
+                                + " rowcast.cluster.lease-timeout.");
+            }
+            Thread.sleep(BETWEEN_LOADS.toMillis());
+        }
     }
 
     /** Those that have been loaded. */
@@ -72,7 +99,7 @@ final class GroupMember {
     }
 
     boolean isTroubled() {
-        return !reachable || shards.values().stream().anyMatch(OwnedShard::isFailing);
+        return outage != null || shards.values().stream().anyMatch(OwnedShard::isFailing);
     }
 
     /** Begins to store and give up the shards. Does not block. */
@@ -112,25 +139,30 @@ final class GroupMember {
         } catch (WakeupException | RebalanceInProgressException | CommitFailedException e) {
             LOG.trace("The next poll shows what has changed", e);
         } catch (KafkaException e) {
-            if (reachable) {
+            if (outage == null) {
                 LOG.warn("The group of topic " + broker.shards + " cannot be reached, which is tried again: "
                         + e.getMessage());
             }
-            reachable = false;
+            outage = String.valueOf(e.getMessage());
             LockSupport.parkNanos(POLL.toNanos());
         }
     }
 
     private void tend() {
-        consumer.poll(POLL);
+        consumer.poll(due() == null ? POLL : BETWEEN_LOADS);
         shards.values().forEach(shard -> shard.review(stopTimeout));
-        for (OwnedShard shard : shards.values()) {
-            if (shard.isDue() && closeBy == null) {
-                // Only a member of the group's present generation may commit. So no shard is taken back from its heir.
-                consumer.commitSync(Map.of(new TopicPartition(broker.shards, shard.number), new OffsetAndMetadata(0)), PATIENCE);
-                shard.start();
-            }
+        // One for each poll, so that a rebalance waits for no more than that.
+        OwnedShard next = due();
+        if (next != null && closeBy == null) {
+            // Only a member of the group's present generation may commit. So no shard is taken back from its heir.
+            consumer.commitSync(
+                    Map.of(new TopicPartition(broker.shards, next.number), new OffsetAndMetadata(0)), PATIENCE);
+            loading = true;
+            next.start();
+            progress = Deadline.after(patience);
+            loading = false;
         }
+        settled |= assigned && shards.values().stream().allMatch(shard -> shard.isRunning() || shard.isFailing());
         List<Integer> now = running();
         if (!now.equals(logged) && now.size() == shards.size()) {
             logged = now;
@@ -138,9 +170,13 @@ final class GroupMember {
         }
         if (nextLook.hasPassed()) {
             consumer.endOffsets(List.of(broker.transactions), PATIENCE);
-            reachable = true;
+            outage = null;
             nextLook = Deadline.after(LOOK_AT_BROKER);
         }
+    }
+
+    private @Nullable OwnedShard due() {
+        return shards.values().stream().filter(OwnedShard::isDue).findFirst().orElse(null);
     }
 
     private void giveUp(Collection<Integer> numbers) {
@@ -152,6 +188,7 @@ final class GroupMember {
     private final class Changes implements ConsumerRebalanceListener {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            assigned = true;
             consumer.pause(partitions);
             partitions.forEach(partition -> shards.computeIfAbsent(partition.partition(), newShard::apply));
         }

@@ -113,7 +113,7 @@ final class InstanceSetup implements SourceSetup {
         }
         inflow = own;
         // Before the subscribers start, who wait for the owners of their shards.
-        made.joinGroup();
+        made.joinGroup(() -> ended);
         return own;
     }
 

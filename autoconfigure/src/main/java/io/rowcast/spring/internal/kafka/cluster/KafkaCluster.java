@@ -77,7 +77,7 @@ public final class KafkaCluster implements Cluster {
         return among == null ? null : among.holding().standing();
     }
 
-    /** Those that this instance runs. Waits for nothing. */
+    @Override
     public List<Integer> shards() {
         InstanceSetup setup = latest;
         return setup == null ? List.of() : setup.shards();
