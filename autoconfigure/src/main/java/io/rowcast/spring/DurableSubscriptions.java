@@ -2,6 +2,7 @@ package io.rowcast.spring;
 
 import io.rowcast.Change;
 import io.rowcast.Row;
+import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import java.time.Instant;
 import java.util.List;
@@ -10,8 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operator can do to durable subscriptions. It is a bean, and thread-safe. A call that changes something returns once
- * that is stored.
+ * What an operator can do to durable subscriptions, from any instance. It is a bean, and thread-safe. A call that changes
+ * something returns once that is stored.
  *
  * <p>A refusal is a {@link RowcastException}: {@code UNKNOWN_SUBSCRIPTION} for an id that is not stored, and {@code
  * UNAVAILABLE} while changes are not being captured or the store is down.

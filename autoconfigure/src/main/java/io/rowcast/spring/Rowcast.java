@@ -24,7 +24,8 @@ public interface Rowcast {
     Subscription subscribe(LiveQuery<?> query);
 
     /**
-     * Returns once all that was committed before the call has been delivered.
+     * Returns once all that was committed before the call has been delivered: by this instance, and to durable
+     * subscriptions by any.
      *
      * @throws RowcastException with the code {@code TIMEOUT}, naming what is behind
      * @throws IllegalStateException if a listener or consumer calls it, since it would wait for itself

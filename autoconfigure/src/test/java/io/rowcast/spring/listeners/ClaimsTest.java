@@ -90,15 +90,22 @@ class ClaimsTest {
         restarted.sync();
         assertThat(restarted.operator().list().map(DurableSubscriptions.Status::id)).containsExactly("after", "paid");
 
+        // Nor does it while the lease passes on, to whichever of them.
+        Instance last = fleet.start("new", List.of(), next);
         upgraded.stop();
-        restarted.takeOver();
         order(4, 4);
+        last.syncThroughRestart();
+        restarted.syncThroughRestart();
+
+        last.stop();
+        restarted.takeOver();
+        order(5, 5);
         restarted.sync();
 
-        assertThat(fleet.history("paid")).containsExactly("INSERTED 1", "INSERTED 2 PAID", "INSERTED 3 PAID", "INSERTED 4");
-        assertThat(fleet.takers("paid")).containsExactly("old", "new", "new", "old");
-        assertThat(fleet.history("before", "after")).containsExactly("INSERTED 1", "INSERTED 2", "INSERTED 3", "INSERTED 4");
-        assertThat(restarted.operator().list().map(DurableSubscriptions.Status::id)).containsExactly("before", "paid");
+        assertThat(fleet.history("paid")).containsExactly("INSERTED 1", "INSERTED 2 PAID", "INSERTED 3 PAID", "INSERTED 4 PAID", "INSERTED 5");
+        assertThat(fleet.takers("paid")).containsExactly("old", "new", "new", "new", "old");
+        assertThat(fleet.history("before", "after")).containsExactly("INSERTED 1", "INSERTED 2", "INSERTED 3", "INSERTED 4", "INSERTED 5");
+        assertThat(restarted.operator().list()).hasSize(2).allMatch(DurableSubscriptions.Status::claimed);
     }
 
     @Test

@@ -96,8 +96,13 @@ final class Fleet implements AutoCloseable {
 
         /** Waits until it has started again, in the role that is left to it. */
         void takeOver() {
+            Applications.eventually(() -> assertThat(context.getBean(Cluster.class).standing())
+                    .matches(standing -> standing != null && standing.isHolder()));
+            syncThroughRestart();
+        }
+
+        void syncThroughRestart() {
             Applications.eventually(() -> {
-                assertThat(context.getBean(Cluster.class).standing()).matches(standing -> standing != null && standing.isHolder());
                 assertThatNoException().isThrownBy(this::sync);
                 assertThat(context.getBean(CaptureLifecycle.class).state()).isEqualTo(CaptureState.CAPTURING);
             });

@@ -135,9 +135,9 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         return false;
     }
 
-    @Override
-    public final void contend() {
-        if (isExclusive()) {
+    /** Has it ask the store again whose the claim is. */
+    final void contend(boolean evenIfHeld) {
+        if (isExclusive() && (evenIfHeld || !tenure.isHeld())) {
             tenure.doubt();
             wake();
         }

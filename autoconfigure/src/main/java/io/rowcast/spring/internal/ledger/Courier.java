@@ -25,9 +25,6 @@ public interface Courier extends AutoCloseable {
     /** Has it look for work, as when its subscription is {@linkplain Clearances#mayDeliver cleared} again. */
     void wake();
 
-    /** Has it ask the store again whose the claim is, as when another instance has gone. */
-    void contend();
-
     /** Gives up the claim, without waiting. What is not acknowledged stays in the store for the next one. */
     @Override
     void close();

@@ -130,13 +130,13 @@ public final class Couriers {
     public void contend(long subscription) {
         Claim<?> claim = claims.get(subscription);
         if (claim != null) {
-            claim.contend();
+            claim.contend(true);
         }
     }
 
-    /** Another instance has gone, or may have taken this one for dead. */
-    public void contendAll() {
-        claims.values().forEach(Claim::contend);
+    /** Another instance has gone. If this one may have been taken for dead, the claims that it held are in doubt too. */
+    public void contendAll(boolean evenIfHeld) {
+        claims.values().forEach(claim -> claim.contend(evenIfHeld));
     }
 
     /** Whether this thread is calling a listener. */

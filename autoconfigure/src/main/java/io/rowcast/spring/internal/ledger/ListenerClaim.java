@@ -11,7 +11,6 @@ import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -43,11 +42,6 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
         this.takesBatches = recipient.batches() != null;
         this.attempts = new Attempts(this, recipient.transaction());
         this.parking = new Parking(this, new Attempts(this, recipient.transaction()), this::deliveringParked);
-    }
-
-    @Override
-    public List<ParkedChange> parked(@Nullable Cursor after, int limit) {
-        return ParkedChange.read(depot.ledger(), depot.format(), subscription, id, after, limit);
     }
 
     @Override

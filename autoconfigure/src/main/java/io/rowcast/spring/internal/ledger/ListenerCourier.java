@@ -1,7 +1,6 @@
 package io.rowcast.spring.internal.ledger;
 
 import io.rowcast.spring.internal.store.Ledger.Cursor;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -11,13 +10,6 @@ import org.jspecify.annotations.Nullable;
  * waited behind them has had its turn. It fails with {@code UNAVAILABLE} if the courier is closed first.
  */
 public interface ListenerCourier extends Courier {
-
-    /**
-     * Reads the store on the caller's thread.
-     *
-     * @param after null to begin with the oldest
-     */
-    List<ParkedChange> parked(@Nullable Cursor after, int limit);
 
     /** The place of the batch or RESET at which it has paused, which can be retried or discarded like a parked change. */
     @Nullable

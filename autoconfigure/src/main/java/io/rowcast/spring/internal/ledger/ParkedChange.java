@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 public record ParkedChange(
         Cursor place, Change<Row> change, @Nullable String failure, Instant parkedAt) {
 
-    /** Needs no claim. With null it begins with the oldest. */
+    /** The oldest. It needs no claim. */
     public static List<ParkedChange> read(
-            Ledger ledger, StoredFormat format, long subscription, String id, @Nullable Cursor after, int limit) {
-        return ledger.parked(subscription, after == null ? Progress.ORIGIN : after, limit).stream()
+            Ledger ledger, StoredFormat format, long subscription, String id, int limit) {
+        return ledger.parked(subscription, Progress.ORIGIN, limit).stream()
                 .map(parked -> new ParkedChange(
                         parked.place(),
                         format.readBatches(parked.payload(), id).get(0).changes().get(0),

@@ -17,6 +17,7 @@ final class Tenure {
     private volatile boolean doubtful = true;
     private volatile boolean refused;
     private volatile boolean mayHold;
+    private volatile boolean held;
     private long term;
 
     Tenure(Depot depot, long subscription) {
@@ -24,13 +25,18 @@ final class Tenure {
         this.subscription = subscription;
     }
 
-    /** Any thread may call this, and the next. */
+    /** Any thread may call this, and the next two. */
     void doubt() {
         doubtful = true;
     }
 
     boolean isRefused() {
         return refused;
+    }
+
+    /** Whether it has been sure of holding it since it last asked. */
+    boolean isHeld() {
+        return held && !doubtful;
     }
 
     /** False as well after a pause of this process, in which the claim may have passed on. */
@@ -42,12 +48,14 @@ final class Tenure {
         if (isSettled()) {
             return refused ? Taking.REFUSED : Taking.KEPT;
         }
+        held = false;
         doubtful = false;
         term = depot.claimant().term();
         mayHold = true;
         Taking taking = depot.read(() -> depot.ledger().take(subscription));
         refused = taking == Taking.REFUSED;
         mayHold = !refused;
+        held = !refused;
         return taking;
     }
 

@@ -19,9 +19,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -57,9 +57,10 @@ final class Branch implements News.Listener {
     private final SharedCall<Boolean> reseating;
     private final SharedCall<Boolean> survey;
     private final AtomicBoolean forgotten = new AtomicBoolean();
-    private final List<Address> duties = new CopyOnWriteArrayList<>();
+    
     private final AtomicBoolean joined = new AtomicBoolean();
     private volatile @Nullable Continuity continuity;
+    private volatile @Nullable Address shardDuty;
     private volatile List<Member> inNeed = List.of();
 
     Branch(Durables durables, Run run, Post post, Profiles profiles, BeanFactory beans) {
@@ -111,13 +112,14 @@ final class Branch implements News.Listener {
             post.listen(run.role().ownsShards() ? desk : standIns);
             post.listen(this);
             if (run.role().ownsShards()) {
-                duties.add(post.serve(shards, desk));
+                shardDuty = post.serve(shards, desk);
             } else {
                 run.delivery().every(UPKEEP, this::tend);
                 run.delivery().every(RECONSIDER, survey::next);
             }
             if (continuity != null) {
-                duties.add(post.serve(Address.APPLICATION, colleagues));
+                // It is never withdrawn: until the post is closed, nobody may decide as if this instance had left.
+                post.serve(Address.APPLICATION, colleagues);
             }
             run.delivery().every(LOOK_FOR_COMPANY, post::pollIfNeeded);
             run.delivery().every(RECONSIDER, this::reseat);
@@ -207,7 +209,7 @@ final class Branch implements News.Listener {
         errands.stop();
         desk.close();
         colleagues.close();
-        duties.forEach(post::withdraw);
+        Optional.ofNullable(shardDuty).ifPresent(post::withdraw);
         List.of(desk, standIns, this).forEach(post::ignore);
         List.of(upkeep, reseating, survey).forEach(SharedCall::close);
         standIns.stop(deadline);

@@ -70,24 +70,20 @@ final class Colleagues implements Post.Handler {
 
     /** Whether another instance has a listener with this version of a stored subscription's query. */
     boolean anyHas(String storedId, long fingerprint, Deadline deadline) {
-        return ask(Letter.asking(Subject.HAS).put(storedId).put(fingerprint), deadline)
-                .anyMatch(Letter::flag);
+        return errands.askAll(Letter.asking(Subject.HAS).put(storedId).put(fingerprint), deadline) != null;
     }
 
     /** Whether any instance declares it, this one included. */
     boolean declares(String storedId, Deadline deadline) {
         return declaresHere(storedId)
-                || ask(Letter.asking(Subject.DECLARES).put(storedId), deadline).anyMatch(Letter::flag);
+                || errands.askAll(Letter.asking(Subject.DECLARES).put(storedId), deadline) != null;
     }
 
     /** The id that another instance's version has given to this one's subscription. */
     @Nullable
     String successorOf(String id, Deadline deadline) {
-        return ask(Letter.asking(Subject.SUCCESSOR).put(id), deadline)
-                .filter(Letter::hasMore)
-                .map(Letter::text)
-                .findFirst()
-                .orElse(null);
+        Letter answer = errands.askAll(Letter.asking(Subject.SUCCESSOR).put(id), deadline);
+        return answer == null ? null : answer.text();
     }
 
     /** Has every instance tell the owners what it holds, ahead of its time. */
@@ -101,9 +97,8 @@ final class Colleagues implements Post.Handler {
 
     /** Returns once every instance has delivered what the owners have told of. */
     void awaitDelivered(SyncWait wait) {
-        Stream<Letter> others = ask(Letter.asking(Subject.DELIVER), wait.deadline());
+        errands.askAll(Letter.asking(Subject.DELIVER), wait.deadline());
         branch.awaitDelivered(wait);
-        others.forEach(done -> {});
     }
 
     /** Has the subscription's claimant carry it out, wherever that is. */
@@ -137,17 +132,14 @@ final class Colleagues implements Post.Handler {
     /** The answer of the first instance whose {@link Clients} have one. */
     @Nullable
     Letter askClients(Letter request, Deadline deadline) {
-        return ask(Letter.asking(Subject.CLIENTS).put(request.toBytes()), deadline)
-                .filter(Letter::hasMore)
-                .findFirst()
-                .orElse(null);
+        return errands.askAll(Letter.asking(Subject.CLIENTS).put(request.toBytes()), deadline);
     }
 
     @Override
     public Letter answer(long sender, Letter in, Deadline deadline) {
         try {
-            Letter answer = answer(in.subject(Subject.class), in, deadline);
-            if (!closed) {
+            Letter answer = closed ? null : answer(in.subject(Subject.class), in, deadline);
+            if (answer != null && !closed) {
                 return answer;
             }
         } catch (RowcastException e) {
@@ -162,8 +154,8 @@ final class Colleagues implements Post.Handler {
         Letter out = new Letter();
         switch (subject) {
             // It cannot wait for its start, which may be waiting for the sender's.
-            case HAS -> out.put(!started.isDone() || branch.seats().has(in.text(), in.number()));
-            case DECLARES -> out.put(declaresHere(in.text()));
+            case HAS -> out = yes(!started.isDone() || branch.seats().has(in.text(), in.number()));
+            case DECLARES -> out = yes(declaresHere(in.text()));
             case SUCCESSOR -> {
                 String former = in.text();
                 formerIds.keySet().stream()
@@ -190,12 +182,12 @@ final class Colleagues implements Post.Handler {
         return out;
     }
 
-    private boolean declaresHere(String storedId) {
-        return formerIds.containsKey(storedId) || branch.seats().aliases().containsValue(storedId);
+    private static Letter yes(boolean holds) {
+        return holds ? new Letter().put(true) : new Letter();
     }
 
-    private Stream<Letter> ask(Letter request, Deadline deadline) {
-        return errands.meet().isEmpty() ? Stream.empty() : errands.askAll(request, deadline);
+    private boolean declaresHere(String storedId) {
+        return formerIds.containsKey(storedId) || branch.seats().aliases().containsValue(storedId);
     }
 
     /** What a request asks for. The names are sent. */

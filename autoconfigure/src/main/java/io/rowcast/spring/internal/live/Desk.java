@@ -98,19 +98,23 @@ final class Desk implements Post.Handler, News.Listener {
 
     @Override
     public void missed() {
-        Keeper keeper = durables.keeper();
-        if (keeper != null) {
-            keeper.couriers().contendAll();
-        }
+        contendAll(true);
     }
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // It logs its own failures.
     public void changed(Company before, Company now) {
         if (!now.instances().containsAll(before.instances())) {
-            missed();
+            contendAll(false);
             somebodyLeft = true;
             chores.next();
+        }
+    }
+
+    private void contendAll(boolean evenIfHeld) {
+        Keeper keeper = durables.keeper();
+        if (keeper != null) {
+            keeper.couriers().contendAll(evenIfHeld);
         }
     }
 

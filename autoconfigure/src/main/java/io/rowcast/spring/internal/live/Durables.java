@@ -119,7 +119,7 @@ final class Durables {
         Keeper started = run.delivery().turns().call(engine -> {
             Keeper made = attach(claimed);
             new Restorer(engine, run, made, capture, declared, hasCompany).run(gap, fence);
-            sessionBound.forEach(one -> requireNotStored(made, one));
+            sessionBound.forEach(one -> requireNotStored(made.roster().find(one.id()), one));
             for (Declared one : declared) {
                 Plan plan = one.plan();
                 Member member = made.roster().find(one.id());
@@ -184,9 +184,13 @@ final class Durables {
     }
 
     /** Serves other instances, and claims the declared subscriptions and those of the application that have a topic. */
-    void deliver(List<Declared> declared) {
+    void deliver(List<Declared> declared, List<Declared> sessionBound) {
         join();
         branch.open();
+        if (!run.role().ownsShards() && store.isOpen()) {
+            // Otherwise this would fail only when it is to take the lease.
+            sessionBound.forEach(one -> requireNotStored(owner().find(one.id(), run.deadline()), one));
+        }
         declared.forEach(one -> take(Wish.of(one), null, run.deadline()));
         Keeper open = keeper;
         if (open != null) {
@@ -206,6 +210,10 @@ final class Durables {
     Seat take(Wish wish, @Nullable String incarnation, Deadline deadline) {
         if (wish.terms().topic() != null) {
             Hub.outlets(beans);
+        }
+        // An owner sees to that as it registers it.
+        if (!run.role().ownsShards() && run.delivery().turns().call(engine -> run.delivery().hasLane(wish.id()))) {
+            throw Admissions.duplicate(wish.id());
         }
         return branch.seats().take(wish, incarnation, deadline);
     }
@@ -262,7 +270,7 @@ final class Durables {
     }
 
     List<ParkedChange> parked(Member member, int limit) {
-        return fromStore(() -> ParkedChange.read(store().ledger(), format, member.number(), member.id(), null, limit));
+        return fromStore(() -> ParkedChange.read(store().ledger(), format, member.number(), member.id(), limit));
     }
 
     Couriers newCouriers(Ledger ledger, Couriers.Freed freed, Clearances clearances) {
@@ -333,8 +341,8 @@ final class Durables {
         return run;
     }
 
-    private static void requireNotStored(Keeper open, Declared sessionBound) {
-        if (open.roster().find(sessionBound.id()) != null) {
+    private static void requireNotStored(@Nullable Member stored, Declared sessionBound) {
+        if (stored != null) {
             throw new SetupException(
                     "DUPLICATE_ID: subscription '" + sessionBound.id()
                             + "' has the scope INSTANCE, but a durable one is stored under that id.",

@@ -10,9 +10,8 @@ import io.rowcast.spring.internal.source.Role;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** How one start waits for other instances. Each wait ends with it, or once its role is over. Thread-safe. */
 final class Errands {
@@ -63,20 +62,33 @@ final class Errands {
         return post.company();
     }
 
-    /** The answers of all the application's other instances, in no order. One that goes meanwhile has none. */
-    Stream<Letter> askAll(Letter request, Deadline deadline) {
-        while (!post.company().isSettled()) {
-            pause(deadline, "another instance is still starting again");
+    /**
+     * Asks all the application's other instances, and gives the first answer that is not empty. Null only if each has answered:
+     * one that is stopping may be about to start again, and is asked until it has left.
+     */
+    @Nullable
+    Letter askAll(Letter request, Deadline deadline) {
+        for (Company company = meet(); !company.isEmpty(); company = post.company()) {
+            List<CompletableFuture<Letter>> open = new ArrayList<>();
+            company.applications().forEach(other -> open.add(post.call(other, request, deadline)));
+            boolean all = company.isSettled();
+            while (!open.isEmpty()) {
+                Letter answer = next(open, deadline);
+                if (answer != null && answer.hasMore()) {
+                    return answer;
+                }
+                all &= answer != null;
+            }
+            if (all) {
+                break;
+            }
+            pause(deadline, "another instance is still stopping, or starting again");
         }
-        List<CompletableFuture<Letter>> calls = post.company().applications().stream()
-                .map(other -> post.call(other, request, deadline))
-                .toList();
-        List<CompletableFuture<Letter>> open = new ArrayList<>(calls);
-        // As they come, so that whoever needs only the first does not wait for an instance that is dying.
-        return Stream.generate(() -> next(open, deadline)).limit(calls.size()).flatMap(Optional::stream);
+        return null;
     }
 
-    private Optional<Letter> next(List<CompletableFuture<Letter>> open, Deadline deadline) {
+    /** As they come, so that nobody waits for a dying instance when another has the answer. Null for one that has gone. */
+    private @Nullable Letter next(List<CompletableFuture<Letter>> open, Deadline deadline) {
         CompletableFuture<?> any = CompletableFuture.anyOf(open.toArray(CompletableFuture<?>[]::new));
         await(any.handle((answer, failure) -> new Letter()), deadline);
         int first = 0;
@@ -84,11 +96,10 @@ final class Errands {
             first++;
         }
         try {
-            return Optional.of(await(open.remove(first), deadline));
+            return await(open.remove(first), deadline);
         } catch (RowcastException e) {
-            requireCurrent();
             if (Post.isGone(e)) {
-                return Optional.empty();
+                return null;
             }
             throw e;
         }

@@ -311,7 +311,7 @@ durables.branch().represent(byDurability.getOrDefault(true, List.of()), continui
         List<Runnable> waits = new ArrayList<>();
         Map<String, Lane> lanes = new HashMap<>();
         running = durables;
-        durables.deliver(byDurability.getOrDefault(true, List.of()));
+        durables.deliver(byDurability.getOrDefault(true, List.of()), sessionBound);
         run.rules().start(durables);
         for (Declared one : sessionBound) {
             Plan plan = one.plan();

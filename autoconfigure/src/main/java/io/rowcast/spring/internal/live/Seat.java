@@ -25,6 +25,9 @@ final class Seat {
     /** Whether it leaves the subscription to instances with another version of the query. */
     volatile boolean yields;
 
+    /** The code that was last logged. */
+    volatile String lastRefusal = "";
+
     Seat(Wish wish, long fingerprint) {
         this.wish = wish;
         this.fingerprint = fingerprint;

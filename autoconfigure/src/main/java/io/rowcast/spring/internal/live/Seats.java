@@ -81,7 +81,10 @@ final class Seats {
                     seat.close();
                 }
             } catch (RowcastException e) {
-                LOG.debug("Subscription '" + seat.wish.id() + "' could not be claimed again: " + e.getMessage());
+                if (!Review.isPassing(e) && !e.code().equals(seat.lastRefusal)) {
+                    seat.lastRefusal = e.code();
+                    LOG.warn("Subscription '" + seat.wish.id() + "' cannot be claimed again yet: " + e.getMessage());
+                }
             }
         }
     }

@@ -133,6 +133,10 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
                 return;
             }
             boolean denied = told.wasRefused() && !member.wasRefused() && member.dependsOnRules();
+            if (told.bytes() > 0) {
+                // Word of its last acknowledgements may have gone to an owner that was dead.
+                leaveTrimming(told.number());
+            }
             byNumber.remove(member.number());
             byNumber.put(told.number(), standIn);
             Profiles.update(member, told, member.tables(), claims);
@@ -195,7 +199,7 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
             committedThrough.clear();
             forgottenAt = ++heard;
             all().forEach(this::doubt);
-            contendAll();
+            contendAll(true);
         }
     }
 
@@ -212,7 +216,7 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
                         .forEach(this::doubt);
             }
             if (!now.instances().containsAll(before.instances())) {
-                contendAll();
+                contendAll(false);
             }
         }
     }
@@ -273,9 +277,9 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
         onStale.run();
     }
 
-    private void contendAll() {
+    private void contendAll(boolean evenIfHeld) {
         if (couriers != null && !stopped) {
-            couriers.contendAll();
+            couriers.contendAll(evenIfHeld);
         }
     }
 

@@ -350,6 +350,7 @@ public final class Post implements Claimant {
     private boolean send(Mailbox open) {
         boolean busy = !unsent.isEmpty();
         if (busy) {
+            open.remove(unsent);
             open.send(unsent);
         }
         unsent = outbox.take(company.instances());

@@ -6,6 +6,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -15,6 +16,7 @@ import java.util.List;
 public final class Mailbox implements AutoCloseable {
 
     private static final int PAGE = 64;
+    private static final int STATEMENT_BYTES = 4 << 20;
 
     private final StorePool pool;
     private final String source;
@@ -28,14 +30,13 @@ public final class Mailbox implements AutoCloseable {
         this.messages = quotedSchema + ".rowcast_message";
     }
 
-    /** Adds a row, and in the same step removes those of the instances that it replaces. */
+    /** Adds a row, and then removes those of the instances that it replaces. */
     public void enter(Presence own, List<Long> replaced) {
-        Write out = new Write("delete from " + instances + " where source = ? and instance = ?");
-        replaced.forEach(other -> out.with(source, other));
         write(
-                out.with(source, own.instance()),
+                leaving(List.of(own.instance())),
                 new Write("insert into " + instances + " (source, instance, beat, duties) values (?, ?, ?, ?)")
                         .with(source, own.instance(), own.beat(), own.duties()),
+                leaving(replaced),
                 sweep());
     }
 
@@ -54,16 +55,27 @@ public final class Mailbox implements AutoCloseable {
     }
 
     public void leave(long instance) {
-        write(new Write("delete from " + instances + " where source = ? and instance = ?").with(source, instance), sweep());
+        write(leaving(List.of(instance)), sweep());
     }
 
-    /** All or none. It may be repeated after a failure, since a receiver skips the numbers that it has had. */
+    /** A few megabytes arrive at once, for all their addressees. */
     public void send(List<Message> outgoing) {
-        Write earlier = removal(outgoing);
-        Write added = new Write(
-                "insert into " + messages + " (source, addressee, sender, serial, payload) values (?, ?, ?, ?, ?)");
-        outgoing.forEach(one -> added.with(source, one.addressee(), one.sender(), one.serial(), one.payload()));
-        write(earlier, added);
+        List<Write> writes = new ArrayList<>();
+        List<Object> binds = new ArrayList<>();
+        long bytes = 0;
+        for (int i = 0; i < outgoing.size(); i++) {
+            Message one = outgoing.get(i);
+            binds.addAll(List.of(source, one.addressee(), one.sender(), one.serial(), one.payload()));
+            bytes += one.payload().length;
+            if (bytes >= STATEMENT_BYTES || i == outgoing.size() - 1) {
+                String rows = String.join(", ", Collections.nCopies(binds.size() / 5, "(?, ?, ?, ?, ?)"));
+                writes.add(new Write("insert into " + messages + " (source, addressee, sender, serial, payload) values " + rows)
+                        .with(binds.toArray()));
+                binds.clear();
+                bytes = 0;
+            }
+        }
+        write(writes.toArray(Write[]::new));
     }
 
     /** The rows are read after the messages, so a sender that is not among them has gone. */
@@ -85,8 +97,12 @@ public final class Mailbox implements AutoCloseable {
         });
     }
 
-    public void remove(List<Message> received) {
-        write(removal(received));
+    /** Also before a send is repeated. A receiver skips the serials that it has had. */
+    public void remove(List<Message> some) {
+        Write removal = new Write(
+                "delete from " + messages + " where source = ? and addressee = ? and sender = ? and serial = ?");
+        some.forEach(one -> removal.with(source, one.addressee(), one.sender(), one.serial()));
+        write(removal);
     }
 
     /** Gives up its connection until it is next used. */
@@ -99,10 +115,9 @@ public final class Mailbox implements AutoCloseable {
         pool.close();
     }
 
-    private Write removal(List<Message> some) {
-        Write removal = new Write(
-                "delete from " + messages + " where source = ? and addressee = ? and sender = ? and serial = ?");
-        some.forEach(one -> removal.with(source, one.addressee(), one.sender(), one.serial()));
+    private Write leaving(List<Long> gone) {
+        Write removal = new Write("delete from " + instances + " where source = ? and instance = ?");
+        gone.forEach(instance -> removal.with(source, instance));
         return removal;
     }
 
@@ -112,8 +127,16 @@ public final class Mailbox implements AutoCloseable {
                 .with(source, source);
     }
 
+    /** Each statement commits by itself, so that an instance which freezes holds no lock against those that write it off. */
     private void write(Write... writes) {
-        pool.transaction(Access.WRITE, connection -> Write.inBatches(connection, List.of(writes)));
+        pool.transaction(Access.WRITE, connection -> {
+            connection.setAutoCommit(true);
+            try {
+                return Write.inBatches(connection, List.of(writes));
+            } finally {
+                connection.setAutoCommit(false);
+            }
+        });
     }
 
     private static <T> List<T> rows(Connection connection, String sql, RowReader<T> reader, Object... binds)

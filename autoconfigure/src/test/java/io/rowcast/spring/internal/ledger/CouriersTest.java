@@ -174,7 +174,7 @@ class CouriersTest extends OfficeTests {
         office.sync(items, courier);
 
         assertThat(calls).hasValue(4 * Office.ATTEMPTS);
-        assertThat(courier.parked(null, 10)).isEmpty();
+        assertThat(office.parked(items)).isEmpty();
     }
 
     @Test

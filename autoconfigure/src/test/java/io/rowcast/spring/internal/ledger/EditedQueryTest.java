@@ -53,7 +53,7 @@ class EditedQueryTest extends OfficeTests {
         office.sync(items, courier);
 
         assertThat(rows).containsExactly(new Sized(2, 30));
-        assertThat(courier.parked(null, 10)).hasSize(1);
+        assertThat(office.parked(items)).hasSize(1);
         assertThat(office.failures)
                 .allSatisfy(failure -> assertThat(failure.message()).contains("edited", "column 'size'"))
                 .extracting(SubscriptionFailure::code)
@@ -84,7 +84,7 @@ class EditedQueryTest extends OfficeTests {
         office.sync(items, courier);
 
         assertThat(rows).containsExactly(new Positional(2, 30));
-        assertThat(courier.parked(null, 10)).hasSize(1);
+        assertThat(office.parked(items)).hasSize(1);
     }
 
     private ListenerCourier edit(String before, String after, Class<?> type, boolean changes, boolean batches) {

@@ -158,6 +158,10 @@ final class Office implements AutoCloseable {
         couriers.committed(segment);
     }
 
+    List<ParkedChange> parked(long subscription) {
+        return ParkedChange.read(store.ledger(), FORMAT, subscription, "test", 100);
+    }
+
     long last(long subscription) {
         return sequences.getOrDefault(subscription, 0L);
     }

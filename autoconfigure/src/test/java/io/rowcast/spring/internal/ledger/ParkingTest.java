@@ -33,13 +33,13 @@ class ParkingTest extends OfficeTests {
         ListenerCourier courier = parkFirstKey();
 
         assertThat(listener.calls).containsExactly("a1", "a1", "a1", "b1", "b2");
-        assertThat(parked(courier)).containsExactly("a1 java.lang.IllegalStateException", "a2 null");
+        assertThat(parked()).containsExactly("a1 java.lang.IllegalStateException", "a2 null");
         assertThat(courier.failure().message()).startsWith("2 changes are parked");
         assertThat(office.failures)
                 .extracting(SubscriptionFailure::code)
                 .containsExactly("LISTENER_FAILED", "LISTENER_FAILED", "PARKED");
         assertThat(office.failures).noneMatch(failure -> failure.message().contains("secret"));
-        String id = courier.parked(null, 1).get(0).change().id();
+        String id = office.parked(items).get(0).change().id();
 
         office.restart();
         Listener mended = new Listener();
@@ -48,7 +48,7 @@ class ParkingTest extends OfficeTests {
         office.sync(items, courier);
         assertThat(mended.calls).containsExactly("b3");
         assertThat(code(courier)).isEqualTo("PARKED");
-        assertThat(courier.parked(null, 1).get(0).change().id()).isEqualTo(id);
+        assertThat(office.parked(items).get(0).change().id()).isEqualTo(id);
         eventually(() -> assertThat(office.counted(items))
                 .hasValue(office.store.ledger().extent(items).bytes()));
 
@@ -70,7 +70,7 @@ class ParkingTest extends OfficeTests {
         assertThat(answer(courier.retryAll())).isZero();
 
         assertThat(listener.calls).containsExactly("a1");
-        assertThat(parked(courier)).hasSize(2);
+        assertThat(parked()).hasSize(2);
     }
 
     @Test
@@ -84,7 +84,7 @@ class ParkingTest extends OfficeTests {
         assertThat(answer(courier.discard(new Cursor(1, 0)))).isOne();
 
         assertThat(listener.calls).containsExactly("a2", "a2", "a2");
-        assertThat(parked(courier)).containsExactly("a2 java.lang.IllegalStateException", "a3 null");
+        assertThat(parked()).containsExactly("a2 java.lang.IllegalStateException", "a3 null");
         assertThat(answer(courier.discardAll())).isEqualTo(2);
         assertThat(listener.calls).hasSize(3);
         assertThat(courier.failure()).isNull();
@@ -247,7 +247,7 @@ class ParkingTest extends OfficeTests {
 
         assertThat(listener.handled.stream().collect(Collectors.groupingBy(name -> name.charAt(0))))
                 .isEqualTo(written);
-        assertThat(parked(courier)).isEmpty();
+        assertThat(parked()).isEmpty();
     }
 
     private ListenerCourier parkFirstKey() throws InterruptedException {
@@ -258,8 +258,8 @@ class ParkingTest extends OfficeTests {
         return courier;
     }
 
-    private static List<String> parked(ListenerCourier courier) {
-        return courier.parked(null, 100).stream()
+    private List<String> parked() {
+        return office.parked(items).stream()
                 .map(parked -> Listener.name(parked.change()) + " " + parked.failure())
                 .toList();
     }

@@ -70,7 +70,7 @@ class TransactionalTest extends OfficeTests {
 
         assertThat(answer(courier.retryAll())).isEqualTo(2);
         assertThat(done()).containsExactly("a1", "a2");
-        assertThat(courier.parked(null, 10)).isEmpty();
+        assertThat(office.parked(items)).isEmpty();
         eventually(() -> assertThat(office.counted(items)).hasValue(0));
     }
 
