@@ -6,6 +6,9 @@ import static io.rowcast.spring.listeners.Deployment.option;
 import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.Tier;
+import io.rowcast.spring.internal.live.Hub;
+import io.rowcast.spring.internal.live.Inventory;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -43,6 +46,35 @@ class PauseAndRebuildTest {
         shop.start();
         shop.write("insert into item values (4)");
         assertThat(shop.result("held")).hasSize(4);
+    }
+
+    @Test
+    void aFollowerListsAndPausesAndThePauseOutlastsATakeover() {
+        try (Fleet fleet = new Fleet()) {
+            fleet.database.execute("create table item (id int primary key)");
+            String[] both = {sql("held", "select id from item where id > 0"), sql("free", "select id from item")};
+            Fleet.Instance holder = fleet.start("holder", List.of(), both);
+            Fleet.Instance other = fleet.start("other", List.of(), both);
+
+            other.operator().pause("held");
+            fleet.database.execute("insert into item values (1)");
+            eventually(() -> assertThat(fleet.history("free")).hasSize(1));
+            assertThat(new Inventory(other.context().getBean(Hub.class)).page("free", 10, false, false))
+                    .singleElement()
+                    .extracting("id", "tier", "index", "stored.paused")
+                    .containsExactly("held", Tier.MATCH, "range on id", true);
+
+            holder.stop();
+            fleet.database.execute("insert into item values (2)");
+            eventually(() -> assertThat(fleet.history("free")).hasSize(2));
+            eventually(() -> assertThat(other.health("paused")).isEqualTo("[held]"));
+            eventually(() -> assertThat(other.health("capture")).isEqualTo("CAPTURING"));
+            assertThat(fleet.history("held")).isEmpty();
+
+            other.operator().resume("held");
+            other.sync();
+            assertThat(fleet.history("held")).containsExactly("INSERTED 1", "INSERTED 2");
+        }
     }
 
     @Test
