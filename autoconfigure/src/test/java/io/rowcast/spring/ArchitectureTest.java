@@ -104,7 +104,9 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
-                        "org.springframework.boot.actuate..", "org.springframework.boot.health..", "io.micrometer.core..")
+                        "org.springframework.boot.actuate..",
+                        "org.springframework.boot.health..",
+                        "io.micrometer.core..")
                 .check(STARTER);
     }
 

@@ -212,14 +212,15 @@ class RowcastServerIT {
             assertThat(server.log()).doesNotContain("reach nobody");
 
             await().atMost(ServerProcess.PATIENCE)
-                    .untilAsserted(() -> assertThat(server.get("/actuator/prometheus").body())
-                            .contains(
-                                    "rowcast_delivery_seconds_count{destination=\"topic\"",
-                                    "rowcast_capture_state{state=\"CAPTURING\"} 1.0",
-                                    "rowcast_slot_status{status=\"ACTIVE\"} 1.0",
-                                    "rowcast_capture_lag_seconds ",
-                                    "rowcast_slot_retained_bytes ",
-                                    "rowcast_subscriptions_failing 0.0"));
+                    .untilAsserted(
+                            () -> assertThat(server.get("/actuator/prometheus").body())
+                                    .contains(
+                                            "rowcast_delivery_seconds_count{destination=\"topic\"",
+                                            "rowcast_capture_state{state=\"CAPTURING\"} 1.0",
+                                            "rowcast_slot_status{status=\"ACTIVE\"} 1.0",
+                                            "rowcast_capture_lag_seconds ",
+                                            "rowcast_slot_retained_bytes ",
+                                            "rowcast_subscriptions_failing 0.0"));
             assertThat(readAndOperate(server.get("/actuator/rowcast").uri(), null))
                     .containsExactly(200, 405);
         }
@@ -325,8 +326,9 @@ class RowcastServerIT {
 
     /** The statuses of a listing, and of pausing a subscription that there is not. */
     private static List<Integer> readAndOperate(URI endpoint, String token) throws Exception {
-        HttpRequest.Builder request =
-                HttpRequest.newBuilder(endpoint).timeout(ServerProcess.PATIENCE).header("Content-Type", "application/json");
+        HttpRequest.Builder request = HttpRequest.newBuilder(endpoint)
+                .timeout(ServerProcess.PATIENCE)
+                .header("Content-Type", "application/json");
         if (token != null) {
             request.header("Authorization", "Bearer " + token);
         }

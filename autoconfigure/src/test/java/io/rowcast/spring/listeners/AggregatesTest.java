@@ -203,7 +203,8 @@ class AggregatesTest {
         database.execute("update sale set region = 'eu', units = 1 where id = 3");
 
         eventually(() -> assertThat(events.heard.history()).endsWith("UPDATED " + mended));
-        eventually(() -> assertThat(health.health().getDetails()).containsOnlyKeys("capture", "lease", "store", "durable"));
+        eventually(() ->
+                assertThat(health.health().getDetails()).containsOnlyKeys("capture", "lease", "store", "durable"));
         assertThat(events.heard.texts()).containsExactlyInAnyOrderElementsOf(database.query(sql));
     }
 

@@ -108,8 +108,8 @@ class MonitoringTest {
             proxy.overhear(request -> thaw.join());
             try {
                 eventually(() -> assertThat(slot()).isEqualTo(Map.of("status", "UNKNOWN")));
-                eventually(() -> assertThat(Long.parseLong(shop.detail("lagMillis")))
-                        .isGreaterThan(2000));
+                eventually(() ->
+                        assertThat(Long.parseLong(shop.detail("lagMillis"))).isGreaterThan(2000));
                 assertThat(gauge("rowcast.slot.retained")).isNaN();
                 assertThat(gauge("rowcast.slot.status", "status", "UNKNOWN")).isOne();
                 assertThat(shop.application()
@@ -165,7 +165,14 @@ class MonitoringTest {
     }
 
     private double count(String name, String... tags) {
-        return registry().get(name).tags(tags).meter().measure().iterator().next().getValue();
+        return registry()
+                .get(name)
+                .tags(tags)
+                .meter()
+                .measure()
+                .iterator()
+                .next()
+                .getValue();
     }
 
     @ImportAutoConfiguration({RowcastMetricsAutoConfiguration.class, RowcastOperationsAutoConfiguration.class})

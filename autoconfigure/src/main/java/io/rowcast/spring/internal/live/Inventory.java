@@ -58,7 +58,9 @@ public final class Inventory {
         Set<Owner.Filter> filters = EnumSet.of(Owner.Filter.FAILING, Owner.Filter.NO_SECRETS);
         filters.removeIf(filter -> filter == Owner.Filter.FAILING ? !failing : withSecrets);
         Members members = new Members(durables);
-        durables.owner().page(after, limit, filters).forEach(member -> first.offer(member.id(), () -> members.listed(member)));
+        durables.owner()
+                .page(after, limit, filters)
+                .forEach(member -> first.offer(member.id(), () -> members.listed(member)));
         return first.found.values().stream().map(Supplier::get).toList();
     }
 
@@ -66,7 +68,6 @@ public final class Inventory {
     public Listed find(String id) {
         Durables durables = hub.latestRunning();
         return new Members(durables).listed(durables.require(id));
-        
     }
 
     /** False while this instance follows another and has asked for no transactions. A marker would ask for all. */

@@ -87,9 +87,7 @@ public final class Probes implements AutoCloseable {
         if (slotless) {
             return null;
         }
-        return last == null || (waiting != null && waiting.compareTo(STALE) > 0)
-                ? Slot.UNKNOWN
-                : last.orElse(null);
+        return last == null || (waiting != null && waiting.compareTo(STALE) > 0) ? Slot.UNKNOWN : last.orElse(null);
     }
 
     /** Each is null where it is not measured. */

@@ -148,8 +148,10 @@ public final class RowcastEndpoint {
     }
 
     /** Subscriptions in the order of their ids, and what to give as {@code after} if there are more. */
-    public record Page(List<SubscriptionView> subscriptions, @Nullable String next) {}
+    public record Page(
+            List<SubscriptionView> subscriptions, @Nullable String next) {}
 
     /** A subscription, with its parked changes if a listener has claimed it. */
-    public record One(SubscriptionView subscription, @Nullable List<ParkedView> parked) {}
+    public record One(
+            SubscriptionView subscription, @Nullable List<ParkedView> parked) {}
 }

@@ -131,7 +131,10 @@ public final class RowcastMeters implements MeterBinder {
                 })
                 .register(registry);
         if (cluster.shards() != null) {
-            gauge("rowcast.shards.owned", "Shards that this instance runs", () -> Objects.requireNonNull(cluster.shards()).size())
+            gauge(
+                            "rowcast.shards.owned",
+                            "Shards that this instance runs",
+                            () -> Objects.requireNonNull(cluster.shards()).size())
                     .register(registry);
         }
     }
