@@ -13,7 +13,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.runner.RunnerException;
 
-/** Rows a second out of a backlog in the slot, beside stock Debezium. It fails unless every expected change arrives. */
+/** Rows a second out of a backlog in the slot, beside stock Debezium or pg_recvlogical. It fails unless every expected change arrives. */
 public final class DrainSuite implements Suite {
 
     private static final int USUAL_SIZE = 100_000;
@@ -29,14 +29,14 @@ public final class DrainSuite implements Suite {
         List<SourceType> sources = SourceType.chosenIn(options);
         int rows = options.quick() ? 100_000 : 500_000;
         for (int size : options.sizes().isEmpty() ? List.of(USUAL_SIZE) : options.sizes()) {
-            Map<String, Double> baseline =
-                    drainers.contains(Drainer.DEBEZIUM) ? trial(Drainer.DEBEZIUM, size, rows, options) : Map.of();
-            if (drainers.equals(List.of(Drainer.DEBEZIUM))) {
-                print("", Drainer.DEBEZIUM, size, Map.of(), baseline);
-            }
             for (SourceType source : sources) {
+                Drainer bare = source == SourceType.DEBEZIUM ? Drainer.DEBEZIUM : Drainer.RECVLOGICAL;
+                Map<String, Double> baseline = drainers.contains(bare) ? trial(bare, size, rows, options) : Map.of();
+                if (!baseline.isEmpty() && drainers.stream().allMatch(Drainer::isBaseline)) {
+                    print("", bare, size, Map.of(), baseline);
+                }
                 for (Drainer drainer : drainers) {
-                    if (drainer != Drainer.DEBEZIUM) {
+                    if (!drainer.isBaseline()) {
                         Map<String, Double> figures = trial(drainer, size, rows, source.applyTo(options));
                         print(source.prefix(), drainer, size, figures, baseline);
                     }

@@ -17,8 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -58,9 +60,10 @@ public final class DrainTrial {
     }
 
     private Map<String, Double> run(Drainer drainer, String url) throws Exception {
-        if (drainer == Drainer.DEBEZIUM) {
-            AutoCloseable engine = StockDebezium.start(url, id -> tally.arrived(0, id));
-            try (engine) {
+        if (drainer.isBaseline()) {
+            LongConsumer ids = id -> tally.arrived(0, id);
+            AutoCloseable bare = drainer == Drainer.DEBEZIUM ? StockDebezium.start(url, ids) : new Recvlogical(url, ids);
+            try (bare) {
                 return measure(row -> 0);
             }
         }
@@ -148,13 +151,20 @@ public final class DrainTrial {
     }
 
     private static Duration cpu() {
-        return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+        return Stream.concat(Stream.of(ProcessHandle.current()), ProcessHandle.current().children())
+                .flatMap(process -> process.info().totalCpuDuration().stream())
+                .reduce(Duration.ZERO, Duration::plus);
     }
 
     /** What takes the changes. */
     enum Drainer {
         DEBEZIUM,
+        RECVLOGICAL,
         SESSION,
-        DURABLE
+        DURABLE;
+
+        boolean isBaseline() {
+            return this == DEBEZIUM || this == RECVLOGICAL;
+        }
     }
 }

@@ -19,7 +19,7 @@ public record RunOptions(
             fold has the workloads sum avg updates tumble hop, also with --quick, and the engines rowcast and esper.
             retain has the workloads top queue join narrow leaderboard overlapping tenants; a --size is a number of rows.
             rules has the workloads identity set membership; a --size is a number of callers, up to 50000, by default 10000.
-            drain takes --quick, --jvm, --no-build, a --size, by default 100000, and the engines debezium session durable.
+            drain takes --quick, --jvm, --no-build, a --size, by default 100000, and the engines debezium recvlogical session durable.
             latency takes --quick, --jvm and --no-build.
             For both, --only names sources: debezium pgoutput wal2json, by default the first two.
             streams takes --quick, --jvm, --no-build and a --size of up to 15000, by default 5000.
