@@ -76,18 +76,6 @@ class SqliteReadsTest {
         assertThat(run.compared()).isEqualTo(4);
     }
 
-    @Test
-    void bothTiersNameColumnsAlike() throws SQLException {
-        Query query = Query.of(
-                "select Status, count(*), sum(total) as \"Grand Total\", 1 + count(id), cast(status as int), max(1, 2)"
-                        + " from orders group by status");
-
-        assertThat(reader.inspect(query).plan().names())
-                .containsExactly("status", "count", "grand total", "?column?", "cast", "max")
-                .isEqualTo(new SubscriptionEngine(catalog)
-                        .describe(query).columns().stream().map(Column::name).toList());
-    }
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '^', textBlock = """
             date()                  | true

@@ -76,7 +76,7 @@ final class RetainedBlueprint {
             TableDefinition table = scans.get(0).table();
             List<String> names = plan.relation().key().stream()
                     .map(cell -> cell < table.columns().size()
-                            ? table.columns().get(cell).name()
+                            ? table.columns().get(cell).label()
                             : WindowPlan.START)
                     .toList();
             return ResultShape.ofRows(table, layout, key, names, false, opaqueKeys);

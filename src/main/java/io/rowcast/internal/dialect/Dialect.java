@@ -2,8 +2,10 @@ package io.rowcast.internal.dialect;
 
 import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 
 /** Everything that is particular to one kind of database. */
 public interface Dialect {
@@ -44,6 +46,16 @@ public interface Dialect {
 
     /** A stored name as it can be written in SQL. */
     String quote(String stored);
+
+    /**
+     * The names that the database reports for a query's columns.
+     *
+     * @param statement the query's tokens, with the views that it uses
+     * @param stored the names by which an enclosing query would know the columns
+     */
+    default List<String> resultNames(DatabaseSchema schema, String sql, List<Token> statement, List<String> stored) {
+        return stored;
+    }
 
     ReadRules reads();
 

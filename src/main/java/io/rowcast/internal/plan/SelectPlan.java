@@ -49,7 +49,7 @@ public record SelectPlan(
         if (grouping == null) {
             for (int position : table.key()) {
                 ColumnDefinition column = table.columns().get(position);
-                key.add(new Output(column.name(), new Expr.ColumnRef(position, column.type())));
+                key.add(new Output(column.label(), new Expr.ColumnRef(position, column.type())));
             }
         }
         if (window != null && !key.isEmpty()) {

@@ -81,7 +81,7 @@ public final class Inspector {
         Described chosen = whole == null ? plain : whole;
         return new RereadPlan(
                 chosen.statement(),
-                names,
+                dialect.resultNames(schema, sql, written, names),
                 chosen.description().types(),
                 keyed == null || whole == null ? null : keyed.key(),
                 analysed && !unknown

@@ -114,7 +114,9 @@ public final class Analyzer {
     private Resolved resolve(SqlText text, List<SqlType> bindTypes) {
         requireBinds(text.bindCount(), bindTypes);
         List<Token> tokens = StatementCheck.check(text.sql(), statement(text.sql()));
-        return resolve(text.sql(), tokens, new Placeholders(tokens), bindTypes);
+        Resolved resolved = resolve(text.sql(), tokens, new Placeholders(tokens), bindTypes);
+        List<String> stored = resolved.rows().columns().stream().map(Cell::name).toList();
+        return resolved.named(dialect.resultNames(schema, text.sql(), tokens, stored));
     }
 
     private static void requireBinds(int count, List<SqlType> bindTypes) {

@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Resolved(Rows rows, boolean wildcard, boolean aggregates, boolean ordered, Binding binding) {
 
+    Resolved named(List<String> names) {
+        return new Resolved(rows.renamed("", names), wildcard, aggregates, ordered, binding);
+    }
+
     /** Null if it needs held rows. */
     @Nullable
     SingleTable singleTable() {

@@ -69,6 +69,13 @@ public final class PlainLexer {
         this.position = sql.startsWith("\uFEFF") ? 1 : 0;
     }
 
+    /** A name without the quotes or brackets that it starts and ends with. */
+    public static String unquoted(String name) {
+        String inner = name.substring(1, name.length() - 1);
+        String quote = name.substring(0, 1);
+        return quote.equals("[") ? inner : inner.replace(quote + quote, quote);
+    }
+
     /**
      * The last token is the end mark. Without placeholders only {@code $1} is one, and a character that starts no token is
      * punctuation.

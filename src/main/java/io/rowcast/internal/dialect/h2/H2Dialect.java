@@ -10,6 +10,7 @@ import io.rowcast.internal.dialect.PolicyRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.common.NoRowSecurity;
+import io.rowcast.internal.dialect.common.PlainLexer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -92,10 +93,7 @@ public final class H2Dialect implements Dialect {
     @Override
     public String storedName(String written) {
         char first = written.isEmpty() ? ' ' : written.charAt(0);
-        String quote = String.valueOf(first);
-        String name = first == '"' || first == '`'
-                ? written.substring(1, written.length() - 1).replace(quote + quote, quote)
-                : written;
+        String name = first == '"' || first == '`' ? PlainLexer.unquoted(written) : written;
         // Backticks allow any characters, but do not keep their case.
         String stored = first == '"' ? name : settings.fold(name);
         return spellings.isEmpty() ? stored : spellings.getOrDefault(stored.toUpperCase(Locale.ROOT), stored);

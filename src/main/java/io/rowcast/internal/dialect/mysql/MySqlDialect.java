@@ -10,17 +10,21 @@ import io.rowcast.internal.dialect.PolicyRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.common.NoRowSecurity;
+import io.rowcast.internal.dialect.common.ResultNames;
 import io.rowcast.internal.dialect.mysql.catalog.DdlCatalog;
 import io.rowcast.internal.dialect.mysql.catalog.LiveCatalog;
 import io.rowcast.internal.dialect.mysql.read.MySqlReads;
 import io.rowcast.internal.dialect.mysql.typing.MySqlExpressions;
+import io.rowcast.internal.dialect.mysql.typing.MySqlSyntax;
 import io.rowcast.internal.dialect.mysql.value.MySqlValues;
 import io.rowcast.internal.dialect.mysql.value.Names;
 import io.rowcast.internal.dialect.mysql.value.Server;
+import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -91,6 +95,11 @@ public final class MySqlDialect implements Dialect {
     @Override
     public String quote(String stored) {
         return names.quoted(stored);
+    }
+
+    @Override
+    public List<String> resultNames(DatabaseSchema schema, String sql, List<Token> statement, List<String> stored) {
+        return new ResultNames(this, schema, MySqlSyntax.grammar(Server.of(schema).has("ANSI_QUOTES")), true).of(sql, statement, stored);
     }
 
     @Override

@@ -9,14 +9,17 @@ import io.rowcast.internal.dialect.PolicyRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.common.NoRowSecurity;
+import io.rowcast.internal.dialect.common.ResultNames;
 import io.rowcast.internal.dialect.sqlite.catalog.DdlCatalog;
 import io.rowcast.internal.dialect.sqlite.catalog.LiveCatalog;
 import io.rowcast.internal.dialect.sqlite.read.SqliteReads;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteExpressions;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
 import io.rowcast.internal.dialect.sqlite.value.SqliteValues;
+import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.Collectors;
 
 /** SQLite 3.39 and later. */
@@ -67,6 +70,11 @@ public final class SqliteDialect implements Dialect {
     @Override
     public String quote(String stored) {
         return SqliteTokens.quoted(stored);
+    }
+
+    @Override
+    public List<String> resultNames(DatabaseSchema schema, String sql, List<Token> statement, List<String> stored) {
+        return new ResultNames(this, schema, SqliteTokens.GRAMMAR, false).of(sql, statement, stored);
     }
 
     @Override

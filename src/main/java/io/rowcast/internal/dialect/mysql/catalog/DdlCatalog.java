@@ -198,7 +198,7 @@ public final class DdlCatalog {
     private static TableDefinition view(QualifiedName name, List<String> columns) {
         SqlType unknown = SqlType.of(TypeKind.OTHER, "unknown");
         List<ColumnDefinition> definitions = columns.stream()
-                .map(column -> new ColumnDefinition(Names.lower(column), unknown, true, false, null))
+                .map(column -> new ColumnDefinition(Names.lower(column), unknown, true, false, null, column))
                 .toList();
         return new TableDefinition(name, definitions, List.of(), null, null, ReplicaIdentity.FULL, name + IS_VIEW);
     }

@@ -50,6 +50,7 @@ final class DraftColumn {
     @Nullable
     String after;
 
+    private final String label;
     private final Encoding encoding = new Encoding();
     private final List<Integer> numbers = new ArrayList<>();
     private final List<String> labels = new ArrayList<>();
@@ -57,7 +58,8 @@ final class DraftColumn {
     private String sign = "";
 
     DraftColumn(Cursor cursor) {
-        this.name = Names.lower(cursor.name());
+        this.label = cursor.name();
+        this.name = Names.lower(label);
         boolean national = cursor.takes("national");
         String written = Names.lower(cursor.name());
         this.type = SYNONYMS.getOrDefault(written, written);
@@ -98,7 +100,7 @@ final class DraftColumn {
                     : declared.withCollation(TextRules.collation(collation));
         }
         // The binary log has the values of generated columns, so they are as any other.
-        return new ColumnDefinition(name, notNull ? MySqlTypes.notNull(declared) : declared, !notNull, false, null);
+        return new ColumnDefinition(name, notNull ? MySqlTypes.notNull(declared) : declared, !notNull, false, null, label);
     }
 
     private void modifier(Cursor item) {

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.mysql.value;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.common.PlainLexer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -55,8 +56,7 @@ public record Names(Map<String, String> spellings) {
         if (written.length() < 2 || (written.charAt(0) != '`' && written.charAt(0) != '"')) {
             return written;
         }
-        String quote = written.substring(0, 1);
-        return written.substring(1, written.length() - 1).replace(quote + quote, quote);
+        return PlainLexer.unquoted(written);
     }
 
     /** Letter by letter, as the server does. */

@@ -68,13 +68,15 @@ public final class DdlCatalog {
 
     /** A string will do for a name. */
     static String name(String ddl, Token token) {
-        if (token.kind() == Token.Kind.STRING) {
-            return Ascii.lower(token.text());
-        }
-        if (!token.isName()) {
+        return Ascii.lower(label(ddl, token));
+    }
+
+    /** A name in the case in which it is written. */
+    static String label(String ddl, Token token) {
+        if (!token.isName() && token.kind() != Token.Kind.STRING) {
             throw malformed("a name is missing", ddl, token);
         }
-        return SqliteTokens.storedName(token.text());
+        return token.kind() == Token.Kind.QUOTED_NAME ? PlainLexer.unquoted(token.text()) : token.text();
     }
 
     static RowcastException malformed(String problem, String ddl, Token place) {

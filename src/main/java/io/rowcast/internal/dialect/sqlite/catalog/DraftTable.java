@@ -6,6 +6,7 @@ import io.rowcast.internal.catalog.ReplicaIdentity;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
 import io.rowcast.internal.dialect.sqlite.value.Affinity;
+import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.StorageOrdering;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
@@ -68,7 +69,7 @@ final class DraftTable {
 
     /** @param place for the error, if there are no tokens */
     void add(List<Token> tokens, Token place) {
-        DraftColumn column = new DraftColumn(DdlCatalog.name(ddl, tokens.isEmpty() ? place : tokens.get(0)));
+        DraftColumn column = new DraftColumn(DdlCatalog.label(ddl, tokens.isEmpty() ? place : tokens.get(0)));
         if (columns.stream().anyMatch(other -> other.name.equals(column.name))) {
             throw DdlCatalog.malformed("the table has the column " + column.name + " twice", ddl, tokens.get(0));
         }
@@ -103,7 +104,7 @@ final class DraftTable {
 
     /** Expressions may have the old name, so the source must send their values from now on. */
     void rename(Token name, Token newName) {
-        column(name).name = DdlCatalog.name(ddl, newName);
+        column(name).call(DdlCatalog.label(ddl, newName));
         columns.forEach(column -> column.expression = null);
     }
 
@@ -122,7 +123,8 @@ final class DraftTable {
                     affinity.type().withCollation(inKey && rowid ? null : StorageOrdering.collation(column.collation)),
                     !column.notNull && !(inKey && (rowid || strict || withoutRowid)),
                     column.generated,
-                    column.expression));
+                    column.expression,
+                    column.label));
         }
         List<Integer> positions = recollated
                 ? List.of()
@@ -189,7 +191,8 @@ final class DraftTable {
     }
 
     private static final class DraftColumn {
-        String name;
+        String name = "";
+        String label = "";
         String type = "";
         String collation = "binary";
         boolean notNull;
@@ -198,8 +201,13 @@ final class DraftTable {
         @Nullable
         String expression;
 
-        DraftColumn(String name) {
-            this.name = name;
+        DraftColumn(String label) {
+            call(label);
+        }
+
+        void call(String written) {
+            label = written;
+            name = Ascii.lower(written);
         }
     }
 }

@@ -104,7 +104,7 @@ public final class LiveCatalog {
                             "select name from pragma_table_info(?, 'main')",
                             view.name().name())
                     .stream()
-                    .map(name -> new ColumnDefinition(Ascii.lower(name), SqliteValues.ANY, true, false, null))
+                    .map(name -> new ColumnDefinition(Ascii.lower(name), SqliteValues.ANY, true, false, null, name))
                     .toList();
         } catch (SQLException e) {
             // A view may outlive its tables. A query that reads it gets the database's refusal.

@@ -10,7 +10,6 @@ import io.rowcast.internal.dialect.common.PlainSession;
 import io.rowcast.internal.dialect.sqlite.catalog.LiveCatalog;
 import io.rowcast.internal.dialect.sqlite.function.TimeFunctions;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteAggregates;
-import io.rowcast.internal.dialect.sqlite.typing.SqliteSyntax;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
 import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.Literals;
@@ -88,7 +87,6 @@ final class SqliteSession extends PlainSession {
         Set<String> names = new HashSet<>();
         addNames(sql, names);
         for (Relation relation : described.relations()) {
-            names.addAll(relation.columns());
             addNames(Objects.requireNonNullElse(relation.definition(), ""), names);
         }
         try {
@@ -98,9 +96,7 @@ final class SqliteSession extends PlainSession {
         } finally {
             end();
         }
-        List<String> labels = described.names().stream()
-                .map(label -> names.contains(Ascii.lower(label)) ? Ascii.lower(label) : SqliteSyntax.nameOf(label))
-                .toList();
+        List<String> labels = described.names().stream().map(Ascii::lower).toList();
         return new Description(labels, described.types(), described.relations());
     }
 
@@ -228,14 +224,9 @@ final class SqliteSession extends PlainSession {
     }
 
     private static void addNames(String sql, Set<String> names) {
-        List<Token> tokens = PlainLexer.tokens(SqliteTokens.GRAMMAR, sql, false);
-        for (int i = 0; i < tokens.size(); i++) {
-            Token token = tokens.get(i);
-            if (token.isName() && !token.is("null") && !token.is("true") && !token.is("false")) {
+        for (Token token : PlainLexer.tokens(SqliteTokens.GRAMMAR, sql, false)) {
+            if (token.isName()) {
                 names.add(SqliteTokens.storedName(token.text()));
-            } else if (token.kind() == Token.Kind.STRING
-                    && Tokens.at(tokens, i - 1).is("as")) {
-                names.add(Ascii.lower(token.text()));
             }
         }
     }

@@ -1,6 +1,5 @@
 package io.rowcast.internal.dialect.sqlite.typing;
 
-import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.dialect.common.PlainSyntax;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Syntax;
@@ -11,30 +10,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** SQLite's type names and precedence, and the names of result columns, which it leaves unspecified. */
-public final class SqliteSyntax extends PlainSyntax {
+/** SQLite's type names and precedence. */
+final class SqliteSyntax extends PlainSyntax {
 
     private static final String UNNAMED = "?column?";
     private static final Set<String> ROWID = Set.of("rowid", "oid", "_rowid_");
 
     SqliteSyntax() {
         super(SqliteTokens.GRAMMAR);
-    }
-
-    /** As {@link #outputName}, from the text of an expression that is no column. */
-    public static String nameOf(String expression) {
-        List<Token> tokens = Tokens.statement(PlainLexer.tokens(SqliteTokens.GRAMMAR, expression, false));
-        List<Token> inner = Tokens.unwrap(tokens);
-        if (!Tokens.at(inner, 0).isName()
-                || !Tokens.at(inner, 1).is("(")
-                || inner.get(0).is("not")) {
-            return UNNAMED;
-        }
-        int end = Tokens.after(inner, 1);
-        boolean whole = end == inner.size()
-                || inner.get(end).is("filter")
-                || inner.get(end).is("over");
-        return whole ? SqliteTokens.storedName(inner.get(0).text()) : UNNAMED;
     }
 
     @Override

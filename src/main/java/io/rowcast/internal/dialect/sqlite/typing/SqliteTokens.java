@@ -69,8 +69,7 @@ public final class SqliteTokens {
         if (written.length() < 2 || GRAMMAR.nameQuotes().indexOf(first) < 0) {
             return Ascii.lower(written);
         }
-        String inner = written.substring(1, written.length() - 1);
-        return Ascii.lower(first == '[' ? inner : inner.replace("" + first + first, "" + first));
+        return Ascii.lower(PlainLexer.unquoted(written));
     }
 
     /** In double quotes, a name that is not found would silently become a string. */
