@@ -31,11 +31,12 @@ class H2DifferentialTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void randomQueriesFollowH2ThroughRandomWrites(int seed) throws SQLException {
-        H2Generator generator = new H2Generator(seed);
+        String mode = H2Oracle.MODES.get(seed % H2Oracle.MODES.size());
+        H2Generator generator = new H2Generator(seed, mode);
         String url = H2Oracle.url(
                 List.of("", ";TIME ZONE=Europe/Berlin", ";DATABASE_TO_LOWER=TRUE", ";DEFAULT_NULL_ORDERING=HIGH")
-                        .get(seed % 4));
-        try (Connection connection = H2Oracle.open(url, H2Generator.SCHEMA);
+                        .get(seed % 4) + ";MODE=" + mode);
+        try (Connection connection = H2Oracle.open(url, generator.schema());
                 Connection reading = DriverManager.getConnection(url)) {
             JdbcDifferential run = new JdbcDifferential(connection, reading, new H2Oracle());
             run.commit(generator.writes(25));
@@ -69,8 +70,9 @@ class H2DifferentialTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void windowsThatAreReadEqualThoseThatAreFolded(int seed) throws SQLException {
-        H2Generator generator = new H2Generator(seed);
-        try (Connection h2 = H2Oracle.open(H2Oracle.url(";TIME ZONE=America/Denver"), H2Generator.SCHEMA)) {
+        String mode = H2Oracle.MODES.get(seed % H2Oracle.MODES.size());
+        H2Generator generator = new H2Generator(seed, mode);
+        try (Connection h2 = H2Oracle.open(H2Oracle.url(";TIME ZONE=America/Denver;MODE=" + mode), generator.schema())) {
             Catalog catalog = Catalog.read(h2);
             for (Query write : generator.writes(40)) {
                 h2.createStatement().execute(write.sql());

@@ -13,8 +13,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each expression, on one row at a time: the type, the value, and whether it raises. */
@@ -26,15 +28,16 @@ class H2ExpressionsTest {
 
     private final H2Oracle oracle = new H2Oracle();
 
-    static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("rowcast.seeds", 4));
+    static Stream<Arguments> seeds() {
+        return IntStream.range(0, Integer.getInteger("rowcast.seeds", 6))
+                .mapToObj(seed -> Arguments.of(seed, H2Oracle.MODES.get(seed % H2Oracle.MODES.size())));
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
-    void randomExpressionsGiveWhatH2Does(int seed) throws SQLException {
-        H2Generator generator = new H2Generator(seed);
-        try (Connection h2 = H2Oracle.open(H2Oracle.url(";TIME ZONE=Europe/Berlin"), H2Generator.SCHEMA);
+    void randomExpressionsGiveWhatH2Does(int seed, String mode) throws SQLException {
+        H2Generator generator = new H2Generator(seed, mode);
+        try (Connection h2 = H2Oracle.open(H2Oracle.url(";TIME ZONE=Europe/Berlin;MODE=" + mode), generator.schema());
                 Statement statement = h2.createStatement()) {
             Catalog catalog = Catalog.read(h2);
             for (int id = 0; id < ROWS; id++) {

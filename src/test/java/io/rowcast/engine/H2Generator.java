@@ -78,8 +78,15 @@ final class H2Generator {
     private final List<@Nullable Object> binds = new ArrayList<>();
     private boolean mayBind;
 
-    H2Generator(long seed) {
+    private final String smallest;
+
+    H2Generator(long seed, String mode) {
+        this.smallest = mode.equals("PostgreSQL") ? "smallint" : "tinyint";
         this.random = new Random(seed * 7919 + 13);
+    }
+
+    String schema() {
+        return SCHEMA.replace("tinyint", smallest);
     }
 
     List<Query> writes(int count) {
@@ -250,7 +257,7 @@ final class H2Generator {
             case 8 ->
                 "cast(" + number(deeper) + " as "
                         + pick(
-                                "tinyint",
+                                smallest,
                                 "int",
                                 "bigint",
                                 "numeric(8, 1)",

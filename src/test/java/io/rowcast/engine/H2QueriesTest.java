@@ -71,7 +71,10 @@ class H2QueriesTest {
             MATCH  | ;DATABASE_TO_UPPER=FALSE              | SELECT id, LOWER(name) FROM orders
             RETAIN | ;DEFAULT_NULL_ORDERING=LAST           | select id from orders order by placed desc limit 1
             RETAIN | ;DEFAULT_NULL_ORDERING=FIRST          | select id from orders order by placed desc limit 1
-            REREAD | ;MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE | select id, greatest(qty, 2) from orders
+            MATCH  | ;MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE | select id, greatest(qty, 2), cast(total as numeric) from orders
+            FOLD   | ;MODE=MySQL;DATABASE_TO_LOWER=TRUE    | select name, count(*) from orders group by 1
+            REREAD | ;MODE=MySQL                           | select id from orders where (qty > 1) = 1
+            REREAD | ;MODE=Oracle                          | select id from orders where name <> 'x'
             REREAD | ;MODE=MySQL;DATABASE_TO_UPPER=FALSE;CASE_INSENSITIVE_IDENTIFIERS=TRUE | select Id from ORDERS
             REREAD | ;IGNORECASE=TRUE                      | select id from orders where name = 'ANN'
             REREAD | ;COLLATION=ENGLISH STRENGTH PRIMARY   | select id from orders where name = 'ANN'

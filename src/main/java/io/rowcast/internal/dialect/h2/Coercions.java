@@ -22,10 +22,16 @@ final class Coercions {
 
     private final H2Values values;
     private final ZoneId zone;
+    private final H2Settings settings;
 
-    Coercions(ZoneId zone) {
+    Coercions(ZoneId zone, H2Settings settings) {
+        this.settings = settings;
         this.values = new H2Values(zone);
         this.zone = zone;
+    }
+
+    H2Settings settings() {
+        return settings;
     }
 
     static RowcastException unknown(String what) {
@@ -158,6 +164,7 @@ final class Coercions {
         for (Operand each : alternatives) {
             if (!isUntyped(each)) {
                 requireModelled(each);
+                requireStoredAsHeld(each);
                 common = higher(common == null ? each.type() : common, each.type());
                 if (common == null) {
                     throw unknown("how " + construct + " mixes " + each.type() + " with another type");
@@ -232,6 +239,7 @@ final class Coercions {
         requireModelled(operand);
         TypeKind kind = operand.kind();
         if (kind.isText()) {
+            requireStoredAsHeld(operand);
             return operand;
         }
         if (kind == TypeKind.TIMESTAMPTZ || kind == TypeKind.BYTEA || H2Types.isDecfloat(operand.type())) {
@@ -246,5 +254,12 @@ final class Coercions {
             throw unknown("how H2 takes type " + operand.type() + " for an integer");
         }
         return cast(operand, SqlType.INTEGER);
+    }
+
+    /** In that mode H2 pads only what it returns. */
+    private void requireStoredAsHeld(Operand operand) {
+        if (operand.kind() == TypeKind.CHAR && settings.imitatesPostgres()) {
+            throw unknown("the text of a char(n) in MODE=PostgreSQL");
+        }
     }
 }

@@ -157,7 +157,7 @@ final class DdlCatalog {
 
     private SqlType type(DdlWords words) {
         boolean sensitive = words.sees("varchar_casesensitive");
-        SqlType type = words.builtInType();
+        SqlType type = words.builtInType(new H2Settings(settings));
         if (type == null) {
             QualifiedName name = words.qualified(schema);
             type = domains.get(name);

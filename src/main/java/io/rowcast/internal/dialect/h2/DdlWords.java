@@ -91,12 +91,12 @@ final class DdlWords {
 
     /** The built-in type that comes next, if one does. */
     @Nullable
-    SqlType builtInType() {
+    SqlType builtInType(H2Settings settings) {
         if (next >= tokens.size()) {
             throw refusal("a type is missing");
         }
         int end = H2Types.end(tokens, next);
-        SqlType type = H2Types.read(tokens.subList(next, end));
+        SqlType type = H2Types.read(tokens.subList(next, end), settings);
         next = type == null ? next : end;
         return type;
     }

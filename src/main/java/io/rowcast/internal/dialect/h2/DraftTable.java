@@ -5,6 +5,7 @@ import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.ReplicaIdentity;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.type.TypeKind;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -67,7 +68,9 @@ final class DraftTable {
         List<ColumnDefinition> all = columns.stream()
                 .map(column -> new ColumnDefinition(
                         column.name(),
-                        column.type(),
+                        column.type().kind() == TypeKind.CHAR && settings.imitatesMySql()
+                                ? H2Types.bare(column.type())
+                                : column.type(),
                         column.nullable() && !key.contains(column.name()),
                         column.generated(),
                         null))

@@ -77,9 +77,13 @@ final class H2Comparisons {
         return conditions;
     }
 
-    private static boolean fills(Operand literal, SqlType padded) {
+    /** Whether it has the padding that a stored value has. */
+    private boolean fills(Operand literal, SqlType padded) {
         return literal.expr() instanceof Expr.Constant constant
-                && (constant.value() == null || constant.value().toString().length() == padded.precision());
+                && (constant.value() == null
+                        || (coercions.settings().pads()
+                                ? constant.value().toString().length() == padded.precision()
+                                : !constant.value().toString().endsWith(" ")));
     }
 
     /** Only {@code = ANY} and {@code <> ALL}, with a bound list. */

@@ -10,6 +10,7 @@ import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Expr;
+import io.rowcast.internal.plan.Routine;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.Ordering;
@@ -39,8 +40,9 @@ final class H2Expressions implements ExpressionRules {
 
     H2Expressions(DatabaseSchema schema) {
         this.schema = schema;
-        this.syntax = new H2Syntax(new H2Settings(schema.settings()));
-        this.coercions = new Coercions(schema.timeZone());
+        H2Settings settings = new H2Settings(schema.settings());
+        this.syntax = new H2Syntax(settings);
+        this.coercions = new Coercions(schema.timeZone(), settings);
         this.comparisons = new H2Comparisons(coercions, schema.defaultCollation());
         this.numbers = new H2Numbers(coercions);
         this.texts = new H2Texts(coercions, comparisons);
@@ -220,13 +222,17 @@ final class H2Expressions implements ExpressionRules {
         SqlType type = unified.get(0).type();
         Ordering ordering = comparisons.ordering(type);
         int sign = name.equals("greatest") ? 1 : -1;
-        return Coercions.onValues(
-                name,
-                type,
-                unified,
-                all -> Stream.of(all)
-                        .reduce((best, next) -> sign * ordering.compare(next, best) > 0 ? next : best)
-                        .orElseThrow());
+        boolean skipsNulls = coercions.settings().extremesSkipNulls();
+        return Coercions.call(name, type, unified, (Routine.NullAware) all -> {
+            Object best = null;
+            for (Object next : all) {
+                if (next == null && !skipsNulls) {
+                    return null;
+                }
+                best = next != null && (best == null || sign * ordering.compare(next, best) > 0) ? next : best;
+            }
+            return best;
+        });
     }
 
     private static Operand chosen(Expr choice, List<Operand> arguments) {
@@ -243,7 +249,7 @@ final class H2Expressions implements ExpressionRules {
 
     @Override
     public SqlType type(String written) {
-        SqlType type = H2Types.read(Tokens.statement(syntax.tokensWithoutPlaceholders(written)));
+        SqlType type = H2Types.read(Tokens.statement(syntax.tokensWithoutPlaceholders(written)), coercions.settings());
         // The analyzer hands over an enum's labels without their quotes.
         if (type == null || type.kind() == TypeKind.ENUM) {
             throw Coercions.unknown("a cast to " + Token.excerpt(written));

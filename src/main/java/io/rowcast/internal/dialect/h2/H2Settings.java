@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.h2;
 
 import io.rowcast.internal.type.Collation;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -19,8 +20,9 @@ record H2Settings(Map<String, String> values) {
             "DATABASE_TO_LOWER",
             "CASE_INSENSITIVE_IDENTIFIERS");
 
-    /** STRICT only refuses more. */
-    private static final Set<String> REPRODUCED_MODES = Set.of("REGULAR", "STRICT");
+    /** Each of the others changes much: Oracle's takes the empty text for NULL, for one. */
+    private static final List<String> REPRODUCED_MODES =
+            List.of("REGULAR", "STRICT", "LEGACY", "PostgreSQL", "MySQL", "MariaDB");
 
     /** The stored form of a bare name. */
     String fold(String name) {
@@ -52,12 +54,30 @@ record H2Settings(Map<String, String> values) {
         return new Collation(name, name.equalsIgnoreCase("OFF"), false, Collation.CaseRules.FULL_UNICODE);
     }
 
+    boolean imitatesPostgres() {
+        return is("MODE", "PostgreSQL");
+    }
+
+    boolean imitatesMySql() {
+        return is("MODE", "MySQL") || is("MODE", "MariaDB");
+    }
+
+    /** Whether a {@code char(n)} is stored with its padding. */
+    boolean pads() {
+        return !imitatesPostgres() && !imitatesMySql();
+    }
+
+    /** Whether {@code greatest} and {@code least} pass over NULLs. */
+    boolean extremesSkipNulls() {
+        return imitatesPostgres() || is("MODE", "LEGACY");
+    }
+
     /** Why the engine can follow no query itself; null if it can. */
     @Nullable
     String obstacle() {
         String mode = values.getOrDefault("MODE", "REGULAR");
-        if (!REPRODUCED_MODES.contains(mode.toUpperCase(Locale.ROOT))) {
-            return "the database has MODE=" + mode + ", and the engine reproduces only H2's regular mode";
+        if (REPRODUCED_MODES.stream().noneMatch(mode::equalsIgnoreCase)) {
+            return "the database has MODE=" + mode + ", and the engine reproduces only " + REPRODUCED_MODES;
         }
         return namesIgnoreCase()
                 ? "the database has CASE_INSENSITIVE_IDENTIFIERS, which the engine does not reproduce"

@@ -219,7 +219,13 @@ final class H2Syntax extends PlainSyntax {
     /** H2 names a column after its expression, as it prints that. */
     @Override
     public String outputName(Syntax expression) {
-        return expression.kind() == Syntax.Kind.COLUMN ? expression.text() : printed(expression);
+        if (expression.kind() == Syntax.Kind.COLUMN) {
+            return expression.text();
+        }
+        if (settings.imitatesPostgres()) {
+            return expression.kind() == Syntax.Kind.FUNCTION ? expression.text() : "?column?";
+        }
+        return printed(expression);
     }
 
     private String printed(Syntax syntax) {
@@ -250,7 +256,7 @@ final class H2Syntax extends PlainSyntax {
 
     @Override
     public boolean isSystemColumn(String name) {
-        return Set.of("_rowid_", "sysdate", "systimestamp", "today", "unknown", "current_path")
+        return Set.of("_rowid_", "ctid", "sysdate", "systimestamp", "today", "unknown", "current_path")
                 .contains(name.toLowerCase(Locale.ROOT));
     }
 

@@ -80,7 +80,10 @@ final class H2Times {
             return null;
         }
         return switch (name + "/" + arguments.size()) {
-            case "date_trunc/2" -> moved("date_trunc " + unit, List.of(time), all -> truncated(local(all[0]), unit));
+            case "date_trunc/2" ->
+                time.kind() == TypeKind.DATE && coercions.settings().imitatesPostgres()
+                        ? null
+                        : moved("date_trunc " + unit, List.of(time), all -> truncated(local(all[0]), unit));
             case "dateadd/3", "timestampadd/3" ->
                 unit.isTimeBased() && time.kind() == TypeKind.DATE
                         ? null

@@ -120,6 +120,15 @@ final class H2Types {
         return BY_NAME.containsKey(word) || word.equals("enum");
     }
 
+    /** As {@link #read(List)}, for a type that a user wrote. A mode may give a name another meaning. */
+    static @Nullable SqlType read(List<Token> tokens, H2Settings settings) {
+        SqlType type = read(tokens);
+        if (type != null && settings.imitatesPostgres() && type.kind() == TypeKind.NUMERIC && tokens.size() == 1) {
+            return modified(DECFLOAT, List.of());
+        }
+        return type;
+    }
+
     /** The built-in type that these tokens name, all of them; null if there is none. */
     static @Nullable SqlType read(List<Token> tokens) {
         int array = tokens.size() - 1 - (Tokens.at(tokens, tokens.size() - 1).is("]") ? 3 : 0);
