@@ -111,6 +111,28 @@ class MySqlQueriesTest {
                 .isEqualTo("MATCH");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "8.4.3, charset utf8mb4, 1",
+        "10.11.9-MariaDB, charset utf8mb4, 0",
+        "10.6.9-MariaDB, charset latin1, 0",
+        "11.8.2-MariaDB, charset utf8mb4, 1",
+        "11.8.2-MariaDB, charset utf8, 1",
+        "10.11.9-MariaDB, charset utf8mb4 collate uca1400_ai_ci, 1"
+    })
+    void eachServersDefaultCollationIsKept(String version, String options, int sharpSIsTwo) {
+        Catalog catalog = Catalog.fromDdl(
+                "mysql", "-- Server version " + version + "\ncreate table t (id int primary key, s text) " + options);
+        SubscriptionEngine engine = new SubscriptionEngine(catalog);
+        engine.register("q", Query.of("select id from t where s = 'STRASSE'"));
+
+        assertThat(describe(catalog, Query.of("select id from t where s > 'a' or lower(s) like 'b%' or s in ('c', 'd')")))
+                .isEqualTo("MATCH");
+        assertThat(engine.dispatch(Transaction.of("0/1", catalog.table("t").insert(1, "Straße")))
+                        .batches())
+                .hasSize(sharpSIsTwo);
+    }
+
     @Test
     void equalityAndLikeUseTheIndex() {
         SubscriptionEngine engine = new SubscriptionEngine(CATALOG);

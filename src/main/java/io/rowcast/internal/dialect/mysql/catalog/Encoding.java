@@ -37,18 +37,21 @@ final class Encoding {
      * @param ofUtf8mb4 the default of that character set, in which servers differ
      */
     String collation(String outer, String ofUtf8mb4) {
+        String set = charset == null ? outer.split("_", 2)[0] : charset;
         if (collation != null) {
-            return collation;
+            // MariaDB's newer ones may be named without their character set.
+            return collation.startsWith("uca1400_") ? set + "_" + collation : collation;
         }
         if (binary && !"binary".equals(charset)) {
-            return (charset == null ? outer.split("_", 2)[0] : charset) + "_bin";
+            return set + "_bin";
         }
         return charset == null
                 ? outer
                 : switch (charset) {
                     case "utf8mb4" -> ofUtf8mb4;
                     case "latin1" -> "latin1_swedish_ci";
-                    case "utf8", "utf8mb3", "ascii" -> charset + "_general_ci";
+                    case "utf8", "utf8mb3" -> charset + (ofUtf8mb4.contains("uca1400") ? "_uca1400_ai_ci" : "_general_ci");
+                    case "ascii" -> "ascii_general_ci";
                     case "binary" -> charset;
                     default -> charset + "_default";
                 };

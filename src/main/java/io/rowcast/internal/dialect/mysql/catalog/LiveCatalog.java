@@ -71,7 +71,8 @@ public final class LiveCatalog {
         boolean mariaDb = version.contains("MariaDB");
         Matcher numbers = VERSION.matcher(version);
         int major = numbers.matches() ? Integer.parseInt(numbers.group(1)) : 0;
-        if (mariaDb ? major < 10 || (major == 10 && Integer.parseInt(numbers.group(2)) < 6) : major < 8) {
+        int minor = numbers.matches() ? Integer.parseInt(numbers.group(2)) : 0;
+        if (mariaDb ? major < 10 || (major == 10 && minor < 6) : major < 8) {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
                     "the server's version is " + version + ". Use MySQL 8 or MariaDB 10.6, or later");
         }
@@ -80,6 +81,6 @@ public final class LiveCatalog {
         boolean rounds = Rows.column(connection, "select 1 / 3 * 3 < 1 - 0." + "0".repeat(digits + 1) + "9")
                 .get(0)
                 .equals("1");
-        return new Origin(Server.of(mariaDb, mode, digits, rounds), major, logsCascades, true);
+        return new Origin(Server.of(mariaDb, mode, digits, rounds), major, minor, logsCascades, true);
     }
 }

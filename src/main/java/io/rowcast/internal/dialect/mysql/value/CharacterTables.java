@@ -8,23 +8,30 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
 
 /**
  * What a collation does with each character, as the server told it. A file has four tables, each after its name. A line has a
  * first and a last code point and the values of the first; with {@code +} the last value rises with the code point. All
- * numbers are hexadecimal.
+ * numbers are hexadecimal. A fifth table may have contractions: code points that have other weights together than apart, a
+ * colon, and those weights.
  */
 final class CharacterTables {
 
     private static final Map<String, CharacterTables> LOADED = new ConcurrentHashMap<>();
 
-    final Runs weights;
+    private static final int LONGEST_CONTRACTION = 3;
+
+    private final Runs weights;
+    private final Map<String, String> contractions = new HashMap<>();
+    private final BitSet contractionStarts = new BitSet();
 
     /** To the first character that LIKE takes for the same. */
     final Runs likes;
@@ -37,6 +44,44 @@ final class CharacterTables {
         this.likes = new Runs(lines.getOrDefault("like", List.of()));
         this.lower = new Runs(lines.getOrDefault("lower", List.of()));
         this.upper = new Runs(lines.getOrDefault("upper", List.of()));
+        for (String line : lines.getOrDefault("contractions", List.of())) {
+            String[] sides = line.split(":", -1);
+            contractions.put(text(sides[0]), text(sides[1]));
+            contractionStarts.set(text(sides[0]).codePointAt(0));
+        }
+    }
+
+    private static String text(String numbers) {
+        return Arrays.stream(numbers.split(" ", -1))
+                .filter(number -> !number.isEmpty())
+                .map(number -> Character.toString(Integer.parseInt(number, 16)))
+                .collect(Collectors.joining());
+    }
+
+    /** One unit for each weight. */
+    String weigh(String text) {
+        StringBuilder all = new StringBuilder(text.length());
+        for (int start = 0, end; start < text.length(); start = end) {
+            int point = text.codePointAt(start);
+            end = start + Character.charCount(point);
+            String together = null;
+            for (int count = 1, next = end;
+                    count < LONGEST_CONTRACTION && next < text.length() && contractionStarts.get(point);
+                    count++) {
+                next = text.offsetByCodePoints(next, 1);
+                String found = contractions.get(text.substring(start, next));
+                if (found != null) {
+                    together = found;
+                    end = next;
+                }
+            }
+            if (together == null) {
+                weights.append(point, all);
+            } else {
+                all.append(together);
+            }
+        }
+        return all.toString();
     }
 
     /** One of this package's resources. */
@@ -95,7 +140,6 @@ final class CharacterTables {
             Arrays.setAll(direct, this::search);
         }
 
-        /** A weight is one unit, and so is any other value in the basic plane. */
         String apply(String text) {
             StringBuilder mapped = new StringBuilder(text.length());
             for (int i = 0; i < text.length(); ) {

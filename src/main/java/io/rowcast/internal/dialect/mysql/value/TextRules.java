@@ -7,7 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 
 /**
- * A collation that is reproduced. None of them looks at more than one character at a time.
+ * A collation that is reproduced.
  *
  * @param tables the resource that has its letter case and, unless it is binary, its weights
  * @param binary whether it goes by code point
@@ -16,6 +16,7 @@ import java.util.Optional;
 public record TextRules(String tables, boolean binary, boolean padded) implements Ordering {
 
     private static final String UNICODE_9 = "utf8mb4_0900_ai_ci";
+    private static final String UNICODE_14 = "utf8mb4_uca1400_ai_ci";
     private static final String GENERAL = "utf8mb4_general_ci";
     private static final int RANKED_WEIGHTS = Long.SIZE / Character.SIZE;
 
@@ -30,6 +31,8 @@ public record TextRules(String tables, boolean binary, boolean padded) implement
                     case "utf8mb4_bin", "utf8mb3_bin", "ascii_bin" -> new TextRules(GENERAL, true, true);
                     case "utf8mb4_nopad_bin" -> new TextRules(GENERAL, true, false);
                     case "utf8mb4_unicode_ci", "utf8mb3_unicode_ci" -> new TextRules("utf8mb4_unicode_ci", false, true);
+                    case UNICODE_14, "utf8mb3_uca1400_ai_ci" -> new TextRules(UNICODE_14, false, true);
+                    case "utf8mb4_uca1400_nopad_ai_ci" -> new TextRules(UNICODE_14, false, false);
                     case "latin1_swedish_ci" -> new TextRules("latin1_swedish_ci", false, true);
                     default -> null;
                 });
@@ -114,7 +117,7 @@ public record TextRules(String tables, boolean binary, boolean padded) implement
     private String weights(String text) {
         return binary
                 ? new String(text.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1)
-                : CharacterTables.named(tables).weights.apply(text);
+                : CharacterTables.named(tables).weigh(text);
     }
 
     private char space() {

@@ -20,7 +20,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 
-/** Writes the files that {@link CharacterTables} reads, from a MySQL server. Run it on the test class path, in the repository's root. */
+/**
+ * Writes the files that {@link CharacterTables} reads. Run it on the test class path, in the repository's root, with a product and
+ * its collations: {@code MARIADB utf8mb4_uca1400_ai_ci}. The others are from {@code MYSQL}.
+ */
 public final class CollationCapture {
 
     private static final Path FOLDER = Path.of("src/main/resources/io/rowcast/internal/dialect/mysql/value");
@@ -31,10 +34,9 @@ public final class CollationCapture {
     private CollationCapture() {}
 
     public static void main(String[] args) throws Exception {
-        try (ThrowawayMySql server = ThrowawayMySql.start(Product.MYSQL);
+        try (ThrowawayMySql server = ThrowawayMySql.start(Product.valueOf(args[0]));
                 Connection connection = server.connect("")) {
-            for (String name :
-                    List.of("utf8mb4_0900_ai_ci", "utf8mb4_general_ci", "utf8mb4_unicode_ci", "latin1_swedish_ci")) {
+            for (String name : List.of(args).subList(1, args.length)) {
                 capture(new ServerCollation(connection, name));
             }
         }
@@ -50,7 +52,15 @@ public final class CollationCapture {
             write("like", likes(collation, weights), out);
             write("lower", collation.cased("lower", points), out);
             write("upper", collation.cased("upper", points), out);
+            out.write("contractions\n");
+            for (Map.Entry<String, String> each : collation.contractions().entrySet()) {
+                out.write(hex(each.getKey()) + ":" + hex(each.getValue()) + "\n");
+            }
         }
+    }
+
+    private static String hex(String text) {
+        return text.codePoints().mapToObj(Integer::toHexString).collect(Collectors.joining(" "));
     }
 
     private static Map<Integer, List<Integer>> likes(ServerCollation collation, Map<Integer, List<Integer>> weights)

@@ -1,8 +1,11 @@
 package io.rowcast.internal.dialect.mysql.value;
 
 import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -49,6 +52,55 @@ record ServerCollation(Connection connection, String name) {
                 .filter(entry -> entry.getValue().equals("1"))
                 .map(Map.Entry::getKey)
                 .toList();
+    }
+
+    /**
+     * The texts of two and three characters whose weights are not those of their parts. Unicode's table has them only for a
+     * letter with a diacritic or a middle dot, and within the block of a script that is written with vowel signs.
+     */
+    Map<String, String> contractions() throws SQLException {
+        Map<String, String> found = new TreeMap<>();
+        addContractions(
+                texts(IntStream.range(0x41, 0x530)),
+                texts(IntStream.concat(IntStream.range(0x300, 0x370), IntStream.of(0xB7, 0x387))),
+                found);
+        for (int block = 0x600; block < 0x11E00; block += 0x100) {
+            if (block < 0x1D00 || (block >= 0xA800 && block < 0xAC00) || block >= 0x11000) {
+                List<String> script = texts(IntStream.range(block, block + 0x100));
+                Map<String, String> pairs = new TreeMap<>();
+                addContractions(script, script, pairs);
+                List<String> parts = texts(pairs.keySet().stream().flatMapToInt(String::codePoints).distinct());
+                found.putAll(pairs);
+                addContractions(List.copyOf(pairs.keySet()), parts, found);
+                addContractions(parts, List.copyOf(pairs.keySet()), found);
+            }
+        }
+        return found;
+    }
+
+    private static List<String> texts(IntStream points) {
+        return points.mapToObj(Character::toString).toList();
+    }
+
+    private void addContractions(List<String> starts, List<String> ends, Map<String, String> found) throws SQLException {
+        String list = "(select h, weight_string(%s) w from json_table(?, '$[*]' columns (h char(24) path '$')) j limit 9999)"
+                .formatted(collated("convert(unhex(h) using utf8mb4)"));
+        String whole = "weight_string(" + collated("convert(unhex(concat(a.h, b.h)) using utf8mb4)") + ")";
+        String sql = "select concat(a.h, b.h), hex(%1$s) from %2$s a, %2$s b where %1$s <> concat(a.w, b.w)"
+                .formatted(whole, list);
+        for (List<String> row : Rows.of(connection, sql, json(starts), json(ends))) {
+            found.put(
+                    new String(HexFormat.of().parseHex(row.get(0)), StandardCharsets.UTF_8),
+                    ByteBuffer.wrap(HexFormat.of().parseHex(row.get(1))).asCharBuffer().toString());
+        }
+    }
+
+    /** An array of their UTF-8, in hexadecimal. */
+    static String json(List<String> texts) {
+        return texts.stream()
+                .map(text -> '"' + HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8)) + '"')
+                .toList()
+                .toString();
     }
 
     /** SQL for a text under this collation. */

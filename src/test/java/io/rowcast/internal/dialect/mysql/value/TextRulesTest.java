@@ -7,13 +7,11 @@ import io.rowcast.internal.dialect.mysql.catalog.Rows;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.throwaway.mysql.Product;
 import io.rowcast.throwaway.mysql.ThrowawayMySql;
-import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +30,7 @@ class TextRulesTest {
 
     /** What contracts, expands, is ignored or is padded under some collation. */
     private static final int[] LETTERS =
-            " \t\u0000\u00a0aAáäåbsSßæeEl·Lchйи\u0306\u0301가\u1100\u1161😀😁\ufffd\uf900\u8c48เก%％€"
+            " \t\u0000\u00a0aAáäåbsSßæeEl·Lchйи\u0306\u0301가\u1100\u1161😀😁\ufffd\uf900\u8c48เก\u0cc6\u0cc2\u0cd5\u0fb2\u0f71\u0f80%％€"
                     .codePoints()
                     .toArray();
 
@@ -42,7 +40,9 @@ class TextRulesTest {
         assumeTrue(product.isExpected(), product + " is not installed");
         List<String> checked = new ArrayList<>();
         try (Connection connection = ThrowawayMySql.shared(product).connect("")) {
-            for (String name : Rows.column(connection, "select collation_name from information_schema.collations")) {
+            String names = "select %s from information_schema.collation_character_set_applicability"
+                    .formatted(product == Product.MYSQL ? "collation_name" : "full_collation_name");
+            for (String name : Rows.column(connection, names)) {
                 Optional<TextRules> rules = TextRules.of(TextRules.collation(name));
                 if (rules.isPresent()) {
                     ServerCollation collation = new ServerCollation(connection, name);
@@ -55,7 +55,7 @@ class TextRulesTest {
         }
         assertThat(checked)
                 .contains(
-                        product == Product.MYSQL ? "utf8mb4_0900_ai_ci" : "utf8mb4_nopad_bin",
+                        product == Product.MYSQL ? "utf8mb4_0900_ai_ci" : "utf8mb4_uca1400_ai_ci",
                         "utf8mb4_general_ci",
                         "utf8mb4_bin");
     }
@@ -67,7 +67,7 @@ class TextRulesTest {
                 .toList();
         CharacterTables tables = CharacterTables.named(rules.tables());
         if (!rules.binary()) {
-            assertThat(differing(collation.weights(points), tables.weights::apply))
+            assertThat(differing(collation.weights(points), tables::weigh))
                     .as("weights in %s", collation.name())
                     .isEmpty();
         }
@@ -104,12 +104,7 @@ class TextRulesTest {
                 })
                 .limit(PAIRS)
                 .toList();
-        String json = pairs.stream()
-                .map(pair -> pair.stream()
-                        .map(text -> '"' + HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8)) + '"')
-                        .toList())
-                .toList()
-                .toString();
+        String json = pairs.stream().map(ServerCollation::json).toList().toString();
         String one = collation.collated("convert(unhex(a) using utf8mb4)");
         String other = collation.collated("convert(unhex(b) using utf8mb4)");
         List<List<String>> answers = Rows.of(
