@@ -42,7 +42,7 @@ final class DebeziumParser extends StreamParser {
         super(catalog, settings);
         settings.requireOnly("debezium", DebeziumValues.OPTIONS);
         this.json = new JsonMessages(settings);
-        this.anyConnector = SqliteCells.serves(catalog);
+        this.anyConnector = StreamTables.borrowsFormat(catalog);
         if (MySqlTables.serves(catalog)) {
             this.mySql = new MySqlTables(catalog, tables);
             this.values = new DebeziumMySqlValues(settings)::read;

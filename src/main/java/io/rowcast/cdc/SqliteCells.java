@@ -6,22 +6,13 @@ import java.util.HexFormat;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** SQLite has no log format of its own, so JSON in another's shape stands for its changes. A value's JSON type is its class. */
+/** SQLite's cells in another database's JSON. A value's JSON type is its storage class. */
 final class SqliteCells {
 
     private SqliteCells() {}
 
     static boolean serves(Catalog catalog) {
         return catalog.dialectName().equals("sqlite");
-    }
-
-    /** As the catalog has it. */
-    static String stored(String name) {
-        char[] letters = name.toCharArray();
-        for (int i = 0; i < letters.length; i++) {
-            letters[i] = letters[i] < 0x80 ? Character.toLowerCase(letters[i]) : letters[i];
-        }
-        return new String(letters);
     }
 
     static Object ofWal2Json(Object value, @Nullable Object type) {

@@ -24,7 +24,7 @@ final class StreamTable {
     private final Table table;
     private final List<Column> columns;
     private final boolean wanted;
-    private final boolean sqlite;
+    private final boolean borrowed;
     private final Map<String, Integer> positions = new HashMap<>();
     private final List<StreamTable> partitions = new ArrayList<>();
     private @Nullable StreamTable parent;
@@ -32,13 +32,16 @@ final class StreamTable {
     /** For each of the parent's columns, its position here. */
     private int[] parentsColumns = {};
 
-    StreamTable(Table table, boolean wanted, boolean sqlite) {
-        this.sqlite = sqlite;
+    StreamTable(Table table, boolean wanted, boolean borrowed) {
+        this.borrowed = borrowed;
         this.table = table;
         this.columns = table.columns();
         this.wanted = wanted;
         for (int i = 0; i < columns.size(); i++) {
             positions.put(columns.get(i).name(), i);
+            if (borrowed) {
+                positions.putIfAbsent(StreamTables.folded(columns.get(i).name()), i);
+            }
         }
     }
 
@@ -63,9 +66,9 @@ final class StreamTable {
         return parent;
     }
 
-    /** SQLite's DDL cannot say whether a stream has them. */
+    /** The DDL of SQLite or H2 cannot say whether a stream has them. */
     boolean surelyHasOldRows() {
-        return table.logsOldRows() && !sqlite;
+        return table.logsOldRows() && !borrowed;
     }
 
     boolean isWanted() {
@@ -88,7 +91,8 @@ final class StreamTable {
 
     /** -1 for a column that the catalog lacks. */
     int positionOf(String column) {
-        return positions.getOrDefault(sqlite ? SqliteCells.stored(column) : column, -1);
+        int exact = positions.getOrDefault(column, -1);
+        return exact < 0 && borrowed ? positions.getOrDefault(StreamTables.folded(column), -1) : exact;
     }
 
     @Nullable

@@ -38,9 +38,9 @@ final class Wal2JsonParser extends StreamParser {
     Wal2JsonParser(Catalog catalog, ParserSettings settings) {
         super(catalog, settings);
         requireDialect(catalog, "wal2json", false);
-        settings.requireOnly("wal2json", List.of(DateStyles.OPTION));
+        settings.requireOnly("wal2json", List.of(DateStyles.OPTION, Wal2JsonRows.FINITE));
         this.json = new JsonMessages(settings);
-        this.rows = new Wal2JsonRows(new DateStyles(settings));
+        this.rows = new Wal2JsonRows(settings);
         this.layouts = new Wal2JsonLayouts(settings.liveSchema());
     }
 

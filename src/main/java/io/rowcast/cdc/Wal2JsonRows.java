@@ -17,10 +17,14 @@ final class Wal2JsonRows {
     private static final Pattern NUMBER_TYPE = Pattern.compile(
             "smallint|integer|bigint|int[248]|real|double precision|float[48]|numeric(\\([-\\d,]+\\))?");
 
-    private final DateStyles dates;
+    static final String FINITE = "finite-numbers";
 
-    Wal2JsonRows(DateStyles dates) {
-        this.dates = dates;
+    private final DateStyles dates;
+    private final boolean finite;
+
+    Wal2JsonRows(ParserSettings settings) {
+        this.dates = new DateStyles(settings);
+        this.finite = "true".equals(settings.choice(FINITE, "true", "false"));
     }
 
     /** Of version 1. */
@@ -94,7 +98,7 @@ final class Wal2JsonRows {
                 if (value != null) {
                     row[position] =
                             type == Object.class ? SqliteCells.ofWal2Json(value, cell.type()) : value(type, value);
-                } else if (type == BigDecimal.class || type == Double.class || type == Float.class) {
+                } else if (!finite && (type == BigDecimal.class || type == Double.class || type == Float.class)) {
                     // NaN and the infinities are null too, unless numbers are written as strings.
                     quoted = quoted == null ? cells.stream().anyMatch(Cell::isQuotedNumber) : quoted;
                     row[position] = quoted ? null : StreamTable.UNKNOWN;

@@ -8,6 +8,7 @@ import io.rowcast.Tier;
 import io.rowcast.cdc.ChangeSink;
 import io.rowcast.cdc.Commit;
 import io.rowcast.engine.Catalog;
+import io.rowcast.engine.Column;
 import io.rowcast.engine.EngineSettings;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.Query;
@@ -21,10 +22,12 @@ import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
 import io.rowcast.engine.Transaction;
 import io.rowcast.engine.UnansweredCell;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,14 +40,21 @@ final class LiveResult implements ChangeSink {
 
     private static final String START = "0/0";
     private static final Set<String> CANNOT_HOLD = Set.of("OUT_OF_STEP", "QUOTA_EXCEEDED");
+    private static final Set<Class<?>> INEXACT = Set.of(BigDecimal.class, Double.class, Float.class);
 
     private final Request request;
     private final QueryDescription description;
     private final Printer printer;
+    private final Set<String> numbers;
+    private final String advice;
     private Follower leader;
     private @Nullable Follower standby;
 
-    LiveResult(Catalog catalog, String sql, Function<QueryDescription, Printer> printers) {
+    /** The last column that the standby has missed. */
+    private String lacking = "";
+
+    /** @param onNumbers how to make the stream tell decimals and floats; null if it does */
+    LiveResult(Catalog catalog, String sql, @Nullable String onNumbers, Function<QueryDescription, Printer> printers) {
         // The input has every value, so a key need hide none. It is the same in each run.
         EngineSettings settings = EngineSettings.defaults().withKeySecret(ID.getBytes(StandardCharsets.UTF_8));
         SubscriptionEngine plain = new SubscriptionEngine(catalog, settings);
@@ -52,6 +62,12 @@ final class LiveResult implements ChangeSink {
         this.request = Request.of(ID, Query.of(sql)).withId(ID);
         this.description = plain.describe(request);
         this.printer = printers.apply(description);
+        this.numbers = description.tables().stream()
+                .flatMap(table -> table.columns().stream())
+                .filter(column -> INEXACT.contains(column.javaType()))
+                .map(Column::name)
+                .collect(Collectors.toSet());
+        this.advice = onNumbers == null || numbers.isEmpty() ? "" : ". " + onNumbers;
         boolean holds = holdsRows(holding, request);
         this.leader = new Follower(holds ? holding : plain, true);
         this.standby = holds && description.tier() == Tier.MATCH ? new Follower(plain, false) : null;
@@ -85,16 +101,22 @@ final class LiveResult implements ChangeSink {
         leader.sink.commit(commit);
         Follower second = standby;
         if (second != null) {
-            if (!leader.heard) {
+            second.heard = !leader.heard;
+            second.sink.commit(commit);
+            // It has printed all but the rows of which it lacks a value.
+            boolean lacksValue = leader.heard && leader.engine.nextRead() != null;
+            if (lacksValue) {
+                reportUnanswered(lacking);
+            }
+            if (lacksValue || second.heard) {
                 leader = second;
                 leader.heard = true;
                 standby = null;
             }
-            second.sink.commit(commit);
         }
         if (leader.engine.nextRead() != null) {
             throw new BadInput("from here on, only the database could tell the result. The input must start from empty"
-                    + " tables, and have each value that the query needs");
+                    + " tables, and have each value that the query needs" + advice);
         }
     }
 
@@ -104,6 +126,11 @@ final class LiveResult implements ChangeSink {
         if (standby != null) {
             standby.sink.abort();
         }
+    }
+
+    private void reportUnanswered(String column) {
+        printer.report("UNANSWERED: a change is left out, because the stream does not tell its value of column " + column
+                + (numbers.contains(column) ? advice : ""));
     }
 
     private static boolean holdsRows(SubscriptionEngine engine, Request request) {
@@ -119,8 +146,8 @@ final class LiveResult implements ChangeSink {
         Set<Table> partitioned = new HashSet<>();
         catalog.tables().forEach(table -> catalog.partitionParent(table).ifPresent(partitioned::add));
         Set<Table> keyOnly = new HashSet<>();
-        // SQLite's DDL cannot say what the input has.
-        boolean unsure = catalog.dialectName().equals("sqlite");
+        // Their DDL cannot say what the input has.
+        boolean unsure = Set.of("sqlite", "h2").contains(catalog.dialectName());
         for (Table table : catalog.tables()) {
             if (!partitioned.contains(table) && (unsure || !table.logsOldRows()) && table.logsOldKeys()) {
                 for (Table each = table;
@@ -170,8 +197,9 @@ final class LiveResult implements ChangeSink {
         @Override
         public void onUnanswered(Registration subscription, UnansweredCell cell) {
             if (heard) {
-                printer.report("UNANSWERED: a change is left out, because the stream does not tell its value of column "
-                        + cell.column());
+                reportUnanswered(cell.column());
+            } else {
+                lacking = cell.column();
             }
         }
 

@@ -70,7 +70,7 @@ public final class MatchCommand {
     @Option(
             names = "--dialect",
             paramLabel = "DIALECT",
-            description = "postgresql, which is the default, mysql or sqlite.")
+            description = "postgresql, which is the default, mysql (for MariaDB too), sqlite or h2.")
     private String dialect = "postgresql";
 
     @Option(
@@ -82,7 +82,7 @@ public final class MatchCommand {
     @Option(
             names = "--option",
             paramLabel = "NAME=VALUE",
-            description = "A setting of the producer, such as decimal.handling.mode=string or DateStyle=DMY.")
+            description = "A setting of the producer, such as decimal.handling.mode=string, DateStyle=DMY or finite-numbers=true.")
     private Map<String, String> options = new LinkedHashMap<>();
 
     @Option(names = "--max-message-bytes", paramLabel = "N", description = "The largest message. Default: 64 MiB.")
@@ -140,7 +140,11 @@ public final class MatchCommand {
             settings = settings.withOption(option.getKey(), option.getValue());
         }
         boolean piped = file.equals(STANDARD_INPUT);
-        LiveResult result = new LiveResult(catalog, sql, query -> new Printer(query.columns(), out, errors, progress));
+        String advice = format == Format.WAL2JSON && !options.containsKey("finite-numbers")
+                ? "wal2json writes NaN and the infinities as null. If the tables have none, add --option finite-numbers=true"
+                : null;
+        LiveResult result =
+                new LiveResult(catalog, sql, advice, query -> new Printer(query.columns(), out, errors, progress));
         ChangeParser parser =
                 parser(catalog, settings.withTables(result.description().tables()));
         try (InputStream in = piped ? standardInput : new FileInputStream(file);

@@ -222,6 +222,43 @@ class MatchCommandTest {
     }
 
     @Test
+    void aNumberInDoubtCostsOnlyItsChangeOrNothingWithTheOption() throws IOException {
+        Path ddl = Files.writeString(folder.resolve("real.sql"), SCHEMA.replace("total int", "total real"));
+        byte[] input = String.join(
+                        "\n",
+                        change("insert", "1,'a',null", ""),
+                        change("insert", "2,'b',5", ""),
+                        change("update", "1,'a',7", "1"),
+                        change("update", "2,'b',null", "2"))
+                .getBytes(UTF_8);
+        List<String> arguments = new ArrayList<>(
+                List.of("--schema", ddl.toString(), "--format", "wal2json", "--sql", "select * from orders"));
+
+        assertThat(run(new ByteArrayInputStream(input), arguments.toArray(String[]::new)))
+                .isOne();
+        assertThat(errors.toString()).contains("line 1: UNANSWERED", "line 4: UNANSWERED", "total", "finite-numbers");
+        assertThat(kindsAndIds()).containsExactly("INSERTED 2", "UPDATED 1");
+
+        arguments.add("--option=finite-numbers=true");
+        assertThat(run(new ByteArrayInputStream(input), arguments.toArray(String[]::new)))
+                .isZero();
+        assertThat(kindsAndIds()).containsExactly("INSERTED 1", "INSERTED 2", "UPDATED 1", "UPDATED 2");
+    }
+
+    @Test
+    void followsH2WhoseNamesAreInUpperCase() throws IOException {
+        Path ddl = Files.writeString(folder.resolve("h2.sql"), "create table orders (id int primary key, note text, total int)");
+        byte[] input = (SECOND + change("update", "2,null,102", "2")).getBytes(UTF_8);
+
+        run(new ByteArrayInputStream(input), "--schema=" + ddl, "--dialect=h2", "--format=wal2json", "--sql", LARGE);
+
+        assertThat(errors.toString()).isEmpty();
+        assertThat(changes())
+                .extracting(change -> change.get("kind").asString() + " " + change.at("/row/TOTAL"))
+                .containsExactly("INSERTED 101", "UPDATED 102");
+    }
+
+    @Test
     void pipeGetsEachBatchBeforeMoreIsRead() {
         List<Integer> printedAtEachWait = new ArrayList<>();
         InputStream waiting = new InputStream() {
@@ -343,7 +380,7 @@ class MatchCommandTest {
             "--format",
             format,
             "--sql",
-            "select total / 2 as half, typeof(tag) from orders where note = 'Paid'"
+            "select total / 2 as half, typeof(tag) as typeof from orders where note = 'Paid'"
         };
 
         int status = run(new ByteArrayInputStream(input.replace('\'', '"').getBytes(UTF_8)), arguments);
@@ -367,6 +404,12 @@ class MatchCommandTest {
         return MatchCommand.run(arguments, in, out, new PrintWriter(errors, true), progress);
     }
 
+    private List<String> kindsAndIds() {
+        return changes().stream()
+                .map(change -> change.get("kind").asString() + " " + change.at("/key/id"))
+                .toList();
+    }
+
     private List<JsonNode> changes() {
         return out.toString(UTF_8)
                 .lines()
@@ -377,8 +420,8 @@ class MatchCommandTest {
 
     /** A transaction as wal2json writes it in version 1. A single quote stands for a double one. */
     private static String change(String kind, String row, String oldRow) {
-        String old =
-                oldRow.isEmpty() ? "" : ",'oldkeys':{'keynames':['id','note','total'],'keyvalues':[" + oldRow + "]}";
+        String names = oldRow.contains(",") ? "'id','note','total'" : "'id'";
+        String old = oldRow.isEmpty() ? "" : ",'oldkeys':{'keynames':[" + names + "],'keyvalues':[" + oldRow + "]}";
         return ("{'change':[{'kind':'" + kind
                         + "','schema':'public','table':'orders','columnnames':['id','note','total'],"
                         + "'columnvalues':[" + row + "]" + old + "}]}")
