@@ -28,6 +28,7 @@ import java.util.TimeZone;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.hibernate.query.criteria.HibernateCriteriaBuilder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,9 +66,21 @@ class SqliteJpaTest {
             (loan, cb) -> cb.equal(cb.mod(cb.sum(loan.get("renewals"), cb.length(loan.get("reader"))), 2), 0),
             (loan, cb) -> cb.equal(cb.locate(cb.substring(cb.coalesce(loan.get("shelfMark"), ""), 2, 2), "_"), 1));
 
+    private static final Map<String, Tier> JPQL = Map.of(
+            "from Loan l where l.state = OPEN and l.fee between 1 and 20", Tier.MATCH,
+            "select l.reader, l.lentAt from Loan l where upper(l.reader) like 'A%' and not l.overdue", Tier.MATCH,
+            "select l.reader || '/' || l.shelfMark from Loan l where l.shelfMark is not null", Tier.MATCH,
+            "select case when l.renewals > 2 then 'often' else l.reader end from Loan l", Tier.MATCH,
+            "select l.due from Loan l where l.reader in ('ann', 'cy') and l.renewals * 2 + 1 > 3", Tier.MATCH,
+            "select l.reader, count(*), sum(l.fee) from Loan l group by l.reader having count(*) > 1", Tier.FOLD,
+            "select max(l.lentAt), min(l.fee) from Loan l", Tier.RETAIN,
+            "select distinct l.state from Loan l", Tier.RETAIN,
+            "select l.id, o.id from Loan l join Loan o on o.reader = l.reader where o.overdue", Tier.RETAIN,
+            "select l.id from Loan l where l.fee > (select avg(o.fee) from Loan o)", Tier.REREAD);
+
     @ParameterizedTest
     @ValueSource(strings = {"", "&date_class=TEXT"})
-    void criteriaEntitiesRecordsAndRulesAgreeWithHibernate(String settings, @TempDir Path folder) throws SQLException {
+    void criteriaJpqlEntitiesRecordsAndRulesAgreeWithHibernate(String settings, @TempDir Path folder) throws SQLException {
         TimeZone before = TimeZone.getDefault();
         TimeZone.setDefault(TimeZone.getTimeZone("Asia/Kolkata"));
         try (TriggerSite site = new TriggerSite(TriggerSite.Product.SQLITE, folder)) {
@@ -141,6 +154,10 @@ class SqliteJpaTest {
             for (PredicateSpecification<Loan> filter : FILTERS) {
                 follow(LiveQuery.of(Loan.class, filter).asApplication(), Tier.MATCH, () -> loans(filter));
             }
+            JPQL.forEach((text, tier) -> {
+                CriteriaQuery<Object> query = ((HibernateCriteriaBuilder) cb).createQuery(text, Object.class);
+                follow(LiveQuery.of(query).asApplication(), tier, () -> answer(query, 99));
+            });
             followOthers();
             site.sync();
             checks.forEach(Runnable::run);
