@@ -33,10 +33,12 @@ final class Dispatcher {
     private final Stage stage;
     private final int batchSize;
     private final Reads reads;
+    private final List<LogTail> tails;
     private final Turn turn;
 
     Dispatcher(Catalog catalog, EngineSettings settings, Results results, Reads reads, Turn turn) {
         this.reads = reads;
+        this.tails = reads.tails();
         this.turn = turn;
         this.tables = catalog.tables();
         this.results = results;
@@ -129,6 +131,9 @@ final class Dispatcher {
     private void take(RowChange change) {
         route(change, matcher, stage);
         retention.stage(change.table(), change.delta());
+        if (!tails.isEmpty()) {
+            tails.forEach(tail -> tail.change(change));
+        }
     }
 
     private void route(RowChange change, Matcher through, Stage target) {
@@ -143,6 +148,9 @@ final class Dispatcher {
 
     private void publish(String position, long transactionId, boolean changedRows, ResultListener listener) {
         reads.committed(position, transactionId, changedRows);
+        if (!tails.isEmpty()) {
+            tails.forEach(tail -> tail.commit(position));
+        }
         boolean folding = !foldStage.isEmpty() || folds.hasJoiners();
         boolean retaining = !retention.isIdle();
         if (!retaining) {
@@ -171,6 +179,7 @@ final class Dispatcher {
     private void finish() {
         turn.transactionOpen = false;
         turn.publishing = false;
+        tails.forEach(LogTail::transactionEnded);
         foldStage.close();
         reads.transactionEnded();
         results.freeRetired();

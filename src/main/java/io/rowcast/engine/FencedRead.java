@@ -61,6 +61,11 @@ abstract class FencedRead implements Read {
         return null;
     }
 
+    /** The one table that it reads; null if it may read others. */
+    final @Nullable Table soleTable() {
+        return reader == null ? table() : null;
+    }
+
     /** In place of {@link #add}: takes a complete row of {@link #table}, which its query may leave out. */
     void addTableRow(@Nullable Object[] row) {
         throw new UnsupportedOperationException("Only the database can answer this read");

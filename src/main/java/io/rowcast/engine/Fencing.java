@@ -13,12 +13,4 @@ public interface Fencing {
      * @param connection without auto-commit, at an isolation level that gives all its statements one snapshot
      */
     Fence take(Connection connection) throws SQLException;
-
-    /**
-     * Whether it is asked only when the database has failed to place a read, as MySQL does while commits leave no pause. It may
-     * then throw {@link java.sql.SQLTransientException}, and the read is asked for again.
-     */
-    default boolean isLastResort() {
-        return false;
-    }
 }

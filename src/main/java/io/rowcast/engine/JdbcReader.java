@@ -54,12 +54,12 @@ public final class JdbcReader {
 
     /** What has been committed by now. */
     public Fence fence() throws SQLException {
-        if (fencing == null || fencing.isLastResort()) {
+        if (fencing == null) {
             return fence(session.view());
         }
         List<Fence> taken = new ArrayList<>();
         Predicate<Fence> keepAndStop = fence -> !taken.add(fence);
-        read(session, "select 1", List.of(), false, keepAndStop, row -> false);
+        read(session, "select 1", List.of(), false, () -> null, keepAndStop, row -> false);
         if (taken.isEmpty()) {
             throw new SQLTransientException("The database is locked");
         }
@@ -188,10 +188,20 @@ public final class JdbcReader {
      * @throws SQLException if the connection fails
      */
     public boolean run(Read read, Predicate<Fence> begin) throws SQLException {
+        return run(read, begin, null);
+    }
+
+    /**
+     * The same. On MySQL, which places a read only in a pause between commits, a nudge does without the pause. The read then
+     * waits for the engine to be given the transactions around its snapshot, so this thread must not be the one that does so.
+     */
+    public boolean run(Read read, Predicate<Fence> begin, @Nullable Nudge nudge) throws SQLException {
+        Placing amidCommits = () -> null;
         if (read instanceof FencedRead own) {
             own.prepare(this);
+            amidCommits = () -> nudge == null ? null : Placement.find(own, session, nudge);
         }
-        return read(sessionOf(read.caller()), read.sql(), read.binds(), read.isReread(), begin, row -> {
+        return read(sessionOf(read.caller()), read.sql(), read.binds(), read.isReread(), amidCommits, begin, row -> {
             read.add(row);
             return read.isWanted();
         });
@@ -202,6 +212,7 @@ public final class JdbcReader {
             String sql,
             List<@Nullable String> binds,
             boolean timedAsWhole,
+            Placing amidCommits,
             Predicate<Fence> begin,
             Predicate<@Nullable String[]> rows)
             throws SQLException {
@@ -209,7 +220,7 @@ public final class JdbcReader {
         List<SQLException> unfenced = new ArrayList<>();
         Predicate<ReadSession.View> fenced = view -> {
             try {
-                Fence fence = place(view);
+                Fence fence = place(view, amidCommits);
                 return fence != null && begin.test(fence);
             } catch (SQLException e) {
                 unfenced.add(e);
@@ -223,16 +234,12 @@ public final class JdbcReader {
         return complete;
     }
 
-    /** Null if the read is to be asked for again. */
-    private @Nullable Fence place(ReadSession.View view) throws SQLException {
-        if (fencing != null && !fencing.isLastResort()) {
+    private @Nullable Fence place(ReadSession.View view, Placing amidCommits) throws SQLException {
+        if (fencing != null) {
             return fencing.take(connection);
         }
-        if (!view.equals(ReadSession.View.UNPLACED)) {
-            return fence(view);
-        }
         try {
-            return fencing == null ? null : fencing.take(connection);
+            return view.equals(ReadSession.View.UNPLACED) ? amidCommits.fence() : fence(view);
         } catch (SQLTransientException notNow) {
             return null;
         }
@@ -269,5 +276,12 @@ public final class JdbcReader {
         return view.snapshot().isEmpty()
                 ? Fence.exactlyAt(view.position())
                 : Fence.postgres(view.snapshot(), view.position());
+    }
+
+    private interface Placing {
+
+        /** Null if the read is to be asked for again. */
+        @Nullable
+        Fence fence() throws SQLException;
     }
 }

@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.Change;
 import io.rowcast.internal.answer.AnswerLimits;
 import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.fold.FoldProgram;
 import io.rowcast.internal.queue.Allowance;
 import io.rowcast.internal.queue.QueueSpace;
@@ -13,12 +14,15 @@ import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.result.RowLayout;
 import io.rowcast.internal.stage.ReadOrigin;
+import io.rowcast.internal.syntax.Token;
+import io.rowcast.internal.syntax.Tokens;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -40,6 +44,7 @@ final class Reads {
     private final ReadQueue queue = new ReadQueue();
     private final Checkpoints checkpoints = new Checkpoints();
     private final RecentCommits recent = new RecentCommits();
+    private final List<LogTail> tails = new CopyOnWriteArrayList<>();
     private final Map<OrderedResult, Snapshots> snapshots = new HashMap<>();
     private final List<ReadingSubscriber> joining = new ArrayList<>();
 
@@ -198,11 +203,30 @@ final class Reads {
      */
     ReadStatement selectByKeys(Table table, List<Integer> columns, List<Integer> key, List<RowKey> keys) {
         RowLayout layout = layoutOf(table, columns);
+        ReadRules rules = catalog.dialect().reads();
         String names = IntStream.range(0, columns.size())
-                .mapToObj(i -> catalog.dialect().quote(layout.names().get(i)) + " as c" + i)
+                .mapToObj(i -> {
+                    Token name = Tokens.verbatim(catalog.dialect().quote(layout.names().get(i)));
+                    return rules.write(rules.selected(List.of(name), layout.types().get(i))) + " as c" + i;
+                })
                 .collect(Collectors.joining(", "));
         ReadStatement all = new ReadStatement("select " + names + " from " + table.sqlName(), List.of());
         return statements.byKeys(all, layout.types(), key, cellsOf(keys));
+    }
+
+    /** On any thread. */
+    LogTail openTail() {
+        LogTail tail = new LogTail();
+        tails.add(tail);
+        return tail;
+    }
+
+    void closeTail(LogTail tail) {
+        tails.remove(tail);
+    }
+
+    List<LogTail> tails() {
+        return tails;
     }
 
     RowLayout layoutOf(Table table, List<Integer> columns) {

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +72,18 @@ public interface ReadSession {
     Calls calls(List<List<Token>> texts, List<@Nullable String> binds) throws SQLException;
 
     View view() throws SQLException;
+
+    /** Only for a {@link #read} that has been told {@link View#UNPLACED}, which then runs in this snapshot. */
+    default Probe startSnapshot() throws SQLException {
+        throw new UnsupportedOperationException("This database places every read");
+    }
+
+    /** Looks into a read's snapshot before the read runs. */
+    interface Probe {
+
+        /** Throws {@link java.sql.SQLTransientException} if it has only met a lock or a change of the schema. */
+        void query(String sql, List<@Nullable String> binds, Consumer<@Nullable String[]> rows) throws SQLException;
+    }
 
     /** The same connection, on which queries are described and read under the caller's role and settings. */
     ReadSession as(Caller caller);

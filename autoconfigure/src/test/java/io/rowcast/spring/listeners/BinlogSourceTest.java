@@ -8,6 +8,7 @@ import io.rowcast.throwaway.mysql.Product;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TimeZone;
@@ -168,33 +169,35 @@ class BinlogSourceTest {
                 .allMatch(failure -> failure.message().contains("purged or reset")));
     }
 
-    /** Each commit waits for a group, so one is always on its way. */
+    /** Each commit waits for a group, so one is always on its way. The user may lock no table. */
     @Test
-    void aReadSucceedsOnAMySqlThatNeverPauses() throws Exception {
-        site = new BinlogSite(Product.MYSQL, ITEMS);
-        site.start("rowcast.source.tables=Items");
+    void readsAreExactOnAMySqlThatNeverPauses() throws Exception {
+        site = new BinlogSite(Product.MYSQL, ITEMS, "insert into Items values (-1, 0), (-2, 0), (-3, 0), (-4, 0)");
+        site.administer("revoke lock tables on %s.* from sa@localhost, sa@'127.0.0.1'"
+                .formatted(site.jdbc().queryForObject("select database()", String.class)));
         AtomicInteger ids = new AtomicInteger();
         AtomicBoolean over = new AtomicBoolean();
         ExecutorService threads = Executors.newCachedThreadPool();
         site.administer("set global binlog_group_commit_sync_delay = 20000");
-        List<Future<?>> writers = new ArrayList<>();
-        for (int i = 0; i < 4; i++) {
-            writers.add(threads.submit(() -> {
-                try (Connection connection = site.connect()) {
-                    while (!over.get()) {
-                        connection
-                                .createStatement()
-                                .execute("insert into Items values (" + ids.incrementAndGet() + ", 1)");
+        List<Future<?>> writers = IntStream.rangeClosed(1, 4)
+                .<Future<?>>mapToObj(own -> threads.submit(() -> {
+                    try (Connection connection = site.connect();
+                            Statement statement = connection.createStatement()) {
+                        while (!over.get()) {
+                            statement.execute("insert into Items values (" + ids.incrementAndGet() + ", 1)");
+                            statement.execute("update Items set n = 1 - n where id = -" + own);
+                        }
                     }
-                }
-                return null;
-            }));
-        }
-        List<Mirror<Row>> counts = new ArrayList<>();
+                    return null;
+                }))
+                .toList();
+        List<Mirror<Row>> totals = new ArrayList<>();
         try {
-            for (int bound = 1; bound <= 5; bound++) {
-                counts.add(site.follow("select count(*) from Items where id > ?", -bound));
+            site.start(DECLARED[2]);
+            for (int bound = 5; bound < 10; bound++) {
+                totals.add(site.follow("select count(*), sum(n) from Items where id > ?", -bound));
             }
+            totals.add(site.follow("select count(*), sum(n) from Items where soundex(id) is not null"));
         } finally {
             over.set(true);
             threads.shutdown();
@@ -205,7 +208,78 @@ class BinlogSourceTest {
         }
         site.sync();
 
-        assertThat(counts).allSatisfy(count -> assertThat(count.texts()).containsExactly(ids.toString()));
+        String total = site.jdbc().queryForObject("select concat(count(*), ' ', sum(n)) from Items", String.class);
+        assertThat(totals).allSatisfy(mirror -> assertThat(mirror.texts()).containsExactly(total));
+        assertThat(site.inbox.of("total").texts()).containsExactly(total);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anXaTransactionCountsWhenItCommitsEvenAfterARestart(Product product) throws SQLException {
+        runOnce(product);
+        start();
+        try (Connection late = site.connect()) {
+            prepare(late, "late", "insert into Items values (2, 20)");
+            try (Connection other = site.connect();
+                    Statement statement = other.createStatement()) {
+                prepare(other, "undone", "insert into Items values (3, 30)");
+                statement.execute("xa rollback 'undone'");
+                prepare(other, "done", "update Items set n = 11 where id = 1");
+                statement.execute("xa commit 'done'");
+            }
+            site.execute("xa start 'one'", "insert into Items values (4, 40)", "xa end 'one'", "xa commit 'one' one phase");
+            site.sync();
+            assertThat(site.inbox.of("total").texts()).containsExactly("2 51");
+
+            start();
+            late.createStatement().execute("xa commit 'late'");
+        }
+        site.sync();
+
+        assertThat(site.inbox.of("items").history())
+                .containsExactly("RESET", "INSERTED 1 10", "UPDATED 1 11", "INSERTED 4 40", "INSERTED 2 20");
+        assertThat(site.inbox.of("total").texts()).containsExactly("3 71");
+        assertThat(gaps()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void rowsThatTheLogDoesNotTellAreAGap(Product product) throws SQLException {
+        site = new BinlogSite(product, ITEMS, "create table plain (n integer) engine = MyISAM");
+        try (Connection early = site.connect()) {
+            prepare(early, "early", "insert into Items values (1, 10)");
+            site.start(DECLARED[2]);
+            site.sync();
+            early.createStatement().execute("xa commit 'early'");
+        }
+        Applications.eventually(() -> {
+            assertThat(gaps()).contains("total GAP");
+            assertThat(site.inbox.of("total").texts()).containsExactly("1 10");
+        });
+
+        // MySQL refuses such a transaction while it has GTIDs.
+        if (product == Product.MYSQL) {
+            return;
+        }
+        site.execute("begin", "insert into Items values (2, 20)", "savepoint here", "insert into Items values (3, 30)");
+        site.execute("insert into plain values (1)", "rollback to here", "commit", "insert into Items values (4, 40)");
+        Applications.eventually(() -> assertThat(site.inbox.of("total").texts()).containsExactly("3 70"));
+    }
+
+    @Test
+    void theLogIsReadOverTls() throws SQLException {
+        site = new BinlogSite(Product.MYSQL, ITEMS);
+        site.administer("""
+                create user secure@'%' identified by 'p&w$d' require ssl; grant all on *.* to secure@'%'""");
+        site.start(
+                DECLARED[2],
+                "spring.datasource.url=" + site.url().replace("DISABLED", "REQUIRED"),
+                "spring.datasource.username=secure",
+                "spring.datasource.password=p&w$d");
+
+        site.write("insert into Items values (1, 10)");
+
+        assertThat(site.inbox.of("total").texts()).containsExactly("1 10");
     }
 
     @Test
@@ -221,11 +295,6 @@ class BinlogSourceTest {
         }
         assertThatThrownBy(() -> site.start(watch, "rowcast.source.setup=verify"))
                 .hasStackTraceContaining("create table if not exists rowcast_beat");
-        site.start(watch);
-        assertThatThrownBy(() -> DatabaseSite.application(site.url())
-                        .properties(watch, "rowcast.source.setup-timeout=200ms")
-                        .run())
-                .hasStackTraceContaining("Another running application");
     }
 
     private void runOnce(Product product) throws SQLException {
@@ -233,6 +302,14 @@ class BinlogSourceTest {
         start();
         site.write("insert into Items values (1, 10)");
         site.stop();
+    }
+
+    private static void prepare(Connection connection, String xid, String write) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            for (String sql : List.of("xa start '%s'", write, "xa end '%s'", "xa prepare '%s'")) {
+                statement.execute(sql.formatted(xid));
+            }
+        }
     }
 
     private void start() {

@@ -238,7 +238,7 @@ public abstract class PlainSession implements ReadSession {
         }
     }
 
-    private boolean fetch(
+    protected final boolean fetch(
             String sql, List<@Nullable String> binds, boolean timedAsWhole, Predicate<@Nullable String[]> sink)
             throws SQLException {
         long start = System.nanoTime();

@@ -38,6 +38,7 @@ public final class Delivery {
     private final Nudges forEngine;
     private final Heartbeats heartbeats;
     private final Sync sync;
+    private final EarlyWaits earlyWaits = new EarlyWaits();
     // Apart, so that no number of stuck consumers can hold up a listener.
     private final Pushing declared;
     private final Pushing others;
@@ -62,7 +63,7 @@ public final class Delivery {
         this.lanes = new Lanes(
                 turns, ticker, failures, new Starts(forEngine), settings.backlogBytes(), capture.startPosition());
         this.heartbeats = new Heartbeats(clock, turns, lanes, ticker, database, nudges);
-        this.reads = new ReadLoop(turns, lanes, heartbeats, database, ticker);
+        this.reads = new ReadLoop(turns, lanes, heartbeats, database, capture::nudge, earlyWaits, ticker);
         this.intake = new Intake(turns, lanes, heartbeats, settings.telemetry());
         this.sync = new Sync(turns, lanes, intake, database.questions(), nudges, heartbeats);
         this.declared = new Pushing(new Workers("delivery", settings, threads, ticker), settings, failures);
@@ -70,6 +71,10 @@ public final class Delivery {
         turns.endEachWith(this::endTurn);
         ticker.every(database.settings().refreshInterval(), this::refresh);
         ticker.every(LOOK_FOR_IDLE, database.readers()::closeIdle);
+    }
+
+    public EarlyWaits earlyWaits() {
+        return earlyWaits;
     }
 
     public TransactionSink sink() {

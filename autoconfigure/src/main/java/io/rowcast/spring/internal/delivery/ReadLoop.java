@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Fence;
+import io.rowcast.engine.Nudge;
 import io.rowcast.engine.Read;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.SubscriptionEngine;
@@ -41,6 +42,8 @@ final class ReadLoop {
     private final Lanes lanes;
     private final Heartbeats heartbeats;
     private final Readers readers;
+    private final Nudge nudge;
+    private final EarlyWaits earlyWaits;
     private final ReadSettings settings;
     private final Ticker ticker;
     private final ThreadPoolExecutor pool;
@@ -49,7 +52,9 @@ final class ReadLoop {
     private int running;
     private boolean stopped;
 
-    ReadLoop(Turns turns, Lanes lanes, Heartbeats heartbeats, DatabaseAccess database, Ticker ticker) {
+    ReadLoop(Turns turns, Lanes lanes, Heartbeats heartbeats, DatabaseAccess database, Nudge nudge, EarlyWaits earlyWaits, Ticker ticker) {
+        this.earlyWaits = earlyWaits;
+        this.nudge = nudge;
         this.turns = turns;
         this.lanes = lanes;
 
@@ -107,7 +112,7 @@ final class ReadLoop {
                 reader -> reader.run(read, fence -> {
                     begun.set(begin(read, fence));
                     return begun.get();
-                }));
+                }, () -> nudgeFor(read)));
         if (!complete && begun.get() && read.isWanted() && failuresOf(read) >= quietAttempts) {
             throw new RowcastException(
                     "READ_TIMEOUT",
@@ -116,6 +121,13 @@ final class ReadLoop {
                     null);
         }
         return complete;
+    }
+
+    private void nudgeFor(Read read) throws SQLException {
+        if (!read.isReread()) {
+            earlyWaits.noteSourceNeeded();
+        }
+        nudge.commit();
     }
 
     private boolean begin(Read read, Fence fence) {

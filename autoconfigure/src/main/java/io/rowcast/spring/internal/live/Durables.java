@@ -161,6 +161,7 @@ final class Durables {
     void awaitStartsInStream() {
         streams = true;
         branch.colleagues().started();
+        startsInStream |= run.delivery().earlyWaits().finish();
         Keeper open = keeper;
         if (open == null || !startsInStream) {
             return;

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -138,14 +139,19 @@ record Run(
         if (!plan.startsFromRead()) {
             return;
         }
-        if (plan.description().tier() == Tier.RETAIN && plan.hasSnapshot() && isStillLoading(start, deadline)) {
+        Runnable later = () -> awaitStart(plan, start, deadline());
+        if (plan.description().tier() == Tier.RETAIN && plan.hasSnapshot() && isStillLoading(start, deadline, later)) {
             return;
         }
         // A read that is made again sees later commits. A snapshot delivers them; without one they would be lost.
         boolean snapshot = plan.hasSnapshot();
+        CompletableFuture<Boolean> awaited = snapshot ? start.begun() : start.answered();
+        if (delivery.earlyWaits().putsOff(awaited, deadline, later)) {
+            return;
+        }
         boolean ownRead = Waits.until(
                 deadline,
-                snapshot ? start.begun() : start.answered(),
+                awaited,
                 () -> Waits.unavailable("the first read of subscription '" + plan.id() + "' did not "
                         + (snapshot ? "begin" : "end") + " within"
                         + " rowcast.reads.start-timeout. Raise that, or rowcast.reads.connections"));
@@ -156,10 +162,11 @@ record Run(
     }
 
     /** Waits for all of its reads, since the last decides what the snapshot has. Tables that take longer fail nothing. */
-    private static boolean isStillLoading(Start start, Deadline deadline) {
+    private boolean isStillLoading(Start start, Deadline deadline, Runnable later) {
         // The other half is for the steps that follow.
         Deadline patience = Deadline.after(Duration.ofMillis(deadline.remainingMillis() / 2));
-        return !Waits.isDoneBy(patience, start.answered()) && start.begun().isDone();
+        return delivery.earlyWaits().putsOff(start.answered(), patience, later)
+                || (!Waits.isDoneBy(patience, start.answered()) && start.begun().isDone());
     }
 
     private static void log(Plan plan) {

@@ -1,5 +1,8 @@
 package io.rowcast.spring.internal.source;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+
 /** A reason to stop capture that reconnecting does not cure. The message names the cause and the remedy. */
 public final class CaptureException extends RuntimeException {
 
@@ -7,5 +10,10 @@ public final class CaptureException extends RuntimeException {
 
     public CaptureException(String message) {
         super(message);
+    }
+
+    /** A failure, and then its causes. */
+    public static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
     }
 }

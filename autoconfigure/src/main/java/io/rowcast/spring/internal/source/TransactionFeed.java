@@ -96,6 +96,11 @@ public final class TransactionFeed {
             whileOpen(ownGeneration, () -> sink.change(change));
         }
 
+        /** Discards the open transaction, and stays usable. */
+        public void discard() throws InterruptedException {
+            whileOpen(ownGeneration, sink::abort);
+        }
+
         public void commit(long end, long transactionId) throws InterruptedException {
             whileOpen(ownGeneration, () -> {
                 sink.commit(Positions.text(end), transactionId, () -> released.set(end));

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds the place in the binary log as of which a transaction reads. It takes no lock. */
 final class Binlog {
 
-    private static final String BEGIN = "start transaction with consistent snapshot, read only";
-    private static final int ATTEMPTS = 100;
+    static final String BEGIN = "start transaction with consistent snapshot, read only";
+    private static final int ATTEMPTS = 20;
     private static final int SYNTAX_ERROR = 1064;
 
     private final Connection connection;

@@ -24,6 +24,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
@@ -110,6 +111,21 @@ final class MySqlSession extends PlainSession {
     protected View begin(String sql) throws SQLException {
         String position = binlog.begin();
         return position == null ? View.UNPLACED : View.at(position);
+    }
+
+    @Override
+    public Probe startSnapshot() throws SQLException {
+        Rows.of(connection, Binlog.BEGIN);
+        return (sql, binds, rows) -> {
+            try {
+                fetch(sql, binds, true, row -> {
+                    rows.accept(row);
+                    return true;
+                });
+            } catch (SQLException e) {
+                throw isPassing(e) ? new SQLTransientException(e) : e;
+            }
+        };
     }
 
     @Override

@@ -23,7 +23,6 @@ final class BinlogGuest implements GuestSetup {
 
     private final String name;
     private final MySqlConnections connections;
-    private final WritersPause pause;
 
     private @Nullable SqlSession nudging;
     private boolean closed;
@@ -31,7 +30,6 @@ final class BinlogGuest implements GuestSetup {
     BinlogGuest(String name, MySqlConnections connections) {
         this.name = name;
         this.connections = connections;
-        this.pause = new WritersPause(connections);
     }
 
     @Override
@@ -41,13 +39,12 @@ final class BinlogGuest implements GuestSetup {
 
     @Override
     public SourceDatabase describe(Catalog catalog) {
-        return new SourceDatabase(name, catalog, connections, true, pause);
+        return new SourceDatabase(name, catalog, connections, true);
     }
 
     @Override
     public Set<Table> offer(Set<Table> tables, OldRowNeeds oldRows) {
         tables.forEach(BinlogSetup::requireNotOwn);
-        pause.watch(tables);
         return Set.of();
     }
 

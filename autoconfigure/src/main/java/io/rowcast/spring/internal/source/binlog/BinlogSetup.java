@@ -43,7 +43,6 @@ final class BinlogSetup implements SourceSetup {
     private final BinlogStream.Factory streams;
     private final AtomicReference<@Nullable LeftOff> leftOff;
     private final Beats beats;
-    private final WritersPause pause;
     private volatile boolean waitsEnded;
     private @Nullable SqlSession control;
     private @Nullable PreparedBinlog prepared;
@@ -60,7 +59,6 @@ final class BinlogSetup implements SourceSetup {
         this.streams = streams;
         this.leftOff = leftOff;
         this.beats = new Beats(name);
-        this.pause = new WritersPause(connections);
     }
 
     @Override
@@ -80,7 +78,7 @@ final class BinlogSetup implements SourceSetup {
                 throw SetupException.nameInUse(name);
             }
         }
-        return new SourceDatabase(name, catalog, connections, true, pause);
+        return new SourceDatabase(name, catalog, connections, true);
     }
 
     @Override
@@ -94,7 +92,6 @@ final class BinlogSetup implements SourceSetup {
         SqlSession session = Objects.requireNonNull(control);
         Address address = Address.of(connections.url(), connections.properties());
         tables.forEach(BinlogSetup::requireNotOwn);
-        pause.watch(tables);
         LogFiles log = new LogFiles(session);
         String database = loggedDatabase(session, log);
         String identity = new ServerFitness(session).identity() + " " + beats.prepare(session, !settings.verifyOnly());
@@ -109,13 +106,19 @@ final class BinlogSetup implements SourceSetup {
         long start = resumed == null
                 ? base.position()
                 : Positions.parse(resumed.bookmark().position());
-        History known = resumed == null ? History.EMPTY : resumed.history().upTo(start);
+        long rewind = resumed != null && canRewind(resumed.history(), log)
+                ? resumed.history().rewind()
+                : History.NO_REWIND;
+        long first = Math.min(start, rewind);
+        History known = resumed == null
+                ? History.EMPTY
+                : resumed.history().between(first, start).withRewind(rewind);
         History history = known.withBase(base.position(), base.statements())
                 .withBreaks(tables.stream()
                         .map(Table::sqlName)
                         .collect(Collectors.toMap(
                                 table -> table, table -> known.breaks().getOrDefault(table, base.position()))));
-        long place = placeOf(start, history);
+        long place = placeOf(first, history);
         String file = log.fileWith(place).orElseThrow(() -> new SQLException("The binary log was purged just now"));
         // This also shows whether the user may read the log.
         log.hasEventAt(file, LogFiles.offsetOf(place));
@@ -128,7 +131,7 @@ final class BinlogSetup implements SourceSetup {
                 catalog,
                 Set.copyOf(tables),
                 database,
-                history.upTo(start).entries());
+                history.upTo(first).entries());
         Origin origin = new Origin(new Bookmark(Positions.text(start), identity), false, gap);
         prepared =
                 new PreparedBinlog(target, origin, base.position(), history, new Control(session, log, beats), streams);
@@ -176,16 +179,26 @@ final class BinlogSetup implements SourceSetup {
             return "the server or the database is not the one that was captured before";
         }
         long position = Positions.parse(from.bookmark().position());
-        History history = from.history().upTo(position);
-        if (history.bases().isEmpty()) {
+        if (from.history().upTo(position).bases().isEmpty()) {
             return "the store has no schema history for its position";
         }
-        long place = placeOf(position, history);
-        Optional<String> file = log.fileWith(place);
-        return file.isPresent() && log.hasEventAt(file.get(), LogFiles.offsetOf(place))
+        return hasPlace(position, from.history(), log)
                 ? null
                 : "the binary log no longer has position " + from.bookmark().position()
                         + ". It has been purged or reset";
+    }
+
+    /** If not, there is a gap only once a transaction that was prepared back then commits. */
+    private static boolean canRewind(History history, LogFiles log) throws SQLException {
+        return history.rewind() != History.NO_REWIND
+                && !history.upTo(history.rewind()).bases().isEmpty()
+                && hasPlace(history.rewind(), history, log);
+    }
+
+    private static boolean hasPlace(long position, History history, LogFiles log) throws SQLException {
+        long place = placeOf(position, history);
+        Optional<String> file = log.fileWith(place);
+        return file.isPresent() && log.hasEventAt(file.get(), LogFiles.offsetOf(place));
     }
 
     /** Where to read from: the position itself if it lies between transactions, else the start of its own. */

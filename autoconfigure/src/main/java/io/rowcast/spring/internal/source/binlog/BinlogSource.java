@@ -12,6 +12,8 @@ import io.rowcast.spring.internal.source.TransactionFeed;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -19,10 +21,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -35,10 +36,13 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
     private static final Duration SILENCE = Duration.ofSeconds(20);
     private static final long NO_ID = -1;
 
+    /** The stored place to rewind to moves on once in so many bytes of log, since the whole history is written with it. */
+    private static final long REWIND_STEP = 1 << 20;
+
     private final TransactionFeed feed;
     private final TransactionFeed.Entrance entrance;
     private final Control control;
-    private final BiConsumer<History.Entry, Set<Table>> history;
+    private final Notes notes;
     private final Consumer<Discontinuity> broken;
     private final Function<BinlogStream.Reader, BinlogStream> streams;
     private final Thread supervisor = new Thread(this::supervise, "rowcast-source");
@@ -52,19 +56,24 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
     private volatile boolean failed;
     private @Nullable BinlogStream stream;
 
-    /** Whether the open transaction has anything for the sink. The reader's. */
+    // The reader's.
+    private final XaTransactions xa = new XaTransactions();
+    private final Set<Table> written = new HashSet<>();
+    private long rewindReviewed;
+
+    /** Whether the open transaction has anything for the sink. */
     private boolean wanted;
 
     BinlogSource(
             TransactionFeed feed,
             Control control,
-            BiConsumer<History.Entry, Set<Table>> history,
+            Notes notes,
             Consumer<Discontinuity> broken,
             Function<BinlogStream.Reader, BinlogStream> streams) {
         this.feed = feed;
         this.entrance = feed.entrance();
         this.control = control;
-        this.history = history;
+        this.notes = notes;
         this.broken = broken;
         this.streams = streams;
     }
@@ -115,6 +124,8 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
 
     @Override
     public void change(long position, RowChange change) throws InterruptedException {
+        xa.add(change);
+        written.add(change.table());
         if (isNew(position)) {
             wanted = true;
             inSink = true;
@@ -135,14 +146,75 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
             inSink = true;
             entrance.commit(position, NO_ID);
             inSink = false;
+            reviewRewind(position);
         }
         wanted = false;
+        written.clear();
+        xa.committed();
+    }
+
+    @Override
+    public void beginXa(long position) {
+        xa.begin(position);
+        if (position < notes.rewind()) {
+            notes.rewindTo(position);
+            rewindReviewed = position;
+        }
+    }
+
+    @Override
+    public void prepareXa(String xid) throws InterruptedException {
+        discard();
+        xa.prepare(xid);
+    }
+
+    @Override
+    public void endXa(long position, String xid, boolean committed) throws InterruptedException {
+        List<RowChange> changes = xa.end(position, xid);
+        if (!committed || !isNew(position)) {
+            return;
+        }
+        if (changes == null) {
+            notes.breakAt(
+                    position,
+                    table -> true,
+                    "may have been changed by an XA transaction that was prepared before capture began, or is too large");
+            return;
+        }
+        for (RowChange change : changes) {
+            change(position, change);
+        }
+        commit(position);
+    }
+
+    @Override
+    public void rollBack(long position) throws InterruptedException {
+        xa.forgetRows();
+        if (isNew(position)) {
+            notes.breakAt(position, written::contains, "has rows in the log that were then rolled back");
+            discard();
+        }
+    }
+
+    private void discard() throws InterruptedException {
+        if (wanted) {
+            wanted = false;
+            entrance.discard();
+        }
+    }
+
+    /** A stream that has come to a new transaction knows all those that are prepared. */
+    private void reviewRewind(long position) {
+        if (notes.rewind() != History.NO_REWIND && position - rewindReviewed > REWIND_STEP) {
+            rewindReviewed = position;
+            notes.rewindTo(xa.earliest(feed.released()));
+        }
     }
 
     @Override
     public void ddl(History.Entry statement, Set<Table> tables) {
         if (isNew(statement.position())) {
-            history.accept(statement, tables);
+            notes.statement(statement, tables);
         }
     }
 
@@ -228,7 +300,7 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
         if (failure instanceof Discontinuity known) {
             return known;
         }
-        return causes(failure).anyMatch(cause -> cause instanceof IOException || cause instanceof SQLException)
+        return CaptureException.causes(failure).anyMatch(cause -> cause instanceof IOException || cause instanceof SQLException)
                 ? new Discontinuity(
                         Discontinuity.Kind.KEPT, "the connection to the database was lost: " + reason(failure))
                 : null;
@@ -236,7 +308,7 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
 
     /** Debezium's own messages may quote a row. */
     private static String reason(Throwable failure) {
-        return causes(failure)
+        return CaptureException.causes(failure)
                 .filter(cause -> cause instanceof CaptureException
                         || cause instanceof IOException
                         || cause instanceof SQLException)
@@ -245,7 +317,7 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
                 .orElseGet(() -> failure instanceof TimeoutException
                         ? "it did not answer in time"
                         : "Debezium could not read an event ("
-                                + causes(failure)
+                                + CaptureException.causes(failure)
                                         .reduce((outer, inner) -> inner)
                                         .orElse(failure)
                                         .getClass()
@@ -253,7 +325,21 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
                                 + "). The logger io.debezium.pipeline.ErrorHandler shows why, with row values");
     }
 
-    private static Stream<Throwable> causes(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+    /** What a later start must know of the stream so far. */
+    interface Notes {
+
+        /** Throws a {@link Discontinuity} if capture has to start again. */
+        void statement(History.Entry statement, Set<Table> named);
+
+        /**
+         * Says that the log does not tell what became of some tables' rows. Unless a start has allowed for that, it throws a
+         * {@link Discontinuity}, and the next start resets their subscriptions.
+         */
+        void breakAt(long position, Predicate<Table> affected, String reason);
+
+        /** As {@link History#rewind}. */
+        long rewind();
+
+        void rewindTo(long position);
     }
 }

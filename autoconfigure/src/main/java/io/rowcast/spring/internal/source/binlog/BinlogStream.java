@@ -49,6 +49,18 @@ public interface BinlogStream {
 
         void commit(long position) throws InterruptedException;
 
+        /** Before the rows of an XA transaction. Its {@link #commit} comes whether it is committed or only prepared. */
+        void beginXa(long position);
+
+        /** Before the commit of one that is only prepared. */
+        void prepareXa(String xid) throws InterruptedException;
+
+        /** The outcome of one that has been prepared. */
+        void endXa(long position, String xid, boolean committed) throws InterruptedException;
+
+        /** Some or all of the open transaction's rows have been undone. The server logs them beside a write that it cannot undo. */
+        void rollBack(long position) throws InterruptedException;
+
         /** A statement, with the watched tables that it is known to create or change. */
         void ddl(History.Entry statement, Set<Table> tables);
 

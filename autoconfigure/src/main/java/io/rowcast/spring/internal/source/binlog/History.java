@@ -25,28 +25,38 @@ import java.util.stream.Stream;
  * @param bases the positions of the bases, which lie between two transactions
  * @param entries the statements of the bases, and the DDL that followed them, by position
  * @param breaks for each watched table, the position up to which its rows may have changed without being logged
+ * @param rewind a stream starts here at the latest, so that it has the rows of XA transactions whose outcome lies ahead
  */
-public record History(List<Long> bases, List<Entry> entries, Map<String, Long> breaks) {
+public record History(List<Long> bases, List<Entry> entries, Map<String, Long> breaks, long rewind) {
 
-    static final History EMPTY = new History(List.of(), List.of(), Map.of());
+    static final long NO_REWIND = Long.MAX_VALUE;
+
+    static final History EMPTY = new History(List.of(), List.of(), Map.of(), NO_REWIND);
 
     /** A statement, with the database that was in use. */
     public record Entry(long position, String database, String sql) {}
 
     /** What a stream needs that goes on after a position: its base, and the DDL since. It is empty if there is no such base. */
     History upTo(long position) {
-        List<Long> base = bases.stream().filter(at -> at <= position).max(Long::compare).stream()
-                .toList();
-        List<Entry> needed = entries.stream()
-                .filter(entry -> !base.isEmpty() && entry.position >= base.get(0) && entry.position <= position)
-                .toList();
-        return new History(base, needed, breaks);
+        return between(position, position);
+    }
+
+    /** The same, for one that reads from an earlier position. */
+    History between(long from, long to) {
+        long first = bases.stream().filter(at -> at <= from).max(Long::compare).orElse(Long.MAX_VALUE);
+        return new History(
+                bases.stream().filter(at -> at >= first && at <= to).toList(),
+                entries.stream()
+                        .filter(entry -> entry.position >= first && entry.position <= to)
+                        .toList(),
+                breaks,
+                rewind);
     }
 
     History withBase(long position, List<Entry> statements) {
         return bases.contains(position)
                 ? this
-                : new History(joined(bases, List.of(position)), joined(entries, statements), breaks);
+                : new History(joined(bases, List.of(position)), joined(entries, statements), breaks, rewind);
     }
 
     /** A statement comes once for each of its tables. One that lies before a later base is sorted in. */
@@ -58,11 +68,16 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
                         joined(entries, List.of(statement)).stream()
                                 .sorted(Comparator.comparingLong(Entry::position))
                                 .toList(),
-                        breaks);
+                        breaks,
+                        rewind);
     }
 
     History withBreaks(Map<String, Long> others) {
-        return new History(bases, entries, Map.copyOf(others));
+        return new History(bases, entries, Map.copyOf(others), rewind);
+    }
+
+    History withRewind(long position) {
+        return new History(bases, entries, breaks, position);
     }
 
     long breakOf(Table table) {
@@ -73,6 +88,7 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
     byte[] bytes() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeLong(rewind);
             out.writeInt(bases.size());
             for (long base : bases) {
                 out.writeLong(base);
@@ -101,6 +117,7 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
         List<Entry> entries = new ArrayList<>();
         Map<String, Long> breaks = new HashMap<>();
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+            long rewind = in.readLong();
             for (int left = in.readInt(); left > 0; left--) {
                 bases.add(in.readLong());
             }
@@ -111,10 +128,10 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
             for (int left = in.readInt(); left > 0; left--) {
                 breaks.put(in.readUTF(), in.readLong());
             }
+            return new History(bases, entries, breaks, rewind);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new History(bases, entries, breaks);
     }
 
     private static <T> List<T> joined(List<T> first, List<T> second) {

@@ -16,10 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A server whose binary log is ready to be read, and the schema history that grows while it is. */
-final class PreparedBinlog implements PreparedSource {
+final class PreparedBinlog implements PreparedSource, BinlogSource.Notes {
 
     /** Past this many statements a new start replaces them with a base. */
     private static final int MOST_STATEMENTS = 1000;
@@ -88,7 +89,7 @@ final class PreparedBinlog implements PreparedSource {
         TransactionFeed made =
                 new TransactionFeed(sink, Positions.parse(origin.bookmark().position()));
         feed = made;
-        return new BinlogSource(made, control, this::take, broken, reader -> streams.create(target, reader));
+        return new BinlogSource(made, control, this, broken, reader -> streams.create(target, reader));
     }
 
     BinlogKind.LeftOff leftOff() {
@@ -98,25 +99,44 @@ final class PreparedBinlog implements PreparedSource {
                 used == null ? start : new Bookmark(Positions.text(used.released()), start.sourceIdentity()), history);
     }
 
-    /** @throws Discontinuity if capture has to start again, which then resets only the subscriptions that it must */
-    private void take(History.Entry statement, Set<Table> named) {
-        List<Table> disrupted = target.tables().stream()
-                .filter(table -> statement.position() > history.breakOf(table))
-                .filter(table ->
-                        Disruptions.disrupts(statement.sql(), table.schema(), table.name(), named.contains(table)))
-                .toList();
-        Map<String, Long> breaks = new HashMap<>(history.breaks());
-        // One reset covers all of a migration that ran before this start.
-        disrupted.forEach(table -> breaks.put(table.sqlName(), Math.max(head, statement.position())));
-        history = history.with(statement).withBreaks(breaks);
-        notes = ByteBuffer.wrap(history.bytes());
-        if (!disrupted.isEmpty()) {
-            throw new Discontinuity(
-                    Discontinuity.Kind.KEPT,
-                    disrupted + " has been replaced or altered, which may have changed rows without logging them");
-        }
+    @Override
+    public void statement(History.Entry statement, Set<Table> named) {
+        update(history.with(statement));
+        breakAt(
+                statement.position(),
+                table -> Disruptions.disrupts(statement.sql(), table.schema(), table.name(), named.contains(table)),
+                "has been replaced or altered, which may have changed rows without logging them");
         if (statement.position() > head && ++laterStatements > MOST_STATEMENTS) {
             throw new Discontinuity(Discontinuity.Kind.KEPT, "the schema history is due to be shortened");
         }
+    }
+
+    @Override
+    public void breakAt(long position, Predicate<Table> affected, String reason) {
+        List<Table> broken = target.tables().stream()
+                .filter(table -> position > history.breakOf(table) && affected.test(table))
+                .toList();
+        if (!broken.isEmpty()) {
+            Map<String, Long> breaks = new HashMap<>(history.breaks());
+            // One reset covers all of a migration that ran before this start.
+            broken.forEach(table -> breaks.put(table.sqlName(), Math.max(head, position)));
+            update(history.withBreaks(breaks));
+            throw new Discontinuity(Discontinuity.Kind.KEPT, broken + " " + reason);
+        }
+    }
+
+    @Override
+    public long rewind() {
+        return history.rewind();
+    }
+
+    @Override
+    public void rewindTo(long position) {
+        update(history.withRewind(position));
+    }
+
+    private void update(History next) {
+        history = next;
+        notes = ByteBuffer.wrap(next.bytes());
     }
 }

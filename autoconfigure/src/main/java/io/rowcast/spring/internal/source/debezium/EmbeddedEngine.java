@@ -4,6 +4,8 @@ import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.rowcast.spring.internal.source.CaptureException;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
@@ -16,6 +18,13 @@ public final class EmbeddedEngine {
     private static final Log LOG = LogFactory.getLog(EmbeddedEngine.class);
 
     private @Nullable DebeziumEngine<?> engine;
+
+    /** For a subclass's task. Debezium picks its parts by the connector's class, and warns about one that it does not know. */
+    public static Map<String, String> asConnector(Class<?> known, Map<String, String> settings) {
+        Map<String, String> changed = new HashMap<>(settings);
+        changed.put("connector.class", known.getName());
+        return changed;
+    }
 
     /** Tells {@code ended} why, when it ends. */
     public void start(Properties properties, Consumer<Throwable> ended) {

@@ -8,7 +8,6 @@ import io.debezium.connector.postgresql.PostgresSchema;
 import io.debezium.connector.postgresql.connection.PostgresConnection;
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.connector.Task;
@@ -21,12 +20,9 @@ public final class TextConnector extends PostgresConnector {
         return TextTask.class;
     }
 
-    /** Debezium picks its parts by the connector's class, and warns about one that it does not know. */
     @Override
     public void start(Map<String, String> settings) {
-        Map<String, String> asPostgres = new HashMap<>(settings);
-        asPostgres.put("connector.class", PostgresConnector.class.getName());
-        super.start(asPostgres);
+        super.start(EmbeddedEngine.asConnector(PostgresConnector.class, settings));
     }
 
     /** The run has just connected. Debezium's check would report an outage as a wrong configuration, without its cause. */

@@ -22,7 +22,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -252,22 +251,18 @@ public final class SlotSource implements ChangeSource {
     }
 
     private static boolean hasState(Throwable failure, List<String> prefixes) {
-        return causes(failure)
+        return CaptureException.causes(failure)
                 .map(cause -> cause instanceof SQLException sql ? sql.getSQLState() : null)
                 .anyMatch(state -> state != null && prefixes.stream().anyMatch(state::startsWith));
     }
 
     /** The first message that says more than Debezium's wrappers do. */
     private static String reason(Throwable failure) {
-        Throwable telling = causes(failure)
+        Throwable telling = CaptureException.causes(failure)
                 .filter(cause ->
                         cause instanceof CaptureException || cause instanceof SQLException || cause.getCause() == null)
                 .findFirst()
                 .orElse(failure);
         return Objects.requireNonNullElse(telling.getMessage(), telling.toString());
-    }
-
-    private static Stream<Throwable> causes(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
     }
 }

@@ -5,11 +5,13 @@ import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.binlog.BinlogStream;
 import io.rowcast.spring.internal.source.debezium.EmbeddedEngine;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.FileSystemUtils;
 
 /** The Debezium engine of one start. */
 public final class BinlogEngine implements BinlogStream {
@@ -19,11 +21,15 @@ public final class BinlogEngine implements BinlogStream {
     /** Debezium makes its offset store, schema history and queue by reflection. They find their engine here, by its id. */
     private static final Map<String, BinlogEngine> RUNNING = new ConcurrentHashMap<>();
 
+    /** Held while Debezium's task starts. */
+    final Object starting = new Object();
+
     private final String id = UUID.randomUUID().toString();
     private final Target target;
     private final Reader reader;
     private final Records records;
     private final EmbeddedEngine engine = new EmbeddedEngine();
+    private @Nullable Path trustStore;
 
     public BinlogEngine(Target target, Reader reader) {
         if (!ClassUtils.isPresent(BinlogProperties.connector(target), BinlogEngine.class.getClassLoader())) {
@@ -47,14 +53,19 @@ public final class BinlogEngine implements BinlogStream {
 
     @Override
     public void start() {
+        String certificates = target.address().setting("serverSslCert");
+        trustStore = certificates.isEmpty() ? null : TrustStore.of(certificates);
         RUNNING.put(id, this);
-        engine.start(BinlogProperties.of(id, target), reader::fail);
+        engine.start(BinlogProperties.of(id, target, trustStore), reader::fail);
     }
 
     @Override
     public void stop() {
         RUNNING.remove(id);
         engine.stop();
+        if (trustStore != null) {
+            FileSystemUtils.deleteRecursively(trustStore.toFile());
+        }
     }
 
     Target target() {
@@ -63,5 +74,9 @@ public final class BinlogEngine implements BinlogStream {
 
     Records records() {
         return records;
+    }
+
+    Reader reader() {
+        return reader;
     }
 }

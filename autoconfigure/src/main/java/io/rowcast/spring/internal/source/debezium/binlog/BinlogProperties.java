@@ -5,11 +5,13 @@ import io.rowcast.spring.internal.source.binlog.Address;
 import io.rowcast.spring.internal.source.binlog.Beats;
 import io.rowcast.spring.internal.source.binlog.BinlogStream.Target;
 import io.rowcast.spring.internal.source.debezium.NamePatterns;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Debezium's configuration. */
 final class BinlogProperties {
@@ -20,8 +22,8 @@ final class BinlogProperties {
             Map.entry("queue.provider.type", HandOver.NAME),
             Map.entry("converters", "exact"),
             Map.entry("exact.type", ExactValues.class.getName()),
-            Map.entry("snapshot.mode", "configuration_based"),
-            Map.entry("snapshot.mode.configuration.based.start.stream", "true"),
+            Map.entry("snapshot.mode", "custom"),
+            Map.entry("snapshot.mode.custom.name", NoSnapshot.NAME),
             // Either would go on in the middle of a transaction.
             Map.entry("errors.max.retries", "0"),
             Map.entry("connect.keep.alive", "false"),
@@ -51,13 +53,14 @@ final class BinlogProperties {
         return "io.debezium.connector." + (target.mariaDb() ? "mariadb.MariaDbConnector" : "mysql.MySqlConnector");
     }
 
-    static Properties of(String runId, Target target) {
+    /** The trust store, if there is one, is {@link TrustStore}'s. */
+    static Properties of(String runId, Target target, @Nullable Path trustStore) {
         Properties properties = new Properties();
         properties.putAll(FIXED);
         properties.setProperty("name", target.name());
         properties.setProperty("topic.prefix", target.name());
         properties.setProperty("custom.metric.tags", "run=" + runId);
-        properties.setProperty("connector.class", connector(target));
+        properties.setProperty("connector.class", (target.mariaDb() ? OwnMariaDbConnector.class : OwnMySqlConnector.class).getName());
         properties.setProperty(BinlogEngine.RUN_ID, runId);
         properties.setProperty(GivenSchema.RUN_ID, runId);
         // The server ends the stream of another reader with the same number.
@@ -76,6 +79,10 @@ final class BinlogProperties {
         // one.
         properties.setProperty("gtid.ignore.on.recovery", Boolean.toString(!target.mariaDb()));
         logIn(properties, target.address(), target.mariaDb());
+        if (trustStore != null) {
+            properties.setProperty("database.ssl.truststore", trustStore.toString());
+            properties.setProperty("database.ssl.truststore.password", TrustStore.PASSWORD);
+        }
         return properties;
     }
 
@@ -98,12 +105,16 @@ final class BinlogProperties {
                         "trustCertificateKeyStoreUrl", "database.ssl.truststore",
                         "trustCertificateKeyStorePassword", "database.ssl.truststore.password",
                         "clientCertificateKeyStoreUrl", "database.ssl.keystore",
-                        "clientCertificateKeyStorePassword", "database.ssl.keystore.password")
+                        "clientCertificateKeyStorePassword", "database.ssl.keystore.password",
+                        "trustStore", "database.ssl.truststore",
+                        "trustStorePassword", "database.ssl.truststore.password",
+                        "keyStore", "database.ssl.keystore",
+                        "keyStorePassword", "database.ssl.keystore.password")
                 .forEach((ofDriver, ofDebezium) -> {
                     String value = address.setting(ofDriver);
                     if (!value.isEmpty()) {
                         properties.setProperty(
-                                ofDebezium, ofDriver.endsWith("Url") ? value.replaceFirst("^file:", "") : value);
+                                ofDebezium, ofDebezium.endsWith("store") ? value.replaceFirst("^file:", "") : value);
                     }
                 });
     }
