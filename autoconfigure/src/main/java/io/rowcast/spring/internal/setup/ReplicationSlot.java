@@ -64,8 +64,8 @@ public final class ReplicationSlot {
     public SetupException inUse(String reader, @Nullable Throwable cause) {
         return new SetupException(
                 "Replication slot " + name + " is in use by " + reader + ". A slot has one reader at a time.",
-                "Stop the other instance first. If it is another application, give this one its own"
-                        + " rowcast.source.name; if it is a second instance, set rowcast.enabled=false on it.",
+                "Stop that reader first, or give this application its own rowcast.source.name. Instances can share a"
+                        + " slot only if their store is not in H2 or SQLite.",
                 cause);
     }
 
