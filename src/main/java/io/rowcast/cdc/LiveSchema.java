@@ -1,5 +1,6 @@
 package io.rowcast.cdc;
 
+import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +21,21 @@ public interface LiveSchema {
     @Nullable
     Table tableOf(long oid, String schema, String name);
 
-    /** Comes before the first row with these columns, and again whenever the table may have been altered. */
-    void laidOut(Table table, List<String> columns);
+    /**
+     * Comes before a row whose columns are not those of the table's last, and whenever pgoutput has described the table.
+     *
+     * @param whole false if the row may leave out columns that the table had, beside generated ones
+     */
+    void laidOut(Table table, List<String> columns, boolean whole);
+
+    /**
+     * Makes the changes for rows of the last layout, whose cells are in the catalog's order and may be changed.
+     *
+     * @param before null for an insert, and as {@link Table#update} takes it
+     * @param after null for a delete
+     */
+    List<RowChange> changes(
+            Table table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, boolean update);
 
     /**
      * Corrects an old row of pgoutput's. That marks a row by the replica identity of the published table, though a partition

@@ -57,7 +57,7 @@ final class PgOutputRelation {
     Object[] row(MessageBytes in, boolean keyOnly) {
         if (!announced && live != null) {
             announced = true;
-            live.laidOut(table.table(), names);
+            live.laidOut(table.table(), names, true);
         }
         int count = Short.toUnsignedInt(in.int16());
         if (count != positions.length) {

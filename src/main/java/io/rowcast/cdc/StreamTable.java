@@ -4,6 +4,7 @@ import static io.rowcast.engine.RowChange.MISSING;
 
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Column;
+import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
 import io.rowcast.internal.error.ErrorCode;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ final class StreamTable {
     private final List<Column> columns;
     private final boolean wanted;
     private final boolean borrowed;
+    private final @Nullable LiveSchema live;
     private final Map<String, Integer> positions = new HashMap<>();
     private final List<StreamTable> partitions = new ArrayList<>();
     private @Nullable StreamTable parent;
@@ -32,7 +34,8 @@ final class StreamTable {
     /** For each of the parent's columns, its position here. */
     private int[] parentsColumns = {};
 
-    StreamTable(Table table, boolean wanted, boolean borrowed) {
+    StreamTable(Table table, boolean wanted, boolean borrowed, @Nullable LiveSchema live) {
+        this.live = live;
         this.borrowed = borrowed;
         this.table = table;
         this.columns = table.columns();
@@ -69,6 +72,11 @@ final class StreamTable {
     /** The DDL of SQLite or H2 cannot say whether a stream has them. */
     boolean surelyHasOldRows() {
         return table.logsOldRows() && !borrowed;
+    }
+
+    /** Whether its rows may have been logged under another schema than the catalog's. */
+    boolean isLive() {
+        return live != null;
     }
 
     boolean isWanted() {
@@ -155,7 +163,11 @@ final class StreamTable {
     private void emit(
             @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, boolean update, Feed feed) {
         try {
-            if (wanted && after != null) {
+            if (wanted && live != null) {
+                for (RowChange change : live.changes(table, before, after, update)) {
+                    feed.change(change);
+                }
+            } else if (wanted && after != null) {
                 feed.change(update ? table.update(before, after) : table.insert(after));
             } else if (wanted && before != null) {
                 feed.change(table.delete(before));

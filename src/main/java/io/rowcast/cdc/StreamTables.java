@@ -19,7 +19,7 @@ final class StreamTables {
     StreamTables(Catalog catalog, ParserSettings settings) {
         live = settings.liveSchema();
         borrowed = borrowsFormat(catalog);
-        catalog.tables().forEach(table -> all.put(table, new StreamTable(table, settings.wants(table), borrowed)));
+        catalog.tables().forEach(table -> all.put(table, new StreamTable(table, settings.wants(table), borrowed, live)));
         all.forEach((table, partition) ->
                 catalog.partitionParent(table).map(all::get).ifPresent(partition::attachTo));
         all.forEach((table, each) -> {

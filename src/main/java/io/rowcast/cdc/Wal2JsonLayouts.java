@@ -1,46 +1,42 @@
 package io.rowcast.cdc;
 
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a live schema of each new layout. wal2json describes no table, so its rows are all that shows an alteration. */
+/** Tells a live schema of each new layout. wal2json describes no table, so its rows are all that shows one. */
 final class Wal2JsonLayouts {
 
-    /** Each combination of large values that an update leaves out is a layout too. */
-    private static final int REMEMBERED = 4096;
-
     private final @Nullable LiveSchema live;
-    private final Set<List<@Nullable Object>> seen = new HashSet<>();
+    private final Map<StreamTable, Layout> last = new HashMap<>();
 
     Wal2JsonLayouts(@Nullable LiveSchema live) {
         this.live = live;
     }
 
-    /** Takes a change of version 2. */
+    /** Takes a change of version 2. An update's new row leaves out large values, and its old row may be only a key. */
     void notice(StreamTable table, String action, JsonObject change) {
-        List<?> columns = live == null ? null : change.optionalArray(action.equals("D") ? "identity" : "columns");
-        if (live == null || columns == null) {
+        if (live == null || action.equals("T")) {
             return;
         }
-        List<String> names = new ArrayList<>(columns.size());
-        List<@Nullable Object> layout = new ArrayList<>(columns.size() + 4);
-        for (Object element : columns) {
-            JsonObject column = JsonObject.of(element, "a column");
-            names.add(column.text("name"));
-            layout.add(column.get(column.has("typeoid") ? "typeoid" : "type"));
-        }
-        layout.add(names);
-        layout.add(action);
-        layout.add(change.get("schema"));
-        layout.add(change.get("table"));
-        if (seen.size() == REMEMBERED) {
-            seen.clear();
-        }
-        if (seen.add(layout)) {
-            live.laidOut(table.table(), names);
+        List<String> now = names(change.optionalArray("columns"));
+        List<String> old = names(change.optionalArray("identity"));
+        boolean oldIsWhole =
+                old.size() >= now.size() && old.size() > table.table().key().size();
+        Layout layout = new Layout(old.size() > now.size() ? old : now, action.equals("I") || oldIsWhole);
+        if (!layout.equals(last.put(table, layout))) {
+            live.laidOut(table.table(), layout.names, layout.whole);
         }
     }
+
+    private static List<String> names(@Nullable List<?> columns) {
+        return columns == null
+                ? List.of()
+                : columns.stream()
+                        .map(column -> JsonObject.of(column, "a column").text("name"))
+                        .toList();
+    }
+
+    private record Layout(List<String> names, boolean whole) {}
 }

@@ -106,7 +106,10 @@ final class Wal2JsonRows {
                     row[position] = null;
                 }
             } catch (RowcastException refusal) {
-                throw table.about(position, refusal);
+                if (!table.isLive()) {
+                    throw table.about(position, refusal);
+                }
+                row[position] = StreamTable.UNKNOWN;
             }
         }
         return row;

@@ -23,7 +23,7 @@ final class Admission {
         this.defaultQuota = settings.retainedBytes();
         this.authoriser = Objects.requireNonNull(authoriser, "authoriser");
         this.format = new StoredFormat(catalog);
-        this.fingerprints = new Fingerprints(catalog);
+        this.fingerprints = new Fingerprints(catalog, settings);
     }
 
     /** Checks a request, and changes nothing. */

@@ -147,6 +147,17 @@ final class Checkpoints {
         return result != null && result.restored;
     }
 
+    /** Whether a durable subscription relies on it. */
+    boolean keeps(StorableResult result) {
+        return tracked.containsKey(result);
+    }
+
+    /** Whether it has been restored, and has not changed since. */
+    boolean isRestored(StorableResult result) {
+        Tracked kept = tracked.get(result);
+        return kept != null && kept.restored;
+    }
+
     long fingerprintOf(ReadingSubscriber member) {
         return stateOf(member).fingerprint;
     }

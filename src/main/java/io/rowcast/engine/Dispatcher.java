@@ -123,6 +123,7 @@ final class Dispatcher {
     }
 
     private void open() {
+        reads.endInheritance();
         turn.requireIdle("start another transaction");
         retention.prepare();
         turn.transactionOpen = true;

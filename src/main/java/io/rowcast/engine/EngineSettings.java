@@ -2,7 +2,9 @@ package io.rowcast.engine;
 
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ public final class EngineSettings {
     private boolean generatedColumns = true;
     private boolean nonFiniteNumbers = true;
     private Set<Table> partialOldRows = Set.of();
+    private BiFunction<Table, List<Column>, String> versions = (table, columns) -> "";
 
     private EngineSettings() {}
 
@@ -127,6 +130,18 @@ public final class EngineSettings {
         return with(copy -> copy.partialOldRows = Set.copyOf(tables));
     }
 
+    /**
+     * Gives a text for some columns of a table that changes whenever DDL has changed their values without logging that. State
+     * that was kept under another text is not used.
+     */
+    public EngineSettings withVersions(BiFunction<Table, List<Column>, String> ofColumns) {
+        return with(copy -> copy.versions = ofColumns);
+    }
+
+    BiFunction<Table, List<Column>, String> versions() {
+        return versions;
+    }
+
     int batchSize() {
         return batchSize;
     }
@@ -209,6 +224,7 @@ public final class EngineSettings {
         copy.generatedColumns = generatedColumns;
         copy.nonFiniteNumbers = nonFiniteNumbers;
         copy.partialOldRows = partialOldRows;
+        copy.versions = versions;
         change.accept(copy);
         return copy;
     }

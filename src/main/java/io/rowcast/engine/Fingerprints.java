@@ -25,6 +25,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,13 +33,15 @@ import org.jspecify.annotations.Nullable;
 final class Fingerprints {
 
     private final Catalog catalog;
+    private final BiFunction<Table, List<Column>, String> versions;
 
     // Subscriptions with one text come together when they are restored.
     private @Nullable QueryPlan lastPlan;
     private long lastFingerprint;
 
-    Fingerprints(Catalog catalog) {
+    Fingerprints(Catalog catalog, EngineSettings settings) {
         this.catalog = catalog;
+        this.versions = settings.versions();
     }
 
     long of(Planner.Choice choice) {
@@ -177,12 +180,17 @@ final class Fingerprints {
         }
     }
 
-    private static void writeTable(DataOutput out, TableDefinition table, List<Integer> columns) throws IOException {
+    private void writeTable(DataOutput out, TableDefinition table, List<Integer> columns) throws IOException {
         CellCodec.writeText(out, table.name().toString());
-        for (int position :
-                Stream.concat(table.key().stream(), columns.stream()).toList()) {
+        List<Integer> positions =
+                Stream.concat(table.key().stream(), columns.stream()).toList();
+        for (int position : positions) {
             writeColumn(out, table.columns().get(position));
         }
+        Table own = catalog.table(table);
+        String version =
+                versions.apply(own, positions.stream().map(own.columns()::get).toList());
+        out.write(version.getBytes(StandardCharsets.UTF_8));
     }
 
     private static void writeResult(DataOutput out, List<String> names, List<SqlType> types) throws IOException {

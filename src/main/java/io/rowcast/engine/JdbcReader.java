@@ -13,8 +13,10 @@ import io.rowcast.internal.read.WindowedQuery;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -149,6 +151,22 @@ public final class JdbcReader {
                     : ErrorCode.ACCESS_DENIED.exception(cause + ", and the caller has no database role");
         }
         query.bindsFor(analyzer.scan(query.sql()));
+    }
+
+    /** Whether {@code select *} still gives the catalog's columns of a table. It waits for a lock for a second at most. */
+    public boolean hasColumnsOf(Table table) throws SQLException {
+        connection.setAutoCommit(true);
+        try (Statement statement = connection.createStatement()) {
+            statement.setQueryTimeout(1);
+            ResultSetMetaData found = statement
+                    .executeQuery("select * from " + table.sqlName() + " where 1 = 0")
+                    .getMetaData();
+            boolean same = found.getColumnCount() == table.columns().size();
+            for (int i = 0; same && i < table.columns().size(); i++) {
+                same = table.columns().get(i).name().equalsIgnoreCase(found.getColumnLabel(i + 1));
+            }
+            return same;
+        }
     }
 
     /** The role under which it reads for the application. */

@@ -54,6 +54,7 @@ final class Reads {
     private String position = "0/0";
     private @Nullable Instant readTime;
     private boolean used;
+    private @Nullable Inheritance inheritance;
 
     Reads(
             Catalog catalog,
@@ -75,7 +76,7 @@ final class Reads {
                 settings.rereadRows(), settings.rereadBytes(), new Allowance(settings.rereadTotalBytes()));
         this.rereads = new Rereads(this, planner, subscribers);
         this.folds = new Folds(this, settings);
-        this.fingerprints = new Fingerprints(catalog);
+        this.fingerprints = new Fingerprints(catalog, settings);
         this.retention = new Retention(this, settings);
     }
 
@@ -105,6 +106,9 @@ final class Reads {
     /** The next read that is wanted. All that was committed before {@code now}, if that is given, is there for it to see. */
     @Nullable
     FencedRead next(@Nullable Instant now) {
+        if (inheritance != null) {
+            return null;
+        }
         readTime = now == null ? folds.time() : now;
         retention.prepare();
         FencedRead read = queue.next();
@@ -112,6 +116,25 @@ final class Reads {
             read = queue.next();
         }
         return read;
+    }
+
+    /** While there is one, no read starts: those who join a result late would miss what it changed. */
+    void inherit(@Nullable Inheritance open) {
+        inheritance = open;
+    }
+
+    /** A retained result or a store has let go of rows, so it is no longer as it was inherited. */
+    void disinherit(Object holder) {
+        if (inheritance != null) {
+            inheritance.forget(holder);
+        }
+    }
+
+    /** Call before a transaction begins. */
+    void endInheritance() {
+        if (inheritance != null) {
+            inheritance.close();
+        }
     }
 
     /** When the read that is starting begins; null if the engine has never been given the time. */

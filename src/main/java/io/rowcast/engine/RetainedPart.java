@@ -149,7 +149,12 @@ final class RetainedPart {
 
     /** The fingerprint of the store of each scan; none unless its rows are saved. */
     List<Long> saved() {
-        return durable
+        return durable ? stores() : List.of();
+    }
+
+    /** The same, whether or not they are saved; none unless it is live. */
+    List<Long> stores() {
+        return isLive()
                 ? claimed.stream().map(shared -> shared.rows.saved.fingerprint).toList()
                 : List.of();
     }

@@ -187,9 +187,9 @@ final class RetainedParts {
     }
 
     /** Stores keep these bytes. */
-    void write(DataOutput out) throws IOException {
+    void write(DataOutput out, Function<RetainedPart, List<Long>> storesOf) throws IOException {
         for (int i = 0; i <= sets.size(); i++) {
-            List<Long> stores = isSaved() ? saved.get(i) : (i < sets.size() ? sets.get(i) : own).saved();
+            List<Long> stores = isSaved() ? saved.get(i) : storesOf.apply(i < sets.size() ? sets.get(i) : own);
             CellCodec.writeCells(out, stores.toArray());
         }
     }

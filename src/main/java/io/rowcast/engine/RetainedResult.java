@@ -245,6 +245,7 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
 
     /** Gives up its nodes and its scans. It claims them anew for those who wait. */
     void detach() {
+        reads.disinherit(this);
         reads.queue().cancel(this);
         rebinding = false;
         rowsLost = false;
@@ -293,7 +294,13 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
     @Override
     public void writeSummary(DataOutput out) throws IOException {
         out.writeBoolean(rebinding);
-        parts.write(out);
+        parts.write(out, RetainedPart::saved);
+    }
+
+    @Override
+    public void writeSummaryForHeir(DataOutput out) throws IOException {
+        out.writeBoolean(rebinding);
+        parts.write(out, RetainedPart::stores);
     }
 
     @Override

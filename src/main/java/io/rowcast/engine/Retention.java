@@ -112,6 +112,28 @@ final class Retention {
         return filled;
     }
 
+    /** The store of just these columns, which may be new. Call {@link #trim} before a transaction begins. */
+    SharedRows storeOf(Table table, List<Integer> columns, String realm) {
+        return tables.of(table).stream()
+                .filter(rows -> rows.columns.equals(columns) && rows.realm.equals(realm))
+                .findFirst()
+                .orElseGet(() -> tables.open(table, columns, realm));
+    }
+
+    /** Lets go of the rows that were put in a store and that no scan has come for. */
+    void trim(SharedRows rows) {
+        if (tables.contains(rows) && rows.isUnused()) {
+            tables.drop(rows);
+        } else if (tables.contains(rows)) {
+            rows.store.dropUnwanted();
+            noteIncomplete(rows);
+        }
+    }
+
+    List<SharedRows> stores() {
+        return tables.all();
+    }
+
     /** Gives new results their scans, unless a transaction is open. The first call ends a restore. */
     void prepare() {
         if ((toWake.isEmpty() && restored.isEmpty() && toClaim.isEmpty()) || reads.turn().transactionOpen) {

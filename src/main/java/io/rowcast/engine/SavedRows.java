@@ -45,15 +45,8 @@ final class SavedRows {
             return;
         }
         Header header = Bytes.read(entries.take().getValue(), Header::read);
-        Table table = reads.catalog().findTable(header.schema, header.table).orElse(null);
-        List<Integer> columns = table == null
-                ? List.of()
-                : header.columns.stream().map(table.definition()::positionOf).toList();
-        boolean current = table != null
-                && !columns.contains(-1)
-                && columns.equals(columns.stream().sorted().toList())
-                && reads.fingerprints().of(table, columns, header.realm) == header.fingerprint;
-        if (table == null || !current || !reads.retention().restore(table, columns, header.realm, entries)) {
+        Place place = header.placeIn(reads);
+        if (place == null || !reads.retention().restore(place.table, place.columns, header.realm, entries)) {
             remove(reads.checkpoints(), header.fingerprint);
         }
     }
@@ -98,11 +91,7 @@ final class SavedRows {
             return;
         }
         if (!written) {
-            List<String> names = rows.columns.stream()
-                    .map(column -> rows.table.columns().get(column).name())
-                    .toList();
-            Header header = new Header(fingerprint, rows.table.schema(), rows.table.name(), rows.realm, names);
-            sink.put(state, new byte[] {Checkpoints.TABLE}, Bytes.of(header::write));
+            sink.put(state, new byte[] {Checkpoints.TABLE}, Bytes.of(header()::write));
         }
         Consumer<RowKey> write = key -> {
             @Nullable Object[] cells = rows.store.saved(key);
@@ -115,6 +104,13 @@ final class SavedRows {
         } else {
             keys.keys().forEach(write);
         }
+    }
+
+    Header header() {
+        List<String> names = rows.columns.stream()
+                .map(column -> rows.table.columns().get(column).name())
+                .toList();
+        return new Header(fingerprint, rows.table.schema(), rows.table.name(), rows.realm, names);
     }
 
     void written() {
@@ -151,8 +147,26 @@ final class SavedRows {
         return PREFIX + HexFormat.of().toHexDigits(fingerprint);
     }
 
+    /** Some columns of a table, by position. */
+    record Place(Table table, List<Integer> columns) {}
+
     /** Stores keep these bytes. */
-    private record Header(long fingerprint, String schema, String table, String realm, List<String> columns) {
+    record Header(long fingerprint, String schema, String table, String realm, List<String> columns) {
+
+        /** Null if the table or these columns have changed. */
+        @Nullable
+        Place placeIn(Reads reads) {
+            Table found = reads.catalog().findTable(schema, table).orElse(null);
+            if (found == null) {
+                return null;
+            }
+            List<Integer> positions =
+                    columns.stream().map(found.definition()::positionOf).toList();
+            boolean current = !positions.contains(-1)
+                    && positions.equals(positions.stream().sorted().toList())
+                    && reads.fingerprints().of(found, positions, realm) == fingerprint;
+            return current ? new Place(found, positions) : null;
+        }
         static Header read(DataInput in) throws IOException {
             Bytes.requireVersion(in, Checkpoints.FORMAT);
             return new Header(

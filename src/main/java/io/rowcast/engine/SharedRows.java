@@ -29,11 +29,13 @@ final class SharedRows {
     /** Whether it is among those that the retention looks at next. */
     boolean touched;
 
+    private final Reads reads;
     private final RetainedTables tables;
     private final RowLayout layout;
     private final Map<Object, SharedScan> scans = new LinkedHashMap<>();
 
     SharedRows(Reads reads, RetainedTables tables, Table table, List<Integer> columns, String realm) {
+        this.reads = reads;
         this.realm = realm;
         this.tables = tables;
         this.table = table;
@@ -89,6 +91,7 @@ final class SharedRows {
     }
 
     void remove(SharedScan shared) {
+        reads.disinherit(this);
         scans.remove(shared.spec.rows());
         if (scans.isEmpty()) {
             tables.drop(this);

@@ -28,6 +28,11 @@ interface StorableResult {
     /** All that it has beside its rows. */
     void writeSummary(DataOutput out) throws IOException;
 
+    /** The same, for an engine that is also given all retained rows. */
+    default void writeSummaryForHeir(DataOutput out) throws IOException {
+        writeSummary(out);
+    }
+
     /** Whether it has never had rows, and no read has begun. */
     boolean isBlank();
 

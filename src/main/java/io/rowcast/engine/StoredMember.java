@@ -39,6 +39,13 @@ record StoredMember(
                 (byte[]) CellCodec.readCell(in));
     }
 
+    /** The same, for an engine that must leave out all transactions up to a position. It cannot have two fences. */
+    StoredMember after(String position) {
+        boolean fits = current && (fence == null || fence.isReachedBy(position));
+        Fence delivered = Fence.exactlyAt(position);
+        return new StoredMember(fits, following, suspended, restarted, delivered, rereadReason, overrun, unsettled);
+    }
+
     void write(DataOutput out) throws IOException {
         out.writeBoolean(following);
         out.writeBoolean(suspended);

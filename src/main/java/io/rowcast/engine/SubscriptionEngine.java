@@ -8,6 +8,7 @@ import io.rowcast.internal.error.ErrorCode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -346,6 +347,25 @@ public final class SubscriptionEngine {
         return List.copyOf(admitted);
     }
 
+    /**
+     * Copies how far subscriptions have come, for an engine that is to take this one's place, as after a schema change.
+     *
+     * @param requests as they were registered: with reads and an id, and not durable
+     * @param position up to which it has been given all transactions
+     */
+    public Handover handOver(List<Request> requests, String position) {
+        turn.requireIdle("hand subscriptions over");
+        Map<ReadingSubscriber, Request> leaving = new LinkedHashMap<>();
+        requests.forEach(request -> leaving.put(reading(Objects.requireNonNull(request.id(), "id")), request));
+        return new Handover(reads, planner, leaving, position);
+    }
+
+    /** Call after any {@link #restore}, then dispatch what follows the position, which must not be past the handover's. */
+    public Inheritance inherit(Handover handover, String position) {
+        turn.requireIdle("inherit");
+        return new Inheritance(handover, position, reads, planner, this);
+    }
+
     /** A queue for one subscription's results, which is full at about this many bytes, snapshots apart. */
     public Backlog openBacklog(long maxBytes) {
         return new SpillingBacklog(reads.space(), maxBytes);
@@ -391,7 +411,7 @@ public final class SubscriptionEngine {
         return subscriber;
     }
 
-    private Subscriber admit(Request asked, @Nullable Session session) {
+    Subscriber admit(Request asked, @Nullable Session session) {
         turn.requireNotPublishing("register");
         Planner.Choice choice = planner.choose(asked);
         Request request = choice.request();

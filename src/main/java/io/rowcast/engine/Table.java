@@ -12,6 +12,7 @@ import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.internal.type.Cells;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +76,13 @@ public final class Table {
         return definition.identity() != ReplicaIdentity.OTHER;
     }
 
+    /** Whether a table of another catalog has the same name, columns and key, so that this one is not out of date. */
+    public boolean isDefinedAs(Table other) {
+        return sqlName.equals(other.sqlName)
+                && definition.key().equals(other.definition.key())
+                && outline().equals(other.outline());
+    }
+
     public RowChange insert(@Nullable Object... row) {
         return new RowChange(this, null, completed(cells(row)));
     }
@@ -124,6 +132,19 @@ public final class Table {
     /** Whether a missing cell of this column is computed, given the cells that its expression reads. */
     boolean computes(int position) {
         return generated != null && generated.computes(position);
+    }
+
+    /** Without what depends on a session's search path. */
+    private List<List<Object>> outline() {
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> List.<Object>of(
+                        columns.get(i).name(),
+                        columns.get(i).type(),
+                        columns.get(i).modifiers(),
+                        columns.get(i).labels(),
+                        columns.get(i).generated(),
+                        definition.columns().get(i).nullable()))
+                .toList();
     }
 
     private @Nullable Object[] completed(@Nullable Object[] row) {

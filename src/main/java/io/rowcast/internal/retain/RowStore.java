@@ -172,11 +172,22 @@ public final class RowStore extends RowSet implements AutoCloseable {
     /** The cells of a durable row's columns that are not in its key; null if there is no such row. */
     public @Nullable Object @Nullable [] saved(RowKey key) {
         Held row = find(form.rowOf(key));
-        return row == null || row.durableScans == 0
-                ? null
-                : Arrays.stream(valueColumns)
-                        .mapToObj(column -> row.cells[column])
-                        .toArray();
+        return row == null || row.durableScans == 0 ? null : valuesOf(row);
+    }
+
+    /** Gives every row as it would be {@link #saved}. */
+    public void forEachSaved(BiConsumer<RowKey, @Nullable Object[]> action) {
+        rows.forEach(row -> action.accept(form.keyOf(row.cells), valuesOf(row)));
+    }
+
+    /** As {@link #restore}, for a store that may have live scans, and so the row. */
+    public boolean restoreIfAbsent(RowKey key, @Nullable Object[] saved) {
+        return find(form.rowOf(key)) != null || restore(key, saved);
+    }
+
+    /** Lets go of the restored rows that no live scan wants. */
+    public void dropUnwanted() {
+        drop(rows.stream().filter(row -> row.scans == 0).toList());
     }
 
     /** Takes what was {@link #saved}, before any scan is live. Returns false if the table can no longer have that row. */
@@ -250,6 +261,10 @@ public final class RowStore extends RowSet implements AutoCloseable {
                 || !lookups.forEachCandidate(scan.spec, row -> judge.accept(Objects.requireNonNull(find(row))))) {
             rows.forEach(judge);
         }
+    }
+
+    private @Nullable Object[] valuesOf(Held row) {
+        return Arrays.stream(valueColumns).mapToObj(column -> row.cells[column]).toArray();
     }
 
     private Held held(RowKey key) {

@@ -11,6 +11,7 @@ import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.model.Customer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -111,18 +112,19 @@ class DeliveryTest {
     @Test
     void everySubscriptionHearsThatCaptureHasStoppedEvenIfItsListenerIsStuck() {
         Errands stuck = new Errands();
-        Received received = start(stuck).getBean(Received.class);
+        ConfigurableApplicationContext application = start(stuck);
+        Received received = application.getBean(Received.class);
         database.execute("insert into errand values (1)");
         eventually(() -> assertThat(stuck.errands).hasSize(1));
 
-        database.execute("alter table chore alter id type bigint", "insert into chore values (1)");
+        application.getBean(Subscribers.class).sink().ended("a change cannot be decoded", "0/1");
 
         eventually(() -> assertThat(received.failures)
                 .extracting(SubscriptionFailure::subscription)
                 .containsExactlyInAnyOrder("errands.errand", "errands.chore"));
         assertThat(received.failures).allSatisfy(failure -> {
             assertThat(failure.code()).isEqualTo("CAPTURE_STOPPED");
-            assertThat(failure.message()).contains("public.chore has a new type for column id");
+            assertThat(failure.message()).contains("a change cannot be decoded");
         });
     }
 

@@ -93,8 +93,10 @@ class PauseAndRebuildTest {
                 sql("plain", "select id from item"));
         shop.start();
         shop.write();
-        // A rewrite logs no row change.
-        shop.write("alter table item alter price type int using price + 1");
+        shop.write("alter publication %s set (publish = 'insert')".formatted(shop.database.name()));
+        shop.write("update item set price = price + 1");
+        shop.write("alter publication %s set (publish = 'insert, update, delete, truncate')"
+                .formatted(shop.database.name()));
 
         rebuilt.forEach(shop.operator()::rebuild);
         shop.write("insert into item values (3, 5)");

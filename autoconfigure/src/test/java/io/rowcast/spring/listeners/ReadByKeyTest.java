@@ -23,8 +23,8 @@ class ReadByKeyTest {
     /** Under the default identity, the log lacks the large value that this does not touch. */
     private static final String ENTER = "update manual set id = 11";
 
-    private static final String BREAK_READS = "alter table manual rename body to hidden";
-    private static final String MEND_READS = "alter table manual rename hidden to body";
+    private static final String BREAK_READS = "revoke select on manual from librarian";
+    private static final String MEND_READS = "grant select on manual to librarian";
     private static final String BODY = "x".repeat(20_000);
 
     @AutoClose
@@ -39,7 +39,15 @@ class ReadByKeyTest {
                 create table manual (id int primary key, body text);
                 alter table manual alter body set storage external;
                 insert into manual values (1, repeat('x', 20000))""");
-        application = database.start(Applications.withoutJpa(Manuals.class, Received.class));
+        if (database.query("select 1 from pg_roles where rolname = 'librarian'").isEmpty()) {
+            database.execute("create role librarian login replication");
+        }
+        database.execute(
+                "alter table manual owner to librarian", "grant create on database " + database.name() + " to librarian");
+        application = database.start(
+                Applications.withoutJpa(Manuals.class, Received.class),
+                "spring.datasource.url=" + database.urlWithoutUser(),
+                "spring.datasource.username=librarian");
         manuals = application.getBean(Manuals.class);
         database.execute("alter table manual replica identity default");
     }
@@ -61,7 +69,7 @@ class ReadByKeyTest {
     @Test
     void rowThatCannotBeReadComesAfterTheNextStart() {
         database.execute(ENTER + "; " + BREAK_READS);
-        awaitFailure("UNKNOWN_COLUMN");
+        awaitFailure("READ_FAILED");
         sync();
 
         application.stop();
@@ -76,7 +84,7 @@ class ReadByKeyTest {
     void slotMovesOnOnceTheRowCanBeRead() {
         database.execute(ENTER + "; " + BREAK_READS);
         String entered = database.query("select pg_current_wal_lsn()").get(0);
-        awaitFailure("UNKNOWN_COLUMN");
+        awaitFailure("READ_FAILED");
         sync();
 
         database.execute(MEND_READS);

@@ -110,7 +110,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private void startCapture() {
         try {
             while (!tryStart()) {
-                LOG.info("The lease has changed hands, or its holder has started again, so this start is made again");
+                LOG.info("The lease, its holder's start or a table has changed, so this start is made again");
             }
         } finally {
             if (source == null) {
@@ -120,14 +120,15 @@ public final class CaptureLifecycle implements SmartLifecycle {
         }
     }
 
-    /** False if it has failed in a role that the instance no longer has. */
+    /** False if it has failed in a role that the instance no longer has, or under a schema that the database no longer has. */
     private boolean tryStart() {
         role = Role.SOLE;
         try {
             startInRole();
             return true;
         } catch (RuntimeException e) {
-            if (stopping || source != null || !role.isSuperseded()) {
+            boolean altered = e instanceof Discontinuity found && found.kind() == Discontinuity.Kind.ALTERED;
+            if (stopping || source != null || !(altered || role.isSuperseded())) {
                 throw e;
             }
             LOG.debug("The start that was superseded", e);
@@ -203,7 +204,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
             losses.reported();
             starting = setup.newSource(prepared, subscribers.sink(), found -> {
                 losses.note(found);
-                if (found.kind() == Discontinuity.Kind.HANDED_OVER) {
+                if (found.kind() == Discontinuity.Kind.HANDED_OVER || found.kind() == Discontinuity.Kind.ALTERED) {
                     restarter.hurry();
                 }
                 restart.accept(found.reason());
@@ -255,11 +256,25 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     private synchronized void stopFor(Restarter.Request request) {
         if (request.isWanted()) {
+            subscribers.restartIs(Subscribers.Restart.UNDER_WAY);
             stopCapture();
         }
     }
 
     private void startFor(Restarter.Request request) {
+        try {
+            startAgain(request);
+        } catch (RuntimeException e) {
+            synchronized (this) {
+                if (request.isWanted()) {
+                    subscribers.restartIs(Subscribers.Restart.DELAYED);
+                }
+            }
+            throw e;
+        }
+    }
+
+    private void startAgain(Restarter.Request request) {
         // The pool would wait long for a database that is down, and a shutdown would wait for the pool.
         try {
             Objects.requireNonNull(connections).probe();
@@ -269,6 +284,10 @@ public final class CaptureLifecycle implements SmartLifecycle {
         synchronized (this) {
             if (request.isWanted()) {
                 startCapture();
+                // Unless this start has asked for the next already.
+                if (request.isWanted()) {
+                    subscribers.restartIs(Subscribers.Restart.NONE);
+                }
             }
         }
     }
@@ -284,6 +303,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
         synchronized (this) {
             // A start that was in progress may have asked for a restart since.
             restarter.cancel();
+            subscribers.restartIs(Subscribers.Restart.NONE);
             try {
                 stopCapture();
             } finally {

@@ -5,6 +5,7 @@ import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.Login;
+import io.rowcast.spring.internal.setup.SchemaMemory;
 import io.rowcast.spring.internal.setup.SetupSettings;
 import io.rowcast.spring.internal.setup.TableIdentity;
 import io.rowcast.spring.internal.source.ChangeSource;
@@ -32,6 +33,7 @@ public final class PostgresKind implements SourceKind {
     private static final Log LOG = LogFactory.getLog(PostgresKind.class);
 
     private final ChangeSource.Factory sources;
+    private final SchemaMemory schema = new SchemaMemory();
     private Map<String, TableIdentity> tablesAtLastStart = Map.of();
 
     public PostgresKind(ChangeSource.Factory sources) {
@@ -105,7 +107,8 @@ public final class PostgresKind implements SourceKind {
         @Override
         public PreparedSource prepare(Catalog catalog, Set<Table> tables, TableNeeds needs, @Nullable String knownGap)
                 throws SQLException, InterruptedException {
-            CaptureTarget ready = setup.prepare(catalog, tables, needs.oldRows(), needs.stored(), knownGap);
+            schema.recall(needs.notes());
+            CaptureTarget ready = setup.prepare(catalog, tables, needs.oldRows(), needs.stored(), knownGap, schema);
             target = ready;
             logReplacedTables(ready);
             return new PreparedSlot(ready, nudger, sources);
@@ -114,7 +117,9 @@ public final class PostgresKind implements SourceKind {
         @Override
         public void finish() throws SQLException {
             setup.finish();
-            tablesAtLastStart = Objects.requireNonNull(target).tableIdentities().entrySet().stream()
+            CaptureTarget ready = Objects.requireNonNull(target);
+            ready.schema().begun();
+            tablesAtLastStart = ready.tableIdentities().entrySet().stream()
                     .collect(Collectors.toMap(table -> table.getKey().sqlName(), Map.Entry::getValue));
         }
 

@@ -7,10 +7,10 @@ import io.rowcast.spring.internal.setup.Origin;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.PreparedSource;
 import io.rowcast.spring.internal.source.TransactionSink;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -39,8 +39,12 @@ record PreparedSlot(CaptureTarget target, Nudger nudger, ChangeSource.Factory so
 
     @Override
     public String tableIdentity(Table table) {
-        return Objects.requireNonNull(target.tableIdentities().get(table), "The table is not watched")
-                .text();
+        return target.schema().versionOf(table).text();
+    }
+
+    @Override
+    public ByteBuffer notes() {
+        return target.schema().notes();
     }
 
     @Override

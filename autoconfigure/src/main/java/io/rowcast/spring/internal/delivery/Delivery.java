@@ -13,6 +13,7 @@ import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.TableVersions;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.time.Clock;
 import java.time.Duration;
@@ -21,12 +22,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An engine at work, with its reads and lanes, from one start to one stop. Thread-safe. */
 public final class Delivery {
 
     private static final Duration LOOK_FOR_IDLE = Duration.ofSeconds(1);
 
+    private final Capture capture;
     private final Threads threads;
     private final Turns turns;
     private final Ticker ticker;
@@ -50,6 +53,7 @@ public final class Delivery {
             Clock clock,
             Consumer<SubscriptionFailure> onFailure,
             DeliverySettings settings) {
+        this.capture = capture;
         this.threads = database.threads();
         this.turns = new Turns(engine);
         this.ticker = new Ticker(threads);
@@ -109,8 +113,34 @@ public final class Delivery {
     }
 
     /** The same, for a consumer that pulls. */
-    public PulledLane pull(String id, Request request) {
-        return lanes.add(id, request, false, (registration, backlog) -> new PulledLane(lanes, registration, backlog));
+    public PulledLane pull(String id, Request request, long lastSequence) {
+        return lanes.add(
+                id,
+                request,
+                false,
+                (registration, backlog) -> new PulledLane(lanes, registration, backlog, lastSequence));
+    }
+
+    /** Runs the step that registers the last stop's subscriptions again. No read starts meanwhile. */
+    public void inherit(@Nullable Legacy legacy, Runnable registering) {
+        if (legacy == null || !legacy.isContinuedBy(capture)) {
+            registering.run();
+            return;
+        }
+        Heirs heirs = turns.call(engine -> new Heirs(
+                legacy, new TableVersions(capture), engine.inherit(legacy.handover(), capture.startPosition())));
+        lanes.heirs = heirs;
+        try {
+            registering.run();
+        } finally {
+            lanes.heirs = null;
+            turns.run(engine -> heirs.close());
+        }
+    }
+
+    /** Null but within {@link #inherit}. */
+    public @Nullable Heirs heirs() {
+        return lanes.heirs;
     }
 
     /** Discards a lane's backlog, and starts it again as this request. For a turn in which no transaction is open. */
@@ -231,12 +261,11 @@ public final class Delivery {
     }
 
     /** Waits for delivery, after a first step that shares the time. */
-    public void sync(Duration timeout, Consumer<Deadline> first) {
+    public void sync(SyncWait wait, Consumer<Deadline> first) {
         if (ownsCurrentThread()) {
             throw new IllegalStateException(
                     "sync was called from a listener, and would wait for that same call to return");
         }
-        SyncWait wait = new SyncWait(timeout, Deadline.after(timeout));
         first.accept(wait.deadline());
         try {
             sync.await(wait);
@@ -245,13 +274,17 @@ public final class Delivery {
         }
     }
 
-    /** Lets listeners finish what is queued for at most this long, then interrupts them. */
-    public void stop(Duration timeout) {
+    /**
+     * Lets listeners finish what is queued for at most this long, then interrupts them.
+     *
+     * @param restarts whether a start follows at once. Lanes that are pulled then stay open
+     * @return what that start can go on from, if anything
+     */
+    public @Nullable Legacy stop(Duration timeout, boolean restarts) {
         Deadline deadline = Deadline.after(timeout);
         try {
             if (turns.isFreeBy(deadline)) {
-                windUp(deadline);
-                return;
+                return windUp(deadline, restarts);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -260,18 +293,21 @@ public final class Delivery {
         stopDurable(deadline);
         abandon();
         threads.named("stop")
-                .newThread(() -> windUp(Deadline.after(Duration.ZERO)))
+                .newThread(() -> windUp(Deadline.after(Duration.ZERO), false))
                 .start();
+        return null;
     }
 
-    private void windUp(Deadline deadline) {
+    private @Nullable Legacy windUp(Deadline deadline, boolean restarts) {
         List<Lane> all = lanes.stop();
         intake.stop();
         heartbeats.stop();
         nudges.close();
         sync.stop();
         reads.stop();
-        all.stream().filter(PulledLane.class::isInstance).forEach(Lane::close);
+        if (!restarts) {
+            all.stream().filter(PulledLane.class::isInstance).forEach(Lane::close);
+        }
         List<PushedLane> pushed = all.stream()
                 .filter(PushedLane.class::isInstance)
                 .map(PushedLane.class::cast)
@@ -284,9 +320,13 @@ public final class Delivery {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        pushed.forEach(Lane::close);
-        abandon();
-        failures.stop();
+        try {
+            return restarts ? turns.call(engine -> Legacy.of(engine, all, capture, lanes.position())) : null;
+        } finally {
+            pushed.forEach(Lane::close);
+            abandon();
+            failures.stop();
+        }
     }
 
     private void stopDurable(Deadline deadline) {

@@ -6,6 +6,7 @@ import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.Registration;
+import io.rowcast.engine.Request;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -19,6 +20,9 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     private volatile BooleanSupplier cleared = () -> true;
     private volatile @Nullable SubscriptionFailure doubt;
     private volatile @Nullable Served served;
+
+    /** Null in the moment after it has been made. */
+    volatile @Nullable Admitted admitted;
 
     // These are written in the engine's turn.
     volatile Registration registration;
@@ -52,6 +56,20 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     /** Null in the moment after it has been made. */
     public final @Nullable Served served() {
         return served;
+    }
+
+    /** Notes what the next start must know to let it go on. */
+    public final void admitAs(Request request, long rules) {
+        admitted = new Admitted(request, rules);
+    }
+
+    /** For a lane that the last stop has left: shows why it cannot go on, and tells a consumer that pulls. */
+    public final void refuse(SubscriptionFailure failure) {
+        if (this instanceof PulledLane pulled) {
+            pulled.putFirst(failure);
+        }
+        fatal = failure;
+        close();
     }
 
     public final Start start() {
@@ -178,6 +196,9 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     /** It has a new entry, or is suspended or over. This may be the engine's turn. */
     abstract void changed();
+
+    /** A request, and the digest of its caller's rules. */
+    record Admitted(Request request, long rules) {}
 
     /** A query, and how the index finds it. */
     public record Served(Query query, String index) {}

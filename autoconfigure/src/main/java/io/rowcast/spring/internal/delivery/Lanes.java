@@ -13,6 +13,7 @@ import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.UnansweredCell;
 import io.rowcast.spring.internal.read.Waits;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,9 @@ final class Lanes implements ResultListener {
     private final Starts starts;
     private volatile @Nullable DurableSide durable;
     private volatile String position;
+
+    /** Null but while a start registers the subscriptions that the last stop has left. */
+    volatile @Nullable Heirs heirs;
     private volatile @Nullable String whyOver;
 
     Lanes(Turns turns, Ticker ticker, FailureReporter failures, Starts starts, long backlogBytes, String position) {
@@ -61,15 +65,26 @@ final class Lanes implements ResultListener {
             if (lanes.containsKey(id) || (side != null && side.has(id))) {
                 throw new RowcastException("DUPLICATE_ID", "'" + id + "' is the id of another subscription", null);
             }
-            Registration registration = engine.register(request);
-            L lane = factory.apply(registration, engine.openBacklog(backlogBytes));
-            lanes.put(id, lane);
-            listed.add(lane);
-            if (afterGap) {
+            List<L> opened = new ArrayList<>(1);
+            Consumer<Registration> open = registration -> {
+                L lane = factory.apply(registration, engine.openBacklog(backlogBytes));
+                lanes.put(id, lane);
+                listed.add(lane);
+                opened.add(lane);
+            };
+            Heirs expecting = heirs;
+            Heirs.Heir heir = expecting == null ? null : expecting.take(id);
+            if (heir != null) {
+                inherit(engine, heir, request, open);
+            } else {
+                open.accept(engine.register(request));
+            }
+            L lane = opened.get(0);
+            if (afterGap && heir == null) {
                 report(lane, failure(lane, "GAP", "changes were missed while Rowcast was stopped"));
                 engine.reset(id, this);
             }
-            lane.start = starts.watch(engine, registration);
+            lane.start = starts.watch(engine, lane.registration);
             return lane;
         });
     }
@@ -280,6 +295,20 @@ final class Lanes implements ResultListener {
             others().onRecovered(subscription);
         } else {
             lane.inexact = null;
+        }
+    }
+
+    private void inherit(SubscriptionEngine engine, Heirs.Heir heir, Request request, Consumer<Registration> open) {
+        String change = heir.change();
+        Consumer<Registration> openAndTell = open.andThen(registration -> {
+            Lane lane = Objects.requireNonNull(lanes.get(registration.id()));
+            if (change != null) {
+                report(lane, failure(lane, "GAP", change + ", so a RESET follows"));
+            }
+        });
+        Registration registration = heir.inheritance().register(request, openAndTell, this);
+        if (change != null && heir.stateless()) {
+            engine.reset(registration.id(), this);
         }
     }
 

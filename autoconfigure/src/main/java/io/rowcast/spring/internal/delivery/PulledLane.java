@@ -15,8 +15,8 @@ public final class PulledLane extends Lane {
     private final AtomicReference<@Nullable SubscriptionFailure> notice = new AtomicReference<>();
     private volatile Runnable signal = () -> {};
 
-    PulledLane(Lanes lanes, Registration registration, Backlog backlog) {
-        super(lanes, registration, backlog, 0);
+    PulledLane(Lanes lanes, Registration registration, Backlog backlog, long lastSequence) {
+        super(lanes, registration, backlog, lastSequence);
     }
 
     public Backlog.@Nullable Entry poll() {
@@ -37,6 +37,13 @@ public final class PulledLane extends Lane {
             lanes.later(() -> lanes.resume(this));
         }
         return entry;
+    }
+
+    /** Whether its consumer has taken all that it had. */
+    public boolean isEmpty() {
+        synchronized (polling) {
+            return isDrained();
+        }
     }
 
     public boolean hasEnded() {

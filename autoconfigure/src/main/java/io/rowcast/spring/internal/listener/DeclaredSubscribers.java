@@ -62,6 +62,7 @@ public final class DeclaredSubscribers implements Subscribers {
         Set<Table> tables = new LinkedHashSet<>();
         Set<Table> withOldKeys = new LinkedHashSet<>();
         Set<Table> withFullOldRows = new LinkedHashSet<>();
+        boolean complete = true;
         for (Declaration declaration : declarations()) {
             try {
                 reserveIds(declaration, byId);
@@ -73,10 +74,15 @@ public final class DeclaredSubscribers implements Subscribers {
                     withOldKeys.addAll(declared.plan().description().tables());
                 }
             } catch (RuntimeException e) {
-                throw new InvalidSubscriptionException(declaration, e);
+                if (!hub.setsAside(declaration.id(), e)) {
+                    throw new InvalidSubscriptionException(declaration, e);
+                }
+                complete = false;
             }
         }
-        requireTopics(all);
+        if (complete) {
+            requireTopics(all);
+        }
         planned = all;
         return hub.withStored(tables, new OldRowNeeds(withFullOldRows, withOldKeys), planner);
     }
@@ -94,6 +100,11 @@ public final class DeclaredSubscribers implements Subscribers {
     @Override
     public boolean storesPosition() {
         return hub.storesPosition();
+    }
+
+    @Override
+    public void restartIs(Restart state) {
+        hub.restartIs(state);
     }
 
     @Override

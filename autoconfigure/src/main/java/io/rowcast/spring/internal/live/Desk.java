@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.RowcastException;
+import io.rowcast.spring.internal.delivery.SyncWait;
 import io.rowcast.spring.internal.durable.Fault;
 import io.rowcast.spring.internal.durable.Holder;
 import io.rowcast.spring.internal.durable.Keeper;
@@ -150,7 +151,8 @@ final class Desk implements Post.Handler, News.Listener {
             case HOLDINGS -> noteHoldings(sender, in);
             case SYNC -> {
                 if (durables.keeper() != null) {
-                    run.delivery().sync(Duration.ofMillis(deadline.remainingMillis()), run.rules()::catchUp);
+                    SyncWait wait = new SyncWait(Duration.ofMillis(deadline.remainingMillis()), deadline);
+                    run.delivery().sync(wait, run.rules()::catchUp);
                 }
                 yield new Letter();
             }

@@ -5,6 +5,7 @@ import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Fence;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.spring.internal.delivery.Legacy;
 import io.rowcast.spring.internal.delivery.Start;
 import io.rowcast.spring.internal.delivery.SyncWait;
 import io.rowcast.spring.internal.durable.Definitions;
@@ -200,11 +201,12 @@ final class Durables {
     }
 
     /** Lets listeners finish for at most this long. */
-    void stop(Duration timeout) {
+    @Nullable
+    Legacy stop(Duration timeout, boolean restarts) {
         Deadline deadline = Deadline.after(timeout);
         run.rules().stop();
         branch.stop(deadline);
-        run.delivery().stop(Duration.ofMillis(deadline.remainingMillis()));
+        return run.delivery().stop(Duration.ofMillis(deadline.remainingMillis()), restarts);
     }
 
     /** As {@link Seats#take}. */
@@ -220,12 +222,11 @@ final class Durables {
     }
 
     /** Returns once all that was committed before has been delivered: here, and by every instance if it is durable. */
-    void sync(Duration timeout) {
+    void sync(SyncWait wait) {
         if (branch.ownsCurrentThread()) {
             throw new IllegalStateException("sync was called from a listener, and would wait for that same call to return");
         }
-        SyncWait wait = new SyncWait(timeout, Deadline.after(timeout));
-        run.delivery().sync(timeout, run.rules()::catchUp);
+        run.delivery().sync(wait, run.rules()::catchUp);
         branch.sync(wait);
     }
 

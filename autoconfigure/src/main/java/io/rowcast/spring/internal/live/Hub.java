@@ -11,6 +11,7 @@ import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
+import io.rowcast.spring.internal.delivery.Legacy;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.SourceState;
 import io.rowcast.spring.internal.jpa.EntityRules;
@@ -26,7 +27,9 @@ import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.SourceDatabase;
+import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.TableNeeds;
+import io.rowcast.spring.internal.source.TableVersions;
 import io.rowcast.spring.internal.source.TransactionSink;
 import io.rowcast.spring.internal.store.Store;
 import io.rowcast.spring.internal.store.StoreException;
@@ -73,6 +76,9 @@ public final class Hub {
     private final Set<Resumable> subscriptions = ConcurrentHashMap.newKeySet();
     private final ShardHubs shards = new ShardHubs();
     private final Continuity continuity = new Continuity();
+    private final Restarts restarts = new Restarts(this::isInListener);
+    private final Misfits misfits = new Misfits();
+    private volatile @Nullable Legacy legacy;
     private @Nullable Prepared prepared;
     private long lastRevision;
     private volatile @Nullable Durables latest;
@@ -129,8 +135,26 @@ public final class Hub {
         prepared = new Prepared(database, engine, access, store, false);
         Planner planner =
                 new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database.lack());
-        settings.views().forEach(view -> checkView(view, planner));
+        misfits.clear();
+        // After a schema change, those who read a view that no longer fits fail alone.
+        if (restarts.state() == Subscribers.Restart.NONE) {
+            settings.views().forEach(view -> checkView(view, planner));
+        }
         return planner;
+    }
+
+    /** Whether a restart goes on without a declaration that no longer compiles. A start of the application's does not. */
+    public boolean setsAside(String id, RuntimeException cause) {
+        return restarts.state() != Subscribers.Restart.NONE
+                && misfits.add(id, cause, prepared().database().catalog());
+    }
+
+    public void restartIs(Subscribers.Restart state) {
+        restarts.set(state);
+        if (state != Subscribers.Restart.UNDER_WAY && running == null) {
+            subscriptions.forEach(Resumable::strand);
+        }
+        legacy = state == Subscribers.Restart.NONE ? null : legacy;
     }
 
     /** The tables that must log whole old rows, or the engine would refuse the plan. */
@@ -147,6 +171,7 @@ public final class Hub {
         Prepared from = prepared();
         return explained(() -> {
             Set<Table> tables = new LinkedHashSet<>(declared);
+            tables.addAll(misfits.tables());
             // Where a DBA prepares the database, a table that only callers would need must not fail the start.
             if (!declared.isEmpty() && !settings.setup().verifyOnly()) {
                 tables.addAll(planner.readByPolicies(declared, startDeadline()));
@@ -177,7 +202,9 @@ public final class Hub {
 
     /** Follows the source's start. */
     public void awaitStarts() {
-        Objects.requireNonNull(latest, "Subscribers have not started").awaitStartsInStream();
+        Durables started = Objects.requireNonNull(latest, "Subscribers have not started");
+        started.run().planner().guardWith(new StaleCatalog(started.run()));
+        started.awaitStartsInStream();
     }
 
     public boolean storesPosition() {
@@ -199,7 +226,9 @@ public final class Hub {
         prepared = null;
         try {
             if (stopping != null) {
-                stopping.stop(timeout);
+                Legacy left = stopping.stop(timeout, restarts.state() != Subscribers.Restart.NONE);
+                // A start that has failed early has not taken the last one's.
+                legacy = legacy == null ? left : legacy;
                 subscriptions.forEach(subscription -> subscription.pause(stopping.run()));
                 Keeper keeper = stopping.keeper();
                 lastRevision = keeper == null || !keeper.hasCommitted()
@@ -238,6 +267,15 @@ public final class Hub {
     /** Whether capture waits for a store that is down. Waits for nothing. */
     public boolean isStalled() {
         return keepers().anyMatch(keeper -> keeper.isStoreDown() && keeper.isFull());
+    }
+
+    /** Makes a call once capture has started again, if it is doing so, and again if a restart cuts it off. */
+    <T> T acrossRestarts(Supplier<T> call) {
+        return acrossRestarts(startDeadline(), call);
+    }
+
+    <T> T acrossRestarts(Deadline deadline, Supplier<T> call) {
+        return restarts.outlasting(deadline, call);
     }
 
     /** Refuses with {@code UNAVAILABLE} unless changes are being captured. */
@@ -298,7 +336,9 @@ public final class Hub {
                         run.planner().adopt(one.plan(), run.deadline()), one.recipient(), one.durability()))
                 .map(continuity::withAlias)
                 .collect(Collectors.partitioningBy(one -> one.durability() != null));
-        declaredIds = planned.stream().map(Declared::id).collect(Collectors.toUnmodifiableSet());
+        declaredIds = Stream.concat(planned.stream().map(Declared::id), misfits.ids().stream())
+                .collect(Collectors.toUnmodifiableSet());
+        misfits.compiled(planned);
         List<Declared> sessionBound = byDurability.getOrDefault(false, List.of());
         if (!from.store().isOneShard()) {
 durables.branch().represent(byDurability.getOrDefault(true, List.of()), continuity);
@@ -307,12 +347,30 @@ durables.branch().represent(byDurability.getOrDefault(true, List.of()), continui
             durables.start(byDurability.getOrDefault(true, List.of()), sessionBound, lastRevision);
         }
         List<Resumable> paused = List.copyOf(subscriptions);
-        Deadline deadline = run.deadline();
         List<Runnable> waits = new ArrayList<>();
-        Map<String, Lane> lanes = new HashMap<>();
         running = durables;
         durables.deliver(byDurability.getOrDefault(true, List.of()), sessionBound);
         run.rules().start(durables);
+        Legacy left = legacy;
+        legacy = null;
+        run.delivery().inherit(left, () -> {
+            waits.addAll(register(durables, sessionBound));
+            paused.forEach(subscription -> waits.add(subscription.resume(run, durables)));
+        });
+        waits.forEach(Runnable::run);
+        if (!owns) {
+            shards.rename(durables, planned);
+        }
+        return durables;
+    }
+
+    /** Returns the waits for their starts. */
+    private List<Runnable> register(Durables durables, List<Declared> sessionBound) {
+        Run run = durables.run();
+        Deadline deadline = run.deadline();
+        List<Runnable> waits = new ArrayList<>();
+        Map<String, Lane> lanes = new HashMap<>();
+        misfits.report(durables, declaredLanes, lanes);
         for (Declared one : sessionBound) {
             Plan plan = one.plan();
             Lane earlier = declaredLanes.get(one.id());
@@ -324,25 +382,31 @@ durables.branch().represent(byDurability.getOrDefault(true, List.of()), continui
             waits.add(() -> run.awaitStart(plan, lane, deadline));
         }
         declaredLanes = lanes;
-        paused.forEach(subscription -> waits.add(subscription.resume(run, durables)));
-        waits.forEach(Runnable::run);
-        if (!owns) {
-            shards.rename(durables, planned);
-        }
-        return durables;
+        return waits;
+    }
+
+    private boolean isInListener() {
+        Durables durables = latest;
+        return durables != null
+                && (durables.run().delivery().ownsCurrentThread()
+                        || durables.branch().ownsCurrentThread());
     }
 
     private Durables assemble(Prepared from, Capture capture, List<Declared> planned) {
         Catalog catalog = from.database().catalog();
         byte[] secret = from.store().keySecret();
         SubscriptionEngine engine = new SubscriptionEngine(
-                catalog, from.engine().withKeySecret(secret).withPartialOldRows(capture.partialOldRows()));
+                catalog,
+                from.engine()
+                        .withKeySecret(secret)
+                        .withPartialOldRows(capture.partialOldRows())
+                        .withVersions(new TableVersions(capture)::of));
         long lateBefore = lateChanges.getAsLong();
         lateChanges = () -> lateBefore + engine.lateChanges();
         Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);
         // Not what only stored subscriptions keep captured: the application no longer offers that.
         Set<Table> offered = Stream.concat(
-                        settings.tables().stream().map(catalog::table),
+                        Stream.concat(settings.tables().stream().map(catalog::table), misfits.tables().stream()),
                         planned.stream().flatMap(one -> one.plan().description().tables().stream()))
                 .collect(Collectors.toUnmodifiableSet());
         Run run = new Run(

@@ -4,7 +4,6 @@ import io.rowcast.Caller;
 import io.rowcast.engine.Query;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.definition.Options;
-import io.rowcast.spring.internal.delivery.PulledLane;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
@@ -30,21 +29,25 @@ public final class LiveFeeds implements Feeds {
 
     @Override
     public Feed open(LiveQuery<?> query) {
-        Run run = hub.run();
-        Deadline deadline = run.deadline();
-        Translated translated = Translated.of(query, beans);
+        return hub.acrossRestarts(() -> {
+            Run run = hub.run();
+            Deadline deadline = run.deadline();
+            Translated translated = Translated.of(query, beans);
 
-        // Not the query's id: every client, and every reconnect, opens it again.
-        Plan plan = run.plan(Translated.newId(), translated.query(), translated.options(), deadline);
-        return open(run, plan, translated.streamMapper(plan), deadline);
+            // Not the query's id: every client, and every reconnect, opens it again.
+            Plan plan = run.plan(Translated.newId(), translated.query(), translated.options(), deadline);
+            return open(run, plan, translated.streamMapper(plan), deadline);
+        });
     }
 
     @Override
     public Feed openNamed(Query query, Options options) {
-        Run run = hub.run();
-        Deadline deadline = run.deadline();
-        Plan plan = plan(run, query, options, deadline);
-        return open(run, plan, RowMapper.UNMAPPED, deadline);
+        return hub.acrossRestarts(() -> {
+            Run run = hub.run();
+            Deadline deadline = run.deadline();
+            Plan plan = plan(run, query, options, deadline);
+            return open(run, plan, RowMapper.UNMAPPED, deadline);
+        });
     }
 
     @Override
@@ -54,25 +57,31 @@ public final class LiveFeeds implements Feeds {
 
     @Override
     public Feed openUntrusted(Query query, Options options) {
-        Run run = hub.run();
-        Deadline deadline = run.deadline();
-        // First, so that no message of the planner tells a stranger about other tables.
-        run.checkUntrusted(query, options.caller(), deadline);
-        return open(run, plan(run, query, options, deadline), RowMapper.UNMAPPED, deadline);
+        return hub.acrossRestarts(() -> {
+            Run run = hub.run();
+            Deadline deadline = run.deadline();
+            // First, so that no message of the planner tells a stranger about other tables.
+            run.checkUntrusted(query, options.caller(), deadline);
+            return open(run, plan(run, query, options, deadline), RowMapper.UNMAPPED, deadline);
+        });
     }
 
     @Override
     public DurableFeed openDurableNamed(String id, Query query, Options options) {
-        Durables durables = hub.durables();
-        return openDurable(durables, id, query, options, durables.run().deadline());
+        return hub.acrossRestarts(() -> {
+            Durables durables = hub.durables();
+            return openDurable(durables, id, query, options, durables.run().deadline());
+        });
     }
 
     @Override
     public DurableFeed openDurableUntrusted(String id, Query query, Options options) {
-        Durables durables = hub.durables();
-        Deadline deadline = durables.run().deadline();
-        durables.run().checkUntrusted(query, options.caller(), deadline);
-        return openDurable(durables, id, query, options, deadline);
+        return hub.acrossRestarts(() -> {
+            Durables durables = hub.durables();
+            Deadline deadline = durables.run().deadline();
+            durables.run().checkUntrusted(query, options.caller(), deadline);
+            return openDurable(durables, id, query, options, deadline);
+        });
     }
 
     @Override
@@ -145,9 +154,7 @@ public final class LiveFeeds implements Feeds {
         return run.plan(Translated.newId(), new SqlQuery(query, Optional::empty), options, deadline);
     }
 
-    private static Feed open(Run run, Plan plan, RowMapper mapper, Deadline deadline) {
-        PulledLane lane = run.register(plan, deadline, request -> run.delivery().pull(plan.id(), request));
-        run.awaitStart(plan, lane, deadline);
-        return new PulledSubscription(plan.query().query(), plan.description(), mapper, plan.options(), lane);
+    private Feed open(Run run, Plan plan, RowMapper mapper, Deadline deadline) {
+        return PulledSubscription.open(hub, run, plan, mapper, deadline);
     }
 }

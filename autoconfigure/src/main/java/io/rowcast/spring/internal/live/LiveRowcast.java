@@ -5,6 +5,8 @@ import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.delivery.SyncWait;
+import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -30,15 +32,15 @@ public final class LiveRowcast implements Rowcast {
     @SuppressWarnings("unchecked") // The query's mapper makes values of T.
     public <T> Subscription subscribe(LiveQuery<T> query, Consumer<ChangeBatch<T>> batchConsumer) {
         Objects.requireNonNull(batchConsumer, "batchConsumer");
-        Run run = hub.run();
+        hub.acrossRestarts(hub::run);
         Translated translated = Translated.of(query, beans);
         if (translated.topic() != null) {
             throw new IllegalArgumentException("The results of a query with a topic go there, so it takes no consumer");
         }
         Recipient.Receiver<ChangeBatch<?>> consumer = batch -> batchConsumer.accept((ChangeBatch<T>) batch);
         return translated.isDurable()
-                ? DurableSubscription.open(hub, translated, consumer)
-                : PushedSubscription.open(hub, run, translated, consumer);
+                ? hub.acrossRestarts(() -> DurableSubscription.open(hub, translated, consumer))
+                : PushedSubscription.open(hub, translated, consumer);
     }
 
     @Override
@@ -47,7 +49,7 @@ public final class LiveRowcast implements Rowcast {
         if (translated.topic() == null) {
             throw new IllegalArgumentException("A query without a topic needs a consumer");
         }
-        return DurableSubscription.open(hub, translated, null);
+        return hub.acrossRestarts(() -> DurableSubscription.open(hub, translated, null));
     }
 
     @Override
@@ -55,6 +57,11 @@ public final class LiveRowcast implements Rowcast {
         if (timeout.isNegative()) {
             throw new IllegalArgumentException("The timeout must not be negative, but is " + timeout);
         }
-        hub.durables().sync(Collections.min(List.of(timeout, LONGEST)));
+        Duration patience = Collections.min(List.of(timeout, LONGEST));
+        Deadline deadline = Deadline.after(patience);
+        hub.acrossRestarts(deadline, () -> {
+            hub.durables().sync(new SyncWait(patience, deadline));
+            return true;
+        });
     }
 }

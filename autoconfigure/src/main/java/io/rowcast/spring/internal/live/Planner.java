@@ -43,6 +43,9 @@ public final class Planner {
     private final Set<Table> withoutOldKeys;
     private final SourceDatabase.Lack lack;
 
+    /** Null until changes flow. */
+    private volatile @Nullable StaleCatalog stale;
+
     Planner(SubscriptionEngine engine, DatabaseAccess database, Set<Table> withoutOldKeys, SourceDatabase.Lack lack) {
         this.lack = lack;
         this.withoutOldKeys = withoutOldKeys;
@@ -55,9 +58,17 @@ public final class Planner {
         return plan(id, query, options, database.rules().read(deadline), deadline);
     }
 
+    void guardWith(StaleCatalog guard) {
+        stale = guard;
+    }
+
     /** The same, under rules that have been read already. */
     Plan plan(String id, MappableQuery query, Options options, Rules rules, Deadline deadline) {
         Plan plan = serve(id, query, options, rules, deadline);
+        StaleCatalog guard = stale;
+        if (guard != null) {
+            guard.planned(plan, deadline);
+        }
         OwnReads.check(options.audience(), plan.description(), rules);
         Caller caller = options.caller();
         String role = caller == null ? null : caller.role();
@@ -89,6 +100,10 @@ public final class Planner {
                     digest(options, description, rules),
                     rules.version());
         } catch (RowcastException refusal) {
+            StaleCatalog guard = stale;
+            if (guard != null) {
+                guard.refused(refusal, deadline);
+            }
             if (!DOUBTFUL.contains(refusal.code())) {
                 throw refusal;
             }

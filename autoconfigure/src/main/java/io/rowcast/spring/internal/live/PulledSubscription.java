@@ -1,38 +1,118 @@
 package io.rowcast.spring.internal.live;
 
+import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
 import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Column;
-import io.rowcast.engine.Query;
 import io.rowcast.engine.QueryDescription;
 import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.PulledLane;
 import io.rowcast.spring.internal.mapping.RowMapper;
 import io.rowcast.spring.internal.read.Rules;
+import io.rowcast.spring.internal.setup.Deadline;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A feed. It ends when Rowcast stops, since its client can come back by itself. */
-record PulledSubscription(Query query, QueryDescription description, RowMapper mapper, Options options, PulledLane lane)
-        implements Feed {
+/**
+ * A feed. It outlasts a prompt restart that loses nothing and leaves it its columns. Otherwise it ends when Rowcast stops, since
+ * its client can come back by itself.
+ */
+final class PulledSubscription implements Feed, Resumable {
+
+    private final Hub hub;
+    private final RowMapper mapper;
+
+    private volatile Plan plan;
+    private volatile PulledLane lane;
+    private volatile Runnable signal = () -> {};
+    private volatile boolean closed;
+
+    private PulledSubscription(Hub hub, Plan plan, RowMapper mapper, PulledLane lane) {
+        this.hub = hub;
+        this.plan = plan;
+        this.mapper = mapper;
+        this.lane = lane;
+    }
+
+    static Feed open(Hub hub, Run run, Plan plan, RowMapper mapper, Deadline deadline) {
+        PulledLane lane = run.register(plan, deadline, request -> run.delivery().pull(plan.id(), request, 0));
+        run.awaitStart(plan, lane, deadline);
+        PulledSubscription feed = new PulledSubscription(hub, plan, mapper, lane);
+        hub.keep(feed, run, feed::close);
+        feed.endWith(lane);
+        return feed;
+    }
+
+    @Override
+    public Lane lane() {
+        return lane;
+    }
+
+    @Override
+    public void pause(Run stopped) {}
+
+    @Override
+    public void strand() {
+        close();
+    }
+
+    @Override
+    public Runnable resume(Run run, Durables durables) {
+        PulledLane former = lane;
+        Deadline deadline = run.deadline();
+        try {
+            Plan next = run.plan(id(), plan.query(), plan.options(), deadline);
+            if (former.isEmpty() && shapeOf(next).equals(shapeOf(plan)) && run.inherits(next)) {
+                PulledLane heir = run.register(
+                        next, deadline, request -> run.delivery().pull(id(), request, former.lastSequence()));
+                plan = next;
+                lane = heir;
+                endWith(heir);
+                heir.onChange(() -> signal.run());
+                signal.run();
+            }
+        } catch (RowcastException e) {
+            SubscriptionFailure failure = new SubscriptionFailure(
+                    id(), e.code(), "it has ended: " + e.detail(), run.delivery().position());
+            former.refuse(failure);
+            run.delivery().report(failure);
+        }
+        former.close();
+        if (closed) {
+            close();
+        }
+        return () -> {};
+    }
+
+    @Override
+    public RowMapper mapper() {
+        return mapper;
+    }
+
+    @Override
+    public Options options() {
+        return plan.options();
+    }
 
     @Override
     public List<Column> columns() {
-        return description.columns();
+        return plan.description().columns();
     }
 
     @Override
     public boolean hasSnapshot() {
-        return description.hasSnapshot();
+        return plan.hasSnapshot();
     }
 
     @Override
     public boolean wasOpenedUnder(Rules rules) {
+        QueryDescription description = plan.description();
         // Rules may have changed and then changed back.
         return !lane.hasStartedOver()
                 && description.isCurrent(rules.access())
-                && OwnReads.objection(options.audience(), description, rules) == null;
+                && OwnReads.objection(options().audience(), description, rules) == null;
     }
 
     @Override
@@ -57,12 +137,12 @@ record PulledSubscription(Query query, QueryDescription description, RowMapper m
 
     @Override
     public String sql() {
-        return query.sql();
+        return plan.query().query().sql();
     }
 
     @Override
     public List<@Nullable Object> binds() {
-        return query.binds();
+        return plan.query().query().binds();
     }
 
     @Override
@@ -87,21 +167,39 @@ record PulledSubscription(Query query, QueryDescription description, RowMapper m
 
     @Override
     public boolean hasEnded() {
-        return lane.hasEnded();
+        PulledLane current = lane;
+        // A lane is closed after its heir has taken its place.
+        return current.hasEnded() && current.equals(lane);
     }
 
     @Override
-    public void onChange(Runnable signal) {
-        lane.onChange(signal);
+    public void onChange(Runnable newSignal) {
+        signal = newSignal;
+        lane.onChange(newSignal);
     }
 
     @Override
     public void close() {
+        closed = true;
         lane.close();
     }
 
     @Override
     public void delete() {
         close();
+    }
+
+    private void endWith(PulledLane own) {
+        own.whenEnded(isDenied -> {
+            if (own.equals(lane)) {
+                hub.forget(this);
+            }
+        });
+    }
+
+    private static List<String> shapeOf(Plan plan) {
+        return plan.description().columns().stream()
+                .map(column -> column.name() + " " + column.type())
+                .toList();
     }
 }

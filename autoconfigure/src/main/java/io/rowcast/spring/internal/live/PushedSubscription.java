@@ -9,6 +9,7 @@ import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.PushedLane;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.setup.Deadline;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that was made at run time, with a consumer. It gets a new lane whenever Rowcast starts again. */
@@ -23,12 +24,26 @@ final class PushedSubscription extends RunTimeSubscription {
         this.lane = lane;
     }
 
-    static Subscription open(Hub hub, Run run, Translated query, Recipient.Receiver<ChangeBatch<?>> consumer) {
+    static Subscription open(Hub hub, Translated query, Recipient.Receiver<ChangeBatch<?>> consumer) {
+        AtomicReference<@Nullable Lane> cutOff = new AtomicReference<>();
+        return hub.acrossRestarts(() -> open(hub, query, consumer, cutOff));
+    }
+
+    /** @param last the lane of an attempt that a restart has cut off, which may have had a batch already */
+    private static Subscription open(
+            Hub hub,
+            Translated query,
+            Recipient.Receiver<ChangeBatch<?>> consumer,
+            AtomicReference<@Nullable Lane> last) {
+        Run run = hub.run();
         Deadline deadline = run.deadline();
         Plan plan = run.plan(query.id(), query.query(), query.options(), deadline);
         Recipient recipient = new Recipient(plan.id(), query.mapper(plan), plan.width(), null, consumer);
-        PushedLane lane =
-                run.register(plan, deadline, request -> run.delivery().push(request, recipient, 0, false, false));
+        Lane former = last.get();
+        long sequence = former == null ? 0 : former.lastSequence();
+        PushedLane lane = run.register(
+                plan, deadline, request -> run.delivery().push(request, recipient, sequence, false, false));
+        last.set(lane);
         run.awaitStart(plan, lane, deadline);
         PushedSubscription subscription = new PushedSubscription(hub, query, recipient, lane);
         hub.keep(subscription, run, subscription::close);
@@ -43,7 +58,7 @@ final class PushedSubscription extends RunTimeSubscription {
 
     @Override
     public void pause(Run stopped) {
-        interrupt(stopped, "Rowcast has stopped. If it starts again, the subscription goes on with a RESET");
+        interrupt(stopped, "Rowcast has stopped. If it starts again, the subscription goes on, if need be with a RESET");
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.rowcast.spring.internal.durable.SourceState;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.TableVersions;
 import io.rowcast.spring.internal.store.Ledger;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,6 +61,7 @@ final class Restorer {
     private final Roster roster;
     private final Admissions admissions;
     private final Capture capture;
+    private final TableVersions versions;
     private final Supplier<Rules> rules;
     private final Map<String, Declared> declared;
     private final boolean hasCompany;
@@ -70,6 +72,9 @@ final class Restorer {
     private final List<Member> afresh = new ArrayList<>();
 
     private final List<Member> owedSnapshots = new ArrayList<>();
+
+    /** Tells each of those whose rows or columns DDL has changed. */
+    private final List<Runnable> altered = new ArrayList<>();
 
     /** Stands for all of its text and options, which come one after another. */
     private @Nullable Plan lastPlan;
@@ -84,6 +89,7 @@ final class Restorer {
         this.roster = keeper.roster();
         this.admissions = new Admissions(run, keeper);
         this.capture = capture;
+        this.versions = new TableVersions(capture);
         this.rules = SingletonSupplier.of(() -> run.database().rules().read(run.deadline()));
         this.declared = durable.stream().collect(Collectors.toMap(Declared::id, one -> one));
     }
@@ -108,6 +114,9 @@ final class Restorer {
             roster.all().forEach(member -> report(roster.record(member, fault)));
         }
         afresh.forEach(member -> registerAfresh(member, gap != null, fence));
+        if (gap == null) {
+            altered.forEach(Runnable::run);
+        }
         roster.all().filter(roster::hasDrained).forEach(member -> roster.resume(engine, member));
         if (roster.all().anyMatch(Member::wasRefused)) {
             keeper.source().keepStoredTables();
@@ -272,6 +281,7 @@ final class Restorer {
                         registrations.get(i),
                         going.get(i).tables());
                 roster.authorise(going.get(i).member(), going.get(i).plan().rulesVersion());
+                noteAlteration(going.get(i).member(), going.get(i).plan());
             }
             return null;
         } catch (RowcastException e) {
@@ -299,13 +309,32 @@ final class Restorer {
         }
         Declared now = declared.get(member.id());
         boolean missed = afterGap || refused || !broken.isEmpty();
+        if (!missed) {
+            noteAlteration(member, plan);
+        }
         admissions.replace(
                 engine, member, plan, now == null ? member.terms().under(plan.rules()) : now.terms(), missed, fence);
     }
 
     /** Whether the source has all of its changes since the stored position. */
     private boolean isUnbroken(Table table) {
-        return capture.tableIdentity(table).equals(keeper.source().storedIdentity(table));
+        return versions.continues(table, keeper.source()::storedIdentity);
+    }
+
+    /** What only the database can answer is read again, and gets the differences. */
+    private void noteAlteration(Member member, Plan plan) {
+        String change =
+                plan.inspected() ? null : versions.changeSince(keeper.source()::storedIdentity, plan.description());
+        if (change != null) {
+            altered.add(() -> {
+                Fault fault = roster.gap(change + ", so a RESET follows");
+                // A snapshot makes up for it. The engine has reset those that have one, or have state.
+                report(plan.hasSnapshot() ? fault.of(member.id()) : roster.record(member, fault));
+                if (!plan.startsFromRead()) {
+                    roster.reset(engine, member);
+                }
+            });
+        }
     }
 
     private void report(SubscriptionFailure failure) {

@@ -12,6 +12,9 @@ interface Resumable {
 
     void pause(Run stopped);
 
+    /** Rowcast has stopped, and will not start again at once. */
+    default void strand() {}
+
     /** Takes it to the new engine, and returns the wait for its start. One that cannot go on ends with a failure. */
     Runnable resume(Run run, Durables durables);
 }

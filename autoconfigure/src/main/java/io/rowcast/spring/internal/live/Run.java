@@ -8,6 +8,7 @@ import io.rowcast.engine.Request;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Delivery;
+import io.rowcast.spring.internal.delivery.Heirs;
 import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.Start;
 import io.rowcast.spring.internal.durable.Member;
@@ -109,11 +110,18 @@ record Run(
     <L extends Lane> L register(Plan plan, Deadline deadline, Function<Request, L> opener) {
         role.demand(deadline);
         announce(plan);
-        L lane = opener.apply(
-                plan.needsFence() ? plan.request().after(database.questions().fence(deadline)) : plan.request());
+        boolean fenced = !inherits(plan) && plan.needsFence();
+        L lane = opener.apply(fenced ? plan.request().after(database.questions().fence(deadline)) : plan.request());
+        lane.admitAs(plan.request(), plan.rules());
         lane.serve(plan.query().query(), plan.description().access());
         rules.add(plan, lane);
         return lane;
+    }
+
+    /** Whether it goes on where it was before a restart, if it is registered now. */
+    boolean inherits(Plan plan) {
+        Heirs heirs = delivery.heirs();
+        return heirs != null && heirs.expect(plan.id(), plan.description(), plan.inspected(), plan.rules());
     }
 
     /** Call before it is registered. */

@@ -23,6 +23,7 @@ public record CaptureTarget(
         Map<Table, TableState> tables,
         Map<Table, TableIdentity> tableIdentities,
         Set<Table> partialOldRows,
+        SchemaWatch schema,
         Origin origin) {
 
     /**
@@ -46,7 +47,7 @@ public record CaptureTarget(
         return Positions.parse(Objects.requireNonNull(state).confirmed());
     }
 
-    /** A table that was only renamed is left to the stream, which notices at its next change. */
+    /** A table that was only renamed is left to the {@link SchemaWatch}. */
     private void requireSameTables(SqlSession session) throws SQLException {
         Map<Table, TableIdentity> present = TableIdentity.read(session, slot.name(), tables.keySet());
         for (Map.Entry<Table, TableIdentity> table : tableIdentities.entrySet()) {

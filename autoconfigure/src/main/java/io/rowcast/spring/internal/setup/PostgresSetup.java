@@ -83,7 +83,8 @@ public final class PostgresSetup implements AutoCloseable {
             Set<Table> tables,
             OldRowNeeds oldRows,
             @Nullable Bookmark stored,
-            @Nullable String knownGap)
+            @Nullable String knownGap,
+            SchemaMemory memory)
             throws SQLException, InterruptedException {
         Deadline deadline = Deadline.after(settings.timeout());
         SqlSession session = open();
@@ -131,7 +132,11 @@ public final class PostgresSetup implements AutoCloseable {
         session.texts("select pg_advisory_unlock(?)", SETUP_LOCK);
         warnOfPartial(plan, partial);
         Origin origin = new Origin(new Bookmark(start, identity), existing != null, gap);
-        return new CaptureTarget(connections, server.database(), catalog, slot, states, identities, partial, origin);
+        SchemaWatch schema = new SchemaWatch(
+                identities, memory, slot.name(), settings.reader(), new FullIdentities(connections, settings, partial));
+        schema.begin(session);
+        return new CaptureTarget(
+                connections, server.database(), catalog, slot, states, identities, partial, schema, origin);
     }
 
     /**

@@ -22,6 +22,9 @@ public interface Subscribers {
         return false;
     }
 
+    /** Says whether the stops and starts that follow are capture's own, and not the application's. On any thread. */
+    default void restartIs(Restart state) {}
+
     /** Where the source sends transactions, between a start and a stop. */
     TransactionSink sink();
 
@@ -30,4 +33,12 @@ public interface Subscribers {
      * abandons them. What they did not finish is never released.
      */
     void stop(Duration timeout);
+
+    /** How far capture has come with starting again by itself. */
+    enum Restart {
+        NONE,
+        UNDER_WAY,
+        /** An attempt has failed, so it may take long. */
+        DELAYED
+    }
 }

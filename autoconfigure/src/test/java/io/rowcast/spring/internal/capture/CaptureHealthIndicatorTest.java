@@ -3,8 +3,10 @@ package io.rowcast.spring.internal.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.rowcast.engine.RowChange;
 import io.rowcast.spring.autoconfigure.RowcastHealthAutoConfiguration;
 import io.rowcast.spring.internal.source.Capture;
+import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,6 +37,11 @@ class CaptureHealthIndicatorTest {
             public void start(Capture capture) {
                 duringStart.add(health());
             }
+
+            @Override
+            public void change(RowChange change) {
+                throw new CaptureException("there is no room");
+            }
         }));
         assertThat(duringStart).containsExactly("DOWN {capture=STOPPED}");
         assertThat(health()).isEqualTo("UP {capture=CAPTURING}");
@@ -54,7 +61,7 @@ class CaptureHealthIndicatorTest {
         database.execute("create table booking (id int primary key)");
         awaitHealth("UP {capture=CAPTURING}");
 
-        database.execute("alter table booking alter id type text", "insert into booking values ('a')");
+        database.execute("insert into booking values (1)");
         awaitHealth("DOWN {capture=FAILED}");
         application.stop();
         assertThat(health()).isEqualTo("DOWN {capture=STOPPED}");

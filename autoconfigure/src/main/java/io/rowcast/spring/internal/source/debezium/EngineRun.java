@@ -24,7 +24,7 @@ public final class EngineRun implements SlotStream {
 
     public EngineRun(SlotRun run) {
         this.run = run;
-        this.tables = WatchedTable.of(run.target());
+        this.tables = WatchedTable.of(run);
         this.decoder = new MessageDecoder(tables, run.transactions());
     }
 

@@ -5,8 +5,8 @@ import io.debezium.connector.postgresql.connection.ReplicationMessage;
 import io.debezium.connector.postgresql.connection.ReplicationMessage.Operation;
 import io.debezium.connector.postgresql.connection.pgoutput.PgOutputReplicationMessage;
 import io.debezium.relational.TableId;
-import io.rowcast.RowcastException;
 import io.rowcast.engine.RowChange;
+import io.rowcast.spring.internal.source.slot.Descriptions;
 import io.rowcast.spring.internal.source.slot.Transactions;
 import io.rowcast.spring.internal.source.slot.WatchedTable;
 import java.sql.SQLException;
@@ -19,6 +19,7 @@ final class MessageDecoder {
 
     private final Map<String, TableRows> tables = new HashMap<>();
     private final Transactions transactions;
+    private final Descriptions descriptions;
 
     MessageDecoder(List<WatchedTable> watched, Transactions transactions) {
         for (WatchedTable each : watched) {
@@ -26,10 +27,12 @@ final class MessageDecoder {
             tables.put(id.toDoubleQuotedString(), new TableRows(each));
         }
         this.transactions = transactions;
+        this.descriptions = new Descriptions(watched);
     }
 
     /** The stream describes a table whenever it may have been altered, or a partition is first written to. */
     void described(TableId table) {
+        descriptions.described(table.schema(), table.table());
         TableRows rows = tables.get(table.toDoubleQuotedString());
         if (rows != null) {
             rows.forgetLayout();
@@ -38,6 +41,7 @@ final class MessageDecoder {
 
     /** @param position of the message in the log, which for a commit is where its transaction ends */
     void decode(ReplicationMessage message, long position) throws SQLException, InterruptedException {
+        descriptions.changed();
         if (message.getOperation() == Operation.COMMIT) {
             transactions.commit(position, message.getTransactionId().orElseThrow());
         } else if (message instanceof LogicalDecodingMessage logical) {
@@ -57,12 +61,8 @@ final class MessageDecoder {
             throws SQLException, InterruptedException {
         long transactionId = message.getTransactionId().orElseThrow();
         transactions.awaitVisible(position, transactionId);
-        RowChange change;
-        try {
-            change = rows.change(message, transactionId);
-        } catch (RowcastException e) {
-            throw Transactions.undecodable(e);
+        for (RowChange change : rows.changes(message, transactionId)) {
+            transactions.change(change);
         }
-        transactions.change(change);
     }
 }

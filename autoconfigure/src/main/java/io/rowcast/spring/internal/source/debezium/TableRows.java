@@ -27,30 +27,35 @@ final class TableRows {
         laidOut = false;
     }
 
-    RowChange change(ReplicationMessage message, long transactionId) throws SQLException {
+    List<RowChange> changes(ReplicationMessage message, long transactionId) throws SQLException {
         if (message.getOperation() == Operation.TRUNCATE) {
-            return table.truncate();
+            watched.changed();
+            return List.of(table.truncate());
         }
         List<ReplicationMessage.Column> before = message.getOldTupleList();
         List<ReplicationMessage.Column> after = message.getNewTupleList();
         if (!laidOut) {
             List<ReplicationMessage.Column> row = message.getOperation() == Operation.DELETE ? before : after;
-            places = watched.layOut(
-                    row.stream().map(ReplicationMessage.Column::getName).toList());
+            List<String> names =
+                    row.stream().map(ReplicationMessage.Column::getName).toList();
+            watched.layOut(names);
+            places = table.columns().stream()
+                    .mapToInt(column -> names.indexOf(column.name()))
+                    .toArray();
             laidOut = true;
         }
         if (message.getOperation() == Operation.INSERT) {
-            return table.insert(cells(after, null));
+            return watched.changes(null, cells(after, null), false);
         }
         if (message.getOperation() == Operation.DELETE) {
-            return table.delete(watched.oldRow(cells(before, null), null, transactionId));
+            return watched.changes(watched.oldRow(cells(before, null), null, transactionId), null, false);
         }
         if (before == null) {
-            return table.update(watched.absentOldRow(), cells(after, null));
+            return watched.changes(watched.absentOldRow(), cells(after, null), true);
         }
         @Nullable Object[] old = cells(before, null);
         @Nullable Object[] successor = cells(after, old);
-        return table.update(watched.oldRow(old, successor, transactionId), successor);
+        return watched.changes(watched.oldRow(old, successor, transactionId), successor, true);
     }
 
     /** PostgreSQL leaves out a large value that an update did not touch. The old row may have it. */

@@ -37,11 +37,11 @@ public final class DriverStream implements SlotStream {
     }
 
     public static SlotStream pgoutput(SlotRun run) {
-        return new DriverStream(run, new PgOutput(run.target()));
+        return new DriverStream(run, new PgOutput(run));
     }
 
     public static SlotStream wal2json(SlotRun run) {
-        return new DriverStream(run, new Wal2Json(run.target(), run.connections()));
+        return new DriverStream(run, new Wal2Json(run));
     }
 
     @Override

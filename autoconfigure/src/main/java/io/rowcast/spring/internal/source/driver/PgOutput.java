@@ -3,6 +3,8 @@ package io.rowcast.spring.internal.source.driver;
 import io.rowcast.cdc.ChangeParser;
 import io.rowcast.cdc.ParserSettings;
 import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.source.slot.SlotRun;
+import io.rowcast.spring.internal.source.slot.Transactions;
 import io.rowcast.spring.internal.source.slot.WatchedTable;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 final class PgOutput implements Plugin {
 
     private final CaptureTarget target;
+    private final Transactions transactions;
     private final List<WatchedTable> tables;
 
-    PgOutput(CaptureTarget target) {
-        this.target = target;
-        this.tables = WatchedTable.of(target);
+    PgOutput(SlotRun run) {
+        this.target = run.target();
+        this.transactions = run.transactions();
+        this.tables = WatchedTable.of(run);
     }
 
     @Override
@@ -43,9 +47,7 @@ final class PgOutput implements Plugin {
         for (WatchedTable table : tables) {
             if (table.oid() == oid) {
                 transaction.await();
-                if (!table.keepsItsName()) {
-                    throw table.renamedTo(schema, name);
-                }
+                transactions.checkSchema();
                 return table;
             }
         }

@@ -5,6 +5,7 @@ import io.rowcast.cdc.Commit;
 import io.rowcast.cdc.LiveSchema;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.source.slot.Descriptions;
 import io.rowcast.spring.internal.source.slot.SlotRun;
 import io.rowcast.spring.internal.source.slot.Transactions;
 import io.rowcast.spring.internal.source.slot.WatchedTable;
@@ -20,15 +21,20 @@ final class Relay implements ChangeSink, LiveSchema {
 
     private final Transactions transactions;
     private final Plugin plugin;
+    private final Descriptions descriptions;
     private final Map<Table, WatchedTable> watched = new HashMap<>();
     private final Map<List<String>, Table> byName = new HashMap<>();
 
     private long position;
     private long transactionId;
 
+    /** Whether the stream describes tables, as pgoutput does. */
+    private boolean described;
+
     Relay(SlotRun run, Plugin plugin) {
         this.transactions = run.transactions();
         this.plugin = plugin;
+        this.descriptions = new Descriptions(plugin.tables());
         for (WatchedTable each : plugin.tables()) {
             watched.put(each.table(), each);
             byName.put(List.of(each.table().schema(), each.table().name()), each.table());
@@ -52,6 +58,8 @@ final class Relay implements ChangeSink, LiveSchema {
 
     @Override
     public void change(RowChange change) {
+        descriptions.changed();
+        watched(change.table()).changed();
         try {
             awaitVisible();
             transactions.change(change);
@@ -75,12 +83,20 @@ final class Relay implements ChangeSink, LiveSchema {
 
     @Override
     public @Nullable Table tableOf(long oid, String schema, String name) {
-        Table named = byName.get(List.of(schema, name));
-        if (named != null) {
-            return named;
-        }
+        described = oid != NO_OID;
         try {
-            WatchedTable owner = plugin.ownerOf(oid, schema, name, this::awaitVisible);
+            Table named = byName.get(List.of(schema, name));
+            WatchedTable owner = named != null ? watched(named) : plugin.ownerOf(oid, schema, name, this::awaitVisible);
+            if (described) {
+                descriptions.described(schema, name);
+            } else if (owner != null) {
+                // Nothing in the stream says that a table has been altered.
+                awaitVisible();
+                transactions.checkSchema();
+                if (named == null) {
+                    owner.requirePartition(schema + "." + name);
+                }
+            }
             return owner == null ? null : owner.table();
         } catch (SQLException | InterruptedException e) {
             throw carried(e);
@@ -88,10 +104,25 @@ final class Relay implements ChangeSink, LiveSchema {
     }
 
     @Override
-    public void laidOut(Table table, List<String> columns) {
+    public void laidOut(Table table, List<String> columns, boolean whole) {
         try {
             awaitVisible();
-            watched(table).layOut(columns);
+            if (described) {
+                watched(table).layOut(columns);
+            } else {
+                watched(table).layOutUndescribed(columns, whole);
+            }
+        } catch (SQLException | InterruptedException e) {
+            throw carried(e);
+        }
+    }
+
+    @Override
+    public List<RowChange> changes(
+            Table table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, boolean update) {
+        try {
+            awaitVisible();
+            return watched(table).changes(before, after, update);
         } catch (SQLException | InterruptedException e) {
             throw carried(e);
         }

@@ -6,6 +6,7 @@ import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.source.slot.RunConnections;
+import io.rowcast.spring.internal.source.slot.SlotRun;
 import io.rowcast.spring.internal.source.slot.Transactions;
 import io.rowcast.spring.internal.source.slot.WatchedTable;
 import java.sql.SQLException;
@@ -58,10 +59,10 @@ final class Wal2Json implements Plugin {
 
     private @Nullable SqlSession session;
 
-    Wal2Json(CaptureTarget target, RunConnections connections) {
-        this.target = target;
-        this.connections = connections;
-        this.tables = WatchedTable.of(target);
+    Wal2Json(SlotRun run) {
+        this.target = run.target();
+        this.connections = run.connections();
+        this.tables = WatchedTable.of(run);
         this.byOid = tables.stream().collect(Collectors.toMap(WatchedTable::oid, table -> table));
         for (Table partition : target.catalog().tables()) {
             Table root = rootOf(partition);
@@ -113,7 +114,7 @@ final class Wal2Json implements Plugin {
         if (known != null && known.check() == check) {
             return known.table();
         }
-        WatchedTable owner = known == null ? null : known.table();
+        WatchedTable owner = known == null ? formerOwnerOf(schema + "." + name) : known.table();
         List<String> oids = session().texts(ROOT, schema, name);
         if (!oids.isEmpty()) {
             owner = byOid.get(Long.valueOf(oids.get(1)));
@@ -126,6 +127,13 @@ final class Wal2Json implements Plugin {
         }
         owners.put(key, new Owner(owner, check));
         return owner;
+    }
+
+    private @Nullable WatchedTable formerOwnerOf(String partition) {
+        return tables.stream()
+                .filter(each -> target.schema().hadPartition(each.table(), partition))
+                .findFirst()
+                .orElse(null);
     }
 
     private Table rootOf(Table table) {

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.setup.SchemaWatch;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.setup.SynchronousStandbys;
 import io.rowcast.spring.internal.source.TransactionFeed;
@@ -54,7 +55,10 @@ public final class SlotRun {
     void start(Function<SlotRun, SlotStream> streams) throws SQLException {
         // An outage or a lost slot thus costs one line of log, and not Debezium's stack traces.
         streamStart = target.requireContinuity(session(), feed.furthest());
-        transactions = new Transactions(visibility, feed.entrance(), streamStart, feed.delivered());
+        SqlSession questions = session();
+        SchemaWatch.prepare(questions);
+        transactions = new Transactions(
+                visibility, () -> target.schema().check(questions), feed.entrance(), streamStart, feed.delivered());
         visibility.standbysAre(SynchronousStandbys.read(session()));
         stream = streams.apply(this);
         stream.start();
@@ -138,6 +142,7 @@ public final class SlotRun {
     void checkDatabase() throws SQLException {
         visibility.standbysAre(SynchronousStandbys.read(session()));
         target.requireContinuity(session(), feed.furthest());
+        target.schema().check(session());
         if (nextHeartbeat.hasPassed()) {
             target.slot().pullAlong(session(), Transactions.OWN_PREFIX);
             nextHeartbeat = Deadline.after(HEARTBEAT_INTERVAL);

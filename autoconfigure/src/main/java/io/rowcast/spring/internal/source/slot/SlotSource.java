@@ -164,7 +164,7 @@ public final class SlotSource implements ChangeSource {
             failure = diagnosed(failure);
             if (failure instanceof Discontinuity discontinuity) {
                 broken.accept(discontinuity);
-                return discontinuity.kind() == Discontinuity.Kind.KEPT && run.hasResumed();
+                return discontinuity.kind().keepsChanges() && run.hasResumed();
             }
             if (!hasState(failure, PASSING_STATES)) {
                 reportStop(failure);

@@ -16,27 +16,36 @@ public final class Transactions {
 
     private final Visibility visibility;
     private final TransactionFeed.Entrance feed;
+    private final SchemaCheck schema;
     private final long resumeAfter;
 
     private volatile boolean resumed;
     private boolean awaited;
     private boolean wanted;
+    private boolean nudged;
+    private long position;
+    private long lastSchemaCheck = -1;
 
     /**
      * @param streamStart the slot's position, from which the server sends
      * @param resumeAfter the end of the last transaction that the sink has, which is not before that
      */
-    Transactions(Visibility visibility, TransactionFeed.Entrance feed, long streamStart, long resumeAfter) {
+    Transactions(
+            Visibility visibility,
+            SchemaCheck schema,
+            TransactionFeed.Entrance feed,
+            long streamStart,
+            long resumeAfter) {
+        this.schema = schema;
         this.visibility = visibility;
         this.feed = feed;
         this.resumeAfter = resumeAfter;
         this.resumed = streamStart == resumeAfter;
     }
 
-    /** Explains a change that does not fit the catalog. */
+    /** Explains a message that makes no sense. */
     public static CaptureException undecodable(RowcastException refusal) {
-        return new CaptureException("a change cannot be decoded: " + refusal.detail()
-                + ". If the column's type has changed, restart the application so that it reads the new schema.");
+        return new CaptureException("a change cannot be decoded: " + refusal.detail());
     }
 
     /** Whether the stream has been found to lead to the sink's position. Until then changes are dropped. On any thread. */
@@ -50,12 +59,26 @@ public final class Transactions {
      *
      * @return a number that stays the same while what was read after an earlier call is still recent enough
      */
-    public long awaitVisible(long position, long transactionId) throws SQLException, InterruptedException {
+    public long awaitVisible(long place, long transactionId) throws SQLException, InterruptedException {
+        position = place;
         if (!awaited) {
             awaited = true;
             visibility.await(position, transactionId);
         }
         return visibility.checks();
+    }
+
+    /** Throws a {@link Discontinuity} if a transaction that has been awaited came after DDL that this start does not know. */
+    public void checkSchema() throws SQLException {
+        if (lastSchemaCheck != visibility.checks()) {
+            schema.run();
+            lastSchemaCheck = visibility.checks();
+        }
+    }
+
+    /** Where the current change is in the log. */
+    long position() {
+        return position;
     }
 
     public void change(RowChange change) throws InterruptedException {
@@ -67,17 +90,23 @@ public final class Transactions {
 
     /** The transaction has a logical message. */
     public void message(String prefix) {
-        wanted |= prefix.equals(OWN_PREFIX);
+        nudged |= prefix.equals(OWN_PREFIX);
     }
 
     /** A transaction on other tables is left out: it may be the store's, which would answer it with another. */
     public void commit(long end, long transactionId) throws SQLException, InterruptedException {
-        boolean delivered = wanted;
+        boolean asked = nudged;
+        boolean delivered = wanted || asked;
         wanted = false;
+        nudged = false;
         awaited = false;
         if (!resumed) {
             passOver(end);
         } else if (delivered && visibility.await(end, transactionId)) {
+            // Whoever has asked for this commit takes it to mean that nothing before it is outstanding.
+            if (asked) {
+                checkSchema();
+            }
             feed.commit(end, transactionId);
         }
     }
@@ -91,5 +120,10 @@ public final class Transactions {
                             + ", so the database has been restored to an earlier state");
         }
         resumed = end == resumeAfter;
+    }
+
+    /** Looks at the watched tables. */
+    interface SchemaCheck {
+        void run() throws SQLException;
     }
 }

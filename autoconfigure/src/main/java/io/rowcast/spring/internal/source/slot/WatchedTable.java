@@ -1,30 +1,28 @@
 package io.rowcast.spring.internal.source.slot;
 
+import io.rowcast.RowcastException;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.setup.TableNotes;
 import io.rowcast.spring.internal.setup.TableState;
-import io.rowcast.spring.internal.source.CaptureException;
+import io.rowcast.spring.internal.source.LenientRows;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
 /** Holds one table's messages against the catalog and the database, while the table may be altered. */
 public final class WatchedTable {
-
-    private static final Log LOG = LogFactory.getLog(WatchedTable.class);
 
     /** The oids of key types whose values are never stored out of line. */
     private static final Set<String> INLINE_TYPES = Stream.of(Oid.INT2, Oid.INT4, Oid.INT8, Oid.UUID)
@@ -33,32 +31,29 @@ public final class WatchedTable {
 
     private final Table table;
     private final TableState atStart;
-    private final StateReader states;
+    private final CaptureTarget target;
+    private final Transactions transactions;
 
     private TableState state;
-    private List<String> reportedLacking;
+    private @Nullable Layout layout;
 
-    /** A partial table's lack of a full identity has been reported by set-up. */
-    private WatchedTable(Table table, TableState atStart, boolean partial, StateReader states) {
+    /** The partition that the next row is of, if the stream has just said so. */
+    private @Nullable String partition;
+
+    private @Nullable TableNotes indexed;
+    private Set<String> partitions = Set.of();
+
+    private WatchedTable(Table table, TableState atStart, SlotRun run) {
         this.table = table;
         this.atStart = atStart;
-        this.states = states;
+        this.target = run.target();
+        this.transactions = run.transactions();
         this.state = atStart;
-        this.reportedLacking = partial ? atStart.lackingFullIdentity() : List.of();
     }
 
-    public static List<WatchedTable> of(CaptureTarget target) {
-        StateReader states = table -> {
-            try (SqlSession session = target.connections().session()) {
-                return TableState.read(session, table.schema(), table.name());
-            }
-        };
-        return target.tables().entrySet().stream()
-                .map(entry -> new WatchedTable(
-                        entry.getKey(),
-                        entry.getValue(),
-                        target.partialOldRows().contains(entry.getKey()),
-                        states))
+    public static List<WatchedTable> of(SlotRun run) {
+        return run.target().tables().entrySet().stream()
+                .map(entry -> new WatchedTable(entry.getKey(), entry.getValue(), run))
                 .toList();
     }
 
@@ -71,38 +66,79 @@ public final class WatchedTable {
     }
 
     /** For a stream that shows the table under another name. */
-    public CaptureException renamedTo(String schema, String name) {
-        return new CaptureException("table " + table + " has been renamed to " + schema + "." + name
-                + ". Restart the application with subscriptions that fit the new schema.");
-    }
-
-    /** Whether it still has the name that it had at the start. */
-    public boolean keepsItsName() throws SQLException {
-        return states.read(table).filter(now -> now.oid() == oid()).isPresent();
+    public Discontinuity renamedTo(String schema, String name) {
+        return Discontinuity.altered("table " + table + " has been renamed to " + schema + "." + name);
     }
 
     /**
-     * Checks the table as it is now, when the stream has a new layout for it.
-     *
-     * @return where the stream's rows have each of the catalog's columns; -1 for one that they do not carry
+     * Takes the names of the rows that follow a description of pgoutput's, after which the table may be another. The current
+     * transaction must be visible.
      */
-    public int[] layOut(List<String> names) throws SQLException {
-        state = states.read(table).orElseThrow(() -> altered("has been dropped or renamed"));
-        int[] places = new int[table.columns().size()];
-        for (int i = 0; i < places.length; i++) {
-            String column = table.columns().get(i).name();
-            String type = state.columnTypes().get(column);
-            places[i] = names.indexOf(column);
-            // A column that only the stream lacks is generated, or was added after this change was made.
-            if (places[i] < 0 && type == null) {
-                throw altered("no longer has column " + column);
-            }
-            if (type != null && !type.equals(atStart.columnTypes().get(column))) {
-                throw altered("has a new type for column " + column);
-            }
+    public void layOut(List<String> names) throws SQLException {
+        transactions.checkSchema();
+        if (partition != null) {
+            requirePartition(partition);
+            partition = null;
         }
-        reportLackingIdentity();
-        return places;
+        try (SqlSession session = target.connections().session()) {
+            state = TableState.read(session, table.schema(), table.name())
+                    .orElseThrow(() -> Discontinuity.altered("table " + table + " has been dropped or renamed"));
+        }
+        layout = new Layout(table, notes(), names, true, true);
+    }
+
+    /** Takes the names that wal2json's next rows have, which may be a partition's, and may leave some out. */
+    public void layOutUndescribed(List<String> names, boolean whole) {
+        layout = new Layout(
+                table, notes(), names, whole && !target.partialOldRows().contains(table), !isPartitioned());
+    }
+
+    /** The rows of a partition that no look has seen have been logged, and their going has not. */
+    @SuppressWarnings("ReferenceEquality") // Notes are replaced when they change.
+    public void requirePartition(String plainName) {
+        TableNotes notes = notes();
+        if (notes != indexed) {
+            indexed = notes;
+            partitions = notes.look().partitionNames();
+        }
+        if (!partitions.contains(plainName) && transactions.position() > notes.rowsChangedAt()) {
+            throw target.schema().vanished(table, plainName);
+        }
+    }
+
+    /**
+     * Makes the changes for rows of the last layout, in the catalog's order. A cell that may be another column's, or that does
+     * not fit its own, is not known. The engine reads such a row again, or says that it cannot answer.
+     */
+    public List<RowChange> changes(
+            @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, boolean update)
+            throws SQLException {
+        if (layout != null) {
+            layout.correct(before, transactions.position());
+            layout.correct(after, transactions.position());
+        }
+        try {
+            return LenientRows.changes(table, before, after, update);
+        } catch (RowcastException misfit) {
+            // A new label of an enum comes without a description.
+            transactions.checkSchema();
+            LenientRows.forgetMisfits(table, before);
+            LenientRows.forgetMisfits(table, after);
+            return LenientRows.changes(table, before, after, update);
+        }
+    }
+
+    /** Must follow a truncation, which is of the table itself, whatever was described after that. */
+    public void changed() {
+        partition = null;
+    }
+
+    boolean isPartitioned() {
+        return notes().look().partitioned();
+    }
+
+    void described(@Nullable String itsPartition) {
+        partition = itsPartition;
     }
 
     /**
@@ -162,23 +198,7 @@ public final class WatchedTable {
         return cell != null && cell != RowChange.MISSING;
     }
 
-    private void reportLackingIdentity() {
-        List<String> lacking = state.lackingFullIdentity();
-        if (!reportedLacking.containsAll(lacking)) {
-            LOG.warn("Updates and deletes in " + String.join(", ", lacking) + " do not log the old row, so"
-                    + " subscriptions on " + table + " that need it will report a failure. Run: "
-                    + lacking.stream().map(TableState::fullIdentitySql).collect(Collectors.joining("; ")));
-        }
-        reportedLacking = lacking;
-    }
-
-    private CaptureException altered(String how) {
-        return new CaptureException(
-                "table " + table + " " + how + ". Restart the application, so that it reads the new schema.");
-    }
-
-    /** Asks the database about a table as it is now. */
-    private interface StateReader {
-        Optional<TableState> read(Table table) throws SQLException;
+    private TableNotes notes() {
+        return target.schema().notesOf(table);
     }
 }

@@ -20,8 +20,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.PGConnection;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -204,11 +202,11 @@ class SlotSourceTest {
         database.execute(
                 "insert into spare values (0, 9); delete from spare; insert into \"odd, 'name'.*\\\" values (1)",
                 "create table p1 partition of p for values in (1); insert into p values (1, 5)");
-        assertThat(root.next().results(root.catalog(), "select * from p")).containsExactly("INSERTED [1, 5]");
+        assertThat(take(root, "select * from p")).containsExactly("INSERTED [1, 5]");
         database.execute("alter table p attach partition spare for values in (2); insert into p values (2, 6)");
-        assertThat(root.next().results(root.catalog(), "select * from p")).containsExactly("INSERTED [2, 6]");
+        assertThat(take(root, "select * from p")).containsExactly("INSERTED [2, 6]");
         database.execute("delete from p1; drop table p1");
-        assertThat(root.next().results(root.catalog(), "select id from p")).containsExactly("DELETED [1]");
+        assertThat(take(root, "select id from p")).containsExactly("DELETED [1]");
         database.execute("truncate p");
         assertThat(root.next().summary()).containsExactly("TRUNCATE public.p");
     }
@@ -219,7 +217,7 @@ class SlotSourceTest {
         ConfigurableApplicationContext application = database.capture(subscribers);
         database.execute("alter table a add extra int default 7", "insert into a values (1, 2, 'spare', 'note', 3)");
         assertThat(subscribers.next().results(subscribers.catalog(), "select * from a"))
-                .containsExactly("INSERTED [1, 2, spare, note]");
+                .containsExactly("INSERTED [1, 2, spare, note, 3]");
 
         application.stop();
         database.execute("alter table a drop spare, add later int default 9");
@@ -231,26 +229,23 @@ class SlotSourceTest {
                 .containsExactly("UNANSWERED later");
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            alter table a alter n type bigint    | a | has a new type for column n
-            alter table a rename n to m          | a | no longer has column n
-            alter table a rename to b            | b | table public.a has been renamed to public.b
-            alter type mood add value 'secret'   | a | column mood of public.a
-            """)
-    void undecodableChangeStopsCaptureAndLosesNothing(String ddl, String table, String cause, CapturedOutput log)
-            throws Exception {
-        database.execute("create type mood as enum ('calm'); alter table a add mood mood");
+    @Test
+    void renamedTableIsCapturedAgainOnceAStartFindsIt(CapturedOutput log) throws Exception {
         ConfigurableApplicationContext application = database.capture(subscribers);
-        database.execute(ddl, "insert into " + table + " values (1, 2, enum_last(null::mood))");
+        database.execute("alter table a rename to b", "insert into b values (1, 2)");
 
-        await().atMost(PATIENCE).untilAsserted(() -> assertThat(log).contains("Capture has stopped", cause));
-        assertThat(log.getAll().lines().filter(line -> line.contains("Capture has stopped")))
-                .noneMatch(line -> line.contains("secret"));
+        await().atMost(PATIENCE).untilAsserted(() -> assertThat(log).contains("renamed to public.b", "keeps trying"));
         application.close();
-        RecordingSubscribers restarted = new RecordingSubscribers(table);
+        RecordingSubscribers restarted = new RecordingSubscribers("b");
         database.capture(restarted);
-        assertThat(restarted.next().summary()).containsExactly("INSERT public." + table);
+        assertThat(restarted.next().summary()).containsExactly("INSERT public.b");
+    }
+
+    /** It is released, so that the restart after a schema change does not send it again. */
+    private static List<String> take(RecordingSubscribers from, String sql) throws InterruptedException {
+        Committed next = from.next();
+        next.release().run();
+        return next.results(from.catalog(), sql);
     }
 
     private List<String> ids(Committed transaction) {

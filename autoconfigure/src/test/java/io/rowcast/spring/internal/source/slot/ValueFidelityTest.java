@@ -237,7 +237,8 @@ class ValueFidelityTest {
         database.execute(
                 "create table sample (id int primary key, state text, body text) partition by list (id)",
                 "alter table sample alter body set storage external");
-        ConfigurableApplicationContext application = database.capture(subscribers);
+        database.capture(subscribers).close();
+        ConfigurableApplicationContext application = database.capture(subscribers, "rowcast.source.setup=verify");
         database.execute(
                 "create table sample_1 partition of sample for values in (1)",
                 "insert into sample values (1, 'open', repeat('A', 20000))",
@@ -251,9 +252,9 @@ class ValueFidelityTest {
                 .isEqualTo("UNANSWERED state");
         assertThat(log).contains("Run: ALTER TABLE public.sample_1 REPLICA IDENTITY FULL");
 
-        // The next start repairs the partition, but what was logged before stays incomplete.
-        application.stop();
-        application.start();
+        // A start that may repairs the partition, but what was logged before stays incomplete.
+        application.close();
+        database.capture(subscribers);
         database.execute("insert into sample values (1, null, null)", "delete from sample");
         subscribers.next();
         subscribers.next();
