@@ -77,12 +77,21 @@ class TriggerRestartTest {
 
         site.stop();
         site.execute(
-                "alter table items add column more integer",
-                "insert into items values (3, 30, 0)",
+                "insert into items values (3, 29)",
+                "alter table items add column more integer default 7",
+                "update items set n = 30 where id = 3",
                 "insert into notes values (1)");
         start();
 
         assertThat(site.inbox.of("items").texts()).containsExactly("1 11", "2 20", "3 30");
+        assertThat(site.inbox.of("total").texts()).containsExactly("3 61");
+        assertThat(site.inbox.of("items").history()).containsOnlyOnce("RESET");
+        assertThat(gaps()).isEmpty();
+
+        site.stop();
+        site.execute("alter table items rename column more to other");
+        start();
+
         assertThat(site.inbox.of("total").texts()).containsExactly("3 61");
         assertThat(site.inbox.of("notes").history()).containsExactly("INSERTED 1");
         Applications.eventually(() -> assertThat(gaps()).containsExactlyInAnyOrder("items GAP", "total GAP"));

@@ -11,7 +11,6 @@ import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
-import io.rowcast.spring.internal.delivery.Legacy;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.SourceState;
 import io.rowcast.spring.internal.jpa.EntityRules;
@@ -37,8 +36,6 @@ import io.rowcast.spring.internal.store.Stores;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -78,13 +75,12 @@ public final class Hub {
     private final Continuity continuity = new Continuity();
     private final Restarts restarts = new Restarts(this::isInListener);
     private final Misfits misfits = new Misfits();
-    private volatile @Nullable Legacy legacy;
+    private final SessionBound sessions = new SessionBound(misfits);
     private @Nullable Prepared prepared;
     private long lastRevision;
     private volatile @Nullable Durables latest;
     private volatile @Nullable Durables running;
     private volatile Set<String> declaredIds = Set.of();
-    private volatile Map<String, Lane> declaredLanes = Map.of();
     private volatile LongSupplier lateChanges = () -> 0;
 
     public Hub(ApplicationContext context, LiveSettings settings) {
@@ -154,7 +150,9 @@ public final class Hub {
         if (state != Subscribers.Restart.UNDER_WAY && running == null) {
             subscriptions.forEach(Resumable::strand);
         }
-        legacy = state == Subscribers.Restart.NONE ? null : legacy;
+        if (state == Subscribers.Restart.NONE) {
+            sessions.forgetLegacy();
+        }
     }
 
     /** The tables that must log whole old rows, or the engine would refuse the plan. */
@@ -226,9 +224,7 @@ public final class Hub {
         prepared = null;
         try {
             if (stopping != null) {
-                Legacy left = stopping.stop(timeout, restarts.state() != Subscribers.Restart.NONE);
-                // A start that has failed early has not taken the last one's.
-                legacy = legacy == null ? left : legacy;
+                sessions.leave(stopping.stop(timeout, restarts.state() != Subscribers.Restart.NONE));
                 subscriptions.forEach(subscription -> subscription.pause(stopping.run()));
                 Keeper keeper = stopping.keeper();
                 lastRevision = keeper == null || !keeper.hasCommitted()
@@ -255,7 +251,7 @@ public final class Hub {
         if (durables != null) {
             // One that has ended with a failure is no longer among the engine's.
             Stream<Lane> own = Stream.concat(
-                    declaredLanes.values().stream(),
+                    sessions.declaredLanes(),
                     subscriptions.stream().map(Resumable::lane).filter(Objects::nonNull));
             Stream.concat(own, durables.run().delivery().lanes()).distinct().forEach(details::add);
             keepers().forEach(details::add);
@@ -347,42 +343,14 @@ durables.branch().represent(byDurability.getOrDefault(true, List.of()), continui
             durables.start(byDurability.getOrDefault(true, List.of()), sessionBound, lastRevision);
         }
         List<Resumable> paused = List.copyOf(subscriptions);
-        List<Runnable> waits = new ArrayList<>();
         running = durables;
         durables.deliver(byDurability.getOrDefault(true, List.of()), sessionBound);
         run.rules().start(durables);
-        Legacy left = legacy;
-        legacy = null;
-        run.delivery().inherit(left, () -> {
-            waits.addAll(register(durables, sessionBound));
-            paused.forEach(subscription -> waits.add(subscription.resume(run, durables)));
-        });
-        waits.forEach(Runnable::run);
+        sessions.start(durables, sessionBound, paused);
         if (!owns) {
             shards.rename(durables, planned);
         }
         return durables;
-    }
-
-    /** Returns the waits for their starts. */
-    private List<Runnable> register(Durables durables, List<Declared> sessionBound) {
-        Run run = durables.run();
-        Deadline deadline = run.deadline();
-        List<Runnable> waits = new ArrayList<>();
-        Map<String, Lane> lanes = new HashMap<>();
-        misfits.report(durables, declaredLanes, lanes);
-        for (Declared one : sessionBound) {
-            Plan plan = one.plan();
-            Lane earlier = declaredLanes.get(one.id());
-            long sequence = earlier == null ? 0 : earlier.lastSequence();
-            boolean gap = earlier != null && !plan.hasSnapshot();
-            Lane lane = run.register(
-                    plan, deadline, request -> run.delivery().push(request, one.recipient(), sequence, gap, true));
-            lanes.put(one.id(), lane);
-            waits.add(() -> run.awaitStart(plan, lane, deadline));
-        }
-        declaredLanes = lanes;
-        return waits;
     }
 
     private boolean isInListener() {

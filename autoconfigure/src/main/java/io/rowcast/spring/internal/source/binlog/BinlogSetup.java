@@ -25,7 +25,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -113,11 +112,7 @@ final class BinlogSetup implements SourceSetup {
         History known = resumed == null
                 ? History.EMPTY
                 : resumed.history().between(first, start).withRewind(rewind);
-        History history = known.withBase(base.position(), base.statements())
-                .withBreaks(tables.stream()
-                        .map(Table::sqlName)
-                        .collect(Collectors.toMap(
-                                table -> table, table -> known.breaks().getOrDefault(table, base.position()))));
+        History history = known.withBase(base.position(), base.statements()).watching(tables, base.position());
         long place = placeOf(first, history);
         String file = log.fileWith(place).orElseThrow(() -> new SQLException("The binary log was purged just now"));
         // This also shows whether the user may read the log.

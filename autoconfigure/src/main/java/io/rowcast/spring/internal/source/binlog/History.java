@@ -12,8 +12,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -24,7 +26,8 @@ import java.util.stream.Stream;
  *
  * @param bases the positions of the bases, which lie between two transactions
  * @param entries the statements of the bases, and the DDL that followed them, by position
- * @param breaks for each watched table, the position up to which its rows may have changed without being logged
+ * @param breaks for each watched table, the position up to which its rows may have changed without being logged; and
+ *     the same for those of its columns that have been altered, by {@link #keyOf}
  * @param rewind a stream starts here at the latest, so that it has the rows of XA transactions whose outcome lies ahead
  */
 public record History(List<Long> bases, List<Entry> entries, Map<String, Long> breaks, long rewind) {
@@ -78,6 +81,27 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
 
     History withRewind(long position) {
         return new History(bases, entries, breaks, position);
+    }
+
+    /** Only the breaks of these tables and their columns. A table that has none gets one at the position. */
+    History watching(Set<Table> tables, long position) {
+        Map<String, Long> kept = new HashMap<>();
+        for (Table table : tables) {
+            kept.put(table.sqlName(), breaks.getOrDefault(table.sqlName(), position));
+            table.columns().stream()
+                    .map(column -> keyOf(table, column.name()))
+                    .filter(breaks::containsKey)
+                    .forEach(key -> kept.put(key, breaks.get(key)));
+        }
+        return withBreaks(kept);
+    }
+
+    static String keyOf(Table table, String column) {
+        return table.sqlName() + "." + column.toLowerCase(Locale.ROOT);
+    }
+
+    long breakOf(Table table, String column) {
+        return breaks.getOrDefault(keyOf(table, column), 0L);
     }
 
     long breakOf(Table table) {

@@ -58,8 +58,7 @@ final class Audit {
         }
         for (Watched watched : tables) {
             if (!watched.shape().equals(database.shape(snapshot, watched.table(), watched.id()))) {
-                throw new Discontinuity(
-                        Discontinuity.Kind.KEPT,
+                throw Discontinuity.altered(
                         "table " + watched.table() + " has been altered, dropped or replaced, or has lost a trigger");
             }
         }

@@ -53,7 +53,7 @@ final class ChangeLog implements Fencing {
         this.state = state;
         this.counted = counted;
         this.head = new AtomicLong(LogState.position(state.batch()));
-        this.released = new AtomicLong(state.trimmed());
+        this.released = new AtomicLong(LogState.position(state.trimmed()));
     }
 
     @Override
@@ -128,16 +128,20 @@ final class ChangeLog implements Fencing {
         moved.release();
     }
 
-    /** Does not block. The batch is deleted with the next write. */
-    void release(long batch) {
-        released.accumulateAndGet(batch, Math::max);
+    /** Does not block. The batches up to the position are deleted with the next write. */
+    void release(long position) {
+        released.accumulateAndGet(position, Math::max);
+    }
+
+    long released() {
+        return released.get();
     }
 
     /** Deletes what has been released, unless the database is busy until the deadline. */
     void trim(Deadline deadline) throws SQLException {
         awaitTurn(Deadline.after(PATIENCE));
         try {
-            if (released.get() > state.trimmed()) {
+            if (LogState.batchOf(released.get()) > state.trimmed()) {
                 advance(deadline, state.batch(), () -> {});
             }
         } finally {
@@ -164,7 +168,7 @@ final class ChangeLog implements Fencing {
     }
 
     private void advance(Deadline deadline, long batch, Writer.Work work) throws SQLException {
-        LogState next = new LogState(state.identity(), batch, released.get());
+        LogState next = new LogState(state.identity(), batch, LogState.batchOf(released.get()));
         SqlSession session = writer.session();
         try {
             writer.transact(() -> !closed && !deadline.hasPassed(), () -> {

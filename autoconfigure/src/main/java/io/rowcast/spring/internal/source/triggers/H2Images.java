@@ -4,6 +4,7 @@ import io.rowcast.engine.Column;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.source.LenientRows;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -66,7 +67,7 @@ final class H2Images implements RowImages {
         @Nullable Object[] row = H2Cells.read(image);
         @Nullable Object[] cells = new Object[places.length];
         for (int i = 0; i < cells.length; i++) {
-            Object cell = row[places[i]];
+            Object cell = places[i] < row.length ? row[places[i]] : LenientRows.UNKNOWN;
             boolean json = stored.get(places[i]).type().equalsIgnoreCase("JSON");
             cells[i] = json && cell instanceof byte[] text ? new String(text, StandardCharsets.UTF_8) : cell;
         }

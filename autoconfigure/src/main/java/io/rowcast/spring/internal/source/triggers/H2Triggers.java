@@ -223,7 +223,7 @@ final class H2Triggers implements TriggerDatabase {
         Stream<String> columns = H2Images.columns(session, table).stream()
                 .map(column -> column.name() + " " + column.type() + " " + column.details());
         Stream<String> key = table.key().stream().map(Column::name);
-        return Stream.of(triggers, columns, key).flatMap(part -> part).collect(Collectors.joining("\n"));
+        return Stream.of(triggers, key, columns).flatMap(part -> part).collect(Collectors.joining("\n"));
     }
 
     @Override

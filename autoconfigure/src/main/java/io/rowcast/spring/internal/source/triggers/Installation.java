@@ -1,6 +1,8 @@
 package io.rowcast.spring.internal.source.triggers;
 
+import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -74,6 +76,8 @@ final class Installation {
                         + " when H2 is killed. Its subscriptions are reset.");
             } else if (earlier != null && earlier.shape().equals(database.shape(session, earlier.table(), earlier.id()))) {
                 kept.put(earlier.table(), earlier);
+            } else if (earlier != null && hasOnlyGainedColumns(earlier)) {
+                kept.put(earlier.table(), widen(earlier));
             } else if (earlier != null) {
                 LOG.warn(
                         "Table " + earlier.table() + " has been altered or replaced, or has lost a trigger. Its changes"
@@ -115,6 +119,35 @@ final class Installation {
             session.execute("drop table if exists " + database.own(OwnNames.TABLES));
             session.execute("drop table if exists " + database.own(OwnNames.CHANGES));
         });
+    }
+
+    /** Without a key, the versions of a row from before and after could not be paired. */
+    private boolean hasOnlyGainedColumns(Watched earlier) throws SQLException {
+        return !earlier.table().key().isEmpty()
+                && database.shape(session, earlier.table(), earlier.id()).startsWith(earlier.shape() + "\n");
+    }
+
+    private Watched widen(Watched earlier) throws SQLException {
+        Table table = earlier.table();
+        Watched wider = new Watched(table, earlier.id(), shapeOf(table, earlier.id()), earlier.images());
+        writer.transact(mayRetry, () -> {
+            database.widen(session, table, wider.id());
+            session.update(
+                    "update " + database.own(OwnNames.TABLES) + " set shape = ? where id = ?", wider.shape(), wider.id());
+        });
+        return wider;
+    }
+
+    /** The catalog of this start was read before the shape, and another is read after it. */
+    private String shapeOf(Table table, int id) throws SQLException {
+        String shape = database.shape(session, table, id);
+        if (Catalog.read(session.connection())
+                .findTable(table.schema(), table.name())
+                .filter(table::isDefinedAs)
+                .isEmpty()) {
+            throw Discontinuity.altered("table " + table + " was altered while Rowcast was starting");
+        }
+        return shape;
     }
 
     private void create() throws SQLException {

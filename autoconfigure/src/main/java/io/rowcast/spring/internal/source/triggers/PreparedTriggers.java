@@ -1,8 +1,10 @@
 package io.rowcast.spring.internal.source.triggers;
 
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.Bookmark;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.Origin;
+import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.PreparedSource;
@@ -55,5 +57,9 @@ record PreparedTriggers(
     @Override
     public ChangeSource newSource(TransactionSink sink, Consumer<Discontinuity> broken) {
         return new TriggerSource(this, sink, broken);
+    }
+
+    Bookmark leftOff() {
+        return new Bookmark(Positions.text(log.released()), origin.bookmark().sourceIdentity());
     }
 }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** The form in which one table's triggers write its rows to the change table. */
 interface RowImages {
 
-    /** One cell for each of the catalog's columns. Those of equal rows are {@linkplain Arrays#deepEquals equal}. */
+    /** One cell for each of the catalog's columns, which is unknown for one that was added later.
+     * Those of equal rows are {@linkplain Arrays#deepEquals equal}. */
     @Nullable
     Object[] cells(byte[] image);
 

@@ -3,9 +3,11 @@ package io.rowcast.spring.internal.source.triggers;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.source.LenientRows;
 import java.nio.charset.Charset;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,8 +54,9 @@ final class SqliteImages implements RowImages {
     @Override
     public @Nullable Object[] cells(byte[] image) {
         String[] written = new String(image, encoding).split(",", -1);
-        @Nullable Object[] cells = new Object[written.length];
-        for (int i = 0; i < cells.length; i++) {
+        @Nullable Object[] cells = new Object[table.columns().size()];
+        Arrays.fill(cells, LenientRows.UNKNOWN);
+        for (int i = 0; i < written.length; i++) {
             String value = written[i].substring(1);
             cells[i] = switch (written[i].charAt(0)) {
                 case 'i' -> Long.valueOf(value);

@@ -10,10 +10,12 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -169,26 +171,26 @@ final class SqliteTriggers implements TriggerDatabase {
     }
 
     @Override
+    public void widen(SqlSession writer, Table table, int id) throws SQLException {
+        drop(writer, name -> name.startsWith(names.trigger(id, "")));
+        install(writer, table, id);
+    }
+
+    @Override
     public void uninstall(SqlSession writer, Set<Integer> keptIds) throws SQLException {
-        for (String type : List.of("trigger", "table")) {
-            for (String name : writer.texts(
-                    "select name from main.sqlite_master where type = ? and instr(name, ?) = 1",
-                    type,
-                    names.triggers())) {
-                if (keptIds.stream().noneMatch(id -> name.startsWith(names.trigger(id, "")))) {
-                    writer.execute("drop " + type + " " + SqlSession.quote(name));
-                }
-            }
-        }
+        drop(writer, name -> keptIds.stream().noneMatch(id -> name.startsWith(names.trigger(id, ""))));
     }
 
     @Override
     public String shape(SqlSession session, Table table, int id) throws SQLException {
-        return String.join("\n", session.texts("""
+        List<String> lines = new ArrayList<>(session.texts("""
                 select iif(type = 'trigger', name, sql) from main.sqlite_master
-                where tbl_name = ? collate nocase
-                    and (type = 'table' or sql like 'create unique index%' or instr(name, ?) = 1)
+                where tbl_name = ? collate nocase and (sql like 'create unique index%' or instr(name, ?) = 1)
                 order by type, name""", table.name(), names.trigger(id, "")));
+        lines.addAll(session.texts(
+                "select json_array(name, type, pk, hidden) from pragma_table_xinfo(?, 'main') order by cid",
+                table.name()));
+        return String.join("\n", lines);
     }
 
     @Override
@@ -204,6 +206,19 @@ final class SqliteTriggers implements TriggerDatabase {
     @Override
     public String uncached(String sql) {
         return sql;
+    }
+
+    private void drop(SqlSession writer, Predicate<String> unwanted) throws SQLException {
+        for (String type : List.of("trigger", "table")) {
+            for (String name : writer.texts(
+                    "select name from main.sqlite_master where type = ? and instr(name, ?) = 1",
+                    type,
+                    names.triggers())) {
+                if (unwanted.test(name)) {
+                    writer.execute("drop " + type + " " + SqlSession.quote(name));
+                }
+            }
+        }
     }
 
     /** Empty for a database in memory. */

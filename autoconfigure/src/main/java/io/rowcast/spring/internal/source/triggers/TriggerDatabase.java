@@ -61,10 +61,13 @@ interface TriggerDatabase {
     /** Creates the table's triggers, and returns once nobody who has written without them can still commit. */
     void install(SqlSession writer, Table table, int id) throws SQLException;
 
+    /** Has the triggers record the columns that have been added at the end, and miss no write meanwhile. */
+    default void widen(SqlSession writer, Table table, int id) throws SQLException {}
+
     /** Drops the source's triggers, but for those of these tables. */
     void uninstall(SqlSession writer, Set<Integer> keptIds) throws SQLException;
 
-    /** A text that changes when the table's triggers are dropped, or no longer fit it. */
+    /** Lines that change when the table's triggers are dropped, or no longer fit it. The last are one for each column. */
     String shape(SqlSession session, Table table, int id) throws SQLException;
 
     /** While it stays the same, so does every shape. Null if the database has no such thing. */

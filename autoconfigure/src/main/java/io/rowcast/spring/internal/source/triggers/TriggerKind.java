@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.triggers;
 
+import io.rowcast.spring.internal.setup.Bookmark;
 import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.Login;
 import io.rowcast.spring.internal.setup.SetupSettings;
@@ -8,7 +9,9 @@ import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.SourceSetup;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Captures H2 or SQLite with triggers. Neither driver is needed until its database is met. */
 public final class TriggerKind implements SourceKind {
@@ -16,6 +19,9 @@ public final class TriggerKind implements SourceKind {
     private final String productName;
     private final Function<OwnNames, TriggerDatabase> databases;
     private final TriggerSettings settings;
+
+    /** Where this process left off before a restart of its own. It is all that there is to go on from without a store. */
+    private final AtomicReference<@Nullable Bookmark> leftOff = new AtomicReference<>();
 
     private TriggerKind(String productName, Function<OwnNames, TriggerDatabase> databases, TriggerSettings settings) {
         this.productName = productName;
@@ -69,7 +75,7 @@ public final class TriggerKind implements SourceKind {
                 return database.connect(login);
             }
         };
-        return new TriggerSetup(name, database, connections, setup, settings);
+        return new TriggerSetup(name, database, connections, setup, settings, leftOff);
     }
 
     private TriggerDatabase database(String name) {

@@ -26,6 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -42,10 +43,12 @@ final class TriggerSetup implements SourceSetup {
     private final Connections connections;
     private final SetupSettings setup;
     private final TriggerSettings settings;
+    private final AtomicReference<@Nullable Bookmark> leftOff;
     private volatile boolean waitsEnded;
     private volatile @Nullable ChangeLog log;
     private @Nullable Writer writer;
     private @Nullable SqlSession reader;
+    private @Nullable PreparedTriggers prepared;
     private boolean claimed;
     private boolean installing;
 
@@ -54,7 +57,9 @@ final class TriggerSetup implements SourceSetup {
             TriggerDatabase database,
             Connections connections,
             SetupSettings setup,
-            TriggerSettings settings) {
+            TriggerSettings settings,
+            AtomicReference<@Nullable Bookmark> leftOff) {
+        this.leftOff = leftOff;
         this.name = name;
         this.database = database;
         this.connections = connections;
@@ -118,10 +123,13 @@ final class TriggerSetup implements SourceSetup {
         }
         installing = true;
         try {
-            return install(open, images, needs.stored(), knownGap);
+            return install(open, images, needs.stored() != null ? needs.stored() : leftOff.get(), knownGap);
         } catch (SQLException e) {
             throw explained(e);
         } catch (Discontinuity e) {
+            if (e.kind() == Discontinuity.Kind.ALTERED) {
+                throw e;
+            }
             throw new SetupException(
                     "The database changed while Rowcast was starting: " + e.reason() + ".", "Start again.", e);
         }
@@ -135,6 +143,9 @@ final class TriggerSetup implements SourceSetup {
     /** Triggers that no later start needs are dropped, since they would fill the change table and hinder migrations. */
     @Override
     public void release(boolean started, boolean resumed) {
+        if (!resumed || prepared != null) {
+            leftOff.set(resumed && prepared != null ? prepared.leftOff() : null);
+        }
         ChangeLog closing = log;
         if (closing != null) {
             closing.close();
@@ -193,9 +204,10 @@ final class TriggerSetup implements SourceSetup {
         ready.seal(snapshots);
         snapshots.connection().rollback();
         Bookmark start = resumed != null ? resumed : new Bookmark(Positions.text(ready.head()), state.identity());
-        ready.release(LogState.batchOf(Positions.parse(start.position())));
+        ready.release(Positions.parse(start.position()));
         Origin origin = new Origin(start, resumed != null, gap);
-        return new PreparedTriggers(database, watched, ready, snapshots, origin, settings.pollInterval());
+        prepared = new PreparedTriggers(database, watched, ready, snapshots, origin, settings.pollInterval());
+        return prepared;
     }
 
     private SqlSession openReader() throws SQLException {

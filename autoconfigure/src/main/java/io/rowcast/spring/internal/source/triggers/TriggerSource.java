@@ -156,7 +156,7 @@ final class TriggerSource implements ChangeSource {
             }
             long position = Math.min(LogState.position(next), head);
             long batch = LogState.batchOf(position);
-            open().commit(Positions.text(position), batch, () -> log.release(batch));
+            open().commit(Positions.text(position), batch, () -> log.release(position));
             delivered = position;
         }
     }

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.source.binlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.TreeSet;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -15,8 +16,10 @@ class DisruptionsTest {
             false | false | create table parts (item int references items (id))
             false | false | drop table items_old
             false | false | drop database other
-            true  | true  | alter table items modify n tinyint
-            true  | true  | alter table items add m int, drop n
+            false | true  | alter table items modify n tinyint
+            false | true  | alter table items add m int, drop n
+            true  | true  | alter table items drop n, drop primary key
+            true  | true  | alter table items modify n int, rename to others
             true  | true  | alter table items truncate partition p1
             true  | true  | alter table items /*!50100 drop partition p1 */
             true  | true  | alter table items add foreign key (n) references shelf (id) on delete cascade
@@ -28,5 +31,18 @@ class DisruptionsTest {
             """)
     void onlyDdlThatCanChangeRowsDisrupts(boolean disrupts, boolean named, String sql) {
         assertThat(Disruptions.disrupts(sql, "shop", "items", named)).isEqualTo(disrupts);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            ""         | true  | alter table items add column `change` int comment 'drop n', drop index i
+            n          | false | alter table items MODIFY COLUMN N text after id, add key (n)
+            a`b;key    | false | alter table items change`a``b` `key` int, alter n drop default
+            dropped;m  | true  | alter table items rename column dropped to m, add (k int)
+            keys       | false | alter table items drop if exists keys, drop partition p1
+            """)
+    void alteredColumnsAreToldApart(String columns, boolean adds, String sql) {
+        assertThat(String.join(";", new TreeSet<>(Disruptions.columns(sql)))).isEqualTo(columns);
+        assertThat(Disruptions.addsColumn(sql)).isEqualTo(adds);
     }
 }

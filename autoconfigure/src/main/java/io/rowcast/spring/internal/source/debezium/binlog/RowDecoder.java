@@ -5,10 +5,9 @@ import io.rowcast.RowcastException;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.source.LenientRows;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -38,35 +37,14 @@ final class RowDecoder {
     List<RowChange> changes(@Nullable Struct before, @Nullable Struct after) {
         @Nullable Object[] old = before == null ? null : cells(before);
         @Nullable Object[] now = after == null ? null : cells(after);
+        boolean update = old != null && now != null;
         try {
-            return changes(old, now);
+            return LenientRows.changes(table, old, now, update);
         } catch (RowcastException misfit) {
-            return changes(withoutMisfits(old), withoutMisfits(now));
+            LenientRows.forgetMisfits(table, old);
+            LenientRows.forgetMisfits(table, now);
+            return LenientRows.changes(table, old, now, update);
         }
-    }
-
-    private List<RowChange> changes(@Nullable Object @Nullable [] old, @Nullable Object @Nullable [] now) {
-        if (old == null || now == null) {
-            return List.of(now == null ? table.delete(Objects.requireNonNull(old)) : table.insert(now));
-        }
-        return Arrays.asList(now).contains(RowChange.MISSING)
-                ? List.of(table.delete(old), table.insert(now))
-                : List.of(table.update(old, now));
-    }
-
-    /** A cell that is of a column's former type is not known. */
-    private @Nullable Object @Nullable [] withoutMisfits(@Nullable Object @Nullable [] row) {
-        for (int i = 0; row != null && i < row.length; i++) {
-            @Nullable Object[] alone = new Object[row.length];
-            Arrays.fill(alone, RowChange.MISSING);
-            alone[i] = row[i];
-            try {
-                table.insert(alone);
-            } catch (RowcastException misfit) {
-                row[i] = RowChange.MISSING;
-            }
-        }
-        return row;
     }
 
     @SuppressWarnings("ReferenceEquality") // Debezium keeps a table's schema until DDL replaces it.
@@ -82,7 +60,7 @@ final class RowDecoder {
             Field field = fields[i];
             // Struct.get would give the column's default for a NULL.
             cells[i] = field == null
-                    ? RowChange.MISSING
+                    ? LenientRows.UNKNOWN
                     : cell(field.schema().name(), row.getWithoutDefault(field.name()));
         }
         return cells;
