@@ -5,7 +5,6 @@ import io.rowcast.engine.Catalog;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.read.Waits;
-import io.rowcast.spring.internal.setup.Bookmark;
 import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.Discontinuity;
@@ -146,7 +145,7 @@ final class FollowerSetup implements SourceSetup, Role {
             isOutdated = true;
             throw Waits.unavailable("a table has changed during the start");
         }
-        Origin origin = new Origin(new Bookmark(opening.position(), "relay"), true, reader.isFlowing() ? null : AFRESH);
+        Origin origin = new Origin(opening.bookmark(), true, reader.isFlowing() ? null : AFRESH);
         return new Relayed(catalog, Set.copyOf(needed), opening.outline(), origin, source);
     }
 

@@ -170,7 +170,7 @@ final class RelayReader {
         if (!ownPart(opening.outline()).equals(ownPart(joined.join().outline()))) {
             if (reached != null) {
                 membership.keepPlace(
-                        new Place(end, new Opening(reached, false, true, opening.requests(), opening.outline())));
+                        new Place(end, opening.at(reached)));
             }
             throw new Discontinuity(Discontinuity.Kind.HANDED_OVER, "a watched table has changed");
         }

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.cluster;
 
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.StoredFormat;
+import io.rowcast.spring.internal.setup.Bookmark;
 import io.rowcast.spring.internal.setup.Origin;
 import io.rowcast.spring.internal.source.TransactionSink;
 import io.rowcast.spring.internal.source.pieces.Outline;
@@ -15,6 +16,7 @@ final class Tee {
     private final StoredFormat format;
     private final Outline outline;
     private final Outbox outbox;
+    private final String source;
 
     private String position;
     private boolean afterGap;
@@ -26,6 +28,7 @@ final class Tee {
         this.format = format;
         this.outline = outline;
         this.outbox = outbox;
+        this.source = origin.bookmark().sourceIdentity();
         this.position = origin.bookmark().position();
         this.afterGap = origin.gap() != null;
     }
@@ -91,7 +94,7 @@ final class Tee {
     private void openIfDue() {
         Service service = due;
         if (service != null && !inTransaction) {
-            outbox.addOpening(new Opening(position, afterGap, service.hasRows(), service.requests(), outline));
+            outbox.addOpening(new Opening(new Bookmark(position, source), afterGap, service.hasRows(), service.requests(), outline));
             due = null;
             afterGap = false;
             // Rows are in one writer's order, so readers need no epoch.
