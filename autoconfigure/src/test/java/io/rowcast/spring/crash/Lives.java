@@ -156,14 +156,19 @@ final class Lives implements AutoCloseable {
 
     private void signal(String name) throws IOException {
         String command = "kill -" + name + " " + Objects.requireNonNull(process).pid();
-        assertThat(new ProcessBuilder("sh", "-c", command).start().onExit().join().exitValue())
+        assertThat(new ProcessBuilder("sh", "-c", command)
+                        .start()
+                        .onExit()
+                        .join()
+                        .exitValue())
                 .isZero();
     }
 
     /** Waits for the answer of one that has started. */
     String ask(String text) {
         Victim.Question question = new Victim.Question(++questions, text);
-        PrintStream input = new PrintStream(Objects.requireNonNull(process).getOutputStream(), true, StandardCharsets.UTF_8);
+        PrintStream input =
+                new PrintStream(Objects.requireNonNull(process).getOutputStream(), true, StandardCharsets.UTF_8);
         input.println(question.number() + " " + text);
         Pattern answer = Pattern.compile(question.prefix() + "(.*)\\R");
         return patiently(text)

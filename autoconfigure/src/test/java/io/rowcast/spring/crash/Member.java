@@ -44,7 +44,12 @@ class Member {
     public static void main(String[] arguments) throws IOException {
         Victim.live(
                 new SpringApplicationBuilder(
-                                Member.class, Victim.Shipping.class, Victim.Audit.class, Folds.class, Once.class, Newer.class)
+                                Member.class,
+                                Victim.Shipping.class,
+                                Victim.Audit.class,
+                                Folds.class,
+                                Once.class,
+                                Newer.class)
                         .properties("rowcast.delivery.batch-size=20"),
                 arguments);
     }
@@ -73,7 +78,12 @@ class Member {
             if (change.kind() == Change.Kind.RESET) {
                 resets++;
             } else if (change.kind() == Change.Kind.INSERTED) {
-                jdbc.update(NOTICE + " on conflict do nothing", life, resets, change.key().get("id"), batch.position());
+                jdbc.update(
+                        NOTICE + " on conflict do nothing",
+                        life,
+                        resets,
+                        change.key().get("id"),
+                        batch.position());
             }
         }
     }
@@ -82,7 +92,9 @@ class Member {
     void answer(Victim.Question question) {
         Cluster.Standing standing = cluster.standing();
         question.answer(
-                question.text().equals(CACHE) ? cacheAfterSync() : String.valueOf(standing != null && standing.isHolder()));
+                question.text().equals(CACHE)
+                        ? cacheAfterSync()
+                        : String.valueOf(standing != null && standing.isHolder()));
     }
 
     private String cacheAfterSync() {
@@ -108,7 +120,9 @@ class Member {
         @Transactional
         @Subscribe(id = "noticing-once", sql = Victim.PAID, on = Change.Kind.INSERTED)
         void notice(ChangeBatch<Row> batch) {
-            batch.changes().forEach(change -> jdbc.update(NOTICE, "all", 0, change.key().get("id"), batch.position()));
+            batch.changes()
+                    .forEach(
+                            change -> jdbc.update(NOTICE, "all", 0, change.key().get("id"), batch.position()));
         }
     }
 

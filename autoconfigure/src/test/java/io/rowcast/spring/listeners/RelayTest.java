@@ -96,8 +96,8 @@ class RelayTest {
         assertThatThrownBy(() -> new Replica(database, "rowcast.source.tables=scrap"))
                 .hasStackTraceContaining("Rowcast cannot watch public.scrap");
 
-        Replica newer = new Replica(
-                database, sql("shelves", "select id from shelf"), option("shelves", "scope", "instance"));
+        Replica newer =
+                new Replica(database, sql("shelves", "select id from shelf"), option("shelves", "scope", "instance"));
         database.execute("insert into shelf values (1); insert into plant values (1, 'fern')");
         assertThat(newer.history("shelves")).containsExactly("INSERTED 1");
         assertThat(holder.history("plants")).containsExactly("INSERTED 1 fern");
@@ -137,8 +137,8 @@ class RelayTest {
                     .hasSize(1));
             database.execute("insert into plant select n, repeat('x', 1000) from generate_series(1, 3000) n");
             holder.sync();
-            eventually(() -> assertThat(database.query("select min(start_byte) > 1500000 and sum(length(payload))"
-                            + " < 1500000 from " + RELAY))
+            eventually(() -> assertThat(database.query(
+                            "select min(start_byte) > 1500000 and sum(length(payload))" + " < 1500000 from " + RELAY))
                     .containsExactly("t"));
             blocking.rollback();
         }
@@ -175,8 +175,7 @@ class RelayTest {
     @ParameterizedTest
     @EnumSource
     void theBinaryLogIsRelayedToo(Product product) throws SQLException {
-        String[] counting = {
-            sql("count", "select count(*) from plant"), option("count", "scope", "instance"), WATCHING
+        String[] counting = {sql("count", "select count(*) from plant"), option("count", "scope", "instance"), WATCHING
         };
         try (BinlogSite site = new BinlogSite(product, TABLE);
                 Replica holder = new Replica(site, counting);

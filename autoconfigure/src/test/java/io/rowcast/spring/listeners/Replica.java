@@ -52,7 +52,8 @@ final class Replica implements AutoCloseable {
     }
 
     private Replica(
-            SpringApplicationBuilder builder, Function<SpringApplicationBuilder, ConfigurableApplicationContext> start) {
+            SpringApplicationBuilder builder,
+            Function<SpringApplicationBuilder, ConfigurableApplicationContext> start) {
         application = start.apply(builder.initializers((GenericApplicationContext context) ->
                 context.registerBean("inbox", Deployment.Inbox.class, () -> inbox)));
     }

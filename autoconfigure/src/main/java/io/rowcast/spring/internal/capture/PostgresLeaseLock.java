@@ -19,8 +19,9 @@ import org.springframework.util.DigestUtils;
 final class PostgresLeaseLock implements LeaseLock {
 
     /** Sessions with a lock of the first key. */
-    private static final String LOCKS = "pg_catalog.pg_locks where locktype = 'advisory' and objsubid = 2 and granted and"
-            + " database = (select oid from pg_catalog.pg_database where datname = current_database()) and classid = ";
+    private static final String LOCKS =
+            "pg_catalog.pg_locks where locktype = 'advisory' and objsubid = 2 and granted and"
+                    + " database = (select oid from pg_catalog.pg_database where datname = current_database()) and classid = ";
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -118,7 +119,8 @@ final class PostgresLeaseLock implements LeaseLock {
             return session.first(
                             "select pid, host(client_addr), pid in (" + sessions(member, instance) + "),"
                                     + " (1000 * extract(epoch from clock_timestamp() - state_change))::bigint"
-                                    + " from pg_catalog.pg_stat_activity where pid in (" + sessions(lease, source) + ")",
+                                    + " from pg_catalog.pg_stat_activity where pid in (" + sessions(lease, source)
+                                    + ")",
                             (row, number) -> new Holder(
                                     row.getLong(1),
                                     row.getString(2),

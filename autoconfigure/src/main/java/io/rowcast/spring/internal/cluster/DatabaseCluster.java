@@ -37,8 +37,7 @@ public final class DatabaseCluster implements Cluster {
     }
 
     @Override
-    public SourceSetup newSetup(SourceKind kind, Login login, String name, SetupSettings setup)
-            throws SQLException {
+    public SourceSetup newSetup(SourceKind kind, Login login, String name, SetupSettings setup) throws SQLException {
         Membership member = membership;
         if (member != null && member.hasResigned()) {
             leave();

@@ -198,7 +198,8 @@ final class FollowerSetup implements SourceSetup, Role {
             throw Waits.unavailable(
                     outage != null
                             ? outage
-                            : "the lease's holder, " + membership.lease().standing().holder() + ", has not answered in time");
+                            : "the lease's holder, "
+                                    + membership.lease().standing().holder() + ", has not answered in time");
         }
     }
 

@@ -38,7 +38,8 @@ final class Followers {
             if (earlier == null || earlier.row().beats() != reader.beats()) {
                 present.put(reader.id(), new Follower(reader, needsOf(reader), Deadline.after(timeout)));
             } else if (earlier.silent().hasPassed()) {
-                LOG.info("A follower has been silent for " + timeout.toSeconds() + " s, and loses its place in the relay");
+                LOG.info("A follower has been silent for " + timeout.toSeconds()
+                        + " s, and loses its place in the relay");
                 tables.remove(reader.id());
             } else {
                 present.put(reader.id(), earlier);

@@ -42,7 +42,11 @@ record Opening(Bookmark bookmark, boolean afterGap, boolean hasRows, Set<Long> r
         byte[] outline = new byte[in.remaining()];
         in.get(outline);
         return new Opening(
-                new Bookmark(position, new String(source, StandardCharsets.UTF_8)), (flags & AFTER_GAP) != 0, (flags & HAS_ROWS) != 0, requests, Outline.parse(outline));
+                new Bookmark(position, new String(source, StandardCharsets.UTF_8)),
+                (flags & AFTER_GAP) != 0,
+                (flags & HAS_ROWS) != 0,
+                requests,
+                Outline.parse(outline));
     }
 
     String position() {
@@ -57,9 +61,13 @@ record Opening(Bookmark bookmark, boolean afterGap, boolean hasRows, Set<Long> r
     byte[] toBytes() {
         byte[] source = bookmark.sourceIdentity().getBytes(StandardCharsets.UTF_8);
         byte[] tables = outline.toBytes();
-        ByteBuffer out = ByteBuffer.allocate(2 + 2 * Integer.BYTES + source.length + Long.BYTES * (1 + requests.size()) + tables.length);
+        ByteBuffer out = ByteBuffer.allocate(
+                2 + 2 * Integer.BYTES + source.length + Long.BYTES * (1 + requests.size()) + tables.length);
         out.put(VERSION).put((byte) ((afterGap ? AFTER_GAP : 0) | (hasRows ? HAS_ROWS : 0)));
-        out.putLong(Positions.parse(position())).putInt(source.length).put(source).putInt(requests.size());
+        out.putLong(Positions.parse(position()))
+                .putInt(source.length)
+                .put(source)
+                .putInt(requests.size());
         requests.forEach(out::putLong);
         return out.put(tables).array();
     }

@@ -50,7 +50,8 @@ final class RelayReader {
         this.tables = tables;
         this.format = format;
         this.needs = needs;
-        if (place != null && ownPart(place.from().outline()).size() == needs.watched().size()) {
+        if (place != null
+                && ownPart(place.from().outline()).size() == needs.watched().size()) {
             offset = place.offset();
             position = place.from().position();
             demanded = true;
@@ -165,12 +166,12 @@ final class RelayReader {
             throw lost("the lease's holder has stopped relaying, since this instance was silent for too long");
         }
         if (reached != null && Positions.isAfter(opening.position(), reached)) {
-            throw lost("the lease's holder goes on from " + opening.position() + ", and this instance is at " + reached);
+            throw lost(
+                    "the lease's holder goes on from " + opening.position() + ", and this instance is at " + reached);
         }
         if (!ownPart(opening.outline()).equals(ownPart(joined.join().outline()))) {
             if (reached != null) {
-                membership.keepPlace(
-                        new Place(end, opening.at(reached)));
+                membership.keepPlace(new Place(end, opening.at(reached)));
             }
             throw new Discontinuity(Discontinuity.Kind.HANDED_OVER, "a watched table has changed");
         }

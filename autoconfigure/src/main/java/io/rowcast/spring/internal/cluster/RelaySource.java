@@ -128,7 +128,8 @@ final class RelaySource implements ChangeSource {
                 LOG.trace("The relay has more of the last holder's");
             }
             if (!stopped) {
-                restart.complete(new Discontinuity(Discontinuity.Kind.HANDED_OVER, "this instance now holds the lease"));
+                restart.complete(
+                        new Discontinuity(Discontinuity.Kind.HANDED_OVER, "this instance now holds the lease"));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -182,8 +183,12 @@ final class RelaySource implements ChangeSource {
         if (stopped) {
             return;
         }
-        String message = "Capture has stopped on this instance, which gets no later change until it restarts or takes over."
-                + " Cause: " + (cause instanceof CaptureException ? cause.getMessage() : cause.getClass().getName());
+        String message =
+                "Capture has stopped on this instance, which gets no later change until it restarts or takes over."
+                        + " Cause: "
+                        + (cause instanceof CaptureException
+                                ? cause.getMessage()
+                                : cause.getClass().getName());
         failure = message;
         LOG.error(message, cause instanceof CaptureException ? null : cause);
         TransactionSink target = sink;

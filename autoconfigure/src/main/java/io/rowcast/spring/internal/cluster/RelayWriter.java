@@ -160,11 +160,12 @@ final class RelayWriter {
     }
 
     private boolean meets(Outline needs) {
-        return needs.watched().stream().allMatch(needed -> outline.watched().stream()
-                .anyMatch(own -> own.schema().equals(needed.schema())
-                        && own.name().equals(needed.name())
-                        && own.shape() == needed.shape()
-                        && (needed.partialOldRows() || !own.partialOldRows())));
+        return needs.watched().stream()
+                .allMatch(needed -> outline.watched().stream()
+                        .anyMatch(own -> own.schema().equals(needed.schema())
+                                && own.name().equals(needed.name())
+                                && own.shape() == needed.shape()
+                                && (needed.partialOldRows() || !own.partialOldRows())));
     }
 
     private void write(Deadline deadline) throws InterruptedException {
@@ -176,7 +177,8 @@ final class RelayWriter {
         unwritten = batch;
         end = end == UNKNOWN ? tables.end() : end;
         if (!tables.append(end, batch.isOpening(), batch.payload())) {
-            throw new IllegalStateException("another instance has written to the relay, or the store has been put back");
+            throw new IllegalStateException(
+                    "another instance has written to the relay, or the store has been put back");
         }
         unwritten = null;
         end += batch.payload().length;

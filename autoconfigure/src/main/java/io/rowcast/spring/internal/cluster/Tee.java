@@ -94,7 +94,8 @@ final class Tee {
     private void openIfDue() {
         Service service = due;
         if (service != null && !inTransaction) {
-            outbox.addOpening(new Opening(new Bookmark(position, source), afterGap, service.hasRows(), service.requests(), outline));
+            outbox.addOpening(new Opening(
+                    new Bookmark(position, source), afterGap, service.hasRows(), service.requests(), outline));
             due = null;
             afterGap = false;
             // Rows are in one writer's order, so readers need no epoch.

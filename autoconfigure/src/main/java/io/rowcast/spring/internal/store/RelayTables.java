@@ -60,7 +60,8 @@ public final class RelayTables implements AutoCloseable {
         return run(
                 Access.READ,
                 session -> session.list(
-                        "select start_byte, end_byte, opening, " + (all ? "payload" : "case when opening then payload end")
+                        "select start_byte, end_byte, opening, "
+                                + (all ? "payload" : "case when opening then payload end")
                                 + " from " + relay + " where source = ? and start_byte >= ? order by start_byte limit "
                                 + (all ? MOST_ROWS : 16 * MOST_ROWS),
                         (row, number) -> new Row(row.getLong(1), row.getLong(2), row.getBoolean(3), row.getBytes(4)),
