@@ -157,6 +157,8 @@ public final class JdbcReader {
     public boolean hasColumnsOf(Table table) throws SQLException {
         connection.setAutoCommit(true);
         try (Statement statement = connection.createStatement()) {
+            // H2 keeps it for the whole connection.
+            int timeout = statement.getQueryTimeout();
             statement.setQueryTimeout(1);
             ResultSetMetaData found = statement
                     .executeQuery("select * from " + table.sqlName() + " where 1 = 0")
@@ -165,6 +167,7 @@ public final class JdbcReader {
             for (int i = 0; same && i < table.columns().size(); i++) {
                 same = table.columns().get(i).name().equalsIgnoreCase(found.getColumnLabel(i + 1));
             }
+            statement.setQueryTimeout(timeout);
             return same;
         }
     }

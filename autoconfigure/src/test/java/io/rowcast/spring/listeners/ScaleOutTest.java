@@ -122,6 +122,10 @@ class ScaleOutTest {
         eventually(() -> assertThat(inbox.of("notes").history()).containsExactly("INSERTED 1"));
         eventually(() -> assertThat(inbox.of("zones").history()).containsExactly("INSERTED 50 4"));
         writeAndCompare();
+
+        database.execute("alter table stock alter qty type bigint using qty + 1");
+        writeAndCompare();
+        assertThat(inbox.of("counts").history()).containsOnlyOnce("RESET");
     }
 
     @Test

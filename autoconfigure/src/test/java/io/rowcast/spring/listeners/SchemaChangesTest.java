@@ -235,6 +235,30 @@ class SchemaChangesTest {
         assertThat(wide.hasEnded()).isTrue();
     }
 
+    @Test
+    void followerLearnsOfChangesFromItsFeed() {
+        declare("total", "select sum(height) from plant");
+        app.start();
+        try (Replica follower = new Replica(
+                app.database,
+                "rowcast.source.tables=plant",
+                sql("wide", "select id, width from plant"),
+                option("wide", "scope", "instance"),
+                sql("tall", "select sum(height) from plant"),
+                option("tall", "scope", "instance"))) {
+            follower.sync();
+            app.database.execute("alter table plant add zone int default 4, alter height type bigint using height * 2");
+            Mirror<Row> zoned = new Mirror<>();
+            follower.rowcast().subscribe(LiveQuery.sql("select zone from plant").withSnapshot(), zoned);
+            app.write("insert into plant values (2, 1, 200, 'sad', 5)");
+
+            assertThat(follower.history("wide")).containsExactly("INSERTED 2 200");
+            assertThat(follower.inbox.of("tall").texts()).containsExactly("21");
+            assertThat(zoned.texts()).containsExactly("4", "5");
+            assertThat(app.result("total")).containsExactly("21");
+        }
+    }
+
     private void declare(String id, String query, String... options) {
         app.set(sql(id, query));
         Stream.of(options).map(each -> each.split("=", 2)).forEach(each -> app.set(option(id, each[0], each[1])));

@@ -16,8 +16,7 @@ import java.util.Map;
  *
  * @param rules the digest of each one's caller's rules, by its id
  */
-public record Legacy(
-        Handover handover, Map<String, Long> rules, TableVersions.Earlier tables, String source, String position) {
+public record Legacy(Handover handover, Map<String, Long> rules, TableVersions.Earlier tables, String position) {
 
     /** Of the lanes that have been given all that the engine has published for them, or still can be. For the engine's turn. */
     static Legacy of(SubscriptionEngine engine, List<Lane> lanes, Capture capture, String position) {
@@ -35,14 +34,11 @@ public record Legacy(
                 engine.handOver(requests, position),
                 rules,
                 new TableVersions(capture).asEarlier(),
-                capture.sourceIdentity(),
                 position);
     }
 
     /** Whether a start gets all that has been committed since. */
     boolean isContinuedBy(Capture capture) {
-        return capture.gap() == null
-                && capture.sourceIdentity().equals(source)
-                && !Positions.isAfter(capture.startPosition(), position);
+        return capture.gap() == null && !Positions.isAfter(capture.startPosition(), position);
     }
 }

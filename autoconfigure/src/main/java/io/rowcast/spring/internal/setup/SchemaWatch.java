@@ -78,7 +78,7 @@ public final class SchemaWatch {
 
     /** Readies a session for {@link #check}. The planner overestimates the recursion, and would compile the query. */
     public static void prepare(SqlSession session) throws SQLException {
-        session.execute("set jit = off");
+        session.execute("set jit = off; reset statement_timeout; " + TableLook.OUTPUT_FORMS);
     }
 
     /** Throws a {@link Discontinuity} if the catalog of this start no longer fits, or rows have changed without being logged. */

@@ -33,6 +33,10 @@ public record TableLook(
         List<Attribute> columns,
         Map<String, Partition> partitions) {
 
+    /** The text of a value, in a look as in the stream, must not depend on the defaults of the server, database or role. */
+    public static final String OUTPUT_FORMS =
+            "set intervalstyle = postgres; set bytea_output = hex; set extra_float_digits = 3";
+
     /**
      * It takes no lock on the tables, so a long migration does not hold it up. Attaching a table rewrites its columns' rows,
      * but not those of its system columns.

@@ -12,7 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * What is remembered of a watched table from one start to the next: the last look, and what the looks before it have shown.
@@ -60,12 +59,16 @@ public record TableNotes(
     }
 
     TableVersion version(String origin) {
-        return TableVersion.of(
-                origin,
-                rows,
-                columns.entrySet().stream()
-                        .collect(Collectors.toMap(
-                                Map.Entry::getKey, column -> column.getValue().version)));
+        Map<String, String> versions = new HashMap<>();
+        columns.forEach((name, note) -> versions.put(name, note.version));
+        // No column has this name, so nobody is reset for it. It makes other instances read their catalogs again.
+        versions.put(
+                "",
+                look.liveColumns().values().stream()
+                        .map(TableLook.Attribute::details)
+                        .toList()
+                        .toString());
+        return TableVersion.of(origin, rows, versions);
     }
 
     /** Stores keep these bytes. */

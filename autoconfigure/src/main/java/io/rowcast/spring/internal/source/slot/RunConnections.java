@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.TableLook;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -15,10 +16,6 @@ import org.apache.commons.logging.LogFactory;
 public final class RunConnections {
 
     private static final Log LOG = LogFactory.getLog(RunConnections.class);
-
-    /** The forms in which values are streamed must not depend on the defaults of the server, database or role. */
-    private static final String OUTPUT_FORMS =
-            "set intervalstyle = postgres; set bytea_output = hex; set extra_float_digits = 3";
 
     static final Duration SILENCE = Duration.ofSeconds(30);
 
@@ -41,7 +38,7 @@ public final class RunConnections {
         Connection connection = connections.openForReplication();
         track(connection);
         try (Statement statement = connection.createStatement()) {
-            statement.execute(OUTPUT_FORMS);
+            statement.execute(TableLook.OUTPUT_FORMS);
             // wal2json warns of each update in a table without an identity, and the driver would keep every warning.
             statement.execute("set client_min_messages = error");
         }
