@@ -61,9 +61,12 @@ class ClaimsTest {
         order(91, 100);
         second.takeOver();
 
-        List<String> all = IntStream.rangeClosed(1, 100).mapToObj(String::valueOf).toList();
-        assertThat(fleet.database.query("select order_id from shipment order by 1")).isEqualTo(all);
-        assertThat(fleet.history("ids")).isEqualTo(all.stream().map(id -> "INSERTED " + id).toList());
+        List<String> all =
+                IntStream.rangeClosed(1, 100).mapToObj(String::valueOf).toList();
+        assertThat(fleet.database.query("select order_id from shipment order by 1"))
+                .isEqualTo(all);
+        assertThat(fleet.history("ids"))
+                .isEqualTo(all.stream().map(id -> "INSERTED " + id).toList());
         eventually(() -> assertThat(second.status("shipping").backlogBytes()).isZero());
     }
 
@@ -82,13 +85,15 @@ class ClaimsTest {
         oldHolder.sync();
         oldHolder.stop();
         upgraded.takeOver();
-        assertThat(upgraded.operator().list().map(DurableSubscriptions.Status::id)).containsExactly("after", "paid");
+        assertThat(upgraded.operator().list().map(DurableSubscriptions.Status::id))
+                .containsExactly("after", "paid");
 
         // The old version comes back while the new one runs, and changes nothing.
         Instance restarted = fleet.start("old", List.of(), old);
         order(3, 3);
         restarted.sync();
-        assertThat(restarted.operator().list().map(DurableSubscriptions.Status::id)).containsExactly("after", "paid");
+        assertThat(restarted.operator().list().map(DurableSubscriptions.Status::id))
+                .containsExactly("after", "paid");
 
         // Nor does it while the lease passes on, to whichever of them.
         Instance last = fleet.start("new", List.of(), next);
@@ -102,9 +107,11 @@ class ClaimsTest {
         order(5, 5);
         restarted.sync();
 
-        assertThat(fleet.history("paid")).containsExactly("INSERTED 1", "INSERTED 2 PAID", "INSERTED 3 PAID", "INSERTED 4 PAID", "INSERTED 5");
+        assertThat(fleet.history("paid"))
+                .containsExactly("INSERTED 1", "INSERTED 2 PAID", "INSERTED 3 PAID", "INSERTED 4 PAID", "INSERTED 5");
         assertThat(fleet.takers("paid")).containsExactly("old", "new", "new", "new", "old");
-        assertThat(fleet.history("before", "after")).containsExactly("INSERTED 1", "INSERTED 2", "INSERTED 3", "INSERTED 4", "INSERTED 5");
+        assertThat(fleet.history("before", "after"))
+                .containsExactly("INSERTED 1", "INSERTED 2", "INSERTED 3", "INSERTED 4", "INSERTED 5");
         assertThat(restarted.operator().list()).hasSize(2).allMatch(DurableSubscriptions.Status::claimed);
     }
 
@@ -185,7 +192,8 @@ class ClaimsTest {
         order(23, 23);
         holder.sync();
         assertThat(second.failure().code()).isEqualTo("SUPERSEDED");
-        assertThat(fleet.history("mine")).containsExactly("INSERTED 20", "INSERTED 21", "INSERTED 22", "INSERTED 23 PAID");
+        assertThat(fleet.history("mine"))
+                .containsExactly("INSERTED 20", "INSERTED 21", "INSERTED 22", "INSERTED 23 PAID");
         assertThat(fleet.takers("mine")).containsExactly("other", "other", "holder", "other");
 
         second.close();

@@ -82,7 +82,10 @@ final class Fleet implements AutoCloseable {
         }
 
         Subscription subscribe(String id, String sql) {
-            return rowcast().subscribe(LiveQuery.sql(sql).durable(id), batch -> batch.changes().forEach(recorder::on));
+            return rowcast()
+                    .subscribe(
+                            LiveQuery.sql(sql).durable(id),
+                            batch -> batch.changes().forEach(recorder::on));
         }
 
         String health(String detail) {
@@ -96,8 +99,9 @@ final class Fleet implements AutoCloseable {
 
         /** Waits until it has started again, in the role that is left to it. */
         void takeOver() {
-            Applications.eventually(() -> assertThat(context.getBean(Cluster.class).standing())
-                    .matches(standing -> standing != null && standing.isHolder()));
+            Applications.eventually(
+                    () -> assertThat(context.getBean(Cluster.class).standing())
+                            .matches(standing -> standing != null && standing.isHolder()));
             syncThroughRestart();
         }
 

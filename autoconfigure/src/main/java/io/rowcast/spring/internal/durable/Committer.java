@@ -49,7 +49,13 @@ final class Committer {
     private volatile @Nullable String whyBroken;
 
     Committer(
-            Store store, Head head, Cuts cuts, Consumer<Segment> couriers, Delivery delivery, Capture capture, Threads threads) {
+            Store store,
+            Head head,
+            Cuts cuts,
+            Consumer<Segment> couriers,
+            Delivery delivery,
+            Capture capture,
+            Threads threads) {
         this.store = store;
         this.head = head;
         this.cuts = cuts;

@@ -178,24 +178,24 @@ public final class Definitions {
     }
 
     private void write(DataOutput out, Terms terms) throws IOException {
-Entries.writeBytes(out, format.write(terms.query()));
-            write(out, terms.options());
-            Entries.writeText(out, terms.owner().name());
-            Entries.writeText(out, terms.topic());
-            out.writeLong(terms.rules());
-            }
+        Entries.writeBytes(out, format.write(terms.query()));
+        write(out, terms.options());
+        Entries.writeText(out, terms.owner().name());
+        Entries.writeText(out, terms.topic());
+        out.writeLong(terms.rules());
+    }
 
-private Terms readTerms(DataInput in) throws IOException {
-Query query = format.readQuery(Entries.readBytes(in));
-            return new Terms(
-                    Query.of(share(query.sql()), query.binds().toArray()),
-                    share(readOptions(in)),
-                    Terms.Owner.valueOf(Entries.readText(in)),
-                    Entries.readTextOrNull(in),
-                    in.readLong());
-            }
+    private Terms readTerms(DataInput in) throws IOException {
+        Query query = format.readQuery(Entries.readBytes(in));
+        return new Terms(
+                Query.of(share(query.sql()), query.binds().toArray()),
+                share(readOptions(in)),
+                Terms.Owner.valueOf(Entries.readText(in)),
+                Entries.readTextOrNull(in),
+                in.readLong());
+    }
 
-private static byte[] keyOf(Member member) {
+    private static byte[] keyOf(Member member) {
         return ByteBuffer.allocate(1 + Long.BYTES)
                 .put(Entries.OWN)
                 .putLong(member.number)

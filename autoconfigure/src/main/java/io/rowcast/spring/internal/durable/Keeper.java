@@ -66,8 +66,8 @@ public final class Keeper implements DurableSide {
         this.definitions = new Definitions(format);
         this.cuts = new Cuts(
                 () -> new Journal(format, settings.spillDirectory()), source, capture::notes, delivery.position());
-        this.roster =
-                new Roster(definitions, source, cuts, claims, delivery, capture::tableIdentity, settings.quotaBytes(), post);
+        this.roster = new Roster(
+                definitions, source, cuts, claims, delivery, capture::tableIdentity, settings.quotaBytes(), post);
         this.results = new Results(roster, cuts, delivery.failures());
         this.couriers = new Couriers(
                 store.ledger().as(post),
@@ -226,7 +226,6 @@ public final class Keeper implements DurableSide {
         requireStored(wait.until(stored(), () -> behind() + cause()));
         for (Map.Entry<Member, Long> one : owed.entrySet()) {
             one.getKey().awaitDelivered(one.getValue(), wait);
-            
         }
     }
 

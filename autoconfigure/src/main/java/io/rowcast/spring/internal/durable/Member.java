@@ -36,7 +36,6 @@ public final class Member {
     /** The fingerprints of its earlier terms, the latest last. */
     volatile List<Long> earlier = List.of();
 
-
     volatile @Nullable Registration registration;
     volatile @Nullable SubscriptionFailure inexact;
     volatile @Nullable Claim claim;
@@ -116,7 +115,9 @@ public final class Member {
 
     public synchronized void keepHolders(Set<Long> alive) {
         if (!holders.isEmpty()) {
-            holders = holders.stream().filter(one -> alive.contains(one.instance())).toList();
+            holders = holders.stream()
+                    .filter(one -> alive.contains(one.instance()))
+                    .toList();
         }
     }
 

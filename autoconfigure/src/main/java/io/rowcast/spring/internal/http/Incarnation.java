@@ -246,7 +246,8 @@ final class Incarnation {
     private void note(ChangeBatch<Row> batch) {
         amidTransaction = !batch.complete();
         if (!hasOpaqueKeys && !feed.hasSnapshot()) {
-            hasOpaqueKeys = batch.changes().stream().anyMatch(change -> change.key().columns().contains("rowcast_key"));
+            hasOpaqueKeys = batch.changes().stream()
+                    .anyMatch(change -> change.key().columns().contains("rowcast_key"));
         }
         Set<String> positions = noted;
         if (positions != null && positions.add(position) && positions.size() > MOST_POSITIONS) {

@@ -25,7 +25,13 @@ record Remains(
 
     static Remains read(Letter in) {
         Remains remains = new Remains(
-                in.number(), in.number(), in.number(), in.text(), in.textOrNull(), new LinkedHashMap<>(), new HashSet<>());
+                in.number(),
+                in.number(),
+                in.number(),
+                in.text(),
+                in.textOrNull(),
+                new LinkedHashMap<>(),
+                new HashSet<>());
         for (long left = in.number(); left > 0; left--) {
             remains.events.put(in.text(), in.bytes());
         }
@@ -36,7 +42,12 @@ record Remains(
     }
 
     Letter toLetter() {
-        Letter out = new Letter().put(incarnation).put(sequence).put(acknowledged).put(position).put(lastSeen);
+        Letter out = new Letter()
+                .put(incarnation)
+                .put(sequence)
+                .put(acknowledged)
+                .put(position)
+                .put(lastSeen);
         out.put(events.size());
         events.forEach((id, text) -> out.put(id).put(text));
         positions.forEach(out::put);

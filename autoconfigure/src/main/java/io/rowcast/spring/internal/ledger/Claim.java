@@ -123,9 +123,13 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     @Override
     public final boolean awaitDelivered(long sequence, Deadline deadline) throws InterruptedException {
-        BooleanSupplier delivered = () -> sequence < 1 || (undelivered > sequence && requests.isEmpty() && !isCatchingUp());
+        BooleanSupplier delivered =
+                () -> sequence < 1 || (undelivered > sequence && requests.isEmpty() && !isCatchingUp());
         while (await(() -> isStandingBy() || delivered.getAsBoolean(), deadline)) {
-            if (closed || (isStandingBy() ? isDeliveredElsewhere(sequence) : await(delivered, Deadline.after(Duration.ZERO)))) {
+            if (closed
+                    || (isStandingBy()
+                            ? isDeliveredElsewhere(sequence)
+                            : await(delivered, Deadline.after(Duration.ZERO)))) {
                 return true;
             }
             if (!deadline.pause(TURN)) {

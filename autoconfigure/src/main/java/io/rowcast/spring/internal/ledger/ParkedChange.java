@@ -18,12 +18,14 @@ public record ParkedChange(
         Cursor place, Change<Row> change, @Nullable String failure, Instant parkedAt) {
 
     /** The oldest. It needs no claim. */
-    public static List<ParkedChange> read(
-            Ledger ledger, StoredFormat format, long subscription, String id, int limit) {
+    public static List<ParkedChange> read(Ledger ledger, StoredFormat format, long subscription, String id, int limit) {
         return ledger.parked(subscription, Progress.ORIGIN, limit).stream()
                 .map(parked -> new ParkedChange(
                         parked.place(),
-                        format.readBatches(parked.payload(), id).get(0).changes().get(0),
+                        format.readBatches(parked.payload(), id)
+                                .get(0)
+                                .changes()
+                                .get(0),
                         parked.failure(),
                         parked.parkedAt()))
                 .toList();

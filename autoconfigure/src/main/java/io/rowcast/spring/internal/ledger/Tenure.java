@@ -62,7 +62,8 @@ final class Tenure {
     /** Whether another instance has taken the claim that this one held. False if the store does not say. */
     boolean isElsewhere() {
         try {
-            return mayHold && depot.ledger().claimant(subscription) != depot.claimant().id();
+            return mayHold
+                    && depot.ledger().claimant(subscription) != depot.claimant().id();
         } catch (StoreException e) {
             return false;
         }

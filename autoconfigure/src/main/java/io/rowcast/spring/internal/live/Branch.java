@@ -57,7 +57,7 @@ final class Branch implements News.Listener {
     private final SharedCall<Boolean> reseating;
     private final SharedCall<Boolean> survey;
     private final AtomicBoolean forgotten = new AtomicBoolean();
-    
+
     private final AtomicBoolean joined = new AtomicBoolean();
     private volatile @Nullable Continuity continuity;
     private volatile @Nullable Address shardDuty;
@@ -79,7 +79,8 @@ final class Branch implements News.Listener {
         Upkeep steps = new Upkeep(standIns, run, post, errands, profiles);
         this.upkeep = shared("upkeep", threads, () -> steps.run(forgotten.getAndSet(false)));
         this.reseating = shared("seats", threads, seats::fillVacancies);
-        this.survey = shared("survey", threads, () -> inNeed = remote.page("", MOST_IN_NEED, Set.of(Owner.Filter.IN_NEED)));
+        this.survey =
+                shared("survey", threads, () -> inNeed = remote.page("", MOST_IN_NEED, Set.of(Owner.Filter.IN_NEED)));
     }
 
     Owner owner() {

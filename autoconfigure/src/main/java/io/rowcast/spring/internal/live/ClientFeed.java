@@ -46,7 +46,6 @@ final class ClientFeed implements DurableFeed {
     @Override
     public long reset() {
         return handle.carryOut(Command.RESET);
-        
     }
 
     @Override

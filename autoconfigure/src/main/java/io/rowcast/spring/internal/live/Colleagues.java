@@ -91,7 +91,9 @@ final class Colleagues implements Post.Handler {
         Deadline patience = Deadline.after(PATIENCE);
         List<Future<?>> reports = new ArrayList<>();
         reports.add(branch.tend());
-        post.company().applications().forEach(other -> reports.add(post.call(other, Letter.asking(Subject.REPORT), patience)));
+        post.company()
+                .applications()
+                .forEach(other -> reports.add(post.call(other, Letter.asking(Subject.REPORT), patience)));
         reports.forEach(report -> Waits.isDoneBy(patience, report));
     }
 
@@ -107,8 +109,8 @@ final class Colleagues implements Post.Handler {
                 ? Durables.fromStore(() -> durables.store().ledger().claimant(member.number()))
                 : post.id();
         Claim own = branch.claimOf(member.id(), member.number());
-        Map<Long, Address> others = errands.meet().applications().stream()
-                .collect(Collectors.toMap(Address::instance, other -> other));
+        Map<Long, Address> others =
+                errands.meet().applications().stream().collect(Collectors.toMap(Address::instance, other -> other));
         // A claim that is passing on goes to whoever asks for it first.
         Stream<Long> heirs = own == null ? member.holders().stream().map(Holder::instance) : Stream.empty();
         Optional<Address> other = Stream.concat(Stream.of(claimant), heirs)
@@ -118,9 +120,11 @@ final class Colleagues implements Post.Handler {
         if (other.isEmpty()) {
             return ruling.carryOut(member.id(), own, deadline);
         }
-        Letter request = ruling.writeTo(Letter.asking(Subject.RULE)).put(member.id()).put(member.number());
+        Letter request =
+                ruling.writeTo(Letter.asking(Subject.RULE)).put(member.id()).put(member.number());
         try {
-            return errands.await(post.call(other.get(), request, deadline), deadline).number();
+            return errands.await(post.call(other.get(), request, deadline), deadline)
+                    .number();
         } catch (RowcastException e) {
             if (deadline.hasPassed()) {
                 throw Ruling.stillAtWork(member.id());

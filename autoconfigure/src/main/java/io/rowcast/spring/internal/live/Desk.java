@@ -224,7 +224,9 @@ final class Desk implements Post.Handler, News.Listener {
         }
         if (somebodyLeft) {
             somebodyLeft = false;
-            keeper.roster().all().forEach(member -> member.keepHolders(post.company().instances()));
+            keeper.roster()
+                    .all()
+                    .forEach(member -> member.keepHolders(post.company().instances()));
         }
         try {
             for (long number : untrimmed) {

@@ -23,7 +23,8 @@ final class DurableSubscription extends RunTimeSubscription {
     /** What has ended this handle. The stored subscription may go on later without it. */
     private volatile @Nullable SubscriptionFailure denial;
 
-    private DurableSubscription(Hub hub, Translated query, @Nullable Recipient recipient, Seat seat, String incarnation) {
+    private DurableSubscription(
+            Hub hub, Translated query, @Nullable Recipient recipient, Seat seat, String incarnation) {
         super(hub, query);
         this.recipient = recipient;
         this.seat = seat;

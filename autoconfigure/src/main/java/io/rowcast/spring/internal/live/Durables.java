@@ -215,7 +215,8 @@ final class Durables {
             Hub.outlets(beans);
         }
         // An owner sees to that as it registers it.
-        if (!run.role().ownsShards() && run.delivery().turns().call(engine -> run.delivery().hasLane(wish.id()))) {
+        if (!run.role().ownsShards()
+                && run.delivery().turns().call(engine -> run.delivery().hasLane(wish.id()))) {
             throw Admissions.duplicate(wish.id());
         }
         return branch.seats().take(wish, incarnation, deadline);
@@ -224,7 +225,8 @@ final class Durables {
     /** Returns once all that was committed before has been delivered: here, and by every instance if it is durable. */
     void sync(SyncWait wait) {
         if (branch.ownsCurrentThread()) {
-            throw new IllegalStateException("sync was called from a listener, and would wait for that same call to return");
+            throw new IllegalStateException(
+                    "sync was called from a listener, and would wait for that same call to return");
         }
         run.delivery().sync(wait, run.rules()::catchUp);
         branch.sync(wait);
@@ -375,7 +377,6 @@ final class Durables {
     /** Returns whether other instances are known. */
     private boolean join() {
         return branch.join(store.isOneShard() ? store.open().owned().get(0) : Address.ALL_SHARDS);
-        
     }
 
     Start watch(SubscriptionEngine engine, Member member) {

@@ -103,8 +103,7 @@ public final class Hub {
 
     /** Gives a planner for the declared subscriptions, which decide what is captured. */
     public Planner prepare(SourceDatabase database) {
-        return prepare(
-                database, new Readers(database, settings.reads()), new StoreHandle(stores(database), keySecret));
+        return prepare(database, new Readers(database, settings.reads()), new StoreHandle(stores(database), keySecret));
     }
 
     /** Touches nothing yet. */
@@ -126,8 +125,8 @@ public final class Hub {
         if (database.lack() == SourceDatabase.Lack.NON_FINITE_NUMBERS) {
             engine = engine.withoutNonFiniteNumbers();
         }
-        DatabaseAccess access =
-                DatabaseAccess.through(readers, new EntityRules(context, database.catalog()), settings.reads(), threads());
+        DatabaseAccess access = DatabaseAccess.through(
+                readers, new EntityRules(context, database.catalog()), settings.reads(), threads());
         prepared = new Prepared(database, engine, access, store, false);
         Planner planner =
                 new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database.lack());
@@ -337,8 +336,8 @@ public final class Hub {
         misfits.compiled(planned);
         List<Declared> sessionBound = byDurability.getOrDefault(false, List.of());
         if (!from.store().isOneShard()) {
-durables.branch().represent(byDurability.getOrDefault(true, List.of()), continuity);
-}
+            durables.branch().represent(byDurability.getOrDefault(true, List.of()), continuity);
+        }
         if (owns && from.store().isOpen()) {
             durables.start(byDurability.getOrDefault(true, List.of()), sessionBound, lastRevision);
         }

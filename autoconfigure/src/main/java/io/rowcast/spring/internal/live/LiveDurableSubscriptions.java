@@ -140,7 +140,9 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
         if (member.isPaused()) {
             throw new RowcastException("PAUSED", "subscription '" + id + "' is paused. Resume it first", null);
         }
-        return durables.branch().colleagues().rule(member, ruling, durables.run().deadline());
+        return durables.branch()
+                .colleagues()
+                .rule(member, ruling, durables.run().deadline());
     }
 
     private static Status status(Durables durables, Member member) {

@@ -43,14 +43,15 @@ final class RemoteOwners implements Owner {
     public @Nullable Member find(String id, Deadline deadline) {
         Letter request = Letter.asking(Subject.FIND).put(id);
         return withOwners(deadline, owners -> {
-            Address home = homeOf(id, owners);
-            List<Member> found = ask(List.of(home), request, deadline);
-            if (found.isEmpty() && owners.size() > 1) {
-                // One that has been renamed stays in its shard.
-                found = ask(owners.values(), request, deadline);
-            }
-            return found.stream().findFirst();
-        }).orElse(null);
+                    Address home = homeOf(id, owners);
+                    List<Member> found = ask(List.of(home), request, deadline);
+                    if (found.isEmpty() && owners.size() > 1) {
+                        // One that has been renamed stays in its shard.
+                        found = ask(owners.values(), request, deadline);
+                    }
+                    return found.stream().findFirst();
+                })
+                .orElse(null);
     }
 
     @Override
@@ -84,7 +85,9 @@ final class RemoteOwners implements Owner {
                 .put(command.name())
                 .put(member.id())
                 .put(member.firstNumber());
-        return withOwners(deadline, owners -> errands.await(post.call(ownerOf(member, owners), request, deadline), deadline))
+        return withOwners(
+                        deadline,
+                        owners -> errands.await(post.call(ownerOf(member, owners), request, deadline), deadline))
                 .number();
     }
 
@@ -100,14 +103,15 @@ final class RemoteOwners implements Owner {
                 .put(profiles.write(wish.terms()))
                 .put(seen);
         return withOwners(deadline, owners -> {
-            Address owner = stored == null ? homeOf(wish.id(), owners) : ownerOf(stored, owners);
-            long mark = standIns.mark();
-            Letter answer = errands.await(post.call(owner, request, deadline), deadline);
-            boolean isNew = answer.flag();
-            return profiles.readAll(answer, owner, mark).stream()
-                    .findFirst()
-                    .map(member -> standIns.claim(wish, member, isNew));
-        }).orElse(null);
+                    Address owner = stored == null ? homeOf(wish.id(), owners) : ownerOf(stored, owners);
+                    long mark = standIns.mark();
+                    Letter answer = errands.await(post.call(owner, request, deadline), deadline);
+                    boolean isNew = answer.flag();
+                    return profiles.readAll(answer, owner, mark).stream()
+                            .findFirst()
+                            .map(member -> standIns.claim(wish, member, isNew));
+                })
+                .orElse(null);
     }
 
     @Override
@@ -167,7 +171,9 @@ final class RemoteOwners implements Owner {
 
     private Address homeOf(String id, Map<Integer, Address> owners) {
         Address all = owners.get(Address.ALL_SHARDS);
-        return all != null ? all : Objects.requireNonNull(owners.get(durables.store().shardOf(id)));
+        return all != null
+                ? all
+                : Objects.requireNonNull(owners.get(durables.store().shardOf(id)));
     }
 
     private Address ownerOf(Member member, Map<Integer, Address> owners) {

@@ -81,7 +81,13 @@ final class Restorer {
 
     private int failures;
 
-    Restorer(SubscriptionEngine engine, Run run, Keeper keeper, Capture capture, List<Declared> durable, boolean hasCompany) {
+    Restorer(
+            SubscriptionEngine engine,
+            Run run,
+            Keeper keeper,
+            Capture capture,
+            List<Declared> durable,
+            boolean hasCompany) {
         this.hasCompany = hasCompany;
         this.engine = engine;
         this.run = run;
@@ -125,7 +131,9 @@ final class Restorer {
         // The run of one shard does not know what its instance declares.
         boolean alone = !hasCompany && !run.role().hasCompany();
         roster.all()
-                .filter(member -> alone && member.terms().owner() == Terms.Owner.DECLARATION && !declared.containsKey(member.id()))
+                .filter(member -> alone
+                        && member.terms().owner() == Terms.Owner.DECLARATION
+                        && !declared.containsKey(member.id()))
                 .forEach(member -> LOG.warn("Subscription '" + member.id() + "' is no longer declared, and goes on"
                         + " collecting. Name it in formerIds, or remove it with DurableSubscriptions.delete"));
         if (failures > MOST_REPORTED) {

@@ -77,7 +77,8 @@ final class Seats {
             try {
                 // A declared one is made again, and another has ended with its subscription.
                 String incarnation = former == null || seat.wish.isDeclared() ? null : durables.incarnation(former);
-                if (!seat.equals(byId.get(seat.wish.id())) || !fill(seat, incarnation, durables.run().deadline())) {
+                if (!seat.equals(byId.get(seat.wish.id()))
+                        || !fill(seat, incarnation, durables.run().deadline())) {
                     seat.close();
                 }
             } catch (RowcastException e) {
@@ -107,7 +108,8 @@ final class Seats {
     private Stream<Seat> aliased() {
         return colleagues.declaredIds().stream()
                 .map(byId::get)
-                .filter(seat -> seat != null && seat.member != null && !seat.member.id().equals(seat.wish.id()));
+                .filter(seat ->
+                        seat != null && seat.member != null && !seat.member.id().equals(seat.wish.id()));
     }
 
     /** False if the subscription of that incarnation is gone. */
@@ -115,7 +117,8 @@ final class Seats {
         Wish wish = seat.wish;
         while (true) {
             Member stored = locate(wish, deadline);
-            if (incarnation != null && (stored == null || !durables.incarnation(stored).equals(incarnation))) {
+            if (incarnation != null
+                    && (stored == null || !durables.incarnation(stored).equals(incarnation))) {
                 return false;
             }
             if (stored != null && !wish.isDeclared() && isDeclared(stored, deadline)) {
@@ -171,7 +174,10 @@ final class Seats {
                 // An owner has just tried what it refuses.
                 && (!stored.wasRefused() || durables.run().role().ownsShards())
                 && stored.terms().owner() == Terms.Owner.DECLARATION
-                && stored.terms().options().audience().equals(wish.terms().options().audience());
+                && stored.terms()
+                        .options()
+                        .audience()
+                        .equals(wish.terms().options().audience());
     }
 
     private void occupy(Seat seat, Handle handle) {

@@ -91,7 +91,8 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
             Couriers open = couriers == null ? durables.newCouriers(ledger, this, this) : couriers;
             couriers = open;
             StandIn known = byFirstNumber.get(told.firstNumber());
-            if (known != null && (known.fingerprint != fingerprint || !known.member.id().equals(told.id()))) {
+            if (known != null
+                    && (known.fingerprint != fingerprint || !known.member.id().equals(told.id()))) {
                 claims.displace(known.member);
                 known = null;
             }
@@ -212,7 +213,8 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
                 forgottenAt = ++heard;
                 Set<Address> owners = Set.copyOf(now.owners().values());
                 all().stream()
-                        .filter(standIn -> !owners.contains(standIn.member.told().owner()))
+                        .filter(standIn ->
+                                !owners.contains(standIn.member.told().owner()))
                         .forEach(this::doubt);
             }
             if (!now.instances().containsAll(before.instances())) {
@@ -265,7 +267,8 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
 
     private void catchUp(StandIn standIn, long sequence) {
         long number = standIn.member.number();
-        standIn.knownThrough = Math.max(Math.max(standIn.knownThrough, sequence), committedThrough.getOrDefault(number, 0L));
+        standIn.knownThrough =
+                Math.max(Math.max(standIn.knownThrough, sequence), committedThrough.getOrDefault(number, 0L));
         // Once it stops, it only finishes what it has.
         if (couriers != null && !stopped) {
             couriers.committed(number, standIn.knownThrough);

@@ -67,7 +67,8 @@ final class Upkeep {
     private void refresh(Address owner, List<StandIn> stale) {
         Letter request = Letter.asking(Subject.FIND);
         stale.forEach(standIn -> request.put(standIn.member.id()));
-        long[] knownBefore = stale.stream().mapToLong(standIn -> standIn.knownThrough).toArray();
+        long[] knownBefore =
+                stale.stream().mapToLong(standIn -> standIn.knownThrough).toArray();
         long mark = standIns.mark();
         Map<String, Member> told = profiles.readAll(ask(owner, request), owner, mark).stream()
                 .collect(Collectors.toMap(Member::id, member -> member, (one, same) -> one));
@@ -97,7 +98,8 @@ final class Upkeep {
             standIns.review(standIn, run.watchingAll().plan(standIn.member, rules), rules.version(), null);
         } catch (RowcastException e) {
             boolean passing = Review.isPassing(e);
-            standIns.review(standIn, null, passing ? 0 : rules.version(), passing ? Review.doubt(run, e.detail()) : null);
+            standIns.review(
+                    standIn, null, passing ? 0 : rules.version(), passing ? Review.doubt(run, e.detail()) : null);
         }
     }
 
@@ -116,14 +118,16 @@ final class Upkeep {
                 }
             }
         }
-        ended.forEach(number -> changes.add(Objects.requireNonNull(reported.get(number)).inDoubt()));
+        ended.forEach(number ->
+                changes.add(Objects.requireNonNull(reported.get(number)).inDoubt()));
         inParts(changes, holding -> ownerOf(holding.owner(), owners), this::send);
     }
 
     private void send(Address owner, List<Holding> changes) {
         Letter request = Letter.asking(Subject.HOLDINGS);
         for (Holding one : changes) {
-            Profiles.write(one.failure(), request.put(one.id()).put(one.firstNumber()).put(one.isHeld()));
+            Profiles.write(
+                    one.failure(), request.put(one.id()).put(one.firstNumber()).put(one.isHeld()));
             reported.put(one.firstNumber(), one.inDoubt());
         }
         ask(owner, request);

@@ -112,7 +112,8 @@ public final class Post implements Claimant {
 
     /** Answers the requests for this duty, until it is withdrawn. The others see it after the next round. */
     public Address serve(int duty, Handler handler) {
-        long highest = company.addresses().stream().mapToLong(Address::rank).max().orElse(0);
+        long highest =
+                company.addresses().stream().mapToLong(Address::rank).max().orElse(0);
         Address address = new Address(id, duty, Math.max(highest + 1, System.currentTimeMillis()));
         duties.put(address, handler);
         wanted.release();
@@ -386,7 +387,8 @@ public final class Post implements Claimant {
     }
 
     private void note(List<Presence> rows, Attendance present) {
-        List<Presence> others = rows.stream().filter(row -> row.instance() != id).toList();
+        List<Presence> others =
+                rows.stream().filter(row -> row.instance() != id).toList();
         if (others.size() == rows.size()) {
             LOG.warn("The other instances have taken this one for dead, and may have taken over its claims");
             term.incrementAndGet();
@@ -418,9 +420,10 @@ public final class Post implements Claimant {
                 case Outbox.ANSWER -> calls.answered(part);
                 case Outbox.REFUSAL -> calls.refused(part);
                 case Outbox.MISSED -> listeners.forEach(News.Listener::missed);
-                default -> Stream.of(News.values())
-                        .filter(news -> news.name().equals(kind))
-                        .forEach(news -> spread(news, part));
+                default ->
+                    Stream.of(News.values())
+                            .filter(news -> news.name().equals(kind))
+                            .forEach(news -> spread(news, part));
             }
         }
     }

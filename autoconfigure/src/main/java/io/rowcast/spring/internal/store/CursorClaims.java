@@ -53,7 +53,9 @@ final class CursorClaims {
     }
 
     private boolean pass(long subscription, long from, long to) {
-        Object[] binds = {to, from, target.source(), subscription, target.heads().epoch()};
+        Object[] binds = {
+            to, from, target.source(), subscription, target.heads().epoch()
+        };
         return pool.transaction(Access.WRITE, connection -> JpaLedger.changesRow(connection, passSql, binds));
     }
 

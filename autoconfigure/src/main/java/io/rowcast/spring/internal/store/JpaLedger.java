@@ -104,7 +104,8 @@ final class JpaLedger implements Ledger {
         long holder = row(subscription).claimant;
         Taking taking = claims.take(subscription, holder);
         // One that has been first must be seen to be alive, or its death would not be heard of.
-        return taking == Taking.REFUSED && claimant(subscription) != holder ? take(subscription) : taking;
+        boolean raced = taking == Taking.REFUSED && (holder == 0 || !claimant.isAlive(holder));
+        return raced && claimant(subscription) != holder ? take(subscription) : taking;
     }
 
     @Override

@@ -69,7 +69,8 @@ public final class Mailbox implements AutoCloseable {
             bytes += one.payload().length;
             if (bytes >= STATEMENT_BYTES || i == outgoing.size() - 1) {
                 String rows = String.join(", ", Collections.nCopies(binds.size() / 5, "(?, ?, ?, ?, ?)"));
-                writes.add(new Write("insert into " + messages + " (source, addressee, sender, serial, payload) values " + rows)
+                writes.add(new Write("insert into " + messages + " (source, addressee, sender, serial, payload) values "
+                                + rows)
                         .with(binds.toArray()));
                 binds.clear();
                 bytes = 0;

@@ -25,12 +25,24 @@ final class Migrations {
 
     private static final String SCHEMA_IN_SCRIPTS = "rowcast_store.";
     private static final List<String> TABLES = Stream.of(
-                    "version", "source", "shard", "chunk", "segment", "cursor", "parked", "removal", "relay", "reader", "instance", "message")
+                    "version",
+                    "source",
+                    "shard",
+                    "chunk",
+                    "segment",
+                    "cursor",
+                    "parked",
+                    "removal",
+                    "relay",
+                    "reader",
+                    "instance",
+                    "message")
             .map(name -> "rowcast_" + name)
             .toList();
 
     /** Their rows do not make a store: instances write them without any durable subscription. */
-    private static final Set<String> NO_STATE = Set.of("rowcast_version", "rowcast_relay", "rowcast_reader", "rowcast_instance", "rowcast_message");
+    private static final Set<String> NO_STATE =
+            Set.of("rowcast_version", "rowcast_relay", "rowcast_reader", "rowcast_instance", "rowcast_message");
 
     private final StoreDatabase database;
     private final StorePool pool;

@@ -42,7 +42,8 @@ final class ShardHeads {
 
     Progress read() {
         try {
-            return unit.transaction(Access.READ, connection -> checked(unit.shards.all(source, span.first(), span.last())));
+            return unit.transaction(
+                    Access.READ, connection -> checked(unit.shards.all(source, span.first(), span.last())));
         } catch (StoreException e) {
             if (e.kind() != StoreException.Kind.UNUSABLE) {
                 throw e;

@@ -130,7 +130,9 @@ class AnyInstanceTest {
 
             Events.Event next = events.next();
             assertThat(next.changes()).containsExactly("RESET");
-            assertThat(next.sequence()).as("the hidden row's batch is discarded").isEqualTo(3);
+            assertThat(next.sequence())
+                    .as("the hidden row's batch is discarded")
+                    .isEqualTo(3);
 
             database.execute("revoke select on ticket from " + role);
             assertProblem(onFollower.refused(EVENTS), 403, "ticket");
@@ -207,7 +209,8 @@ class AnyInstanceTest {
     static class Callers {
         @Bean
         CallerResolver byName() {
-            return request -> Caller.of(role).with("app.user_id", request.getUserPrincipal().getName());
+            return request -> Caller.of(role)
+                    .with("app.user_id", request.getUserPrincipal().getName());
         }
     }
 }

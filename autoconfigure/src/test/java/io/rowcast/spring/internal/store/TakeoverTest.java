@@ -65,7 +65,8 @@ class TakeoverTest {
             first.release(1);
             assertThat(second.take(1)).isEqualTo(Taking.TAKEN);
 
-            Letter answer = other.call(addressOf(one, other), new Letter().put("ping"), Deadline.after(Site.TIMEOUT)).get();
+            Letter answer = other.call(addressOf(one, other), new Letter().put("ping"), Deadline.after(Site.TIMEOUT))
+                    .get();
             assertThat(answer.text()).isEqualTo("ping");
             one.close(false);
             other.exchange();
@@ -94,7 +95,9 @@ class TakeoverTest {
 
             Post watching = post(site, Duration.ofSeconds(1));
             Ledger heir = store.ledger().as(watching);
-            await().atMost(Site.TIMEOUT).ignoreException(StoreException.class).until(() -> heir.take(1) == Taking.TAKEN);
+            await().atMost(Site.TIMEOUT)
+                    .ignoreException(StoreException.class)
+                    .until(() -> heir.take(1) == Taking.TAKEN);
 
             assertThatThrownBy(listener::commit).isInstanceOf(SQLException.class);
             thaw.complete(true);
