@@ -404,12 +404,10 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         if (closed) {
             return;
         }
-        // A claim that has passed on is no failure.
-        if (isConflict(thrown) && tenure.isElsewhere()) {
-            wake();
+        storeBackoff.fail();
+        if (storeBackoff.failures() == 1 && tenure.mayExplain(thrown)) {
             return;
         }
-        storeBackoff.fail();
         SubscriptionFailure failure = thrown instanceof RowcastException refusal
                 ? failure(refusal.code(), refusal.detail())
                 : failure("STORE_UNAVAILABLE", "delivery waits, and loses nothing: " + describe(thrown));

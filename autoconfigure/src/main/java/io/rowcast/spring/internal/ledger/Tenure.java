@@ -59,11 +59,17 @@ final class Tenure {
         return taking;
     }
 
-    /** Whether another instance has taken the claim that this one held. False if the store does not say. */
-    boolean isElsewhere() {
+    /**
+     * Whether a moved cursor or a missing batch may be the work of another instance, which has taken the claim or discarded the
+     * backlog. It is then a failure only if it happens again.
+     */
+    boolean mayExplain(Throwable thrown) {
+        if (thrown instanceof StoreException refusal && refusal.kind() == StoreException.Kind.UNAVAILABLE) {
+            return false;
+        }
         try {
-            return mayHold
-                    && depot.ledger().claimant(subscription) != depot.claimant().id();
+            return depot.claimant().hasCompany()
+                    || (mayHold && depot.ledger().claimant(subscription) != depot.claimant().id());
         } catch (StoreException e) {
             return false;
         }

@@ -139,6 +139,7 @@ public final class Post implements Claimant {
     }
 
     /** Whether another instance is known, or may be about to show itself. */
+    @Override
     public boolean hasCompany() {
         return !unshared && (role.hasCompany() || !role.ownsShards() || !company.isEmpty());
     }

@@ -3,3 +3,4 @@
 package io.rowcast.spring.internal.post;
 
 import org.jspecify.annotations.NullMarked;
+

@@ -10,6 +10,11 @@ public interface Claimant {
         return 0;
     }
 
+    /** Whether another may be running. Waits for nothing. */
+    default boolean hasCompany() {
+        return false;
+    }
+
     /** Whether another one still holds its claims. It may ask the store. */
     default boolean isAlive(long other) {
         return false;

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowcast.Change;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.store.Claimant;
+import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import java.sql.SQLException;
 import java.util.List;
@@ -119,6 +121,35 @@ class CouriersTest extends OfficeTests {
 
         office.sync(items, third);
         assertThat(listener.calls).containsExactly("1:a", "2:b");
+    }
+
+    @Test
+    void batchesThatAnotherClaimantHasHandledAndTrimmedAreNoDamage() throws Exception {
+        Listener listener = new Listener();
+        Courier courier = office.claim(items, listener.ofChanges());
+        office.commit(items, insert(1, "a"));
+        office.sync(items, courier);
+        Ledger heir = office.store.ledger().as(new Claimant() {
+            @Override
+            public long id() {
+                return 7;
+            }
+        });
+        eventually(() -> assertThat(heir.cursor(items)).isEqualTo(new Ledger.Cursor(2, 0)));
+
+        office.muted = true;
+        office.commit(items, insert(2, "b"));
+        heir.take(items);
+        assertThat(heir.advance(items, new Ledger.Cursor(2, 0), new Ledger.Cursor(3, 0))).isTrue();
+        heir.trim(items);
+        office.couriers.committed(items, 2);
+        office.sync(items, courier);
+        office.muted = false;
+        office.commit(items, insert(3, "c"));
+        office.sync(items, courier);
+
+        assertThat(listener.handled).containsExactly("a", "c");
+        assertThat(office.failures).isEmpty();
     }
 
     @Test

@@ -72,6 +72,10 @@ final class Office implements AutoCloseable {
     final Set<String> losingAnswer = ConcurrentHashMap.newKeySet();
 
     volatile boolean down;
+
+    /** Whether the couriers are not told of commits. */
+    boolean muted;
+
     Couriers couriers;
 
     private final Map<Long, Long> sequences = new HashMap<>();
@@ -155,7 +159,9 @@ final class Office implements AutoCloseable {
         Segment segment = new Segment(subscription, first, last(subscription), writer.toBytes());
         counted(subscription).addAndGet(segment.payload().length);
         head = store.commit(head, "0/" + position, "test", contents -> contents.append(segment));
-        couriers.committed(segment);
+        if (!muted) {
+            couriers.committed(segment);
+        }
     }
 
     List<ParkedChange> parked(long subscription) {
@@ -186,6 +192,7 @@ final class Office implements AutoCloseable {
     /** Ends what a test has left behind, without opening the store again. */
     void reset() {
         down = false;
+        muted = false;
         losingAnswer.clear();
         couriers.stop(Deadline.after(Duration.ZERO));
         head = store.claim();
