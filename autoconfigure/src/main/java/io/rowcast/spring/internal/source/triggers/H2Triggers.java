@@ -164,7 +164,7 @@ final class H2Triggers implements TriggerDatabase {
     public void createChangeTable(SqlSession writer) throws SQLException {
         writer.execute("create table if not exists " + own(OwnNames.CHANGES)
                 + " (id bigint generated always as identity (cache 10000) primary key, batch bigint,"
-                + " table_id integer not null, weight tinyint not null, row_key varbinary not null,"
+                + " table_id integer not null, weight smallint not null, row_key varbinary not null,"
                 + " image varbinary not null)");
         writer.execute("create index if not exists " + own(BATCHES) + " on " + own(OwnNames.CHANGES)
                 + " (batch, id, table_id, weight)");
