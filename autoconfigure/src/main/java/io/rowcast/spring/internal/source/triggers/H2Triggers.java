@@ -58,6 +58,13 @@ final class H2Triggers implements TriggerDatabase {
 
     @Override
     public void check(SqlSession pooled) throws SQLException {
+        String mode = pooled.texts("SELECT SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'MODE'")
+                .get(0);
+        if (Stream.of("STRICT", "Oracle", "MSSQLServer", "Derby").anyMatch(mode::equalsIgnoreCase)) {
+            throw new SetupException(
+                    "Rowcast's own SQL needs LIMIT, which H2 lacks in MODE=" + mode + ".",
+                    "Leave MODE out of the URL, or use PostgreSQL, MySQL, MariaDB or LEGACY.");
+        }
         if (pooled.connection().getMetaData().getURL().equals("jdbc:h2:mem:")) {
             throw new SetupException(
                     "The H2 database has no name, so each connection has one of its own.",
