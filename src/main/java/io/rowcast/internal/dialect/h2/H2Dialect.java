@@ -1,26 +1,23 @@
 package io.rowcast.internal.dialect.h2;
 
-import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
-import io.rowcast.internal.dialect.PolicyRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
-import io.rowcast.internal.dialect.common.NoRowSecurity;
+import io.rowcast.internal.dialect.common.PlainDialect;
 import io.rowcast.internal.dialect.common.PlainLexer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** H2. Until it is bound to a schema, it has H2's default settings. */
-public final class H2Dialect implements Dialect {
+public final class H2Dialect extends PlainDialect {
 
     static final String PRODUCT = "H2";
 
@@ -34,6 +31,7 @@ public final class H2Dialect implements Dialect {
     }
 
     H2Dialect(H2Settings settings) {
+        super(PRODUCT, DraftTable::isView);
         this.settings = settings;
     }
 
@@ -72,25 +70,6 @@ public final class H2Dialect implements Dialect {
     }
 
     @Override
-    public AccessModel readAccess(Connection connection, DatabaseSchema schema) {
-        return access(schema);
-    }
-
-    @Override
-    public AccessModel readAccessDdl(String ddl, DatabaseSchema schema) {
-        return access(schema);
-    }
-
-    private static AccessModel access(DatabaseSchema schema) {
-        return new NoRowSecurity(
-                PRODUCT,
-                schema.tables().values().stream()
-                        .filter(DraftTable::isView)
-                        .map(TableDefinition::name)
-                        .collect(Collectors.toSet()));
-    }
-
-    @Override
     public String storedName(String written) {
         char first = written.isEmpty() ? ' ' : written.charAt(0);
         String name = first == '"' || first == '`' ? PlainLexer.unquoted(written) : written;
@@ -123,10 +102,5 @@ public final class H2Dialect implements Dialect {
     @Override
     public ExpressionRules expressions(DatabaseSchema schema) {
         return new H2Expressions(schema);
-    }
-
-    @Override
-    public PolicyRules policies() {
-        return new NoRowSecurity(PRODUCT);
     }
 }

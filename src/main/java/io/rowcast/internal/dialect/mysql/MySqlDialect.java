@@ -1,15 +1,11 @@
 package io.rowcast.internal.dialect.mysql;
 
-import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.catalog.QualifiedName;
-import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
-import io.rowcast.internal.dialect.PolicyRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
-import io.rowcast.internal.dialect.common.NoRowSecurity;
+import io.rowcast.internal.dialect.common.PlainDialect;
 import io.rowcast.internal.dialect.common.ResultNames;
 import io.rowcast.internal.dialect.mysql.catalog.DdlCatalog;
 import io.rowcast.internal.dialect.mysql.catalog.LiveCatalog;
@@ -25,20 +21,19 @@ import java.sql.SQLException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** MySQL 8 and MariaDB 10.6, and later. A schema knows which of them it is from. */
-public final class MySqlDialect implements Dialect {
+public final class MySqlDialect extends PlainDialect {
 
     private final Names names;
     private final ZoneId zone;
 
     public MySqlDialect() {
-        this(Names.NONE, ZoneOffset.UTC);
+        this("MySQL", Names.NONE, ZoneOffset.UTC);
     }
 
-    private MySqlDialect(Names names, ZoneId zone) {
+    private MySqlDialect(String product, Names names, ZoneId zone) {
+        super(product, DdlCatalog::isView);
         this.zone = zone;
         this.names = names;
     }
@@ -55,7 +50,7 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public Dialect of(DatabaseSchema schema) {
-        return new MySqlDialect(Names.of(schema), schema.timeZone());
+        return new MySqlDialect(Server.of(schema).product(), Names.of(schema), schema.timeZone());
     }
 
     @Override
@@ -66,20 +61,6 @@ public final class MySqlDialect implements Dialect {
     @Override
     public DatabaseSchema read(Connection connection) throws SQLException {
         return LiveCatalog.read(connection);
-    }
-
-    @Override
-    public AccessModel readAccess(Connection connection, DatabaseSchema schema) {
-        return readAccessDdl("", schema);
-    }
-
-    @Override
-    public AccessModel readAccessDdl(String ddl, DatabaseSchema schema) {
-        Set<QualifiedName> views = schema.tables().values().stream()
-                .filter(DdlCatalog::isView)
-                .map(TableDefinition::name)
-                .collect(Collectors.toSet());
-        return new NoRowSecurity(Server.of(schema).product(), views);
     }
 
     @Override
@@ -115,10 +96,5 @@ public final class MySqlDialect implements Dialect {
     @Override
     public ExpressionRules expressions(DatabaseSchema schema) {
         return new MySqlExpressions(schema);
-    }
-
-    @Override
-    public PolicyRules policies() {
-        return new NoRowSecurity("MySQL");
     }
 }

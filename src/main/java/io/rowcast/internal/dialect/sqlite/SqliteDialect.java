@@ -1,14 +1,10 @@
 package io.rowcast.internal.dialect.sqlite;
 
-import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.DatabaseSchema;
-import io.rowcast.internal.catalog.TableDefinition;
-import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ExpressionRules;
-import io.rowcast.internal.dialect.PolicyRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
-import io.rowcast.internal.dialect.common.NoRowSecurity;
+import io.rowcast.internal.dialect.common.PlainDialect;
 import io.rowcast.internal.dialect.common.ResultNames;
 import io.rowcast.internal.dialect.sqlite.catalog.DdlCatalog;
 import io.rowcast.internal.dialect.sqlite.catalog.LiveCatalog;
@@ -20,12 +16,15 @@ import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** SQLite 3.39 and later. */
-public final class SqliteDialect implements Dialect {
+public final class SqliteDialect extends PlainDialect {
 
     private static final String PRODUCT = "SQLite";
+
+    public SqliteDialect() {
+        super(PRODUCT, DdlCatalog::isView);
+    }
 
     @Override
     public String name() {
@@ -45,21 +44,6 @@ public final class SqliteDialect implements Dialect {
     @Override
     public DatabaseSchema read(Connection connection) throws SQLException {
         return LiveCatalog.read(connection);
-    }
-
-    @Override
-    public AccessModel readAccess(Connection connection, DatabaseSchema schema) {
-        return readAccessDdl("", schema);
-    }
-
-    @Override
-    public AccessModel readAccessDdl(String ddl, DatabaseSchema schema) {
-        return new NoRowSecurity(
-                PRODUCT,
-                schema.tables().values().stream()
-                        .filter(DdlCatalog::isView)
-                        .map(TableDefinition::name)
-                        .collect(Collectors.toSet()));
     }
 
     @Override
@@ -90,10 +74,5 @@ public final class SqliteDialect implements Dialect {
     @Override
     public ExpressionRules expressions(DatabaseSchema schema) {
         return new SqliteExpressions(schema);
-    }
-
-    @Override
-    public PolicyRules policies() {
-        return new NoRowSecurity(PRODUCT);
     }
 }

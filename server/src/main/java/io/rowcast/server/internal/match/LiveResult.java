@@ -53,7 +53,7 @@ final class LiveResult implements ChangeSink {
     /** The last column that the standby has missed. */
     private String lacking = "";
 
-    /** @param onNumbers how to make the stream tell decimals and floats; null if it does */
+    /** {@code onNumbers} says how to make the stream tell decimals and floats; null if it does. */
     LiveResult(Catalog catalog, String sql, @Nullable String onNumbers, Function<QueryDescription, Printer> printers) {
         // The input has every value, so a key need hide none. It is the same in each run.
         EngineSettings settings = EngineSettings.defaults().withKeySecret(ID.getBytes(StandardCharsets.UTF_8));
