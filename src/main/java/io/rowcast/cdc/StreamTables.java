@@ -19,12 +19,14 @@ final class StreamTables {
     StreamTables(Catalog catalog, ParserSettings settings) {
         live = settings.liveSchema();
         borrowed = borrowsFormat(catalog);
-        catalog.tables().forEach(table -> all.put(table, new StreamTable(table, settings.wants(table), borrowed, live)));
+        catalog.tables()
+                .forEach(table -> all.put(table, new StreamTable(table, settings.wants(table), borrowed, live)));
         all.forEach((table, partition) ->
                 catalog.partitionParent(table).map(all::get).ifPresent(partition::attachTo));
         all.forEach((table, each) -> {
             if (each.isNeeded()) {
-                byName.computeIfAbsent(borrowed ? folded(table.name()) : table.name(), name -> new ArrayList<>()).add(each);
+                byName.computeIfAbsent(borrowed ? folded(table.name()) : table.name(), name -> new ArrayList<>())
+                        .add(each);
             }
         });
     }
@@ -48,8 +50,11 @@ final class StreamTables {
     @Nullable
     StreamTable find(@Nullable String schema, String name) {
         List<StreamTable> named = byName.getOrDefault(borrowed ? folded(name) : name, List.of());
-        if (named.size() > 1 && named.stream().anyMatch(each -> each.table().name().equals(name))) {
-            named = named.stream().filter(each -> each.table().name().equals(name)).toList();
+        if (named.size() > 1
+                && named.stream().anyMatch(each -> each.table().name().equals(name))) {
+            named = named.stream()
+                    .filter(each -> each.table().name().equals(name))
+                    .toList();
         }
         if (schema == null && named.size() > 1) {
             throw StreamParser.malformed("it names no schema, and several have a table " + name);
@@ -64,7 +69,8 @@ final class StreamTables {
 
     private boolean isIn(String schema, Table table) {
         return borrowed
-                ? table.schema().equalsIgnoreCase(schema) || (schema.equals("public") && table.schema().equals("main"))
+                ? table.schema().equalsIgnoreCase(schema)
+                        || (schema.equals("public") && table.schema().equals("main"))
                 : table.schema().equals(schema);
     }
 

@@ -34,9 +34,7 @@ final class Placement {
             tail.endAt(session.view().position());
             nudge.commit();
             List<Transaction> between = tail.await(PATIENCE);
-            int count = between == null
-                    ? -1
-                    : new RowVersions(read.reads, between).seenBy(snapshot, read.soleTable());
+            int count = between == null ? -1 : new RowVersions(read.reads, between).seenBy(snapshot, read.soleTable());
             if (between == null || count < 0) {
                 return null;
             }

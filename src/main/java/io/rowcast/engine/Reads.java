@@ -229,8 +229,10 @@ final class Reads {
         ReadRules rules = catalog.dialect().reads();
         String names = IntStream.range(0, columns.size())
                 .mapToObj(i -> {
-                    Token name = Tokens.verbatim(catalog.dialect().quote(layout.names().get(i)));
-                    return rules.write(rules.selected(List.of(name), layout.types().get(i))) + " as c" + i;
+                    Token name = Tokens.verbatim(
+                            catalog.dialect().quote(layout.names().get(i)));
+                    return rules.write(
+                                    rules.selected(List.of(name), layout.types().get(i))) + " as c" + i;
                 })
                 .collect(Collectors.joining(", "));
         ReadStatement all = new ReadStatement("select " + names + " from " + table.sqlName(), List.of());

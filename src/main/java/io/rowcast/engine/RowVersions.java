@@ -118,7 +118,8 @@ final class RowVersions {
 
     private void lookUp(Table table, ReadSession.Probe snapshot, Set<Version> shown) throws SQLException {
         List<Integer> columns = Objects.requireNonNull(telling.get(table));
-        List<Integer> key = Stream.iterate(0, i -> i + 1).limit(table.key().size()).toList();
+        List<Integer> key =
+                Stream.iterate(0, i -> i + 1).limit(table.key().size()).toList();
         Set<RowKey> distinct = new LinkedHashSet<>();
         for (Version version : atFirst.keySet()) {
             if (version.table.equals(table)) {

@@ -35,7 +35,8 @@ class H2DifferentialTest {
         H2Generator generator = new H2Generator(seed, mode);
         String url = H2Oracle.url(
                 List.of("", ";TIME ZONE=Europe/Berlin", ";DATABASE_TO_LOWER=TRUE", ";DEFAULT_NULL_ORDERING=HIGH")
-                        .get(seed % 4) + ";MODE=" + mode);
+                                .get(seed % 4)
+                        + ";MODE=" + mode);
         try (Connection connection = H2Oracle.open(url, generator.schema());
                 Connection reading = DriverManager.getConnection(url)) {
             JdbcDifferential run = new JdbcDifferential(connection, reading, new H2Oracle());
@@ -72,7 +73,8 @@ class H2DifferentialTest {
     void windowsThatAreReadEqualThoseThatAreFolded(int seed) throws SQLException {
         String mode = H2Oracle.MODES.get(seed % H2Oracle.MODES.size());
         H2Generator generator = new H2Generator(seed, mode);
-        try (Connection h2 = H2Oracle.open(H2Oracle.url(";TIME ZONE=America/Denver;MODE=" + mode), generator.schema())) {
+        try (Connection h2 =
+                H2Oracle.open(H2Oracle.url(";TIME ZONE=America/Denver;MODE=" + mode), generator.schema())) {
             Catalog catalog = Catalog.read(h2);
             for (Query write : generator.writes(40)) {
                 h2.createStatement().execute(write.sql());

@@ -25,7 +25,8 @@ final class H2Oracle implements JdbcDifferential.Oracle {
     /** Of equal decimals the database keeps any one, and it rounds floats after each row. */
     private static final Pattern CHOOSES = Pattern.compile("distinct|group by|min\\(|max\\(|avg\\(|sum\\(|var_|stddev");
 
-    static final List<String> MODES = List.of("REGULAR", "PostgreSQL", "REGULAR", "MySQL", "LEGACY", "REGULAR", "MariaDB");
+    static final List<String> MODES =
+            List.of("REGULAR", "PostgreSQL", "REGULAR", "MySQL", "LEGACY", "REGULAR", "MariaDB");
 
     /** The URL of a new database that lives while it has a connection. Settings start with a semicolon. */
     static String url(String settings) {

@@ -126,7 +126,8 @@ class MySqlQueriesTest {
         SubscriptionEngine engine = new SubscriptionEngine(catalog);
         engine.register("q", Query.of("select id from t where s = 'STRASSE'"));
 
-        assertThat(describe(catalog, Query.of("select id from t where s > 'a' or lower(s) like 'b%' or s in ('c', 'd')")))
+        assertThat(describe(
+                        catalog, Query.of("select id from t where s > 'a' or lower(s) like 'b%' or s in ('c', 'd')")))
                 .isEqualTo("MATCH");
         assertThat(engine.dispatch(Transaction.of("0/1", catalog.table("t").insert(1, "Straße")))
                         .batches())

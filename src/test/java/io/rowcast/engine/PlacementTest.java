@@ -46,7 +46,8 @@ class PlacementTest {
             enum('z', 'a')                   | z                       | a
             """)
     void everyPlaceIsFound(String type, String one, String other) throws SQLException {
-        Table t = open("create table t (k " + type + " primary key, v " + type + ")").table("t");
+        Table t = open("create table t (k " + type + " primary key, v " + type + ")")
+                .table("t");
         log("insert into t values ('%s', null)".formatted(one), t.insert(one, null));
         log("update t set v = '%s'".formatted(one), t.update(row(one, null), row(one, one)));
         log("update t set v = '%s'".formatted(other), t.update(row(one, one), row(one, other)));
@@ -68,7 +69,8 @@ class PlacementTest {
 
     @Test
     void rowsWithoutAKeyArePlacedOnlyByTheirNeighbours() throws SQLException {
-        Table t = open("create table t (k int primary key); create table bag (n int)").table("t");
+        Table t = open("create table t (k int primary key); create table bag (n int)")
+                .table("t");
         Table bag = catalog.table("bag");
         log("insert into t values (1); insert into bag values (1)", t.insert(1), bag.insert(1));
         log("insert into t values (2)", t.insert(2));
@@ -81,7 +83,8 @@ class PlacementTest {
 
     @Test
     void aRowThatNoTransactionExplainsPlacesNothing() throws SQLException {
-        Table t = open("create table t (k int primary key, v int); insert into t values (1, 7)").table("t");
+        Table t = open("create table t (k int primary key, v int); insert into t values (1, 7)")
+                .table("t");
         log("update t set v = 8", t.update(row(1, 1), row(1, 2)));
 
         assertThat(places(null)).containsExactly(-1, -1);
@@ -89,7 +92,8 @@ class PlacementTest {
 
     @Test
     void aTailHasWhatLiesBetweenItsEndsOrNothing() throws InterruptedException {
-        RowChange change = Catalog.fromDdl("mysql", "create table t (k int)").table("t").insert(1);
+        RowChange change =
+                Catalog.fromDdl("mysql", "create table t (k int)").table("t").insert(1);
         LogTail tail = new LogTail();
         tail.startAfter("1/2");
         give(tail, "1/2", 30_000, change);

@@ -19,7 +19,8 @@ public record ColumnDefinition(
         @Nullable String expression,
         String label) {
 
-    public ColumnDefinition(String name, SqlType type, boolean nullable, boolean generated, @Nullable String expression) {
+    public ColumnDefinition(
+            String name, SqlType type, boolean nullable, boolean generated, @Nullable String expression) {
         this(name, type, nullable, generated, expression, name);
     }
 }

@@ -227,7 +227,8 @@ class BinlogSourceTest {
                 prepare(other, "done", "update Items set n = 11 where id = 1");
                 statement.execute("xa commit 'done'");
             }
-            site.execute("xa start 'one'", "insert into Items values (4, 40)", "xa end 'one'", "xa commit 'one' one phase");
+            site.execute(
+                    "xa start 'one'", "insert into Items values (4, 40)", "xa end 'one'", "xa commit 'one' one phase");
             site.sync();
             assertThat(site.inbox.of("total").texts()).containsExactly("2 51");
 

@@ -40,7 +40,8 @@ class H2ModesTest {
     void aModeThatCannotBeServedIsNamed() throws SQLException {
         try (DatabaseSite site = new DatabaseSite(
                 "jdbc:h2:mem:" + UUID.randomUUID() + ";MODE=Oracle", "create table item (id integer primary key)")) {
-            assertThatThrownBy(() -> site.start("rowcast.source.tables=item")).hasStackTraceContaining("lacks in MODE=Oracle");
+            assertThatThrownBy(() -> site.start("rowcast.source.tables=item"))
+                    .hasStackTraceContaining("lacks in MODE=Oracle");
         }
     }
 }

@@ -80,7 +80,8 @@ class SqliteJpaTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "&date_class=TEXT"})
-    void criteriaJpqlEntitiesRecordsAndRulesAgreeWithHibernate(String settings, @TempDir Path folder) throws SQLException {
+    void criteriaJpqlEntitiesRecordsAndRulesAgreeWithHibernate(String settings, @TempDir Path folder)
+            throws SQLException {
         TimeZone before = TimeZone.getDefault();
         TimeZone.setDefault(TimeZone.getTimeZone("Asia/Kolkata"));
         try (TriggerSite site = new TriggerSite(TriggerSite.Product.SQLITE, folder)) {

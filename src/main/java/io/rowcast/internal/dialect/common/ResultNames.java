@@ -97,7 +97,8 @@ public record ResultNames(Dialect dialect, DatabaseSchema schema, PlainLexer.Gra
         if (last.isName() && dialect.storedName(last.text()).equals(stored)) {
             return asInQuery || !(alone || before.is(".")) ? unquoted(last) : declared;
         }
-        String text = sql.substring(item.get(0).offset(), item.get(item.size() - 1).offset())
+        String text = sql.substring(
+                        item.get(0).offset(), item.get(item.size() - 1).offset())
                 .strip();
         return text.substring(0, text.offsetByCodePoints(0, Math.min(LONGEST, text.codePointCount(0, text.length()))));
     }

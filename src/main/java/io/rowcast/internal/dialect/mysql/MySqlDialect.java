@@ -80,7 +80,9 @@ public final class MySqlDialect extends PlainDialect {
 
     @Override
     public List<String> resultNames(DatabaseSchema schema, String sql, List<Token> statement, List<String> stored) {
-        return new ResultNames(this, schema, MySqlSyntax.grammar(Server.of(schema).has("ANSI_QUOTES")), true).of(sql, statement, stored);
+        return new ResultNames(
+                        this, schema, MySqlSyntax.grammar(Server.of(schema).has("ANSI_QUOTES")), true)
+                .of(sql, statement, stored);
     }
 
     @Override

@@ -52,7 +52,14 @@ final class ReadLoop {
     private int running;
     private boolean stopped;
 
-    ReadLoop(Turns turns, Lanes lanes, Heartbeats heartbeats, DatabaseAccess database, Nudge nudge, EarlyWaits earlyWaits, Ticker ticker) {
+    ReadLoop(
+            Turns turns,
+            Lanes lanes,
+            Heartbeats heartbeats,
+            DatabaseAccess database,
+            Nudge nudge,
+            EarlyWaits earlyWaits,
+            Ticker ticker) {
         this.earlyWaits = earlyWaits;
         this.nudge = nudge;
         this.turns = turns;
@@ -109,10 +116,13 @@ final class ReadLoop {
         AtomicBoolean begun = new AtomicBoolean();
         boolean complete = readers.use(
                 read.caller(),
-                reader -> reader.run(read, fence -> {
-                    begun.set(begin(read, fence));
-                    return begun.get();
-                }, () -> nudgeFor(read)));
+                reader -> reader.run(
+                        read,
+                        fence -> {
+                            begun.set(begin(read, fence));
+                            return begun.get();
+                        },
+                        () -> nudgeFor(read)));
         if (!complete && begun.get() && read.isWanted() && failuresOf(read) >= quietAttempts) {
             throw new RowcastException(
                     "READ_TIMEOUT",

@@ -129,8 +129,8 @@ final class LiveResult implements ChangeSink {
     }
 
     private void reportUnanswered(String column) {
-        printer.report("UNANSWERED: a change is left out, because the stream does not tell its value of column " + column
-                + (numbers.contains(column) ? advice : ""));
+        printer.report("UNANSWERED: a change is left out, because the stream does not tell its value of column "
+                + column + (numbers.contains(column) ? advice : ""));
     }
 
     private static boolean holdsRows(SubscriptionEngine engine, Request request) {

@@ -82,7 +82,8 @@ public final class MatchCommand {
     @Option(
             names = "--option",
             paramLabel = "NAME=VALUE",
-            description = "A setting of the producer, such as decimal.handling.mode=string, DateStyle=DMY or finite-numbers=true.")
+            description =
+                    "A setting of the producer, such as decimal.handling.mode=string, DateStyle=DMY or finite-numbers=true.")
     private Map<String, String> options = new LinkedHashMap<>();
 
     @Option(names = "--max-message-bytes", paramLabel = "N", description = "The largest message. Default: 64 MiB.")

@@ -247,7 +247,8 @@ class MatchCommandTest {
 
     @Test
     void followsH2WhoseNamesAreInUpperCase() throws IOException {
-        Path ddl = Files.writeString(folder.resolve("h2.sql"), "create table orders (id int primary key, note text, total int)");
+        Path ddl = Files.writeString(
+                folder.resolve("h2.sql"), "create table orders (id int primary key, note text, total int)");
         byte[] input = (SECOND + change("update", "2,null,102", "2")).getBytes(UTF_8);
 
         run(new ByteArrayInputStream(input), "--schema=" + ddl, "--dialect=h2", "--format=wal2json", "--sql", LARGE);

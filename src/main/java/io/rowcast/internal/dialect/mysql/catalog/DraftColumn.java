@@ -100,7 +100,8 @@ final class DraftColumn {
                     : declared.withCollation(TextRules.collation(collation));
         }
         // The binary log has the values of generated columns, so they are as any other.
-        return new ColumnDefinition(name, notNull ? MySqlTypes.notNull(declared) : declared, !notNull, false, null, label);
+        return new ColumnDefinition(
+                name, notNull ? MySqlTypes.notNull(declared) : declared, !notNull, false, null, label);
     }
 
     private void modifier(Cursor item) {

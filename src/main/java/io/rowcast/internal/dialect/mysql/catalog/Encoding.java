@@ -50,7 +50,8 @@ final class Encoding {
                 : switch (charset) {
                     case "utf8mb4" -> ofUtf8mb4;
                     case "latin1" -> "latin1_swedish_ci";
-                    case "utf8", "utf8mb3" -> charset + (ofUtf8mb4.contains("uca1400") ? "_uca1400_ai_ci" : "_general_ci");
+                    case "utf8", "utf8mb3" ->
+                        charset + (ofUtf8mb4.contains("uca1400") ? "_uca1400_ai_ci" : "_general_ci");
                     case "ascii" -> "ascii_general_ci";
                     case "binary" -> charset;
                     default -> charset + "_default";

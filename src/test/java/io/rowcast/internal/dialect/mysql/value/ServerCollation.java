@@ -69,7 +69,8 @@ record ServerCollation(Connection connection, String name) {
                 List<String> script = texts(IntStream.range(block, block + 0x100));
                 Map<String, String> pairs = new TreeMap<>();
                 addContractions(script, script, pairs);
-                List<String> parts = texts(pairs.keySet().stream().flatMapToInt(String::codePoints).distinct());
+                List<String> parts = texts(
+                        pairs.keySet().stream().flatMapToInt(String::codePoints).distinct());
                 found.putAll(pairs);
                 addContractions(List.copyOf(pairs.keySet()), parts, found);
                 addContractions(parts, List.copyOf(pairs.keySet()), found);
@@ -82,16 +83,20 @@ record ServerCollation(Connection connection, String name) {
         return points.mapToObj(Character::toString).toList();
     }
 
-    private void addContractions(List<String> starts, List<String> ends, Map<String, String> found) throws SQLException {
-        String list = "(select h, weight_string(%s) w from json_table(?, '$[*]' columns (h char(24) path '$')) j limit 9999)"
-                .formatted(collated("convert(unhex(h) using utf8mb4)"));
+    private void addContractions(List<String> starts, List<String> ends, Map<String, String> found)
+            throws SQLException {
+        String list =
+                "(select h, weight_string(%s) w from json_table(?, '$[*]' columns (h char(24) path '$')) j limit 9999)"
+                        .formatted(collated("convert(unhex(h) using utf8mb4)"));
         String whole = "weight_string(" + collated("convert(unhex(concat(a.h, b.h)) using utf8mb4)") + ")";
         String sql = "select concat(a.h, b.h), hex(%1$s) from %2$s a, %2$s b where %1$s <> concat(a.w, b.w)"
                 .formatted(whole, list);
         for (List<String> row : Rows.of(connection, sql, json(starts), json(ends))) {
             found.put(
                     new String(HexFormat.of().parseHex(row.get(0)), StandardCharsets.UTF_8),
-                    ByteBuffer.wrap(HexFormat.of().parseHex(row.get(1))).asCharBuffer().toString());
+                    ByteBuffer.wrap(HexFormat.of().parseHex(row.get(1)))
+                            .asCharBuffer()
+                            .toString());
         }
     }
 

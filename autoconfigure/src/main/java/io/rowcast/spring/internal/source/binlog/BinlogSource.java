@@ -300,7 +300,8 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
         if (failure instanceof Discontinuity known) {
             return known;
         }
-        return CaptureException.causes(failure).anyMatch(cause -> cause instanceof IOException || cause instanceof SQLException)
+        return CaptureException.causes(failure)
+                        .anyMatch(cause -> cause instanceof IOException || cause instanceof SQLException)
                 ? new Discontinuity(
                         Discontinuity.Kind.KEPT, "the connection to the database was lost: " + reason(failure))
                 : null;

@@ -60,7 +60,8 @@ final class BinlogProperties {
         properties.setProperty("name", target.name());
         properties.setProperty("topic.prefix", target.name());
         properties.setProperty("custom.metric.tags", "run=" + runId);
-        properties.setProperty("connector.class", (target.mariaDb() ? OwnMariaDbConnector.class : OwnMySqlConnector.class).getName());
+        properties.setProperty(
+                "connector.class", (target.mariaDb() ? OwnMariaDbConnector.class : OwnMySqlConnector.class).getName());
         properties.setProperty(BinlogEngine.RUN_ID, runId);
         properties.setProperty(GivenSchema.RUN_ID, runId);
         // The server ends the stream of another reader with the same number.

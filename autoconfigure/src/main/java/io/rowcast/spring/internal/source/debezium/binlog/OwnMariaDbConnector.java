@@ -27,7 +27,8 @@ public final class OwnMariaDbConnector extends MariaDbConnector {
     public static final class OwnTask extends MariaDbConnectorTask {
 
         @Override
-        protected ChangeEventSourceCoordinator<MariaDbPartition, MariaDbOffsetContext> start(Configuration configuration) {
+        protected ChangeEventSourceCoordinator<MariaDbPartition, MariaDbOffsetContext> start(
+                Configuration configuration) {
             return RawEvents.listeningTo(configuration, () -> super.start(configuration));
         }
     }

@@ -82,6 +82,9 @@ final class RawEvents implements BinaryLogClient.EventListener {
     }
 
     private long positionOf(Event event) {
-        return LogFiles.position(client.getBinlogFilename(), event.<EventHeaderV4>getHeader().getPosition()) + 1;
+        return LogFiles.position(
+                        client.getBinlogFilename(),
+                        event.<EventHeaderV4>getHeader().getPosition())
+                + 1;
     }
 }

@@ -29,7 +29,8 @@ final class TrustStore {
                 : ResourceUtils.getURL(serverSslCert).openStream()) {
             KeyStore store = KeyStore.getInstance("JKS");
             store.load(null, null);
-            for (Certificate certificate : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+            for (Certificate certificate :
+                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
                 store.setCertificateEntry("server" + store.size(), certificate);
             }
             Path file = Files.createTempFile("rowcast-trust", ".jks");
