@@ -112,8 +112,9 @@ class ScaleOutTest {
     }
 
     @Test
-    void aLaterReleaseHasItsNewTableAndColumnPublished() {
-        start();
+    void aLaterReleaseAndAMigrationResetOnlyWhatTheyConcern() {
+        Mirror<Row> session = new Mirror<>();
+        start().getBean(Rowcast.class).subscribe(LiveQuery.sql("select id from stock where id >= 50"), session);
         database.execute("create table note (id int primary key)", "alter table stock add zone int default 4");
 
         start(sql("notes", "select id from note"), sql("zones", "select id, zone from stock where id = 50"));
@@ -121,7 +122,14 @@ class ScaleOutTest {
 
         eventually(() -> assertThat(inbox.of("notes").history()).containsExactly("INSERTED 1"));
         eventually(() -> assertThat(inbox.of("zones").history()).containsExactly("INSERTED 50 4"));
+
+        database.execute("alter table stock drop zone", "insert into stock values (51, 1, 1)");
+
+        eventually(() -> assertThat(session.history()).containsExactly("INSERTED 50", "INSERTED 51"));
+        eventually(() -> assertThat(inbox.failures).anyMatch(failure -> failure.message().contains("zone")));
         writeAndCompare();
+        assertThat(inbox.failures).allMatch(failure -> failure.subscription().equals("zones"));
+        QUERIES.keySet().forEach(id -> assertThat(inbox.of(id).history()).as(id).containsOnlyOnce("RESET"));
 
         database.execute("alter table stock alter qty type bigint using qty + 1");
         writeAndCompare();

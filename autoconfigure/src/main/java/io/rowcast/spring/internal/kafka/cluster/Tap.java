@@ -67,7 +67,8 @@ final class Tap {
                 return;
             }
             Place after = new Place(history, piece.epoch(), piece.position(), offset + 1);
-            if (reader.accept(piece, () -> released = after)) {
+            // A sink that has been stopped meanwhile may have dropped it.
+            if (reader.accept(piece, () -> released = after) && !closed) {
                 taken = after;
             }
         } catch (RuntimeException | Error e) {
