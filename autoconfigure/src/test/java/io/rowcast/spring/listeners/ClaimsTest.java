@@ -48,7 +48,7 @@ class ClaimsTest {
         order(1, 5);
         holder.sync();
         assertThat(fleet.takers("ids")).hasSize(5).containsOnly("first");
-        assertThat(holder.status("shipping").claimed()).isTrue();
+        eventually(() -> assertThat(holder.status("shipping").claimed()).isTrue());
 
         order(6, 40);
         first.stop();
@@ -112,7 +112,8 @@ class ClaimsTest {
         assertThat(fleet.takers("paid")).containsExactly("old", "new", "new", "new", "old");
         assertThat(fleet.history("before", "after"))
                 .containsExactly("INSERTED 1", "INSERTED 2", "INSERTED 3", "INSERTED 4", "INSERTED 5");
-        assertThat(restarted.operator().list()).hasSize(2).allMatch(DurableSubscriptions.Status::claimed);
+        eventually(() ->
+                assertThat(restarted.operator().list()).hasSize(2).allMatch(DurableSubscriptions.Status::claimed));
     }
 
     @Test
@@ -144,7 +145,8 @@ class ClaimsTest {
         assertThat(fleet.history("ids")).containsExactly("RESET", "INSERTED 3");
         for (Instance any : List.of(holder, other)) {
             assertThat(any.status("ids").parked()).isEqualTo(2);
-            assertThat(any.status("ids").failure().code()).isEqualTo("PARKED");
+            eventually(() -> assertThat(any.status("ids").failure())
+                    .matches(failure -> failure != null && failure.code().equals("PARKED")));
         }
         List<DurableSubscriptions.Parked> parked = other.operator().parked("ids", 10);
         assertThat(parked).extracting(one -> one.change().row().get("id")).containsExactly(1, 2);
@@ -155,7 +157,7 @@ class ClaimsTest {
         assertThat(holder.operator().discard(parked.get(1))).isTrue();
 
         assertThat(fleet.history("ids")).containsExactly("RESET", "INSERTED 3", "INSERTED 1");
-        assertThat(holder.status("ids").failure()).isNull();
+        eventually(() -> assertThat(holder.status("ids").failure()).isNull());
     }
 
     private void commandsReachTheOwner(Instance other) {

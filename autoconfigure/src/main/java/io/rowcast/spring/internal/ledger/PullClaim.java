@@ -4,7 +4,6 @@ import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Request;
 import io.rowcast.engine.StoredBatch;
-import io.rowcast.spring.internal.definition.Page;
 import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.spring.internal.store.Ledger;
 import java.time.Duration;

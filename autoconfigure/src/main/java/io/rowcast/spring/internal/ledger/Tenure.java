@@ -69,7 +69,9 @@ final class Tenure {
         }
         try {
             return depot.claimant().hasCompany()
-                    || (mayHold && depot.ledger().claimant(subscription) != depot.claimant().id());
+                    || (mayHold
+                            && depot.ledger().claimant(subscription)
+                                    != depot.claimant().id());
         } catch (StoreException e) {
             return false;
         }

@@ -164,11 +164,13 @@ final class Branch implements News.Listener {
             if (!run.role().ownsShards()) {
                 remote.sync(wait.deadline());
             }
-            if (post.hasCompany()) {
+            if (post.hasCompany() || seats.hasVacancies()) {
                 colleagues.awaitDelivered(wait);
             }
         } catch (RowcastException e) {
-            throw e.code().equals("UNAVAILABLE") && wait.deadline().hasPassed() ? wait.late(e.detail()) : e;
+            boolean late = wait.deadline().remainingMillis()
+                    <= 1 + Post.marginMillis(wait.timeout().toMillis());
+            throw e.code().equals("UNAVAILABLE") && late ? wait.late(e.detail()) : e;
         }
     }
 

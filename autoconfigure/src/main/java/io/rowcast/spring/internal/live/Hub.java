@@ -7,7 +7,6 @@ import io.rowcast.engine.Query;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Delivery;
 import io.rowcast.spring.internal.delivery.Lane;
@@ -24,7 +23,6 @@ import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.OldRowNeeds;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
-import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.TableNeeds;
@@ -51,7 +49,6 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.ApplicationContext;
-import org.springframework.context.ConfigurableApplicationContext;
 
 /**
  * Where every subscription meets the engine. It lives as long as the application context, and makes a new engine for each
@@ -232,7 +229,7 @@ public final class Hub {
             }
         } finally {
             if (from != null) {
-                from.store().close(isRestarting());
+                from.store().close(restarts.state() != Subscribers.Restart.NONE);
                 from.access().close();
             }
         }
@@ -418,14 +415,6 @@ public final class Hub {
 
     private Threads threads() {
         return new Threads(context.getClassLoader());
-    }
-
-    private boolean isRestarting() {
-        return context instanceof ConfigurableApplicationContext own
-                && own.isActive()
-                && !own.isClosed()
-                && context.getBeanProvider(CaptureLifecycle.class).stream()
-                        .anyMatch(capture -> capture.state() == CaptureState.RECONNECTING);
     }
 
     private Prepared prepared() {

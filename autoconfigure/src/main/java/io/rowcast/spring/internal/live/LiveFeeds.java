@@ -92,6 +92,11 @@ public final class LiveFeeds implements Feeds {
 
     @Override
     public @Nullable DurableFeed findDurable(String id, Caller caller) {
+        return hub.acrossRestarts(() -> Optional.ofNullable(claimDurable(id, caller)))
+                .orElse(null);
+    }
+
+    private @Nullable DurableFeed claimDurable(String id, Caller caller) {
         Durables durables = hub.durables();
         Member member = ofClient(durables, id);
         if (member == null) {
@@ -108,7 +113,7 @@ public final class LiveFeeds implements Feeds {
 
     @Override
     public boolean deleteDurable(String id) {
-        Durables durables = hub.durables();
+        Durables durables = hub.acrossRestarts(hub::durables);
         Member member = ofClient(durables, id);
         if (member != null) {
             durables.owner().carryOut(Command.DELETE, member, durables.run().deadline());
@@ -118,7 +123,7 @@ public final class LiveFeeds implements Feeds {
 
     @Override
     public int countDurable(String idPrefix) {
-        return hub.durables().owner().countClients(idPrefix);
+        return hub.acrossRestarts(() -> hub.durables().owner().countClients(idPrefix));
     }
 
     @Override
@@ -128,7 +133,7 @@ public final class LiveFeeds implements Feeds {
 
     @Override
     public int countDurableHere(String idPrefix) {
-        Keeper keeper = hub.durables().keeper();
+        Keeper keeper = hub.acrossRestarts(hub::durables).keeper();
         return keeper == null ? 0 : keeper.roster().countClients(idPrefix);
     }
 

@@ -25,7 +25,7 @@ public final class Neighbours {
 
     /** Has the others end their readers of a subscription. Word of any earlier reader has arrived here when it returns. */
     public void announceReader(long key) {
-        Durables durables = hub.durables();
+        Durables durables = hub.acrossRestarts(hub::durables);
         if (durables.post().hasCompany()) {
             durables.post().tell(News.READER, key, 0);
             durables.branch().colleagues().errands().meet();
@@ -34,7 +34,7 @@ public final class Neighbours {
 
     /** The first answer that is not empty, or null. */
     public @Nullable Letter ask(Letter request) {
-        Durables durables = hub.durables();
+        Durables durables = hub.acrossRestarts(hub::durables);
         return durables.branch().colleagues().askClients(request, durables.run().deadline());
     }
 

@@ -8,7 +8,6 @@ import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
 import java.util.concurrent.CompletableFuture;
-import org.h2.index.Cursor;
 import org.jspecify.annotations.Nullable;
 
 /**

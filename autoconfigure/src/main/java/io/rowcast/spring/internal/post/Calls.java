@@ -28,9 +28,6 @@ final class Calls {
 
     private static final int MOST_WAITING = 10_000;
 
-    /** The addressee gives up this much sooner, so that its reason arrives in time. */
-    private static final long RETURN_MILLIS = 500;
-
     private final Outbox outbox;
     private final Runnable wake;
     private final ThreadPoolExecutor workers;
@@ -52,7 +49,7 @@ final class Calls {
                 .put(Outbox.REQUEST)
                 .put(number)
                 .put(to.duty())
-                .put(millis - Math.min(millis / 10, RETURN_MILLIS))
+                .put(millis - Post.marginMillis(millis))
                 .put(request.toBytes());
         if (open.size() > MOST_WAITING || !outbox.add(to.instance(), part)) {
             fail(number, Waits.unavailable("too many requests wait for other instances"));

@@ -11,7 +11,6 @@ import io.rowcast.spring.internal.store.Mailbox.Message;
 import io.rowcast.spring.internal.store.Mailbox.Presence;
 import io.rowcast.spring.internal.store.StoreException;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +43,8 @@ public final class Post implements Claimant {
 
     private static final long SHORTEST_PAUSE_MILLIS = 10;
     private static final long LONGEST_PAUSE_MILLIS = 100;
-    private static final Duration LAST_WRITE = Duration.ofSeconds(1);
+    private static final long LONGEST_LEAVE_MILLIS = 10_000;
+    private static final long LONGEST_MARGIN_MILLIS = 500;
     private static final int MOST_DEAD = 1000;
 
     private final long id = new SecureRandom().nextLong() | 1;
@@ -93,6 +93,11 @@ public final class Post implements Claimant {
 
     public static RowcastException late() {
         return Waits.unavailable("another instance has not answered in time");
+    }
+
+    /** How much sooner than its sender the addressee of a request gives up, so that its reason arrives in time. */
+    public static long marginMillis(long timeoutMillis) {
+        return Math.min(timeoutMillis / 10, LONGEST_MARGIN_MILLIS);
     }
 
     /** Call before anything else. */
@@ -238,7 +243,7 @@ public final class Post implements Claimant {
         Thread last = threads.named("post").newThread(() -> leave(open, returning));
         last.start();
         try {
-            last.join(LAST_WRITE.toMillis());
+            last.join(Math.min(role.timeout().toMillis() / 5, LONGEST_LEAVE_MILLIS));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {

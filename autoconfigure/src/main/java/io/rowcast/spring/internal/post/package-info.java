@@ -3,4 +3,3 @@
 package io.rowcast.spring.internal.post;
 
 import org.jspecify.annotations.NullMarked;
-

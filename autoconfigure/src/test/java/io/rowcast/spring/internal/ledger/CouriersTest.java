@@ -140,7 +140,8 @@ class CouriersTest extends OfficeTests {
         office.muted = true;
         office.commit(items, insert(2, "b"));
         heir.take(items);
-        assertThat(heir.advance(items, new Ledger.Cursor(2, 0), new Ledger.Cursor(3, 0))).isTrue();
+        assertThat(heir.advance(items, new Ledger.Cursor(2, 0), new Ledger.Cursor(3, 0)))
+                .isTrue();
         heir.trim(items);
         office.couriers.committed(items, 2);
         office.sync(items, courier);

@@ -65,7 +65,7 @@ class TakeoverTest {
             first.release(1);
             assertThat(second.take(1)).isEqualTo(Taking.TAKEN);
 
-            Letter answer = other.call(addressOf(one, other), new Letter().put("ping"), Deadline.after(Site.TIMEOUT))
+            Letter answer = other.call(addressOf(one, other), new Letter().put("ping"), Deadline.after(Site.PATIENCE))
                     .get();
             assertThat(answer.text()).isEqualTo("ping");
             one.close(false);
@@ -95,13 +95,13 @@ class TakeoverTest {
 
             Post watching = post(site, Duration.ofSeconds(1));
             Ledger heir = store.ledger().as(watching);
-            await().atMost(Site.TIMEOUT)
+            await().atMost(Site.PATIENCE)
                     .ignoreException(StoreException.class)
                     .until(() -> heir.take(1) == Taking.TAKEN);
 
             assertThatThrownBy(listener::commit).isInstanceOf(SQLException.class);
             thaw.complete(true);
-            assertThat(missed).succeedsWithin(Site.TIMEOUT);
+            assertThat(missed).succeedsWithin(Site.PATIENCE);
             assertThat(frozen.term()).isNotEqualTo(term);
             assertThat(former.advance(1, NEXT, new Cursor(3, 0))).isFalse();
             assertThat(former.unpark(1, Cursor.START)).isFalse();
