@@ -167,6 +167,7 @@ final class SavedRows {
                     && reads.fingerprints().of(found, positions, realm) == fingerprint;
             return current ? new Place(found, positions) : null;
         }
+
         static Header read(DataInput in) throws IOException {
             Bytes.requireVersion(in, Checkpoints.FORMAT);
             return new Header(

@@ -8,7 +8,8 @@ import org.junit.jupiter.api.Test;
 
 class HandoverTest {
 
-    private static final Catalog BEFORE = Catalog.fromDdl("create table t (id int primary key, gone int, a int, b int)");
+    private static final Catalog BEFORE =
+            Catalog.fromDdl("create table t (id int primary key, gone int, a int, b int)");
     private static final Catalog AFTER = Catalog.fromDdl("create table t (id int primary key, a int, b int, c int)");
 
     private static final List<Request> REQUESTS = List.of(

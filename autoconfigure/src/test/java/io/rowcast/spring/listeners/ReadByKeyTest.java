@@ -43,7 +43,8 @@ class ReadByKeyTest {
             database.execute("create role librarian login replication");
         }
         database.execute(
-                "alter table manual owner to librarian", "grant create on database " + database.name() + " to librarian");
+                "alter table manual owner to librarian",
+                "grant create on database " + database.name() + " to librarian");
         application = database.start(
                 Applications.withoutJpa(Manuals.class, Received.class),
                 "spring.datasource.url=" + database.urlWithoutUser(),

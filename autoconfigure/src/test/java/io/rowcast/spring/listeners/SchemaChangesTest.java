@@ -88,7 +88,8 @@ class SchemaChangesTest {
         app.start();
         Subscription asked = app.rowcast().subscribe(LiveQuery.sql("select sum(height) from plant"), batch -> {});
         Mirror<Row> widest = new Mirror<>();
-        Subscription other = app.rowcast().subscribe(LiveQuery.sql("select id from plant order by width limit 1"), widest);
+        Subscription other =
+                app.rowcast().subscribe(LiveQuery.sql("select id from plant order by width limit 1"), widest);
 
         app.write();
         app.write("alter table plant rename height to length", "insert into plant values (2, 20, 50)");

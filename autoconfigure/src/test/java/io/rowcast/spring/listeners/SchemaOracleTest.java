@@ -159,7 +159,8 @@ class SchemaOracleTest {
             case 0 -> "alter table t add e" + ++serial + " int" + pick(List.of("", " default 5"));
             case 1 -> "alter table t drop " + column + "; " + add(column);
             case 2 -> "alter table t alter %s type %s using %1$s + 1".formatted(column, pick(List.of("int", "bigint")));
-            case 3, 4 -> column.equals(other) ? "alter table t alter " + column + " set default 3" : swap(column, other);
+            case 3, 4 ->
+                column.equals(other) ? "alter table t alter " + column + " set default 3" : swap(column, other);
             case 5 -> present.size() == 1 ? "analyze t" : remove(column);
             case 6 -> relabel();
             // A transaction cannot use a label that it has added.

@@ -123,10 +123,13 @@ class TriggerRestartTest {
     @Test
     void anIndexThatH2SavedEarlierThanTheChangesIsBuiltAgain() throws SQLException {
         runOnce(Product.H2);
-        assertThat(site.jdbc().queryForList("select 1 from " + site.own("owner"))).isEmpty();
-        site.execute("update items set n = 11", "insert into " + site.own("owner") + " values (1, -1, current_timestamp)");
+        assertThat(site.jdbc().queryForList("select 1 from " + site.own("owner")))
+                .isEmpty();
+        site.execute(
+                "update items set n = 11", "insert into " + site.own("owner") + " values (1, -1, current_timestamp)");
         try (Connection connection = site.connect()) {
-            SessionLocal session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+            SessionLocal session =
+                    (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
             Index index = session.getDatabase().getSchema("rowcast").getIndex("rowcast_application_main_batches");
             Cursor changes = index.getTable().getScanIndex(session).find(session, null, null, false);
             while (changes.next()) {

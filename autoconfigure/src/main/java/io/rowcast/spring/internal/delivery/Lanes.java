@@ -46,6 +46,7 @@ final class Lanes implements ResultListener {
 
     /** Null but while a start registers the subscriptions that the last stop has left. */
     volatile @Nullable Heirs heirs;
+
     private volatile @Nullable String whyOver;
 
     Lanes(Turns turns, Ticker ticker, FailureReporter failures, Starts starts, long backlogBytes, String position) {

@@ -30,11 +30,7 @@ public record Legacy(Handover handover, Map<String, Long> rules, TableVersions.E
                 requests.add(admitted.request());
             }
         }
-        return new Legacy(
-                engine.handOver(requests, position),
-                rules,
-                new TableVersions(capture).asEarlier(),
-                position);
+        return new Legacy(engine.handOver(requests, position), rules, new TableVersions(capture).asEarlier(), position);
     }
 
     /** Whether a start gets all that has been committed since. */

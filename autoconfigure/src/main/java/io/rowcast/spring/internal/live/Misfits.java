@@ -21,7 +21,8 @@ import java.util.Set;
 final class Misfits {
 
     /** They say nothing about the query, or leave no table to watch. */
-    private static final Set<String> OF_THE_START = Set.of("UNAVAILABLE", "READ_TIMEOUT", "INTERRUPTED", "UNKNOWN_TABLE");
+    private static final Set<String> OF_THE_START =
+            Set.of("UNAVAILABLE", "READ_TIMEOUT", "INTERRUPTED", "UNKNOWN_TABLE");
 
     /** Of each declaration, when it last compiled. */
     private final Map<String, List<Table>> lastTables = new HashMap<>();

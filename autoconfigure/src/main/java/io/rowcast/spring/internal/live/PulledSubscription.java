@@ -75,7 +75,10 @@ final class PulledSubscription implements Feed, Resumable {
             }
         } catch (RowcastException e) {
             SubscriptionFailure failure = new SubscriptionFailure(
-                    id(), e.code(), "it has ended: " + e.detail(), run.delivery().position());
+                    id(),
+                    e.code(),
+                    "it has ended: " + e.detail(),
+                    run.delivery().position());
             former.refuse(failure);
             run.delivery().report(failure);
         }

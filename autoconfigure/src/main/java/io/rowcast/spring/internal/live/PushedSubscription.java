@@ -58,7 +58,8 @@ final class PushedSubscription extends RunTimeSubscription {
 
     @Override
     public void pause(Run stopped) {
-        interrupt(stopped, "Rowcast has stopped. If it starts again, the subscription goes on, if need be with a RESET");
+        interrupt(
+                stopped, "Rowcast has stopped. If it starts again, the subscription goes on, if need be with a RESET");
     }
 
     @Override

@@ -58,7 +58,8 @@ record Alteration(@Nullable String rows, Map<String, String> columns, Set<String
     String describe() {
         return Stream.of(
                         others.stream(),
-                        columns.entrySet().stream().map(column -> "column " + column.getKey() + " " + column.getValue()),
+                        columns.entrySet().stream()
+                                .map(column -> "column " + column.getKey() + " " + column.getValue()),
                         Stream.ofNullable(rows))
                 .flatMap(some -> some)
                 .collect(Collectors.joining(", "));
@@ -79,8 +80,8 @@ record Alteration(@Nullable String rows, Map<String, String> columns, Set<String
         return rewritten && !was.stamp().equals(now.stamp()) && !keepsDefault ? "may have been rewritten" : null;
     }
 
-    private static @Nullable String rowsChange(TableLook then, TableLook now, boolean followsRenames, SqlSession session)
-            throws SQLException {
+    private static @Nullable String rowsChange(
+            TableLook then, TableLook now, boolean followsRenames, SqlSession session) throws SQLException {
         if (!then.key().equals(now.key())) {
             return "its primary key has changed";
         }

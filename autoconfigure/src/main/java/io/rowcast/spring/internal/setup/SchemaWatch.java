@@ -65,7 +65,8 @@ public final class SchemaWatch {
                 now = then.followedBy(now, alteration, position);
                 formerPartitions.put(table.getKey(), then.look().partitionNames());
             }
-            found.put(table.getKey(), memory.unaccounted().contains(table.getKey()) ? now.withOtherRows(position) : now);
+            found.put(
+                    table.getKey(), memory.unaccounted().contains(table.getKey()) ? now.withOtherRows(position) : now);
         }
         publish(found);
         found.forEach((oid, table) -> fullIdentities.begin(Objects.requireNonNull(tables.get(oid)), table.look()));
@@ -106,7 +107,8 @@ public final class SchemaWatch {
         if (differs) {
             publish(found);
         }
-        tables.values().forEach(table -> fullIdentities.check(table, notesOf(table).look()));
+        tables.values()
+                .forEach(table -> fullIdentities.check(table, notesOf(table).look()));
     }
 
     /** As of the last look. */

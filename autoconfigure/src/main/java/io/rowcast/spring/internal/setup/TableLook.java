@@ -89,9 +89,8 @@ public record TableLook(
         return session
                 .list(
                         QUERY,
-                        (row, number) -> Map.entry(
-                                row.getLong(1),
-                                List.of((String[]) row.getArray(2).getArray())),
+                        (row, number) -> Map.entry(row.getLong(1), List.of((String[])
+                                row.getArray(2).getArray())),
                         array,
                         slot)
                 .stream()

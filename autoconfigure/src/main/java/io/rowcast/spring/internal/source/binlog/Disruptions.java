@@ -40,8 +40,8 @@ final class Disruptions {
 
     /** The start of a clause that concerns one column. Its groups are the column's names. */
     private static final Pattern OF_A_COLUMN = Pattern.compile(
-            "\\b(?:(?:modify|drop)" + COLUMN + NAME + "|change" + COLUMN + NAME + "\\s*+" + NAME + "|rename\\s+column\\b\\s*+"
-                    + "(?:if\\s+exists\\b\\s*+)?" + NAME + "\\s*+to\\b\\s*+" + NAME + ")",
+            "\\b(?:(?:modify|drop)" + COLUMN + NAME + "|change" + COLUMN + NAME + "\\s*+" + NAME
+                    + "|rename\\s+column\\b\\s*+" + "(?:if\\s+exists\\b\\s*+)?" + NAME + "\\s*+to\\b\\s*+" + NAME + ")",
             FLAGS);
 
     private static final Pattern ADDS_A_COLUMN = Pattern.compile("\\badd" + COLUMN, FLAGS);

@@ -33,7 +33,8 @@ final class Layout {
         List<Column> columns = table.columns();
         List<String> own = columns.stream().map(Column::name).toList();
         replacedAt = own.stream()
-                .mapToLong(name -> Objects.requireNonNull(notes.columns().get(name)).replacedAt())
+                .mapToLong(name ->
+                        Objects.requireNonNull(notes.columns().get(name)).replacedAt())
                 .toArray();
         lastReplacedAt = Arrays.stream(replacedAt).max().orElse(0);
         if (names.equals(own)) {

@@ -72,9 +72,11 @@ final class Installation {
         for (Map.Entry<Table, RowImages> table : tables.entrySet()) {
             Watched earlier = recorded(table.getKey(), table.getValue());
             if (earlier != null && isTorn(earlier, snapshot)) {
-                LOG.warn("The rows of table " + earlier.table() + " do not agree with its recorded changes, as can happen"
+                LOG.warn("The rows of table " + earlier.table()
+                        + " do not agree with its recorded changes, as can happen"
                         + " when H2 is killed. Its subscriptions are reset.");
-            } else if (earlier != null && earlier.shape().equals(database.shape(session, earlier.table(), earlier.id()))) {
+            } else if (earlier != null
+                    && earlier.shape().equals(database.shape(session, earlier.table(), earlier.id()))) {
                 kept.put(earlier.table(), earlier);
             } else if (earlier != null && hasOnlyGainedColumns(earlier)) {
                 kept.put(earlier.table(), widen(earlier));
@@ -133,7 +135,9 @@ final class Installation {
         writer.transact(mayRetry, () -> {
             database.widen(session, table, wider.id());
             session.update(
-                    "update " + database.own(OwnNames.TABLES) + " set shape = ? where id = ?", wider.shape(), wider.id());
+                    "update " + database.own(OwnNames.TABLES) + " set shape = ? where id = ?",
+                    wider.shape(),
+                    wider.id());
         });
         return wider;
     }
