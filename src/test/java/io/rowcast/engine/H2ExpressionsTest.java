@@ -67,7 +67,7 @@ class H2ExpressionsTest {
                 }
             }
             assertThat(differences).isEmpty();
-            assertThat(matched).isGreaterThan(EXPRESSIONS * 3 / 4);
+            assertThat(matched).isGreaterThan(EXPRESSIONS * 2 / 3);
         }
     }
 

@@ -71,7 +71,7 @@ class MySqlReadsTest implements ResultListener {
                         "select count(*) from t",
                         List.of(),
                         true,
-                        view -> (position[0] = view.position()) != null,
+                        view -> !view.equals(ReadSession.View.UNPLACED) && (position[0] = view.position()) != null,
                         row -> counts.merge(position[0], row[0], (one, other) -> one.equals(other) ? one : "two counts")
                                 != null);
             }
