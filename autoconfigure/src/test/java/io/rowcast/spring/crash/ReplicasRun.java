@@ -97,13 +97,16 @@ final class ReplicasRun implements AutoCloseable {
         }
         verdict.nothingIsWrong();
         verdict.noticesHaveNoHoles();
+        List<String> failures = instances.stream()
+                .flatMap(instance -> instance.failures().stream())
+                .toList();
+        assertThat(failures).noneMatch(line -> line.matches("(DAMAGED_STATE|CAPTURE_STOPPED|PARKED) .*"));
         return "%d transactions, %s shipments, %s changes heard again; failures: %s"
                 .formatted(
                         load.transactions(),
                         one("select count(*) from shipment"),
                         one("select count(*) - count(distinct id) from heard"),
-                        instances.stream()
-                                .flatMap(instance -> instance.failures().stream())
+                        failures.stream()
                                 .collect(Collectors.groupingBy(line -> line.split(" ")[0], Collectors.counting())));
     }
 

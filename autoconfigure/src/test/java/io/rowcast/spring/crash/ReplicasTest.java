@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Three processes under load, with a kill, a pause and a rolling restart. {@code -Drowcast.replicas.rounds} deals every {@link
@@ -24,7 +24,7 @@ class ReplicasTest {
     private static final String UPSETS = System.getProperty("rowcast.replicas.upsets", "");
 
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("modes")
     void threeInstancesDoTheWorkOnce(Mode mode, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
             throws Exception {
         TestDatabase.installedProgram("pg_ctl");
@@ -40,6 +40,11 @@ class ReplicasTest {
             }
             System.out.println(run.finish());
         }
+    }
+
+    static Stream<Mode> modes() {
+        String only = System.getProperty("rowcast.replicas.mode");
+        return only == null ? Stream.of(Mode.values()) : Stream.of(Mode.valueOf(only));
     }
 
     private static List<Upset> plan(Random random) {
