@@ -18,7 +18,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties("rowcast.cluster")
 public record ClusterProperties(
         @DefaultValue("database") Mode mode,
-        @DefaultValue("10s") Duration leaseTimeout,
+        @DefaultValue("8s") Duration leaseTimeout,
         @DefaultValue("256MB") DataSize relaySize,
         @Nullable String topicPrefix) {
 
