@@ -9,7 +9,6 @@ import io.rowcast.spring.internal.store.Ledger;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.springframework.boot.health.contributor.Status;
 
 /** An operator's way to the hub, and through it to each subscription's owner and claimant. */
 public final class LiveDurableSubscriptions implements DurableSubscriptions {

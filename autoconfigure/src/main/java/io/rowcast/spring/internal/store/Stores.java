@@ -111,11 +111,11 @@ public final class Stores {
 
     /** Creates the tables if they are missing. Null if no other process can have the store open. The caller closes it. */
     public @Nullable Mailbox mailbox() {
+        StoreDatabase database = explained(this::database);
+        if (!database.isShared()) {
+            return null;
+        }
         return explained(() -> {
-            StoreDatabase database = database();
-            if (!database.isShared()) {
-                return null;
-            }
             StorePool pool = onePool(database);
             try {
                 new Migrations(database, pool, settings).migrate(mayRunDdl(database));
