@@ -5,7 +5,6 @@ import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,20 +51,19 @@ interface Owner {
 
     /** Selects subscriptions. The names are sent. */
     enum Filter {
-        FAILING(member -> member.failure() != null),
+        FAILING,
         /** Whoever knows an anonymous client's id can read its subscription. */
-        NO_SECRETS(member -> !isClients(member) || !member.id().startsWith("anonymous/")),
+        NO_SECRETS,
         /** Those that health names. */
-        IN_NEED(member -> !isClients(member) && (member.failure() != null || member.isPaused() || !member.isClaimed()));
-
-        private final Predicate<Member> test;
-
-        Filter(Predicate<Member> test) {
-            this.test = test;
-        }
+        IN_NEED;
 
         boolean passes(Member member) {
-            return test.test(member);
+            return switch (this) {
+                case FAILING -> member.failure() != null;
+                case NO_SECRETS -> !isClients(member) || !member.id().startsWith("anonymous/");
+                case IN_NEED ->
+                    !isClients(member) && (member.failure() != null || member.isPaused() || !member.isClaimed());
+            };
         }
 
         private static boolean isClients(Member member) {
