@@ -85,7 +85,8 @@ class ScaleOutTest {
         start();
         writeAndCompare();
         Mirror<Row> session = new Mirror<>();
-        start().getBean(Rowcast.class).subscribe(LiveQuery.sql(QUERIES.get("large")).withSnapshot(), session);
+        start().getBean(Rowcast.class)
+                .subscribe(LiveQuery.sql(QUERIES.get("large")).withSnapshot(), session);
         writeUntilSpread();
         // Far more than a message holds: in all, and in one row.
         database.execute("insert into stock select n, n % 3, n % 10 from generate_series(100, 3000) n;"
@@ -93,12 +94,17 @@ class ScaleOutTest {
                 + " where id = 100");
         writeAndCompare();
 
-        assertThat(instances.get(0).getBean(Cluster.class).standing().isHolder()).isTrue();
+        assertThat(instances.get(0).getBean(Cluster.class).standing().isHolder())
+                .isTrue();
         stop(0);
         writeUntilSpread();
         writeAndCompare();
 
-        assertThat(instances.get(0).getBean("rowcastHealthIndicator", HealthIndicator.class).health().getDetails())
+        assertThat(instances
+                        .get(0)
+                        .getBean("rowcastHealthIndicator", HealthIndicator.class)
+                        .health()
+                        .getDetails())
                 .containsEntry("shards", List.of(0, 1, 2, 3))
                 .extractingByKey("durable", InstanceOfAssertFactories.MAP)
                 .containsEntry("subscriptions", (long) QUERIES.size());
@@ -126,7 +132,8 @@ class ScaleOutTest {
         database.execute("alter table stock drop zone", "insert into stock values (51, 1, 1)");
 
         eventually(() -> assertThat(session.history()).containsExactly("INSERTED 50", "INSERTED 51"));
-        eventually(() -> assertThat(inbox.failures).anyMatch(failure -> failure.message().contains("zone")));
+        eventually(() ->
+                assertThat(inbox.failures).anyMatch(failure -> failure.message().contains("zone")));
         writeAndCompare();
         assertThat(inbox.failures).allMatch(failure -> failure.subscription().equals("zones"));
         QUERIES.keySet().forEach(id -> assertThat(inbox.of(id).history()).as(id).containsOnlyOnce("RESET"));
@@ -312,7 +319,8 @@ class ScaleOutTest {
     }
 
     private static List<String> gaps(ConfigurableApplicationContext instance, String cause) {
-        return instance.getBean(DurableSubscriptions.class).list()
+        return instance.getBean(DurableSubscriptions.class)
+                .list()
                 .filter(status -> status.failure() != null
                         && status.failure().code().equals("GAP")
                         && status.failure().message().contains(cause))
@@ -335,10 +343,14 @@ class ScaleOutTest {
                 .orElseThrow();
         KafkaConsumer<String, String> member = new KafkaConsumer<>(
                 Map.of(
-                        "bootstrap.servers", kafka.bootstrapServers(),
-                        "group.id", group,
-                        "heartbeat.interval.ms", 300,
-                        "partition.assignment.strategy", CooperativeStickyAssignor.class.getName()),
+                        "bootstrap.servers",
+                        kafka.bootstrapServers(),
+                        "group.id",
+                        group,
+                        "heartbeat.interval.ms",
+                        300,
+                        "partition.assignment.strategy",
+                        CooperativeStickyAssignor.class.getName()),
                 new StringDeserializer(),
                 new StringDeserializer());
         member.subscribe(List.of(prefix + ".shards"));

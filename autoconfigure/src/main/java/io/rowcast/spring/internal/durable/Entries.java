@@ -35,7 +35,7 @@ public final class Entries {
         return bytes.toByteArray();
     }
 
-    /** @throws StoreException if it is damaged, or a later release's */
+    /** Refuses with a {@link StoreException} if it is damaged, or a later release's. */
     public static <T> T read(byte[] value, Reading<T> contents) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(value))) {
             int version = in.readUnsignedByte();

@@ -35,6 +35,9 @@ final class Desk implements Post.Handler, News.Listener {
     private static final Log LOG = LogFactory.getLog(Desk.class);
     private static final Set<String> MAY_BE_STOP = Set.of("UNAVAILABLE", "INTERRUPTED");
 
+    /** How long a survey holds, for each subscription that it had to look at. */
+    private static final Duration SURVEY_LIFE = Duration.ofNanos(100_000);
+
     private final Durables durables;
     private final LocalOwner owner;
     private final Run run;
@@ -45,6 +48,10 @@ final class Desk implements Post.Handler, News.Listener {
     private final SharedCall<Boolean> chores;
     private volatile boolean somebodyLeft;
     private volatile boolean closed;
+
+    // Guarded by this.
+    private List<Member> inNeed = List.of();
+    private Deadline surveyHolds = Deadline.after(Duration.ZERO);
 
     Desk(Durables durables, LocalOwner owner, Run run, Post post, Profiles profiles) {
         this.durables = durables;
@@ -140,7 +147,9 @@ final class Desk implements Post.Handler, News.Listener {
                 while (in.hasMore()) {
                     filters.add(in.subject(Owner.Filter.class));
                 }
-                yield describe(owner.page(after, limit, filters), false, new Letter(), deadline);
+                boolean isSurvey = after.isEmpty() && filters.equals(Set.of(Owner.Filter.IN_NEED));
+                yield describe(
+                        isSurvey ? survey(limit) : owner.page(after, limit, filters), false, new Letter(), deadline);
             }
             case COUNT -> new Letter().put(owner.countClients(in.text()));
             case COMMAND -> {
@@ -157,6 +166,17 @@ final class Desk implements Post.Handler, News.Listener {
                 yield new Letter();
             }
         };
+    }
+
+    /** Every instance asks every owner at intervals, which must not cost a look at a million subscriptions each time. */
+    private synchronized List<Member> survey(int limit) {
+        if (surveyHolds.hasPassed()) {
+            Keeper keeper = durables.keeper();
+            inNeed = owner.page("", limit, Set.of(Owner.Filter.IN_NEED));
+            surveyHolds = Deadline.after(SURVEY_LIFE.multipliedBy(
+                    keeper == null ? 0 : keeper.roster().all().count()));
+        }
+        return inNeed;
     }
 
     /** The sender has seen to it that the query is among those that it offers. */
@@ -229,7 +249,7 @@ final class Desk implements Post.Handler, News.Listener {
                     .forEach(member -> member.keepHolders(post.company().instances()));
         }
         try {
-            for (long number : untrimmed) {
+            for (long number : List.copyOf(untrimmed)) {
                 untrimmed.remove(number);
                 keeper.freed(number, keeper.store().ledger().trim(number));
             }

@@ -69,7 +69,7 @@ final class ShardRenames {
 
     /** For a shard that has just been claimed. */
     void applyTo(Store shard) {
-        for (Rename rename : pending) {
+        for (Rename rename : List.copyOf(pending)) {
             if (shard.owned().contains(rename.shard)) {
                 List<Map.Entry<byte[], byte[]>> definitions = new ArrayList<>();
                 shard.load(rename.state, entries -> definitions.addAll(new StateEntries(entries).takeDefinitions()));

@@ -40,7 +40,9 @@ class SplitTest {
                 assertThat(contents.remove("common/k")).isEqualTo("2");
                 found.addAll(contents.keySet());
             }
-            assertThat(found).containsExactlyInAnyOrderElementsOf(own.stream().map(state -> state + "/k").toList());
+            assertThat(found)
+                    .containsExactlyInAnyOrderElementsOf(
+                            own.stream().map(state -> state + "/k").toList());
             assertThat(store.feed().head().position()).isEqualTo(before.position());
             assertThatThrownBy(() -> Site.commit(store, before, writer -> {})).hasMessageContaining("another owner");
             assertThatThrownBy(store::claim).hasMessageContaining("rowcast.cluster.mode=kafka");

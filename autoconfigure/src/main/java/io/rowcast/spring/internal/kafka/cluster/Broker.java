@@ -85,7 +85,8 @@ final class Broker {
                     .offset();
             Object ofProducer =
                     clients.producer().get().getOrDefault(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Integer.MAX_VALUE);
-            int limit = Math.min(messageLimit(admin), Integer.parseInt(ofProducer.toString().strip()));
+            int limit = Math.min(
+                    messageLimit(admin), Integer.parseInt(ofProducer.toString().strip()));
             if (limit < SMALLEST_LIMIT) {
                 throw new SetupException(
                         "Messages to topic " + transactions.topic() + " may have only " + limit + " bytes.",
@@ -126,7 +127,8 @@ final class Broker {
                         ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
                         CooperativeStickyAssignor.class.getName(),
                         ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
-                        (int) Collections.max(List.of(silence, SHORTEST_SESSION)).toMillis(),
+                        (int) Collections.max(List.of(silence, SHORTEST_SESSION))
+                                .toMillis(),
                         ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
                         HEARTBEAT_MILLIS,
                         ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG,
@@ -142,7 +144,9 @@ final class Broker {
         if (found == 0 && mayCreate) {
             NewTopic topic = new NewTopic(name, Optional.of(partitions), Optional.empty())
                     .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE));
-            unless(TopicExistsException.class, admin.createTopics(List.of(topic)).all());
+            unless(
+                    TopicExistsException.class,
+                    admin.createTopics(List.of(topic)).all());
             LOG.info("Created topic " + name);
             Deadline deadline = Deadline.after(patience);
             while (found == 0 && deadline.pause(AFTER_CREATION)) {
@@ -160,7 +164,8 @@ final class Broker {
     private static int partitionsOf(Admin admin, String name) throws ExecutionException, InterruptedException {
         return unless(
                         UnknownTopicOrPartitionException.class,
-                        admin.describeTopics(List.of(name)).topicNameValues().get(name))
+                        admin.describeTopics(List.of(name)).allTopicNames())
+                .map(topics -> topics.get(name))
                 .map(topic -> topic.partitions().size())
                 .orElse(0);
     }
@@ -169,7 +174,8 @@ final class Broker {
         ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, transactions.topic());
         Config config = unless(
                         TopicAuthorizationException.class,
-                        admin.describeConfigs(List.of(topic)).values().get(topic))
+                        admin.describeConfigs(List.of(topic)).all())
+                .map(configs -> configs.get(topic))
                 .orElse(null);
         if (config == null) {
             return Integer.MAX_VALUE;
@@ -205,7 +211,8 @@ final class Broker {
         } catch (ExecutionException | KafkaException e) {
             throw new SetupException(
                     "rowcast.cluster.mode is kafka, and Rowcast could not use topics " + transactions.topic() + " and "
-                            + shards + ": " + NestedExceptionUtils.getMostSpecificCause(e).getMessage(),
+                            + shards + ": "
+                            + NestedExceptionUtils.getMostSpecificCause(e).getMessage(),
                     "Check that the broker runs, spring.kafka.bootstrap-servers, and that the application may create,"
                             + " write and read the topics.",
                     e);

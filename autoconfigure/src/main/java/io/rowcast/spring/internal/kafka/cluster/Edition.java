@@ -34,10 +34,10 @@ record Edition(Place place, Outline outline, String gap) {
         if (start == null || place == null) {
             return null;
         }
-        Place reached = Entries.read(place, in -> new Place(in.readLong(), in.readLong(), Entries.readText(in), in.readLong()));
+        Place reached =
+                Entries.read(place, in -> new Place(in.readLong(), in.readLong(), Entries.readText(in), in.readLong()));
         return Entries.read(
-                start,
-                in -> new Edition(reached, Outline.parse(Entries.readBytes(in)), Entries.readText(in)));
+                start, in -> new Edition(reached, Outline.parse(Entries.readBytes(in)), Entries.readText(in)));
     }
 
     /** Those of the source, which only the holder needs. */

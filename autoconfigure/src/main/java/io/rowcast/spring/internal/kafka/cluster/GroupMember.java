@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.kafka.cluster;
 
+import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.SetupException;
@@ -145,6 +146,11 @@ final class GroupMember {
             }
             outage = String.valueOf(e.getMessage());
             LockSupport.parkNanos(POLL.toNanos());
+        } catch (RuntimeException | Error e) {
+            LOG.error("The shards could not be looked after, which is tried again", FailureReporter.loggable(e));
+            outage = FailureReporter.describe(e);
+            loading = false;
+            LockSupport.parkNanos(PATIENCE.toNanos());
         }
     }
 

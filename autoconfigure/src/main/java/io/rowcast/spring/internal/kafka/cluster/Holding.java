@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.kafka.cluster;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.cluster.Lease;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
+import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.source.CaptureException;
@@ -43,12 +44,16 @@ final class Holding {
 
     private final Supplier<Lease> leases;
     private final Publisher publisher;
-    private final CaptureLifecycle capture;
+    private final Supplier<CaptureLifecycle> captures;
     private final Thread thread;
     private final Semaphore signal = new Semaphore(0);
     private final CountDownLatch closing = new CountDownLatch(1);
 
     private volatile Lease lease;
+
+    /** A new one for each start, since a gap that the last one knew of may have been mended by another holder. */
+    private volatile CaptureLifecycle capture;
+
     private volatile long outdatedEpoch;
     private volatile @Nullable String broken;
     private volatile @Nullable RuntimeException failure;
@@ -71,12 +76,13 @@ final class Holding {
             broken = reason;
             signal.release();
         });
-        this.capture = new CaptureLifecycle(
+        this.captures = () -> new CaptureLifecycle(
                 context,
                 settings.capture(),
                 publisher,
                 List.of(kind),
                 (same, login, name, setup) -> same.newSetup(lease.fenced(login), name, setup));
+        this.capture = captures.get();
         this.thread = new Threads(context.getClassLoader()).named("holder").newThread(this::run);
     }
 
@@ -135,6 +141,8 @@ final class Holding {
                     follow();
                 } catch (RuntimeException e) {
                     resign(e);
+                } catch (Error e) {
+                    resign(new IllegalStateException(FailureReporter.describe(e), e));
                 }
                 if (signal.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
                     signal.drainPermits();
@@ -159,7 +167,11 @@ final class Holding {
         }
         if (term == 0) {
             failure = null;
-        } else if (runningTerm == 0 && publisher.hasWishes() && closing.getCount() > 0) {
+        } else if (runningTerm == 0 && publisher.hasWishes()) {
+            capture = captures.get();
+            if (closing.getCount() == 0) {
+                return;
+            }
             broken = null;
             steady = Deadline.after(STEADY);
             capture.start();
@@ -186,6 +198,8 @@ final class Holding {
         runningTerm = 0;
         capture.stop();
         lease.close();
+        // One that has been closed would still say that it is held.
+        lease = leases.get();
         while (!closing.await(
                 DeliverySettings.doubled(FIRST_PAUSE, failures++, LONGEST_PAUSE).toMillis(), TimeUnit.MILLISECONDS)) {
             Lease next = leases.get();

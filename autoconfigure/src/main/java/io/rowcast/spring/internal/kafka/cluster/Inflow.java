@@ -79,7 +79,8 @@ final class Inflow implements PreparedSource {
     @Override
     public Origin origin() {
         Tap open = tap;
-        return new Origin(new Bookmark(from.position(), (open == null ? from : open.released()).identity()), false, gap);
+        return new Origin(
+                new Bookmark(from.position(), (open == null ? from : open.released()).identity()), false, gap);
     }
 
     @Override

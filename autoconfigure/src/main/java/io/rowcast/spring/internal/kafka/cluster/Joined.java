@@ -9,4 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param place where its session-bound subscriptions stood at the last stop; empty before the first
  */
-record Joined(Broker broker, Holding holding, ScaleOutSettings settings, Threads threads, AtomicReference<@Nullable Place> place) {}
+record Joined(
+        Broker broker,
+        Holding holding,
+        ScaleOutSettings settings,
+        Threads threads,
+        AtomicReference<@Nullable Place> place) {}

@@ -90,7 +90,8 @@ public final class KafkaCluster implements Cluster {
                     "rowcast.cluster.mode is kafka, but only one instance at a time can run on this source.",
                     "Remove that setting, or capture the log of PostgreSQL, MySQL or MariaDB.");
         }
-        Broker broker = new Broker(clients, Objects.requireNonNullElse(settings.topicPrefix(), "rowcast." + name), setup);
+        Broker broker =
+                new Broker(clients, Objects.requireNonNullElse(settings.topicPrefix(), "rowcast." + name), setup);
         Holding holding = new Holding(context, settings, kind, lock, broker, hub::stores);
         holding.open();
         return new Joined(broker, holding, settings, new Threads(context.getClassLoader()), new AtomicReference<>());

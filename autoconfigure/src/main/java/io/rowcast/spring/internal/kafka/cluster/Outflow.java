@@ -142,7 +142,8 @@ final class Outflow implements TransactionSink {
                 if (failure != null) {
                     fail(failure);
                 } else if (endsTransaction && !link.isClosed()) {
-                    acknowledged = new Progress(new Place(start.history(), start.epoch(), position, written.offset() + 1), onStored);
+                    acknowledged = new Progress(
+                            new Place(start.history(), start.epoch(), position, written.offset() + 1), onStored);
                 }
                 unanswered.decrementAndGet();
             });
@@ -169,7 +170,10 @@ final class Outflow implements TransactionSink {
     private record Progress(Place place, Runnable release) {}
 
     /** What is null has not changed. */
-    private record Attempt(Progress progress, @Nullable ByteBuffer notes, @Nullable Edition edition) {
+    private record Attempt(
+            Progress progress,
+            @Nullable ByteBuffer notes,
+            @Nullable Edition edition) {
         void write(Store.Writer writer) {
             Edition.write(progress.place, writer);
             if (notes != null) {

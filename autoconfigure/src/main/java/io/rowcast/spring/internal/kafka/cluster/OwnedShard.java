@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.kafka.cluster;
 
 import io.rowcast.spring.internal.capture.PreparedCapture;
 import io.rowcast.spring.internal.delivery.DeliverySettings;
+import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.live.ShardHost;
 import io.rowcast.spring.internal.live.ShardRun;
 import io.rowcast.spring.internal.setup.Deadline;
@@ -83,10 +84,10 @@ final class OwnedShard {
             steady = Deadline.after(LONGEST_PAUSE);
             // If the topic has lost what it needs, the next transaction shows that.
             following.tryNudge();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             shard.close();
             if (!following.over().isDone()) {
-                LOG.error("Shard " + number + " could not be loaded, which is tried again: " + e.getMessage());
+                LOG.error("Shard " + number + " could not be loaded, which is tried again: " + e);
             }
             LOG.debug("The shard's failure", e);
             failing = true;
@@ -117,7 +118,12 @@ final class OwnedShard {
         running = null;
         if (run != null) {
             run.inflow.close();
-            run.engine.stop(deadline);
+            try {
+                run.engine.stop(deadline);
+            } catch (RuntimeException e) {
+                // The others must still be given up, and its next owner goes on from what is stored.
+                LOG.error("Shard " + number + " did not stop in order", FailureReporter.loggable(e));
+            }
         }
     }
 

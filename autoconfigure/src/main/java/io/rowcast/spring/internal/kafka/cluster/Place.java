@@ -18,7 +18,11 @@ record Place(long history, long epoch, String position, long offset) {
     static Place of(String position, String identity, long firstHistory) {
         Matcher parts = IDENTITY.matcher(identity);
         return parts.matches()
-                ? new Place(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), position, Long.parseLong(parts.group(3)))
+                ? new Place(
+                        Long.parseLong(parts.group(1)),
+                        Long.parseLong(parts.group(2)),
+                        position,
+                        Long.parseLong(parts.group(3)))
                 : new Place(firstHistory, 0, position, 0);
     }
 

@@ -133,7 +133,9 @@ final class Publisher implements Subscribers {
         Planned plan = Objects.requireNonNull(planned);
         Edition last = plan.last;
         String gap = capture.gap();
-        long history = gap != null ? RANDOM.nextLong() : last == null ? plan.firstHistory : last.place().history();
+        long history = gap != null
+                ? RANDOM.nextLong()
+                : last == null ? plan.firstHistory : last.place().history();
         // The clock only keeps epochs growing when the store has been put back.
         long next = Math.max(last == null ? 1 : last.epoch() + 1, System.currentTimeMillis());
         Edition edition = new Edition(

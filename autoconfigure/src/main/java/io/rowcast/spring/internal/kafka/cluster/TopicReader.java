@@ -154,8 +154,10 @@ final class TopicReader {
     private void place() {
         TopicPartition partition = broker.transactions;
         if (outOfRange) {
-            long first = Objects.requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
-            long end = Objects.requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+            long first = Objects.requireNonNull(
+                    consumer.beginningOffsets(List.of(partition)).get(partition));
+            long end = Objects.requireNonNull(
+                    consumer.endOffsets(List.of(partition)).get(partition));
             taps.stream().filter(tap -> tap.next < first || tap.next > end).forEach(tap -> tap.next = first);
             outOfRange = false;
             misplaced = true;
@@ -163,7 +165,8 @@ final class TopicReader {
             owesNudge = true;
         }
         if (misplaced) {
-            consumer.seek(partition, taps.stream().mapToLong(tap -> tap.next).min().orElseThrow());
+            consumer.seek(
+                    partition, taps.stream().mapToLong(tap -> tap.next).min().orElseThrow());
             misplaced = false;
         }
         owesNudge = owesNudge && !following.tryNudge();

@@ -19,7 +19,9 @@ record Wish(long epoch, Set<List<String>> tables) {
     static Wish of(long epoch, Set<Table> tables) {
         return new Wish(
                 epoch,
-                tables.stream().map(table -> List.of(table.schema(), table.name())).collect(Collectors.toSet()));
+                tables.stream()
+                        .map(table -> List.of(table.schema(), table.name()))
+                        .collect(Collectors.toSet()));
     }
 
     /** Longer than that of a transaction's. */

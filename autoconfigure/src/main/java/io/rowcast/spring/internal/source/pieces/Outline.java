@@ -46,7 +46,7 @@ public record Outline(List<Watched> watched) {
                 .toList());
     }
 
-    /** @throws CaptureException if a later release has written it */
+    /** Refuses with a {@link CaptureException} if a later release has written it. */
     public static Outline parse(byte[] bytes) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
             int version = in.readUnsignedByte();

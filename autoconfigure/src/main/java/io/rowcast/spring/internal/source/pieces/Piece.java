@@ -51,7 +51,7 @@ public final class Piece {
         this.body = body;
     }
 
-    /** @throws CaptureException if the bytes are not a piece that this release reads */
+    /** Refuses with a {@link CaptureException} if the bytes are not a piece that this release reads. */
     public static Piece parse(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         int end = bytes.length - Integer.BYTES;

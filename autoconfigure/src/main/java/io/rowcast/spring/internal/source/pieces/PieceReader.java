@@ -31,7 +31,7 @@ public final class PieceReader {
         this(format, sink, position, 0);
     }
 
-    /** @param leastEpoch earlier writers are ignored from the start, as when their positions are of another history */
+    /** Ignores the writers before an epoch from the start, as when their successor has been seen in an earlier run. */
     public PieceReader(StoredFormat format, TransactionSink sink, String position, long leastEpoch) {
         this.format = format;
         this.sink = sink;

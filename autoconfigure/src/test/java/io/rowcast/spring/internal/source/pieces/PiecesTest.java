@@ -62,8 +62,8 @@ class PiecesTest {
 
     @Test
     void aPieceThatIsDamagedOrForeignIsRefused() throws InterruptedException {
-        byte[] piece = write(List.of(List.of(NOTE.truncate())), 1, 0, new Random(0))
-                .get(0);
+        byte[] piece =
+                write(List.of(List.of(NOTE.truncate())), 1, 0, new Random(0)).get(0);
         piece[piece.length / 2] ^= 1;
 
         assertThatThrownBy(() -> Piece.parse(piece)).isInstanceOf(CaptureException.class);
