@@ -33,6 +33,14 @@
       <artifactId>rowcast-throwaway-postgres</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-throwaway-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-kafka</artifactId>
+    </dependency>
+    <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -10,6 +10,7 @@ import io.rowcast.benchmarks.match.MatchSuite;
 import io.rowcast.benchmarks.match.RegisterSuite;
 import io.rowcast.benchmarks.retain.RetainSuite;
 import io.rowcast.benchmarks.rules.RulesSuite;
+import io.rowcast.benchmarks.scale.ScaleSuite;
 import io.rowcast.benchmarks.streams.StreamsSuite;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,8 @@ public final class Main {
             new RetainSuite(),
             "rules",
             new RulesSuite(),
+            "scale",
+            new ScaleSuite(),
             "streams",
             new StreamsSuite()));
 

@@ -22,6 +22,7 @@ public record RunOptions(
             drain takes --quick, --jvm, --no-build, a --size, by default 100000, and the engines debezium recvlogical session durable.
             latency takes --quick, --jvm and --no-build.
             For both, --only names sources: debezium pgoutput wal2json, by default the first two.
+            scale takes --quick, --jvm, --no-build and a --size, by default 1000 and 100000.
             streams takes --quick, --jvm, --no-build and a --size of up to 15000, by default 5000.
             """;
 

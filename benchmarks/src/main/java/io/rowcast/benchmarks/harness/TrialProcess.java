@@ -25,16 +25,11 @@ public final class TrialProcess {
     /** The figures that the class's main method reports. Its log goes to this process's. */
     public static Map<String, Double> run(Class<?> trial, RunOptions options, Object... arguments)
             throws IOException, InterruptedException, RunnerException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(JVM_FLAGS);
-        command.addAll(options.jvmFlags());
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), trial.getName()));
-        Stream.of(arguments).map(String::valueOf).forEach(command::add);
-        Process process = new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+        Process process = start(
+                Stream.concat(JVM_FLAGS.stream(), options.jvmFlags().stream()).toList(),
+                trial,
+                Stream.of(arguments).map(String::valueOf).toList(),
+                ProcessBuilder.Redirect.INHERIT);
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.waitFor() != 0) {
             throw new RunnerException("The trial '" + arguments[0] + "' has failed");
@@ -43,6 +38,19 @@ public final class TrialProcess {
                 .filter(line -> line.startsWith(RESULT))
                 .map(line -> line.split(" ", -1))
                 .collect(Collectors.toMap(words -> words[1], words -> Double.valueOf(words[2])));
+    }
+
+    /** A JVM with this one's class path, which ends with this one at the latest. */
+    public static Process start(List<String> flags, Class<?> main, List<String> arguments, ProcessBuilder.Redirect log)
+            throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(flags);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(arguments);
+        Process process = new ProcessBuilder(command).redirectError(log).start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+        return process;
     }
 
     /** All of a trial's main method. It ends the JVM, which a failed trial's threads would keep alive. */
