@@ -57,6 +57,8 @@ final class PostgresLeaseLock implements LeaseLock {
         Connection connection = connections.open(silence);
         try {
             SqlSession session = new SqlSession(connection);
+            // A role that the login switches to may neither watch nor end the login's other sessions.
+            session.execute("set role none");
             session.execute("select " + call("pg_advisory_lock_shared", member, instance));
             return new Locking(session);
         } catch (SQLException e) {

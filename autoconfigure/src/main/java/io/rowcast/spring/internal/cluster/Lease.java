@@ -7,6 +7,8 @@ import io.rowcast.spring.internal.source.LeaseLock;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
@@ -26,6 +28,12 @@ public final class Lease implements AutoCloseable {
     /** A look at the holder costs the server more than a tick. */
     private static final Duration LOOK_AT_HOLDER = Duration.ofMillis(500);
 
+    /** Followers need a tick or two to show themselves to a new holder, or after a restart of the database. */
+    private static final Duration REGROUPING = Duration.ofSeconds(1);
+
+    /** A login on a busy server can take longer than a short time-out. */
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(8);
+
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(1);
 
     private final LeaseLock lock;
@@ -43,6 +51,7 @@ public final class Lease implements AutoCloseable {
     private boolean locked;
     private long terms;
     private Deadline nextLook = Deadline.after(Duration.ZERO);
+    private Deadline regrouped = Deadline.after(Duration.ZERO);
     private boolean warned;
 
     /**
@@ -132,17 +141,18 @@ public final class Lease implements AutoCloseable {
     private void tick() throws SQLException {
         LeaseLock.Session open = session;
         if (open == null) {
-            open = lock.connect(timeout);
+            open = lock.connect(Collections.max(List.of(timeout, LEAST_PATIENCE)));
             session = open;
             nextLook = Deadline.after(Duration.ZERO);
         }
         if (!locked && open.tryTake()) {
             locked = true;
+            regrouped = Deadline.after(REGROUPING);
             note(true, open.holder());
             term = term == 0 ? ++terms : term;
         }
         if (locked) {
-            company = open.isFollowed();
+            company = open.isFollowed() || (company && !regrouped.hasPassed());
         } else if (nextLook.hasPassed()) {
             company = true;
             watch(open);

@@ -41,6 +41,22 @@ class LeaseTest {
         }
     }
 
+    @Test
+    void passesBetweenLoginsThatSwitchToAnotherRole() throws SQLException {
+        try (TestDatabase database = new TestDatabase()) {
+            String user = database.name() + "_login";
+            String owner = database.name() + "_owner";
+            database.execute(
+                    "create role " + owner,
+                    "create role " + user + " login in role " + owner,
+                    "alter role " + user + " set role = " + owner);
+            String url = database.urlWithoutUser() + "?user=" + user;
+            passes(
+                    new PostgresKind(SlotSource.reading(DriverStream::pgoutput)),
+                    new Login(url, url, Properties::new));
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void passesFromHolderToHolder(Product product) throws SQLException {
@@ -71,7 +87,7 @@ class LeaseTest {
                 assertThatThrownBy(silent::isFollowed).isInstanceOf(SQLException.class);
                 assertThat(stranger.isValid(60)).isTrue();
                 connections(kind, second.fenced(login)).open().close();
-                assertThat(second.hasCompany()).isFalse();
+                await(() -> !second.hasCompany());
 
                 third.open();
                 assertThat(third.term()).isZero();
