@@ -30,6 +30,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     private static final Log LOG = LogFactory.getLog(Claim.class);
     private static final Duration TURN = Duration.ofMillis(50);
+    private static final Duration OUT_OF_TOUCH = Duration.ofMillis(200);
     private static final int MAX_REQUESTS = 1000;
 
     final Depot depot;
@@ -347,6 +348,11 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         }
         if (failure != null && loaded) {
             throw failure;
+        }
+        if (isExclusive() && !tenure.isSettled()) {
+            // Out of touch with the others, no answer of the store's lasts.
+            wakeAfter(OUT_OF_TOUCH);
+            return;
         }
         if (!loaded) {
             progress.load();

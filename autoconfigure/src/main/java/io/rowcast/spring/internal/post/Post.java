@@ -56,6 +56,7 @@ public final class Post implements Claimant {
     private final Map<Address, Handler> duties = new ConcurrentHashMap<>();
     private final List<News.Listener> listeners = new CopyOnWriteArrayList<>();
     private final AtomicLong term = new AtomicLong();
+    private final Pauses pauses = new Pauses();
     private final AtomicLong rounds = new AtomicLong();
     private final AtomicBoolean polling = new AtomicBoolean();
     private final Set<Long> dead = ConcurrentHashMap.newKeySet();
@@ -168,6 +169,7 @@ public final class Post implements Claimant {
 
     /** Starts its thread if there is company. Call it at intervals. Waits for nothing. */
     public void pollIfNeeded() {
+        pauseCount();
         if (!closed && hasCompany() && polling.compareAndSet(false, true)) {
             threads.named("post").newThread(this::poll).start();
         }
@@ -210,7 +212,9 @@ public final class Post implements Claimant {
     @Override
     public long term() {
         Deadline until = inTouch;
-        return until != null && until.hasPassed() && hasCompany() ? term.incrementAndGet() : term.get();
+        boolean cutOff = until != null && until.hasPassed() && hasCompany();
+        // One that was alone when it froze has had no round to miss.
+        return pauseCount() + (cutOff ? term.incrementAndGet() : term.get());
     }
 
     @Override
@@ -228,7 +232,7 @@ public final class Post implements Claimant {
         leaving = true;
     }
 
-    /** @param returning whether this instance starts again, so that the others should wait for it and not decide without it */
+    /** If it is {@code returning}, the others wait for its next start and decide nothing without it. */
     public void close(boolean returning) {
         if (closed) {
             return;
@@ -249,6 +253,10 @@ public final class Post implements Claimant {
         } finally {
             open.close();
         }
+    }
+
+    private long pauseCount() {
+        return pauses.look(role.timeout().dividedBy(2));
     }
 
     private void leave(Mailbox open, boolean returning) {

@@ -42,6 +42,22 @@ class CouriersTest extends OfficeTests {
     }
 
     @Test
+    void outOfTouchItOnlyAsksForItsClaimAgain() throws Exception {
+        office.outOfTouch = true;
+        office.commit(items, insert(1, "a"));
+        Listener listener = new Listener();
+        Courier courier = office.claim(items, listener.ofChanges());
+
+        eventually(() -> assertThat(office.calls).hasSizeGreaterThan(1));
+        assertThat(office.calls).containsOnly("take");
+        assertThat(listener.calls).isEmpty();
+
+        office.outOfTouch = false;
+        office.sync(items, courier);
+        assertThat(listener.calls).containsExactly("a");
+    }
+
+    @Test
     void acknowledgementsAreWrittenTogetherAndAStopLosesNone() throws Exception {
         Listener listener = new Listener();
         office.commit(

@@ -73,6 +73,9 @@ final class Office implements AutoCloseable {
 
     volatile boolean down;
 
+    /** Whether other instances may have taken this one for dead. */
+    volatile boolean outOfTouch;
+
     /** Whether the couriers are not told of commits. */
     boolean muted;
 
@@ -80,6 +83,7 @@ final class Office implements AutoCloseable {
 
     private final Map<Long, Long> sequences = new HashMap<>();
     private final Map<Long, AtomicLong> bytes = new ConcurrentHashMap<>();
+    private final AtomicLong term = new AtomicLong();
     private Head head;
     private long subscriptions;
     private long position;
@@ -192,6 +196,7 @@ final class Office implements AutoCloseable {
     /** Ends what a test has left behind, without opening the store again. */
     void reset() {
         down = false;
+        outOfTouch = false;
         muted = false;
         losingAnswer.clear();
         couriers.stop(Deadline.after(Duration.ZERO));
@@ -217,7 +222,12 @@ final class Office implements AutoCloseable {
                 (proxy, method, arguments) -> call(real, method, arguments));
         return new Couriers(
                 watched,
-                Claimant.NOBODY,
+                new Claimant() {
+                    @Override
+                    public long term() {
+                        return outOfTouch ? term.incrementAndGet() : term.get();
+                    }
+                },
                 FORMAT,
                 new DeliverySettings(
                         2,
