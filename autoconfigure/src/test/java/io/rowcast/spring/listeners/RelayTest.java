@@ -14,11 +14,15 @@ import io.rowcast.throwaway.mysql.Product;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Session-bound subscriptions on instances that have only the database between them. */
 class RelayTest {
@@ -170,6 +174,27 @@ class RelayTest {
                 .hasStackTraceContaining("has not answered in time")
                 .satisfies(failure -> assertThat(TestDatabase.analyse(failure).getAction())
                         .contains("the same rowcast.store settings"));
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void oneThatMayNotMakeTheRelayWaitsForTheLease(CapturedOutput log) {
+        String verify = "rowcast.source.setup=verify";
+        new Replica(database, WATCHING).close();
+        Replica holder = new Replica(database, WATCHING, verify);
+        assertThatThrownBy(() -> new Replica(database, WATCHING, verify, "rowcast.source.setup-timeout=200ms"))
+                .hasStackTraceContaining("a second instance, need Rowcast's tables");
+
+        int earlier = log.length();
+        CompletableFuture<Replica> next = CompletableFuture.supplyAsync(
+                () -> new Replica(database, WATCHING, verify, "rowcast.source.setup-timeout=2m"),
+                start -> new Thread(start).start());
+        eventually(() -> assertThat(log.getAll().substring(earlier)).contains("so it waits for the lease"));
+        holder.close();
+
+        assertThat(next.join().isHolder()).isTrue();
+        assertThat(database.query("select nspname from pg_namespace where nspname = 'rowcast_store'"))
+                .isEmpty();
     }
 
     @ParameterizedTest

@@ -122,7 +122,7 @@ final class FollowerSetup implements SourceSetup, Role {
     public PreparedSource prepare(Catalog catalog, Set<Table> needed, TableNeeds needs, @Nullable String knownGap)
             throws SQLException, InterruptedException {
         Set<Table> partial = guest.offer(needed, needs.oldRows());
-        tables = stores.relay(true);
+        tables = openRelay();
         Outline wish = Outline.of(needed, table -> "", partial, Set.of());
         RelayReader reader =
                 new RelayReader(membership, tables, new StoredFormat(catalog), wish, membership.takePlace());
@@ -168,6 +168,22 @@ final class FollowerSetup implements SourceSetup, Role {
             }
         } catch (StoreException e) {
             LOG.debug("The lease's holder will notice by itself that this instance has gone", e);
+        }
+    }
+
+    /** One that may not make the tables can still succeed a holder that is stopping, or has died. */
+    private RelayTables openRelay() throws InterruptedException {
+        try {
+            return stores.relay(true);
+        } catch (SetupException e) {
+            LOG.warn("This instance cannot follow the lease's holder, so it waits for the lease: " + e.getMessage());
+            Deadline deadline = Deadline.after(timeout);
+            boolean patient = true;
+            // A holder with company needs the tables too.
+            while (patient && !waitsEnded && (!isSuperseded() || membership.lease().hasCompany())) {
+                patient = deadline.pause(LOOK_AT_ROLE);
+            }
+            throw e;
         }
     }
 
