@@ -52,6 +52,7 @@ create table if not exists rowcast_store.rowcast_cursor (
     next_sequence bigint not null,
     next_index integer not null,
     claimant bigint not null default 0,
+    moved_by bigint not null default 0,
     primary key (source, subscription)
 ) engine = InnoDB character set utf8mb4 collate utf8mb4_bin;
 

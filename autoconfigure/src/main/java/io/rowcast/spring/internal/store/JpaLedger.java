@@ -60,8 +60,10 @@ final class JpaLedger implements Ledger {
         this.shared = shared;
         String schema = target.schema();
         this.advanceSql = "update " + schema + ".rowcast_cursor set next_sequence = ?, next_index = ?"
+                + target.database().signature()
                 + " where next_sequence = ? and next_index = ? and claimant = ?" + owned(schema, "rowcast_cursor");
         this.acknowledgeSql = "update " + schema + ".rowcast_cursor set next_sequence = ?, next_index = 0"
+                + target.database().signature()
                 + " where next_sequence < ?" + owned(schema, "rowcast_cursor");
         // Hibernate would translate a bulk delete anew each time, and this one runs often.
         this.trimSql = "delete from " + schema + ".rowcast_segment"

@@ -128,16 +128,8 @@ public final class Mailbox implements AutoCloseable {
                 .with(source, source);
     }
 
-    /** Each statement commits by itself, so that an instance which freezes holds no lock against those that write it off. */
     private void write(Write... writes) {
-        pool.transaction(Access.WRITE, connection -> {
-            connection.setAutoCommit(true);
-            try {
-                return Write.inBatches(connection, List.of(writes));
-            } finally {
-                connection.setAutoCommit(false);
-            }
-        });
+        pool.statements(connection -> Write.inBatches(connection, List.of(writes)));
     }
 
     private static <T> List<T> rows(Connection connection, String sql, RowReader<T> reader, Object... binds)

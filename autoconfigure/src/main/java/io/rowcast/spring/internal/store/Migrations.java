@@ -59,8 +59,7 @@ final class Migrations {
     /** Whether any table has a row of this source, or may have had. */
     boolean holds(String source) {
         return pool.transaction(Access.READ, connection -> {
-            Set<String> tables = tables(connection);
-            if (version(connection, tables) == 0) {
+            if (version(connection) == 0) {
                 return false;
             }
             for (String table : TABLES) {
@@ -73,14 +72,14 @@ final class Migrations {
     }
 
     boolean isCurrent() {
-        return pool.transaction(Access.READ, connection -> version(connection, tables(connection)) == VERSION);
+        return pool.transaction(Access.READ, connection -> version(connection) == VERSION);
     }
 
     void migrate(boolean mayRunDdl) {
         // H2 has no lock that outlasts a DDL statement.
         synchronized (Migrations.class) {
             pool.transaction(Access.WRITE, connection -> {
-                if (version(connection, tables(connection)) < VERSION) {
+                if (version(connection) < VERSION) {
                     database.lockForMigration(connection);
                     upgrade(connection, mayRunDdl);
                 }
@@ -90,7 +89,7 @@ final class Migrations {
     }
 
     private void upgrade(Connection connection, boolean mayRunDdl) throws SQLException {
-        int found = version(connection, tables(connection));
+        int found = version(connection);
         List<String> statements = new ArrayList<>();
         if (database.tables(connection, schema) == null) {
             statements.add("create schema if not exists " + quoted);
@@ -131,6 +130,15 @@ final class Migrations {
     }
 
     /** 0 where nothing has been stored yet. Refuses tables that this release or this role cannot work with. */
+    /** On MySQL, another instance's migration that ends amid the first look makes that one see damage. */
+    private int version(Connection connection) throws SQLException {
+        try {
+            return version(connection, tables(connection));
+        } catch (StoreException e) {
+            return version(connection, tables(connection));
+        }
+    }
+
     private int version(Connection connection, Set<String> tables) throws SQLException {
         List<String> present = TABLES.stream().filter(tables::contains).toList();
         if (present.isEmpty()) {

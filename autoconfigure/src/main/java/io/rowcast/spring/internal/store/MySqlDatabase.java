@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
 
 /** A store in MySQL or MariaDB. */
 final class MySqlDatabase implements StoreDatabase {
@@ -127,6 +128,26 @@ final class MySqlDatabase implements StoreDatabase {
     @Override
     public void lockForMigration(Connection connection) {
         // DDL commits by itself. Each statement of a script may run twice.
+    }
+
+    @Override
+    public String signature() {
+        return ", moved_by = connection_id()";
+    }
+
+    /** The server shows who holds a lock only with the right PROCESS, but anybody may read the uncommitted row. */
+    @Override
+    public void endLockHolder(Connection connection, String tableWhere, Object... binds) throws SQLException {
+        SqlSession session = new SqlSession(connection);
+        String sql = "select moved_by, next_sequence, next_index from " + tableWhere;
+        RowMapper<List<Long>> move = (row, number) -> List.of(row.getLong(1), row.getLong(2), row.getLong(3));
+        session.execute("set transaction isolation level read uncommitted");
+        List<Long> open = session.first(sql, move, binds).orElse(null);
+        connection.commit();
+        List<Long> committed = session.first(sql, move, binds).orElse(null);
+        if (open != null && committed != null && !open.equals(committed)) {
+            session.execute("kill " + open.get(0));
+        }
     }
 
     @Override

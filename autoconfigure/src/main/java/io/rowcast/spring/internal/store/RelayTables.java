@@ -103,7 +103,8 @@ public final class RelayTables implements AutoCloseable {
     /** Adds or replaces its row. */
     public void put(Reader one) {
         Object[] binds = {one.request, one.wantsRows, one.outline, one.readTo, one.beats, source, one.id};
-        run(Access.WRITE, session -> {
+        pool.statements(connection -> {
+            SqlSession session = new SqlSession(connection);
             int found = session.update(
                     "update " + reader + " set request = ?, wants_rows = ?, outline = ?, read_to = ?, beats = ?"
                             + " where source = ? and reader = ?",
@@ -118,9 +119,8 @@ public final class RelayTables implements AutoCloseable {
     }
 
     public void remove(long id) {
-        run(
-                Access.WRITE,
-                session -> session.update("delete from " + reader + " where source = ? and reader = ?", source, id));
+        String sql = "delete from " + reader + " where source = ? and reader = ?";
+        pool.statements(connection -> new SqlSession(connection).update(sql, source, id));
     }
 
     /** Gives up the connection until the next call. */

@@ -77,6 +77,11 @@ interface StoreDatabase {
         return true;
     }
 
+    /** What else the move of a cursor sets, after a comma, so that {@link #endLockHolder} can tell whose it is. */
+    default String signature() {
+        return "";
+    }
+
     /** Ends the session that has changed this one row and not committed, if the database can tell which and lets it. */
     default void endLockHolder(Connection connection, String tableWhere, Object... binds) throws SQLException {}
 

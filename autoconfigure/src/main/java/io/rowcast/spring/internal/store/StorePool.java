@@ -40,6 +40,18 @@ final class StorePool implements AutoCloseable {
         return access.writes ? database.writing(() -> run(access, work)) : run(access, work);
     }
 
+    /** Each statement commits by itself, so that an instance which freezes holds no lock against those that write it off. */
+    <T> T statements(Work<T> work) {
+        return transaction(Access.WRITE, connection -> {
+            connection.setAutoCommit(true);
+            try {
+                return work.run(connection);
+            } finally {
+                connection.setAutoCommit(false);
+            }
+        });
+    }
+
     private <T> T run(Access access, Work<T> work) {
         acquire();
         try {

@@ -79,8 +79,26 @@ class TakeoverTest {
     }
 
     @Test
-    void frozenClaimantLosesItsClaimAndItsOpenTransaction() throws Exception {
-        try (Site site = new Site(Product.POSTGRESQL, folder);
+    void oneThatIsAloneDoubtsItsClaimsAfterAPause() {
+        Post alone = new Post(() -> null, THREADS);
+        long term = alone.term();
+        assertThat(alone.hasCompany()).isFalse();
+
+        // Nothing calls it at intervals, as in a process that stands still.
+        alone.act(new Role() {
+            @Override
+            public Duration timeout() {
+                return Duration.ofMillis(2);
+            }
+        });
+
+        await().atMost(Site.PATIENCE).until(() -> alone.term() != term);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    void frozenClaimantLosesItsClaimAndItsOpenTransaction(Product product) throws Exception {
+        try (Site site = new Site(product, folder);
                 Connection listener = site.connect()) {
             Store store = site.open(2);
             Post frozen = post(site, Duration.ofHours(1));
