@@ -180,7 +180,9 @@ final class FollowerSetup implements SourceSetup, Role {
             Deadline deadline = Deadline.after(timeout);
             boolean patient = true;
             // A holder with company needs the tables too.
-            while (patient && !waitsEnded && (!isSuperseded() || membership.lease().hasCompany())) {
+            while (patient
+                    && !waitsEnded
+                    && (!isSuperseded() || membership.lease().hasCompany())) {
                 patient = deadline.pause(LOOK_AT_ROLE);
             }
             throw e;

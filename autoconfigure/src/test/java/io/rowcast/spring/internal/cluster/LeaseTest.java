@@ -51,9 +51,7 @@ class LeaseTest {
                     "create role " + user + " login in role " + owner,
                     "alter role " + user + " set role = " + owner);
             String url = database.urlWithoutUser() + "?user=" + user;
-            passes(
-                    new PostgresKind(SlotSource.reading(DriverStream::pgoutput)),
-                    new Login(url, url, Properties::new));
+            passes(new PostgresKind(SlotSource.reading(DriverStream::pgoutput)), new Login(url, url, Properties::new));
         }
     }
 
