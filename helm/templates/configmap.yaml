@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: {{ include "rowcast.fullname" . }}
+  name: {{ include "rowcast.fullname" . | quote }}
   labels:
     {{- include "rowcast.labels" . | nindent 4 }}
 data:

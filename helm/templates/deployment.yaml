@@ -2,7 +2,7 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: {{ include "rowcast.fullname" . }}
+  name: {{ include "rowcast.fullname" . | quote }}
   labels:
     {{- include "rowcast.labels" . | nindent 4 }}
 spec:
@@ -21,10 +21,7 @@ spec:
         {{- merge (include "rowcast.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       annotations:
         # A changed configuration replaces the pods.
-        checksum/config: {{ include "rowcast.config" . | sha256sum | quote }}
-        {{- with .Values.podAnnotations }}
-        {{- toYaml . | nindent 8 }}
-        {{- end }}
+        {{- merge (dict "checksum/config" (include "rowcast.config" . | sha256sum)) (.Values.podAnnotations | default dict) | toYaml | nindent 8 }}
     spec:
       terminationGracePeriodSeconds: {{ add $shutdown.delaySeconds $shutdown.requestsSeconds $shutdown.rowcastSeconds 10 }}
       # Spring would read their variables as properties: a Service named "rowcast-store" would set ROWCAST_STORE_PORT.
@@ -85,7 +82,7 @@ spec:
       volumes:
         - name: config
           configMap:
-            name: {{ include "rowcast.fullname" . }}
+            name: {{ include "rowcast.fullname" . | quote }}
         - name: tmp
           emptyDir:
             sizeLimit: {{ int .Values.scratch.tmpMiB }}Mi

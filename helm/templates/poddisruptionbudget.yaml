@@ -2,7 +2,7 @@
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  name: {{ include "rowcast.fullname" . }}
+  name: {{ include "rowcast.fullname" . | quote }}
   labels:
     {{- include "rowcast.labels" . | nindent 4 }}
 spec:

@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: Service
 metadata:
-  name: {{ include "rowcast.fullname" . }}
+  name: {{ include "rowcast.fullname" . | quote }}
   labels:
     {{- include "rowcast.labels" . | nindent 4 }}
   {{- with .Values.service.annotations }}

@@ -21,7 +21,7 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
-  name: {{ include "rowcast.fullname" . }}
+  name: {{ include "rowcast.fullname" . | quote }}
   labels:
     {{- merge (dict) (.Values.serviceMonitor.labels | default dict) (include "rowcast.labels" . | fromYaml) | toYaml | nindent 4 }}
 spec:

@@ -118,6 +118,24 @@ class HelmChartTest {
                 .hasToString("[\"sleep\",\"7\"]");
     }
 
+    @Test
+    void valuesThatOnlyLookLikeSomethingElseAreTakenAsTheyAreMeant() throws Exception {
+        RenderedPod pod = new RenderedPod(new Chart(folder, """
+                fullnameOverride: "no"
+                serviceMonitor: {enabled: true}
+                env: {STORE_PASSWORD: $(SHOP_PASSWORD)}
+                config:
+                  management.endpoints.jmx.exposure.include: health
+                  rowcast.http.queries: {reset-password: select id from resets}
+                  rowcast.subscriptions: {paid: {on: [inserted]}}
+                """).render());
+
+        assertThat(pod.manifest("ConfigMap", "no").at("/data/application.yml").asString())
+                .contains("\"on\":", "reset-password");
+        assertThat(pod.variable("MANAGEMENT_ENDPOINTS_WEB_EXPOSURE_INCLUDE").toString())
+                .contains("prometheus");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             replicas: 3                                                  | replicas
@@ -127,6 +145,11 @@ class HelmChartTest {
             config: {spring: {datasource: {password: swordfish}}}        | Name a Secret in secretEnv
             config: {rowcast.store.password: "1234"}                     | Name a Secret in secretEnv
             config: {spring.datasource.url: "jdbc:h2:shop;PASSWORD=sw"}  | Name a Secret in secretEnv
+            config: {users: [{password: $wordfish}]}                     | config.users.password holds a password
+            config: {url: "jdbc:postgresql:shop?sslpassword=sw"}         | config.url holds a password
+            config: {jaas: 'PlainLoginModule required password="sw";'}   | config.jaas holds a password
+            env: {SPRING_DATASOURCE_PASSWORD: swordfish}                 | env.SPRING_DATASOURCE_PASSWORD holds
+            javaOptions: -Xmx1g -Djavax.net.ssl.keyStorePassword=sw      | javaOptions holds a password
             """)
     void wrongValuesAreRefusedByName(String values, String cause) throws Exception {
         Chart.Output output = new Chart(folder, values).template();
