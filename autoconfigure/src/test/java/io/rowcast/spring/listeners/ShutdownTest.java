@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.Change;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
+import io.rowcast.spring.internal.listener.ListenerObserver;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.store.CuttingProxy;
 import java.io.IOException;
@@ -71,6 +72,27 @@ class ShutdownTest {
         assertThat(afterRestart()).containsExactly(1, 2, 3);
     }
 
+    @Test
+    void aRestartThatHangsIsLeftBehindAndALaterStartWaitsForIt() {
+        shop.add(SlowRestart.class);
+        shop.start("rowcast.shutdown-timeout=1s");
+        errands().gate.complete(true);
+        SlowRestart restart = shop.application().getBean(SlowRestart.class);
+        restart.hangs = true;
+        try {
+            shop.database.execute("alter table errand add note text");
+            assertThat(restart.reached).succeedsWithin(Applications.PATIENCE);
+
+            assertThat(CompletableFuture.runAsync(shop.application()::stop)).succeedsWithin(Applications.PATIENCE);
+        } finally {
+            restart.gate.complete(true);
+        }
+        shop.application().start();
+
+        shop.write("insert into errand values (1)");
+        assertThat(errands().durable).containsExactly(1);
+    }
+
     private List<Integer> afterRestart() {
         shop.start();
         errands().gate.complete(true);
@@ -80,6 +102,27 @@ class ShutdownTest {
 
     private Errands errands() {
         return shop.application().getBean(Errands.class);
+    }
+
+    /** Stands for any step of a start that takes long, such as loading a large store. */
+    static class SlowRestart implements ListenerObserver {
+        final CompletableFuture<Boolean> reached = new CompletableFuture<>();
+        final CompletableFuture<Boolean> gate = new CompletableFuture<>();
+        volatile boolean hangs;
+
+        @Override
+        public void declared(String subscription, Class<?> rowType) {
+            if (hangs) {
+                reached.complete(true);
+                gate.join();
+            }
+        }
+
+        @Override
+        public void handled(String subscription, List<? extends Change<?>> changes) {}
+
+        @Override
+        public void threw(String subscription, Throwable thrown) {}
     }
 
     /** Waits at its gate, whatever interrupts it. */

@@ -56,6 +56,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private final Cluster cluster;
     private final Restarter restarter = new Restarter(this::stopFor, this::startFor);
     private final Losses losses = new Losses();
+    private final BoundedStop shutdown = new BoundedStop();
 
     private volatile @Nullable ChangeSource source;
     private volatile boolean nothingToWatch;
@@ -93,7 +94,12 @@ public final class CaptureLifecycle implements SmartLifecycle {
     }
 
     @Override
-    public synchronized void start() {
+    public void start() {
+        shutdown.awaitEnd();
+        startUnlessRunning();
+    }
+
+    private synchronized void startUnlessRunning() {
         if (isRunning()) {
             return;
         }
@@ -292,6 +298,16 @@ public final class CaptureLifecycle implements SmartLifecycle {
         }
     }
 
+    /** The context's way to stop it, which takes no longer than the timeout. */
+    @Override
+    public void stop(Runnable callback) {
+        try {
+            shutdown.run(this::stop, settings.shutdownTimeout());
+        } finally {
+            callback.run();
+        }
+    }
+
     @Override
     public void stop() {
         stopping = true;
@@ -357,7 +373,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     @Override
     public boolean isRunning() {
-        return restarter.isPending() || source != null;
+        return !shutdown.isUnderWay() && (restarter.isPending() || source != null);
     }
 
     @Override
