@@ -160,6 +160,22 @@ class SchemaChangesTest {
     }
 
     @Test
+    void columnWhoseFormerNameIsInUseAgainIsNotTakenForANewOne() {
+        declare("ids", "select id, height from plant");
+        app.start();
+        app.stop();
+        app.database.execute(
+                "insert into plant values (2, 20, 200)",
+                "alter table plant rename height to former; alter table plant add height text");
+
+        declare("ids", "select id, former from plant");
+        app.start();
+        app.write();
+
+        assertThat(app.history("ids")).endsWith("INSERTED 2 20");
+    }
+
+    @Test
     void rowsThatAreInDurableStateGetTheDefaultOfANewColumn() {
         declare("first", "select * from plant order by id limit 5", "snapshot=true");
         app.start();

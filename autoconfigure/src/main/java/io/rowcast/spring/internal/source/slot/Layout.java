@@ -51,7 +51,9 @@ final class Layout {
             int place = names.indexOf(attribute.name());
             boolean generated = columns.get(position).generated();
             if (place < 0 && whole && !generated) {
-                substitute(position, own.containsAll(names) ? fillOf(attribute) : LenientRows.UNKNOWN);
+                // A new column comes last. One that a named column follows was there under another name.
+                boolean isAdded = own.subList(0, position).containsAll(names);
+                substitute(position, isAdded ? fillOf(attribute) : LenientRows.UNKNOWN);
             } else if (place >= 0 && place != position && ordered && !attribute.settled()) {
                 boolean outOfReach = whole && (place < surelyBefore || place > position + lately);
                 if (outOfReach || isOutOfOrder(names, place, own, position)) {
