@@ -6,10 +6,13 @@ import io.rowcast.spring.DurableSubscriptions;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.live.Hub;
+import io.rowcast.spring.internal.live.Inventory;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +65,7 @@ public final class RowcastTester {
         }
         Recording<T> recording = new Recording<>();
         observations.record(id, recording);
-        return follow(recording, () -> storedFailure(id), () -> {
+        return follow(recording, () -> failureOf(id), () -> {
             SubscriptionFailure last = observations.lastFailure(id);
             return "subscription '" + id + "'" + (last == null ? "" : ", which has reported " + text(last));
         });
@@ -88,7 +91,7 @@ public final class RowcastTester {
     public void awaitDelivery() {
         requireNoTransaction();
         settle();
-        observations.thrown().keySet().forEach(id -> requireNo(storedFailure(id)));
+        observations.thrown().keySet().forEach(id -> requireNo(failureOf(id)));
     }
 
     /** As {@link #advanceTimeTo}, by this much. */
@@ -166,10 +169,11 @@ public final class RowcastTester {
     }
 
     /** A gap stays until it is dismissed, and one is to be expected where each context makes its tables anew. */
-    private @Nullable SubscriptionFailure storedFailure(String id) {
+    private @Nullable SubscriptionFailure failureOf(String id) {
         return beans.getBean(DurableSubscriptions.class)
                 .find(id)
                 .map(DurableSubscriptions.Status::failure)
+                .or(() -> Optional.ofNullable(new Inventory(beans.getBean(Hub.class)).failureOfSessionBound(id)))
                 .filter(failure -> !failure.code().equals("GAP"))
                 .orElse(null);
     }

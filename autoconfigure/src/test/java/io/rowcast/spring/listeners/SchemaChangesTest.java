@@ -11,6 +11,9 @@ import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.live.Feeds;
+import io.rowcast.spring.internal.live.Hub;
+import io.rowcast.spring.internal.live.Inventory;
+import io.rowcast.spring.internal.live.Listed;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -97,6 +100,9 @@ class SchemaChangesTest {
         app.awaitFailures("tall UNKNOWN_COLUMN", "tall-here UNKNOWN_COLUMN", asked.id() + " UNKNOWN_COLUMN");
         assertThat(app.inbox.failures).allMatch(failure -> failure.message().contains("height"));
         assertThat(app.detail("failing")).isEqualTo("{tall=UNKNOWN_COLUMN, tall-here=UNKNOWN_COLUMN}");
+        assertThat(new Inventory(app.application().getBean(Hub.class)).page("", 9, true, false))
+                .extracting(Listed::id)
+                .contains("tall", "tall-here");
         assertThat(app.history("wide")).containsExactly("INSERTED 2 50");
         assertThat(other.tier()).isEqualTo(Tier.RETAIN);
         assertThat(widest.history()).containsExactly("DELETED 1", "INSERTED 2");

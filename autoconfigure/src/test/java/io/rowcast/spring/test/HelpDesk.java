@@ -69,6 +69,9 @@ class HelpDesk {
             jam();
         }
 
+        @Subscribe(sql = "select 10 / (priority - 15) from ticket where id = 15", scope = Subscribe.Scope.INSTANCE)
+        void share(Change<Integer> change) {}
+
         @Subscribe(sql = """
                 select window_start, count(*) as tickets from tumble(ticket, opened_at, '1 hour')
                 group by window_start""", closeAfter = "5m", retention = "2h")

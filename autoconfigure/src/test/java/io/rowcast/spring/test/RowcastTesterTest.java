@@ -106,7 +106,7 @@ class RowcastTesterTest {
         void aWrongSubscriptionOrSettingIsRefusedWithWhatWouldBeRight() {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> rowcast.observe("desk.prnt", Long.class))
-                    .withMessageContaining("[desk.escalate, desk.print, desk.report, desk.show, openTickets]");
+                    .withMessageContaining("[desk.escalate, desk.print, desk.report, desk.share, desk.show, openTickets]");
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> rowcast.observe("desk.print", Ticket.class))
                     .withMessageContaining("are of java.lang.Long");
@@ -290,6 +290,10 @@ class RowcastTesterTest {
             assertThatThrownBy(shares::awaitChanges)
                     .isInstanceOf(AssertionError.class)
                     .hasMessageContaining("EVALUATION_FAILED");
+
+            TestSubscription<Integer> declared = rowcast.observe("desk.share", Integer.class);
+            insert(15, "CLOSED", 15);
+            assertThatThrownBy(declared::awaitChanges).hasMessageContaining("has failed with EVALUATION_FAILED");
         }
 
         void insert(long id, String status, int priority) {

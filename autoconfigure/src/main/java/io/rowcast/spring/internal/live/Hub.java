@@ -245,11 +245,7 @@ public final class Hub {
         Census details = new Census();
         Durables durables = running;
         if (durables != null) {
-            // One that has ended with a failure is no longer among the engine's.
-            Stream<Lane> own = Stream.concat(
-                    sessions.declaredLanes(),
-                    subscriptions.stream().map(Resumable::lane).filter(Objects::nonNull));
-            Stream.concat(own, durables.run().delivery().lanes()).distinct().forEach(details::add);
+            lanes(durables).forEach(details::add);
             keepers().forEach(details::add);
             details.addOthers(durables.branch());
         }
@@ -259,6 +255,14 @@ public final class Hub {
     /** Whether capture waits for a store that is down. Waits for nothing. */
     public boolean isStalled() {
         return keepers().anyMatch(keeper -> keeper.isStoreDown() && keeper.isFull());
+    }
+
+    /** Of the session-bound subscriptions. One that has ended with a failure is no longer among the engine's. */
+    Stream<Lane> lanes(Durables durables) {
+        Stream<Lane> own = Stream.concat(
+                sessions.declaredLanes(),
+                subscriptions.stream().map(Resumable::lane).filter(Objects::nonNull));
+        return Stream.concat(own, durables.run().delivery().lanes()).distinct();
     }
 
     /** Makes a call once capture has started again, if it is doing so, and again if a restart cuts it off. */

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
 import io.rowcast.engine.Registration;
 import io.rowcast.spring.internal.delivery.Delivery;
@@ -44,17 +45,13 @@ public final class Inventory {
     public List<Listed> page(String after, int limit, boolean failing, boolean withSecrets) {
         Durables durables = hub.latestRunning();
         First first = new First(after, limit);
-        durables.run()
-                .delivery()
-                .lanes()
-                .filter(lane -> !failing || lane.failure() != null)
-                .forEach(lane -> {
-                    Lane.Served served = lane.served();
-                    if (served != null) {
-                        String id = nameOf(lane, withSecrets);
-                        first.offer(id, () -> listed(id, lane, served));
-                    }
-                });
+        hub.lanes(durables).filter(lane -> !failing || lane.failure() != null).forEach(lane -> {
+            Lane.Served served = lane.served();
+            if (served != null) {
+                String id = nameOf(lane, withSecrets);
+                first.offer(id, () -> listed(id, lane, served));
+            }
+        });
         Set<Owner.Filter> filters = EnumSet.of(Owner.Filter.FAILING, Owner.Filter.NO_SECRETS);
         filters.removeIf(filter -> filter == Owner.Filter.FAILING ? !failing : withSecrets);
         Members members = new Members(durables);
@@ -68,6 +65,18 @@ public final class Inventory {
     public Listed find(String id) {
         Durables durables = hub.latestRunning();
         return new Members(durables).listed(durables.require(id));
+    }
+
+    /** The gravest failure of a session-bound subscription. Null if it has none, or there is no such subscription. */
+    public @Nullable SubscriptionFailure failureOfSessionBound(String id) {
+        return hub.acrossRestarts(() -> {
+            Durables durables = hub.latestRunning();
+            return hub.lanes(durables)
+                    .filter(lane -> lane.registration().id().equals(id))
+                    .findFirst()
+                    .map(Lane::failure)
+                    .orElse(null);
+        });
     }
 
     /** False while this instance follows another and has asked for no transactions. A marker would ask for all. */
