@@ -11,6 +11,7 @@ import io.rowcast.throwaway.mysql.Product;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -56,6 +57,31 @@ class OtherSchemaChangesTest {
         eventually(() -> assertThat(site.failures())
                 .extracting(SubscriptionFailure::code)
                 .containsExactlyInAnyOrder("GAP", "UNKNOWN_COLUMN", "UNKNOWN_COLUMN"));
+    }
+
+    @Test
+    void triggersGoOnWithoutATableThatHasGone(@TempDir Path folder) throws SQLException {
+        site = new TriggerSite(TriggerSite.Product.SQLITE, folder, SCHEMA);
+        dropTable();
+    }
+
+    @Test
+    void binaryLogGoesOnWithoutATableThatHasGone() throws SQLException {
+        site = new BinlogSite(Product.MARIADB, SCHEMA);
+        dropTable();
+    }
+
+    private void dropTable() {
+        site.execute("create table pot (id integer primary key)");
+        site.start("rowcast.source.tables=plant,pot");
+        total = site.follow("select sum(width) from plant");
+        Subscription pots = site.rowcast().subscribe(LiveQuery.sql("select id from pot"), batch -> {});
+
+        site.execute("drop table pot", "insert into plant values (2, 20, 200)");
+
+        eventually(() -> assertThat(pots.failure()).isNotNull());
+        eventually(() -> assertThat(total.texts()).containsExactly("300"));
+        assertThat(pots.failure().message()).contains("pot");
     }
 
     private void addColumn() {

@@ -114,6 +114,42 @@ class SchemaChangesTest {
     }
 
     @Test
+    void tableThatGoesFailsOnlyItsReadersUntilItIsBack() {
+        app.database.execute("create table pot (id int primary key); insert into pot values (1)");
+        declare("pots", "select id from pot order by id limit 9", "snapshot=true");
+        declare("pots-here", "select count(*) from pot", "scope=instance");
+        declare("wide", "select id, width from plant");
+        declare("wide-here", "select id, width from plant", "scope=instance");
+        app.start("rowcast.source.tables=pot");
+        try (Replica follower = new Replica(
+                app.database,
+                sql("far", "select count(*) from pot"),
+                option("far", "scope", "instance"),
+                sql("plants", "select count(*) from plant"),
+                option("plants", "scope", "instance"))) {
+            app.write();
+            app.database.execute(
+                    "alter table pot rename to jar", "insert into jar values (2); insert into plant values (2, 2, 50)");
+
+            eventually(() -> {
+                assertThat(app.history("wide")).contains("INSERTED 2 50");
+                assertThat(app.history("wide-here")).endsWith("INSERTED 2 50");
+                assertThat(follower.inbox.of("plants").texts()).containsExactly("2");
+                assertThat(String.valueOf(app.health().getDetails().get("failing")))
+                        .isEqualTo("{pots=UNKNOWN_TABLE, pots-here=UNKNOWN_TABLE}");
+            });
+
+            app.database.execute("alter table jar rename to pot");
+            eventually(() -> {
+                assertThat(app.result("pots")).containsExactlyInAnyOrder("1", "2");
+                assertThat(app.result("pots-here")).containsExactly("2");
+                assertThat(follower.inbox.of("far").texts()).containsExactly("2");
+            });
+            assertThat(app.history("wide")).containsOnly("INSERTED 2 50");
+        }
+    }
+
+    @Test
     void rewrittenValuesResetTheirReadersWithoutALaterWrite() {
         app.database.execute("alter table plant alter height set default 1, add zone int default 4");
         declare("tall", "select sum(height), min(id) from plant");

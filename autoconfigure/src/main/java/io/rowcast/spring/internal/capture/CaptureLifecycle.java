@@ -19,12 +19,15 @@ import io.rowcast.spring.internal.source.TableNeeds;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +60,10 @@ public final class CaptureLifecycle implements SmartLifecycle {
     private final Restarter restarter = new Restarter(this::stopFor, this::startFor);
     private final Losses losses = new Losses();
     private final BoundedStop shutdown = new BoundedStop();
+    private final AbsentTables absentTables = new AbsentTables();
+
+    /** What each name in the settings last stood for. */
+    private final Map<String, Table> listed = new HashMap<>();
 
     private volatile @Nullable ChangeSource source;
     private volatile boolean nothingToWatch;
@@ -175,7 +182,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     private void start(ApplicationDatabase database, boolean declared) throws SQLException, InterruptedException {
         Catalog catalog = withViews(database.catalog());
-        Set<Table> tables = configuredTables(catalog);
+        Set<Table> absent = new LinkedHashSet<>();
+        Set<Table> tables = configuredTables(catalog, absent);
         String name = database.sourceName();
         SourceSetup setup = cluster.newSetup(database.kind(), database.login(), name, settings.setup());
         role = setup.role();
@@ -187,6 +195,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
         try {
             TableNeeds needs = subscribers.plan(setup.claim(catalog));
             tables.addAll(needs.tables());
+            absent.addAll(subscribers.absentTables());
+            absentTables.await(absent, !tables.isEmpty());
             if (tables.isEmpty() && !declared) {
                 nothingToWatch = true;
                 setup.nothingToWatch();
@@ -219,6 +229,12 @@ public final class CaptureLifecycle implements SmartLifecycle {
             started = setup;
             source = starting;
             LOG.info("Capturing changes to " + tables + " through " + prepared.channel());
+            if (!absent.isEmpty()) {
+                absentTables.lookOutFor(absent, context.getBean(DataSource.class), reason -> {
+                    restarter.hurry();
+                    restart.accept(reason);
+                });
+            }
             subscribers.awaitStarts();
         } finally {
             preparing = null;
@@ -245,12 +261,20 @@ public final class CaptureLifecycle implements SmartLifecycle {
         }
     }
 
-    private Set<Table> configuredTables(Catalog catalog) {
+    /** A restart adds those that have gone to {@code absent}. */
+    private Set<Table> configuredTables(Catalog catalog, Set<Table> absent) {
         Set<Table> tables = new LinkedHashSet<>();
         for (String name : settings.tables()) {
             try {
-                tables.add(catalog.table(name));
+                Table table = catalog.table(name);
+                tables.add(table);
+                listed.put(name, table);
             } catch (RowcastException e) {
+                Table former = listed.get(name);
+                if (former != null && restarter.isPending() && e.code().equals("UNKNOWN_TABLE")) {
+                    absent.add(former);
+                    continue;
+                }
                 throw new SetupException(
                         "rowcast.source.tables lists '" + name + "', which is not a table to watch: " + e.detail(),
                         "Name an existing table as in SQL: orders, shop.orders or \"Orders\".",
@@ -329,6 +353,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
     }
 
     private void stopCapture() {
+        absentTables.stop();
         ChangeSource running = source;
         if (running != null) {
             source = null;

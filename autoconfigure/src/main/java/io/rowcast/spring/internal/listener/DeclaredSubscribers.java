@@ -88,6 +88,11 @@ public final class DeclaredSubscribers implements Subscribers {
     }
 
     @Override
+    public Set<Table> absentTables() {
+        return hub.absentTables();
+    }
+
+    @Override
     public void start(Capture capture) {
         hub.start(capture, planned);
     }

@@ -141,6 +141,11 @@ public final class Hub {
                 && misfits.add(id, cause, prepared().database().catalog());
     }
 
+    /** Those that declarations were set aside for. */
+    public Set<Table> absentTables() {
+        return misfits.absent();
+    }
+
     public void restartIs(Subscribers.Restart state) {
         restarts.set(state);
         if (state != Subscribers.Restart.UNDER_WAY && running == null) {
@@ -374,7 +379,7 @@ public final class Hub {
         Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);
         // Not what only stored subscriptions keep captured: the application no longer offers that.
         Set<Table> offered = Stream.concat(
-                        Stream.concat(settings.tables().stream().map(catalog::table), misfits.tables().stream()),
+                        Stream.concat(listedTables(catalog), misfits.tables().stream()),
                         planned.stream().flatMap(one -> one.plan().description().tables().stream()))
                 .collect(Collectors.toUnmodifiableSet());
         Run run = new Run(
@@ -396,6 +401,17 @@ public final class Hub {
                 capture.tables(),
                 capture.role());
         return new Durables(run, capture, from.store(), new StoredFormat(catalog), settings.durable(), context);
+    }
+
+    /** Capture has checked the names, and may be going on without a table that has gone. */
+    private Stream<Table> listedTables(Catalog catalog) {
+        return settings.tables().stream().flatMap(name -> {
+            try {
+                return Stream.of(catalog.table(name));
+            } catch (RowcastException gone) {
+                return Stream.empty();
+            }
+        });
     }
 
     /** Otherwise a view that only run-time subscriptions read would fail when one is made. */

@@ -20,19 +20,20 @@ import java.util.Set;
  */
 final class Misfits {
 
-    /** They say nothing about the query, or leave no table to watch. */
-    private static final Set<String> OF_THE_START =
-            Set.of("UNAVAILABLE", "READ_TIMEOUT", "INTERRUPTED", "UNKNOWN_TABLE");
+    /** They say nothing about the query. */
+    private static final Set<String> OF_THE_START = Set.of("UNAVAILABLE", "READ_TIMEOUT", "INTERRUPTED");
 
     /** Of each declaration, when it last compiled. */
     private final Map<String, List<Table>> lastTables = new HashMap<>();
 
     private final Map<String, RowcastException> refusals = new LinkedHashMap<>();
     private final Set<Table> tables = new LinkedHashSet<>();
+    private final Set<Table> absent = new LinkedHashSet<>();
 
     void clear() {
         refusals.clear();
         tables.clear();
+        absent.clear();
     }
 
     void compiled(List<Declared> planned) {
@@ -45,6 +46,14 @@ final class Misfits {
         if (former == null || !(cause instanceof RowcastException refusal) || OF_THE_START.contains(refusal.code())) {
             return false;
         }
+        List<Table> gone = former.stream()
+                .filter(table -> catalog.findTable(table.schema(), table.name()).isEmpty())
+                .toList();
+        // Nothing would notice the return of a view.
+        if (gone.isEmpty() && refusal.code().equals("UNKNOWN_TABLE")) {
+            return false;
+        }
+        absent.addAll(gone);
         refusals.put(id, refusal);
         former.forEach(table -> catalog.findTable(table.schema(), table.name()).ifPresent(tables::add));
         return true;
@@ -52,6 +61,10 @@ final class Misfits {
 
     Set<String> ids() {
         return refusals.keySet();
+    }
+
+    Set<Table> absent() {
+        return absent;
     }
 
     Set<Table> tables() {

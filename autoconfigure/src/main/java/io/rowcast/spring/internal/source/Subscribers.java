@@ -1,6 +1,8 @@
 package io.rowcast.spring.internal.source;
 
+import io.rowcast.engine.Table;
 import java.time.Duration;
+import java.util.Set;
 
 /** All that follows the source: the engine with its subscriptions, and delivery. It can start again after a stop. */
 public interface Subscribers {
@@ -10,6 +12,11 @@ public interface Subscribers {
 
     /** Compiles every declared subscription, before the database is prepared. A wrong one fails the start. */
     TableNeeds plan(SourceDatabase database);
+
+    /** The tables that have gone since the last start, and whose readers the plan of a restart has set aside. */
+    default Set<Table> absentTables() {
+        return Set.of();
+    }
 
     /** Registers what was planned and starts delivery. The slot exists, and the source has not started yet. */
     void start(Capture capture);
