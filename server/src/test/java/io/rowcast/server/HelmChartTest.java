@@ -132,8 +132,7 @@ class HelmChartTest {
 
         assertThat(pod.manifest("ConfigMap", "no").at("/data/application.yml").asString())
                 .contains("\"on\":", "reset-password");
-        assertThat(pod.variable("MANAGEMENT_ENDPOINTS_WEB_EXPOSURE_INCLUDE").toString())
-                .contains("prometheus");
+        assertThat(pod.manifest("Deployment", "no").toString()).contains("health,prometheus");
     }
 
     @ParameterizedTest
