@@ -47,7 +47,10 @@ public final class RowcastAutoConfiguration {
     /** A store in a file is one process's own. */
     @Bean
     Cluster rowcastCluster(
-            RowcastProperties properties, ClusterProperties cluster, StoreProperties store, ApplicationContext context) {
+            RowcastProperties properties,
+            ClusterProperties cluster,
+            StoreProperties store,
+            ApplicationContext context) {
         String url = store.url();
         boolean inFile = url != null && (url.startsWith("jdbc:h2:") || url.startsWith("jdbc:sqlite:"));
         if (cluster.mode() == ClusterProperties.Mode.KAFKA) {

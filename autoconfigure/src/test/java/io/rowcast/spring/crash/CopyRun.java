@@ -193,7 +193,8 @@ final class CopyRun {
          */
         private static void freezeAndSave(Connection connection) {
             try (Statement statement = connection.createStatement()) {
-                SessionLocal session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+                SessionLocal session =
+                        (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
                 MVStore file = session.getDatabase().getStore().getMvStore();
                 System.in.readAllBytes();
                 statement.execute("set exclusive 1");

@@ -106,7 +106,8 @@ class RowcastTesterTest {
         void aWrongSubscriptionOrSettingIsRefusedWithWhatWouldBeRight() {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> rowcast.observe("desk.prnt", Long.class))
-                    .withMessageContaining("[desk.escalate, desk.print, desk.report, desk.share, desk.show, openTickets]");
+                    .withMessageContaining(
+                            "[desk.escalate, desk.print, desk.report, desk.share, desk.show, openTickets]");
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> rowcast.observe("desk.print", Ticket.class))
                     .withMessageContaining("are of java.lang.Long");

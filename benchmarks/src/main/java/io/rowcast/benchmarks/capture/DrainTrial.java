@@ -62,7 +62,8 @@ public final class DrainTrial {
     private Map<String, Double> run(Drainer drainer, String url) throws Exception {
         if (drainer.isBaseline()) {
             LongConsumer ids = id -> tally.arrived(0, id);
-            AutoCloseable bare = drainer == Drainer.DEBEZIUM ? StockDebezium.start(url, ids) : new Recvlogical(url, ids);
+            AutoCloseable bare =
+                    drainer == Drainer.DEBEZIUM ? StockDebezium.start(url, ids) : new Recvlogical(url, ids);
             try (bare) {
                 return measure(row -> 0);
             }
@@ -151,7 +152,9 @@ public final class DrainTrial {
     }
 
     private static Duration cpu() {
-        return Stream.concat(Stream.of(ProcessHandle.current()), ProcessHandle.current().children())
+        return Stream.concat(
+                        Stream.of(ProcessHandle.current()),
+                        ProcessHandle.current().children())
                 .flatMap(process -> process.info().totalCpuDuration().stream())
                 .reduce(Duration.ZERO, Duration::plus);
     }

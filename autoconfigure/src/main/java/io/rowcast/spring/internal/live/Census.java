@@ -9,6 +9,7 @@ import io.rowcast.spring.internal.durable.Claim;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -30,8 +31,8 @@ public final class Census {
     private final TreeSet<String> gaps = new TreeSet<>();
     private final TreeSet<String> unclaimed = new TreeSet<>();
     private final TreeSet<String> paused = new TreeSet<>();
-    private final long[] durableByTier = new long[Tier.values().length];
-    private final long[] othersByTier = new long[Tier.values().length];
+    private final Map<Tier, Long> durableByTier = new EnumMap<>(Tier.class);
+    private final Map<Tier, Long> othersByTier = new EnumMap<>(Tier.class);
     private long othersFailing;
     private long durablePaused;
     private long parked;
@@ -43,7 +44,7 @@ public final class Census {
 
     void add(Lane lane) {
         SubscriptionFailure failure = lane.failure();
-        othersByTier[lane.registration().tier().ordinal()]++;
+        othersByTier.merge(lane.registration().tier(), 1L, Long::sum);
         othersFailing += failure == null ? 0 : 1;
         if (!(lane instanceof PulledLane)) {
             add(lane.registration(), failure);
@@ -69,7 +70,7 @@ public final class Census {
 
     /** One whose query is refused has no tier. */
     public long count(Tier tier, boolean isDurable) {
-        return (isDurable ? durableByTier : othersByTier)[tier.ordinal()];
+        return (isDurable ? durableByTier : othersByTier).getOrDefault(tier, 0L);
     }
 
     public long failing() {
@@ -130,7 +131,7 @@ public final class Census {
         Claim claim = member.claim();
         boolean claimed = member.isClaimed();
         if (registration != null) {
-            durableByTier[registration.tier().ordinal()]++;
+            durableByTier.merge(registration.tier(), 1L, Long::sum);
         }
         parked += claim == null ? 0 : claim.courier().parkedCount();
         durablePaused += member.isPaused() ? 1 : 0;

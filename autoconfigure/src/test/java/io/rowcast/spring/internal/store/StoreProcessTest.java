@@ -71,7 +71,8 @@ class StoreProcessTest {
             Site.commit(store, head, writer -> {
                 acknowledging.start();
                 await().atMost(Duration.ofMinutes(1))
-                        .until(() -> !acknowledging.isAlive() || acknowledging.getState() == Thread.State.TIMED_WAITING);
+                        .until(() ->
+                                !acknowledging.isAlive() || acknowledging.getState() == Thread.State.TIMED_WAITING);
                 assertThat(store.ledger().cursor(1)).isEqualTo(first);
             });
 

@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The log has an XA transaction's rows where it is prepared, and its outcome later. They wait here in between. One thread. */
@@ -59,7 +60,8 @@ final class XaTransactions {
             open = null;
         }
         if (prepared.size() > MOST_TRANSACTIONS) {
-            drop(prepared.remove(prepared.keySet().iterator().next()));
+            drop(Objects.requireNonNull(
+                    prepared.remove(prepared.keySet().iterator().next())));
         }
     }
 
