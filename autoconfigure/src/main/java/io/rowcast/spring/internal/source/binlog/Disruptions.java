@@ -12,9 +12,13 @@ final class Disruptions {
 
     private static final int FLAGS = Pattern.CASE_INSENSITIVE | Pattern.DOTALL;
 
-    /** What lies in a string or a comment is no keyword. The server runs a comment that starts with an exclamation mark. */
-    private static final Pattern NOT_CODE =
-            Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|/\\*(?![!M]).*?\\*/|(?m:-- [^\\n]*)", FLAGS);
+    /**
+     * What lies in a string or a comment is no keyword. The server runs a comment that starts with an exclamation mark. The group
+     * is what may be a quoted name, which stays, and in which neither begins.
+     */
+    private static final Pattern NOT_CODE = Pattern.compile(
+            "(`[^`]*+`|\"(?:[^\"\\\\]++|\\\\.)*+\")|'(?:[^'\\\\]++|\\\\.)*+'|/\\*(?!M?!).*?\\*/|(?:--(?=\\s)|#)[^\\n]*+",
+            FLAGS);
 
     private static final Pattern ADDS_ONLY =
             Pattern.compile("\\s*(alter\\s|(create|drop)\\s+(\\w+\\s+)?index\\s).*", FLAGS);
@@ -80,7 +84,7 @@ final class Disruptions {
     }
 
     private static String codeOf(String sql) {
-        return NOT_CODE.matcher(sql).replaceAll(" ");
+        return NOT_CODE.matcher(sql).replaceAll(found -> found.group(1) == null ? " " : "$1");
     }
 
     private static String unquoted(String name) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.TreeSet;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DisruptionsTest {
 
@@ -44,5 +45,18 @@ class DisruptionsTest {
     void alteredColumnsAreToldApart(String columns, boolean adds, String sql) {
         assertThat(String.join(";", new TreeSet<>(Disruptions.columns(sql)))).isEqualTo(columns);
         assertThat(Disruptions.addsColumn(sql)).isEqualTo(adds);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "alter table items # it's too wide\n modify n tinyint comment 'narrow'",
+                "alter table items --\tit's too wide\n modify n tinyint comment 'narrow'",
+                "alter table items /*Mind: it's too wide */ modify n tinyint comment 'narrow'",
+                "alter table items comment \"Ann's\", modify n tinyint comment 'narrow'",
+                "alter table items add `Ann's #1` int, modify n tinyint comment 'narrow'"
+            })
+    void anApostropheThatBeginsNoStringHidesNoClause(String sql) {
+        assertThat(Disruptions.columns(sql)).containsExactly("n");
     }
 }
