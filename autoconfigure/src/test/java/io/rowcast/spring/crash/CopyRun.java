@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.awaitility.Awaitility;
@@ -150,6 +151,9 @@ final class CopyRun {
 
     static class Copier {
 
+        /** The rows that writers may be ahead of the listener, so that a busy machine leaves no long backlog. */
+        private static final Semaphore LEAD = new Semaphore(1000);
+
         private final JdbcTemplate jdbc;
 
         Copier(JdbcTemplate jdbc) {
@@ -210,6 +214,7 @@ final class CopyRun {
 
         private static void write(JdbcTemplate jdbc, AtomicLong ids) {
             while (true) {
+                LEAD.acquireUninterruptibly();
                 long id = ids.incrementAndGet();
                 jdbc.update("insert into entries values (?, 1)", id);
                 jdbc.update("update entries set n = n + 1 where id between ? and ?", id - 3, id - 3);
@@ -226,6 +231,9 @@ final class CopyRun {
                         "insert into copies values (?, ?)",
                         change.row().get("id"),
                         change.row().get("n", Integer.class) - before);
+                if (change.previous() == null) {
+                    LEAD.release();
+                }
             }
         }
     }
