@@ -65,10 +65,13 @@ final class Verdict {
         assertThat(database.query("select subscription from progress where not complete"))
                 .as("results that end amid a transaction")
                 .isEmpty();
+        // Without repeats: an instance that was paused amid a call finishes it after its successor's later ones.
         assertEqual(
                 "audit", database.query("""
                         select split_part(content, ' ', 2) from (
-                            select distinct on (order_id) * from heard where order_id > 0 order by order_id, arrival desc
+                            select distinct on (order_id) *
+                            from (select distinct on (id) * from heard order by id, arrival) first_time
+                            where order_id > 0 order by order_id, arrival desc
                         ) latest where kind <> 'DELETED'"""), "select id, region, total from orders where status = 'PAID' and id > 0");
         assertThat(database.query(PAID + " except select order_id from heard where kind = 'INSERTED'"))
                 .as("paid orders that the audit did not hear of")
