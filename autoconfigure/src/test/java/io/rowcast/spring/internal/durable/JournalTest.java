@@ -68,6 +68,8 @@ class JournalTest {
         Definitions definitions = new Definitions(format);
         Member member = new Member(3, "notes", terms, definitions.stateOf(terms));
         member.editedAfter = 5;
+        member.paused = true;
+        member.earlier = List.of(7L);
         member.gap = new Fault("GAP", "lost", "0/A");
         Recording store = new Recording();
 
@@ -78,8 +80,8 @@ class JournalTest {
                 .isEqualTo("01" + text("notes") + bytes(format.write(terms.query()))
                         + text("INSERTED,UPDATED,DELETED,RESET") + "0001" + "ffffffff" + "ffffffff" + "0000"
                         + text("DECLARATION") + text("notes") + "0000000000000000" + "0000000000000003"
-                        + "0000000000000000" + "0000000000000005" + "00" + "00" + "00" + "01"
-                        + text("GAP") + text("lost") + text("0/A"));
+                        + "0000000000000000" + "0000000000000005" + "00" + "01" + "00" + "00" + "01"
+                        + text("GAP") + text("lost") + text("0/A") + "01" + "0000000000000007");
         Map.Entry<byte[], byte[]> entry = Map.entry(HexFormat.of().parseHex("000000000000000003"), store.values.get(0));
         Member read = definitions.read(member.state, entry);
         assertThat(read)

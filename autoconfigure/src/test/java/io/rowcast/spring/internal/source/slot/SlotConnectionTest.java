@@ -56,7 +56,9 @@ class SlotConnectionTest {
         held.release().run();
         await().atMost(PATIENCE)
                 .until(() -> database.query("select pid from pg_stat_activity where application_name = 'rowcast'"
-                                + " and datname = current_database()")
+                                + " and datname = current_database()"
+                                // All but the lease's.
+                                + " except select pid from pg_locks where locktype = 'advisory'")
                         .isEmpty());
         proceed.countDown();
         database.execute("delete from a");
