@@ -142,10 +142,10 @@ class ArchitectureTest {
     void engineReadsNoClock() {
         Set<String> clockReads = Set.of("now", "currentTimeMillis", "nanoTime");
 
-        // A session times its own I/O, on a thread that is not the engine's.
+        // A read times its own I/O and waits, on a thread that is not the engine's.
         assertThat(CORE.stream()
-                        .filter(type ->
-                                !Set.of("PostgresSession", "PlainSession").contains(type.getSimpleName()))
+                        .filter(type -> !Set.of("PostgresSession", "PlainSession", "LogTail")
+                                .contains(type.getSimpleName()))
                         .flatMap(type -> type.getMethodCallsFromSelf().stream()))
                 .isNotEmpty()
                 .noneMatch(call -> call.getTargetOwner().isEquivalentTo(Clock.class)

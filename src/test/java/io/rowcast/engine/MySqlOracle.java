@@ -12,8 +12,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.Calendar;
 import java.util.List;
 import java.util.Objects;
+import java.util.TimeZone;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,9 @@ record MySqlOracle(Connection connection) implements JdbcDifferential.Oracle {
     /** The server may leave the result of a branch at its own scale. */
     private static final Pattern BRANCHES = Pattern.compile("case |coalesce|if\\(|ifnull|greatest|least|%|mod");
 
+    /** A time, to its minute, in the centuries that have daylight saving. */
+    private static final Pattern MODERN = Pattern.compile("^(19|2\\d)\\d\\d-(?!00)\\d\\d-(?!00)\\d\\d \\d\\d:\\d\\d");
+
     private static final Pattern ADDS = Pattern.compile("(sum|avg|var_|variance|std)");
 
     @Override
@@ -34,6 +39,16 @@ record MySqlOracle(Connection connection) implements JdbcDifferential.Oracle {
         if (type.contains("BINARY") || type.contains("BLOB") || type.equals("BIT")) {
             byte[] bytes = row.getBytes(column);
             return bytes != null && type.equals("BIT") ? new BigInteger(1, bytes).toString() : bytes;
+        }
+        String text = row.getString(column);
+        if ((type.equals("DATETIME") || type.equals("TIMESTAMP"))
+                && text != null
+                && MODERN.matcher(text).lookingAt()) {
+            // MariaDB's driver makes its text in the JVM's zone, and so moves an hour that daylight saving skips there.
+            Instant wall = row.getTimestamp(column, Calendar.getInstance(TimeZone.getTimeZone("UTC")))
+                    .toInstant();
+            return MODERN.matcher(text)
+                    .replaceFirst(wall.toString().substring(0, 16).replace('T', ' '));
         }
         return type.equals("YEAR") && row.getString(column) != null
                 ? Integer.toString(row.getInt(column))
