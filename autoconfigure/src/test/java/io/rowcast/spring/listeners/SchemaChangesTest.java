@@ -276,6 +276,26 @@ class SchemaChangesTest {
     }
 
     @Test
+    void rowsThatTheLogWouldNotShowHoldUpCaptureUntilThatIsMended() {
+        app.database.execute(TRIPS);
+        declare("plants", "select id from plant", "snapshot=true");
+        declare("trips", "select id from trip", "snapshot=true");
+        app.start();
+        app.write();
+
+        app.database.execute("create table fern () inherits (plant); insert into fern (id) values (2)");
+        eventually(() -> assertThat(app.detail("capture")).isEqualTo("RECONNECTING"));
+        app.database.execute("drop table fern; insert into plant (id) values (3)");
+        eventually(() -> assertEqualsDatabase("plants", "select id from plant"));
+
+        app.database.execute(
+                "create unlogged table trip_2 partition of trip for values in (2); insert into trip values (1, 2)");
+        eventually(() -> assertThat(app.detail("capture")).isEqualTo("RECONNECTING"));
+        app.database.execute("alter table trip_2 set logged");
+        eventually(() -> assertEqualsDatabase("trips", "select id from trip"));
+    }
+
+    @Test
     void feedGoesOnUnlessItsColumnsChange() {
         app.start("rowcast.source.tables=plant");
         Feeds feeds = app.application().getBean(Feeds.class);

@@ -82,6 +82,9 @@ record Alteration(@Nullable String rows, Map<String, String> columns, Set<String
 
     private static @Nullable String rowsChange(
             TableLook then, TableLook now, boolean followsRenames, SqlSession session) throws SQLException {
+        if (!then.unseen().equals(now.unseen())) {
+            return "it has rows that are not logged as its own, in " + now.unseen();
+        }
         if (!then.key().equals(now.key())) {
             return "its primary key has changed";
         }

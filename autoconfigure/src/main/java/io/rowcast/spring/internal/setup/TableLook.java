@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
  * @param key the numbers of the primary key's columns
  * @param columns in their order, with those that have been dropped
  * @param partitions at every level, by oid
+ * @param unseen the tables whose rows count as its own, although the log does not give them as such
  */
 public record TableLook(
         String name,
@@ -31,7 +32,8 @@ public record TableLook(
         String owner,
         String key,
         List<Attribute> columns,
-        Map<String, Partition> partitions) {
+        Map<String, Partition> partitions,
+        List<String> unseen) {
 
     /** The text of a value, in a look as in the stream, must not depend on the defaults of the server, database or role. */
     public static final String OUTPUT_FORMS =
@@ -67,6 +69,10 @@ public record TableLook(
                 exists (select from pg_attribute s join pg_attribute u using (attrelid) where attrelid = c.oid
                     and s.attnum = -1 and u.attnum > 0 and u.xmin = s.xmin and u.cmin = s.cmin)::text]
             from family join pg_class c using (oid) join pg_namespace n on n.oid = relnamespace where parent <> 0
+            union all
+            select root::bigint, array['unseen', relname::text]
+            from family f join pg_inherits on inhparent = f.oid join pg_class c on c.oid = inhrelid
+            where relpersistence <> 't' and (not relispartition or relpersistence = 'u' or relkind = 'f')
             union all
             select attrelid::bigint, array['column', attnum::text, attname::text, attisdropped::text,
                 concat_ws(' ', atttypid, attcollation, attgenerated), concat_ws(' ', typname, atttypmod, attnotnull),
@@ -119,7 +125,11 @@ public record TableLook(
                 table.get(6),
                 table.get(7),
                 columns,
-                partitions);
+                partitions,
+                byKind.getOrDefault("unseen", List.of()).stream()
+                        .map(fact -> fact.get(1))
+                        .sorted()
+                        .toList());
     }
 
     /** The {@linkplain Partition#plainName plain} ones. */

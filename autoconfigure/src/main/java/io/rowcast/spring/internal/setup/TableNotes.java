@@ -140,6 +140,6 @@ public record TableNotes(
         return TableVersion.digest(column.number() + " " + column.type() + " " + column.stamp() + column.labels());
     }
 
-    /** Up to the position {@code replacedAt}, the log may have another column under its name */
+    /** Up to the position {@code replacedAt}, the log may have another column under its name. */
     public record ColumnNote(String version, long replacedAt) {}
 }
