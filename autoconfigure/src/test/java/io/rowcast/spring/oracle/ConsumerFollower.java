@@ -75,7 +75,13 @@ final class ConsumerFollower implements CallerFollower {
                         received.append(change.key()).append(change.row()).append(change.previous()));
         boolean redelivered = asked.durable() && batch.sequence() <= fold.sequence();
         try {
-            if (fault == null && !redelivered) {
+            if (fault != null || redelivered) {
+                return;
+            }
+            if (asked.durable()) {
+                // A re-read can answer by new policies before they have been noticed. That batch is never delivered.
+                fold.applyAfterAnyDiscard(batch);
+            } else {
                 fold.apply(batch);
             }
         } catch (AssertionError | RuntimeException e) {

@@ -33,6 +33,22 @@ final class StrictFold<T> {
 
     void apply(ChangeBatch<T> batch) {
         require(batch.sequence() == sequence() + 1, "sequence " + batch.sequence() + " follows " + sequence());
+        fold(batch);
+    }
+
+    /** For a durable caller, whose backlog is discarded when its rules change. Only the RESET that says so may skip numbers. */
+    void applyAfterAnyDiscard(ChangeBatch<T> batch) {
+        boolean announcesGap = batch.changes().stream()
+                .limit(1)
+                .anyMatch(first -> first.kind() == Kind.RESET && first.cause() == Change.Cause.GAP);
+        if (announcesGap && batch.sequence() > sequence()) {
+            fold(batch);
+        } else {
+            apply(batch);
+        }
+    }
+
+    private void fold(ChangeBatch<T> batch) {
         require(!batch.changes().isEmpty(), "the batch is empty");
         if (last == null) {
             require(batch.changes().get(0).kind() == Kind.RESET, "the snapshot does not start with a RESET");
