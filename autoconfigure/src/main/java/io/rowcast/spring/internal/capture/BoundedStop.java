@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.capture;
 
+import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -23,11 +24,7 @@ final class BoundedStop {
         thread.setUncaughtExceptionHandler((same, thrown) -> LOG.warn("Capture did not stop in order", thrown));
         thread.start();
         latest = thread;
-        try {
-            thread.join(millis);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Deadline.after(Duration.ofMillis(millis)).join(thread);
         if (thread.isAlive()) {
             LOG.warn("Capture has not stopped within rowcast.shutdown-timeout, and the shutdown goes on without it."
                     + " Nothing is lost, but the last changes may be delivered again.");

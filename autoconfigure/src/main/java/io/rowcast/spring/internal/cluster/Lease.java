@@ -101,11 +101,7 @@ public final class Lease implements AutoCloseable {
     @Override
     public void close() {
         closing.countDown();
-        try {
-            thread.join(CLOSE_PATIENCE.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Deadline.after(CLOSE_PATIENCE).join(thread);
     }
 
     private void keep() {

@@ -107,10 +107,8 @@ final class RelaySource implements ChangeSource {
     @Override
     public void close(Deadline deadline) {
         stopFeeding();
-        try {
-            thread.join(outage == null ? deadline.remainingMillis() : 1);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (outage == null) {
+            deadline.join(thread);
         }
     }
 

@@ -107,11 +107,7 @@ final class Committer {
     void finish(Deadline deadline) {
         finishing = true;
         wake();
-        try {
-            thread.join(deadline.remainingMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        deadline.join(thread);
         abandoned.countDown();
         if (thread.getState() == Thread.State.NEW) {
             delivery.turns().run(engine -> cuts.halt());

@@ -11,6 +11,7 @@ import io.rowcast.spring.internal.store.Mailbox.Message;
 import io.rowcast.spring.internal.store.Mailbox.Presence;
 import io.rowcast.spring.internal.store.StoreException;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -246,13 +247,9 @@ public final class Post implements Claimant {
         // A store that hangs must not hold up the stop. The others then wait for the time-out.
         Thread last = threads.named("post").newThread(() -> leave(open, returning));
         last.start();
-        try {
-            last.join(Math.min(role.timeout().toMillis() / 5, LONGEST_LEAVE_MILLIS));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } finally {
-            open.close();
-        }
+        Deadline.after(Duration.ofMillis(Math.min(role.timeout().toMillis() / 5, LONGEST_LEAVE_MILLIS)))
+                .join(last);
+        open.close();
     }
 
     private long pauseCount() {

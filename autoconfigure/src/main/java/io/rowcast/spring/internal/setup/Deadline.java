@@ -24,6 +24,15 @@ public final class Deadline {
         return Math.max(1, Duration.ofNanos(nanos - System.nanoTime()).toMillis());
     }
 
+    /** Waits for a thread's end, at most until this moment. An interrupt ends the wait, and stays set. */
+    public void join(Thread thread) {
+        try {
+            thread.join(remainingMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     /** Sleeps before another attempt, and says whether there is to be one. */
     public boolean pause(Duration pause) throws InterruptedException {
         if (hasPassed()) {

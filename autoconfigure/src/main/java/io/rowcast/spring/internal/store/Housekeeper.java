@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.read.Threads;
+import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.StoreException.Kind;
 import java.time.Duration;
 import java.util.Arrays;
@@ -170,12 +171,8 @@ final class Housekeeper {
         synchronized (this) {
             running = thread;
         }
-        try {
-            if (running != null) {
-                running.join(timeout.toMillis());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (running != null) {
+            Deadline.after(timeout).join(running);
         }
     }
 }

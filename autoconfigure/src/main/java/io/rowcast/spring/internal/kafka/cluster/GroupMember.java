@@ -112,11 +112,7 @@ final class GroupMember {
     }
 
     void awaitLeft(Deadline deadline) {
-        try {
-            thread.join(deadline.remainingMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        deadline.join(thread);
     }
 
     private void run() {

@@ -127,11 +127,7 @@ final class Holding {
         closing.countDown();
         signal.release();
         capture.stop();
-        try {
-            thread.join(deadline.remainingMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        deadline.join(thread);
     }
 
     private void run() {

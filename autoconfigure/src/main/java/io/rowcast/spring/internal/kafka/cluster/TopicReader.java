@@ -79,11 +79,7 @@ final class TopicReader {
     void close(Deadline deadline) {
         closing.countDown();
         wake();
-        try {
-            thread.join(deadline.remainingMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        deadline.join(thread);
     }
 
     private void wake() {

@@ -83,11 +83,7 @@ final class TopicSource implements ChangeSource {
         feed.close();
         topics.wakeUp();
         database.close();
-        try {
-            thread.join(deadline.remainingMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        deadline.join(thread);
         thread.interrupt();
     }
 

@@ -118,11 +118,7 @@ public final class SlotSource implements ChangeSource {
         feed.close();
         closeDeadline = deadline;
         closing.countDown();
-        try {
-            supervisor.join(deadline.remainingMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        deadline.join(supervisor);
         SlotRun run = current;
         if (supervisor.isAlive() && run != null) {
             LOG.warn("Capture did not stop in time. Transactions that listeners have finished may be delivered again.");
