@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The stored form of a durable subscription: an entry of its state, beside the engine's. docs/durability.md has the layout. */
+/** The stored form of a durable subscription: an entry of its state, beside the engine's. docs/stored-formats.md has the layout. */
 public final class Definitions {
 
     private static final int TEXT_DIGEST_BYTES = 12;

@@ -11,7 +11,7 @@ import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checksums rows and wraps payloads, as docs/store.md describes. A checksum covers the store's secret and the row's other
+ * Checksums rows and wraps payloads, as docs/stored-formats.md describes. A checksum covers the store's secret and the row's other
  * columns, so a payload is good only in the row that it was made for.
  */
 final class Seals {

@@ -129,7 +129,7 @@ class DamageTest {
         }
     }
 
-    /** The bytes are worked out here as docs/store.md gives them. They must stay readable for good. */
+    /** The bytes are worked out here as docs/stored-formats.md gives them. They must stay readable for good. */
     @Test
     void formatIsAsDocumented() {
         List<byte[]> chunks = new ArrayList<>();
