@@ -1,6 +1,8 @@
 package io.rowcast.cdc;
 
 import io.rowcast.engine.Table;
+import io.rowcast.internal.bridge.LiveParsing;
+import io.rowcast.internal.bridge.LiveSchema;
 import io.rowcast.internal.error.ErrorCode;
 import java.util.Collection;
 import java.util.HashMap;
@@ -14,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 public final class ParserSettings {
 
     private static final int DEEPEST = 500;
+
+    static {
+        LiveParsing.attachWith(
+                (settings, schema) -> ((ParserSettings) settings).with(copy -> copy.liveSchema = schema));
+    }
 
     private int messageBytes = 64 << 20;
     private int nesting = 64;
@@ -49,11 +56,6 @@ public final class ParserSettings {
     /** Gives changes of these tables only, and not of all in the catalog. A partitioned table gets its partitions'. */
     public ParserSettings withTables(Collection<Table> wanted) {
         return with(copy -> copy.tables = Set.copyOf(wanted));
-    }
-
-    /** Has this say which table a relation is, in place of the catalog's names and partitions. */
-    public ParserSettings withLiveSchema(LiveSchema schema) {
-        return with(copy -> copy.liveSchema = schema);
     }
 
     /**

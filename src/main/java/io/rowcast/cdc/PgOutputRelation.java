@@ -5,6 +5,7 @@ import static io.rowcast.engine.RowChange.MISSING;
 
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Column;
+import io.rowcast.internal.bridge.LiveSchema;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

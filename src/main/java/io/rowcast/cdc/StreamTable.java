@@ -6,6 +6,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
+import io.rowcast.internal.bridge.LiveSchema;
 import io.rowcast.internal.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,6 +2,7 @@ package io.rowcast.cdc;
 
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
+import io.rowcast.internal.bridge.LiveSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

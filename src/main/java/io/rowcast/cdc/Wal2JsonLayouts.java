@@ -1,5 +1,6 @@
 package io.rowcast.cdc;
 
+import io.rowcast.internal.bridge.LiveSchema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

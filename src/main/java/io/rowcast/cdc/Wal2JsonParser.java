@@ -1,6 +1,7 @@
 package io.rowcast.cdc;
 
 import io.rowcast.engine.Catalog;
+import io.rowcast.internal.bridge.LiveSchema;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;

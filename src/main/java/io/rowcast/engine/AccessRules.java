@@ -70,22 +70,22 @@ public final class AccessRules {
     }
 
     /** Whether a table has a {@linkplain #withRule read rule}, or is a partition of one that has. */
-    public boolean hasRule(Table table) {
+    boolean hasRule(Table table) {
         return application.covers(table);
     }
 
     /** Whether a table has a read rule or row security, whoever is exempt from it. */
-    public boolean isProtected(Table table) {
+    boolean isProtected(Table table) {
         return hasRule(table) || hasRowSecurity(table);
     }
 
     /** Whether any table {@linkplain #isProtected is protected}. */
-    public boolean protectsAnyTable() {
+    boolean protectsAnyTable() {
         return !application.tables().isEmpty() || !model.securedTables().isEmpty();
     }
 
     /** Whether policies decide which rows of a table a role sees. They do not if it is exempt, or may read none. */
-    public boolean filters(String role, Table table) {
+    boolean filters(String role, Table table) {
         return of(role).access(table.definition()).rule() != null;
     }
 
@@ -95,7 +95,7 @@ public final class AccessRules {
      *
      * @param role null for a caller without one
      */
-    public long digest(@Nullable String role, Collection<Table> tables) {
+    long digest(@Nullable String role, Collection<Table> tables) {
         RoleRules own = of(role);
         String text = tables.stream()
                 .map(table -> {
@@ -112,7 +112,7 @@ public final class AccessRules {
     }
 
     /** The other tables that the policies of a table read, for any role and at any depth. Views give way to their tables. */
-    public List<Table> tablesReadByPolicies(Table table) {
+    List<Table> tablesReadByPolicies(Table table) {
         return model.tablesOfPolicies(table.definition().name()).stream()
                 .flatMap(name -> catalog.findTable(name.schema(), name.name()).stream())
                 .filter(this::hasOwnRows)

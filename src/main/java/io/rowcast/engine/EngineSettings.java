@@ -134,7 +134,7 @@ public final class EngineSettings {
      * Gives a text for some columns of a table that changes whenever DDL has changed their values without logging that. State
      * that was kept under another text is not used.
      */
-    public EngineSettings withVersions(BiFunction<Table, List<Column>, String> ofColumns) {
+    EngineSettings withVersions(BiFunction<Table, List<Column>, String> ofColumns) {
         return with(copy -> copy.versions = ofColumns);
     }
 

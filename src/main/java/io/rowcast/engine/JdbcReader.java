@@ -2,6 +2,7 @@ package io.rowcast.engine;
 
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
+import io.rowcast.internal.bridge.Nudge;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.error.ErrorCode;
@@ -154,7 +155,7 @@ public final class JdbcReader {
     }
 
     /** Whether {@code select *} still gives the catalog's columns of a table. It waits for a lock for a second at most. */
-    public boolean hasColumnsOf(Table table) throws SQLException {
+    boolean hasColumnsOf(Table table) throws SQLException {
         connection.setAutoCommit(true);
         try (Statement statement = connection.createStatement()) {
             // H2 keeps it for the whole connection.
@@ -173,7 +174,7 @@ public final class JdbcReader {
     }
 
     /** The role under which it reads for the application. */
-    public String role() throws SQLException {
+    String role() throws SQLException {
         return session.role();
     }
 
@@ -182,18 +183,18 @@ public final class JdbcReader {
      *
      * @throws RowcastException with {@code ACCESS_DENIED} if the connection may not take it
      */
-    public void checkRole(String role) throws SQLException {
+    void checkRole(String role) throws SQLException {
         session.as(Caller.of(role)).describe("select 1", List.of());
     }
 
     /** The database's roles, grants and policies as they are now. It waits for locks on tables that have policies. */
-    public AccessRules accessRules() throws SQLException {
+    AccessRules accessRules() throws SQLException {
         connection.setAutoCommit(true);
         return AccessRules.read(catalog, connection);
     }
 
     /** While this stays the same, so do the {@link #accessRules}. It costs much less, and waits for no table's lock. */
-    public String accessStamp() throws SQLException {
+    String accessStamp() throws SQLException {
         return session.accessStamp();
     }
 
@@ -216,7 +217,7 @@ public final class JdbcReader {
      * The same. On MySQL, which places a read only in a pause between commits, a nudge does without the pause. The read then
      * waits for the engine to be given the transactions around its snapshot, so this thread must not be the one that does so.
      */
-    public boolean run(Read read, Predicate<Fence> begin, @Nullable Nudge nudge) throws SQLException {
+    boolean run(Read read, Predicate<Fence> begin, @Nullable Nudge nudge) throws SQLException {
         Placing amidCommits = () -> null;
         if (read instanceof FencedRead own) {
             own.prepare(this);

@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.bridge.Nudge;
 import io.rowcast.internal.dialect.ReadSession;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -343,7 +343,7 @@ final class Planner {
                 .toList();
     }
 
-    private record Description(
+    record Description(
             Tier tier,
             @Nullable String reason,
             ReadOptions options,
@@ -374,14 +374,13 @@ final class Planner {
             return viewer != null && viewer.hasRule() && tier != Tier.REREAD;
         }
 
-        @Override
-        public long ruleDigest() {
+        long ruleDigest() {
             Viewer viewer = options.viewer();
             return viewer == null ? 0 : viewer.ruleDigest();
         }
 
-        @Override
-        public @Nullable String indirectProtection(AccessRules rules) {
+        @Nullable
+        String indirectProtection(AccessRules rules) {
             RereadPlan plan = options.plan();
             String secured = plan == null ? null : rules.rowSecurityBehind(plan);
             return secured == null && plan != null && plan.readsUnknownTables() && rules.protectsAnyTable()

@@ -48,7 +48,7 @@ public final class Query {
     }
 
     /** Binds null to every {@code :name} placeholder, so that a query can be checked before its values are known. */
-    public static Query unbound(String sql) {
+    static Query unbound(String sql) {
         return new Query(sql, new Object[0], ALL_NULL);
     }
 

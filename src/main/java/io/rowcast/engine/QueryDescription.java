@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How the engine would serve a query. */
-public interface QueryDescription {
+public sealed interface QueryDescription permits Planner.Description {
 
     Tier tier();
 
@@ -19,28 +19,11 @@ public interface QueryDescription {
     /** As {@link Registration#isRuleFolded}. */
     boolean isRuleFolded();
 
-    /**
-     * Sums up what the application's {@linkplain AccessRules#withRule read rules} have given its caller, values included, and
-     * the rules of the views, partitions and functions that it reads through. It stays the same across restarts, and is 0 if there
-     * are none.
-     */
-    long ruleDigest();
-
-    /**
-     * Says how it may reach {@linkplain AccessRules#isProtected protected} rows through a view, a partition or a function; null if it
-     * cannot. Its {@link #tables} need not show that.
-     */
-    @Nullable
-    String indirectProtection(AccessRules rules);
-
     /** Whether its caller, if it has one, reads the same under these rules as under those of its request. */
     boolean isCurrent(AccessRules rules);
 
     /** The tables whose changes it needs, with those that its caller's policies read. */
     List<Table> tables();
-
-    /** Those of them that the query itself reads. */
-    List<Table> ownTables();
 
     /** The result's columns. */
     List<Column> columns();

@@ -54,7 +54,7 @@ final class Reads {
     private String position = "0/0";
     private @Nullable Instant readTime;
     private boolean used;
-    private @Nullable Inheritance inheritance;
+    private @Nullable Succession inheritance;
 
     Reads(
             Catalog catalog,
@@ -119,7 +119,7 @@ final class Reads {
     }
 
     /** While there is one, no read starts: those who join a result late would miss what it changed. */
-    void inherit(@Nullable Inheritance open) {
+    void inherit(@Nullable Succession open) {
         inheritance = open;
     }
 

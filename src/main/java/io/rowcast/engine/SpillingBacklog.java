@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.internal.bridge.Backlog;
 import io.rowcast.internal.queue.Codec;
 import io.rowcast.internal.queue.QueueSpace;
 import io.rowcast.internal.queue.SpillQueue;

@@ -17,7 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Queries, batches and row changes as bytes that every later release reads. The bytes have a version, but no checksum.
+ * Queries and batches as bytes that every later release reads. The bytes have a version, but no checksum.
  * Immutable and thread-safe.
  */
 public final class StoredFormat {
@@ -80,18 +80,18 @@ public final class StoredFormat {
     }
 
     /** Begins a run of row changes. */
-    public ChangeWriter changeWriter() {
-        return new ChangeWriter();
+    ChangeEncoder changeWriter() {
+        return new ChangeEncoder();
     }
 
     /**
-     * What a {@link ChangeWriter} took, as changes of this catalog's tables. A cell goes to the column with its name and type.
+     * What a {@link ChangeEncoder} took, as changes of this catalog's tables. A cell goes to the column with its name and type.
      * Any other column's is {@link RowChange#MISSING}, and so is an enum's unknown label. An unknown table's changes are left out.
      *
      * @throws RowcastException with {@code DAMAGED_STATE} if the bytes are not such a run
      */
-    public List<RowChange> readChanges(byte[] bytes) {
-        return Bytes.read(bytes, in -> ChangeReader.readAll(in, catalog));
+    List<RowChange> readChanges(byte[] bytes) {
+        return Bytes.read(bytes, in -> ChangeDecoder.readAll(in, catalog));
     }
 
     private void writeBind(DataOutput out, @Nullable Object bind, int number) throws IOException {

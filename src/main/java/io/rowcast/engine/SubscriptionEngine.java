@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.bridge.Backlog;
 import io.rowcast.internal.compile.Compiled;
 import io.rowcast.internal.compile.CompiledQuery;
 import io.rowcast.internal.compile.RetainedQuery;
@@ -238,7 +239,7 @@ public final class SubscriptionEngine {
     }
 
     /** Runs the action, in a call of the engine, once every read that is wanted now has been installed or has failed. */
-    public void afterWantedReads(Runnable action) {
+    void afterWantedReads(Runnable action) {
         reads.queue().afterOwed(action);
     }
 
@@ -353,21 +354,21 @@ public final class SubscriptionEngine {
      * @param requests as they were registered: with reads and an id, and not durable
      * @param position up to which it has been given all transactions
      */
-    public Handover handOver(List<Request> requests, String position) {
+    Estate handOver(List<Request> requests, String position) {
         turn.requireIdle("hand subscriptions over");
         Map<ReadingSubscriber, Request> leaving = new LinkedHashMap<>();
         requests.forEach(request -> leaving.put(reading(Objects.requireNonNull(request.id(), "id")), request));
-        return new Handover(reads, planner, leaving, position);
+        return new Estate(reads, planner, leaving, position);
     }
 
     /** Call after any {@link #restore}, then dispatch what follows the position, which must not be past the handover's. */
-    public Inheritance inherit(Handover handover, String position) {
+    Succession inherit(Estate handover, String position) {
         turn.requireIdle("inherit");
-        return new Inheritance(handover, position, reads, planner, this);
+        return new Succession(handover, position, reads, planner, this);
     }
 
     /** A queue for one subscription's results, which is full at about this many bytes, snapshots apart. */
-    public Backlog openBacklog(long maxBytes) {
+    Backlog openBacklog(long maxBytes) {
         return new SpillingBacklog(reads.space(), maxBytes);
     }
 

@@ -77,7 +77,7 @@ public final class Table {
     }
 
     /** Whether a table of another catalog has the same name, columns and key, so that this one is not out of date. */
-    public boolean isDefinedAs(Table other) {
+    boolean isDefinedAs(Table other) {
         return sqlName.equals(other.sqlName)
                 && definition.key().equals(other.definition.key())
                 && outline().equals(other.outline());

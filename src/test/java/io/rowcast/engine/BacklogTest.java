@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.internal.bridge.Backlog;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

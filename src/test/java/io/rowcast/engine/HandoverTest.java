@@ -75,7 +75,7 @@ class HandoverTest {
 
         heard = new OutcomeCollector();
         SubscriptionEngine next = new SubscriptionEngine(AFTER, settings);
-        try (Inheritance inheritance = next.inherit(old.handOver(REQUESTS, "0/20"), position)) {
+        try (Succession inheritance = next.inherit(old.handOver(REQUESTS, "0/20"), position)) {
             REQUESTS.forEach(request -> inheritance.register(request, registration -> {}, heard));
         }
         return next;

@@ -1,5 +1,7 @@
 package io.rowcast.spring;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
@@ -69,11 +71,11 @@ class ArchitectureTest {
     }
 
     @Test
-    void starterUsesOnlyThePublicEngine() {
+    void starterUsesOnlyThePublicEngineAndItsBridge() {
         noClasses()
                 .should()
-                .dependOnClassesThat()
-                .resideInAPackage("io.rowcast.internal..")
+                .dependOnClassesThat(resideInAPackage("io.rowcast.internal..")
+                        .and(not(resideInAPackage("io.rowcast.internal.bridge"))))
                 .check(STARTER);
     }
 

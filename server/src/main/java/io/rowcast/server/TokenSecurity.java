@@ -1,12 +1,14 @@
 package io.rowcast.server;
 
-import io.rowcast.spring.autoconfigure.SecurityProperties;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 import org.springframework.http.HttpMethod;
 import org.springframework.security.config.ObjectPostProcessor;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
@@ -29,8 +31,7 @@ final class TokenSecurity {
     private static final Log LOG = LogFactory.getLog(TokenSecurity.class);
 
     @Bean
-    SecurityFilterChain bearerTokens(
-            HttpSecurity http, ObjectProvider<JwtDecoder> decoders, SecurityProperties callers) {
+    SecurityFilterChain bearerTokens(HttpSecurity http, ObjectProvider<JwtDecoder> decoders, Environment environment) {
         // No cookie authenticates, so another site has nothing to ride on.
         http.csrf(AbstractHttpConfigurer::disable)
                 .logout(AbstractHttpConfigurer::disable)
@@ -57,7 +58,9 @@ final class TokenSecurity {
                             return filter;
                         }
                     }));
-        } else if (callers.role() != null || !callers.settings().isEmpty()) {
+        } else if (Binder.get(environment)
+                .bind("rowcast.security", Bindable.mapOf(String.class, Object.class))
+                .isBound()) {
             LOG.warn("rowcast.security has no effect, since no token can be verified. Set issuer-uri, jwk-set-uri or"
                     + " public-key-location under spring.security.oauth2.resourceserver.jwt");
         }

@@ -16,13 +16,13 @@ import org.springframework.util.unit.DataSize;
  * @param topicPrefix Start of the names of the Kafka mode's topics and group. By default "rowcast." and the source's name.
  */
 @ConfigurationProperties("rowcast.cluster")
-public record ClusterProperties(
+record ClusterProperties(
         @DefaultValue("database") Mode mode,
         @DefaultValue("8s") Duration leaseTimeout,
         @DefaultValue("256MB") DataSize relaySize,
         @Nullable String topicPrefix) {
 
-    public ClusterProperties {
+    ClusterProperties {
         if (leaseTimeout.compareTo(Duration.ofSeconds(2)) < 0 || leaseTimeout.compareTo(Duration.ofHours(1)) > 0) {
             throw new IllegalArgumentException(
                     "rowcast.cluster.lease-timeout must be between 2s and 1h, but is " + leaseTimeout);
@@ -41,7 +41,7 @@ public record ClusterProperties(
     }
 
     /** What the instances work together through. */
-    public enum Mode {
+    enum Mode {
         /** The database alone. The lease's holder owns every shard. */
         DATABASE,
         /** Kafka, whose consumer group spreads the shards. */

@@ -28,7 +28,7 @@ import org.springframework.util.unit.DataSize;
  *     directory.
  */
 @ConfigurationProperties("rowcast.delivery")
-public record DeliveryProperties(
+record DeliveryProperties(
         @DefaultValue("16") int threads,
         @DefaultValue("256") int maxThreads,
         @DefaultValue("1000") int batchSize,
@@ -41,7 +41,7 @@ public record DeliveryProperties(
         @DefaultValue("16GB") DataSize backlogDisk,
         @Nullable Path spillDirectory) {
 
-    public DeliveryProperties {
+    DeliveryProperties {
         require(threads > 0, "threads must be positive");
         require(maxThreads >= threads, "max-threads must be at least the threads");
         require(batchSize > 0, "batch-size must be positive");

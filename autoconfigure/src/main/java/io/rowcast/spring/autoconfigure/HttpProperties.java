@@ -27,7 +27,7 @@ import org.springframework.util.unit.DataSize;
  * @param durable Limits on clients' durable subscriptions.
  */
 @ConfigurationProperties("rowcast.http")
-public record HttpProperties(
+record HttpProperties(
         @DefaultValue("false") boolean enabled,
         @DefaultValue("false") boolean allowAnonymous,
         @DefaultValue("false") boolean allowSql,
@@ -48,7 +48,7 @@ public record HttpProperties(
     /** Past its 8,192 connections, Tomcat would leave clients waiting and serve no other request. */
     private static final int MOST_BY_DEFAULT = 8000;
 
-    public HttpProperties {
+    HttpProperties {
         queries = Map.copyOf(queries);
         queries.forEach((name, sql) -> require(!sql.isBlank(), "queries." + name + " must not be empty"));
         require(maxSubscriptionsPerCaller > 0, "max-subscriptions-per-caller must be positive");
@@ -70,12 +70,12 @@ public record HttpProperties(
      * @param maxAnonymous Most of all callers without a principal together.
      * @param maxRequestSize Largest body that makes one.
      */
-    public record Durable(
+    record Durable(
             @DefaultValue("100000") int maxTotal,
             @DefaultValue("100") int maxAnonymous,
             @DefaultValue("64KB") DataSize maxRequestSize) {
 
-        public Durable {
+        Durable {
             require(maxTotal >= 0, "durable.max-total must not be negative");
             require(maxAnonymous >= 0, "durable.max-anonymous must not be negative");
             require(

@@ -17,13 +17,13 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param trustValues Whether a message's values decide which queries are read again. Otherwise all on its table are.
  */
 @ConfigurationProperties("rowcast.source.kafka")
-public record KafkaSourceProperties(
+record KafkaSourceProperties(
         @DefaultValue List<String> topics,
         @DefaultValue("debezium") Format format,
         @DefaultValue Map<String, String> options,
         @DefaultValue("false") boolean trustValues) {
 
-    public KafkaSourceProperties {
+    KafkaSourceProperties {
         topics = List.copyOf(topics);
         options = Map.copyOf(options);
     }
@@ -45,7 +45,7 @@ public record KafkaSourceProperties(
     }
 
     /** What writes the topics. */
-    public enum Format {
+    enum Format {
         /** Debezium's envelope as JSON, with or without its schema. */
         DEBEZIUM,
         /** Maxwell's JSON, for MySQL and MariaDB. */

@@ -12,11 +12,11 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param showValues Whether the endpoint shows binds, the rows of parked changes and the ids of anonymous clients.
  */
 @ConfigurationProperties("rowcast.operations")
-public record OperationsProperties(
+record OperationsProperties(
         @DefaultValue("10s") Duration probeInterval,
         @DefaultValue("false") boolean showValues) {
 
-    public OperationsProperties {
+    OperationsProperties {
         if (!probeInterval.isZero()) {
             RowcastProperties.requireInRange("rowcast.operations.probe-interval", probeInterval);
         }

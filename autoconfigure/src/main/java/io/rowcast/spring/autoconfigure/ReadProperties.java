@@ -23,7 +23,7 @@ import org.springframework.util.unit.DataSize;
  * @param maxTotalSize Most heap for the answers of all REREAD queries. By default a quarter of the heap.
  */
 @ConfigurationProperties("rowcast.reads")
-public record ReadProperties(
+record ReadProperties(
         @DefaultValue("4") int connections,
         @DefaultValue("30s") Duration timeout,
         @DefaultValue("60s") Duration startTimeout,
@@ -36,7 +36,7 @@ public record ReadProperties(
         @DefaultValue("64MB") DataSize maxSize,
         @Nullable DataSize maxTotalSize) {
 
-    public ReadProperties {
+    ReadProperties {
         requirePositive("connections", connections);
         requireInRange("timeout", timeout);
         requireInRange("start-timeout", startTimeout);

@@ -24,7 +24,7 @@ import org.springframework.util.unit.DataSize;
  * @param retained How many rows joins, top-N lists and the other retained results may keep.
  */
 @ConfigurationProperties("rowcast")
-public record RowcastProperties(
+record RowcastProperties(
         @DefaultValue("true") boolean enabled,
         @DefaultValue("10s") Duration shutdownTimeout,
         @DefaultValue Source source,
@@ -32,7 +32,7 @@ public record RowcastProperties(
         @DefaultValue Groups groups,
         @DefaultValue Retained retained) {
 
-    public RowcastProperties {
+    RowcastProperties {
         requireInRange("rowcast.shutdown-timeout", shutdownTimeout);
         views = Collections.unmodifiableMap(new LinkedHashMap<>(views));
     }
@@ -56,11 +56,11 @@ public record RowcastProperties(
      * @param maxPerQuery Most groups of one query.
      * @param maxTotalSize Most heap for the groups of all queries. By default a quarter of the heap.
      */
-    public record Groups(
+    record Groups(
             @DefaultValue("1000000") int maxPerQuery,
             @Nullable DataSize maxTotalSize) {
 
-        public Groups {
+        Groups {
             if (maxPerQuery <= 0) {
                 throw new IllegalArgumentException(
                         "rowcast.groups.max-per-query must be positive, but is " + maxPerQuery);
@@ -77,11 +77,11 @@ public record RowcastProperties(
      * @param maxTotalSize Most heap for the rows of all subscriptions, in which a shared row counts once. By default a quarter
      *     of the heap.
      */
-    public record Retained(
+    record Retained(
             @DefaultValue("256MB") DataSize maxSize,
             @Nullable DataSize maxTotalSize) {
 
-        public Retained {
+        Retained {
             requirePositive("rowcast.retained.max-size", maxSize);
             requirePositive("rowcast.retained.max-total-size", maxTotalSize);
         }
@@ -99,7 +99,7 @@ public record RowcastProperties(
      * @param setupTimeout How long a start keeps trying while open transactions or another instance are in its way.
      * @param pollInterval On H2 and SQLite, the longest pause between two looks at the change table.
      */
-    public record Source(
+    record Source(
             @DefaultValue("auto") Type type,
             @Nullable String name,
             @DefaultValue List<String> tables,
@@ -108,7 +108,7 @@ public record RowcastProperties(
             @DefaultValue("30s") Duration setupTimeout,
             @DefaultValue("100ms") Duration pollInterval) {
 
-        public Source {
+        Source {
             if (name != null && !name.matches("[a-z0-9_]{1,63}")) {
                 throw new IllegalArgumentException("rowcast.source.name must be 1 to 63 lower-case letters, digits and"
                         + " underscores, as PostgreSQL asks of a replication slot, but is '" + name + "'");
@@ -129,7 +129,7 @@ public record RowcastProperties(
         }
 
         /** How changes are captured. */
-        public enum Type {
+        enum Type {
             /** The usual way for the database: embedded Debezium for PostgreSQL, and triggers for H2 and SQLite. */
             AUTO,
             /** PostgreSQL's built-in plugin, read by the JDBC driver. It uses the same slot as Debezium. */
@@ -141,7 +141,7 @@ public record RowcastProperties(
         }
 
         /** Who prepares the database. */
-        public enum Setup {
+        enum Setup {
             /** Rowcast sets the replica identity of the watched tables and publishes them. */
             AUTO,
             /** Rowcast creates only the slot, and prints the SQL for whatever else is missing. */

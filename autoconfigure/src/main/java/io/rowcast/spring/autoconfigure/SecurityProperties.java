@@ -14,10 +14,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     commas.
  */
 @ConfigurationProperties("rowcast.security")
-public record SecurityProperties(
+record SecurityProperties(
         @Nullable String role, @DefaultValue Map<String, String> settings) {
 
-    public SecurityProperties {
+    SecurityProperties {
         settings = Map.copyOf(settings);
         settings.forEach((setting, claim) -> {
             if (claim.isBlank()) {

@@ -18,7 +18,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param timeout Longest time that one statement takes, or the wait for a connection.
  */
 @ConfigurationProperties("rowcast.store")
-public record StoreProperties(
+record StoreProperties(
         @Nullable String url,
         @Nullable String username,
         @Nullable String password,
@@ -27,7 +27,7 @@ public record StoreProperties(
         @DefaultValue("6") int connections,
         @DefaultValue("30s") Duration timeout) {
 
-    public StoreProperties {
+    StoreProperties {
         if (url != null && url.isBlank()) {
             url = null;
         }

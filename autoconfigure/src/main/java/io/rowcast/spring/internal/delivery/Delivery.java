@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.delivery;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Request;
@@ -128,7 +130,7 @@ public final class Delivery {
             return;
         }
         Heirs heirs = turns.call(engine -> new Heirs(
-                legacy, new TableVersions(capture), engine.inherit(legacy.handover(), capture.startPosition())));
+                legacy, new TableVersions(capture), BRIDGE.inherit(engine, legacy.handover(), capture.startPosition())));
         lanes.heirs = heirs;
         try {
             registering.run();

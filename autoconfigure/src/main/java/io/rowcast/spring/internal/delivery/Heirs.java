@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.Tier;
-import io.rowcast.engine.Inheritance;
 import io.rowcast.engine.QueryDescription;
+import io.rowcast.internal.bridge.Inheritance;
 import io.rowcast.spring.internal.source.TableVersions;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,16 +1,18 @@
 package io.rowcast.spring.internal.delivery;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
-import io.rowcast.engine.Backlog;
 import io.rowcast.engine.BatchRun;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.Request;
 import io.rowcast.engine.ResultListener;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.UnansweredCell;
+import io.rowcast.internal.bridge.Backlog;
 import io.rowcast.spring.internal.read.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -68,7 +70,7 @@ final class Lanes implements ResultListener {
             }
             List<L> opened = new ArrayList<>(1);
             Consumer<Registration> open = registration -> {
-                L lane = factory.apply(registration, engine.openBacklog(backlogBytes));
+                L lane = factory.apply(registration, BRIDGE.openBacklog(engine, backlogBytes));
                 lanes.put(id, lane);
                 listed.add(lane);
                 opened.add(lane);
@@ -199,7 +201,7 @@ final class Lanes implements ResultListener {
         if (lane.isClosed() || lane.fatal != null) {
             return;
         }
-        lane.startOver(engine.openBacklog(backlogBytes));
+        lane.startOver(BRIDGE.openBacklog(engine, backlogBytes));
         lane.suspension = null;
         lane.inexact = null;
         if (!hasSnapshot) {

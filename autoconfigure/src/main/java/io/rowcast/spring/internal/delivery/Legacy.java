@@ -1,8 +1,10 @@
 package io.rowcast.spring.internal.delivery;
 
-import io.rowcast.engine.Handover;
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.engine.Request;
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.internal.bridge.Handover;
 import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.TableVersions;
@@ -30,7 +32,7 @@ public record Legacy(Handover handover, Map<String, Long> rules, TableVersions.E
                 requests.add(admitted.request());
             }
         }
-        return new Legacy(engine.handOver(requests, position), rules, new TableVersions(capture).asEarlier(), position);
+        return new Legacy(BRIDGE.handOver(engine, requests, position), rules, new TableVersions(capture).asEarlier(), position);
     }
 
     /** Whether a start gets all that has been committed since. */

@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.delivery;
 
 import io.rowcast.SubscriptionFailure;
-import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Registration;
+import io.rowcast.internal.bridge.Backlog;
 import java.io.UncheckedIOException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,13 @@
 package io.rowcast.spring.internal.delivery;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Fence;
-import io.rowcast.engine.Nudge;
 import io.rowcast.engine.Read;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.internal.bridge.Nudge;
 import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.ReadSettings;
 import io.rowcast.spring.internal.read.Readers;
@@ -116,7 +118,8 @@ final class ReadLoop {
         AtomicBoolean begun = new AtomicBoolean();
         boolean complete = readers.use(
                 read.caller(),
-                reader -> reader.run(
+                reader -> BRIDGE.run(
+                        reader,
                         read,
                         fence -> {
                             begun.set(begin(read, fence));

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.delivery;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.engine.Fence;
 import io.rowcast.spring.internal.read.Questions;
 import io.rowcast.spring.internal.read.SharedCall;
@@ -86,7 +88,7 @@ final class Sync {
         try {
             turns.run(engine -> {
                 lanes.requireCapture();
-                engine.afterWantedReads(() -> read.complete(true));
+                BRIDGE.afterWantedReads(engine, () -> read.complete(true));
             });
             wait.until(read, () -> "a snapshot or re-read has not finished");
         } finally {

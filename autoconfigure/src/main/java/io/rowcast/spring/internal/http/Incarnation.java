@@ -5,7 +5,7 @@ import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
-import io.rowcast.engine.Backlog;
+import io.rowcast.internal.bridge.Backlog;
 import io.rowcast.spring.internal.json.BatchJson;
 import io.rowcast.spring.internal.live.Feed;
 import io.rowcast.spring.internal.mapping.RowMappingException;

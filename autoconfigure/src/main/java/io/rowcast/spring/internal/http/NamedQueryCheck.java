@@ -1,7 +1,8 @@
 package io.rowcast.spring.internal.http;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.RowcastException;
-import io.rowcast.engine.Query;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.live.Feeds;
 import java.util.Map;
@@ -50,7 +51,7 @@ public final class NamedQueryCheck implements SmartLifecycle {
     private void check(String name, NamedQuery query) {
         try {
             feeds.checkNamed(
-                    Query.unbound(query.sql()),
+                    BRIDGE.unbound(query.sql()),
                     Options.DEFAULTS.withSnapshot(true).with(query.eviction()));
         } catch (RowcastException refusal) {
             // In ":a + :b", only the values that a client sends say which operator is meant.

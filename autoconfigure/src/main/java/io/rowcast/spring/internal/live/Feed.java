@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.live;
 
-import io.rowcast.engine.Backlog;
 import io.rowcast.engine.Column;
+import io.rowcast.internal.bridge.Backlog;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.mapping.RowMapper;

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.live;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.EngineSettings;
@@ -370,10 +372,9 @@ public final class Hub {
         byte[] secret = from.store().keySecret();
         SubscriptionEngine engine = new SubscriptionEngine(
                 catalog,
-                from.engine()
-                        .withKeySecret(secret)
-                        .withPartialOldRows(capture.partialOldRows())
-                        .withVersions(new TableVersions(capture)::of));
+                BRIDGE.withVersions(
+                        from.engine().withKeySecret(secret).withPartialOldRows(capture.partialOldRows()),
+                        new TableVersions(capture)::of));
         long lateBefore = lateChanges.getAsLong();
         lateChanges = () -> lateBefore + engine.lateChanges();
         Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.live;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.RowcastException;
 import io.rowcast.engine.QueryDescription;
 import io.rowcast.engine.Table;
@@ -31,7 +33,7 @@ final class OwnReads {
         if (objection != null || audience.isStated()) {
             return objection;
         }
-        String protection = query.indirectProtection(rules.access());
+        String protection = BRIDGE.indirectProtection(query, rules.access());
         return protection == null ? null : protection + NO_CALLER;
     }
 
@@ -41,10 +43,10 @@ final class OwnReads {
             return null;
         }
         for (Table table : tables) {
-            if (!audience.isStated() && rules.access().isProtected(table)) {
-                return table + (rules.access().hasRule(table) ? " has a read rule" : " has row security") + NO_CALLER;
+            if (!audience.isStated() && BRIDGE.isProtected(rules.access(), table)) {
+                return table + (BRIDGE.hasRule(rules.access(), table) ? " has a read rule" : " has row security") + NO_CALLER;
             }
-            if (audience.isStated() && rules.access().filters(rules.ownRole(), table)) {
+            if (audience.isStated() && BRIDGE.filters(rules.access(), rules.ownRole(), table)) {
                 String role = '"' + rules.ownRole().replace("\"", "\"\"") + '"';
                 return "row-level security would hide rows of " + table + " from the reads of role " + role
                         + ", while changes are captured for every row. Run: ALTER ROLE " + role

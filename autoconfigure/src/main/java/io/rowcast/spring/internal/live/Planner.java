@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.live;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.Caller;
 import io.rowcast.Change;
 import io.rowcast.RowcastException;
@@ -74,7 +76,7 @@ public final class Planner {
         String role = caller == null ? null : caller.role();
         if (role != null && !rules.assumable().contains(role)) {
             database.questions().ask(deadline, reader -> {
-                reader.checkRole(role);
+                BRIDGE.checkRole(reader, role);
                 return rules.assumable().add(role);
             });
         }
@@ -157,7 +159,7 @@ public final class Planner {
     List<Table> readByPolicies(Collection<Table> tables, Deadline deadline) {
         AccessRules rules = database.rules().read(deadline).access();
         return tables.stream()
-                .flatMap(table -> rules.tablesReadByPolicies(table).stream())
+                .flatMap(table -> BRIDGE.tablesReadByPolicies(rules, table).stream())
                 .distinct()
                 .filter(this::canFollow)
                 .toList();
@@ -176,7 +178,7 @@ public final class Planner {
         Caller caller = options.caller();
         return caller == null
                 ? 0
-                : rules.access().digest(caller.role(), description.tables()) ^ description.ruleDigest();
+                : BRIDGE.digest(rules.access(), caller.role(), description.tables()) ^ BRIDGE.ruleDigest(description);
     }
 
     private QueryDescription describe(Request request) {

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.live;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
@@ -54,7 +56,7 @@ final class Review {
         this.delivery = run.delivery();
         this.lanes = lanes;
         this.rules = rules;
-        this.protectsAnyTable = rules.access().protectsAnyTable();
+        this.protectsAnyTable = BRIDGE.protectsAnyTable(rules.access());
         this.fence = SingletonSupplier.of(() -> run.database().questions().fence(run.deadline()));
     }
 
@@ -122,7 +124,7 @@ final class Review {
                 && digest
                         == digests.computeIfAbsent(
                                 new Reading(caller.role(), tables),
-                                first -> rules.access().digest(first.role(), first.tables()));
+                                first -> BRIDGE.digest(rules.access(), first.role(), first.tables()));
     }
 
     private void replan(Lane lane, Plan former) {

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.live;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
@@ -67,7 +69,7 @@ record Run(
     }
 
     private Plan requireWatched(Plan plan) {
-        requireAmong(plan.description().ownTables(), watched, "the query reads ");
+        requireAmong(BRIDGE.ownTables(plan.description()), watched, "the query reads ");
         requireAmong(plan.description().tables(), captured, "the policies of the query's tables read ");
         return plan;
     }

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.live;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Deadline;
@@ -33,14 +35,14 @@ record StaleCatalog(Run run) {
     void planned(Plan plan, Deadline deadline) {
         if (plan.startsFromRead()
                 && ALL_COLUMNS.matcher(plan.query().query().sql()).find()
-                && !plan.description().ownTables().stream().allMatch(table -> hasItsColumns(table, deadline))) {
+                && !BRIDGE.ownTables(plan.description()).stream().allMatch(table -> hasItsColumns(table, deadline))) {
             awaitLook(deadline);
         }
     }
 
     private boolean hasItsColumns(Table table, Deadline deadline) {
         try {
-            return run.database().questions().ask(deadline, reader -> reader.hasColumnsOf(table));
+            return run.database().questions().ask(deadline, reader -> BRIDGE.hasColumnsOf(reader, table));
         } catch (RowcastException e) {
             LOG.debug("The columns of " + table + " are left to its first read", e);
             return true;

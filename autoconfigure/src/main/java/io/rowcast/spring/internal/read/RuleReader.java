@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.read;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.RowcastException;
 import io.rowcast.engine.AccessRules;
 import io.rowcast.engine.JdbcReader;
@@ -110,16 +112,16 @@ public final class RuleReader {
     private Reading read(JdbcReader reader, @Nullable Reading before) throws SQLException {
         long now = System.nanoTime();
         // First, so that what changes during the read gives another stamp the next time.
-        String stamp = reader.accessStamp();
+        String stamp = BRIDGE.accessStamp(reader);
         if (before != null && before.stamp().equals(stamp)) {
             return new Reading(before.rules(), stamp, now);
         }
-        AccessRules access = own.addTo(reader.accessRules());
+        AccessRules access = own.addTo(BRIDGE.accessRules(reader));
         if (before != null && before.rules().access().equals(access)) {
             return new Reading(before.rules(), stamp, now);
         }
         long version = before == null ? 1 : before.rules().version() + 1;
-        return new Reading(new Rules(access, reader.role(), version, ConcurrentHashMap.newKeySet()), stamp, now);
+        return new Reading(new Rules(access, BRIDGE.role(reader), version, ConcurrentHashMap.newKeySet()), stamp, now);
     }
 
     private RowcastException unknown(String reason, Exception cause) {

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.setup;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
 import java.nio.ByteBuffer;
@@ -152,7 +154,7 @@ public final class SchemaWatch {
         tables.forEach((oid, table) -> {
             if (!facts.containsKey(oid)
                     || later.findTable(table.schema(), table.name())
-                            .filter(table::isDefinedAs)
+                            .filter(found -> BRIDGE.isDefinedAs(table, found))
                             .isEmpty()) {
                 throw Discontinuity.altered("table " + table + " was altered while Rowcast was starting");
             }

@@ -20,7 +20,7 @@ public final class TableVersions {
         identities.forEach((table, identity) -> versions.put(table, TableVersion.parse(identity)));
     }
 
-    /** For {@link io.rowcast.engine.EngineSettings#withVersions}. */
+    /** For {@link io.rowcast.internal.bridge.Bridge#withVersions}. */
     public String of(Table table, List<Column> columns) {
         TableVersion version = versions.get(table);
         return version == null ? "" : version.of(columns);

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.access;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -155,8 +156,8 @@ class DdlAccessTest {
                 engine.register(Request.of("ann", Query.of("select id from a")).as(ann, rules));
 
         assertThat(registration.isRuleFolded()).isTrue();
-        assertThat(rules.filters("reader", catalog.table("a"))).isTrue();
-        assertThat(rules.isProtected(catalog.table("b"))).isFalse();
+        assertThat(BRIDGE.filters(rules, "reader", catalog.table("a"))).isTrue();
+        assertThat(BRIDGE.isProtected(rules, catalog.table("b"))).isFalse();
         assertThatThrownBy(() -> engine.register(
                         Request.of("ann", Query.of("select id from b")).as(ann, rules)))
                 .hasMessageContainingAll("ACCESS_DENIED", "GRANT SELECT");

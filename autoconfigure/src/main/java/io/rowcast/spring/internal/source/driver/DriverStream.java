@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.source.driver;
 import io.rowcast.RowcastException;
 import io.rowcast.cdc.ChangeParser;
 import io.rowcast.cdc.ParserSettings;
+import io.rowcast.internal.bridge.LiveParsing;
 import io.rowcast.spring.internal.source.slot.SlotRun;
 import io.rowcast.spring.internal.source.slot.SlotStream;
 import io.rowcast.spring.internal.source.slot.Transactions;
@@ -83,9 +84,8 @@ public final class DriverStream implements SlotStream {
             // A message is in the heap by now, and refusing it would stop capture on every start.
             ParserSettings settings = ParserSettings.defaults()
                     .withMessageBytes(Integer.MAX_VALUE)
-                    .withTables(run.target().tables().keySet())
-                    .withLiveSchema(relay);
-            ChangeParser parser = plugin.parser(settings);
+                    .withTables(run.target().tables().keySet());
+            ChangeParser parser = plugin.parser(LiveParsing.following(ParserSettings.class, settings, relay));
             run.follow(() -> next(stream, parser), IDLE_PAUSE);
         } catch (InterruptedException | RuntimeException | Error e) {
             run.fail(e);

@@ -2,9 +2,9 @@ package io.rowcast.spring.internal.source.driver;
 
 import io.rowcast.cdc.ChangeSink;
 import io.rowcast.cdc.Commit;
-import io.rowcast.cdc.LiveSchema;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;
+import io.rowcast.internal.bridge.LiveSchema;
 import io.rowcast.spring.internal.source.slot.Descriptions;
 import io.rowcast.spring.internal.source.slot.SlotRun;
 import io.rowcast.spring.internal.source.slot.Transactions;

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.source.pieces;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.setup.Positions;
@@ -94,7 +96,7 @@ public final class Piece {
     /** For one whose body is a whole run. */
     List<RowChange> changes(StoredFormat format) {
         if (!format.equals(decodedBy)) {
-            changes = format.readChanges(body);
+            changes = BRIDGE.readChanges(format, body);
             decodedBy = format;
         }
         return changes;

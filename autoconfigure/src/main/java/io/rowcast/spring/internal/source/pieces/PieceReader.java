@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.source.pieces;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.setup.Discontinuity;
@@ -101,6 +103,6 @@ public final class PieceReader {
         ByteArrayOutputStream run = partialRun == null ? new ByteArrayOutputStream() : partialRun;
         run.writeBytes(piece.body);
         partialRun = piece.endsRun() ? null : run;
-        return piece.endsRun() ? format.readChanges(run.toByteArray()) : List.of();
+        return piece.endsRun() ? BRIDGE.readChanges(format, run.toByteArray()) : List.of();
     }
 }

@@ -1,8 +1,10 @@
 package io.rowcast.spring.internal.source.pieces;
 
-import io.rowcast.engine.ChangeWriter;
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.StoredFormat;
+import io.rowcast.internal.bridge.ChangeWriter;
 import io.rowcast.spring.internal.setup.Positions;
 import java.util.Arrays;
 
@@ -30,7 +32,7 @@ public final class PieceWriter {
         this.predecessor = Positions.parse(start);
         this.bodyBytes = pieceBytes - Piece.OVERHEAD;
         this.out = out;
-        this.run = format.changeWriter();
+        this.run = BRIDGE.changeWriter(format);
     }
 
     public void change(RowChange change) throws InterruptedException {
@@ -50,13 +52,13 @@ public final class PieceWriter {
 
     /** Gives up the current transaction. Readers drop what they have of it when the next one begins. */
     public void abort() {
-        run = format.changeWriter();
+        run = BRIDGE.changeWriter(format);
         index = 0;
     }
 
     private void endRun(int flags, long position, long transactionId) throws InterruptedException {
         byte[] bytes = run.toBytes();
-        run = format.changeWriter();
+        run = BRIDGE.changeWriter(format);
         for (int from = 0; from < bytes.length; ) {
             int to = from + Math.min(bodyBytes, bytes.length - from);
             Piece piece = new Piece(

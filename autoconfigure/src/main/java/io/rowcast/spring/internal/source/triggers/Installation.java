@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.source.triggers;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Discontinuity;
@@ -147,7 +149,7 @@ final class Installation {
         String shape = database.shape(session, table, id);
         if (Catalog.read(session.connection())
                 .findTable(table.schema(), table.name())
-                .filter(table::isDefinedAs)
+                .filter(found -> BRIDGE.isDefinedAs(table, found))
                 .isEmpty()) {
             throw Discontinuity.altered("table " + table + " was altered while Rowcast was starting");
         }

@@ -1,14 +1,15 @@
 package io.rowcast.spring.internal.source.pieces;
 
 import static io.rowcast.engine.RowChange.MISSING;
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.engine.Catalog;
-import io.rowcast.engine.ChangeWriter;
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.Table;
+import io.rowcast.internal.bridge.ChangeWriter;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.source.CaptureException;
@@ -76,12 +77,12 @@ class PiecesTest {
                 create type mood as enum ('sad');
                 create table note (added text, mood mood, price text, id int primary key)""");
         Table note = other.table("note");
-        ChangeWriter written = FORMAT.changeWriter();
+        ChangeWriter written = BRIDGE.changeWriter(FORMAT);
         written.add(NOTE.insert(1, "one", "1.50", "sad"));
         written.add(CATALOG.table("tag").insert("unknown there"));
         written.add(NOTE.delete(2, "two", null, "glad"));
 
-        assertThat(describe(new StoredFormat(other).readChanges(written.toBytes()), "", 0))
+        assertThat(describe(BRIDGE.readChanges(new StoredFormat(other), written.toBytes()), "", 0))
                 .isEqualTo(describe(
                         List.of(note.insert(MISSING, "sad", MISSING, 1), note.delete(MISSING, MISSING, MISSING, 2)),
                         "",
@@ -175,7 +176,7 @@ class PiecesTest {
     }
 
     private static String describe(List<RowChange> changes, String position, long transactionId) {
-        ChangeWriter bytes = FORMAT.changeWriter();
+        ChangeWriter bytes = BRIDGE.changeWriter(FORMAT);
         changes.forEach(bytes::add);
         return position + " " + transactionId + " " + changes + " "
                 + HexFormat.of().formatHex(bytes.toBytes());

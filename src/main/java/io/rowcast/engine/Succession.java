@@ -2,18 +2,16 @@ package io.rowcast.engine;
 
 import io.rowcast.RowcastException;
 import io.rowcast.Tier;
+import io.rowcast.internal.bridge.Inheritance;
 import io.rowcast.internal.result.Bytes;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * Registers subscriptions that go on from a {@link Handover}. The engine asks for no read until this is closed, which its next
- * transaction does too.
- */
-public final class Inheritance implements AutoCloseable {
-    private final Handover handover;
+/** Fills an engine's results and rows from an {@link Estate}, as the subscriptions that need them come. */
+final class Succession implements Inheritance {
+    private final Estate handover;
     private final Reads reads;
     private final Planner planner;
     private final SubscriptionEngine engine;
@@ -22,13 +20,13 @@ public final class Inheritance implements AutoCloseable {
     private final boolean repeats;
 
     /** The results that have been filled, each with what. */
-    private final IdentityHashMap<Object, Handover.Result> filled = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Estate.Result> filled = new IdentityHashMap<>();
 
     private final List<SharedRows> stores = new ArrayList<>();
     private boolean storesAreFilled;
     private boolean closed;
 
-    Inheritance(Handover handover, String position, Reads reads, Planner planner, SubscriptionEngine engine) {
+    Succession(Estate handover, String position, Reads reads, Planner planner, SubscriptionEngine engine) {
         if (Fence.compare(position, handover.position) > 0) {
             throw new IllegalArgumentException(
                     "The transactions from " + handover.position + " to " + position + " would be missed");
@@ -43,17 +41,10 @@ public final class Inheritance implements AutoCloseable {
         reads.inherit(this);
     }
 
-    /**
-     * Registers a subscription of the handover. It is {@linkplain SubscriptionEngine#reset reset} if it has a snapshot or
-     * state, and its tables have changed in a way that matters to it. Its sequence counts from 1 again.
-     *
-     * @param request with the same id, query and options
-     * @param admitted is told before anything is published for it
-     * @throws RowcastException if the query is refused
-     */
+    @Override
     public Registration register(Request request, Consumer<Registration> admitted, ResultListener listener) {
         reads.turn().requireIdle("inherit a subscription");
-        Handover.Member left = handover.members.get(request.id());
+        Estate.Member left = handover.members.get(request.id());
         if (closed || left == null) {
             throw new IllegalStateException("There is nothing to inherit for '" + request.id() + "'");
         }
@@ -64,7 +55,7 @@ public final class Inheritance implements AutoCloseable {
         StoredMember was = repeats ? stored.after(handover.position) : stored;
         heir.takeTierOf(was);
         StorableResult kept = heir.keptResult();
-        Handover.Result result = left.result();
+        Estate.Result result = left.result();
         boolean restored = current && !repeats && kept != null && result != null && fill(kept, result);
         reads.publish(reads.position(), listener, publisher -> {
             heir.resume(was, restored, publisher);
@@ -92,7 +83,7 @@ public final class Inheritance implements AutoCloseable {
 
     /** Returns whether the result is now what the subscriber holds. */
     @SuppressWarnings("ReferenceEquality") // Those who shared a result have the very same one.
-    private boolean fill(StorableResult kept, Handover.Result left) {
+    private boolean fill(StorableResult kept, Estate.Result left) {
         if (kept.tier() != left.tier()) {
             return false;
         }
@@ -121,7 +112,7 @@ public final class Inheritance implements AutoCloseable {
         return storesAreFilled;
     }
 
-    private boolean fillStore(Handover.Rows left) {
+    private boolean fillStore(Estate.Rows left) {
         SavedRows.Place place = left.header().placeIn(reads);
         if (place == null) {
             return true;

@@ -1,12 +1,13 @@
-package io.rowcast.engine;
+package io.rowcast.internal.bridge;
 
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.engine.BatchRun;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue of one subscription's batches and failures, from {@link SubscriptionEngine#openBacklog}. It moves to disk when
+ * A queue of one subscription's batches and failures, from {@link Bridge#openBacklog}. It moves to disk when
  * it grows, so that the engine never waits for a consumer. Thread-safe.
  */
 public interface Backlog extends AutoCloseable {

@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.bridge.ChangeWriter;
 import io.rowcast.internal.result.CellCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
@@ -8,18 +9,19 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Turns row changes into bytes for {@link StoredFormat#readChanges}. One thread at a time. */
-public final class ChangeWriter {
+/** Turns row changes into bytes for {@link ChangeDecoder}. */
+final class ChangeEncoder implements ChangeWriter {
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
     private final DataOutputStream out = new DataOutputStream(bytes);
 
     /** Each is described where it is first used, and later only numbered. */
     private final List<Table> tables = new ArrayList<>(2);
 
-    ChangeWriter() {
+    ChangeEncoder() {
         bytes.write(StoredFormat.VERSION);
     }
 
+    @Override
     public void add(RowChange change) {
         try {
             int number = tables.indexOf(change.table());
@@ -35,11 +37,12 @@ public final class ChangeWriter {
         }
     }
 
-    /** How many bytes there are so far. */
+    @Override
     public int size() {
         return bytes.size();
     }
 
+    @Override
     public byte[] toBytes() {
         return bytes.toByteArray();
     }

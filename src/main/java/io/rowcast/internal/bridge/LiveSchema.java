@@ -1,4 +1,4 @@
-package io.rowcast.cdc;
+package io.rowcast.internal.bridge;
 
 import io.rowcast.engine.RowChange;
 import io.rowcast.engine.Table;

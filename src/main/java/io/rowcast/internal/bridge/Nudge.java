@@ -1,4 +1,4 @@
-package io.rowcast.engine;
+package io.rowcast.internal.bridge;
 
 import java.sql.SQLException;
 

@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.Tier;
+import io.rowcast.internal.bridge.Handover;
 import io.rowcast.internal.result.Bytes;
 import io.rowcast.internal.result.RowKey;
 import java.util.ArrayList;
@@ -10,16 +11,13 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How far some subscriptions of an engine had come, and what it kept for them. Another engine, which may have another catalog,
- * {@linkplain SubscriptionEngine#inherit goes on} from there. It is all on the heap. Immutable.
- */
-public final class Handover {
+/** What a {@link Handover} holds: each subscription's place, and copies of the results and rows that were kept for them. */
+final class Estate implements Handover {
     final String position;
     final Map<String, Member> members = new HashMap<>();
     final List<Rows> stores = new ArrayList<>();
 
-    Handover(Reads reads, Planner planner, Map<ReadingSubscriber, Request> requests, String position) {
+    Estate(Reads reads, Planner planner, Map<ReadingSubscriber, Request> requests, String position) {
         this.position = position;
         IdentityHashMap<StorableResult, Result> results = new IdentityHashMap<>();
         requests.forEach((subscriber, request) -> {

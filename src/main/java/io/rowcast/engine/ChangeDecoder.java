@@ -10,9 +10,9 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what a {@link ChangeWriter} took, for a catalog that may be older or newer than the writer's. */
-final class ChangeReader {
-    private ChangeReader() {}
+/** Reads what a {@link ChangeEncoder} took, for a catalog that may be older or newer than the writer's. */
+final class ChangeDecoder {
+    private ChangeDecoder() {}
 
     static List<RowChange> readAll(DataInputStream in, Catalog catalog) throws IOException {
         Bytes.requireVersion(in, StoredFormat.VERSION);
