@@ -1,6 +1,6 @@
 package io.rowcast.spring.autoconfigure;
 
-import io.rowcast.spring.internal.store.StoreSettings;
+import io.rowcast.spring.internal.store.database.StoreSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;

@@ -10,7 +10,7 @@ import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.autoconfigure.RowcastSubscribersAutoConfiguration;
 import io.rowcast.spring.internal.capture.TestDatabase;
-import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.model.Customer;

@@ -1,14 +1,14 @@
 package io.rowcast.benchmarks.capture;
 
 import io.rowcast.spring.internal.read.Threads;
-import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.setup.SetupSettings;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import io.rowcast.spring.internal.store.Head;
 import io.rowcast.spring.internal.store.Segment;
 import io.rowcast.spring.internal.store.Store;
-import io.rowcast.spring.internal.store.StoreSettings;
 import io.rowcast.spring.internal.store.Stores;
+import io.rowcast.spring.internal.store.database.StoreSettings;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;

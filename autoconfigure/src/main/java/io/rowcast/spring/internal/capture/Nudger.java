@@ -1,6 +1,6 @@
 package io.rowcast.spring.internal.capture;
 
-import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;

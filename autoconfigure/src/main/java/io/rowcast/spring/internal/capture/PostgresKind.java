@@ -2,12 +2,12 @@ package io.rowcast.spring.internal.capture;
 
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.setup.CaptureTarget;
-import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.Login;
-import io.rowcast.spring.internal.setup.SchemaMemory;
 import io.rowcast.spring.internal.setup.SetupSettings;
-import io.rowcast.spring.internal.setup.TableIdentity;
+import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
+import io.rowcast.spring.internal.setup.postgres.SchemaMemory;
+import io.rowcast.spring.internal.setup.postgres.TableIdentity;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.GuestSetup;
 import io.rowcast.spring.internal.source.LeaseLock;

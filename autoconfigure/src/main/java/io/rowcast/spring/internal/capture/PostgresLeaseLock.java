@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.capture;
 
-import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import io.rowcast.spring.internal.source.LeaseLock;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

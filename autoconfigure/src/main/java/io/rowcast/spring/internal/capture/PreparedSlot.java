@@ -1,9 +1,9 @@
 package io.rowcast.spring.internal.capture;
 
 import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.Origin;
+import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.PreparedSource;
 import io.rowcast.spring.internal.source.TransactionSink;

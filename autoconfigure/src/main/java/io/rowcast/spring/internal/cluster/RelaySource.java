@@ -6,7 +6,7 @@ import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.TransactionSink;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;

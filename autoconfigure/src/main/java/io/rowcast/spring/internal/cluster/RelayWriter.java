@@ -6,7 +6,7 @@ import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.pieces.Outline;
 import io.rowcast.spring.internal.store.RelayTables;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;

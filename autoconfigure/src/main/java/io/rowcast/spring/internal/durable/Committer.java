@@ -9,7 +9,7 @@ import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.store.Head;
 import io.rowcast.spring.internal.store.Segment;
 import io.rowcast.spring.internal.store.Store;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;

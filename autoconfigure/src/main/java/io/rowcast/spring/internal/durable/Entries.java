@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.durable;
 
 import io.rowcast.RowcastException;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;

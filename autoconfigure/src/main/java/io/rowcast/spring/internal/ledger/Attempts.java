@@ -6,7 +6,7 @@ import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.delivery.ListenerTransaction;
 import io.rowcast.spring.internal.mapping.RowMappingException;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -7,7 +7,7 @@ import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.rowcast.spring.internal.ledger;
 
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.ledger;
 
 import io.rowcast.spring.internal.store.Ledger.Taking;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 
 /**

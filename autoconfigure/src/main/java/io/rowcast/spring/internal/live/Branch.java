@@ -14,7 +14,7 @@ import io.rowcast.spring.internal.read.SharedCall;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

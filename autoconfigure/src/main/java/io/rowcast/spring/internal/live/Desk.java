@@ -16,7 +16,7 @@ import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.read.SharedCall;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;

@@ -27,7 +27,7 @@ import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Store;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -13,7 +13,7 @@ import io.rowcast.spring.internal.durable.Serving;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Sha256;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.EnumSet;

@@ -4,7 +4,7 @@ import io.rowcast.engine.EngineSettings;
 import io.rowcast.spring.internal.durable.DurableSettings;
 import io.rowcast.spring.internal.read.ReadSettings;
 import io.rowcast.spring.internal.setup.SetupSettings;
-import io.rowcast.spring.internal.store.StoreSettings;
+import io.rowcast.spring.internal.store.database.StoreSettings;
 import java.util.List;
 import java.util.Set;
 

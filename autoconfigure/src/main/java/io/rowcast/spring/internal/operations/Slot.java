@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.operations;
 
-import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

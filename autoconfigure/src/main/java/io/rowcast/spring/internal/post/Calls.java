@@ -4,7 +4,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

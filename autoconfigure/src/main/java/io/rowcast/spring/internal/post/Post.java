@@ -9,7 +9,7 @@ import io.rowcast.spring.internal.store.Claimant;
 import io.rowcast.spring.internal.store.Mailbox;
 import io.rowcast.spring.internal.store.Mailbox.Message;
 import io.rowcast.spring.internal.store.Mailbox.Presence;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -12,7 +12,7 @@ public enum SlotReader {
         this.plugin = plugin;
     }
 
-    String plugin() {
+    public String plugin() {
         return plugin;
     }
 }

@@ -23,7 +23,7 @@ public final class SqlSession implements AutoCloseable {
         return '"' + identifier.replace("\"", "\"\"") + '"';
     }
 
-    static List<String> strings(ResultSet row, String column) throws SQLException {
+    public static List<String> strings(ResultSet row, String column) throws SQLException {
         return List.of((String[]) row.getArray(column).getArray());
     }
 
@@ -78,12 +78,12 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    int majorVersion() throws SQLException {
+    public int majorVersion() throws SQLException {
         return connection.getMetaData().getDatabaseMajorVersion();
     }
 
     /** Cuts the connection, from any thread. */
-    void abort() {
+    public void abort() {
         try {
             connection.abort(Runnable::run);
         } catch (SQLException e) {

@@ -75,7 +75,7 @@ public record TableVersion(String origin, String rows, Map<String, String> colum
         return rows.equals(earlier.rows) ? null : "a schema change may have added or removed rows of " + table;
     }
 
-    static String digest(String text) {
+    public static String digest(String text) {
         return digest(text, VERSION_DIGITS);
     }
 

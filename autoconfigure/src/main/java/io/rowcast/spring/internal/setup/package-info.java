@@ -1,4 +1,4 @@
-/** Checks and prepares a PostgreSQL database for capture: replica identity, publication and replication slot. */
+/** What the set-up of every database shares: connections outside the pool, positions, deadlines and the ways to fail. */
 @NullMarked
 package io.rowcast.spring.internal.setup;
 

@@ -1,8 +1,8 @@
 package io.rowcast.spring.internal.source;
 
-import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.Discontinuity;
+import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
 import java.util.function.Consumer;
 
 /**

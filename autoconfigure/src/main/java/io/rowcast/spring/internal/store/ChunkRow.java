@@ -2,7 +2,7 @@ package io.rowcast.spring.internal.store;
 
 import java.io.Serializable;
 
-/** One part of a {@link Run}. */
+/** One part of a {@code Run}. */
 class ChunkRow {
 
     String source = "";

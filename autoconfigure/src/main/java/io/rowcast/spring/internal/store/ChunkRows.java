@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store;
 
+import io.rowcast.spring.internal.store.run.Run;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.domain.Limit;
@@ -13,7 +14,7 @@ import org.springframework.data.repository.Repository;
 interface ChunkRows extends Repository<ChunkRow, ChunkRow.Id> {
 
     @Query("""
-            select new io.rowcast.spring.internal.store.Run(r.firstDelta, r.lastDelta, count(*), sum(r.plainBytes))
+            select new io.rowcast.spring.internal.store.run.Run(r.firstDelta, r.lastDelta, count(*), sum(r.plainBytes))
             from ChunkRow r where r.source = ?1 and r.shard = ?2
             group by r.firstDelta, r.lastDelta order by r.firstDelta, r.lastDelta""")
     List<Run> runs(String source, int shard, Limit limit);

@@ -1,6 +1,13 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.store.ShardHeads.Progress;
+import io.rowcast.spring.internal.store.database.Failures;
+import io.rowcast.spring.internal.store.database.StoreDatabase;
+import io.rowcast.spring.internal.store.database.StoreException;
+import io.rowcast.spring.internal.store.database.Write;
+import io.rowcast.spring.internal.store.run.Delta;
+import io.rowcast.spring.internal.store.run.RunWriter;
+import io.rowcast.spring.internal.store.run.StateKeys;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;

@@ -1,7 +1,10 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.store.Ledger.Taking;
-import io.rowcast.spring.internal.store.StorePool.Access;
+import io.rowcast.spring.internal.store.database.Failures;
+import io.rowcast.spring.internal.store.database.StoreException;
+import io.rowcast.spring.internal.store.database.StorePool;
+import io.rowcast.spring.internal.store.database.StorePool.Access;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 

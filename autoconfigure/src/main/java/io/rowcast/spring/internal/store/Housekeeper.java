@@ -2,7 +2,8 @@ package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.store.StoreException.Kind;
+import io.rowcast.spring.internal.store.database.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException.Kind;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;

@@ -2,8 +2,15 @@ package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.store.ShardHeads.Progress;
-import io.rowcast.spring.internal.store.StoreException.Kind;
-import io.rowcast.spring.internal.store.StorePool.Access;
+import io.rowcast.spring.internal.store.database.Failures;
+import io.rowcast.spring.internal.store.database.StoreDatabase;
+import io.rowcast.spring.internal.store.database.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException.Kind;
+import io.rowcast.spring.internal.store.database.StorePool;
+import io.rowcast.spring.internal.store.database.StorePool.Access;
+import io.rowcast.spring.internal.store.database.StoreSettings;
+import io.rowcast.spring.internal.store.database.Write;
+import io.rowcast.spring.internal.store.run.StateKeys;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;

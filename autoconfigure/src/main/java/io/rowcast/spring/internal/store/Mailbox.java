@@ -1,6 +1,8 @@
 package io.rowcast.spring.internal.store;
 
-import io.rowcast.spring.internal.store.StorePool.Access;
+import io.rowcast.spring.internal.store.database.StorePool;
+import io.rowcast.spring.internal.store.database.StorePool.Access;
+import io.rowcast.spring.internal.store.database.Write;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -11,7 +13,7 @@ import java.util.List;
 
 /**
  * The tables through which instances see and reach each other. It has one connection, so that a busy store cannot make an
- * instance look dead, and needs no persistence unit. Every call throws {@link StoreException} if it cannot reach them.
+ * instance look dead, and needs no persistence unit. Every call throws {@code StoreException} if it cannot reach them.
  */
 public final class Mailbox implements AutoCloseable {
 

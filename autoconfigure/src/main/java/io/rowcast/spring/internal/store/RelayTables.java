@@ -1,7 +1,9 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.setup.SqlSession;
-import io.rowcast.spring.internal.store.StorePool.Access;
+import io.rowcast.spring.internal.store.database.Migrations;
+import io.rowcast.spring.internal.store.database.StorePool;
+import io.rowcast.spring.internal.store.database.StorePool.Access;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -9,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The stream of bytes from the lease's holder to its followers, and their requests. Plain JDBC on one connection, since an
- * instance may have no other use for the store. Each call throws {@link StoreException} as the store's do.
+ * instance may have no other use for the store. Each call throws {@code StoreException} as the store's do.
  */
 public final class RelayTables implements AutoCloseable {
 

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store;
 
+import io.rowcast.spring.internal.store.database.Failures;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

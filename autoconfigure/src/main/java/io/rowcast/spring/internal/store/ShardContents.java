@@ -1,6 +1,13 @@
 package io.rowcast.spring.internal.store;
 
-import io.rowcast.spring.internal.store.StorePool.Access;
+import io.rowcast.spring.internal.store.database.Failures;
+import io.rowcast.spring.internal.store.database.StorePool.Access;
+import io.rowcast.spring.internal.store.run.MergePolicy;
+import io.rowcast.spring.internal.store.run.Run;
+import io.rowcast.spring.internal.store.run.RunMerge;
+import io.rowcast.spring.internal.store.run.RunReader;
+import io.rowcast.spring.internal.store.run.RunWriter;
+import io.rowcast.spring.internal.store.run.StateKeys;
 import jakarta.persistence.PersistenceException;
 import java.util.ArrayList;
 import java.util.HashMap;

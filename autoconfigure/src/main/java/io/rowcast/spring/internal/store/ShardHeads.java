@@ -1,6 +1,8 @@
 package io.rowcast.spring.internal.store;
 
-import io.rowcast.spring.internal.store.StorePool.Access;
+import io.rowcast.spring.internal.store.database.Failures;
+import io.rowcast.spring.internal.store.database.StoreException;
+import io.rowcast.spring.internal.store.database.StorePool.Access;
 import java.util.List;
 
 /** Reads, checks and claims the rows that say how far each shard has come. */

@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store;
 
+import io.rowcast.spring.internal.store.run.StateKeys;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.engine.StateSink;
+import io.rowcast.spring.internal.store.run.StateKeys;
 import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.function.Predicate;
 /**
  * All that one source has stored. Thread-safe, but one thread at a time claims, loads and commits.
  *
- * <p>Every call throws {@link StoreException} if the store cannot be reached, is damaged, or is another owner's by now.
+ * <p>Every call throws {@code StoreException} if the store cannot be reached, is damaged, or is another owner's by now.
  */
 public interface Store extends AutoCloseable {
 
@@ -70,7 +71,7 @@ public interface Store extends AutoCloseable {
      * One store transaction, under a compare-and-set on the revision and the epoch of each shard. The contents stream
      * through, and may be far larger than the heap.
      *
-     * <p>After {@link StoreException.Kind#UNAVAILABLE} the outcome is unknown. Call it again with the same arguments: it
+     * <p>After {@code StoreException.Kind.UNAVAILABLE} the outcome is unknown. Call it again with the same arguments: it
      * then finds out from the store whether the first attempt took effect, and never applies the contents twice.
      *
      * @param contents writes the same each time that it is called

@@ -1,6 +1,9 @@
 package io.rowcast.spring.internal.store;
 
-import io.rowcast.spring.internal.store.StorePool.Access;
+import io.rowcast.spring.internal.store.database.Failures;
+import io.rowcast.spring.internal.store.database.StoreDatabase;
+import io.rowcast.spring.internal.store.database.StorePool;
+import io.rowcast.spring.internal.store.database.StorePool.Access;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceException;
 import java.lang.reflect.InvocationTargetException;

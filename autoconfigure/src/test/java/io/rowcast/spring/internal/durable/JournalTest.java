@@ -11,7 +11,7 @@ import io.rowcast.engine.Transaction;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.store.Segment;
 import io.rowcast.spring.internal.store.Store;
-import io.rowcast.spring.internal.store.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -5,10 +5,14 @@ import static io.rowcast.spring.internal.store.Site.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import io.rowcast.spring.internal.store.CuttingProxy.Moment;
 import io.rowcast.spring.internal.store.Site.Product;
-import io.rowcast.spring.internal.store.StoreException.Kind;
+import io.rowcast.spring.internal.store.database.Failures;
+import io.rowcast.spring.internal.store.database.PostgresDatabase;
+import io.rowcast.spring.internal.store.database.StoreDatabase;
+import io.rowcast.spring.internal.store.database.StoreException;
+import io.rowcast.spring.internal.store.database.StoreException.Kind;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -9,6 +9,7 @@ import io.rowcast.spring.internal.store.Ledger.Cursor;
 import io.rowcast.spring.internal.store.Ledger.Extent;
 import io.rowcast.spring.internal.store.Ledger.Parked;
 import io.rowcast.spring.internal.store.Site.Product;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Instant;

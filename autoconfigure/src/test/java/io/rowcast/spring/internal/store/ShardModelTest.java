@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rowcast.spring.internal.store.Site.Product;
+import io.rowcast.spring.internal.store.run.Delta;
+import io.rowcast.spring.internal.store.run.RunMerge;
+import io.rowcast.spring.internal.store.run.RunReader;
+import io.rowcast.spring.internal.store.run.RunWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

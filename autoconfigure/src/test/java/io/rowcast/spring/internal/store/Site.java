@@ -1,8 +1,9 @@
 package io.rowcast.spring.internal.store;
 
 import io.rowcast.spring.internal.read.Threads;
-import io.rowcast.spring.internal.setup.DirectConnections;
 import io.rowcast.spring.internal.setup.SetupSettings;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
+import io.rowcast.spring.internal.store.database.StoreSettings;
 import io.rowcast.spring.listeners.BinlogSite;
 import io.rowcast.throwaway.ThrowawayPostgres;
 import java.nio.charset.StandardCharsets;

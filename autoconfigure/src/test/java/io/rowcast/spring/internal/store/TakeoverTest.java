@@ -15,6 +15,7 @@ import io.rowcast.spring.internal.source.Role;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import io.rowcast.spring.internal.store.Ledger.Taking;
 import io.rowcast.spring.internal.store.Site.Product;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;

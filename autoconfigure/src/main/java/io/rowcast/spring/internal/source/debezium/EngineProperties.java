@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.source.debezium;
 
 import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;

@@ -2,7 +2,7 @@ package io.rowcast.spring.internal.source.driver;
 
 import io.rowcast.cdc.ChangeParser;
 import io.rowcast.cdc.ParserSettings;
-import io.rowcast.spring.internal.setup.CaptureTarget;
+import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
 import io.rowcast.spring.internal.source.slot.SlotRun;
 import io.rowcast.spring.internal.source.slot.Transactions;
 import io.rowcast.spring.internal.source.slot.WatchedTable;

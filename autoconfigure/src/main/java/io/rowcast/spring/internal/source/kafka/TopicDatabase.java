@@ -4,7 +4,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.JdbcReader;
 import io.rowcast.spring.internal.setup.Connections;
-import io.rowcast.spring.internal.setup.DirectConnections;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

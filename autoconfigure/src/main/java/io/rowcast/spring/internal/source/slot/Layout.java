@@ -2,8 +2,8 @@ package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.engine.Column;
 import io.rowcast.engine.Table;
-import io.rowcast.spring.internal.setup.TableLook;
-import io.rowcast.spring.internal.setup.TableNotes;
+import io.rowcast.spring.internal.setup.postgres.TableLook;
+import io.rowcast.spring.internal.setup.postgres.TableNotes;
 import io.rowcast.spring.internal.source.LenientRows;
 import java.util.Arrays;
 import java.util.List;

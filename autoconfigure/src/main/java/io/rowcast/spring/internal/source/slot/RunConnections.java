@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.source.slot;
 
-import io.rowcast.spring.internal.setup.DirectConnections;
-import io.rowcast.spring.internal.setup.TableLook;
+import io.rowcast.spring.internal.setup.postgres.DirectConnections;
+import io.rowcast.spring.internal.setup.postgres.TableLook;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

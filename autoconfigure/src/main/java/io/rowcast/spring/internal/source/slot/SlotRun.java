@@ -1,10 +1,10 @@
 package io.rowcast.spring.internal.source.slot;
 
-import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.setup.SchemaWatch;
 import io.rowcast.spring.internal.setup.SqlSession;
-import io.rowcast.spring.internal.setup.SynchronousStandbys;
+import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
+import io.rowcast.spring.internal.setup.postgres.SchemaWatch;
+import io.rowcast.spring.internal.setup.postgres.SynchronousStandbys;
 import io.rowcast.spring.internal.source.TransactionFeed;
 import java.sql.SQLException;
 import java.time.Duration;

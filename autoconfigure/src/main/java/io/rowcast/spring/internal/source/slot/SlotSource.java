@@ -1,11 +1,11 @@
 package io.rowcast.spring.internal.source.slot;
 
-import io.rowcast.spring.internal.setup.CaptureTarget;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.Positions;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
 import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;

@@ -6,7 +6,7 @@ import io.rowcast.engine.Fence;
 import io.rowcast.engine.JdbcReader;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.Positions;
-import io.rowcast.spring.internal.setup.SynchronousStandbys;
+import io.rowcast.spring.internal.setup.postgres.SynchronousStandbys;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
