@@ -10,7 +10,7 @@ import io.rowcast.internal.plan.WindowPlan;
 import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.read.Binds.Bind;
 import io.rowcast.internal.sql.Analyzer;
-import io.rowcast.internal.sql.FlatSelect;
+import io.rowcast.internal.sql.layout.FlatSelect;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;

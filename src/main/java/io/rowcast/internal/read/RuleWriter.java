@@ -6,7 +6,7 @@ import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.error.ErrorCode;
-import io.rowcast.internal.sql.FromItems;
+import io.rowcast.internal.sql.parse.FromItems;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;

@@ -16,6 +16,23 @@ import io.rowcast.internal.plan.FoldedRule;
 import io.rowcast.internal.plan.QueryPlan;
 import io.rowcast.internal.plan.RetainPlan;
 import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.sql.bind.Binder;
+import io.rowcast.internal.sql.bind.Binding;
+import io.rowcast.internal.sql.bind.Cell;
+import io.rowcast.internal.sql.bind.PlanSize;
+import io.rowcast.internal.sql.bind.Resolved;
+import io.rowcast.internal.sql.bind.Resolver;
+import io.rowcast.internal.sql.bind.Scope;
+import io.rowcast.internal.sql.bind.Step;
+import io.rowcast.internal.sql.bind.Suggestions;
+import io.rowcast.internal.sql.layout.FlatSelect;
+import io.rowcast.internal.sql.layout.Flattener;
+import io.rowcast.internal.sql.layout.RelationLayout;
+import io.rowcast.internal.sql.layout.SingleTable;
+import io.rowcast.internal.sql.parse.Placeholders;
+import io.rowcast.internal.sql.parse.SelectParser;
+import io.rowcast.internal.sql.parse.StatementCheck;
+import io.rowcast.internal.sql.parse.VirtualTables;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
@@ -65,13 +82,13 @@ public final class Analyzer {
      */
     public QueryPlan plan(SqlText text, List<SqlType> bindTypes) {
         Resolved resolved = resolve(text, bindTypes);
-        SingleTable single = resolved.singleTable();
-        return single != null ? single.plan() : resolved.retained().plan();
+        SingleTable single = SingleTable.of(resolved);
+        return single != null ? single.plan() : RelationLayout.of(resolved).plan();
     }
 
     /** As {@link #plan}, from held rows even if the query itself needs none. */
     public RetainPlan retain(SqlText text, List<SqlType> bindTypes) {
-        return resolve(text, bindTypes).retained().plan();
+        return RelationLayout.of(resolve(text, bindTypes)).plan();
     }
 
     /** As {@link #analyze}, for asking the database for the plan's rows. */
@@ -88,7 +105,7 @@ public final class Analyzer {
         return flatten(
                 sql,
                 bindTypes,
-                resolved -> SingleTable.of(resolved.retained().scans().get(scan), columns, resolved.binding()));
+                resolved -> SingleTable.of(RelationLayout.of(resolved).scans().get(scan), columns, resolved.binding()));
     }
 
     private FlatSelect flatten(String sql, List<SqlType> bindTypes, Function<Resolved, SingleTable> part) {
@@ -102,10 +119,10 @@ public final class Analyzer {
     }
 
     private static SingleTable singleTable(Resolved resolved) {
-        SingleTable single = resolved.singleTable();
+        SingleTable single = SingleTable.of(resolved);
         if (single == null) {
             // It may have a more telling reason.
-            resolved.retained();
+            RelationLayout.of(resolved);
             throw ErrorCode.NEEDS_REREAD.exception("the query needs held rows");
         }
         return single;

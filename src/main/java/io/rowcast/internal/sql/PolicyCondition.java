@@ -3,6 +3,8 @@ package io.rowcast.internal.sql;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.FoldedRule;
+import io.rowcast.internal.sql.parse.FromSyntax;
+import io.rowcast.internal.sql.parse.SelectSyntax;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Syntax.Kind;
 import io.rowcast.internal.syntax.SyntaxTrees;

@@ -10,6 +10,7 @@ import io.rowcast.internal.dialect.postgres.PostgresDialect;
 import io.rowcast.internal.index.Filter;
 import io.rowcast.internal.index.Term;
 import io.rowcast.internal.plan.FoldedRule;
+import io.rowcast.internal.sql.bind.Lists;
 import io.rowcast.internal.template.Binder;
 import io.rowcast.internal.template.Lifted;
 import io.rowcast.internal.template.Templates;

@@ -8,6 +8,7 @@ import io.rowcast.internal.plan.QueryPlan;
 import io.rowcast.internal.plan.Relation;
 import io.rowcast.internal.plan.RetainPlan;
 import io.rowcast.internal.plan.SelectPlan;
+import io.rowcast.internal.sql.bind.CellRefs;
 import io.rowcast.internal.type.SqlType;
 import java.util.Collections;
 import java.util.List;

@@ -8,6 +8,7 @@ import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.dialect.postgres.PostgresDialect;
 import io.rowcast.internal.plan.Windows;
+import io.rowcast.internal.sql.parse.WindowCall;
 import java.time.ZoneId;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
