@@ -20,6 +20,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** DDL on PostgreSQL, while the application runs and while it is down. */
@@ -28,6 +29,8 @@ class SchemaChangesTest {
     private static final String TRIPS = """
             create table trip (id int, yr int, state text, primary key (id, yr)) partition by list (yr);
             create table trip_1 partition of trip for values in (1)""";
+
+    private static final String ALL = "for values with (modulus 1, remainder 0)";
 
     @AutoClose
     private final Deployment app = new Deployment();
@@ -199,6 +202,57 @@ class SchemaChangesTest {
         assertThat(app.history("labels")).containsExactly("RESET", "INSERTED 2 later");
         assertThat(app.history("moods")).containsExactly("RESET", "INSERTED 2 happy");
         assertThat(app.result("total")).containsExactly("30");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"pgoutput, whole", "wal2json, partition", "wal2json, attached"})
+    void nameThatWasLentWhileRowsWaitedNeverGivesTheBorrowersCell(String source, String kind) {
+        app.database.useSource(source);
+        String columns = "create table bed (id int primary key, spare int, depth int, kept int)";
+        app.database.execute(
+                switch (kind) {
+                    case "whole" -> columns;
+                    case "partition" -> columns + " partition by hash (id); create table bed_0 partition of bed " + ALL;
+                    default ->
+                        columns + " partition by hash (id); create table bed_0 (kept int, depth int, spare int,"
+                                + " id int not null); alter table bed attach partition bed_0 " + ALL;
+                });
+        declare("deep", "select id, depth from bed");
+        declare("kept", "select id, kept from bed");
+        app.start();
+        app.stop();
+
+        app.database.execute(
+                "alter table bed rename depth to aside; alter table bed rename spare to depth",
+                "insert into bed values (1, 666, 30, 1); update bed set kept = 2",
+                "alter table bed drop depth; alter table bed rename aside to depth");
+        app.start();
+        app.write("insert into bed values (2, 40, 1)");
+
+        assertThat(app.result("deep")).containsExactlyInAnyOrder("1 30", "2 40");
+        assertThat(app.history("kept")).containsExactly("INSERTED 1 2", "INSERTED 2 1");
+    }
+
+    @Test
+    void rowThatWaitedGetsNoNullForADefaultThatHasBeenDropped() {
+        app.database.execute(TRIPS);
+        declare("plants", "select id from plant");
+        declare("trips", "select id from trip");
+        app.start();
+        app.stop();
+
+        app.database.execute(
+                "insert into plant values (2); insert into trip values (1, 1)",
+                "alter table plant add zone int default 4; alter table trip add zone int default 5",
+                "vacuum full plant",
+                "alter table plant alter zone drop default; alter table trip alter zone drop default");
+        declare("plants", "select id, zone from plant");
+        declare("trips", "select id, zone from trip");
+        app.start();
+        app.write();
+
+        assertThat(app.history("plants")).containsExactly("INSERTED 2 4");
+        assertThat(app.history("trips")).containsExactly("INSERTED 1 5");
     }
 
     @Test

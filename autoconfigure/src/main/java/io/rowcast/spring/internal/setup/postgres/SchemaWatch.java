@@ -57,19 +57,18 @@ public final class SchemaWatch {
     void begin(SqlSession session) throws SQLException {
         prepare(session);
         Map<Long, Set<List<String>>> facts = TableLook.readFacts(session, slot, tables.keySet());
-        long position = Positions.parse(
-                session.texts("select pg_current_wal_insert_lsn()").get(0));
+        long position = logEnd(session);
         requireCurrent(Catalog.read(session.connection()), facts);
         Map<Long, TableNotes> found = new HashMap<>();
         for (Map.Entry<Long, Set<List<String>>> table : facts.entrySet()) {
-            TableNotes now = TableNotes.first(table.getValue());
+            TableNotes now = TableNotes.first(table.getValue(), position);
             TableNotes then = memory.tables().get(table.getKey());
             if (then != null) {
                 Alteration alteration = Alteration.between(then.look(), now.look(), followsRenames, session);
                 if (!alteration.isEmpty()) {
                     LOG.info("Table " + tables.get(table.getKey()) + " has been altered: " + alteration.describe());
                 }
-                now = then.followedBy(now, alteration, position);
+                now = then.followedBy(now, alteration);
                 formerPartitions.put(table.getKey(), then.look().partitionNames());
             }
             found.put(
@@ -101,13 +100,13 @@ public final class SchemaWatch {
                 throw new Discontinuity(Discontinuity.Kind.KEPT, "table " + table.getValue() + " has been dropped");
             }
             if (!own.equals(then.facts())) {
-                TableNotes now = TableNotes.first(own);
+                TableNotes now = TableNotes.first(own, logEnd(session));
                 Alteration alteration = Alteration.between(then.look(), now.look(), followsRenames, session);
                 if (!alteration.isEmpty()) {
                     throw Discontinuity.altered(
                             "table " + table.getValue() + " has been altered: " + alteration.describe());
                 }
-                found.put(table.getKey(), then.followedBy(now, alteration, 0));
+                found.put(table.getKey(), then.followedBy(now, alteration));
                 differs = true;
             }
         }
@@ -142,6 +141,11 @@ public final class SchemaWatch {
     /** For the next start's {@link SchemaMemory}. */
     public ByteBuffer notes() {
         return notes;
+    }
+
+    private static long logEnd(SqlSession session) throws SQLException {
+        return Positions.parse(
+                session.texts("select pg_current_wal_insert_lsn()").get(0));
     }
 
     private TableIdentity identityOf(Table table) {

@@ -52,6 +52,9 @@ public record TableLook(
                 select root, inhrelid, inhparent, i.xmin::text
                 from family f join pg_inherits i on inhparent = f.oid join pg_class c on c.oid = inhrelid
                 where relispartition and not inhdetachpending),
+            filled as materialized (
+              select distinct root, attname from family join pg_attribute on attrelid = oid
+              where parent <> 0 and atthasmissing),
             typed (root, attnum, type) as (
                 select attrelid, attnum, atttypid from pg_attribute join watched on attrelid = watched.oid
                 where attnum > 0 and atttypid >= 16384
@@ -81,7 +84,8 @@ public record TableLook(
                 coalesce(age(a.xmin) > (select age(catalog_xmin) from pg_replication_slots where slot_name = ?),
                     false)::text,
                 case when atthasmissing then '=' || array_to_string(attmissingval, '')
-                    when not (atthasdef or attnotnull or typtype = 'd') then 'null' else '' end]
+                    when not (atthasdef or attnotnull or typtype = 'd' or (attrelid, attname) in (table filled)) then 'null'
+                     else '' end]
             from pg_attribute a join watched on attrelid = watched.oid left join pg_type t on t.oid = atttypid
                 left join pg_attrdef d on adrelid = attrelid and adnum = attnum
             where attnum > 0

@@ -8,12 +8,12 @@ import io.rowcast.spring.internal.source.LenientRows;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How far the cells of rows with certain column names can be taken for the catalog's columns of those names. A row that waited in
- * the slot has the names of its own time. Columns never change their order, which shows where a name has been another's.
+ * the slot has the names of its own time.
  */
 final class Layout {
 
@@ -22,8 +22,10 @@ final class Layout {
     /** For each of the catalog's columns. Null while all are as sent. */
     private @Nullable Object @Nullable [] substitutes;
 
-    private final long[] replacedAt;
-    private final long lastReplacedAt;
+    /** For each of them, the position up to which a cell under its name may be another's. */
+    private final long[] unknownUntil;
+
+    private final long lastUnknown;
 
     /**
      * @param whole whether the names are all that the table had, but for generated columns
@@ -32,47 +34,34 @@ final class Layout {
     Layout(Table table, TableNotes notes, List<String> names, boolean whole, boolean ordered) {
         List<Column> columns = table.columns();
         List<String> own = columns.stream().map(Column::name).toList();
-        replacedAt = own.stream()
-                .mapToLong(name ->
-                        Objects.requireNonNull(notes.columns().get(name)).replacedAt())
-                .toArray();
-        lastReplacedAt = Arrays.stream(replacedAt).max().orElse(0);
-        if (names.equals(own)) {
-            return;
-        }
-        int position = 0;
-        int surelyBefore = 0;
-        int lately = 0;
-        for (TableLook.Attribute attribute : notes.look().columns()) {
-            if (attribute.dropped()) {
-                lately += attribute.settled() ? 0 : 1;
-                continue;
-            }
-            int place = names.indexOf(attribute.name());
-            boolean generated = columns.get(position).generated();
-            if (place < 0 && whole && !generated) {
+        List<TableLook.Attribute> live = notes.look().columns().stream()
+                .filter(attribute -> !attribute.dropped())
+                .toList();
+        Set<String> namesakes = Namesakes.among(table, notes, names, whole, ordered);
+        unknownUntil = new long[own.size()];
+        for (int position = 0; position < own.size(); position++) {
+            String name = own.get(position);
+            TableNotes.ColumnNote note = Objects.requireNonNull(notes.columns().get(name));
+            boolean named = names.contains(name);
+            unknownUntil[position] = named && namesakes.contains(name) ? notes.stampedAt() : note.replacedAt();
+            if (!named && whole && !columns.get(position).generated()) {
                 // A new column comes last. One that a named column follows was there under another name.
-                boolean isAdded = own.subList(0, position).containsAll(names);
-                substitute(position, isAdded ? fillOf(attribute) : LenientRows.UNKNOWN);
-            } else if (place >= 0 && place != position && ordered && !attribute.settled()) {
-                boolean outOfReach = whole && (place < surelyBefore || place > position + lately);
-                if (outOfReach || isOutOfOrder(names, place, own, position)) {
-                    substitute(position, LenientRows.UNKNOWN);
-                }
+                boolean isAdded = live.get(position).number() > notes.oldColumns()
+                        && own.subList(0, position).containsAll(names);
+                substitute(position, isAdded ? cellOf(note.fill()) : LenientRows.UNKNOWN);
             }
-            surelyBefore += generated ? 0 : 1;
-            position++;
         }
+        lastUnknown = Arrays.stream(unknownUntil).max().orElse(0);
     }
 
     /** Corrects a row, in the catalog's order, that was logged at this position. */
     @SuppressWarnings("ReferenceEquality") // The marker is compared by identity.
     void correct(@Nullable Object @Nullable [] row, long position) {
-        if (row == null || (substitutes == null && position > lastReplacedAt)) {
+        if (row == null || (substitutes == null && position > lastUnknown)) {
             return;
         }
         for (int i = 0; i < row.length; i++) {
-            if (position <= replacedAt[i] && replacedAt[i] != 0) {
+            if (position <= unknownUntil[i] && unknownUntil[i] != 0) {
                 row[i] = LenientRows.UNKNOWN;
             } else if (substitutes != null && substitutes[i] != AS_SENT) {
                 row[i] = substitutes[i];
@@ -82,23 +71,16 @@ final class Layout {
 
     private void substitute(int position, @Nullable Object cell) {
         if (substitutes == null) {
-            substitutes = new Object[replacedAt.length];
+            substitutes = new Object[unknownUntil.length];
             Arrays.fill(substitutes, AS_SENT);
         }
         substitutes[position] = cell;
     }
 
-    private static @Nullable Object fillOf(TableLook.Attribute added) {
-        if (added.fill().isEmpty()) {
+    private static @Nullable Object cellOf(String fill) {
+        if (fill.isEmpty()) {
             return LenientRows.UNKNOWN;
         }
-        return added.fill().startsWith("=") ? added.fill().substring(1) : null;
-    }
-
-    private static boolean isOutOfOrder(List<String> names, int place, List<String> own, int position) {
-        return IntStream.range(0, names.size()).anyMatch(other -> {
-            int its = own.indexOf(names.get(other));
-            return its >= 0 && (other < place) != (its < position);
-        });
+        return fill.startsWith("=") ? fill.substring(1) : null;
     }
 }

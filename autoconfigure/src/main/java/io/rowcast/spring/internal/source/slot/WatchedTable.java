@@ -7,6 +7,7 @@ import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
+import io.rowcast.spring.internal.setup.postgres.TableLook;
 import io.rowcast.spring.internal.setup.postgres.TableNotes;
 import io.rowcast.spring.internal.setup.postgres.TableState;
 import io.rowcast.spring.internal.source.LenientRows;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,6 +38,11 @@ public final class WatchedTable {
 
     private TableState state;
     private @Nullable Layout layout;
+
+    /** Lays out wal2json's rows again, whose names do not show that a later look has found the table altered. */
+    private @Nullable Consumer<TableNotes> afterLook;
+
+    private @Nullable TableNotes laidOutBy;
 
     /** The partition that the next row is of, if the stream has just said so. */
     private @Nullable String partition;
@@ -89,8 +96,14 @@ public final class WatchedTable {
 
     /** Takes the names that wal2json's next rows have, which may be a partition's, and may leave some out. */
     public void layOutUndescribed(List<String> names, boolean whole) {
-        layout = new Layout(
-                table, notes(), names, whole && !target.partialOldRows().contains(table), !isPartitioned());
+        boolean complete = whole && !target.partialOldRows().contains(table);
+        laidOutBy = null;
+        afterLook = notes -> {
+            // A partition that was attached may have its columns in another order.
+            boolean ordered = notes.look().partitions().values().stream().allMatch(TableLook.Partition::born);
+            layout = new Layout(table, notes, names, complete, ordered);
+            laidOutBy = notes;
+        };
     }
 
     /** The rows of a partition that no look has seen have been logged, and their going has not. */
@@ -110,9 +123,13 @@ public final class WatchedTable {
      * Makes the changes for rows of the last layout, in the catalog's order. A cell that may be another column's, or that does
      * not fit its own, is not known. The engine reads such a row again, or says that it cannot answer.
      */
+    @SuppressWarnings("ReferenceEquality") // Notes are replaced when they change.
     public List<RowChange> changes(
             @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, boolean update)
             throws SQLException {
+        if (afterLook != null && laidOutBy != notes()) {
+            afterLook.accept(notes());
+        }
         if (layout != null) {
             layout.correct(before, transactions.position());
             layout.correct(after, transactions.position());
