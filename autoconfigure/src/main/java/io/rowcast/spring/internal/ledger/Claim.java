@@ -74,7 +74,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
             choreFailure.set(failure);
             wake();
         });
-        this.tenure = new Tenure(depot, subscription);
+        this.tenure = new Tenure(depot, subscription, this::wake);
         this.pages = new Pages(depot, subscription, id, progress::opened);
     }
 
@@ -202,7 +202,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
 
     /** Waits until it has nothing to do, or only something to retry. */
     final void drain(Deadline deadline) throws InterruptedException {
-        await(() -> !scheduled && (trouble != null || !isWaitingForOthers()), deadline);
+        await(() -> !scheduled && !tenure.isBidding() && (trouble != null || !isWaitingForOthers()), deadline);
     }
 
     final void committed(long sequence) {
@@ -336,6 +336,9 @@ abstract class Claim<R extends Claim.Request> implements Courier {
     }
 
     private void takeTurn(boolean asked) {
+        if (!tenure.answered().isDone()) {
+            return;
+        }
         RuntimeException failure = choreFailure.getAndSet(null);
         if (storeBackoff.isPausing() && !asked) {
             return;
@@ -343,7 +346,8 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         if (failure != null) {
             tenure.doubt();
         }
-        if (isExclusive() && !holdsClaim()) {
+        Ledger.Award award = isExclusive() ? tenure.settle(failure != null || storeBackoff.failures() > 0) : null;
+        if (isExclusive() && (award == null || !holdsClaim(award.taking()))) {
             return;
         }
         if (failure != null && loaded) {
@@ -355,15 +359,11 @@ abstract class Claim<R extends Claim.Request> implements Courier {
             return;
         }
         if (!loaded) {
-            progress.load();
-            Ledger.Extent extent = depot.read(() -> depot.ledger().extent(subscription));
+            Ledger.Extent extent = progress.load(award);
             long known = depot.clearances().knownThrough(subscription);
             lastSequence.accumulateAndGet(Math.min(extent.lastSequence(), known), Math::max);
             load(extent);
             loaded = true;
-            if (extent.bytes() > 0) {
-                progress.tidySoon();
-            }
         }
         turn = Deadline.after(TURN);
         if (!isHeld()) {
@@ -372,8 +372,7 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         advanced();
     }
 
-    private boolean holdsClaim() {
-        Ledger.Taking taking = tenure.settle();
+    private boolean holdsClaim(Ledger.Taking taking) {
         if (taking != Ledger.Taking.KEPT) {
             loaded = false;
         }
@@ -449,8 +448,10 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         return new RowcastException("UNAVAILABLE", "subscription '" + id + "': " + reason, null);
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // A bid never fails.
     private void retire() {
-        tidyThen(retired, tenure::release);
+        // A bid that is on its way would take the claim again.
+        tenure.answered().thenRun(() -> tidyThen(retired, tenure::release));
     }
 
     private void tidyThen(CompletableFuture<Boolean> done, Runnable last) {

@@ -82,6 +82,7 @@ public final class Couriers {
                 Math.min(quotaBytes / TRIMS_PER_QUOTA, MAX_TRIM_BYTES),
                 new SegmentCache(CACHE_BYTES),
                 chores,
+                new Bids(ledger, chores),
                 new Semaphore(READERS, true));
     }
 

@@ -27,6 +27,7 @@ record Depot(
         long trimBytes,
         SegmentCache segments,
         Workers chores,
+        Bids bids,
         Semaphore readers) {
 
     <T> T read(Supplier<T> fromStore) {

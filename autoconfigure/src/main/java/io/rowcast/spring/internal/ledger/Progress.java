@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.ledger;
 
 import io.rowcast.spring.internal.store.Ledger;
+import io.rowcast.spring.internal.store.Ledger.Award;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import io.rowcast.spring.internal.store.database.StoreException;
 import java.sql.Connection;
@@ -10,6 +11,8 @@ import java.util.Comparator;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One subscription's cursor: where its courier has come, and where the store has it. The store follows in the background. Only
@@ -64,8 +67,32 @@ final class Progress {
 
     /** Keeps what has been acknowledged here since, unless the store has gone back. */
     void load() {
+        settle(this::read);
+    }
+
+    /** The same, and gives what the store holds. An award that has just been made spares it the reads. */
+    Ledger.Extent load(Ledger.@Nullable Award award) {
+        Ledger.Extent extent = award == null ? null : award.extent();
+        if (award != null && extent != null) {
+            // Acknowledgements from an earlier tenure may have been stored since.
+            settle(() -> stored.equals(ORIGIN) ? award.cursor() : read());
+        } else {
+            load();
+            extent = depot.read(() -> ledger.extent(subscription));
+        }
+        if (extent.bytes() > 0) {
+            tidySoon();
+        } else {
+            synchronized (trimming) {
+                trimmedBefore = stored.sequence();
+            }
+        }
+        return extent;
+    }
+
+    private void settle(Supplier<Cursor> inStore) {
         synchronized (storing) {
-            Cursor found = read();
+            Cursor found = inStore.get();
             if (isBefore(found, stored) || isBefore(reached, found)) {
                 reached = isBefore(found, first) ? first : found;
             }

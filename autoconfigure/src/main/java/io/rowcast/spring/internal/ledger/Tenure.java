@@ -1,8 +1,14 @@
 package io.rowcast.spring.internal.ledger;
 
+import io.rowcast.spring.internal.store.Ledger.Award;
 import io.rowcast.spring.internal.store.Ledger.Taking;
 import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a courier knows of its claim in the store. It asks again only when there is a reason, so neither holding a claim nor
@@ -14,24 +20,34 @@ final class Tenure {
 
     private final Depot depot;
     private final long subscription;
+    private final Runnable wake;
     private volatile boolean doubtful = true;
     private volatile boolean refused;
     private volatile boolean mayHold;
     private volatile boolean held;
     private long term;
 
-    Tenure(Depot depot, long subscription) {
+    /** From when it is made until the task has taken its answer. */
+    private volatile @Nullable CompletableFuture<Optional<Award>> bid;
+
+    /** @param wake has the courier's task settle it */
+    Tenure(Depot depot, long subscription, Runnable wake) {
+        this.wake = wake;
         this.depot = depot;
         this.subscription = subscription;
     }
 
-    /** Any thread may call this, and the next two. */
+    /** Any thread may call this, and the next three. */
     void doubt() {
         doubtful = true;
     }
 
     boolean isRefused() {
         return refused;
+    }
+
+    boolean isBidding() {
+        return bid != null;
     }
 
     /** Whether it has been sure of holding it since it last asked. */
@@ -44,19 +60,61 @@ final class Tenure {
         return !doubtful && term == depot.claimant().term();
     }
 
-    Taking settle() {
+    /** Done once no question of its own is on its way to the store. Any thread may ask. */
+    CompletableFuture<?> answered() {
+        CompletableFuture<?> made = bid;
+        return made == null ? CompletableFuture.completedFuture(true) : made;
+    }
+
+    /**
+     * Null if it has made a bid. That wakes the task once it is {@link #answered}, and only then may this be called again.
+     *
+     * @param alone whether to ask at once, as after a failure, which must not hold up the others' bids
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // Waking cannot fail.
+    @Nullable
+    Award settle(boolean alone) {
+        CompletableFuture<Optional<Award>> made = bid;
+        if (made != null) {
+            bid = null;
+            return accept(made.join().orElseGet(this::askAfterLostAnswer));
+        }
         if (isSettled()) {
-            return refused ? Taking.REFUSED : Taking.KEPT;
+            return new Award(refused ? Taking.REFUSED : Taking.KEPT, Progress.ORIGIN, null);
         }
         held = false;
         doubtful = false;
         term = depot.claimant().term();
         mayHold = true;
-        Taking taking = depot.read(() -> depot.ledger().take(subscription));
-        refused = taking == Taking.REFUSED;
+        if (alone) {
+            return accept(ask());
+        }
+        made = depot.bids().make(subscription);
+        bid = made;
+        made.thenRun(wake);
+        return null;
+    }
+
+    private Award ask() {
+        return Objects.requireNonNull(
+                depot.read(() -> depot.ledger().take(List.of(subscription))).get(subscription));
+    }
+
+    /** The round that failed may have taken it back from another, who has moved on meanwhile. */
+    private Award askAfterLostAnswer() {
+        Award award = ask();
+        return award.taking() == Taking.KEPT ? new Award(Taking.TAKEN, award.cursor(), null) : award;
+    }
+
+    private Award accept(Award award) {
+        refused = award.taking() == Taking.REFUSED;
         mayHold = !refused;
         held = !refused;
-        return taking;
+        if (refused && doubtful) {
+            // Its holder may have gone since the question.
+            wake.run();
+        }
+        return award;
     }
 
     /**

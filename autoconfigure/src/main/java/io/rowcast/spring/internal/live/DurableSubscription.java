@@ -61,7 +61,7 @@ final class DurableSubscription extends RunTimeSubscription {
     public Runnable resume(Run run, Durables durables) {
         return () -> {
             try {
-                Plan plan = run.plan(id(), query.query(), query.options(), run.deadline());
+                Plan plan = run.planAgain(id(), query.query(), query.options(), run.deadline());
                 Recipient renewed = recipient == null ? null : recipient.with(query.mapper(plan), plan.width());
                 seat = durables.take(wish(query, plan, renewed), incarnation, run.deadline());
                 seat.whenEnded(this::revoked);

@@ -193,7 +193,10 @@ final class Durables {
             // Otherwise this would fail only when it is to take the lease.
             sessionBound.forEach(one -> requireNotStored(owner().find(one.id(), run.deadline()), one));
         }
-        declared.forEach(one -> take(Wish.of(one), null, run.deadline()));
+        branch.seats()
+                .takeTogether(
+                        declared.stream().map(Declared::id).toList(),
+                        () -> declared.forEach(one -> take(Wish.of(one), null, run.deadline())));
         Keeper open = keeper;
         if (open != null) {
             run.delivery().turns().run(engine -> open.roster().all().forEach(member -> claimIfTopic(open, member)));

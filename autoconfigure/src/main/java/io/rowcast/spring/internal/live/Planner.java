@@ -60,6 +60,12 @@ public final class Planner {
         return plan(id, query, options, database.rules().read(deadline), deadline);
     }
 
+    /** For one that goes on from an earlier start. There may be thousands, so they share a reading of the rules. */
+    Plan planAgain(String id, MappableQuery query, Options options, Deadline deadline) {
+        Rules recent = database.rules().recent();
+        return plan(id, query, options, recent == null ? database.rules().read(deadline) : recent, deadline);
+    }
+
     void guardWith(StaleCatalog guard) {
         stale = guard;
     }
@@ -139,7 +145,7 @@ public final class Planner {
                         true,
                         plan.rules(),
                         plan.rulesVersion())
-                : plan(plan.id(), plan.query(), plan.options(), deadline);
+                : planAgain(plan.id(), plan.query(), plan.options(), deadline);
     }
 
     /** How the index finds a query that needs no inspection; null if that cannot be told without the database. */

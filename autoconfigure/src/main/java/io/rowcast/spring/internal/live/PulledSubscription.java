@@ -63,7 +63,7 @@ final class PulledSubscription implements Feed, Resumable {
         PulledLane former = lane;
         Deadline deadline = run.deadline();
         try {
-            Plan next = run.plan(id(), plan.query(), plan.options(), deadline);
+            Plan next = run.planAgain(id(), plan.query(), plan.options(), deadline);
             if (former.isEmpty() && shapeOf(next).equals(shapeOf(plan)) && run.inherits(next)) {
                 PulledLane heir = run.register(
                         next, deadline, request -> run.delivery().pull(id(), request, former.lastSequence()));

@@ -66,7 +66,7 @@ final class PushedSubscription extends RunTimeSubscription {
     public Runnable resume(Run run, Durables durables) {
         Deadline deadline = run.deadline();
         try {
-            Plan plan = run.plan(id(), query.query(), query.options(), deadline);
+            Plan plan = run.planAgain(id(), query.query(), query.options(), deadline);
             Recipient renewed = recipient.with(query.mapper(plan), plan.width());
             boolean gap = !plan.hasSnapshot();
             PushedLane next = run.register(

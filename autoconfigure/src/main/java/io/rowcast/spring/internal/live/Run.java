@@ -63,6 +63,11 @@ record Run(
         return requireWatched(planner.plan(id, query, options, known, deadline));
     }
 
+    /** As {@link Planner#planAgain}. */
+    Plan planAgain(String id, MappableQuery query, Options options, Deadline deadline) {
+        return requireWatched(planner.planAgain(id, query, options, deadline));
+    }
+
     /** As {@link Planner#check}. */
     void check(MappableQuery query, Options options) {
         requireWatched(planner.check(Translated.newId(), query, options, deadline()));

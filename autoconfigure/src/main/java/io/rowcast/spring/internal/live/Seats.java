@@ -32,6 +32,7 @@ final class Seats {
     private final Runnable onVacancy;
     private final Map<String, Seat> byId = new ConcurrentHashMap<>();
     private final Set<Seat> vacant = ConcurrentHashMap.newKeySet();
+    private final Map<String, Member> foundAhead = new ConcurrentHashMap<>();
 
     Seats(Durables durables, Owner owner, Colleagues colleagues, Runnable onVacancy) {
         this.durables = durables;
@@ -63,6 +64,16 @@ final class Seats {
         } catch (RuntimeException e) {
             seat.close();
             throw e;
+        }
+    }
+
+    /** Runs a step that takes the seats with these ids, after a few requests for all in place of one for each. */
+    void takeTogether(List<String> ids, Runnable taking) {
+        try {
+            owner.findAhead(ids).forEach(member -> foundAhead.put(member.id(), member));
+            taking.run();
+        } finally {
+            ids.forEach(foundAhead::remove);
         }
     }
 
@@ -134,7 +145,7 @@ final class Seats {
                 vacate(seat);
                 return true;
             }
-            Handle handle = stored != null && seen == seat.fingerprint && needsNoChange(wish, stored)
+            Handle handle = stored != null && seen == seat.fingerprint && needsNoChange(wish, stored, incarnation != null)
                     ? owner.join(wish, stored)
                     : owner.subscribe(wish, stored, seen, deadline);
             if (handle != null) {
@@ -147,7 +158,8 @@ final class Seats {
 
     /** A renamed one keeps its stored id until an instance that declares the new one starts as its owner. */
     private @Nullable Member locate(Wish wish, Deadline deadline) {
-        Member stored = owner.find(wish.id(), deadline);
+        Member expected = foundAhead.remove(wish.id());
+        Member stored = expected == null ? owner.find(wish.id(), deadline) : expected;
         for (Iterator<String> former = wish.formerIds().iterator(); stored == null && former.hasNext(); ) {
             stored = owner.find(former.next(), deadline);
         }
@@ -168,12 +180,12 @@ final class Seats {
                 && colleagues.anyHas(stored.id(), seen, deadline);
     }
 
-    /** One that is made at run time is authorised anew. */
-    private boolean needsNoChange(Wish wish, Member stored) {
-        return wish.isDeclared()
+    /** One that is made at run time is authorised anew, unless it only goes on after a start, which has seen to that. */
+    private boolean needsNoChange(Wish wish, Member stored, boolean goesOn) {
+        return (wish.isDeclared() || (goesOn && !stored.wasRefused()))
                 // An owner has just tried what it refuses.
                 && (!stored.wasRefused() || durables.run().role().ownsShards())
-                && stored.terms().owner() == Terms.Owner.DECLARATION
+                && stored.terms().owner() == wish.terms().owner()
                 && stored.terms()
                         .options()
                         .audience()

@@ -45,7 +45,11 @@ final class SessionBound {
             waits.addAll(register(durables, declared));
             paused.forEach(subscription -> waits.add(subscription.resume(run, durables)));
         });
-        waits.forEach(Runnable::run);
+        List<String> durable = paused.stream()
+                .filter(DurableSubscription.class::isInstance)
+                .map(one -> ((DurableSubscription) one).id())
+                .toList();
+        durables.branch().seats().takeTogether(durable, () -> waits.forEach(Runnable::run));
     }
 
     /** Returns the waits for their starts. */

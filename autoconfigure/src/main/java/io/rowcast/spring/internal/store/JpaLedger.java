@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store;
 
+import io.rowcast.spring.internal.store.Ledger.Award;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import io.rowcast.spring.internal.store.Ledger.Extent;
 import io.rowcast.spring.internal.store.Ledger.Parked;
@@ -13,8 +14,12 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -27,6 +32,7 @@ final class JpaLedger implements Ledger {
 
     private static final Limit PAGE = Limit.of(2000);
     private static final long TRIMMED_AT_ONCE = 32 << 20;
+    private static final long NEIGHBOURHOOD = 64;
 
     private final StoreUnit unit;
     private final StorePool pool;
@@ -40,6 +46,7 @@ final class JpaLedger implements Ledger {
     private final String advanceSql;
     private final String acknowledgeSql;
     private final String trimSql;
+    private final String holdSql;
     private final String blameSql;
     private final String unparkSql;
 
@@ -65,13 +72,15 @@ final class JpaLedger implements Ledger {
         String schema = target.schema();
         this.advanceSql = "update " + schema + ".rowcast_cursor set next_sequence = ?, next_index = ?"
                 + target.database().signature()
-                + " where next_sequence = ? and next_index = ? and claimant = ?" + owned(schema, "rowcast_cursor");
+                + " where next_sequence = ? and next_index = ? and claimant = ?" + owned(schema, "rowcast_cursor", 1);
         this.acknowledgeSql = "update " + schema + ".rowcast_cursor set next_sequence = ?, next_index = 0"
                 + target.database().signature()
-                + " where next_sequence < ?" + owned(schema, "rowcast_cursor");
+                + " where next_sequence < ?" + owned(schema, "rowcast_cursor", 1);
         // Hibernate would translate a bulk delete anew each time, and this one runs often.
         this.trimSql = "delete from " + schema + ".rowcast_segment"
                 + " where source = ? and subscription = ? and last_sequence between ? and ?";
+        this.holdSql = "update " + schema + ".rowcast_cursor set claimant = claimant"
+                + target.database().signature() + " where claimant = ?" + owned(schema, "rowcast_cursor", 1);
         this.blameSql = "update " + schema + ".rowcast_parked set failure = ?" + claimedChange(schema);
         this.unparkSql = "delete from " + schema + ".rowcast_parked" + claimedChange(schema);
     }
@@ -80,15 +89,20 @@ final class JpaLedger implements Ledger {
         return " where batch_sequence = ? and change_index = ? and exists (select 1 from " + schema
                 + ".rowcast_cursor c where c.source = rowcast_parked.source"
                 + " and c.subscription = rowcast_parked.subscription and c.claimant = ?)"
-                + owned(schema, "rowcast_parked");
+                + owned(schema, "rowcast_parked", 1);
     }
 
     /** The epoch is 0 for an instance that has not claimed the whole store. MariaDB takes no alias in a DELETE. */
-    static String owned(String schema, String table) {
-        return " and source = ? and subscription = ? and exists (select 1 from " + schema + ".rowcast_source s"
+    static String owned(String schema, String table, int subscriptions) {
+        return " and source = ? and subscription in (" + placeholders(subscriptions) + ")"
+                + " and exists (select 1 from " + schema + ".rowcast_source s"
                 + " where s.source = " + table + ".source and ? in (0, s.epoch))"
                 + " and not exists (select 1 from " + schema + ".rowcast_removal r"
                 + " where r.source = " + table + ".source and r.subscription = " + table + ".subscription)";
+    }
+
+    static String placeholders(int count) {
+        return String.join(", ", Collections.nCopies(count, "?"));
     }
 
     static Object[] columns(long subscription, long firstSequence, long lastSequence) {
@@ -105,13 +119,32 @@ final class JpaLedger implements Ledger {
     }
 
     @Override
-    public Taking take(long subscription) {
-        // A cursor that is made now is this claimant's.
-        long holder = row(subscription).claimant;
-        Taking taking = claims.take(subscription, holder);
-        // One that has been first must be seen to be alive, or its death would not be heard of.
-        boolean raced = taking == Taking.REFUSED && (holder == 0 || !claimant.isAlive(holder));
-        return raced && claimant(subscription) != holder ? take(subscription) : taking;
+    public Map<Long, Award> take(List<Long> subscriptions) {
+        Map<Long, CursorClaims.Outcome> outcomes = claims.take(subscriptions);
+        Map<Long, Extent> extents = extentsOf(subscriptions.stream()
+                .filter(one -> Objects.requireNonNull(outcomes.get(one)).taking() == Taking.TAKEN)
+                .sorted()
+                .toList());
+        Map<Long, Award> awards = new HashMap<>();
+        outcomes.forEach((one, outcome) -> awards.put(
+                one,
+                new Award(
+                        outcome.taking(),
+                        outcome.cursor(),
+                        outcome.taking() == Taking.TAKEN ? extents.getOrDefault(one, Extent.none(one)) : null)));
+        return awards;
+    }
+
+    /** Neighbours are read together, with whichever lie between them. */
+    private Map<Long, Extent> extentsOf(List<Long> sorted) {
+        Map<Long, Extent> found = new HashMap<>();
+        for (int first = 0, last = 0; last < sorted.size(); last++) {
+            if (last + 1 == sorted.size() || sorted.get(last + 1) - sorted.get(last) > NEIGHBOURHOOD) {
+                forEachExtent(sorted.get(first), sorted.get(last), extent -> found.put(extent.subscription(), extent));
+                first = last + 1;
+            }
+        }
+        return found;
     }
 
     @Override
@@ -136,12 +169,16 @@ final class JpaLedger implements Ledger {
 
     @Override
     public void forEachExtent(Consumer<Extent> extents) {
-        long from = Long.MIN_VALUE;
+        forEachExtent(Long.MIN_VALUE, Long.MAX_VALUE, extents);
+    }
+
+    private void forEachExtent(long first, long last, Consumer<Extent> extents) {
+        long from = first;
         while (true) {
             long start = from;
-            Extents page = unit.transaction(Access.SNAPSHOT_READ, connection -> extents(start, Long.MAX_VALUE));
+            Extents page = unit.transaction(Access.SNAPSHOT_READ, connection -> extents(start, last));
             page.found.values().stream().filter(each -> each.lastSequence() > 0).forEach(extents);
-            if (page.through == Long.MAX_VALUE) {
+            if (page.through == last) {
                 return;
             }
             from = page.through + 1;
@@ -152,7 +189,7 @@ final class JpaLedger implements Ledger {
     public Extent extent(long subscription) {
         return unit.transaction(Access.SNAPSHOT_READ, connection -> extents(subscription, subscription))
                 .found
-                .getOrDefault(subscription, new Extent(subscription, 0, 0, 0));
+                .getOrDefault(subscription, Extent.none(subscription));
     }
 
     /** Ends early where one of the tables has more than a page. */
@@ -369,7 +406,9 @@ final class JpaLedger implements Ledger {
     @Override
     public boolean unpark(Connection connection, long subscription, Cursor place) throws SQLException {
         Object[] binds = {place.sequence(), place.index(), claimant.id(), source, subscription, heads.epoch()};
-        return changesRow(connection, unparkSql, binds);
+        // With the cursor locked, the next claimant waits for this transaction or ends it.
+        return changesRow(connection, holdSql, claimant.id(), source, subscription, heads.epoch())
+                && changesRow(connection, unparkSql, binds);
     }
 
     @Override

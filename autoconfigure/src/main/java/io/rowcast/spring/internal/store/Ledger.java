@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +18,11 @@ public interface Ledger {
     /** The same tables, for this claimant in place of {@link Claimant#NOBODY}. */
     Ledger as(Claimant claimant);
 
-    /** Claims a subscription's delivery, unless another that is alive has it. From then on no other can move its cursor. */
-    Taking take(long subscription);
+    /**
+     * Claims the delivery of each, unless another that is alive has it. From then on no other can move its cursor. A few hundred
+     * take as many statements as one. If it throws, some may have been taken.
+     */
+    Map<Long, Award> take(List<Long> subscriptions);
 
     /** Gives up a claim. Does nothing if another has it. */
     void release(long subscription);
@@ -75,6 +79,13 @@ public interface Ledger {
         REFUSED
     }
 
+    /**
+     * The answer to a claim, with what its delivery starts from.
+     *
+     * @param extent null unless it has just been taken
+     */
+    record Award(Taking taking, Cursor cursor, @Nullable Extent extent) {}
+
     /** The next change to deliver: a batch, and an index within it. */
     record Cursor(long sequence, int index) {
 
@@ -87,7 +98,12 @@ public interface Ledger {
      * @param lastSequence of the last batch that it has ever had; 0 for none
      * @param bytes of its segments and its parked changes
      */
-    record Extent(long subscription, long lastSequence, long bytes, long parked) {}
+    record Extent(long subscription, long lastSequence, long bytes, long parked) {
+
+        static Extent none(long subscription) {
+            return new Extent(subscription, 0, 0, 0);
+        }
+    }
 
     /**
      * A change that waits for an operator, or behind one that does.

@@ -12,12 +12,14 @@ import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.store.Claimant;
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class CouriersTest extends OfficeTests {
@@ -39,6 +41,25 @@ class CouriersTest extends OfficeTests {
         assertThat(office.store.ledger().extent(items).bytes()).isZero();
         assertThat(office.store.ledger().cursor(items)).isEqualTo(new Cursor(3, 0));
         assertThat(office.calls).doesNotContain("read");
+    }
+
+    @Test
+    void manyClaimsShareTheirStatementsAndIdleOnesCostNoneAtAStop() throws Exception {
+        List<Long> numbers = Stream.generate(office::newSubscription).limit(1200).toList();
+        Ledger former = office.store.ledger().as(claimant(7));
+        former.take(numbers);
+        long last = numbers.get(numbers.size() - 1);
+        office.commit(last, insert(1, "a"));
+        former.advance(last - 1, Cursor.START, new Cursor(5, 0));
+        Listener listener = new Listener();
+
+        numbers.forEach(number -> office.claim(number, listener.ofChanges()));
+        office.restart();
+
+        assertThat(listener.calls).containsExactly("a");
+        assertThat(office.calls).filteredOn("take"::equals).hasSizeLessThan(400);
+        assertThat(office.calls).doesNotContain("cursor", "extent");
+        assertThat(office.calls).filteredOn("trim"::equals).hasSizeLessThan(3);
     }
 
     @Test
@@ -145,17 +166,12 @@ class CouriersTest extends OfficeTests {
         Courier courier = office.claim(items, listener.ofChanges());
         office.commit(items, insert(1, "a"));
         office.sync(items, courier);
-        Ledger heir = office.store.ledger().as(new Claimant() {
-            @Override
-            public long id() {
-                return 7;
-            }
-        });
+        Ledger heir = office.store.ledger().as(claimant(7));
         eventually(() -> assertThat(heir.cursor(items)).isEqualTo(new Ledger.Cursor(2, 0)));
 
         office.muted = true;
         office.commit(items, insert(2, "b"));
-        heir.take(items);
+        heir.take(List.of(items));
         assertThat(heir.advance(items, new Ledger.Cursor(2, 0), new Ledger.Cursor(3, 0)))
                 .isTrue();
         heir.trim(items);
@@ -167,6 +183,32 @@ class CouriersTest extends OfficeTests {
 
         assertThat(listener.handled).containsExactly("a", "c");
         assertThat(office.failures).isEmpty();
+    }
+
+    @Test
+    void aBidWhoseAnswerIsLostIsMadeAgainAlone() throws Exception {
+        office.store.ledger().as(claimant(7)).take(List.of(items));
+        office.commit(items, insert(1, "a"));
+        office.losingAnswer.add("take");
+        Listener listener = new Listener();
+
+        office.sync(items, office.claim(items, listener.ofChanges()));
+
+        assertThat(listener.calls).containsExactly("a");
+        assertThat(office.failures).isEmpty();
+    }
+
+    @Test
+    void aClaimThatIsClosedAmidItsBidIsReleasedAfterIt() throws Exception {
+        office.store.ledger().as(claimant(7)).take(List.of(items));
+        try (Connection blocking = office.database.begin("lock rowcast.rowcast_cursor")) {
+            Courier courier = office.claim(items, new Listener().ofChanges());
+            eventually(() -> assertThat(office.calls).contains("take"));
+            courier.close();
+            blocking.rollback();
+        }
+
+        eventually(() -> assertThat(office.calls).endsWith("release"));
     }
 
     @Test
@@ -234,5 +276,14 @@ class CouriersTest extends OfficeTests {
 
         eventually(() -> assertThat(code(courier)).isEqualTo("DAMAGED_STATE"));
         assertThat(listener.calls).isEmpty();
+    }
+
+    private static Claimant claimant(long id) {
+        return new Claimant() {
+            @Override
+            public long id() {
+                return id;
+            }
+        };
     }
 }

@@ -12,7 +12,9 @@ import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.read.Threads;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.source.Role;
+import io.rowcast.spring.internal.store.Ledger.Award;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.Ledger.Extent;
 import io.rowcast.spring.internal.store.Ledger.Taking;
 import io.rowcast.spring.internal.store.Site.Product;
 import io.rowcast.spring.internal.store.database.StoreException;
@@ -23,6 +25,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -33,6 +37,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Claims and messages between instances, one of which freezes. */
 class TakeoverTest {
 
+    private static final long ALIVE = 9;
     private static final Cursor NEXT = new Cursor(2, 0);
     private static final Threads THREADS = new Threads(TakeoverTest.class.getClassLoader());
 
@@ -57,21 +62,21 @@ class TakeoverTest {
             Post other = post(site, Duration.ofHours(1));
             Ledger first = store.ledger().as(one);
             Ledger second = store.ledger().as(other);
-            List.of(1, 2).forEach(first::take);
+            first.take(List.of(1L, 2L));
 
-            assertThat(second.take(1)).isEqualTo(Taking.REFUSED);
+            assertThat(take(second, 1)).isEqualTo(Taking.REFUSED);
             assertThat(second.advance(1, Cursor.START, NEXT)).isFalse();
             second.release(1);
-            assertThat(first.take(1)).isEqualTo(Taking.KEPT);
+            assertThat(take(first, 1)).isEqualTo(Taking.KEPT);
             first.release(1);
-            assertThat(second.take(1)).isEqualTo(Taking.TAKEN);
+            assertThat(take(second, 1)).isEqualTo(Taking.TAKEN);
 
             Letter answer = other.call(addressOf(one, other), new Letter().put("ping"), Deadline.after(Site.PATIENCE))
                     .get();
             assertThat(answer.text()).isEqualTo("ping");
             one.close(false);
             other.exchange();
-            assertThat(second.take(2)).isEqualTo(Taking.TAKEN);
+            assertThat(take(second, 2)).isEqualTo(Taking.TAKEN);
             assertThat(first.advance(2, Cursor.START, NEXT)).isFalse();
             other.close(false);
             assertThat(site.number("select count(*) from #instance")).isZero();
@@ -104,9 +109,8 @@ class TakeoverTest {
             Store store = site.open(2);
             Post frozen = post(site, Duration.ofHours(1));
             Ledger former = store.ledger().as(frozen);
-            Ledger.Parked parked = new Ledger.Parked(1, Cursor.START, "key", new byte[1], "Boom", Instant.EPOCH);
-            former.take(1);
-            former.park(parked, Cursor.START, NEXT);
+            take(former, 1);
+            former.park(parked(1), Cursor.START, NEXT);
             listener.setAutoCommit(false);
             assertThat(former.advance(listener, 1, NEXT, new Cursor(3, 0))).isTrue();
             long term = frozen.term();
@@ -116,7 +120,7 @@ class TakeoverTest {
             Ledger heir = store.ledger().as(watching);
             await().atMost(Site.PATIENCE)
                     .ignoreException(StoreException.class)
-                    .until(() -> heir.take(1) == Taking.TAKEN);
+                    .until(() -> take(heir, 1) == Taking.TAKEN);
 
             assertThatThrownBy(listener::commit).isInstanceOf(SQLException.class);
             thaw.complete(true);
@@ -124,10 +128,89 @@ class TakeoverTest {
             assertThat(frozen.term()).isNotEqualTo(term);
             assertThat(former.advance(1, NEXT, new Cursor(3, 0))).isFalse();
             assertThat(former.unpark(1, Cursor.START)).isFalse();
-            assertThat(former.take(1)).isEqualTo(Taking.REFUSED);
+            assertThat(take(former, 1)).isEqualTo(Taking.REFUSED);
             assertThat(heir.cursor(1)).isEqualTo(NEXT);
             assertThat(heir.unpark(1, Cursor.START)).isTrue();
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void manyAreTakenAtOnceWithWhatTheyStartFrom(Product product) throws Exception {
+        try (Site site = new Site(product, folder)) {
+            Store store = site.open(2);
+            Ledger dead = store.ledger().as(claimant(7));
+            Ledger heir = store.ledger().as(claimant(8));
+            dead.take(List.of(1L, 2L, 900L));
+            dead.park(parked(2), Cursor.START, NEXT);
+            dead.park(parked(900), Cursor.START, NEXT);
+            store.ledger().as(claimant(ALIVE)).take(List.of(3L));
+            heir.take(List.of(4L));
+
+            Map<Long, Award> awards = heir.take(List.of(900L, 1L, 2L, 3L, 4L, 5L));
+
+            assertThat(awards)
+                    .isEqualTo(Map.of(
+                            1L, new Award(Taking.TAKEN, Cursor.START, new Extent(1, 0, 0, 0)),
+                            2L, new Award(Taking.TAKEN, NEXT, new Extent(2, 1, 1, 1)),
+                            3L, new Award(Taking.REFUSED, Cursor.START, null),
+                            4L, new Award(Taking.KEPT, Cursor.START, null),
+                            5L, new Award(Taking.TAKEN, Cursor.START, new Extent(5, 0, 0, 0)),
+                            900L, new Award(Taking.TAKEN, NEXT, new Extent(900, 1, 1, 1))));
+            assertThat(dead.advance(1, Cursor.START, NEXT)).isFalse();
+            assertThat(heir.advance(5, Cursor.START, NEXT)).isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    void oneThatFreezesAmidTheRetryOfAParkedChangeDoesNotBlockItsHeir(Product product) throws Exception {
+        try (Site site = new Site(product, folder);
+                Connection listener = site.connect();
+                Connection bystander = site.connect()) {
+            Store store = site.open(2);
+            Ledger frozen = store.ledger().as(claimant(7));
+            Ledger heir = store.ledger().as(claimant(8));
+            frozen.take(List.of(1L, 2L));
+            frozen.advance(bystander, 2, Cursor.START, NEXT);
+            frozen.park(parked(1), Cursor.START, NEXT);
+            // The same connection has moved the cursor last.
+            frozen.advance(listener, 1, NEXT, new Cursor(3, 0));
+            listener.setAutoCommit(false);
+            assertThat(frozen.unpark(listener, 1, Cursor.START)).isTrue();
+
+            Map<Long, Award> awards = await().atMost(Site.PATIENCE)
+                    .ignoreException(StoreException.class)
+                    .until(() -> heir.take(List.of(1L, 2L)), Objects::nonNull);
+
+            assertThat(awards.values()).extracting(Award::taking).containsOnly(Taking.TAKEN);
+            assertThatThrownBy(listener::commit).isInstanceOf(SQLException.class);
+            assertThat(heir.unpark(1, Cursor.START)).isTrue();
+            assertThat(bystander.isValid(60)).isTrue();
+        }
+    }
+
+    private static Ledger.Parked parked(long subscription) {
+        return new Ledger.Parked(subscription, Cursor.START, "key", new byte[1], "Boom", Instant.EPOCH);
+    }
+
+    private static Taking take(Ledger ledger, long subscription) {
+        return ledger.take(List.of(subscription)).get(subscription).taking();
+    }
+
+    /** It takes all others for dead but one. */
+    private static Claimant claimant(long id) {
+        return new Claimant() {
+            @Override
+            public long id() {
+                return id;
+            }
+
+            @Override
+            public boolean isAlive(long other) {
+                return other == ALIVE;
+            }
+        };
     }
 
     /** Its rounds stand still from when it sees another instance. The future is done once it has found itself written off. */

@@ -130,23 +130,28 @@ public final class MySqlDatabase implements StoreDatabase {
         // DDL commits by itself. Each statement of a script may run twice.
     }
 
+    /** Its sign turns when the same connection comes again, so that the row always changes. */
     @Override
     public String signature() {
-        return ", moved_by = connection_id()";
+        return ", moved_by = if(moved_by = connection_id(), -1, 1) * cast(connection_id() as signed)";
     }
 
     /** The server shows who holds a lock only with the right PROCESS, but anybody may read the uncommitted row. */
     @Override
-    public void endLockHolder(Connection connection, String tableWhere, Object... binds) throws SQLException {
+    public void endLockHolders(Connection connection, String tableWhere, Object... binds) throws SQLException {
         SqlSession session = new SqlSession(connection);
-        String sql = "select moved_by, next_sequence, next_index from " + tableWhere;
-        RowMapper<List<Long>> move = (row, number) -> List.of(row.getLong(1), row.getLong(2), row.getLong(3));
+        String sql = "select moved_by, subscription, next_sequence, next_index from " + tableWhere;
+        RowMapper<List<Long>> move =
+                (row, number) -> List.of(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4));
         session.execute("set transaction isolation level read uncommitted");
-        List<Long> open = session.first(sql, move, binds).orElse(null);
+        List<List<Long>> open = session.list(sql, move, binds);
         connection.commit();
-        List<Long> committed = session.first(sql, move, binds).orElse(null);
-        if (open != null && committed != null && !open.equals(committed)) {
-            session.execute("kill " + open.get(0));
+        List<List<Long>> committed = session.list(sql, move, binds);
+        // One that is no longer among them has passed to another claimant meanwhile.
+        open.removeIf(one -> committed.contains(one)
+                || committed.stream().noneMatch(other -> other.get(1).equals(one.get(1))));
+        for (List<Long> one : open) {
+            session.execute("kill " + Math.abs(one.get(0)));
         }
     }
 

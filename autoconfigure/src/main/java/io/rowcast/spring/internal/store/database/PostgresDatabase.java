@@ -137,11 +137,11 @@ public final class PostgresDatabase implements StoreDatabase {
     }
 
     @Override
-    public void endLockHolder(Connection connection, String tableWhere, Object... binds) throws SQLException {
+    public void endLockHolders(Connection connection, String tableWhere, Object... binds) throws SQLException {
         texts(
                 connection,
                 "select pg_catalog.pg_terminate_backend(pid) from pg_catalog.pg_stat_activity"
-                        + " where backend_xid = (select xmax from " + tableWhere + ")",
+                        + " where backend_xid in (select xmax from " + tableWhere + ")",
                 binds);
     }
 

@@ -77,13 +77,13 @@ public interface StoreDatabase {
         return true;
     }
 
-    /** What else the move of a cursor sets, after a comma, so that {@link #endLockHolder} can tell whose it is. */
+    /** What else the move of a cursor sets, after a comma, so that {@link #endLockHolders} can tell whose it is. */
     default String signature() {
         return "";
     }
 
-    /** Ends the session that has changed this one row and not committed, if the database can tell which and lets it. */
-    default void endLockHolder(Connection connection, String tableWhere, Object... binds) throws SQLException {}
+    /** Ends the sessions that have changed these cursors and not committed, if the database can tell which and lets it. */
+    default void endLockHolders(Connection connection, String tableWhere, Object... binds) throws SQLException {}
 
     /** Runs a transaction that locks a source's shards. */
     default <T> T onShards(String source, Supplier<T> transaction) {
