@@ -155,8 +155,7 @@ class ArchitectureTest {
 
         // A read times its own I/O and waits, on a thread that is not the engine's.
         assertThat(CORE.stream()
-                        .filter(type -> !Set.of("PostgresSession", "PlainSession", "LogTail")
-                                .contains(type.getSimpleName()))
+                        .filter(type -> !Set.of("ReadTimer", "LogTail").contains(type.getSimpleName()))
                         .flatMap(type -> type.getMethodCallsFromSelf().stream()))
                 .isNotEmpty()
                 .noneMatch(call -> call.getTargetOwner().isEquivalentTo(Clock.class)

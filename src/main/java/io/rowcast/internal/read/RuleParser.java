@@ -188,9 +188,7 @@ public final class RuleParser {
     }
 
     private List<Token> own(String sql) {
-        return Tokens.statement(analyzer.tokens(sql)).stream()
-                .map(token -> new Token(token.kind(), token.text(), -1))
-                .toList();
+        return Tokens.own(analyzer.tokens(sql));
     }
 
     private static RowcastException refusal(String requirement) {

@@ -157,8 +157,6 @@ public final class WindowedQuery {
 
     /** Real tokens, so that a check of the query sees all that is sent. */
     private List<Token> own(String sql) {
-        return Tokens.statement(syntax.tokensWithoutPlaceholders(sql)).stream()
-                .map(token -> new Token(token.kind(), token.text(), -1))
-                .toList();
+        return Tokens.own(syntax.tokensWithoutPlaceholders(sql));
     }
 }

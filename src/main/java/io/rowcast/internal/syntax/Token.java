@@ -66,6 +66,11 @@ public record Token(Kind kind, String text, int offset) {
         return ErrorCode.INVALID_SQL.exception(problem + " at line " + line + ", column " + column);
     }
 
+    /** As {@link #syntaxError}, for a text of DDL. */
+    public static RowcastException ddlError(String problem, String ddl, int offset) {
+        return ErrorCode.INVALID_DDL.exception(syntaxError(problem, ddl, offset).detail());
+    }
+
     /** A piece of a query, in quotes and short enough for a message. */
     public static String excerpt(String text) {
         return "'" + (text.length() > 64 ? text.substring(0, 61) + "..." : text) + "'";

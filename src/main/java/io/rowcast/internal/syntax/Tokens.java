@@ -28,6 +28,24 @@ public final class Tokens {
         return new Token(Token.Kind.QUOTED_NAME, sql, -1);
     }
 
+    /** A statement's tokens as SQL of Rowcast's own, which has no place in the user's text. */
+    public static List<Token> own(List<Token> all) {
+        return statement(all).stream()
+                .map(token -> new Token(token.kind(), token.text(), -1))
+                .toList();
+    }
+
+    /** The number of words in a phrase, if they come one after another from there; else 0. */
+    public static int phraseAt(List<Token> tokens, int start, String phrase) {
+        String[] words = phrase.split(" ", -1);
+        for (int i = 0; i < words.length; i++) {
+            if (!at(tokens, start + i).is(words[i])) {
+                return 0;
+            }
+        }
+        return words.length;
+    }
+
     public static Token at(List<Token> tokens, int index) {
         return index >= 0 && index < tokens.size() ? tokens.get(index) : NONE;
     }

@@ -100,6 +100,20 @@ public final class BindTypes {
         return value instanceof byte[] bytes ? bytes.clone() : null;
     }
 
+    /** The text that a Java enum or some characters stand for. Any other value does not fit the type. */
+    public static String text(Object value, SqlType type) {
+        if (value instanceof Enum<?> constant) {
+            return constant.name();
+        }
+        if (value instanceof CharSequence || value instanceof Character) {
+            return value.toString();
+        }
+        if (value instanceof char[] units) {
+            return new String(units);
+        }
+        throw new EvaluationException("this " + value.getClass().getTypeName() + " does not fit type " + type);
+    }
+
     private static SqlType scalarType(@Nullable Object value, int depth) {
         if (value instanceof CharSequence text) {
             requireStorable(text);

@@ -3,7 +3,6 @@ package io.rowcast.internal.dialect.common;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Splits queries and DDL into tokens, for databases that have a fixed set of operators. */
-public final class PlainLexer {
+public final class PlainLexer extends Lexer {
 
     /** What only some databases have. */
     public enum Feature {
@@ -57,16 +56,10 @@ public final class PlainLexer {
             Pattern.compile("0[xX]\\p{XDigit}++|0[bB][01]++|(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
 
     private final Grammar grammar;
-    private final String sql;
-    private final boolean placeholders;
-    private final List<Token> tokens = new ArrayList<>();
-    private int position;
 
     private PlainLexer(Grammar grammar, String sql, boolean placeholders) {
+        super(sql, placeholders);
         this.grammar = grammar;
-        this.sql = sql;
-        this.placeholders = placeholders;
-        this.position = sql.startsWith("\uFEFF") ? 1 : 0;
     }
 
     /** A name without the quotes or brackets that it starts and ends with. */
@@ -81,15 +74,7 @@ public final class PlainLexer {
      * punctuation.
      */
     public static List<Token> tokens(Grammar grammar, String sql, boolean placeholders) {
-        if (sql.indexOf(0) >= 0 || !StandardCharsets.UTF_8.newEncoder().canEncode(sql)) {
-            throw ErrorCode.INVALID_SQL.exception("the text holds a NUL character or half of a surrogate pair");
-        }
-        PlainLexer lexer = new PlainLexer(grammar, sql, placeholders);
-        while (lexer.skipSpace()) {
-            lexer.token();
-        }
-        lexer.tokens.add(new Token(Token.Kind.END, "", sql.length()));
-        return lexer.tokens;
+        return new PlainLexer(grammar, sql, placeholders).all();
     }
 
     /** The statements of a script, each without its semicolon. Text that cannot be split is {@code INVALID_DDL}. */
@@ -113,7 +98,8 @@ public final class PlainLexer {
         return statements;
     }
 
-    private void token() {
+    @Override
+    protected void token() {
         int start = position;
         char first = at(start);
         if (grammar.stringQuotes().indexOf(first) >= 0) {
@@ -173,10 +159,7 @@ public final class PlainLexer {
     private void number() {
         Matcher number = NUMBER.matcher(sql).region(position, sql.length());
         int end = number.lookingAt() ? number.end() : position + 1;
-        if (placeholders && startsName(at(end))) {
-            throw Token.syntaxError("a letter follows a number", sql, end);
-        }
-        add(Token.Kind.NUMBER, end);
+        add(Token.Kind.NUMBER, placeholders ? requireBoundary(end) : end);
     }
 
     private void quotedName() {
@@ -226,79 +209,19 @@ public final class PlainLexer {
         };
     }
 
-    /** Passes over white space and comments, and tells whether more follows. */
-    private boolean skipSpace() {
-        while (position < sql.length()) {
-            if (" \t\n\r\f".indexOf(at(position)) >= 0) {
-                position++;
-            } else if (startsLineComment()) {
-                while (position < sql.length() && at(position) != '\n' && at(position) != '\r') {
-                    position++;
-                }
-            } else if (sql.startsWith("/*", position)) {
-                skipComment();
-            } else {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private boolean startsLineComment() {
+    @Override
+    protected boolean startsLineComment() {
         return (sql.startsWith("--", position) && (!has(Feature.SPACE_AFTER_DASHES) || at(position + 2) <= ' '))
                 || (has(Feature.HASH_COMMENTS) && at(position) == '#')
                 || (has(Feature.SLASH_COMMENTS) && sql.startsWith("//", position));
     }
 
-    private void skipComment() {
-        int start = position;
-        position += 2;
-        for (int depth = 1; depth > 0; ) {
-            if (position >= sql.length()) {
-                throw Token.syntaxError("unclosed comment", sql, start);
-            }
-            boolean opens = has(Feature.NESTED_COMMENTS) && sql.startsWith("/*", position);
-            int step = opens ? 1 : sql.startsWith("*/", position) ? -1 : 0;
-            depth += step;
-            position += step == 0 ? 1 : 2;
-        }
-    }
-
-    private int endOfName(int start) {
-        int end = start;
-        while (startsName(at(end)) || isDigit(at(end)) || at(end) == '$') {
-            // Text from a web page brings these along.
-            if (Character.isSpaceChar(at(end)) || at(end) == '\u200B' || at(end) == '\uFEFF') {
-                throw invisible(end);
-            }
-            end++;
-        }
-        return end;
-    }
-
-    private RowcastException invisible(int index) {
-        String name = "U+%04X (%s)".formatted((int) at(index), Character.getName(at(index)));
-        return Token.syntaxError("the invisible character " + name + " is outside quotes", sql, index);
-    }
-
-    private void add(Token.Kind kind, int end) {
-        tokens.add(new Token(kind, sql.substring(position, end), position));
-        position = end;
+    @Override
+    protected boolean nestsComments() {
+        return has(Feature.NESTED_COMMENTS);
     }
 
     private boolean has(Feature feature) {
         return grammar.features().contains(feature);
-    }
-
-    private char at(int index) {
-        return index < sql.length() ? sql.charAt(index) : 0;
-    }
-
-    private static boolean startsName(char character) {
-        return Character.isLetter(character) || character == '_' || character >= 0x80;
-    }
-
-    private static boolean isDigit(char character) {
-        return character >= '0' && character <= '9';
     }
 }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** Writes statements for a driver that has only {@code ?}, and a database without lateral joins. */
 public abstract class PlainReads implements ReadRules {
 
-    /** As in {@code x'ff'}, where a space would change the meaning. */
-    private static final Set<String> STRING_PREFIXES = Set.of("b", "x", "n");
-
     /** A bare word, in one spelling for all that mean the same. */
     protected String word(Token word) {
         return word.keyword();
@@ -25,7 +22,7 @@ public abstract class PlainReads implements ReadRules {
 
     /** A string literal. */
     protected String string(String value) {
-        return "'" + value.replace("'", "''") + "'";
+        return SqlWriting.string(value);
     }
 
     /** SQL for {@code =} followed by all the digits of a number, which is NULL for NULL. */
@@ -44,28 +41,19 @@ public abstract class PlainReads implements ReadRules {
 
     @Override
     public String write(List<Token> tokens) {
-        StringBuilder text = new StringBuilder();
-        Token previous = null;
-        for (Token token : tokens) {
-            if (previous != null && !joins(previous, token)) {
-                text.append(' ');
-            }
-            text.append(
-                    switch (token.kind()) {
-                        case WORD -> word(token);
-                        case STRING -> string(token.text());
-                        case OPERATOR, QUOTED_NAME, NUMBER, PLACEHOLDER, PUNCTUATION, END -> token.text();
-                    });
-            previous = token;
-        }
-        return text.toString();
+        return SqlWriting.tokens(tokens, this::written, PlainReads::joins);
+    }
+
+    private String written(Token token) {
+        return switch (token.kind()) {
+            case WORD -> word(token);
+            case STRING -> string(token.text());
+            case OPERATOR, QUOTED_NAME, NUMBER, PLACEHOLDER, PUNCTUATION, END -> token.text();
+        };
     }
 
     /** MySQL takes {@code count (} for no call. */
     private static boolean joins(Token previous, Token token) {
-        if (token.kind() == Token.Kind.STRING) {
-            return previous.offset() + 1 == token.offset() && STRING_PREFIXES.contains(previous.keyword());
-        }
         return (previous.kind() == Token.Kind.WORD && token.is("("))
                 || (previous.isName() && token.is("."))
                 || (previous.is(".") && token.isName());

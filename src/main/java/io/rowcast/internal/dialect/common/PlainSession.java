@@ -71,8 +71,11 @@ public abstract class PlainSession implements ReadSession {
         this.timeout = timeout;
     }
 
-    /** Starts a transaction in which every statement sees the same, and tells what that is. */
-    protected abstract View begin(String sql) throws SQLException;
+    /** Starts a transaction in which every statement sees the same, and tells what that is, if the database has a log. */
+    protected View begin() throws SQLException {
+        connection.setAutoCommit(false);
+        return View.NONE;
+    }
 
     /** Whether the rows that were just read are those of the view. */
     protected boolean isIntact() throws SQLException {
@@ -129,7 +132,17 @@ public abstract class PlainSession implements ReadSession {
     }
 
     /** Refuses a table whose changes cannot be captured. */
-    protected void requireCaptured(TableDefinition table) throws SQLException {}
+    protected void requireCaptured(TableDefinition table) {
+        String obstacle = table.inexactReason();
+        if (obstacle != null) {
+            throw ErrorCode.UNSUPPORTED_TABLE.exception(obstacle);
+        }
+    }
+
+    @Override
+    public View view() throws SQLException {
+        return View.NONE;
+    }
 
     @Override
     public Description describe(String sql, List<@Nullable String> binds) throws SQLException {
@@ -227,7 +240,7 @@ public abstract class PlainSession implements ReadSession {
             Predicate<@Nullable String[]> rows)
             throws SQLException {
         try {
-            return begin.test(begin(sql)) && fetch(sql, binds, timedAsWhole, rows) && isIntact();
+            return begin.test(begin()) && fetch(sql, binds, timedAsWhole, rows) && isIntact();
         } catch (SQLException e) {
             if (isPassing(e)) {
                 return false;
@@ -241,7 +254,7 @@ public abstract class PlainSession implements ReadSession {
     protected final boolean fetch(
             String sql, List<@Nullable String> binds, boolean timedAsWhole, Predicate<@Nullable String[]> sink)
             throws SQLException {
-        long start = System.nanoTime();
+        ReadTimer timer = new ReadTimer(timeout);
         try (PreparedStatement statement = prepare(sql)) {
             bindAll(statement, binds);
             ResultSet rows = statement.executeQuery();
@@ -251,9 +264,8 @@ public abstract class PlainSession implements ReadSession {
                 for (int i = 0; i < columns; i++) {
                     row[i] = text(rows, i + 1);
                 }
-                if (timedAsWhole && Duration.ofNanos(System.nanoTime() - start).compareTo(timeout) > 0) {
-                    throw ErrorCode.READ_TIMEOUT.exception(
-                            "reading the answer took longer than " + timeout.toMillis() + " ms, which is the limit");
+                if (timedAsWhole) {
+                    timer.check();
                 }
                 if (!sink.test(row)) {
                     return false;

@@ -3,7 +3,10 @@ package io.rowcast.internal.dialect.common;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 
 /** The syntax of a database that a {@link PlainLexer} can read, and that sorts NULL before every value. */
 public abstract class PlainSyntax implements SyntaxRules {
@@ -37,6 +40,22 @@ public abstract class PlainSyntax implements SyntaxRules {
     @Override
     public boolean nullsFirst(boolean descending) {
         return !descending;
+    }
+
+    @Override
+    public boolean chains(String operator) {
+        return true;
+    }
+
+    /** Java's own zones, unless the database has none. */
+    @Override
+    public Optional<ZoneId> zone(String name) {
+        if (name.equalsIgnoreCase("UTC")) {
+            return Optional.of(ZoneOffset.UTC);
+        }
+        return name.contains("/") && ZoneId.getAvailableZoneIds().contains(name)
+                ? Optional.of(ZoneId.of(name))
+                : Optional.empty();
     }
 
     /** The position after a list of numbers in parentheses, or {@code start} if there is none. */

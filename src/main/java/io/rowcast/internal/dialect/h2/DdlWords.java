@@ -2,18 +2,14 @@ package io.rowcast.internal.dialect.h2;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
-import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Goes through one statement of a script, or a part of it. */
 final class DdlWords {
-
-    private static final H2Dialect NAMES = new H2Dialect();
 
     private final String ddl;
     private final List<Token> tokens;
@@ -26,16 +22,15 @@ final class DdlWords {
 
     /** Whether these words, with spaces between them, come next. */
     boolean sees(String phrase) {
-        String[] words = phrase.split(" ", -1);
-        return IntStream.range(0, words.length)
-                .allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
+        return Tokens.phraseAt(tokens, next, phrase) > 0;
     }
 
     /** Passes over the first of these phrases that comes next, and tells whether one did. */
     boolean takes(String... phrases) {
         for (String phrase : phrases) {
-            if (sees(phrase)) {
-                next += phrase.split(" ", -1).length;
+            int length = Tokens.phraseAt(tokens, next, phrase);
+            if (length > 0) {
+                next += length;
                 return true;
             }
         }
@@ -71,7 +66,7 @@ final class DdlWords {
         if (!Tokens.at(tokens, next).isName()) {
             throw refusal("a name is missing");
         }
-        return NAMES.storedName(tokens.get(next++).text());
+        return H2Settings.DEFAULT.storedName(tokens.get(next++).text());
     }
 
     /** A setting's value. */
@@ -117,7 +112,6 @@ final class DdlWords {
 
     RowcastException refusal(String problem) {
         int offset = tokens.get(Math.min(next, tokens.size() - 1)).offset();
-        return ErrorCode.INVALID_DDL.exception(
-                Token.syntaxError(problem, ddl, offset).detail());
+        return Token.ddlError(problem, ddl, offset);
     }
 }

@@ -8,7 +8,6 @@ import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.common.PlainDialect;
-import io.rowcast.internal.dialect.common.PlainLexer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -18,8 +17,6 @@ import java.util.stream.Stream;
 
 /** H2. Until it is bound to a schema, it has H2's default settings. */
 public final class H2Dialect extends PlainDialect {
-
-    static final String PRODUCT = "H2";
 
     private final H2Settings settings;
 
@@ -31,7 +28,7 @@ public final class H2Dialect extends PlainDialect {
     }
 
     H2Dialect(H2Settings settings) {
-        super(PRODUCT, DraftTable::isView);
+        super(H2Settings.PRODUCT, DraftTable::isView);
         this.settings = settings;
     }
 
@@ -56,7 +53,7 @@ public final class H2Dialect extends PlainDialect {
 
     @Override
     public boolean serves(String productName) {
-        return productName.equals(PRODUCT);
+        return productName.equals(H2Settings.PRODUCT);
     }
 
     @Override
@@ -71,10 +68,7 @@ public final class H2Dialect extends PlainDialect {
 
     @Override
     public String storedName(String written) {
-        char first = written.isEmpty() ? ' ' : written.charAt(0);
-        String name = first == '"' || first == '`' ? PlainLexer.unquoted(written) : written;
-        // Backticks allow any characters, but do not keep their case.
-        String stored = first == '"' ? name : settings.fold(name);
+        String stored = settings.storedName(written);
         return spellings.isEmpty() ? stored : spellings.getOrDefault(stored.toUpperCase(Locale.ROOT), stored);
     }
 

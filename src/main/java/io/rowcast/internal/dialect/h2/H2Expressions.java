@@ -5,6 +5,7 @@ import io.rowcast.internal.dialect.AggregateRules;
 import io.rowcast.internal.dialect.ExpressionRules;
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.dialect.common.ValueOrdering;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
@@ -27,6 +28,17 @@ import org.jspecify.annotations.Nullable;
 
 /** H2's typing of expressions, for one schema. */
 final class H2Expressions implements ExpressionRules {
+
+    static final KnownFunctions FUNCTIONS = new KnownFunctions(
+            H2Aggregates.NAMES,
+            KnownFunctions.words("""
+                    current_date current_time current_timestamp localtime localtimestamp now curdate curtime getdate sysdate
+                    systimestamp today rand random random_uuid uuid gen_random_uuid secure_rand unix_timestamp currval
+                    session_id transaction_id memory_free memory_used disk_space_used estimated_envelope
+                    """),
+            KnownFunctions.words("csvread file_read"),
+            KnownFunctions.words("nextval set csvwrite file_write link_schema abort_session cancel_session"),
+            text -> false);
 
     private static final Pattern WHOLE = Pattern.compile("-?\\d+");
 
@@ -183,7 +195,7 @@ final class H2Expressions implements ExpressionRules {
 
     @Override
     public Operand function(String name, List<Operand> arguments) {
-        if (H2Session.FUNCTIONS.timed().contains(name)) {
+        if (FUNCTIONS.timed().contains(name)) {
             throw ErrorCode.NEEDS_REREAD.exception(name + "() can give another value without a write");
         }
         Operand call = null;

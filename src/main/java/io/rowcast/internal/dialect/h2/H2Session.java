@@ -4,7 +4,6 @@ import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
-import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.dialect.common.PlainSession;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.type.SqlType;
@@ -29,17 +28,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads from H2. It has no position of its own, so whoever is told the view starts the snapshot. */
 final class H2Session extends PlainSession {
 
-    static final KnownFunctions FUNCTIONS = new KnownFunctions(
-            H2Aggregates.NAMES,
-            KnownFunctions.words("""
-                    current_date current_time current_timestamp localtime localtimestamp now curdate curtime getdate sysdate
-                    systimestamp today rand random random_uuid uuid gen_random_uuid secure_rand unix_timestamp currval
-                    session_id transaction_id memory_free memory_used disk_space_used estimated_envelope
-                    """),
-            KnownFunctions.words("csvread file_read"),
-            KnownFunctions.words("nextval set csvwrite file_write link_schema abort_session cancel_session"),
-            text -> false);
-
     private static final int MAX_MESSAGE = 500;
     private static final int LOCK_TIMEOUT = 50200;
     private static final Set<Integer> BYTES = Set.of(Types.BINARY, Types.VARBINARY, Types.BLOB, Types.JAVA_OBJECT);
@@ -50,7 +38,7 @@ final class H2Session extends PlainSession {
     private long statements;
 
     H2Session(Dialect dialect, DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
-        super(H2Dialect.PRODUCT, dialect, schema, FUNCTIONS, connection, timeout);
+        super(H2Settings.PRODUCT, dialect, schema, H2Expressions.FUNCTIONS, connection, timeout);
         end();
         long millis =
                 timeout.compareTo(Duration.ofMillis(Integer.MAX_VALUE)) < 0 ? timeout.toMillis() : Integer.MAX_VALUE;
@@ -64,17 +52,6 @@ final class H2Session extends PlainSession {
         }
         connection.setAutoCommit(false);
         connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
-    }
-
-    @Override
-    public View view() {
-        return View.NONE;
-    }
-
-    @Override
-    protected View begin(String sql) throws SQLException {
-        connection.setAutoCommit(false);
-        return View.NONE;
     }
 
     /** H2 gives the same text its last result again, and may do so just after a commit. */

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.h2;
 
+import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.type.Collation;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings that change what a query means, under H2's names. One that is absent has its default. */
 record H2Settings(Map<String, String> values) {
+
+    static final String PRODUCT = "H2";
 
     static final H2Settings DEFAULT = new H2Settings(Map.of());
 
@@ -86,5 +89,13 @@ record H2Settings(Map<String, String> values) {
 
     private boolean is(String name, String value) {
         return value.equalsIgnoreCase(values.get(name));
+    }
+
+    /** The stored form of a name as written in SQL, bare or quoted. */
+    String storedName(String written) {
+        char first = written.isEmpty() ? ' ' : written.charAt(0);
+        String name = first == '"' || first == '`' ? PlainLexer.unquoted(written) : written;
+        // Backticks allow any characters, but do not keep their case.
+        return first == '"' ? name : fold(name);
     }
 }

@@ -2,12 +2,11 @@ package io.rowcast.internal.dialect.h2;
 
 import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.dialect.common.PlainSyntax;
+import io.rowcast.internal.dialect.common.SqlWriting;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -174,11 +173,6 @@ final class H2Syntax extends PlainSyntax {
     }
 
     @Override
-    public boolean chains(String operator) {
-        return true;
-    }
-
-    @Override
     public List<String> writtenCall(String name, int arguments) {
         if (name.equals("position") && arguments == 2) {
             // The analyzer has the text first, and then what is sought.
@@ -237,7 +231,7 @@ final class H2Syntax extends PlainSyntax {
             case COLUMN -> parts.isEmpty() ? text : String.join(".", parts) + "." + text;
             case STAR -> "*";
             case NUMBER -> text;
-            case STRING -> "'" + text.replace("'", "''") + "'";
+            case STRING -> SqlWriting.string(text);
             case BIND -> "?" + (Integer.parseInt(text) + 1);
             case DISTINCT -> "DISTINCT " + parts.get(0);
             case OPERATOR -> parts.size() == 1 ? text + " " + parts.get(0) : String.join(" " + text + " ", parts);
@@ -258,16 +252,5 @@ final class H2Syntax extends PlainSyntax {
     public boolean isSystemColumn(String name) {
         return Set.of("_rowid_", "ctid", "sysdate", "systimestamp", "today", "unknown", "current_path")
                 .contains(name.toLowerCase(Locale.ROOT));
-    }
-
-    /** H2 takes its zones from Java. */
-    @Override
-    public Optional<ZoneId> zone(String name) {
-        if (name.equalsIgnoreCase("UTC")) {
-            return Optional.of(ZoneOffset.UTC);
-        }
-        return name.contains("/") && ZoneId.getAvailableZoneIds().contains(name)
-                ? Optional.of(ZoneId.of(name))
-                : Optional.empty();
     }
 }

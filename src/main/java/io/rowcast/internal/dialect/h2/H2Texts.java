@@ -2,6 +2,7 @@ package io.rowcast.internal.dialect.h2;
 
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.common.TextSearch;
+import io.rowcast.internal.dialect.common.Trimming;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Routine;
@@ -118,18 +119,7 @@ final class H2Texts {
     }
 
     private Operand trim(String name, Operand operand, char cut) {
-        return text(name + " " + (int) cut, texts(List.of(operand)), all -> {
-            String text = (String) all[0];
-            int start = 0;
-            int end = text.length();
-            while (!name.equals("rtrim") && start < end && text.charAt(start) == cut) {
-                start++;
-            }
-            while (!name.equals("ltrim") && end > start && text.charAt(end - 1) == cut) {
-                end--;
-            }
-            return text.substring(start, end);
-        });
+        return text(name + " " + (int) cut, texts(List.of(operand)), all -> Trimming.by(name, (String) all[0], cut));
     }
 
     private Operand position(Operand text, Operand sought) {

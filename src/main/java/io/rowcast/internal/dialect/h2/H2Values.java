@@ -158,19 +158,7 @@ final class H2Values implements ValueRules {
     @Override
     public Object convert(SqlType type, Object given) {
         Object value = given instanceof String text ? ofText(type, text) : ofObject(type, given);
-        if (value != null) {
-            return value;
-        }
-        if (given instanceof Enum<?> constant) {
-            return ofText(type, constant.name());
-        }
-        if (given instanceof CharSequence || given instanceof Character) {
-            return ofText(type, given.toString());
-        }
-        if (given instanceof char[] units) {
-            return ofText(type, new String(units));
-        }
-        throw new EvaluationException("this " + given.getClass().getTypeName() + " does not fit type " + type);
+        return value != null ? value : ofText(type, BindTypes.text(given, type));
     }
 
     private Object ofText(SqlType type, String text) {

@@ -5,6 +5,7 @@ import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.common.PlainLexer;
+import io.rowcast.internal.dialect.mysql.catalog.Rows;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
@@ -12,19 +13,15 @@ import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.DateTimeException;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -64,12 +61,12 @@ final class LiveCatalog {
         }
         Map<String, String> settings = new HashMap<>();
         for (List<String> row :
-                rows(connection, "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS")) {
+                Rows.of(connection, "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS")) {
             settings.put(row.get(0), row.get(1));
         }
         ZoneId zone = zone(settings.getOrDefault("TIME ZONE", "UTC"));
         settings.keySet().retainAll(H2Settings.NAMES);
-        Set<String> functions = rows(connection, "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES").stream()
+        Set<String> functions = Rows.of(connection, "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES").stream()
                 .map(row -> row.get(0).toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
         return DraftTable.schema(tables(connection), new H2Settings(settings), functions, path(connection), zone);
@@ -77,14 +74,14 @@ final class LiveCatalog {
 
     private static Map<QualifiedName, DraftTable> tables(Connection connection) throws SQLException {
         Map<QualifiedName, DraftTable> tables = new LinkedHashMap<>();
-        for (List<String> row : rows(connection, TABLES)) {
+        for (List<String> row : Rows.of(connection, TABLES)) {
             String own = row.get(3).endsWith(".MVTable") ? null : DraftTable.ELSEWHERE;
             boolean view = row.get(2).equals("VIEW") && !row.get(3).contains("Materialized");
             if (!OwnTables.includeInAnyCase(row.get(1))) {
                 tables.put(name(row), new DraftTable(view ? DraftTable.VIEW : own));
             }
         }
-        for (List<String> row : rows(connection, COLUMNS)) {
+        for (List<String> row : Rows.of(connection, COLUMNS)) {
             DraftTable table = tables.get(name(row));
             if (table != null) {
                 table.columns.add(new ColumnDefinition(
@@ -98,8 +95,8 @@ final class LiveCatalog {
                 }
             }
         }
-        Set<List<String>> primary = Set.copyOf(rows(connection, PRIMARY_KEYS));
-        for (List<String> row : rows(connection, KEY_COLUMNS)) {
+        Set<List<String>> primary = Set.copyOf(Rows.of(connection, PRIMARY_KEYS));
+        for (List<String> row : Rows.of(connection, KEY_COLUMNS)) {
             DraftTable table = tables.get(name(row));
             if (table != null && primary.contains(row.subList(3, 5))) {
                 table.key.add(row.get(2));
@@ -118,11 +115,11 @@ final class LiveCatalog {
     /** The current schema comes before the search path. */
     private static List<String> path(Connection connection) throws SQLException {
         List<String> session =
-                rows(connection, "SELECT CURRENT_SCHEMA, CURRENT_PATH").get(0);
+                Rows.of(connection, "SELECT CURRENT_SCHEMA, CURRENT_PATH").get(0);
         Set<String> path = new LinkedHashSet<>(session.subList(0, 1));
         for (Token token : PlainLexer.tokens(H2Syntax.GRAMMAR, session.get(1), false)) {
             if (token.isName()) {
-                path.add(new H2Dialect().storedName(token.text()));
+                path.add(H2Settings.DEFAULT.storedName(token.text()));
             }
         }
         return List.copyOf(path);
@@ -139,21 +136,5 @@ final class LiveCatalog {
 
     private static QualifiedName name(List<String> row) {
         return new QualifiedName(row.get(0), row.get(1));
-    }
-
-    /** NULL is the empty text. */
-    private static List<List<String>> rows(Connection connection, String sql) throws SQLException {
-        List<List<String>> rows = new ArrayList<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(sql)) {
-            while (result.next()) {
-                List<String> row = new ArrayList<>();
-                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    row.add(Objects.toString(result.getString(i), ""));
-                }
-                rows.add(row);
-            }
-        }
-        return rows;
     }
 }

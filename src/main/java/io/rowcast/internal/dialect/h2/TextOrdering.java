@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.h2;
 
+import io.rowcast.internal.dialect.common.Trimming;
 import io.rowcast.internal.type.Ordering;
 
 /** Texts by their UTF-16 units, as H2 has them without a collation. */
@@ -15,12 +16,7 @@ enum TextOrdering implements Ordering {
     PADDED_UNITS {
         @Override
         public Object equalityKey(Object value) {
-            String text = (String) value;
-            int end = text.length();
-            while (end > 0 && text.charAt(end - 1) == ' ') {
-                end--;
-            }
-            return text.substring(0, end);
+            return Trimming.padding((String) value);
         }
     };
 

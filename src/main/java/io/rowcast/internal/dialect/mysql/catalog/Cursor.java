@@ -2,12 +2,10 @@ package io.rowcast.internal.dialect.mysql.catalog;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.mysql.value.Names;
-import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Goes through the tokens of a statement, or of a part of one. */
 final class Cursor {
@@ -37,11 +35,9 @@ final class Cursor {
 
     /** Moves past these words if they come next. */
     boolean takes(String phrase) {
-        String[] words = phrase.split(" ", -1);
-        boolean found = IntStream.range(0, words.length)
-                .allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
-        next += found ? words.length : 0;
-        return found;
+        int length = Tokens.phraseAt(tokens, next, phrase);
+        next += length;
+        return length > 0;
     }
 
     /** Moves past one token, or all that is in its parentheses. */
@@ -97,7 +93,6 @@ final class Cursor {
     }
 
     RowcastException error(String problem) {
-        return ErrorCode.INVALID_DDL.exception(Token.syntaxError(problem, ddl, isDone() ? end : peek().offset())
-                .detail());
+        return Token.ddlError(problem, ddl, isDone() ? end : peek().offset());
     }
 }

@@ -108,7 +108,7 @@ final class MySqlSession extends PlainSession {
     }
 
     @Override
-    protected View begin(String sql) throws SQLException {
+    protected View begin() throws SQLException {
         String position = binlog.begin();
         return position == null ? View.UNPLACED : View.at(position);
     }
@@ -212,14 +212,6 @@ final class MySqlSession extends PlainSession {
                     "the query of the view " + relation.name() + " cannot be read. Grant SHOW VIEW on it");
         }
         return found.get(0);
-    }
-
-    @Override
-    protected void requireCaptured(TableDefinition table) {
-        String obstacle = table.inexactReason();
-        if (obstacle != null) {
-            throw ErrorCode.UNSUPPORTED_TABLE.exception(obstacle);
-        }
     }
 
     @Override

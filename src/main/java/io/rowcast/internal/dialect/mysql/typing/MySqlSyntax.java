@@ -7,8 +7,6 @@ import io.rowcast.internal.dialect.mysql.value.Server;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -96,11 +94,6 @@ public final class MySqlSyntax extends PlainSyntax {
     }
 
     @Override
-    public boolean chains(String operator) {
-        return true;
-    }
-
-    @Override
     public List<String> writtenCall(String name, int arguments) {
         return super.writtenCall(name.equals("btrim") ? "trim" : name, arguments);
     }
@@ -146,17 +139,6 @@ public final class MySqlSyntax extends PlainSyntax {
     @Override
     public boolean isSystemColumn(String name) {
         return name.equals("_rowid");
-    }
-
-    /** The server is never given it. */
-    @Override
-    public Optional<ZoneId> zone(String name) {
-        if (name.equalsIgnoreCase("UTC")) {
-            return Optional.of(ZoneOffset.UTC);
-        }
-        return name.contains("/") && ZoneId.getAvailableZoneIds().contains(name)
-                ? Optional.of(ZoneId.of(name))
-                : Optional.empty();
     }
 
     /** The server runs what is in such a comment, or not, by its version. */

@@ -2,6 +2,7 @@ package io.rowcast.internal.dialect.mysql.typing;
 
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.common.LikePattern;
+import io.rowcast.internal.dialect.common.Trimming;
 import io.rowcast.internal.dialect.mysql.value.MySqlTypes;
 import io.rowcast.internal.dialect.mysql.value.Server;
 import io.rowcast.internal.dialect.mysql.value.TextRules;
@@ -107,18 +108,8 @@ final class TextFunctions {
 
     /** @param name {@code ltrim}, {@code rtrim} or {@code btrim} */
     static Operand trim(String name, Operand operand) {
-        return Conversions.map(name, MySqlTypes.VARCHAR, Conversions.toText(operand), value -> {
-            String text = (String) value;
-            int start = 0;
-            int end = text.length();
-            while (!name.equals("rtrim") && start < end && text.charAt(start) == ' ') {
-                start++;
-            }
-            while (!name.equals("ltrim") && start < end && text.charAt(end - 1) == ' ') {
-                end--;
-            }
-            return text.substring(start, end);
-        });
+        return Conversions.map(
+                name, MySqlTypes.VARCHAR, Conversions.toText(operand), value -> Trimming.by(name, (String) value, ' '));
     }
 
     /** @param name {@code substring}, {@code left} or {@code right} */

@@ -1,10 +1,10 @@
 package io.rowcast.internal.dialect.mysql.value;
 
+import io.rowcast.internal.dialect.common.JsonStrings;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.CodePointOrdering;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -89,19 +89,7 @@ final class JsonText {
     }
 
     private static String quoted(String text) {
-        StringBuilder quoted = new StringBuilder("\"");
-        for (int i = 0; i < text.length(); i++) {
-            char unit = text.charAt(i);
-            int escape = "\"\\\b\f\n\r\t".indexOf(unit);
-            if (escape >= 0) {
-                quoted.append('\\').append("\"\\bfnrt".charAt(escape));
-            } else if (unit < ' ') {
-                quoted.append("\\u").append(HexFormat.of().toHexDigits(unit));
-            } else {
-                quoted.append(unit);
-            }
-        }
-        return quoted.append('"').toString();
+        return JsonStrings.append(new StringBuilder(), text).toString();
     }
 
     private static EvaluationException invalid() {

@@ -95,18 +95,8 @@ public final class MySqlValues implements ValueRules {
         if (value != null) {
             return value;
         }
-        if (javaValue instanceof Enum<?> constant) {
-            return parse(type, constant.name());
-        }
-        if (javaValue instanceof CharSequence
-                || javaValue instanceof Character
-                || (javaValue instanceof UUID && type.kind() != TypeKind.BYTEA)) {
-            return parse(type, javaValue.toString());
-        }
-        if (javaValue instanceof char[] units) {
-            return parse(type, new String(units));
-        }
-        throw new EvaluationException("this " + javaValue.getClass().getTypeName() + " does not fit type " + type);
+        boolean uuid = javaValue instanceof UUID && type.kind() != TypeKind.BYTEA;
+        return parse(type, uuid ? javaValue.toString() : BindTypes.text(javaValue, type));
     }
 
     /** A decimal has the scale of its value, as a literal does, since the scale of a quotient follows from it. */

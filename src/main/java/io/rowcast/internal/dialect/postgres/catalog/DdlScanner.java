@@ -104,7 +104,7 @@ public final class DdlScanner {
                     : value;
             return first == '\''
                     ? new Lexeme(Token.Kind.STRING, value)
-                    : new Lexeme(Token.Kind.QUOTED_NAME, PostgresNames.stored('"' + value.replace("\"", "\"\"") + '"'));
+                    : new Lexeme(Token.Kind.QUOTED_NAME, PostgresNames.stored(PostgresNames.quoted(value)));
         }
         String tag = take(DOLLAR_TAG);
         if (tag != null) {

@@ -21,8 +21,7 @@ record Generation(List<Token> tokens) {
         for (int i = 0; i < tokens.size(); i++) {
             Token token = tokens.get(i);
             if (token.isName() && token.text().equals(from) && mayBeColumn(i)) {
-                renamed.set(
-                        i, new Token(Token.Kind.QUOTED_NAME, to, token.line(), " \"" + to.replace("\"", "\"\"") + '"'));
+                renamed.set(i, new Token(Token.Kind.QUOTED_NAME, to, token.line(), " " + PostgresNames.quoted(to)));
             }
         }
         return new Generation(renamed);

@@ -4,6 +4,7 @@ import static io.rowcast.internal.type.Words.MICROS_PER_DAY;
 
 import io.rowcast.Interval;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.common.Trimming;
 import io.rowcast.internal.dialect.postgres.value.Modifiers;
 import io.rowcast.internal.dialect.postgres.value.PostgresValues;
 import io.rowcast.internal.dialect.postgres.value.Timestamps;
@@ -128,7 +129,7 @@ public final class PostgresCasts {
     private Cast fromText(SqlType from, SqlType to) {
         if (to.kind().isText()) {
             return from.kind() == TypeKind.CHAR
-                    ? boxed(from, to, true, text -> Modifiers.trimPadding((String) text))
+                    ? boxed(from, to, true, text -> Trimming.padding((String) text))
                     : new Cast(null, true);
         }
         return boxed(from, to, false, text -> {

@@ -1,10 +1,10 @@
 package io.rowcast.internal.dialect.postgres.guard;
 
+import io.rowcast.internal.dialect.postgres.catalog.RowReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
@@ -55,17 +55,7 @@ final class Lookups {
                 Object[] texts = binds[i].stream().map(String::valueOf).toArray(String[]::new);
                 statement.setArray(i + 1, connection.createArrayOf("text", texts));
             }
-            List<T> all = new ArrayList<>();
-            try (ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    all.add(reader.read(rows));
-                }
-            }
-            return all;
+            return reader.all(statement);
         }
-    }
-
-    interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
     }
 }

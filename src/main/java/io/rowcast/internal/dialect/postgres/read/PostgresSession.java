@@ -5,8 +5,8 @@ import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.dialect.SyntaxRules;
+import io.rowcast.internal.dialect.common.ReadTimer;
 import io.rowcast.internal.dialect.postgres.guard.ClientQueryCheck;
-import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -145,7 +145,7 @@ final class PostgresSession implements ReadSession {
     private boolean fetch(
             String sql, List<@Nullable String> binds, boolean timedAsWhole, Predicate<@Nullable String[]> sink)
             throws SQLException {
-        long start = System.nanoTime();
+        ReadTimer timer = new ReadTimer(timeout);
         try (PreparedStatement statement = Driver.prepare(transactions.connection(), MARK + sql, binds)) {
             statement.setFetchSize(FIRST_FETCH);
             ResultSet rows = statement.executeQuery();
@@ -163,9 +163,8 @@ final class PostgresSession implements ReadSession {
                     widest = width;
                     rows.setFetchSize((int) Math.max(1, Math.min(MAX_FETCH, CHARACTERS_PER_FETCH / widest)));
                 }
-                if (timedAsWhole && Duration.ofNanos(System.nanoTime() - start).compareTo(timeout) > 0) {
-                    throw ErrorCode.READ_TIMEOUT.exception(
-                            "reading the answer took longer than " + timeout.toMillis() + " ms, which is the limit");
+                if (timedAsWhole) {
+                    timer.check();
                 }
                 if (!sink.test(row)) {
                     return false;

@@ -3,6 +3,8 @@ package io.rowcast.internal.dialect.postgres.read;
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
+import io.rowcast.internal.dialect.postgres.catalog.RowReader;
 import io.rowcast.internal.error.ErrorCode;
 import java.sql.Array;
 import java.sql.Connection;
@@ -84,9 +86,7 @@ final class Transactions {
         }
         FetchLimit.set(connection, FetchLimit.OF_THE_HEAP);
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
-        String path = schema.searchPath().stream()
-                .map(name -> '"' + name.replace("\"", "\"\"") + '"')
-                .collect(Collectors.joining(", "));
+        String path = schema.searchPath().stream().map(PostgresNames::quoted).collect(Collectors.joining(", "));
         rows(SETTINGS, List.of(path, zoneName(schema.timeZone()), Integer.toString(millis)), row -> true);
         this.unprivileged = new LinkedHashMap<>();
         rows(OWN_SETTINGS, List.of(), row -> Map.entry(row.getString(1), row.getString(2)))
@@ -143,14 +143,9 @@ final class Transactions {
     }
 
     <T> List<T> rows(String sql, List<@Nullable String> binds, RowReader<T> reader) throws SQLException {
-        List<T> all = new ArrayList<>();
-        try (PreparedStatement statement = Driver.prepare(connection, sql, binds);
-                ResultSet rows = statement.executeQuery()) {
-            while (rows.next()) {
-                all.add(reader.read(rows));
-            }
+        try (PreparedStatement statement = Driver.prepare(connection, sql, binds)) {
+            return reader.all(statement);
         }
-        return all;
     }
 
     /** An array of text; empty for NULL. */
@@ -189,10 +184,6 @@ final class Transactions {
 
     interface Work<T> {
         T run() throws SQLException;
-    }
-
-    interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
     }
 
     private interface Ending extends AutoCloseable {

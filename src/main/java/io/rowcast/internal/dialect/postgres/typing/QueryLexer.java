@@ -1,17 +1,15 @@
 package io.rowcast.internal.dialect.postgres.typing;
 
-import io.rowcast.RowcastException;
+import io.rowcast.internal.dialect.common.Lexer;
 import io.rowcast.internal.dialect.postgres.catalog.Escapes;
-import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
 import io.rowcast.internal.syntax.Token;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Splits a query into PostgreSQL's tokens, and the placeholders of JDBC and JPA. */
-final class QueryLexer {
+final class QueryLexer extends Lexer {
 
     private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`";
     private static final int MAX_OPERATOR_LENGTH = 63;
@@ -20,32 +18,19 @@ final class QueryLexer {
             "0[xX][\\p{XDigit}_]++|0[oObB][0-7_]++|(\\d[\\d_]*+\\.?[\\d_]*+|\\.\\d[\\d_]*+)([eE][-+]?\\d++)?");
     private static final Pattern DOLLAR_TAG = Pattern.compile("\\$([" + NAME_START + "][0-9" + NAME_START + "]*+)?\\$");
 
-    private final String sql;
-    private final boolean placeholders;
-    private final List<Token> tokens = new ArrayList<>();
-    private int position;
     private int brackets;
 
     private QueryLexer(String sql, boolean placeholders) {
-        this.sql = sql;
-        this.placeholders = placeholders;
-        this.position = sql.startsWith("\uFEFF") ? 1 : 0;
+        super(sql, placeholders);
     }
 
     /** Without placeholders, a question mark belongs to an operator and a colon to a slice. */
     static List<Token> tokens(String sql, boolean placeholders) {
-        if (sql.indexOf(0) >= 0 || !StandardCharsets.UTF_8.newEncoder().canEncode(sql)) {
-            throw ErrorCode.INVALID_SQL.exception("the query holds a NUL character or half of a surrogate pair");
-        }
-        QueryLexer lexer = new QueryLexer(sql, placeholders);
-        while (lexer.skipSpace()) {
-            lexer.token();
-        }
-        lexer.tokens.add(new Token(Token.Kind.END, "", sql.length()));
-        return lexer.tokens;
+        return new QueryLexer(sql, placeholders).all();
     }
 
-    private void token() {
+    @Override
+    protected void token() {
         int start = position;
         char first = at(start);
         if (first == '\'' || ((first == 'e' || first == 'E') && at(start + 1) == '\'')) {
@@ -74,11 +59,6 @@ final class QueryLexer {
                     ? invisible(start)
                     : Token.syntaxError("unexpected '" + first + "'", sql, start);
         }
-    }
-
-    private RowcastException invisible(int index) {
-        String name = "U+%04X (%s)".formatted((int) at(index), Character.getName(at(index)));
-        return Token.syntaxError("the invisible character " + name + " is outside quotes", sql, index);
     }
 
     private boolean isSliceColon(int colon) {
@@ -110,7 +90,7 @@ final class QueryLexer {
                 .orElseThrow(() -> Token.syntaxError("invalid Unicode escape", sql, start));
         tokens.add(
                 name
-                        ? new Token(Token.Kind.QUOTED_NAME, '"' + value.replace("\"", "\"\"") + '"', start)
+                        ? new Token(Token.Kind.QUOTED_NAME, PostgresNames.quoted(value), start)
                         : new Token(Token.Kind.STRING, value, start));
     }
 
@@ -214,75 +194,8 @@ final class QueryLexer {
         position = end;
     }
 
-    /** Passes over white space and comments, and tells whether more follows. */
-    private boolean skipSpace() {
-        while (position < sql.length()) {
-            if (" \t\n\r\f".indexOf(at(position)) >= 0) {
-                position++;
-            } else if (sql.startsWith("--", position)) {
-                while (position < sql.length() && at(position) != '\n' && at(position) != '\r') {
-                    position++;
-                }
-            } else if (sql.startsWith("/*", position)) {
-                skipComment();
-            } else {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void skipComment() {
-        int start = position;
-        int depth = 0;
-        do {
-            if (position >= sql.length()) {
-                throw Token.syntaxError("unclosed comment", sql, start);
-            }
-            int step = sql.startsWith("/*", position) ? 1 : sql.startsWith("*/", position) ? -1 : 0;
-            depth += step;
-            position += step == 0 ? 1 : 2;
-        } while (depth > 0);
-    }
-
-    private int endOfName(int start) {
-        int end = start;
-        while (startsName(at(end)) || isDigit(at(end)) || at(end) == '$') {
-            // Text from a web page brings these along. The server would take them for letters of a name.
-            if (Character.isSpaceChar(at(end)) || at(end) == '\u200B' || at(end) == '\uFEFF') {
-                throw invisible(end);
-            }
-            end++;
-        }
-        return end;
-    }
-
     private int endOfNumber(int start) {
         Matcher number = NUMBER.matcher(sql).region(start, sql.length());
         return requireBoundary(number.lookingAt() ? number.end() : start + 1);
-    }
-
-    private int requireBoundary(int end) {
-        if (startsName(at(end))) {
-            throw Token.syntaxError("a letter follows a number", sql, end);
-        }
-        return end;
-    }
-
-    private void add(Token.Kind kind, int end) {
-        tokens.add(new Token(kind, sql.substring(position, end), position));
-        position = end;
-    }
-
-    private char at(int index) {
-        return index >= 0 && index < sql.length() ? sql.charAt(index) : 0;
-    }
-
-    private static boolean startsName(char character) {
-        return Character.isLetter(character) || character == '_' || character >= 0x80;
-    }
-
-    private static boolean isDigit(char character) {
-        return character >= '0' && character <= '9';
     }
 }

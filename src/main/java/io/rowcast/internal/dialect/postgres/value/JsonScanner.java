@@ -48,12 +48,6 @@ public final class JsonScanner {
         }
     }
 
-    /** The letter that follows a backslash to write this character; 0 if there is none. */
-    static char escapeLetter(char c) {
-        int index = c == '/' ? -1 : ESCAPED.indexOf(c);
-        return index < 0 ? 0 : ESCAPES.charAt(index);
-    }
-
     /** The next character that is not white space; 0 at the end. */
     public char peek() {
         skipSpace(0);

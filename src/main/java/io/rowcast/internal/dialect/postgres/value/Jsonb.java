@@ -1,12 +1,12 @@
 package io.rowcast.internal.dialect.postgres.value;
 
+import io.rowcast.internal.dialect.common.JsonStrings;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.CodePointOrdering;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -136,27 +136,11 @@ public final class Jsonb {
             }
             out.append(']');
         } else if (node instanceof String string) {
-            printString(string, out);
+            JsonStrings.append(out, string);
         } else if (node instanceof BigDecimal number) {
             out.append(number.toPlainString());
         } else {
             out.append(node == Null.INSTANCE ? "null" : node);
         }
-    }
-
-    private static void printString(String string, StringBuilder out) {
-        out.append('"');
-        for (int i = 0; i < string.length(); i++) {
-            char c = string.charAt(i);
-            char letter = JsonScanner.escapeLetter(c);
-            if (letter != 0) {
-                out.append('\\').append(letter);
-            } else if (c < ' ') {
-                out.append("\\u").append(HexFormat.of().toHexDigits(c));
-            } else {
-                out.append(c);
-            }
-        }
-        out.append('"');
     }
 }

@@ -38,15 +38,6 @@ public final class Modifiers {
         };
     }
 
-    /** The text of a {@code char(n)} without its padding. */
-    public static String trimPadding(String text) {
-        int end = text.length();
-        while (end > 0 && text.charAt(end - 1) == ' ') {
-            end--;
-        }
-        return text.substring(0, end);
-    }
-
     static String pad(String text, int length) {
         int missing = length - text.codePointCount(0, text.length());
         return missing > 0 ? text + " ".repeat(missing) : text;

@@ -5,6 +5,7 @@ import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.common.BindTypes;
+import io.rowcast.internal.dialect.common.Trimming;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.SqlArray;
 import io.rowcast.internal.type.SqlType;
@@ -40,7 +41,7 @@ public final class PostgresValues implements ValueRules {
         }
         Object value = Modifiers.apply(type, read(type, text));
         if (type.kind().isText()
-                && ((String) value).length() < Modifiers.trimPadding(text).length()) {
+                && ((String) value).length() < Trimming.padding(text).length()) {
             throw new EvaluationException("value too long for type " + type + "(" + type.precision() + ")");
         }
         return value;
@@ -86,19 +87,7 @@ public final class PostgresValues implements ValueRules {
         } catch (ArithmeticException lossy) {
             value = null;
         }
-        if (value != null) {
-            return value;
-        }
-        if (javaValue instanceof Enum<?> constant) {
-            return read(type, constant.name());
-        }
-        if (javaValue instanceof CharSequence || javaValue instanceof Character) {
-            return read(type, javaValue.toString());
-        }
-        if (javaValue instanceof char[] units) {
-            return read(type, new String(units));
-        }
-        throw new EvaluationException("this " + javaValue.getClass().getTypeName() + " does not fit type " + type);
+        return value != null ? value : read(type, BindTypes.text(javaValue, type));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.value;
 
 import io.rowcast.Interval;
+import io.rowcast.internal.dialect.common.Trimming;
 import io.rowcast.internal.type.CodePointOrdering;
 import io.rowcast.internal.type.Ordering;
 import java.util.List;
@@ -44,7 +45,7 @@ enum ScalarOrdering implements Ordering {
 
         @Override
         public Object equalityKey(Object value) {
-            return Modifiers.trimPadding((String) value);
+            return Trimming.padding((String) value);
         }
 
         @Override

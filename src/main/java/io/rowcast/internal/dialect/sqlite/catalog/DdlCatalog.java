@@ -9,7 +9,6 @@ import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
 import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.StorageOrdering;
-import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import java.time.ZoneId;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Reads what {@code .schema} and {@code .dump} write, and migration scripts. The time zone is UTC. */
 public final class DdlCatalog {
@@ -81,8 +79,7 @@ public final class DdlCatalog {
 
     static RowcastException malformed(String problem, String ddl, Token place) {
         int offset = place.offset() < 0 ? ddl.length() : place.offset();
-        return ErrorCode.INVALID_DDL.exception(
-                Token.syntaxError(problem, ddl, offset).detail());
+        return Token.ddlError(problem, ddl, offset);
     }
 
     /** A trigger's body falls apart at its semicolons, but none of the pieces defines anything. */
@@ -93,10 +90,10 @@ public final class DdlCatalog {
             next = 0;
             if (takes("create")) {
                 create();
-            } else if (takes("alter", "table")) {
+            } else if (takes("alter table")) {
                 alter();
-            } else if (takes("drop", "table") || takes("drop", "view")) {
-                takes("if", "exists");
+            } else if (takes("drop table") || takes("drop view")) {
+                takes("if exists");
                 String name = relationName();
                 tables.remove(name);
                 others.remove(name);
@@ -120,7 +117,7 @@ public final class DdlCatalog {
         if (!view && !takes("table")) {
             return;
         }
-        boolean optional = takes("if", "not", "exists");
+        boolean optional = takes("if not exists");
         Token place = peek();
         String name = relationName();
         if (tables.containsKey(name) || others.containsKey(name)) {
@@ -145,7 +142,7 @@ public final class DdlCatalog {
         if (table == null && !others.containsKey(name)) {
             throw malformed("there is no table " + name, ddl, place);
         }
-        if (takes("rename", "to")) {
+        if (takes("rename to")) {
             String newName = name(ddl, peek());
             if (table == null) {
                 others.put(newName, others.remove(name));
@@ -185,11 +182,10 @@ public final class DdlCatalog {
         return first.equals(MAIN) ? name : first + "\0" + name;
     }
 
-    private boolean takes(String... words) {
-        boolean found = IntStream.range(0, words.length)
-                .allMatch(i -> Tokens.at(tokens, next + i).is(words[i]));
-        next += found ? words.length : 0;
-        return found;
+    private boolean takes(String phrase) {
+        int length = Tokens.phraseAt(tokens, next, phrase);
+        next += length;
+        return length > 0;
     }
 
     private Token peek() {

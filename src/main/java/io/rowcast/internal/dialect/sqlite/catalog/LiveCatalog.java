@@ -5,14 +5,13 @@ import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.common.KnownFunctions;
+import io.rowcast.internal.dialect.mysql.catalog.Rows;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
 import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.SqliteValues;
 import io.rowcast.internal.dialect.sqlite.value.StoredTimes;
 import io.rowcast.internal.error.ErrorCode;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -47,12 +46,12 @@ public final class LiveCatalog {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
                     "SQLite is at version 3." + version + ", but 3." + OLDEST + " or later is needed");
         }
-        if (!texts(connection, "pragma encoding").contains("UTF-8")) {
+        if (!Rows.column(connection, "pragma encoding").contains("UTF-8")) {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
                     "the database is in UTF-16, where texts sort differently. Only UTF-8 is supported");
         }
         DdlCatalog catalog = new DdlCatalog();
-        texts(connection, DEFINITIONS).forEach(catalog::run);
+        Rows.column(connection, DEFINITIONS).forEach(catalog::run);
         List<TableDefinition> tables = new ArrayList<>();
         for (TableDefinition table : catalog.definitions()) {
             if (!OwnTables.include(table.name().name())) {
@@ -63,25 +62,10 @@ public final class LiveCatalog {
                 .withSettings(StoredTimes.settingsOf(connection));
     }
 
-    /** The first column of each row. */
-    public static List<String> texts(Connection connection, String sql, String... binds) throws SQLException {
-        List<String> texts = new ArrayList<>();
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < binds.length; i++) {
-                statement.setString(i + 1, binds[i]);
-            }
-            ResultSet rows = statement.executeQuery();
-            while (rows.next()) {
-                texts.add(rows.getString(1));
-            }
-        }
-        return texts;
-    }
-
     /** LIKE is one under {@code case_sensitive_like}. */
     private static Set<String> usersFunctions(Connection connection) throws SQLException {
-        Set<String> names =
-                new HashSet<>(texts(connection, "select lower(name) from pragma_function_list where not builtin"));
+        Set<String> names = new HashSet<>(
+                Rows.column(connection, "select lower(name) from pragma_function_list where not builtin"));
         names.removeAll(OF_DRIVER);
         return names;
     }
@@ -99,7 +83,7 @@ public final class LiveCatalog {
 
     private static List<ColumnDefinition> viewColumns(Connection connection, TableDefinition view) throws SQLException {
         try {
-            return texts(
+            return Rows.column(
                             connection,
                             "select name from pragma_table_info(?, 'main')",
                             view.name().name())
@@ -124,6 +108,6 @@ public final class LiveCatalog {
                 .collect(Collectors.joining(" or "));
         String sql =
                 "select 1 from main." + SqliteTokens.quoted(table.name().name()) + " where " + anyNull + " limit 1";
-        return !anyNull.isEmpty() && !texts(connection, sql).isEmpty();
+        return !anyNull.isEmpty() && !Rows.column(connection, sql).isEmpty();
     }
 }

@@ -7,7 +7,7 @@ import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.dialect.common.PlainSession;
-import io.rowcast.internal.dialect.sqlite.catalog.LiveCatalog;
+import io.rowcast.internal.dialect.mysql.catalog.Rows;
 import io.rowcast.internal.dialect.sqlite.function.TimeFunctions;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteAggregates;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
@@ -67,17 +67,6 @@ final class SqliteSession extends PlainSession {
     SqliteSession(Dialect dialect, DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
         super("SQLite", dialect, schema, FUNCTIONS, connection, timeout);
         end();
-    }
-
-    @Override
-    public View view() {
-        return View.NONE;
-    }
-
-    @Override
-    protected View begin(String sql) throws SQLException {
-        connection.setAutoCommit(false);
-        return View.NONE;
     }
 
     @Override
@@ -152,7 +141,7 @@ final class SqliteSession extends PlainSession {
 
     @Override
     protected @Nullable String definition(TableDefinition relation) throws SQLException {
-        List<String> found = LiveCatalog.texts(
+        List<String> found = Rows.column(
                 connection,
                 "select sql from main.sqlite_schema where type = 'view' and lower(name) = ?",
                 relation.name().name());
@@ -162,13 +151,6 @@ final class SqliteSession extends PlainSession {
         List<Token> tokens = PlainLexer.tokens(SqliteTokens.GRAMMAR, found.get(0), false);
         int as = Tokens.find(tokens, 0, i -> tokens.get(i).is("as"));
         return found.get(0).substring(tokens.get(as + 1).offset());
-    }
-
-    @Override
-    protected void requireCaptured(TableDefinition table) {
-        if (table.inexactReason() != null) {
-            throw ErrorCode.UNSUPPORTED_TABLE.exception(table.inexactReason());
-        }
     }
 
     @Override
@@ -204,7 +186,7 @@ final class SqliteSession extends PlainSession {
     private void requireNoOtherTables(String sql, List<Relation> relations, boolean overJson) throws SQLException {
         Set<String> pages = new HashSet<>();
         for (Relation relation : relations) {
-            pages.addAll(LiveCatalog.texts(
+            pages.addAll(Rows.column(
                     connection,
                     "select rootpage from main.sqlite_schema where lower(tbl_name) = ?",
                     relation.name().name()));

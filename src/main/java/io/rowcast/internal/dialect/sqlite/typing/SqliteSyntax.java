@@ -62,11 +62,6 @@ final class SqliteSyntax extends PlainSyntax {
     }
 
     @Override
-    public boolean chains(String operator) {
-        return true;
-    }
-
-    @Override
     public String writtenFunction(String name) {
         return SqliteTokens.functionName(name);
     }

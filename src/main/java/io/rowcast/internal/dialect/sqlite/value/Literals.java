@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.sqlite.value;
 
+import io.rowcast.internal.dialect.common.SqlWriting;
 import io.rowcast.internal.error.EvaluationException;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -22,7 +23,7 @@ public final class Literals {
 
     public static String write(Object value) {
         if (value instanceof String text) {
-            return "'" + text.replace("'", "''") + "'";
+            return SqlWriting.string(text);
         }
         if (value instanceof List<?> list) {
             return list.stream()
