@@ -1,7 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.SubscriptionFailure;
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import io.rowcast.internal.dialect.common.TextRows;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Connection;
@@ -102,7 +102,7 @@ record MySqlOracle(Connection connection) implements JdbcDifferential.Oracle {
         String sql =
                 "select a = b or a = b collate utf8mb4_general_ci or a = b collate utf8mb4_unicode_ci from (select ? a, ? b) q";
         try {
-            return Rows.column(connection, sql, one, other).equals(List.of("1"));
+            return TextRows.column(connection, sql, one, other).equals(List.of("1"));
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

@@ -10,7 +10,7 @@ import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.internal.dialect.ReadSession;
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.throwaway.mysql.Product;
 import io.rowcast.throwaway.mysql.ThrowawayMySql;
 import java.math.BigDecimal;
@@ -81,7 +81,7 @@ class MySqlReadsTest implements ResultListener {
         }
 
         String[] from = start.split("/", -1);
-        List<Long> commits = Rows.of(
+        List<Long> commits = TextRows.of(
                         connection,
                         "show binlog events in 'binlog.%06d' from %d"
                                 .formatted(Long.parseLong(from[0], 16), Long.parseLong(from[1], 16)))
@@ -169,7 +169,7 @@ class MySqlReadsTest implements ResultListener {
                 product,
                 "create table t (id int primary key, ts timestamp null); insert into t values (1, '2024-10-27 00:30:00'), (2, '2024-10-27 01:30:00'), (3, '2024-10-26 21:59:59')");
         Connection connection = connect();
-        Rows.of(connection, "set time_zone = SYSTEM");
+        TextRows.of(connection, "set time_zone = SYSTEM");
         Catalog catalog = Catalog.read(connection);
 
         assertThat(snapshot(
@@ -206,12 +206,12 @@ class MySqlReadsTest implements ResultListener {
         Connection connection = connect();
         Catalog catalog = Catalog.read(connection);
         List<RowChange> inserts = new ArrayList<>();
-        Rows.of(connection, "set sql_mode = ''");
+        TextRows.of(connection, "set sql_mode = ''");
         for (String time : times) {
             String[] cells = {
                 Integer.toString(inserts.size()), time, time.substring(0, 10), time.startsWith("1969") ? null : time
             };
-            Rows.of(connection, "insert into t values (?, ?, ?, ?)", cells);
+            TextRows.of(connection, "insert into t values (?, ?, ?, ?)", cells);
             inserts.add(catalog.table("t").insert((Object[]) cells));
         }
         for (String call : List.of(
@@ -276,7 +276,7 @@ class MySqlReadsTest implements ResultListener {
                 .hasMessageContaining("EVALUATION_FAILED")
                 .hasMessageNotContaining("922");
         Connection escaping = connect();
-        Rows.of(escaping, "set sql_mode = NO_BACKSLASH_ESCAPES");
+        TextRows.of(escaping, "set sql_mode = NO_BACKSLASH_ESCAPES");
         assertThatThrownBy(() -> new JdbcReader(catalog, escaping, TIMEOUT))
                 .hasMessageContaining("NO_BACKSLASH_ESCAPES is not supported");
     }
@@ -286,7 +286,7 @@ class MySqlReadsTest implements ResultListener {
     void theSessionsModesCount(Product product) throws Exception {
         start(product, "create table t (id int primary key, u int unsigned); insert into t values (1, 0)");
         Connection connection = connect();
-        Rows.of(
+        TextRows.of(
                 connection,
                 "set sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_UNSIGNED_SUBTRACTION', div_precision_increment = 2");
         Catalog catalog = Catalog.read(connection);
@@ -339,8 +339,8 @@ class MySqlReadsTest implements ResultListener {
                 () -> {
                     try {
                         while (going.get()) {
-                            Rows.of(connection, "insert into t values ()");
-                            Rows.of(connection, "do sleep(rand() / 200)");
+                            TextRows.of(connection, "insert into t values ()");
+                            TextRows.of(connection, "do sleep(rand() / 200)");
                         }
                     } catch (SQLException e) {
                         throw new IllegalStateException(e);

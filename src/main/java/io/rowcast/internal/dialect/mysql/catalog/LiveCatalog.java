@@ -2,6 +2,7 @@ package io.rowcast.internal.dialect.mysql.catalog;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.OwnTables;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.internal.dialect.mysql.value.Names;
 import io.rowcast.internal.dialect.mysql.value.Server;
 import io.rowcast.internal.error.ErrorCode;
@@ -25,7 +26,7 @@ public final class LiveCatalog {
     private LiveCatalog() {}
 
     public static DatabaseSchema read(Connection connection) throws SQLException {
-        List<String> settings = Rows.of(connection, SETTINGS).get(0);
+        List<String> settings = TextRows.of(connection, SETTINGS).get(0);
         String database = settings.get(0);
         if (database.isEmpty()) {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception("the connection has no database. Name one in its URL");
@@ -33,12 +34,12 @@ public final class LiveCatalog {
         Origin origin = origin(connection, settings.get(1), settings.get(2), Integer.parseInt(settings.get(3)));
         DdlCatalog catalog = new DdlCatalog(origin);
         catalog.use(database);
-        for (List<String> relation : Rows.of(connection, "show full tables")) {
+        for (List<String> relation : TextRows.of(connection, "show full tables")) {
             String name = relation.get(0);
             if (relation.get(1).equals("VIEW")) {
                 catalog.addView(
                         name,
-                        Rows.column(
+                        TextRows.column(
                                 connection,
                                 "select column_name from information_schema.columns"
                                         + " where table_schema = database() and table_name = ? order by ordinal_position",
@@ -47,7 +48,9 @@ public final class LiveCatalog {
                 addTable(connection, name, catalog);
             }
         }
-        Rows.column(connection, "select routine_name from information_schema.routines where routine_type = 'FUNCTION'")
+        TextRows.column(
+                        connection,
+                        "select routine_name from information_schema.routines where routine_type = 'FUNCTION'")
                 .forEach(catalog::addFunction);
         String collation = settings.get(4).startsWith("utf8mb4_") ? settings.get(4) : origin.utf8mb4Collation();
         ZoneId zone = SessionZone.find(connection, settings.get(5), settings.get(6));
@@ -57,7 +60,7 @@ public final class LiveCatalog {
     /** One that has just been dropped, or that the user may see only in part, is left out. */
     private static void addTable(Connection connection, String name, DdlCatalog catalog) throws SQLException {
         try {
-            catalog.add(Rows.of(connection, "show create table " + Names.NONE.quoted(name))
+            catalog.add(TextRows.of(connection, "show create table " + Names.NONE.quoted(name))
                     .get(0)
                     .get(1));
         } catch (SQLException e) {
@@ -76,9 +79,10 @@ public final class LiveCatalog {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
                     "the server's version is " + version + ". Use MySQL 8 or MariaDB 10.6, or later");
         }
-        boolean logsCascades = Rows.of(connection, "show global variables like 'innodb_native_foreign_keys'").stream()
-                .anyMatch(variable -> variable.get(1).equals("OFF"));
-        boolean rounds = Rows.column(connection, "select 1 / 3 * 3 < 1 - 0." + "0".repeat(digits + 1) + "9")
+        boolean logsCascades =
+                TextRows.of(connection, "show global variables like 'innodb_native_foreign_keys'").stream()
+                        .anyMatch(variable -> variable.get(1).equals("OFF"));
+        boolean rounds = TextRows.column(connection, "select 1 / 3 * 3 < 1 - 0." + "0".repeat(digits + 1) + "9")
                 .get(0)
                 .equals("1");
         return new Origin(Server.of(mariaDb, mode, digits, rounds), major, minor, logsCascades, true);

@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.mysql.catalog;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.internal.error.ErrorCode;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -51,7 +52,7 @@ public final class SessionZone {
         if (name.matches("[-+]\\d\\d:\\d\\d") || ZoneId.getAvailableZoneIds().contains(name)) {
             return ZoneId.of(name);
         }
-        List<List<String>> offsets = Rows.of(connection, OFFSETS);
+        List<List<String>> offsets = TextRows.of(connection, OFFSETS);
         Stream<ZoneId> candidates = Stream.concat(
                 Stream.of(
                         ZoneOffset.ofTotalSeconds(

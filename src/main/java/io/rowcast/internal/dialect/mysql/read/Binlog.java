@@ -1,6 +1,6 @@
 package io.rowcast.internal.dialect.mysql.read;
 
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.internal.dialect.mysql.value.Names;
 import io.rowcast.internal.error.ErrorCode;
 import java.sql.Connection;
@@ -31,14 +31,14 @@ final class Binlog {
     String end() throws SQLException {
         List<List<String>> status;
         try {
-            status = Rows.of(connection, statusQuery);
+            status = TextRows.of(connection, statusQuery);
         } catch (SQLException e) {
             if (e.getErrorCode() != SYNTAX_ERROR) {
                 throw e;
             }
             // Its name before MySQL 8.2.
             statusQuery = "show master status";
-            status = Rows.of(connection, statusQuery);
+            status = TextRows.of(connection, statusQuery);
         }
         return status.isEmpty()
                 ? position("", "")
@@ -56,9 +56,9 @@ final class Binlog {
     @Nullable
     String begin() throws SQLException {
         if (mariaDb) {
-            Rows.of(connection, BEGIN);
+            TextRows.of(connection, BEGIN);
             Map<String, String> status = new HashMap<>();
-            Rows.of(connection, "show session status like 'binlog_snapshot_%'")
+            TextRows.of(connection, "show session status like 'binlog_snapshot_%'")
                     .forEach(variable -> status.put(Names.lower(variable.get(0)), variable.get(1)));
             return position(
                     status.getOrDefault("binlog_snapshot_file", ""),
@@ -67,11 +67,11 @@ final class Binlog {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             String before = end();
             if (!isCommitting()) {
-                Rows.of(connection, BEGIN);
+                TextRows.of(connection, BEGIN);
                 if (end().equals(before)) {
                     return before;
                 }
-                Rows.of(connection, "rollback");
+                TextRows.of(connection, "rollback");
             }
         }
         return null;
@@ -79,8 +79,8 @@ final class Binlog {
 
     /** A transaction owns its GTID, or counts as anonymous, from before it is logged until after it is visible. */
     private boolean isCommitting() throws SQLException {
-        return !Rows.column(connection, "select @@global.gtid_owned").get(0).isEmpty()
-                || !Rows.of(connection, "show global status like 'Ongoing_anonymous_transaction_count'")
+        return !TextRows.column(connection, "select @@global.gtid_owned").get(0).isEmpty()
+                || !TextRows.of(connection, "show global status like 'Ongoing_anonymous_transaction_count'")
                         .get(0)
                         .get(1)
                         .equals("0");

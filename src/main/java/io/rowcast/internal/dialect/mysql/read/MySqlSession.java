@@ -7,8 +7,8 @@ import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.dialect.common.PlainSession;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.internal.dialect.mysql.catalog.DdlCatalog;
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
 import io.rowcast.internal.dialect.mysql.catalog.SessionZone;
 import io.rowcast.internal.dialect.mysql.typing.MySqlAggregates;
 import io.rowcast.internal.dialect.mysql.typing.MySqlSyntax;
@@ -63,7 +63,8 @@ final class MySqlSession extends PlainSession {
             connection.rollback();
             connection.setAutoCommit(true);
         }
-        List<String> own = Rows.of(connection, "select @@version, @@sql_mode").get(0);
+        List<String> own =
+                TextRows.of(connection, "select @@version, @@sql_mode").get(0);
         // A driver escapes strings by the mode that its session began with.
         boolean mariaDb =
                 Server.of(own.get(0).contains("MariaDB"), own.get(1), 0, false).mariaDb();
@@ -82,10 +83,10 @@ final class MySqlSession extends PlainSession {
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
         String database = schema.searchPath().get(0);
         if (!database.equals(DdlCatalog.UNNAMED)) {
-            Rows.of(connection, "use " + names.quoted(database));
+            TextRows.of(connection, "use " + names.quoted(database));
         }
-        Rows.of(connection, "set session transaction isolation level repeatable read, read only");
-        Rows.of(
+        TextRows.of(connection, "set session transaction isolation level repeatable read, read only");
+        TextRows.of(
                 connection,
                 "set sql_mode = ?, time_zone = ?, collation_connection = ?, sql_auto_is_null = 0, lock_wait_timeout = 1,"
                         + " sql_select_limit = 18446744073709551615, div_precision_increment = "
@@ -115,7 +116,7 @@ final class MySqlSession extends PlainSession {
 
     @Override
     public Probe startSnapshot() throws SQLException {
-        Rows.of(connection, Binlog.BEGIN);
+        TextRows.of(connection, Binlog.BEGIN);
         return (sql, binds, rows) -> {
             try {
                 fetch(sql, binds, true, row -> {
@@ -131,7 +132,7 @@ final class MySqlSession extends PlainSession {
     @Override
     protected void end() throws SQLException {
         if (!connection.isClosed()) {
-            Rows.of(connection, "rollback");
+            TextRows.of(connection, "rollback");
         }
     }
 
@@ -202,7 +203,7 @@ final class MySqlSession extends PlainSession {
             return null;
         }
         String database = relation.name().schema();
-        List<String> found = Rows.column(
+        List<String> found = TextRows.column(
                 connection,
                 "select view_definition from information_schema.views where table_schema = coalesce(nullif(?, ''), database()) and table_name = ?",
                 database.equals(DdlCatalog.UNNAMED) ? "" : names.spelled(database),

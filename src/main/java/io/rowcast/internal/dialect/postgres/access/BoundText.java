@@ -1,10 +1,10 @@
 package io.rowcast.internal.dialect.postgres.access;
 
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.DdlToken;
 import io.rowcast.internal.dialect.postgres.catalog.DraftTable;
 import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
-import io.rowcast.internal.dialect.postgres.catalog.Token;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
 import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class BoundText {
 
     private final Drafts drafts;
-    private final Tokens source;
+    private final DdlCursor source;
     private final SqlText text;
     private final @Nullable DraftRelation subject;
 
@@ -38,7 +38,7 @@ final class BoundText {
     private record Named(Object object, String name) {}
 
     /** @param subject the table of a policy */
-    BoundText(Drafts drafts, Tokens source, @Nullable DraftRelation subject) {
+    BoundText(Drafts drafts, DdlCursor source, @Nullable DraftRelation subject) {
         this.drafts = drafts;
         this.source = source.copy();
         this.text = new SqlText(source.remaining());
@@ -78,7 +78,7 @@ final class BoundText {
     boolean mentions(String nameOrLabel) {
         return text.mentions(nameOrLabel)
                 || text.tokens().stream()
-                        .anyMatch(token -> token.kind() == Token.Kind.STRING
+                        .anyMatch(token -> token.kind() == DdlToken.Kind.STRING
                                 && token.text().contains(nameOrLabel));
     }
 

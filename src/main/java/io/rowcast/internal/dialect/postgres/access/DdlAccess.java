@@ -3,8 +3,8 @@ package io.rowcast.internal.dialect.postgres.access;
 import io.rowcast.internal.catalog.AccessModel;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import io.rowcast.internal.dialect.postgres.catalog.DdlScanner;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -43,20 +43,20 @@ public final class DdlAccess {
         HiddenChanges.requireOneDatabase(ddl);
         DdlAccess access = new DdlAccess(new Drafts(ddl, schema));
         DdlScanner scanner = new DdlScanner(ddl);
-        for (Tokens statement = scanner.nextStatement(); statement != null; statement = scanner.nextStatement()) {
+        for (DdlCursor statement = scanner.nextStatement(); statement != null; statement = scanner.nextStatement()) {
             access.follow(statement);
         }
         return access.build();
     }
 
-    private void follow(Tokens statement) {
-        Tokens role = statement.at("do") ? HiddenChanges.roleCreatedIfMissing(statement) : null;
+    private void follow(DdlCursor statement) {
+        DdlCursor role = statement.at("do") ? HiddenChanges.roleCreatedIfMissing(statement) : null;
         if (role != null) {
             roles.create(role, true);
             return;
         }
         hidden.check(statement);
-        Tokens tokens = statement.copy();
+        DdlCursor tokens = statement.copy();
         if (tokens.accept("create")) {
             create(tokens, () -> drafts.tables.follow(statement));
             return;
@@ -80,7 +80,7 @@ public final class DdlAccess {
         drafts.tables.follow(statement);
     }
 
-    private void create(Tokens tokens, Runnable followTables) {
+    private void create(DdlCursor tokens, Runnable followTables) {
         boolean replace = tokens.accept("or replace");
         tokens.accept("global", "local");
         boolean temporary = tokens.accept("temporary", "temp");
@@ -103,7 +103,7 @@ public final class DdlAccess {
         }
     }
 
-    private void createSchema(Tokens tokens) {
+    private void createSchema(DdlCursor tokens) {
         boolean ifNotExists = tokens.accept("if not exists");
         String written = tokens.at("authorization") ? null : tokens.name();
         Owned schema = new Owned(tokens.accept("authorization") ? roles.read(tokens) : roles.current());
@@ -115,7 +115,7 @@ public final class DdlAccess {
         }
     }
 
-    private void alter(Tokens tokens) {
+    private void alter(DdlCursor tokens) {
         if (acceptRole(tokens)) {
             roles.alter(tokens);
         } else if (tokens.accept("table", "foreign table", "view", "materialized view")) {
@@ -136,7 +136,7 @@ public final class DdlAccess {
         }
     }
 
-    private void alterSchema(String name, Tokens tokens) {
+    private void alterSchema(String name, DdlCursor tokens) {
         Owned schema = drafts.schema(name);
         if (tokens.accept("owner to")) {
             schema.giveTo(roles.read(tokens));
@@ -152,7 +152,7 @@ public final class DdlAccess {
         disturbMentions(name);
     }
 
-    private void drop(Tokens tokens) {
+    private void drop(DdlCursor tokens) {
         // These can take a policy with them by way of something that its text does not name.
         if (tokens.has("cascade")
                 && tokens.atAny("schema", "type", "domain", "collation", "extension", "operator", "cast", "sequence")) {
@@ -166,7 +166,7 @@ public final class DdlAccess {
             routines.drop(tokens);
         } else if (tokens.accept("schema")) {
             tokens.accept("if exists");
-            for (Tokens item : tokens.items()) {
+            for (DdlCursor item : tokens.items()) {
                 String name = item.name();
                 drafts.schemas.remove(name);
                 drafts.routines.removeIf(routine -> routine.name.schema().equals(name));
@@ -174,7 +174,7 @@ public final class DdlAccess {
         }
     }
 
-    private void set(Tokens tokens) {
+    private void set(DdlCursor tokens) {
         boolean reset = tokens.next().is("reset");
         boolean local = tokens.accept("local");
         if (!tokens.at("session authorization")) {
@@ -203,7 +203,7 @@ public final class DdlAccess {
         drafts.texts.stream().filter(text -> text.mentions(name)).forEach(text -> text.disturb("renaming of " + name));
     }
 
-    private static boolean acceptRole(Tokens tokens) {
+    private static boolean acceptRole(DdlCursor tokens) {
         return !tokens.atAny("user mapping for", "user mapping if") && tokens.accept("role", "user", "group");
     }
 

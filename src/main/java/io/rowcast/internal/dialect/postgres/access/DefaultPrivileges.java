@@ -1,6 +1,6 @@
 package io.rowcast.internal.dialect.postgres.access;
 
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -26,7 +26,7 @@ final class DefaultPrivileges {
                 new Scope(creator, kind, schema), scope -> schema == null ? builtIn(creator, kind) : new Acl());
     }
 
-    void applyTo(Owned created, Owned.Kind kind, @Nullable Owned schema, Tokens source) {
+    void applyTo(Owned created, Owned.Kind kind, @Nullable Owned schema, DdlCursor source) {
         for (Scope scope : created.owner.equals(roles.runner) ? defaults.keySet() : Set.<Scope>of()) {
             boolean mayBeRunner = !scope.creator().equals(roles.runner) && !scope.creator().known;
             if (mayBeRunner

@@ -2,9 +2,9 @@ package io.rowcast.internal.dialect.postgres.access;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import io.rowcast.internal.dialect.postgres.catalog.DraftColumn;
 import io.rowcast.internal.dialect.postgres.catalog.DraftTable;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,7 +47,7 @@ final class DraftRelation extends Owned {
         this.table = table;
     }
 
-    Acl column(String name, Tokens source) {
+    Acl column(String name, DdlCursor source) {
         if (table.isView()) {
             return viewColumns.computeIfAbsent(name, first -> new Acl());
         }

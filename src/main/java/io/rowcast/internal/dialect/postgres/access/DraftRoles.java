@@ -1,6 +1,6 @@
 package io.rowcast.internal.dialect.postgres.access;
 
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,14 +33,14 @@ final class DraftRoles {
     }
 
     /** Reads a role or PUBLIC. */
-    DraftRole read(Tokens tokens) {
+    DraftRole read(DdlCursor tokens) {
         if (tokens.accept("current_user", "current_role")) {
             return current;
         }
         return tokens.accept("session_user") ? session : named(tokens.name());
     }
 
-    List<DraftRole> readList(Tokens tokens) {
+    List<DraftRole> readList(DdlCursor tokens) {
         List<DraftRole> list = new ArrayList<>();
         do {
             tokens.accept("group");
@@ -50,7 +50,7 @@ final class DraftRoles {
     }
 
     /** Follows SET ROLE or SET SESSION AUTHORIZATION. */
-    void become(Tokens tokens, boolean ofSession) {
+    void become(DdlCursor tokens, boolean ofSession) {
         tokens.accept("to", "=");
         DraftRole role = ofSession ? runner : session;
         if (!tokens.atEnd() && !tokens.accept("default")) {
@@ -62,7 +62,7 @@ final class DraftRoles {
         session = ofSession ? role : session;
     }
 
-    void create(Tokens tokens, boolean unlessPresent) {
+    void create(DdlCursor tokens, boolean unlessPresent) {
         DraftRole role = named(tokens.name());
         if (role.name.equals(Role.PUBLIC) || isPredefined(role)) {
             throw tokens.error("the role name " + role.name + " is reserved");
@@ -77,7 +77,7 @@ final class DraftRoles {
     }
 
     /** A role's own settings apply when it logs in, which a caller never does. */
-    void alter(Tokens tokens) {
+    void alter(DdlCursor tokens) {
         DraftRole role = read(tokens);
         if (tokens.accept("rename to")) {
             roles.remove(role.name);
@@ -92,7 +92,7 @@ final class DraftRoles {
         }
     }
 
-    void drop(Tokens tokens) {
+    void drop(DdlCursor tokens) {
         tokens.accept("if exists");
         for (DraftRole role : readList(tokens)) {
             roles.remove(role.name);
@@ -100,7 +100,7 @@ final class DraftRoles {
         }
     }
 
-    void grantMembership(Tokens tokens) {
+    void grantMembership(DdlCursor tokens) {
         List<DraftRole> granted = readList(tokens);
         tokens.expect("to");
         List<DraftRole> members = readList(tokens);
@@ -125,7 +125,7 @@ final class DraftRoles {
         }
     }
 
-    void revokeMembership(Tokens tokens) {
+    void revokeMembership(DdlCursor tokens) {
         boolean otherOption = tokens.accept("admin option for", "set option for");
         boolean onlyInheritance = tokens.accept("inherit option for");
         List<DraftRole> revoked = readList(tokens);
@@ -149,7 +149,7 @@ final class DraftRoles {
     }
 
     /** Memberships come last, since the attributes decide whether they are inherited. */
-    private void readOptions(DraftRole role, Tokens tokens) {
+    private void readOptions(DraftRole role, DdlCursor tokens) {
         List<DraftRole> groups = new ArrayList<>();
         List<DraftRole> members = new ArrayList<>();
         tokens.accept("with");
@@ -181,7 +181,7 @@ final class DraftRoles {
         members.forEach(member -> grant(role, member, null, current, tokens));
     }
 
-    private void grant(DraftRole role, DraftRole member, @Nullable Boolean option, DraftRole by, Tokens source) {
+    private void grant(DraftRole role, DraftRole member, @Nullable Boolean option, DraftRole by, DdlCursor source) {
         // Its own memberships could bring restrictive policies with them.
         if (member.known && !role.known && !isPredefined(role)) {
             throw source.error("no earlier statement creates role " + role.name);
@@ -198,7 +198,7 @@ final class DraftRoles {
         }
     }
 
-    private void revoke(DraftRole role, DraftRole member, boolean onlyInheritance, DraftRole by, Tokens source) {
+    private void revoke(DraftRole role, DraftRole member, boolean onlyInheritance, DraftRole by, DdlCursor source) {
         if (membership(role, member, recorded(by), source) != null && onlyInheritance) {
             member.memberships.put(role, new DraftRole.Membership(false, recorded(by)));
         } else {
@@ -207,7 +207,7 @@ final class DraftRoles {
     }
 
     private DraftRole.@Nullable Membership membership(
-            DraftRole role, DraftRole member, DraftRole grantor, Tokens source) {
+            DraftRole role, DraftRole member, DraftRole grantor, DdlCursor source) {
         DraftRole.Membership present = member.memberships.get(role);
         if (present != null && present.grantor() != null && !grantor.equals(present.grantor())) {
             throw Unclear.effectOf("a second grantor of role " + role.name + " to " + member.name, source);

@@ -2,9 +2,9 @@ package io.rowcast.internal.dialect.postgres.access;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import io.rowcast.internal.dialect.postgres.catalog.DdlTables;
 import io.rowcast.internal.dialect.postgres.catalog.DraftTable;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
 import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -75,18 +75,18 @@ final class Drafts {
         return tables.all().stream().map(this::relation).toList();
     }
 
-    Optional<DraftRelation> findRelation(WrittenName name, Tokens source) {
+    Optional<DraftRelation> findRelation(WrittenName name, DdlCursor source) {
         requireKnownPath(name, source);
         return tables.find(name).map(this::relation);
     }
 
-    DraftRelation relation(WrittenName name, Tokens source) {
+    DraftRelation relation(WrittenName name, DdlCursor source) {
         return findRelation(name, source)
                 .orElseThrow(() -> source.error("neither the catalog nor an earlier statement has table " + name));
     }
 
     /** Reads the name of something that is being created. */
-    QualifiedName newName(Tokens tokens) {
+    QualifiedName newName(DdlCursor tokens) {
         requireKnownPath(tokens.copy().qualifiedName(), tokens);
         return tables.newName(tokens);
     }
@@ -121,7 +121,7 @@ final class Drafts {
         return Stream.of(schemas.values(), relations(), routines).flatMap(Collection::stream);
     }
 
-    private void requireKnownPath(WrittenName name, Tokens source) {
+    private void requireKnownPath(WrittenName name, DdlCursor source) {
         String user = roles.current().name;
         if (name.schema() == null && tables.searchesUsersSchema() && schemas.containsKey(user)) {
             throw source.error("role " + user + " has a schema of its name, so " + name

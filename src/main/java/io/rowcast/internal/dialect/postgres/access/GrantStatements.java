@@ -1,6 +1,6 @@
 package io.rowcast.internal.dialect.postgres.access;
 
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -71,7 +71,7 @@ final class GrantStatements {
     }
 
     /** Reads from GRANT or REVOKE. */
-    void follow(Tokens tokens) {
+    void follow(DdlCursor tokens) {
         boolean grants = tokens.next().is("grant");
         if (!tokens.has("on")) {
             if (grants) {
@@ -100,7 +100,7 @@ final class GrantStatements {
     }
 
     /** Reads from after ALTER DEFAULT PRIVILEGES. */
-    void alterDefaults(Tokens tokens) {
+    void alterDefaults(DdlCursor tokens) {
         List<DraftRole> creators = List.of(drafts.roles.current());
         List<Owned> schemas = new ArrayList<>();
         while (!tokens.atAny("grant", "revoke")) {
@@ -127,7 +127,7 @@ final class GrantStatements {
         }
     }
 
-    private void apply(Action action, Privilege privilege, Owned object, Tokens source) {
+    private void apply(Action action, Privilege privilege, Owned object, DdlCursor source) {
         if (privilege.columns().isEmpty()) {
             DraftRole grantor = grantor(object, object.acl, source);
             // What is revoked from a table is revoked from each of its columns.
@@ -144,7 +144,7 @@ final class GrantStatements {
     }
 
     /** The role in whose name the current one grants. Without one, the server only warns. */
-    private DraftRole grantor(Owned object, Acl part, Tokens source) {
+    private DraftRole grantor(Owned object, Acl part, DdlCursor source) {
         DraftRole current = drafts.roles.current();
         if (current.superuser) {
             return object.owner;
@@ -157,7 +157,7 @@ final class GrantStatements {
     }
 
     /** What is not known, such as a sequence or an extension's function, is left out. */
-    private Owned.Kind readObjects(Tokens tokens, List<Owned> objects) {
+    private Owned.Kind readObjects(DdlCursor tokens, List<Owned> objects) {
         if (tokens.accept("all tables in schema")) {
             List<String> schemas = names(tokens);
             drafts.relations().stream()
@@ -189,11 +189,11 @@ final class GrantStatements {
     }
 
     /** The same word can be a table's name. */
-    private static boolean acceptKind(Tokens tokens, String kind) {
+    private static boolean acceptKind(DdlCursor tokens, String kind) {
         return !tokens.atAny(kind + " to", kind + " from", kind + " ,", kind + " .") && tokens.accept(kind);
     }
 
-    private Action action(Tokens tokens, boolean grants, boolean onlyOption) {
+    private Action action(DdlCursor tokens, boolean grants, boolean onlyOption) {
         tokens.expect(grants ? "to" : "from");
         List<DraftRole> grantees = drafts.roles.readList(tokens);
         boolean option = grants ? tokens.accept("with grant option") : onlyOption;
@@ -207,7 +207,7 @@ final class GrantStatements {
     }
 
     /** Reads up to and including ON. */
-    private static List<Privilege> privileges(Tokens tokens) {
+    private static List<Privilege> privileges(DdlCursor tokens) {
         List<Privilege> privileges = new ArrayList<>();
         do {
             String name = tokens.name();
@@ -218,7 +218,7 @@ final class GrantStatements {
         return privileges;
     }
 
-    private static List<String> names(Tokens tokens) {
+    private static List<String> names(DdlCursor tokens) {
         List<String> names = new ArrayList<>();
         do {
             names.add(tokens.name());

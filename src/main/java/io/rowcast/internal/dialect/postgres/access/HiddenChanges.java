@@ -1,7 +1,7 @@
 package io.rowcast.internal.dialect.postgres.access;
 
-import io.rowcast.internal.dialect.postgres.catalog.Token;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.DdlToken;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +35,7 @@ final class HiddenChanges {
 
     static void requireOneDatabase(String ddl) {
         if (CONNECT.matcher(ddl).results().map(MatchResult::group).distinct().count() > 1) {
-            throw Unclear.effectOf("connecting to several databases", new Tokens(List.of(), 1));
+            throw Unclear.effectOf("connecting to several databases", new DdlCursor(List.of(), 1));
         }
     }
 
@@ -43,12 +43,12 @@ final class HiddenChanges {
      * The CREATE ROLE of a DO block that does no more than create a role unless it exists; null for any other statement. It
      * reads from the role's name.
      */
-    static @Nullable Tokens roleCreatedIfMissing(Tokens statement) {
-        List<Token> code = statement.remaining().stream()
-                .filter(token -> token.kind() == Token.Kind.STRING)
+    static @Nullable DdlCursor roleCreatedIfMissing(DdlCursor statement) {
+        List<DdlToken> code = statement.remaining().stream()
+                .filter(token -> token.kind() == DdlToken.Kind.STRING)
                 .flatMap(token -> SqlText.of(token.text()).tokens().stream())
                 .toList();
-        Tokens block = new Tokens(code, 1);
+        DdlCursor block = new DdlCursor(code, 1);
         if (!statement.at("do") || !block.accept("begin")) {
             return null;
         }
@@ -62,20 +62,20 @@ final class HiddenChanges {
         if (!block.accept("create role", "create user") || !block.has(";")) {
             return null;
         }
-        List<Token> role = new ArrayList<>();
+        List<DdlToken> role = new ArrayList<>();
         int line = statement.remaining().get(0).line();
         while (!block.accept(";")) {
-            Token token = block.next();
-            role.add(new Token(token.kind(), token.text(), line, token.written()));
+            DdlToken token = block.next();
+            role.add(new DdlToken(token.kind(), token.text(), line, token.written()));
         }
         boolean guarded = sought == null
                 ? block.accept("exception when duplicate_object then null ;")
                 : !role.isEmpty() && role.get(0).text().equals(sought) && block.accept("end if ;");
-        return guarded && block.accept("end") && block.atEnd() ? new Tokens(role, line) : null;
+        return guarded && block.accept("end") && block.atEnd() ? new DdlCursor(role, line) : null;
     }
 
     /** Call for each statement. */
-    void check(Tokens statement) {
+    void check(DdlCursor statement) {
         if (statement.at("create event trigger")) {
             hasEventTrigger |= mayChangeAccess(new SqlText(statement.remaining()), new HashSet<>());
         } else if (hasEventTrigger && statement.atAny("create", "alter", "drop", "grant", "revoke")) {
@@ -122,7 +122,7 @@ final class HiddenChanges {
         return false;
     }
 
-    private static boolean writesCatalog(Tokens statement) {
+    private static boolean writesCatalog(DdlCursor statement) {
         if (!statement.accept("update", "insert into", "delete from", "merge into")) {
             return false;
         }
@@ -131,13 +131,13 @@ final class HiddenChanges {
     }
 
     /** The name in {@code select from pg_roles where rolname = 'name'}; null for any other query. */
-    private static @Nullable String soughtRole(Tokens query) {
+    private static @Nullable String soughtRole(DdlCursor query) {
         if (query.accept("select") && !query.atEnd() && !query.at("from")) {
             query.next();
         }
         boolean plain = query.accept("from pg_catalog . pg_roles", "from pg_roles")
                 && query.accept("where rolname =")
-                && query.at(Token.Kind.STRING)
+                && query.at(DdlToken.Kind.STRING)
                 && query.remaining().size() == 1;
         return plain ? query.string() : null;
     }

@@ -1,6 +1,6 @@
 package io.rowcast.internal.dialect.postgres.access;
 
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ class Owned {
         }
 
         /** Reads the plural of one; null if something else comes next. */
-        static @Nullable Kind acceptPlural(Tokens tokens) {
+        static @Nullable Kind acceptPlural(DdlCursor tokens) {
             for (Kind kind : values()) {
                 if (tokens.accept(kind.phrases.split(",", -1))) {
                     return kind;

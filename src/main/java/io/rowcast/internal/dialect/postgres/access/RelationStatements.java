@@ -2,8 +2,8 @@ package io.rowcast.internal.dialect.postgres.access;
 
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.postgres.access.DraftRelation.DraftPolicy;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import io.rowcast.internal.dialect.postgres.catalog.DraftTable;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
 import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +28,7 @@ final class RelationStatements {
      *
      * @param createTable has the tables follow it
      */
-    void create(Tokens tokens, boolean temporary, boolean plainView, boolean replace, Runnable createTable) {
+    void create(DdlCursor tokens, boolean temporary, boolean plainView, boolean replace, Runnable createTable) {
         tokens.accept("if not exists");
         QualifiedName created =
                 temporary ? new QualifiedName("pg_temp", tokens.qualifiedName().name()) : drafts.newName(tokens);
@@ -56,7 +56,7 @@ final class RelationStatements {
     }
 
     /** A dump says ALTER TABLE of sequences too, so only row security needs a table that is known. */
-    void alter(Tokens tokens) {
+    void alter(DdlCursor tokens) {
         boolean ifExists = tokens.accept("if exists");
         tokens.accept("only");
         WrittenName name = tokens.qualifiedName();
@@ -65,7 +65,7 @@ final class RelationStatements {
             return;
         }
         DraftRelation relation = drafts.relation(name, tokens);
-        for (Tokens action : tokens.items()) {
+        for (DdlCursor action : tokens.items()) {
             if (action.atAny("enable row level security", "disable row level security")) {
                 relation.rowSecurity = action.at("enable");
                 requireEndAfter(action, 4);
@@ -83,7 +83,7 @@ final class RelationStatements {
         }
     }
 
-    void createPolicy(Tokens tokens) {
+    void createPolicy(DdlCursor tokens) {
         String name = tokens.name();
         tokens.expect("on");
         DraftRelation relation = drafts.relation(tokens.qualifiedName(), tokens);
@@ -95,7 +95,7 @@ final class RelationStatements {
         add(relation, name, withClauses(blank, relation, tokens), tokens);
     }
 
-    void alterPolicy(Tokens tokens) {
+    void alterPolicy(DdlCursor tokens) {
         String name = tokens.name();
         tokens.expect("on");
         DraftRelation relation = drafts.relation(tokens.qualifiedName(), tokens);
@@ -106,7 +106,7 @@ final class RelationStatements {
         add(relation, name, withClauses(policy, relation, tokens), tokens);
     }
 
-    void dropPolicy(Tokens tokens) {
+    void dropPolicy(DdlCursor tokens) {
         boolean ifExists = tokens.accept("if exists");
         String name = tokens.name();
         tokens.expect("on");
@@ -120,7 +120,7 @@ final class RelationStatements {
         Unclear.requireEnd(tokens, "DROP POLICY");
     }
 
-    private DraftPolicy withClauses(DraftPolicy policy, DraftRelation relation, Tokens tokens) {
+    private DraftPolicy withClauses(DraftPolicy policy, DraftRelation relation, DdlCursor tokens) {
         List<DraftRole> roles = tokens.accept("to") ? drafts.roles.readList(tokens) : policy.roles();
         if (policy.forReads() && DraftRole.names(roles).contains(Role.DATABASE_OWNER)) {
             throw tokens.error(
@@ -132,8 +132,8 @@ final class RelationStatements {
         return new DraftPolicy(policy.permissive(), policy.forReads(), roles, using, check);
     }
 
-    private BoundText condition(DraftRelation relation, Tokens tokens) {
-        Tokens condition = tokens.group();
+    private BoundText condition(DraftRelation relation, DdlCursor tokens) {
+        DdlCursor condition = tokens.group();
         if (condition.atEnd()) {
             throw condition.expected("a condition");
         }
@@ -141,7 +141,7 @@ final class RelationStatements {
     }
 
     /** One that a CASCADE may have dropped can be created again. */
-    private static void add(DraftRelation relation, String name, DraftPolicy policy, Tokens source) {
+    private static void add(DraftRelation relation, String name, DraftPolicy policy, DdlCursor source) {
         DraftPolicy present = relation.policies.put(name, policy);
         if (present != null
                 && Stream.concat(Stream.ofNullable(present.using()), Stream.ofNullable(present.check()))
@@ -150,7 +150,7 @@ final class RelationStatements {
         }
     }
 
-    private static DraftPolicy remove(DraftRelation relation, String name, Tokens source) {
+    private static DraftPolicy remove(DraftRelation relation, String name, DdlCursor source) {
         DraftPolicy policy = relation.policies.remove(name);
         if (policy == null) {
             throw source.error("no earlier statement creates policy " + name + " of " + relation.table.name());
@@ -158,7 +158,7 @@ final class RelationStatements {
         return policy;
     }
 
-    private static void alterView(DraftRelation view, Tokens action) {
+    private static void alterView(DraftRelation view, DdlCursor action) {
         if (action.atAny("set (", "reset (")) {
             boolean set = action.next().is("set");
             setOptions(view, action.group(), set);
@@ -169,8 +169,8 @@ final class RelationStatements {
         }
     }
 
-    private static void setOptions(DraftRelation view, Tokens options, boolean set) {
-        for (Tokens option : options.items()) {
+    private static void setOptions(DraftRelation view, DdlCursor options, boolean set) {
+        for (DdlCursor option : options.items()) {
             if (option.name().equals("security_invoker")) {
                 String value = option.accept("=") ? option.next().text().toLowerCase(Locale.ROOT) : "true";
                 if (!TRUE_WORDS.contains(value) && !FALSE_WORDS.contains(value)) {
@@ -181,7 +181,7 @@ final class RelationStatements {
         }
     }
 
-    private static void requireEndAfter(Tokens action, int words) {
+    private static void requireEndAfter(DdlCursor action, int words) {
         IntStream.range(0, words).forEach(word -> action.next());
         Unclear.requireEnd(action, "ALTER TABLE");
     }

@@ -1,8 +1,8 @@
 package io.rowcast.internal.dialect.postgres.access;
 
 import io.rowcast.internal.catalog.QualifiedName;
-import io.rowcast.internal.dialect.postgres.catalog.Token;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.DdlToken;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,9 +20,9 @@ final class RoutineStatements {
     }
 
     /** Replacing one keeps its owner, its grants and those that call it. */
-    void create(Tokens tokens, boolean procedure, boolean replace) {
+    void create(DdlCursor tokens, boolean procedure, boolean replace) {
         QualifiedName name = drafts.newName(tokens);
-        Tokens list = tokens.group();
+        DdlCursor list = tokens.group();
         String declared = new SqlText(list.remaining()).sql();
         Parameters parameters = parameters(list);
         DraftRoutine routine = drafts.routines.stream()
@@ -54,9 +54,9 @@ final class RoutineStatements {
     }
 
     /** Those that no statement has created, such as an extension's, are never folded. */
-    void alter(Tokens tokens) {
+    void alter(DdlCursor tokens) {
         for (DraftRoutine routine : read(tokens)) {
-            Tokens action = tokens.copy();
+            DdlCursor action = tokens.copy();
             if (action.accept("owner to")) {
                 routine.giveTo(drafts.roles.read(action));
             } else if (action.accept("rename to")) {
@@ -70,13 +70,13 @@ final class RoutineStatements {
         }
     }
 
-    void drop(Tokens tokens) {
+    void drop(DdlCursor tokens) {
         tokens.accept("if exists");
         tokens.items().forEach(item -> drafts.routines.removeAll(read(item)));
     }
 
     /** Reads a name, with or without parameters, and gives what it means: one function, or none that is known. */
-    List<DraftRoutine> read(Tokens tokens) {
+    List<DraftRoutine> read(DdlCursor tokens) {
         List<DraftRoutine> named = drafts.routinesNamed(tokens.qualifiedName(), drafts.tables.searchPath());
         List<String> types = tokens.at("(") ? parameters(tokens.group()).types() : null;
         return named.stream()
@@ -85,9 +85,9 @@ final class RoutineStatements {
                 .toList();
     }
 
-    private void readOptions(DraftRoutine routine, Tokens tokens) {
+    private void readOptions(DraftRoutine routine, DdlCursor tokens) {
         while (!tokens.atEnd()) {
-            List<Token> rest = tokens.remaining();
+            List<DdlToken> rest = tokens.remaining();
             if (tokens.atAny("return", "begin atomic")) {
                 routine.body = new BoundText(drafts, tokens, null);
                 tokens.items();
@@ -101,7 +101,7 @@ final class RoutineStatements {
         }
     }
 
-    private static void readOption(DraftRoutine routine, Tokens tokens) {
+    private static void readOption(DraftRoutine routine, DdlCursor tokens) {
         if (tokens.accept("language")) {
             routine.language = tokens.next().text().toLowerCase(Locale.ROOT);
         } else if (tokens.accept("security")) {
@@ -122,15 +122,15 @@ final class RoutineStatements {
         }
     }
 
-    private static String setting(Tokens tokens) {
+    private static String setting(DdlCursor tokens) {
         return tokens.qualifiedName().toString().toLowerCase(Locale.ROOT);
     }
 
-    private Parameters parameters(Tokens list) {
+    private Parameters parameters(DdlCursor list) {
         List<String> types = new ArrayList<>();
         int required = 0;
         boolean hasOutputs = false;
-        for (Tokens parameter : list.items()) {
+        for (DdlCursor parameter : list.items()) {
             if (isNamed(parameter)) {
                 parameter.next();
             }
@@ -150,16 +150,16 @@ final class RoutineStatements {
     }
 
     /** A name can look like a type, so it is one if more than a default follows that. */
-    private boolean isNamed(Tokens parameter) {
+    private boolean isNamed(DdlCursor parameter) {
         if (parameter.atAny("in", "out", "inout", "variadic")) {
             return false;
         }
-        Tokens rest = parameter.copy();
+        DdlCursor rest = parameter.copy();
         type(rest);
         return !rest.atEnd() && !rest.atAny("default", "=");
     }
 
-    private String type(Tokens tokens) {
+    private String type(DdlCursor tokens) {
         String type = drafts.tables.readType(tokens);
         return tokens.accept("% type") ? type + "%type" : type;
     }

@@ -1,9 +1,9 @@
 package io.rowcast.internal.dialect.postgres.access;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import io.rowcast.internal.dialect.postgres.catalog.DdlScanner;
-import io.rowcast.internal.dialect.postgres.catalog.Token;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
+import io.rowcast.internal.dialect.postgres.catalog.DdlToken;
 import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,9 +14,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The tokens of an expression or of a function's body, and the names in them. */
-record SqlText(List<Token> tokens) {
+record SqlText(List<DdlToken> tokens) {
 
-    private static final Token SEMICOLON = new Token(Token.Kind.SYMBOL, ";", 0, ";");
+    private static final DdlToken SEMICOLON = new DdlToken(DdlToken.Kind.SYMBOL, ";", 0, ";");
     private static final Set<String> BEFORE_RELATION = Set.of("from", "join", "table");
     private static final Set<String> AFTER_FROM_LIST =
             Set.of("select", "where", "group", "having", "window", "order", "limit", "values", "into", "loop");
@@ -34,10 +34,12 @@ record SqlText(List<Token> tokens) {
 
     /** Text that cannot be split into tokens has none. The server cannot run it either. */
     static SqlText of(String sql) {
-        List<Token> tokens = new ArrayList<>();
+        List<DdlToken> tokens = new ArrayList<>();
         try {
             DdlScanner scanner = new DdlScanner(sql);
-            for (Tokens statement = scanner.nextStatement(); statement != null; statement = scanner.nextStatement()) {
+            for (DdlCursor statement = scanner.nextStatement();
+                    statement != null;
+                    statement = scanner.nextStatement()) {
                 if (!tokens.isEmpty()) {
                     tokens.add(SEMICOLON);
                 }
@@ -50,7 +52,10 @@ record SqlText(List<Token> tokens) {
     }
 
     String sql() {
-        return tokens.stream().map(Token::written).collect(Collectors.joining()).strip();
+        return tokens.stream()
+                .map(DdlToken::written)
+                .collect(Collectors.joining())
+                .strip();
     }
 
     boolean mentions(String name) {
@@ -90,8 +95,8 @@ record SqlText(List<Token> tokens) {
         boolean inFromList = false;
         boolean expected = false;
         for (int i = 0; i < tokens.size(); i++) {
-            Token token = tokens.get(i);
-            String word = token.kind() == Token.Kind.WORD ? token.text() : "";
+            DdlToken token = tokens.get(i);
+            String word = token.kind() == DdlToken.Kind.WORD ? token.text() : "";
             if (token.nesting() > 0) {
                 outer.push(inFromList);
                 inFromList = expected;

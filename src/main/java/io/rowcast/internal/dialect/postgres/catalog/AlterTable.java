@@ -53,11 +53,11 @@ final class AlterTable {
     };
 
     private final DraftSchema schema;
-    private final Tokens statement;
+    private final DdlCursor statement;
     private final WrittenName name;
     private final boolean only;
 
-    private AlterTable(DraftSchema schema, Tokens statement) {
+    private AlterTable(DraftSchema schema, DdlCursor statement) {
         this.schema = schema;
         this.statement = statement;
         this.only = statement.accept("only");
@@ -66,7 +66,7 @@ final class AlterTable {
     }
 
     /** Reads from after ALTER TABLE. */
-    static void follow(DraftSchema schema, Tokens tokens) {
+    static void follow(DraftSchema schema, DdlCursor tokens) {
         if (tokens.at("all in tablespace")) {
             return;
         }
@@ -84,7 +84,7 @@ final class AlterTable {
                 .forEachOrdered(alter::apply);
     }
 
-    private void apply(Tokens action) {
+    private void apply(DdlCursor action) {
         if (action.atAny(HARMLESS_ACTIONS)) {
             return;
         }
@@ -128,7 +128,7 @@ final class AlterTable {
         }
     }
 
-    private void add(Tokens action) {
+    private void add(DdlCursor action) {
         if (TableElements.atConstraint(action)) {
             if (TableElements.matters(action)) {
                 elements().addConstraint(action);
@@ -143,7 +143,7 @@ final class AlterTable {
         }
     }
 
-    private void dropColumn(Tokens action) {
+    private void dropColumn(DdlCursor action) {
         boolean ifExists = action.accept("if exists");
         String column = action.name();
         DraftTable table = table();
@@ -156,7 +156,7 @@ final class AlterTable {
         table.dropColumn(table.column(column, action), only);
     }
 
-    private void alterColumn(String column, Tokens action) {
+    private void alterColumn(String column, DdlCursor action) {
         if (action.atAny(HARMLESS_COLUMN_ACTIONS)) {
             return;
         }
@@ -177,7 +177,7 @@ final class AlterTable {
         }
     }
 
-    private void renameColumn(Tokens action) {
+    private void renameColumn(DdlCursor action) {
         String from = action.name();
         action.expect("to");
         String to = action.name();
@@ -194,8 +194,8 @@ final class AlterTable {
         }
     }
 
-    private RowcastException unknown(Tokens action) {
-        String words = action.remaining().stream().limit(2).map(Token::text).collect(Collectors.joining(" "));
+    private RowcastException unknown(DdlCursor action) {
+        String words = action.remaining().stream().limit(2).map(DdlToken::text).collect(Collectors.joining(" "));
         return action.cannotFollow("'" + words + "' in ALTER TABLE " + name);
     }
 
@@ -203,7 +203,7 @@ final class AlterTable {
         return schema.table(name, statement);
     }
 
-    private DraftTable other(Tokens action) {
+    private DraftTable other(DdlCursor action) {
         return schema.table(action.qualifiedName(), action);
     }
 

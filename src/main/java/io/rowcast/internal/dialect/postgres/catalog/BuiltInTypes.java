@@ -38,7 +38,7 @@ final class BuiltInTypes {
     }
 
     /** The built-in type with its modifiers, without the written array brackets; empty if it is not built in. */
-    static Optional<SqlType> resolve(WrittenType written, Tokens source) {
+    static Optional<SqlType> resolve(WrittenType written, DdlCursor source) {
         if (!written.name().reachesBuiltIns()) {
             return Optional.empty();
         }
@@ -84,7 +84,7 @@ final class BuiltInTypes {
         return schema == null || schema.equals(PostgresNames.DEFAULT_SCHEMA) ? name : schema + "." + name;
     }
 
-    private static SqlType modified(SqlType type, List<String> modifiers, Tokens source) {
+    private static SqlType modified(SqlType type, List<String> modifiers, DdlCursor source) {
         if (modifiers.isEmpty() || type.kind() == TypeKind.OTHER) {
             return type;
         }

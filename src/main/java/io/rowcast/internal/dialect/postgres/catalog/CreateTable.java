@@ -15,7 +15,7 @@ final class CreateTable {
     }
 
     /** Reads from after the word TABLE or VIEW. */
-    void create(RelationKind kind, boolean temporary, Tokens tokens) {
+    void create(RelationKind kind, boolean temporary, DdlCursor tokens) {
         boolean ifNotExists = tokens.accept("if not exists");
         QualifiedName name = temporary
                 ? new QualifiedName(
@@ -41,7 +41,7 @@ final class CreateTable {
             table.copyKey(parent, tokens);
             readElements(table, tokens.at("(") ? tokens.group().items() : List.of(), true);
         } else {
-            List<Tokens> elements = tokens.group().items();
+            List<DdlCursor> elements = tokens.group().items();
             if (tokens.accept("inherits")) {
                 tokens.group().items().forEach(parent -> inherit(table, parent));
             }
@@ -53,7 +53,7 @@ final class CreateTable {
     }
 
     /** Reads from after CREATE UNIQUE INDEX. */
-    void createUniqueIndex(Tokens tokens) {
+    void createUniqueIndex(DdlCursor tokens) {
         tokens.accept("concurrently");
         tokens.accept("if not exists");
         if (tokens.at("on")) {
@@ -66,7 +66,7 @@ final class CreateTable {
         if (tokens.accept("using")) {
             tokens.skip();
         }
-        List<Tokens> items = tokens.group().items();
+        List<DdlCursor> items = tokens.group().items();
         table.ifPresent(indexed -> {
             List<DraftColumn> columns = items.stream()
                     .flatMap(item -> indexed.findColumn(item.next().text()).stream())
@@ -77,17 +77,17 @@ final class CreateTable {
         });
     }
 
-    private DraftTable inherit(DraftTable table, Tokens tokens) {
+    private DraftTable inherit(DraftTable table, DdlCursor tokens) {
         DraftTable parent = schema.table(tokens.qualifiedName(), tokens);
         table.attachTo(parent, tokens);
         parent.columns.forEach(column -> table.merge(column.copy(false)));
         return parent;
     }
 
-    private void readElements(DraftTable table, List<Tokens> elements, boolean partition) {
+    private void readElements(DraftTable table, List<DdlCursor> elements, boolean partition) {
         TableElements reader = new TableElements(schema, table, true);
-        List<Tokens> constraints = new ArrayList<>();
-        for (Tokens element : elements) {
+        List<DdlCursor> constraints = new ArrayList<>();
+        for (DdlCursor element : elements) {
             if (TableElements.atConstraint(element)) {
                 constraints.add(element);
             } else if (element.accept("like")) {
@@ -102,7 +102,7 @@ final class CreateTable {
         constraints.forEach(reader::addConstraint);
     }
 
-    private void copy(DraftTable table, Tokens like) {
+    private void copy(DraftTable table, DdlCursor like) {
         DraftTable source = schema.table(like.qualifiedName(), like);
         boolean indexes = false;
         boolean generated = false;

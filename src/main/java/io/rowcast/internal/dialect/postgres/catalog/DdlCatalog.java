@@ -32,13 +32,13 @@ public final class DdlCatalog {
     public static DatabaseSchema read(String ddl) {
         DdlCatalog catalog = new DdlCatalog();
         DdlScanner scanner = new DdlScanner(ddl);
-        for (Tokens statement = scanner.nextStatement(); statement != null; statement = scanner.nextStatement()) {
+        for (DdlCursor statement = scanner.nextStatement(); statement != null; statement = scanner.nextStatement()) {
             catalog.follow(statement);
         }
         return catalog.schema.build();
     }
 
-    void follow(Tokens tokens) {
+    void follow(DdlCursor tokens) {
         if (tokens.accept("create or replace", "create")) {
             create(tokens);
         } else if (tokens.accept("alter")) {
@@ -56,7 +56,7 @@ public final class DdlCatalog {
         }
     }
 
-    private void create(Tokens tokens) {
+    private void create(DdlCursor tokens) {
         tokens.accept("global", "local");
         boolean temporary = tokens.accept("temporary", "temp");
         if (tokens.accept("table")) {
@@ -82,7 +82,7 @@ public final class DdlCatalog {
         }
     }
 
-    private void alter(Tokens tokens) {
+    private void alter(DdlCursor tokens) {
         if (tokens.accept("table", "foreign table")) {
             AlterTable.follow(schema, tokens);
         } else if (tokens.accept("view", "materialized view")) {
@@ -103,7 +103,7 @@ public final class DdlCatalog {
         }
     }
 
-    private void renameIndex(Tokens tokens) {
+    private void renameIndex(DdlCursor tokens) {
         tokens.accept("if exists");
         QualifiedName index = schema.newName(tokens);
         tokens.expect("rename to");
@@ -112,7 +112,7 @@ public final class DdlCatalog {
     }
 
     /** Dropping what is not known changes nothing, so a dump made with {@code --clean} reads too. */
-    private void drop(Tokens tokens) {
+    private void drop(DdlCursor tokens) {
         boolean cascade = tokens.has("cascade");
         if (tokens.accept("table", "foreign table", "view", "materialized view")) {
             names(tokens).forEach(name -> schema.tables.find(name).ifPresent(schema::dropTable));
@@ -145,7 +145,7 @@ public final class DdlCatalog {
         schema.collations.remove(collation);
     }
 
-    private void refuseIfAnyColumn(Predicate<DraftColumn> mayBeDropped, String statement, Tokens source) {
+    private void refuseIfAnyColumn(Predicate<DraftColumn> mayBeDropped, String statement, DdlCursor source) {
         if (schema.tables.all().stream()
                 .flatMap(table -> table.columns.stream())
                 .anyMatch(mayBeDropped)) {
@@ -153,12 +153,12 @@ public final class DdlCatalog {
         }
     }
 
-    private static List<WrittenName> names(Tokens tokens) {
+    private static List<WrittenName> names(DdlCursor tokens) {
         tokens.accept("if exists");
-        return tokens.items().stream().map(Tokens::qualifiedName).toList();
+        return tokens.items().stream().map(DdlCursor::qualifiedName).toList();
     }
 
-    private void set(Tokens tokens) {
+    private void set(DdlCursor tokens) {
         if (tokens.atAny("search_path to default", "search_path = default")) {
             schema.resetSearchPath();
         } else if (tokens.accept("search_path to", "search_path =", "schema")) {
@@ -166,22 +166,22 @@ public final class DdlCatalog {
         }
     }
 
-    private void setConfig(Tokens arguments) {
+    private void setConfig(DdlCursor arguments) {
         if (arguments.next().text().equalsIgnoreCase("search_path")) {
             arguments.expect(",");
-            Tokens path =
+            DdlCursor path =
                     new DdlScanner(arguments.string().replaceAll("(?<!\")\\$user", "\"\\$user\"")).nextStatement();
             arguments.expect(",");
-            setSearchPath(path == null ? new Tokens(List.of(), 1) : path);
+            setSearchPath(path == null ? new DdlCursor(List.of(), 1) : path);
         }
     }
 
-    private void setSearchPath(Tokens path) {
+    private void setSearchPath(DdlCursor path) {
         schema.setSearchPath(
                 path.items().stream().map(item -> item.next().text()).toList());
     }
 
-    private static void refuseHiddenChange(Tokens tokens) {
+    private static void refuseHiddenChange(DdlCursor tokens) {
         if (tokens.atAny("rollback", "abort", "import foreign schema")) {
             throw tokens.cannotFollow(tokens.at("import") ? "IMPORT FOREIGN SCHEMA" : "ROLLBACK");
         }

@@ -30,11 +30,11 @@ public final class DdlScanner {
     }
 
     /** The next statement that is not empty, or null after the last. */
-    public @Nullable Tokens nextStatement() {
-        List<Token> tokens = new ArrayList<>();
+    public @Nullable DdlCursor nextStatement() {
+        List<DdlToken> tokens = new ArrayList<>();
         int depth = 0;
         int blocks = 0;
-        for (Token token = nextToken(); token != null; token = nextToken()) {
+        for (DdlToken token = nextToken(); token != null; token = nextToken()) {
             if (token.is(";") && depth == 0 && blocks == 0) {
                 if (tokens.isEmpty()) {
                     continue;
@@ -52,14 +52,14 @@ public final class DdlScanner {
             }
             depth += token.nesting();
             if (depth < 0) {
-                throw Tokens.error(token.line(), "'" + token.text() + "' closes nothing");
+                throw DdlCursor.error(token.line(), "'" + token.text() + "' closes nothing");
             }
             tokens.add(token);
         }
         if (tokens.isEmpty()) {
             return null;
         }
-        Tokens statement = new Tokens(tokens, line);
+        DdlCursor statement = new DdlCursor(tokens, line);
         if (depth > 0 || blocks > 0) {
             throw statement.error("the statement has a parenthesis, bracket or BEGIN that is never closed");
         }
@@ -70,7 +70,7 @@ public final class DdlScanner {
         return statement;
     }
 
-    private @Nullable Token nextToken() {
+    private @Nullable DdlToken nextToken() {
         int previousEnd = position;
         skipBlanks();
         if (position == text.length()) {
@@ -80,10 +80,10 @@ public final class DdlScanner {
         int start = line;
         Lexeme lexeme = lexeme(start);
         String written = (first > previousEnd ? " " : "") + text.substring(first, position);
-        return new Token(lexeme.kind(), lexeme.text(), start, written);
+        return new DdlToken(lexeme.kind(), lexeme.text(), start, written);
     }
 
-    private record Lexeme(Token.Kind kind, String text) {}
+    private record Lexeme(DdlToken.Kind kind, String text) {}
 
     private Lexeme lexeme(int start) {
         boolean unicode = acceptPrefix("u&", '\'') || acceptPrefix("u&", '"');
@@ -96,36 +96,36 @@ public final class DdlScanner {
             }
             String value = cStyle
                     ? Escapes.decodeCStyle(body.toString())
-                            .orElseThrow(() -> Tokens.error(start, "invalid escape in a string"))
+                            .orElseThrow(() -> DdlCursor.error(start, "invalid escape in a string"))
                     : body.toString();
             value = unicode
                     ? Escapes.decodeUnicode(value, '\\')
-                            .orElseThrow(() -> Tokens.error(start, "invalid Unicode escape"))
+                            .orElseThrow(() -> DdlCursor.error(start, "invalid Unicode escape"))
                     : value;
             return first == '\''
-                    ? new Lexeme(Token.Kind.STRING, value)
-                    : new Lexeme(Token.Kind.QUOTED_NAME, PostgresNames.stored(PostgresNames.quoted(value)));
+                    ? new Lexeme(DdlToken.Kind.STRING, value)
+                    : new Lexeme(DdlToken.Kind.QUOTED_NAME, PostgresNames.stored(PostgresNames.quoted(value)));
         }
         String tag = take(DOLLAR_TAG);
         if (tag != null) {
             int end = text.indexOf(tag, position);
             if (end < 0) {
-                throw Tokens.error(start, tag + " is never closed");
+                throw DdlCursor.error(start, tag + " is never closed");
             }
             String body = text.substring(position, end);
             advanceTo(end + tag.length());
-            return new Lexeme(Token.Kind.STRING, body);
+            return new Lexeme(DdlToken.Kind.STRING, body);
         }
         String word = take(WORD);
         if (word != null) {
-            return new Lexeme(Token.Kind.WORD, PostgresNames.stored(word));
+            return new Lexeme(DdlToken.Kind.WORD, PostgresNames.stored(word));
         }
         String number = take(NUMBER);
         if (number != null) {
-            return new Lexeme(Token.Kind.NUMBER, number);
+            return new Lexeme(DdlToken.Kind.NUMBER, number);
         }
         position++;
-        return new Lexeme(Token.Kind.SYMBOL, String.valueOf(first));
+        return new Lexeme(DdlToken.Kind.SYMBOL, String.valueOf(first));
     }
 
     private boolean acceptPrefix(String prefix, char quote) {
@@ -154,7 +154,7 @@ public final class DdlScanner {
                 return body.toString();
             }
         }
-        throw Tokens.error(line, quote + " is never closed");
+        throw DdlCursor.error(line, quote + " is never closed");
     }
 
     private void skipBlanks() {
@@ -165,7 +165,7 @@ public final class DdlScanner {
             } else if (current == '\\' || text.startsWith("--", position)) {
                 String command = take(PSQL_THAT_RUNS_SQL);
                 if (command != null) {
-                    throw new Tokens(List.of(), line).cannotFollow("psql's " + command);
+                    throw new DdlCursor(List.of(), line).cannotFollow("psql's " + command);
                 }
                 take(REST_OF_LINE);
             } else if (text.startsWith("/*", position)) {
@@ -181,7 +181,7 @@ public final class DdlScanner {
         int at = position;
         do {
             if (at >= text.length()) {
-                throw Tokens.error(line, "/* is never closed");
+                throw DdlCursor.error(line, "/* is never closed");
             }
             boolean opens = text.startsWith("/*", at);
             if (opens || text.startsWith("*/", at)) {

@@ -22,7 +22,7 @@ public final class DdlTables {
             for (ColumnDefinition column : view ? List.<ColumnDefinition>of() : definition.columns()) {
                 table.columns.add(new DraftColumn(column.name(), new TypeUse(column.type(), null, false, null)));
             }
-            schema.tables.add(table, new Tokens(List.of(), 1));
+            schema.tables.add(table, new DdlCursor(List.of(), 1));
         }
     }
 
@@ -30,7 +30,7 @@ public final class DdlTables {
     public static DdlTables before(String ddl, DatabaseSchema database) {
         DdlTables rehearsal = new DdlTables(database.tables().values());
         DdlScanner scanner = new DdlScanner(ddl);
-        for (Tokens statement = scanner.nextStatement(); statement != null; statement = scanner.nextStatement()) {
+        for (DdlCursor statement = scanner.nextStatement(); statement != null; statement = scanner.nextStatement()) {
             rehearsal.follow(statement);
         }
         return new DdlTables(database.tables().values().stream()
@@ -43,7 +43,7 @@ public final class DdlTables {
                 .toList());
     }
 
-    public void follow(Tokens statement) {
+    public void follow(DdlCursor statement) {
         catalog.follow(statement);
     }
 
@@ -70,12 +70,12 @@ public final class DdlTables {
     }
 
     /** Reads the name of something that is being created. */
-    public QualifiedName newName(Tokens tokens) {
+    public QualifiedName newName(DdlCursor tokens) {
         return schema.newName(tokens);
     }
 
     /** Reads a type, and spells it without modifiers, as a cast would name it. */
-    public String readType(Tokens tokens) {
+    public String readType(DdlCursor tokens) {
         WrittenType written = WrittenType.parse(tokens);
         WrittenName name = written.name();
         String spelled;

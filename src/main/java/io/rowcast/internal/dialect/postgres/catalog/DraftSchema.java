@@ -52,7 +52,7 @@ final class DraftSchema {
     }
 
     /** Reads the name of something that is being created. */
-    QualifiedName newName(Tokens tokens) {
+    QualifiedName newName(DdlCursor tokens) {
         WrittenName written = tokens.qualifiedName();
         String schema = written.schema();
         if (schema == null && searchPath.isEmpty()) {
@@ -62,7 +62,7 @@ final class DraftSchema {
     }
 
     /** A table whose columns are known. */
-    DraftTable table(WrittenName written, Tokens source) {
+    DraftTable table(WrittenName written, DdlCursor source) {
         DraftTable table =
                 tables.find(written).orElseThrow(() -> source.error("no earlier statement creates table " + written));
         if (table.kind.isView()) {
@@ -71,7 +71,7 @@ final class DraftSchema {
         return table;
     }
 
-    TypeUse readType(Tokens tokens) {
+    TypeUse readType(DdlCursor tokens) {
         WrittenType written = WrittenType.parse(tokens);
         WrittenName name = written.name();
         Optional<SqlType> builtIn = BuiltInTypes.resolve(written, tokens);
@@ -83,7 +83,7 @@ final class DraftSchema {
                 null);
     }
 
-    DraftCollation readCollation(Tokens tokens) {
+    DraftCollation readCollation(DdlCursor tokens) {
         WrittenName written = tokens.qualifiedName();
         String name = written.name();
         QualifiedName builtIn = new QualifiedName(PostgresNames.BUILT_IN_SCHEMA, name);

@@ -50,7 +50,7 @@ public final class DraftTable extends Draft {
         return columns.stream().filter(each -> each.name.equals(column)).findFirst();
     }
 
-    DraftColumn column(String column, Tokens source) {
+    DraftColumn column(String column, DdlCursor source) {
         return findColumn(column).orElseThrow(() -> source.error(name + " has no column '" + column + "'"));
     }
 
@@ -93,7 +93,7 @@ public final class DraftTable extends Draft {
         }
     }
 
-    void attachTo(DraftTable parent, Tokens source) {
+    void attachTo(DraftTable parent, DdlCursor source) {
         if (family().contains(parent)) {
             throw source.error(name + " cannot inherit from itself");
         }
@@ -111,7 +111,7 @@ public final class DraftTable extends Draft {
     }
 
     /** Sets the primary key, and that of each partition that has none unless {@code only}. */
-    void addKey(@Nullable String constraint, List<String> names, boolean deferrable, boolean only, Tokens source) {
+    void addKey(@Nullable String constraint, List<String> names, boolean deferrable, boolean only, DdlCursor source) {
         if (key != null) {
             throw source.error(name + " has two primary keys");
         }
@@ -129,7 +129,7 @@ public final class DraftTable extends Draft {
     }
 
     /** Takes the other table's primary key, if it has one and this has none. */
-    void copyKey(DraftTable other, Tokens source) {
+    void copyKey(DraftTable other, DdlCursor source) {
         Key theirs = other.key;
         if (theirs != null && key == null) {
             List<String> names =

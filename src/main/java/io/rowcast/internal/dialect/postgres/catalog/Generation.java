@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** The expression of a generated column while DDL is being read. */
-record Generation(List<Token> tokens) {
+record Generation(List<DdlToken> tokens) {
 
     /** Reads an expression in parentheses. */
-    static Generation read(Tokens source) {
+    static Generation read(DdlCursor source) {
         return new Generation(List.copyOf(source.group().remaining()));
     }
 
@@ -17,24 +17,28 @@ record Generation(List<Token> tokens) {
     }
 
     Generation withColumnRenamed(String from, String to) {
-        List<Token> renamed = new ArrayList<>(tokens);
+        List<DdlToken> renamed = new ArrayList<>(tokens);
         for (int i = 0; i < tokens.size(); i++) {
-            Token token = tokens.get(i);
+            DdlToken token = tokens.get(i);
             if (token.isName() && token.text().equals(from) && mayBeColumn(i)) {
-                renamed.set(i, new Token(Token.Kind.QUOTED_NAME, to, token.line(), " " + PostgresNames.quoted(to)));
+                renamed.set(
+                        i, new DdlToken(DdlToken.Kind.QUOTED_NAME, to, token.line(), " " + PostgresNames.quoted(to)));
             }
         }
         return new Generation(renamed);
     }
 
     String sql() {
-        return tokens.stream().map(Token::written).collect(Collectors.joining()).strip();
+        return tokens.stream()
+                .map(DdlToken::written)
+                .collect(Collectors.joining())
+                .strip();
     }
 
     /** A function, a type or the field of an EXTRACT may have a column's name. */
     private boolean mayBeColumn(int position) {
         boolean beforeString =
-                position + 1 < tokens.size() && tokens.get(position + 1).kind() == Token.Kind.STRING;
+                position + 1 < tokens.size() && tokens.get(position + 1).kind() == DdlToken.Kind.STRING;
         return !(beforeString
                 || is(position + 1, "(")
                 || is(position + 1, ".")

@@ -42,7 +42,7 @@ final class Namespace<T extends Draft> {
                 .toList();
     }
 
-    void add(T draft, Tokens source) {
+    void add(T draft, DdlCursor source) {
         T present = drafts.put(draft.name, draft);
         if (present != null && !present.given) {
             throw source.error(draft.name + " is defined twice");
@@ -54,7 +54,7 @@ final class Namespace<T extends Draft> {
     }
 
     /** Follows RENAME TO or SET SCHEMA, if one comes next. Renaming what is not here changes nothing here. */
-    boolean acceptRenaming(WrittenName written, Tokens tokens) {
+    boolean acceptRenaming(WrittenName written, DdlCursor tokens) {
         boolean moved = tokens.accept("set schema");
         if (!moved && !tokens.accept("rename to")) {
             return false;
@@ -70,11 +70,11 @@ final class Namespace<T extends Draft> {
         return true;
     }
 
-    void renameSchema(String from, String to, Tokens source) {
+    void renameSchema(String from, String to, DdlCursor source) {
         inSchema(from).forEach(draft -> rename(draft, new QualifiedName(to, draft.name.name()), source));
     }
 
-    private void rename(T draft, QualifiedName name, Tokens source) {
+    private void rename(T draft, QualifiedName name, DdlCursor source) {
         remove(draft);
         draft.name = name;
         add(draft, source);

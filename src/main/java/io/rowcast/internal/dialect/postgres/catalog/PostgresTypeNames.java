@@ -18,7 +18,7 @@ public final class PostgresTypeNames {
     public static Optional<SqlType> resolve(String writtenType, DatabaseSchema schema) {
         try {
             DdlScanner scanner = new DdlScanner(writtenType);
-            Tokens tokens = scanner.nextStatement();
+            DdlCursor tokens = scanner.nextStatement();
             if (tokens == null || scanner.nextStatement() != null) {
                 return Optional.empty();
             }

@@ -43,7 +43,7 @@ final class TableElements {
         this.only = only;
     }
 
-    static boolean atConstraint(Tokens tokens) {
+    static boolean atConstraint(DdlCursor tokens) {
         return tokens.atAny(
                 "constraint",
                 "primary key",
@@ -56,12 +56,12 @@ final class TableElements {
     }
 
     /** Whether the constraint that comes next changes a key or what may be NULL. */
-    static boolean matters(Tokens constraint) {
+    static boolean matters(DdlCursor constraint) {
         return constraint.has("primary key") || constraint.has("not null");
     }
 
     /** Reads a column's definition, and adds it to the table and its family. */
-    void addColumn(String name, Tokens tokens) {
+    void addColumn(String name, DdlCursor tokens) {
         SqlType serial = SERIALS.entrySet().stream()
                 .filter(entry -> tokens.accept(entry.getKey()))
                 .map(Map.Entry::getValue)
@@ -83,7 +83,7 @@ final class TableElements {
     }
 
     /** Reads what follows a column's type. */
-    void readClauses(String name, Tokens tokens) {
+    void readClauses(String name, DdlCursor tokens) {
         List<DraftColumn> columns = columns(name, tokens);
         String constraint = null;
         while (!tokens.atEnd()) {
@@ -109,7 +109,7 @@ final class TableElements {
         }
     }
 
-    void addConstraint(Tokens tokens) {
+    void addConstraint(DdlCursor tokens) {
         String constraint = tokens.accept("constraint") ? tokens.name() : null;
         if (tokens.accept("primary key using index")) {
             String index = tokens.name();
@@ -121,7 +121,7 @@ final class TableElements {
             table.addKey(constraint == null ? index : constraint, names, acceptDeferrable(tokens), only, tokens);
         } else if (tokens.accept("primary key")) {
             List<String> names =
-                    tokens.group().items().stream().map(Tokens::name).toList();
+                    tokens.group().items().stream().map(DdlCursor::name).toList();
             table.addKey(constraint, names, acceptDeferrable(tokens), only, tokens);
         } else if (tokens.accept("not null") && !tokens.has("not valid")) {
             setNotNull(columns(tokens.name(), tokens), constraint);
@@ -129,7 +129,7 @@ final class TableElements {
     }
 
     /** The column of that name in each table that a change reaches. */
-    List<DraftColumn> columns(String name, Tokens source) {
+    List<DraftColumn> columns(String name, DdlCursor source) {
         return (only ? List.of(table) : table.family())
                 .stream().map(member -> member.column(name, source)).toList();
     }
@@ -142,7 +142,7 @@ final class TableElements {
     }
 
     /** Moves past a key's index parameters and its timing. */
-    private static boolean acceptDeferrable(Tokens tokens) {
+    private static boolean acceptDeferrable(DdlCursor tokens) {
         while (tokens.accept("include", "with", "using index tablespace")) {
             tokens.skip();
         }

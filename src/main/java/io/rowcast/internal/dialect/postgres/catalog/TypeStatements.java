@@ -20,7 +20,7 @@ final class TypeStatements {
         this.schema = schema;
     }
 
-    void createType(Tokens tokens) {
+    void createType(DdlCursor tokens) {
         QualifiedName name = schema.newName(tokens);
         if (tokens.atEnd()) {
             // A shell: the definition follows in another statement.
@@ -29,7 +29,7 @@ final class TypeStatements {
         List<String> labels = null;
         if (tokens.accept("as enum")) {
             labels = new ArrayList<>();
-            for (Tokens label : tokens.group().items()) {
+            for (DdlCursor label : tokens.group().items()) {
                 addLabel(labels, labels.size(), label.string(), label);
                 if (!label.atEnd()) {
                     throw label.expected("a comma");
@@ -39,7 +39,7 @@ final class TypeStatements {
         schema.types.add(new DraftType(name, labels, null), tokens);
     }
 
-    void createDomain(Tokens tokens) {
+    void createDomain(DdlCursor tokens) {
         QualifiedName name = schema.newName(tokens);
         tokens.accept("as");
         TypeUse base = schema.readType(tokens);
@@ -53,7 +53,7 @@ final class TypeStatements {
         schema.types.add(new DraftType(name, null, base), tokens);
     }
 
-    void alterType(Tokens tokens) {
+    void alterType(DdlCursor tokens) {
         WrittenName name = tokens.qualifiedName();
         if (schema.types.acceptRenaming(name, tokens)) {
             return;
@@ -83,7 +83,7 @@ final class TypeStatements {
         }
     }
 
-    void createCollation(Tokens tokens) {
+    void createCollation(DdlCursor tokens) {
         boolean ifNotExists = tokens.accept("if not exists");
         QualifiedName name = schema.newName(tokens);
         if (ifNotExists && schema.collations.find(name).isPresent()) {
@@ -93,9 +93,9 @@ final class TypeStatements {
         schema.collations.add(new DraftCollation(name, rules), tokens);
     }
 
-    private static Collation readLocale(QualifiedName name, Tokens tokens) {
+    private static Collation readLocale(QualifiedName name, DdlCursor tokens) {
         Map<String, String> options = new HashMap<>();
-        for (Tokens option : tokens.group().items()) {
+        for (DdlCursor option : tokens.group().items()) {
             options.put(option.name(), option.accept("=") ? option.next().text() : "true");
         }
         String locale = options.getOrDefault("locale", "");
@@ -114,14 +114,14 @@ final class TypeStatements {
                         options.getOrDefault("deterministic", "true").toLowerCase(Locale.ROOT)));
     }
 
-    private static void addLabel(List<String> labels, int position, String label, Tokens source) {
+    private static void addLabel(List<String> labels, int position, String label, DdlCursor source) {
         if (labels.contains(label)) {
             throw source.error("the enum already has the label '" + label + "'");
         }
         labels.add(position, label);
     }
 
-    private static int positionOf(List<String> labels, Tokens tokens) {
+    private static int positionOf(List<String> labels, DdlCursor tokens) {
         String label = tokens.string();
         int position = labels.indexOf(label);
         if (position < 0) {

@@ -37,7 +37,7 @@ record WrittenType(WrittenName name, List<String> modifiers, boolean intervalFie
     private static final int REAL_BITS = 24;
     private static final int DOUBLE_BITS = 53;
 
-    static WrittenType parse(Tokens tokens) {
+    static WrittenType parse(DdlCursor tokens) {
         for (Spelling spelling : SPELLINGS) {
             if (spelling.phrases().stream().anyMatch(tokens::accept)) {
                 return standard(spelling.stored(), tokens);
@@ -46,7 +46,7 @@ record WrittenType(WrittenName name, List<String> modifiers, boolean intervalFie
         return new WrittenType(tokens.qualifiedName(), modifiers(tokens), false, acceptArray(tokens));
     }
 
-    private static WrittenType standard(String spelled, Tokens tokens) {
+    private static WrittenType standard(String spelled, DdlCursor tokens) {
         boolean fields = false;
         while (spelled.equals("interval") && tokens.accept("year", "month", "day", "hour", "minute", "second", "to")) {
             fields = true;
@@ -67,7 +67,7 @@ record WrittenType(WrittenName name, List<String> modifiers, boolean intervalFie
                 new WrittenName(PostgresNames.BUILT_IN_SCHEMA, name), modifiers, fields, acceptArray(tokens));
     }
 
-    private static String floatName(List<String> modifiers, Tokens tokens) {
+    private static String floatName(List<String> modifiers, DdlCursor tokens) {
         if (modifiers.isEmpty()) {
             return "float8";
         }
@@ -79,17 +79,17 @@ record WrittenType(WrittenName name, List<String> modifiers, boolean intervalFie
         return bits <= REAL_BITS ? "float4" : "float8";
     }
 
-    private static List<String> modifiers(Tokens tokens) {
+    private static List<String> modifiers(DdlCursor tokens) {
         if (!tokens.at("(")) {
             return List.of();
         }
         return tokens.group().items().stream()
-                .map(item -> item.remaining().stream().map(Token::text).collect(Collectors.joining()))
+                .map(item -> item.remaining().stream().map(DdlToken::text).collect(Collectors.joining()))
                 .toList();
     }
 
     /** PostgreSQL ignores the declared bounds and the number of dimensions. */
-    private static boolean acceptArray(Tokens tokens) {
+    private static boolean acceptArray(DdlCursor tokens) {
         boolean array = tokens.accept("array");
         while (tokens.at("[")) {
             tokens.skip();

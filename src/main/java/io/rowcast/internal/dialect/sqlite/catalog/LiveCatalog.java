@@ -5,7 +5,7 @@ import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.common.KnownFunctions;
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
 import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.SqliteValues;
@@ -46,12 +46,12 @@ public final class LiveCatalog {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
                     "SQLite is at version 3." + version + ", but 3." + OLDEST + " or later is needed");
         }
-        if (!Rows.column(connection, "pragma encoding").contains("UTF-8")) {
+        if (!TextRows.column(connection, "pragma encoding").contains("UTF-8")) {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
                     "the database is in UTF-16, where texts sort differently. Only UTF-8 is supported");
         }
         DdlCatalog catalog = new DdlCatalog();
-        Rows.column(connection, DEFINITIONS).forEach(catalog::run);
+        TextRows.column(connection, DEFINITIONS).forEach(catalog::run);
         List<TableDefinition> tables = new ArrayList<>();
         for (TableDefinition table : catalog.definitions()) {
             if (!OwnTables.include(table.name().name())) {
@@ -65,7 +65,7 @@ public final class LiveCatalog {
     /** LIKE is one under {@code case_sensitive_like}. */
     private static Set<String> usersFunctions(Connection connection) throws SQLException {
         Set<String> names = new HashSet<>(
-                Rows.column(connection, "select lower(name) from pragma_function_list where not builtin"));
+                TextRows.column(connection, "select lower(name) from pragma_function_list where not builtin"));
         names.removeAll(OF_DRIVER);
         return names;
     }
@@ -83,7 +83,7 @@ public final class LiveCatalog {
 
     private static List<ColumnDefinition> viewColumns(Connection connection, TableDefinition view) throws SQLException {
         try {
-            return Rows.column(
+            return TextRows.column(
                             connection,
                             "select name from pragma_table_info(?, 'main')",
                             view.name().name())
@@ -108,6 +108,6 @@ public final class LiveCatalog {
                 .collect(Collectors.joining(" or "));
         String sql =
                 "select 1 from main." + SqliteTokens.quoted(table.name().name()) + " where " + anyNull + " limit 1";
-        return !anyNull.isEmpty() && !Rows.column(connection, sql).isEmpty();
+        return !anyNull.isEmpty() && !TextRows.column(connection, sql).isEmpty();
     }
 }

@@ -7,7 +7,7 @@ import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.dialect.common.PlainSession;
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.internal.dialect.sqlite.function.TimeFunctions;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteAggregates;
 import io.rowcast.internal.dialect.sqlite.typing.SqliteTokens;
@@ -141,7 +141,7 @@ final class SqliteSession extends PlainSession {
 
     @Override
     protected @Nullable String definition(TableDefinition relation) throws SQLException {
-        List<String> found = Rows.column(
+        List<String> found = TextRows.column(
                 connection,
                 "select sql from main.sqlite_schema where type = 'view' and lower(name) = ?",
                 relation.name().name());
@@ -186,7 +186,7 @@ final class SqliteSession extends PlainSession {
     private void requireNoOtherTables(String sql, List<Relation> relations, boolean overJson) throws SQLException {
         Set<String> pages = new HashSet<>();
         for (Relation relation : relations) {
-            pages.addAll(Rows.column(
+            pages.addAll(TextRows.column(
                     connection,
                     "select rootpage from main.sqlite_schema where lower(tbl_name) = ?",
                     relation.name().name()));

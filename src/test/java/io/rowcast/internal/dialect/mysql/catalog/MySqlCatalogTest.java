@@ -11,6 +11,7 @@ import io.rowcast.engine.Query;
 import io.rowcast.engine.Request;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.internal.dialect.mysql.value.Server;
 import io.rowcast.throwaway.mysql.Product;
 import io.rowcast.throwaway.mysql.ThrowawayMySql;
@@ -107,8 +108,8 @@ class MySqlCatalogTest {
                 create table track (id int primary key, album_id int, constraint of_album foreign key (album_id) references album (id) on delete cascade);
                 insert into album values (1); insert into track values (1, 1), (2, 1); flush logs; delete from album""");
         try (Connection connection = server.connect(database)) {
-            List<String> logs = Rows.column(connection, "show binary logs");
-            long deletes = Rows.of(connection, "show binlog events in '" + logs.get(logs.size() - 1) + "'").stream()
+            List<String> logs = TextRows.column(connection, "show binary logs");
+            long deletes = TextRows.of(connection, "show binlog events in '" + logs.get(logs.size() - 1) + "'").stream()
                     .filter(event -> event.get(2).startsWith("Delete_rows"))
                     .count();
             SubscriptionEngine engine = new SubscriptionEngine(Catalog.read(connection));

@@ -1,6 +1,6 @@
 package io.rowcast.internal.dialect.mysql.value;
 
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import io.rowcast.internal.dialect.common.TextRows;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -91,7 +91,7 @@ record ServerCollation(Connection connection, String name) {
         String whole = "weight_string(" + collated("convert(unhex(concat(a.h, b.h)) using utf8mb4)") + ")";
         String sql = "select concat(a.h, b.h), hex(%1$s) from %2$s a, %2$s b where %1$s <> concat(a.w, b.w)"
                 .formatted(whole, list);
-        for (List<String> row : Rows.of(connection, sql, json(starts), json(ends))) {
+        for (List<String> row : TextRows.of(connection, sql, json(starts), json(ends))) {
             found.put(
                     new String(HexFormat.of().parseHex(row.get(0)), StandardCharsets.UTF_8),
                     ByteBuffer.wrap(HexFormat.of().parseHex(row.get(1)))
@@ -134,7 +134,7 @@ record ServerCollation(Connection connection, String name) {
         for (int start = 0; start < points.size(); start += CHUNK) {
             String sql = "select n, " + expression + " from (select n, " + character("n")
                     + " as c from json_table(?, '$[*]' columns (n int path '$')) j) q";
-            for (List<String> row : Rows.of(
+            for (List<String> row : TextRows.of(
                     connection,
                     sql,
                     points.subList(start, Math.min(points.size(), start + CHUNK))

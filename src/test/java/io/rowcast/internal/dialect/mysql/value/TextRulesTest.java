@@ -3,7 +3,7 @@ package io.rowcast.internal.dialect.mysql.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import io.rowcast.internal.dialect.common.TextRows;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.throwaway.mysql.Product;
 import io.rowcast.throwaway.mysql.ThrowawayMySql;
@@ -42,7 +42,7 @@ class TextRulesTest {
         try (Connection connection = ThrowawayMySql.shared(product).connect("")) {
             String names = "select %s from information_schema.collation_character_set_applicability"
                     .formatted(product == Product.MYSQL ? "collation_name" : "full_collation_name");
-            for (String name : Rows.column(connection, names)) {
+            for (String name : TextRows.column(connection, names)) {
                 Optional<TextRules> rules = TextRules.of(TextRules.collation(name));
                 if (rules.isPresent()) {
                     ServerCollation collation = new ServerCollation(connection, name);
@@ -107,7 +107,7 @@ class TextRulesTest {
         String json = pairs.stream().map(ServerCollation::json).toList().toString();
         String one = collation.collated("convert(unhex(a) using utf8mb4)");
         String other = collation.collated("convert(unhex(b) using utf8mb4)");
-        List<List<String>> answers = Rows.of(
+        List<List<String>> answers = TextRows.of(
                 collation.connection(),
                 "select (%1$s > %2$s) - (%1$s < %2$s), %1$s like replace(%2$s, '%%', '\\\\%%')".formatted(one, other)
                         + " from json_table(?, '$[*]' columns (n for ordinality, a text path '$[0]', b text path '$[1]')) j order by n",

@@ -20,8 +20,8 @@ import io.rowcast.internal.catalog.TableAccess;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.postgres.PostgresDialect;
 import io.rowcast.internal.dialect.postgres.catalog.DdlCatalog;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import io.rowcast.internal.dialect.postgres.catalog.DdlScanner;
-import io.rowcast.internal.dialect.postgres.catalog.Tokens;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.throwaway.PostgresPrograms;
 import io.rowcast.throwaway.ThrowawayPostgres;
@@ -313,7 +313,7 @@ class DdlAccessTest {
         // The driver cannot split a script that has BEGIN ATOMIC in it.
         DdlScanner scanner = new DdlScanner(sql);
         try (Statement statement = connection.createStatement()) {
-            for (Tokens next = scanner.nextStatement(); next != null; next = scanner.nextStatement()) {
+            for (DdlCursor next = scanner.nextStatement(); next != null; next = scanner.nextStatement()) {
                 statement.execute(new SqlText(next.remaining()).sql());
             }
         }

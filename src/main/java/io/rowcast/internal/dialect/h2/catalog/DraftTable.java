@@ -1,10 +1,12 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.catalog;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.ReplicaIdentity;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
 import io.rowcast.internal.type.TypeKind;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -16,10 +18,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A table or view while a catalog is read. */
-final class DraftTable {
+public final class DraftTable {
 
     static final String VIEW = "the query reads a view";
-    static final String ELSEWHERE = "it is a linked table or a materialized view, whose changes fire no trigger";
+    public static final String ELSEWHERE = "it is a linked table or a materialized view, whose changes fire no trigger";
 
     /** A trigger gets these as objects of the application's or another library's classes. */
     private static final Set<String> OPAQUE = Set.of("java_object", "geometry", "row");
@@ -35,7 +37,7 @@ final class DraftTable {
         this.kind = kind;
     }
 
-    static boolean isView(TableDefinition table) {
+    public static boolean isView(TableDefinition table) {
         return VIEW.equals(table.inexactReason());
     }
 

@@ -1,7 +1,10 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.typing;
 
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.common.ValueOrdering;
+import io.rowcast.internal.dialect.h2.value.H2Types;
+import io.rowcast.internal.dialect.h2.value.NumberTypes;
+import io.rowcast.internal.dialect.h2.value.TextOrdering;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.ComparisonOperator;
 import io.rowcast.internal.plan.Expr;

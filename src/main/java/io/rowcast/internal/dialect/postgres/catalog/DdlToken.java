@@ -6,7 +6,7 @@ package io.rowcast.internal.dialect.postgres.catalog;
  * @param text a name as it is stored, a string's value, or the characters as written
  * @param written the characters as written, after a space if anything lay between it and the token before
  */
-public record Token(Kind kind, String text, int line, String written) {
+public record DdlToken(Kind kind, String text, int line, String written) {
 
     public enum Kind {
         /** A keyword or bare name. */

@@ -1,10 +1,12 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.read;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.dialect.common.PlainReads;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
 import io.rowcast.internal.plan.Summand;
 import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.syntax.Token;
@@ -16,12 +18,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes statements for H2's driver. */
-final class H2Reads extends PlainReads {
+public final class H2Reads extends PlainReads {
 
     private final Dialect dialect;
     private final H2Settings settings;
 
-    H2Reads(Dialect dialect, H2Settings settings) {
+    public H2Reads(Dialect dialect, H2Settings settings) {
         this.dialect = dialect;
         this.settings = settings;
     }

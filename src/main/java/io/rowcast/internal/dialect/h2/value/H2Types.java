@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.value;
 
 import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.syntax.Token;
@@ -14,23 +14,23 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** H2's types. A decimal's precision is {@link SqlType#UNSET} only where the engine cannot know it. */
-final class H2Types {
+public final class H2Types {
 
-    static final int MAX_PRECISION = 100_000;
+    public static final int MAX_PRECISION = 100_000;
 
     /** The most fractional digits of a second that the engine holds. */
-    static final int MICROS = 6;
+    public static final int MICROS = 6;
 
     static final SqlType TINYINT = SqlType.of(TypeKind.SMALLINT, "tinyint");
 
     /** Its values have no trailing zeros after the point. */
-    static final SqlType DECFLOAT = SqlType.of(TypeKind.NUMERIC, "decfloat");
+    public static final SqlType DECFLOAT = SqlType.of(TypeKind.NUMERIC, "decfloat");
 
     /** That of a computed text, a literal and a bind. */
-    static final SqlType STRING = SqlType.of(TypeKind.TEXT, SqlType.VARCHAR.name());
+    public static final SqlType STRING = SqlType.of(TypeKind.TEXT, SqlType.VARCHAR.name());
 
-    static final SqlType CLOB = SqlType.of(TypeKind.TEXT, "character large object");
-    static final SqlType IGNORING_CASE = SqlType.of(TypeKind.VARCHAR, "varchar_ignorecase");
+    public static final SqlType CLOB = SqlType.of(TypeKind.TEXT, "character large object");
+    public static final SqlType IGNORING_CASE = SqlType.of(TypeKind.VARCHAR, "varchar_ignorecase");
     static final SqlType BINARY = SqlType.of(TypeKind.BYTEA, "binary varying");
     static final SqlType TIME = SqlType.of(TypeKind.TIME, "time");
     static final SqlType TIMESTAMP = SqlType.of(TypeKind.TIMESTAMP, "timestamp");
@@ -91,7 +91,7 @@ final class H2Types {
     }
 
     /** The position after the type that starts with the name at {@code start}. */
-    static int end(List<Token> tokens, int start) {
+    public static int end(List<Token> tokens, int start) {
         boolean compound = COMPOUND.contains(tokens.get(start).keyword());
         boolean hasModifiers = named(tokens.get(start).keyword()) || compound;
         int end = start
@@ -121,7 +121,7 @@ final class H2Types {
     }
 
     /** As {@link #read(List)}, for a type that a user wrote. A mode may give a name another meaning. */
-    static @Nullable SqlType read(List<Token> tokens, H2Settings settings) {
+    public static @Nullable SqlType read(List<Token> tokens, H2Settings settings) {
         SqlType type = read(tokens);
         if (type != null && settings.imitatesPostgres() && type.kind() == TypeKind.NUMERIC && tokens.size() == 1) {
             return modified(DECFLOAT, List.of());
@@ -130,7 +130,7 @@ final class H2Types {
     }
 
     /** The built-in type that these tokens name, all of them; null if there is none. */
-    static @Nullable SqlType read(List<Token> tokens) {
+    public static @Nullable SqlType read(List<Token> tokens) {
         int array = tokens.size() - 1 - (Tokens.at(tokens, tokens.size() - 1).is("]") ? 3 : 0);
         if (array > 0 && tokens.get(array).is("array")) {
             SqlType element = read(tokens.subList(0, array));
@@ -182,7 +182,7 @@ final class H2Types {
     }
 
     /** The type to cast a parameter to, so that it keeps its value. */
-    static String written(SqlType type) {
+    public static String written(SqlType type) {
         return switch (type.kind()) {
             case NUMERIC ->
                 type.precision() == SqlType.UNSET || isDecfloat(type)
@@ -199,24 +199,24 @@ final class H2Types {
         };
     }
 
-    static boolean isDecfloat(SqlType type) {
+    public static boolean isDecfloat(SqlType type) {
         return type.name().equals(DECFLOAT.name());
     }
 
-    static boolean isNumber(SqlType type) {
+    public static boolean isNumber(SqlType type) {
         return type.kind().isInteger() || type.kind().isFloat() || type.kind() == TypeKind.NUMERIC;
     }
 
-    static boolean isMoment(SqlType type) {
+    public static boolean isMoment(SqlType type) {
         return type.kind() == TypeKind.DATE || type.kind() == TypeKind.TIMESTAMP || type.kind() == TypeKind.TIMESTAMPTZ;
     }
 
     /** Whether it has digits of a second that the engine does not hold. */
-    static boolean isTooFine(SqlType type) {
+    public static boolean isTooFine(SqlType type) {
         return (isMoment(type) || type.kind() == TypeKind.TIME) && type.precision() > MICROS;
     }
 
-    static SqlType bare(SqlType type) {
+    public static SqlType bare(SqlType type) {
         return type.withModifiers(SqlType.UNSET, 0);
     }
 }

@@ -1,11 +1,14 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.catalog;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.OwnTables;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.common.PlainLexer;
-import io.rowcast.internal.dialect.mysql.catalog.Rows;
+import io.rowcast.internal.dialect.common.TextRows;
+import io.rowcast.internal.dialect.h2.typing.H2Syntax;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
@@ -26,7 +29,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Reads INFORMATION_SCHEMA, and changes nothing. Names are in upper case, which every way of folding them accepts. */
-final class LiveCatalog {
+public final class LiveCatalog {
 
     private static final String TABLES = """
             SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, TABLE_CLASS FROM INFORMATION_SCHEMA.TABLES
@@ -53,7 +56,7 @@ final class LiveCatalog {
 
     private LiveCatalog() {}
 
-    static DatabaseSchema read(Connection connection) throws SQLException {
+    public static DatabaseSchema read(Connection connection) throws SQLException {
         DatabaseMetaData database = connection.getMetaData();
         if (database.getDatabaseMajorVersion() * 100 + database.getDatabaseMinorVersion() < 203) {
             throw ErrorCode.UNSUPPORTED_DATABASE.exception(
@@ -61,12 +64,12 @@ final class LiveCatalog {
         }
         Map<String, String> settings = new HashMap<>();
         for (List<String> row :
-                Rows.of(connection, "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS")) {
+                TextRows.of(connection, "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS")) {
             settings.put(row.get(0), row.get(1));
         }
         ZoneId zone = zone(settings.getOrDefault("TIME ZONE", "UTC"));
         settings.keySet().retainAll(H2Settings.NAMES);
-        Set<String> functions = Rows.of(connection, "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES").stream()
+        Set<String> functions = TextRows.of(connection, "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES").stream()
                 .map(row -> row.get(0).toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
         return DraftTable.schema(tables(connection), new H2Settings(settings), functions, path(connection), zone);
@@ -74,14 +77,14 @@ final class LiveCatalog {
 
     private static Map<QualifiedName, DraftTable> tables(Connection connection) throws SQLException {
         Map<QualifiedName, DraftTable> tables = new LinkedHashMap<>();
-        for (List<String> row : Rows.of(connection, TABLES)) {
+        for (List<String> row : TextRows.of(connection, TABLES)) {
             String own = row.get(3).endsWith(".MVTable") ? null : DraftTable.ELSEWHERE;
             boolean view = row.get(2).equals("VIEW") && !row.get(3).contains("Materialized");
             if (!OwnTables.includeInAnyCase(row.get(1))) {
                 tables.put(name(row), new DraftTable(view ? DraftTable.VIEW : own));
             }
         }
-        for (List<String> row : Rows.of(connection, COLUMNS)) {
+        for (List<String> row : TextRows.of(connection, COLUMNS)) {
             DraftTable table = tables.get(name(row));
             if (table != null) {
                 table.columns.add(new ColumnDefinition(
@@ -95,8 +98,8 @@ final class LiveCatalog {
                 }
             }
         }
-        Set<List<String>> primary = Set.copyOf(Rows.of(connection, PRIMARY_KEYS));
-        for (List<String> row : Rows.of(connection, KEY_COLUMNS)) {
+        Set<List<String>> primary = Set.copyOf(TextRows.of(connection, PRIMARY_KEYS));
+        for (List<String> row : TextRows.of(connection, KEY_COLUMNS)) {
             DraftTable table = tables.get(name(row));
             if (table != null && primary.contains(row.subList(3, 5))) {
                 table.key.add(row.get(2));
@@ -106,7 +109,7 @@ final class LiveCatalog {
     }
 
     /** A type as H2 writes it. */
-    static SqlType type(String written) {
+    public static SqlType type(String written) {
         List<Token> tokens = H2Syntax.respelled(PlainLexer.tokens(H2Syntax.GRAMMAR, written, false));
         SqlType type = H2Types.read(Tokens.statement(tokens));
         return type == null ? SqlType.of(TypeKind.OTHER, written.toLowerCase(Locale.ROOT)) : type;
@@ -115,7 +118,7 @@ final class LiveCatalog {
     /** The current schema comes before the search path. */
     private static List<String> path(Connection connection) throws SQLException {
         List<String> session =
-                Rows.of(connection, "SELECT CURRENT_SCHEMA, CURRENT_PATH").get(0);
+                TextRows.of(connection, "SELECT CURRENT_SCHEMA, CURRENT_PATH").get(0);
         Set<String> path = new LinkedHashSet<>(session.subList(0, 1));
         for (Token token : PlainLexer.tokens(H2Syntax.GRAMMAR, session.get(1), false)) {
             if (token.isName()) {

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.value;
 
 import io.rowcast.internal.dialect.ValueRules;
 import io.rowcast.internal.dialect.common.BindTypes;
@@ -26,12 +26,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** H2's values. A text that H2 may accept in a form that is not read here gets {@code NEEDS_REREAD}. */
-final class H2Values implements ValueRules {
+public final class H2Values implements ValueRules {
 
     /** What a parameter's text starts with if it stands for bytes, or for an array. No bound string has a NUL. */
-    static final String BYTES = "\0\uFFFFb";
+    public static final String BYTES = "\0\uFFFFb";
 
-    static final String ARRAY = "\0\uFFFFa";
+    public static final String ARRAY = "\0\uFFFFa";
 
     private static final Pattern WHOLE = Pattern.compile("[-+]?\\d{1,19}");
     private static final Pattern DECIMAL = Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d{1,5})?");
@@ -41,7 +41,7 @@ final class H2Values implements ValueRules {
 
     private final ZoneId zone;
 
-    H2Values(ZoneId zone) {
+    public H2Values(ZoneId zone) {
         this.zone = zone;
     }
 
@@ -119,7 +119,7 @@ final class H2Values implements ValueRules {
         return (value instanceof byte[] ? BYTES : "") + print(value);
     }
 
-    static String print(Object value) {
+    public static String print(Object value) {
         if (value instanceof Boolean truth) {
             return truth ? "TRUE" : "FALSE";
         }

@@ -1,8 +1,10 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.typing;
 
 import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.dialect.common.PlainSyntax;
 import io.rowcast.internal.dialect.common.SqlWriting;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.syntax.Syntax;
 import io.rowcast.internal.syntax.Token;
@@ -17,9 +19,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** H2's tokens, precedence and names for result columns. */
-final class H2Syntax extends PlainSyntax {
+public final class H2Syntax extends PlainSyntax {
 
-    static final PlainLexer.Grammar GRAMMAR = new PlainLexer.Grammar(
+    public static final PlainLexer.Grammar GRAMMAR = new PlainLexer.Grammar(
             "\"`",
             "'",
             PlainLexer.Grammar.operatorsWith("&", "&&", "~", "~*", "!~", "!~*", "@"),
@@ -70,7 +72,7 @@ final class H2Syntax extends PlainSyntax {
     }
 
     /** Decodes {@code U&'\00e9'}, drops the N of {@code N'a'}, and makes strings of units of time. */
-    static List<Token> respelled(List<Token> tokens) {
+    public static List<Token> respelled(List<Token> tokens) {
         List<Token> all = new ArrayList<>();
         int i = 0;
         while (i < tokens.size()) {

@@ -1,6 +1,8 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.typing;
 
 import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.dialect.h2.value.H2Types;
+import io.rowcast.internal.dialect.h2.value.TimeValues;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.type.SqlType;

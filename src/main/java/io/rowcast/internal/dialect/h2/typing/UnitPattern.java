@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.typing;
 
 import io.rowcast.internal.dialect.common.LikePattern;
 import io.rowcast.internal.error.EvaluationException;

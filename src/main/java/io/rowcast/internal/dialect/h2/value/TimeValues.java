@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.value;
 
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.TypeKind;
@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Dates and times, as H2 prints them and to the microsecond. */
-final class TimeValues {
+public final class TimeValues {
 
     private static final String DATE = "(-?\\d{4,9})-(\\d\\d?)-(\\d\\d?)";
     private static final String TIME = "(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:\\.(\\d{1,9}))?)?";
@@ -69,12 +69,12 @@ final class TimeValues {
     }
 
     /** H2 reads a time that the clock skips at the offset after the gap. */
-    static Instant instant(LocalDateTime local, ZoneId zone) {
+    public static Instant instant(LocalDateTime local, ZoneId zone) {
         return local.toInstant(local.atZone(zone).getOffset());
     }
 
     /** The value in the class of a type, rounded to microseconds; null if its own class does not stand for the type. */
-    static @Nullable Object convert(TypeKind kind, Object given) {
+    public static @Nullable Object convert(TypeKind kind, Object given) {
         Object value = modern(given, kind);
         if (value.getClass() != kind.javaType()) {
             return null;

@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Locale;
 
 /** A cursor over the tokens of one statement, or of a part of one. A phrase is keywords and symbols, between spaces. */
-public final class Tokens {
+public final class DdlCursor {
 
-    private final List<Token> tokens;
+    private final List<DdlToken> tokens;
     private final int line;
     private int position;
 
     /** Errors cite the given line if there are no tokens. */
-    public Tokens(List<Token> tokens, int line) {
+    public DdlCursor(List<DdlToken> tokens, int line) {
         this.tokens = tokens;
         this.line = line;
     }
@@ -39,8 +39,8 @@ public final class Tokens {
     }
 
     /** Another cursor, over what is left. */
-    public Tokens copy() {
-        return new Tokens(remaining(), currentLine());
+    public DdlCursor copy() {
+        return new DdlCursor(remaining(), currentLine());
     }
 
     public boolean atEnd() {
@@ -51,7 +51,7 @@ public final class Tokens {
         return matches(position, phrase);
     }
 
-    public boolean at(Token.Kind kind) {
+    public boolean at(DdlToken.Kind kind) {
         return !atEnd() && tokens.get(position).kind() == kind;
     }
 
@@ -88,14 +88,14 @@ public final class Tokens {
         return false;
     }
 
-    public Token next() {
+    public DdlToken next() {
         if (atEnd()) {
             throw expected("more");
         }
         return tokens.get(position++);
     }
 
-    public List<Token> remaining() {
+    public List<DdlToken> remaining() {
         return tokens.subList(position, tokens.size());
     }
 
@@ -124,26 +124,26 @@ public final class Tokens {
     }
 
     public String string() {
-        if (!at(Token.Kind.STRING)) {
+        if (!at(DdlToken.Kind.STRING)) {
             throw expected("a string");
         }
         return next().text();
     }
 
     /** Moves past a group in parentheses, and returns its inside. */
-    public Tokens group() {
+    public DdlCursor group() {
         if (!at("(")) {
             throw expected("'('");
         }
         int start = position;
         skip();
-        return new Tokens(
+        return new DdlCursor(
                 tokens.subList(start + 1, position - 1), tokens.get(start).line());
     }
 
     /** Moves to the end, and returns what was left, split at the commas outside parentheses. */
-    public List<Tokens> items() {
-        List<Tokens> items = new ArrayList<>();
+    public List<DdlCursor> items() {
+        List<DdlCursor> items = new ArrayList<>();
         if (atEnd()) {
             return items;
         }
@@ -152,7 +152,7 @@ public final class Tokens {
             while (!atEnd() && !at(",")) {
                 skip();
             }
-            items.add(new Tokens(tokens.subList(start, position), currentLine()));
+            items.add(new DdlCursor(tokens.subList(start, position), currentLine()));
         } while (accept(","));
         return items;
     }

@@ -1,8 +1,11 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.typing;
 
 import io.rowcast.internal.dialect.AggregateRules;
 import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.common.KnownFunctions;
+import io.rowcast.internal.dialect.h2.value.H2Types;
+import io.rowcast.internal.dialect.h2.value.NumberTypes;
+import io.rowcast.internal.dialect.h2.value.NumberValues;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.plan.Aggregate;
 import io.rowcast.internal.plan.Expr;

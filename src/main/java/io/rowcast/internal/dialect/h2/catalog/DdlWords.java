@@ -1,7 +1,9 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.catalog;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import io.rowcast.internal.type.SqlType;

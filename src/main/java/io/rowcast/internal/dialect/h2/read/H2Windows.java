@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.read;
 
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.plan.Windows;

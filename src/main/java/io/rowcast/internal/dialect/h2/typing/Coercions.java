@@ -1,7 +1,13 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.typing;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
+import io.rowcast.internal.dialect.h2.value.H2Values;
+import io.rowcast.internal.dialect.h2.value.NumberTypes;
+import io.rowcast.internal.dialect.h2.value.NumberValues;
+import io.rowcast.internal.dialect.h2.value.TimeValues;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.Expr;

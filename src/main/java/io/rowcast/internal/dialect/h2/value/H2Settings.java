@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.value;
 
 import io.rowcast.internal.dialect.common.PlainLexer;
 import io.rowcast.internal.type.Collation;
@@ -9,13 +9,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that change what a query means, under H2's names. One that is absent has its default. */
-record H2Settings(Map<String, String> values) {
+public record H2Settings(Map<String, String> values) {
 
-    static final String PRODUCT = "H2";
+    public static final String PRODUCT = "H2";
 
-    static final H2Settings DEFAULT = new H2Settings(Map.of());
+    public static final H2Settings DEFAULT = new H2Settings(Map.of());
 
-    static final Set<String> NAMES = Set.of(
+    public static final Set<String> NAMES = Set.of(
             "MODE",
             "COLLATION",
             "DEFAULT_NULL_ORDERING",
@@ -35,15 +35,15 @@ record H2Settings(Map<String, String> values) {
         return foldsNames() ? name.toUpperCase(Locale.ROOT) : name;
     }
 
-    boolean foldsNames() {
+    public boolean foldsNames() {
         return is("DATABASE_TO_LOWER", "TRUE") || !is("DATABASE_TO_UPPER", "FALSE");
     }
 
-    boolean namesIgnoreCase() {
+    public boolean namesIgnoreCase() {
         return is("CASE_INSENSITIVE_IDENTIFIERS", "TRUE");
     }
 
-    boolean nullsFirst(boolean descending) {
+    public boolean nullsFirst(boolean descending) {
         String ordering = "DEFAULT_NULL_ORDERING";
         if (is(ordering, "FIRST") || is(ordering, "LAST")) {
             return is(ordering, "FIRST");
@@ -52,32 +52,32 @@ record H2Settings(Map<String, String> values) {
     }
 
     /** Without one, texts compare by their UTF-16 units. */
-    Collation collation() {
+    public Collation collation() {
         String name = values.getOrDefault("COLLATION", "OFF");
         return new Collation(name, name.equalsIgnoreCase("OFF"), false, Collation.CaseRules.FULL_UNICODE);
     }
 
-    boolean imitatesPostgres() {
+    public boolean imitatesPostgres() {
         return is("MODE", "PostgreSQL");
     }
 
-    boolean imitatesMySql() {
+    public boolean imitatesMySql() {
         return is("MODE", "MySQL") || is("MODE", "MariaDB");
     }
 
     /** Whether a {@code char(n)} is stored with its padding. */
-    boolean pads() {
+    public boolean pads() {
         return !imitatesPostgres() && !imitatesMySql();
     }
 
     /** Whether {@code greatest} and {@code least} pass over NULLs. */
-    boolean extremesSkipNulls() {
+    public boolean extremesSkipNulls() {
         return imitatesPostgres() || is("MODE", "LEGACY");
     }
 
     /** Why the engine can follow no query itself; null if it can. */
     @Nullable
-    String obstacle() {
+    public String obstacle() {
         String mode = values.getOrDefault("MODE", "REGULAR");
         if (REPRODUCED_MODES.stream().noneMatch(mode::equalsIgnoreCase)) {
             return "the database has MODE=" + mode + ", and the engine reproduces only " + REPRODUCED_MODES;
@@ -92,7 +92,7 @@ record H2Settings(Map<String, String> values) {
     }
 
     /** The stored form of a name as written in SQL, bare or quoted. */
-    String storedName(String written) {
+    public String storedName(String written) {
         char first = written.isEmpty() ? ' ' : written.charAt(0);
         String name = first == '"' || first == '`' ? PlainLexer.unquoted(written) : written;
         // Backticks allow any characters, but do not keep their case.

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.typing;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.dialect.AggregateRules;
@@ -7,6 +7,9 @@ import io.rowcast.internal.dialect.Operand;
 import io.rowcast.internal.dialect.SyntaxRules;
 import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.dialect.common.ValueOrdering;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
+import io.rowcast.internal.dialect.h2.value.NumberValues;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.plan.ComparisonOperator;
@@ -27,9 +30,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** H2's typing of expressions, for one schema. */
-final class H2Expressions implements ExpressionRules {
+public final class H2Expressions implements ExpressionRules {
 
-    static final KnownFunctions FUNCTIONS = new KnownFunctions(
+    public static final KnownFunctions FUNCTIONS = new KnownFunctions(
             H2Aggregates.NAMES,
             KnownFunctions.words("""
                     current_date current_time current_timestamp localtime localtimestamp now curdate curtime getdate sysdate
@@ -50,7 +53,7 @@ final class H2Expressions implements ExpressionRules {
     private final H2Texts texts;
     private final H2Times times;
 
-    H2Expressions(DatabaseSchema schema) {
+    public H2Expressions(DatabaseSchema schema) {
         this.schema = schema;
         H2Settings settings = new H2Settings(schema.settings());
         this.syntax = new H2Syntax(settings);

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.value;
 
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.type.SqlType;
@@ -6,7 +6,7 @@ import io.rowcast.internal.type.TypeKind;
 import java.util.List;
 
 /** The types that H2 gives to operations on numbers. The scale of a quotient follows from its operands' precision. */
-final class NumberTypes {
+public final class NumberTypes {
 
     /** A division to more digits than this takes too long to do for each row. */
     private static final int MAX_QUOTIENT_DIGITS = 1000;
@@ -19,7 +19,7 @@ final class NumberTypes {
     private NumberTypes() {}
 
     /** The type, without modifiers, in which two numbers meet. A float does not hold every wider exact number. */
-    static SqlType common(SqlType one, SqlType other) {
+    public static SqlType common(SqlType one, SqlType other) {
         boolean ordered = ORDER.indexOf(one.name()) >= ORDER.indexOf(other.name());
         SqlType high = ordered ? one : other;
         TypeKind low = (ordered ? other : one).kind();
@@ -30,7 +30,7 @@ final class NumberTypes {
     }
 
     /** That of alternatives. */
-    static SqlType higher(SqlType one, SqlType other) {
+    public static SqlType higher(SqlType one, SqlType other) {
         SqlType common = common(one, other);
         if (one.equals(other) || !common.equals(SqlType.NUMERIC) || !isKnown(one) || !isKnown(other)) {
             return one.equals(other) ? one : common;
@@ -39,7 +39,7 @@ final class NumberTypes {
         return sized(common, Math.max(digits(one) - one.scale(), digits(other) - other.scale()) + scale, scale);
     }
 
-    static SqlType ofOperation(String operator, SqlType left, SqlType right) {
+    public static SqlType ofOperation(String operator, SqlType left, SqlType right) {
         SqlType common = common(left, right);
         if (common.kind() != TypeKind.NUMERIC) {
             return common;
@@ -71,7 +71,7 @@ final class NumberTypes {
     }
 
     /** Refuses the type of a quotient or an average whose digits the engine cannot, or will not, work out. */
-    static void requireQuotient(SqlType type) {
+    public static void requireQuotient(SqlType type) {
         if (!isKnown(type)) {
             throw ErrorCode.NEEDS_REREAD.exception(
                     "H2 takes a quotient's digits from the precision of its operands, which the engine cannot tell here."
@@ -83,16 +83,16 @@ final class NumberTypes {
         }
     }
 
-    static boolean isKnown(SqlType type) {
+    public static boolean isKnown(SqlType type) {
         return type.kind() != TypeKind.NUMERIC || type.precision() != SqlType.UNSET;
     }
 
     /** The decimal digits that a type can have. */
-    static int digits(SqlType type) {
+    public static int digits(SqlType type) {
         return type.kind() == TypeKind.NUMERIC ? type.precision() : DIGITS.get(ORDER.indexOf(type.name()));
     }
 
-    static SqlType sized(SqlType type, int precision, int scale) {
+    public static SqlType sized(SqlType type, int precision, int scale) {
         return type.withModifiers(
                 Math.max(1, Math.min(precision, H2Types.MAX_PRECISION)), Math.min(scale, H2Types.MAX_PRECISION));
     }

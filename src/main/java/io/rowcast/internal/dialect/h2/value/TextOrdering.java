@@ -1,10 +1,10 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.value;
 
 import io.rowcast.internal.dialect.common.Trimming;
 import io.rowcast.internal.type.Ordering;
 
 /** Texts by their UTF-16 units, as H2 has them without a collation. */
-enum TextOrdering implements Ordering {
+public enum TextOrdering implements Ordering {
     UNITS {
         @Override
         public Object equalityKey(Object value) {

@@ -1,10 +1,17 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.read;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.TableDefinition;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.common.PlainSession;
+import io.rowcast.internal.dialect.h2.catalog.DraftTable;
+import io.rowcast.internal.dialect.h2.catalog.LiveCatalog;
+import io.rowcast.internal.dialect.h2.typing.H2Expressions;
+import io.rowcast.internal.dialect.h2.value.ArrayTexts;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
+import io.rowcast.internal.dialect.h2.value.H2Values;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.value;
 
 import io.rowcast.internal.dialect.common.ValueOrdering;
 import io.rowcast.internal.error.EvaluationException;
@@ -11,12 +11,12 @@ import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /** H2's numbers. It has no negative zero, and takes a float for the decimal that Java prints. */
-final class NumberValues {
+public final class NumberValues {
 
     private NumberValues() {}
 
     /** The same number in a type; null if digits would be lost, other than to the nearest float. */
-    static @Nullable Object exactly(SqlType type, Number number) {
+    public static @Nullable Object exactly(SqlType type, Number number) {
         if (type.kind().isFloat()) {
             return cast(type, number);
         }
@@ -36,12 +36,12 @@ final class NumberValues {
     }
 
     /** As an operand becomes the type of an operation: a decimal keeps its own scale. */
-    static Object widened(SqlType type, Number number) {
+    public static Object widened(SqlType type, Number number) {
         return type.kind() == TypeKind.NUMERIC && isFinite(number) ? decimal(type, exact(number)) : cast(type, number);
     }
 
     /** As CAST does, which rounds half away from zero, but a float to an integer half up. */
-    static Object cast(SqlType type, Number number) {
+    public static Object cast(SqlType type, Number number) {
         if (type.kind() == TypeKind.REAL) {
             return number.floatValue() + 0f;
         }
@@ -78,7 +78,7 @@ final class NumberValues {
     }
 
     /** A decimal as the engine holds one of this type. */
-    static BigDecimal decimal(SqlType type, BigDecimal number) {
+    public static BigDecimal decimal(SqlType type, BigDecimal number) {
         BigDecimal value = H2Types.isDecfloat(type) ? ValueOrdering.stripped(number) : number;
         if (value.scale() > H2Types.MAX_PRECISION
                 || (long) value.precision() - Math.min(0, value.scale()) > H2Types.MAX_PRECISION) {
@@ -87,25 +87,25 @@ final class NumberValues {
         return value.scale() < 0 ? value.setScale(0, RoundingMode.UNNECESSARY) : value;
     }
 
-    static BigDecimal exact(Number number) {
+    public static BigDecimal exact(Number number) {
         if (number instanceof BigDecimal value) {
             return value;
         }
         return isWhole(number) ? BigDecimal.valueOf(number.longValue()) : new BigDecimal(number.toString());
     }
 
-    static long checked(SqlType type, long value) {
+    public static long checked(SqlType type, long value) {
         if (!fits(type, value)) {
             throw outOfRange(type);
         }
         return value;
     }
 
-    static EvaluationException outOfRange(SqlType type) {
+    public static EvaluationException outOfRange(SqlType type) {
         return new EvaluationException("numeric value out of range for " + type);
     }
 
-    static boolean isFinite(Number number) {
+    public static boolean isFinite(Number number) {
         return !(number instanceof Double || number instanceof Float) || Double.isFinite(number.doubleValue());
     }
 

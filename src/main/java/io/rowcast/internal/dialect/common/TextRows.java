@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.mysql.catalog;
+package io.rowcast.internal.dialect.common;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Objects;
 
 /** Runs the small statements that ask a server about itself. A NULL is an empty text. */
-public final class Rows {
+public final class TextRows {
 
-    private Rows() {}
+    private TextRows() {}
 
     public static List<List<String>> of(Connection connection, String sql, String... parameters) throws SQLException {
         if (parameters.length == 0) {

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.value;
 
 import io.rowcast.internal.error.EvaluationException;
 import java.util.ArrayList;
@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * An array as text: {@code ["a", null]}. H2's own text cannot be read back, since it quotes nothing. An inner array is one
  * quoted element.
  */
-final class ArrayTexts {
+public final class ArrayTexts {
 
     private ArrayTexts() {}
 
-    static String print(List<@Nullable String> elements) {
+    public static String print(List<@Nullable String> elements) {
         StringJoiner text = new StringJoiner(", ", "[", "]");
         for (String element : elements) {
             text.add(
@@ -25,7 +25,7 @@ final class ArrayTexts {
         return text.toString();
     }
 
-    static List<@Nullable String> read(String text) {
+    public static List<@Nullable String> read(String text) {
         List<@Nullable String> elements = new ArrayList<>();
         int end = text.length() - 1;
         int at = 1;

@@ -1,9 +1,12 @@
-package io.rowcast.internal.dialect.h2;
+package io.rowcast.internal.dialect.h2.catalog;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.dialect.common.PlainLexer;
+import io.rowcast.internal.dialect.h2.typing.H2Syntax;
+import io.rowcast.internal.dialect.h2.value.H2Settings;
+import io.rowcast.internal.dialect.h2.value.H2Types;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
@@ -20,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads migration scripts, Hibernate's schema scripts and the output of {@code SCRIPT NODATA}, under H2's default settings. */
-final class DdlCatalog {
+public final class DdlCatalog {
 
     private final Map<QualifiedName, DraftTable> tables = new LinkedHashMap<>();
     private final Map<QualifiedName, SqlType> domains = new HashMap<>();
@@ -32,7 +35,7 @@ final class DdlCatalog {
 
     private DdlCatalog() {}
 
-    static DatabaseSchema read(String ddl) {
+    public static DatabaseSchema read(String ddl) {
         DdlCatalog catalog = new DdlCatalog();
         for (List<Token> statement : PlainLexer.statements(H2Syntax.GRAMMAR, ddl)) {
             DdlWords words = new DdlWords(ddl, H2Syntax.respelled(statement));
