@@ -31,29 +31,20 @@ class ArchitectureTest {
     /** The part of the engine's API that is for the starter alone. */
     private static final String BRIDGE = INTERNAL + "bridge";
 
-    /** The stages, in the order of the flow. Each may use only those before it. */
-    private static final List<String> FLOW = List.of(
-            "error",
-            "type",
-            "catalog",
-            "plan",
-            "syntax",
-            "dialect",
-            "sql",
-            "read",
-            "vm",
-            "template",
-            "index",
-            "totals",
-            "result",
-            "operator",
-            "stage",
-            "queue",
-            "answer",
-            "fold",
-            "retain",
-            "compile",
-            "match");
+    private static final List<String> DIALECTS = List.of("postgres", "mysql", "sqlite", "h2");
+
+    /** Every internal package but the bridge, in the order of the flow. Each may use only those before it. */
+    private static final List<String> FLOW = List.of("""
+            error type catalog plan syntax dialect dialect.common
+            dialect.postgres.value dialect.postgres.catalog dialect.postgres.access dialect.postgres.function
+            dialect.postgres.typing dialect.postgres.guard dialect.postgres.read dialect.postgres
+            dialect.mysql.value dialect.mysql.typing dialect.mysql.catalog dialect.mysql.read dialect.mysql
+            dialect.sqlite.value dialect.sqlite.function dialect.sqlite.typing dialect.sqlite.catalog dialect.sqlite.read
+            dialect.sqlite
+            dialect.h2.value dialect.h2.typing dialect.h2.catalog dialect.h2.read dialect.h2
+            sql.parse sql.bind sql.layout sql read
+            vm template index totals result operator stage queue answer fold retain compile match
+            """.split("\\s+"));
 
     private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -64,12 +55,12 @@ class ArchitectureTest {
     void stagesDependInTheOrderOfTheFlow() {
         for (int i = 0; i < FLOW.size(); i++) {
             String[] later = Stream.concat(
-                            FLOW.stream().skip(i + 1).map(stage -> INTERNAL + stage + ".."),
-                            Stream.of("io.rowcast.engine", BRIDGE))
+                            FLOW.stream().skip(i + 1).map(stage -> INTERNAL + stage),
+                            Stream.of("io.rowcast.engine", "io.rowcast.cdc", BRIDGE))
                     .toArray(String[]::new);
             noClasses()
                     .that()
-                    .resideInAPackage(INTERNAL + FLOW.get(i) + "..")
+                    .resideInAPackage(INTERNAL + FLOW.get(i))
                     .should()
                     .dependOnClassesThat()
                     .resideInAnyPackage(later)
@@ -79,8 +70,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage(INTERNAL + ".")
                 .should()
-                .resideInAnyPackage(
-                        FLOW.stream().map(stage -> INTERNAL + stage + "..").toArray(String[]::new))
+                .resideInAnyPackage(FLOW.stream().map(stage -> INTERNAL + stage).toArray(String[]::new))
                 .orShould()
                 .resideInAPackage(BRIDGE)
                 .check(CORE);
@@ -113,10 +103,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void parserTypesStopAtTheAnalyzer() {
+    void parserTypesStopAtTheSyntax() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(INTERNAL + "sql..")
+                .resideOutsideOfPackage(INTERNAL + "sql.parse")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("net.sf.jsqlparser..")
@@ -136,7 +126,7 @@ class ArchitectureTest {
 
     @Test
     void onlyTheCatalogKnowsWhichDialectsThereAre() {
-        for (String name : List.of("postgres", "mysql", "sqlite", "h2")) {
+        for (String name : DIALECTS) {
             String own = INTERNAL + "dialect." + name + "..";
             noClasses()
                     .that()

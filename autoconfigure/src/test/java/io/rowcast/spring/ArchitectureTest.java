@@ -22,27 +22,13 @@ class ArchitectureTest {
 
     private static final String INTERNAL = "io.rowcast.spring.internal.";
 
-    /** The stages, in the order of the flow. Each may use only those before it. */
-    private static final List<String> FLOW = List.of(
-            "setup",
-            "source",
-            "capture",
-            "definition",
-            "mapping",
-            "jpa",
-            "read",
-            "store",
-            "post",
-            "cluster",
-            "delivery",
-            "ledger",
-            "durable",
-            "live",
-            "json",
-            "kafka",
-            "listener",
-            "http",
-            "operations");
+    /** Every internal package, in the order of the flow. Each may use only those before it. */
+    private static final List<String> FLOW = List.of("""
+            setup source setup.postgres source.slot source.driver source.binlog source.debezium source.debezium.binlog
+            source.triggers source.kafka source.pieces capture
+            definition mapping jpa read store.database store.run store post cluster delivery ledger durable live
+            json kafka kafka.cluster listener http operations
+            """.split("\\s+"));
 
     private static final JavaClasses STARTER = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -50,8 +36,7 @@ class ArchitectureTest {
 
     @Test
     void stagesDependInTheOrderOfTheFlow() {
-        List<String> packages =
-                FLOW.stream().map(stage -> INTERNAL + stage + "..").toList();
+        List<String> packages = FLOW.stream().map(stage -> INTERNAL + stage).toList();
         for (int i = 0; i + 1 < packages.size(); i++) {
             noClasses()
                     .that()
@@ -121,7 +106,7 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(FLOW.stream()
                         .filter(stage -> !stage.equals("definition"))
-                        .map(stage -> INTERNAL + stage + "..")
+                        .map(stage -> INTERNAL + stage)
                         .toArray(String[]::new))
                 .check(STARTER);
         noMethods().that().areAnnotatedWith(Bean.class).should().bePublic().check(STARTER);

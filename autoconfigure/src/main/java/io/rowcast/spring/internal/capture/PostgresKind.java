@@ -8,7 +8,6 @@ import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
 import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import io.rowcast.spring.internal.setup.postgres.SchemaMemory;
 import io.rowcast.spring.internal.setup.postgres.TableIdentity;
-import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.GuestSetup;
 import io.rowcast.spring.internal.source.LeaseLock;
 import io.rowcast.spring.internal.source.PreparedSource;
@@ -16,6 +15,7 @@ import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.SourceSetup;
 import io.rowcast.spring.internal.source.TableNeeds;
+import io.rowcast.spring.internal.source.slot.SlotSource;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -32,11 +32,11 @@ public final class PostgresKind implements SourceKind {
 
     private static final Log LOG = LogFactory.getLog(PostgresKind.class);
 
-    private final ChangeSource.Factory sources;
+    private final SlotSource.Factory sources;
     private final SchemaMemory schema = new SchemaMemory();
     private Map<String, TableIdentity> tablesAtLastStart = Map.of();
 
-    public PostgresKind(ChangeSource.Factory sources) {
+    public PostgresKind(SlotSource.Factory sources) {
         this.sources = sources;
     }
 

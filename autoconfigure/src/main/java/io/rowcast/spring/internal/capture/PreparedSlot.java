@@ -7,6 +7,7 @@ import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.PreparedSource;
 import io.rowcast.spring.internal.source.TransactionSink;
+import io.rowcast.spring.internal.source.slot.SlotSource;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -16,7 +17,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A replication slot of PostgreSQL's that is ready to stream. */
-record PreparedSlot(CaptureTarget target, Nudger nudger, ChangeSource.Factory sources) implements PreparedSource {
+record PreparedSlot(CaptureTarget target, Nudger nudger, SlotSource.Factory sources) implements PreparedSource {
 
     @Override
     public Set<Table> tables() {

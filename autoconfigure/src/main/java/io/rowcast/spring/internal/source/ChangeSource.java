@@ -1,9 +1,6 @@
 package io.rowcast.spring.internal.source;
 
 import io.rowcast.spring.internal.setup.Deadline;
-import io.rowcast.spring.internal.setup.Discontinuity;
-import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
-import java.util.function.Consumer;
 
 /**
  * Feeds a sink with the transactions that follow the last released one, each whole and once, and reconnects by itself.
@@ -22,10 +19,4 @@ public interface ChangeSource {
 
     /** Stores what has been released and disconnects, by the deadline. */
     void close(Deadline deadline);
-
-    /** Makes the source that reads a replication slot of PostgreSQL's. */
-    interface Factory {
-        /** Tells {@code broken}, which must not block, if the source ends for a reason that a new start cures. */
-        ChangeSource create(CaptureTarget target, TransactionSink sink, Consumer<Discontinuity> broken);
-    }
 }

@@ -66,7 +66,7 @@ public final class SlotSource implements ChangeSource {
     }
 
     /** Makes sources that read each of their runs with such a stream. */
-    public static ChangeSource.Factory reading(Function<SlotRun, SlotStream> streams) {
+    public static Factory reading(Function<SlotRun, SlotStream> streams) {
         return (target, sink, broken) -> new SlotSource(target, sink, broken, streams);
     }
 
@@ -260,5 +260,12 @@ public final class SlotSource implements ChangeSource {
                 .findFirst()
                 .orElse(failure);
         return Objects.requireNonNullElse(telling.getMessage(), telling.toString());
+    }
+
+    /** Makes the source of one start. */
+    public interface Factory {
+
+        /** Tells {@code broken}, which must not block, if the source ends for a reason that a new start cures. */
+        ChangeSource create(CaptureTarget target, TransactionSink sink, Consumer<Discontinuity> broken);
     }
 }
