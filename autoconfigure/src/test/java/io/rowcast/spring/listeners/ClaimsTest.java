@@ -10,6 +10,7 @@ import io.rowcast.Change;
 import io.rowcast.spring.DurableSubscriptions;
 import io.rowcast.spring.Subscribe;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.source.Cluster;
 import io.rowcast.spring.listeners.Fleet.Instance;
 import java.time.Duration;
 import java.util.List;
@@ -17,6 +18,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -71,7 +75,48 @@ class ClaimsTest {
     }
 
     @Test
-    void rollingDeployEditsAndRenamesOnceAndCanBeRolledBack() {
+    void aStoreInAnotherDatabaseServesThemThroughALostLeaseAndAStop() {
+        String[] properties = {
+            sql("ids", IDS), "rowcast.store.url=" + fleet.anotherDatabase().url()
+        };
+        Instance deposed = fleet.start("deposed", List.of(), properties);
+        Instance next = fleet.start("next", List.of(), properties);
+        List.of(deposed, next).forEach(one -> one.subscribe("mine", IDS + " where id > 1"));
+        fleet.refused.add(1);
+        order(1, 5);
+        next.sync();
+
+        // Nothing ends its connections to the store.
+        eventually(() -> {
+            Cluster.Standing seen = next.context().getBean(Cluster.class).standing();
+            if (!seen.isHolder()) {
+                fleet.database.query(
+                        "select pg_terminate_backend(" + seen.holder().split(" ")[1] + ")");
+            }
+            assertThat(seen.isHolder()).isTrue();
+        });
+        order(6, 10);
+        next.takeOver();
+        deposed.syncThroughRestart();
+        next.stop();
+        order(11, 15);
+        deposed.takeOver();
+        fleet.refused.clear();
+
+        assertThat(deposed.operator().retryAll("ids")).isOne();
+        List<String> all =
+                IntStream.rangeClosed(2, 15).mapToObj(id -> "INSERTED " + id).toList();
+        assertThat(fleet.history("ids").stream().distinct())
+                .startsWith(all.toArray(String[]::new))
+                .endsWith("INSERTED 1");
+        assertThat(fleet.history("mine").stream().distinct()).isEqualTo(all);
+        assertThat(fleet.database.query("select 1 from pg_namespace where nspname = 'rowcast_store'"))
+                .isEmpty();
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void rollingDeployEditsAndRenamesOnceAndCanBeRolledBack(CapturedOutput log) {
         String[] old = {sql("paid", IDS), sql("before", IDS)};
         String[] next = {
             sql("paid", "select id, status from orders"), sql("after", IDS), option("after", "former-ids", "before")
@@ -83,6 +128,8 @@ class ClaimsTest {
         Instance upgraded = fleet.start("new", List.of(), next);
         order(2, 2);
         oldHolder.sync();
+        assertThat(upgraded.status("after").id()).isEqualTo("before");
+        assertThat(log).doesNotContain("no longer declares");
         oldHolder.stop();
         upgraded.takeOver();
         assertThat(upgraded.operator().list().map(DurableSubscriptions.Status::id))
@@ -114,6 +161,9 @@ class ClaimsTest {
                 .containsExactly("INSERTED 1", "INSERTED 2", "INSERTED 3", "INSERTED 4", "INSERTED 5");
         eventually(() ->
                 assertThat(restarted.operator().list()).hasSize(2).allMatch(DurableSubscriptions.Status::claimed));
+
+        fleet.start("careless", List.of(), sql("paid", IDS), sql("renamed", IDS));
+        assertThat(log).containsPattern("adds the subscriptions .renamed. and no longer declares .(before|after).");
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.Cluster;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,6 +34,14 @@ final class Fleet implements AutoCloseable {
     final Set<Integer> refused = ConcurrentHashMap.newKeySet();
 
     private final List<Call> calls = new CopyOnWriteArrayList<>();
+
+    private final List<TestDatabase> others = new ArrayList<>();
+
+    /** It outlasts the instances. */
+    TestDatabase anotherDatabase() {
+        others.add(new TestDatabase());
+        return others.get(others.size() - 1);
+    }
 
     /** The first to start holds the lease. */
     Instance start(String name, List<Class<?>> beans, String... properties) {
@@ -61,6 +70,7 @@ final class Fleet implements AutoCloseable {
     @Override
     public void close() {
         database.close();
+        others.forEach(TestDatabase::close);
     }
 
     private Stream<Call> calls(String... subscriptions) {

@@ -4,10 +4,12 @@ import static io.rowcast.spring.listeners.Applications.eventually;
 import static io.rowcast.spring.listeners.Deployment.option;
 import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.Row;
 import io.rowcast.spring.LiveQuery;
+import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.throwaway.mysql.Product;
@@ -15,6 +17,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,7 +75,7 @@ class RelayTest {
     }
 
     @Test
-    void nothingIsRelayedUntilAFollowerSubscribes() {
+    void nothingIsRelayedButWhileAFollowerSubscribes() {
         Replica holder = new Replica(database, WATCHING);
         assertThat(database.query("select nspname from pg_namespace where nspname = 'rowcast_store'"))
                 .isEmpty();
@@ -82,10 +85,22 @@ class RelayTest {
         assertThat(database.query("select bool_and(opening) from " + RELAY)).containsExactly("t");
 
         Mirror<Row> plants = new Mirror<>();
-        follower.rowcast().subscribe(LiveQuery.sql(PLANTS).withSnapshot(), plants);
+        Subscription first = follower.rowcast().subscribe(LiveQuery.sql(PLANTS).withSnapshot(), plants);
         database.execute("update plant set name = 'ivy'", "truncate plant", "insert into plant values (2, 'moss')");
         follower.rowcast().sync(Applications.PATIENCE);
         assertThat(plants.texts()).containsExactly("2 moss");
+
+        first.close();
+        eventually(() -> assertThat(database.query("select wants_rows from rowcast_store.rowcast_reader"))
+                .containsExactly("f"));
+        database.execute("insert into plant values (3, 'fern')");
+        holder.sync();
+        Mirror<Row> later = new Mirror<>();
+        follower.rowcast().subscribe(LiveQuery.sql("select count(*) from plant"), later);
+        database.execute("insert into plant values (4, 'ivy')");
+        follower.rowcast().sync(Applications.PATIENCE);
+        assertThat(later.texts()).containsExactly("3");
+        assertThat(follower.failures()).isEmpty();
 
         follower.close();
         eventually(
@@ -199,8 +214,9 @@ class RelayTest {
 
     @ParameterizedTest
     @EnumSource
-    void theBinaryLogIsRelayedToo(Product product) throws SQLException {
-        String[] counting = {sql("count", "select count(*) from plant"), option("count", "scope", "instance"), WATCHING
+    void theBinaryLogIsRelayedAndTakenOverToo(Product product) throws SQLException {
+        String[] counting = {
+            sql("count", "select count(*) from plant"), option("count", "scope", "instance"), sql("plants", PLANTS)
         };
         try (BinlogSite site = new BinlogSite(product, TABLE);
                 Replica holder = new Replica(site, counting);
@@ -210,11 +226,28 @@ class RelayTest {
             assertThat(follower.isHolder()).isFalse();
             assertThat(follower.inbox.of("count").texts()).containsExactly("1");
 
-            holder.stop();
+            // It loses the lease unawares, with all its connections, and comes back as a follower.
+            eventually(() -> {
+                String session = holder.leaseSession();
+                if (holder.isHolder()) {
+                    assertThatNoException().isThrownBy(() -> site.execute("kill " + session));
+                }
+                assertThat(follower.isHolder()).isTrue();
+            });
             site.execute("insert into plant values (2, 'ivy')");
-            follower.sync();
-            assertThat(follower.isHolder()).isTrue();
-            assertThat(follower.inbox.of("count").texts()).containsExactly("2");
+            for (Replica one : List.of(follower, holder)) {
+                one.sync();
+                assertThat(one.inbox.of("count").texts()).containsExactly("2");
+            }
+
+            follower.stop();
+            site.execute("insert into plant values (3, 'moss')");
+            holder.sync();
+
+            assertThat(holder.isHolder()).isTrue();
+            assertThat(holder.inbox.of("count").texts()).containsExactly("3");
+            assertThat(Stream.of(holder, follower).flatMap(one -> one.inbox.of("plants").history().stream()))
+                    .containsOnly("INSERTED 1 fern", "INSERTED 2 ivy", "INSERTED 3 moss");
         }
     }
 }

@@ -67,6 +67,11 @@ final class Replica implements AutoCloseable {
         return standing != null && standing.isHolder();
     }
 
+    /** The holder's, as this instance last saw it. */
+    String leaseSession() {
+        return application.getBean(Cluster.class).standing().holder().split(" ")[1];
+    }
+
     CaptureState state() {
         return application.getBean(CaptureLifecycle.class).state();
     }

@@ -387,7 +387,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
     /** Does not block. */
     public CaptureState state() {
         if (restarter.isPending()) {
-            return CaptureState.RECONNECTING;
+            return restarter.isTroubled() ? CaptureState.RECONNECTING : CaptureState.RESTARTING;
         }
         ChangeSource running = source;
         if (running != null) {

@@ -20,6 +20,9 @@ final class Restarter {
     /** A start that lasts no longer than this does not end the backoff. */
     private static final Duration STEADY = Duration.ofSeconds(30);
 
+    /** How long a restart that no fault has caused counts as in order. */
+    private static final Duration IN_ORDER = Duration.ofMinutes(1);
+
     private final Consumer<Request> stop;
     private final Consumer<Request> start;
 
@@ -28,6 +31,7 @@ final class Restarter {
 
     private volatile @Nullable Request pending;
     private long pauseMillis;
+    private boolean hurried;
     private Deadline steady = Deadline.after(Duration.ZERO);
 
     /** Each step does nothing for a request that has been called off. A start throws if it is to be repeated. */
@@ -40,16 +44,24 @@ final class Restarter {
     synchronized Consumer<String> forNewStart() {
         Object own = new Object();
         entitled = own;
+        hurried = false;
         return reason -> request(own, reason);
     }
 
     /** The next restart is not the result of a fault, and so begins without the pauses that faults have built up. */
     synchronized void hurry() {
         pauseMillis = 0;
+        hurried = true;
     }
 
     boolean isPending() {
         return pending != null;
+    }
+
+    /** Whether a fault has caused the pending restart, or it has failed once, or is taking long. */
+    boolean isTroubled() {
+        Request request = pending;
+        return request != null && request.inOrder.hasPassed();
     }
 
     /** Does not wait for a step in progress. */
@@ -66,9 +78,13 @@ final class Restarter {
         if (!asking.equals(entitled)) {
             return;
         }
-        LOG.warn("Capture stops and starts again: " + reason);
+        if (hurried) {
+            LOG.info("Capture stops and starts again: " + reason);
+        } else {
+            LOG.warn("Capture stops and starts again: " + reason);
+        }
         Request earlier = pending;
-        Request request = new Request();
+        Request request = new Request(hurried ? IN_ORDER : Duration.ZERO);
         entitled = null;
         pending = request;
         if (earlier != null) {
@@ -112,6 +128,7 @@ final class Restarter {
             step.accept(request);
             return true;
         } catch (RuntimeException e) {
+            request.inOrder = Deadline.after(Duration.ZERO);
             if (request.isWanted()) {
                 LOG.warn("Capture could not start again, and keeps trying: " + e.getMessage());
             }
@@ -124,6 +141,11 @@ final class Restarter {
     static final class Request {
 
         private final CountDownLatch calledOff = new CountDownLatch(1);
+        private volatile Deadline inOrder;
+
+        private Request(Duration patience) {
+            this.inOrder = Deadline.after(patience);
+        }
 
         boolean isWanted() {
             return calledOff.getCount() > 0;

@@ -105,6 +105,11 @@ final class FollowerSetup implements SourceSetup, Role {
     }
 
     @Override
+    public void relinquish() {
+        Objects.requireNonNull(following).reader().relinquish();
+    }
+
+    @Override
     public boolean isFed() {
         Following from = following;
         return from != null && from.reader().isDemanded();

@@ -30,12 +30,16 @@ final class Followers {
         this.timeout = timeout;
     }
 
-    /** Reads them again, and removes those that have been silent for too long. */
-    void refresh() {
+    /**
+     * Reads them again, and removes those that have been silent for too long.
+     *
+     * @param afterOutage whether the store has been out of reach, which has silenced them too
+     */
+    void refresh(boolean afterOutage) {
         Map<Long, Follower> present = new HashMap<>();
         for (Reader reader : tables.readers()) {
             Follower earlier = known.get(reader.id());
-            if (earlier == null || earlier.row().beats() != reader.beats()) {
+            if (afterOutage || earlier == null || earlier.row().beats() != reader.beats()) {
                 present.put(reader.id(), new Follower(reader, needsOf(reader), Deadline.after(timeout)));
             } else if (earlier.silent().hasPassed()) {
                 LOG.info("A follower has been silent for " + timeout.toSeconds()

@@ -92,7 +92,7 @@ final class HolderSetup implements SourceSetup, Role {
     public PreparedSource prepare(Catalog catalog, Set<Table> needed, TableNeeds needs, @Nullable String knownGap)
             throws SQLException, InterruptedException {
         Followers followers = new Followers(tables, membership.settings().readerTimeout());
-        followers.refresh();
+        followers.refresh(false);
         Set<Table> all = new LinkedHashSet<>(needed);
         all.addAll(followers.tables(catalog));
         PreparedSource prepared;

@@ -29,14 +29,21 @@ final class RelayReader {
     /** The opening that it goes on from. */
     private final CompletableFuture<Opening> joined = new CompletableFuture<>();
 
-    private final CompletableFuture<Boolean> flowing = new CompletableFuture<>();
-
+    // Guarded by this. A new future stands for a demand that has been taken back.
+    private volatile CompletableFuture<Boolean> flowing = new CompletableFuture<>();
     private volatile boolean demanded;
+
     private volatile @Nullable TransactionSink sink;
 
     private long offset;
     private long request = Membership.newId();
-    private boolean askedForRows;
+
+    /** What its request is to complete; null if that is not for rows. */
+    private @Nullable CompletableFuture<Boolean> askedFor;
+
+    /** Where it was when they last ceased to flow. */
+    private @Nullable String leftAt;
+
     private long beats = Membership.newId();
 
     /** Where the last transaction ends that it has had. Null until they flow. */
@@ -55,7 +62,7 @@ final class RelayReader {
             offset = place.offset();
             position = place.from().position();
             demanded = true;
-            askedForRows = true;
+            askedFor = flowing;
             flowing.complete(true);
             joined.complete(place.from());
         } else {
@@ -69,9 +76,17 @@ final class RelayReader {
     }
 
     /** Asks for rows, if it has not yet. On any thread. */
-    CompletableFuture<Boolean> demand() {
+    synchronized CompletableFuture<Boolean> demand() {
         demanded = true;
         return flowing;
+    }
+
+    /** Asks for no more rows, unless somebody still waits for the first. On any thread. */
+    synchronized void relinquish() {
+        if (flowing.isDone()) {
+            demanded = false;
+            flowing = new CompletableFuture<>();
+        }
     }
 
     /** On any thread. */
@@ -90,21 +105,25 @@ final class RelayReader {
 
     /** Where the last transaction ends that the sink has taken, or where it started. */
     String position() {
-        return position == null ? joined.join().position() : position;
+        String reached = position == null ? leftAt : position;
+        return reached == null ? joined.join().position() : reached;
     }
 
     /** Whether it has a request that it has not made yet. */
     boolean isBeatDue() {
-        return demanded && !askedForRows;
+        return !Objects.equals(wanted(), askedFor);
     }
 
     /** Makes its request, and tells the holder how far it has read. */
     void beat() {
-        if (isBeatDue()) {
+        CompletableFuture<Boolean> wanted = wanted();
+        if (!Objects.equals(wanted, askedFor)) {
+            cease();
             request = Membership.newId();
-            askedForRows = true;
+            askedFor = wanted;
         }
-        tables.put(new RelayTables.Reader(membership.id(), request, askedForRows, needs.toBytes(), offset, ++beats));
+        tables.put(
+                new RelayTables.Reader(membership.id(), request, askedFor != null, needs.toBytes(), offset, ++beats));
         if (tables.end() < offset) {
             throw lost("the store has been put back");
         }
@@ -113,7 +132,7 @@ final class RelayReader {
     /** Takes the next rows, and says whether there were any. */
     boolean read(BooleanSupplier stopped) throws InterruptedException {
         long before = offset;
-        for (Row row : tables.read(offset, askedForRows)) {
+        for (Row row : tables.read(offset, askedFor != null)) {
             if (row.start() != offset && !joined.isDone()) {
                 // Until the holder has seen its request, it keeps nothing for it. The next beat asks again.
                 request = Membership.newId();
@@ -128,6 +147,19 @@ final class RelayReader {
             offset = row.end();
         }
         return offset != before;
+    }
+
+    private synchronized @Nullable CompletableFuture<Boolean> wanted() {
+        return demanded ? flowing : null;
+    }
+
+    private void cease() {
+        if (pieces != null) {
+            pieces.abort();
+        }
+        leftAt = position == null ? leftAt : position;
+        position = null;
+        pieces = null;
     }
 
     private boolean deliver(String after, byte[] payload, BooleanSupplier stopped) throws InterruptedException {
@@ -175,9 +207,10 @@ final class RelayReader {
             }
             throw new Discontinuity(Discontinuity.Kind.HANDED_OVER, "a watched table has changed");
         }
-        if (reached == null && answers && askedForRows && opening.hasRows()) {
-            position = opening.position();
-            flowing.complete(true);
+        if (reached == null && answers && askedFor != null && opening.hasRows()) {
+            // A new holder may go on from before what the sink has had.
+            position = leftAt != null && Positions.isAfter(leftAt, opening.position()) ? leftAt : opening.position();
+            askedFor.complete(true);
         }
     }
 

@@ -129,7 +129,7 @@ final class RelayWriter {
                 return;
             }
             if (membership.lease().hasCompany() || !followers.isEmpty()) {
-                followers.refresh();
+                followers.refresh(failing);
                 answer();
             }
             prune();

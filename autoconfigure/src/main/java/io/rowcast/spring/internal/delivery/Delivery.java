@@ -43,6 +43,7 @@ public final class Delivery {
     private final Nudges forEngine;
     private final Heartbeats heartbeats;
     private final Sync sync;
+    private final Appetite appetite;
     private final EarlyWaits earlyWaits = new EarlyWaits();
     // Apart, so that no number of stuck consumers can hold up a listener.
     private final Pushing declared;
@@ -72,6 +73,7 @@ public final class Delivery {
         this.reads = new ReadLoop(turns, lanes, heartbeats, database, capture::nudge, earlyWaits, ticker);
         this.intake = new Intake(turns, lanes, heartbeats, settings.telemetry());
         this.sync = new Sync(turns, lanes, intake, database.questions(), nudges, heartbeats);
+        this.appetite = new Appetite(capture.role(), lanes, ticker);
         this.declared = new Pushing(new Workers("delivery", settings, threads, ticker), settings, failures);
         this.others = new Pushing(new Workers("consumer", settings, threads, ticker), settings, failures);
         turns.endEachWith(this::endTurn);
@@ -81,6 +83,10 @@ public final class Delivery {
 
     public EarlyWaits earlyWaits() {
         return earlyWaits;
+    }
+
+    public Appetite appetite() {
+        return appetite;
     }
 
     public TransactionSink sink() {
@@ -130,7 +136,9 @@ public final class Delivery {
             return;
         }
         Heirs heirs = turns.call(engine -> new Heirs(
-                legacy, new TableVersions(capture), BRIDGE.inherit(engine, legacy.handover(), capture.startPosition())));
+                legacy,
+                new TableVersions(capture),
+                BRIDGE.inherit(engine, legacy.handover(), capture.startPosition())));
         lanes.heirs = heirs;
         try {
             registering.run();
@@ -243,7 +251,10 @@ public final class Delivery {
     /** Returns once the engine has had all that was committed before this call, and otherwise refuses with {@code UNAVAILABLE}. */
     public void awaitCapture(Deadline deadline) {
         try {
-            sync.awaitCapture(new SyncWait(Duration.ofMillis(deadline.remainingMillis()), deadline));
+            appetite.whileProbing(() -> {
+                sync.awaitCapture(new SyncWait(Duration.ofMillis(deadline.remainingMillis()), deadline));
+                return true;
+            });
         } catch (RowcastException e) {
             throw e.code().equals("TIMEOUT") ? Waits.unavailable(e.detail()) : e;
         }
@@ -269,11 +280,14 @@ public final class Delivery {
                     "sync was called from a listener, and would wait for that same call to return");
         }
         first.accept(wait.deadline());
-        try {
-            sync.await(wait);
-        } catch (InterruptedException e) {
-            throw Waits.interrupted(e);
-        }
+        appetite.whileUsing(() -> {
+            try {
+                sync.await(wait);
+                return true;
+            } catch (InterruptedException e) {
+                throw Waits.interrupted(e);
+            }
+        });
     }
 
     /**

@@ -150,6 +150,11 @@ public final class Couriers {
      * calls that are under way. Close the store afterwards.
      */
     public void stop(Deadline deadline) {
+        stop(deadline, deadline);
+    }
+
+    /** The same, but it begins no further call once the first deadline has passed. */
+    public void stop(Deadline backlogs, Deadline deadline) {
         List<Claim<?>> all;
         synchronized (this) {
             stopped = true;
@@ -157,7 +162,7 @@ public final class Couriers {
         }
         try {
             for (Claim<?> claim : all) {
-                claim.drain(deadline);
+                claim.drain(backlogs);
             }
             all.forEach(Claim::close);
             await(all, Claim::retired, deadline);

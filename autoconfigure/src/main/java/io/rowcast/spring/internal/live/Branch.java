@@ -200,7 +200,7 @@ final class Branch implements News.Listener {
     }
 
     /** Gives up its duties, and lets its stand-ins finish by the deadline. Its claims last until the post is closed. */
-    void stop(Deadline deadline) {
+    void stop(Deadline deadline, boolean restarts) {
         Continuity kept = continuity;
         if (kept != null) {
             post.beginToLeave();
@@ -215,7 +215,7 @@ final class Branch implements News.Listener {
         Optional.ofNullable(shardDuty).ifPresent(post::withdraw);
         List.of(desk, standIns, this).forEach(post::ignore);
         List.of(upkeep, reseating, survey).forEach(SharedCall::close);
-        standIns.stop(deadline);
+        standIns.stop(deadline, restarts);
     }
 
     @Override

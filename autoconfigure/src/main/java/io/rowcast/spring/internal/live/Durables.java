@@ -162,6 +162,7 @@ final class Durables {
     void awaitStartsInStream() {
         streams = true;
         branch.colleagues().started();
+        run.delivery().appetite().watch();
         startsInStream |= run.delivery().earlyWaits().finish();
         Keeper open = keeper;
         if (open == null || !startsInStream) {
@@ -193,10 +194,7 @@ final class Durables {
             // Otherwise this would fail only when it is to take the lease.
             sessionBound.forEach(one -> requireNotStored(owner().find(one.id(), run.deadline()), one));
         }
-        branch.seats()
-                .takeTogether(
-                        declared.stream().map(Declared::id).toList(),
-                        () -> declared.forEach(one -> take(Wish.of(one), null, run.deadline())));
+        branch.seats().takeDeclared(declared);
         Keeper open = keeper;
         if (open != null) {
             run.delivery().turns().run(engine -> open.roster().all().forEach(member -> claimIfTopic(open, member)));
@@ -208,7 +206,7 @@ final class Durables {
     Legacy stop(Duration timeout, boolean restarts) {
         Deadline deadline = Deadline.after(timeout);
         run.rules().stop();
-        branch.stop(deadline);
+        branch.stop(deadline, restarts);
         return run.delivery().stop(Duration.ofMillis(deadline.remainingMillis()), restarts);
     }
 
@@ -247,9 +245,17 @@ final class Durables {
         return branch.owner();
     }
 
-    /** Wherever it is owned. */
-    Member require(String id) {
+    /** Wherever it is owned, and also by the id of a declaration that is still stored under its former one. */
+    @Nullable
+    Member locate(String id) {
         Member member = owner().find(id, run.deadline());
+        String former = member == null ? branch.seats().aliases().get(id) : null;
+        return former == null ? member : owner().find(former, run.deadline());
+    }
+
+    /** As {@link #locate}. */
+    Member require(String id) {
+        Member member = locate(id);
         if (member == null) {
             throw unknown(id);
         }

@@ -43,7 +43,10 @@ public final class Inventory {
      * @param withSecrets whether to show the ids that are all that guards a client's subscription
      */
     public List<Listed> page(String after, int limit, boolean failing, boolean withSecrets) {
-        Durables durables = hub.latestRunning();
+        return hub.acrossRestarts(() -> page(hub.latestRunning(), after, limit, failing, withSecrets));
+    }
+
+    private List<Listed> page(Durables durables, String after, int limit, boolean failing, boolean withSecrets) {
         First first = new First(after, limit);
         hub.lanes(durables).filter(lane -> !failing || lane.failure() != null).forEach(lane -> {
             Lane.Served served = lane.served();
@@ -63,8 +66,12 @@ public final class Inventory {
 
     /** Refuses unless a durable subscription has the id. */
     public Listed find(String id) {
-        Durables durables = hub.latestRunning();
-        return new Members(durables).listed(durables.require(id));
+        return hub.acrossRestarts(() -> {
+            Durables durables = hub.latestRunning();
+            // Or it would show a failure that an action has just ended.
+            durables.branch().colleagues().gatherHoldings();
+            return new Members(durables).listed(durables.require(id));
+        });
     }
 
     /** The gravest failure of a session-bound subscription. Null if it has none, or there is no such subscription. */

@@ -21,15 +21,18 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
 
     @Override
     public Stream<Status> list() {
-        Durables durables = current();
-        return durables.owner().all().map(member -> status(durables, member));
+        return hub.acrossRestarts(() -> {
+            Durables durables = current();
+            return durables.owner().all().map(member -> status(durables, member));
+        });
     }
 
     @Override
     public Optional<Status> find(String id) {
-        Durables durables = current();
-        return Optional.ofNullable(durables.owner().find(id, durables.run().deadline()))
-                .map(member -> status(durables, member));
+        return hub.acrossRestarts(() -> {
+            Durables durables = current();
+            return Optional.ofNullable(durables.locate(id)).map(member -> status(durables, member));
+        });
     }
 
     @Override
@@ -37,7 +40,10 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
         if (limit <= 0) {
             throw new IllegalArgumentException("The limit must be positive, but is " + limit);
         }
-        Durables durables = current();
+        return hub.acrossRestarts(() -> parked(current(), id, limit));
+    }
+
+    private static List<Parked> parked(Durables durables, String id, int limit) {
         Member member = durables.require(id);
         if (!member.isClaimed()
                 || member.terms().topic() != null
@@ -94,15 +100,15 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
 
     @Override
     public long dismissGaps() {
-        return hub.durables().owner().dismissGaps();
+        return running().owner().dismissGaps();
     }
 
     @Override
     public void delete(String id) {
-        Durables durables = hub.durables();
+        Durables durables = running();
         Member member = durables.require(id);
         Deadline deadline = durables.run().deadline();
-        if (hub.declares(id) || durables.branch().colleagues().declares(id, deadline)) {
+        if (hub.declares(id) || durables.branch().colleagues().declares(member.id(), deadline)) {
             throw new RowcastException(
                     "STILL_DECLARED",
                     "the application declares subscription '" + id + "'. Remove that, or give it another id, first",
@@ -111,9 +117,14 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
         durables.owner().carryOut(Command.DELETE, member, deadline);
     }
 
+    /** It waits for a restart that is under way. An action that one cuts off is not repeated, since it may have taken effect. */
+    private Durables running() {
+        return hub.acrossRestarts(hub::durables);
+    }
+
     /** With the owners knowing who claims what. */
     private Durables current() {
-        Durables durables = hub.durables();
+        Durables durables = running();
         durables.branch().colleagues().gatherHoldings();
         return durables;
     }
@@ -124,13 +135,13 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
     }
 
     private long carryOut(Command command, String id) {
-        Durables durables = hub.durables();
+        Durables durables = running();
         return durables.owner()
                 .carryOut(command, durables.require(id), durables.run().deadline());
     }
 
     private long rule(String id, Ruling ruling) {
-        if (hub.durables().branch().ownsCurrentThread()) {
+        if (running().branch().ownsCurrentThread()) {
             throw new IllegalStateException(
                     "A listener cannot retry or discard changes, since it would wait for itself");
         }

@@ -60,11 +60,14 @@ interface Owner {
         /** Whoever knows an anonymous client's id can read its subscription. */
         NO_SECRETS,
         /** Those that health names. */
-        IN_NEED;
+        IN_NEED,
+        /** Those that any version has declared. */
+        DECLARED;
 
         boolean passes(Member member) {
             return switch (this) {
                 case FAILING -> member.failure() != null;
+                case DECLARED -> member.terms().owner() == Terms.Owner.DECLARATION;
                 case NO_SECRETS -> !isClients(member) || !member.id().startsWith("anonymous/");
                 case IN_NEED ->
                     !isClients(member) && (member.failure() != null || member.isPaused() || !member.isClaimed());

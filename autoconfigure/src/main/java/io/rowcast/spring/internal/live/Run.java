@@ -115,6 +115,10 @@ record Run(
 
     /** Registers it from now on. One that starts from a read must then be {@linkplain #awaitStart awaited}. */
     <L extends Lane> L register(Plan plan, Deadline deadline, Function<Request, L> opener) {
+        return delivery.appetite().whileUsing(() -> registerFed(plan, deadline, opener));
+    }
+
+    private <L extends Lane> L registerFed(Plan plan, Deadline deadline, Function<Request, L> opener) {
         role.demand(deadline);
         announce(plan);
         boolean fenced = !inherits(plan) && plan.needsFence();

@@ -4,6 +4,8 @@ import io.rowcast.RowcastException;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.setup.Deadline;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Seats {
 
     private static final Log LOG = LogFactory.getLog(Seats.class);
+    private static final int MOST_NAMED = 20;
 
     private final Durables durables;
     private final Owner owner;
@@ -64,6 +67,38 @@ final class Seats {
         } catch (RuntimeException e) {
             seat.close();
             throw e;
+        }
+    }
+
+    /** For a start. */
+    void takeDeclared(List<Declared> declared) {
+        List<String> made = new ArrayList<>();
+        takeTogether(declared.stream().map(Declared::id).toList(), () -> {
+            for (Declared one : declared) {
+                Handle handle = durables.take(Wish.of(one), null, durables.run().deadline()).handle;
+                if (handle != null && handle.isNew()) {
+                    made.add(one.id());
+                }
+            }
+        });
+        if (!made.isEmpty()) {
+            warnOfRenames(made);
+        }
+    }
+
+    /** An instance that starts alone says what is no longer declared. Beside an older version, both would do the work. */
+    private void warnOfRenames(List<String> made) {
+        Set<String> own = new HashSet<>(colleagues.declaredIds());
+        own.addAll(aliases().values());
+        List<String> others = owner.page("", own.size() + MOST_NAMED, Set.of(Owner.Filter.DECLARED)).stream()
+                .map(Member::id)
+                .filter(id -> !own.contains(id))
+                .limit(MOST_NAMED)
+                .toList();
+        if (!others.isEmpty()) {
+            LOG.warn("This version adds the subscriptions " + made.subList(0, Math.min(made.size(), MOST_NAMED))
+                    + " and no longer declares " + others + ". If one has been renamed without formerIds, both"
+                    + " versions handle each change while they run, and its backlog stays under the old id");
         }
     }
 
@@ -145,9 +180,10 @@ final class Seats {
                 vacate(seat);
                 return true;
             }
-            Handle handle = stored != null && seen == seat.fingerprint && needsNoChange(wish, stored, incarnation != null)
-                    ? owner.join(wish, stored)
-                    : owner.subscribe(wish, stored, seen, deadline);
+            Handle handle =
+                    stored != null && seen == seat.fingerprint && needsNoChange(wish, stored, incarnation != null)
+                            ? owner.join(wish, stored)
+                            : owner.subscribe(wish, stored, seen, deadline);
             if (handle != null) {
                 occupy(seat, handle);
                 return true;

@@ -14,6 +14,7 @@ import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -163,14 +164,15 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
         return open != null && open.ownsCurrentThread();
     }
 
-    void stop(Deadline deadline) {
+    /** Backlogs are left to a start that follows at once, since a takeover waits for that. */
+    void stop(Deadline deadline, boolean restarts) {
         Couriers open;
         synchronized (claims) {
             stopped = true;
             open = couriers;
         }
         if (open != null) {
-            open.stop(deadline);
+            open.stop(restarts ? Deadline.after(Duration.ZERO) : deadline, deadline);
         }
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
-/** UP only while changes are being captured. Failures of subscriptions are mere details, since no restart would mend them. */
+/** UP only while changes are being captured, or about to be. Failures of subscriptions are mere details, since no restart would mend them. */
 public final class RowcastHealthIndicator implements HealthIndicator {
 
     private final CaptureLifecycle capture;
@@ -72,6 +72,7 @@ public final class RowcastHealthIndicator implements HealthIndicator {
     private Health.Builder status(CaptureState state) {
         return switch (state) {
             case CAPTURING -> hub != null && hub.isStalled() ? Health.down() : Health.up();
+            case RESTARTING -> Health.up();
             case NOTHING_TO_WATCH -> Health.unknown();
             case STOPPED, RECONNECTING, FAILED -> Health.down();
         };

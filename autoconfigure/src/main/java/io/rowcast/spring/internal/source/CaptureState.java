@@ -7,6 +7,8 @@ public enum CaptureState {
     /** Before the start has finished, or after a stop. */
     STOPPED,
     CAPTURING,
+    /** It stops and starts again in order, for a new role or schema. Calls wait for that, and nothing is lost. */
+    RESTARTING,
     /** The connection was lost, or capture is starting again after a gap. It resumes by itself. */
     RECONNECTING,
     /** Capture has met something that only a restart cures. */

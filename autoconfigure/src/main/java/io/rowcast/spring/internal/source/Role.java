@@ -38,6 +38,9 @@ public interface Role {
      */
     default void demand(Deadline deadline) {}
 
+    /** Takes back every {@link #demand} that has been met, so that the sink may miss transactions until the next. Does not wait. */
+    default void relinquish() {}
+
     /** Whether the sink gets transactions without a further {@link #demand}. Waits for nothing. */
     default boolean isFed() {
         return true;

@@ -9,12 +9,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rowcast.Change;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Claimant;
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -45,7 +48,8 @@ class CouriersTest extends OfficeTests {
 
     @Test
     void manyClaimsShareTheirStatementsAndIdleOnesCostNoneAtAStop() throws Exception {
-        List<Long> numbers = Stream.generate(office::newSubscription).limit(1200).toList();
+        List<Long> numbers =
+                Stream.generate(office::newSubscription).limit(1200).toList();
         Ledger former = office.store.ledger().as(claimant(7));
         former.take(numbers);
         long last = numbers.get(numbers.size() - 1);
@@ -118,6 +122,28 @@ class CouriersTest extends OfficeTests {
         assertThat(ids).hasSize(4);
         assertThat(ids.get(2)).isEqualTo(ids.get(1));
         assertThat(office.store.ledger().extent(items).parked()).isZero();
+    }
+
+    @Test
+    void aStopThatLeavesTheBacklogLetsTheCallUnderWayFinish() throws Exception {
+        Listener listener = new Listener();
+        CompletableFuture<Courier> courier = new CompletableFuture<>();
+        office.commit(items, insert(1, "a"), insert(2, "b"));
+        courier.complete(office.claim(
+                items,
+                Listener.recipient(
+                        change -> {
+                            listener.handle(Listener.name(change));
+                            // It returns once the courier is closed.
+                            courier.join().awaitDelivered(1, Deadline.after(Office.PATIENCE));
+                        },
+                        null)));
+        eventually(() -> assertThat(listener.calls).isNotEmpty());
+
+        office.couriers.stop(Deadline.after(Duration.ZERO), Deadline.after(Office.PATIENCE));
+
+        assertThat(listener.calls).containsExactly("a");
+        assertThat(office.store.ledger().cursor(items)).isEqualTo(new Cursor(1, 1));
     }
 
     @Test
