@@ -1,0 +1,7 @@
+package io.rowcast.manual.shop;
+
+enum Status {
+    NEW,
+    PAID,
+    SHIPPED
+}
