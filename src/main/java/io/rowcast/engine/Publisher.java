@@ -11,7 +11,6 @@ import io.rowcast.internal.stage.EffectSink;
 import io.rowcast.internal.stage.Net;
 import io.rowcast.internal.stage.NetBatch;
 import io.rowcast.internal.stage.NetSink;
-import io.rowcast.internal.stage.ReadBatch;
 import io.rowcast.internal.stage.ReadOrigin;
 import io.rowcast.internal.stage.Stage;
 import io.rowcast.internal.vm.Doubt;
@@ -96,7 +95,7 @@ final class Publisher implements NetSink {
             if (!oneBatch || preview != null) {
                 accept(slot, net.shape(), net.stream().iterator());
             } else if (only != null) {
-                call(only, new NetBatch(only, sole.nextSequence(slot), position, net, 0, true));
+                call(only, new NetBatch(only, sole.nextSequence(slot), position, net, 0, true, null));
             } else {
                 deliverToEach(slot, net);
             }
@@ -107,7 +106,7 @@ final class Publisher implements NetSink {
     void accept(int slot, Net net) {
         Subscriber only = sole.at(slot);
         if (only != null && net.size() > 0 && isOneBatch(net)) {
-            call(only, new NetBatch(only, sole.nextSequence(slot), position, net, 0, true));
+            call(only, new NetBatch(only, sole.nextSequence(slot), position, net, 0, true, null));
         } else {
             accept(new int[] {slot}, 0, 1, net);
         }
@@ -153,8 +152,7 @@ final class Publisher implements NetSink {
     /** The origin is null for a transaction's own batches. */
     void deliver(Subscriber subscriber, Net net, int part, boolean complete, @Nullable ReadOrigin origin) {
         if (subscriber.isListening()) {
-            NetBatch batch = new NetBatch(subscriber, nextSequence(subscriber), position, net, part, complete);
-            call(subscriber, origin == null ? batch : new ReadBatch(batch, origin));
+            call(subscriber, new NetBatch(subscriber, nextSequence(subscriber), position, net, part, complete, origin));
         }
     }
 

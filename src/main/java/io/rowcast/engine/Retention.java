@@ -44,6 +44,9 @@ final class Retention {
     private final Set<SharedRows> incomplete = new LinkedHashSet<>();
 
     private final List<SharedRows> changed = new ArrayList<>();
+    /** Whether it has ever had a result or a store. Until then a transaction reads nothing else here. */
+    private boolean used;
+
     private boolean hasStaged;
     private boolean overflowed;
     /** Of the last transaction that has been applied. */
@@ -61,6 +64,7 @@ final class Retention {
 
     /** The one that serves a subscriber. */
     RetainedResult of(Retainable wanted, Query query) {
+        used = true;
         return results.computeIfAbsent(wanted, same -> new RetainedResult(reads, wanted, query));
     }
 
@@ -77,7 +81,7 @@ final class Retention {
     }
 
     boolean isIdle() {
-        return results.isEmpty() && tables.isEmpty();
+        return !used || (results.isEmpty() && tables.isEmpty());
     }
 
     void wakeLater(RetainedResult result) {
@@ -97,7 +101,7 @@ final class Retention {
         if (tables.of(table).stream().anyMatch(rows -> rows.columns.equals(columns) && rows.realm.equals(realm))) {
             throw new IllegalStateException("Restore each state once, before the engine is given anything else");
         }
-        SharedRows rows = tables.open(table, columns, realm);
+        SharedRows rows = storeOf(table, columns, realm);
         boolean filled = false;
         try {
             filled = rows.saved.fill(entries, heap);
@@ -114,6 +118,7 @@ final class Retention {
 
     /** The store of just these columns, which may be new. Call {@link #trim} before a transaction begins. */
     SharedRows storeOf(Table table, List<Integer> columns, String realm) {
+        used = true;
         return tables.of(table).stream()
                 .filter(rows -> rows.columns.equals(columns) && rows.realm.equals(realm))
                 .findFirst()
@@ -136,9 +141,12 @@ final class Retention {
 
     /** Gives new results their scans, unless a transaction is open. The first call ends a restore. */
     void prepare() {
-        if ((toWake.isEmpty() && restored.isEmpty() && toClaim.isEmpty()) || reads.turn().transactionOpen) {
-            return;
+        if (used && !(toWake.isEmpty() && restored.isEmpty() && toClaim.isEmpty()) && !reads.turn().transactionOpen) {
+            wakeAndClaim();
         }
+    }
+
+    private void wakeAndClaim() {
         List<RetainedResult> woken = drain(toWake);
         woken.forEach(result -> result.wake(tables));
         for (SharedRows rows : restored) {
@@ -157,7 +165,7 @@ final class Retention {
 
     /** Takes a change of the open transaction. */
     void stage(Table table, Delta delta) {
-        if (!tables.of(table).isEmpty()) {
+        if (used && !tables.of(table).isEmpty()) {
             hasStaged = true;
             overflowed = overflowed || !staged.offer(new TableChange(table, delta, NO_POSITION, Fence.NO_ID));
         }

@@ -5,7 +5,6 @@ import io.rowcast.Row;
 import io.rowcast.internal.queue.SpooledSnapshot;
 import io.rowcast.internal.stage.Net;
 import io.rowcast.internal.stage.NetBatch;
-import io.rowcast.internal.stage.ReadBatch;
 import io.rowcast.internal.stage.ReadOrigin;
 import java.util.function.Consumer;
 
@@ -44,9 +43,9 @@ final class SnapshotRun implements BatchRun {
     @Override
     public ChangeBatch<Row> next() {
         Net net = reader.next();
-        NetBatch batch = new NetBatch(subscription, firstSequence + part, position, net, part, !hasNext());
+        NetBatch batch = new NetBatch(subscription, firstSequence + part, position, net, part, !hasNext(), origin);
         part++;
-        return new ReadBatch(batch, origin);
+        return batch;
     }
 
     /** A listener that takes the batches one by one may end or suspend the subscription in between. */

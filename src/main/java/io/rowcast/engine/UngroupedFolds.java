@@ -64,7 +64,8 @@ final class UngroupedFolds {
         if (rows < 0) {
             return false;
         }
-        Object[] before = (Object[]) program.rowOf(Fold.NO_KEYS, totals, group);
+        long[] copy = program.copyOf(group);
+        Object[] before = copy == null ? (Object[]) program.rowOf(Fold.NO_KEYS, totals, group) : null;
         for (int i = 0; i < count; i++) {
             @Nullable Object[] removed = deltas[i].removed();
             @Nullable Object[] added = deltas[i].added();
@@ -77,9 +78,11 @@ final class UngroupedFolds {
         }
         Object after = program.rowOf(Fold.NO_KEYS, totals, group);
         if (after instanceof Doubt) {
-            Objects.requireNonNull(folds.at(slot)).onlyGroupFailed(before, publisher);
+            Objects.requireNonNull(folds.at(slot)).onlyGroupFailed(copy == null ? before : program.rowOf(copy), publisher);
         } else {
-            Effect effect = Effect.between(program.shape(), before, (Object[]) after);
+            Effect effect = copy == null
+                    ? Effect.between(program.shape(), before, (Object[]) after)
+                    : program.effectSince(copy, group, (Object[]) Objects.requireNonNull(after));
             if (effect != null) {
                 publisher.accept(slot, effect);
             }

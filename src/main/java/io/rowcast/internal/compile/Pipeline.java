@@ -20,6 +20,9 @@ public final class Pipeline implements Operator {
     private final @Nullable Windowing windowing;
     private final @Nullable Selection selection;
     private final Projection projection;
+    /** The cells that it takes from a row in its window, if it does nothing else with them. */
+    private final int @Nullable [] picked;
+
     private final ResultShape shape;
     private final @Nullable FoldProgram fold;
 
@@ -34,6 +37,7 @@ public final class Pipeline implements Operator {
         this.windowing = windowing;
         this.selection = selection;
         this.projection = projection;
+        this.picked = selection == null ? projection.columns() : null;
         this.shape = shape;
         this.fold = fold;
     }
@@ -43,7 +47,7 @@ public final class Pipeline implements Operator {
     public void apply(Delta input, DeltaSink output) {
         if (windowing == null) {
             projection.apply(input, output);
-        } else {
+        } else if (picked == null || !windowing.applyAndPick(input, picked, output)) {
             DeltaSink projected = delta -> projection.apply(delta, output);
             Selection filter = selection;
             windowing.apply(input, filter == null ? projected : delta -> filter.apply(delta, projected));

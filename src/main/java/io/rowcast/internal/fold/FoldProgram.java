@@ -5,7 +5,9 @@ import io.rowcast.internal.operator.Selection;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.result.ResultShape;
 import io.rowcast.internal.result.RowLayout;
+import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.HeapEstimate;
+import io.rowcast.internal.stage.Recount;
 import io.rowcast.internal.totals.Totals;
 import io.rowcast.internal.totals.TotalsLayout;
 import io.rowcast.internal.type.Ordering;
@@ -13,11 +15,12 @@ import io.rowcast.internal.vm.Doubt;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How input rows become groups, and a group a result's row. Equal queries share one, whatever their filters. */
-public final class FoldProgram {
+public final class FoldProgram implements Recount.Rows {
 
     final Grouping grouping;
     final TotalsLayout layout;
@@ -120,6 +123,27 @@ public final class FoldProgram {
             row[i] = value;
         }
         return cells == null ? selected(row) : row;
+    }
+
+    /** For an ungrouped fold that computes no cells. Nothing that it reads ever changes. */
+    @Override
+    public @Nullable Object[] rowOf(long[] totals) {
+        return (Object[]) Objects.requireNonNull(rowOf(Fold.NO_KEYS, Totals.ofCopy(layout, totals), 0));
+    }
+
+    /** A copy of an ungrouped fold's totals that {@link #rowOf(long[])} can take; null if there can be none. */
+    public long @Nullable [] copyOf(int group) {
+        return picked == null ? null : sharedTotals.copy(group);
+    }
+
+    /** What has happened to an ungrouped fold since a {@link #copyOf copy}, given its row now. Null if nothing has. */
+    public @Nullable Effect effectSince(long[] copy, int group, @Nullable Object[] row) {
+        for (int aggregate : Objects.requireNonNull(picked)) {
+            if (sharedTotals.differsFrom(copy, group, aggregate)) {
+                return new Recount(shape, row, this, copy);
+            }
+        }
+        return Effect.between(shape, rowOf(copy), row);
     }
 
     /** The group of an input row, not yet in any table of groups. */

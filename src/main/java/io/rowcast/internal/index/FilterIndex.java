@@ -37,7 +37,7 @@ public final class FilterIndex implements Search {
             KeyTable table = tablesByRegisters.get(packed.keyRegisters);
             if (table == null) {
                 table = new KeyTable(
-                        packed.keyRegisters.stream().mapToInt(Integer::intValue).toArray());
+                        packed.keyRegisters.stream().mapToInt(Integer::intValue).toArray(), packed.key);
                 tablesByRegisters.put(packed.keyRegisters, table);
                 tables = tablesByRegisters.values().toArray(KeyTable[]::new);
             }

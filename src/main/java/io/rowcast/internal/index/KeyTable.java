@@ -7,9 +7,10 @@ import org.jspecify.annotations.Nullable;
  * The postings whose equalities are on one set of registers, hashed on their codes. Without registers it has one key.
  *
  * <p>Open addressing with linear probing. A look-up costs what its cache misses cost, so a cell is a single word: a tag
- * and a payload. While the codes are small, as ids, enums and short texts are, the tag is the key itself, packed.
- * Otherwise it is a hash, and the key is in a parallel array. A lone posting with nothing more to check is its own
- * payload; otherwise other parallel arrays hold its leaf or {@link SortedBucket}.
+ * and a payload. While the keys differ in few bits, as ids, enums and short texts do, the tag is those bits, packed.
+ * Otherwise it is a hash, and the key is in a parallel array. Once there is a cell for every possible tag, only the payloads
+ * are kept. A lone posting with nothing more to check is its own payload; otherwise other parallel arrays hold its leaf or
+ * {@link SortedBucket}.
  */
 final class KeyTable {
 
@@ -29,13 +30,17 @@ final class KeyTable {
 
     final int[] registers;
 
+    /** The first key. A tag has the bits in which a code differs from its code. */
+    private final long[] origin;
+
     /** The bits that each code takes in a tag; null once they do not fit. */
     private int @Nullable [] widths;
 
-    /** Whether there is a cell for every possible tag, as with serial ids. Then keys lie close together and never collide. */
-    private boolean direct;
+    /** The payloads by tag, in place of the cells, if every possible tag has a place. Then keys never collide. */
+    private int @Nullable [] direct = new int[MIN_CAPACITY];
 
-    private long[] cells = new long[MIN_CAPACITY];
+    private long[] cells = {};
+    private int capacity = MIN_CAPACITY;
     private long[] keys = {};
     private long[][] leaves = {};
     private @Nullable SortedBucket[] sorted = {};
@@ -50,8 +55,9 @@ final class KeyTable {
     /** Keys removed since the filter was built. */
     private int stale;
 
-    KeyTable(int[] registers) {
+    KeyTable(int[] registers, long[] firstKey) {
         this.registers = registers;
+        this.origin = firstKey;
         this.widths = new int[registers.length];
     }
 
@@ -66,12 +72,19 @@ final class KeyTable {
         long tag = 0;
         long unfit = 0;
         for (int i = 0; i < registers.length; i++) {
-            long code = codes[registers[i]];
+            long code = codes[registers[i]] ^ origin[i];
             unfit |= Atoms.nullity(codes, registers[i]) | (bits == null ? 0 : code >>> bits[i]);
             tag = extend(tag, i, code);
         }
         sought = tag & TAG_MASK;
-        if (unfit != 0 || !(direct || filter.mayHave(sought * GOLDEN))) {
+        if (unfit != 0) {
+            return false;
+        }
+        if (direct != null) {
+            touched = direct[(int) tag] + (leaf((int) tag) == null ? 0 : 1);
+            return true;
+        }
+        if (!filter.mayHave(sought * GOLDEN)) {
             return false;
         }
         int home = home(sought);
@@ -81,6 +94,9 @@ final class KeyTable {
 
     /** Finishes the look-up: the key's cell, or {@link #ABSENT}. */
     int found(long[] codes) {
+        if (direct != null) {
+            return direct[(int) sought] == 0 ? ABSENT : (int) sought;
+        }
         long[] all = cells;
         for (int cell = home(sought); all[cell] != 0; cell = (cell + 1) & (all.length - 1)) {
             if (all[cell] >>> PAYLOAD_BITS == sought && (widths != null || hasKey(cell, codes))) {
@@ -96,13 +112,13 @@ final class KeyTable {
 
     /** The slot of the cell's lone posting; negative if it has a bucket or nothing. */
     int loneSlot(int cell) {
-        int payload = (int) cells[cell] & PAYLOAD_MASK;
+        int payload = payload(cell);
         return payload >= BUCKET ? -1 : payload - 1;
     }
 
     /** The length of the cell's leaf, known without a read of it. */
     int leafLength(int cell) {
-        return ((int) cells[cell] & PAYLOAD_MASK) - BUCKET;
+        return payload(cell) - BUCKET;
     }
 
     long @Nullable [] leaf(int cell) {
@@ -115,7 +131,7 @@ final class KeyTable {
     }
 
     int capacity() {
-        return cells.length;
+        return capacity;
     }
 
     boolean isEmpty() {
@@ -160,6 +176,10 @@ final class KeyTable {
         }
     }
 
+    private int payload(int cell) {
+        return direct != null ? direct[cell] : (int) cells[cell] & PAYLOAD_MASK;
+    }
+
     private boolean hasKey(int cell, long[] codes) {
         long difference = 0;
         for (int i = 0; i < registers.length; i++) {
@@ -178,7 +198,7 @@ final class KeyTable {
     }
 
     private int home(long tag) {
-        return (int) (direct ? tag : (tag * GOLDEN) >>> Long.numberOfLeadingZeros(cells.length - 1L));
+        return (int) ((tag * GOLDEN) >>> Long.numberOfLeadingZeros(capacity - 1L));
     }
 
     private int locate(long[] key) {
@@ -193,7 +213,11 @@ final class KeyTable {
     private int claim(long[] key) {
         long tag = 0;
         for (int i = 0; i < key.length; i++) {
-            tag = extend(tag, i, key[i]);
+            tag = extend(tag, i, key[i] ^ origin[i]);
+        }
+        if (direct != null) {
+            direct[(int) tag] = BUCKET;
+            return (int) tag;
         }
         tag &= TAG_MASK;
         filter.add(tag * GOLDEN);
@@ -228,7 +252,11 @@ final class KeyTable {
     }
 
     private void set(int cell, int payload, long @Nullable [] leaf, @Nullable SortedBucket bucket) {
-        cells[cell] = (cells[cell] & ~(long) PAYLOAD_MASK) | payload;
+        if (direct != null) {
+            direct[cell] = payload;
+        } else {
+            cells[cell] = payload == 0 ? 0 : (cells[cell] & ~(long) PAYLOAD_MASK) | payload;
+        }
         leaves = with(leaves, cell, leaf);
         sorted = with(sorted, cell, bucket);
     }
@@ -246,10 +274,10 @@ final class KeyTable {
     private void free(int freed) {
         int mask = capacity() - 1;
         int gap = freed;
-        for (int cell = (gap + 1) & mask; !direct && cells[cell] != 0; cell = (cell + 1) & mask) {
+        for (int cell = (gap + 1) & mask; direct == null && cells[cell] != 0; cell = (cell + 1) & mask) {
             if (((cell - home(cells[cell] >>> PAYLOAD_BITS)) & mask) >= ((cell - gap) & mask)) {
                 cells[gap] = cells[cell];
-                set(gap, (int) cells[cell] & PAYLOAD_MASK, leaf(cell), sorted(cell));
+                set(gap, payload(cell), leaf(cell), sorted(cell));
                 if (widths == null) {
                     System.arraycopy(keys, cell * registers.length, keys, gap * registers.length, registers.length);
                 }
@@ -257,10 +285,9 @@ final class KeyTable {
             }
         }
         set(gap, 0, null, null);
-        cells[gap] = 0;
         if (--size * 8 < capacity() && capacity() > MIN_CAPACITY) {
             rehash(capacity() / 2, widths);
-        } else if (++stale > capacity()) {
+        } else if (direct == null && ++stale > capacity()) {
             rehash(capacity(), widths);
         }
     }
@@ -270,42 +297,50 @@ final class KeyTable {
         int[] needed = widths == null ? null : widths.clone();
         int total = 0;
         for (int i = 0; needed != null && i < key.length; i++) {
-            needed[i] = Math.max(needed[i], Long.SIZE - Long.numberOfLeadingZeros(key[i]));
+            needed[i] = Math.max(needed[i], Long.SIZE - Long.numberOfLeadingZeros(key[i] ^ origin[i]));
             total += needed[i];
         }
-        boolean full = (size + 1) * 2 > capacity();
-        if (full || !Arrays.equals(needed, widths)) {
-            rehash(full ? capacity() * 2 : capacity(), total <= TAG_BITS ? needed : null);
+        boolean wider = !Arrays.equals(needed, widths);
+        boolean full = (direct == null || wider) && (size + 1) * 2 > capacity();
+        if (full || wider) {
+            // Payloads by tag may have filled every place.
+            rehash(full ? 4 * Integer.highestOneBit(size) : capacity(), total <= TAG_BITS ? needed : null);
         }
     }
 
-    private void rehash(int capacity, int @Nullable [] newWidths) {
+    private void rehash(int newCapacity, int @Nullable [] newWidths) {
         int[] oldWidths = widths;
+        int[] oldDirect = direct;
+        int oldCapacity = capacity;
         long[] oldCells = cells;
         long[] oldKeys = keys;
         long[][] oldLeaves = leaves;
         @Nullable SortedBucket[] oldSorted = sorted;
         widths = newWidths;
-        direct = newWidths != null && Arrays.stream(newWidths).sum() <= Integer.numberOfTrailingZeros(capacity);
-        cells = new long[capacity];
+        capacity = newCapacity;
+        boolean fits = newWidths != null && Arrays.stream(newWidths).sum() <= Integer.numberOfTrailingZeros(capacity);
+        direct = fits ? new int[capacity] : null;
+        cells = new long[fits ? 0 : capacity];
         keys = new long[newWidths == null ? capacity * registers.length : 0];
         leaves = new long[0][];
         sorted = new SortedBucket[0];
-        filter = new KeyFilter(capacity);
+        filter = new KeyFilter(cells.length);
         stale = 0;
         long[] key = new long[registers.length];
-        for (int old = 0; old < oldCells.length; old++) {
-            if (oldCells[old] == 0) {
+        for (int old = 0; old < oldCapacity; old++) {
+            long cell = oldDirect == null ? oldCells[old] : (long) old << PAYLOAD_BITS | oldDirect[old];
+            int payload = (int) cell & PAYLOAD_MASK;
+            if (payload == 0) {
                 continue;
             }
-            long tag = oldCells[old] >>> PAYLOAD_BITS;
+            long tag = cell >>> PAYLOAD_BITS;
             for (int i = key.length - 1; i >= 0; i--) {
-                key[i] = oldWidths == null ? oldKeys[old * key.length + i] : tag & ((1L << oldWidths[i]) - 1);
+                key[i] = oldWidths == null ? oldKeys[old * key.length + i] : (tag & ((1L << oldWidths[i]) - 1)) ^ origin[i];
                 tag >>>= oldWidths == null ? 0 : oldWidths[i];
             }
             set(
                     claim(key),
-                    (int) oldCells[old] & PAYLOAD_MASK,
+                    payload,
                     old < oldLeaves.length ? oldLeaves[old] : null,
                     old < oldSorted.length ? oldSorted[old] : null);
         }

@@ -29,6 +29,9 @@ public final class Windowing implements Operator {
     private static final int MAX_KEPT_WINDOWS = 64;
 
     private final Node time;
+    /** Negative if the time is computed. */
+    private final int timeColumn;
+
     private final Binds binds;
     private final Windows windows;
     private final SqlType type;
@@ -52,6 +55,8 @@ public final class Windowing implements Operator {
         this.worker = delegates ? new WeakReference<>(null) : null;
         this.key = key;
         this.time = key.time.programs().only();
+        int[] columns = key.time.programs().columns();
+        this.timeColumn = columns == null ? -1 : columns[0];
         this.binds = key.time.binds();
         this.windows = key.windows;
         this.type = key.type;
@@ -80,6 +85,31 @@ public final class Windowing implements Operator {
         for (int i = 0; i < lastOutput.size(); i++) {
             output.accept(lastOutput.get(i));
         }
+    }
+
+    /**
+     * As {@link #apply}, keeping only some cells of each row, and so without making the rows. Returns false, and has done
+     * nothing, unless the input adds a row to the windows of the row before, as most do.
+     */
+    public boolean applyAndPick(Delta input, int[] positions, DeltaSink output) {
+        @Nullable Object[] row = input.added();
+        Object cell = row == null || timeColumn < 0 ? null : row[timeColumn];
+        if (row == null || cell == null || input.removed() != null || !input.isCertain()) {
+            return false;
+        }
+        Bounds bounds = lastBounds;
+        if (!bounds.serves(Words.of(type, cell))) {
+            return false;
+        }
+        for (int start = 0; start < bounds.cells.length; start += 2) {
+            @Nullable Object[] cells = new Object[positions.length];
+            for (int i = 0; i < cells.length; i++) {
+                int position = positions[i];
+                cells[i] = position < row.length ? row[position] : bounds.cells[start + position - row.length];
+            }
+            output.accept(Delta.certain(null, cells));
+        }
+        return true;
     }
 
     public Key key() {
@@ -132,7 +162,7 @@ public final class Windowing implements Operator {
     }
 
     private Bounds boundsAt(long moment) {
-        if (moment >= lastBounds.from && moment < lastBounds.until) {
+        if (lastBounds.serves(moment)) {
             return lastBounds;
         }
         long[] words = windows.holding(moment, type.kind() == TypeKind.TIMESTAMPTZ);
@@ -169,7 +199,11 @@ public final class Windowing implements Operator {
 
     /** The start and the end of each window, which are the same for all times from one until the other. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Bounds(long[] words, Object[] cells, long from, long until) {}
+    private record Bounds(long[] words, Object[] cells, long from, long until) {
+        boolean serves(long moment) {
+            return moment >= from && moment < until;
+        }
+    }
 
     /** What queries must agree on to share their windows. */
     public record Key(QualifiedName table, Bound time, SqlType type, Windows windows) {}

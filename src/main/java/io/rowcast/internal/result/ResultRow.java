@@ -3,8 +3,8 @@ package io.rowcast.internal.result;
 import io.rowcast.Row;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.type.SqlArray;
-import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
+import io.rowcast.internal.vm.Doubt;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -54,14 +54,15 @@ public final class ResultRow implements Row {
 
     @Override
     public @Nullable Object get(int position) {
-        Objects.checkIndex(position, layout.names().size());
-        if (!isKnown(position)) {
+        Object cell = cells[Objects.checkIndex(position, layout.names().size())];
+        if (cell instanceof Doubt || Cells.isMissing(cell)) {
             throw new IllegalArgumentException("The source did not send the old value of column '"
                     + layout.names().get(position) + "'");
         }
-        SqlType element = layout.types().get(position).element();
-        boolean holdsBytes = element == null ? cells[position] instanceof byte[] : element.kind() == TypeKind.BYTEA;
-        return holdsBytes ? copyOfBytes(cells[position]) : cells[position];
+        boolean holdsBytes = cell instanceof byte[]
+                || (cell instanceof SqlArray
+                        && layout.types().get(position).elementType().kind() == TypeKind.BYTEA);
+        return holdsBytes ? copyOfBytes(cell) : cell;
     }
 
     @Override

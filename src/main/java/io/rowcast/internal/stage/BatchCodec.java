@@ -39,34 +39,30 @@ public final class BatchCodec {
         EffectCodec.writeNet(out, plain.net);
         out.writeInt(plain.part);
         out.writeBoolean(batch.complete());
-        out.writeBoolean(batch instanceof ReadBatch);
-        if (batch instanceof ReadBatch read) {
-            CellCodec.writeText(out, read.origin.stamp());
-            out.writeByte(CAUSES.indexOf(read.origin.ofReset()));
-            out.writeByte(CAUSES.indexOf(read.origin.ofRows()));
+        ReadOrigin origin = plain.origin;
+        out.writeBoolean(origin != null);
+        if (origin != null) {
+            CellCodec.writeText(out, origin.stamp());
+            out.writeByte(CAUSES.indexOf(origin.ofReset()));
+            out.writeByte(CAUSES.indexOf(origin.ofRows()));
         }
     }
 
     public ChangeBatch<Row> read(DataInput in) throws IOException {
         String subscription = CellCodec.readText(in);
-        NetBatch plain = new NetBatch(
+        return new NetBatch(
                 () -> subscription,
                 in.readLong(),
                 CellCodec.readText(in),
                 EffectCodec.readNet(in, shapes.get(in.readInt())),
                 in.readInt(),
-                in.readBoolean());
-        if (!in.readBoolean()) {
-            return plain;
-        }
-        return new ReadBatch(
-                plain, new ReadOrigin(CellCodec.readText(in), CAUSES.get(in.readByte()), CAUSES.get(in.readByte())));
+                in.readBoolean(),
+                in.readBoolean()
+                        ? new ReadOrigin(CellCodec.readText(in), CAUSES.get(in.readByte()), CAUSES.get(in.readByte()))
+                        : null);
     }
 
     private static NetBatch plain(ChangeBatch<Row> batch) {
-        if (batch instanceof ReadBatch read) {
-            return read.batch;
-        }
         if (batch instanceof NetBatch plain) {
             return plain;
         }

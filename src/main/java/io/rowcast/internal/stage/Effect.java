@@ -10,15 +10,15 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a transaction did to one row of a result. */
-public sealed class Effect extends Net permits Transition {
+public sealed class Effect extends Net permits Transition, Recount {
 
     final Change.Kind kind;
 
     /** Null for a RESET. */
     final @Nullable ResultRow row;
 
-    final @Nullable ResultRow previous;
     final @Nullable Doubt doubt;
+    private final @Nullable Object @Nullable [] previous;
 
     Effect(
             ResultShape shape,
@@ -29,7 +29,7 @@ public sealed class Effect extends Net permits Transition {
         super(shape, 1, doubt == null ? bit(kind) : IN_DOUBT);
         this.kind = kind;
         this.row = row == null ? null : shape.row(row);
-        this.previous = previous == null ? null : shape.row(previous);
+        this.previous = previous;
         this.doubt = doubt;
     }
 
@@ -85,13 +85,19 @@ public sealed class Effect extends Net permits Transition {
         return this;
     }
 
+    /** The cells that an update replaced. */
+    @Nullable Object @Nullable [] previous() {
+        return previous;
+    }
+
     boolean adds() {
         return kind == Change.Kind.INSERTED;
     }
 
     /** Of a certain effect on a row: what the result held under its key. */
     public @Nullable Object @Nullable [] cellsBefore() {
-        return previous != null ? previous.cells() : adds() ? null : cells();
+        @Nullable Object[] replaced = previous();
+        return replaced != null ? replaced : adds() ? null : cells();
     }
 
     /** Of any effect but a RESET. Not to be changed. */

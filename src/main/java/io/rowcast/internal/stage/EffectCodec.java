@@ -67,7 +67,7 @@ public final class EffectCodec {
         } else {
             out.writeByte(KINDS.indexOf(effect.kind));
             CellCodec.writeCell(out, effect.row == null ? null : effect.row.cells());
-            CellCodec.writeCell(out, effect.previous == null ? null : effect.previous.cells());
+            CellCodec.writeCell(out, effect.previous());
         }
         CellCodec.writeCell(out, effect.doubt);
     }

@@ -28,8 +28,13 @@ public final class HeapEstimate {
         long bytes = 3 * OBJECT;
         for (int i = 0; i < net.size(); i++) {
             Effect effect = net.get(i);
-            bytes += effect.row == null ? 0 : ofRow(effect.row.cells());
-            bytes += effect.previous == null ? 0 : ofRow(effect.previous.cells());
+            long row = effect.row == null ? 0 : ofRow(effect.row.cells());
+            if (effect instanceof Recount) {
+                bytes += 2 * row;
+            } else {
+                @Nullable Object[] previous = effect.previous();
+                bytes += row + (previous == null ? 0 : ofRow(previous));
+            }
         }
         return bytes;
     }

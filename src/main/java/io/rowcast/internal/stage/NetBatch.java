@@ -22,15 +22,19 @@ public final class NetBatch implements ChangeBatch<Row> {
     final int part;
     private final boolean complete;
 
+    /** Null for a transaction's own batch. A class for each would keep the compiler from seeing through either. */
+    final @Nullable ReadOrigin origin;
+
     /** The {@code part} counts the subscription's batches within the transaction, from 0. */
     public NetBatch(
-            Supplier<String> subscription, long sequence, String position, Net net, int part, boolean complete) {
+            Supplier<String> subscription, long sequence, String position, Net net, int part, boolean complete, @Nullable ReadOrigin origin) {
         this.subscription = subscription;
         this.sequence = sequence;
         this.position = position;
         this.net = net;
         this.part = part;
         this.complete = complete;
+        this.origin = origin;
     }
 
     @Override
@@ -50,7 +54,7 @@ public final class NetBatch implements ChangeBatch<Row> {
 
     @Override
     public List<Change<Row>> changes() {
-        return new Changes(subscription, position, net, part);
+        return new Changes(subscription, position, net, part, origin);
     }
 
     @Override
@@ -72,17 +76,19 @@ public final class NetBatch implements ChangeBatch<Row> {
         private final String position;
         private final Net net;
         private final int part;
+        private final @Nullable ReadOrigin origin;
 
-        Changes(Supplier<String> subscription, String position, Net net, int part) {
+        Changes(Supplier<String> subscription, String position, Net net, int part, @Nullable ReadOrigin origin) {
             this.subscription = subscription;
             this.position = position;
             this.net = net;
             this.part = part;
+            this.origin = origin;
         }
 
         @Override
         public Change<Row> get(int index) {
-            return new NetChange(subscription, position, part, index, net.get(Objects.checkIndex(index, size())));
+            return new NetChange(subscription, position, origin, part, index, net.get(Objects.checkIndex(index, size())));
         }
 
         @Override
@@ -92,7 +98,7 @@ public final class NetBatch implements ChangeBatch<Row> {
 
         @Override
         public Iterator<Change<Row>> iterator() {
-            return new Cursor(subscription, position, net, part);
+            return new Cursor(subscription, position, net, part, origin);
         }
     }
 
@@ -101,13 +107,15 @@ public final class NetBatch implements ChangeBatch<Row> {
         private final String position;
         private final Net net;
         private final int part;
+        private final @Nullable ReadOrigin origin;
         private int next;
 
-        Cursor(Supplier<String> subscription, String position, Net net, int part) {
+        Cursor(Supplier<String> subscription, String position, Net net, int part, @Nullable ReadOrigin origin) {
             this.subscription = subscription;
             this.position = position;
             this.net = net;
             this.part = part;
+            this.origin = origin;
         }
 
         @Override
@@ -121,17 +129,17 @@ public final class NetBatch implements ChangeBatch<Row> {
                 throw new NoSuchElementException();
             }
             int index = next++;
-            return new NetChange(subscription, position, part, index, net.get(index));
+            return new NetChange(subscription, position, origin, part, index, net.get(index));
         }
     }
 
-    private record NetChange(Supplier<String> subscriber, String position, int part, int index, Effect effect)
+    private record NetChange(Supplier<String> subscriber, String position, @Nullable ReadOrigin origin, int part, int index, Effect effect)
             implements Change<Row> {
 
         /** Made of what the source repeats when it sends the transaction again, which the sequence is not. */
         @Override
         public String id() {
-            return subscription() + "@" + position + ":" + part + "." + index;
+            return subscription() + "@" + position + ":" + part + "." + index + (origin == null ? "" : "~" + origin.stamp());
         }
 
         @Override
@@ -146,6 +154,9 @@ public final class NetBatch implements ChangeBatch<Row> {
 
         @Override
         public Cause cause() {
+            if (origin != null) {
+                return origin.causeOf(kind());
+            }
             return kind() == Kind.RESET ? Cause.TRUNCATE : Cause.WRITE;
         }
 
@@ -161,7 +172,8 @@ public final class NetBatch implements ChangeBatch<Row> {
 
         @Override
         public @Nullable Row previous() {
-            return effect().previous;
+            @Nullable Object[] cells = effect.previous();
+            return cells == null ? null : effect.shape.row(cells);
         }
 
         /** Holds no row value, so that it is safe to log. */

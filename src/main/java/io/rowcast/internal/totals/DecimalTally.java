@@ -190,6 +190,15 @@ final class DecimalTally extends Tally {
     }
 
     @Override
+    boolean differsFrom(long[] copy, GroupSlots slots, int group, Aggregate.Statistic statistic) {
+        if (statistic != Aggregate.Statistic.SUM) {
+            return super.differsFrom(copy, slots, group, statistic);
+        }
+        int at = start(slots, group);
+        return slots.words[at + SCALE] == copy[firstWord + SCALE] && slots.words[at + LOW] != copy[firstWord + LOW];
+    }
+
+    @Override
     void write(DataOutput out, GroupSlots slots, int group) throws IOException {
         super.write(out, slots, group);
         sums(slots, group).write(out);

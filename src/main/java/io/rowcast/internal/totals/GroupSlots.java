@@ -74,6 +74,15 @@ abstract class GroupSlots {
         return bytes;
     }
 
+    final boolean hasObjects(int group) {
+        for (int slot = 0; objects != null && slot < objectStride; slot++) {
+            if (object(group, slot) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     final @Nullable Sums object(int group, int slot) {
         return objects == null ? null : objects[group * objectStride + slot];
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 class Tally {
 
     final int input;
-    private final int firstWord;
+    final int firstWord;
 
     Tally(Summand summand, int firstWord) {
         this.input = summand.input();
@@ -56,6 +56,11 @@ class Tally {
     @Nullable
     Object value(GroupSlots slots, int group, Aggregate aggregate) {
         return count(slots, group);
+    }
+
+    /** As {@link Totals#differsFrom}. */
+    boolean differsFrom(long[] copy, GroupSlots slots, int group, Aggregate.Statistic statistic) {
+        return statistic == Aggregate.Statistic.COUNT && copy[firstWord] != count(slots, group);
     }
 
     void write(DataOutput out, GroupSlots slots, int group) throws IOException {

@@ -55,6 +55,34 @@ public final class Totals extends GroupSlots {
         return row.rows();
     }
 
+    /** The totals of one group, numbered 0, from a {@link #copy}. They are only to be read. */
+    public static Totals ofCopy(TotalsLayout layout, long[] copy) {
+        Totals totals = new Totals(layout);
+        totals.words = copy;
+        return totals;
+    }
+
+    /** A group's totals as they are now; null if they have outgrown their words. */
+    public long @Nullable [] copy(int group) {
+        if (hasObjects(group)) {
+            return null;
+        }
+        // A loop, because a call to copy so few words costs more than they do.
+        long[] copy = new long[stride];
+        for (int i = 0; i < copy.length; i++) {
+            copy[i] = words[group * stride + i];
+        }
+        return copy;
+    }
+
+    /** Whether an aggregate surely prints otherwise than it did for a {@link #copy}. False says nothing. */
+    public boolean differsFrom(long[] copy, int group, int aggregate) {
+        Tally tally = layout.sources[aggregate];
+        return tally == null
+                ? rows(group) != copy[0]
+                : tally.differsFrom(copy, this, group, layout.aggregates[aggregate].statistic());
+    }
+
     /** How many rows a group has. */
     public long rows(int group) {
         return words[group * stride];
