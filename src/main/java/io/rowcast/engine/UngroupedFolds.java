@@ -78,7 +78,8 @@ final class UngroupedFolds {
         }
         Object after = program.rowOf(Fold.NO_KEYS, totals, group);
         if (after instanceof Doubt) {
-            Objects.requireNonNull(folds.at(slot)).onlyGroupFailed(copy == null ? before : program.rowOf(copy), publisher);
+            Objects.requireNonNull(folds.at(slot))
+                    .onlyGroupFailed(copy == null ? before : program.rowOf(copy), publisher);
         } else {
             Effect effect = copy == null
                     ? Effect.between(program.shape(), before, (Object[]) after)

@@ -1,7 +1,9 @@
 package io.rowcast.benchmarks;
 
 import io.rowcast.benchmarks.capture.DrainSuite;
+import io.rowcast.benchmarks.capture.GrowthSuite;
 import io.rowcast.benchmarks.capture.LatencySuite;
+import io.rowcast.benchmarks.capture.SoakSuite;
 import io.rowcast.benchmarks.fold.FoldSuite;
 import io.rowcast.benchmarks.harness.RunOptions;
 import io.rowcast.benchmarks.harness.Suite;
@@ -20,25 +22,18 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Runs the benchmark that the first argument names. To add one, implement {@link Suite} and list it here. */
 public final class Main {
 
-    private static final Map<String, Suite> SUITES = new TreeMap<>(Map.of(
-            "drain",
-            new DrainSuite(),
-            "latency",
-            new LatencySuite(),
-            "fold",
-            new FoldSuite(),
-            "match",
-            new MatchSuite(),
-            "register",
-            new RegisterSuite(),
-            "retain",
-            new RetainSuite(),
-            "rules",
-            new RulesSuite(),
-            "scale",
-            new ScaleSuite(),
-            "streams",
-            new StreamsSuite()));
+    private static final Map<String, Suite> SUITES = new TreeMap<>(Map.ofEntries(
+            Map.entry("drain", new DrainSuite()),
+            Map.entry("latency", new LatencySuite()),
+            Map.entry("fold", new FoldSuite()),
+            Map.entry("growth", new GrowthSuite()),
+            Map.entry("soak", new SoakSuite()),
+            Map.entry("match", new MatchSuite()),
+            Map.entry("register", new RegisterSuite()),
+            Map.entry("retain", new RetainSuite()),
+            Map.entry("rules", new RulesSuite()),
+            Map.entry("scale", new ScaleSuite()),
+            Map.entry("streams", new StreamsSuite())));
 
     private Main() {}
 

@@ -335,7 +335,9 @@ final class KeyTable {
             }
             long tag = cell >>> PAYLOAD_BITS;
             for (int i = key.length - 1; i >= 0; i--) {
-                key[i] = oldWidths == null ? oldKeys[old * key.length + i] : (tag & ((1L << oldWidths[i]) - 1)) ^ origin[i];
+                key[i] = oldWidths == null
+                        ? oldKeys[old * key.length + i]
+                        : (tag & ((1L << oldWidths[i]) - 1)) ^ origin[i];
                 tag >>>= oldWidths == null ? 0 : oldWidths[i];
             }
             set(

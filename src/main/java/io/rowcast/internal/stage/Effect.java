@@ -86,7 +86,8 @@ public sealed class Effect extends Net permits Transition, Recount {
     }
 
     /** The cells that an update replaced. */
-    @Nullable Object @Nullable [] previous() {
+    @Nullable
+    Object @Nullable [] previous() {
         return previous;
     }
 

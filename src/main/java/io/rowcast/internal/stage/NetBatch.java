@@ -27,7 +27,13 @@ public final class NetBatch implements ChangeBatch<Row> {
 
     /** The {@code part} counts the subscription's batches within the transaction, from 0. */
     public NetBatch(
-            Supplier<String> subscription, long sequence, String position, Net net, int part, boolean complete, @Nullable ReadOrigin origin) {
+            Supplier<String> subscription,
+            long sequence,
+            String position,
+            Net net,
+            int part,
+            boolean complete,
+            @Nullable ReadOrigin origin) {
         this.subscription = subscription;
         this.sequence = sequence;
         this.position = position;
@@ -88,7 +94,8 @@ public final class NetBatch implements ChangeBatch<Row> {
 
         @Override
         public Change<Row> get(int index) {
-            return new NetChange(subscription, position, origin, part, index, net.get(Objects.checkIndex(index, size())));
+            return new NetChange(
+                    subscription, position, origin, part, index, net.get(Objects.checkIndex(index, size())));
         }
 
         @Override
@@ -133,13 +140,20 @@ public final class NetBatch implements ChangeBatch<Row> {
         }
     }
 
-    private record NetChange(Supplier<String> subscriber, String position, @Nullable ReadOrigin origin, int part, int index, Effect effect)
+    private record NetChange(
+            Supplier<String> subscriber,
+            String position,
+            @Nullable ReadOrigin origin,
+            int part,
+            int index,
+            Effect effect)
             implements Change<Row> {
 
         /** Made of what the source repeats when it sends the transaction again, which the sequence is not. */
         @Override
         public String id() {
-            return subscription() + "@" + position + ":" + part + "." + index + (origin == null ? "" : "~" + origin.stamp());
+            return subscription() + "@" + position + ":" + part + "." + index
+                    + (origin == null ? "" : "~" + origin.stamp());
         }
 
         @Override

@@ -4,9 +4,6 @@ import io.rowcast.benchmarks.capture.DrainTrial.Drainer;
 import io.rowcast.benchmarks.harness.ResultLine;
 import io.rowcast.benchmarks.harness.RunOptions;
 import io.rowcast.benchmarks.harness.Suite;
-import io.rowcast.benchmarks.harness.TrialProcess;
-import io.rowcast.throwaway.ThrowawayPostgres;
-import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -47,11 +44,7 @@ public final class DrainSuite implements Suite {
 
     private static Map<String, Double> trial(Drainer drainer, int size, int rows, RunOptions options)
             throws RunnerException {
-        try (ThrowawayPostgres postgres = ThrowawayPostgres.start(SETTINGS)) {
-            return TrialProcess.run(DrainTrial.class, options, drainer, postgres.url("postgres"), size, rows);
-        } catch (IOException | InterruptedException e) {
-            throw new RunnerException("The benchmark broke off", e);
-        }
+        return Applications.trial(DrainTrial.class, SETTINGS, options, drainer, size, rows);
     }
 
     private static void print(

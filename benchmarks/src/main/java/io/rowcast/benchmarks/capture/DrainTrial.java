@@ -15,11 +15,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ForkJoinPool;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -110,16 +108,7 @@ public final class DrainTrial {
     }
 
     private void subscribe(Rowcast rowcast, int count, IntFunction<LiveQuery<Row>> queries) {
-        // Subscriptions that start together share their question to the database.
-        ForkJoinPool pool = new ForkJoinPool(16);
-        try {
-            pool.submit(() -> IntStream.range(0, count)
-                            .parallel()
-                            .forEach(i -> rowcast.subscribe(queries.apply(i), tally.listener(i))))
-                    .join();
-        } finally {
-            pool.shutdown();
-        }
+        Applications.together(count, i -> rowcast.subscribe(queries.apply(i), tally.listener(i)));
     }
 
     private Map<String, Double> measure(ToIntFunction<int[]> subscriptionOf)

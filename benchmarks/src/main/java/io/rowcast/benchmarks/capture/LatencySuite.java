@@ -5,8 +5,6 @@ import io.rowcast.benchmarks.harness.ResultLine;
 import io.rowcast.benchmarks.harness.RunOptions;
 import io.rowcast.benchmarks.harness.Suite;
 import io.rowcast.benchmarks.harness.TrialProcess;
-import io.rowcast.throwaway.ThrowawayPostgres;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.openjdk.jmh.runner.RunnerException;
@@ -32,11 +30,7 @@ public final class LatencySuite implements Suite {
     private static Map<String, Double> trial(Subject subject, RunOptions options) throws RunnerException {
         int warmUp = options.quick() ? 8 : 25;
         int measured = options.quick() ? 8 : 25;
-        try (ThrowawayPostgres postgres = ThrowawayPostgres.start(Map.of())) {
-            return TrialProcess.run(LatencyTrial.class, options, subject, postgres.url("postgres"), warmUp, measured);
-        } catch (IOException | InterruptedException e) {
-            throw new RunnerException("The benchmark broke off", e);
-        }
+        return Applications.trial(LatencyTrial.class, Map.of(), options, subject, warmUp, measured);
     }
 
     /** The baseline is the sum of its parts. */

@@ -22,6 +22,8 @@ public record RunOptions(
             drain takes --quick, --jvm, --no-build, a --size, by default 100000, and the engines debezium recvlogical session durable.
             latency takes --quick, --jvm and --no-build.
             For both, --only names sources: debezium pgoutput wal2json, by default the first two.
+            growth takes --quick, --jvm and --no-build, and has the workloads snapshot retained groups transaction subscriptions durable.
+            soak takes --quick, --jvm and --no-build.
             scale takes --quick, --jvm, --no-build and a --size, by default 1000 and 100000.
             streams takes --quick, --jvm, --no-build and a --size of up to 15000, by default 5000.
             """;
