@@ -25,11 +25,6 @@ public interface AggregateRules {
      */
     Aggregate aggregate(String name, @Nullable Operand argument, int input, boolean distinct);
 
-    /** A call without DISTINCT. */
-    default Aggregate aggregate(String name, @Nullable Operand argument, int input) {
-        return aggregate(name, argument, input, false);
-    }
-
     /**
      * How GROUP BY compares this value.
      *

@@ -286,7 +286,7 @@ public sealed interface Relation {
             }
         }
 
-        public boolean isBounded() {
+        boolean isBounded() {
             return offset != null || limit != null;
         }
 

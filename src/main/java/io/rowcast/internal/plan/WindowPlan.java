@@ -24,7 +24,7 @@ public record WindowPlan(Expr time, Windows windows, Expr filter) {
         return isOnInstants() ? SqlType.TIMESTAMPTZ : SqlType.TIMESTAMP;
     }
 
-    public Expr.ColumnRef start(TableDefinition table) {
+    Expr.ColumnRef start(TableDefinition table) {
         return new Expr.ColumnRef(table.columns().size(), type());
     }
 

@@ -61,7 +61,7 @@ public final class Cells {
     }
 
     /** A hash that agrees with {@link #same}. */
-    public static int hash(@Nullable Object cell) {
+    static int hash(@Nullable Object cell) {
         if (cell instanceof byte[] bytes) {
             return Arrays.hashCode(bytes);
         }

@@ -39,7 +39,7 @@ final class Folding {
         this.grouping = grouping(
                 List.of(),
                 names.stream()
-                        .map(name -> RULES.aggregate(name, Operand.column(0, type), 0))
+                        .map(name -> RULES.aggregate(name, Operand.column(0, type), 0, false))
                         .toList());
         this.layout = new TotalsLayout(grouping);
     }

@@ -170,7 +170,7 @@ class TotalsAgainstServerTest {
     @Test
     void anInputRowNeedsNoColumns() throws SQLException {
         Grouping grouping =
-                Folding.grouping(List.of(), List.of(Folding.RULES.aggregate("count", null, Aggregate.ROWS)));
+                Folding.grouping(List.of(), List.of(Folding.RULES.aggregate("count", null, Aggregate.ROWS, false)));
         Totals totals = new Totals(new TotalsLayout(grouping));
         String sql = Folding.DIALECT.reads().totals("select from unnest(?::text[])", grouping);
         totals.addRead(totals.open(), query(sql, List.of("a", "b")).get(0));
@@ -184,7 +184,7 @@ class TotalsAgainstServerTest {
             Grouping grouping = Folding.grouping(
                     List.of(),
                     IntStream.range(0, 400)
-                            .mapToObj(i -> Folding.RULES.aggregate("var_pop", argument, i))
+                            .mapToObj(i -> Folding.RULES.aggregate("var_pop", argument, i, false))
                             .toList());
             String inputs = IntStream.range(0, 400)
                     .mapToObj(i -> "(c0 + " + i + ")::" + ServerAnswers.sql(type) + " c" + i)
@@ -195,7 +195,7 @@ class TotalsAgainstServerTest {
                 totals.addRead(group, row);
             }
             assertThat(((Number) totals.value(group, 399)).doubleValue()).isEqualTo(1);
-            assertThatThrownBy(() -> Folding.RULES.aggregate("sum", argument, 400))
+            assertThatThrownBy(() -> Folding.RULES.aggregate("sum", argument, 400, false))
                     .hasMessageContaining("more than 400");
         }
     }

@@ -19,7 +19,7 @@ import java.util.function.Predicate;
  * @param product the database's name, for messages
  * @param views those of the schema's tables that are plain views
  */
-public record NoRowSecurity(String product, Set<QualifiedName> views) implements AccessModel, PolicyRules {
+record NoRowSecurity(String product, Set<QualifiedName> views) implements AccessModel, PolicyRules {
 
     public NoRowSecurity {
         views = Set.copyOf(views);

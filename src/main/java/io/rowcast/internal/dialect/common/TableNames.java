@@ -31,7 +31,7 @@ public final class TableNames {
     private final Deque<Level> outer = new ArrayDeque<>();
     private Level level = new Level(0, false);
 
-    public TableNames(List<Token> tokens, Dialect dialect) {
+    TableNames(List<Token> tokens, Dialect dialect) {
         this(tokens, dialect, at -> null);
     }
 

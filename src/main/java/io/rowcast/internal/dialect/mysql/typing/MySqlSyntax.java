@@ -24,7 +24,7 @@ public final class MySqlSyntax extends PlainSyntax {
 
     private final Server server;
 
-    public MySqlSyntax(Server server) {
+    MySqlSyntax(Server server) {
         super(grammar(server.has("ANSI_QUOTES")));
         this.server = server;
     }

@@ -45,7 +45,7 @@ public record TextRules(String tables, boolean binary, boolean padded) implement
     }
 
     /** Whether texts are equal only if they are the same. */
-    public boolean isBytewise() {
+    boolean isBytewise() {
         return binary && !padded;
     }
 

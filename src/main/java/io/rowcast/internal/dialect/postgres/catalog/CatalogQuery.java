@@ -22,7 +22,7 @@ public final class CatalogQuery {
         }
     }
 
-    public static List<String> texts(ResultSet row, String column) throws SQLException {
+    static List<String> texts(ResultSet row, String column) throws SQLException {
         return List.of((String[]) row.getArray(column).getArray());
     }
 

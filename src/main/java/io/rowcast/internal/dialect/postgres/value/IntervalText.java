@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class IntervalText {
 
     /** PostgreSQL 17 brought infinite intervals, which it stores as the extremes of all three parts. */
-    public static final int FIRST_VERSION_WITH_INFINITY = 17;
+    static final int FIRST_VERSION_WITH_INFINITY = 17;
 
     public static final Interval INFINITY = new Interval(Integer.MAX_VALUE, Integer.MAX_VALUE, Long.MAX_VALUE);
     public static final Interval MINUS_INFINITY = new Interval(Integer.MIN_VALUE, Integer.MIN_VALUE, Long.MIN_VALUE);

@@ -23,7 +23,7 @@ import java.util.Set;
 /** Reads what {@code .schema} and {@code .dump} write, and migration scripts. The time zone is UTC. */
 public final class DdlCatalog {
 
-    public static final String MAIN = "main";
+    static final String MAIN = "main";
 
     /** The version that text is taken to be for. */
     private static final int NEWEST = 53;

@@ -90,7 +90,7 @@ public final class Numbers {
     }
 
     /** Whether a column takes it for an integer, which it never does with the least one. */
-    public static boolean isInteger(double real) {
+    static boolean isInteger(double real) {
         return real == Math.rint(real) && Math.abs(real) < 0x1p63;
     }
 

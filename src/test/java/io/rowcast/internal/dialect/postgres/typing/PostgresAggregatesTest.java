@@ -28,11 +28,12 @@ class PostgresAggregatesTest {
     @Test
     void anyTypeIsCountedButOnlyNumbersAreAddedUp() {
         for (SqlType type : List.of(SqlType.TEXT, SqlType.INTERVAL, SqlType.JSON, POINT)) {
-            assertThat(rules.aggregate("count", column(type), 0).type()).isEqualTo(SqlType.BIGINT);
-            assertRefused(() -> rules.aggregate("avg", column(type), 0), "NEEDS_REREAD", "avg of type " + type);
+            assertThat(rules.aggregate("count", column(type), 0, false).type()).isEqualTo(SqlType.BIGINT);
+            assertRefused(() -> rules.aggregate("avg", column(type), 0, false), "NEEDS_REREAD", "avg of type " + type);
         }
-        assertRefused(() -> rules.aggregate("sum", null, Aggregate.ROWS), "NEEDS_REREAD", "sum of *");
-        assertRefused(() -> rules.aggregate("bit_or", column(SqlType.INTEGER), 0), "NEEDS_REREAD", "function bit_or");
+        assertRefused(() -> rules.aggregate("sum", null, Aggregate.ROWS, false), "NEEDS_REREAD", "sum of *");
+        assertRefused(
+                () -> rules.aggregate("bit_or", column(SqlType.INTEGER), 0, false), "NEEDS_REREAD", "function bit_or");
     }
 
     @Test
@@ -49,8 +50,9 @@ class PostgresAggregatesTest {
                         15))
                 .aggregates();
         Operand amount = column(SqlType.INTEGER);
-        assertRefused(() -> shadowed.aggregate("sum", amount, 0), "NEEDS_REREAD", "another function named sum");
-        assertThat(shadowed.aggregate("pg_catalog.sum", amount, 0)).isEqualTo(rules.aggregate("sum", amount, 0));
+        assertRefused(() -> shadowed.aggregate("sum", amount, 0, false), "NEEDS_REREAD", "another function named sum");
+        assertThat(shadowed.aggregate("pg_catalog.sum", amount, 0, false))
+                .isEqualTo(rules.aggregate("sum", amount, 0, false));
     }
 
     @Test
