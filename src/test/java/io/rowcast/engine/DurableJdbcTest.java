@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.rowcast.Tier;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import io.rowcast.throwaway.common.SqlAnswers;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -165,13 +165,7 @@ class DurableJdbcTest {
     }
 
     private List<String> select(String sql) throws SQLException {
-        List<String> values = new ArrayList<>();
-        try (ResultSet rows = writer.createStatement().executeQuery(sql)) {
-            while (rows.next()) {
-                values.add(rows.getString(1));
-            }
-        }
-        return values;
+        return SqlAnswers.column(writer, sql);
     }
 
     private Connection connect() throws SQLException {

@@ -3,12 +3,11 @@ package io.rowcast.engine;
 import io.rowcast.internal.read.ReadStatement;
 import io.rowcast.internal.read.RereadPlan;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import io.rowcast.throwaway.common.SqlAnswers;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -50,18 +49,7 @@ final class InspectedShop implements AutoCloseable {
 
     /** Runs a statement, and gives the text of the cells that it returns. */
     List<@Nullable Object[]> returned(String sql) throws SQLException {
-        List<@Nullable Object[]> rows = new ArrayList<>();
-        try (Statement statement = writer.createStatement();
-                ResultSet result = statement.executeQuery(sql)) {
-            while (result.next()) {
-                @Nullable Object[] row = new Object[result.getMetaData().getColumnCount()];
-                for (int i = 0; i < row.length; i++) {
-                    row[i] = result.getString(i + 1);
-                }
-                rows.add(row);
-            }
-        }
-        return rows;
+        return SqlAnswers.rows(writer, sql).stream().map(List::toArray).toList();
     }
 
     RereadPlan inspect(String sql, @Nullable Object... binds) throws SQLException {

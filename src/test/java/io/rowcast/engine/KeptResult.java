@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.Change;
 import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,18 +28,7 @@ final class KeptResult implements BatchListener {
 
     /** The database's own rows, in the same form. */
     static List<String> expected(SampleDatabase database, String sql) throws SQLException {
-        List<String> rows = new ArrayList<>();
-        try (Statement statement = database.connection().createStatement();
-                ResultSet result = statement.executeQuery(sql)) {
-            while (result.next()) {
-                List<@Nullable String> row = new ArrayList<>();
-                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    row.add(result.getString(i));
-                }
-                rows.add(row.toString());
-            }
-        }
-        return rows.stream().sorted().toList();
+        return database.table(sql).stream().map(List::toString).sorted().toList();
     }
 
     KeptResult read(JdbcReader reader) throws SQLException {

@@ -1,10 +1,9 @@
 package io.rowcast.engine;
 
 import io.rowcast.Caller;
-import io.rowcast.engine.ChangeLog.Commit;
 import io.rowcast.engine.PolicyRun.Hazard;
+import io.rowcast.throwaway.common.SqlAnswers;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -17,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes to a database of its own, and keeps each commit with what the database then showed each caller. */
-final class PolicyHistory implements AutoCloseable {
+final class PolicyHistory extends History {
     /**
      * The database's result at one commit.
      *
@@ -46,23 +45,21 @@ final class PolicyHistory implements AutoCloseable {
     /** A connection that only one caller has ever had, so that what it leaves unset is so. */
     private record Witness(Connection connection, Set<String> marks, List<View> views) {}
 
-    final SampleDatabase database;
     final List<View> views = new ArrayList<>();
 
     private final PolicyGenerator generator;
     private final PolicyWriter writer;
-    private final ChangeLog log;
-    private final List<Commit> commits = new ArrayList<>();
     private final List<Witness> witnesses = new ArrayList<>();
     private final List<JdbcReader> readers = new ArrayList<>();
-    private boolean hasZero;
-    private boolean open;
 
     PolicyHistory(Random random, Set<Hazard> hazards) throws SQLException {
-        this.generator = new PolicyGenerator(random);
+        this(random, hazards, new PolicyGenerator(random));
+    }
+
+    private PolicyHistory(Random random, Set<Hazard> hazards, PolicyGenerator generator) throws SQLException {
+        super(new SampleDatabase("UTC", generator.ddl(hazards.contains(Hazard.PARTIAL_OLD_ROWS))));
+        this.generator = generator;
         this.writer = new PolicyWriter(random);
-        this.database = new SampleDatabase("UTC", generator.ddl(hazards.contains(Hazard.PARTIAL_OLD_ROWS)));
-        this.log = new ChangeLog(database);
         List<PolicyQuery> queries = PolicyQuery.generate(random, hazards);
         witness(null, queries);
         for (Caller caller : generator.callers()) {
@@ -72,31 +69,17 @@ final class PolicyHistory implements AutoCloseable {
         commit();
     }
 
-    int size() {
-        return commits.size();
-    }
-
-    Commit get(int commit) {
-        return commits.get(commit);
-    }
-
-    /** Adds a statement to the open transaction, which a read can then find running. */
+    @Override
     void write() throws SQLException {
         execute(writer.write());
     }
 
-    void spoilOrMend() throws SQLException {
-        execute(hasZero ? PolicyWriter.mend() : writer.spoil());
-        hasZero = !hasZero;
+    @Override
+    String spoiling(boolean mends) {
+        return mends ? PolicyWriter.mend() : writer.spoil();
     }
 
-    void mend() throws SQLException {
-        if (hasZero) {
-            spoilOrMend();
-        }
-    }
-
-    /** It commits at once, since reads would wait for its lock. */
+    @Override
     void truncate() throws SQLException {
         execute(writer.truncate());
         commit();
@@ -108,12 +91,8 @@ final class PolicyHistory implements AutoCloseable {
         commit();
     }
 
-    void commit() throws SQLException {
-        boolean quiet = !open;
-        // The log leaves out a transaction without changes.
-        execute("update beat set id = id; commit");
-        open = false;
-        commits.add(log.next());
+    @Override
+    void committed(boolean quiet) throws SQLException {
         for (Witness witness : witnesses) {
             for (String table : quiet ? List.<String>of() : PolicyGenerator.TABLES) {
                 ask(witness, "select mark from " + table).rows().forEach(witness.marks()::add);
@@ -147,12 +126,6 @@ final class PolicyHistory implements AutoCloseable {
                 from pg_policies join pg_class on relname = tablename where relrowsecurity order by 1""").toString();
     }
 
-    @Override
-    public void close() throws SQLException {
-        log.close();
-        database.close();
-    }
-
     private void witness(@Nullable Caller caller, List<PolicyQuery> queries) throws SQLException {
         Witness witness = new Witness(database.connect(), new HashSet<>(), new ArrayList<>());
         try (Statement statement = witness.connection().createStatement()) {
@@ -171,17 +144,13 @@ final class PolicyHistory implements AutoCloseable {
     }
 
     private static Answer ask(Witness witness, String sql) throws SQLException {
-        List<String> rows = new ArrayList<>();
-        try (Statement statement = witness.connection().createStatement();
-                ResultSet result = statement.executeQuery(sql)) {
-            while (result.next()) {
-                List<@Nullable String> row = new ArrayList<>();
-                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    row.add(result.getString(i));
-                }
-                rows.add(String.join("|", row));
-            }
-            return new Answer(rows.stream().sorted().toList(), null);
+        try {
+            return new Answer(
+                    SqlAnswers.rows(witness.connection(), sql).stream()
+                            .map(row -> String.join("|", row))
+                            .sorted()
+                            .toList(),
+                    null);
         } catch (SQLException e) {
             if (!Set.of("42501", "22012", "22P02").contains(e.getSQLState())) {
                 throw new SQLException(sql, e);
@@ -190,8 +159,8 @@ final class PolicyHistory implements AutoCloseable {
         }
     }
 
-    private void execute(String sql) throws SQLException {
-        database.execute(generator.named(open ? sql : "begin; " + sql));
-        open = true;
+    @Override
+    String named(String sql) {
+        return generator.named(sql);
     }
 }

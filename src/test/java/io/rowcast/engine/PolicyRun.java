@@ -12,23 +12,15 @@ import io.rowcast.engine.PolicyHistory.View;
 import io.rowcast.engine.PolicyQuery.Shape;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Interleaves writes, the stream, each step of each read, callers' subscriptions, changes of the rules and restarts at random,
- * on one thread. So a seed repeats a run.
- */
-final class PolicyRun implements ResultListener, AutoCloseable {
+/** Callers' subscriptions under random policies, amid changes of the rules. */
+final class PolicyRun extends InterleavedRun<PolicyFollower> {
     private static final int ROUNDS = 3;
     private static final int STEPS = 120;
     private static final int CALM_COMMITS = 4;
@@ -42,36 +34,20 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         RULE_CHANGES
     }
 
-    private interface Step {
-        void run() throws SQLException;
-    }
-
     private record Checkpoint(int streamed, List<PolicyFollower> followers) {}
 
-    private final Random random;
     private final Set<Hazard> hazards;
     private final PolicyHistory history;
     private final Catalog catalog;
-    private final EngineSettings settings;
-    private final StateInMemory store = new StateInMemory();
-    private final Map<String, PolicyFollower> followers = new LinkedHashMap<>();
-    private final Map<String, Registration> registrations = new HashMap<>();
-    private final List<Step> readSteps = new ArrayList<>();
-    private final List<String> faults = new ArrayList<>();
-    private final Map<String, Integer> seen = new TreeMap<>();
-    private SubscriptionEngine engine;
     /** As the database has them, and as they were last noticed. */
     private AccessRules rules;
 
     private AccessRules noticed;
     private int rulesSince;
     private Checkpoint checkpoint = new Checkpoint(1, List.of());
-    private int streamed = 1;
-    private int subscribed;
 
     PolicyRun(long seed, Set<Hazard> hazards) throws SQLException {
-        this.random = new Random(
-                new SplittableRandom(seed).nextLong() + hazards.toString().hashCode());
+        super(seed, hazards);
         this.hazards = hazards;
         boolean partial = hazards.contains(Hazard.PARTIAL_OLD_ROWS);
         history = new PolicyHistory(random, hazards);
@@ -114,18 +90,42 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         }
     }
 
-    List<String> faults() {
-        return faults;
-    }
-
-    /** How often each shape was compared, and each kind of event came about. */
-    Map<String, Integer> seen() {
-        return seen;
+    @Override
+    History history() {
+        return history;
     }
 
     @Override
-    public void close() throws SQLException {
-        history.close();
+    String idOf(PolicyFollower follower) {
+        return follower.request.id();
+    }
+
+    @Override
+    JdbcReader readerFor(Read read) throws SQLException {
+        return history.readerFor(read.caller());
+    }
+
+    @Override
+    void beforeCommit(Commit commit) {
+        if (random.nextInt(4) == 0) {
+            // It must move no membership.
+            engine.matchRows(Transaction.of(commit.position(), commit.changes()));
+        }
+    }
+
+    @Override
+    void afterCommit() {
+        forEachFollower(follower -> {
+            if (follower.hasStarted() && !follower.failing && !mayWaitForARead(follower)) {
+                compare(follower);
+            }
+        });
+    }
+
+    @Override
+    String fault(PolicyFollower follower, String message) {
+        return "%s\n  after commit %d, with the rules of commit %d: %s"
+                .formatted(follower, streamed - 1, rulesSince, message);
     }
 
     private void step() throws SQLException {
@@ -162,7 +162,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         }
     }
 
-    private void changeSubscriptions() {
+    @Override
+    void changeSubscriptions() {
         if (followers.isEmpty()) {
             return;
         }
@@ -265,42 +266,6 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         }
     }
 
-    private void unsubscribe(PolicyFollower follower) {
-        followers.remove(follower.request.id());
-        engine.unregister(follower.request.id());
-    }
-
-    private boolean stream() throws SQLException {
-        if (streamed == history.size()) {
-            return false;
-        }
-        Commit commit = history.get(streamed);
-        if (random.nextInt(4) == 0) {
-            // It must move no membership.
-            engine.matchRows(Transaction.of(commit.position(), commit.changes()));
-        }
-        int interrupted = random.nextInt(commit.changes().size() * 4);
-        try (OpenTransaction open = engine.begin()) {
-            for (RowChange change : commit.changes()) {
-                open.add(change);
-                if (interrupted-- == 0) {
-                    startRead();
-                    changeSubscriptions();
-                    continueRead();
-                    checkpoint();
-                }
-            }
-            open.commit(commit.position(), commit.id(), this);
-        }
-        streamed++;
-        forEachFollower(follower -> {
-            if (follower.hasStarted() && !follower.failing && !mayWaitForARead(follower)) {
-                compare(follower);
-            }
-        });
-        return true;
-    }
-
     private boolean mayWaitForARead(PolicyFollower follower) {
         return tierOf(follower) == Tier.REREAD
                 || hazards.contains(Hazard.PARTIAL_OLD_ROWS)
@@ -318,51 +283,11 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         }
     }
 
-    private boolean startRead() {
-        Read read = engine.nextRead();
-        if (read == null) {
-            return false;
-        }
-        readSteps.add(() -> {
-            try {
-                boolean answered = history.readerFor(read.caller()).run(read, read::begin);
-                readSteps.add(() -> {
-                    if (answered) {
-                        read.install(this);
-                    }
-                    readSteps.add(read::close);
-                });
-            } catch (RowcastException e) {
-                read.fail(e.code(), e.detail(), this);
-                readSteps.add(read::close);
-            }
-        });
-        return true;
-    }
-
-    private boolean continueRead() throws SQLException {
-        if (readSteps.isEmpty()) {
-            return false;
-        }
-        readSteps.remove(random.nextInt(readSteps.size())).run();
-        return true;
-    }
-
     private void settle() throws SQLException {
         history.mend();
         history.commit();
         notice();
-        int beats = 0;
-        for (int step = 0; stream() || continueRead() || startRead() || engine.awaitsCommit(); step++) {
-            assertThat(step).as("steps until the engine wants nothing more").isLessThan(5000);
-            if (streamed == history.size() && readSteps.isEmpty() && !startRead() && engine.awaitsCommit()) {
-                assertThat(beats++)
-                        .as("heartbeats until the engine waits for none")
-                        .isLessThan(20);
-                history.commit();
-            }
-        }
-        engine.publishSnapshots(this);
+        comeToRest();
         forEachFollower(follower -> {
             assertThat(follower.failing).as("fails at rest").isFalse();
             assertThat(follower.hasStarted() || !follower.description.hasSnapshot())
@@ -372,7 +297,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         });
     }
 
-    private void checkpoint() {
+    @Override
+    void checkpoint() {
         if (hazards.contains(Hazard.RESTARTS)) {
             engine.checkpoint(store);
             checkpoint = new Checkpoint(
@@ -386,11 +312,8 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         if (!hazards.contains(Hazard.RESTARTS) || !faults.isEmpty()) {
             return;
         }
-        engine = new SubscriptionEngine(catalog, settings);
-        streamed = checkpoint.streamed();
+        startAgainAt(checkpoint.streamed());
         noticed = rules;
-        readSteps.clear();
-        followers.clear();
         Map<String, List<Request>> states = new TreeMap<>();
         for (PolicyFollower stored : checkpoint.followers()) {
             PolicyFollower follower = stored.restarted();
@@ -413,15 +336,7 @@ final class PolicyRun implements ResultListener, AutoCloseable {
                         .add(request);
             }
         }
-        store.names().stream().filter(name -> name.startsWith("rows.")).forEach(name -> states.put(name, List.of()));
-        List<String> names = new ArrayList<>(states.keySet());
-        Collections.shuffle(names, random);
-        for (String name : names) {
-            engine.restore(states.get(name), store.entriesOf(name), this)
-                    .forEach(registration -> registrations.put(registration.id(), registration));
-        }
-        // Nothing else tells the engine where it stands.
-        engine.dispatch(Transaction.of(history.get(streamed - 1).position()), this);
+        restore(states);
         checkpoint();
     }
 
@@ -440,13 +355,6 @@ final class PolicyRun implements ResultListener, AutoCloseable {
     }
 
     @Override
-    public void onUnanswered(Registration subscription, UnansweredCell cell) {
-        check(
-                subscription.id(),
-                follower -> assertThat(cell).as("a cell that is not read").isNull());
-    }
-
-    @Override
     public void onFailure(Registration subscription, SubscriptionFailure failure) {
         count(failure.code());
         check(subscription.id(), follower -> follower.fail(failure));
@@ -457,36 +365,9 @@ final class PolicyRun implements ResultListener, AutoCloseable {
         check(subscription.id(), follower -> follower.failing = false);
     }
 
-    private Tier tierOf(PolicyFollower follower) {
-        return registrations.get(follower.request.id()).tier();
-    }
-
-    private PolicyFollower anyFollower() {
-        return List.copyOf(followers.values()).get(random.nextInt(followers.size()));
-    }
-
     private void forEachFollower(Consumer<PolicyFollower> assertion) {
         List.copyOf(followers.values()).stream()
                 .filter(follower -> !follower.stale)
                 .forEach(follower -> check(follower.request.id(), assertion));
-    }
-
-    /** A subscription ends with its first fault, and the others go on. */
-    private void check(String id, Consumer<PolicyFollower> assertion) {
-        PolicyFollower follower = followers.get(id);
-        assertThat(follower).as("the subscriber " + id).isNotNull();
-        try {
-            assertion.accept(follower);
-        } catch (AssertionError fault) {
-            String message = fault.getMessage().replaceAll("([XY])\\1{20,}+", "$1…");
-            faults.add("%s\n  after commit %d, with the rules of commit %d: %s"
-                    .formatted(
-                            follower, streamed - 1, rulesSince, message.substring(0, Math.min(message.length(), 700))));
-            unsubscribe(follower);
-        }
-    }
-
-    private void count(String event) {
-        seen.merge(event, 1, Integer::sum);
     }
 }

@@ -1,6 +1,5 @@
 package io.rowcast.engine;
 
-import io.rowcast.engine.ChangeLog.Commit;
 import io.rowcast.engine.RetainQuery.Answer;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -12,24 +11,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes to a database of its own, and keeps each commit with the answer that each query then had. */
-final class RetainHistory implements AutoCloseable {
-    final SampleDatabase database;
+final class RetainHistory extends History {
     final List<RetainQuery> queries = new ArrayList<>();
 
     private final RetainWriter writer;
-    private final ChangeLog log;
 
-    private final List<Commit> commits = new ArrayList<>();
     private final Map<RetainQuery, List<@Nullable Answer>> answers = new IdentityHashMap<>();
     private final List<Boolean> spoiled = new ArrayList<>();
-    private boolean hasZero;
-    private boolean open;
 
     RetainHistory(Random random, Set<RetainTable> partial, RetainGenerator generator, int queryCount)
             throws SQLException {
-        this.database = new SampleDatabase("Europe/Berlin", RetainTable.ddl(partial));
+        super(new SampleDatabase("Europe/Berlin", RetainTable.ddl(partial)));
         this.writer = new RetainWriter(random);
-        this.log = new ChangeLog(database);
         execute(writer.fill());
         while (queries.size() < queryCount) {
             RetainQuery query = generator.next();
@@ -43,14 +36,6 @@ final class RetainHistory implements AutoCloseable {
         commit();
     }
 
-    int size() {
-        return commits.size();
-    }
-
-    Commit get(int commit) {
-        return commits.get(commit);
-    }
-
     /** It grows with each commit. */
     List<@Nullable Answer> answersTo(RetainQuery query) {
         return answers.get(query);
@@ -61,49 +46,29 @@ final class RetainHistory implements AutoCloseable {
         return spoiled.get(commit);
     }
 
-    /** Adds a statement to the open transaction, which a read can then find running. */
+    @Override
     void write() throws SQLException {
         execute(writer.write());
     }
 
-    void spoilOrMend() throws SQLException {
-        execute(hasZero ? RetainWriter.mend() : writer.spoil());
-        hasZero = !hasZero;
+    @Override
+    String spoiling(boolean mends) {
+        return mends ? RetainWriter.mend() : writer.spoil();
     }
 
-    void mend() throws SQLException {
-        if (hasZero) {
-            spoilOrMend();
-        }
-    }
-
-    /** It commits at once, since reads would wait for its lock. */
+    @Override
     void truncate() throws SQLException {
         execute("set constraints all immediate; " + writer.truncate());
         commit();
     }
 
-    void commit() throws SQLException {
-        // The log leaves out a transaction without changes.
-        execute("update beat set id = id; commit");
-        open = false;
-        commits.add(log.next());
-        spoiled.add(hasZero);
+    @Override
+    void committed(boolean withoutWrites) throws SQLException {
+        spoiled.add(isSpoiled());
         boolean quiet = size() > 1 && get(size() - 1).changes().size() == 1;
         for (RetainQuery query : queries) {
             List<@Nullable Answer> earlier = answers.get(query);
             earlier.add(quiet ? earlier.get(earlier.size() - 1) : query.answer(database));
         }
-    }
-
-    @Override
-    public void close() throws SQLException {
-        log.close();
-        database.close();
-    }
-
-    private void execute(String sql) throws SQLException {
-        database.execute(open ? sql : "begin; " + sql);
-        open = true;
     }
 }

@@ -7,29 +7,20 @@ import io.rowcast.Row;
 import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.Tier;
-import io.rowcast.engine.ChangeLog.Commit;
 import io.rowcast.engine.RetainQuery.Shape;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/**
- * Interleaves writes, the stream, each step of each read, subscriptions and restarts at random, on one thread. So a seed
- * repeats a run.
- */
-final class RetainRun implements ResultListener, AutoCloseable {
+/** Random joins, groups and top-N lists, amid quotas and gaps. */
+final class RetainRun extends InterleavedRun<RetainFollower> {
     private static final int ROUNDS = 4;
     private static final int STEPS = 130;
 
@@ -43,35 +34,18 @@ final class RetainRun implements ResultListener, AutoCloseable {
         GAPS
     }
 
-    private interface Step {
-        void run() throws SQLException;
-    }
-
     /** @param idle whether the engine wanted nothing of the database then */
     private record Checkpoint(int streamed, List<RetainFollower> followers, boolean idle) {}
 
-    private final Random random;
     private final Set<Hazard> hazards;
     private final Set<RetainTable> partial = EnumSet.noneOf(RetainTable.class);
     private final List<RetainQuery> queries;
     private final RetainHistory history;
-    private final Catalog catalog;
     private final JdbcReader reader;
-    private final EngineSettings settings;
-    private final StateInMemory store = new StateInMemory();
-    private final Map<String, RetainFollower> followers = new LinkedHashMap<>();
-    private final Map<String, Registration> registrations = new HashMap<>();
-    private final List<Step> readSteps = new ArrayList<>();
-    private final List<String> faults = new ArrayList<>();
-    private final Map<String, Integer> seen = new TreeMap<>();
-    private SubscriptionEngine engine;
     private Checkpoint checkpoint = new Checkpoint(1, List.of(), true);
-    private int streamed = 1;
-    private int subscribed;
 
     RetainRun(long seed, Set<Hazard> hazards, int queryCount) throws SQLException {
-        this.random = new Random(
-                new SplittableRandom(seed).nextLong() + hazards.toString().hashCode());
+        super(seed, hazards);
         this.hazards = hazards;
         if (hazards.contains(Hazard.PARTIAL_OLD_ROWS)) {
             partial.addAll(RetainTable.IDENTIFIED);
@@ -79,7 +53,7 @@ final class RetainRun implements ResultListener, AutoCloseable {
         RetainGenerator generator = new RetainGenerator(random, partial, hazards.contains(Hazard.FAILING_ROWS));
         history = new RetainHistory(random, partial, generator, queryCount);
         queries = history.queries;
-        catalog = history.database.catalog();
+        Catalog catalog = history.database.catalog();
         reader = new JdbcReader(catalog, history.database.connect(), Duration.ofMinutes(1));
         EngineSettings roomy = EngineSettings.defaults()
                 .withBatchSize(25)
@@ -113,18 +87,37 @@ final class RetainRun implements ResultListener, AutoCloseable {
         }
     }
 
-    List<String> faults() {
-        return faults;
-    }
-
-    /** How often each shape was compared, and each kind of event came about. */
-    Map<String, Integer> seen() {
-        return seen;
+    @Override
+    History history() {
+        return history;
     }
 
     @Override
-    public void close() throws SQLException {
-        history.close();
+    String idOf(RetainFollower follower) {
+        return follower.request.id();
+    }
+
+    @Override
+    JdbcReader readerFor(Read read) {
+        return reader;
+    }
+
+    @Override
+    void beforeRead(Read read) {
+        if (read.starting().isEmpty()) {
+            count(read.isReread() ? "re-read" : "read after the snapshot");
+        }
+    }
+
+    @Override
+    void afterCommit() {
+        compare(random.nextBoolean() && isIdle());
+    }
+
+    @Override
+    String fault(RetainFollower follower, String message) {
+        return "%s\n  after commit %d at %s: %s"
+                .formatted(follower, streamed - 1, history.get(streamed - 1).position(), message);
     }
 
     private void step() throws SQLException {
@@ -172,7 +165,8 @@ final class RetainRun implements ResultListener, AutoCloseable {
         }
     }
 
-    private void changeSubscriptions() {
+    @Override
+    void changeSubscriptions() {
         if (followers.isEmpty()) {
             return;
         }
@@ -224,85 +218,10 @@ final class RetainRun implements ResultListener, AutoCloseable {
         }
     }
 
-    private void unsubscribe(RetainFollower follower) {
-        followers.remove(follower.request.id());
-        engine.unregister(follower.request.id());
-    }
-
-    private boolean stream() throws SQLException {
-        if (streamed == history.size()) {
-            return false;
-        }
-        Commit commit = history.get(streamed);
-        int interrupted = random.nextInt(commit.changes().size() * 4);
-        try (OpenTransaction open = engine.begin()) {
-            for (RowChange change : commit.changes()) {
-                open.add(change);
-                if (interrupted-- == 0) {
-                    startRead();
-                    changeSubscriptions();
-                    continueRead();
-                    checkpoint();
-                }
-            }
-            open.commit(commit.position(), commit.id(), this);
-        }
-        streamed++;
-        compare(random.nextBoolean() && isIdle());
-        return true;
-    }
-
-    private boolean startRead() {
-        Read read = engine.nextRead();
-        if (read == null) {
-            return false;
-        }
-        if (read.starting().isEmpty()) {
-            count(read.isReread() ? "re-read" : "read after the snapshot");
-        }
-        readSteps.add(() -> {
-            try {
-                boolean answered = reader.run(read, read::begin);
-                readSteps.add(() -> {
-                    if (answered) {
-                        read.install(this);
-                    }
-                    readSteps.add(read::close);
-                });
-            } catch (RowcastException e) {
-                read.fail(e.code(), e.detail(), this);
-                readSteps.add(read::close);
-            }
-        });
-        return true;
-    }
-
-    private boolean continueRead() throws SQLException {
-        if (readSteps.isEmpty()) {
-            return false;
-        }
-        readSteps.remove(random.nextInt(readSteps.size())).run();
-        return true;
-    }
-
-    private boolean isIdle() {
-        return readSteps.isEmpty() && !startRead() && !engine.awaitsCommit();
-    }
-
     private void settle() throws SQLException {
         history.mend();
         history.commit();
-        int beats = 0;
-        for (int step = 0; stream() || continueRead() || !isIdle(); step++) {
-            assertThat(step).as("steps until the engine wants nothing more").isLessThan(5000);
-            if (streamed == history.size() && readSteps.isEmpty() && !startRead() && engine.awaitsCommit()) {
-                assertThat(beats++)
-                        .as("heartbeats until the engine waits for none")
-                        .isLessThan(20);
-                history.commit();
-            }
-        }
-        engine.publishSnapshots(this);
+        comeToRest();
         forEachFollower(follower -> {
             if (!follower.isStopped()) {
                 assertThat(follower.failure()).as("failure at rest").isNull();
@@ -334,7 +253,8 @@ final class RetainRun implements ResultListener, AutoCloseable {
         });
     }
 
-    private void checkpoint() {
+    @Override
+    void checkpoint() {
         if (hazards.contains(Hazard.RESTARTS)) {
             boolean idle = isIdle()
                     && followers.values().stream()
@@ -352,25 +272,14 @@ final class RetainRun implements ResultListener, AutoCloseable {
         if (!hazards.contains(Hazard.RESTARTS) || !faults.isEmpty()) {
             return;
         }
-        engine = new SubscriptionEngine(catalog, settings);
-        streamed = checkpoint.streamed();
-        readSteps.clear();
-        followers.clear();
+        startAgainAt(checkpoint.streamed());
         checkpoint.followers().forEach(follower -> followers.put(follower.request.id(), follower.restarted()));
         Map<String, List<Request>> states = followers.values().stream()
                 .collect(Collectors.groupingBy(
                         follower -> follower.state,
                         TreeMap::new,
                         Collectors.mapping(follower -> follower.request, Collectors.toList())));
-        store.names().stream().filter(name -> name.startsWith("rows.")).forEach(name -> states.put(name, List.of()));
-        List<String> names = new ArrayList<>(states.keySet());
-        Collections.shuffle(names, random);
-        for (String name : names) {
-            engine.restore(states.get(name), store.entriesOf(name), this)
-                    .forEach(registration -> registrations.put(registration.id(), registration));
-        }
-        // Nothing else tells the engine where it stands.
-        engine.dispatch(Transaction.of(history.get(streamed - 1).position()), this);
+        restore(states);
         if (checkpoint.idle()) {
             Read read = engine.nextRead();
             assertThat(read == null ? null : read.sql())
@@ -391,13 +300,6 @@ final class RetainRun implements ResultListener, AutoCloseable {
                     follower.query.has(Shape.ROWWISE) && (lacksCells(follower) || follower.query.has(Shape.FRAGILE)));
             batch.changes().forEach(change -> count(subscription.tier() + " " + change.cause() + " " + change.kind()));
         });
-    }
-
-    @Override
-    public void onUnanswered(Registration subscription, UnansweredCell cell) {
-        check(
-                subscription.id(),
-                follower -> assertThat(cell).as("a cell that is not read").isNull());
     }
 
     @Override
@@ -438,34 +340,7 @@ final class RetainRun implements ResultListener, AutoCloseable {
         return !Collections.disjoint(follower.query.tables(), partial);
     }
 
-    private Tier tierOf(RetainFollower follower) {
-        return registrations.get(follower.request.id()).tier();
-    }
-
-    private RetainFollower anyFollower() {
-        return List.copyOf(followers.values()).get(random.nextInt(followers.size()));
-    }
-
     private void forEachFollower(Consumer<RetainFollower> assertion) {
         List.copyOf(followers.keySet()).forEach(id -> check(id, assertion));
-    }
-
-    /** A subscription ends with its first fault, and the others go on. */
-    private void check(String id, Consumer<RetainFollower> assertion) {
-        RetainFollower follower = followers.get(id);
-        assertThat(follower).as("the subscriber " + id).isNotNull();
-        try {
-            assertion.accept(follower);
-        } catch (AssertionError fault) {
-            String text = (follower + "\n  after commit " + (streamed - 1) + " at "
-                            + history.get(streamed - 1).position() + ": " + fault.getMessage())
-                    .replaceAll("([XY])\\1{20,}+", "$1…");
-            faults.add(text.substring(0, Math.min(text.length(), 4000)));
-            unsubscribe(follower);
-        }
-    }
-
-    private void count(String event) {
-        seen.merge(event, 1, Integer::sum);
     }
 }

@@ -8,13 +8,13 @@ import io.rowcast.internal.dialect.postgres.catalog.PostgresTypeNames;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import io.rowcast.throwaway.common.SqlAnswers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -144,18 +144,7 @@ final class SampleDatabase implements AutoCloseable {
 
     /** The rows that a statement returns, in its order. */
     List<List<@Nullable String>> table(String sql) throws SQLException {
-        List<List<@Nullable String>> rows = new ArrayList<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(sql)) {
-            while (result.next()) {
-                List<@Nullable String> row = new ArrayList<>();
-                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    row.add(result.getString(i));
-                }
-                rows.add(row);
-            }
-        }
-        return rows;
+        return SqlAnswers.rows(connection, sql);
     }
 
     void execute(String sql) throws SQLException {

@@ -25,13 +25,13 @@ import io.rowcast.internal.dialect.postgres.catalog.DdlScanner;
 import io.rowcast.internal.sql.Analyzer;
 import io.rowcast.throwaway.PostgresPrograms;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import io.rowcast.throwaway.common.SqlAnswers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -320,14 +320,7 @@ class DdlAccessTest {
     }
 
     private static List<String> column(String sql) throws SQLException {
-        List<String> values = new ArrayList<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
-            while (rows.next()) {
-                values.add(rows.getString(1));
-            }
-        }
-        return values;
+        return SqlAnswers.column(connection, sql);
     }
 
     private static String resource(String file) {

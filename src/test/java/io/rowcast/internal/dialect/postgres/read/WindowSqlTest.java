@@ -6,8 +6,8 @@ import io.rowcast.internal.plan.Windows;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.Words;
 import io.rowcast.throwaway.ThrowawayPostgres;
+import io.rowcast.throwaway.common.SqlAnswers;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
@@ -178,14 +178,7 @@ class WindowSqlTest {
     }
 
     private List<String> texts(String sql) throws SQLException {
-        List<String> texts = new ArrayList<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
-            while (rows.next()) {
-                texts.add(rows.getString(1));
-            }
-        }
-        return texts;
+        return SqlAnswers.column(connection, sql);
     }
 
     private void execute(String sql) throws SQLException {
