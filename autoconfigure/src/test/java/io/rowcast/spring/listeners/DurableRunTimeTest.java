@@ -269,10 +269,10 @@ class DurableRunTimeTest {
         }
 
         @Override
-        public Outlet open(String subscription, String topic, List<Table> tables) {
+        public Outlet open(String subscription, String incarnation, String topic, List<Table> tables) {
             return new Outlet() {
                 @Override
-                public CompletableFuture<?> send(StoredBatch batch, int fromIndex) {
+                public CompletableFuture<?> send(StoredBatch batch, int fromIndex, Runnable requireClaim) {
                     batch.changes()
                             .forEach(change ->
                                     sent.add(topic + " " + change.row().get("id")));

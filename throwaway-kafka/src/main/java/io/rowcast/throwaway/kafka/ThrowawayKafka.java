@@ -44,6 +44,9 @@ public final class ThrowawayKafka implements AutoCloseable {
             log.cleaner.dedupe.buffer.size=2097152
             offsets.topic.replication.factor=1
             offsets.topic.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
             group.initial.rebalance.delay.ms=0
             broker.heartbeat.interval.ms=500
             broker.session.timeout.ms=4000
@@ -133,14 +136,24 @@ public final class ThrowawayKafka implements AutoCloseable {
         }
     }
 
-    /** All that a topic holds now, by partition and then by offset. Nothing if there is no such topic. */
+    /** All that a topic holds now, by partition and then by offset. Nothing if there is no such topic. Aborted messages count. */
     public List<ConsumerRecord<String, String>> read(String topic) {
-        try (KafkaConsumer<String, String> consumer = consumer()) {
+        return read(topic, "read_uncommitted");
+    }
+
+    /** The same without aborted messages. It waits for the transactions that are open now. */
+    public List<ConsumerRecord<String, String>> readCommitted(String topic) {
+        return read(topic, "read_committed");
+    }
+
+    private List<ConsumerRecord<String, String>> read(String topic, String isolation) {
+        try (KafkaConsumer<String, String> all = consumer("read_uncommitted");
+                KafkaConsumer<String, String> consumer = consumer(isolation)) {
             List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
                     .map(partition -> new TopicPartition(topic, partition.partition()))
                     .toList();
             consumer.assign(partitions);
-            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            Map<TopicPartition, Long> ends = all.endOffsets(partitions);
             List<ConsumerRecord<String, String>> records = new ArrayList<>();
             await("serve " + topic, () -> {
                 if (ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue())) {
@@ -200,7 +213,7 @@ public final class ThrowawayKafka implements AutoCloseable {
     }
 
     private void awaitPartitions(String topic, int count) {
-        try (KafkaConsumer<String, String> consumer = consumer()) {
+        try (KafkaConsumer<String, String> consumer = consumer("read_uncommitted")) {
             await(
                     "show " + topic,
                     () -> consumer.listTopics().getOrDefault(topic, List.of()).size() == count);
@@ -211,10 +224,12 @@ public final class ThrowawayKafka implements AutoCloseable {
         return Admin.create(Map.of("bootstrap.servers", bootstrapServers(), "reconnect.backoff.max.ms", 250));
     }
 
-    private KafkaConsumer<String, String> consumer() {
+    private KafkaConsumer<String, String> consumer(String isolation) {
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers",
                 bootstrapServers(),
+                "isolation.level",
+                isolation,
                 "auto.offset.reset",
                 "earliest",
                 "allow.auto.create.topics",

@@ -1,267 +1,297 @@
 package io.rowcast.spring.internal.kafka;
 
 import io.rowcast.Change;
-import io.rowcast.Row;
-import io.rowcast.RowcastException;
 import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.internal.ledger.Outlet;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.InvalidRecordException;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.RecordBatchTooLargeException;
-import org.apache.kafka.common.errors.RecordTooLargeException;
+import java.util.function.Consumer;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 
 /**
- * Sends one subscription's changes to its topic. No message is written before an earlier one of its partition: after a
- * failure nothing more goes out, and once every message has had its answer, all waiting batches fail. When they come again,
- * what the broker has is skipped, and the changes up to one that it refused go one at a time. So that message is named
- * exactly, and its retries repeat no other and disturb no other subscription.
+ * Sends one subscription's changes to its topic, one {@link Shipment} at a time on one of the topic's threads. After a failure
+ * nothing goes out until the ledger has gone back, and then what the broker has is skipped.
  *
- * <p>All state belongs to the topic's thread, except for the failure, which the producer's thread may set.
+ * <p>With a transactional id, a new producer ends every earlier one of the subscription, on whatever instance. The claim is checked
+ * after that, so whoever takes it later ends this one in turn before it sends.
  */
 final class KafkaOutlet implements Outlet {
 
+    /** So that a transaction of Kafka's stays far from its timeout. */
+    private static final int MOST_BYTES = 4 << 20;
+
+    private static final int MOST_CHANGES = 10_000;
+
     private final Topic topic;
     private final Messages messages;
+    private final @Nullable String transactionalId;
     private final Runnable onClose;
 
-    private final Deque<Sending> unsent = new ArrayDeque<>();
-    private final Deque<Step> unsettled = new ArrayDeque<>();
-    private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
-    private final AtomicBoolean closed = new AtomicBoolean();
+    // Guarded by this.
+    private final Deque<Sending> waiting = new ArrayDeque<>();
+    private @Nullable Throwable failure;
+    private @Nullable Link inUse;
+    private boolean scheduled;
+    private boolean closed;
 
-    /** Kept while any message is unanswered, since a message must not pass those that a closed producer has dropped. */
-    private @Nullable Link link;
+    // For the turn.
+    private @Nullable Sending interrupted;
+    private int mostChanges = MOST_CHANGES;
 
-    private int unanswered;
-    /** How many more changes go one at a time. */
-    private int alone;
+    /** Whether the change after the next shipment has been refused, and so goes alone. */
+    private boolean suspectFollows;
 
-    private @Nullable Setback setback;
-
-    KafkaOutlet(Topic topic, Messages messages, Runnable onClose) {
+    KafkaOutlet(Topic topic, Messages messages, @Nullable String transactionalId, Runnable onClose) {
         this.topic = topic;
         this.messages = messages;
+        this.transactionalId = transactionalId;
         this.onClose = onClose;
     }
 
     @Override
-    public CompletableFuture<?> send(StoredBatch batch, int fromIndex) {
-        Sending sending = new Sending(batch, fromIndex);
-        topic.execute(() -> accept(sending));
+    public synchronized CompletableFuture<?> send(StoredBatch batch, int fromIndex, Runnable requireClaim) {
+        if (failure != null) {
+            return CompletableFuture.failedFuture(failure);
+        }
+        Sending sending = new Sending(batch, fromIndex, requireClaim);
+        waiting.add(sending);
+        schedule();
         return sending.done;
     }
 
     @Override
+    public synchronized void rewind() {
+        waiting.clear();
+        failure = null;
+    }
+
+    @Override
     public void close() {
-        if (closed.compareAndSet(false, true)) {
-            onClose.run();
-        }
-    }
-
-    private void accept(Sending sending) {
-        if (setback != null) {
-            Integer reached = setback.reached.putIfAbsent(sending.name(), 0);
-            if (reached == null) {
-                // The ledger has not heard of the failure yet, or it would have gone back.
-                sending.done.completeExceptionally(setback.error);
+        Link busy;
+        synchronized (this) {
+            if (closed) {
                 return;
             }
-            sending.next = Math.max(sending.next, reached);
-            sending.reached = sending.next;
-            setback = null;
+            closed = true;
+            busy = inUse;
         }
-        unsent.add(sending);
-        advance();
+        if (busy != null) {
+            busy.close();
+        }
+        topic.retire(transactionalId);
+        onClose.run();
     }
 
-    private void advance() {
-        settle();
-        while (!unsent.isEmpty() && failure.get() == null && !closed.get() && sendNext(unsent.element())) {
-            settle();
-        }
-        Failure failed = failure.get();
-        if (failed != null && unanswered == 0) {
-            failAll(failed);
+    private synchronized void schedule() {
+        if (!scheduled && !closed && !waiting.isEmpty()) {
+            scheduled = true;
+            topic.execute(this::takeTurn);
         }
     }
 
-    /** False if it has to wait for answers first. */
-    private boolean sendNext(Sending sending) {
-        List<Change<Row>> changes = sending.batch.changes();
-        if (sending.next >= changes.size()) {
-            unsettled.add(new Step(unsent.remove(), false));
-            return true;
+    private void takeTurn() {
+        List<Sending> due;
+        synchronized (this) {
+            due = closed ? List.of() : List.copyOf(waiting);
         }
-        Change<Row> change = changes.get(sending.next);
-        boolean reset = change.kind() == Change.Kind.RESET;
-        Step step = new Step(sending, reset || alone > 0);
-        if (!unsettled.isEmpty() && (step.alone || unsettled.element().alone)) {
-            return false;
-        }
-        unsettled.add(step);
         try {
-            if (sending.envelope == null) {
-                sending.envelope = messages.envelopeOf(sending.batch);
+            if (!due.isEmpty()) {
+                ship(due);
             }
-            publish(messages.of(sending.envelope, sending.batch, sending.next++, topic::countPartitions), step, change);
-        } catch (RuntimeException e) {
-            step.failed = true;
-            fail(step, change, e, link);
+        } catch (RuntimeException | Error e) {
+            failAll(due.get(0), e);
+        } finally {
+            synchronized (this) {
+                scheduled = false;
+                schedule();
+            }
         }
-        return true;
     }
 
-    private void publish(List<ProducerRecord<byte[], byte[]>> records, Step step, Change<Row> change) {
-        Link through = link == null || unanswered == 0 ? topic.link() : link;
-        link = through;
-        Thread sender = Thread.currentThread();
-        for (ProducerRecord<byte[], byte[]> message : records) {
-            if (failure.get() != null) {
-                step.failed = true;
+    /** What it neither completes nor fails is left for the next turn. */
+    private void ship(List<Sending> due) {
+        Sending first = due.get(0);
+        first.goOnFrom(interrupted);
+        interrupted = first;
+        Link idle = topic.borrow(transactionalId);
+        Shipment shipment = new Shipment(topic.name(), first.nextId());
+        try {
+            withLink(idle, first, shipment, link -> {
+                int[] reached = load(due, shipment, link);
+                shipment.finish(link);
+                advance(due, reached);
+            });
+        } catch (Shipment.Failure e) {
+            if (e.isOfAMessage() && shipment.changes() > 1) {
+                // What came before it must still get through, and the refusal is to name the right change.
+                mostChanges = Math.max(1, e.changesBefore());
+                suspectFollows = true;
+            } else if (idle == null || !e.isOfAnOldProducer()) {
+                mostChanges = e.isOfAMessage() ? 1 : mostChanges;
+                if (transactionalId != null && shipment.changes() > 0 && !e.isTimeout()) {
+                    abort(first, shipment);
+                }
+                throw e.refusal();
+            }
+        }
+    }
+
+    /** Gives the task this producer, or else a new one. */
+    private void withLink(@Nullable Link idle, Sending first, Shipment shipment, Consumer<Link> task) {
+        if (idle == null) {
+            // Or it would end the producer of its heir.
+            first.requireClaim.run();
+        }
+        Link link = idle != null ? idle : shipment.attempt(() -> topic.open(transactionalId));
+        boolean sound = false;
+        try {
+            if (use(link)) {
+                if (idle == null && transactionalId != null) {
+                    shipment.fence(link);
+                    first.requireClaim.run();
+                }
+                task.accept(link);
+                sound = true;
+            }
+        } finally {
+            use(null);
+            topic.giveBack(link, sound);
+        }
+    }
+
+    /** By starting the next producer now. Else the topic's read_committed consumers would wait for the next attempt. */
+    private void abort(Sending first, Shipment failed) {
+        try {
+            withLink(null, first, failed, link -> {});
+        } catch (RuntimeException e) {
+            LogFactory.getLog(KafkaOutlet.class).debug("The next attempt, or the broker, ends the transaction", e);
+        }
+    }
+
+    /** Returns how far it has come in each batch. */
+    private int[] load(List<Sending> due, Shipment shipment, Link link) {
+        int[] reached = due.stream().mapToInt(sending -> sending.reached).toArray();
+        for (int i = 0; i < reached.length; i++) {
+            Sending sending = due.get(i);
+            Messages.Outgoing outgoing;
+            try {
+                outgoing = shipment.attempt(() -> sending.outgoing(messages));
+            } catch (Shipment.Failure e) {
+                if (i == 0) {
+                    throw e;
+                }
+                // It fails again when it is the first.
+                return reached;
+            }
+            while (reached[i] < outgoing.changes().size()) {
+                int index = reached[i];
+                Change<?> change = outgoing.changes().get(index);
+                // All partitions must have a RESET before any gets what follows it.
+                boolean alone = change.kind() == Change.Kind.RESET;
+                if (alone && shipment.changes() > 0) {
+                    return reached;
+                }
+                shipment.add(link, change.id(), () -> messages.of(outgoing, index, topic::countPartitions));
+                reached[i]++;
+                if (alone
+                        || shipment.hasFailed()
+                        || shipment.changes() >= mostChanges
+                        || shipment.bytes() >= MOST_BYTES) {
+                    return reached;
+                }
+            }
+        }
+        return reached;
+    }
+
+    private void advance(List<Sending> due, int[] reached) {
+        mostChanges = suspectFollows ? 1 : Math.min(MOST_CHANGES, 2 * mostChanges);
+        suspectFollows = false;
+        interrupted = null;
+        for (int i = 0; i < reached.length; i++) {
+            Sending sending = due.get(i);
+            sending.reached = reached[i];
+            if (!sending.isComplete()) {
                 return;
             }
-            through.send(message, (written, error) -> {
-                if (error != null) {
-                    boolean nothingFollows =
-                            Thread.currentThread().equals(sender) || (step.alone && records.size() == 1);
-                    fail(step, change, error, nothingFollows && isOfTheMessage(error) ? null : through);
+            synchronized (this) {
+                if (!sending.equals(waiting.peek())) {
+                    return;
                 }
-                topic.execute(() -> answered(step, error == null));
-            });
-            step.unanswered++;
-            unanswered++;
-        }
-    }
-
-    private void fail(Step step, Change<Row> change, Exception error, @Nullable Link spoilt) {
-        failure.compareAndSet(null, new Failure(step, change.id(), error));
-        if (spoilt != null) {
-            spoilt.close();
-        }
-    }
-
-    private void answered(Step step, boolean written) {
-        step.failed |= !written;
-        step.unanswered--;
-        unanswered--;
-        advance();
-    }
-
-    private void settle() {
-        while (!unsettled.isEmpty() && unsettled.element().unanswered == 0 && !unsettled.element().failed) {
-            Step step = unsettled.remove();
-            if (step.index >= step.of.batch.changes().size()) {
-                step.of.done.complete(null);
-            } else {
-                step.of.reached = step.index + 1;
-                alone = Math.max(0, alone - 1);
+                waiting.remove();
             }
+            sending.done.complete(null);
         }
     }
 
-    private void failAll(Failure failed) {
-        RowcastException error = failed.describe(topic.name());
-        List<Sending> waiting = Stream.concat(unsettled.stream().map(step -> step.of), unsent.stream())
-                .distinct()
-                .toList();
-        if (isOfTheMessage(failed.error)) {
-            alone = 1
-                    + (int) unsettled.stream()
-                            .takeWhile(step -> !step.equals(failed.step))
-                            .count();
+    /** False if it has been closed. */
+    private synchronized boolean use(@Nullable Link link) {
+        inUse = link;
+        return !closed;
+    }
+
+    private void failAll(Sending first, Throwable cause) {
+        List<Sending> failed;
+        synchronized (this) {
+            if (closed || !first.equals(waiting.peek())) {
+                return;
+            }
+            failure = cause;
+            failed = List.copyOf(waiting);
+            waiting.clear();
         }
-        Map<String, Integer> reached = new HashMap<>();
-        waiting.forEach(sending -> reached.put(sending.name(), sending.reached));
-        setback = new Setback(error, reached);
-        unsettled.clear();
-        unsent.clear();
-        failure.set(null);
-        waiting.forEach(sending -> sending.done.completeExceptionally(error));
+        failed.forEach(sending -> sending.done.completeExceptionally(cause));
     }
 
-    private static boolean isOfTheMessage(Exception error) {
-        return error instanceof RecordTooLargeException
-                || error instanceof RecordBatchTooLargeException
-                || error instanceof InvalidRecordException;
-    }
-
-    /** @param reached for each batch that has failed, the index of its first change that the broker may lack */
-    private record Setback(RowcastException error, Map<String, Integer> reached) {}
-
-    private record Failure(Step step, String changeId, Exception error) {
-
-        /** Kafka's own messages name sizes, topics and hosts, but no content. Any other might quote a value. */
-        RowcastException describe(String topic) {
-            Throwable cause = NestedExceptionUtils.getMostSpecificCause(error);
-            boolean kafkas =
-                    error instanceof KafkaException || error instanceof org.springframework.kafka.KafkaException;
-            String why = kafkas
-                    ? cause.getClass().getSimpleName() + ": " + cause.getMessage()
-                    : error.getClass().getName();
-            String remedy = isOfTheMessage(error)
-                    ? "; for a large one, raise the topic's max.message.bytes and the producer's max.request.size"
-                    : "";
-            return new RowcastException(
-                    "OUTLET_FAILED",
-                    "topic '" + topic + "' did not take change " + changeId + " (" + why + remedy + ")",
-                    null);
-        }
-    }
-
-    /** A batch on its way. */
+    /** A batch on its way. Only the turn changes it. */
     private static final class Sending {
 
         final StoredBatch batch;
+        final int from;
+        final Runnable requireClaim;
         final CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
-        int next;
+
+        /** How many of its outgoing changes the broker has. */
         int reached;
 
-        @Nullable
-        Envelope envelope;
+        private Messages.@Nullable Outgoing outgoing;
 
-        Sending(StoredBatch batch, int next) {
+        Sending(StoredBatch batch, int from, Runnable requireClaim) {
             this.batch = batch;
-            this.next = next;
-            this.reached = next;
+            this.from = from;
+            this.requireClaim = requireClaim;
+        }
+
+        Messages.Outgoing outgoing(Messages messages) {
+            if (outgoing == null) {
+                outgoing = messages.outgoing(batch, from);
+            }
+            return outgoing;
+        }
+
+        boolean isComplete() {
+            return outgoing != null && reached == outgoing.changes().size();
         }
 
         /** The sequence is not enough: changes that were parked come singly, under that of their batch. */
-        String name() {
-            return batch.sequence()
-                    + (batch.changes().isEmpty()
-                            ? ""
-                            : " " + batch.changes().get(0).id());
+        void goOnFrom(@Nullable Sending earlier) {
+            if (earlier != null
+                    && earlier.idAt(earlier.from).equals(idAt(from))
+                    && earlier.batch.changes().size() == batch.changes().size()) {
+                reached = Math.max(reached, earlier.reached);
+            }
         }
-    }
 
-    /** The messages of one change, or the end of a batch. */
-    private static final class Step {
+        String nextId() {
+            return idAt(Math.min(from + reached, batch.changes().size() - 1));
+        }
 
-        final Sending of;
-        final int index;
-
-        /** Whether it waits for all before it, and all after it wait for it. */
-        final boolean alone;
-
-        int unanswered;
-        boolean failed;
-
-        Step(Sending of, boolean alone) {
-            this.of = of;
-            this.index = of.next;
-            this.alone = alone;
+        private String idAt(int index) {
+            List<? extends Change<?>> changes = batch.changes();
+            return index >= 0 && index < changes.size() ? changes.get(index).id() : "of batch " + batch.sequence();
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.rowcast.spring.internal.kafka;
 
+import io.rowcast.RowcastException;
+import io.rowcast.engine.Column;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.ledger.Outlet;
 import io.rowcast.spring.internal.ledger.Outlets;
@@ -10,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Makes outlets, and keeps a topic's producer for as long as a subscription sends to it. Thread-safe. */
+/** Makes outlets, and keeps a topic's producers for as long as a subscription sends to it. Thread-safe. */
 public final class KafkaOutlets implements Outlets, AutoCloseable {
 
     private final Supplier<Map<String, Object>> producerSettings;
@@ -19,7 +21,6 @@ public final class KafkaOutlets implements Outlets, AutoCloseable {
     private final Threads threads;
 
     private final Map<String, Topic> topics = new HashMap<>();
-    private final Map<Topic, Integer> users = new HashMap<>();
 
     public KafkaOutlets(
             Supplier<Map<String, Object>> producerSettings,
@@ -38,11 +39,22 @@ public final class KafkaOutlets implements Outlets, AutoCloseable {
     }
 
     @Override
-    public Outlet open(String subscription, String topic, List<Table> tables) {
-        Messages messages =
-                new Messages(subscription, topic, tables, bySubscription.getOrDefault(subscription, defaults));
+    public void check(String subscription, List<Column> columns) {
+        try {
+            ChosenKey.positions(optionsOf(subscription).key(), columns);
+        } catch (ChosenKey.Missing e) {
+            throw new RowcastException("UNKNOWN_COLUMN", String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    @Override
+    public Outlet open(String subscription, String incarnation, String topic, List<Table> tables) {
+        TopicOptions options = optionsOf(subscription);
+        String prefix = options.transactionIdPrefix();
+        Messages messages = new Messages(subscription, topic, tables, options);
         Topic shared = use(topic, producerSettings.get());
-        return new KafkaOutlet(shared, messages, () -> release(shared));
+        return new KafkaOutlet(
+                shared, messages, prefix == null ? null : prefix + topic + "-" + incarnation, () -> release(shared));
     }
 
     @Override
@@ -51,20 +63,23 @@ public final class KafkaOutlets implements Outlets, AutoCloseable {
         synchronized (this) {
             open = List.copyOf(topics.values());
             topics.clear();
-            users.clear();
         }
         open.forEach(Topic::close);
     }
 
+    private TopicOptions optionsOf(String subscription) {
+        return bySubscription.getOrDefault(subscription, defaults);
+    }
+
     private synchronized Topic use(String name, Map<String, Object> settings) {
         Topic topic = topics.computeIfAbsent(name, absent -> new Topic(name, settings, threads));
-        users.merge(topic, 1, Integer::sum);
+        topic.addUsers(1);
         return topic;
     }
 
     private void release(Topic topic) {
         synchronized (this) {
-            if (users.computeIfPresent(topic, (same, count) -> count == 1 ? null : count - 1) != null) {
+            if (topic.addUsers(-1) > 0) {
                 return;
             }
             topics.remove(topic.name(), topic);

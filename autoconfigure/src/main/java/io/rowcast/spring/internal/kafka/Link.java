@@ -1,15 +1,18 @@
 package io.rowcast.spring.internal.kafka;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A producer that is used until its first failure. Closing it from the failed message's callback is the one way to keep
@@ -17,14 +20,21 @@ import org.springframework.kafka.core.DefaultKafkaProducerFactory;
  */
 public final class Link implements AutoCloseable {
 
-    private final DefaultKafkaProducerFactory<byte[], byte[]> factory;
+    private static final AtomicLong MADE = new AtomicLong();
+
+    private final @Nullable String transactionalId;
     private final Producer<byte[], byte[]> producer;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    public Link(Map<String, Object> settings) {
-        factory = new DefaultKafkaProducerFactory<>(settings);
-        factory.setPhysicalCloseTimeout(0);
-        producer = factory.createProducer();
+    public Link(Map<String, Object> settings, @Nullable String transactionalId) {
+        Map<String, Object> own = new HashMap<>(settings);
+        // Kafka names a client's MBeans by its id.
+        own.merge(ProducerConfig.CLIENT_ID_CONFIG, MADE.incrementAndGet(), (id, number) -> id + "-" + number);
+        if (transactionalId != null) {
+            own.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId);
+        }
+        this.transactionalId = transactionalId;
+        this.producer = new KafkaProducer<>(own);
     }
 
     /** The application's settings, without those that are meant for its own messages or that would lose or reorder any. */
@@ -68,6 +78,32 @@ public final class Link implements AutoCloseable {
         return producer.partitionsFor(topic).size();
     }
 
+    @Nullable
+    String transactionalId() {
+        return transactionalId;
+    }
+
+    void initTransactions() {
+        producer.initTransactions();
+    }
+
+    /** Does nothing without a transactional id, nor does commit. */
+    void begin() {
+        if (transactionalId != null) {
+            producer.beginTransaction();
+        }
+    }
+
+    void flush() {
+        producer.flush();
+    }
+
+    void commit() {
+        if (transactionalId != null) {
+            producer.commitTransaction();
+        }
+    }
+
     public boolean isClosed() {
         return closed.get();
     }
@@ -76,7 +112,7 @@ public final class Link implements AutoCloseable {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            factory.destroy();
+            producer.close(Duration.ZERO);
         }
     }
 }

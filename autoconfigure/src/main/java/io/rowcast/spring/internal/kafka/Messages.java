@@ -33,10 +33,19 @@ final class Messages {
         this.options = options;
     }
 
+    /** A batch's changes from an index on, with the keys and in the order that they are sent with. */
+    Outgoing outgoing(StoredBatch batch, int from) {
+        int size = batch.changes().size();
+        List<Change<Row>> changes = batch.changes().subList(Math.min(from, size), size);
+        if (options.key().isEmpty() || changes.stream().allMatch(change -> change.kind() == Change.Kind.RESET)) {
+            return new Outgoing(batch, changes, envelopeOf(batch.columns(), batch.keyColumns()));
+        }
+        ChosenKey key = new ChosenKey(options.key(), batch.columns());
+        return new Outgoing(batch, key.applyTo(changes), envelopeOf(batch.columns(), key.columns()));
+    }
+
     /** The backlog of an edited query has other columns than what follows it. */
-    Envelope envelopeOf(StoredBatch batch) {
-        List<Column> columns = batch.columns();
-        List<Column> key = batch.keyColumns();
+    private Envelope envelopeOf(List<Column> columns, List<Column> key) {
         List<Object> described = List.of(describe(columns), describe(key));
         if (envelope == null || !described.equals(layout)) {
             layout = described;
@@ -49,15 +58,17 @@ final class Messages {
     }
 
     /** @param partitions counts the topic's partitions, for a RESET */
-    List<ProducerRecord<byte[], byte[]>> of(Envelope form, StoredBatch batch, int index, IntSupplier partitions) {
-        Change<Row> change = batch.changes().get(index);
+    List<ProducerRecord<byte[], byte[]>> of(Outgoing outgoing, int index, IntSupplier partitions) {
+        StoredBatch batch = outgoing.batch();
+        Envelope form = outgoing.envelope();
+        Change<Row> change = outgoing.changes().get(index);
         boolean reset = change.kind() == Change.Kind.RESET;
         if (reset && !form.shows(batch, change)) {
             return List.of();
         }
         byte[] key = form.key(change);
         byte[] value = form.value(batch, change);
-        List<Header> headers = headers(change.id(), batch, index);
+        List<Header> headers = headers(change.id(), outgoing, index);
         if (reset) {
             return IntStream.range(0, partitions.getAsInt())
                     .mapToObj(partition -> new ProducerRecord<>(topic, partition, key, value, headers))
@@ -68,7 +79,7 @@ final class Messages {
         if (!options.tombstones() || change.kind() != Change.Kind.DELETED || change.cause() == Change.Cause.EXPIRED) {
             return List.of(message);
         }
-        List<Header> ofTombstone = headers(change.id() + "/tombstone", batch, index);
+        List<Header> ofTombstone = headers(change.id() + "/tombstone", outgoing, index);
         return List.of(message, new ProducerRecord<>(topic, null, key, null, ofTombstone));
     }
 
@@ -78,8 +89,9 @@ final class Messages {
                 .toList();
     }
 
-    private List<Header> headers(String id, StoredBatch batch, int index) {
-        boolean complete = batch.complete() && index == batch.changes().size() - 1;
+    private List<Header> headers(String id, Outgoing outgoing, int index) {
+        StoredBatch batch = outgoing.batch();
+        boolean complete = batch.complete() && index == outgoing.changes().size() - 1;
         List<Header> headers = new ArrayList<>();
         headers.add(header("rowcast_id", id));
         headers.add(header("rowcast_subscription", subscription));
@@ -93,4 +105,6 @@ final class Messages {
     private static Header header(String name, String value) {
         return new RecordHeader(name, value.getBytes(StandardCharsets.UTF_8));
     }
+
+    record Outgoing(StoredBatch batch, List<Change<Row>> changes, Envelope envelope) {}
 }

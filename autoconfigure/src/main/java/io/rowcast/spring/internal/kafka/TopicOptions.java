@@ -1,9 +1,22 @@
 package io.rowcast.spring.internal.kafka;
 
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** How one subscription's changes are written. */
-public record TopicOptions(Format format, boolean tombstones, Map<String, String> headers, Debezium debezium) {
+/**
+ * How one subscription's changes are written.
+ *
+ * @param key the columns of a message's key; empty for the result's own
+ * @param transactionIdPrefix null to do without transactions
+ */
+public record TopicOptions(
+        Format format,
+        List<String> key,
+        boolean tombstones,
+        Map<String, String> headers,
+        @Nullable String transactionIdPrefix,
+        Debezium debezium) {
 
     /** The form of a message. */
     public enum Format {

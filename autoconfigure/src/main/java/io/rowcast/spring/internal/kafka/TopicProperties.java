@@ -2,7 +2,9 @@ package io.rowcast.spring.internal.kafka;
 
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -23,16 +25,23 @@ import org.springframework.core.env.Environment;
  * annotated, under rowcast.kafka.subscriptions.ID.
  *
  * @param format Form of a message. By default rowcast.
+ * @param key Columns of the result that make a message's key. By default the result's own key.
  * @param tombstones Whether a message without a value follows a row that leaves the result. By default only in the debezium
  *     format.
  * @param headers Further headers for every message, by name.
+ * @param transactions Whether messages go in Kafka's transactions, which keep out those of an instance that has been replaced.
+ *     By default true.
+ * @param transactionIdPrefix Start of the transactional ids. By default rowcast and a hyphen.
  * @param debezium Settings of the debezium format.
  */
 @ConfigurationProperties("rowcast.kafka")
 public record TopicProperties(
         TopicOptions.@Nullable Format format,
+        @Nullable List<String> key,
         @Nullable Boolean tombstones,
         @DefaultValue Map<String, String> headers,
+        @Nullable Boolean transactions,
+        @Nullable String transactionIdPrefix,
         @DefaultValue Debezium debezium) {
 
     private static final String PREFIX = "rowcast.kafka";
@@ -40,6 +49,9 @@ public record TopicProperties(
     private static final String CONFIGURED = "rowcast.subscriptions";
 
     public TopicProperties {
+        if (key != null && Set.copyOf(key).size() < key.size()) {
+            throw new IllegalArgumentException("The key " + key + " names a column twice");
+        }
         for (String name : headers.keySet()) {
             if (name.startsWith("rowcast_")) {
                 throw new IllegalArgumentException(
@@ -81,8 +93,12 @@ public record TopicProperties(
         allHeaders.putAll(headers);
         return new TopicOptions(
                 chosen,
+                first(key, defaults.key, List.of()),
                 first(tombstones, defaults.tombstones, chosen == TopicOptions.Format.DEBEZIUM),
                 allHeaders,
+                first(transactions, defaults.transactions, true)
+                        ? first(transactionIdPrefix, defaults.transactionIdPrefix, "rowcast-")
+                        : null,
                 new TopicOptions.Debezium(
                         first(debezium.schemas, defaults.debezium.schemas, false),
                         first(debezium.decimals, defaults.debezium.decimals, TopicOptions.Decimals.PRECISE),

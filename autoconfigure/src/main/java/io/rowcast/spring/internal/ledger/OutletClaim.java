@@ -8,6 +8,7 @@ import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
@@ -69,7 +70,10 @@ final class OutletClaim extends Claim<Claim.Request> {
                 page = pages.fetch(next.sequence());
             }
             Cursor after = Progress.afterBatch(next.sequence());
-            send(page.get(next.sequence()), next.index(), () -> progress.reach(after));
+            long sequence = next.sequence();
+            // Another instance may have had the claim in between.
+            Runnable requireClaim = () -> Progress.require(isClaimedInStore() && !progress.hasPassed(sequence));
+            send(page.get(sequence), next.index(), requireClaim, () -> progress.reach(after));
             next = after;
         }
     }
@@ -121,18 +125,22 @@ final class OutletClaim extends Claim<Claim.Request> {
             Cursor place = change.place();
             int bytes = change.payload().length;
             if (!broken) {
-                send(pages.open(change), 0, () -> Parking.remove(depot, subscription, place, bytes));
+                send(
+                        pages.open(change),
+                        0,
+                        () -> Progress.require(isClaimedInStore()),
+                        () -> Parking.remove(depot, subscription, place, bytes));
             }
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task takes the outcome from the window.
-    private void send(StoredBatch batch, int from, Runnable acknowledge) {
+    private void send(StoredBatch batch, int from, Runnable requireClaim, Runnable acknowledge) {
         Deadline due = Deadline.after(OVERDUE);
         sending = due;
         CompletableFuture<?> outcome;
         try {
-            outcome = depot.settings().telemetry().send(at(batch), from, () -> outlet.send(batch, from));
+            outcome = depot.settings().telemetry().send(at(batch), from, () -> outlet.send(batch, from, requireClaim));
         } finally {
             sending = null;
         }
@@ -152,6 +160,10 @@ final class OutletClaim extends Claim<Claim.Request> {
             try {
                 sent.outcome().join();
             } catch (CompletionException | CancellationException e) {
+                if (e.getCause() instanceof StoreException ofClaim) {
+                    window.clear();
+                    throw ofClaim;
+                }
                 fail(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
                 return;
             }
@@ -182,8 +194,14 @@ final class OutletClaim extends Claim<Claim.Request> {
         depot.failures().report(failure, thrown);
     }
 
+    private boolean isClaimedInStore() {
+        return depot.read(() -> depot.ledger().claimant(subscription))
+                == depot.claimant().id();
+    }
+
     private void goBack() {
         window.clear();
+        outlet.rewind();
         unacknowledged = 0;
         broken = false;
         next = progress.reached();

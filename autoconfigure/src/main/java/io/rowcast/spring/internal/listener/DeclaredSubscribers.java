@@ -164,15 +164,16 @@ public final class DeclaredSubscribers implements Subscribers {
 
     private Declared compile(Declaration declaration, Planner planner) {
         Durability durability = declaration.durability(context.getEnvironment());
-        if (durability != null && durability.topic() != null) {
-            Hub.outlets(context);
-        }
+        Outlets outlets = durability != null && durability.topic() != null ? Hub.outlets(context) : null;
         Method method = declaration.listener();
         ListenerMethod listener = method == null ? null : new ListenerMethod(declaration, method, context);
         Optional<ResolvableType> asked = listener == null ? Optional.empty() : listener.rowType();
         MappableQuery query = new DeclaredQueries(context.getBeanFactory(), context.getEnvironment())
                 .resolve(declaration, asked.orElse(ResolvableType.NONE).toClass());
         Plan plan = plan(declaration, query, planner);
+        if (outlets != null) {
+            outlets.check(plan.id(), plan.description().columns());
+        }
         ResolvableType rowType = asked.orElseGet(query::naturalType);
         RowMapper mapper = plan.mapper(rowType);
         Recipient recipient;

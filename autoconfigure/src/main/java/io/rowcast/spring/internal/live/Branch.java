@@ -72,7 +72,7 @@ final class Branch implements News.Listener {
         this.errands = new Errands(post, run.role());
         this.local = new LocalOwner(durables, run, beans);
         this.desk = new Desk(durables, local, run, post, profiles);
-        this.standIns = new StandIns(durables, run, post, beans, this::tend);
+        this.standIns = new StandIns(durables, run, post, this::tend);
         this.remote = new RemoteOwners(durables, post, errands, profiles, standIns);
         this.colleagues = new Colleagues(durables, this, post, errands);
         this.seats = new Seats(durables, owner(), colleagues, this::reseat);

@@ -18,6 +18,7 @@ import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.ledger.Clearances;
 import io.rowcast.spring.internal.ledger.Courier;
 import io.rowcast.spring.internal.ledger.Couriers;
+import io.rowcast.spring.internal.ledger.Outlet;
 import io.rowcast.spring.internal.ledger.ParkedChange;
 import io.rowcast.spring.internal.post.Address;
 import io.rowcast.spring.internal.post.Post;
@@ -379,8 +380,11 @@ final class Durables {
 
     private Courier topicCourier(Keeper open, Member member) {
         String topic = Objects.requireNonNull(member.terms().topic());
-        return open.couriers()
-                .claim(member.number(), member.id(), Hub.outlets(beans).open(member.id(), topic, member.tables()));
+        return open.couriers().claim(member.number(), member.id(), outlet(member.id(), member, topic));
+    }
+
+    Outlet outlet(String id, Member member, String topic) {
+        return Hub.outlets(beans).open(id, incarnation(member), topic, member.tables());
     }
 
     /** Returns whether other instances are known. */

@@ -197,7 +197,7 @@ final class LocalOwner implements Owner {
     }
 
     private Handle claim(Keeper open, Member member, Wish wish, boolean isNew) {
-        Claim claim = open.claims().share(member, () -> wish.courier(open.couriers(), member, beans));
+        Claim claim = open.claims().share(member, () -> wish.courier(open.couriers(), member, durables));
         return new Handle(durables, open.claims(), member, claim, wish.plan(), isNew);
     }
 

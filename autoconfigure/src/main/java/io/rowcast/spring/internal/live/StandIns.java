@@ -22,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
 
 /**
  * Delivers the subscriptions that other instances own, from one start to one stop. News of a change holds one until its owner has
@@ -34,7 +33,6 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
 
     private final Durables durables;
     private final Post post;
-    private final BeanFactory beans;
     private final Runnable onStale;
 
     /** Its monitor guards all that changes here, since a claim ends under it. */
@@ -52,10 +50,9 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
     private long heard;
     private long forgottenAt;
 
-    StandIns(Durables durables, Run run, Post post, BeanFactory beans, Runnable onStale) {
+    StandIns(Durables durables, Run run, Post post, Runnable onStale) {
         this.durables = durables;
         this.post = post;
-        this.beans = beans;
         this.onStale = onStale;
         this.ofMembers = claims.clearances(run.database().rules());
     }
@@ -101,7 +98,7 @@ final class StandIns implements News.Listener, Clearances, Couriers.Freed {
             Member member = standIn.member;
             Claim claim;
             try {
-                claim = claims.share(member, () -> wish.courier(open, member, beans));
+                claim = claims.share(member, () -> wish.courier(open, member, durables));
             } catch (RuntimeException e) {
                 forget(standIn);
                 throw e;

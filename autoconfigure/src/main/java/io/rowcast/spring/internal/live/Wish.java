@@ -7,7 +7,6 @@ import io.rowcast.spring.internal.ledger.Courier;
 import io.rowcast.spring.internal.ledger.Couriers;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
 
 /**
  * The durable subscription that somebody on this instance wants to take.
@@ -32,10 +31,10 @@ record Wish(Plan plan, Terms terms, @Nullable Recipient recipient, List<String> 
         return terms.owner() == Terms.Owner.DECLARATION;
     }
 
-    Courier courier(Couriers couriers, Member member, BeanFactory beans) {
+    Courier courier(Couriers couriers, Member member, Durables durables) {
         String topic = terms.topic();
         if (topic != null) {
-            return couriers.claim(member.number(), id(), Hub.outlets(beans).open(id(), topic, member.tables()));
+            return couriers.claim(member.number(), id(), durables.outlet(id(), member, topic));
         }
         return recipient == null
                 ? couriers.pull(member.number(), id())

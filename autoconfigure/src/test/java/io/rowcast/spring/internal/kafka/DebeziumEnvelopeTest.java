@@ -207,13 +207,17 @@ class DebeziumEnvelopeTest {
     }
 
     private Messages messages(TopicOptions.Debezium options) {
-        return new Messages("sub", "t", List.of(sample), new TopicOptions(Format.DEBEZIUM, true, Map.of(), options));
+        return new Messages(
+                "sub",
+                "t",
+                List.of(sample),
+                new TopicOptions(Format.DEBEZIUM, List.of(), true, Map.of(), null, options));
     }
 
     /** As for a topic of two partitions. */
     private static Stream<ProducerRecord<byte[], byte[]>> of(Messages messages, StoredBatch batch) {
         return IntStream.range(0, batch.changes().size())
-                .mapToObj(index -> messages.of(messages.envelopeOf(batch), batch, index, () -> 2))
+                .mapToObj(index -> messages.of(messages.outgoing(batch, 0), index, () -> 2))
                 .flatMap(List::stream);
     }
 

@@ -185,6 +185,16 @@ class TopicDeliveryTest {
                 .hasStackTraceContaining("topic");
     }
 
+    @Test
+    void keyThatTheQueryLacksFailsTheStart() {
+        assertThatThrownBy(() -> start(
+                                "rowcast.subscriptions.rows.sql=select id, note from ledger",
+                                "rowcast.subscriptions.rows.topic=" + rows,
+                                "rowcast.subscriptions.rows.kafka.key=ntoe")
+                        .close())
+                .hasStackTraceContaining("kafka.key has 'ntoe', which is none of its columns [id, note]");
+    }
+
     private ConfigurableApplicationContext start(String... properties) {
         return database.start(
                 new SpringApplicationBuilder(Application.class)

@@ -31,6 +31,10 @@ class TopicPropertiesTest {
                         "rowcast.kafka.headers.team=billing",
                         "rowcast.kafka.debezium.decimals=string",
                         "rowcast.kafka.subscriptions.[shipping.paidOrders].tombstones=true",
+                        "rowcast.kafka.subscriptions.[shipping.paidOrders].transactions=false",
+                        "rowcast.kafka.transaction-id-prefix=shop.",
+                        "rowcast.subscriptions.paid-orders.kafka.key[0]=region",
+                        "rowcast.subscriptions.paid-orders.kafka.key[1]=id",
                         "rowcast.subscriptions.plain.sql=select 1",
                         "rowcast.subscriptions.paid-orders.sql=select 1",
                         "rowcast.subscriptions.paid-orders.kafka.format=debezium",
@@ -43,11 +47,14 @@ class TopicPropertiesTest {
                     assertThat(options.get("paid-orders"))
                             .isEqualTo(new TopicOptions(
                                     Format.DEBEZIUM,
+                                    List.of("region", "id"),
                                     true,
                                     Map.of("team", "billing", "Content-Type", "json"),
+                                    "shop.",
                                     new TopicOptions.Debezium(false, Decimals.STRING, true, "shop", "")));
                     assertThat(options.get("shipping.paidOrders"))
                             .returns(Format.ROWCAST, TopicOptions::format)
+                            .returns(null, TopicOptions::transactionIdPrefix)
                             .returns(true, TopicOptions::tombstones);
                 });
     }
@@ -56,6 +63,7 @@ class TopicPropertiesTest {
     @CsvSource(delimiter = '|', textBlock = """
             rowcast.kafka.tombstone=true                            | rowcast.kafka.tombstone
             rowcast.kafka.debezium.schema=true                      | rowcast.kafka.debezium.schema
+            rowcast.kafka.key=id,id                                 | twice
             rowcast.kafka.format=avro                               | avro
             rowcast.kafka.headers.rowcast_id=1                      | Rowcast's own
             rowcast.kafka.subscriptions.paid.tombstone=true         | paid.tombstone
@@ -78,7 +86,7 @@ class TopicPropertiesTest {
                         "spring.kafka.producer.value-serializer=" + LongSerializer.class.getName())
                 .run(context -> {
                     context.getBean(Outlets.class)
-                            .open("paid", "paid", List.of())
+                            .open("paid", "1", "paid", List.of())
                             .close();
                     assertThat(context).hasSingleBean(KafkaTemplate.class).hasSingleBean(ProducerFactory.class);
                     ProducerFactory<?, ?> producers = context.getBean(ProducerFactory.class);

@@ -5,10 +5,14 @@ import static io.rowcast.spring.internal.ledger.Office.eventually;
 import static io.rowcast.spring.internal.ledger.Office.insert;
 import static io.rowcast.spring.internal.ledger.Office.rename;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rowcast.engine.StoredBatch;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.store.Claimant;
+import io.rowcast.spring.internal.store.Ledger;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -60,6 +64,33 @@ class OutletTest extends OfficeTests {
     }
 
     @Test
+    void batchIsNoLongerDueOnceAnotherHasTheClaimOrHasPassedIt() throws Exception {
+        Courier courier = office.couriers.claim(items, "items", broker);
+        List.of("a", "b").forEach(name -> office.commit(items, insert(1, name)));
+        eventually(() -> assertThat(broker.sent).containsExactly("a", "b"));
+        broker.checks.get(0).run();
+
+        Ledger heir = office.store.ledger().as(new Claimant() {
+            @Override
+            public long id() {
+                return 7;
+            }
+        });
+        heir.take(List.of(items));
+        Throwable lost = catchThrowable(broker.checks.get(1)::run);
+        assertThat(lost).isInstanceOf(StoreException.class);
+        heir.advance(items, Cursor.START, new Cursor(2, 0));
+        heir.release(items);
+        assertThat(catchThrowable(broker.checks.get(0)::run)).isInstanceOf(StoreException.class);
+
+        broker.acknowledging = true;
+        broker.outcomes.get(0).completeExceptionally(lost);
+        office.sync(items, courier);
+        assertThat(broker.sent).containsExactly("a", "b", "b");
+        assertThat(office.failures).noneMatch(failure -> failure.code().equals("OUTLET_FAILED"));
+    }
+
+    @Test
     void windowIsBounded() throws Exception {
         office.commit(
                 items,
@@ -97,17 +128,19 @@ class OutletTest extends OfficeTests {
 
         final List<String> sent = new CopyOnWriteArrayList<>();
         final List<CompletableFuture<Boolean>> outcomes = new CopyOnWriteArrayList<>();
+        final List<Runnable> checks = new CopyOnWriteArrayList<>();
         volatile boolean refusing;
         volatile boolean acknowledging;
         int closed;
 
         @Override
-        public CompletableFuture<?> send(StoredBatch batch, int fromIndex) {
+        public CompletableFuture<?> send(StoredBatch batch, int fromIndex, Runnable requireClaim) {
             if (refusing) {
                 throw new IllegalStateException();
             }
             CompletableFuture<Boolean> outcome =
                     acknowledging ? CompletableFuture.completedFuture(true) : new CompletableFuture<>();
+            checks.add(requireClaim);
             outcomes.add(outcome);
             batch.changes().stream().skip(fromIndex).map(Listener::name).forEach(sent::add);
             return outcome;

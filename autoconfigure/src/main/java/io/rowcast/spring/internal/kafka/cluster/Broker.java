@@ -101,7 +101,7 @@ final class Broker {
     Link producer(int batchBytes) {
         Map<String, Object> settings = Link.safe(clients.producer().get(), transactions.topic());
         settings.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);
-        return new Link(settings);
+        return new Link(settings, null);
     }
 
     ProducerRecord<byte[], byte[]> message(byte[] key, byte[] value) {
