@@ -6,12 +6,17 @@ import static io.rowcast.spring.listeners.Deployment.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.Change;
 import io.rowcast.Row;
 import io.rowcast.spring.DurableSubscriptions;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.internal.capture.CaptureLifecycle;
 import io.rowcast.spring.internal.capture.TestDatabase;
+import io.rowcast.spring.internal.live.Hub;
+import io.rowcast.spring.internal.live.Inventory;
+import io.rowcast.spring.internal.operations.ParkedView;
+import io.rowcast.spring.internal.operations.RowcastEndpoint;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.Cluster;
 import io.rowcast.throwaway.common.ReservedPort;
@@ -26,21 +31,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.assertj.core.api.InstanceOfAssertFactories;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.EventListener;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** Instances of {@code rowcast.cluster.mode=kafka} in one JVM, on a real broker. {@code ReplicasTest} kills and pauses them. */
@@ -58,6 +69,7 @@ class ScaleOutTest {
     private final String prefix = "scale-" + UUID.randomUUID();
     private final String transactions = prefix + ".transactions";
     private final Deployment.Inbox inbox = new Deployment.Inbox();
+    private final Picky picky = new Picky();
     private final List<ConfigurableApplicationContext> instances = new ArrayList<>();
     private final Random random = new Random(Long.getLong("rowcast.seed", 1));
 
@@ -141,6 +153,75 @@ class ScaleOutTest {
         database.execute("alter table stock alter qty type bigint using qty + 1");
         writeAndCompare();
         assertThat(inbox.of("counts").history()).containsOnlyOnce("RESET");
+    }
+
+    @Test
+    void eachInstanceOperatesEverySubscriptionAndADroppedTableFailsOnlyItsOwn() {
+        String topic = prefix + ".rows";
+        String[] declared = {
+            sql("picky", "select id from stock where id >= 100"),
+            option("picky", "snapshot", true),
+            sql("sent", "select id from stock where id >= 100"),
+            option("sent", "topic", topic),
+            "rowcast.delivery.max-attempts=1"
+        };
+        start(declared);
+        start(declared);
+        writeUntilSpread();
+        List<String> taken = new ArrayList<>();
+        int row = 100;
+        for (ConfigurableApplicationContext instance : instances) {
+            RowcastEndpoint endpoint = endpointOf(instance);
+            picky.refusing = true;
+            database.execute("insert into stock values (" + row + ", 0, 0), (" + (row + 1) + ", 0, 0)");
+            instance.getBean(Rowcast.class).sync(Applications.PATIENCE);
+            picky.refusing = false;
+            List<ParkedView> parked = ((RowcastEndpoint.One)
+                            endpoint.read("picky", null, null, null).getBody())
+                    .parked();
+            assertThat(parked).hasSize(2);
+            assertThat(act(endpoint, "picky", "discard", parked.get(0).change()))
+                    .isEqualTo(Map.of("discarded", 1));
+            assertThat(act(endpoint, "picky", "retry", parked.get(1).change())).isEqualTo(Map.of("handled", 1));
+            taken.add("INSERTED " + (row + 1));
+            assertThat(picky.taken).isEqualTo(taken);
+
+            act(endpoint, "total", "pause", null);
+            List<String> before = inbox.of("total").history();
+            database.execute("update stock set qty = qty + 1 where id < 100");
+            DurableSubscriptions stored = instance.getBean(DurableSubscriptions.class);
+            eventually(() -> assertThat(stored.find("total").orElseThrow())
+                    .matches(status -> status.paused() && status.backlogBytes() > 0));
+            act(endpoint, "total", "rebuild", null);
+            assertThat(inbox.of("total").history()).isEqualTo(before);
+            act(endpoint, "total", "resume", null);
+            writeAndCompare();
+            row += 2;
+        }
+        assertThat(inbox.of("total").history()).filteredOn("RESET"::equals).hasSize(1 + instances.size());
+
+        database.execute("drop table shelf", "insert into stock values (" + row + ", 0, 0)");
+        for (ConfigurableApplicationContext instance : instances) {
+            eventually(() -> assertThat(
+                            endpointOf(instance).read(null, null, null, true).getBody())
+                    .isInstanceOfSatisfying(
+                            RowcastEndpoint.Page.class,
+                            page -> assertThat(page.subscriptions())
+                                    .map(one -> one.id() + " " + one.failure().code())
+                                    .containsExactly("named UNKNOWN_TABLE")));
+        }
+        eventually(() -> assertThat(picky.taken).endsWith("INSERTED 104"));
+        database.execute("create table shelf as select 1 as id, 'new' as name; alter table shelf add primary key (id);"
+                + " update stock set shelf = 1, qty = 3 where id = 100");
+        eventually(() -> assertThat(inbox.of("named").texts()).contains("new"));
+        stop(0);
+        database.execute("insert into stock values (105, 0, 0)");
+        writeAndCompare();
+        assertThat(inbox.of("counts").history()).containsOnlyOnce("RESET");
+        assertThat(kafka.readCommitted(topic).stream().map(ConsumerRecord::key).distinct())
+                .containsExactlyElementsOf(IntStream.rangeClosed(100, 105)
+                        .mapToObj(id -> "{\"id\":" + id + "}")
+                        .toList());
     }
 
     @Test
@@ -274,14 +355,27 @@ class ScaleOutTest {
     private SpringApplicationBuilder inKafkaMode(SpringApplicationBuilder application) {
         return application
                 .sources(KafkaSourceTest.WithKafka.class, Deployment.WithHealth.class)
-                .initializers((GenericApplicationContext context) ->
-                        context.registerBean("inbox", Deployment.Inbox.class, () -> inbox))
+                .initializers((GenericApplicationContext context) -> {
+                    context.registerBean("inbox", Deployment.Inbox.class, () -> inbox);
+                    context.registerBean("picky", Picky.class, () -> picky);
+                })
                 .properties(
                         "rowcast.cluster.mode=kafka",
                         "rowcast.cluster.topic-prefix=" + prefix,
                         "rowcast.store.shards=" + SHARDS,
                         "spring.kafka.bootstrap-servers=" + kafka.bootstrapServers(),
                         "logging.level.org.apache.kafka=warn");
+    }
+
+    private static RowcastEndpoint endpointOf(ConfigurableApplicationContext instance) {
+        return new RowcastEndpoint(
+                new Inventory(instance.getBean(Hub.class)), instance.getBean(DurableSubscriptions.class), true, false);
+    }
+
+    private static Object act(RowcastEndpoint endpoint, String id, String action, @Nullable String change) {
+        WebEndpointResponse<Object> answer = endpoint.write(id, action, change);
+        assertThat(answer.getStatus()).as("%s: %s", action, answer.getBody()).isEqualTo(200);
+        return answer.getBody();
     }
 
     private void stop(int index) {
@@ -355,5 +449,19 @@ class ScaleOutTest {
                 new StringDeserializer());
         member.subscribe(List.of(prefix + ".shards"));
         return member;
+    }
+
+    /** Takes the inserts of one subscription, or has them parked. */
+    static class Picky {
+        final List<String> taken = new CopyOnWriteArrayList<>();
+        volatile boolean refusing;
+
+        @EventListener(condition = "#change.subscription() == 'picky' && #change.kind().name() == 'INSERTED'")
+        void on(Change<Row> change) {
+            if (refusing) {
+                throw new IllegalStateException();
+            }
+            taken.add("INSERTED " + change.row().get("id"));
+        }
     }
 }

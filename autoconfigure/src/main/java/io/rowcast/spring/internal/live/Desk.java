@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,9 @@ final class Desk implements Post.Handler, News.Listener {
     private volatile boolean somebodyLeft;
     private volatile boolean closed;
 
+    /** The ids in this shard that belong in another. None is added while it runs. */
+    private volatile Set<String> renamed = Set.of();
+
     // Guarded by this.
     private List<Member> inNeed = List.of();
     private Deadline surveyHolds = Deadline.after(Duration.ZERO);
@@ -64,12 +68,20 @@ final class Desk implements Post.Handler, News.Listener {
 
     /** Until now requests wait, since the store is being loaded. */
     void open() {
+        Keeper keeper = durables.keeper();
+        if (keeper != null && keeper.store().isSplit()) {
+            renamed = keeper.roster()
+                    .all()
+                    .map(Member::id)
+                    .filter(id -> !isHome(id))
+                    .collect(Collectors.toUnmodifiableSet());
+        }
         opened.complete(true);
     }
 
     void close() {
         closed = true;
-        open();
+        opened.complete(true);
         chores.close();
     }
 
@@ -126,6 +138,11 @@ final class Desk implements Post.Handler, News.Listener {
         }
     }
 
+    private boolean isHome(String id) {
+        Keeper keeper = durables.keeper();
+        return keeper == null || keeper.store().owned().contains(keeper.store().shardOf(id));
+    }
+
     private boolean isOver() {
         return closed || run.role().isSuperseded();
     }
@@ -150,6 +167,11 @@ final class Desk implements Post.Handler, News.Listener {
                 boolean isSurvey = after.isEmpty() && filters.equals(Set.of(Owner.Filter.IN_NEED));
                 yield describe(
                         isSurvey ? survey(limit) : owner.page(after, limit, filters), false, new Letter(), deadline);
+            }
+            case RENAMED -> {
+                Letter ids = new Letter();
+                renamed.forEach(ids::put);
+                yield ids;
             }
             case COUNT -> new Letter().put(owner.countClients(in.text()));
             case COMMAND -> {
@@ -181,6 +203,10 @@ final class Desk implements Post.Handler, News.Listener {
 
     /** The sender has seen to it that the query is among those that it offers. */
     private Letter define(String id, Terms asked, long seen, Deadline deadline) {
+        if (!isHome(id) && !renamed.contains(id)) {
+            // It was found here, and has been deleted since.
+            return new Letter().put(false);
+        }
         Plan plan = run.watchingAll().plan(id, new SqlQuery(asked.query(), Optional::empty), asked.options(), deadline);
         LocalOwner.Admitted admitted = owner.admit(plan, asked.under(plan.rules()), seen, null, deadline);
         return admitted == null
@@ -264,6 +290,7 @@ final class Desk implements Post.Handler, News.Listener {
         DEFINE,
         FIND,
         PAGE,
+        RENAMED,
         COUNT,
         COMMAND,
         DISMISS_GAPS,

@@ -8,10 +8,10 @@ import io.rowcast.spring.internal.post.Address;
 import io.rowcast.spring.internal.post.Letter;
 import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.setup.Deadline;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +31,7 @@ final class RemoteOwners implements Owner {
     private final Errands errands;
     private final Profiles profiles;
     private final StandIns standIns;
+    private volatile Map<Address, Set<String>> renamed = Map.of();
 
     RemoteOwners(Durables durables, Post post, Errands errands, Profiles profiles, StandIns standIns) {
         this.durables = durables;
@@ -43,28 +44,12 @@ final class RemoteOwners implements Owner {
     @Override
     public @Nullable Member find(String id, Deadline deadline) {
         Letter request = Letter.asking(Subject.FIND).put(id);
-        return withOwners(deadline, owners -> {
-                    Address home = homeOf(id, owners);
-                    List<Member> found = ask(List.of(home), request, deadline);
-                    if (found.isEmpty() && owners.size() > 1) {
-                        // One that has been renamed stays in its shard.
-                        found = ask(owners.values(), request, deadline);
-                    }
-                    return found.stream().findFirst();
-                })
-                .orElse(null);
-    }
-
-    @Override
-    public List<Member> findAhead(List<String> ids) {
-        List<Member> found = new ArrayList<>();
-        for (int from = 0; from < ids.size(); from += PAGE) {
-            Letter request = Letter.asking(Subject.FIND);
-            ids.subList(from, Math.min(from + PAGE, ids.size())).forEach(request::put);
-            Deadline deadline = durables.run().deadline();
-            found.addAll(withOwners(deadline, owners -> ask(owners.values(), request, deadline)));
+        List<Member> found = withOwners(deadline, owners -> ask(List.of(homeOf(id, owners)), request, deadline));
+        if (found.isEmpty()) {
+            // With the owners as they are after that answer, since a shard is loaded again for a rename.
+            found = withOwners(deadline, owners -> ask(hostsOfRenamed(id, owners, deadline), request, deadline));
         }
-        return found;
+        return found.isEmpty() ? null : found.get(0);
     }
 
     @Override
@@ -135,6 +120,29 @@ final class RemoteOwners implements Owner {
     /** Returns once each owner has stored all that was committed before, and has told of it. */
     void sync(Deadline deadline) {
         withOwners(deadline, owners -> answers(owners.values(), Letter.asking(Subject.SYNC), deadline));
+    }
+
+    /** One that has been renamed stays in its shard. Each owner is asked once which those are. */
+    private List<Address> hostsOfRenamed(String id, Map<Integer, Address> owners, Deadline deadline) {
+        if (owners.size() == 1) {
+            return List.of();
+        }
+        Map<Address, Set<String>> known = new HashMap<>(renamed);
+        known.keySet().retainAll(Set.copyOf(owners.values()));
+        List<Address> unasked =
+                owners.values().stream().filter(one -> !known.containsKey(one)).toList();
+        answers(unasked, Letter.asking(Subject.RENAMED), deadline).forEach((owner, answer) -> {
+            Set<String> ids = new HashSet<>();
+            while (answer.hasMore()) {
+                ids.add(answer.text());
+            }
+            known.put(owner, ids);
+        });
+        renamed = known;
+        return known.entrySet().stream()
+                .filter(one -> one.getValue().contains(id))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     private long sum(Letter request) {

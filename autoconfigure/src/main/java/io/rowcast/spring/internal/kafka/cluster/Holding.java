@@ -203,7 +203,7 @@ final class Holding {
                 next.open();
                 lease = next;
                 return;
-            } catch (SQLException e) {
+            } catch (SQLException | RuntimeException e) {
                 LOG.debug("The lease could not be asked for", e);
             }
         }
