@@ -36,18 +36,24 @@ final class Audit {
     }
 
     /**
-     * Whether a table's rows do not add up in a way that {@link #miscounted} overlooks, since no truncation explains it.
+     * The tables whose rows do not add up in a way that {@link #miscounted} overlooks, since no truncation explains it.
      *
-     * @param counted its rows at the last batch
+     * @param counted the rows of each table at the last batch, by its id
      */
-    static boolean isTorn(TriggerDatabase database, SqlSession snapshot, Watched watched, long counted)
-            throws SQLException {
+    List<Watched> torn(SqlSession snapshot, Map<Integer, Long> counted) throws SQLException {
         if (!database.truncatesUnseen()) {
-            return false;
+            return List.of();
         }
-        Unsealed since = unsealed(database, snapshot).getOrDefault(watched.id(), Unsealed.NONE);
-        long rows = count(database, snapshot, watched.table().sqlName());
-        return rows > since.added() && rows != counted + since.net();
+        Map<Integer, Unsealed> unsealed = unsealed(database, snapshot);
+        List<Watched> found = new ArrayList<>();
+        for (Watched watched : tables) {
+            Unsealed since = unsealed.getOrDefault(watched.id(), Unsealed.NONE);
+            long rows = count(database, snapshot, watched.table().sqlName());
+            if (rows > since.added() && rows != counted.getOrDefault(watched.id(), 0L) + since.net()) {
+                found.add(watched);
+            }
+        }
+        return found;
     }
 
     /** Throws a {@link Discontinuity} if a table or its triggers are no longer what they were. */

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -70,19 +71,24 @@ final class Installation {
 
     /** Leaves exactly these tables with triggers. It refuses a table before it changes anything. */
     List<Watched> watch(Map<Table, RowImages> tables, SqlSession snapshot) throws SQLException {
-        Map<Table, Watched> kept = new HashMap<>();
+        Map<Integer, Long> counts = counts();
+        List<Watched> recorded = new ArrayList<>();
         for (Map.Entry<Table, RowImages> table : tables.entrySet()) {
-            Watched earlier = recorded(table.getKey(), table.getValue());
-            if (earlier != null && isTorn(earlier, snapshot)) {
+            recorded(table.getKey(), table.getValue()).ifPresent(recorded::add);
+        }
+        List<Watched> torn = torn(recorded, counts, snapshot);
+        Map<Table, Watched> kept = new HashMap<>();
+        for (Watched earlier : recorded) {
+            String shape = database.shape(session, earlier.table(), earlier.id());
+            if (torn.contains(earlier)) {
                 LOG.warn("The rows of table " + earlier.table()
                         + " do not agree with its recorded changes, as can happen"
                         + " when H2 is killed. Its subscriptions are reset.");
-            } else if (earlier != null
-                    && earlier.shape().equals(database.shape(session, earlier.table(), earlier.id()))) {
+            } else if (shape.equals(earlier.shape())) {
                 kept.put(earlier.table(), earlier);
-            } else if (earlier != null && hasOnlyGainedColumns(earlier)) {
-                kept.put(earlier.table(), widen(earlier));
-            } else if (earlier != null) {
+            } else if (hasOnlyGainedColumns(earlier, shape)) {
+                kept.put(earlier.table(), widen(earlier, shape));
+            } else {
                 LOG.warn(
                         "Table " + earlier.table() + " has been altered or replaced, or has lost a trigger. Its changes"
                                 + " that were not delivered are lost, and its subscriptions are reset.");
@@ -90,7 +96,7 @@ final class Installation {
         }
         Set<Integer> keptIds = kept.values().stream().map(Watched::id).collect(Collectors.toSet());
         writer.transact(mayRetry, () -> {
-            for (int id : counts().keySet()) {
+            for (int id : counts.keySet()) {
                 if (!keptIds.contains(id)) {
                     session.update("delete from " + database.own(OwnNames.TABLES) + " where id = ?", id);
                 }
@@ -126,14 +132,14 @@ final class Installation {
     }
 
     /** Without a key, the versions of a row from before and after could not be paired. */
-    private boolean hasOnlyGainedColumns(Watched earlier) throws SQLException {
-        return !earlier.table().key().isEmpty()
-                && database.shape(session, earlier.table(), earlier.id()).startsWith(earlier.shape() + "\n");
+    private static boolean hasOnlyGainedColumns(Watched earlier, String shape) {
+        return !earlier.table().key().isEmpty() && shape.startsWith(earlier.shape() + "\n");
     }
 
-    private Watched widen(Watched earlier) throws SQLException {
+    private Watched widen(Watched earlier, String shape) throws SQLException {
         Table table = earlier.table();
-        Watched wider = new Watched(table, earlier.id(), shapeOf(table, earlier.id()), earlier.images());
+        requireCurrent(table);
+        Watched wider = new Watched(table, earlier.id(), shape, earlier.images());
         writer.transact(mayRetry, () -> {
             database.widen(session, table, wider.id());
             session.update(
@@ -145,15 +151,13 @@ final class Installation {
     }
 
     /** The catalog of this start was read before the shape, and another is read after it. */
-    private String shapeOf(Table table, int id) throws SQLException {
-        String shape = database.shape(session, table, id);
+    private void requireCurrent(Table table) throws SQLException {
         if (Catalog.read(session.connection())
                 .findTable(table.schema(), table.name())
                 .filter(found -> BRIDGE.isDefinedAs(table, found))
                 .isEmpty()) {
             throw Discontinuity.altered("table " + table + " was altered while Rowcast was starting");
         }
-        return shape;
     }
 
     private void create() throws SQLException {
@@ -166,20 +170,20 @@ final class Installation {
         });
     }
 
-    private boolean isTorn(Watched watched, SqlSession snapshot) throws SQLException {
+    private List<Watched> torn(List<Watched> tables, Map<Integer, Long> counts, SqlSession snapshot)
+            throws SQLException {
         try {
-            return Audit.isTorn(database, snapshot, watched, counts().getOrDefault(watched.id(), 0L));
+            return new Audit(database, tables).torn(snapshot, counts);
         } finally {
             snapshot.connection().rollback();
         }
     }
 
-    private @Nullable Watched recorded(Table table, RowImages images) throws SQLException {
+    private Optional<Watched> recorded(Table table, RowImages images) throws SQLException {
         return session.first(
-                        "select id, shape from " + database.own(OwnNames.TABLES) + " where table_name = ?",
-                        (row, number) -> new Watched(table, row.getInt(1), row.getString(2), images),
-                        table.sqlName())
-                .orElse(null);
+                "select id, shape from " + database.own(OwnNames.TABLES) + " where table_name = ?",
+                (row, number) -> new Watched(table, row.getInt(1), row.getString(2), images),
+                table.sqlName());
     }
 
     private Watched install(Table table, RowImages images, SqlSession snapshot) throws SQLException {
