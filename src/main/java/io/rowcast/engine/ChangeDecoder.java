@@ -14,19 +14,24 @@ import org.jspecify.annotations.Nullable;
 final class ChangeDecoder {
     private ChangeDecoder() {}
 
-    static List<RowChange> readAll(DataInputStream in, Catalog catalog) throws IOException {
+    static List<RowChange> readAll(DataInputStream in, Catalog catalog, StoredFormat format) throws IOException {
         Bytes.requireVersion(in, StoredFormat.VERSION);
         List<Shape> shapes = new ArrayList<>(2);
         List<RowChange> changes = new ArrayList<>();
         while (in.available() > 0) {
             int number = in.readUnsignedShort();
             if (number == shapes.size()) {
-                shapes.add(new Shape(in, catalog));
+                shapes.add(new Shape(in, catalog, format));
             }
             Shape shape = shapes.get(number);
+            shape.hasWithheld = false;
             @Nullable Object[] removed = shape.arrange((Object[]) CellCodec.readCell(in));
             @Nullable Object[] added = shape.arrange((Object[]) CellCodec.readCell(in));
-            if (shape.table != null) {
+            if (shape.table != null && shape.hasWithheld && removed != null && added != null) {
+                // In an update, a missing cell would say that it has not changed.
+                changes.add(new RowChange(shape.table, removed, null));
+                changes.add(new RowChange(shape.table, null, added));
+            } else if (shape.table != null) {
                 changes.add(new RowChange(shape.table, removed, added));
             }
         }
@@ -38,10 +43,15 @@ final class ChangeDecoder {
         final @Nullable Table table;
         private final List<Column> columns;
 
-        /** For each of the writer's columns, the position of the one with its name and type, or -1. */
+        /** For each of the writer's columns, the position of the one with its name and kind, or -1. */
         private final int[] positions;
 
-        Shape(DataInputStream in, Catalog catalog) throws IOException {
+        private boolean hasNamesake;
+
+        /** Whether a column has gone without the cell that was written under its name. */
+        boolean hasWithheld;
+
+        Shape(DataInputStream in, Catalog catalog, StoredFormat format) throws IOException {
             table = catalog.findTable(in.readUTF(), in.readUTF()).orElse(null);
             columns = table == null ? List.of() : table.columns();
             positions = new int[in.readUnsignedShort()];
@@ -49,7 +59,11 @@ final class ChangeDecoder {
                 String name = in.readUTF();
                 String type = in.readUTF();
                 int position = i < columns.size() && columns.get(i).name().equals(name) ? i : find(name);
-                positions[i] = position >= 0 && columns.get(position).type().equals(type) ? position : -1;
+                boolean same = table != null
+                        && position >= 0
+                        && format.kindOf(table, position).equals(type);
+                positions[i] = same ? position : -1;
+                hasNamesake |= position >= 0 && !same;
             }
         }
 
@@ -64,10 +78,13 @@ final class ChangeDecoder {
             }
             @Nullable Object[] cells = new @Nullable Object[columns.size()];
             Arrays.fill(cells, Cells.MISSING);
+            hasWithheld |= hasNamesake;
             for (int i = 0; i < positions.length; i++) {
                 int position = positions[i];
                 if (position >= 0 && isKnown(written[i], columns.get(position).labels())) {
                     cells[position] = written[i];
+                } else if (position >= 0) {
+                    hasWithheld = true;
                 }
             }
             return cells;

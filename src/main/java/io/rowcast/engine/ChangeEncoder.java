@@ -17,7 +17,10 @@ final class ChangeEncoder implements ChangeWriter {
     /** Each is described where it is first used, and later only numbered. */
     private final List<Table> tables = new ArrayList<>(2);
 
-    ChangeEncoder() {
+    private final StoredFormat format;
+
+    ChangeEncoder(StoredFormat format) {
+        this.format = format;
         bytes.write(StoredFormat.VERSION);
     }
 
@@ -51,9 +54,9 @@ final class ChangeEncoder implements ChangeWriter {
         out.writeUTF(table.schema());
         out.writeUTF(table.name());
         out.writeShort(table.columns().size());
-        for (Column column : table.columns()) {
-            out.writeUTF(column.name());
-            out.writeUTF(column.type());
+        for (int i = 0; i < table.columns().size(); i++) {
+            out.writeUTF(table.columns().get(i).name());
+            out.writeUTF(format.kindOf(table, i));
         }
     }
 }

@@ -9,6 +9,7 @@ import io.rowcast.internal.bridge.Nudge;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,11 @@ final class Hosting implements Bridge {
     @Override
     public EngineSettings withVersions(EngineSettings settings, BiFunction<Table, List<Column>, String> ofColumns) {
         return settings.withVersions(ofColumns);
+    }
+
+    @Override
+    public StoredFormat marking(Catalog catalog, Map<Table, List<String>> marks) {
+        return new StoredFormat(catalog, marks);
     }
 
     @Override
@@ -124,6 +130,11 @@ final class Hosting implements Bridge {
     @Override
     public @Nullable String indirectProtection(QueryDescription query, AccessRules rules) {
         return ((Planner.Description) query).indirectProtection(rules);
+    }
+
+    @Override
+    public String views(Inspection inspection) {
+        return inspection.plan().views();
     }
 
     @Override

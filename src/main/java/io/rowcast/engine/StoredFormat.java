@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,16 @@ public final class StoredFormat {
     static final int VERSION = 1;
 
     private final Catalog catalog;
+    private final Map<Table, List<String>> marks;
 
     public StoredFormat(Catalog catalog) {
+        this(catalog, Map.of());
+    }
+
+    /** @param marks for each column of some tables, what tells it from others that have had its name */
+    StoredFormat(Catalog catalog, Map<Table, List<String>> marks) {
         this.catalog = catalog;
+        this.marks = Map.copyOf(marks);
     }
 
     /**
@@ -81,17 +89,23 @@ public final class StoredFormat {
 
     /** Begins a run of row changes. */
     ChangeEncoder changeWriter() {
-        return new ChangeEncoder();
+        return new ChangeEncoder(this);
     }
 
     /**
-     * What a {@link ChangeEncoder} took, as changes of this catalog's tables. A cell goes to the column with its name and type.
+     * What a {@link ChangeEncoder} took, as changes of this catalog's tables. A cell goes to the column with its name and kind.
      * Any other column's is {@link RowChange#MISSING}, and so is an enum's unknown label. An unknown table's changes are left out.
      *
      * @throws RowcastException with {@code DAMAGED_STATE} if the bytes are not such a run
      */
     List<RowChange> readChanges(byte[] bytes) {
-        return Bytes.read(bytes, in -> ChangeDecoder.readAll(in, catalog));
+        return Bytes.read(bytes, in -> ChangeDecoder.readAll(in, catalog, this));
+    }
+
+    /** What a column must agree in, beside its name, to be given a written cell. */
+    String kindOf(Table table, int position) {
+        List<String> own = marks.get(table);
+        return table.columns().get(position).type() + (own == null ? "" : " " + own.get(position));
     }
 
     private void writeBind(DataOutput out, @Nullable Object bind, int number) throws IOException {

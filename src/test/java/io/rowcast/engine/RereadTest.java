@@ -220,6 +220,7 @@ class RereadTest {
                 timed,
                 unknownTables,
                 List.of(),
+                "",
                 false,
                 null);
         return request(id, TOTALS).reread(new Inspection(plan), "the query groups rows");

@@ -1,9 +1,11 @@
 package io.rowcast.internal.bridge;
 
 import io.rowcast.engine.AccessRules;
+import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.EngineSettings;
 import io.rowcast.engine.Fence;
+import io.rowcast.engine.Inspection;
 import io.rowcast.engine.JdbcReader;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.QueryDescription;
@@ -17,6 +19,7 @@ import java.lang.reflect.Constructor;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +38,9 @@ public interface Bridge {
     void afterWantedReads(SubscriptionEngine engine, Runnable action);
 
     EngineSettings withVersions(EngineSettings settings, BiFunction<Table, List<Column>, String> ofColumns);
+
+    /** A format whose row changes give a cell only to a column with the same mark, of which it takes one for each column. */
+    StoredFormat marking(Catalog catalog, Map<Table, List<String>> marks);
 
     ChangeWriter changeWriter(StoredFormat format);
 
@@ -79,6 +85,9 @@ public interface Bridge {
      */
     @Nullable
     String indirectProtection(QueryDescription query, AccessRules rules);
+
+    /** Equal for two inspections if the views that they found are defined alike. Empty if there were none. */
+    String views(Inspection inspection);
 
     boolean isDefinedAs(Table table, Table other);
 

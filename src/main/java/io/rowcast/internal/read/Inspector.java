@@ -94,6 +94,11 @@ public final class Inspector {
                                 || !relation.name().equals(relation.root()))
                         .map(Relation::name)
                         .toList(),
+                relations.stream()
+                        .filter(relation -> relation.definition() != null)
+                        .map(view -> view.name() + " " + view.definition())
+                        .sorted()
+                        .collect(Collectors.joining("\n")),
                 Aggregation.isAtTopOf(query, calls, dialect),
                 null);
     }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param timed whether the answer can change without a write, as it does with the clock
  * @param readsUnknownTables whether it calls a function that may read any table
  * @param detours the database's views and the partitions that it reads. They have grants and policies of their own
+ * @param views the names and definitions of those views, to be compared
  * @param aggregates whether its top level aggregates or groups
  * @param rules null unless it was inspected under the application's read rules
  */
@@ -32,6 +33,7 @@ public record RereadPlan(
         boolean timed,
         boolean readsUnknownTables,
         List<QualifiedName> detours,
+        String views,
         boolean aggregates,
         @Nullable Rules rules) {
 
@@ -45,7 +47,7 @@ public record RereadPlan(
 
     RereadPlan under(Rules checked) {
         return new RereadPlan(
-                statement, names, types, key, triggers, timed, readsUnknownTables, detours, aggregates, checked);
+                statement, names, types, key, triggers, timed, readsUnknownTables, detours, views, aggregates, checked);
     }
 
     /** The tables that the rules read beside their own. */

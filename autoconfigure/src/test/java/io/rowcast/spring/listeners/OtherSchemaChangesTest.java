@@ -62,26 +62,31 @@ class OtherSchemaChangesTest {
     @Test
     void triggersGoOnWithoutATableThatHasGone(@TempDir Path folder) throws SQLException {
         site = new TriggerSite(TriggerSite.Product.SQLITE, folder, SCHEMA);
-        dropTable();
+        lose("drop table pot");
+    }
+
+    @Test
+    void triggersGoOnWithoutATableThatTheyCannotRecord(@TempDir Path folder) throws SQLException {
+        site = new TriggerSite(TriggerSite.Product.H2, folder, SCHEMA);
+        lose("alter table pot add column outline geometry");
     }
 
     @Test
     void binaryLogGoesOnWithoutATableThatHasGone() throws SQLException {
         site = new BinlogSite(Product.MARIADB, SCHEMA);
-        dropTable();
+        lose("drop table pot");
     }
 
-    private void dropTable() {
+    private void lose(String ddl) {
         site.execute("create table pot (id integer primary key)");
         site.start("rowcast.source.tables=plant,pot");
         total = site.follow("select sum(width) from plant");
         Subscription pots = site.rowcast().subscribe(LiveQuery.sql("select id from pot"), batch -> {});
 
-        site.execute("drop table pot", "insert into plant values (2, 20, 200)");
+        site.execute(ddl, "insert into plant values (2, 20, 200)");
 
-        eventually(() -> assertThat(pots.failure()).isNotNull());
+        eventually(() -> assertThat(String.valueOf(pots.failure())).containsIgnoringCase("pot"));
         eventually(() -> assertThat(total.texts()).containsExactly("300"));
-        assertThat(pots.failure().message()).contains("pot");
     }
 
     private void addColumn() {

@@ -175,6 +175,28 @@ class SchemaChangesTest {
         assertThat(app.history("wide")).containsExactly("RESET", "INSERTED 100 4", "UPDATED 101 8");
     }
 
+    @Test
+    void resetInDoubtCostsAListenerWithoutASnapshotNoRow() {
+        String query = "select id from plant where height = 1";
+        declare("ship", query, "on=inserted");
+        declare("ship-here", query, "on=inserted", "scope=instance");
+        app.start();
+        String migration = "insert into plant values (%d, 1); alter table plant alter height set default 0,"
+                + " alter width type %s; insert into plant values (%d, 1)";
+
+        app.write(migration.formatted(2, "bigint", 3), "update plant set height = 1 where id = 1");
+        app.awaitFailures("ship GAP", "ship-here GAP");
+        assertThat(app.history("ship-here")).containsExactly("INSERTED 2", "INSERTED 3", "INSERTED 1");
+        app.inbox.rename("ship-here", "former");
+        app.stop();
+        app.database.execute(migration.formatted(4, "int", 5), "update plant set height = 2");
+        app.start();
+        app.write();
+
+        assertThat(app.history("ship"))
+                .containsExactly("INSERTED 2", "INSERTED 3", "INSERTED 1", "INSERTED 4", "INSERTED 5");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"auto", "pgoutput", "wal2json"})
     void rowsThatWaitedAreNeverReadUnderAnotherColumn(String source) {
@@ -330,23 +352,63 @@ class SchemaChangesTest {
     }
 
     @Test
-    void rowsThatTheLogWouldNotShowHoldUpCaptureUntilThatIsMended() {
-        app.database.execute(TRIPS);
+    void tableThatBecomesUnfitFailsOnlyItsReadersUntilItIsMended() {
+        app.database.execute(TRIPS, "create table pot (id int primary key)");
         declare("plants", "select id from plant", "snapshot=true");
-        declare("trips", "select id from trip", "snapshot=true");
+        declare("trips", "select id from trip", "snapshot=true", "scope=instance");
+        declare("pots", "select id from pot", "scope=instance");
         app.start();
-        app.write();
+        try (Replica follower = new Replica(
+                app.database,
+                "rowcast.source.tables=plant",
+                sql("far", "select id from pot"),
+                option("far", "scope", "instance"))) {
+            follower.sync();
 
-        app.database.execute("create table fern () inherits (plant); insert into fern (id) values (2)");
-        eventually(() -> assertThat(app.detail("capture")).isEqualTo("RECONNECTING"));
-        app.database.execute("drop table fern; insert into plant (id) values (3)");
-        eventually(() -> assertEqualsDatabase("plants", "select id from plant"));
+            app.write(
+                    "create table fern () inherits (plant); insert into fern (id) values (2);"
+                            + " create unlogged table trip_2 partition of trip for values in (2)",
+                    "insert into trip values (1, 2); insert into pot values (1)");
 
+            eventually(() ->
+                    assertThat(app.detail("failing")).isEqualTo("{plants=UNSUPPORTED_TABLE, trips=UNSUPPORTED_TABLE}"));
+            eventually(() -> assertThat(app.inbox.failures)
+                    .anyMatch(failure -> failure.message().contains("fern, which inherit from it")));
+            assertThat(app.history("pots")).containsExactly("INSERTED 1");
+            eventually(() -> assertThat(follower.history("far")).containsExactly("INSERTED 1"));
+        }
+
+        app.database.execute("drop table fern; insert into plant (id) values (3); alter table trip_2 set logged");
+
+        eventually(() -> {
+            assertEqualsDatabase("plants", "select id from plant");
+            assertEqualsDatabase("trips", "select id from trip");
+        });
+        assertThat(app.history("pots")).containsExactly("INSERTED 1");
+    }
+
+    @Test
+    void viewThatChangesConcernsOnlyItsReaders() {
+        app.set("rowcast.reads.rules-interval=200ms");
         app.database.execute(
-                "create unlogged table trip_2 partition of trip for values in (2); insert into trip values (1, 2)");
-        eventually(() -> assertThat(app.detail("capture")).isEqualTo("RECONNECTING"));
-        app.database.execute("alter table trip_2 set logged");
-        eventually(() -> assertEqualsDatabase("trips", "select id from trip"));
+                "create table pot (id int primary key); insert into pot values (7)",
+                "create view tall as select id from plant where height > 15");
+        declare("viewed", "select id from tall", "snapshot=true", "allow-reread=true");
+        declare("wide", "select id, width from plant", "scope=instance");
+        app.start();
+
+        app.write("create or replace view tall as select id from plant where width > 50 union select id from pot");
+        assertThat(app.result("viewed")).containsExactlyInAnyOrder("1", "7");
+        app.write("insert into pot values (8); insert into plant values (2, 1, 60)");
+        assertThat(app.result("viewed")).containsExactlyInAnyOrder("1", "2", "7", "8");
+
+        app.database.execute("drop view tall");
+        eventually(() -> assertThat(app.detail("failing")).isEqualTo("{viewed=UNKNOWN_TABLE}"));
+        app.write("alter table plant add note text", "insert into plant values (3, 30, 70)");
+        assertThat(app.history("wide")).containsExactly("INSERTED 2 60", "INSERTED 3 70");
+
+        app.database.execute("create view tall as select id from plant where height > 15");
+        eventually(() -> assertThat(app.result("viewed")).containsExactly("3"));
     }
 
     @Test

@@ -20,7 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Random DDL amid writes, while the application runs, lags or is down. After each round, every result of every tier equals the
- * database's, or has failed by the name of a column that is gone. Those on the columns that DDL leaves alone are never reset.
+ * database's, or has failed by the name of a column that is gone. Those on the columns that DDL leaves alone are never reset, and
+ * one without a snapshot on a column whose default changes misses no row.
  */
 class SchemaOracleTest {
 
@@ -45,6 +46,7 @@ class SchemaOracleTest {
     private final Set<String> absent = new TreeSet<>();
     private final List<String> labels = new ArrayList<>(List.of("x", "y"));
     private final List<Integer> years = new ArrayList<>(List.of(0));
+    private final List<String> payments = new ArrayList<>();
     private Random random;
     private int serial;
 
@@ -68,13 +70,14 @@ class SchemaOracleTest {
         app.database.useSource(source);
         app.database.execute("""
                 create type mood as enum ('x', 'y');
-                create table t (id int primary key, a int, k int, b int, m mood, c int);
+                create table t (id int primary key, paid int, a int, k int, b int, m mood, c int);
                 create table p (id int, yr int, n int, primary key (id, yr)) partition by list (yr);
                 create table p_0 partition of p for values in (0)""");
         QUERIES.forEach((id, query) -> Stream.of(id, id + "-here").forEach(each -> {
             app.set(sql(each, query), option(each, "snapshot", true), option(each, "allow-reread", id.equals("asked")));
             app.set(option(each, "scope", each.equals(id) ? "cluster" : "instance"));
         }));
+        app.set(sql("shipping", "select id from t where paid = 1"), option("shipping", "on", "inserted"));
         IntStream.range(0, 12).forEach(each -> run(write()));
         start();
         for (int round = 0; round < ROUNDS; round++) {
@@ -85,6 +88,7 @@ class SchemaOracleTest {
             }
             for (int step = 2 + random.nextInt(3); step > 0; step--) {
                 run(random.nextBoolean() ? ddl() : write() + "; " + ddl() + "; " + write());
+                run(pay() + (random.nextBoolean() ? "" : "; alter table t alter paid set default 0"));
                 IntStream.range(0, random.nextInt(4)).forEach(each -> run(write()));
             }
             if (down) {
@@ -108,6 +112,7 @@ class SchemaOracleTest {
 
     private void check() {
         script.add("-- check");
+        assertThat(app.history("shipping")).as(String.join(";\n", script)).isEqualTo(payments);
         QUERIES.forEach((name, query) -> Stream.of(name, name + "-here").forEach(id -> {
             String about = id + " after\n" + String.join(";\n", script);
             List<String> gone = absent.stream()
@@ -145,6 +150,12 @@ class SchemaOracleTest {
                 "insert into p values (%d, %d, %d) on conflict (id, yr) do update set n = excluded.n"
                         .formatted(id, pick(years), number());
         };
+    }
+
+    private String pay() {
+        int id = 100 + payments.size();
+        payments.add("INSERTED " + id);
+        return "insert into t (id, paid, k) values (%d, 1, 0)".formatted(id);
     }
 
     private String ddl() {

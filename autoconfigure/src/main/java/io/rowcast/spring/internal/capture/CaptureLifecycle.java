@@ -121,6 +121,7 @@ public final class CaptureLifecycle implements SmartLifecycle {
     }
 
     private void startCapture() {
+        absentTables.forgetUnfit();
         try {
             while (!tryStart()) {
                 LOG.info("The lease, its holder's start or a table has changed, so this start is made again");
@@ -141,7 +142,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
             return true;
         } catch (RuntimeException e) {
             boolean altered = e instanceof Discontinuity found && found.kind() == Discontinuity.Kind.ALTERED;
-            if (stopping || source != null || !(altered || role.isSuperseded())) {
+            boolean avoidable = restarter.isPending() && absentTables.setAside(e);
+            if (stopping || source != null || !(altered || avoidable || role.isSuperseded())) {
                 throw e;
             }
             LOG.debug("The start that was superseded", e);
@@ -193,8 +195,10 @@ public final class CaptureLifecycle implements SmartLifecycle {
         connections = setup.connections();
         preparing = setup;
         try {
-            TableNeeds needs = subscribers.plan(setup.claim(catalog));
+            Map<Table, String> unfit = absentTables.unfitIn(catalog);
+            TableNeeds needs = subscribers.plan(setup.claim(catalog).without(unfit));
             tables.addAll(needs.tables());
+            tables.removeAll(unfit.keySet());
             absent.addAll(subscribers.absentTables());
             absentTables.await(absent, !tables.isEmpty());
             if (tables.isEmpty() && !declared) {
@@ -229,12 +233,10 @@ public final class CaptureLifecycle implements SmartLifecycle {
             started = setup;
             source = starting;
             LOG.info("Capturing changes to " + tables + " through " + prepared.channel());
-            if (!absent.isEmpty()) {
-                absentTables.lookOutFor(absent, context.getBean(DataSource.class), reason -> {
-                    restarter.hurry();
-                    restart.accept(reason);
-                });
-            }
+            absentTables.lookOutFor(absent, context.getBean(DataSource.class), reason -> {
+                restarter.hurry();
+                restart.accept(reason);
+            });
             subscribers.awaitStarts();
         } finally {
             preparing = null;

@@ -7,6 +7,7 @@ import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.SetupException;
+import io.rowcast.spring.internal.setup.UnfitTable;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.PreparedSource;
@@ -95,15 +96,19 @@ final class HolderSetup implements SourceSetup, Role {
         followers.refresh(false);
         Set<Table> all = new LinkedHashSet<>(needed);
         all.addAll(followers.tables(catalog));
-        PreparedSource prepared;
-        try {
-            prepared = own.prepare(catalog, all, needs, knownGap);
-        } catch (SetupException e) {
-            if (all.equals(needed)) {
-                throw e;
+        PreparedSource prepared = null;
+        while (prepared == null) {
+            try {
+                prepared = own.prepare(catalog, all, needs, knownGap);
+            } catch (SetupException e) {
+                UnfitTable unfit = e.unfit();
+                if (unfit == null
+                        ? !all.retainAll(needed)
+                        : needed.contains(unfit.table()) || !all.remove(unfit.table())) {
+                    throw e;
+                }
+                LOG.warn("Capture is tried without tables that only other instances need: " + e.getMessage());
             }
-            LOG.warn("Capture is tried without the tables that only other instances need: " + e.getMessage());
-            prepared = own.prepare(catalog, needed, needs, knownGap);
         }
         Outline outline = Outline.of(
                 prepared.tables(), prepared::tableIdentity, prepared.partialOldRows(), prepared.withoutOldKeys());

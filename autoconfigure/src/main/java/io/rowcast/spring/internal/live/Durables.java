@@ -230,7 +230,10 @@ final class Durables {
             throw new IllegalStateException(
                     "sync was called from a listener, and would wait for that same call to return");
         }
-        run.delivery().sync(wait, run.rules()::catchUp);
+        run.delivery().sync(wait, deadline -> {
+            run.rules().catchUp(deadline);
+            run.planner().views().catchUp(deadline);
+        });
         branch.sync(wait);
     }
 

@@ -126,9 +126,10 @@ public final class Hub {
         }
         DatabaseAccess access = DatabaseAccess.through(
                 readers, new EntityRules(context, database.catalog()), settings.reads(), threads());
-        prepared = new Prepared(database, engine, access, store, false);
+        ViewWatch views = new ViewWatch(access);
+        prepared = new Prepared(database, engine, access, store, views, false);
         Planner planner =
-                new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database.lack());
+                new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database, views);
         misfits.clear();
         // After a schema change, those who read a view that no longer fits fail alone.
         if (restarts.state() == Subscribers.Restart.NONE) {
@@ -237,6 +238,7 @@ public final class Hub {
         } finally {
             if (from != null) {
                 from.store().close(restarts.state() != Subscribers.Restart.NONE);
+                from.views().stop();
                 from.access().close();
             }
         }
@@ -353,6 +355,7 @@ public final class Hub {
         running = durables;
         durables.deliver(byDurability.getOrDefault(true, List.of()), sessionBound);
         run.rules().start(durables);
+        from.views().start(run.delivery(), capture::restart);
         sessions.start(durables, sessionBound, paused);
         if (!owns) {
             shards.rename(durables, planned);
@@ -384,11 +387,7 @@ public final class Hub {
                         planned.stream().flatMap(one -> one.plan().description().tables().stream()))
                 .collect(Collectors.toUnmodifiableSet());
         Run run = new Run(
-                new Planner(
-                        engine,
-                        from.access(),
-                        capture.withoutOldKeys(),
-                        from.database().lack()),
+                new Planner(engine, from.access(), capture.withoutOldKeys(), from.database(), from.views()),
                 new Delivery(
                         engine,
                         from.access(),
@@ -468,6 +467,7 @@ public final class Hub {
             EngineSettings engine,
             DatabaseAccess access,
             StoreHandle store,
+            ViewWatch views,
             boolean isStarted) {
 
         boolean serves(Plan plan, Table withPartialOldRows) {
@@ -481,7 +481,7 @@ public final class Hub {
         }
 
         Prepared started() {
-            return new Prepared(database, engine, access, store, true);
+            return new Prepared(database, engine, access, store, views, true);
         }
     }
 }

@@ -49,10 +49,6 @@ final class Misfits {
         List<Table> gone = former.stream()
                 .filter(table -> catalog.findTable(table.schema(), table.name()).isEmpty())
                 .toList();
-        // Nothing would notice the return of a view.
-        if (gone.isEmpty() && refusal.code().equals("UNKNOWN_TABLE")) {
-            return false;
-        }
         absent.addAll(gone);
         refusals.put(id, refusal);
         former.forEach(table -> catalog.findTable(table.schema(), table.name()).ifPresent(tables::add));

@@ -43,13 +43,20 @@ public final class Planner {
     private final SubscriptionEngine engine;
     private final DatabaseAccess database;
     private final Set<Table> withoutOldKeys;
-    private final SourceDatabase.Lack lack;
+    private final SourceDatabase source;
+    private final ViewWatch views;
 
     /** Null until changes flow. */
     private volatile @Nullable StaleCatalog stale;
 
-    Planner(SubscriptionEngine engine, DatabaseAccess database, Set<Table> withoutOldKeys, SourceDatabase.Lack lack) {
-        this.lack = lack;
+    Planner(
+            SubscriptionEngine engine,
+            DatabaseAccess database,
+            Set<Table> withoutOldKeys,
+            SourceDatabase source,
+            ViewWatch views) {
+        this.source = source;
+        this.views = views;
         this.withoutOldKeys = withoutOldKeys;
         this.engine = engine;
         this.database = database;
@@ -64,6 +71,10 @@ public final class Planner {
     Plan planAgain(String id, MappableQuery query, Options options, Deadline deadline) {
         Rules recent = database.rules().recent();
         return plan(id, query, options, recent == null ? database.rules().read(deadline) : recent, deadline);
+    }
+
+    ViewWatch views() {
+        return views;
     }
 
     void guardWith(StaleCatalog guard) {
@@ -116,10 +127,13 @@ public final class Planner {
                 throw refusal;
             }
             Inspection inspection = inspect(request, options.caller(), refusal, deadline);
+            Request reread = request.reread(inspection, refusal.detail());
+            if (!source.unfit().isEmpty()) {
+                requireFit(engine.describe(reread));
+            }
             if (!options.allowReread()) {
                 throw new RowcastException(NEEDS_REREAD, refusal.detail(), refusal);
             }
-            Request reread = request.reread(inspection, refusal.detail());
             QueryDescription description = engine.describe(reread);
             return new Plan(
                     id,
@@ -188,8 +202,8 @@ public final class Planner {
     }
 
     private QueryDescription describe(Request request) {
-        QueryDescription description = engine.describe(request);
-        if (lack == SourceDatabase.Lack.ORDER) {
+        QueryDescription description = requireFit(engine.describe(request));
+        if (source.lack() == SourceDatabase.Lack.ORDER) {
             throw new RowcastException(
                     NEEDS_REREAD, "the source's topics order changes only per key, and may repeat them", null);
         }
@@ -205,10 +219,23 @@ public final class Planner {
         return description;
     }
 
+    private QueryDescription requireFit(QueryDescription description) {
+        for (Table table : description.tables()) {
+            String reason = source.unfit().get(table);
+            if (reason != null) {
+                throw new RowcastException("UNSUPPORTED_TABLE", reason, null);
+            }
+        }
+        return description;
+    }
+
     private Inspection inspect(Request request, @Nullable Caller caller, RowcastException engines, Deadline deadline) {
         try {
-            return inspectOnceUnlocked(request, caller, deadline);
+            Inspection inspection = inspectOnceUnlocked(request, caller, deadline);
+            views.accepted(request, caller, inspection);
+            return inspection;
         } catch (RowcastException databases) {
+            views.refused(request, caller, databases);
             boolean agrees = databases.code().equals(engines.code());
             throw agrees && BETTER_FROM_ENGINE.contains(engines.code()) ? engines : databases;
         }

@@ -10,6 +10,7 @@ public final class SetupException extends RuntimeException {
 
     private final String problem;
     private final String remedy;
+    private transient @Nullable UnfitTable unfit;
 
     public SetupException(String problem, String remedy) {
         this(problem, remedy, null);
@@ -30,6 +31,16 @@ public final class SetupException extends RuntimeException {
         return new SetupException(
                 "Another running application captures this database under the name " + source + ".",
                 "Stop it first, or give this one a rowcast.source.name of its own.");
+    }
+
+    /** Says that the other tables may be fit, and returns this. */
+    public SetupException blaming(UnfitTable table) {
+        unfit = table;
+        return this;
+    }
+
+    public @Nullable UnfitTable unfit() {
+        return unfit;
     }
 
     String problem() {

@@ -24,14 +24,24 @@ public record TableVersion(String origin, String rows, Map<String, String> colum
 
     private static final int NAME_DIGITS = 8;
     private static final int VERSION_DIGITS = 16;
+    private static final int MARK_DIGITS = 6;
     private static final int ENTRY_DIGITS = NAME_DIGITS + VERSION_DIGITS;
 
     /** Digests keep the text short, however many columns there are. */
     public static TableVersion of(String origin, String rows, Map<String, String> columnsByName) {
+        return of(origin, rows, columnsByName, columnsByName);
+    }
+
+    /** @param marks for each of these names, what changes only when it becomes another column's */
+    public static TableVersion of(
+            String origin, String rows, Map<String, String> columnsByName, Map<String, String> marks) {
         Map<String, String> columns = new TreeMap<>();
         new TreeMap<>(columnsByName)
-                .forEach((name, version) ->
-                        columns.merge(digest(name, NAME_DIGITS), digest(version), (a, b) -> digest(a + b)));
+                .forEach((name, version) -> columns.merge(
+                        digest(name, NAME_DIGITS),
+                        digest(marks.getOrDefault(name, ""), MARK_DIGITS)
+                                + digest(version).substring(MARK_DIGITS),
+                        (a, b) -> digest(a + b)));
         return new TableVersion(origin, digest(rows), columns);
     }
 
@@ -59,6 +69,12 @@ public record TableVersion(String origin, String rows, Map<String, String> colum
         return read.stream()
                 .map(column -> Objects.requireNonNullElse(find(column), ""))
                 .collect(Collectors.joining(" ", origin + " " + rows + " ", ""));
+    }
+
+    /** Tells the column from others that have had its name. */
+    public String markOf(Column column) {
+        String version = find(column);
+        return version == null ? "" : version.substring(0, MARK_DIGITS);
     }
 
     /** What has happened since to a reader of these columns; null if nothing has. A column that is new has not changed. */

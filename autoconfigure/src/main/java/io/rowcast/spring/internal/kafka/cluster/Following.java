@@ -36,7 +36,7 @@ final class Following {
         this.edition = edition;
         this.host = host;
         this.catalog = catalog;
-        this.format = new StoredFormat(catalog);
+        this.format = edition.outline().format(catalog);
         this.database = database;
     }
 

@@ -1,7 +1,6 @@
 package io.rowcast.spring.internal.kafka.cluster;
 
 import io.rowcast.engine.Catalog;
-import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.durable.SourceState;
 import io.rowcast.spring.internal.live.ShardHost;
@@ -148,7 +147,7 @@ final class Publisher implements Subscribers {
                 Objects.requireNonNull(feed),
                 plan.head,
                 edition,
-                new Outflow.Source(capture, new StoredFormat(plan.catalog), onFailure));
+                new Outflow.Source(capture, edition.outline().format(plan.catalog), onFailure));
         try {
             started.store();
         } catch (RuntimeException e) {

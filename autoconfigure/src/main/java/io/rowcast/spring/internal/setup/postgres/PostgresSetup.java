@@ -13,13 +13,10 @@ import io.rowcast.spring.internal.setup.SlotReader;
 import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -103,10 +100,10 @@ public final class PostgresSetup implements AutoCloseable {
         awaitTurn(session, deadline);
         Publication publication = new Publication(session, server, slot.name());
         boolean published = publication.exists();
-        Map<Table, TableState> states = inspect(session, server, publication, tables);
-        Set<Table> partial = leftPartial(states, oldRows);
-        SetupPlan plan = SetupPlan.of(session, server, slot.name(), states, partial);
-        plan.requireFeasible(settings.verifyOnly());
+        Survey survey = survey(session, server, tables, oldRows);
+        Map<Table, TableState> states = survey.states();
+        Set<Table> partial = survey.partial();
+        SetupPlan plan = survey.plan();
 
         ReplicationSlot.State existing = untouchedSlot(session, stored, deadline);
         Continuity continuity = new Continuity(connections, session, slot);
@@ -161,10 +158,9 @@ public final class PostgresSetup implements AutoCloseable {
             session.execute("set synchronous_commit = local");
             Publication publication = new Publication(session, server, slot.name());
             for (boolean hasTurn = false; ; hasTurn = true) {
-                Map<Table, TableState> states = inspect(session, server, publication, tables);
-                Set<Table> partial = leftPartial(states, oldRows);
-                SetupPlan plan = SetupPlan.of(session, server, slot.name(), states, partial);
-                plan.requireFeasible(settings.verifyOnly());
+                Survey survey = survey(session, server, tables, oldRows);
+                Set<Table> partial = survey.partial();
+                SetupPlan plan = survey.plan();
                 if (plan.steps().isEmpty() || (hasTurn && !publication.exists())) {
                     return partial;
                 }
@@ -237,7 +233,7 @@ public final class PostgresSetup implements AutoCloseable {
         return identities;
     }
 
-    private static SetupException droppedMeanwhile(Table table) {
+    static SetupException droppedMeanwhile(Table table) {
         return new SetupException(
                 "Table " + table + " was dropped while Rowcast was starting.",
                 "Start again when the migration has finished.");
@@ -265,31 +261,9 @@ public final class PostgresSetup implements AutoCloseable {
         }
     }
 
-    private Map<Table, TableState> inspect(
-            SqlSession session, Server server, Publication publication, Set<Table> tables) throws SQLException {
-        Map<Table, TableState> states = new LinkedHashMap<>();
-        for (Table table :
-                tables.stream().sorted(Comparator.comparing(Table::sqlName)).toList()) {
-            TableState state =
-                    TableState.read(session, table.schema(), table.name()).orElseThrow(() -> droppedMeanwhile(table));
-            publication.requireComplete(table, state.oid());
-            TableFitness.check(session, server, table, state, settings.reader());
-            states.put(table, state);
-        }
-        return states;
-    }
-
-    private Set<Table> leftPartial(Map<Table, TableState> states, OldRowNeeds oldRows) {
-        return states.entrySet().stream()
-                .filter(table -> table.getValue().identified()
-                        && !table.getValue().lackingFullIdentity().isEmpty())
-                .filter(table -> !table.getValue().omitsPrimaryKey()
-                        || !oldRows.primaryKey().contains(table.getKey()))
-                .map(Map.Entry::getKey)
-                .filter(table -> settings.verifyOnly()
-                        && !table.key().isEmpty()
-                        && !oldRows.whole().contains(table))
-                .collect(Collectors.toUnmodifiableSet());
+    private Survey survey(SqlSession session, Server server, Set<Table> tables, OldRowNeeds oldRows)
+            throws SQLException {
+        return new Survey.Surveyor(connections, slot.name(), settings, oldRows).of(session, server, tables);
     }
 
     /** Publishing a table here waits for its writers, and so does a new slot. A DBA's ALTER PUBLICATION may not have. */

@@ -74,8 +74,10 @@ public final class SchemaWatch {
             found.put(
                     table.getKey(), memory.unaccounted().contains(table.getKey()) ? now.withOtherRows(position) : now);
         }
+        keepUnwatched(session, found, position);
         publish(found);
-        found.forEach((oid, table) -> fullIdentities.begin(Objects.requireNonNull(tables.get(oid)), table.look()));
+        tables.values()
+                .forEach(table -> fullIdentities.begin(table, notesOf(table).look()));
     }
 
     /** The versions that the first look gave have been stored, if there is a store. */
@@ -141,6 +143,16 @@ public final class SchemaWatch {
     /** For the next start's {@link SchemaMemory}. */
     public ByteBuffer notes() {
         return notes;
+    }
+
+    /** A table that is watched again later has missed changes meanwhile, which nothing in the catalog need show. */
+    private void keepUnwatched(SqlSession session, Map<Long, TableNotes> found, long position) throws SQLException {
+        for (Map.Entry<Long, TableNotes> table : memory.tables().entrySet()) {
+            if (!found.containsKey(table.getKey())
+                    && session.returnsRows("select 1 from pg_class where oid = ?::oid", table.getKey())) {
+                found.put(table.getKey(), table.getValue().withOtherRows(position));
+            }
+        }
     }
 
     private static long logEnd(SqlSession session) throws SQLException {

@@ -104,7 +104,9 @@ public record TableNotes(
                         .map(TableLook.Attribute::details)
                         .toList()
                         .toString());
-        return TableVersion.of(origin, rows, versions);
+        Map<String, String> numbers = new HashMap<>();
+        look.liveColumns().forEach((name, column) -> numbers.put(name, Integer.toString(column.number())));
+        return TableVersion.of(origin, rows, versions, numbers);
     }
 
     /** Stores keep these bytes. */

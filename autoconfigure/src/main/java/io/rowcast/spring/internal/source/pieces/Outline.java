@@ -1,8 +1,12 @@
 package io.rowcast.spring.internal.source.pieces;
 
+import static io.rowcast.internal.bridge.Bridge.BRIDGE;
+
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Column;
+import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.TableVersion;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.CaptureException;
 import java.io.ByteArrayInputStream;
@@ -14,7 +18,9 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -106,6 +112,16 @@ public record Outline(List<Watched> watched) {
 
     public String tableIdentity(Table table) {
         return find(table).identity;
+    }
+
+    /** For transactions that may be read under a later outline, in which a name may be another column's. */
+    public StoredFormat format(Catalog catalog) {
+        Map<Table, List<String>> marks = new HashMap<>();
+        for (Table table : tables(catalog)) {
+            TableVersion version = TableVersion.parse(tableIdentity(table));
+            marks.put(table, table.columns().stream().map(version::markOf).toList());
+        }
+        return BRIDGE.marking(catalog, marks);
     }
 
     /** Whether it has all these tables, each with the same columns. */

@@ -4,6 +4,7 @@ import io.rowcast.engine.Column;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SqlSession;
+import io.rowcast.spring.internal.setup.UnfitTable;
 import io.rowcast.spring.internal.source.LenientRows;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
@@ -37,10 +38,11 @@ final class H2Images implements RowImages {
         List<Stored> stored = columns(session, table);
         for (Stored column : stored) {
             if (UNWRITABLE.contains(column.type().toUpperCase(Locale.ROOT))) {
-                throw new SetupException(
+                SetupException refusal = new SetupException(
                         "Table " + table + " cannot be watched: its column " + column.name() + " has the type "
                                 + column.type() + ".",
                         "Move the column to a table of its own, or give it another type.");
+                throw refusal.blaming(new UnfitTable(table, String.valueOf(refusal.getMessage()), () -> false));
             }
         }
         return new H2Images(table, stored);

@@ -12,12 +12,16 @@ import io.rowcast.engine.Table;
 import io.rowcast.internal.bridge.ChangeWriter;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import io.rowcast.spring.internal.setup.Positions;
+import io.rowcast.spring.internal.setup.TableVersion;
 import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.TransactionSink;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -87,6 +91,24 @@ class PiecesTest {
                         List.of(note.insert(MISSING, "sad", MISSING, 1), note.delete(MISSING, MISSING, MISSING, 2)),
                         "",
                         0));
+    }
+
+    @Test
+    void aCellDoesNotGoToALaterColumnWithTheSameNameAndType() {
+        Catalog catalog = Catalog.fromDdl("create table bed (id int primary key, depth int, width int)");
+        Table bed = catalog.table("bed");
+        Map<String, String> then = Map.of("id", "1", "depth", "2", "width", "3");
+        TableVersion before = TableVersion.of("", "", then, then);
+        TableVersion replacedAndRewritten = TableVersion.of(
+                "", "", Map.of("id", "1", "depth", "4", "width", "5"), Map.of("id", "1", "depth", "4", "width", "3"));
+        Function<TableVersion, StoredFormat> formats =
+                version -> Outline.of(Set.of(bed), table -> version.text(), Set.of(), Set.of())
+                        .format(catalog);
+        ChangeWriter written = BRIDGE.changeWriter(formats.apply(before));
+        written.add(bed.update(new Object[] {1, 10, 100}, new Object[] {1, 20, 100}));
+
+        assertThat(describe(BRIDGE.readChanges(formats.apply(replacedAndRewritten), written.toBytes()), "", 0))
+                .isEqualTo(describe(List.of(bed.delete(1, MISSING, 100), bed.insert(1, MISSING, 100)), "", 0));
     }
 
     /** A writer goes on from a transaction that is in the log. What its predecessor had left to send comes in between. */
