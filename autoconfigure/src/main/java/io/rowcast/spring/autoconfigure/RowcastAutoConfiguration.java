@@ -25,7 +25,6 @@ import io.rowcast.spring.internal.store.Stores;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -72,7 +71,6 @@ public final class RowcastAutoConfiguration {
                         store.settings(),
                         properties.source().settings(),
                         name,
-                        context.getBeanProvider(DataSource.class).getObject(),
                         connections,
                         new Threads(context.getClassLoader())));
     }

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicReference;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** Times the store alone, committing a position and a batch of one small row. */
 final class StoreCommits {
@@ -31,7 +30,6 @@ final class StoreCommits {
                 new StoreSettings(null, null, null, "rowcast_store", SHARDS, 4, TIMEOUT),
                 new SetupSettings(false, TIMEOUT, TIMEOUT),
                 Applications.SOURCE,
-                new DriverManagerDataSource(url),
                 new DirectConnections(url, Properties::new),
                 new Threads(StoreCommits.class.getClassLoader()));
         long[] nanos = new long[pace.steps()];

@@ -83,11 +83,6 @@ public final class CaptureLifecycle implements SmartLifecycle {
 
     /** @param kinds the ways to capture that the configured type allows, each for another database */
     public CaptureLifecycle(
-            ApplicationContext context, CaptureSettings settings, Subscribers subscribers, List<SourceKind> kinds) {
-        this(context, settings, subscribers, kinds, Cluster.NONE);
-    }
-
-    public CaptureLifecycle(
             ApplicationContext context,
             CaptureSettings settings,
             Subscribers subscribers,

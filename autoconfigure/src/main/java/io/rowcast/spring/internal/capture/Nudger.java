@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.capture;
 
+import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -106,13 +107,6 @@ final class Nudger {
     }
 
     private void disconnect() {
-        Connection open = connection;
-        try {
-            if (open != null) {
-                open.abort(Runnable::run);
-            }
-        } catch (SQLException e) {
-            LOG.warn("Could not close the connection for nudges", e);
-        }
+        Connections.cut(connection);
     }
 }

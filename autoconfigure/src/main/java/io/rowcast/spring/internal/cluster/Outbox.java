@@ -64,10 +64,8 @@ final class Outbox {
     }
 
     /** The same, until the deadline at most. */
-    synchronized void awaitWritten(Deadline deadline) throws InterruptedException {
-        while (written < added && !abandoned && !deadline.hasPassed()) {
-            wait(deadline.remainingMillis());
-        }
+    void awaitWritten(Deadline deadline) throws InterruptedException {
+        deadline.await(this, () -> written >= added || abandoned);
     }
 
     /** The next row, which stays here until it is {@link #written}. Null if there is none by the deadline. */

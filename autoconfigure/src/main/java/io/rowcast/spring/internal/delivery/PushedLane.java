@@ -75,14 +75,8 @@ public final class PushedLane extends Lane {
         return finished < added();
     }
 
-    private synchronized boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
-        while (!isClosed() && !condition.getAsBoolean()) {
-            if (deadline.hasPassed()) {
-                return false;
-            }
-            wait(deadline.remainingMillis());
-        }
-        return true;
+    private boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
+        return deadline.await(this, () -> isClosed() || condition.getAsBoolean());
     }
 
     private void work() {

@@ -210,12 +210,7 @@ public final class Keeper implements DurableSide {
 
     @Override
     public void awaitRoom(Duration timeout) throws InterruptedException {
-        Deadline deadline = Deadline.after(timeout);
-        synchronized (room) {
-            while (full && !deadline.hasPassed()) {
-                room.wait(deadline.remainingMillis());
-            }
-        }
+        Deadline.after(timeout).await(room, () -> !full);
     }
 
     @Override

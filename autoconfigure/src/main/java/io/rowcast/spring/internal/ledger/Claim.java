@@ -297,14 +297,8 @@ abstract class Claim<R extends Claim.Request> implements Courier {
         requests.remove(request);
     }
 
-    private synchronized boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
-        while (!closed && !condition.getAsBoolean()) {
-            if (deadline.hasPassed()) {
-                return false;
-            }
-            wait(deadline.remainingMillis());
-        }
-        return true;
+    private boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
+        return deadline.await(this, () -> closed || condition.getAsBoolean());
     }
 
     private boolean isDeliveredElsewhere(long sequence) {

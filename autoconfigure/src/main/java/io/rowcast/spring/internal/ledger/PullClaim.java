@@ -57,13 +57,8 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
     }
 
     @Override
-    public void rewind() {
-        restart(false);
-    }
-
-    @Override
     public CompletableFuture<Boolean> startAfter(long sequence) {
-        long start = restart(true);
+        long start = restart();
         return ask(() -> isKnown(sequence)).whenComplete((known, failure) -> {
             synchronized (reading) {
                 if (start == starts) {
@@ -201,10 +196,10 @@ final class PullClaim extends Claim<PullClaim.Question> implements Puller {
         }
     }
 
-    private long restart(boolean awaitsAnswer) {
+    private long restart() {
         synchronized (reading) {
             next = 0;
-            starting = awaitsAnswer;
+            starting = true;
             return ++starts;
         }
     }

@@ -18,9 +18,6 @@ public interface Puller extends Courier {
     /** Sets what is run when there may be a batch or a failure, or it has ended. It must only schedule work. */
     void onChange(Runnable signal);
 
-    /** Goes back to the first batch that is not acknowledged. */
-    void rewind();
-
     /**
      * Goes on after this batch, or after the last acknowledged one if that is later. It takes effect before the next poll.
      *

@@ -34,11 +34,6 @@ final class ClientFeed implements DurableFeed {
     }
 
     @Override
-    public boolean hasSnapshot() {
-        return handle.plan().hasSnapshot();
-    }
-
-    @Override
     public Puller puller() {
         return (Puller) handle.claim().courier();
     }

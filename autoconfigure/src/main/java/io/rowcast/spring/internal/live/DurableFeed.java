@@ -20,9 +20,6 @@ public interface DurableFeed extends Subscription {
 
     List<Column> columns();
 
-    /** Whether its first batch begins a snapshot. */
-    boolean hasSnapshot();
-
     /** Shared by all its open handles. Use this handle's {@link #close} and {@link #onChange}, not the puller's. */
     Puller puller();
 

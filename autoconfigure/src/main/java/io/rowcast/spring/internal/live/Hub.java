@@ -107,8 +107,7 @@ public final class Hub {
 
     /** Touches nothing yet. */
     public Stores stores(SourceDatabase database) {
-        return new Stores(
-                settings.store(), settings.setup(), database.name(), dataSource(), database.connections(), threads());
+        return new Stores(settings.store(), settings.setup(), database.name(), database.connections(), threads());
     }
 
     /** For single shards, which then count in this hub's census. The caller closes it. */

@@ -7,6 +7,7 @@ import io.rowcast.engine.QueryDescription;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.definition.Audience;
 import io.rowcast.spring.internal.read.Rules;
+import io.rowcast.spring.internal.setup.SqlSession;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +45,12 @@ final class OwnReads {
         }
         for (Table table : tables) {
             if (!audience.isStated() && BRIDGE.isProtected(rules.access(), table)) {
-                return table + (BRIDGE.hasRule(rules.access(), table) ? " has a read rule" : " has row security") + NO_CALLER;
+                return table
+                        + (BRIDGE.hasRule(rules.access(), table) ? " has a read rule" : " has row security")
+                        + NO_CALLER;
             }
             if (audience.isStated() && BRIDGE.filters(rules.access(), rules.ownRole(), table)) {
-                String role = '"' + rules.ownRole().replace("\"", "\"\"") + '"';
+                String role = SqlSession.quote(rules.ownRole());
                 return "row-level security would hide rows of " + table + " from the reads of role " + role
                         + ", while changes are captured for every row. Run: ALTER ROLE " + role
                         + " BYPASSRLS. Or connect as the table's owner, without FORCE ROW LEVEL SECURITY";

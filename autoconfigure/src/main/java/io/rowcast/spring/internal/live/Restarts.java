@@ -59,11 +59,9 @@ final class Restarts {
         return begun;
     }
 
-    private synchronized void awaitUnless(BooleanSupplier condition, Deadline deadline) {
+    private void awaitUnless(BooleanSupplier condition, Deadline deadline) {
         try {
-            while (!condition.getAsBoolean() && !deadline.hasPassed()) {
-                wait(deadline.remainingMillis());
-            }
+            deadline.await(this, condition);
         } catch (InterruptedException e) {
             throw Waits.interrupted(e);
         }

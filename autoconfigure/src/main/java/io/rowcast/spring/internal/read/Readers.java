@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.read;
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.JdbcReader;
+import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -107,13 +108,7 @@ public final class Readers {
             busy = List.copyOf(open);
         }
         resting.forEach(this::discard);
-        for (Connection connection : busy) {
-            try {
-                connection.abort(Runnable::run);
-            } catch (SQLException e) {
-                LOG.debug("A connection could not be cut", e);
-            }
-        }
+        busy.forEach(Connections::cut);
     }
 
     private Idle borrow(@Nullable Caller caller) throws SQLException {

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.setup;
 
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /** The moment by which several waits must all be over. */
 public final class Deadline {
@@ -30,6 +31,19 @@ public final class Deadline {
             thread.join(remainingMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Waits on a monitor until a condition holds, and says whether it did by this moment. */
+    public boolean await(Object monitor, BooleanSupplier condition) throws InterruptedException {
+        synchronized (monitor) {
+            while (!condition.getAsBoolean()) {
+                if (hasPassed()) {
+                    return false;
+                }
+                monitor.wait(remainingMillis());
+            }
+            return true;
         }
     }
 

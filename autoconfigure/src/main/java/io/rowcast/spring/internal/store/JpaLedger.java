@@ -23,8 +23,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 import org.springframework.data.domain.Limit;
 
 /** The ledger's tables. Whatever can also run on the application's connection is JDBC. */
@@ -42,7 +40,6 @@ final class JpaLedger implements Ledger {
     private final CommitWriter.Target target;
     private final Claimant claimant;
     private final CursorClaims claims;
-    private final @Nullable DataSource shared;
     private final String advanceSql;
     private final String acknowledgeSql;
     private final String trimSql;
@@ -50,16 +47,11 @@ final class JpaLedger implements Ledger {
     private final String blameSql;
     private final String unparkSql;
 
-    JpaLedger(StoreUnit unit, StorePool pool, CommitWriter.Target target, @Nullable DataSource shared) {
-        this(unit, pool, target, shared, Claimant.NOBODY);
+    JpaLedger(StoreUnit unit, StorePool pool, CommitWriter.Target target) {
+        this(unit, pool, target, Claimant.NOBODY);
     }
 
-    private JpaLedger(
-            StoreUnit unit,
-            StorePool pool,
-            CommitWriter.Target target,
-            @Nullable DataSource shared,
-            Claimant claimant) {
+    private JpaLedger(StoreUnit unit, StorePool pool, CommitWriter.Target target, Claimant claimant) {
         this.target = target;
         this.claimant = claimant;
         this.claims = new CursorClaims(pool, target, claimant);
@@ -68,7 +60,6 @@ final class JpaLedger implements Ledger {
         this.source = target.source();
         this.seals = target.seals();
         this.heads = target.heads();
-        this.shared = shared;
         String schema = target.schema();
         this.advanceSql = "update " + schema + ".rowcast_cursor set next_sequence = ?, next_index = ?"
                 + target.database().signature()
@@ -115,7 +106,7 @@ final class JpaLedger implements Ledger {
 
     @Override
     public Ledger as(Claimant other) {
-        return new JpaLedger(unit, pool, target, shared, other);
+        return new JpaLedger(unit, pool, target, other);
     }
 
     @Override
@@ -409,11 +400,6 @@ final class JpaLedger implements Ledger {
         // With the cursor locked, the next claimant waits for this transaction or ends it.
         return changesRow(connection, holdSql, claimant.id(), source, subscription, heads.epoch())
                 && changesRow(connection, unparkSql, binds);
-    }
-
-    @Override
-    public @Nullable DataSource sharedDataSource() {
-        return shared;
     }
 
     static boolean changesRow(Connection connection, String sql, Object... binds) throws SQLException {

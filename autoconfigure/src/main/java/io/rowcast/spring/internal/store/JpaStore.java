@@ -20,7 +20,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The store, in a relational database. Commits have a connection to themselves, and so wait for nobody. */
@@ -64,7 +63,6 @@ final class JpaStore implements Store {
             StorePool pool,
             StoreSettings settings,
             SourceRow fixed,
-            @Nullable DataSource shared,
             Threads threads) {
         this.unit = unit;
         this.commits = commits;
@@ -79,7 +77,7 @@ final class JpaStore implements Store {
         this.contents = new ShardContents(unit, fixed.source, seals, heads);
         this.housekeeper = new Housekeeper(contents, new Sweeper(unit, fixed.source), heads.span(), threads);
         this.target = new CommitWriter.Target(database, settings.quotedSchema(database), fixed.source, seals, heads);
-        this.ledger = new JpaLedger(unit, pool, target, shared);
+        this.ledger = new JpaLedger(unit, pool, target);
     }
 
     private JpaStore(JpaStore all, int shard) {
@@ -106,7 +104,6 @@ final class JpaStore implements Store {
             StoreSettings settings,
             String source,
             byte @Nullable [] newSecret,
-            @Nullable DataSource shared,
             Threads threads) {
         StorePool pool = new StorePool(database, settings.connections() - 1, settings.timeout(), LOCK_TIMEOUT);
         StoreUnit unit = new StoreUnit(database, settings.quotedSchema(database), pool);
@@ -122,7 +119,7 @@ final class JpaStore implements Store {
                 }
                 return row;
             });
-            JpaStore store = new JpaStore(database, unit, commits, pool, settings, fixed, shared, threads);
+            JpaStore store = new JpaStore(database, unit, commits, pool, settings, fixed, threads);
             store.head();
             return store;
         } catch (RuntimeException e) {

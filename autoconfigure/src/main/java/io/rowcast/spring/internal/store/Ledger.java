@@ -6,7 +6,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,10 +65,6 @@ public interface Ledger {
 
     /** The same by JDBC, in the open transaction of a connection to the store's database. */
     boolean unpark(Connection connection, long subscription, Cursor place) throws SQLException;
-
-    /** The application's DataSource that the store is in; null if the store is elsewhere. */
-    @Nullable
-    DataSource sharedDataSource();
 
     /** What has become of a claim. */
     enum Taking {

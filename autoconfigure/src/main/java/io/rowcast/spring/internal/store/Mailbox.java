@@ -1,12 +1,9 @@
 package io.rowcast.spring.internal.store;
 
+import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.store.database.StorePool;
 import io.rowcast.spring.internal.store.database.StorePool.Access;
 import io.rowcast.spring.internal.store.database.Write;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -84,18 +81,18 @@ public final class Mailbox implements AutoCloseable {
     /** The rows are read after the messages, so a sender that is not among them has gone. */
     public Mail look(long addressee) {
         return pool.transaction(Access.READ, connection -> {
-            List<Message> waiting = rows(
-                    connection,
-                    "select sender, serial, payload from " + messages
-                            + " where source = ? and addressee = ? order by sender, serial limit " + PAGE,
-                    row -> new Message(addressee, row.getLong(1), row.getLong(2), row.getBytes(3)),
-                    source,
-                    addressee);
-            List<Presence> present = rows(
-                    connection,
-                    "select instance, beat, duties from " + instances + " where source = ?",
-                    row -> new Presence(row.getLong(1), row.getLong(2), row.getString(3)),
-                    source);
+            List<Message> waiting = new SqlSession(connection)
+                    .list(
+                            "select sender, serial, payload from " + messages
+                                    + " where source = ? and addressee = ? order by sender, serial limit " + PAGE,
+                            (row, number) -> new Message(addressee, row.getLong(1), row.getLong(2), row.getBytes(3)),
+                            source,
+                            addressee);
+            List<Presence> present = new SqlSession(connection)
+                    .list(
+                            "select instance, beat, duties from " + instances + " where source = ?",
+                            (row, number) -> new Presence(row.getLong(1), row.getLong(2), row.getString(3)),
+                            source);
             return new Mail(present, waiting, waiting.size() == PAGE);
         });
     }
@@ -132,24 +129,6 @@ public final class Mailbox implements AutoCloseable {
 
     private void write(Write... writes) {
         pool.statements(connection -> Write.inBatches(connection, List.of(writes)));
-    }
-
-    private static <T> List<T> rows(Connection connection, String sql, RowReader<T> reader, Object... binds)
-            throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            Write.bind(statement, 0, binds);
-            List<T> found = new ArrayList<>();
-            try (ResultSet row = statement.executeQuery()) {
-                while (row.next()) {
-                    found.add(reader.read(row));
-                }
-            }
-            return found;
-        }
-    }
-
-    private interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
     }
 
     /** The row of a running instance. */

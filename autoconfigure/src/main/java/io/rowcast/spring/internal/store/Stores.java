@@ -19,7 +19,6 @@ import io.rowcast.spring.internal.store.database.StorePool;
 import io.rowcast.spring.internal.store.database.StoreSettings;
 import java.security.SecureRandom;
 import java.sql.SQLException;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, creates and opens the store of one source. Holds nothing open itself. */
@@ -28,26 +27,18 @@ public final class Stores {
     private final StoreSettings settings;
     private final SetupSettings setup;
     private final String source;
-    private final DataSource application;
     private final Connections connections;
     private final Threads threads;
 
     /**
      * @param source the name of the slot and the publication
-     * @param application the application's DataSource
      * @param connections to the application's database, outside its pool
      */
     public Stores(
-            StoreSettings settings,
-            SetupSettings setup,
-            String source,
-            DataSource application,
-            Connections connections,
-            Threads threads) {
+            StoreSettings settings, SetupSettings setup, String source, Connections connections, Threads threads) {
         this.settings = settings;
         this.setup = setup;
         this.source = source;
-        this.application = application;
         this.connections = connections;
         this.threads = threads;
     }
@@ -87,9 +78,8 @@ public final class Stores {
             try {
                 Migrations migrations = new Migrations(database, commits, settings);
                 migrations.migrate(mayRunDdl(database));
-                DataSource shared = settings.url() == null ? application : null;
                 byte[] newSecret = migrations.holds(source) ? null : keySecret;
-                return JpaStore.open(database, commits, settings, source, newSecret, shared, threads);
+                return JpaStore.open(database, commits, settings, source, newSecret, threads);
             } catch (SQLException | RuntimeException e) {
                 commits.close();
                 throw e;

@@ -34,7 +34,6 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 class HolderTest {
 
@@ -152,7 +151,6 @@ class HolderTest {
                 new StoreSettings(null, null, null, "rowcast_store", 2, 4, PATIENCE),
                 new SetupSettings(false, PATIENCE, PATIENCE),
                 database.name(),
-                new DriverManagerDataSource(database.url()),
                 new DirectConnections(database.url(), Properties::new),
                 new Threads(getClass().getClassLoader()));
         try (RelayTables tables = stores.relay(true)) {

@@ -130,7 +130,6 @@ final class Office implements AutoCloseable {
                         new StoreSettings(null, null, null, "rowcast", 2, 4, Duration.ofSeconds(20)),
                         new SetupSettings(false, Duration.ofSeconds(5), PATIENCE),
                         database.name(),
-                        pool,
                         new DirectConnections(database.url(), Properties::new),
                         THREADS)
                 .open();

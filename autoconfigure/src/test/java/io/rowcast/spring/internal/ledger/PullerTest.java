@@ -39,7 +39,7 @@ class PullerTest extends OfficeTests {
 
         assertThat(answer(puller.acknowledge(2))).isTrue();
         assertThat(office.store.ledger().cursor(items)).isEqualTo(new Cursor(3, 0));
-        puller.rewind();
+        assertThat(answer(puller.startAfter(2))).isTrue();
         assertThat(take(puller, 1)).containsExactly("3:c");
 
         signals.drainPermits();

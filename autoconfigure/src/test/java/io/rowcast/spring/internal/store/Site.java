@@ -20,7 +20,6 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** A new database for stores, and a way to look behind them. */
 final class Site implements AutoCloseable {
@@ -63,7 +62,6 @@ final class Site implements AutoCloseable {
                 settings,
                 new SetupSettings(verify, Duration.ofSeconds(1), TIMEOUT),
                 source,
-                new DriverManagerDataSource(applicationUrl),
                 new DirectConnections(applicationUrl, Properties::new),
                 new Threads(Site.class.getClassLoader()));
     }

@@ -52,7 +52,6 @@ class StoresTest {
             Head head = shop.claim();
             assertThat(site.stores(2).exists()).isTrue();
             assertThat(other.exists()).isFalse();
-            assertThat(shop.ledger().sharedDataSource() == null).isEqualTo(product != Product.POSTGRESQL);
             try (Store second = other.open(bytes("given"))) {
                 Site.commit(second, second.claim(), writer -> writer.delete(1));
                 Site.commit(shop, head, writer -> {
@@ -115,7 +114,6 @@ class StoresTest {
                     .hasMessageContaining("verify");
 
             Store store = elsewhere.open(at(elsewhere.url, source));
-            assertThat(store.ledger().sharedDataSource()).isNull();
             assertThat(elsewhere.number("select count(*) from \"user\".rowcast_shard"))
                     .isEqualTo(2);
             assertThat(source.number("select count(*) from pg_class where relname like 'rowcast%'"))

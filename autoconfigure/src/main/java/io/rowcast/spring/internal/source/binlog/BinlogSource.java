@@ -248,9 +248,7 @@ final class BinlogSource implements ChangeSource, BinlogStream.Reader {
             if (passing != null) {
                 broken.accept(passing);
             } else {
-                String message =
-                        "Capture has stopped, and no later change is delivered until the application restarts. Cause: "
-                                + reason(failure);
+                String message = CaptureException.STOPPED + " Cause: " + reason(failure);
                 failed = true;
                 LOG.error(message);
                 feed.end(message);

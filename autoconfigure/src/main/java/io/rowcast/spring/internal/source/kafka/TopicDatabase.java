@@ -12,14 +12,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.LongPredicate;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The source's one connection to the database that the topics are of. It holds a lock that keeps other instances out. */
 final class TopicDatabase {
-
-    private static final Log LOG = LogFactory.getLog(TopicDatabase.class);
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -93,12 +89,6 @@ final class TopicDatabase {
     private void disconnect() {
         Connection open = connection;
         connection = null;
-        try {
-            if (open != null) {
-                open.abort(Runnable::run);
-            }
-        } catch (SQLException e) {
-            LOG.warn("Could not close a connection of capture's", e);
-        }
+        Connections.cut(open);
     }
 }

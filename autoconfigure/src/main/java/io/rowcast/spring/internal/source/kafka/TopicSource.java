@@ -4,6 +4,7 @@ import io.rowcast.cdc.Commit;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.RowChange;
 import io.rowcast.spring.internal.setup.Deadline;
+import io.rowcast.spring.internal.source.CaptureException;
 import io.rowcast.spring.internal.source.CaptureState;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.TransactionFeed;
@@ -94,8 +95,7 @@ final class TopicSource implements ChangeSource {
                     attempt();
                 }
             } catch (RuntimeException | Error e) {
-                String message = "Capture has stopped, and no later change is delivered until the application restarts."
-                        + " Cause: " + e.getMessage();
+                String message = CaptureException.STOPPED + " Cause: " + e.getMessage();
                 state = CaptureState.FAILED;
                 LOG.error(message, e);
                 feed.end(message);

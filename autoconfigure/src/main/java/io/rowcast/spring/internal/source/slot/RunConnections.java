@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.source.slot;
 
+import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import io.rowcast.spring.internal.setup.postgres.TableLook;
 import java.sql.Connection;
@@ -9,13 +10,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
 /** The connections of one run, which can be cut whatever state it is in. */
 public final class RunConnections {
-
-    private static final Log LOG = LogFactory.getLog(RunConnections.class);
 
     static final Duration SILENCE = Duration.ofSeconds(30);
 
@@ -54,13 +51,7 @@ public final class RunConnections {
 
     synchronized void abort() {
         aborted = true;
-        for (Connection connection : opened) {
-            try {
-                connection.abort(Runnable::run);
-            } catch (SQLException e) {
-                LOG.warn("Could not close a connection of capture's", e);
-            }
-        }
+        opened.forEach(Connections::cut);
         opened.clear();
     }
 

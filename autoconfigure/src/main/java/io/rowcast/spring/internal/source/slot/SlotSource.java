@@ -229,7 +229,7 @@ public final class SlotSource implements ChangeSource {
     }
 
     private void reportStop(Throwable failure) throws InterruptedException {
-        String message = "Capture has stopped, and no later change is delivered until the application restarts."
+        String message = CaptureException.STOPPED
                 + " Replication slot " + target.slot().name() + " is not moved past what listeners have finished."
                 + " Cause: " + reason(failure);
         boolean explained = failure instanceof CaptureException || failure instanceof SetupException;

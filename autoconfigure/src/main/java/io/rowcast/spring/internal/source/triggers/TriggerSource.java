@@ -180,7 +180,7 @@ final class TriggerSource implements ChangeSource {
     private void fail(Throwable cause) {
         if (feeding) {
             boolean explained = cause instanceof CaptureException;
-            String message = "Capture has stopped, and no later change is delivered until the application restarts."
+            String message = CaptureException.STOPPED
                     + " The change table keeps what listeners have not finished. Cause: "
                     + (explained || cause instanceof RowcastException
                             ? cause.getMessage()

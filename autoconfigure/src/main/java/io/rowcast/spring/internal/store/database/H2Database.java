@@ -2,15 +2,13 @@ package io.rowcast.spring.internal.store.database;
 
 import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.H2Header;
+import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -105,18 +103,10 @@ public final class H2Database implements StoreDatabase {
 
     @Override
     public @Nullable Set<String> tables(Connection connection, String schema) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement("""
+        List<String> names = new SqlSession(connection).texts("""
                 select lower(coalesce(table_name, '')) from information_schema.schemata
-                left join information_schema.tables on table_schema = schema_name where schema_name = ?""")) {
-            statement.setString(1, schema);
-            Set<String> names = new HashSet<>();
-            try (ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    names.add(rows.getString(1));
-                }
-            }
-            return names.isEmpty() ? null : names;
-        }
+                left join information_schema.tables on table_schema = schema_name where schema_name = ?""", schema);
+        return names.isEmpty() ? null : Set.copyOf(names);
     }
 
     @Override

@@ -5,11 +5,9 @@ import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import io.rowcast.spring.internal.setup.postgres.SynchronousStandbys;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -97,7 +95,8 @@ public final class PostgresDatabase implements StoreDatabase {
 
     private List<String> identity(DirectConnections target) throws SQLException {
         try (Connection connection = open(target)) {
-            return texts(connection, "select extract(epoch from pg_postmaster_start_time()) || current_database()");
+            return new SqlSession(connection)
+                    .texts("select extract(epoch from pg_postmaster_start_time()) || current_database()");
         }
     }
 
@@ -108,7 +107,7 @@ public final class PostgresDatabase implements StoreDatabase {
 
     @Override
     public @Nullable Set<String> tables(Connection connection, String schema) throws SQLException {
-        List<String> names = texts(connection, """
+        List<String> names = new SqlSession(connection).texts("""
                 select coalesce(relname, '') from pg_catalog.pg_namespace n
                 left join pg_catalog.pg_class on relnamespace = n.oid and relkind = 'r'
                 where nspname = ?""", schema);
@@ -118,7 +117,7 @@ public final class PostgresDatabase implements StoreDatabase {
     @Override
     public List<String> missingGrants(Connection connection, String schema, Collection<String> tables)
             throws SQLException {
-        return texts(connection, """
+        return new SqlSession(connection).texts("""
                 select format('grant usage on schema %I to %I', nspname, current_user)
                 from pg_catalog.pg_namespace where nspname = ? and not has_schema_privilege(oid, 'usage')
                 union all
@@ -133,16 +132,16 @@ public final class PostgresDatabase implements StoreDatabase {
 
     @Override
     public void lockForMigration(Connection connection) throws SQLException {
-        texts(connection, "select 'locked' from pg_catalog.pg_advisory_xact_lock(?)", MIGRATION_LOCK);
+        new SqlSession(connection).texts("select 'locked' from pg_catalog.pg_advisory_xact_lock(?)", MIGRATION_LOCK);
     }
 
     @Override
     public void endLockHolders(Connection connection, String tableWhere, Object... binds) throws SQLException {
-        texts(
-                connection,
-                "select pg_catalog.pg_terminate_backend(pid) from pg_catalog.pg_stat_activity"
-                        + " where backend_xid in (select xmax from " + tableWhere + ")",
-                binds);
+        new SqlSession(connection)
+                .texts(
+                        "select pg_catalog.pg_terminate_backend(pid) from pg_catalog.pg_stat_activity"
+                                + " where backend_xid in (select xmax from " + tableWhere + ")",
+                        binds);
     }
 
     @Override
@@ -190,23 +189,10 @@ public final class PostgresDatabase implements StoreDatabase {
             return failure;
         }
         try (Connection connection = connections.open(DIAGNOSIS_TIMEOUT)) {
-            List<String> standbys = texts(connection, AWAITED_STANDBYS);
+            List<String> standbys = new SqlSession(connection).texts(AWAITED_STANDBYS);
             return standbys.isEmpty() ? failure : Failures.standbyAbsent(standbys.get(0), failure);
         } catch (SQLException unreachable) {
             return failure;
-        }
-    }
-
-    private static List<String> texts(Connection connection, String sql, Object... binds) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            Write.bind(statement, 0, binds);
-            List<String> texts = new ArrayList<>();
-            try (ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    texts.add(rows.getString(1));
-                }
-            }
-            return texts;
         }
     }
 }

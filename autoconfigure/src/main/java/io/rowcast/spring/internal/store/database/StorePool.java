@@ -1,5 +1,6 @@
 package io.rowcast.spring.internal.store.database;
 
+import io.rowcast.spring.internal.setup.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -160,13 +161,7 @@ public final class StorePool implements AutoCloseable {
             inUse = List.copyOf(busy);
         }
         discardIdle();
-        for (Connection connection : inUse) {
-            try {
-                connection.abort(Runnable::run);
-            } catch (SQLException e) {
-                LOG.debug("A connection to the store was not cut", e);
-            }
-        }
+        inUse.forEach(Connections::cut);
     }
 
     /** What a transaction does. */
