@@ -4,6 +4,7 @@ import io.rowcast.internal.read.ReadStatement;
 import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.retain.IncompleteRows;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,6 +27,9 @@ final class MissingCells extends Demand {
     private final Deque<Debt> debts = new ArrayDeque<>(0);
     /** By the version of a row: the scans whose callers the database has not shown it. An entry goes with its row. */
     private final Map<Object, Set<SharedScan>> hiddenFrom = new WeakHashMap<>(0);
+
+    /** The rows that the last read has completed, each with its {@link IncompleteRows#lastChangeOf last change}. */
+    private Map<RowKey, Long> completed = Map.of();
 
     private long lastSerialOwed;
     private int keysInARead = FoundRows.MAX_KEYS;
@@ -64,10 +68,12 @@ final class MissingCells extends Demand {
             return true;
         }
         installed = null;
+        completed = new HashMap<>();
         for (RowKey key : read.keys) {
             if (incomplete.hasSince(key, read.lastSerial) && read.found.answers(key)) {
                 @Nullable Object[] cells = read.found.get(key);
                 if (cells != null) {
+                    completed.put(key, incomplete.lastChangeOf(key));
                     rows.store.complete(key, cells);
                 } else if (!explainsAbsence(read, key)) {
                     return false;
@@ -75,6 +81,17 @@ final class MissingCells extends Demand {
             }
         }
         return true;
+    }
+
+    /**
+     * Tells the rows that a read completes, and that have not been written since this call.
+     *
+     * @return takes a row's key, after which may come a window's start
+     */
+    Predicate<RowKey> writtenBeforeNow() {
+        long now = incomplete.lastChange();
+        int width = rows.table.definition().key().size();
+        return key -> completed.getOrDefault(new RowKey(Arrays.copyOf(key.cells(), width)), Long.MAX_VALUE) <= now;
     }
 
     /** A caller may have lost sight of a row since, or the missing cell may be what hides it. */

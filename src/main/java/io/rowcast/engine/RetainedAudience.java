@@ -3,15 +3,19 @@ package io.rowcast.engine;
 import io.rowcast.Change;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.result.ResultShape;
+import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.stage.Effect;
 import io.rowcast.internal.stage.EffectSink;
 import io.rowcast.internal.stage.Net;
 import io.rowcast.internal.stage.ReadOrigin;
 import io.rowcast.internal.vm.Doubt;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +32,8 @@ final class RetainedAudience {
 
     private final RetainedResult result;
     private final Set<ReadingSubscriber> following = new LinkedHashSet<>();
+    /** Those who began without a snapshot while rows lacked a cell, each with the test for those rows. */
+    private Map<ReadingSubscriber, Predicate<RowKey>> spared = Map.of();
     /** A copy, since a listener may end subscriptions. */
     private @Nullable List<ReadingSubscriber> listed;
     /** Whether any of them may have been told of a failure. */
@@ -45,7 +51,16 @@ final class RetainedAudience {
 
     void remove(ReadingSubscriber member) {
         following.remove(member);
+        if (!spared.isEmpty()) {
+            spared.remove(member);
+        }
         listed = null;
+    }
+
+    /** Keeps rows from a member that were written before it began, and enter the result only once they are read. */
+    void spare(ReadingSubscriber member, Predicate<RowKey> earlier) {
+        spared = spared.isEmpty() ? new LinkedHashMap<>() : spared;
+        spared.put(member, earlier);
     }
 
     List<ReadingSubscriber> members() {
@@ -56,7 +71,11 @@ final class RetainedAudience {
     }
 
     void deliver(Net net, Publisher publisher, @Nullable ReadOrigin origin) {
-        if (net.size() > publisher.batchSize() || !result.isRunning() || mustWithhold() || result.isOverQuota()) {
+        if (net.size() > publisher.batchSize()
+                || !result.isRunning()
+                || mustWithhold()
+                || result.isOverQuota()
+                || !spared.isEmpty()) {
             deliver(net.stream().iterator(), publisher, origin);
             return;
         }
@@ -84,6 +103,9 @@ final class RetainedAudience {
             withheld.release(sink(publisher, origin));
         }
         truncated = false;
+        if (!spared.isEmpty() && !result.isIncomplete()) {
+            spared = Map.of();
+        }
         Doubt.Failure failure = result.failure();
         if (failure != null) {
             result.audienceOfFailure()
@@ -108,6 +130,30 @@ final class RetainedAudience {
         List<ReadingSubscriber> members = result.isOverQuota()
                 ? members().stream().filter(one -> one.options.rereadAllowed()).toList()
                 : members();
-        return Batcher.forAll(publisher, result.shape(), members, truncated ? TRUNCATION : origin);
+        if (origin == null || spared.isEmpty()) {
+            return Batcher.forAll(publisher, result.shape(), members, truncated ? TRUNCATION : origin);
+        }
+        Map<EffectSink, Predicate<RowKey>> sinks = new LinkedHashMap<>();
+        for (ReadingSubscriber member : members) {
+            sinks.put(
+                    new Batcher(publisher, result.shape(), List.of(member), origin),
+                    spared.getOrDefault(member, key -> false));
+        }
+        return new EffectSink() {
+            @Override
+            public void take(Effect effect) {
+                RowKey key = result.shape().keyOf(effect.cells());
+                sinks.forEach((sink, earlier) -> {
+                    if (!earlier.test(key)) {
+                        sink.take(effect);
+                    }
+                });
+            }
+
+            @Override
+            public void end() {
+                sinks.keySet().forEach(EffectSink::end);
+            }
+        };
     }
 }

@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.internal.compile.RetainedQuery;
+import io.rowcast.internal.result.RowKey;
 import io.rowcast.internal.retain.Dataflow;
 import io.rowcast.internal.retain.Outlet;
 import io.rowcast.internal.retain.ScanSpec;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +76,11 @@ final class RetainedPart {
 
     boolean isIncomplete() {
         return outlet != null && outlet.isIncomplete();
+    }
+
+    /** Of a query on one table: as {@link MissingCells#writtenBeforeNow}. */
+    Predicate<RowKey> writtenBeforeNow() {
+        return claimed.get(0).rows.missing.writtenBeforeNow();
     }
 
     Doubt.@Nullable Failure failure() {

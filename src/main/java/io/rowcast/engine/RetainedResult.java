@@ -169,6 +169,9 @@ final class RetainedResult extends StartingPoint implements StorableResult, Outl
                 .toList();
         startFrom(shape(), parts.own()::forEachRow, members, publisher, (member, snapshot) -> {
             audience.add(member);
+            if (inDoubt) {
+                audience.spare(member, parts.own().writtenBeforeNow());
+            }
             member.install(null, shape(), snapshot, publisher);
         });
         audience.settle(publisher, origin);

@@ -199,6 +199,28 @@ class RetainTest {
     }
 
     @Test
+    void aSubscriberWithoutASnapshotGetsNoRowThatWasWaitingForItsCellWhenItBegan() {
+        String sql = "select id, body from t where n > 1";
+        f = withKeyOnlyOldRows();
+        f.engine.register(request("old", sql));
+        f.answer(START);
+        f.commit(11, 101, f.t.update(null, row(1, 2, UNSENT)), f.t.update(null, row(2, 2, UNSENT)));
+        f.engine.register(request("new", sql));
+        f.engine.publishSnapshots(f);
+        f.commit(12, 102, f.t.update(null, row(2, 3, UNSENT)), f.t.update(null, row(3, 2, UNSENT)));
+
+        assertThat(f.answer(fence("103:103:", 12), "1,2,a", "2,3,b", "3,2,c"))
+                .containsExactlyInAnyOrder(
+                        "old INSERTED {id=1, body=a}",
+                        "old INSERTED {id=2, body=b}",
+                        "old INSERTED {id=3, body=c}",
+                        "new INSERTED {id=2, body=b}",
+                        "new INSERTED {id=3, body=c}");
+        assertThat(f.commit(13, 103, f.t.update(null, row(1, 2, "d"))))
+                .contains("new UPDATED {id=1, body=d} was {id=1, body=a}");
+    }
+
+    @Test
     void aCellThatChangesBeforeTheFenceIsNotTakenFromTheRead() {
         f = withKeyOnlyOldRows();
         f.engine.register(request("a", "select id, body from t where n > 1"));

@@ -1,6 +1,7 @@
 package io.rowcast.internal.retain;
 
 import io.rowcast.internal.result.RowKey;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,11 @@ public final class IncompleteRows {
     /** In the order of their serials. */
     private final Map<RowKey, Long> serials = new LinkedHashMap<>();
 
+    /** For each row, the number of the last change to it. */
+    private final Map<RowKey, Long> changes = new HashMap<>();
+
     private long lastSerial;
+    private long lastChange;
 
     public boolean isEmpty() {
         return serials.isEmpty();
@@ -32,6 +37,16 @@ public final class IncompleteRows {
         return serials.getOrDefault(key, Long.MAX_VALUE) <= serial;
     }
 
+    /** Counts the changes that have left a row without a cell. */
+    public long lastChange() {
+        return lastChange;
+    }
+
+    /** The last of those to one of its rows. */
+    public long lastChangeOf(RowKey key) {
+        return changes.getOrDefault(key, Long.MAX_VALUE);
+    }
+
     public List<RowKey> oldest(int count) {
         return serials.keySet().stream().limit(count).toList();
     }
@@ -40,6 +55,10 @@ public final class IncompleteRows {
     void replace(@Nullable RowKey old, @Nullable RowKey key) {
         if (old != null && !old.equals(key)) {
             serials.remove(old);
+            changes.remove(old);
+        }
+        if (key != null) {
+            changes.put(key, ++lastChange);
         }
         if (key != null && !key.equals(old)) {
             serials.put(key, ++lastSerial);

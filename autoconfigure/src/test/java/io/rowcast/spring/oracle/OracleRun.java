@@ -131,7 +131,7 @@ final class OracleRun implements AutoCloseable {
             straddler.write();
             straddler.end();
             if (database.doubtsNulls()) {
-                // It could be given an earlier row that still waits for the read of its cell.
+                // An earlier row that still waits for the read of its cell would be INSERTED by its next update.
                 database.rowcast().sync(Patience.LIMIT);
             }
             straddler.write();
