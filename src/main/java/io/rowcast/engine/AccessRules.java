@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -160,6 +161,10 @@ public final class AccessRules {
                     }
                 });
         return text.toString();
+    }
+
+    Set<String> settings() {
+        return model.settings();
     }
 
     boolean hasDefault(String setting) {

@@ -6,6 +6,7 @@ import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.read.ReadStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,11 @@ abstract class FencedRead implements Read {
     @Override
     public final @Nullable Caller caller() {
         return reader == null ? null : reader.caller();
+    }
+
+    /** The custom settings that policies may read. */
+    final Set<String> settingsOfRules() {
+        return reader == null ? Set.of() : reader.rules().settings();
     }
 
     /** May be called on the reading thread. */

@@ -219,11 +219,14 @@ public final class JdbcReader {
      */
     boolean run(Read read, Predicate<Fence> begin, @Nullable Nudge nudge) throws SQLException {
         Placing amidCommits = () -> null;
+        Set<String> settings = Set.of();
         if (read instanceof FencedRead own) {
             own.prepare(this);
+            settings = own.settingsOfRules();
             amidCommits = () -> nudge == null ? null : Placement.find(own, session, nudge);
         }
-        return read(sessionOf(read.caller()), read.sql(), read.binds(), read.isReread(), amidCommits, begin, row -> {
+        ReadSession on = sessionOf(read.caller(), settings);
+        return read(on, read.sql(), read.binds(), read.isReread(), amidCommits, begin, row -> {
             read.add(row);
             return read.isWanted();
         });
@@ -268,6 +271,10 @@ public final class JdbcReader {
     }
 
     private ReadSession sessionOf(@Nullable Caller caller) {
+        return sessionOf(caller, Set.of());
+    }
+
+    private ReadSession sessionOf(@Nullable Caller caller, Set<String> settingsOfRules) {
         if (caller == null) {
             return session;
         }
@@ -275,7 +282,7 @@ public final class JdbcReader {
             throw new IllegalStateException("The connection has had settings that " + caller + " lacks. Use a new one");
         }
         knownSettings.addAll(caller.settings().keySet());
-        return session.as(caller);
+        return session.as(caller, settingsOfRules);
     }
 
     /** Statements that do not make up one query may write, or do anything else. */

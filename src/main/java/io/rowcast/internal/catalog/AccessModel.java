@@ -1,6 +1,7 @@
 package io.rowcast.internal.catalog;
 
 import java.util.List;
+import java.util.Set;
 
 /** A database's roles, grants and policies at one moment. Immutable. Equal if none of them has changed. */
 public interface AccessModel {
@@ -16,6 +17,11 @@ public interface AccessModel {
     /** Those on which row security is enabled, in a fixed order. */
     default List<QualifiedName> securedTables() {
         return List.of();
+    }
+
+    /** The custom settings that policies, or the functions that they call, may read by name. */
+    default Set<String> settings() {
+        return Set.of();
     }
 
     /** Whether each new session of Rowcast's has a value for a custom setting. */

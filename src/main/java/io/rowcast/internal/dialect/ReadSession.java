@@ -88,6 +88,11 @@ public interface ReadSession {
     /** The same connection, on which queries are described and read under the caller's role and settings. */
     ReadSession as(Caller caller);
 
+    /** The same. Those of the custom settings that the caller lacks have no value that only this connection gives them. */
+    default ReadSession as(Caller caller, Set<String> settings) {
+        return as(caller);
+    }
+
     /**
      * Runs a query through a cursor.
      *

@@ -11,6 +11,8 @@ import io.rowcast.spring.Subscription;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A policy reads a setting that the caller lacks, but that a new connection has. */
 class SettingDefaultsTest {
@@ -26,7 +28,14 @@ class SettingDefaultsTest {
         TENANTS.createLetters("gated", "using (" + OWN + " or current_setting('app.gate', true) is null)");
         TENANTS.createLetters("later", "using (" + OWN + " or current_setting('app.later', true) is null)");
         TENANTS.createLetters("seasonal", "using (tenant = current_setting('app.season', true))");
+        TENANTS.createLetters("optional", "using (" + OWN + ")");
+        TENANTS.createLetters("passed", "using (false)");
         APP.database.execute("""
+                insert into optional values (1, 'bob', ''), (2, 'ann', '');
+                insert into passed select * from optional;
+                create function setting(name text) returns text language sql stable
+                    as 'select current_setting(name, true)';
+                alter policy own on passed using (tenant = setting('App.Tenant'));
                 insert into staffed values (1, 'ann', ''), (2, 'bob', '');
                 insert into seasonal values (1, 'a=b', ''), (2, 'own', '');
                 alter role current_user in database %1$s set "App.Staff" = 'on';
@@ -38,7 +47,10 @@ class SettingDefaultsTest {
                 insert into coded values (1, 'ann', ''), (2, 'bob', '');
                 alter database %1$s set app.season = 'a=b';
                 alter database %1$s set app.gate = ''""".formatted(APP.database.name()));
-        APP.start("rowcast.source.tables=staffed,coded,gated,later,seasonal");
+        APP.start(
+                "rowcast.source.tables=staffed,coded,gated,later,seasonal,optional,passed",
+                "spring.datasource.url=" + APP.database.url()
+                        + "&options=-c%20app.tenant%3Dbob%20-c%20app.season%3Down");
     }
 
     @AfterAll
@@ -72,6 +84,22 @@ class SettingDefaultsTest {
 
         assertThat(ann.texts()).containsExactlyInAnyOrder("1", "3");
         assertThat(subscription.failure()).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"optional, id", "optional, max(id)", "passed, id"})
+    void norIsWhatTheOptionsOfItsConnectionsSay(String table, String selected) {
+        Mirror<Row> nobody = new Mirror<>();
+        Mirror<Row> ann = new Mirror<>();
+        LiveQuery<Row> query =
+                LiveQuery.sql("select " + selected + " from " + table).withSnapshot();
+        APP.rowcast().subscribe(query.as(Caller.of(ANN.role())), nobody);
+        APP.rowcast().subscribe(query.as(ANN), ann);
+
+        APP.write("insert into " + table + " select max(id) + 1, 'bob', '' from " + table);
+
+        assertThat(nobody.history()).contains("RESET").isSubsetOf("RESET", "INSERTED null");
+        assertThat(ann.texts()).containsExactly("2");
     }
 
     @Test

@@ -10,12 +10,17 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Collects what a reader finds, and leaves out what cannot matter, so that a change to that leaves the model equal. */
 final class AccessBuilder {
+
+    /** Any string that could be one, since a function may pass it on to {@code current_setting}. */
+    private static final Pattern SETTING = Pattern.compile("'([\\p{L}_][\\p{L}\\w$]*+\\.[\\p{L}\\w$.]++)'");
 
     final Map<String, Role> roles = new HashMap<>();
     final Map<String, Set<String>> schemaUsers = new HashMap<>();
@@ -36,6 +41,7 @@ final class AccessBuilder {
         relations.keySet().removeIf(name -> OwnTables.include(name.name()));
         Deque<String> called = new ArrayDeque<>();
         Set<String> schemas = new HashSet<>();
+        Set<String> settings = new HashSet<>();
         boolean asksForRoles = false;
         for (Map.Entry<QualifiedName, Relation> entry : relations.entrySet()) {
             schemas.add(entry.getKey().schema());
@@ -43,6 +49,7 @@ final class AccessBuilder {
             for (Policy policy : security == null ? Set.<Policy>of() : security.policies()) {
                 called.addAll(policy.uses().routines());
                 asksForRoles |= Reading.asksForRoles(policy.using());
+                settings.addAll(settingsIn(policy.using()));
             }
             Relation.View view = entry.getValue().view();
             if (view != null) {
@@ -59,6 +66,7 @@ final class AccessBuilder {
                 called.addAll(routine.uses().routines());
                 schemas.add(routine.function().name().schema());
                 asksForRoles |= Reading.asksForRoles(routine.definition());
+                settings.addAll(settingsIn(routine.definition()));
             }
         }
         if (!asksForRoles) {
@@ -66,7 +74,14 @@ final class AccessBuilder {
                     (name, role) -> new Role(role.superuser(), role.bypassesRowSecurity(), role.inherits(), Set.of()));
         }
         schemaUsers.keySet().retainAll(schemas);
-        return new PostgresAccess(roles, schemaUsers, relations, routines, defaults);
+        return new PostgresAccess(roles, schemaUsers, relations, routines, settings, defaults);
+    }
+
+    private static List<String> settingsIn(String text) {
+        return SETTING.matcher(text)
+                .results()
+                .map(match -> match.group(1).toLowerCase(Locale.ROOT))
+                .toList();
     }
 
     private Routine routine(RoutineSource source) {

@@ -36,6 +36,10 @@ public final class LiveAccess {
                 ('quote_all_identifiers', 'off'), ('jit', 'off'), ('lock_timeout', '5s')) as setting(name, value)
             """;
 
+    /** No catalog shows a custom setting from the server's configuration or the connection's options. */
+    private static final String WITH_VALUES =
+            "select name from pg_catalog.unnest(?) name where pg_catalog.current_setting(name, true) <> ''";
+
     private final Map<String, List<Fact>> facts = new HashMap<>();
     private final Map<String, String> roleNames = new HashMap<>(Map.of("0", Role.PUBLIC));
     private final Map<Long, QualifiedName> relationNames = new HashMap<>();
@@ -85,7 +89,25 @@ public final class LiveAccess {
         access.all("relation").forEach(fact -> access.relationNames.put(fact.id(), fact.name()));
         access.readRoutines();
         access.readRelations();
-        return access.builder.build();
+        PostgresAccess model = access.builder.build();
+        return access.builder.defaults.addAll(withValues(connection, model.settings()))
+                ? access.builder.build()
+                : model;
+    }
+
+    private static List<String> withValues(Connection connection, Set<String> settings) throws SQLException {
+        List<String> found = new ArrayList<>();
+        if (!settings.isEmpty()) {
+            try (PreparedStatement statement = connection.prepareStatement(WITH_VALUES)) {
+                statement.setArray(1, connection.createArrayOf("text", settings.toArray()));
+                try (ResultSet rows = statement.executeQuery()) {
+                    while (rows.next()) {
+                        found.add(rows.getString(1));
+                    }
+                }
+            }
+        }
+        return found;
     }
 
     private static Undo begin(Connection connection) throws SQLException {

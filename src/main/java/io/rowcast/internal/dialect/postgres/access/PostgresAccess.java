@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
  *
  * @param schemaUsers the grantees of USAGE
  * @param routines by signature
+ * @param settings as {@link AccessModel#settings}
  * @param defaults the custom settings for which each new session has a value
  */
 record PostgresAccess(
@@ -32,6 +33,7 @@ record PostgresAccess(
         Map<String, Set<String>> schemaUsers,
         Map<QualifiedName, Relation> relations,
         Map<String, Routine> routines,
+        Set<String> settings,
         Set<String> defaults)
         implements AccessModel {
 
@@ -41,6 +43,7 @@ record PostgresAccess(
         schemaUsers = Collections.unmodifiableMap(new HashMap<>(schemaUsers));
         relations = Collections.unmodifiableMap(new HashMap<>(relations));
         routines = Collections.unmodifiableMap(new HashMap<>(routines));
+        settings = Set.copyOf(settings);
         defaults = Set.copyOf(defaults);
     }
 

@@ -22,6 +22,8 @@ final class AccessStamp {
                                     + " and attrelid in (select oid from " + RELATIONS + ")"),
                     sum("xmin", "oid", "pg_catalog.pg_policy"),
                     sum("xmin", "setrole", "pg_catalog.pg_db_role_setting"),
+                    // The configuration may give a custom setting a value.
+                    "pg_catalog.pg_conf_load_time()",
                     sum("xmin", "oid", "pg_catalog.pg_rewrite where oid >= 16384"),
                     sum("xmin", "oid", "pg_catalog.pg_proc where oid >= 16384"),
                     sum("xmin", "oid", "pg_catalog.pg_enum"))

@@ -76,7 +76,12 @@ final class PostgresSession implements ReadSession {
 
     @Override
     public ReadSession as(Caller caller) {
-        return new PostgresSession(schema, transactions.as(caller), timeout);
+        return as(caller, Set.of());
+    }
+
+    @Override
+    public ReadSession as(Caller caller, Set<String> settings) {
+        return new PostgresSession(schema, transactions.as(caller, settings), timeout);
     }
 
     @Override

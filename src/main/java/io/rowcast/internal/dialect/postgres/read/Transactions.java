@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ final class Transactions {
                 ('default_transaction_isolation', 'repeatable read')) as setting(name, value)
             """;
 
-    /** The custom settings of the login role, each with what other roles start with. */
+    /** The custom settings of the login role and the database, each with what other roles start with. */
     private static final String OWN_SETTINGS = """
             with given as (
                 select s.setrole, s.setdatabase, pg_catalog.substring(setting, '=(.*)') as value,
@@ -55,21 +56,21 @@ final class Transactions {
             select name, coalesce((select value from given where name = own.name and setrole = 0
                 order by setdatabase desc limit 1), '')
             from given own
-            where setrole <> 0 and name like '%.%'
+            where name like '%.%'
             """;
 
     // An extension's setting is left alone, and shows as one only once its library has been loaded. The view
     // pg_settings would be locked, and so be taken for a table of the query.
     private static final String SET_IF_CUSTOM = """
-            select pg_catalog.set_config(own.name, ?, true) from (select ?::pg_catalog.text) own(name)
-            where not exists(
-                select from pg_catalog.pg_show_all_settings() where pg_catalog.lower(name collate "C") = own.name)
+            select pg_catalog.set_config(own.name, own.value, true) from (values %s) own(name, value)
+            where case when coalesce(pg_catalog.current_setting(own.name, true), '') <> own.value then not exists(
+                select from pg_catalog.pg_show_all_settings() where pg_catalog.lower(name collate "C") = own.name) end
             """;
 
     private final Connection connection;
     private final @Nullable Caller caller;
 
-    /** What a caller has in place of the settings of the connection's own role, which may open a policy. */
+    /** What a caller has in place of the connection's own settings, which may open a policy. */
     private final Map<String, String> unprivileged;
 
     Transactions(DatabaseSchema schema, Connection connection, Duration timeout) throws SQLException {
@@ -99,9 +100,16 @@ final class Transactions {
         this.caller = caller;
     }
 
-    /** Those that {@link #run} makes are the caller's. Its role and settings end with each. */
-    Transactions as(Caller newCaller) {
-        return new Transactions(connection, newCaller, unprivileged);
+    /**
+     * Those that {@link #run} makes are the caller's. Its role and settings end with each.
+     *
+     * @param settings custom ones that the server's configuration or the connection's options may have given a value
+     */
+    Transactions as(Caller newCaller, Set<String> settings) {
+        Map<String, String> lacked = new LinkedHashMap<>(unprivileged);
+        settings.forEach(name -> lacked.putIfAbsent(name, ""));
+        lacked.keySet().removeAll(newCaller.settings().keySet());
+        return new Transactions(connection, newCaller, lacked);
     }
 
     Connection connection() {
@@ -155,22 +163,28 @@ final class Transactions {
     }
 
     private void become(Caller who) throws SQLException {
-        for (Map.Entry<String, String> own : unprivileged.entrySet()) {
-            if (!who.settings().containsKey(own.getKey())) {
-                rows(SET_IF_CUSTOM, List.of(own.getValue(), own.getKey()), row -> true);
-            }
+        if (!unprivileged.isEmpty()) {
+            String pairs = repeated(unprivileged, "(?::pg_catalog.text, ?::pg_catalog.text)");
+            rows(SET_IF_CUSTOM.formatted(pairs), pairsOf(unprivileged), row -> true);
         }
         Map<String, String> settings = new LinkedHashMap<>(who.settings());
         if (who.role() != null) {
             settings.put("row_security", "on");
             settings.put("role", who.role());
         }
+        if (!settings.isEmpty()) {
+            rows("select " + repeated(settings, "pg_catalog.set_config(?, ?, true)"), pairsOf(settings), row -> true);
+        }
+    }
+
+    private static String repeated(Map<String, String> settings, String forEach) {
+        return String.join(", ", Collections.nCopies(settings.size(), forEach));
+    }
+
+    private static List<@Nullable String> pairsOf(Map<String, String> settings) {
         List<@Nullable String> binds = new ArrayList<>();
         settings.forEach((name, value) -> binds.addAll(List.of(name, value)));
-        if (!binds.isEmpty()) {
-            String calls = String.join(", ", Collections.nCopies(settings.size(), "pg_catalog.set_config(?, ?, true)"));
-            rows("select " + calls, binds, row -> true);
-        }
+        return binds;
     }
 
     private static String zoneName(ZoneId zone) {
