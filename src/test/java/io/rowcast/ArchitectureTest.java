@@ -43,7 +43,7 @@ class ArchitectureTest {
             dialect.sqlite
             dialect.h2.value dialect.h2.typing dialect.h2.catalog dialect.h2.read dialect.h2
             sql.parse sql.bind sql.layout sql read
-            vm template index totals result operator stage queue answer fold retain compile match
+            vm template index result totals operator stage queue answer fold retain compile match
             """.split("\\s+"));
 
     private static final JavaClasses CORE = new ClassFileImporter()

@@ -37,6 +37,7 @@ final class Blueprint {
     private final @Nullable Windows windows;
     private final SqlType windowType;
     private final @Nullable Grouping grouping;
+    private final List<SqlType> heldTypes;
     private final boolean holdsRows;
     private final List<Programs> programs;
     private final ResultShape shape;
@@ -64,6 +65,11 @@ final class Blueprint {
         this.windowType = window == null ? SqlType.UNKNOWN : window.type();
         this.holdsRows = evicting && groups == null;
         this.grouping = groups == null ? (holdsRows ? rowsAsGroups(plan) : null) : withoutExpressions(groups);
+        this.heldTypes = groups == null
+                ? List.of()
+                : groups.holders().stream()
+                        .map(holder -> plan.cells().get(holder.input()).type())
+                        .toList();
         this.programs = expressions.stream().map(Programs::new).toList();
         this.shape = groups == null ? shapeOfRows(plan, values, keys) : shapeOfGroups(table, groups, values, keys);
         this.identity = Arrays.<@Nullable Object>asList(
@@ -140,6 +146,7 @@ final class Blueprint {
         int width = groups.keys().size() + groups.aggregates().size();
         return new FoldProgram(
                 groups,
+                heldTypes,
                 holdsRows,
                 selection(key, Part.HAVING),
                 new Projection(part(key, Part.RESULTS), width),

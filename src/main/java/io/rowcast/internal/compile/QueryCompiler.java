@@ -116,8 +116,7 @@ public final class QueryCompiler {
     private Prepared prepare(SqlText text, Variant variant) {
         List<SqlType> bindTypes = variant.bindTypes;
         Restriction restriction = new Restriction(variant.rules, bindTypes.size());
-        QueryPlan plan = restriction.applyTo(
-                variant.retained ? analyzer.retain(text, bindTypes) : analyzer.plan(text, bindTypes));
+        QueryPlan plan = restriction.applyTo(plan(text, variant));
         Program program = plan instanceof SelectPlan single
                 ? prepare(single, variant.lifetime)
                 : prepare((RetainPlan) plan, variant.lifetime);
@@ -132,6 +131,15 @@ public final class QueryCompiler {
                 text.sql().length() + bindTypes.size() + WEIGHT_OF_OPERATION * program.operations);
         remember(text, prepared);
         return prepared;
+    }
+
+    private QueryPlan plan(SqlText text, Variant variant) {
+        if (variant.retained) {
+            return analyzer.retain(text, variant.bindTypes);
+        }
+        return variant.lifetime.isUnlimited()
+                ? analyzer.plan(text, variant.bindTypes)
+                : analyzer.planEvicting(text, variant.bindTypes);
     }
 
     /** Every change of a table's rows, even of one that no query can be matched on. */
@@ -160,7 +168,9 @@ public final class QueryCompiler {
 
     private Program prepare(RetainPlan plan, Lifetime lifetime) {
         if (!lifetime.isUnlimited()) {
-            throw lifetime.refusal("a query of tier MATCH or FOLD on TUMBLE or HOP");
+            throw lifetime.refusal(
+                    "the rows or groups of one table's TUMBLE or HOP, with full old rows, and without a join, a limit, or"
+                            + " a DISTINCT outside count");
         }
         FlowBuilder builder = new FlowBuilder(values, template -> filters.intern(template, Term::of));
         RetainedBlueprint blueprint = new RetainedBlueprint(plan, builder, values, opaqueKeys);

@@ -102,7 +102,7 @@ public final class Changes implements DeltaSink, AutoCloseable {
         if (program.holdsRows()) {
             totals.add(group.totals, keys, 1);
         } else {
-            countSpelling(group, keys, totals.addRead(group.totals, texts));
+            countSpelling(group, keys, totals.addRead(group.totals, texts, program.parseHeld(texts)));
             if (!makeRoomForExtra()) {
                 throw Objects.requireNonNull(overflow);
             }

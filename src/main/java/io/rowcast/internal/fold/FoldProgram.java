@@ -11,6 +11,7 @@ import io.rowcast.internal.stage.Recount;
 import io.rowcast.internal.totals.Totals;
 import io.rowcast.internal.totals.TotalsLayout;
 import io.rowcast.internal.type.Ordering;
+import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.vm.Doubt;
 import java.time.Instant;
 import java.util.Arrays;
@@ -44,18 +45,20 @@ public final class FoldProgram implements Recount.Rows {
     private final ResultShape shape;
     private final @Nullable Eviction eviction;
     private final RowLayout keyLayout;
+    private final RowLayout heldLayout;
     private final boolean sharesResultKeys;
 
     /** With {@code holdsRows}, each group is one plain row, and so is each row of a read. */
     public FoldProgram(
             Grouping grouping,
+            List<SqlType> heldTypes,
             boolean holdsRows,
             @Nullable Selection having,
             Projection results,
             ResultShape shape,
             @Nullable Eviction eviction) {
         this.grouping = grouping;
-        this.layout = new TotalsLayout(grouping);
+        this.layout = new TotalsLayout(grouping, heldTypes);
         this.keyCount = grouping.keys().size();
         this.hasLooseKeys = grouping.keys().stream().anyMatch(key -> key.equality() != null);
         this.sharedTotals = new Totals(layout);
@@ -70,6 +73,7 @@ public final class FoldProgram implements Recount.Rows {
                 List.of(),
                 grouping.keys().stream().map(Grouping.Key::type).toList(),
                 shape.layout().values());
+        this.heldLayout = new RowLayout(List.of(), heldTypes, shape.layout().values());
         this.sharesResultKeys = IntStream.range(0, keyCount)
                 .anyMatch(key ->
                         key != grouping.windowEnd() && !grouping.resultKey().contains(key));
@@ -165,6 +169,13 @@ public final class FoldProgram implements Recount.Rows {
     @Nullable
     Object[] parseKeys(@Nullable String[] texts) {
         return keyLayout.parse(holdsRows || texts.length < keyCount ? texts : Arrays.copyOf(texts, keyCount));
+    }
+
+    /** The values after its keys. A row that is too short has NULLs, and is refused with its totals. */
+    @Nullable
+    Object[] parseHeld(@Nullable String[] texts) {
+        int count = heldLayout.types().size();
+        return count == 0 ? Fold.NO_KEYS : heldLayout.parse(Arrays.copyOfRange(texts, keyCount, keyCount + count));
     }
 
     /** When the window of an input row or a group ends; null if time does not matter, or the window is not known. */

@@ -35,6 +35,20 @@ public record Aggregate(
         return ordering == null;
     }
 
+    public boolean isExtreme() {
+        return statistic == Statistic.MIN || statistic == Statistic.MAX;
+    }
+
+    /** Whether it follows from how often each value occurs, without any sum. */
+    public boolean isOfOccurrences() {
+        return !isFolded() && (isExtreme() || statistic == Statistic.COUNT);
+    }
+
+    /** The same of another input. */
+    public Aggregate of(int newInput) {
+        return new Aggregate(name, newInput, type, statistic, form, digits, distinct, ordering);
+    }
+
     /** What is computed, whatever the database calls it. */
     public enum Statistic {
         COUNT,

@@ -4,6 +4,8 @@ import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,13 @@ public record Grouping(
             }
         }
         return cells;
+    }
+
+    /** The first aggregate of each input whose values must be held. A row of totals has those values after its keys. */
+    public List<Aggregate> holders() {
+        Map<Integer, Aggregate> byInput = new TreeMap<>();
+        aggregates.stream().filter(one -> !one.isFolded()).forEach(one -> byInput.putIfAbsent(one.input(), one));
+        return List.copyOf(byInput.values());
     }
 
     /**

@@ -41,11 +41,11 @@ public record Summand(int input, Form form, boolean squared) {
         }
     }
 
-    /** One for each input that an aggregate reads, in the order of their positions. */
+    /** One for each input that a running total reads, in the order of their positions. */
     public static List<Summand> of(Grouping grouping) {
         Map<Integer, Summand> byInput = new TreeMap<>();
         for (Aggregate aggregate : grouping.aggregates()) {
-            if (aggregate.input() != Aggregate.ROWS) {
+            if (aggregate.input() != Aggregate.ROWS && aggregate.isFolded()) {
                 boolean squared = aggregate.statistic().needsSquares();
                 byInput.merge(
                         aggregate.input(), new Summand(aggregate.input(), aggregate.form(), squared), Summand::with);

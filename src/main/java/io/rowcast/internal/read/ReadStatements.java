@@ -3,6 +3,8 @@ package io.rowcast.internal.read;
 import io.rowcast.internal.dialect.Dialect;
 import io.rowcast.internal.dialect.ReadRules;
 import io.rowcast.internal.dialect.ValueRules;
+import io.rowcast.internal.plan.Aggregate;
+import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.plan.RetainPlan;
 import io.rowcast.internal.plan.SelectPlan;
@@ -23,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the statements that read what the engine keeps of a query. Thread-safe. */
@@ -159,8 +163,7 @@ public final class ReadStatements {
         int ofBootstrap = order.size();
         String sorted = flat.order().isEmpty() ? rows : rows + " " + text(flat.order(), parameter);
         Grouping grouping = flat.plan().grouping();
-        UnaryOperator<String> whole =
-                inputs -> grouping == null ? inputs : dialect.reads().totals(inputs, grouping);
+        UnaryOperator<String> whole = inputs -> grouping == null ? inputs : totals(inputs, flat.plan(), grouping);
         WindowPlan window = flat.plan().window();
         FlatSelect.WindowColumns columns = flat.window();
         if (window == null || columns == null) {
@@ -175,6 +178,29 @@ public final class ReadStatements {
                 new Bounded(whole.apply(recent), window.windows(), window.type()),
                 order,
                 ofBootstrap);
+    }
+
+    /** The database groups by the values that are to be held, as by further keys. */
+    private String totals(String inputs, SelectPlan plan, Grouping grouping) {
+        if (grouping.holders().isEmpty()) {
+            return dialect.reads().totals(inputs, grouping);
+        }
+        List<Grouping.Key> keys = new ArrayList<>(grouping.keys());
+        List<Integer> sources = new ArrayList<>();
+        IntStream.range(0, keys.size()).forEach(sources::add);
+        for (Aggregate holder : grouping.holders()) {
+            keys.add(new Grouping.Key(plan.cells().get(holder.input()).type(), holder.ordering()));
+            sources.add(holder.input());
+        }
+        IntStream.range(0, plan.cells().size()).forEach(sources::add);
+        List<Aggregate> totals = grouping.aggregates().stream()
+                .filter(one -> one.isFolded() && one.input() != Aggregate.ROWS)
+                .map(one -> one.of(keys.size() + one.input()))
+                .toList();
+        String moved = IntStream.range(0, sources.size())
+                .mapToObj(i -> "c" + sources.get(i) + " as c" + i)
+                .collect(Collectors.joining(", ", "select ", " from (" + inputs + ") rowcast_values"));
+        return dialect.reads().totals(moved, new Grouping(keys, totals, Expr.TRUE, List.of(), List.of(), -1));
     }
 
     private String text(List<Token> tokens, UnaryOperator<Token> parameter) {

@@ -7,6 +7,7 @@ import io.rowcast.internal.plan.Expr;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.totals.Totals;
 import io.rowcast.internal.totals.TotalsLayout;
+import io.rowcast.internal.type.CellOrder;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.vm.Doubt;

@@ -3,6 +3,7 @@ package io.rowcast.internal.retain;
 import io.rowcast.internal.plan.Aggregate;
 import io.rowcast.internal.totals.Totals;
 import io.rowcast.internal.totals.TotalsLayout;
+import io.rowcast.internal.type.CellOrder;
 import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.type.Ordering;
 import java.util.Comparator;
@@ -25,7 +26,7 @@ final class HeldInput {
         this.input = aggregates.get(0).input();
         this.ordering = Objects.requireNonNull(aggregates.get(0).ordering());
         this.strictOrder = ordering.thenComparing(CellOrder::compare);
-        this.distinct = aggregates.stream().filter(one -> !isExtreme(one)).toList();
+        this.distinct = aggregates.stream().filter(one -> !one.isExtreme()).toList();
         this.layout = Groups.layoutOf(distinct.stream()
                 .map(one -> new Aggregate(one.name(), 0, one.type(), one.statistic(), one.form(), one.digits()))
                 .toList());
@@ -42,10 +43,6 @@ final class HeldInput {
 
     long extraBytes() {
         return totals.extraBytes();
-    }
-
-    private static boolean isExtreme(Aggregate aggregate) {
-        return aggregate.statistic() == Aggregate.Statistic.MIN || aggregate.statistic() == Aggregate.Statistic.MAX;
     }
 
     /** Those of one group. Of values that are equal but print differently, the first stands for all. */
@@ -70,7 +67,7 @@ final class HeldInput {
         /** As {@link Totals#value}. */
         @Nullable
         Object of(Aggregate aggregate) {
-            if (!isExtreme(aggregate)) {
+            if (!aggregate.isExtreme()) {
                 return totals.value(ofDistinct, distinct.indexOf(aggregate));
             }
             if (sorted.size() == 0) {

@@ -1,6 +1,7 @@
 package io.rowcast.internal.retain;
 
 import io.rowcast.internal.plan.Relation;
+import io.rowcast.internal.type.CellOrder;
 import it.unimi.dsi.fastutil.objects.Object2IntLinkedOpenHashMap;
 import java.util.ArrayList;
 import java.util.Iterator;

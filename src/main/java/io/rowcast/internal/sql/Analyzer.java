@@ -42,6 +42,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Parses queries and resolves them against one schema. Thread-safe. Every refusal is a {@link RowcastException}. */
 public final class Analyzer {
@@ -73,7 +74,7 @@ public final class Analyzer {
 
     /** As {@link #plan}, for a query that needs no held rows. */
     public SelectPlan analyze(SqlText text, List<SqlType> bindTypes) {
-        return singleTable(resolve(text, bindTypes)).plan();
+        return singleTable(resolve(text, bindTypes), SingleTable::of).plan();
     }
 
     /**
@@ -81,8 +82,16 @@ public final class Analyzer {
      * a {@link SelectPlan}.
      */
     public QueryPlan plan(SqlText text, List<SqlType> bindTypes) {
-        Resolved resolved = resolve(text, bindTypes);
-        SingleTable single = SingleTable.of(resolved);
+        return plan(resolve(text, bindTypes), SingleTable::of);
+    }
+
+    /** As {@link #plan}, for windows that close or expire. Only a fold lets go of them, so it keeps MIN and MAX too. */
+    public QueryPlan planEvicting(SqlText text, List<SqlType> bindTypes) {
+        return plan(resolve(text, bindTypes), SingleTable::withOccurrences);
+    }
+
+    private static QueryPlan plan(Resolved resolved, Function<Resolved, @Nullable SingleTable> layout) {
+        SingleTable single = layout.apply(resolved);
         return single != null ? single.plan() : RelationLayout.of(resolved).plan();
     }
 
@@ -91,9 +100,9 @@ public final class Analyzer {
         return RelationLayout.of(resolve(text, bindTypes)).plan();
     }
 
-    /** As {@link #analyze}, for asking the database for the plan's rows. */
+    /** For asking the database for the rows of a {@link SelectPlan}. */
     public FlatSelect flatten(String sql, List<SqlType> bindTypes) {
-        return flatten(sql, bindTypes, Analyzer::singleTable);
+        return flatten(sql, bindTypes, resolved -> singleTable(resolved, SingleTable::withOccurrences));
     }
 
     /**
@@ -118,8 +127,8 @@ public final class Analyzer {
                 .flatten(part.apply(resolve(sql, tokens, placeholders, useTypes)), placeholders.uses());
     }
 
-    private static SingleTable singleTable(Resolved resolved) {
-        SingleTable single = SingleTable.of(resolved);
+    private static SingleTable singleTable(Resolved resolved, Function<Resolved, @Nullable SingleTable> layout) {
+        SingleTable single = layout.apply(resolved);
         if (single == null) {
             // It may have a more telling reason.
             RelationLayout.of(resolved);

@@ -1,8 +1,7 @@
 package io.rowcast.internal.stage;
 
 import io.rowcast.internal.operator.Delta;
-import io.rowcast.internal.type.SqlArray;
-import java.math.BigDecimal;
+import io.rowcast.internal.type.Cells;
 import org.jspecify.annotations.Nullable;
 
 /** Rough sizes in bytes, on the high side, by which the stage and the queues decide to spill. */
@@ -42,17 +41,7 @@ public final class HeapEstimate {
     private static long ofCells(@Nullable Object @Nullable [] cells) {
         long bytes = 0;
         for (int i = 0; cells != null && i < cells.length; i++) {
-            Object cell = cells[i];
-            bytes += cell == null ? Integer.BYTES : OBJECT;
-            if (cell instanceof String text) {
-                bytes += 2L * text.length();
-            } else if (cell instanceof byte[] binary) {
-                bytes += binary.length;
-            } else if (cell instanceof BigDecimal number) {
-                bytes += number.precision();
-            } else if (cell instanceof SqlArray array) {
-                bytes += ofCells(array.toArray());
-            }
+            bytes += Cells.weigh(cells[i]);
         }
         return bytes;
     }

@@ -18,23 +18,31 @@ final class ReadRow {
     private static final Pattern NUMBER = Pattern.compile("-?[0-9]++(\\.[0-9]++)?");
 
     private final @Nullable String[] texts;
+    private final @Nullable Object[] held;
     private final long rows;
     private int position;
 
     /** @param room how many more rows the group can count */
-    ReadRow(@Nullable String[] texts, int keys, int columns, long room) {
+    ReadRow(@Nullable String[] texts, @Nullable Object[] held, int keys, int columns, long room) {
         if (texts.length != columns) {
             throw ErrorCode.INVALID_VALUE.exception(
                     "a row of totals has " + texts.length + " columns, but its query has " + columns);
         }
         this.texts = texts;
-        this.position = keys;
+        this.held = held;
+        this.position = keys + held.length;
         this.rows = nextWhole(keys == 0 ? 0 : 1, room, "a count of rows");
     }
 
     /** How many input rows it stands for. */
     long rows() {
         return rows;
+    }
+
+    /** One of the values after its keys, which all its rows have. */
+    @Nullable
+    Object held(int place) {
+        return held[place];
     }
 
     @Nullable

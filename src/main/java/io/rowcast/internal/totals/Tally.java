@@ -14,7 +14,11 @@ class Tally {
     final int firstWord;
 
     Tally(Summand summand, int firstWord) {
-        this.input = summand.input();
+        this(summand.input(), firstWord);
+    }
+
+    Tally(int input, int firstWord) {
+        this.input = input;
         this.firstWord = firstWord;
     }
 

@@ -47,7 +47,13 @@ public final class Totals extends GroupSlots {
      * @throws RowcastException with {@code INVALID_VALUE} if it is malformed. Part of it may have been added by then
      */
     public long addRead(int group, @Nullable String[] texts) {
-        ReadRow row = new ReadRow(texts, layout.keys, layout.readColumns, Long.MAX_VALUE - Math.max(0, rows(group)));
+        return addRead(group, texts, new Object[0]);
+    }
+
+    /** The same, with the value that it has for each of {@code Grouping.holders}. */
+    public long addRead(int group, @Nullable String[] texts, @Nullable Object[] held) {
+        ReadRow row =
+                new ReadRow(texts, held, layout.keys, layout.readColumns, Long.MAX_VALUE - Math.max(0, rows(group)));
         for (Tally tally : layout.tallies) {
             tally.addRead(this, group, row);
         }
@@ -115,7 +121,7 @@ public final class Totals extends GroupSlots {
         Aggregate call = layout.aggregates[aggregate];
         long count = tally.count(this, group);
         if (call.statistic() == Aggregate.Statistic.COUNT) {
-            return count;
+            return call.distinct() ? tally.value(this, group, call) : Long.valueOf(count);
         }
         if (count < (call.statistic().isOfSample() ? 2 : 1)) {
             return null;

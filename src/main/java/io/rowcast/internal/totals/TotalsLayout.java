@@ -3,6 +3,9 @@ package io.rowcast.internal.totals;
 import io.rowcast.internal.plan.Aggregate;
 import io.rowcast.internal.plan.Grouping;
 import io.rowcast.internal.plan.Summand;
+import io.rowcast.internal.type.SqlType;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,15 +29,20 @@ public final class TotalsLayout {
 
     private final int bytesPerGroup;
 
+    /** For running totals alone. */
     public TotalsLayout(Grouping grouping) {
+        this(grouping, List.of());
+    }
+
+    /** @param heldTypes of the input of each of {@link Grouping#holders} */
+    public TotalsLayout(Grouping grouping, List<SqlType> heldTypes) {
         List<Summand> summands = Summand.of(grouping);
         Map<Integer, Tally> byInput = new HashMap<>();
-        tallies = new Tally[summands.size()];
+        List<Tally> all = new ArrayList<>();
         int word = 1;
         int object = 0;
-        for (int i = 0; i < tallies.length; i++) {
-            Summand summand = summands.get(i);
-            tallies[i] = switch (summand.form()) {
+        for (Summand summand : summands) {
+            Tally tally = switch (summand.form()) {
                 case COUNTED -> new Tally(summand, word);
                 case WHOLE, FIXED, DECIMAL -> new DecimalTally(summand, word, object++);
                 case FLOAT -> new FloatTally(summand, word, object++);
@@ -44,18 +52,38 @@ public final class TotalsLayout {
                             summand, grouping.aggregates().get(0).digits(), word, object - MixedTally.OBJECTS);
                 }
             };
-            word += tallies[i].words();
-            byInput.put(summand.input(), tallies[i]);
+            word += tally.words();
+            all.add(tally);
+            byInput.put(summand.input(), tally);
         }
         aggregates = grouping.aggregates().toArray(Aggregate[]::new);
         sources = new Tally[aggregates.length];
+        List<Integer> held = grouping.holders().stream().map(Aggregate::input).toList();
+        Map<Object, Tally> byOccurrences = new HashMap<>();
         for (int i = 0; i < aggregates.length; i++) {
-            sources[i] = byInput.get(aggregates[i].input());
+            Aggregate aggregate = aggregates[i];
+            if (aggregate.isFolded()) {
+                sources[i] = byInput.get(aggregate.input());
+                continue;
+            }
+            List<@Nullable Object> shared =
+                    Arrays.asList(aggregate.input(), aggregate.ordering(), aggregate.isExtreme());
+            if (!byOccurrences.containsKey(shared)) {
+                int place = held.indexOf(aggregate.input());
+                Tally tally = new OccurrenceTally(aggregate, heldTypes.get(place), place, word++, object++);
+                all.add(tally);
+                byOccurrences.put(shared, tally);
+            }
+            sources[i] = byOccurrences.get(shared);
         }
+        tallies = all.toArray(Tally[]::new);
         words = word;
         objects = object;
         keys = grouping.keys().size();
-        readColumns = keys + 1 + summands.stream().mapToInt(Summand::columns).sum();
+        readColumns = keys
+                + held.size()
+                + 1
+                + summands.stream().mapToInt(Summand::columns).sum();
         int squared = (int) summands.stream().filter(Summand::squared).count();
         bytesPerGroup = words * Long.BYTES + objects * Integer.BYTES + squared * Sums.USUAL_BYTES;
     }

@@ -1,5 +1,6 @@
 package io.rowcast.internal.type;
 
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,8 @@ public final class Cells {
 
     /** The source did not send this cell. */
     public static final Object MISSING = Marker.MISSING;
+
+    private static final int OBJECT_BYTES = 48;
 
     private Cells() {}
 
@@ -58,6 +61,21 @@ public final class Cells {
         return cell instanceof SqlArray array
                 ? array.stream().anyMatch(element -> hasFormerLabel(element, scalar))
                 : cell instanceof String label && !scalar.labels().contains(label);
+    }
+
+    /** About how many bytes of heap it takes, on the high side. */
+    public static long weigh(@Nullable Object cell) {
+        long bytes = cell == null ? Integer.BYTES : OBJECT_BYTES;
+        if (cell instanceof String text) {
+            bytes += 2L * text.length();
+        } else if (cell instanceof byte[] binary) {
+            bytes += binary.length;
+        } else if (cell instanceof BigDecimal number) {
+            bytes += number.precision();
+        } else if (cell instanceof SqlArray array) {
+            bytes += array.stream().mapToLong(Cells::weigh).sum();
+        }
+        return bytes;
     }
 
     /** A hash that agrees with {@link #same}. */

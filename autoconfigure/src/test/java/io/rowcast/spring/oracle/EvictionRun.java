@@ -29,6 +29,8 @@ final class EvictionRun implements AutoCloseable {
             "select window_end, count(*), sum(amount) from <<events>> group by window_start, window_end",
             "select window_end, kind, avg(amount) from <<events>> where {filter} group by 1, 2",
             "select window_end, count(*) from <<sales>> group by 1 having sum(amount) > {n} * 5",
+            "select window_end, min(amount), max(amount), sum(amount), count(distinct kind) from <<events>> group by 1",
+            "select window_end, kind, max(id), count(distinct amount) from <<events>> group by 1, 2 having min(id) > {n}",
             "select window_end, count(*) from <<ticks>> group by 1");
 
     private final Database database;

@@ -18,6 +18,7 @@ import io.rowcast.internal.sql.bind.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,15 @@ public record SingleTable(
 
     /** Null unless the rows are a table's, with at most one window and then at most one grouping, of running totals. */
     public static @Nullable SingleTable of(Resolved query) {
+        return of(query, Aggregate::isFolded);
+    }
+
+    /** The same, where a group may also count how often each value occurs. */
+    public static @Nullable SingleTable withOccurrences(Resolved query) {
+        return of(query, aggregate -> aggregate.isFolded() || aggregate.isOfOccurrences());
+    }
+
+    private static @Nullable SingleTable of(Resolved query, Predicate<Aggregate> kept) {
         Rows rows = query.rows();
         List<Conjunct> having = new ArrayList<>();
         List<Conjunct> where = new ArrayList<>();
@@ -59,7 +69,7 @@ public record SingleTable(
         rows.columns().forEach(column -> size.count(column.expr()));
         GroupLayout layout = groups == null ? null : new GroupLayout(groups, table, query.binding().rules);
         Grouping grouping = layout == null ? null : layout.grouping(rows.columns(), Conjunct.all(having), window);
-        if (grouping != null && !grouping.aggregates().stream().allMatch(Aggregate::isFolded)) {
+        if (grouping != null && !grouping.aggregates().stream().allMatch(kept)) {
             return null;
         }
         List<Cell> outputs = layout == null ? rows.columns() : List.copyOf(layout.inputs());

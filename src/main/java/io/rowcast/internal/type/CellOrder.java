@@ -1,8 +1,6 @@
-package io.rowcast.internal.retain;
+package io.rowcast.internal.type;
 
 import io.rowcast.Interval;
-import io.rowcast.internal.type.CodePointOrdering;
-import io.rowcast.internal.type.SqlArray;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.UUID;
@@ -12,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * An order of the values of one type in which only those are equal that print alike. It settles what SQL leaves open, so that
  * a result is the same after a restart. Subscribers hold what it chose, so it must never change.
  */
-final class CellOrder {
+public final class CellOrder {
     private CellOrder() {}
 
-    static int compare(@Nullable Object left, @Nullable Object right) {
+    public static int compare(@Nullable Object left, @Nullable Object right) {
         if (left == null || right == null) {
             return Boolean.compare(left == null, right == null);
         }
@@ -37,7 +35,7 @@ final class CellOrder {
         return compareRare(left, right);
     }
 
-    static int compareAll(@Nullable Object[] left, @Nullable Object[] right) {
+    public static int compareAll(@Nullable Object[] left, @Nullable Object[] right) {
         return Arrays.compare(left, right, CellOrder::compare);
     }
 
