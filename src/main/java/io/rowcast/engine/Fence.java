@@ -5,6 +5,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,6 @@ public final class Fence {
     private static final long BY_POSITION = -1;
 
     private static final Pattern SNAPSHOT = Pattern.compile("(\\d{1,19}):(\\d{1,19}):([\\d,]*)");
-    private static final Pattern POSITION = Pattern.compile("\\p{XDigit}{1,8}/\\p{XDigit}{1,8}");
 
     private final long firstUnfinished;
     private final long firstUnstarted;
@@ -156,11 +156,18 @@ public final class Fence {
     }
 
     static long parse(String position) {
-        if (!POSITION.matcher(position).matches()) {
+        int slash = position.indexOf('/');
+        return half(position, 0, slash) << 32 | half(position, slash + 1, position.length());
+    }
+
+    private static long half(String position, int from, int to) {
+        boolean valid = to > from && to - from <= 8;
+        for (int i = from; valid && i < to; i++) {
+            valid = HexFormat.isHexDigit(position.charAt(i));
+        }
+        if (!valid) {
             throw new IllegalArgumentException("A position is written as 0/1A2B3C8, but this is " + position);
         }
-        int slash = position.indexOf('/');
-        return Long.parseLong(position, 0, slash, 16) << 32
-                | Long.parseLong(position, slash + 1, position.length(), 16);
+        return HexFormat.fromHexDigitsToLong(position, from, to);
     }
 }

@@ -54,6 +54,21 @@ class FoldTest {
     }
 
     @Test
+    void aChangeKeepsItsPreviousRowWhileTheTotalsGoOn() {
+        start("a", TOTAL);
+        f.commit(11, 101, f.t.insert(1, 5, "x"));
+        List<ChangeBatch<Row>> unread = new ArrayList<>();
+        for (int id = 2; id <= 3; id++) {
+            unread.addAll(f.engine
+                    .dispatch(Transaction.of("0/2" + id, f.t.insert(id, 7, "x")))
+                    .batches());
+        }
+        assertThat(unread)
+                .extracting(batch -> String.valueOf(batch.changes().get(0).previous()))
+                .containsExactly("{c=1, s=5}", "{c=2, s=12}");
+    }
+
+    @Test
     void aTransactionThatIsNeverCommittedLeavesNoTrace() {
         start("a", TOTAL);
         for (int rows = 1; rows <= 3; rows++) {

@@ -16,6 +16,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -100,6 +101,25 @@ class IndexPropertyTest {
                 new Template("n = ? and few = ?", () -> List.of(random.nextInt(16), random.nextInt(4))));
 
         churn(() -> pick(templates), 900, 100);
+    }
+
+    /** Every possible tag is taken, and then a key comes that needs more bits than a tag has. */
+    @ParameterizedTest
+    @ValueSource(longs = {0, -300, 1L << 50, Long.MAX_VALUE - 255})
+    void keysThatShareTheirHighBits(long first) {
+        Catalog catalog = Catalog.fromDdl("create table t (id bigint primary key)");
+        SubscriptionEngine engine = new SubscriptionEngine(catalog);
+        List<Long> keys = LongStream.concat(LongStream.range(0, 256).map(i -> first + i), LongStream.of(~first))
+                .boxed()
+                .toList();
+        for (int added = 1; added <= keys.size(); added++) {
+            engine.register("k" + keys.get(added - 1), Query.of("select * from t where id = ?", keys.get(added - 1)));
+            for (int i = 0; i < keys.size(); i++) {
+                Outcome outcome =
+                        engine.dispatch(Transaction.of("0/1", catalog.table("t").insert(keys.get(i))));
+                assertThat(outcome.batches()).hasSize(i < added ? 1 : 0);
+            }
+        }
     }
 
     /** With no other filter on the table, nothing removes a match that two branches would both report. */

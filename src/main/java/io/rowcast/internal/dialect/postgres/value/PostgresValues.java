@@ -96,6 +96,11 @@ public final class PostgresValues implements ValueRules {
     }
 
     private Object read(SqlType type, String text) {
+        Object usual = PrintedValues.read(type, text);
+        return usual != null ? usual : readAny(type, text);
+    }
+
+    private Object readAny(SqlType type, String text) {
         return switch (type.kind()) {
             case TEXT, VARCHAR, OTHER, UNKNOWN -> text;
             case CHAR -> Modifiers.pad(text, type.precision());
