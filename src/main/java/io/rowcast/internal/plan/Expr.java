@@ -2,7 +2,9 @@ package io.rowcast.internal.plan;
 
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.type.SqlType;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,18 @@ public sealed interface Expr {
     Expr withChildren(List<Expr> children);
 
     <R> R accept(Visitor<R> visitor);
+
+    /** The same, with each leaf of one kind replaced. */
+    default <L extends Expr> Expr replace(Class<L> kind, Function<? super L, ? extends Expr> replacement) {
+        if (kind.isInstance(this)) {
+            return replacement.apply(kind.cast(this));
+        }
+        List<Expr> operands = new ArrayList<>();
+        for (Expr child : children()) {
+            operands.add(child.replace(kind, replacement));
+        }
+        return withChildren(operands);
+    }
 
     /** Has no default methods, so that a new kind of node breaks each pass that must handle it. */
     interface Visitor<R> {

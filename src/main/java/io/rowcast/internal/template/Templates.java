@@ -38,14 +38,7 @@ public final class Templates {
     }
 
     public static Expr replaceBinds(Expr expression, UnaryOperator<Expr.Bind> replacement) {
-        if (expression instanceof Expr.Bind bind) {
-            return replacement.apply(bind);
-        }
-        List<Expr> children = new ArrayList<>();
-        for (Expr child : expression.children()) {
-            children.add(replaceBinds(child, replacement));
-        }
-        return expression.withChildren(children);
+        return expression.replace(Expr.Bind.class, replacement);
     }
 
     private static <T> void collect(Expr expression, Class<T> kind, List<T> found) {

@@ -1,5 +1,6 @@
 package io.rowcast.throwaway;
 
+import io.rowcast.throwaway.common.Folders;
 import io.rowcast.throwaway.common.ReservedPort;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -8,11 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Runs the installed PostgreSQL in a temporary folder. It refuses to run as root, so root runs it as nobody. */
 final class InstalledServer implements Server {
@@ -92,11 +91,7 @@ final class InstalledServer implements Server {
             run("pg_ctl", "stop", "--wait", "--mode=immediate", "--pgdata=data");
         }
         port.close();
-        try (Stream<Path> files = Files.walk(home)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        Folders.delete(home);
     }
 
     private void launch() throws IOException {

@@ -2,6 +2,7 @@ package io.rowcast.spring.crash;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rowcast.spring.internal.store.Transfer;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -30,7 +31,7 @@ final class DatabaseProxy implements AutoCloseable {
 
     DatabaseProxy(int serverPort) throws IOException {
         this.serverPort = serverPort;
-        inBackground(this::accept);
+        Transfer.inBackground(this::accept);
     }
 
     String url(String database) {
@@ -60,31 +61,13 @@ final class DatabaseProxy implements AutoCloseable {
     private void accept() throws IOException {
         while (true) {
             Socket accepted = listener.accept();
-            inBackground(() -> {
+            Transfer.inBackground(() -> {
                 try (Socket client = accepted;
                         Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
                     new Link(client, server).run();
                 }
             });
         }
-    }
-
-    private static void inBackground(Transfer transfer) {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        transfer.run();
-                    } catch (IOException ended) {
-                        // One end was killed or stopped, and the other sees its socket close.
-                    }
-                },
-                "database-proxy");
-        thread.setDaemon(true);
-        thread.start();
-    }
-
-    private interface Transfer {
-        void run() throws IOException;
     }
 
     /** One connection. */
@@ -106,7 +89,7 @@ final class DatabaseProxy implements AutoCloseable {
         }
 
         void run() throws IOException {
-            inBackground(this::passAnswers);
+            Transfer.inBackground(this::passAnswers);
             DataInputStream in = new DataInputStream(new BufferedInputStream(client.getInputStream()));
             DataOutputStream out = new DataOutputStream(new BufferedOutputStream(server.getOutputStream()));
             // Only the first message has no type.

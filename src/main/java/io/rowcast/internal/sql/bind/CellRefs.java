@@ -1,10 +1,8 @@
 package io.rowcast.internal.sql.bind;
 
 import io.rowcast.internal.plan.Expr;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -25,14 +23,7 @@ public final class CellRefs {
     }
 
     public static Expr replace(Expr expr, Function<Expr.ColumnRef, Expr> replacement) {
-        if (expr instanceof Expr.ColumnRef cell) {
-            return replacement.apply(cell);
-        }
-        List<Expr> operands = new ArrayList<>();
-        for (Expr child : expr.children()) {
-            operands.add(replace(child, replacement));
-        }
-        return expr.withChildren(operands);
+        return expr.replace(Expr.ColumnRef.class, replacement);
     }
 
     /** Puts expressions in place of the cells that stand for them, and charges for the result. */

@@ -1,5 +1,6 @@
 package io.rowcast.throwaway.kafka;
 
+import io.rowcast.throwaway.common.Folders;
 import io.rowcast.throwaway.common.ReservedPort;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,7 +15,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
@@ -174,11 +174,8 @@ public final class ThrowawayKafka implements AutoCloseable {
             return;
         }
         try (port;
-                controller;
-                Stream<Path> files = Files.walk(home)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
+                controller) {
+            Folders.delete(home);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,5 +1,6 @@
 package io.rowcast.throwaway.mysql;
 
+import io.rowcast.throwaway.common.Folders;
 import io.rowcast.throwaway.common.ReservedPort;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -11,7 +12,6 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -133,11 +133,9 @@ public final class ThrowawayMySql implements AutoCloseable {
         if (process != null) {
             process.destroyForcibly().onExit().join();
         }
-        try (Stream<Path> files = Files.walk(home)) {
+        try {
             port.close();
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
+            Folders.delete(home);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -9,6 +9,7 @@ import io.rowcast.engine.StoredFormat;
 import io.rowcast.spring.internal.definition.Audience;
 import io.rowcast.spring.internal.definition.Eviction;
 import io.rowcast.spring.internal.definition.Options;
+import io.rowcast.spring.internal.setup.Bytes;
 import io.rowcast.spring.internal.store.Sha256;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -53,7 +54,7 @@ public final class Definitions {
      */
     public String stateOf(Terms terms) {
         byte[] rest = Entries.value(out -> {
-            Entries.writeBytes(out, format.write(terms.query()));
+            Bytes.writeBytes(out, format.write(terms.query()));
             write(out, terms.options().eviction());
             Caller caller = terms.options().caller();
             if (caller != null) {
@@ -110,7 +111,7 @@ public final class Definitions {
     }
 
     public static String idOf(Map.Entry<byte[], byte[]> definition) {
-        return Entries.read(definition.getValue(), Entries::readText);
+        return Entries.read(definition.getValue(), Bytes::readText);
     }
 
     public static long numberOf(Map.Entry<byte[], byte[]> definition) {
@@ -120,16 +121,16 @@ public final class Definitions {
     /** Its value, with another id. */
     public static byte[] renamed(Map.Entry<byte[], byte[]> definition, String id) {
         byte[] value = definition.getValue();
-        int rest = Entries.value(out -> Entries.writeText(out, idOf(definition))).length;
+        int rest = Entries.value(out -> Bytes.writeText(out, idOf(definition))).length;
         return Entries.value(out -> {
-            Entries.writeText(out, id);
+            Bytes.writeText(out, id);
             out.write(value, rest, value.length - rest);
         });
     }
 
     Member read(String state, Map.Entry<byte[], byte[]> definition) {
         return Entries.read(definition.getValue(), in -> {
-            String id = Entries.readText(in);
+            String id = Bytes.readText(in);
             Terms terms = readTerms(in);
             Member member = new Member(numberOf(definition), id, terms, state);
             member.firstNumber = in.readLong();
@@ -156,7 +157,7 @@ public final class Definitions {
 
     Map.Entry<byte[], byte[]> entryOf(Member member) {
         return Map.entry(keyOf(member), Entries.value(out -> {
-            Entries.writeText(out, member.id);
+            Bytes.writeText(out, member.id);
             write(out, member.terms);
             out.writeLong(member.firstNumber);
             out.writeLong(member.discardedThrough);
@@ -178,20 +179,20 @@ public final class Definitions {
     }
 
     private void write(DataOutput out, Terms terms) throws IOException {
-        Entries.writeBytes(out, format.write(terms.query()));
+        Bytes.writeBytes(out, format.write(terms.query()));
         write(out, terms.options());
-        Entries.writeText(out, terms.owner().name());
-        Entries.writeText(out, terms.topic());
+        Bytes.writeText(out, terms.owner().name());
+        Bytes.writeText(out, terms.topic());
         out.writeLong(terms.rules());
     }
 
     private Terms readTerms(DataInput in) throws IOException {
-        Query query = format.readQuery(Entries.readBytes(in));
+        Query query = format.readQuery(Bytes.readBytes(in));
         return new Terms(
                 Query.of(share(query.sql()), query.binds().toArray()),
                 share(readOptions(in)),
-                Terms.Owner.valueOf(Entries.readText(in)),
-                Entries.readTextOrNull(in),
+                Terms.Owner.valueOf(Bytes.readText(in)),
+                Bytes.readTextOrNull(in),
                 in.readLong());
     }
 
@@ -203,7 +204,7 @@ public final class Definitions {
     }
 
     private static void write(DataOutput out, Options options) throws IOException {
-        Entries.writeText(out, options.kinds().stream().map(Enum::name).collect(Collectors.joining(",")));
+        Bytes.writeText(out, options.kinds().stream().map(Enum::name).collect(Collectors.joining(",")));
         out.writeBoolean(options.snapshot());
         out.writeBoolean(options.allowReread());
         write(out, options.eviction());
@@ -218,7 +219,7 @@ public final class Definitions {
 
     private static Options readOptions(DataInput in) throws IOException {
         return new Options(
-                Arrays.stream(Entries.readText(in).split(",", -1))
+                Arrays.stream(Bytes.readText(in).split(",", -1))
                         .map(Change.Kind::valueOf)
                         .toList(),
                 in.readBoolean(),
@@ -228,46 +229,44 @@ public final class Definitions {
     }
 
     private static void write(DataOutput out, Caller caller) throws IOException {
-        Entries.writeText(out, caller.role());
+        Bytes.writeText(out, caller.role());
         out.writeInt(caller.settings().size());
         for (Map.Entry<String, String> setting : caller.settings().entrySet()) {
-            Entries.writeText(out, setting.getKey());
-            Entries.writeText(out, setting.getValue());
+            Bytes.writeText(out, setting.getKey());
+            Bytes.writeText(out, setting.getValue());
         }
     }
 
     private static Caller readCaller(DataInput in) throws IOException {
-        String role = Entries.readTextOrNull(in);
+        String role = Bytes.readTextOrNull(in);
         Map<String, String> settings = new HashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
-            settings.put(Entries.readText(in), Entries.readText(in));
+            settings.put(Bytes.readText(in), Bytes.readText(in));
         }
         return new Caller(role, settings);
     }
 
     private static void write(DataOutput out, Eviction eviction) throws IOException {
-        Entries.writeText(out, Objects.toString(eviction.retention(), null));
-        Entries.writeText(out, Objects.toString(eviction.closeAfter(), null));
+        Bytes.writeText(out, Objects.toString(eviction.retention(), null));
+        Bytes.writeText(out, Objects.toString(eviction.closeAfter(), null));
     }
 
     private static @Nullable Duration readDuration(DataInput in) throws IOException {
-        String text = Entries.readTextOrNull(in);
+        String text = Bytes.readTextOrNull(in);
         return text == null ? null : Duration.parse(text);
     }
 
     private static void write(DataOutput out, @Nullable Fault fault) throws IOException {
         out.writeBoolean(fault != null);
         if (fault != null) {
-            Entries.writeText(out, fault.code());
-            Entries.writeText(out, fault.message());
-            Entries.writeText(out, fault.position());
+            Bytes.writeText(out, fault.code());
+            Bytes.writeText(out, fault.message());
+            Bytes.writeText(out, fault.position());
         }
     }
 
     private @Nullable Fault readFault(DataInput in) throws IOException {
-        return in.readBoolean()
-                ? share(new Fault(Entries.readText(in), Entries.readText(in), Entries.readText(in)))
-                : null;
+        return in.readBoolean() ? share(new Fault(Bytes.readText(in), Bytes.readText(in), Bytes.readText(in))) : null;
     }
 
     @SuppressWarnings("unchecked") // Each value is its own key.

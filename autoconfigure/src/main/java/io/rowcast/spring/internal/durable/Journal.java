@@ -6,6 +6,7 @@ import io.rowcast.engine.BatchRun;
 import io.rowcast.engine.BatchWriter;
 import io.rowcast.engine.StateSink;
 import io.rowcast.engine.StoredFormat;
+import io.rowcast.spring.internal.setup.Bytes;
 import io.rowcast.spring.internal.store.Segment;
 import io.rowcast.spring.internal.store.Store;
 import java.io.DataInput;
@@ -111,7 +112,7 @@ final class Journal implements StateSink, AutoCloseable {
 
     @Override
     public void put(String state, byte[] key, byte[] value) {
-        guarded(() -> Entries.writeBytes(begin(PUT, state, key), value));
+        guarded(() -> Bytes.writeBytes(begin(PUT, state, key), value));
     }
 
     @Override
@@ -167,9 +168,9 @@ final class Journal implements StateSink, AutoCloseable {
             Iterator<Snapshot> snapshot = snapshots.iterator();
             for (int kind = in.read(); kind >= 0; kind = in.read()) {
                 switch (kind) {
-                    case PUT -> writer.put(in.readUTF(), Entries.readBytes(in), Entries.readBytes(in));
-                    case REMOVE -> writer.remove(in.readUTF(), Entries.readBytes(in));
-                    case REMOVE_ALL -> writer.removeAll(in.readUTF(), Entries.readBytes(in));
+                    case PUT -> writer.put(in.readUTF(), Bytes.readBytes(in), Bytes.readBytes(in));
+                    case REMOVE -> writer.remove(in.readUTF(), Bytes.readBytes(in));
+                    case REMOVE_ALL -> writer.removeAll(in.readUTF(), Bytes.readBytes(in));
                     case SEGMENT -> writer.append(readSegment(in));
                     case SNAPSHOT -> replay(snapshot.next(), rows, writer);
                     case DELETE -> writer.delete(in.readLong());
@@ -205,7 +206,7 @@ final class Journal implements StateSink, AutoCloseable {
     }
 
     private static Segment readSegment(DataInput in) throws IOException {
-        return new Segment(in.readLong(), in.readLong(), in.readLong(), Entries.readBytes(in));
+        return new Segment(in.readLong(), in.readLong(), in.readLong(), Bytes.readBytes(in));
     }
 
     private void endSegment(Member member) throws IOException {
@@ -230,7 +231,7 @@ final class Journal implements StateSink, AutoCloseable {
     private DataOutput begin(byte kind, String state, byte[] key) throws IOException {
         DataOutput out = begin(kind);
         out.writeUTF(state);
-        Entries.writeBytes(out, key);
+        Bytes.writeBytes(out, key);
         return out;
     }
 
@@ -288,7 +289,7 @@ final class Journal implements StateSink, AutoCloseable {
             out.writeLong(number);
             out.writeLong(first);
             out.writeLong(next - 1);
-            Entries.writeBytes(out, batches.toBytes());
+            Bytes.writeBytes(out, batches.toBytes());
         }
     }
 }

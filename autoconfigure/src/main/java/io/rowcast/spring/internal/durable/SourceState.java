@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.durable;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.StateSink;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.Bytes;
 import io.rowcast.spring.internal.store.Store;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -55,14 +56,14 @@ public final class SourceState {
 
     private void take(Map.Entry<byte[], byte[]> entry) {
         if (Arrays.equals(entry.getKey(), NOTES_KEY)) {
-            notes = ByteBuffer.wrap(Entries.read(entry.getValue(), Entries::readBytes));
+            notes = ByteBuffer.wrap(Entries.read(entry.getValue(), Bytes::readBytes));
             return;
         }
         storedIdentities = Entries.read(entry.getValue(), in -> {
             lastNumber = in.readLong();
             Map<Name, String> identities = new HashMap<>();
             for (int left = in.readInt(); left > 0; left--) {
-                identities.put(new Name(Entries.readText(in), Entries.readText(in)), Entries.readText(in));
+                identities.put(new Name(Bytes.readText(in), Bytes.readText(in)), Bytes.readText(in));
             }
             return identities;
         });
@@ -118,7 +119,7 @@ public final class SourceState {
     void writeChanges(StateSink sink, @Nullable ByteBuffer currentNotes) {
         if (currentNotes != null && currentNotes != notes) {
             notes = currentNotes;
-            sink.put(NAME, NOTES_KEY, Entries.value(out -> Entries.writeBytes(out, currentNotes.array())));
+            sink.put(NAME, NOTES_KEY, Entries.value(out -> Bytes.writeBytes(out, currentNotes.array())));
         }
         if (changed) {
             changed = false;
@@ -128,9 +129,9 @@ public final class SourceState {
                 out.writeLong(lastNumber);
                 out.writeInt(identities.size());
                 for (Map.Entry<Name, String> table : identities.entrySet()) {
-                    Entries.writeText(out, table.getKey().schema());
-                    Entries.writeText(out, table.getKey().table());
-                    Entries.writeText(out, table.getValue());
+                    Bytes.writeText(out, table.getKey().schema());
+                    Bytes.writeText(out, table.getKey().table());
+                    Bytes.writeText(out, table.getValue());
                 }
             }));
         }

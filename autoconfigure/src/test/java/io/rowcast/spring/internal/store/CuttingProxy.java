@@ -36,14 +36,14 @@ public final class CuttingProxy implements AutoCloseable {
     }
 
     public CuttingProxy(int target) throws IOException {
-        background(() -> {
+        Transfer.inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();
                 Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
                 sockets.addAll(List.of(client, server));
                 AtomicBoolean doomed = new AtomicBoolean();
-                background(() -> requests(client, server, doomed));
-                background(() -> answers(server, client, doomed));
+                Transfer.inBackground(() -> requests(client, server, doomed));
+                Transfer.inBackground(() -> answers(server, client, doomed));
             }
         });
     }
@@ -111,28 +111,12 @@ public final class CuttingProxy implements AutoCloseable {
         }
     }
 
-    private static void background(Pump pump) {
-        Thread thread = new Thread(() -> {
-            try {
-                pump.run();
-            } catch (IOException closed) {
-                // That is how each of them ends.
-            }
-        });
-        thread.setDaemon(true);
-        thread.start();
-    }
-
     @Override
     public void close() throws IOException {
         listener.close();
         for (Socket socket : sockets) {
             socket.close();
         }
-    }
-
-    private interface Pump {
-        void run() throws IOException;
     }
 
     private record Cut(Moment moment, String request) {}

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.postgres.catalog;
 
+import io.rowcast.internal.dialect.common.Ascii;
 import java.nio.charset.StandardCharsets;
 
 /** How PostgreSQL stores the names that are written in SQL. */
@@ -17,13 +18,7 @@ public final class PostgresNames {
         if (written.length() >= 2 && written.startsWith("\"") && written.endsWith("\"")) {
             return clip(written.substring(1, written.length() - 1).replace("\"\"", "\""), MAX_BYTES);
         }
-        char[] letters = written.toCharArray();
-        for (int i = 0; i < letters.length; i++) {
-            if (letters[i] >= 'A' && letters[i] <= 'Z') {
-                letters[i] = Character.toLowerCase(letters[i]);
-            }
-        }
-        return clip(new String(letters), MAX_BYTES);
+        return clip(Ascii.lower(written), MAX_BYTES);
     }
 
     /** A stored name as it can be written in SQL. */

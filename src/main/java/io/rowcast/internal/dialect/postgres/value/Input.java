@@ -1,6 +1,7 @@
 package io.rowcast.internal.dialect.postgres.value;
 
 import io.rowcast.RowcastException;
+import io.rowcast.internal.dialect.common.Ascii;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.SqlType;
@@ -28,13 +29,7 @@ final class Input {
 
     /** Trims, and lowers only A to Z. */
     static String fold(String text) {
-        char[] units = trim(text).toCharArray();
-        for (int i = 0; i < units.length; i++) {
-            if (units[i] >= 'A' && units[i] <= 'Z') {
-                units[i] = (char) (units[i] + ('a' - 'A'));
-            }
-        }
-        return new String(units);
+        return Ascii.lower(trim(text));
     }
 
     static boolean hasDigit(String text) {

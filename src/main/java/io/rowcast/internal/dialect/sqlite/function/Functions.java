@@ -1,6 +1,6 @@
 package io.rowcast.internal.dialect.sqlite.function;
 
-import io.rowcast.internal.dialect.sqlite.value.Ascii;
+import io.rowcast.internal.dialect.common.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.Numbers;
 import io.rowcast.internal.dialect.sqlite.value.SqliteValues;
 import io.rowcast.internal.dialect.sqlite.value.Texts;

@@ -1,7 +1,7 @@
 package io.rowcast.internal.dialect.sqlite.function;
 
+import io.rowcast.internal.dialect.common.Ascii;
 import io.rowcast.internal.dialect.common.LikePattern;
-import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.Texts;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.type.TextPattern;

@@ -1,9 +1,9 @@
 package io.rowcast.internal.dialect.sqlite.typing;
 
 import io.rowcast.internal.dialect.Operand;
+import io.rowcast.internal.dialect.common.Ascii;
 import io.rowcast.internal.dialect.sqlite.function.Functions;
 import io.rowcast.internal.dialect.sqlite.value.Affinity;
-import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.dialect.sqlite.value.SqliteValues;
 import io.rowcast.internal.dialect.sqlite.value.StorageOrdering;
 import io.rowcast.internal.dialect.sqlite.value.Texts;

@@ -1,8 +1,8 @@
 package io.rowcast.internal.dialect.sqlite.typing;
 
+import io.rowcast.internal.dialect.common.Ascii;
 import io.rowcast.internal.dialect.common.KnownFunctions;
 import io.rowcast.internal.dialect.common.PlainLexer;
-import io.rowcast.internal.dialect.sqlite.value.Ascii;
 import io.rowcast.internal.syntax.Token;
 import io.rowcast.internal.syntax.Tokens;
 import java.util.ArrayDeque;

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.sqlite.value;
 
+import io.rowcast.internal.dialect.common.Ascii;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.rowcast.internal.dialect.sqlite.value;
 
+import io.rowcast.internal.dialect.common.Ascii;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.type.CodePointOrdering;
 import io.rowcast.internal.type.Collation;

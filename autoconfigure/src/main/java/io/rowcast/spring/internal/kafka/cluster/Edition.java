@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.kafka.cluster;
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.durable.Entries;
+import io.rowcast.spring.internal.setup.Bytes;
 import io.rowcast.spring.internal.source.pieces.Outline;
 import io.rowcast.spring.internal.store.Sha256;
 import io.rowcast.spring.internal.store.Store;
@@ -35,15 +36,14 @@ record Edition(Place place, Outline outline, String gap) {
             return null;
         }
         Place reached =
-                Entries.read(place, in -> new Place(in.readLong(), in.readLong(), Entries.readText(in), in.readLong()));
-        return Entries.read(
-                start, in -> new Edition(reached, Outline.parse(Entries.readBytes(in)), Entries.readText(in)));
+                Entries.read(place, in -> new Place(in.readLong(), in.readLong(), Bytes.readText(in), in.readLong()));
+        return Entries.read(start, in -> new Edition(reached, Outline.parse(Bytes.readBytes(in)), Bytes.readText(in)));
     }
 
     /** Those of the source, which only the holder needs. */
     static @Nullable ByteBuffer readNotes(Store store) {
         byte[] notes = entries(store).get(NOTES);
-        return notes == null ? null : ByteBuffer.wrap(Entries.read(notes, Entries::readBytes));
+        return notes == null ? null : ByteBuffer.wrap(Entries.read(notes, Bytes::readBytes));
     }
 
     /** Differs from store to store, so that applications which share a topic by mistake take none of each other's messages. */
@@ -55,14 +55,14 @@ record Edition(Place place, Outline outline, String gap) {
         writer.put(STATE, new byte[] {PLACE}, Entries.value(out -> {
             out.writeLong(place.history());
             out.writeLong(place.epoch());
-            Entries.writeText(out, place.position());
+            Bytes.writeText(out, place.position());
             out.writeLong(place.offset());
         }));
     }
 
     @SuppressWarnings("ByteBufferBackingArray") // Notes wrap a whole array.
     static void write(ByteBuffer notes, Store.Writer writer) {
-        writer.put(STATE, new byte[] {NOTES}, Entries.value(out -> Entries.writeBytes(out, notes.array())));
+        writer.put(STATE, new byte[] {NOTES}, Entries.value(out -> Bytes.writeBytes(out, notes.array())));
     }
 
     long epoch() {
@@ -71,8 +71,8 @@ record Edition(Place place, Outline outline, String gap) {
 
     void writeStart(Store.Writer writer) {
         writer.put(STATE, new byte[] {START}, Entries.value(out -> {
-            Entries.writeBytes(out, outline.toBytes());
-            Entries.writeText(out, gap);
+            Bytes.writeBytes(out, outline.toBytes());
+            Bytes.writeText(out, gap);
         }));
     }
 

@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.kafka.cluster;
 
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.durable.Entries;
+import io.rowcast.spring.internal.setup.Bytes;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +35,7 @@ record Wish(long epoch, Set<List<String>> tables) {
             long epoch = in.readLong();
             Set<List<String>> tables = new HashSet<>();
             for (int left = in.readInt(); left > 0; left--) {
-                tables.add(List.of(Entries.readText(in), Entries.readText(in)));
+                tables.add(List.of(Bytes.readText(in), Bytes.readText(in)));
             }
             return new Wish(epoch, tables);
         });
@@ -45,8 +46,8 @@ record Wish(long epoch, Set<List<String>> tables) {
             out.writeLong(epoch);
             out.writeInt(tables.size());
             for (List<String> table : tables) {
-                Entries.writeText(out, table.get(0));
-                Entries.writeText(out, table.get(1));
+                Bytes.writeText(out, table.get(0));
+                Bytes.writeText(out, table.get(1));
             }
         });
     }

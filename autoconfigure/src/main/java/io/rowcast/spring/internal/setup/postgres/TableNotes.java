@@ -1,13 +1,10 @@
 package io.rowcast.spring.internal.setup.postgres;
 
+import io.rowcast.spring.internal.setup.Bytes;
 import io.rowcast.spring.internal.setup.TableVersion;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -111,31 +108,25 @@ public record TableNotes(
 
     /** Stores keep these bytes. */
     static byte[] toBytes(Map<Long, TableNotes> byOid) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(bytes)) {
+        return Bytes.of(out -> {
             out.writeByte(FORMAT);
             out.writeInt(byOid.size());
             for (Map.Entry<Long, TableNotes> table : byOid.entrySet()) {
                 out.writeLong(table.getKey());
                 table.getValue().write(out);
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return bytes.toByteArray();
+        });
     }
 
     /** Notes of another format, or of another kind of source, count as none. */
     static Map<Long, TableNotes> parse(byte[] bytes) {
         Map<Long, TableNotes> byOid = new HashMap<>();
-        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+        return Bytes.read(bytes, in -> {
             for (int left = in.read() == FORMAT ? in.readInt() : 0; left > 0; left--) {
                 byOid.put(in.readLong(), read(in));
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return byOid;
+            return byOid;
+        });
     }
 
     private List<String> stamps() {
@@ -147,7 +138,7 @@ public record TableNotes(
         for (List<String> fact : facts) {
             out.writeByte(fact.size());
             for (String field : fact) {
-                writeText(out, field);
+                Bytes.writeText(out, field);
             }
         }
         out.writeInt(columns.size());
@@ -155,7 +146,7 @@ public record TableNotes(
             out.writeUTF(column.getKey());
             out.writeUTF(column.getValue().version);
             out.writeLong(column.getValue().replacedAt);
-            writeText(out, column.getValue().fill);
+            Bytes.writeText(out, column.getValue().fill);
         }
         out.writeUTF(rows);
         out.writeLong(rowsChangedAt);
@@ -168,26 +159,16 @@ public record TableNotes(
         for (int left = in.readInt(); left > 0; left--) {
             String[] fact = new String[in.readByte()];
             for (int i = 0; i < fact.length; i++) {
-                fact[i] = readText(in);
+                fact[i] = Bytes.readText(in);
             }
             facts.add(List.of(fact));
         }
         Map<String, ColumnNote> columns = new HashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
-            columns.put(in.readUTF(), new ColumnNote(in.readUTF(), in.readLong(), readText(in)));
+            columns.put(in.readUTF(), new ColumnNote(in.readUTF(), in.readLong(), Bytes.readText(in)));
         }
         return new TableNotes(
                 facts, TableLook.of(facts), in.readUTF(), in.readLong(), columns, in.readLong(), in.readInt());
-    }
-
-    private static void writeText(DataOutputStream out, String text) throws IOException {
-        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-        out.writeInt(bytes.length);
-        out.write(bytes);
-    }
-
-    private static String readText(DataInputStream in) throws IOException {
-        return new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8);
     }
 
     private static String versionOf(TableLook.Attribute column) {

@@ -1,13 +1,7 @@
 package io.rowcast.spring.internal.source.binlog;
 
 import io.rowcast.engine.Table;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
+import io.rowcast.spring.internal.setup.Bytes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -110,8 +104,7 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
 
     /** Stores keep these bytes. */
     byte[] bytes() {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(bytes)) {
+        return Bytes.of(out -> {
             out.writeLong(rewind);
             out.writeInt(bases.size());
             for (long base : bases) {
@@ -119,43 +112,35 @@ public record History(List<Long> bases, List<Entry> entries, Map<String, Long> b
             }
             out.writeInt(entries.size());
             for (Entry entry : entries) {
-                byte[] sql = entry.sql.getBytes(StandardCharsets.UTF_8);
                 out.writeLong(entry.position);
                 out.writeUTF(entry.database);
-                out.writeInt(sql.length);
-                out.write(sql);
+                Bytes.writeText(out, entry.sql);
             }
             out.writeInt(breaks.size());
             for (Map.Entry<String, Long> table : breaks.entrySet()) {
                 out.writeUTF(table.getKey());
                 out.writeLong(table.getValue());
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return bytes.toByteArray();
+        });
     }
 
     static History of(byte[] bytes) {
         List<Long> bases = new ArrayList<>();
         List<Entry> entries = new ArrayList<>();
         Map<String, Long> breaks = new HashMap<>();
-        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+        return Bytes.read(bytes, in -> {
             long rewind = in.readLong();
             for (int left = in.readInt(); left > 0; left--) {
                 bases.add(in.readLong());
             }
             for (int left = in.readInt(); left > 0; left--) {
-                entries.add(new Entry(
-                        in.readLong(), in.readUTF(), new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8)));
+                entries.add(new Entry(in.readLong(), in.readUTF(), Bytes.readText(in)));
             }
             for (int left = in.readInt(); left > 0; left--) {
                 breaks.put(in.readUTF(), in.readLong());
             }
             return new History(bases, entries, breaks, rewind);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        });
     }
 
     private static <T> List<T> joined(List<T> first, List<T> second) {

@@ -6,15 +6,10 @@ import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Column;
 import io.rowcast.engine.StoredFormat;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.Bytes;
 import io.rowcast.spring.internal.setup.TableVersion;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.CaptureException;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -54,7 +49,7 @@ public record Outline(List<Watched> watched) {
 
     /** Refuses with a {@link CaptureException} if a later release has written it. */
     public static Outline parse(byte[] bytes) {
-        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+        return Bytes.read(bytes, in -> {
             int version = in.readUnsignedByte();
             if (version != VERSION) {
                 throw new CaptureException("the instance that captures changes describes them in format " + version
@@ -65,36 +60,28 @@ public record Outline(List<Watched> watched) {
                 watched.add(new Watched(
                         in.readUTF(),
                         in.readUTF(),
-                        new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8),
+                        Bytes.readText(in),
                         in.readInt(),
                         in.readBoolean(),
                         in.readBoolean()));
             }
             return new Outline(watched);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        });
     }
 
     public byte[] toBytes() {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(bytes)) {
+        return Bytes.of(out -> {
             out.writeByte(VERSION);
             out.writeInt(watched.size());
             for (Watched one : watched) {
                 out.writeUTF(one.schema);
                 out.writeUTF(one.name);
-                byte[] identity = one.identity.getBytes(StandardCharsets.UTF_8);
-                out.writeInt(identity.length);
-                out.write(identity);
+                Bytes.writeText(out, one.identity);
                 out.writeInt(one.shape);
                 out.writeBoolean(one.partialOldRows);
                 out.writeBoolean(one.withoutOldKeys);
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return bytes.toByteArray();
+        });
     }
 
     /** Those that the catalog has. */

@@ -7,41 +7,18 @@ import io.rowcast.spring.internal.capture.RecordingSubscribers;
 import io.rowcast.spring.internal.capture.RecordingSubscribers.Committed;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.throwaway.ThrowawayPostgres;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** wal2json is read through the same connection and thread as pgoutput. */
 @ParameterizedClass(name = "{0}")
 @ValueSource(strings = {"auto", "pgoutput"})
-@ExtendWith(OutputCaptureExtension.class)
-class SlotConnectionTest {
-
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
-
-    @AutoClose
-    private final TestDatabase database = new TestDatabase();
-
-    private final RecordingSubscribers subscribers = new RecordingSubscribers("a");
-
-    @Parameter
-    private String type;
-
-    @BeforeEach
-    void createTable() {
-        database.useSource(type);
-        database.execute("create table a (id int primary key, n int default 4)");
-    }
+class SlotConnectionTest extends OneTableCapture {
 
     @Test
     void connectionLostWhileListenersHoldUpACommitDoesNotRepeatIt() throws Exception {

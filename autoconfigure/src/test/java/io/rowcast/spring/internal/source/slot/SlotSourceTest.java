@@ -15,35 +15,13 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.params.Parameter;
 import org.postgresql.PGConnection;
 import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
 @ForEachReader
-@ExtendWith(OutputCaptureExtension.class)
-class SlotSourceTest {
-
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
-
-    @AutoClose
-    private final TestDatabase database = new TestDatabase();
-
-    private final RecordingSubscribers subscribers = new RecordingSubscribers("a");
-
-    @Parameter
-    private String type;
-
-    @BeforeEach
-    void createTable() {
-        database.useSource(type);
-        database.execute("create table a (id int primary key, n int default 4)");
-    }
+class SlotSourceTest extends OneTableCapture {
 
     @Test
     void interleavedTransactionsArriveWholeInCommitOrder() throws Exception {

@@ -1,6 +1,6 @@
-package io.rowcast.internal.dialect.sqlite.value;
+package io.rowcast.internal.dialect.common;
 
-/** SQLite knows the case of no other letters. */
+/** Changes the case of A to Z, and of no other letters. */
 public final class Ascii {
 
     private Ascii() {}
