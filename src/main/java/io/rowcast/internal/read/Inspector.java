@@ -77,7 +77,7 @@ public final class Inspector {
         Reading reading = new Reading(dialect, schema, query, binds, relations, views, calls);
 
         Keys.Keyed keyed = analysed ? new Keys(reading).find(names.size()) : null;
-        Described whole = keyed == null || keyed.hidden() == 0 ? plain : withHidden(keyed, names.size(), descriptions);
+        Described whole = keyed == null ? plain : withKey(keyed, plain, descriptions);
         Described chosen = whole == null ? plain : whole;
         return new RereadPlan(
                 chosen.statement(),
@@ -101,6 +101,18 @@ public final class Inspector {
                         .collect(Collectors.joining("\n")),
                 Aggregation.isAtTopOf(query, calls, dialect),
                 null);
+    }
+
+    /** With its ties broken, unless the database cannot sort the key. */
+    private static @Nullable Described withKey(Keys.Keyed keyed, Described plain, Descriptions descriptions)
+            throws SQLException {
+        int columns = plain.description().names().size();
+        Keys.Keyed total = Ties.broken(keyed);
+        Described sorted = total == null ? null : withHidden(total, columns, descriptions);
+        if (sorted != null) {
+            return sorted;
+        }
+        return keyed.hidden() == 0 ? plain : withHidden(keyed, columns, descriptions);
     }
 
     /** Null if the database will not select the key, as for a column that the role may not read. */

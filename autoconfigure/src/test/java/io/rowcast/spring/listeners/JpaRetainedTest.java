@@ -151,11 +151,13 @@ class JpaRetainedTest {
     }
 
     @Test
-    void orderByALocaleIsRereadAndSaysSo() {
-        Sort sort = Sort.by("title", "id");
+    void orderByALocaleIsRereadWithItsTiesByKey() {
+        Sort sort = Sort.by("title");
         LiveQuery<Integer> query = PRODUCTS.sortBy(sort).limit(Limit.of(4)).map(product -> product.id);
         Mirror<Integer> top = new Mirror<>();
         try (Subscription subscription = rowcast.subscribe(query, top)) {
+            write();
+            assertThat(top.rows()).isEqualTo(found(sort, 0));
             write("update product set title = 'Á' where id = 2");
 
             assertThat(subscription.tier()).isEqualTo(Tier.REREAD);
