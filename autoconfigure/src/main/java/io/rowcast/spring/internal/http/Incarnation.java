@@ -169,17 +169,19 @@ final class Incarnation {
             return batchEvent(BatchJson.gap(subscription, sequence + 1, position));
         }
         try {
-            Backlog.Entry entry = poll();
-            if (entry == null) {
-                return null;
+            for (Backlog.Entry entry = poll(); entry != null; entry = poll()) {
+                ChangeBatch<Row> batch = entry.batch();
+                if (batch == null) {
+                    return failureEvent(Objects.requireNonNull(entry.failure()));
+                }
+                byte[] data = json.visible(subscription, sequence + 1, batch, amidTransaction);
+                if (data != null) {
+                    position = batch.position();
+                    note(batch);
+                    return batchEvent(data);
+                }
             }
-            ChangeBatch<Row> batch = entry.batch();
-            if (batch == null) {
-                return failureEvent(Objects.requireNonNull(entry.failure()));
-            }
-            position = batch.position();
-            note(batch);
-            return batchEvent(json.batch(subscription, sequence + 1, batch));
+            return null;
         } catch (RuntimeException | StackOverflowError e) {
             return breakOff(e);
         }

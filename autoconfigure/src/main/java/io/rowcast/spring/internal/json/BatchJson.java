@@ -45,11 +45,32 @@ public final class BatchJson {
 
     /** The subscription and the sequence are those that the receiver knows, which need not be the engine's. */
     public byte[] batch(String subscription, long sequence, ChangeBatch<Row> batch) {
-        return envelope(subscription, sequence, batch.position(), batch.complete(), out -> {
-            for (Change<Row> change : batch.changes()) {
-                writeChange(out, change);
-            }
-        });
+        return batch(
+                subscription,
+                sequence,
+                batch,
+                batch.changes().stream().map(this::map).toList());
+    }
+
+    /**
+     * The same, without the updates that change nothing in a row's JSON, so that a hidden column does not show when it is
+     * written. Null if no change is left, unless the batch is needed to end a transaction.
+     */
+    public byte @Nullable [] visible(
+            String subscription, long sequence, ChangeBatch<Row> batch, boolean amidTransaction) {
+        List<Mapped> changes =
+                batch.changes().stream().map(this::map).filter(Mapped::shows).toList();
+        boolean silent = changes.isEmpty() && !(amidTransaction && batch.complete());
+        return silent ? null : batch(subscription, sequence, batch, changes);
+    }
+
+    private byte[] batch(String subscription, long sequence, ChangeBatch<Row> batch, List<Mapped> changes) {
+        return envelope(
+                subscription,
+                sequence,
+                batch.position(),
+                batch.complete(),
+                out -> changes.forEach(change -> writeChange(out, change)));
     }
 
     /** A batch that only says that changes were missed. */
@@ -88,13 +109,23 @@ public final class BatchJson {
         out.writeStartObject().writeStringProperty("kind", kind.name()).writeStringProperty("cause", cause.name());
     }
 
-    private void writeChange(JsonGenerator out, Change<Row> change) {
-        Object row = map(change.row());
+    private void writeChange(JsonGenerator out, Mapped mapped) {
+        Change<Row> change = mapped.change;
         startChange(out, change.kind(), change.cause());
-        writeKey(out.writeName("key"), change, row);
-        writeRow(out.writeName("row"), change.row(), row);
-        writeRow(out.writeName("previous"), change.previous(), map(change.previous()));
+        writeKey(out.writeName("key"), change, mapped.row);
+        writeRow(out.writeName("row"), change.row(), mapped.written);
+        writeRow(out.writeName("previous"), change.previous(), mapped.previous);
         out.writeEndObject();
+    }
+
+    private Mapped map(Change<Row> change) {
+        Object row = map(change.row());
+        return new Mapped(change, row, written(row), written(map(change.previous())));
+    }
+
+    /** A {@link Row} stays one, and anything else becomes its JSON. */
+    private @Nullable Object written(@Nullable Object row) {
+        return row == null || row instanceof Row ? row : objects.writeValueAsString(row);
     }
 
     private @Nullable Object map(@Nullable Row row) {
@@ -136,11 +167,23 @@ public final class BatchJson {
         } else if (row instanceof Row other) {
             RowJson.writeOther(out, other);
         } else {
-            out.writeRawValue(objects.writeValueAsString(row));
+            out.writeRawValue((String) row);
         }
     }
 
     private static boolean isUnmapped(@Nullable Object source, @Nullable Object row) {
         return source == row;
+    }
+
+    /** A change, its row as the mapper makes it, and that and the previous one as they are {@link #written}. */
+    private record Mapped(
+            Change<Row> change,
+            @Nullable Object row,
+            @Nullable Object written,
+            @Nullable Object previous) {
+
+        boolean shows() {
+            return !(written instanceof String && written.equals(previous));
+        }
     }
 }
