@@ -195,6 +195,20 @@ public final class LiveQuery<T> {
     }
 
     /**
+     * Delivers at most once in this interval, with the net effect of the transactions since the last time. A change after a
+     * quiet interval comes at once. It goes with neither {@link #durable} nor {@link #on}. Default: zero, which delivers each
+     * transaction.
+     *
+     * @throws IllegalArgumentException unless it is between zero and one hour
+     */
+    public LiveQuery<T> throttle(Duration interval) {
+        if (interval.isNegative() || interval.compareTo(Duration.ofHours(1)) > 0) {
+            throw new IllegalArgumentException("throttle must be between 0s and 1h, but is " + interval);
+        }
+        return with(definition.options().throttled(interval));
+    }
+
+    /**
      * Makes each row an entity, a record, a scalar or a {@link Row}, as for a listener's row type.
      *
      * @throws IllegalStateException after {@link #map}

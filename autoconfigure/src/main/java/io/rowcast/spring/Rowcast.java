@@ -3,6 +3,7 @@ package io.rowcast.spring;
 import io.rowcast.ChangeBatch;
 import io.rowcast.RowcastException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Subscribes to queries while the application runs. Thread-safe. */
@@ -22,6 +23,14 @@ public interface Rowcast {
      * @throws IllegalArgumentException if it has none
      */
     Subscription subscribe(LiveQuery<?> query);
+
+    /**
+     * Has the database run a query once, as its caller and with its windows in plain SQL. The engine's totals and rows play no
+     * part, so the answer can be used to verify a subscription. Of its options, only the caller and the row type count.
+     *
+     * @throws RowcastException as {@link #subscribe} does, or if the read fails or is past the limits of a re-read
+     */
+    <T> List<T> read(LiveQuery<T> query);
 
     /**
      * Returns once all that was committed before the call has been delivered: by this instance, and to durable

@@ -66,6 +66,7 @@ public final class RowcastSubscribersAutoConfiguration {
                                         delivery.threads(),
                                         delivery.maxThreads(),
                                         delivery.backlogSize().toBytes(),
+                                        delivery.batchSize(),
                                         delivery.retryDelay(),
                                         delivery.maxRetryDelay(),
                                         delivery.maxAttempts(),

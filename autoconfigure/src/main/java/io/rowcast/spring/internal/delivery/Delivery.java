@@ -67,8 +67,7 @@ public final class Delivery {
             return true;
         });
         this.forEngine = new Nudges(turns, ticker, nudges);
-        this.lanes = new Lanes(
-                turns, ticker, failures, new Starts(forEngine), settings.backlogBytes(), capture.startPosition());
+        this.lanes = new Lanes(turns, ticker, failures, new Starts(forEngine), settings, capture.startPosition());
         this.heartbeats = new Heartbeats(clock, turns, lanes, ticker, database, nudges);
         this.reads = new ReadLoop(turns, lanes, heartbeats, database, capture::nudge, earlyWaits, ticker);
         this.intake = new Intake(turns, lanes, heartbeats, settings.telemetry());
@@ -110,23 +109,28 @@ public final class Delivery {
      * @param afterGap whether it must begin with a RESET, though it has no snapshot
      */
     public PushedLane push(
-            Request request, Recipient recipient, long lastSequence, boolean afterGap, boolean isDeclared) {
+            Request request,
+            Recipient recipient,
+            long lastSequence,
+            boolean afterGap,
+            boolean isDeclared,
+            Duration throttle) {
         Pushing pushing = isDeclared ? declared : others;
         return lanes.add(
                 recipient.subscription(),
                 request,
                 afterGap,
                 (registration, backlog) ->
-                        new PushedLane(lanes, registration, backlog, pushing, recipient, lastSequence));
+                        new PushedLane(lanes, registration, backlog, pushing, recipient, lastSequence, throttle));
     }
 
     /** The same, for a consumer that pulls. */
-    public PulledLane pull(String id, Request request, long lastSequence) {
+    public PulledLane pull(String id, Request request, long lastSequence, Duration throttle) {
         return lanes.add(
                 id,
                 request,
                 false,
-                (registration, backlog) -> new PulledLane(lanes, registration, backlog, lastSequence));
+                (registration, backlog) -> new PulledLane(lanes, registration, backlog, lastSequence, throttle));
     }
 
     /** Runs the step that registers the last stop's subscriptions again. No read starts meanwhile. */

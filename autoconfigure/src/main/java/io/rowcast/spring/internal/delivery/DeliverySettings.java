@@ -14,6 +14,7 @@ public record DeliverySettings(
         int threads,
         int maxThreads,
         long backlogBytes,
+        int batchSize,
         Duration retryDelay,
         Duration maxRetryDelay,
         int maxAttempts,

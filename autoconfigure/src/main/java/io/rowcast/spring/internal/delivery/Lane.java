@@ -7,6 +7,7 @@ import io.rowcast.engine.Query;
 import io.rowcast.engine.Registration;
 import io.rowcast.engine.Request;
 import io.rowcast.internal.bridge.Backlog;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -17,6 +18,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
 
     final Lanes lanes;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private final Duration throttle;
     private volatile BooleanSupplier cleared = () -> true;
     private volatile @Nullable SubscriptionFailure doubt;
     private volatile @Nullable Served served;
@@ -37,10 +39,11 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     // Only whoever takes from the backlog writes this.
     private volatile long sequence;
 
-    Lane(Lanes lanes, Registration registration, Backlog backlog, long lastSequence) {
+    Lane(Lanes lanes, Registration registration, Backlog backlog, long lastSequence, Duration throttle) {
         this.lanes = lanes;
         this.registration = registration;
-        this.stretch = new Stretch(backlog, 0);
+        this.throttle = throttle;
+        this.stretch = new Stretch(throttled(backlog), 0);
         this.sequence = lastSequence;
     }
 
@@ -153,7 +156,7 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     final void startOver(Backlog empty) {
         startedOver = true;
         Stretch old = stretch;
-        stretch = new Stretch(empty, old.before() + old.backlog().added());
+        stretch = new Stretch(throttled(empty), old.before() + old.backlog().added());
         old.backlog().close();
     }
 
@@ -192,6 +195,10 @@ public abstract sealed class Lane permits PushedLane, PulledLane {
     public final boolean isDrained() {
         Backlog backlog = backlog();
         return backlog.polled() == backlog.added();
+    }
+
+    private Backlog throttled(Backlog backlog) {
+        return throttle.isZero() ? backlog : lanes.throttled(backlog, throttle, this::changed);
     }
 
     /** It has a new entry, or is suspended or over. This may be the engine's turn. */

@@ -37,6 +37,7 @@ final class Lanes implements ResultListener {
     private final Ticker ticker;
     private final FailureReporter failures;
     private final long backlogBytes;
+    private final int batchSize;
     private final Map<String, Lane> lanes = new LinkedHashMap<>();
 
     /** The same, for those who cannot wait for a turn. */
@@ -51,13 +52,20 @@ final class Lanes implements ResultListener {
 
     private volatile @Nullable String whyOver;
 
-    Lanes(Turns turns, Ticker ticker, FailureReporter failures, Starts starts, long backlogBytes, String position) {
+    Lanes(
+            Turns turns,
+            Ticker ticker,
+            FailureReporter failures,
+            Starts starts,
+            DeliverySettings settings,
+            String position) {
         this.starts = starts;
         this.position = position;
         this.turns = turns;
         this.ticker = ticker;
         this.failures = failures;
-        this.backlogBytes = backlogBytes;
+        this.backlogBytes = settings.backlogBytes();
+        this.batchSize = settings.batchSize();
     }
 
     /** @param afterGap whether it has missed changes, and has no snapshot to make up for them */
@@ -123,6 +131,17 @@ final class Lanes implements ResultListener {
     /** Takes no turn. */
     void later(Runnable task) {
         ticker.after(Duration.ZERO, task);
+    }
+
+    /** Takes no turn. The signal says that it has rested. */
+    Backlog throttled(Backlog backlog, Duration interval, Runnable signal) {
+        return new ThrottledBacklog(
+                backlog,
+                batchSize,
+                wake -> ticker.after(interval, () -> {
+                    wake.run();
+                    signal.run();
+                }));
     }
 
     /** Takes no turn. */

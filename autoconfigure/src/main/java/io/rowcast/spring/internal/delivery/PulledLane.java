@@ -4,6 +4,7 @@ import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.Registration;
 import io.rowcast.internal.bridge.Backlog;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,8 @@ public final class PulledLane extends Lane {
     private final AtomicReference<@Nullable SubscriptionFailure> notice = new AtomicReference<>();
     private volatile Runnable signal = () -> {};
 
-    PulledLane(Lanes lanes, Registration registration, Backlog backlog, long lastSequence) {
-        super(lanes, registration, backlog, lastSequence);
+    PulledLane(Lanes lanes, Registration registration, Backlog backlog, long lastSequence, Duration throttle) {
+        super(lanes, registration, backlog, lastSequence, throttle);
     }
 
     public Backlog.@Nullable Entry poll() {

@@ -36,8 +36,9 @@ public final class PushedLane extends Lane {
             Backlog backlog,
             Pushing pushing,
             Recipient recipient,
-            long lastSequence) {
-        super(lanes, registration, backlog, lastSequence);
+            long lastSequence,
+            Duration throttle) {
+        super(lanes, registration, backlog, lastSequence, throttle);
         this.recipient = recipient;
 
         this.workers = pushing.workers();
@@ -76,6 +77,10 @@ public final class PushedLane extends Lane {
     }
 
     private boolean await(BooleanSupplier condition, Deadline deadline) throws InterruptedException {
+        if (backlog() instanceof ThrottledBacklog throttled) {
+            throttled.release();
+            changed();
+        }
         return deadline.await(this, () -> isClosed() || condition.getAsBoolean());
     }
 
@@ -163,7 +168,8 @@ public final class PushedLane extends Lane {
             finished = polled();
 
             notifyAll();
-            working = hasWork() || isSuspended();
+            boolean rests = backlog() instanceof ThrottledBacklog throttled && throttled.isResting();
+            working = !rests && (hasWork() || isSuspended());
             if (working) {
                 workers.run(this::work);
             }

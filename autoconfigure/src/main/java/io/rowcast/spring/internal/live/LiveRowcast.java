@@ -53,6 +53,12 @@ public final class LiveRowcast implements Rowcast {
     }
 
     @Override
+    @SuppressWarnings("unchecked") // The query's mapper makes values of T.
+    public <T> List<T> read(LiveQuery<T> query) {
+        return (List<T>) hub.acrossRestarts(() -> SingleRead.of(hub.run(), Translated.of(query, beans)));
+    }
+
+    @Override
     public void sync(Duration timeout) {
         if (timeout.isNegative()) {
             throw new IllegalArgumentException("The timeout must not be negative, but is " + timeout);

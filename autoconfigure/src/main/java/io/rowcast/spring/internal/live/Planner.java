@@ -147,6 +147,19 @@ public final class Planner {
         }
     }
 
+    /** Has the database answer it, whatever the engine could. */
+    Plan reread(Plan plan, Deadline deadline) {
+        if (plan.inspected()) {
+            return plan;
+        }
+        Inspection inspection =
+                inspectOnceUnlocked(plan.request(), plan.options().caller(), deadline);
+        Request reread = plan.request().reread(inspection, "the database's own answer is wanted");
+        QueryDescription description = engine.describe(reread);
+        return new Plan(
+                plan.id(), plan.query(), plan.options(), reread, description, true, plan.rules(), plan.rulesVersion());
+    }
+
     /** The same plan for this engine, which may know of more that the source leaves out. */
     Plan adopt(Plan plan, Deadline deadline) {
         return plan.inspected()

@@ -37,7 +37,11 @@ final class PulledSubscription implements Feed, Resumable {
     }
 
     static Feed open(Hub hub, Run run, Plan plan, RowMapper mapper, Deadline deadline) {
-        PulledLane lane = run.register(plan, deadline, request -> run.delivery().pull(plan.id(), request, 0));
+        PulledLane lane = run.register(
+                plan,
+                deadline,
+                request -> run.delivery()
+                        .pull(plan.id(), request, 0, plan.options().throttle()));
         run.awaitStart(plan, lane, deadline);
         PulledSubscription feed = new PulledSubscription(hub, plan, mapper, lane);
         hub.keep(feed, run, feed::close);
@@ -66,7 +70,14 @@ final class PulledSubscription implements Feed, Resumable {
             Plan next = run.planAgain(id(), plan.query(), plan.options(), deadline);
             if (former.isEmpty() && shapeOf(next).equals(shapeOf(plan)) && run.inherits(next)) {
                 PulledLane heir = run.register(
-                        next, deadline, request -> run.delivery().pull(id(), request, former.lastSequence()));
+                        next,
+                        deadline,
+                        request -> run.delivery()
+                                .pull(
+                                        id(),
+                                        request,
+                                        former.lastSequence(),
+                                        next.options().throttle()));
                 plan = next;
                 lane = heir;
                 endWith(heir);

@@ -42,7 +42,16 @@ final class PushedSubscription extends RunTimeSubscription {
         Lane former = last.get();
         long sequence = former == null ? 0 : former.lastSequence();
         PushedLane lane = run.register(
-                plan, deadline, request -> run.delivery().push(request, recipient, sequence, false, false));
+                plan,
+                deadline,
+                request -> run.delivery()
+                        .push(
+                                request,
+                                recipient,
+                                sequence,
+                                false,
+                                false,
+                                plan.options().throttle()));
         last.set(lane);
         run.awaitStart(plan, lane, deadline);
         PushedSubscription subscription = new PushedSubscription(hub, query, recipient, lane);
@@ -70,7 +79,16 @@ final class PushedSubscription extends RunTimeSubscription {
             Recipient renewed = recipient.with(query.mapper(plan), plan.width());
             boolean gap = !plan.hasSnapshot();
             PushedLane next = run.register(
-                    plan, deadline, request -> run.delivery().push(request, renewed, lane.lastSequence(), gap, false));
+                    plan,
+                    deadline,
+                    request -> run.delivery()
+                            .push(
+                                    request,
+                                    renewed,
+                                    lane.lastSequence(),
+                                    gap,
+                                    false,
+                                    plan.options().throttle()));
             lane = next;
             resumed();
             endIfDenied(next);

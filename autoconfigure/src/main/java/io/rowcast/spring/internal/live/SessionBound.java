@@ -65,7 +65,16 @@ final class SessionBound {
             long sequence = earlier == null ? 0 : earlier.lastSequence();
             boolean gap = earlier != null && !plan.hasSnapshot();
             Lane lane = run.register(
-                    plan, deadline, request -> run.delivery().push(request, one.recipient(), sequence, gap, true));
+                    plan,
+                    deadline,
+                    request -> run.delivery()
+                            .push(
+                                    request,
+                                    one.recipient(),
+                                    sequence,
+                                    gap,
+                                    true,
+                                    plan.options().throttle()));
             lanes.put(one.id(), lane);
             waits.add(() -> run.awaitStart(plan, lane, deadline));
         }

@@ -94,6 +94,7 @@ public final class ShardHost implements AutoCloseable {
                                 delivery.threads(),
                                 delivery.maxThreads(),
                                 delivery.backlogBytes(),
+                                delivery.batchSize(),
                                 delivery.retryDelay(),
                                 delivery.maxRetryDelay(),
                                 delivery.maxAttempts(),

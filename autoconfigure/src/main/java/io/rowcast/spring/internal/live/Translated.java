@@ -15,12 +15,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.ResolvableType;
+import org.springframework.data.core.PropertyReferenceException;
 
 /** A {@link LiveQuery} as SQL. It is made on the caller's thread, whose tenant and filters Hibernate then applies. */
 record Translated(String id, MappableQuery query, Definition definition) {
 
     static Translated of(LiveQuery<?> query, BeanFactory beans) {
         Definition definition = Definition.of(query);
+        checkThrottle(definition);
         String id = definition.id();
         return new Translated(id == null ? newId() : id, translate(definition.form(), beans), definition);
     }
@@ -63,6 +65,23 @@ record Translated(String id, MappableQuery query, Definition definition) {
         return mapped.describedAs("the function given to LiveQuery.map");
     }
 
+    private static void checkThrottle(Definition definition) {
+        Options options = definition.options();
+        if (options.throttle().isZero()) {
+            return;
+        }
+        if (definition.durability() != null) {
+            throw new RowcastException(
+                    "INVALID_OPTION", "throttle does not go with durable, which delivers each transaction", null);
+        }
+        if (!options.kinds().containsAll(Options.DEFAULTS.kinds())) {
+            throw new RowcastException(
+                    "INVALID_OPTION",
+                    "throttle does not go with on, since a net effect needs every kind of change",
+                    null);
+        }
+    }
+
     private static MappableQuery translate(QueryForm form, BeanFactory beans) {
         if (form instanceof QueryForm.Sql sql) {
             return new SqlQuery(sql.query(), () -> PersistenceUnit.find(beans));
@@ -76,6 +95,8 @@ record Translated(String id, MappableQuery query, Definition definition) {
                     : unit.translate((QueryForm.Criteria) form);
         } catch (RowcastException e) {
             throw e;
+        } catch (PropertyReferenceException e) {
+            throw invalid(String.valueOf(e.getMessage()), e);
         } catch (RuntimeException e) {
             throw invalid(e.toString(), e);
         }

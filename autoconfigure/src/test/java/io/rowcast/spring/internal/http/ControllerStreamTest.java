@@ -12,6 +12,7 @@ import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.repository.JpaRepository;
 import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.http.MediaType;
@@ -106,6 +108,37 @@ class ControllerStreamTest {
                     {"kind": "UPDATED", "cause": "WRITE", "key": %s,
                      "row": {"label": "CY"}, "previous": {"label": "ADA"}}""".formatted(ada.get("key"))));
         }
+    }
+
+    @Test
+    void changeToAHiddenColumnSendsNothing() {
+        try (Events events = user.follow("/badges")) {
+            events.changes();
+
+            database.execute(
+                    "update desk set pin = '0'",
+                    "update desk set pin = '1', owner_name = replace(owner_name, 'B', 'J')");
+
+            JsonNode batch = events.next().json();
+            assertThat(batch.get("sequence").longValue()).isEqualTo(2);
+            assertThat(batch.get("changes").findValues("row")).containsExactly(json("{\"label\": \"JO\"}"));
+        }
+    }
+
+    @Test
+    void throttledStreamCatchesUpByItself() {
+        try (Events events = user.follow("/floors")) {
+            assertThat(events.changes()).containsExactly("RESET", "INSERTED");
+
+            database.execute("update desk set floor = 10 where id = 1", "update desk set floor = 20 where id = 1");
+
+            eventually(() -> assertThat(events.rows()).containsExactly(json("{\"sum\": 22}")));
+        }
+    }
+
+    @Test
+    void unknownPropertyOfASortIsNamedWithoutAnyClass() {
+        assertThat(user.refused("/sorted?by=colour").body()).contains("colour").doesNotContain("Exception");
     }
 
     @Test
@@ -213,6 +246,17 @@ class ControllerStreamTest {
         @GetMapping("/durable")
         LiveQuery<Row> durable() {
             return LiveQuery.sql("select id from desk").durable("desks");
+        }
+
+        @GetMapping("/floors")
+        LiveQuery<Row> floors() {
+            return LiveQuery.sql("select sum(floor) from desk").throttle(Duration.ofMillis(200));
+        }
+
+        @GetMapping("/sorted")
+        LiveQuery<Desk> sorted(@RequestParam String by) {
+            return LiveQuery.of(Desk.class, (desk, query, cb) -> cb.conjunction())
+                    .sortBy(Sort.by(by));
         }
 
         @GetMapping("/badges")

@@ -232,6 +232,7 @@ final class Office implements AutoCloseable {
                         2,
                         16,
                         1 << 20,
+                        1000,
                         Duration.ofMillis(2),
                         Duration.ofMillis(20),
                         ATTEMPTS,
