@@ -12,6 +12,7 @@ import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.Cluster;
 import io.rowcast.spring.internal.source.PreparedSource;
 import io.rowcast.spring.internal.source.Role;
+import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.SourceSetup;
 import io.rowcast.spring.internal.source.Subscribers;
@@ -191,7 +192,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
         preparing = setup;
         try {
             Map<Table, String> unfit = absentTables.unfitIn(catalog);
-            TableNeeds needs = subscribers.plan(setup.claim(catalog).without(unfit));
+            SourceDatabase claimed = setup.claim(catalog).without(unfit);
+            TableNeeds needs = subscribers.plan(claimed);
             tables.addAll(needs.tables());
             tables.removeAll(unfit.keySet());
             absent.addAll(subscribers.absentTables());
@@ -207,7 +209,12 @@ public final class CaptureLifecycle implements SmartLifecycle {
                         "Subscribe to a query on a table, or list one in rowcast.source.tables.");
             }
             resumed = needs.stored() != null;
-            PreparedSource prepared = setup.prepare(catalog, tables, needs, losses.gap(resumed));
+            PreparedSource prepared;
+            try {
+                prepared = setup.prepare(catalog, tables, needs, losses.gap(resumed));
+            } catch (SetupException e) {
+                throw subscribers.completed(e, claimed);
+            }
             String gap = prepared.origin().gap();
             // What a follower misses is its own loss, and must not cost the others their slot when it takes over.
             if (gap != null && role.ownsShards()) {

@@ -21,6 +21,7 @@ import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.Subscribers;
 import io.rowcast.spring.internal.source.TableNeeds;
 import io.rowcast.spring.internal.source.TransactionSink;
+import io.rowcast.spring.internal.store.database.StoreException;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -90,6 +91,20 @@ public final class DeclaredSubscribers implements Subscribers {
     @Override
     public Set<Table> absentTables() {
         return hub.absentTables();
+    }
+
+    @Override
+    public SetupException completed(SetupException failure, SourceDatabase database) {
+        try {
+            if (planned.stream().anyMatch(one -> one.durability() != null)) {
+                hub.stores(database).verify();
+            }
+        } catch (SetupException also) {
+            return failure.and(also);
+        } catch (StoreException e) {
+            failure.addSuppressed(e);
+        }
+        return failure;
     }
 
     @Override

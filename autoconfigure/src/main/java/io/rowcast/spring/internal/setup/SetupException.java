@@ -43,6 +43,14 @@ public final class SetupException extends RuntimeException {
         return unfit;
     }
 
+    /** Both findings with one script, if each has one; otherwise this alone. */
+    public SetupException and(SetupException other) {
+        int script = other.remedy.indexOf("\n\n");
+        return script < 0 || !remedy.contains("\n\n")
+                ? this
+                : new SetupException(problem + " " + other.problem, remedy + other.remedy.substring(script + 1));
+    }
+
     String problem() {
         return problem;
     }

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.source;
 
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.setup.SetupException;
 import java.time.Duration;
 import java.util.Set;
 
@@ -16,6 +17,11 @@ public interface Subscribers {
     /** The tables that have gone since the last start, and whose readers the plan of a restart has set aside. */
     default Set<Table> absentTables() {
         return Set.of();
+    }
+
+    /** Adds to a failed set-up what the start would ask of the DBA next, so that one script does. */
+    default SetupException completed(SetupException failure, SourceDatabase database) {
+        return failure;
     }
 
     /** Registers what was planned and starts delivery. The slot exists, and the source has not started yet. */

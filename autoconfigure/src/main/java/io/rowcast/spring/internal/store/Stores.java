@@ -127,6 +127,19 @@ public final class Stores {
         });
     }
 
+    /** Refuses as {@link #open} would for tables that it may not make, and changes nothing. */
+    public void verify() {
+        explained(() -> {
+            StoreDatabase database = database();
+            if (!mayRunDdl(database)) {
+                try (StorePool pool = onePool(database)) {
+                    new Migrations(database, pool, settings).migrate(false);
+                }
+            }
+            return true;
+        });
+    }
+
     public Threads threads() {
         return threads;
     }

@@ -126,9 +126,7 @@ class SetupFailureAnalyzerTest {
         }
 
         database.execute(logical);
-        assertThat(database.failureOf(subscribers, "rowcast.source.setup=verify")
-                        .getDescription())
-                .contains("is not prepared");
+        assertThat(database.failureOf(subscribers).getDescription()).contains("there is no publication of that name");
         assertThat(database.slot("slot_name"))
                 .as("a slot that was there before")
                 .hasSize(1);

@@ -100,12 +100,19 @@ public final class PostgresSetup implements AutoCloseable {
         awaitTurn(session, deadline);
         Publication publication = new Publication(session, server, slot.name());
         boolean published = publication.exists();
+        boolean inherited = stored == null && knownGap == null && slotAtFirst != null && !slotAtFirst.invalidated();
+        if (inherited) {
+            InheritedSlot.requirePublication(published, slot.name());
+        }
         Survey survey = survey(session, server, tables, oldRows);
         Map<Table, TableState> states = survey.states();
         Set<Table> partial = survey.partial();
         SetupPlan plan = survey.plan();
 
         ReplicationSlot.State existing = untouchedSlot(session, stored, deadline);
+        if (inherited && existing != null) {
+            InheritedSlot.requireReadable(session, slot.name());
+        }
         Continuity continuity = new Continuity(connections, session, slot);
         String gap = knownGap != null
                 ? knownGap

@@ -69,7 +69,8 @@ public final class ReplicationSlot {
     public SetupException inUse(String reader, @Nullable Throwable cause) {
         return new SetupException(
                 "Replication slot " + name + " is in use by " + reader + ". A slot has one reader at a time.",
-                "Stop that reader first, or give this application its own rowcast.source.name. Instances can share a"
+                "Stop that reader first, or give this application its own rowcast.source.name, which is also the first"
+                        + " step in taking over from Debezium. Instances can share a"
                         + " slot only if their store is not in H2 or SQLite.",
                 cause);
     }

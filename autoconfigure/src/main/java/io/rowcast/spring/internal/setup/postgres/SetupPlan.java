@@ -20,6 +20,9 @@ final class SetupPlan {
     private final List<Step> steps = new ArrayList<>();
     private final List<Step> optionalSteps = new ArrayList<>();
 
+    /** Only reads need these, so they are printed with the rest and fail no start by themselves. */
+    private final Set<String> grants = new LinkedHashSet<>();
+
     private SetupPlan(SqlSession session, Server server, String name) {
         this.session = session;
         this.server = server;
@@ -41,6 +44,7 @@ final class SetupPlan {
                         TableState.fullIdentitySql(relation),
                         plan.missingOwnership(relation)));
             }
+            plan.grants.addAll(plan.missingGrants(table.getValue().oid()));
         }
         plan.publish(tables.keySet());
         return plan;
@@ -68,6 +72,9 @@ final class SetupPlan {
             script.addAll(step.script());
         }
         String instruction = "Have a superuser run this in database " + server.database() + ", then start again:";
+        if (!script.isEmpty()) {
+            script.addAll(grants);
+        }
         if (verifyOnly && !script.isEmpty()) {
             script.addAll(0, optionalScript());
             throw SetupException.withSql(
@@ -111,6 +118,15 @@ final class SetupPlan {
             steps.add(new Step(table.sqlName(), "SHARE", sql, missing));
             exists = true;
         }
+    }
+
+    private List<String> missingGrants(long table) throws SQLException {
+        return session.texts("""
+                select statement from pg_class c join pg_namespace n on n.oid = relnamespace, lateral (values
+                  (format('GRANT USAGE ON SCHEMA %I TO %I', nspname, current_user), has_schema_privilege(n.oid, 'usage')),
+                  (format('GRANT SELECT ON %I.%I TO %I', nspname, relname, current_user),
+                   has_any_column_privilege(c.oid, 'select'))) as needed (statement, granted)
+                where c.oid = ?::oid and not granted""", table);
     }
 
     private List<String> missingOwnership(String relation) throws SQLException {
