@@ -36,8 +36,8 @@ class ArchitectureTest {
     /** Every internal package but the bridge, in the order of the flow. Each may use only those before it. */
     private static final List<String> FLOW = List.of("""
             error type catalog plan syntax dialect dialect.common
-            dialect.postgres.value dialect.postgres.catalog dialect.postgres.access dialect.postgres.function
-            dialect.postgres.typing dialect.postgres.guard dialect.postgres.read dialect.postgres
+            dialect.postgres.value dialect.postgres.catalog dialect.postgres.ddl dialect.postgres.access
+            dialect.postgres.function dialect.postgres.typing dialect.postgres.guard dialect.postgres.read dialect.postgres
             dialect.mysql.value dialect.mysql.typing dialect.mysql.catalog dialect.mysql.read dialect.mysql
             dialect.sqlite.value dialect.sqlite.function dialect.sqlite.typing dialect.sqlite.catalog dialect.sqlite.read
             dialect.sqlite

@@ -3,7 +3,6 @@ package io.rowcast.spring.internal.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rowcast.spring.internal.capture.PostgresKind;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.Login;
@@ -14,6 +13,7 @@ import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.binlog.BinlogKind;
 import io.rowcast.spring.internal.source.debezium.binlog.BinlogEngine;
 import io.rowcast.spring.internal.source.driver.DriverStream;
+import io.rowcast.spring.internal.source.slot.PostgresKind;
 import io.rowcast.spring.internal.source.slot.SlotSource;
 import io.rowcast.spring.listeners.BinlogSite;
 import io.rowcast.throwaway.mysql.Product;

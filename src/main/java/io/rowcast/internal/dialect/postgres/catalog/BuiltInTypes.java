@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The types of {@code pg_catalog} by their stored names, and the rules by which other types are made from them. */
-final class BuiltInTypes {
+public final class BuiltInTypes {
 
     /** A cast to it drops fields, which the engine does not reproduce. A column of it holds ordinary intervals. */
     private static final SqlType LIMITED_INTERVAL = SqlType.of(TypeKind.OTHER, "interval with fields");
@@ -38,7 +38,7 @@ final class BuiltInTypes {
     }
 
     /** The built-in type with its modifiers, without the written array brackets; empty if it is not built in. */
-    static Optional<SqlType> resolve(WrittenType written, DdlCursor source) {
+    public static Optional<SqlType> resolve(WrittenType written, DdlCursor source) {
         if (!written.name().reachesBuiltIns()) {
             return Optional.empty();
         }
@@ -53,26 +53,26 @@ final class BuiltInTypes {
     }
 
     /** The type of the values that a column of the declared type holds. */
-    static SqlType ofColumn(SqlType declared) {
+    public static SqlType ofColumn(SqlType declared) {
         return declared.kind() == TypeKind.OTHER && declared.name().equals(LIMITED_INTERVAL.name())
                 ? SqlType.INTERVAL.withModifiers(declared.precision(), 0)
                 : declared;
     }
 
     /** Whether storing a value does more to it than a cast to {@link #ofColumn} does. */
-    static boolean dropsFields(SqlType declared) {
+    public static boolean dropsFields(SqlType declared) {
         return !ofColumn(declared).equals(declared);
     }
 
     /** An array whose elements are not modelled has a delimiter of their choosing, so it stays text as a whole. */
-    static SqlType arrayOf(SqlType element) {
+    public static SqlType arrayOf(SqlType element) {
         return element.kind() == TypeKind.OTHER || element.kind() == TypeKind.ARRAY
                 ? SqlType.of(TypeKind.OTHER, element.name() + "[]")
                 : SqlType.arrayOf(element);
     }
 
     /** Sets the collation of a text type, or of an array's text elements. Null is the database's default. */
-    static SqlType collated(SqlType type, @Nullable Collation collation) {
+    public static SqlType collated(SqlType type, @Nullable Collation collation) {
         if (type.kind() == TypeKind.ARRAY) {
             return SqlType.arrayOf(collated(type.elementType(), collation));
         }
@@ -80,7 +80,7 @@ final class BuiltInTypes {
     }
 
     /** The name of a type that is not built in. It does not depend on the search path, so it identifies the type. */
-    static String displayName(@Nullable String schema, String name) {
+    public static String displayName(@Nullable String schema, String name) {
         return schema == null || schema.equals(PostgresNames.DEFAULT_SCHEMA) ? name : schema + "." + name;
     }
 

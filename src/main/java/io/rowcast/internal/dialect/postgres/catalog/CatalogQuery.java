@@ -26,7 +26,7 @@ public final class CatalogQuery {
         return List.of((String[]) row.getArray(column).getArray());
     }
 
-    static boolean isUserSchema(String schema) {
+    public static boolean isUserSchema(String schema) {
         return !schema.startsWith("pg_") && !schema.equals("information_schema");
     }
 

@@ -28,7 +28,7 @@ public final class DdlCursor {
         return error(currentLine(), detail);
     }
 
-    RowcastException cannotFollow(String what) {
+    public RowcastException cannotFollow(String what) {
         return error("cannot tell what " + what + " does to the tables. Use the output of pg_dump --schema-only, or"
                 + " read the catalog from the database");
     }

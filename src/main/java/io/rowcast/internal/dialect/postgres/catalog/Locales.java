@@ -9,10 +9,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Decides what the engine can reproduce of a locale, from its provider and its name. */
-final class Locales {
+public final class Locales {
 
     /** The collations that every server has, or that are named for a locale that sorts by code point. */
-    static final List<String> WELL_KNOWN =
+    public static final List<String> WELL_KNOWN =
             List.of("C", "POSIX", "ucs_basic", "C.utf8", "C.UTF-8", "pg_c_utf8", "pg_unicode_fast", "unicode");
 
     private static final Pattern PLAIN = Pattern.compile("C|POSIX");
@@ -36,7 +36,8 @@ final class Locales {
      * @param order the locale that sorts, which is the only one for ICU and the built-in provider
      * @param letters the locale that changes case under libc
      */
-    static Collation describe(String name, String provider, String order, String letters, boolean deterministic) {
+    public static Collation describe(
+            String name, String provider, String order, String letters, boolean deterministic) {
         return switch (provider) {
             case "c" -> new Collation(name, deterministic, sortsByCodePoint(order), libcCase(letters));
             case "i" -> new Collation(name, deterministic, false, icuCase(order));
@@ -49,12 +50,12 @@ final class Locales {
     }
 
     /** One whose order and case rules the engine cannot reproduce. */
-    static Collation opaque(String name, boolean deterministic) {
+    public static Collation opaque(String name, boolean deterministic) {
         return new Collation(name, deterministic, false, CaseRules.UNKNOWN);
     }
 
     /** The collation that {@code initdb} creates under that name. Of any other, not even equality is known. */
-    static Collation predefined(String name) {
+    public static Collation predefined(String name) {
         if (name.endsWith("-x-icu") || name.equals("unicode")) {
             return describe(name, "i", name.equals("unicode") ? "und" : name, "", true);
         }

@@ -6,8 +6,8 @@ import java.nio.charset.StandardCharsets;
 /** How PostgreSQL stores the names that are written in SQL. */
 public final class PostgresNames {
 
-    static final String BUILT_IN_SCHEMA = "pg_catalog";
-    static final String DEFAULT_SCHEMA = "public";
+    public static final String BUILT_IN_SCHEMA = "pg_catalog";
+    public static final String DEFAULT_SCHEMA = "public";
 
     private static final int MAX_BYTES = 63;
 
@@ -27,7 +27,7 @@ public final class PostgresNames {
     }
 
     /** The name that a constraint gets from its table's name and an ASCII suffix. */
-    static String derived(String table, String suffix) {
+    public static String derived(String table, String suffix) {
         return clip(table, MAX_BYTES - suffix.length()) + suffix;
     }
 

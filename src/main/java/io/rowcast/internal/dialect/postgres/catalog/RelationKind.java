@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What can be selected from, and why a query on it cannot be followed from the log. */
-enum RelationKind {
+public enum RelationKind {
     TABLE(null),
     UNLOGGED("is unlogged, so its changes are not in the log"),
     FOREIGN("is a foreign table, whose changes are not in this database's log"),
@@ -21,13 +21,13 @@ enum RelationKind {
     }
 
     /** Whether a catalog's table is a view, materialized or not. */
-    static boolean isView(TableDefinition table) {
+    public static boolean isView(TableDefinition table) {
         return Stream.of(VIEW, MATERIALIZED_VIEW)
                 .anyMatch(
                         kind -> Objects.equals(kind.inexactReason(table.name(), false, false), table.inexactReason()));
     }
 
-    boolean isView() {
+    public boolean isView() {
         return this == VIEW || this == MATERIALIZED_VIEW;
     }
 
@@ -38,7 +38,7 @@ enum RelationKind {
      * @param silentPartition whether a partition at any depth is unlogged or foreign
      */
     @Nullable
-    String inexactReason(QualifiedName name, boolean inherited, boolean silentPartition) {
+    public String inexactReason(QualifiedName name, boolean inherited, boolean silentPartition) {
         if (obstacle != null) {
             return name + " " + obstacle;
         }

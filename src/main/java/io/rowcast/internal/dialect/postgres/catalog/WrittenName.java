@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public record WrittenName(@Nullable String schema, String name) {
 
     /** Whether it can name something built in. */
-    boolean reachesBuiltIns() {
+    public boolean reachesBuiltIns() {
         return schema == null || schema.equals(PostgresNames.BUILT_IN_SCHEMA);
     }
 

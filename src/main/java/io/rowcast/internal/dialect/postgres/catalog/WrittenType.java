@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
  * @param modifiers the texts in its parentheses
  * @param intervalFields whether it is an interval that is limited to some fields, such as {@code interval day}
  */
-record WrittenType(WrittenName name, List<String> modifiers, boolean intervalFields, boolean array) {
+public record WrittenType(WrittenName name, List<String> modifiers, boolean intervalFields, boolean array) {
 
     /** Longer phrases come before their prefixes. */
     private static final List<Spelling> SPELLINGS = List.of(
@@ -37,7 +37,7 @@ record WrittenType(WrittenName name, List<String> modifiers, boolean intervalFie
     private static final int REAL_BITS = 24;
     private static final int DOUBLE_BITS = 53;
 
-    static WrittenType parse(DdlCursor tokens) {
+    public static WrittenType parse(DdlCursor tokens) {
         for (Spelling spelling : SPELLINGS) {
             if (spelling.phrases().stream().anyMatch(tokens::accept)) {
                 return standard(spelling.stored(), tokens);

@@ -1,4 +1,4 @@
-/** Reads PostgreSQL's tables, types and collations, from DDL text or from a live database. Both give the same answer. */
+/** PostgreSQL's names, types and collations, and the tables of a live database. DDL text must give the same answer. */
 @NullMarked
 package io.rowcast.internal.dialect.postgres.catalog;
 

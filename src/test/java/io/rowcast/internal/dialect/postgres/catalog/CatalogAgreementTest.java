@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.postgres.ddl.DdlCatalog;
 import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.throwaway.PostgresPrograms;

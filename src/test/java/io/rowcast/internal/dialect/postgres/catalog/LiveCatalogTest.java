@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.postgres.ddl.DdlCatalog;
 import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.type.Collation.CaseRules;
 import io.rowcast.internal.type.SqlType;

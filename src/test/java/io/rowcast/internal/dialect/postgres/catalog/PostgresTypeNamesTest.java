@@ -3,6 +3,7 @@ package io.rowcast.internal.dialect.postgres.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
+import io.rowcast.internal.dialect.postgres.ddl.DdlCatalog;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import org.junit.jupiter.params.ParameterizedTest;

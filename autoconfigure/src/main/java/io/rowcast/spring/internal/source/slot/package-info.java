@@ -1,4 +1,4 @@
-/** What all readers of a PostgreSQL replication slot share: reconnecting, resuming, confirming and waiting for visibility. */
+/** PostgreSQL as a kind of source, and what all readers of its slot share: reconnecting, resuming and confirming. */
 @NullMarked
 package io.rowcast.spring.internal.source.slot;
 

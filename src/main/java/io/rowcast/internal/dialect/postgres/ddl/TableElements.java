@@ -1,5 +1,6 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
 import io.rowcast.internal.type.SqlType;
 import java.util.List;
 import java.util.Map;

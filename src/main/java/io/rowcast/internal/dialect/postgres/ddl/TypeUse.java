@@ -1,5 +1,6 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
+import io.rowcast.internal.dialect.postgres.catalog.BuiltInTypes;
 import io.rowcast.internal.type.SqlType;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.QualifiedName;
 

@@ -1,6 +1,7 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
+import io.rowcast.internal.dialect.postgres.catalog.BuiltInTypes;
 import org.jspecify.annotations.Nullable;
 
 /** A column while DDL is being read. */

@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.capture;
+package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
@@ -15,7 +15,6 @@ import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.SourceKind;
 import io.rowcast.spring.internal.source.SourceSetup;
 import io.rowcast.spring.internal.source.TableNeeds;
-import io.rowcast.spring.internal.source.slot.SlotSource;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -1,8 +1,15 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.postgres.catalog.BuiltInTypes;
+import io.rowcast.internal.dialect.postgres.catalog.CatalogQuery;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.Locales;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
+import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
+import io.rowcast.internal.dialect.postgres.catalog.WrittenType;
 import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;

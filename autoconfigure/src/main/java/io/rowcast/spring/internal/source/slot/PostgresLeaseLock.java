@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.capture;
+package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.setup.postgres.DirectConnections;

@@ -1,7 +1,11 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.DdlScanner;
+import io.rowcast.internal.dialect.postgres.catalog.RelationKind;
+import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
 import io.rowcast.internal.type.TypeKind;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,5 +1,8 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.DdlToken;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,6 +1,9 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.Locales;
+import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
 import io.rowcast.internal.type.Collation;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.capture;
+package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.postgres.DirectConnections;

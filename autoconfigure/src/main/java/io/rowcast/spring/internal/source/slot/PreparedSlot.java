@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.capture;
+package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.engine.Table;
 import io.rowcast.spring.internal.setup.Discontinuity;
@@ -7,7 +7,6 @@ import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
 import io.rowcast.spring.internal.source.ChangeSource;
 import io.rowcast.spring.internal.source.PreparedSource;
 import io.rowcast.spring.internal.source.TransactionSink;
-import io.rowcast.spring.internal.source.slot.SlotSource;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Collections;

@@ -1,9 +1,16 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.ColumnDefinition;
 import io.rowcast.internal.catalog.DatabaseSchema;
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.postgres.catalog.BuiltInTypes;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.DdlScanner;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
+import io.rowcast.internal.dialect.postgres.catalog.RelationKind;
+import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
+import io.rowcast.internal.dialect.postgres.catalog.WrittenType;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,11 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.QualifiedName;
 import io.rowcast.internal.catalog.ReplicaIdentity;
 import io.rowcast.internal.catalog.TableDefinition;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.PostgresNames;
+import io.rowcast.internal.dialect.postgres.catalog.RelationKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

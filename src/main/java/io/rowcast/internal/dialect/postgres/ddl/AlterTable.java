@@ -1,7 +1,11 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.RowcastException;
 import io.rowcast.internal.catalog.ReplicaIdentity;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.DdlToken;
+import io.rowcast.internal.dialect.postgres.catalog.RelationKind;
+import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

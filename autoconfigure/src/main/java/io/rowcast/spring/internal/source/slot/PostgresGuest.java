@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.capture;
+package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;

@@ -1,6 +1,7 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.postgres.catalog.BuiltInTypes;
 import io.rowcast.internal.type.SqlType;
 import io.rowcast.internal.type.TypeKind;
 import java.util.List;

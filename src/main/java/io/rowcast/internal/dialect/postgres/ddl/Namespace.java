@@ -1,6 +1,8 @@
-package io.rowcast.internal.dialect.postgres.catalog;
+package io.rowcast.internal.dialect.postgres.ddl;
 
 import io.rowcast.internal.catalog.QualifiedName;
+import io.rowcast.internal.dialect.postgres.catalog.DdlCursor;
+import io.rowcast.internal.dialect.postgres.catalog.WrittenName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
