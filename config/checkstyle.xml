@@ -6,6 +6,11 @@
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
+  <!-- Only the public API must have Javadoc throughout. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="MissingJavadoc"/>
+    <property name="files" value="^(?!.*main.java.io.rowcast.((cdc|engine|spring|spring.test).)?\w+\.java$)"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="RedundantImport"/>
@@ -34,6 +39,10 @@
     <module name="UpperEll"/>
     <module name="MethodLength">
       <property name="max" value="90"/>
+    </module>
+    <module name="MissingJavadocType"/>
+    <module name="MissingJavadocMethod">
+      <property name="tokens" value="METHOD_DEF, CTOR_DEF, ANNOTATION_FIELD_DEF, COMPACT_CTOR_DEF"/>
     </module>
     <module name="TodoComment">
       <property name="format" value="TODO|FIXME"/>

@@ -55,6 +55,7 @@ public record Caller(@Nullable String role, Map<String, String> settings) {
         return of(role, Map.of());
     }
 
+    /** One with a role and these settings. */
     public static Caller of(String role, Map<String, String> settings) {
         return new Caller(Objects.requireNonNull(role, "role"), settings);
     }

@@ -15,8 +15,10 @@ public interface Change<T> {
     /** The id of the subscription whose result changed. */
     String subscription();
 
+    /** What happened to the result. */
     Kind kind();
 
+    /** Why it happened. */
     Cause cause();
 
     /**

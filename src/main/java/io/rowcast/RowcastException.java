@@ -10,6 +10,7 @@ public final class RowcastException extends RuntimeException {
     private final String code;
     private final String detail;
 
+    /** Its message is the code, a colon and the detail. */
     public RowcastException(String code, String detail, @Nullable Throwable cause) {
         super(code + ": " + detail, cause);
         this.code = code;

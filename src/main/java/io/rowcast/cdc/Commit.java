@@ -18,5 +18,6 @@ public record Commit(
         long transactionId,
         @Nullable Instant time) {
 
+    /** Stands for the id where the stream has none. */
     public static final long NO_ID = -1;
 }

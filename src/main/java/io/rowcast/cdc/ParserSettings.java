@@ -31,6 +31,7 @@ public final class ParserSettings {
 
     private ParserSettings() {}
 
+    /** All tables, no options, and the limits that each method states. */
     public static ParserSettings defaults() {
         return new ParserSettings();
     }

@@ -61,6 +61,7 @@ public final class BatchWriter {
         return bytes.size();
     }
 
+    /** A copy of all that has been written. */
     public byte[] toBytes() {
         return bytes.toByteArray();
     }

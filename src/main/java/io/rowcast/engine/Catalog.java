@@ -104,6 +104,7 @@ public final class Catalog {
         return Optional.ofNullable(table.definition().partitionParent()).map(tables::get);
     }
 
+    /** All its tables. */
     public List<Table> tables() {
         return List.copyOf(tables.values());
     }

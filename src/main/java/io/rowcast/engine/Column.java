@@ -18,6 +18,7 @@ public final class Column {
         this.generated = generated;
     }
 
+    /** The name that the database gives it, without quotes. */
     public String name() {
         return name;
     }

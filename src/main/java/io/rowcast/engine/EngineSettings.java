@@ -32,6 +32,7 @@ public final class EngineSettings {
 
     private EngineSettings() {}
 
+    /** The defaults that each method states. */
     public static EngineSettings defaults() {
         return DEFAULTS;
     }

@@ -77,6 +77,7 @@ public final class Fence {
         return new Fence(0, 0, new long[0], position);
     }
 
+    /** Where the log ended just after the read began, written as {@code 0/1A2B3C8}. */
     public String position() {
         return position;
     }

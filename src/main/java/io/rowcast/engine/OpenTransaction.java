@@ -6,6 +6,7 @@ package io.rowcast.engine;
  */
 public interface OpenTransaction extends AutoCloseable {
 
+    /** Takes the next row change, in the order in which they were made. */
     void add(RowChange change);
 
     /**

@@ -16,6 +16,7 @@ public record Outcome(
         List<UnansweredCell> unanswered,
         List<SubscriptionFailure> failures) {
 
+    /** Copies the lists. */
     public Outcome {
         batches = List.copyOf(batches);
         unanswered = List.copyOf(unanswered);

@@ -16,12 +16,19 @@ public final class Preparation {
 
     /** What is prepared. */
     public enum Operation {
+        /** The first revision of an empty store. */
         START,
+        /** Going on from a store. */
         RESTORE,
+        /** A transaction of the source. */
         TRANSACTION,
+        /** The answer to a read. */
         READ,
+        /** A new subscription. */
         REGISTRATION,
+        /** A consumer's word that it has read up to a position. */
         ACKNOWLEDGEMENT,
+        /** The end of a subscription. */
         REMOVAL
     }
 
@@ -38,6 +45,7 @@ public final class Preparation {
         this.failures = List.copyOf(draft.failures);
     }
 
+    /** Which call of the engine made it. */
     public Operation operation() {
         return draft.operation;
     }
@@ -47,6 +55,7 @@ public final class Preparation {
         return revision() - 1;
     }
 
+    /** The revision that the store has once this is written. */
     public long revision() {
         return draft.revision;
     }

@@ -52,6 +52,7 @@ public final class Query {
         return new Query(sql, new Object[0], ALL_NULL);
     }
 
+    /** The text as it was given. */
     public String sql() {
         return sql;
     }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** How the engine would serve a query. */
 public sealed interface QueryDescription permits Planner.Description {
 
+    /** The tier at which it would start. */
     Tier tier();
 
     /** Why the tier is REREAD; null for any other. */

@@ -10,8 +10,10 @@ import io.rowcast.SubscriptionFailure;
  */
 public interface ResultListener {
 
+    /** The subscription's next batch. */
     void onBatch(Registration subscription, ChangeBatch<Row> batch);
 
+    /** Takes the place of a change that depends on a cell which the source did not send. */
     void onUnanswered(Registration subscription, UnansweredCell cell);
 
     /** The database would raise an error for a row, or a read has failed. The subscription stays registered. */

@@ -18,6 +18,7 @@ public final class RowChange {
         this.delta = new Delta(removed, added);
     }
 
+    /** The table that made it. */
     public Table table() {
         return table;
     }

@@ -7,8 +7,10 @@ package io.rowcast.engine;
  */
 public interface StateSink {
 
+    /** Adds an entry, or replaces the one with this key. */
     void put(String state, byte[] key, byte[] value);
 
+    /** Removes the entry with this key, if there is one. */
     void remove(String state, byte[] key);
 
     /** Removes every entry whose key starts with these bytes. */

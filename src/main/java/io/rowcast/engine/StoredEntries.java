@@ -18,6 +18,7 @@ public final class StoredEntries implements StateSink {
 
     private final Map<String, NavigableMap<byte[], byte[]>> states = new TreeMap<>();
 
+    /** Empty, to be filled with {@link #put}. */
     public StoredEntries() {}
 
     @Override

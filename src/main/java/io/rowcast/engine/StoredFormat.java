@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.RowcastException;
 import io.rowcast.internal.error.ErrorCode;
 import io.rowcast.internal.error.EvaluationException;
 import io.rowcast.internal.result.Bytes;
@@ -28,6 +29,7 @@ public final class StoredFormat {
     private final Catalog catalog;
     private final Map<Table, List<String>> marks;
 
+    /** One for the dialect and the types of this catalog. */
     public StoredFormat(Catalog catalog) {
         this(catalog, Map.of());
     }

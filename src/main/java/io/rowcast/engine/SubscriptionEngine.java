@@ -39,10 +39,12 @@ public final class SubscriptionEngine {
     private final Reads reads;
     private final Dispatcher dispatcher;
 
+    /** An engine without subscriptions, with the default settings. */
     public SubscriptionEngine(Catalog catalog) {
         this(catalog, EngineSettings.defaults());
     }
 
+    /** An engine without subscriptions. It keeps the catalog for life. */
     public SubscriptionEngine(Catalog catalog, EngineSettings settings) {
         this.planner = new Planner(catalog, settings);
 

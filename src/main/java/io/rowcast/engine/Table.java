@@ -44,10 +44,12 @@ public final class Table {
         this.generated = GeneratedCells.of(definition, analyzer);
     }
 
+    /** Its schema's name as the database stores it, without quotes. */
     public String schema() {
         return definition.name().schema();
     }
 
+    /** Its name as the database stores it, without quotes. */
     public String name() {
         return definition.name().name();
     }
@@ -57,6 +59,7 @@ public final class Table {
         return sqlName;
     }
 
+    /** Its columns, in the order of a row's cells. */
     public List<Column> columns() {
         return columns;
     }
@@ -83,6 +86,7 @@ public final class Table {
                 && outline().equals(other.outline());
     }
 
+    /** A new row. */
     public RowChange insert(@Nullable Object... row) {
         return new RowChange(this, null, completed(cells(row)));
     }
@@ -103,10 +107,12 @@ public final class Table {
         return new RowChange(this, completed(removed), completed(added));
     }
 
+    /** A removed row. Cells that the source did not send are {@link RowChange#MISSING}. */
     public RowChange delete(@Nullable Object... row) {
         return new RowChange(this, completed(cells(row)), null);
     }
 
+    /** The removal of all its rows. */
     public RowChange truncate() {
         return new RowChange(this, null, null);
     }

@@ -39,6 +39,7 @@ public final class Transaction {
         return new Transaction(position, changes, transactionId);
     }
 
+    /** Where it ends in the database's log. */
     public String position() {
         return position;
     }

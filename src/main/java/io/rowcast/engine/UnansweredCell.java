@@ -1,5 +1,6 @@
 package io.rowcast.engine;
 
+import io.rowcast.Change;
 import io.rowcast.Row;
 
 /**

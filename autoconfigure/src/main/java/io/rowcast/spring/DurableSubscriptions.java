@@ -22,6 +22,7 @@ public interface DurableSubscriptions {
     /** All of them, by id. Each one's status is looked up when the stream reaches it. */
     Stream<Status> list();
 
+    /** The one with this id; empty if none is stored. */
     Optional<Status> find(String id);
 
     /**

@@ -40,6 +40,7 @@ public final class LiveQuery<T> {
         this.definition = definition;
     }
 
+    /** The entities that a specification matches. */
     public static <T> LiveQuery<T> of(Class<T> entityClass, Specification<T> specification) {
         return from(new QueryForm.Filter(
                 Objects.requireNonNull(entityClass, "entityClass"),
@@ -48,10 +49,12 @@ public final class LiveQuery<T> {
                 Page.ALL));
     }
 
+    /** The entities that a predicate matches. */
     public static <T> LiveQuery<T> of(Class<T> entityClass, PredicateSpecification<T> specification) {
         return of(entityClass, Specification.where(specification));
     }
 
+    /** What a Criteria query selects. It may aggregate, and use a {@link Window}. */
     public static <T> LiveQuery<T> of(CriteriaQuery<T> criteriaQuery) {
         return from(new QueryForm.Criteria(Objects.requireNonNull(criteriaQuery, "criteriaQuery"), Page.ALL));
     }

@@ -35,6 +35,7 @@ public interface ReadRule<T> {
      */
     Specification<T> rowsOf(Caller caller);
 
+    /** A rule whose {@link #rowsOf} is this function. */
     static <T> ReadRule<T> of(Class<T> entity, Function<Caller, Specification<T>> rows) {
         Objects.requireNonNull(entity, "entity");
         Objects.requireNonNull(rows, "rows");
@@ -51,6 +52,7 @@ public interface ReadRule<T> {
         };
     }
 
+    /** Every row, for a caller whom the rule does not restrict. */
     static <T> Specification<T> allRows() {
         return (root, query, cb) -> cb.conjunction();
     }

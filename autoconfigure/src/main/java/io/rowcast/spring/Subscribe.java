@@ -1,6 +1,7 @@
 package io.rowcast.spring;
 
 import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;

@@ -7,8 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A query that is being followed. Thread-safe. */
 public interface Subscription extends AutoCloseable {
+    /** The id that its query gave it, or else a random one. */
     String id();
 
+    /** How its result is kept up to date. It may change to REREAD, if the query allows that. */
     Tier tier();
 
     /** Why the tier is REREAD; null for any other. */

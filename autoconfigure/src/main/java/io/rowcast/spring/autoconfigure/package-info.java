@@ -1,4 +1,4 @@
-/** The auto-configuration, and the {@code rowcast.*} properties. */
+/** The auto-configurations. They are public only so that an application can order its own around them, or exclude one. */
 @NullMarked
 package io.rowcast.spring.autoconfigure;
 
