@@ -114,6 +114,7 @@ automountServiceAccountToken: false
 fullnameOverride: ""
 podAnnotations: {}
 podLabels: {}
+# The image lacks the drivers of MySQL and MariaDB. Mount a volume with yours at /opt/rowcast/lib, or build an image that has it there.
 volumes: []
 volumeMounts: []
 nodeSelector: {}

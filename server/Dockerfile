@@ -7,7 +7,7 @@ FROM ${BASE_IMAGE}
 WORKDIR /opt/rowcast
 COPY target/rowcast-server.jar rowcast-server.jar
 
-# Jars in this folder join the class path, such as MySQL's driver.
+# Jars in this folder join the class path, such as the driver of MySQL or MariaDB, which the server's jar lacks.
 ENV LOADER_PATH=/opt/rowcast/lib
 
 # A number, so that Kubernetes can tell that it is not root.

@@ -12,6 +12,12 @@
   <name>Rowcast server</name>
   <description>The starter as a service, configured by application.yml alone.</description>
 
+  <properties>
+    <!-- Failsafe does not heed -DskipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.rowcast</groupId>
@@ -47,6 +53,11 @@
         <exclusion>
           <groupId>org.antlr</groupId>
           <artifactId>antlr4-runtime</artifactId>
+        </exclusion>
+        <exclusion>
+          <!-- It is under the LGPL, so users add it themselves. -->
+          <groupId>org.mariadb.jdbc</groupId>
+          <artifactId>mariadb-java-client</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
@@ -115,6 +126,32 @@
       <plugin>
         <!-- Its tests run the jar, so they follow the packaging. -->
         <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <!-- The jar has all that the starter brings, so this covers that too. One allowed licence of several is enough. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+        <version>2.7.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>add-third-party</goal>
+            </goals>
+            <configuration>
+              <excludedScopes>test,provided</excludedScopes>
+              <excludedGroups>^io\.rowcast$</excludedGroups>
+              <includedLicenses>${project.baseUri}allowed-licences.txt</includedLicenses>
+              <failOnBlacklist>true</failOnBlacklist>
+              <failOnMissing>true</failOnMissing>
+              <force>true</force>
+              <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

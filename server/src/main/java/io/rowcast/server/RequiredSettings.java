@@ -21,6 +21,9 @@ final class RequiredSettings {
     private static final ConfigurationPropertyName SUBSCRIPTIONS =
             ConfigurationPropertyName.of("rowcast.subscriptions");
 
+    private static final List<Driver> DRIVERS = List.of(
+            new Driver("jdbc:mysql:", "com.mysql.cj.jdbc.Driver", "com.mysql:mysql-connector-j", "GPL"),
+            new Driver("jdbc:mariadb:", "org.mariadb.jdbc.Driver", "org.mariadb.jdbc:mariadb-java-client", "LGPL"));
     private static final Log LOG = LogFactory.getLog(RequiredSettings.class);
 
     private RequiredSettings() {}
@@ -53,14 +56,20 @@ final class RequiredSettings {
     }
 
     private static void requireDriver(Binder binder, String property) {
-        if (binder.bind(property, String.class).orElse("").startsWith("jdbc:mysql:")
-                && !ClassUtils.isPresent("com.mysql.cj.jdbc.Driver", RequiredSettings.class.getClassLoader())) {
-            throw new FailureAnalyzedException(
-                    property + " is for MySQL, whose driver is under the GPL and so is not part of the Rowcast server.",
-                    "Put the jar of com.mysql:mysql-connector-j in a folder, and name that in the environment variable"
-                            + " LOADER_PATH. For MariaDB, begin the URL with jdbc:mariadb: instead.");
+        String url = binder.bind(property, String.class).orElse("");
+        for (Driver driver : DRIVERS) {
+            if (url.startsWith(driver.prefix())
+                    && !ClassUtils.isPresent(driver.className(), RequiredSettings.class.getClassLoader())) {
+                throw new FailureAnalyzedException(
+                        property + " begins with " + driver.prefix() + ", whose driver is under the " + driver.licence()
+                                + " and so is not part of the Rowcast server.",
+                        "Put the jar of " + driver.artifact() + " in a folder, and name that in the environment"
+                                + " variable LOADER_PATH. In the image, that folder is /opt/rowcast/lib.");
+            }
         }
     }
+
+    private record Driver(String prefix, String className, String artifact, String licence) {}
 
     private static void warnIfUnheard(String id, Destination destination) {
         if (destination.topic() == null || destination.topic().isBlank()) {

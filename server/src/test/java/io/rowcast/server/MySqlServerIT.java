@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(300)
@@ -34,21 +34,18 @@ class MySqlServerIT {
     @TempDir
     private Path folder;
 
-    /** The folder of libraries is named as in the image, where it need not exist. */
     @ParameterizedTest
     @EnumSource
-    void servesMariaDbAsItIsAndMySqlWithItsDriverAdded(Product product) throws Exception {
+    void servesOnceItsDriverIsAdded(Product product) throws Exception {
         assumeTrue(product.isExpected(), product + " is not installed");
         Path libraries = folder.resolve("lib");
-        if (product == Product.MYSQL) {
-            Files.copy(
-                    Path.of(Class.forName("com.mysql.cj.jdbc.Driver")
-                            .getProtectionDomain()
-                            .getCodeSource()
-                            .getLocation()
-                            .toURI()),
-                    Files.createDirectory(libraries).resolve("driver.jar"));
-        }
+        Class<?> driver = product == Product.MYSQL ? com.mysql.cj.jdbc.Driver.class : org.mariadb.jdbc.Driver.class;
+        Files.copy(
+                Path.of(driver.getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toURI()),
+                Files.createDirectory(libraries).resolve("driver.jar"));
         try (ThrowawayMySql mysql = ThrowawayMySql.start(product)) {
             String database = mysql.createDatabase();
             mysql.execute(
@@ -71,15 +68,21 @@ class MySqlServerIT {
         }
     }
 
-    @Test
-    void theJarLacksMySqlsDriverWhichIsUnderTheGplAndSaysHowToAddIt() throws Exception {
+    /** The folder of libraries is named as in the image, where it need not exist. */
+    @ParameterizedTest
+    @CsvSource({"jdbc:mysql:none, mysql-connector-j", "jdbc:mariadb:none, mariadb-java-client"})
+    void theJarLacksTheDriverAndSaysHowToAddIt(String url, String artifact) throws Exception {
         try (JarFile jar = new JarFile("target/rowcast-server.jar")) {
-            assertThat(jar.stream().map(JarEntry::getName)).noneMatch(name -> name.contains("mysql-connector-j"));
+            assertThat(jar.stream().map(JarEntry::getName))
+                    .contains("META-INF/LICENSE", "META-INF/THIRD-PARTY.txt")
+                    .noneMatch(name -> name.contains(artifact));
         }
-        try (ServerProcess server = new ServerProcess(folder, YAML.formatted("jdbc:mysql:none"), Map.of())) {
+        Map<String, String> environment =
+                Map.of("LOADER_PATH", folder.resolve("lib").toString());
+        try (ServerProcess server = new ServerProcess(folder, YAML.formatted(url), environment)) {
             assertThat(server.awaitExit()).isEqualTo(1);
             assertThat(server.log())
-                    .contains("APPLICATION FAILED TO START", "mysql-connector-j", "LOADER_PATH")
+                    .contains("APPLICATION FAILED TO START", artifact, "LOADER_PATH")
                     .doesNotContain("\tat ");
         }
     }
