@@ -66,6 +66,17 @@ public final class ThrowawayPostgres implements AutoCloseable {
         return start(PostgresPrograms.installedServer().orElse(null), settings, atExit);
     }
 
+    /**
+     * Starts the embedded binaries, whose version is the same on every machine, on files that outlast the server. An empty folder is
+     * initialised.
+     */
+    public static ThrowawayPostgres embeddedIn(Path data, Map<String, String> settings) throws IOException {
+        return embedded(
+                EmbeddedPostgres.builder().setDataDirectory(data).setCleanDataDirectory(false),
+                settings,
+                ThrowawayPostgres::atExit);
+    }
+
     private static void atExit(Runnable stop) {
         Runtime.getRuntime().addShutdownHook(new Thread(stop, "throwaway-postgres-stop"));
     }
@@ -79,19 +90,25 @@ public final class ThrowawayPostgres implements AutoCloseable {
                 InstalledServer installed = InstalledServer.start(programs, all, atExit);
                 return new ThrowawayPostgres(installed.port(), installed);
             }
-            EmbeddedPostgres.Builder builder =
-                    EmbeddedPostgres.builder().setLocaleConfig("locale", "C").setPGStartupWait(Duration.ofMinutes(1));
-            // zonky's own folder is shared, and belongs to whichever user came first.
-            builder.setOverrideWorkingDirectory(new File(
-                    System.getProperty("java.io.tmpdir"), "rowcast-pg-programs-" + System.getProperty("user.name")));
-            all.forEach(builder::setServerConfig);
-            EmbeddedPostgres embedded = builder.setRegisterShutdownHook(false).start();
-            ThrowawayPostgres postgres = new ThrowawayPostgres(embedded.getPort(), embedded::close);
-            atExit.accept(postgres::close);
-            return postgres;
+            return embedded(EmbeddedPostgres.builder(), all, atExit);
         } catch (IOException e) {
             throw new UncheckedIOException("PostgreSQL did not start: " + e.getMessage(), e);
         }
+    }
+
+    private static ThrowawayPostgres embedded(
+            EmbeddedPostgres.Builder builder, Map<String, String> settings, Consumer<Runnable> atExit)
+            throws IOException {
+        builder.setLocaleConfig("locale", "C").setPGStartupWait(Duration.ofMinutes(1));
+        // zonky's own folder is shared, and belongs to whichever user came first.
+        builder.setOverrideWorkingDirectory(new File(
+                System.getProperty("java.io.tmpdir"), "rowcast-pg-programs-" + System.getProperty("user.name")));
+        DEFAULT_SETTINGS.forEach(builder::setServerConfig);
+        settings.forEach(builder::setServerConfig);
+        EmbeddedPostgres embedded = builder.setRegisterShutdownHook(false).start();
+        ThrowawayPostgres postgres = new ThrowawayPostgres(embedded.getPort(), embedded::close);
+        atExit.accept(postgres::close);
+        return postgres;
     }
 
     public int port() {
