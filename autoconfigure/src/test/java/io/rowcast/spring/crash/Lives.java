@@ -2,23 +2,19 @@ package io.rowcast.spring.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -31,17 +27,12 @@ final class Lives implements AutoCloseable {
 
     private static final int KILLED = 128 + 9;
     private static final int TERMINATED = 128 + 15;
-    private static final String JAVA =
-            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private final Path folder;
     private final Class<?> main;
     private final List<String> arguments;
     private final Path loadedClasses;
-    private final Path archive;
-    private final String jars;
-    private final String folders;
-    private @Nullable Process archiver;
+
     private @Nullable Process process;
     private @Nullable Process ending;
     private int life;
@@ -52,14 +43,6 @@ final class Lives implements AutoCloseable {
         this.folder = folder;
         this.arguments = List.of(arguments);
         this.loadedClasses = folder.resolve("classes.txt");
-        this.archive = folder.resolve("classes.jsa");
-        // Classes can be archived only from jars, and those have to come first.
-        Map<Boolean, String> classPath = Stream.of(
-                        System.getProperty("java.class.path").split(File.pathSeparator))
-                .collect(Collectors.partitioningBy(
-                        entry -> entry.endsWith(".jar"), Collectors.joining(File.pathSeparator)));
-        this.jars = classPath.get(true);
-        this.folders = classPath.get(false);
     }
 
     boolean isAlive() {
@@ -69,7 +52,7 @@ final class Lives implements AutoCloseable {
     void start(String... further) throws IOException {
         life++;
         List<String> command = new ArrayList<>(List.of(
-                JAVA,
+                ClassArchive.JAVA,
                 "-Xms256m",
                 "-Xmx256m",
                 "-XX:+UseSerialGC",
@@ -80,15 +63,14 @@ final class Lives implements AutoCloseable {
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Djava.io.tmpdir=" + folder,
                 "-D" + Victim.CARELESS + "=" + Boolean.getBoolean(Victim.CARELESS)));
-        if (archiver == null) {
-            command.add("-XX:DumpLoadedClassList=" + loadedClasses);
-        } else if (!archiver.isAlive() && archiver.exitValue() == 0) {
-            command.add("-XX:SharedArchiveFile=" + archive);
-        }
-        command.addAll(List.of("-classpath", jars + File.pathSeparator + folders, main.getName()));
+        command.addAll(ClassArchive.options(loadedClasses));
+        command.add(main.getName());
         command.addAll(arguments);
         command.addAll(List.of(further));
-        process = launch(command, log(life));
+        process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log(life).toFile())
+                .start();
     }
 
     /** Whether the latest life has finished starting, even if it has been killed since. */
@@ -178,20 +160,7 @@ final class Lives implements AutoCloseable {
 
     /** Has later lives start sooner, from an archive of the classes that the last one loaded. */
     void archiveClasses() throws IOException {
-        if (archiver == null) {
-            String classes = Files.readString(loadedClasses);
-            Files.writeString(loadedClasses, classes.substring(0, classes.lastIndexOf('\n') + 1));
-            archiver = launch(
-                    List.of(
-                            JAVA,
-                            "-Xshare:dump",
-                            "-XX:+UseSerialGC",
-                            "-XX:SharedClassListFile=" + loadedClasses,
-                            "-XX:SharedArchiveFile=" + archive,
-                            "-classpath",
-                            jars),
-                    folder.resolve("archiver.log"));
-        }
+        ClassArchive.makeFrom(loadedClasses);
     }
 
     /** Each that any life reported, starting with its code. */
@@ -210,11 +179,10 @@ final class Lives implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
-        Stream.of(process, ending, archiver)
+    public void close() {
+        Stream.of(process, ending)
                 .filter(Objects::nonNull)
                 .forEach(running -> running.destroyForcibly().onExit().join());
-        Files.deleteIfExists(archive);
     }
 
     private Path log(int number) {
@@ -227,12 +195,5 @@ final class Lives implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static Process launch(List<String> command, Path log) throws IOException {
-        return new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(Redirect.to(log.toFile()))
-                .start();
     }
 }

@@ -57,6 +57,8 @@ final class ReplicasRun implements AutoCloseable {
         startMissing();
         load.openTill();
         awaitShipmentOfANewOrder();
+        // Only the holder has loaded the source's classes.
+        holder().archiveClasses();
     }
 
     /** Returns how long it took to recover. */
@@ -111,7 +113,7 @@ final class ReplicasRun implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         try (postgres;
                 load) {
             for (Lives instance : instances) {

@@ -73,6 +73,13 @@ final class Verdict {
                             from (select distinct on (id) * from heard order by id, arrival) first_time
                             where order_id > 0 order by order_id, arrival desc
                         ) latest where kind <> 'DELETED'"""), "select id, region, total from orders where status = 'PAID' and id > 0");
+        assertThat(database.query("""
+                        with arrived as (select order_id, id, min(arrival) as first, max(arrival) as last from heard group by 1, 2)
+                        select late.id from arrived late join arrived later using (order_id)
+                        join heard again on again.arrival = late.last join heard other on other.arrival = later.last
+                        where late.first < later.first and late.last > later.last and again.process = other.process"""))
+                .as("repeats that a claimant made after its own later change, and left as the last word")
+                .isEmpty();
         assertThat(database.query(PAID + " except select order_id from heard where kind = 'INSERTED'"))
                 .as("paid orders that the audit did not hear of")
                 .isEmpty();

@@ -131,7 +131,8 @@ class Victim {
         @Subscribe(id = "audit", sql = PAID)
         void hear(Change<Row> change) {
             jdbc.update(
-                    "insert into heard (id, kind, order_id, content) values (?, ?, ?, ?)",
+                    "insert into heard (process, id, kind, order_id, content) values (?, ?, ?, ?, ?)",
+                    ProcessHandle.current().pid(),
                     change.id(),
                     change.kind().name(),
                     change.kind() == Change.Kind.RESET ? null : change.key().get("id"),

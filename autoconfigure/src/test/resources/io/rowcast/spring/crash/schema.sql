@@ -26,7 +26,7 @@ insert into visit (page, seen) select n % 3, now() - n * interval '400 ms' from 
 
 -- What the listeners write. No constraint hides a duplicate.
 create table shipment (order_id bigint not null);
-create table heard (arrival bigint generated always as identity, id text not null, kind text not null,
+create table heard (arrival bigint generated always as identity, process bigint, id text not null, kind text not null,
     order_id bigint, content text not null);
 create table folded (subscription text not null, key text not null, cells text not null);
 create index on folded (subscription, key);
