@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A feed. It outlasts a prompt restart that loses nothing and leaves it its columns. Otherwise it ends when Rowcast stops, since
  * its client can come back by itself.
  */
-final class PulledSubscription implements Feed, Resumable {
+final class PulledSubscription implements Feed, LaneSubscription<PulledLane> {
 
     private final Hub hub;
     private final RowMapper mapper;
@@ -37,16 +37,14 @@ final class PulledSubscription implements Feed, Resumable {
     }
 
     static Feed open(Hub hub, Run run, Plan plan, RowMapper mapper, Deadline deadline) {
-        PulledLane lane = run.register(
+        return LaneSubscription.open(
+                hub,
+                run,
                 plan,
                 deadline,
                 request -> run.delivery()
-                        .pull(plan.id(), request, 0, plan.options().throttle()));
-        run.awaitStart(plan, lane, deadline);
-        PulledSubscription feed = new PulledSubscription(hub, plan, mapper, lane);
-        hub.keep(feed, run, feed::close);
-        feed.endWith(lane);
-        return feed;
+                        .pull(plan.id(), request, 0, plan.options().throttle()),
+                lane -> new PulledSubscription(hub, plan, mapper, lane));
     }
 
     @Override
@@ -203,7 +201,8 @@ final class PulledSubscription implements Feed, Resumable {
         close();
     }
 
-    private void endWith(PulledLane own) {
+    @Override
+    public void endWith(PulledLane own) {
         own.whenEnded(isDenied -> {
             if (own.equals(lane)) {
                 hub.forget(this);

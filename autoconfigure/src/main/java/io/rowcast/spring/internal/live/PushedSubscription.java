@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that was made at run time, with a consumer. It gets a new lane whenever Rowcast starts again. */
-final class PushedSubscription extends RunTimeSubscription {
+final class PushedSubscription extends RunTimeSubscription implements LaneSubscription<PushedLane> {
 
     private final Recipient recipient;
     private volatile PushedLane lane;
@@ -41,23 +41,24 @@ final class PushedSubscription extends RunTimeSubscription {
         Recipient recipient = new Recipient(plan.id(), query.mapper(plan), plan.width(), null, consumer);
         Lane former = last.get();
         long sequence = former == null ? 0 : former.lastSequence();
-        PushedLane lane = run.register(
+        return LaneSubscription.open(
+                hub,
+                run,
                 plan,
                 deadline,
-                request -> run.delivery()
-                        .push(
-                                request,
-                                recipient,
-                                sequence,
-                                false,
-                                false,
-                                plan.options().throttle()));
-        last.set(lane);
-        run.awaitStart(plan, lane, deadline);
-        PushedSubscription subscription = new PushedSubscription(hub, query, recipient, lane);
-        hub.keep(subscription, run, subscription::close);
-        subscription.endIfDenied(lane);
-        return subscription;
+                request -> {
+                    PushedLane lane = run.delivery()
+                            .push(
+                                    request,
+                                    recipient,
+                                    sequence,
+                                    false,
+                                    false,
+                                    plan.options().throttle());
+                    last.set(lane);
+                    return lane;
+                },
+                lane -> new PushedSubscription(hub, query, recipient, lane));
     }
 
     @Override
@@ -91,7 +92,7 @@ final class PushedSubscription extends RunTimeSubscription {
                                     plan.options().throttle()));
             lane = next;
             resumed();
-            endIfDenied(next);
+            endWith(next);
             return () -> {
                 try {
                     run.awaitStart(plan, next, deadline);
@@ -135,7 +136,8 @@ final class PushedSubscription extends RunTimeSubscription {
         close();
     }
 
-    private void endIfDenied(Lane own) {
+    @Override
+    public void endWith(PushedLane own) {
         own.whenEnded(isDenied -> {
             if (isDenied) {
                 hub.forget(this);
