@@ -83,6 +83,7 @@ public final class Couriers {
                 new SegmentCache(CACHE_BYTES),
                 chores,
                 new Bids(ledger, chores),
+                this::isClaimed,
                 new Semaphore(READERS, true));
     }
 
@@ -175,6 +176,11 @@ public final class Couriers {
             ticker.stop();
             List.of(listeners, consumers, outlets, pullers, depot.chores()).forEach(Workers::stop);
         }
+    }
+
+    private boolean isClaimed(long subscription) {
+        Claim<?> claim = claims.get(subscription);
+        return claim != null && !claim.isClosed();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Retiring never fails.

@@ -7,6 +7,7 @@ import io.rowcast.spring.internal.delivery.Workers;
 import io.rowcast.spring.internal.store.Claimant;
 import io.rowcast.spring.internal.store.Ledger;
 import java.util.concurrent.Semaphore;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 
 /**
@@ -14,6 +15,7 @@ import java.util.function.Supplier;
  *
  * @param trimBytes a subscription that has got through this much is trimmed without delay
  * @param chores stores acknowledgements and trims, apart from any listener
+ * @param isClaimed whether a subscription has a courier that is not closed
  * @param readers keeps a start with many subscriptions from taking all of the application's connections
  */
 record Depot(
@@ -28,6 +30,7 @@ record Depot(
         SegmentCache segments,
         Workers chores,
         Bids bids,
+        LongPredicate isClaimed,
         Semaphore readers) {
 
     <T> T read(Supplier<T> fromStore) {

@@ -23,7 +23,10 @@ final class Tenure {
     private final Runnable wake;
     private volatile boolean doubtful = true;
     private volatile boolean refused;
-    private volatile boolean mayHold;
+
+    /** At first too, since an earlier courier may have left its release to this one. */
+    private volatile boolean mayHold = true;
+
     private volatile boolean held;
     private long term;
 
@@ -142,7 +145,14 @@ final class Tenure {
                 depot.ledger().release(subscription);
             }
         } catch (StoreException e) {
-            depot.chores().runAfter(NEXT_RELEASE, this::release);
+            depot.chores().runAfter(NEXT_RELEASE, this::releaseUnlessClaimedAgain);
+        }
+    }
+
+    /** The next courier has found the claim to be this instance's, and would not notice that it is given up. */
+    private void releaseUnlessClaimedAgain() {
+        if (!depot.isClaimed().test(subscription)) {
+            release();
         }
     }
 }

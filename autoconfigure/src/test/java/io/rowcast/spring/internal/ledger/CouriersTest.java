@@ -238,6 +238,25 @@ class CouriersTest extends OfficeTests {
     }
 
     @Test
+    void aReleaseThatIsTriedAgainSparesTheNextCourier() throws Exception {
+        long other = office.newSubscription();
+        for (long number : List.of(items, other)) {
+            office.commit(number, insert(1, "a"));
+            Courier courier = office.claim(number, new Listener().ofChanges());
+            office.sync(number, courier);
+            office.losingAnswer.add("release");
+            courier.close();
+            if (number == items) {
+                office.claim(number, new Listener().ofChanges());
+            }
+            eventually(() -> assertThat(office.losingAnswer).isEmpty());
+        }
+
+        eventually(() -> assertThat(office.calls).filteredOn("release"::equals).hasSizeGreaterThan(2));
+        assertThat(office.calls).filteredOn("release"::equals).hasSize(3);
+    }
+
+    @Test
     void storeOutageParksNothingAndLosesNothing() throws Exception {
         Listener listener = new Listener("b");
         Courier courier = office.claim(items, listener.ofChanges());
