@@ -67,6 +67,8 @@ public interface DurableSubscriptions {
     /**
      * Ends a {@link #pause}, and then does no more.
      *
+     * <p>For one that has paused at a batch that kept failing, it is {@link #retryAll}.
+     *
      * <p>Otherwise it lets one that has stopped collecting go on, with a RESET: because its backlog is within its quota again,
      * or its query works again. One that had too many rows to retain is loaded again, and fails anew if they still are too many.
      * It does nothing to any other.

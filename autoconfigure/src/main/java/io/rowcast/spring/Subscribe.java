@@ -72,6 +72,13 @@ public @interface Subscribe {
     boolean snapshot() default false;
 
     /**
+     * For a durable listener that takes a {@code ChangeBatch}: whether transactions that wait for it come in one batch, with
+     * only the last change of each key. Treat {@code INSERTED} and {@code UPDATED} alike, and expect a {@code DELETED} for a row
+     * that never came.
+     */
+    boolean collapse() default false;
+
+    /**
      * Whether a query that cannot be kept exact from row changes alone is run again when its tables change. That can skip
      * a passing state, so by default such a query fails the start, with the reason.
      */

@@ -11,7 +11,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What several batches of writes do to a result together: each key once, in the order first touched. */
-final class NetEffect {
+public final class NetEffect {
 
     private final Map<Long, Change<Row>> changes = new LinkedHashMap<>();
 
@@ -21,7 +21,7 @@ final class NetEffect {
     private long nextPlace;
 
     /** Whether it is of writes alone. Any other cause says more than a difference would. */
-    static boolean takes(ChangeBatch<Row> batch) {
+    public static boolean takes(ChangeBatch<Row> batch) {
         return batch.changes().stream()
                 .allMatch(change -> change.cause() == Change.Cause.WRITE && change.kind() != Change.Kind.RESET);
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param width the number of columns in a complete row
  * @param transaction in which a durable subscription's calls and acknowledgements commit together
+ * @param collapses whether a durable subscription's waiting batches are given as one
  * @param calling held while rows are mapped and received
  */
 public record Recipient(
@@ -22,6 +23,7 @@ public record Recipient(
         @Nullable Receiver<Change<?>> changes,
         @Nullable Receiver<ChangeBatch<?>> batches,
         @Nullable ListenerTransaction transaction,
+        boolean collapses,
         Lock calling) {
 
     public Recipient(
@@ -30,16 +32,20 @@ public record Recipient(
             int width,
             @Nullable Receiver<Change<?>> changes,
             @Nullable Receiver<ChangeBatch<?>> batches) {
-        this(subscription, mapper, width, changes, batches, null, new ReentrantLock());
+        this(subscription, mapper, width, changes, batches, null, false, new ReentrantLock());
     }
 
     /** The same receivers, for a query that has been planned again. */
     public Recipient with(RowMapper newMapper, int newWidth) {
-        return new Recipient(subscription, newMapper, newWidth, changes, batches, transaction, calling);
+        return new Recipient(subscription, newMapper, newWidth, changes, batches, transaction, collapses, calling);
     }
 
     public Recipient in(@Nullable ListenerTransaction newTransaction) {
-        return new Recipient(subscription, mapper, width, changes, batches, newTransaction, calling);
+        return new Recipient(subscription, mapper, width, changes, batches, newTransaction, collapses, calling);
+    }
+
+    public Recipient collapsing() {
+        return new Recipient(subscription, mapper, width, changes, batches, transaction, true, calling);
     }
 
     /** Whether the row type can be made: only a {@link Row} can say that it lacks a cell. */

@@ -39,13 +39,19 @@ final class Lineup {
     Recipient recipientOf(StoredBatch batch) {
         List<Column> stored = batch.columns();
         RowMapper mapper = recipient.mapper();
-        if (mapper.equals(RowMapper.UNMAPPED) || (batch.sequence() > editedAfter && isCurrent(stored))) {
+        if (isAsToday(batch)) {
             return recipient;
         }
         int[] sources =
                 columns.stream().mapToInt(column -> source(column, stored)).toArray();
         RowMapper linedUp = row -> mapper.map(new LinedUp(row, sources));
         return recipient.with(linedUp.describedAs("the row type, since the query was edited"), stored.size());
+    }
+
+    /** Whether today's recipient takes its rows as they are. */
+    boolean isAsToday(StoredBatch batch) {
+        return recipient.mapper().equals(RowMapper.UNMAPPED)
+                || (batch.sequence() > editedAfter && isCurrent(batch.columns()));
     }
 
     private boolean isCurrent(List<Column> stored) {

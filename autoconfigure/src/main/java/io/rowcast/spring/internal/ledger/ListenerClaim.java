@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.ledger;
 
 import io.rowcast.Change;
+import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.engine.StoredBatch;
@@ -27,10 +28,14 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
     private final Lineup lineup;
     private final boolean takesChanges;
     private final boolean takesBatches;
+    private final boolean collapses;
     private final Attempts attempts;
     private final Parking parking;
     private volatile @Nullable Pause pause;
     private volatile boolean waitsForParked;
+
+    /** The batches up to this one are not collapsed, so that delivery pauses at the one that fails. */
+    private long singlyThrough;
 
     /** Whose sweep has begun. */
     private @Nullable Decision deciding;
@@ -40,6 +45,7 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
         this.lineup = lineup;
         this.takesChanges = recipient.changes() != null;
         this.takesBatches = recipient.batches() != null;
+        this.collapses = recipient.collapses();
         this.attempts = new Attempts(this, recipient.transaction());
         this.parking = new Parking(this, new Attempts(this, recipient.transaction()), this::deliveringParked);
     }
@@ -166,6 +172,15 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
         if (attempts.isPausing() || (waitsForParked && parking.count() > 0)) {
             return;
         }
+        while (collapses && pause == null) {
+            Collapsed several = collapse();
+            if (several == null) {
+                break;
+            }
+            if (!deliver(several) || !mayGoOn()) {
+                return;
+            }
+        }
         Pages.Page page = null;
         for (long sequence = progress.reached().sequence(); pause == null && sequence <= lastSequence(); sequence++) {
             if (page == null || !page.has(sequence)) {
@@ -182,7 +197,43 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
                     return;
                 }
             }
+            if (collapses && sequence >= singlyThrough && sequence + 1 < lastSequence()) {
+                wake();
+                return;
+            }
         }
+    }
+
+    private @Nullable Collapsed collapse() {
+        Cursor place = progress.reached();
+        return place.index() > 0
+                        || place.sequence() <= singlyThrough
+                        || place.sequence() >= lastSequence()
+                        || parking.count() > 0
+                ? null
+                : Collapsed.of(
+                        pages,
+                        place.sequence(),
+                        lastSequence(),
+                        depot.settings().batchSize(),
+                        lineup::isAsToday);
+    }
+
+    /** False if the task is to return. */
+    private boolean deliver(Collapsed several) {
+        BatchDelivery delivery = delivery(at(several.last()), several);
+        Attempts.Outcome outcome = attempts.make(
+                progress.reached(),
+                caller -> delivery.whole(0, caller),
+                new Move(Progress.afterBatch(several.sequence())),
+                false);
+        if (outcome == Attempts.Outcome.FAILED) {
+            attempts.forget();
+            singlyThrough = several.sequence();
+        } else if (outcome == Attempts.Outcome.HANDLED) {
+            advanced();
+        }
+        return outcome != Attempts.Outcome.LATER;
     }
 
     /** Deals with what is at the cursor, and says whether the cursor has moved. */
@@ -248,8 +299,12 @@ final class ListenerClaim extends Claim<Decision> implements ListenerCourier {
     }
 
     private BatchDelivery delivery(StoredBatch batch) {
+        return delivery(batch, batch);
+    }
+
+    private BatchDelivery delivery(StoredBatch shape, ChangeBatch<Row> batch) {
         return new BatchDelivery(
-                lineup.recipientOf(batch),
+                lineup.recipientOf(shape),
                 batch,
                 depot.failures(),
                 depot.settings().telemetry());

@@ -59,7 +59,8 @@ final class Pages {
     }
 
     private Page open(Segment segment, long sequence) {
-        Page page = new Page(segment.firstSequence(), depot.format().readBatches(segment.payload(), id));
+        Page page = new Page(
+                segment.firstSequence(), depot.format().readBatches(segment.payload(), id), segment.payload().length);
         if (!page.has(sequence) || page.get(sequence).sequence() != sequence) {
             throw missing(sequence);
         }
@@ -73,7 +74,7 @@ final class Pages {
     }
 
     /** The batches of one segment. */
-    record Page(long firstSequence, List<StoredBatch> batches) {
+    record Page(long firstSequence, List<StoredBatch> batches, int bytes) {
 
         boolean has(long sequence) {
             return sequence >= firstSequence && sequence - firstSequence < batches.size();

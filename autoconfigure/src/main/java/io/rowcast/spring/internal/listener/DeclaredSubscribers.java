@@ -205,6 +205,12 @@ public final class DeclaredSubscribers implements Subscribers {
         if (observer != null && (durability == null || durability.topic() == null)) {
             recipient = ListenerObserver.attach(observer, recipient, rowType.toClass());
         }
+        if (declaration.annotation().collapse()) {
+            if (durability == null || recipient.changes() != null) {
+                throw Declaration.invalid("collapse is for a method that takes a ChangeBatch, with the scope CLUSTER");
+            }
+            recipient = recipient.collapsing();
+        }
         return new Declared(plan, recipient, durability);
     }
 

@@ -1,6 +1,7 @@
 package io.rowcast.spring.internal.live;
 
 import io.rowcast.RowcastException;
+import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.DurableSubscriptions;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
@@ -89,8 +90,15 @@ public final class LiveDurableSubscriptions implements DurableSubscriptions {
 
     @Override
     public void resume(String id) {
+        Member member = current().require(id);
+        SubscriptionFailure failure = member.failure();
+        boolean hasGivenUp =
+                !member.isPaused() && failure != null && failure.code().equals("PAUSED");
         carryOut(Command.RESUME, id);
         awaitClaimants();
+        if (hasGivenUp) {
+            retryAll(id);
+        }
     }
 
     @Override
