@@ -16,6 +16,7 @@ import io.rowcast.internal.result.CellCodec;
 import io.rowcast.internal.result.LayoutCodec;
 import io.rowcast.internal.type.Collation;
 import io.rowcast.internal.type.SqlType;
+import io.rowcast.internal.type.TypeKind;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -160,7 +161,12 @@ final class Fingerprints {
         Collation collation = column.type().collation();
         CellCodec.writeText(out, column.name());
         CellCodec.writeText(out, collation == null ? "" : collation.name());
-        LayoutCodec.writeType(out, column.type());
+        writeType(out, column.type());
+    }
+
+    /** A longer varchar holds the same values. */
+    private static void writeType(DataOutput out, SqlType type) throws IOException {
+        LayoutCodec.writeType(out, type.kind() == TypeKind.VARCHAR ? type.withModifiers(SqlType.UNSET, 0) : type);
     }
 
     /** With the views that it uses. */
@@ -196,7 +202,7 @@ final class Fingerprints {
     private static void writeResult(DataOutput out, List<String> names, List<SqlType> types) throws IOException {
         CellCodec.writeCells(out, names.toArray());
         for (SqlType type : types) {
-            LayoutCodec.writeType(out, type);
+            writeType(out, type);
         }
     }
 
@@ -204,7 +210,7 @@ final class Fingerprints {
     private static void writeGrouping(DataOutput out, @Nullable Grouping grouping) throws IOException {
         if (grouping != null) {
             for (Grouping.Key key : grouping.keys()) {
-                LayoutCodec.writeType(out, key.type());
+                writeType(out, key.type());
             }
             for (Aggregate aggregate : grouping.aggregates()) {
                 out.writeUTF(aggregate.statistic() + " " + aggregate.form() + " " + aggregate.input());

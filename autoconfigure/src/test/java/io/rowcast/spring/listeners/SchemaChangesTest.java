@@ -154,7 +154,10 @@ class SchemaChangesTest {
 
     @Test
     void rewrittenValuesResetTheirReadersWithoutALaterWrite() {
-        app.database.execute("alter table plant alter height set default 1, add zone int default 4");
+        app.database.execute(
+                "alter table plant alter height set default 1, add zone int default 4",
+                "create index on plant (height, width)",
+                "alter table plant add check (height > 0)");
         declare("tall", "select sum(height), min(id) from plant");
         declare("events", "select id, height from plant");
         declare("wide", "select sum(width), sum(zone) from plant");
@@ -173,6 +176,25 @@ class SchemaChangesTest {
         app.write("alter table plant alter height type bigint", "insert into plant values (2, 5, 1)");
         assertThat(app.history("events")).containsExactly("RESET", "RESET", "INSERTED 2 5");
         assertThat(app.history("wide")).containsExactly("RESET", "INSERTED 100 4", "UPDATED 101 8");
+    }
+
+    @Test
+    void longerVarcharResetsNobodyAndAShorterOneItsReaders() {
+        app.database.execute("alter table plant add name varchar(9); update plant set name = 'fern    '");
+        Map<String, String> queries = Map.of(
+                "match", "select id, name from plant",
+                "fold", "select name, count(*) from plant group by name",
+                "retain", "select id, name from plant order by id limit 5");
+        queries.forEach((id, query) -> declare(id, query, "snapshot=true"));
+        app.start();
+        app.write();
+
+        app.write("alter table plant alter name type varchar(20)", "insert into plant (id, name) values (2, 'ivy')");
+        queries.forEach((id, query) -> assertThat(app.history(id)).as(id).containsOnlyOnce("RESET"));
+        queries.forEach(this::assertEqualsDatabase);
+
+        app.write("alter table plant alter name type varchar(4)");
+        queries.forEach(this::assertEqualsDatabase);
     }
 
     @Test

@@ -20,8 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Random DDL amid writes, while the application runs, lags or is down. After each round, every result of every tier equals the
- * database's, or has failed by the name of a column that is gone. Those on the columns that DDL leaves alone are never reset, and
- * one without a snapshot on a column whose default changes misses no row.
+ * database's, or has failed by the name of a column that is gone. Those on the columns whose values DDL leaves alone are never reset,
+ * and one without a snapshot misses no row.
  */
 class SchemaOracleTest {
 
@@ -37,6 +37,7 @@ class SchemaOracleTest {
             "asked", "select distinct on (m) m, a from t order by m, id",
             "parts", "select yr, count(*), sum(n) from p group by yr",
             "steady-rows", "select id, k from t where k > 3",
+            "steady-paid", "select count(*) from t where paid = 1",
             "steady-sum", "select count(*), sum(k) from t");
 
     @AutoClose
@@ -71,6 +72,7 @@ class SchemaOracleTest {
         app.database.execute("""
                 create type mood as enum ('x', 'y');
                 create table t (id int primary key, paid int, a int, k int, b int, m mood, c int);
+                create index on t (paid);
                 create table p (id int, yr int, n int, primary key (id, yr)) partition by list (yr);
                 create table p_0 partition of p for values in (0)""");
         QUERIES.forEach((id, query) -> Stream.of(id, id + "-here").forEach(each -> {

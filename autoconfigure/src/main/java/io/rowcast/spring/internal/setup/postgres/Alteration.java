@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.setup.postgres;
 import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,9 +77,9 @@ record Alteration(@Nullable String rows, Map<String, String> columns, Set<String
         if (!now.labels().entrySet().containsAll(was.labels().entrySet())) {
             return "has a renamed label";
         }
-        // Altering a type makes the default anew. Any rewrite stamps a column that was added with one.
-        boolean keepsDefault = !now.defaultId().isEmpty() && now.defaultId().equals(was.defaultId());
-        return rewritten && !was.stamp().equals(now.stamp()) && !keepsDefault ? "may have been rewritten" : null;
+        // Much else stamps a column too: a new default, NOT NULL, and any rewrite if it was added with a default.
+        boolean mayBeRetyped = Collections.disjoint(was.dependents(), now.dependents());
+        return rewritten && !was.stamp().equals(now.stamp()) && mayBeRetyped ? "may have been rewritten" : null;
     }
 
     private static @Nullable String rowsChange(

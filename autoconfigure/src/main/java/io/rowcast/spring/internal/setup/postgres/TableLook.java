@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.springframework.util.StringUtils;
 
 /**
  * What PostgreSQL's catalog says of a table at one moment, as far as that shows DDL. A stamp is the id of the transaction that
@@ -80,7 +81,13 @@ public record TableLook(
             union all
             select attrelid::bigint, array['column', attnum::text, attname::text, attisdropped::text,
                 concat_ws(' ', atttypid, attcollation, attgenerated), concat_ws(' ', typname, atttypmod, attnotnull),
-                a.xmin::text, coalesce(d.oid::text, ''),
+                a.xmin::text,
+                array_to_string(d.oid || array(
+                  select objid from pg_depend
+                  where refclassid = 'pg_class'::regclass and refobjid = attrelid and refobjsubid = attnum
+                    and case classid when 'pg_class'::regclass then (select relkind in ('i', 'I') from pg_class where oid = objid)
+                          when 'pg_constraint'::regclass then (select contype <> 'n' from pg_constraint where oid = objid) end
+                  order by 1), ' '),
                 coalesce(age(a.xmin) > (select age(catalog_xmin) from pg_replication_slots where slot_name = ?),
                     false)::text,
                 case when atthasmissing then '=' || array_to_string(attmissingval, '')
@@ -158,7 +165,7 @@ public record TableLook(
      *
      * @param type what gives its values their meaning
      * @param details what else a catalog knows of it
-     * @param defaultId changes when its default does, or its type is altered; empty without a default
+     * @param dependents the oids of its default, indexes and constraints, which are all made anew when its type is altered
      * @param settled whether it has been as it is for every transaction that the slot has yet to send
      * @param fill what the rows held that were there when it was added: "null", or "=" and a text; empty if that is not known
      * @param labels the stamp of each label of its enum, by oid
@@ -170,7 +177,7 @@ public record TableLook(
             String type,
             String details,
             String stamp,
-            String defaultId,
+            Set<String> dependents,
             boolean settled,
             String fill,
             Map<String, String> labels) {
@@ -183,7 +190,7 @@ public record TableLook(
                     fact.get(4),
                     fact.get(5),
                     fact.get(6),
-                    fact.get(7),
+                    Set.copyOf(List.of(StringUtils.tokenizeToStringArray(fact.get(7), " "))),
                     is(fact, 8),
                     fact.get(9),
                     new TreeMap<>(labels));
