@@ -103,7 +103,7 @@ public final class PersistenceUnit {
     }
 
     /** Builds an entity from a result that has its columns, in any order. */
-    public RowMapper entityByColumnName(Class<?> entity, List<Column> columns) {
+    RowMapper entityByColumnName(Class<?> entity, List<Column> columns) {
         return new ModelReaders(readingSession(), ColumnLayout.byName(columns))
                 .entity(factory.getMappingMetamodel().getEntityDescriptor(entity));
     }

@@ -37,7 +37,7 @@ public record ResultValue(String name, ResolvableType type, RowMapper reader) {
     }
 
     /** Reads it as another type, if values of its own type can be converted to that. */
-    public Optional<RowMapper> as(ResolvableType target) {
+    Optional<RowMapper> as(ResolvableType target) {
         Class<?> wanted = ClassUtils.resolvePrimitiveIfNecessary(target.toClass());
         if (reader instanceof AnyCell
                 && (wanted.isEnum() || READABLE.stream().anyMatch(kind -> kind.isAssignableFrom(wanted)))) {

@@ -24,7 +24,7 @@ public final class Questions {
     private final ThreadPoolExecutor pool;
     private final SharedCall<Fence> fences;
 
-    public Questions(Readers readers, Threads threads) {
+    Questions(Readers readers, Threads threads) {
         this.readers = readers;
         this.pool = threads.pool("inspect", THREADS, MAX_WAITING);
         this.fences = new SharedCall<>("fence", threads, () -> readers.use(JdbcReader::fence));
@@ -60,7 +60,7 @@ public final class Questions {
         }
     }
 
-    public void close() {
+    void close() {
         fences.close();
         pool.shutdownNow().forEach(waiting -> ((Future<?>) waiting).cancel(false));
     }

@@ -52,7 +52,7 @@ public final class Readers {
     }
 
     /** Lends a reader to this thread. A refusal leaves its connection fit for more; any other failure closes it. */
-    public <T> T use(Use<T> use) throws SQLException {
+    <T> T use(Use<T> use) throws SQLException {
         return use(null, use);
     }
 

@@ -48,7 +48,7 @@ public record TableIdentity(long oid, long entry) {
                 + (oid == earlier.oid ? " has been taken out of the publication" : " has been replaced");
     }
 
-    public String text() {
+    String text() {
         return oid + "/" + entry;
     }
 }

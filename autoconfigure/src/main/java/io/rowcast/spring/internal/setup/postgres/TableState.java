@@ -80,7 +80,7 @@ public record TableState(
     }
 
     /** The statement that makes a table or partition, named as in SQL, log whole old rows. */
-    public static String fullIdentitySql(String relation) {
+    static String fullIdentitySql(String relation) {
         return "ALTER TABLE " + relation + " REPLICA IDENTITY FULL";
     }
 
