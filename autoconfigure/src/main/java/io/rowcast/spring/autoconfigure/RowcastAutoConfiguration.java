@@ -31,6 +31,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** Captures the changes of the application's database and feeds them to its subscriptions. */
 @AutoConfiguration
@@ -42,6 +43,10 @@ import org.springframework.context.annotation.Bean;
     ClusterProperties.class
 })
 public final class RowcastAutoConfiguration {
+
+    RowcastAutoConfiguration(Environment environment) {
+        new KnownProperties().requireAllKnown(environment);
+    }
 
     /** A store in a file is one process's own. */
     @Bean

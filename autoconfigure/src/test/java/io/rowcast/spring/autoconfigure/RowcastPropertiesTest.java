@@ -12,8 +12,11 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.unit.DataSize;
 
@@ -29,10 +32,33 @@ class RowcastPropertiesTest {
         assertThat(properties).extracting("name").contains("rowcast.enabled", "rowcast.source.setup");
         assertThat(properties).allSatisfy(property -> {
             assertThat(property).containsKey("description");
+            assertThat(ConfigurationPropertyName.of((String) property.get("name")))
+                    .matches(new KnownProperties()::has);
             Object fallback = property.get("defaultValue");
             String row = "| `" + property.get("name") + "` | " + (fallback == null ? "" : "`" + fallback + "`");
             assertThat(manual).anyMatch(line -> line.startsWith(row));
         });
+    }
+
+    @Test
+    void unknownNamesFailTheStart() {
+        ApplicationContextRunner runner = new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(RowcastAutoConfiguration.class))
+                .withSystemProperties("rowcast.seed=1")
+                .withPropertyValues(
+                        "rowcast.source.setpu=verify",
+                        "rowcast.orders.sql=select 1",
+                        "rowcast.store.shards.count=2",
+                        "rowcast.source.lockTimeout=1s",
+                        "rowcast.source.tables[0]=orders",
+                        "rowcast.source.kafka.options.[a.b]=c",
+                        "rowcast.http.queries.open.sql=select 1",
+                        "rowcast.delivery=");
+        runner.run(context -> assertThat(context)
+                .getFailure()
+                .rootCause()
+                .hasMessageStartingWith("Rowcast has no property rowcast.orders.sql, rowcast.source.setpu,"
+                        + " rowcast.store.shards.count. Correct"));
     }
 
     @ParameterizedTest
