@@ -24,6 +24,7 @@ public final class ScaleSuite implements Suite {
     private static final List<Integer> USUAL_SIZES = List.of(1000, 100_000);
     private static final int SHARDS = 12;
     private static final int MOST_INSTANCES = 3;
+    private static final int WARM_UP = 3000;
     private static final int ADDED_LATER = 1000;
     private static final Duration PATIENCE = Duration.ofMinutes(10);
 
@@ -72,7 +73,9 @@ public final class ScaleSuite implements Suite {
             System.out.println("scale " + size + " kafka instances=" + instances.size() + " shards="
                     + joined(ask("shards")) + underLoad(size, seconds, traffic));
         }
-        made = subscribe(size, size + ADDED_LATER);
+        // These processes have yet to compile that code.
+        subscribe(size, size + WARM_UP);
+        made = subscribe(size + WARM_UP, size + WARM_UP + ADDED_LATER);
 
         instances.remove(MOST_INSTANCES - 1).close();
         long start = System.nanoTime();
