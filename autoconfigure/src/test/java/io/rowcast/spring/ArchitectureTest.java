@@ -26,7 +26,8 @@ class ArchitectureTest {
     private static final List<String> FLOW = List.of("""
             setup source setup.postgres source.slot source.driver source.binlog source.debezium source.debezium.binlog
             source.triggers source.kafka source.pieces capture
-            definition mapping jpa read store.database store.run store post cluster delivery ledger durable live
+            definition mapping jpa read store.database store.run store post cluster delivery ledger durable
+            plan live
             json kafka kafka.cluster listener http operations
             """.split("\\s+"));
 

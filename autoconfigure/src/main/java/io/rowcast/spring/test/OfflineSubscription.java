@@ -12,7 +12,7 @@ import io.rowcast.engine.RowChange;
 import io.rowcast.engine.SubscriptionEngine;
 import io.rowcast.engine.Transaction;
 import io.rowcast.engine.UnansweredCell;
-import io.rowcast.spring.internal.live.OfflineQuery;
+import io.rowcast.spring.internal.plan.OfflineQuery;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -6,7 +6,7 @@ import io.rowcast.engine.RowChange;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.internal.definition.Definition;
 import io.rowcast.spring.internal.definition.QueryForm;
-import io.rowcast.spring.internal.live.OfflineQuery;
+import io.rowcast.spring.internal.plan.OfflineQuery;
 import jakarta.persistence.EntityManagerFactory;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.rowcast.spring.internal.listener;
 
-import io.rowcast.spring.internal.live.Planner;
 import io.rowcast.spring.internal.mapping.RowTypes;
+import io.rowcast.spring.internal.plan.Planner;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 

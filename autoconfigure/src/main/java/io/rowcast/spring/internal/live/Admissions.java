@@ -11,6 +11,7 @@ import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Roster;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.plan.Plan;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;

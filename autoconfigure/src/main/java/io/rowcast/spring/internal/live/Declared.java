@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.spring.internal.definition.Durability;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.plan.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -9,6 +9,7 @@ import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Profiles;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.jpa.SqlQuery;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.post.Company;
 import io.rowcast.spring.internal.post.Letter;
 import io.rowcast.spring.internal.post.News;

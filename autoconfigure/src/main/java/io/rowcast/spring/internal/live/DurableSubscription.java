@@ -9,6 +9,8 @@ import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.plan.Plan;
+import io.rowcast.spring.internal.plan.Translated;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

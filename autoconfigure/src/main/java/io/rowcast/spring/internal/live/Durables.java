@@ -20,6 +20,7 @@ import io.rowcast.spring.internal.ledger.Courier;
 import io.rowcast.spring.internal.ledger.Couriers;
 import io.rowcast.spring.internal.ledger.Outlet;
 import io.rowcast.spring.internal.ledger.ParkedChange;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.post.Address;
 import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.read.Waits;

@@ -5,6 +5,7 @@ import io.rowcast.spring.internal.durable.Claim;
 import io.rowcast.spring.internal.durable.Claims;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Serving;
+import io.rowcast.spring.internal.plan.Plan;
 
 /**
  * One share in this instance's claim of a durable subscription, until the next stop.

@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.engine.Request;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.delivery.Lane;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.function.Function;
 

@@ -6,6 +6,7 @@ import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.delivery.Recipient;
 import io.rowcast.spring.internal.delivery.SyncWait;
+import io.rowcast.spring.internal.plan.Translated;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;
 import java.util.Collections;

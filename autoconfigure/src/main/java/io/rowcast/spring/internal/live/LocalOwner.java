@@ -8,6 +8,7 @@ import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.ledger.Outlets;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.Comparator;
 import java.util.List;

@@ -10,6 +10,8 @@ import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.PulledLane;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.plan.OwnReads;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.List;

@@ -8,6 +8,8 @@ import io.rowcast.spring.Subscription;
 import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.PushedLane;
 import io.rowcast.spring.internal.delivery.Recipient;
+import io.rowcast.spring.internal.plan.Plan;
+import io.rowcast.spring.internal.plan.Translated;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;

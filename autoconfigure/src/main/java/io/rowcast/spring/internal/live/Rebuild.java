@@ -6,6 +6,7 @@ import io.rowcast.engine.Fence;
 import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.read.Waits;
 import java.util.Objects;
 

@@ -15,6 +15,8 @@ import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Roster;
 import io.rowcast.spring.internal.durable.SourceState;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.plan.Plan;
+import io.rowcast.spring.internal.plan.Planner;
 import io.rowcast.spring.internal.read.Rules;
 import io.rowcast.spring.internal.source.Capture;
 import io.rowcast.spring.internal.source.TableVersions;

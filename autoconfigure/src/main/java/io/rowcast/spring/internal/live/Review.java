@@ -18,6 +18,8 @@ import io.rowcast.spring.internal.durable.Keeper;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Roster;
 import io.rowcast.spring.internal.durable.Terms;
+import io.rowcast.spring.internal.plan.OwnReads;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.read.Rules;
 import java.util.ArrayList;
 import java.util.HashMap;

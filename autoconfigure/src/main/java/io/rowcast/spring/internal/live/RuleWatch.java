@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.spring.internal.delivery.FailureReporter;
 import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.durable.Member;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.read.DatabaseAccess;
 import io.rowcast.spring.internal.read.RuleReader;
 import io.rowcast.spring.internal.read.SharedCall;

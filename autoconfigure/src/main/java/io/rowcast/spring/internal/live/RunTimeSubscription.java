@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.spring.Subscription;
+import io.rowcast.spring.internal.plan.Translated;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

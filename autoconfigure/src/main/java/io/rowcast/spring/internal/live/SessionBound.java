@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.live;
 
 import io.rowcast.spring.internal.delivery.Lane;
 import io.rowcast.spring.internal.delivery.Legacy;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.util.ArrayList;
 import java.util.HashMap;

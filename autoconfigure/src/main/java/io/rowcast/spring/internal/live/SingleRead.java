@@ -9,6 +9,8 @@ import io.rowcast.internal.bridge.Backlog;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.delivery.PulledLane;
 import io.rowcast.spring.internal.mapping.RowMapper;
+import io.rowcast.spring.internal.plan.Plan;
+import io.rowcast.spring.internal.plan.Translated;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import java.time.Duration;

@@ -4,6 +4,8 @@ import static io.rowcast.internal.bridge.Bridge.BRIDGE;
 
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Table;
+import io.rowcast.spring.internal.plan.Plan;
+import io.rowcast.spring.internal.plan.Planner;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.Discontinuity;
 import java.time.Duration;
@@ -16,7 +18,7 @@ import org.apache.commons.logging.LogFactory;
  * Keeps a new subscription from being planned for a schema that has just changed. Where it may have, capture is made to look,
  * and if it then starts again, planning is refused with {@code UNAVAILABLE}. Thread-safe.
  */
-record StaleCatalog(Run run) {
+record StaleCatalog(Run run) implements Planner.Guard {
 
     private static final Log LOG = LogFactory.getLog(StaleCatalog.class);
 
@@ -25,14 +27,16 @@ record StaleCatalog(Run run) {
 
     private static final Pattern ALL_COLUMNS = Pattern.compile("(?i)\\*\\s*+(,|from\\b)");
 
-    void refused(RowcastException refusal, Deadline deadline) {
+    @Override
+    public void refused(RowcastException refusal, Deadline deadline) {
         if (SIGNS.contains(refusal.code())) {
             awaitLook(deadline);
         }
     }
 
     /** The database answers {@code select *} with the columns that it has, whichever the catalog has. */
-    void planned(Plan plan, Deadline deadline) {
+    @Override
+    public void planned(Plan plan, Deadline deadline) {
         if (plan.startsFromRead()
                 && ALL_COLUMNS.matcher(plan.query().query().sql()).find()
                 && !BRIDGE.ownTables(plan.description()).stream().allMatch(table -> hasItsColumns(table, deadline))) {

@@ -3,6 +3,7 @@ package io.rowcast.spring.internal.live;
 import io.rowcast.spring.internal.durable.Fault;
 import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Profiles;
+import io.rowcast.spring.internal.plan.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that this instance has claimed and another owns. {@link StandIns} guards its changes. */

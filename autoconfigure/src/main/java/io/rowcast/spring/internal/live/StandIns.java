@@ -7,6 +7,7 @@ import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Profiles;
 import io.rowcast.spring.internal.ledger.Clearances;
 import io.rowcast.spring.internal.ledger.Couriers;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.post.Address;
 import io.rowcast.spring.internal.post.Company;
 import io.rowcast.spring.internal.post.News;

@@ -5,6 +5,7 @@ import io.rowcast.spring.internal.durable.Member;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.ledger.Courier;
 import io.rowcast.spring.internal.ledger.Couriers;
+import io.rowcast.spring.internal.plan.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-/** Plans subscriptions and starts them: declared ones, those made while the application runs, and feeds. */
+/** Restores and starts subscriptions, and shares the durable ones with other instances. */
 @NullMarked
 package io.rowcast.spring.internal.live;
 

@@ -11,6 +11,7 @@ import io.rowcast.spring.internal.capture.TestDatabase;
 import io.rowcast.spring.internal.definition.Options;
 import io.rowcast.spring.internal.durable.Terms;
 import io.rowcast.spring.internal.jpa.SqlQuery;
+import io.rowcast.spring.internal.plan.Plan;
 import io.rowcast.spring.internal.read.Rules;
 import java.time.Duration;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.live;
+package io.rowcast.spring.internal.plan;
 
 import static io.rowcast.internal.bridge.Bridge.BRIDGE;
 
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * again for each set of views that have been read, and has capture start again if the answer is another. Thread-safe.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Whatever fails is tried again after the interval.
-final class ViewWatch {
+public final class ViewWatch {
 
     private static final Log LOG = LogFactory.getLog(ViewWatch.class);
     private static final int MOST_QUERIES = 200;
@@ -48,7 +48,7 @@ final class ViewWatch {
 
     private volatile @Nullable Consumer<String> restart;
 
-    ViewWatch(DatabaseAccess database) {
+    public ViewWatch(DatabaseAccess database) {
         this.database = database;
         this.looks = new SharedCall<>("views", database.threads(), this::look);
     }
@@ -67,7 +67,7 @@ final class ViewWatch {
         }
     }
 
-    void start(Delivery delivery, Consumer<String> restarter) {
+    public void start(Delivery delivery, Consumer<String> restarter) {
         restart = restarter;
         delivery.every(database.settings().rulesInterval(), () -> {
             if (!answers.isEmpty()) {
@@ -76,12 +76,12 @@ final class ViewWatch {
         });
     }
 
-    void stop() {
+    public void stop() {
         looks.close();
     }
 
     /** Refuses with {@code UNAVAILABLE} if capture starts again for a view that has changed before the call. */
-    void catchUp(Deadline deadline) {
+    public void catchUp(Deadline deadline) {
         Future<Boolean> look = answers.isEmpty() ? null : looks.next();
         if (look != null && Waits.isDoneBy(deadline, look) && Waits.until(deadline, look, Questions::late)) {
             Discontinuity cause = Discontinuity.altered("a view has changed");

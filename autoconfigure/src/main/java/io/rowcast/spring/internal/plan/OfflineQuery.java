@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.live;
+package io.rowcast.spring.internal.plan;
 
 import io.rowcast.Change;
 import io.rowcast.Row;

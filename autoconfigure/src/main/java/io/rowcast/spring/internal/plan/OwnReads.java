@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.live;
+package io.rowcast.spring.internal.plan;
 
 import static io.rowcast.internal.bridge.Bridge.BRIDGE;
 
@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What row security asks of a subscription without a caller, which gets the changes of every row. */
-final class OwnReads {
+public final class OwnReads {
 
     static final String ROW_SECURITY = "ROW_SECURITY";
 
@@ -29,7 +29,7 @@ final class OwnReads {
     }
 
     /** Null if it may run the query. */
-    static @Nullable String objection(Audience audience, QueryDescription query, Rules rules) {
+    public static @Nullable String objection(Audience audience, QueryDescription query, Rules rules) {
         String objection = objection(audience, query.tables(), rules);
         if (objection != null || audience.isStated()) {
             return objection;
@@ -39,7 +39,7 @@ final class OwnReads {
     }
 
     /** The same, for a query that reads nothing else. */
-    static @Nullable String objection(Audience audience, List<Table> tables, Rules rules) {
+    public static @Nullable String objection(Audience audience, List<Table> tables, Rules rules) {
         if (audience.caller() != null) {
             return null;
         }

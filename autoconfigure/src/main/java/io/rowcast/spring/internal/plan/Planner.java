@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.live;
+package io.rowcast.spring.internal.plan;
 
 import static io.rowcast.internal.bridge.Bridge.BRIDGE;
 
@@ -47,9 +47,9 @@ public final class Planner {
     private final ViewWatch views;
 
     /** Null until changes flow. */
-    private volatile @Nullable StaleCatalog stale;
+    private volatile @Nullable Guard stale;
 
-    Planner(
+    public Planner(
             SubscriptionEngine engine,
             DatabaseAccess database,
             Set<Table> withoutOldKeys,
@@ -68,23 +68,23 @@ public final class Planner {
     }
 
     /** For one that goes on from an earlier start. There may be thousands, so they share a reading of the rules. */
-    Plan planAgain(String id, MappableQuery query, Options options, Deadline deadline) {
+    public Plan planAgain(String id, MappableQuery query, Options options, Deadline deadline) {
         Rules recent = database.rules().recent();
         return plan(id, query, options, recent == null ? database.rules().read(deadline) : recent, deadline);
     }
 
-    ViewWatch views() {
+    public ViewWatch views() {
         return views;
     }
 
-    void guardWith(StaleCatalog guard) {
+    public void guardWith(Guard guard) {
         stale = guard;
     }
 
     /** The same, under rules that have been read already. */
-    Plan plan(String id, MappableQuery query, Options options, Rules rules, Deadline deadline) {
+    public Plan plan(String id, MappableQuery query, Options options, Rules rules, Deadline deadline) {
         Plan plan = serve(id, query, options, rules, deadline);
-        StaleCatalog guard = stale;
+        Guard guard = stale;
         if (guard != null) {
             guard.planned(plan, deadline);
         }
@@ -101,7 +101,7 @@ public final class Planner {
     }
 
     /** Refuses what is wrong with the query itself, whoever is to read it. The plan is not to be registered. */
-    Plan check(String id, MappableQuery query, Options options, Deadline deadline) {
+    public Plan check(String id, MappableQuery query, Options options, Deadline deadline) {
         return serve(id, query, options, database.rules().read(deadline), deadline);
     }
 
@@ -119,7 +119,7 @@ public final class Planner {
                     digest(options, description, rules),
                     rules.version());
         } catch (RowcastException refusal) {
-            StaleCatalog guard = stale;
+            Guard guard = stale;
             if (guard != null) {
                 guard.refused(refusal, deadline);
             }
@@ -148,7 +148,7 @@ public final class Planner {
     }
 
     /** Has the database answer it, whatever the engine could. */
-    Plan reread(Plan plan, Deadline deadline) {
+    public Plan reread(Plan plan, Deadline deadline) {
         if (plan.inspected()) {
             return plan;
         }
@@ -161,7 +161,7 @@ public final class Planner {
     }
 
     /** The same plan for this engine, which may know of more that the source leaves out. */
-    Plan adopt(Plan plan, Deadline deadline) {
+    public Plan adopt(Plan plan, Deadline deadline) {
         return plan.inspected()
                 ? new Plan(
                         plan.id(),
@@ -177,7 +177,7 @@ public final class Planner {
 
     /** How the index finds a query that needs no inspection; null if that cannot be told without the database. */
     @Nullable
-    String indexOf(Query query, Options options) {
+    public String indexOf(Query query, Options options) {
         Rules rules = database.rules().last();
         try {
             return rules == null
@@ -189,7 +189,7 @@ public final class Planner {
     }
 
     /** Those of the tables that their policies read whose changes can be followed. */
-    List<Table> readByPolicies(Collection<Table> tables, Deadline deadline) {
+    public List<Table> readByPolicies(Collection<Table> tables, Deadline deadline) {
         AccessRules rules = database.rules().read(deadline).access();
         return tables.stream()
                 .flatMap(table -> BRIDGE.tablesReadByPolicies(rules, table).stream())
@@ -277,7 +277,7 @@ public final class Planner {
     }
 
     /** For a query that needs no inspection. */
-    static Request request(String id, Query query, Options options, Rules rules) {
+    public static Request request(String id, Query query, Options options, Rules rules) {
         Request request = Request.of(id, query)
                 .withId(id)
                 .on(options.kinds().toArray(Change.Kind[]::new))
@@ -290,5 +290,13 @@ public final class Planner {
         request = retention == null ? request : request.withRetention(retention);
         request = grace == null ? request : request.closeAfter(grace);
         return options.allowReread() ? request.allowReread() : request;
+    }
+
+    /** Hears of each plan and refusal, and throws if that may rest on a schema that has just changed. */
+    public interface Guard {
+
+        void planned(Plan plan, Deadline deadline);
+
+        void refused(RowcastException refusal, Deadline deadline);
     }
 }

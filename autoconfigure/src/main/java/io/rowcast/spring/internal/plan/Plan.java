@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.live;
+package io.rowcast.spring.internal.plan;
 
 import io.rowcast.Row;
 import io.rowcast.Tier;
@@ -40,26 +40,26 @@ public record Plan(
     }
 
     /** Whether its first state, which is delivered to nobody, is made only when capture reaches its reads. */
-    boolean startsUnseenInStream() {
+    public boolean startsUnseenInStream() {
         return description.tier() == Tier.RETAIN && !hasSnapshot();
     }
 
     /** Whether the engine may keep its result already. That includes an aggregate which it often has to read again. */
-    boolean mayJoin() {
+    public boolean mayJoin() {
         return description.tier() != Tier.MATCH && !inspected;
     }
 
     /** Whether a new subscription must be told what was committed before it. A read of its own tells it that. */
-    boolean needsFence() {
+    public boolean needsFence() {
         return !startsFromRead() || mayJoin();
     }
 
-    Terms terms(Terms.Owner owner, @Nullable String topic) {
+    public Terms terms(Terms.Owner owner, @Nullable String topic) {
         return new Terms(query.query(), options, owner, topic, rules);
     }
 
     /** For newer rules that do not affect it. */
-    Plan under(Rules newer) {
+    public Plan under(Rules newer) {
         return new Plan(id, query, options, request, description, inspected, rules, newer.version());
     }
 

@@ -1,4 +1,4 @@
-package io.rowcast.spring.internal.live;
+package io.rowcast.spring.internal.plan;
 
 import io.rowcast.RowcastException;
 import io.rowcast.spring.LiveQuery;
@@ -18,39 +18,39 @@ import org.springframework.core.ResolvableType;
 import org.springframework.data.core.PropertyReferenceException;
 
 /** A {@link LiveQuery} as SQL. It is made on the caller's thread, whose tenant and filters Hibernate then applies. */
-record Translated(String id, MappableQuery query, Definition definition) {
+public record Translated(String id, MappableQuery query, Definition definition) {
 
-    static Translated of(LiveQuery<?> query, BeanFactory beans) {
+    public static Translated of(LiveQuery<?> query, BeanFactory beans) {
         Definition definition = Definition.of(query);
         checkThrottle(definition);
         String id = definition.id();
         return new Translated(id == null ? newId() : id, translate(definition.form(), beans), definition);
     }
 
-    static String newId() {
+    public static String newId() {
         return UUID.randomUUID().toString();
     }
 
-    Options options() {
+    public Options options() {
         return definition.options();
     }
 
-    boolean isDurable() {
+    public boolean isDurable() {
         return definition.durability() != null;
     }
 
     @Nullable
-    String topic() {
+    public String topic() {
         Durability durability = definition.durability();
         return durability == null ? null : durability.topic();
     }
 
-    RowMapper mapper(Plan plan) {
+    public RowMapper mapper(Plan plan) {
         return mapper(plan, query.declaredType());
     }
 
     /** A tuple has no form in JSON, so its cells are written unless the query maps it to something else. */
-    RowMapper streamMapper(Plan plan) {
+    public RowMapper streamMapper(Plan plan) {
         return definition.mapper() == null ? mapper(plan, query.naturalType()) : mapper(plan);
     }
 
