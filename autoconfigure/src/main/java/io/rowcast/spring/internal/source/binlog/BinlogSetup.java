@@ -87,7 +87,7 @@ final class BinlogSetup implements SourceSetup {
 
     @Override
     public PreparedSource prepare(Catalog catalog, Set<Table> tables, TableNeeds needs, @Nullable String knownGap)
-            throws SQLException {
+            throws SQLException, InterruptedException {
         SqlSession session = Objects.requireNonNull(control);
         Address address = Address.of(connections.url(), connections.properties());
         tables.forEach(BinlogSetup::requireNotOwn);

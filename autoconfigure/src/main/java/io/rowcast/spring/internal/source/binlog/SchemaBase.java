@@ -1,9 +1,11 @@
 package io.rowcast.spring.internal.source.binlog;
 
+import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.MySqlConnections;
 import io.rowcast.spring.internal.setup.SetupException;
 import io.rowcast.spring.internal.setup.SqlSession;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,15 +18,20 @@ import java.util.Set;
  */
 record SchemaBase(long position, List<History.Entry> statements) {
 
-    private static final int ATTEMPTS = 5;
+    /** Another instance that starts at the same time may be creating the store's tables, one by one. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
 
     /** The table has been dropped meanwhile, or the user may not read it. */
     private static final Set<Integer> NOT_SHOWN = Set.of(1146, 1142);
 
     /** DDL holds a table's lock until it is logged, so definitions that are the same before and after are those at that place. */
-    static SchemaBase read(SqlSession session, LogFiles log, String database) throws SQLException {
+    static SchemaBase read(SqlSession session, LogFiles log, String database)
+            throws SQLException, InterruptedException {
+        Deadline deadline = Deadline.after(PATIENCE);
         List<String> before = statements(session, database);
-        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        do {
             long end = log.status().end();
             List<String> after = statements(session, database);
             if (after.equals(before)) {
@@ -35,7 +42,7 @@ record SchemaBase(long position, List<History.Entry> statements) {
                                 .toList());
             }
             before = after;
-        }
+        } while (deadline.pause(BETWEEN_LOOKS));
         throw new SetupException(
                 "The schema kept changing while Rowcast was starting.", "Start again once the migration is over.");
     }
