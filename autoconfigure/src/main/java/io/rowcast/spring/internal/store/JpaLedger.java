@@ -330,8 +330,9 @@ final class JpaLedger implements Ledger {
         long last = sizes.get(sizes.size() - 1).lastSequence();
         long first = sizes.get(0).lastSequence();
         if (update(connection, trimSql, source, subscription, first, last) != sizes.size()) {
-            // Rolls back, so that no byte is counted twice.
-            throw Failures.unavailable("another thread is trimming subscription " + subscription);
+            // Another thread has removed some, as it does for a deleted subscription. No byte may be counted twice.
+            connection.rollback();
+            return new Trimmed(0, true);
         }
         long bytes = sizes.stream().mapToLong(SegmentRows.Size::bytes).sum();
         return new Trimmed(bytes, sizes.size() < all.size() || all.size() == PAGE.max());

@@ -7,8 +7,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Properties;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.postgresql.Driver;
+import org.postgresql.PGProperty;
 
 /** Opens connections as the application's pool does, but outside it. It never shows its URL, which may hold a password. */
 public final class DirectConnections implements Connections {
@@ -17,6 +19,7 @@ public final class DirectConnections implements Connections {
 
     static final String APPLICATION_NAME = "rowcast";
 
+    private static final String REPLICATION = "&replication=database&preferQueryMode=simple&assumeMinServerVersion=10";
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
 
     private final String url;
@@ -39,7 +42,16 @@ public final class DirectConnections implements Connections {
 
     /** A connection that speaks the replication protocol as well as SQL. */
     public Connection openForReplication() throws SQLException {
-        return open("&replication=database&preferQueryMode=simple&assumeMinServerVersion=10");
+        return open(REPLICATION);
+    }
+
+    /** The same, and tells of its socket, unless the application makes the sockets itself. */
+    public Connection openForReplication(Consumer<ReplicationSocket> sockets) throws SQLException {
+        Properties given = Driver.parseURL(url, properties.get());
+        if (given == null || PGProperty.SOCKET_FACTORY.isPresent(given) || !ReplicationSockets.areVisibleToDriver()) {
+            return openForReplication();
+        }
+        return ReplicationSockets.open(factory -> open(REPLICATION + factory), sockets);
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.concurrent.ExecutorService;
  */
 final class AttentiveStream implements ReplicationStream {
 
-    private static final Duration IDLE_PAUSE = Duration.ofMillis(10);
+    private static final Duration PAUSE_UNTIL_STOP = Duration.ofMillis(10);
 
     private final ReplicationStream delegate;
     private final EngineRun run;
@@ -27,8 +27,8 @@ final class AttentiveStream implements ReplicationStream {
     public boolean readPending(ReplicationMessageProcessor unused) throws InterruptedException {
         ReplicationMessageProcessor toDecoder = message ->
                 run.decoder().decode(message, delegate.lastReceivedLsn().asLong());
-        run.slot().follow(() -> delegate.readPending(toDecoder), IDLE_PAUSE);
-        Thread.sleep(IDLE_PAUSE.toMillis());
+        run.slot().follow(() -> delegate.readPending(toDecoder));
+        Thread.sleep(PAUSE_UNTIL_STOP.toMillis());
         // After a few times false, Debezium would sleep through the engine's stop.
         return true;
     }

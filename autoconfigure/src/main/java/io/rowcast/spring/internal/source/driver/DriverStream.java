@@ -9,7 +9,6 @@ import io.rowcast.spring.internal.source.slot.SlotStream;
 import io.rowcast.spring.internal.source.slot.Transactions;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -19,8 +18,6 @@ import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 
 /** Reads, parses and delivers on one thread, with no queue in between. */
 public final class DriverStream implements SlotStream {
-
-    private static final Duration IDLE_PAUSE = Duration.ofMillis(2);
 
     /** Without an interval, the driver would look at a quiet socket only once a second. */
     private static final int STATUS_SECONDS = 10;
@@ -86,7 +83,7 @@ public final class DriverStream implements SlotStream {
                     .withMessageBytes(Integer.MAX_VALUE)
                     .withTables(run.target().tables().keySet());
             ChangeParser parser = plugin.parser(LiveParsing.following(ParserSettings.class, settings, relay));
-            run.follow(() -> next(stream, parser), IDLE_PAUSE);
+            run.follow(() -> next(stream, parser));
         } catch (InterruptedException | RuntimeException | Error e) {
             run.fail(e);
         }

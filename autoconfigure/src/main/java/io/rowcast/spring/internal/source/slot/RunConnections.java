@@ -2,6 +2,7 @@ package io.rowcast.spring.internal.source.slot;
 
 import io.rowcast.spring.internal.setup.Connections;
 import io.rowcast.spring.internal.setup.postgres.DirectConnections;
+import io.rowcast.spring.internal.setup.postgres.ReplicationSocket;
 import io.rowcast.spring.internal.setup.postgres.TableLook;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The connections of one run, which can be cut whatever state it is in. */
 public final class RunConnections {
@@ -19,6 +21,7 @@ public final class RunConnections {
     private final DirectConnections connections;
     private final List<Connection> opened = new ArrayList<>();
 
+    private volatile @Nullable ReplicationSocket replicationSocket;
     private boolean aborted;
 
     RunConnections(DirectConnections connections) {
@@ -32,7 +35,7 @@ public final class RunConnections {
     }
 
     public Connection openForReplication() throws SQLException {
-        Connection connection = connections.openForReplication();
+        Connection connection = connections.openForReplication(socket -> replicationSocket = socket);
         track(connection);
         try (Statement statement = connection.createStatement()) {
             statement.execute(TableLook.OUTPUT_FORMS);
@@ -47,6 +50,12 @@ public final class RunConnections {
         Connection connection = connections.open(SILENCE);
         track(connection);
         return connection;
+    }
+
+    /** Of the last connection for replication; null if the application makes the sockets. */
+    @Nullable
+    ReplicationSocket replicationSocket() {
+        return replicationSocket;
     }
 
     synchronized void abort() {

@@ -3,25 +3,28 @@ package io.rowcast.spring.internal.source.slot;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.SqlSession;
 import io.rowcast.spring.internal.setup.postgres.CaptureTarget;
+import io.rowcast.spring.internal.setup.postgres.ReplicationSocket;
 import io.rowcast.spring.internal.setup.postgres.SchemaWatch;
 import io.rowcast.spring.internal.setup.postgres.SynchronousStandbys;
 import io.rowcast.spring.internal.source.TransactionFeed;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLState;
 
 /** One reading of the slot, from connecting until its first failure or its stop. */
 public final class SlotRun {
 
-    private static final long BUSY_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** How long a stop may go unnoticed on a quiet socket. */
+    private static final Duration LONGEST_WAIT = Duration.ofMillis(100);
 
-    /** Each look holds the connection for a millisecond. The gap lets in the thread that sends status updates. */
-    private static final long BUSY_PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+    /** Between two looks at a socket that cannot be waited on. */
+    private static final Duration PAUSE = Duration.ofMillis(2);
 
     private static final Duration STATUS_INTERVAL = Duration.ofSeconds(2);
     private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(5);
@@ -86,22 +89,12 @@ public final class SlotRun {
         onStreaming.run();
     }
 
-    /**
-     * Polls until the run is over: again at once while messages have come lately, and otherwise after the pause. A read that
-     * blocked would keep the connection from the confirmations.
-     */
-    public void follow(SlotStream.Poll poll, Duration idlePause) throws InterruptedException {
-        long lastMessage = System.nanoTime();
-        boolean flowing = false;
+    /** Takes messages until the run is over. A read that blocked would keep the connection from the confirmations. */
+    public void follow(SlotStream.Poll poll) throws InterruptedException {
         try {
             while (isDecoding()) {
-                if (poll.next()) {
-                    flowing = true;
-                } else {
-                    long now = System.nanoTime();
-                    lastMessage = flowing ? now : lastMessage;
-                    flowing = false;
-                    pause(now - lastMessage < BUSY_NANOS ? BUSY_PAUSE_NANOS : idlePause.toNanos());
+                if (!poll.next()) {
+                    awaitData();
                 }
             }
         } catch (SQLException | RuntimeException e) {
@@ -169,8 +162,18 @@ public final class SlotRun {
         failure.compareAndSet(null, cause);
     }
 
-    private static void pause(long nanos) throws InterruptedException {
-        LockSupport.parkNanos(nanos);
+    private void awaitData() throws SQLException, InterruptedException {
+        ReplicationSocket socket = connections.replicationSocket();
+        if (socket == null) {
+            LockSupport.parkNanos(PAUSE.toNanos());
+        } else {
+            try {
+                socket.awaitData(LONGEST_WAIT);
+            } catch (IOException e) {
+                throw new SQLException(
+                        "The replication connection has ended", PSQLState.CONNECTION_FAILURE.getState(), e);
+            }
+        }
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
