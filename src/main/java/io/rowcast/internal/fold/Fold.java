@@ -191,7 +191,7 @@ public final class Fold implements AutoCloseable {
         if (timeline != null) {
             timeline.expire(now, evenUnemitted, group -> {
                 noteChange(group);
-                emit(shown(group), null, output);
+                output.replace(shown(group), null);
                 mended(group);
                 room.resize(-program.weigh(group));
                 release(group);
@@ -357,7 +357,7 @@ public final class Fold implements AutoCloseable {
             if (timeline != null) {
                 timeline.remove(endOf(group), group);
             }
-            emit(before, null, output);
+            output.replace(before, null);
         } else if (isEmitted(group)) {
             settle(group, before, output);
         }
@@ -375,7 +375,7 @@ public final class Fold implements AutoCloseable {
                     || !program.computesCells()
                     || HeapEstimate.ofRow((Object[]) after) <= MAX_KEPT_ROW_BYTES;
             group.row = few && small ? (Object[]) after : null;
-            emit(before, (Object[]) after, output);
+            output.replace(before, (Object[]) after);
         }
     }
 
@@ -412,13 +412,6 @@ public final class Fold implements AutoCloseable {
 
     private Instant endOf(Group group) {
         return Objects.requireNonNull(program.endOf(group.keys));
-    }
-
-    private static void emit(
-            @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, DeltaSink output) {
-        if (!Cells.sameRow(before, after)) {
-            output.accept(Delta.certain(before, after));
-        }
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.

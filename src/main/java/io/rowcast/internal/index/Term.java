@@ -43,10 +43,6 @@ public final class Term {
         return new Term(template, 0);
     }
 
-    public Expr template() {
-        return template;
-    }
-
     /** Compiled on first use: the index settles most terms without it. */
     Node program() {
         if (program == null) {

@@ -1,8 +1,8 @@
 package io.rowcast.internal.operator;
 
+import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.vm.Binds;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +52,7 @@ public final class Projection implements Operator {
         if (columns == null) {
             return programs.cells(row, binds);
         }
-        return wholeRow ? row : Objects.requireNonNull(copy(row, columns));
+        return wholeRow ? row : Cells.pick(row, columns);
     }
 
     /** Where each of its cells is in the row, if it only picks some, so that none can fail. Not to be changed. */
@@ -61,13 +61,6 @@ public final class Projection implements Operator {
     }
 
     private static @Nullable Object @Nullable [] copy(@Nullable Object @Nullable [] row, int[] positions) {
-        if (row == null) {
-            return null;
-        }
-        @Nullable Object[] cells = new Object[positions.length];
-        for (int i = 0; i < cells.length; i++) {
-            cells[i] = row[positions[i]];
-        }
-        return cells;
+        return row == null ? null : Cells.pick(row, positions);
     }
 }

@@ -112,10 +112,6 @@ public final class Windowing implements Operator {
         return true;
     }
 
-    public Key key() {
-        return key;
-    }
-
     private void expand(Delta input) {
         Bounds before = boundsOf(input.removed(), input.removedDoubt(), false);
         Bounds after = boundsOf(input.added(), input.addedDoubt(), true);

@@ -130,11 +130,7 @@ public final class ResultShape {
     }
 
     public RowKey keyOf(@Nullable Object[] row) {
-        @Nullable Object[] cells = new Object[key.length];
-        for (int i = 0; i < key.length; i++) {
-            cells[i] = row[key[i]];
-        }
-        return new RowKey(cells);
+        return new RowKey(Cells.pick(row, key));
     }
 
     public boolean sameKey(@Nullable Object[] left, @Nullable Object[] right) {

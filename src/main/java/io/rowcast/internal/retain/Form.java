@@ -37,11 +37,7 @@ public final class Form implements Hash.Strategy<@Nullable Object[]> {
     }
 
     RowKey keyOf(@Nullable Object[] row) {
-        @Nullable Object[] cells = new Object[key.length];
-        for (int i = 0; i < cells.length; i++) {
-            cells[i] = row[key[i]];
-        }
-        return new RowKey(cells);
+        return new RowKey(Cells.pick(row, key));
     }
 
     /** A row that has nothing but this key. */

@@ -1,10 +1,8 @@
 package io.rowcast.internal.retain;
 
 import io.rowcast.internal.operator.Bound;
-import io.rowcast.internal.operator.Delta;
 import io.rowcast.internal.operator.DeltaSink;
 import io.rowcast.internal.operator.Projection;
-import io.rowcast.internal.type.Cells;
 import io.rowcast.internal.type.Ordering;
 import io.rowcast.internal.vm.Doubt;
 import it.unimi.dsi.fastutil.objects.ObjectLinkedOpenHashSet;
@@ -103,21 +101,15 @@ public final class Outlet extends Node {
         touch();
         Round changes = input().round;
         if (changes.removed.size() == 1 && changes.added.size() == 1) {
-            emit(resultOf(changes.removed.get(0), -1, copies), resultOf(changes.added.get(0), 1, copies));
+            watcher.replace(resultOf(changes.removed.get(0), -1, copies), resultOf(changes.added.get(0), 1, copies));
         } else {
             forEachChange((row, sign) -> {
                 @Nullable Object[] result = resultOf(row, sign, copies);
-                emit(sign < 0 ? result : null, sign < 0 ? null : result);
+                watcher.replace(sign < 0 ? result : null, sign < 0 ? null : result);
             });
         }
         if (bytes() > limit) {
             throw new Overflow();
-        }
-    }
-
-    private void emit(@Nullable Object @Nullable [] removed, @Nullable Object @Nullable [] added) {
-        if (!Cells.sameRow(removed, added)) {
-            watcher.accept(Delta.certain(removed, added));
         }
     }
 

@@ -19,6 +19,15 @@ public final class Cells {
         return cell == Marker.MISSING;
     }
 
+    /** The cells at these positions, as a row of their own. */
+    public static @Nullable Object[] pick(@Nullable Object[] row, int[] positions) {
+        @Nullable Object[] cells = new Object[positions.length];
+        for (int i = 0; i < cells.length; i++) {
+            cells[i] = row[positions[i]];
+        }
+        return cells;
+    }
+
     /** Whether two cells would print alike. Stricter than SQL equality: {@code 1.0} is not {@code 1.00}. */
     @SuppressWarnings("ReferenceEquality") // Only a short cut.
     public static boolean same(@Nullable Object left, @Nullable Object right) {
