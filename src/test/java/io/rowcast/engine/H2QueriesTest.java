@@ -85,6 +85,21 @@ class H2QueriesTest {
     }
 
     @Test
+    void windowsThatExpireFoldTheirExtremes() throws SQLException {
+        String url = H2Oracle.url("");
+        try (Connection connection = H2Oracle.open(url, SHOP);
+                Connection reading = DriverManager.getConnection(url)) {
+            JdbcDifferential run = new JdbcDifferential(connection, reading, new H2Oracle());
+            String aggregates = "min(total), max(name), sum(total), count(distinct qty), max(placed), count(*)";
+
+            assertThat(run.followDaily(aggregates, "placed")).isEqualTo(Tier.FOLD);
+            run.commit(List.of(Query.of("update orders set placed = '2024-01-31 11:00' where id = 2")));
+            run.commit(WRITES);
+            assertThat(run.compared()).isEqualTo(3);
+        }
+    }
+
+    @Test
     void bindsOfEachKindReachTheDatabaseAsTheyAre() throws SQLException {
         assertThat(followed(
                         "",

@@ -115,6 +115,16 @@ final class JdbcDifferential implements ResultListener {
         return tier;
     }
 
+    /** Follows aggregates of each day's orders in windows that expire, and returns their tier. No time passes. */
+    Tier followDaily(String aggregates, String time) {
+        Query windows = Query.of(
+                "select " + aggregates + " from tumble(orders, " + time + ", '1 day', 'UTC') group by window_start");
+        Query days = Query.of("select " + aggregates + " from orders where " + time + " is not null group by cast("
+                + time + " as date)");
+        return register(request(windows).withRetention(Duration.ofDays(1)), days)
+                .tier();
+    }
+
     /** Ends all subscriptions. */
     void forget() {
         followers.keySet().forEach(engine::unregister);

@@ -8,6 +8,7 @@ import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.RowcastException;
 import io.rowcast.SubscriptionFailure;
+import io.rowcast.Tier;
 import io.rowcast.throwaway.mysql.Product;
 import io.rowcast.throwaway.mysql.ThrowawayMySql;
 import java.io.IOException;
@@ -50,6 +51,8 @@ class MySqlQueriesTest {
                 assertThat(describe(differential.catalog(), query)).as(parts[1]).contains(parts[0]);
                 differential.follow(query);
             }
+            String extremes = "min(total), max(quantity), sum(total), count(distinct stock), max(placed_at)";
+            assertThat(differential.followDaily(extremes, "placed_at")).isEqualTo(Tier.FOLD);
             differential.commit(List.of(
                     Query.of(
                             "insert into orders (id, customer_id, status, total, quantity, note) values (4, 3, 'PAID', 99.99, -1, 'RUSH')"),
