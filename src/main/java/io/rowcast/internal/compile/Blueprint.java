@@ -97,9 +97,9 @@ final class Blueprint {
         }
         return Stream.of(
                         window == null ? List.<Expr>of() : List.of(window.time()),
-                        unlessTrue(window == null ? Expr.TRUE : window.filter()),
+                        unlessTrue(window == null ? Expr.Constant.TRUE : window.filter()),
                         cells,
-                        unlessTrue(groups == null ? Expr.TRUE : groups.having()),
+                        unlessTrue(groups == null ? Expr.Constant.TRUE : groups.having()),
                         results)
                 .map(part -> part.stream().map(Lifted::from).toList())
                 .toList();
@@ -165,13 +165,18 @@ final class Blueprint {
     }
 
     private static List<Expr> unlessTrue(Expr condition) {
-        return condition.equals(Expr.TRUE) ? List.of() : List.of(condition);
+        return condition.equals(Expr.Constant.TRUE) ? List.of() : List.of(condition);
     }
 
     /** Those are among the programs, without their constants. */
     private static Grouping withoutExpressions(Grouping groups) {
         return new Grouping(
-                groups.keys(), groups.aggregates(), Expr.TRUE, List.of(), groups.resultKey(), groups.windowEnd());
+                groups.keys(),
+                groups.aggregates(),
+                Expr.Constant.TRUE,
+                List.of(),
+                groups.resultKey(),
+                groups.windowEnd());
     }
 
     /** Rows that must be held until their window closes or expires are groups of one. */
@@ -181,7 +186,7 @@ final class Blueprint {
                         Stream.of(Objects.requireNonNull(plan.window()).type()))
                 .map(type -> new Grouping.Key(type, null))
                 .toList();
-        return new Grouping(keys, List.of(), Expr.TRUE, List.of(), plan.keyPositions(), keys.size() - 1);
+        return new Grouping(keys, List.of(), Expr.Constant.TRUE, List.of(), plan.keyPositions(), keys.size() - 1);
     }
 
     private static ResultShape shapeOfRows(SelectPlan plan, ValueRules values, OpaqueKeys keys) {

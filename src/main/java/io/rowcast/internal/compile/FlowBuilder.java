@@ -93,7 +93,7 @@ final class FlowBuilder implements Relation.Visitor<Function<@Nullable Object[],
     public Function<@Nullable Object[], Flow> join(Relation.Join join) {
         Function<@Nullable Object[], Flow> left = index(join, join.left(), Relation.Join.Equality::left);
         Function<@Nullable Object[], Flow> right = index(join, join.right(), Relation.Join.Equality::right);
-        Unbound condition = join.condition().equals(Expr.TRUE) ? null : compile(List.of(join.condition()));
+        Unbound condition = join.condition().equals(Expr.Constant.TRUE) ? null : compile(List.of(join.condition()));
         Form form = formOf(join);
         return binds -> new Flow.Derived(
                 new Join.On(join.kind(), condition == null ? null : condition.bind(binds)),
@@ -161,7 +161,7 @@ final class FlowBuilder implements Relation.Visitor<Function<@Nullable Object[],
         if (filter instanceof Expr.Junction and && and.all()) {
             return and.children().stream().flatMap(FlowBuilder::conjuncts);
         }
-        return filter.equals(Expr.TRUE) ? Stream.empty() : Stream.of(filter);
+        return filter.equals(Expr.Constant.TRUE) ? Stream.empty() : Stream.of(filter);
     }
 
     private static long rows(@Nullable Unbound count, @Nullable Object[] binds, String clause, long otherwise) {

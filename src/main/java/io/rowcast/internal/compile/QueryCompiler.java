@@ -146,7 +146,7 @@ public final class QueryCompiler {
     public CompiledQuery everyChange(TableDefinition table) {
         return changes(
                 table,
-                Expr.TRUE,
+                Expr.Constant.TRUE,
                 IntStream.range(0, table.columns().size()).boxed().toList(),
                 new Object[0]);
     }

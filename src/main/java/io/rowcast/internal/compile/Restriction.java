@@ -124,6 +124,6 @@ final class Restriction implements Relation.Visitor<Relation> {
                     rule.filter(), bind -> new Expr.Bind(first + bind.index(), bind.type(), bind.quoted()));
         });
         List<Expr> all = Stream.of(own, filter).flatMap(FlowBuilder::conjuncts).toList();
-        return all.isEmpty() ? Expr.TRUE : all.size() == 1 ? all.get(0) : new Expr.Junction(true, all);
+        return all.isEmpty() ? Expr.Constant.TRUE : all.size() == 1 ? all.get(0) : new Expr.Junction(true, all);
     }
 }

@@ -30,8 +30,8 @@ public record SnapshotOrder(Object identity, List<Relation.Top.Sort> ofCells) {
         List<Lifted> lifted =
                 order.items().stream().map(item -> Lifted.from(item.value())).toList();
         List<SelectPlan.Order.Item> directions = order.items().stream()
-                .map(item ->
-                        new SelectPlan.Order.Item(Expr.TRUE, item.collation(), item.descending(), item.nullsFirst()))
+                .map(item -> new SelectPlan.Order.Item(
+                        Expr.Constant.TRUE, item.collation(), item.descending(), item.nullsFirst()))
                 .toList();
         Programs programs = new Programs(lifted);
         Binder binder = new Binder(lifted, values);

@@ -81,7 +81,7 @@ final class KeyTable {
             return false;
         }
         if (direct != null) {
-            touched = direct[(int) tag] + (leaf((int) tag) == null ? 0 : 1);
+            touched = (long) direct[(int) tag] + (leaf((int) tag) == null ? 0 : 1);
             return true;
         }
         if (!filter.mayHave(sought * GOLDEN)) {

@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface Expr {
 
-    Expr TRUE = new Constant(true, SqlType.BOOLEAN, false);
-
     SqlType type();
 
     /** The operands, in order. */
@@ -97,6 +95,9 @@ public sealed interface Expr {
      * @param quoted whether it was written as a string and took its type from where it stands
      */
     record Constant(@Nullable Object value, SqlType type, boolean quoted) implements Leaf {
+
+        public static final Expr TRUE = new Constant(true, SqlType.BOOLEAN, false);
+
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.constant(this);

@@ -135,7 +135,7 @@ public sealed interface Relation {
     record Window(Relation input, Expr time, Windows windows) implements Unary {
         /** Of the start and the end. */
         public SqlType type() {
-            return new WindowPlan(time, windows, Expr.TRUE).type();
+            return new WindowPlan(time, windows, Expr.Constant.TRUE).type();
         }
 
         @Override

@@ -200,7 +200,7 @@ public final class ReadStatements {
         String moved = IntStream.range(0, sources.size())
                 .mapToObj(i -> "c" + sources.get(i) + " as c" + i)
                 .collect(Collectors.joining(", ", "select ", " from (" + inputs + ") rowcast_values"));
-        return dialect.reads().totals(moved, new Grouping(keys, totals, Expr.TRUE, List.of(), List.of(), -1));
+        return dialect.reads().totals(moved, new Grouping(keys, totals, Expr.Constant.TRUE, List.of(), List.of(), -1));
     }
 
     private String text(List<Token> tokens, UnaryOperator<Token> parameter) {

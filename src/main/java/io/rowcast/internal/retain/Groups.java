@@ -63,7 +63,7 @@ public final class Groups extends Node {
     }
 
     static TotalsLayout layoutOf(List<Aggregate> folded) {
-        return new TotalsLayout(new Grouping(List.of(), folded, Expr.TRUE, List.of(), List.of(), -1));
+        return new TotalsLayout(new Grouping(List.of(), folded, Expr.Constant.TRUE, List.of(), List.of(), -1));
     }
 
     @Override

@@ -35,7 +35,7 @@ public abstract class RowSet {
     private boolean keysTaken;
 
     RowSet(TableDefinition table, List<Integer> columns) {
-        Relation.Scan all = new Relation.Scan(table, Expr.TRUE, columns);
+        Relation.Scan all = new Relation.Scan(table, Expr.Constant.TRUE, columns);
 
         this.columns = columns.stream().mapToInt(Integer::intValue).toArray();
         this.isBag = table.key().isEmpty();

@@ -45,7 +45,7 @@ final class Folding {
     }
 
     static Grouping grouping(List<Grouping.Key> keys, List<Aggregate> aggregates) {
-        return new Grouping(keys, aggregates, Expr.TRUE, List.of(), List.of(), -1);
+        return new Grouping(keys, aggregates, Expr.Constant.TRUE, List.of(), List.of(), -1);
     }
 
     /** With one group, number 0, of these values. */

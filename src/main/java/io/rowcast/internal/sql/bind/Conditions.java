@@ -23,7 +23,7 @@ public final class Conditions {
 
     static Expr join(boolean all, List<Expr> conditions) {
         if (all && conditions.isEmpty()) {
-            return Expr.TRUE;
+            return Expr.Constant.TRUE;
         }
         if (conditions.size() == 1) {
             return conditions.get(0);

@@ -36,7 +36,7 @@ public final class Groups {
     /** An aggregate's call. The argument, which includes FILTER, is null for {@code count(*)}. */
     public record Call(String name, @Nullable Cell argument, boolean distinct) {
 
-        /** @param input where the argument is in an input row */
+        /** The call, with its argument at this place of an input row. */
         public Aggregate typed(int input, ExpressionRules rules) {
             return rules.aggregates().aggregate(name, argument == null ? null : argument.value(), input, distinct);
         }

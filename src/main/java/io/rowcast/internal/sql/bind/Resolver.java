@@ -51,7 +51,7 @@ public final class Resolver {
         this.parser = new SelectParser(sql, placeholders, dialect, rules.syntax());
     }
 
-    /** @param tokens one statement, with the end mark */
+    /** Takes one statement, with the end mark. */
     public Resolved resolve(List<Token> tokens) {
         rules.syntax().unserved(tokens).ifPresent(reason -> {
             throw ErrorCode.NEEDS_REREAD.exception(reason);

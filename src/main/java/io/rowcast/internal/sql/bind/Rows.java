@@ -42,8 +42,8 @@ public record Rows(Step step, List<Cell> columns, List<Sort> order, int depth) {
 
     /** @param time the column's value as a timestamp or timestamptz */
     Rows windowed(Cell column, Expr time, Windows windows, Binding binding, Dialect dialect) {
-        Step.Window window =
-                new Step.Window(step, column, new WindowPlan(time, windows, Expr.TRUE), binding.newCells(2), depth);
+        Step.Window window = new Step.Window(
+                step, column, new WindowPlan(time, windows, Expr.Constant.TRUE), binding.newCells(2), depth);
         List<Cell> bounds = Stream.of(window.start(), window.end())
                 .map(bound -> bound.named(dialect.storedName(bound.name())))
                 .toList();

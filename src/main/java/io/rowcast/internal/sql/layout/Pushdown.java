@@ -181,7 +181,7 @@ final class Pushdown implements Step.Visitor<List<Conjunct>, Step> {
 
     private static List<Conjunct> telling(List<Conjunct> conjuncts) {
         return conjuncts.stream()
-                .filter(conjunct -> !conjunct.expr().equals(Expr.TRUE))
+                .filter(conjunct -> !conjunct.expr().equals(Expr.Constant.TRUE))
                 .toList();
     }
 

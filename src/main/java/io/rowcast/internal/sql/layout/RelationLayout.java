@@ -199,7 +199,7 @@ public final class RelationLayout implements Step.Visitor<Set<Integer>, Relation
         table.added().filter(all::contains).forEach(cell -> positions.put(cell, cell - table.first()));
         Set<Integer> columns = new TreeSet<>(table.definition().key());
         columns.addAll(positions.values());
-        Laid row = new Laid(new Relation.Scan(table.definition(), Expr.TRUE, List.of()), positions);
+        Laid row = new Laid(new Relation.Scan(table.definition(), Expr.Constant.TRUE, List.of()), positions);
         Relation.Scan scan = new Relation.Scan(table.definition(), row.place(filter), List.copyOf(columns));
         scans.add(new Scanned(scan, table, conjuncts));
         return new Laid(scan, positions);

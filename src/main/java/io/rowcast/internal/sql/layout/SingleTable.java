@@ -112,7 +112,7 @@ public record SingleTable(
                 rows.depth() - 1);
     }
 
-    /** @param columns positions in the table */
+    /** A scan of the columns at these positions in its table. */
     public static SingleTable of(RelationLayout.Scanned scanned, List<Integer> columns, Binding binding) {
         Step.Table table = scanned.table();
         List<Cell> conditions = new ArrayList<>(Conjunct.writtenIn(scanned.conjuncts()));

@@ -39,7 +39,7 @@ public final class SelectParser {
         this.rules = rules;
     }
 
-    /** @param after the token that follows the SELECT */
+    /** Takes the tokens of a SELECT, and the one that follows it. */
     public SelectSyntax parse(List<Token> all, Token after) {
         int from = Tokens.find(all, 0, i -> Tokens.isFrom(all, i));
         int unserved = Tokens.find(all, 0, i -> UNSERVED_CLAUSES.contains(Tokens.keyword(all, i)));

@@ -32,7 +32,7 @@ public record TableVersion(String origin, String rows, Map<String, String> colum
         return of(origin, rows, columnsByName, columnsByName);
     }
 
-    /** @param marks for each of these names, what changes only when it becomes another column's */
+    /** The marks have, for each of these names, what changes only when it becomes another column's. */
     public static TableVersion of(
             String origin, String rows, Map<String, String> columnsByName, Map<String, String> marks) {
         Map<String, String> columns = new TreeMap<>();

@@ -113,7 +113,7 @@ class StoresTest {
             assertThatThrownBy(at(source.url + "&connectTimeout=9", source)::open)
                     .hasMessageContaining("verify");
 
-            Store store = elsewhere.open(at(elsewhere.url, source));
+            elsewhere.open(at(elsewhere.url, source));
             assertThat(elsewhere.number("select count(*) from \"user\".rowcast_shard"))
                     .isEqualTo(2);
             assertThat(source.number("select count(*) from pg_class where relname like 'rowcast%'"))
