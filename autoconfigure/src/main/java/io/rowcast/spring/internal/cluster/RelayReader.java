@@ -111,13 +111,13 @@ final class RelayReader {
 
     /** Whether it has a request that it has not made yet. */
     boolean isBeatDue() {
-        return !Objects.equals(wanted(), askedFor);
+        return isUnasked(wanted());
     }
 
     /** Makes its request, and tells the holder how far it has read. */
     void beat() {
         CompletableFuture<Boolean> wanted = wanted();
-        if (!Objects.equals(wanted, askedFor)) {
+        if (isUnasked(wanted)) {
             cease();
             request = Membership.newId();
             askedFor = wanted;
@@ -151,6 +151,11 @@ final class RelayReader {
 
     private synchronized @Nullable CompletableFuture<Boolean> wanted() {
         return demanded ? flowing : null;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each demand has a future of its own.
+    private boolean isUnasked(@Nullable CompletableFuture<Boolean> wanted) {
+        return wanted != askedFor;
     }
 
     private void cease() {

@@ -1,7 +1,6 @@
 package io.rowcast.spring.internal.ledger;
 
 import io.rowcast.spring.internal.store.Ledger;
-import io.rowcast.spring.internal.store.Ledger.Award;
 import io.rowcast.spring.internal.store.Ledger.Cursor;
 import io.rowcast.spring.internal.store.database.StoreException;
 import java.sql.Connection;
