@@ -1,5 +1,6 @@
 package io.rowcast.throwaway;
 
+import io.rowcast.throwaway.common.ReservedPort;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.File;
 import java.io.IOException;
@@ -71,10 +72,11 @@ public final class ThrowawayPostgres implements AutoCloseable {
      * initialised.
      */
     public static ThrowawayPostgres embeddedIn(Path data, Map<String, String> settings) throws IOException {
-        return embedded(
-                EmbeddedPostgres.builder().setDataDirectory(data).setCleanDataDirectory(false),
-                settings,
-                ThrowawayPostgres::atExit);
+        try (ReservedPort port = new ReservedPort()) {
+            EmbeddedPostgres.Builder builder =
+                    EmbeddedPostgres.builder().setPort(port.number()).setDataDirectory(data);
+            return embedded(builder.setCleanDataDirectory(false), settings, ThrowawayPostgres::atExit);
+        }
     }
 
     private static void atExit(Runnable stop) {
