@@ -159,6 +159,9 @@ final class KafkaOutlet implements Outlet {
         } finally {
             use(null);
             topic.giveBack(link, sound);
+            if (isClosed()) {
+                topic.retire(transactionalId);
+            }
         }
     }
 
@@ -231,6 +234,10 @@ final class KafkaOutlet implements Outlet {
     private synchronized boolean use(@Nullable Link link) {
         inUse = link;
         return !closed;
+    }
+
+    private synchronized boolean isClosed() {
+        return closed;
     }
 
     private void failAll(Sending first, Throwable cause) {

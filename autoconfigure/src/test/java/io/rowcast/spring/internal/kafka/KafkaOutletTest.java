@@ -59,7 +59,8 @@ class KafkaOutletTest {
     private final String topic = "t-" + UUID.randomUUID();
     private final Batches batches = new Batches(DDL, "item", SQL);
     private final Table item = batches.table();
-    private final Map<String, Object> settings = new HashMap<>(Map.of("bootstrap.servers", KAFKA.bootstrapServers()));
+    private final Map<String, Object> settings =
+            new HashMap<>(Map.of("bootstrap.servers", KAFKA.bootstrapServers(), "max.block.ms", PATIENCE.toMillis()));
     private final Map<String, String> headers = new Stalling();
     private final CompletableFuture<Boolean> stalled = new CompletableFuture<>();
     private final CompletableFuture<Boolean> woken = new CompletableFuture<>();
@@ -231,7 +232,7 @@ class KafkaOutletTest {
         assertThat(KAFKA.readCommitted(topic)).hasSize(2 * all.size());
         assertThat(producers()).isBetween(1, Topic.MOST_PRODUCERS);
         all.stream().skip(1).forEach(Outlet::close);
-        assertThat(producers()).isLessThanOrEqualTo(1);
+        Awaitility.await().atMost(PATIENCE).until(() -> producers() <= 1);
     }
 
     @Test
