@@ -21,7 +21,8 @@ class OtherSchemaChangesTest {
 
     private static final String[] SCHEMA = {
         "create table plant (id integer primary key, height integer, width integer)",
-        "insert into plant values (1, 10, 100)"
+        "insert into plant values (1, 10, 100)",
+        "create view picked as select id from plant where width = 100"
     };
 
     @AutoClose
@@ -35,6 +36,7 @@ class OtherSchemaChangesTest {
     void triggersTakeInAnAddedColumn(TriggerSite.Product product, @TempDir Path folder) throws SQLException {
         site = new TriggerSite(product, folder, SCHEMA);
         addColumn();
+        redefineView();
     }
 
     @ParameterizedTest
@@ -57,6 +59,7 @@ class OtherSchemaChangesTest {
         eventually(() -> assertThat(site.failures())
                 .extracting(SubscriptionFailure::code)
                 .containsExactlyInAnyOrder("GAP", "UNKNOWN_COLUMN", "UNKNOWN_COLUMN"));
+        redefineView();
     }
 
     @Test
@@ -77,6 +80,28 @@ class OtherSchemaChangesTest {
         lose("drop table pot");
     }
 
+    @Test
+    void viewThatIsBackIsFoundThoughTheCatalogLacksIt(@TempDir Path folder) throws SQLException {
+        site = new TriggerSite(TriggerSite.Product.SQLITE, folder, SCHEMA);
+        site.start(
+                "rowcast.reads.rules-interval=200ms",
+                Deployment.sql("picked", "select id from picked"),
+                Deployment.option("picked", "allow-reread", true),
+                Deployment.option("picked", "scope", "instance"));
+
+        site.execute("drop view picked");
+        eventually(() ->
+                assertThat(site.failures()).anyMatch(failure -> failure.code().equals("UNKNOWN_TABLE")));
+        site.execute("create view picked as select id from plant where width = 200");
+
+        eventually(() ->
+                assertThat(site.failures()).anyMatch(failure -> failure.code().equals("GAP")));
+        site.write("insert into plant values (2, 20, 200)");
+        Mirror<Row> picked = site.follow("select id from picked");
+        site.sync();
+        assertThat(picked.texts()).containsExactly("2");
+    }
+
     private void lose(String ddl) {
         site.execute("create table pot (id integer primary key)");
         site.start("rowcast.source.tables=plant,pot");
@@ -87,6 +112,16 @@ class OtherSchemaChangesTest {
 
         eventually(() -> assertThat(String.valueOf(pots.failure())).containsIgnoringCase("pot"));
         eventually(() -> assertThat(total.texts()).containsExactly("300"));
+    }
+
+    private void redefineView() {
+        Mirror<Row> picked = site.follow("select id from picked");
+        site.sync();
+
+        site.execute("drop view picked", "create view picked as select id from plant where width = 200");
+        site.sync();
+
+        assertThat(picked.texts()).containsExactly("2");
     }
 
     private void addColumn() {

@@ -152,6 +152,11 @@ class ScaleOutTest {
 
         database.execute("alter table stock alter qty type bigint using qty + 1");
         writeAndCompare();
+        database.execute("create table draft () inherits (note)");
+        eventually(() -> assertThat(inbox.failures).anyMatch(failure -> "notes".equals(failure.subscription())));
+        writeAndCompare();
+        database.execute("drop table draft");
+        eventually(() -> assertThat(inbox.of("notes").history()).contains("RESET"));
         assertThat(inbox.of("counts").history()).containsOnlyOnce("RESET");
     }
 

@@ -128,7 +128,7 @@ public final class Hub {
         }
         DatabaseAccess access = DatabaseAccess.through(
                 readers, new EntityRules(context, database.catalog()), settings.reads(), threads());
-        ViewWatch views = new ViewWatch(access);
+        ViewWatch views = new ViewWatch(access, database.catalog(), this::dataSource);
         prepared = new Prepared(database, engine, access, store, views, false);
         Planner planner =
                 new Planner(new SubscriptionEngine(database.catalog(), engine), access, Set.of(), database, views);

@@ -4,6 +4,7 @@ import static io.rowcast.internal.bridge.Bridge.BRIDGE;
 
 import io.rowcast.Caller;
 import io.rowcast.RowcastException;
+import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Inspection;
 import io.rowcast.engine.Request;
 import io.rowcast.spring.internal.delivery.Delivery;
@@ -13,12 +14,17 @@ import io.rowcast.spring.internal.read.SharedCall;
 import io.rowcast.spring.internal.read.Waits;
 import io.rowcast.spring.internal.setup.Deadline;
 import io.rowcast.spring.internal.setup.Discontinuity;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +44,8 @@ public final class ViewWatch {
             Set.of("UNKNOWN_TABLE", "UNKNOWN_COLUMN", "UNSUPPORTED_TABLE", "TYPE_MISMATCH", "INVALID_SQL");
 
     private final DatabaseAccess database;
+    private final Catalog catalog;
+    private final Supplier<DataSource> pool;
     private final SharedCall<Boolean> looks;
 
     /** Each with a query that has had that answer. */
@@ -48,7 +56,9 @@ public final class ViewWatch {
 
     private volatile @Nullable Consumer<String> restart;
 
-    public ViewWatch(DatabaseAccess database) {
+    public ViewWatch(DatabaseAccess database, Catalog catalog, Supplier<DataSource> pool) {
+        this.catalog = catalog;
+        this.pool = pool;
         this.database = database;
         this.looks = new SharedCall<>("views", database.threads(), this::look);
     }
@@ -114,7 +124,24 @@ public final class ViewWatch {
             return !BRIDGE.views(now).equals(was.text);
         } catch (RowcastException refusal) {
             LOG.debug("A query that reads a view is refused with " + refusal.code());
-            return OF_THE_SCHEMA.contains(refusal.code()) && !refusal.detail().equals(was.text) && !lapsed.add(was);
+            if (refusal.detail().equals(was.text)) {
+                return refusal.code().equals("UNKNOWN_TABLE") && hasAppeared(was.text);
+            }
+            return OF_THE_SCHEMA.contains(refusal.code()) && !lapsed.add(was);
+        }
+    }
+
+    /** Only on PostgreSQL does an inspection find a view that the catalog lacks. */
+    private boolean hasAppeared(String refusal) {
+        try (Connection connection = pool.get().getConnection()) {
+            return Catalog.read(connection).tables().stream()
+                    .filter(table ->
+                            catalog.findTable(table.schema(), table.name()).isEmpty())
+                    .anyMatch(table -> refusal.toLowerCase(Locale.ROOT)
+                            .contains(table.name().toLowerCase(Locale.ROOT)));
+        } catch (SQLException e) {
+            LOG.debug("Could not look for a view that has gone", e);
+            return false;
         }
     }
 
