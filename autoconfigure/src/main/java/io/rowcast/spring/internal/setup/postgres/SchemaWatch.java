@@ -85,9 +85,13 @@ public final class SchemaWatch {
         memory.unaccounted().clear();
     }
 
-    /** Readies a session for {@link #check}. The planner overestimates the recursion, and would compile the query. */
+    /**
+     * Readies a session for {@link #check}. The planner overestimates the recursion, and would compile the query. It would also
+     * plan each look anew, which takes longer than the look.
+     */
     public static void prepare(SqlSession session) throws SQLException {
-        session.execute("set jit = off; reset statement_timeout; " + TableLook.OUTPUT_FORMS);
+        session.execute("set jit = off; set plan_cache_mode = force_generic_plan; reset statement_timeout; "
+                + TableLook.OUTPUT_FORMS);
     }
 
     /** Throws a {@link Discontinuity} if the catalog of this start no longer fits, or rows have changed without being logged. */
