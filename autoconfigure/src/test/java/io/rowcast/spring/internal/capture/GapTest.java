@@ -181,6 +181,17 @@ class GapTest {
     }
 
     @Test
+    void publicationDroppedBetweenTwoStartsOfOneProcessIsAGapAlsoWithoutAStore() {
+        RecordingSubscribers plain = new RecordingSubscribers("a");
+        CaptureLifecycle capture = database.capture(plain).getBean(CaptureLifecycle.class);
+        capture.stop();
+        database.execute("drop publication " + database.name());
+        capture.start();
+
+        assertThat(plain.capture().gap()).contains("has been dropped");
+    }
+
+    @Test
     void publicationDroppedUnderARunningStreamIsAGap() throws Exception {
         database.capture(subscribers);
         subscribers.nextStart();

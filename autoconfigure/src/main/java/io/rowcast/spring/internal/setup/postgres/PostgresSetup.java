@@ -101,7 +101,7 @@ public final class PostgresSetup implements AutoCloseable {
         Publication publication = new Publication(session, server, slot.name());
         boolean published = publication.exists();
         boolean inherited = stored == null && knownGap == null && slotAtFirst != null && !slotAtFirst.invalidated();
-        if (inherited) {
+        if (inherited && !memory.wasPublished()) {
             InheritedSlot.requirePublication(published, slot.name());
         }
         Survey survey = survey(session, server, tables, oldRows);
@@ -110,7 +110,7 @@ public final class PostgresSetup implements AutoCloseable {
         SetupPlan plan = survey.plan();
 
         ReplicationSlot.State existing = untouchedSlot(session, stored, deadline);
-        if (inherited && existing != null) {
+        if (inherited && published && existing != null) {
             InheritedSlot.requireReadable(session, slot.name());
         }
         Continuity continuity = new Continuity(connections, session, slot);
@@ -136,6 +136,7 @@ public final class PostgresSetup implements AutoCloseable {
         for (Step step : plan.steps()) {
             run(session, step, deadline);
         }
+        memory.notePublished();
         // Before the slot, so that whatever is replaced later has another identity.
         String identity = SourceIdentity.read(session, slot.name()).text();
         Map<Table, TableIdentity> identities = identities(session, states);
@@ -158,12 +159,16 @@ public final class PostgresSetup implements AutoCloseable {
      *
      * @return the tables that are left without a full replica identity
      */
-    public Set<Table> offer(Set<Table> tables, OldRowNeeds oldRows) throws SQLException, InterruptedException {
+    public Set<Table> offer(Set<Table> tables, OldRowNeeds oldRows, SchemaMemory memory)
+            throws SQLException, InterruptedException {
         Deadline deadline = Deadline.after(settings.timeout());
         try (SqlSession session = open()) {
             Server server = Server.read(session);
             session.execute("set synchronous_commit = local");
             Publication publication = new Publication(session, server, slot.name());
+            if (publication.exists()) {
+                memory.notePublished();
+            }
             for (boolean hasTurn = false; ; hasTurn = true) {
                 Survey survey = survey(session, server, tables, oldRows);
                 Set<Table> partial = survey.partial();

@@ -11,6 +11,7 @@ public final class SchemaMemory {
 
     private final Set<Long> unaccounted = ConcurrentHashMap.newKeySet();
     private volatile Map<Long, TableNotes> tables = Map.of();
+    private volatile boolean published;
 
     /** Takes what a store has, which another instance may have written. */
     @SuppressWarnings("ByteBufferBackingArray") // Notes wrap a whole array.
@@ -18,6 +19,15 @@ public final class SchemaMemory {
         if (stored != null) {
             tables = TableNotes.parse(stored.array());
         }
+    }
+
+    /** Whether it has seen the publication, so that a slot without one is known to be Rowcast's own. */
+    boolean wasPublished() {
+        return published;
+    }
+
+    void notePublished() {
+        published = true;
     }
 
     Map<Long, TableNotes> tables() {

@@ -8,6 +8,7 @@ import io.rowcast.spring.internal.setup.SetupSettings;
 import io.rowcast.spring.internal.setup.SlotReader;
 import io.rowcast.spring.internal.setup.postgres.DirectConnections;
 import io.rowcast.spring.internal.setup.postgres.PostgresSetup;
+import io.rowcast.spring.internal.setup.postgres.SchemaMemory;
 import io.rowcast.spring.internal.source.GuestSetup;
 import io.rowcast.spring.internal.source.SourceDatabase;
 import io.rowcast.spring.internal.source.SourceDatabase.Lack;
@@ -23,8 +24,10 @@ class PostgresGuest implements GuestSetup {
 
     private final DirectConnections connections;
     private final Lack lack;
+    private final SchemaMemory memory;
 
-    PostgresGuest(DirectConnections connections, String name, SetupSettings settings) {
+    PostgresGuest(DirectConnections connections, String name, SetupSettings settings, SchemaMemory memory) {
+        this.memory = memory;
         this.connections = connections;
         this.name = name;
         this.setup = new PostgresSetup(connections, name, settings);
@@ -44,7 +47,7 @@ class PostgresGuest implements GuestSetup {
 
     @Override
     public Set<Table> offer(Set<Table> tables, OldRowNeeds oldRows) throws SQLException, InterruptedException {
-        return setup.offer(tables, oldRows);
+        return setup.offer(tables, oldRows, memory);
     }
 
     @Override

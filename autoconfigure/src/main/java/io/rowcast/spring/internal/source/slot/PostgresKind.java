@@ -66,7 +66,7 @@ public final class PostgresKind implements SourceKind {
 
     @Override
     public GuestSetup newGuestSetup(Login login, String name, SetupSettings settings) {
-        return new PostgresGuest(connections(login), name, settings);
+        return new PostgresGuest(connections(login), name, settings, schema);
     }
 
     /** A store finds these by itself, from the tables' identities. */
@@ -89,7 +89,7 @@ public final class PostgresKind implements SourceKind {
         private @Nullable CaptureTarget target;
 
         Start(DirectConnections connections, String name, SetupSettings settings) {
-            super(connections, name, settings);
+            super(connections, name, settings, schema);
         }
 
         @Override
