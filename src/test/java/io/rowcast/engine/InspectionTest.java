@@ -72,6 +72,19 @@ class InspectionTest {
         assertThat(shop.inspect("select id from moving").identity()).isNotEqualTo(before);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            limit 1                                | 1
+            fetch first 1 row with ties            | 2
+            fetch first 1 row with ties offset 0   | 2
+            offset 0 fetch first 1 row with ties   | 2
+            """)
+    void tiesAreCutOffUnlessTheQueryWantsThem(String limit, int rows) throws SQLException {
+        RereadPlan plan = shop.inspect("select id from c order by region " + limit);
+
+        assertThat(shop.rows(plan.statement())).hasSize(rows).first().isEqualTo(List.of("1"));
+    }
+
     @Test
     void conditionOnAViewNarrowsItsTablesTrigger() throws SQLException {
         RereadPlan plan = shop.inspect("select 1 from bigger b where b.number between 1 and 2 and cid = ?", 7);

@@ -28,7 +28,7 @@ final class Ties {
         int limit = Tokens.find(query, order, i -> LIMITS.contains(Tokens.keyword(query, i)));
         if (keyed.key().isEmpty()
                 || limit == query.size()
-                || query.get(query.size() - 1).is("ties")
+                || Tokens.find(query, limit, i -> query.get(i).is("ties")) < query.size()
                 || query.stream()
                         .anyMatch(token -> token.kind() == Token.Kind.OPERATOR && DISTANCES.contains(token.text()))) {
             return null;
