@@ -110,7 +110,7 @@ final class Shop implements AutoCloseable {
                         "rowcast.source.tables=customer,orders,cells,tag,bulk,scrap,tick,ticket,member",
                         "rowcast.store.shards=2",
                         "rowcast.retained.max-size=1MB",
-                        // By default it follows the heap, and under other limits a subscription past its quota tries again.
+                        // The default follows the heap, and other limits restart a subscription past its quota.
                         "rowcast.retained.max-total-size=64MB",
                         "rowcast.delivery.quota=500KB",
                         "rowcast.delivery.max-attempts=1",

@@ -32,7 +32,8 @@ public record Legacy(Handover handover, Map<String, Long> rules, TableVersions.E
                 requests.add(admitted.request());
             }
         }
-        return new Legacy(BRIDGE.handOver(engine, requests, position), rules, new TableVersions(capture).asEarlier(), position);
+        return new Legacy(
+                BRIDGE.handOver(engine, requests, position), rules, new TableVersions(capture).asEarlier(), position);
     }
 
     /** Whether a start gets all that has been committed since. */
