@@ -39,6 +39,12 @@ final class LocalOwner implements Owner {
         return durables.find(id);
     }
 
+    /** Finding one costs no request here. */
+    @Override
+    public List<Member> findAhead(List<String> ids) {
+        return List.of();
+    }
+
     @Override
     public List<Member> page(String after, int limit, Set<Filter> filters) {
         TreeMap<String, Member> first = new TreeMap<>();

@@ -24,9 +24,7 @@ interface Owner {
     Member find(String id, Deadline deadline);
 
     /** Those of them that are worth finding before they are needed. They can be claimed however late. */
-    default List<Member> findAhead(List<String> ids) {
-        return List.of();
-    }
+    List<Member> findAhead(List<String> ids);
 
     /** The first by id that come after one, and pass all of the filters. */
     List<Member> page(String after, int limit, Set<Filter> filters);

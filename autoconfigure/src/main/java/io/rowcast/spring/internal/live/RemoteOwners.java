@@ -8,6 +8,7 @@ import io.rowcast.spring.internal.post.Address;
 import io.rowcast.spring.internal.post.Letter;
 import io.rowcast.spring.internal.post.Post;
 import io.rowcast.spring.internal.setup.Deadline;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -50,6 +51,18 @@ final class RemoteOwners implements Owner {
             found = withOwners(deadline, owners -> ask(hostsOfRenamed(id, owners, deadline), request, deadline));
         }
         return found.isEmpty() ? null : found.get(0);
+    }
+
+    @Override
+    public List<Member> findAhead(List<String> ids) {
+        List<Member> found = new ArrayList<>();
+        for (int from = 0; from < ids.size(); from += PAGE) {
+            Letter request = Letter.asking(Subject.FIND);
+            ids.subList(from, Math.min(from + PAGE, ids.size())).forEach(request::put);
+            Deadline deadline = durables.run().deadline();
+            found.addAll(withOwners(deadline, owners -> ask(owners.values(), request, deadline)));
+        }
+        return found;
     }
 
     @Override
