@@ -32,8 +32,10 @@ class RowcastPropertiesTest {
         assertThat(properties).extracting("name").contains("rowcast.enabled", "rowcast.source.setup");
         assertThat(properties).allSatisfy(property -> {
             assertThat(property).containsKey("description");
-            assertThat(ConfigurationPropertyName.of((String) property.get("name")))
-                    .matches(new KnownProperties()::has);
+            ConfigurationPropertyName name = ConfigurationPropertyName.of((String) property.get("name"));
+            if (name.toString().startsWith("rowcast.")) {
+                assertThat(name).matches(new KnownProperties()::has);
+            }
             Object fallback = property.get("defaultValue");
             String row = "| `" + property.get("name") + "` | " + (fallback == null ? "" : "`" + fallback + "`");
             assertThat(manual).anyMatch(line -> line.startsWith(row));

@@ -234,8 +234,8 @@ public final class Roster {
         Fault refusal = new Fault(
                 cause.code(),
                 (discards ? "its backlog is discarded, and it" : "it")
-                        + " collects nothing, because its stored query is refused: " + cause.detail()
-                        + ". Once the query works again, it goes on with a RESET",
+                        + " collects nothing until its stored query works again, and then goes on with a RESET."
+                        + " The query is refused: " + cause.detail(),
                 earlier == null ? cuts.position() : earlier.position());
         member.refusal = refusal;
         if (!refusal.equals(earlier)) {
