@@ -131,6 +131,7 @@ class SchemaChangesTest {
                 sql("plants", "select count(*) from plant"),
                 option("plants", "scope", "instance"))) {
             app.write();
+            String lease = app.detail("lease");
             app.database.execute(
                     "alter table pot rename to jar", "insert into jar values (2); insert into plant values (2, 2, 50)");
 
@@ -141,6 +142,7 @@ class SchemaChangesTest {
                 assertThat(String.valueOf(app.health().getDetails().get("failing")))
                         .isEqualTo("{pots=UNKNOWN_TABLE, pots-here=UNKNOWN_TABLE}");
             });
+            assertThat(app.detail("lease")).contains("role=HOLDER").isEqualTo(lease);
 
             app.database.execute("alter table jar rename to pot");
             eventually(() -> {

@@ -59,13 +59,18 @@ final class AbsentTables {
         if (!givenUp.containsAll(names) && grace == null) {
             grace = Deadline.after(GRACE);
         }
-        if (!absent.isEmpty() && (!othersRemain || (grace != null && !grace.hasPassed()))) {
+        if (!absent.isEmpty() && (!othersRemain || areAwaited())) {
             throw new SetupException(
                     "The watched tables " + absent + " have been dropped or renamed.",
                     "Create them again, or deploy a release that does not name them.");
         }
         givenUp = names;
         grace = null;
+    }
+
+    /** Whether starts are failing only for now, to give a migration time. */
+    boolean areAwaited() {
+        return grace != null && !grace.hasPassed();
     }
 
     /** Each start tries them all. */

@@ -123,8 +123,9 @@ public final class CaptureLifecycle implements SmartLifecycle {
                 LOG.info("The lease, its holder's start or a table has changed, so this start is made again");
             }
         } finally {
-            if (source == null) {
-                // Another instance may do better.
+            // Another instance may do better, but not at waiting for a table, and a hand-over would cost this one its
+            // feed.
+            if (source == null && !(restarter.isPending() && absentTables.areAwaited())) {
                 cluster.leave();
             }
         }
