@@ -1,70 +1,116 @@
 package io.rowcast.spring.crash;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.spring.internal.capture.TestDatabase;
 import java.io.File;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 
-/** The libraries' classes as the JVM loads them fastest. The first victim to ask has it made, for all later ones of this JVM. */
+/** An application's classes as the JVM loads them fastest. Whichever of a build's JVMs asks first makes it for all of them. */
 final class ClassArchive {
 
-    static final String JAVA =
-            Path.of(System.getProperty("java.home"), "bin", "java").toString();
-
-    private static final Map<Boolean, String> BY_BEING_JAR = Stream.of(
+    private static final Path FOLDER = Path.of("target", "class-archive").toAbsolutePath();
+    private static final Path ARCHIVE = FOLDER.resolve("classes.jsa");
+    private static final Path MADE_FROM = FOLDER.resolve("made-from.txt");
+    private static final List<Path> CLASS_PATH = Stream.of(
                     System.getProperty("java.class.path").split(File.pathSeparator))
-            .collect(
-                    Collectors.partitioningBy(entry -> entry.endsWith(".jar"), Collectors.joining(File.pathSeparator)));
+            .filter(entry -> !entry.isEmpty())
+            .map(Path::of)
+            .filter(Files::exists)
+            .toList();
 
-    private static @Nullable Process archiver;
-    private static @Nullable Path archive;
+    private static @Nullable List<String> options;
 
     private ClassArchive() {}
 
-    /** For a JVM that uses it. Until it has been asked for, that JVM lists the classes that it loads. */
-    static synchronized List<String> options(Path loadedClasses) {
-        // Classes can be archived only from jars, and those have to come first.
-        List<String> options = new ArrayList<>(
-                List.of("-classpath", BY_BEING_JAR.get(true) + File.pathSeparator + BY_BEING_JAR.get(false)));
-        if (archiver == null) {
-            options.add("-XX:DumpLoadedClassList=" + loadedClasses);
-        } else if (!archiver.isAlive() && archiver.exitValue() == 0) {
-            options.add("-XX:SharedArchiveFile=" + archive);
+    /** The class path among them. */
+    static synchronized List<String> options() throws IOException {
+        if (options == null) {
+            Files.createDirectories(FOLDER.getParent());
+            try (FileChannel lock = FileChannel.open(FOLDER.resolveSibling("class-archive.lock"), CREATE, WRITE)) {
+                lock.lock();
+                String sources = sources();
+                if (!Files.exists(MADE_FROM) || !Files.readString(MADE_FROM).equals(sources)) {
+                    make();
+                    Files.writeString(MADE_FROM, sources);
+                }
+            }
+            options = List.of("-XX:SharedArchiveFile=" + ARCHIVE, "-classpath", jars());
         }
         return options;
     }
 
-    /** Does not wait. The list may still be growing. */
-    static synchronized void makeFrom(Path loadedClasses) throws IOException {
-        if (archiver != null) {
-            return;
+    private static String sources() throws IOException {
+        StringBuilder sources = new StringBuilder(Runtime.version().toString());
+        for (Path entry : CLASS_PATH) {
+            try (Stream<Path> files = Files.walk(entry)) {
+                long changed = files.mapToLong(file -> file.toFile().lastModified())
+                        .max()
+                        .orElseThrow();
+                sources.append('\n').append(entry).append(' ').append(changed);
+            }
         }
-        Path folder = Files.createTempDirectory("rowcast-classes");
-        String classes = Files.readString(loadedClasses);
-        Path list = Files.writeString(folder.resolve("list"), classes.substring(0, classes.lastIndexOf('\n') + 1));
-        archive = folder.resolve("classes.jsa");
-        Process started = new ProcessBuilder(
-                        JAVA,
-                        "-Xshare:dump",
-                        "-XX:+UseSerialGC",
-                        "-XX:SharedClassListFile=" + list,
-                        "-XX:SharedArchiveFile=" + archive,
-                        "-classpath",
-                        BY_BEING_JAR.get(true))
+        return sources.toString();
+    }
+
+    private static void make() throws IOException {
+        FileSystemUtils.deleteRecursively(FOLDER);
+        Files.createDirectories(FOLDER);
+        ToolProvider jar = ToolProvider.findFirst("jar").orElseThrow();
+        for (Path folder : CLASS_PATH.stream().filter(Files::isDirectory).toList()) {
+            String[] arguments = {"-c0Mf", asJar(folder), "-C", folder.toString(), "."};
+            assertThat(jar.run(System.out, System.err, arguments)).isZero();
+        }
+        try (TestDatabase database = new TestDatabase()) {
+            Results.createTables(database);
+            startAndStopAnApplication(database);
+        }
+    }
+
+    private static void startAndStopAnApplication(TestDatabase database) throws IOException {
+        Path log = FOLDER.resolve("application.log");
+        List<String> command = new ArrayList<>(ChildJvm.JAVA);
+        command.addAll(List.of("-XX:ArchiveClassesAtExit=" + ARCHIVE, "-classpath", jars(), Member.class.getName()));
+        command.addAll(
+                List.of("--spring.datasource.url=" + database.url(), "--rowcast.source.name=" + database.name()));
+        Process process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
-                .redirectOutput(loadedClasses.resolveSibling("archiver.log").toFile())
+                .redirectOutput(log.toFile())
                 .start();
-        archiver = started;
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            started.destroyForcibly().onExit().join();
-            FileSystemUtils.deleteRecursively(folder.toFile());
-        }));
+        try {
+            Awaitility.await("the archive, in " + log)
+                    .atMost(Duration.ofMinutes(3))
+                    .until(() -> !process.isAlive() || Files.readString(log).contains(Victim.READY));
+            // The process's own method would also close its input, on which it halts.
+            process.toHandle().destroy();
+            Awaitility.await("the archive, in " + log)
+                    .atMost(Duration.ofMinutes(3))
+                    .until(() -> !process.isAlive());
+        } finally {
+            process.destroyForcibly().onExit().join();
+        }
+    }
+
+    private static String jars() {
+        return String.join(
+                File.pathSeparator, CLASS_PATH.stream().map(ClassArchive::asJar).toList());
+    }
+
+    /** Classes can be archived only from jars. */
+    private static String asJar(Path entry) {
+        return (Files.isDirectory(entry) ? FOLDER.resolve(CLASS_PATH.indexOf(entry) + ".jar") : entry).toString();
     }
 }

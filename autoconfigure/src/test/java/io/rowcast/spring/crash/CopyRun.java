@@ -104,16 +104,7 @@ final class CopyRun {
 
     private void runAndKill(String url, int afterMillis) throws Exception {
         Path log = folder.resolve("log");
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-Djava.io.tmpdir=" + folder,
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Copier.class.getName(),
-                        url)
-                .redirectErrorStream(true)
+        Process process = ChildJvm.of(List.of("-Djava.io.tmpdir=" + folder), Copier.class, List.of(url))
                 .redirectOutput(log.toFile())
                 .start();
         try {

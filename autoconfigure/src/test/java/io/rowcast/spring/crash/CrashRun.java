@@ -153,7 +153,6 @@ final class CrashRun implements AutoCloseable {
     private void killInFirstSnapshot() throws IOException {
         startInto(Trap.before(request -> request.commits(StoreTables::appendsBatches)));
         kill();
-        lives.archiveClasses();
         assertThat(number("select sum(sequence) from progress"))
                 .as("batches delivered")
                 .isZero();
@@ -325,7 +324,6 @@ final class CrashRun implements AutoCloseable {
         load.setBusy(false);
         if (lives.wasReady()) {
             load.openTill();
-            lives.archiveClasses();
         }
     }
 

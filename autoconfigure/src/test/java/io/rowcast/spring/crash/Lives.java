@@ -9,7 +9,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -31,7 +30,6 @@ final class Lives implements AutoCloseable {
     private final Path folder;
     private final Class<?> main;
     private final List<String> arguments;
-    private final Path loadedClasses;
 
     private @Nullable Process process;
     private @Nullable Process ending;
@@ -42,7 +40,6 @@ final class Lives implements AutoCloseable {
         this.main = main;
         this.folder = folder;
         this.arguments = List.of(arguments);
-        this.loadedClasses = folder.resolve("classes.txt");
     }
 
     boolean isAlive() {
@@ -51,24 +48,15 @@ final class Lives implements AutoCloseable {
 
     void start(String... further) throws IOException {
         life++;
-        List<String> command = new ArrayList<>(List.of(
-                ClassArchive.JAVA,
+        List<String> options = List.of(
                 "-Xms256m",
                 "-Xmx256m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-XX:+UnlockDiagnosticVMOptions",
-                "-XX:-BytecodeVerificationRemote",
-                "-XX:+ExitOnOutOfMemoryError",
                 "-Djava.io.tmpdir=" + folder,
-                "-D" + Victim.CARELESS + "=" + Boolean.getBoolean(Victim.CARELESS)));
-        command.addAll(ClassArchive.options(loadedClasses));
-        command.add(main.getName());
-        command.addAll(arguments);
-        command.addAll(List.of(further));
-        process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
+                "-D" + Victim.CARELESS + "=" + Boolean.getBoolean(Victim.CARELESS));
+        process = ChildJvm.of(
+                        options,
+                        main,
+                        Stream.concat(arguments.stream(), Stream.of(further)).toList())
                 .redirectOutput(log(life).toFile())
                 .start();
     }
@@ -156,11 +144,6 @@ final class Lives implements AutoCloseable {
         return patiently(text)
                 .until(() -> answer.matcher(output(life)), Matcher::find)
                 .group(1);
-    }
-
-    /** Has later lives start sooner, from an archive of the classes that the last one loaded. */
-    void archiveClasses() throws IOException {
-        ClassArchive.makeFrom(loadedClasses);
     }
 
     /** Each that any life reported, starting with its code. */

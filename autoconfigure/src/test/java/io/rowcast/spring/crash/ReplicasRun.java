@@ -57,8 +57,6 @@ final class ReplicasRun implements AutoCloseable {
         startMissing();
         load.openTill();
         awaitShipmentOfANewOrder();
-        // Only the holder has loaded the source's classes.
-        holder().archiveClasses();
     }
 
     /** Returns how long it took to recover. */

@@ -44,7 +44,6 @@ class ReplicasTest {
 
     static Stream<Mode> modes() {
         String only = System.getProperty("rowcast.replicas.mode");
-        // The first has the classes archived, and Kafka's needs more of them.
         return only == null ? Stream.of(Mode.KAFKA, Mode.DATABASE) : Stream.of(Mode.valueOf(only));
     }
 

@@ -7,6 +7,7 @@ import io.rowcast.ChangeBatch;
 import io.rowcast.Row;
 import io.rowcast.spring.Rowcast;
 import io.rowcast.spring.Subscribe;
+import io.rowcast.spring.crash.ChildJvm;
 import io.rowcast.spring.internal.capture.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,19 +55,10 @@ class LargeTransactionTest {
 
     private String outputOf(Class<?> main, String heap, Path folder) throws Exception {
         Path output = folder.resolve("output.txt");
-        Process application = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        heap,
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+ExitOnOutOfMemoryError",
-                        "-Djava.io.tmpdir=" + folder,
-                        "-classpath",
-                        System.getProperty("java.class.path"),
-                        main.getName(),
-                        "--spring.main.web-application-type=none",
-                        "--spring.datasource.url=" + database.url())
-                .redirectErrorStream(true)
+        Process application = ChildJvm.of(
+                        List.of(heap, "-Djava.io.tmpdir=" + folder),
+                        main,
+                        List.of("--spring.main.web-application-type=none", "--spring.datasource.url=" + database.url()))
                 .redirectOutput(output.toFile())
                 .start();
         try {

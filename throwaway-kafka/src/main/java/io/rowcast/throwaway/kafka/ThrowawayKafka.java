@@ -187,6 +187,8 @@ public final class ThrowawayKafka implements AutoCloseable {
                         "-Xmx512m",
                         "-XX:+UseSerialGC",
                         "-XX:TieredStopAtLevel=1",
+                        "-XX:+UnlockDiagnosticVMOptions",
+                        "-XX:-BytecodeVerificationRemote",
                         "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
                         BrokerMain.class.getName(),
                         "server.properties")

@@ -4,12 +4,14 @@ import static io.rowcast.spring.internal.store.Site.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.rowcast.spring.crash.ChildJvm;
 import io.rowcast.spring.internal.store.Site.Product;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -121,19 +123,7 @@ class StoreProcessTest {
     }
 
     private static Process start(Site site, String job, int entries) throws IOException {
-        return new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx160m",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+ExitOnOutOfMemoryError",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Child.class.getName(),
-                        site.url,
-                        job,
-                        Integer.toString(entries))
-                .redirectErrorStream(true)
+        return ChildJvm.of(List.of("-Xmx160m"), Child.class, List.of(site.url, job, Integer.toString(entries)))
                 .start();
     }
 
