@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -27,6 +28,7 @@ import org.springframework.boot.diagnostics.FailureAnalyzer;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.support.SpringFactoriesLoader;
+import org.springframework.jdbc.support.JdbcUtils;
 
 /** A database of its own for one test. Closing it closes the applications started on it and drops it and its slots. */
 public final class TestDatabase implements AutoCloseable {
@@ -34,6 +36,9 @@ public final class TestDatabase implements AutoCloseable {
     private final ThrowawayPostgres server;
     private final String name;
     private final List<ConfigurableApplicationContext> applications = new ArrayList<>();
+    /** Of the last query. Tests poll, and a connection for each look would cost the server more than all else. */
+    private final AtomicReference<Connection> kept = new AtomicReference<>();
+
     private String source = "rowcast.source.type=auto";
 
     public TestDatabase() {
@@ -98,6 +103,8 @@ public final class TestDatabase implements AutoCloseable {
 
     /** Runs each argument as one transaction. */
     public void execute(String... transactions) {
+        // They may change what a new session starts with.
+        keep(null);
         for (String sql : transactions) {
             server.execute(name, sql);
         }
@@ -105,11 +112,22 @@ public final class TestDatabase implements AutoCloseable {
 
     /** The first column of each row. */
     public List<String> query(String sql) {
-        try (Connection connection = connect()) {
+        Connection connection = kept.getAndSet(null);
+        try {
+            if (connection == null || !connection.isValid(10)) {
+                JdbcUtils.closeConnection(connection);
+                connection = connect();
+            }
             return SqlAnswers.column(connection, sql);
         } catch (SQLException e) {
             throw new IllegalStateException(e);
+        } finally {
+            keep(connection);
         }
+    }
+
+    private void keep(Connection connection) {
+        JdbcUtils.closeConnection(kept.getAndSet(connection));
     }
 
     /** An expression over the slot's row of pg_replication_slots; empty without a slot. */
@@ -183,6 +201,7 @@ public final class TestDatabase implements AutoCloseable {
     public void close() {
         applications.forEach(ConfigurableApplicationContext::close);
         query("select pg_drop_replication_slot(slot_name) from pg_replication_slots where database = '" + name + "'");
+        keep(null);
         server.execute("postgres", "drop database " + name + " with (force)");
     }
 
