@@ -53,13 +53,21 @@ public final class PushedLane extends Lane {
     }
 
     @Override
-    synchronized void changed() {
-        if (isClosed()) {
-            notifyAll();
-        } else if (!working) {
-            working = true;
+    void changed() {
+        // Outside the monitor, on which the worker that wakes would at once have to spin.
+        if (beginsWork()) {
             workers.run(this::work);
         }
+    }
+
+    private synchronized boolean beginsWork() {
+        if (isClosed()) {
+            notifyAll();
+            return false;
+        }
+        boolean wasResting = !working;
+        working = true;
+        return wasResting;
     }
 
     /** Waits until this many entries have been handled, or the lane is closed. Says whether that came in time. */

@@ -21,7 +21,7 @@ public final class ReplicationSocket extends Socket {
     @Override
     public synchronized InputStream getInputStream() throws IOException {
         if (input == null) {
-            input = new BufferedInputStream(super.getInputStream());
+            input = new BufferedInputStream(new GatheringInput(super.getInputStream()));
         }
         return input;
     }

@@ -51,6 +51,13 @@ class ReplicationSocketTest {
                     socket.awaitData(Duration.ofMinutes(1));
                     assertThat(socket.getInputStream().readNBytes(2)).containsExactly(round, 7);
                 }
+                // Enough short waits in a row for a flood, which the closing then ends.
+                for (byte round = 0; round < 100; round++) {
+                    peer.getOutputStream().write(round);
+                    socket.awaitData(Duration.ofMinutes(1));
+                    assertThat(socket.getInputStream().available()).isOne();
+                    assertThat(socket.getInputStream().read()).isEqualTo(round);
+                }
             }
             assertThat(socket.getSoTimeout()).isEqualTo(60_000);
             assertThatIOException().isThrownBy(() -> socket.awaitData(Duration.ofMinutes(1)));
