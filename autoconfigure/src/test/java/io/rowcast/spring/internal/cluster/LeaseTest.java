@@ -18,10 +18,12 @@ import io.rowcast.spring.internal.source.slot.SlotSource;
 import io.rowcast.spring.listeners.BinlogSite;
 import io.rowcast.throwaway.mysql.Product;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,11 +59,24 @@ class LeaseTest {
 
     @ParameterizedTest
     @EnumSource
-    void passesFromHolderToHolder(Product product) throws SQLException {
+    void passesFromHolderToHolderWhileAStatementHasAFourByteCharacter(Product product) throws SQLException {
         String url = BinlogSite.newDatabase(product);
         Properties user = new Properties();
         user.setProperty("user", "sa");
-        passes(new BinlogKind("MySQL", BinlogEngine::new), new Login(url, url, () -> (Properties) user.clone()));
+        SourceKind kind = new BinlogKind("MySQL", BinlogEngine::new);
+        Login login = new Login(url, url, () -> (Properties) user.clone());
+        String waiting = "do get_lock(database(), 600), '\uD83D\uDE00'";
+        try (Connection blocked = DriverManager.getConnection(url, user);
+                Connection blocking = DriverManager.getConnection(url, user)) {
+            TestDatabase.run(blocking, waiting);
+            FutureTask<Boolean> statement =
+                    new FutureTask<>(() -> blocked.createStatement().execute(waiting));
+            new Thread(statement).start();
+            passes(kind, login);
+            assertThat(statement.isDone()).isFalse();
+            TestDatabase.run(blocking, "do release_lock(database())");
+            await(statement::isDone);
+        }
     }
 
     private static void passes(SourceKind kind, Login login) throws SQLException {

@@ -23,7 +23,8 @@ final class Control {
 
     /** Debezium does not notice that the server has ended its stream. A user is shown its own. */
     synchronized void requireReader() throws SQLException {
-        if (!session.returnsRows("select 1 from information_schema.processlist where command like 'Binlog Dump%'")) {
+        if (ServerSession.seenBy(session).stream()
+                .noneMatch(other -> other.command().startsWith("Binlog Dump"))) {
             throw new SQLException("the server has ended the stream of its binary log");
         }
     }

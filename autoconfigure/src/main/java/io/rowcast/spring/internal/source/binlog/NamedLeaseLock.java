@@ -73,9 +73,11 @@ final class NamedLeaseLock implements LeaseLock {
                 return false;
             }
             session.execute("do release_lock(" + name("waiting") + ")");
-            for (String id : session.texts("select id from information_schema.processlist where is_used_lock("
-                    + mark("any", "id") + ") is not null and not " + isOwn("id"))) {
-                kill(Long.parseLong(id));
+            for (ServerSession other : ServerSession.seenBy(session)) {
+                String id = Long.toString(other.id());
+                if (holds("is_used_lock(" + mark("any", id) + ") is not null and not " + isOwn(id))) {
+                    kill(other.id());
+                }
             }
             return true;
         }
@@ -87,15 +89,15 @@ final class NamedLeaseLock implements LeaseLock {
 
         @Override
         public @Nullable Holder holder() throws SQLException {
-            return session.first(
-                            "select id, host, " + isOwn("id") + ", time from information_schema.processlist where id = "
-                                    + owner("lease"),
-                            (row, number) -> new Holder(
-                                    row.getLong(1),
-                                    row.getString(2),
-                                    row.getBoolean(3),
-                                    // The difference of two whole seconds may be one too many.
-                                    Duration.ofSeconds(Math.max(0, row.getLong(4) - 1))))
+            long id = session.first("select coalesce(" + owner("lease") + ", 0)", (row, number) -> row.getLong(1))
+                    .orElseThrow();
+            boolean own = holds(isOwn(Long.toString(id)));
+            return ServerSession.seenBy(session).stream()
+                    .filter(other -> id != 0 && other.id() == id)
+                    // The difference of two whole seconds may be one too many.
+                    .map(other ->
+                            new Holder(id, other.host(), own, Duration.ofSeconds(Math.max(0, other.seconds() - 1))))
+                    .findAny()
                     .orElse(null);
         }
 
