@@ -9,8 +9,8 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Objects;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 
 /**
- * One reader of a subscription. It takes turns on a shared executor, never two at once, and each ends when the socket is
+ * One reader of a subscription. It takes turns on shared threads, never two at once, and each ends when the socket is
  * full, nothing waits, or others should have theirs. Its other methods only ask for a turn, so any thread may call them.
  */
 final class EventStream {
@@ -27,8 +27,12 @@ final class EventStream {
     private static final byte[] HEARTBEAT = ":\n\n".getBytes(US_ASCII);
     private static final int BYTES_PER_TURN = 64 * 1024;
 
-    private final Executor writers;
+    private final Writers writers;
     private final AtomicInteger wakeUps = new AtomicInteger();
+
+    /** Bytes, since it last found nothing to send. With more than a turn's worth it is behind. */
+    private final AtomicLong sentWithoutRest = new AtomicLong();
+
     private final Unsent unsent;
     private final @Nullable Instant expiry;
     private boolean unflushed;
@@ -43,7 +47,7 @@ final class EventStream {
     private volatile boolean heartbeatDue = true;
 
     /** @param expiry from when on it takes no further event, or null */
-    EventStream(Executor writers, Path spillDirectory, @Nullable Instant expiry) {
+    EventStream(Writers writers, Path spillDirectory, @Nullable Instant expiry) {
         this.expiry = expiry;
         this.unsent = new Unsent(spillDirectory);
         this.writers = writers;
@@ -79,7 +83,7 @@ final class EventStream {
 
     void wake() {
         if (wakeUps.getAndIncrement() == 0) {
-            writers.execute(this::takeTurn);
+            queueTurn();
         }
     }
 
@@ -115,6 +119,10 @@ final class EventStream {
         return open != null && open.isFull();
     }
 
+    private void queueTurn() {
+        writers.run(this::takeTurn, sentWithoutRest.get() >= BYTES_PER_TURN);
+    }
+
     private void takeTurn() {
         int seen = wakeUps.get();
         ServletChannel open = channel;
@@ -128,7 +136,7 @@ final class EventStream {
             }
         }
         if (more || !wakeUps.compareAndSet(seen, 0)) {
-            writers.execute(this::takeTurn);
+            queueTurn();
         }
     }
 
@@ -141,10 +149,12 @@ final class EventStream {
                 return true;
             }
             if (unsent.isEmpty() && !refill(source)) {
+                sentWithoutRest.set(0);
                 break;
             }
             ByteBuffer chunk = unsent.take();
             written += chunk.remaining();
+            sentWithoutRest.addAndGet(chunk.remaining());
             lastWrite = System.nanoTime();
             heartbeatDue = false;
             unflushed = true;

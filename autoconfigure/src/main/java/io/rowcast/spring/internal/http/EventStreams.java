@@ -21,7 +21,6 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -53,9 +52,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     private final Threads threads;
     private final Admissions admissions;
     private final Retention retention;
-
-    /** Its queue holds at most one turn for each stream. */
-    private final ThreadPoolExecutor writers;
+    private final Writers writers;
 
     /** By a digest of the id that the subscription is stored under. */
     private final Map<Long, DurableReader> durableReaders = new ConcurrentHashMap<>();
@@ -73,10 +70,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
                 settings.maxSubscriptions(), settings.maxSubscriptionsPerCaller(), settings.largeRequestBytes());
         this.retention = new Retention(settings.resumeBytes(), settings.resumeBytesPerSubscription());
         this.threads = threads;
-        int size = Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
-        this.writers = threads.pool("http", size, Integer.MAX_VALUE);
-        // The container may report on a stream after the application has closed.
-        writers.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+        this.writers = Writers.of(threads);
     }
 
     /** Makes a subscription that waits for a reader. */
@@ -215,7 +209,7 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
 
     @Override
     public void close() {
-        writers.shutdown();
+        writers.close();
     }
 
     @Override
@@ -226,6 +220,10 @@ public final class EventStreams implements SmartLifecycle, AutoCloseable {
     @Override
     public int getPhase() {
         return PHASE;
+    }
+
+    Writers writers() {
+        return writers;
     }
 
     private EventStream streamFor(Requester caller) {

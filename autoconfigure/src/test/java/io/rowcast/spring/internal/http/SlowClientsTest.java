@@ -17,6 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -131,6 +133,34 @@ class SlowClientsTest {
             socket.close();
         }
         assertThat(output.getAll()).doesNotContain(" ERROR ", "Exception");
+    }
+
+    @Test
+    void streamsThatAreBehindDoNotHoldUpTheOthers() throws Exception {
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        try (WebApplication application = start("1h")) {
+            ThreadPoolExecutor ofBehind =
+                    application.bean(EventStreams.class).writers().ofBehind();
+            for (int i = 0; i < ofBehind.getMaximumPoolSize(); i++) {
+                ofBehind.execute(release::join);
+            }
+            try (Socket behind = application.newUser().stall(PAGES)) {
+                FutureTask<Map<Integer, String>> bodies = new FutureTask<>(() -> bodiesOf(behind));
+                new Thread(bodies).start();
+                eventually(() -> assertThat(ofBehind.getQueue()).hasSize(1));
+                Events reader = application.newUser().follow(QUOTES);
+                assertThat(reader.rows()).hasSize(100);
+
+                database.execute("update quote set price = -1 where id = 1");
+
+                assertThat(reader.rows()).hasSize(1);
+                assertThat(bodies).isNotDone();
+                release.complete(null);
+                assertThat(bodies).succeedsWithin(WebApplication.PATIENCE).matches(all -> all.size() == 2500);
+            }
+        } finally {
+            release.complete(null);
+        }
     }
 
     private static void idleSubscriptionsEnd(WebApplication application) {
