@@ -17,6 +17,7 @@ final class Outbox {
     static final String REQUEST = "REQUEST";
     static final String ANSWER = "ANSWER";
     static final String REFUSAL = "REFUSAL";
+    static final String RETURNED = "RETURNED";
 
     /** Past this, the others are told only that they have missed something. */
     private static final int MOST_NEWS = 100_000;

@@ -405,6 +405,9 @@ public final class Post implements Claimant {
             term.incrementAndGet();
             present.enter(Address.toDuties(duties.keySet()), List.of());
             calls.keepOnly(any -> false);
+            // What waited for it is gone, and those who have not seen it missing would wait for their answers in vain.
+            others.forEach(other -> outbox.add(other.instance(), new Letter().put(Outbox.RETURNED)));
+            wanted.release();
             listeners.forEach(News.Listener::missed);
         }
         Company before = company;
@@ -430,6 +433,7 @@ public final class Post implements Claimant {
                 case Outbox.REQUEST -> afterNews.add(() -> calls.serve(sender, part, this::handlerOf));
                 case Outbox.ANSWER -> calls.answered(part);
                 case Outbox.REFUSAL -> calls.refused(part);
+                case Outbox.RETURNED -> calls.keepOnly(to -> to.instance() != sender);
                 case Outbox.MISSED -> listeners.forEach(News.Listener::missed);
                 default ->
                     Stream.of(News.values())

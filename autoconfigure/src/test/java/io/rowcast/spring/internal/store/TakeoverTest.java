@@ -85,6 +85,34 @@ class TakeoverTest {
     }
 
     @Test
+    void aRequestThatWasDroppedWithItsAddresseeEndsWhenThatReturns() throws Exception {
+        try (Site site = new Site(Product.POSTGRESQL, folder)) {
+            site.open(2);
+            Post addressee = post(site, Duration.ofHours(1));
+            Post asking = post(site, Duration.ofHours(1));
+            Address address = addressOf(addressee, asking);
+            CompletableFuture<Boolean> addresseeThaws = new CompletableFuture<>();
+            freeze(addressee, CompletableFuture.anyOf(addresseeThaws, thaw));
+            CompletableFuture<Letter> answer =
+                    asking.call(address, new Letter().put("ping"), Deadline.after(Duration.ofHours(1)));
+            asking.exchange();
+            freeze(asking, thaw);
+
+            // A third instance takes it for dead, and it is back before the one that asks looks again.
+            try (Mailbox third = site.stores(2).mailbox()) {
+                third.leave(addressee.id());
+            }
+            addresseeThaws.complete(true);
+            addressee.exchange();
+            thaw.complete(true);
+
+            assertThat(answer).failsWithin(Site.PATIENCE).withThrowableThat().withMessageContaining("INSTANCE_GONE");
+            assertThat(asking.call(address, new Letter().put("again"), Deadline.after(Site.PATIENCE)))
+                    .succeedsWithin(Site.PATIENCE);
+        }
+    }
+
+    @Test
     void oneThatIsAloneDoubtsItsClaimsAfterAPause() {
         Post alone = new Post(() -> null, THREADS);
         long term = alone.term();
@@ -228,6 +256,25 @@ class TakeoverTest {
             }
         });
         return missed;
+    }
+
+    /** Returns once it stands still at the start of a round. */
+    private static void freeze(Post post, CompletableFuture<?> until) {
+        CompletableFuture<Boolean> frozen = new CompletableFuture<>();
+        post.act(new Role() {
+            @Override
+            public boolean ownsShards() {
+                return false;
+            }
+
+            @Override
+            public Duration timeout() {
+                frozen.complete(true);
+                until.join();
+                return Duration.ofHours(1);
+            }
+        });
+        assertThat(frozen).succeedsWithin(Site.PATIENCE);
     }
 
     private static Address addressOf(Post post, Post seenFrom) {
