@@ -8,7 +8,7 @@ import java.util.List;
 /** A JVM with this one's classes, set up to start soon. */
 public final class ChildJvm {
 
-    static final List<String> JAVA = List.of(
+    private static final List<String> JAVA = List.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
@@ -21,9 +21,14 @@ public final class ChildJvm {
 
     /** Not yet started. Its errors go to its output. */
     public static ProcessBuilder of(List<String> options, Class<?> main, List<String> arguments) throws IOException {
+        return of(ClassArchive.options(), options, main, arguments);
+    }
+
+    /** The same, with other options that say where its classes are. */
+    static ProcessBuilder of(List<String> classes, List<String> options, Class<?> main, List<String> arguments) {
         List<String> command = new ArrayList<>(JAVA);
         command.addAll(options);
-        command.addAll(ClassArchive.options());
+        command.addAll(classes);
         command.add(main.getName());
         command.addAll(arguments);
         return new ProcessBuilder(command).redirectErrorStream(true);

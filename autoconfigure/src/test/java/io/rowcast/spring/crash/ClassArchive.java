@@ -10,12 +10,9 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 
@@ -81,27 +78,17 @@ final class ClassArchive {
     }
 
     private static void startAndStopAnApplication(TestDatabase database) throws IOException {
-        Path log = FOLDER.resolve("application.log");
-        List<String> command = new ArrayList<>(ChildJvm.JAVA);
-        command.addAll(List.of("-XX:ArchiveClassesAtExit=" + ARCHIVE, "-classpath", jars(), Member.class.getName()));
-        command.addAll(
-                List.of("--spring.datasource.url=" + database.url(), "--rowcast.source.name=" + database.name()));
-        Process process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            Awaitility.await("the archive, in " + log)
-                    .atMost(Duration.ofMinutes(3))
-                    .until(() -> !process.isAlive() || Files.readString(log).contains(Victim.READY));
-            // The process's own method would also close its input, on which it halts.
-            process.toHandle().destroy();
-            Awaitility.await("the archive, in " + log)
-                    .atMost(Duration.ofMinutes(3))
-                    .until(() -> !process.isAlive());
-        } finally {
-            process.destroyForcibly().onExit().join();
+        try (Lives application = new Lives(
+                FOLDER,
+                Member.class,
+                "--spring.datasource.url=" + database.url(),
+                "--rowcast.source.name=" + database.name())) {
+            application.startWith(List.of("-XX:ArchiveClassesAtExit=" + ARCHIVE, "-classpath", jars()));
+            application.await("the start", application::wasReady);
+            application.terminate();
+            application.awaitEnd();
         }
+        assertThat(ARCHIVE).isNotEmptyFile();
     }
 
     private static String jars() {

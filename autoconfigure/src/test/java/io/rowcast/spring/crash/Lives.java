@@ -47,6 +47,10 @@ final class Lives implements AutoCloseable {
     }
 
     void start(String... further) throws IOException {
+        startWith(ClassArchive.options(), further);
+    }
+
+    void startWith(List<String> classes, String... further) throws IOException {
         life++;
         List<String> options = List.of(
                 "-Xms256m",
@@ -54,6 +58,7 @@ final class Lives implements AutoCloseable {
                 "-Djava.io.tmpdir=" + folder,
                 "-D" + Victim.CARELESS + "=" + Boolean.getBoolean(Victim.CARELESS));
         process = ChildJvm.of(
+                        classes,
                         options,
                         main,
                         Stream.concat(arguments.stream(), Stream.of(further)).toList())
