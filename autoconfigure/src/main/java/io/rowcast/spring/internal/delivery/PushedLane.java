@@ -169,19 +169,20 @@ public final class PushedLane extends Lane {
         if (isSuspended() && isDrained()) {
             lanes.resume(this);
         }
-        synchronized (this) {
-            if (isClosed()) {
-                return;
-            }
-            finished = polled();
-
-            notifyAll();
-            boolean rests = backlog() instanceof ThrottledBacklog throttled && throttled.isResting();
-            working = !rests && (hasWork() || isSuspended());
-            if (working) {
-                workers.run(this::work);
-            }
+        if (goesOnAfterEntry()) {
+            workers.run(this::work);
         }
+    }
+
+    private synchronized boolean goesOnAfterEntry() {
+        if (isClosed()) {
+            return false;
+        }
+        finished = polled();
+        notifyAll();
+        boolean rests = backlog() instanceof ThrottledBacklog throttled && throttled.isResting();
+        working = !rests && (hasWork() || isSuspended());
+        return working;
     }
 
     private void retryLater(BatchDelivery delivery, Throwable thrown) {

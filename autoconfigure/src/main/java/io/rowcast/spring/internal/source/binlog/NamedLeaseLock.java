@@ -8,6 +8,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,13 +75,21 @@ final class NamedLeaseLock implements LeaseLock {
                 return false;
             }
             session.execute("do release_lock(" + name("waiting") + ")");
-            for (ServerSession other : ServerSession.seenBy(session)) {
-                String id = Long.toString(other.id());
-                if (holds("is_used_lock(" + mark("any", id) + ") is not null and not " + isOwn(id))) {
-                    kill(other.id());
-                }
+            for (long id : markedByOthers()) {
+                kill(id);
             }
             return true;
+        }
+
+        private List<Long> markedByOthers() throws SQLException {
+            String ids = ServerSession.seenBy(session).stream()
+                    .map(other -> Long.toString(other.id()))
+                    .collect(Collectors.joining(",", "[", "]"));
+            return session.list(
+                    "select id from json_table(?, '$[*]' columns (id bigint path '$')) seen where is_used_lock("
+                            + mark("any", "id") + ") is not null and not " + isOwn("id"),
+                    (row, number) -> row.getLong(1),
+                    ids);
         }
 
         @Override
@@ -91,9 +101,12 @@ final class NamedLeaseLock implements LeaseLock {
         public @Nullable Holder holder() throws SQLException {
             long id = session.first("select coalesce(" + owner("lease") + ", 0)", (row, number) -> row.getLong(1))
                     .orElseThrow();
+            if (id == 0) {
+                return null;
+            }
             boolean own = holds(isOwn(Long.toString(id)));
             return ServerSession.seenBy(session).stream()
-                    .filter(other -> id != 0 && other.id() == id)
+                    .filter(other -> other.id() == id)
                     // The difference of two whole seconds may be one too many.
                     .map(other ->
                             new Holder(id, other.host(), own, Duration.ofSeconds(Math.max(0, other.seconds() - 1))))
