@@ -35,7 +35,7 @@ class ArchitectureTest {
 
     /** Every internal package but the bridge, in the order of the flow. Each may use only those before it. */
     private static final List<String> FLOW = List.of("""
-            error type catalog plan syntax dialect dialect.common
+            error position type catalog plan syntax dialect dialect.common
             dialect.postgres.value dialect.postgres.catalog dialect.postgres.ddl dialect.postgres.access
             dialect.postgres.function dialect.postgres.typing dialect.postgres.guard dialect.postgres.read dialect.postgres
             dialect.mysql.value dialect.mysql.typing dialect.mysql.catalog dialect.mysql.read dialect.mysql
@@ -119,8 +119,8 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("io.rowcast.cdc")
                 .should()
-                .dependOnClassesThat(
-                        resideInAPackage(INTERNAL + ".").and(not(resideInAnyPackage(INTERNAL + "error", BRIDGE))))
+                .dependOnClassesThat(resideInAPackage(INTERNAL + ".")
+                        .and(not(resideInAnyPackage(INTERNAL + "error", INTERNAL + "position", BRIDGE))))
                 .check(CORE);
     }
 

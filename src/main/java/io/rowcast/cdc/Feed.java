@@ -4,6 +4,7 @@ import static io.rowcast.cdc.StreamParser.malformed;
 
 import io.rowcast.engine.RowChange;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.position.Positions;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.Objects;
@@ -109,7 +110,7 @@ final class Feed {
         settleTruncations();
         // A row's position can be lower than the last commit's, since an older transaction may commit later.
         lastEnd = end != 0 ? end : Long.compareUnsigned(lastRow, lastEnd) > 0 ? lastRow : lastEnd + 1;
-        Commit commit = new Commit(Lsn.text(lastEnd), end != 0, id, time != null ? time : committed);
+        Commit commit = new Commit(Positions.text(lastEnd), end != 0, id, time != null ? time : committed);
         state = State.IDLE;
         time = null;
         lastRow = 0;

@@ -3,6 +3,7 @@ package io.rowcast.cdc;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Catalog;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.position.Positions;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.nio.ByteBuffer;
@@ -80,8 +81,8 @@ final class PgOutputParser extends StreamParser {
         long end = in.int64();
         long time = in.int64();
         if (position != commitPosition) {
-            throw malformed("it commits at " + Lsn.text(position) + ", but the open transaction does at "
-                    + Lsn.text(commitPosition));
+            throw malformed("it commits at " + Positions.text(position) + ", but the open transaction does at "
+                    + Positions.text(commitPosition));
         }
         if (in.remaining() == 0) {
             feed.commit(Commit.NO_ID, end, BinaryValues.instant(time));

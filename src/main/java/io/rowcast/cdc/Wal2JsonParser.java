@@ -2,6 +2,7 @@ package io.rowcast.cdc;
 
 import io.rowcast.engine.Catalog;
 import io.rowcast.internal.bridge.LiveSchema;
+import io.rowcast.internal.position.Positions;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -165,7 +166,12 @@ final class Wal2JsonParser extends StreamParser {
 
     private static long position(JsonObject message, String name) {
         String text = message.optionalText(name);
-        return text == null ? 0 : Lsn.parse(text);
+        try {
+            return text == null ? 0 : Positions.parse(text);
+        } catch (IllegalArgumentException e) {
+            // Not as the cause, which has the stream's text in it.
+            throw malformed("a position is not written like 0/1A2B3C8");
+        }
     }
 
     private static @Nullable Instant time(JsonObject message) {

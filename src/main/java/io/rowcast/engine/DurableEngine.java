@@ -3,6 +3,7 @@ package io.rowcast.engine;
 import io.rowcast.RowcastException;
 import io.rowcast.engine.Preparation.Operation;
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.position.Positions;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ public final class DurableEngine {
     /** Begins on an empty store. The source must keep every transaction after the boundary. */
     public Preparation prepareStart(String boundary) {
         requireNotBegun();
-        Fence.parse(boundary);
+        Positions.parse(boundary);
         EngineSettings settings = envelope.newSettings();
         Draft draft = new Draft(new Ledger(catalog, settings, 0, boundary), Operation.START, boundary);
         return prepare(draft, () -> envelope.writeIdentity(draft.writes, settings));

@@ -1,6 +1,7 @@
 package io.rowcast.engine;
 
 import io.rowcast.internal.error.ErrorCode;
+import io.rowcast.internal.position.Positions;
 import io.rowcast.internal.result.Bytes;
 import io.rowcast.internal.result.CellCodec;
 import java.security.SecureRandom;
@@ -89,7 +90,7 @@ final class Envelope {
             return Bytes.read(stored.get(STATE, PROGRESS), in -> {
                 Bytes.requireVersion(in, FORMAT);
                 Progress progress = new Progress(in.readLong(), in.readUTF(), in.readInt());
-                Fence.parse(progress.boundary);
+                Positions.parse(progress.boundary);
                 return progress;
             });
         }

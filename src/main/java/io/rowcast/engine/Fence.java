@@ -1,11 +1,11 @@
 package io.rowcast.engine;
 
+import io.rowcast.internal.position.Positions;
 import io.rowcast.internal.result.CellCodec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ public final class Fence {
         this.firstUnstarted = firstUnstarted;
         this.running = running;
         this.position = position;
-        this.end = parse(position);
+        this.end = Positions.parse(position);
     }
 
     /**
@@ -90,7 +90,7 @@ public final class Fence {
 
     /** Whether a transaction that ends at this position committed after the read began, as all later ones then did. */
     public boolean isPassedBy(String transactionPosition) {
-        return Long.compareUnsigned(parse(transactionPosition), end) > 0;
+        return Long.compareUnsigned(Positions.parse(transactionPosition), end) > 0;
     }
 
     @Override
@@ -110,7 +110,7 @@ public final class Fence {
 
     /** Whether a stream that has come to this position has brought all that the read saw. */
     boolean isReachedBy(String streamPosition) {
-        return Long.compareUnsigned(parse(streamPosition), end) >= 0;
+        return Long.compareUnsigned(Positions.parse(streamPosition), end) >= 0;
     }
 
     /** Whether the read saw a transaction. One without an id is taken to be visible once it is in the log. */
@@ -148,27 +148,10 @@ public final class Fence {
     }
 
     static int compare(String left, String right) {
-        return Long.compareUnsigned(parse(left), parse(right));
+        return Long.compareUnsigned(Positions.parse(left), Positions.parse(right));
     }
 
     static String justAfter(String position) {
-        long next = parse(position) + 1;
-        return String.format("%X/%X", next >>> 32, (int) next);
-    }
-
-    static long parse(String position) {
-        int slash = position.indexOf('/');
-        return half(position, 0, slash) << 32 | half(position, slash + 1, position.length());
-    }
-
-    private static long half(String position, int from, int to) {
-        boolean valid = to > from && to - from <= 8;
-        for (int i = from; valid && i < to; i++) {
-            valid = HexFormat.isHexDigit(position.charAt(i));
-        }
-        if (!valid) {
-            throw new IllegalArgumentException("A position is written as 0/1A2B3C8, but this is " + position);
-        }
-        return HexFormat.fromHexDigitsToLong(position, from, to);
+        return Positions.text(Positions.parse(position) + 1);
     }
 }

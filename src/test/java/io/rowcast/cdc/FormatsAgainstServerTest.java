@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Table;
+import io.rowcast.internal.position.Positions;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -177,7 +178,7 @@ class FormatsAgainstServerTest {
         assertThat(replica.wrong).as("wrong").containsExactlyInAnyOrder(words(wrong));
         assertThat(replica.missing).as("missing").containsExactlyInAnyOrder(words(missing));
         assertThat(parsed.commits)
-                .extracting(commit -> Lsn.parse(commit.position()))
+                .extracting(commit -> Positions.parse(commit.position()))
                 .isSorted()
                 .doesNotHaveDuplicates();
     }

@@ -8,6 +8,7 @@ import io.rowcast.engine.Catalog;
 import io.rowcast.engine.Outcome;
 import io.rowcast.engine.Query;
 import io.rowcast.engine.SubscriptionEngine;
+import io.rowcast.internal.position.Positions;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.ByteBuffer;
@@ -61,7 +62,7 @@ class StreamTrapsTest {
             older.commit();
 
             List<Long> rows = database.ofMessages('I', "lsn").stream()
-                    .map(row -> Lsn.parse(row.get(0)))
+                    .map(row -> Positions.parse(row.get(0)))
                     .toList();
             assertThat(rows.subList(0, 3))
                     .as("the copied rows share a position")

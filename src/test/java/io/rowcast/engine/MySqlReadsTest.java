@@ -11,6 +11,7 @@ import io.rowcast.Row;
 import io.rowcast.SubscriptionFailure;
 import io.rowcast.internal.dialect.ReadSession;
 import io.rowcast.internal.dialect.common.TextRows;
+import io.rowcast.internal.position.Positions;
 import io.rowcast.throwaway.mysql.Product;
 import io.rowcast.throwaway.mysql.ThrowawayMySql;
 import java.math.BigDecimal;
@@ -87,13 +88,13 @@ class MySqlReadsTest implements ResultListener {
                                 .formatted(Long.parseLong(from[0], 16), Long.parseLong(from[1], 16)))
                 .stream()
                 .filter(event -> event.get(2).equals("Xid"))
-                .map(event -> Fence.parse(from[0] + "/0") + Long.parseLong(event.get(4)))
+                .map(event -> Positions.parse(from[0] + "/0") + Long.parseLong(event.get(4)))
                 .toList();
         assertThat(counts)
                 .hasSize(40)
                 .allSatisfy((position, count) -> assertThat(count)
                         .isEqualTo(Long.toString(commits.stream()
-                                .filter(end -> end <= Fence.parse(position))
+                                .filter(end -> end <= Positions.parse(position))
                                 .count())));
     }
 

@@ -90,15 +90,7 @@ public final class H2Database implements StoreDatabase {
 
     @Override
     public boolean isAbsent() throws SQLException {
-        try {
-            opener.open(false).close();
-            return false;
-        } catch (SQLException e) {
-            if (DATABASE_NOT_FOUND.contains(e.getErrorCode())) {
-                return true;
-            }
-            throw e;
-        }
+        return opener.failsWith(DATABASE_NOT_FOUND::contains);
     }
 
     @Override

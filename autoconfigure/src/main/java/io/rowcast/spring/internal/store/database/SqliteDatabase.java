@@ -114,15 +114,7 @@ public final class SqliteDatabase implements StoreDatabase {
 
     @Override
     public boolean isAbsent() throws SQLException {
-        try {
-            opener.open(false).close();
-            return false;
-        } catch (SQLException e) {
-            if (e.getErrorCode() == CANNOT_OPEN) {
-                return true;
-            }
-            throw e;
-        }
+        return opener.failsWith(code -> code == CANNOT_OPEN);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
@@ -149,5 +150,18 @@ public interface StoreDatabase {
     /** Connects to an embedded database. */
     interface Opener {
         Connection open(boolean mayCreate) throws SQLException;
+
+        /** Whether opening it, without creating it, fails with one of these codes. Any other failure is thrown. */
+        default boolean failsWith(IntPredicate errorCodes) throws SQLException {
+            try {
+                open(false).close();
+                return false;
+            } catch (SQLException e) {
+                if (errorCodes.test(e.getErrorCode())) {
+                    return true;
+                }
+                throw e;
+            }
+        }
     }
 }
