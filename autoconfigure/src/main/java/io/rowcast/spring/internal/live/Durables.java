@@ -108,7 +108,7 @@ final class Durables {
             LOG.error("GAP: " + PUT_BACK);
         }
         String gap = putBack ? PUT_BACK : capture.gap();
-        // Earlier releases kept a listener's place in the slot alone.
+        // A slot that is taken over from another consumer is all that knows where the listeners go on.
         boolean fromSlot = claimed.head().position() == null && capture.slotExisted() && gap == null;
         if (fromSlot && !declared.isEmpty()) {
             LOG.warn(
