@@ -35,6 +35,10 @@ final class ClassArchive {
 
     /** The class path among them. */
     static synchronized List<String> options() throws IOException {
+        if (!System.getProperty("java.vm.info").contains("sharing")) {
+            // The archive builds on the JDK's own, which not every JDK has.
+            return List.of("-classpath", System.getProperty("java.class.path"));
+        }
         if (options == null) {
             Files.createDirectories(FOLDER.getParent());
             try (FileChannel lock = FileChannel.open(FOLDER.resolveSibling("class-archive.lock"), CREATE, WRITE)) {

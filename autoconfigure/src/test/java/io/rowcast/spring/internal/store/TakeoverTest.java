@@ -107,6 +107,8 @@ class TakeoverTest {
             thaw.complete(true);
 
             assertThat(answer).failsWithin(Site.PATIENCE).withThrowableThat().withMessageContaining("INSTANCE_GONE");
+            // Lets the round end in which it ends all its requests to that instance.
+            asking.exchange();
             assertThat(asking.call(address, new Letter().put("again"), Deadline.after(Site.PATIENCE)))
                     .succeedsWithin(Site.PATIENCE);
         }
