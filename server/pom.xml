@@ -16,6 +16,7 @@
     <!-- Failsafe does not heed -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -7,6 +7,7 @@ import io.rowcast.benchmarks.harness.TrialProcess;
 import io.rowcast.spring.LiveQuery;
 import io.rowcast.spring.Subscription;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +22,9 @@ public final class GrowthTrial {
     static final int FACTOR = 10;
 
     private static final int WARM_UP_RUNS = 2;
+
+    /** Timers keep the last run's durable subscriptions for three seconds, which would count towards the empty heap. */
+    private static final Duration TIDYING = Duration.ofSeconds(5);
 
     private final Workbench bench;
     private final List<Subscription> subscriptions = new ArrayList<>();
@@ -49,13 +53,15 @@ public final class GrowthTrial {
     }
 
     /** Nanoseconds by the clock and of CPU, and bytes of heap, for each unit of the size. Ending the subscriptions counts. */
-    private Map<String, Double> measure(Dimension dimension, int size, String prefix) throws SQLException {
+    private Map<String, Double> measure(Dimension dimension, int size, String prefix)
+            throws SQLException, InterruptedException {
         bench.execute("truncate orders");
         if (dimension == Dimension.SNAPSHOT || dimension == Dimension.RETAINED || dimension == Dimension.GROUPS) {
             insert(size);
         }
         bench.sync();
         delivered.reset();
+        Thread.sleep(TIDYING.toMillis());
         long empty = Gauges.liveBytes();
         Stopwatch work = new Stopwatch();
         long expected = run(dimension, size);
