@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -263,7 +264,16 @@ class TakeoverTest {
     /** Returns once it stands still at the start of a round. */
     private static void freeze(Post post, CompletableFuture<?> until) {
         CompletableFuture<Boolean> frozen = new CompletableFuture<>();
-        post.act(new Role() {
+        post.act(follower(() -> {
+            frozen.complete(true);
+            until.join();
+            return Duration.ofHours(1);
+        }));
+        assertThat(frozen).succeedsWithin(Site.PATIENCE);
+    }
+
+    private static Role follower(Supplier<Duration> timeout) {
+        return new Role() {
             @Override
             public boolean ownsShards() {
                 return false;
@@ -271,12 +281,9 @@ class TakeoverTest {
 
             @Override
             public Duration timeout() {
-                frozen.complete(true);
-                until.join();
-                return Duration.ofHours(1);
+                return timeout.get();
             }
-        });
-        assertThat(frozen).succeedsWithin(Site.PATIENCE);
+        };
     }
 
     private static Address addressOf(Post post, Post seenFrom) {
@@ -291,17 +298,7 @@ class TakeoverTest {
     private Post post(Site site, Duration patience) {
         Post post = new Post(site.stores(2)::mailbox, THREADS);
         posts.add(post);
-        post.act(new Role() {
-            @Override
-            public boolean ownsShards() {
-                return false;
-            }
-
-            @Override
-            public Duration timeout() {
-                return patience;
-            }
-        });
+        post.act(follower(() -> patience));
         post.serve(Address.APPLICATION, (sender, request, deadline) -> new Letter().put(request.text()));
         post.exchange();
         return post;
